@@ -1,0 +1,1 @@
+"""Signal sources, the recorder and its journal, and importers."""

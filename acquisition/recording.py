@@ -1,0 +1,61 @@
+"""What the runner may ask of a recording, whether it runs in real time or on the virtual clock."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from numpy.typing import NDArray
+
+from ..core.errors import UserError
+from ..core.session_writer import Log
+
+CalibrationStep = Literal["enter", "collect", "discard", "compute", "leave"]
+
+
+class RecordingStopped(UserError):
+    """The recorder died or cannot write. What reached the journal is kept."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """The latest word from the recorder."""
+
+    # Seconds since each stream's last sample arrived, and since its last usable one.
+    silent_s: dict[str, float] = field(default_factory=dict)
+    invalid_s: dict[str, float] = field(default_factory=dict)
+    rate_hz: dict[str, float] = field(default_factory=dict)
+    # For "left" and "right", (x, y, z) from 0 to 1 with 0.5 ideal; absent if unknown.
+    head: dict[str, tuple[float, float, float]] = field(default_factory=dict)
+    can_calibrate: bool = False
+    # A notice that must be on the participant's screen, such as a tracker maker's credit.
+    credit: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+class Recording(Log, Protocol):
+    """No method waits for the disk or a device, except `close`. All may be called from any thread."""
+
+    def status(self) -> Status:
+        """Raises RecordingStopped if nothing is being recorded any more."""
+        ...
+
+    def recent(self, stream: str, start_s: float, end_s: float) -> dict[str, NDArray]:
+        """A stream's columns between two times within the last 30 s."""
+        ...
+
+    def calibrate(self, step: CalibrationStep, x_px: float = 0, y_px: float = 0) -> Future[dict[str, Any]]:
+        """One step of the tracker's calibration. The result has `ok`, and `failed_px` after `compute`."""
+        ...
+
+    def look(self, looks: NDArray) -> None:
+        """Tell simulated eyes where to go; real ones ignore it.
+
+        Each row is (start_s, x_px, y_px, x_px_per_s, y_px_per_s): at start_s a saccade sets off for that
+        target, which the eyes then hold or follow until the next row. Replaces any plan from its start on.
+        """
+
+    def arouse(self, start_s: float, rmssd_ratio: float) -> None:
+        """From start_s on, a simulated heart varies by this multiple of its resting RMSSD."""
+
+    def close(self, status: Literal["complete", "aborted"]) -> None:
+        """Stop, and put the session file in place."""

@@ -1,0 +1,8 @@
+"""Names from `core` that scripts need, so that they import from `adgaze.analysis` alone."""
+
+from ..core.errors import UserError
+from ..core.screen import Screen
+from ..core.session import read_session
+from ..core.tables import read_table, write_table
+
+__all__ = ["Screen", "UserError", "read_session", "read_table", "write_table"]

@@ -1,0 +1,57 @@
+"""Options and output that several commands share."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..core.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..core.screen import Screen
+
+StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
+Simulated = Annotated[bool, typer.Option("--simulated", help="Use the simulated sessions, not people's.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Session files or tables.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write the table here.")]
+ScreenPx = Annotated[str | None, typer.Option(metavar="1920x1080", help="Screen size in pixels.")]
+ScreenMm = Annotated[str | None, typer.Option(metavar="510x287", help="Screen size in millimetres.")]
+DistanceMm = Annotated[float | None, typer.Option(help="Distance from the eyes to the screen.")]
+
+
+def parse_size(text: str, option: str) -> tuple[float, float]:
+    match = re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*", text.lower())
+    if not match:
+        raise UserError(f"{option} takes a width and a height such as 1920x1080, not '{text}'.")
+    width, height = (float(part.replace(",", ".")) for part in match.groups())
+    return width, height
+
+
+def parse_screen(screen_px: str | None, screen_mm: str | None, distance_mm: float | None) -> "Screen | None":
+    from ..core.screen import Screen
+
+    if screen_px is None and screen_mm is None and distance_mm is None:
+        return None
+    if screen_px is None or screen_mm is None or distance_mm is None:
+        raise UserError("Give --screen-px, --screen-mm and --distance-mm together.")
+    width_px, height_px = parse_size(screen_px, "--screen-px")
+    return Screen(round(width_px), round(height_px), *parse_size(screen_mm, "--screen-mm"), distance_mm)
+
+
+def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
+    """Print a table, shortened if it is long, and write all of it to `out`."""
+    from ..core.tables import write_table
+
+    if out is not None:
+        if out.suffix.lower() != ".csv":
+            raise UserError(f"The output is a CSV table, so its name must end in .csv, unlike {out}.")
+        if out.resolve() in [path.resolve() for path in inputs]:
+            raise UserError(f"{out} is an input. Choose another name for the output.")
+        write_table(table, out)
+    text = table.to_string(index=False, max_rows=60, na_rep="", float_format=lambda value: f"{value:.6g}")
+    print(text if len(table) else "No rows.")
+    if len(table) > 60:
+        print(f"{len(table)} rows" + (f", all in {out}." if out else ". Write them all with --out FILE.csv."))

@@ -1,0 +1,41 @@
+"""The `adgaze` command."""
+
+import importlib
+import sys
+
+import typer
+
+from ..core.errors import UserError
+
+# In the order of the help page. Each module has an `app` that holds its commands.
+_MODULES = [
+    "study",
+]
+
+app = typer.Typer(
+    help="Eye tracking and pulse for advertising research, from stimuli to report.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _name in _MODULES:
+    app.add_typer(importlib.import_module(f".{_name}", __package__).app)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # Windows pipes are not UTF-8
+    try:
+        app()
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        _fail(f"{error.filename}: {error.strerror}. Check the path, and close any program that has it open.")
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,5 @@
+"""Commands that work on a study folder."""
+
+import typer
+
+app = typer.Typer()

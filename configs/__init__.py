@@ -1,0 +1,1 @@
+"""Typed models of the study and rig files, and the templates that `init` copies."""

@@ -1,0 +1,117 @@
+"""Reads a session file as DataFrames."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+
+from .errors import UserError
+from .scenes import SCENE_COLUMNS
+from .screen import Screen
+from .session_writer import FORMAT_VERSION
+
+_TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label"}
+_STANDARD_COLUMNS = {
+    "gaze": ("time_s", "x_px", "y_px"),
+    "ppg": ("time_s", "value"),
+    "scenes": SCENE_COLUMNS,
+    "events": ("time_s", "event", "trial", "details"),
+    "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s"),
+}
+
+
+@dataclass
+class Session:
+    """One recording. `session["gaze"]` is a table; one that was not recorded is empty."""
+
+    path: Path
+    attrs: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    documents: dict[str, str]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name in self.tables:
+            return self.tables[name]
+        columns = _STANDARD_COLUMNS.get(name, ())
+        return pd.DataFrame({c: np.empty(0, object if c in _TEXT_COLUMNS else float) for c in columns})
+
+    @property
+    def participant(self) -> str:
+        return str(self.attrs.get("participant", ""))
+
+    @property
+    def screen(self) -> Screen | None:
+        values = [self.attrs.get(f"screen_{field.name}") for field in fields(Screen)]
+        return None if None in values else Screen(*values)  # type: ignore[arg-type]
+
+    def events(self, event: str) -> pd.DataFrame:
+        """The events of one name, with `time_s`, `trial` and a column for each detail."""
+        rows = self["events"][self["events"]["event"] == event].reset_index(drop=True)
+        details = pd.DataFrame([json.loads(text) for text in rows["details"]], index=rows.index)
+        return pd.concat([rows[["time_s", "trial"]], details], axis=1)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Every attempt at a trial, in order: `trial, kind, stimulus, start_s, end_s, outcome` and details.
+
+        The outcome is `complete`, `skipped` or `interrupted`; a crash leaves no `end_s`.
+        """
+        rows: list[dict[str, Any]] = []
+        events = self["events"][self["events"]["event"].isin(["trial_start", "trial_end"])]
+        for time_s, event, trial, details in zip(
+            *(events[c] for c in _STANDARD_COLUMNS["events"]), strict=True
+        ):
+            if event == "trial_start":
+                rows.append(
+                    {"trial": trial, "start_s": time_s, "outcome": "interrupted"} | json.loads(details)
+                )
+            elif rows and rows[-1]["trial"] == trial:
+                rows[-1] |= {"end_s": time_s} | json.loads(details)
+        first = ["trial", "kind", "stimulus", "start_s", "end_s", "outcome"]
+        columns = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
+        return pd.DataFrame(rows, columns=columns).astype({"start_s": float, "end_s": float})
+
+
+def is_session_file(path: Path) -> bool:
+    return Path(path).suffix.lower() in (".h5", ".hdf5")
+
+
+def read_session(path: str | Path, tables: Collection[str] | None = None) -> Session:
+    """Read a session file, or only the named tables of it."""
+    path = Path(path)
+    if not path.is_file():
+        raise UserError(f"{path}: no such file.")
+    try:
+        with h5py.File(path, "r") as file:
+            attrs = {name: v.item() if isinstance(v, np.generic) else v for name, v in file.attrs.items()}
+            _check_version(path, attrs.get("format_version"))
+            groups = {name: file[name] for name in file if tables is None or name in (*tables, "documents")}
+            documents: Any = groups.pop("documents", {})
+            texts = {name: dataset.asstr()[()] for name, dataset in documents.items()}
+            return Session(path, attrs, {name: _read_table(group) for name, group in groups.items()}, texts)
+    except UserError:
+        raise
+    except (OSError, KeyError, RuntimeError, ValueError, TypeError) as error:
+        raise UserError(
+            f"{path} is damaged or is no HDF5 file ({error}). Restore it from a backup."
+        ) from error
+
+
+def _check_version(path: Path, version: Any) -> None:
+    if version is None:
+        raise UserError(f"{path} is not an adgaze session file. `adgaze import` converts other recordings.")
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{path} has format version {version}, from a later adgaze. Update adgaze to open it."
+        )
+
+
+def _read_table(group: Any) -> pd.DataFrame:
+    columns = {name: d.asstr()[:] if d.dtype.kind == "O" else d[:] for name, d in group.items()}
+    return pd.DataFrame(columns, copy=False)

@@ -1,0 +1,152 @@
+"""Writes the session file: attributes, text documents, and tables that grow by rows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import UserError
+from .files import sync_file
+
+FORMAT_VERSION = 1
+_UNITS = {"s": "s", "ms": "ms", "us": "us", "px": "px", "mm": "mm", "deg": "deg", "hz": "Hz"}
+_BUFFER_VALUES = 2_000_000
+
+Columns = Mapping[str, Any]
+
+
+class Log(Protocol):
+    """Anything that session content can be written to."""
+
+    def append(self, table: str, columns: Columns) -> None:
+        """Add rows: equally long lists or arrays of numbers, truth values or text, by column name."""
+
+    def set_attrs(self, attrs: Mapping[str, Any]) -> None:
+        """Set root attributes: numbers or text."""
+
+    def add_document(self, name: str, text: str) -> None:
+        """Store a whole text, such as the study file."""
+
+
+def log_row(log: Log, table: str, **values: Any) -> None:
+    log.append(table, {name: [value] for name, value in values.items()})
+
+
+def log_event(log: Log, time_s: float, event: str, trial: str = "", /, **details: Any) -> None:
+    text = json.dumps(details, ensure_ascii=False, default=lambda value: value.tolist())
+    log_row(log, "events", time_s=time_s, event=event, trial=trial, details=text)
+
+
+def as_column(values: Any) -> NDArray:
+    """One of the three stored types: float64, bool or text."""
+    if len(values) and isinstance(next(iter(values)), str):
+        return np.array([text.replace("\0", "") for text in values], dtype=h5py.string_dtype())
+    array = np.asarray(values)
+    return array if array.dtype == bool else array.astype(float, copy=False)
+
+
+def _blank(dtype: np.dtype, length: int) -> NDArray:
+    return np.full(length, {"f": np.nan, "b": False}.get(dtype.kind, ""), dtype)
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise UserError(f"{path} already exists, and a recording is never overwritten. Choose another name.")
+
+
+class SessionWriter:
+    """A `Log` that becomes an HDF5 file. Memory is bounded, and the name only ever holds a whole file.
+
+    Use it in a `with` block. A column that some rows lack is missing in those rows.
+    """
+
+    def __init__(self, path: Path) -> None:
+        refuse_existing(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.path = path
+        self.temporary = path.with_name(path.name + ".partial")
+        self._file = h5py.File(self.temporary, "w", track_order=True)
+        self._file.attrs["format_version"] = FORMAT_VERSION
+        self._waiting: dict[str, list[Columns]] = defaultdict(list)
+        self._waiting_values = 0
+        self._written: dict[str, int] = defaultdict(int)
+        self._units: dict[tuple[str, str], str] = {}
+
+    def append(self, table: str, columns: Columns) -> None:
+        lengths = {len(values) for values in columns.values()}
+        if len(lengths) > 1:
+            raise ValueError(f"The columns of '{table}' differ in length.")
+        if any(lengths):
+            self._waiting[table].append(columns)
+            self._waiting_values += lengths.pop() * len(columns)
+        if self._waiting_values > _BUFFER_VALUES:
+            self._flush(last=False)
+
+    def set_attrs(self, attrs: Mapping[str, Any]) -> None:
+        self._file.attrs.update(attrs)
+
+    def set_unit(self, table: str, column: str, unit: str) -> None:
+        """For a column whose name does not end in its unit. Call it before appending."""
+        self._units[table, column] = unit
+
+    def add_document(self, name: str, text: str) -> None:
+        documents = self._file.require_group("documents")
+        documents.pop(name, None)
+        documents[name] = text
+
+    def _flush(self, last: bool) -> None:
+        for table, batches in self._waiting.items():
+            if table not in self._file:
+                self._file.create_group(table, track_order=True)
+            group: Any = self._file[table]
+            lengths = [len(next(iter(batch.values()))) for batch in batches]
+            start = self._written[table]
+            self._written[table] = end = start + sum(lengths)
+            for name in dict.fromkeys([*group, *(name for batch in batches for name in batch)]):
+                parts = [as_column(batch[name]) if name in batch else None for batch in batches]
+                dtype = group[name].dtype if name in group else next(p for p in parts if p is not None).dtype
+                filled = [_blank(dtype, n) if p is None else p for p, n in zip(parts, lengths, strict=True)]
+                values = np.concatenate(filled).astype(dtype, copy=False)
+                if name in group:
+                    group[name].resize((end,))
+                    group[name][start:] = values
+                    continue
+                growing = {} if last else {"maxshape": (None,), "chunks": (min(max(end, 256), 16384),)}
+                data = np.concatenate([_blank(dtype, start), values]) if start else values
+                dataset = group.create_dataset(name, data=data, dtype=dtype, **growing)
+                unit = _UNITS.get(name.rpartition("_")[2], "")
+                dataset.attrs["unit"] = self._units.get((table, name), unit)
+        self._waiting.clear()
+        self._waiting_values = 0
+
+    def finish(self) -> None:
+        """Close and sync the file under its temporary name, so that it can be checked before the move."""
+        if self._file:
+            self._flush(last=True)
+            self._file.close()
+            sync_file(self.temporary)
+
+    def __enter__(self) -> "SessionWriter":
+        return self
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        try:
+            if error_type is None:
+                self.finish()
+                refuse_existing(self.path)
+                self.temporary.replace(self.path)
+        finally:
+            try:
+                self._file.close()
+            finally:
+                self.temporary.unlink(missing_ok=True)
+
+
+def screen_attrs(screen: Any) -> dict[str, float]:
+    """The root attributes that hold a `Screen`."""
+    return {f"screen_{name}": value for name, value in vars(screen).items()}

@@ -1,0 +1,1 @@
+"""Protocols, the participant's screen and the operator console."""

@@ -1,0 +1,1 @@
+"""What is shown: pages, videos, web experiences and the example content."""
