@@ -1,0 +1,71 @@
+"""Window dispersions and the index, for the viewers as they are and for reweightings of them."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.progress import track
+from .null import null_sums
+from .windows import Gaze, distance_sums, in_cells, sample_counts
+
+_CHUNK_WINDOWS = 120
+# Roughly a second's work, from which threads and a progress bar pay.
+_MANY_PAIRS = 2e9
+# The threshold is accurate to about this share.
+_TIE = 1e-3
+# Reweighted curves are kept for this many windows at most, spread over the video.
+_KEPT_WINDOWS = 1500
+
+
+class Dispersions(NamedTuple):
+    """Entry 0 of `threshold` and `igdi`, and column 0 of `curves`, belong to the first row of weights."""
+
+    dispersion: NDArray
+    threshold: NDArray
+    igdi: NDArray
+    curves: NDArray
+
+
+def dispersions(a: Gaze, b: Gaze, group_of: NDArray, weights: NDArray, windows: int) -> Dispersions:
+    """Between two viewings, or within one if `a is b`. Each row of `weights` says how often each group counts."""
+    # A group drawn twice is not paired with its own copy, which would pass for close agreement.
+    pair_weights = weights[:, :, None] * weights[:, None, :]
+    diagonal = np.arange(weights.shape[1])
+    pair_weights[:, diagonal, diagonal] = weights
+    pair_weights = pair_weights.reshape(len(weights), -1).T
+    threshold = _ratio(*(part.ravel() @ pair_weights for part in null_sums(a, b, group_of, windows)))
+    cells_a = in_cells(a, group_of, windows)
+    cells_b = cells_a if a is b else in_cells(b, group_of, windows)
+    every = -(-windows // _KEPT_WINDOWS)
+
+    def chunk(start: int) -> tuple[NDArray, ...]:
+        stop = min(start + _CHUNK_WINDOWS, windows)
+        in_a, in_b = sample_counts(cells_a, start, stop), sample_counts(cells_b, start, stop)
+        pairs = (in_a @ weights.T) * (in_b @ weights.T) - (in_a * in_b) @ (weights**2 - weights).T
+        if a is b:
+            pairs -= in_a @ weights.T
+        sums = distance_sums(cells_a, cells_b, start, stop).reshape(stop - start, -1)
+        curves = _ratio(sums @ pair_weights, pairs)
+        kept = curves[-start % every :: every].astype(np.float32)
+        return curves[:, 0].copy(), (curves > threshold).sum(axis=0), (pairs > 0).sum(axis=0), kept
+
+    starts = range(0, windows, _CHUNK_WINDOWS)
+    if 9 * len(a.x) * len(b.x) / windows < _MANY_PAIRS:
+        chunks = [chunk(start) for start in starts]
+    else:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            chunks = list(track(pool.map(chunk, starts), "Measuring dispersion", len(starts)))
+    own, divergent, counted, curves = zip(*chunks, strict=True)
+    dispersion, igdi = np.concatenate(own), _ratio(np.sum(divergent, axis=0), np.sum(counted, axis=0))
+    measured = dispersion[np.isfinite(dispersion)]
+    if len(measured) and np.abs(measured - threshold[0]).max() <= _TIE * threshold[0] + 1e-6:
+        # Gaze that never moves ties with its threshold, and rounding must not decide the index.
+        threshold[0], igdi[:] = measured.max(), 0
+    return Dispersions(dispersion, threshold, igdi, np.concatenate(curves))
+
+
+def _ratio(top: NDArray, bottom: NDArray) -> NDArray:
+    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > 0)

@@ -1,0 +1,205 @@
+"""The eye-gaze divergence index of one video."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .dispersion import dispersions
+from .resampling import RELIABILITY_COLUMNS, interval, plan_draws, reliability_rows
+from .samples import Viewings, read_viewings
+from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze
+
+# Each index, and the ending that its other columns carry.
+INDICES = {"igdi": "", "igdi_within_1": "_within_1", "igdi_within_2": "_within_2"}
+# Gaze this close together is on one thing: the fovea spans about as much.
+TIGHT_DEG = 2.0
+_PASSAGE_COLUMNS = [
+    "index",
+    "start_s",
+    "end_s",
+    "start_timecode",
+    "end_timecode",
+    "peak_s",
+    "peak_px",
+    "peak_deg",
+]
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """One video's result. In column names, `*` is nothing (between viewings), `_within_1` or `_within_2`.
+
+    Attributes
+    ----------
+    windows
+        `start_s`, `dispersion*_px`, `divergent*` (False where the dispersion is missing) and `coverage`.
+    summary
+        `igdi*` with `igdi*_low` and `igdi*_high`, `threshold*_px`, `igdi*_weighted_px`,
+        `mean_dispersion*_px`, `mean_dispersion*_deg`, `viewers*`, `windows*` and `reason*` (why the index
+        is blank, or ""); then `agreement`, `agreement_kappa`, `coverage`, `duration_s` and `tightly_watched`.
+    passages
+        Runs of divergent windows: `index, start_s, end_s, start_timecode, end_timecode, peak_s, peak_px,
+        peak_deg`.
+    reliability
+        By `index` and number of `viewers`: `reliability` (the correlation between two panels' dispersion
+        curves), `igdi_sd` (the index's spread across panels) and `projected` (beyond half the viewers).
+    """
+
+    windows: pd.DataFrame
+    summary: dict[str, Any]
+    passages: pd.DataFrame
+    reliability: pd.DataFrame
+
+
+def gaze_divergence(
+    samples: pd.DataFrame,
+    duration_s: float | None = None,
+    *,
+    px_per_deg: float | None = None,
+    resamples: int = 400,
+    seed: int = 0,
+) -> Divergence:
+    """The share of 250 ms windows in which viewers' gaze lies further apart than chance would have it.
+
+    Parameters
+    ----------
+    samples
+        `participant, viewing, time_s, x_px, y_px` for one video, timed from its start. `viewing` is 1 or 2.
+        Lost samples (NaN) and those outside the video are left out.
+    duration_s
+        The video's length. By default it ends one sampling interval after the last sample.
+    px_per_deg
+        The samples' pixels in a degree. With it, dispersion is also given in degrees, and a passage
+        whose dispersion stays under 2 degrees is not listed.
+    resamples
+        Resamples of the viewers behind the 95% intervals. 0 skips the intervals and the reliability curve.
+    seed
+        Affects the intervals and the reliability curve only.
+
+    References
+    ----------
+    Christoforou, Christou-Champi, Constantinidou and Theodorou (2015), doi:10.3389/fpsyg.2015.00579.
+    """
+    rng = np.random.default_rng(seed)
+    viewings = read_viewings(samples, duration_s, rng)
+    deg_per_px = 1 / px_per_deg if px_per_deg else np.nan
+    windows: dict[str, NDArray] = {"start_s": (np.arange(viewings.windows) * STEP_S).round(2)}
+    summary: dict[str, Any] = {}
+    passages, reliability = [], []
+    for (name, end), (a, b, viewers) in zip(INDICES.items(), _comparisons(viewings), strict=True):
+        dispersion, threshold = np.full(viewings.windows, np.nan), np.nan
+        igdi = low = high = np.nan
+        if not (reason := _obstacle(name, viewers, viewings.windows)):
+            plan = plan_draws(viewers, resamples, rng)
+            found = dispersions(a, b, plan.group_of, plan.weights, viewings.windows)
+            dispersion = found.dispersion
+            if np.isfinite(dispersion).sum() < 2:
+                reason = "fewer than two windows hold a pair of samples"
+            else:
+                igdi, threshold = float(found.igdi[0]), float(found.threshold[0])
+                low, high = interval(plan, found)
+                reliability += reliability_rows(name, plan, found)
+        divergent, measured = dispersion > threshold, dispersion[np.isfinite(dispersion)]
+        mean = float(measured.mean()) if len(measured) else np.nan
+        windows |= {f"dispersion{end}_px": dispersion, f"divergent{end}": divergent}
+        summary |= {
+            name: igdi,
+            f"{name}_low": low,
+            f"{name}_high": high,
+            f"threshold{end}_px": threshold,
+            f"{name}_weighted_px": np.nan if reason else float(dispersion[divergent].sum() / len(measured)),
+            f"mean_dispersion{end}_px": mean,
+            f"mean_dispersion{end}_deg": mean * deg_per_px,
+            f"viewers{end}": viewers,
+            f"windows{end}": len(measured),
+            f"reason{end}": reason,
+        }
+        passages += _passages(name, dispersion, divergent, deg_per_px)
+    degrees = [summary[f"mean_dispersion{end}_deg"] for end in INDICES.values()]
+    summary |= _agreement(windows, summary) | {
+        "coverage": float(viewings.coverage.mean()) if viewings.windows else np.nan,
+        "duration_s": viewings.duration_s,
+        "tightly_watched": bool(np.fmax.reduce(degrees) < TIGHT_DEG),
+    }
+    return Divergence(
+        pd.DataFrame(windows | {"coverage": viewings.coverage}),
+        summary,
+        pd.DataFrame(passages, columns=pd.Index(_PASSAGE_COLUMNS)),
+        pd.DataFrame(reliability, columns=pd.Index(RELIABILITY_COLUMNS)),
+    )
+
+
+def _comparisons(viewings: Viewings) -> list[tuple[Gaze, Gaze, int]]:
+    """For each index, the samples to pair and the number of viewers, who are renumbered from 0."""
+    first, second = viewings.first, viewings.second
+    in_first, in_second = (np.bincount(one.viewer, minlength=viewings.viewers) > 0 for one in (first, second))
+
+    def only(gaze: Gaze, chosen: NDArray) -> Gaze:
+        if chosen.all():
+            return gaze
+        gaze = gaze.take(chosen[gaze.viewer])
+        return gaze._replace(viewer=(np.cumsum(chosen, dtype=np.int32) - 1)[gaze.viewer])
+
+    both = in_first & in_second
+    one, two = only(first, in_first), only(second, in_second)
+    return [
+        (only(first, both), only(second, both), int(both.sum())),
+        (one, one, int(in_first.sum())),
+        (two, two, int(in_second.sum())),
+    ]
+
+
+def _obstacle(name: str, viewers: int, windows: int) -> str:
+    if windows < 2:
+        return "the video is too short for two windows"
+    if name == "igdi":
+        return "" if viewers else "nobody has gaze in both viewings"
+    return (
+        "" if viewers > 1 else f"{'only one person' if viewers else 'nobody'} has gaze in viewing {name[-1]}"
+    )
+
+
+def _passages(name: str, dispersion: NDArray, divergent: NDArray, deg_per_px: float) -> list[tuple]:
+    """Divergent windows that overlap or touch make one passage."""
+    at = np.flatnonzero(divergent)
+    rows = []
+    for run in np.split(at, np.flatnonzero(np.diff(at) > STEPS_PER_WINDOW) + 1) if len(at) else []:
+        peak = run[dispersion[run].argmax()]
+        start_s, end_s = round(float(run[0]) * STEP_S, 2), round(float(run[-1]) * STEP_S + WINDOW_S, 2)
+        peak_s, peak_deg = round(float(peak) * STEP_S + WINDOW_S / 2, 3), dispersion[peak] * deg_per_px
+        if not peak_deg < TIGHT_DEG:
+            rows.append(
+                (
+                    name,
+                    start_s,
+                    end_s,
+                    _timecode(start_s),
+                    _timecode(end_s),
+                    peak_s,
+                    dispersion[peak],
+                    peak_deg,
+                )
+            )
+    return rows
+
+
+def _timecode(time_s: float) -> str:
+    minutes, seconds = divmod(time_s, 60)
+    return f"{int(minutes // 60):02}:{int(minutes % 60):02}:{seconds:06.3f}"
+
+
+def _agreement(windows: dict[str, NDArray], summary: dict[str, Any]) -> dict[str, float]:
+    """The share of windows that the two viewings classify alike, and Cohen's kappa."""
+    both = np.isfinite(windows["dispersion_within_1_px"] + windows["dispersion_within_2_px"])
+    if summary["reason_within_1"] or summary["reason_within_2"] or not both.any():
+        return {"agreement": np.nan, "agreement_kappa": np.nan}
+    one, two = windows["divergent_within_1"][both], windows["divergent_within_2"][both]
+    agreement = float(np.mean(one == two))
+    chance = float(one.mean() * two.mean() + (1 - one.mean()) * (1 - two.mean()))
+    return {
+        "agreement": agreement,
+        "agreement_kappa": (agreement - chance) / (1 - chance) if chance < 1 else np.nan,
+    }

@@ -1,0 +1,105 @@
+"""Checks one video's table of samples and sorts it into its two viewings."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...core.errors import UserError
+from ..gaze.trace import MAX_POSITION_PX, sample_interval_s
+from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze
+
+COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")
+MAX_DURATION_S = 4 * 3600
+# 60 Hz ticks fall on the windows' edges, where rounding must not move them to the step before.
+_EDGE_GUARD_S = 1e-9
+
+
+class Viewings(NamedTuple):
+    first: Gaze
+    second: Gaze
+    viewers: int
+    windows: int
+    duration_s: float
+    # Per window, the share of the expected samples that are valid.
+    coverage: NDArray
+
+
+def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.random.Generator) -> Viewings:
+    """Viewers are numbered at random, so that neighbouring numbers make a random group."""
+    _check(samples)
+    viewer, names = pd.factorize(samples["participant"], sort=True)
+    viewing, time, x, y = (_numbers(samples, name) for name in COLUMNS[1:])
+    if (viewer < 0).any():
+        raise UserError("Some rows have no participant. Fill in that column on every row.")
+    if (odd := (viewing != 1) & (viewing != 2)).any():
+        raise UserError(f"viewing must be 1 or 2, not {viewing[odd][0]:g}. Keep the first two viewings only.")
+    path = 2 * viewer + (viewing == 2)
+    interval_s = _interval_s(path, time)
+    if duration_s is None:
+        duration_s = max(float(np.max(time, initial=0, where=np.isfinite(time))) + interval_s, 0)
+    if not 0 <= duration_s <= MAX_DURATION_S:
+        raise UserError(
+            f"The video would last {duration_s:g} s, and the limit is {MAX_DURATION_S} s. "
+            "Give time_s in seconds from the start of the video."
+        )
+    # The guard is for a duration that was summed from rounded stamps.
+    windows = max(int((duration_s + 1e-4) / STEP_S) - STEPS_PER_WINDOW + 1, 0)
+    steps = windows + STEPS_PER_WINDOW - 1 if windows else 0
+    step = (time + _EDGE_GUARD_S) / STEP_S
+    inside = (step >= 0) & (step < steps)
+    valid = inside & (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+    number = rng.permutation(len(names))
+    # Single precision loses nothing that matters once the positions are centred.
+    some = np.flatnonzero(valid)[::101]
+    centre = [np.median(axis[some]) if len(some) else 0 for axis in (x, y)]
+
+    def gaze(rows: NDArray) -> Gaze:
+        own_step, own_viewer = step[rows].astype(np.int32), number.astype(np.int32)[viewer[rows]]
+        position = ((axis[rows] - mid).astype(np.float32) for axis, mid in zip((x, y), centre, strict=True))
+        order = np.argsort(own_step * np.int64(len(names)) + own_viewer, kind="stable")
+        return Gaze(own_step, own_viewer, *position).take(order)
+
+    first, second = (gaze(np.flatnonzero(valid & (viewing == which))) for which in (1, 2))
+    # Counting the rows sees samples marked lost; counting by the clock sees rows that are absent.
+    received = _per_window(step[inside].astype(np.int32), windows)
+    paths = np.count_nonzero(np.bincount(path[inside]))
+    by_clock = paths * np.floor(WINDOW_S / interval_s + 0.01) if interval_s else 0
+    expected = np.maximum(np.maximum(received, by_clock), 1)
+    coverage = (_per_window(first.step, windows) + _per_window(second.step, windows)) / expected
+    return Viewings(first, second, len(names), windows, duration_s, coverage)
+
+
+def _check(samples: pd.DataFrame) -> None:
+    if missing := [name for name in COLUMNS if name not in samples]:
+        raise UserError(f"The samples have no column {', '.join(missing)}. iGDI needs {', '.join(COLUMNS)}.")
+    if "video" in samples and len(videos := samples["video"].unique()) > 1:
+        raise UserError(
+            f"The samples are of several videos ({videos[0]}, {videos[1]}). Pass one video's rows at a time."
+        )
+
+
+def _numbers(samples: pd.DataFrame, name: str) -> NDArray:
+    try:
+        return samples[name].to_numpy(float, na_value=np.nan)
+    except ValueError as error:
+        raise UserError(f"The column {name} must hold numbers: {error}.") from error
+
+
+def _interval_s(path: NDArray, time: NDArray) -> float:
+    """The sampling interval of the longest recording, or 0 if none has two samples."""
+    own = np.sort(time[path == np.bincount(path, minlength=1).argmax()])
+    own = own[np.isfinite(own)]
+    interval_s = sample_interval_s(own) if len(own) > 1 else 0
+    if interval_s > WINDOW_S * 1.001:
+        raise UserError(
+            f"The samples are {interval_s:g} s apart, and a window lasts {WINDOW_S} s. "
+            "Check that time_s is in seconds."
+        )
+    return interval_s
+
+
+def _per_window(step: NDArray, windows: int) -> NDArray:
+    by_step = np.bincount(step, minlength=windows + STEPS_PER_WINDOW - 1)
+    return np.convolve(by_step, np.ones(STEPS_PER_WINDOW), "valid")[:windows]

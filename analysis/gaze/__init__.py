@@ -1,0 +1,1 @@
+"""Gaze events and data quality."""

@@ -1,0 +1,44 @@
+"""How gaze is divided into fixations: the `[fixations]` table of study.toml."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from .model import Model
+
+
+class FixationSettings(Model):
+    """A limit that is left out takes the chosen method's own default."""
+
+    method: Literal["adaptive", "ivt", "idt"] = "adaptive"
+    # The bridging limit: no more of any one stretch of lost gaze than this is counted as looking.
+    max_gap_s: float | None = Field(None, ge=0, le=1)
+    min_duration_s: float | None = Field(None, ge=0, le=2)
+    # Neighbouring fixations closer than this become one (adaptive and I-VT).
+    merge_distance_deg: float = Field(0.5, ge=0, le=10)
+
+    # I-VT
+    velocity_deg_s: float = Field(30, gt=0, le=1000)
+    velocity_window_s: float = Field(0.02, gt=0, le=0.5)
+    merge_gap_s: float = Field(0.075, ge=0, le=1)
+    median_samples: int = Field(1, ge=1, le=101)
+
+    # I-DT: the width plus the height of the samples' bounding box.
+    dispersion_deg: float = Field(1.0, gt=0, le=20)
+
+    @field_validator("median_samples")
+    @classmethod
+    def _odd(cls, value: int) -> int:
+        if value % 2 == 0:
+            raise ValueError(f"a centred median needs an odd number of samples, not {value}.")
+        return value
+
+    @property
+    def bridging_limit_s(self) -> float:
+        default = 0.25 if self.method == "adaptive" else 0.075
+        return default if self.max_gap_s is None else self.max_gap_s
+
+    @property
+    def shortest_s(self) -> float:
+        default = 0.1 if self.method == "idt" else 0.06
+        return default if self.min_duration_s is None else self.min_duration_s
