@@ -35,6 +35,8 @@ def _in_folder(path: Path, info: ValidationInfo) -> Path:
 
 # A file or folder that must exist, given relative to the settings file.
 StudyPath = Annotated[Path, BeforeValidator(_either_slash), AfterValidator(_in_folder)]
+# One of those, or a list of them.
+StudyPaths = Annotated[list[StudyPath], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -65,6 +67,10 @@ def parse_toml(text: str, model: type[M], path: Path, *, need_files: bool = True
             f"{path} is not valid TOML: {error}. Put text in straight double quotes, "
             "write decimals with a point, and use / in paths."
         ) from error
+    return validate(data, model, path, need_files=need_files)
+
+
+def validate(data: dict[str, Any], model: type[M], path: Path, *, need_files: bool = True) -> M:
     try:
         return model.model_validate(data, context={"folder": path.parent, "need_files": need_files})
     except ValidationError as error:

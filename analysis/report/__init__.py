@@ -1,0 +1,1 @@
+"""The report: its building blocks, its look and its HTML."""

@@ -1,0 +1,7 @@
+"""The `[[blocks]]` of study.toml."""
+
+from .model import Model
+
+
+class Block(Model):
+    pass

@@ -1,0 +1,1 @@
+"""Example content for `init`. Each module has `write_example(folder, source=None)`."""
