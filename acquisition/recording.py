@@ -25,6 +25,7 @@ class Status:
     invalid_s: dict[str, float] = field(default_factory=dict)
     rate_hz: dict[str, float] = field(default_factory=dict)
     # For "left" and "right", (x, y, z) from 0 to 1 with 0.5 ideal; absent if unknown.
+    # As in a mirror: x grows to the viewer's right, y downward, and z away from the screen.
     head: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     can_calibrate: bool = False
     # A notice that must be on the participant's screen, such as a tracker maker's credit.
