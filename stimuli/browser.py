@@ -1,0 +1,59 @@
+"""Finding and starting the Chrome, Edge or Chromium that is installed on this computer."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.errors import UserError
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser, Playwright
+
+# A study needs no network, so the browser makes no requests of its own.
+_OFFLINE = (
+    *("--disable-quic", "--no-first-run", "--disable-background-networking"),
+    *("--disable-component-update", "--disable-sync"),
+)
+_COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
+_ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+_ON_MACOS = ("Google Chrome", "Microsoft Edge", "Chromium")
+_REMEDY = (
+    "Install Chrome, Edge or Chromium, or give the program's file as `path` under [browser] in rig.toml."
+)
+
+
+def _usual_places() -> Iterator[Path]:
+    yield from (Path(found) for command in _COMMANDS if (found := shutil.which(command)))
+    roots = [os.environ.get(name) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")]
+    for program in (*_ON_WINDOWS, "Chromium/Application/chrome.exe"):
+        yield from (Path(root, program) for root in roots if root)
+    for name in _ON_MACOS:
+        yield from (
+            root / f"Applications/{name}.app/Contents/MacOS/{name}" for root in (Path("/"), Path.home())
+        )
+
+
+def find_browser(path: Path | None = None) -> Path:
+    """The browser's program: `path` if given, or else the first one found in the usual places."""
+    found = next((place for place in ([Path(path)] if path else _usual_places()) if place.is_file()), None)
+    if found is None:
+        raise UserError(f"{f'{path} is not a program' if path else 'No browser was found'}. {_REMEDY}")
+    return found
+
+
+def launch(
+    playwright: "Playwright", path: Path | None = None, headless: bool = True, args: Sequence[str] = ()
+) -> "Browser":
+    """Start the browser with an empty profile of its own. The caller closes it."""
+    from playwright.sync_api import Error
+
+    program = find_browser(path)
+    try:
+        # Ctrl+C must reach Python alone, which then ends the session in order.
+        return playwright.chromium.launch(
+            executable_path=program, headless=headless, args=[*_OFFLINE, *args], handle_sigint=False
+        )
+    except Error as error:
+        raise UserError(f"{program} did not start: {error.message.splitlines()[0]} {_REMEDY}") from error
