@@ -3,3 +3,12 @@ from .shared import UserError as UserError
 from .shared import read_session as read_session
 from .shared import read_table as read_table
 from .shared import write_table as write_table
+from .preference.assignment import choose_triple as choose_triple
+from .preference.assignment import choose_triples as choose_triples
+from .preference.pls import pls_regression as pls_regression
+from .preference.ranking import rank_items as rank_items
+from .heart import change_from_baseline as change_from_baseline
+from .heart import correct_beats as correct_beats
+from .heart import detect_beats as detect_beats
+from .heart import hrv_spans as hrv_spans
+from .heart import hrv_windows as hrv_windows

@@ -1,30 +1,187 @@
 """Reading users' tables and writing tidy ones."""
 
+import contextlib
+import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from .errors import UserError
 from .files import replacing
+from .table_cells import MAX_COLUMNS, Cells, TextTable, name_key, read_bytes
+from .table_numbers import Place, parse_numbers, pc
+
+# Text that a spreadsheet would run as a formula, or that already looks guarded against that.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "somme", "suma"}
 
 
 def read_table(
-    path: str | Path, numbers: Sequence[str] = (), text: Sequence[str] = (), optional: Sequence[str] = ()
+    path: str | Path,
+    numbers: Sequence[str] = (),
+    text: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    others: bool = True,
+    row_numbers: bool = False,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, gzipped or XLSX table, with lower-case column names.
+    """Read a CSV, TSV, gzipped or XLSX table as people and spreadsheets save it.
 
-    The columns named in `numbers` come as floats and those in `text` as text. All must be there,
-    unless named in `optional` too.
+    Parameters
+    ----------
+    numbers, text
+        Columns to read as floats (missing is NaN) and as text (missing is ""). Headers match them
+        whatever their case, spaces and punctuation.
+    optional
+        Those of them that may be absent.
+    others
+        Also return the remaining columns, named in lower case with underscores: as floats where
+        all their values are numbers, and otherwise as text.
+    row_numbers
+        Index the result by the file's own row numbers, for messages.
     """
-    table = pd.read_csv(path, dtype=dict.fromkeys(text, str))
-    missing = [name for name in (*numbers, *text) if name not in table and name not in optional]
-    if missing:
-        raise UserError(f"{path}: no column {', '.join(missing)}.")
-    return table
+    path = Path(path)
+    wanted = {name_key(name): name for name in (*optional, *numbers, *text)}
+    source = _open(path, read_bytes(path), wanted)
+    names = _column_names(path, source.header, wanted)
+    if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
+        found = ", ".join(cell.strip()[:40] for cell in source.header[:40] if cell.strip())
+        raise UserError(
+            f"{path} has no column named {' or '.join(missing)}. Its columns are: {found}. "
+            "Name the columns in a row above the values."
+        )
+    names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
+    typed = text if isinstance(source, TextTable) else ()
+    cells = source.cells(list(names), [at for at, name in names.items() if name in (*numbers, *typed)])
+    cells = _data_rows(cells, source.header)
+    columns = {name: cells.columns[at] for at, name in names.items()}
+
+    def place(name: str, index: int) -> str:
+        return f"{path}, row {cells.rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
+
+    values = parse_numbers({n: c for n, c in columns.items() if n in numbers}, source.separator, place)
+    for name, column in columns.items():
+        if name not in numbers:
+            values[name] = _texts(column) if name in text else _either(name, column, source.separator, place)
+    index = cells.rows if row_numbers else None
+    return pd.DataFrame({name: values[name] for name in columns}, index=index, copy=False)
+
+
+def read_header(path: str | Path, expected: Sequence[str] = ()) -> list[str]:
+    """A table's column names as written, without reading it all. `expected` helps to find their row."""
+    path = Path(path)
+    data = read_bytes(path, head_only=True)
+    data = read_bytes(path) if data.startswith(b"PK\3\4") else data[: data.rfind(b"\n") + 1] or data
+    return [cell.strip() for cell in _open(path, data, {name_key(name) for name in expected}).header]
+
+
+def _open(path: Path, data: bytes, keys: Any) -> Any:
+    if data.startswith(b"PK\3\4"):
+        from .table_sheets import SheetTable  # openpyxl is slow to import
+
+        return SheetTable(path, data, keys)
+    return TextTable(path, data, keys)
+
+
+def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> dict[int, str]:
+    """The name to return for each position in the header that has one."""
+    if not any(cell.strip() for cell in header):
+        raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
+    if len(header) > MAX_COLUMNS:
+        raise UserError(f"{path} is over the limit of {MAX_COLUMNS} columns. Remove those not needed.")
+    positions: dict[str, int] = {}
+    for at, cell in enumerate(header):
+        key = name_key(cell)
+        plain = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", cell).lower()).strip("_")
+        name = wanted.get(key, plain or key)
+        if name in positions and (key in wanted or not wanted):
+            raise UserError(f"{path} has two columns named {name}. Rename or remove one.")
+        if name:
+            positions[f"{name}_{at + 1}" if name in positions else name] = at
+    return {at: name for name, at in positions.items()}
+
+
+def _data_rows(cells: Cells, header: Sequence[str]) -> Cells:
+    """Without empty rows, repeats of the header, and a last row of totals."""
+    empty = np.ones(len(cells.rows), bool)
+    repeat = empty & (len(cells.columns) > 1)
+    for at, column in cells.columns.items():
+        if empty.any():
+            empty &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+        if repeat.any():
+            repeat &= pc.equal(column, header[at]).to_numpy()
+    keep = ~(empty | repeat)
+    if not keep.all():
+        cells = Cells({at: column.filter(keep) for at, column in cells.columns.items()}, cells.rows[keep])
+    if len(cells.rows) > 2 and _ends_in_totals(list(cells.columns.values())):
+        return Cells({at: column[:-1] for at, column in cells.columns.items()}, cells.rows[:-1])
+    return cells
+
+
+def _ends_in_totals(columns: list[Any]) -> bool:
+    """The label is not enough, since a brand may be called Total: some column must add up too."""
+    if not any(name_key(column[-1].as_py()) in _TOTALS for column in columns):
+        return False
+    for column in columns:
+        with contextlib.suppress(UserError):
+            values = parse_numbers({"": column}, ",", lambda *_: "")[""]
+            if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
+                return True
+    return False
+
+
+def _texts(column: Any) -> NDArray:
+    encoded = pc.dictionary_encode(column).combine_chunks()
+    words = [unicodedata.normalize("NFC", word.strip()) for word in encoded.dictionary.to_pylist()]
+    words = [word[1:] if word[:1] == "'" and _FORMULA.match(word) else word for word in words]
+    return np.array(words, object)[encoded.indices.to_numpy()]
+
+
+def _either(name: str, column: Any, separator: str, place: Place) -> NDArray:
+    """Numbers if the column holds nothing else, and none with a leading zero as IDs have."""
+    with contextlib.suppress(UserError):
+        values = parse_numbers({name: column}, separator, place)[name]
+        if not pc.any(pc.match_substring_regex(column, r"^\s*0\d")).as_py():
+            return values
+    return _texts(column)
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
-    """Write a CSV file that Excel, R and pandas read alike."""
-    with replacing(Path(path)) as temporary:
-        table.to_csv(temporary, index=False)
+    """Write a CSV file that Excel, R and pandas read alike.
+
+    Numbers keep every digit and missing values are empty. Text that a spreadsheet would run as a
+    formula gets a leading apostrophe, which `read_table` takes off again.
+    """
+    header = ",".join(_cell(str(name)) for name in table.columns)
+    columns = [_written(table.iloc[:, at]) for at in range(table.shape[1])]
+    # Excel needs the byte-order mark to show accents; plain text is safer without it.
+    plain = header.isascii() and all(pc.all(pc.string_is_ascii(c), min_count=0).as_py() for c in columns)
+    with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+        file.write(f"{header}\n".encode("utf-8" if plain else "utf-8-sig"))
+        for start in range(0, len(table) if columns else 0, 100_000):
+            rows = pc.binary_join_element_wise(*(c[start : start + 100_000] for c in columns), ",")
+            file.write(("\n".join(row or '""' for row in rows.to_pylist()) + "\n").encode())
+
+
+def _written(column: pd.Series) -> Any:
+    if column.dtype.kind in "fiu":
+        return pc.fill_null(pc.cast(pa.array(column, from_pandas=True), pa.string()), "")
+    if pd.api.types.infer_dtype(column) not in ("string", "boolean"):
+        return pa.array([_cell(value) for value in column], pa.string())
+    codes, values = pd.factorize(column)
+    return pa.array(["", *map(_cell, values)], pa.string()).take(codes + 1)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float | np.number) or pd.isna(value) is True:
+        return "" if pd.isna(value) else str(value)
+    text = "'" * bool(_FORMULA.match(str(value))) + str(value)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

@@ -1,0 +1,149 @@
+"""Heart rate and its variability within spans of time, and their change from rest."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ...configs.pulse import PulseSettings
+from ...core.errors import UserError
+from .beats import detect_beats
+
+MIN_DIFFERENCES = 4
+MAX_WINDOWS = 1_000_000
+
+
+def hrv_spans(
+    beats: pd.DataFrame, starts_s: ArrayLike, ends_s: ArrayLike, settings: PulseSettings | None = None
+) -> pd.DataFrame:
+    """Time-domain heart rate variability in each span [start, end) (Task Force of the ESC, 1996).
+
+    Only trusted intervals with both beats inside count, and no difference is taken across any other.
+
+    Returns
+    -------
+    DataFrame
+        `start_s, end_s, rmssd_ms, sdnn_ms, pnn50, heart_rate_bpm, beats, usable_share, reason`.
+        `pnn50` is in per cent. A span that cannot be trusted has NaN for all four, and a reason.
+    """
+    settings = settings or PulseSettings()
+    starts, ends = np.array(starts_s, float, ndmin=1), np.array(ends_s, float, ndmin=1)
+    if starts.shape != ends.shape or not (ends > starts).all():
+        raise UserError("Each span needs one start and one later end.")
+    time_s, ok = beats["time_s"].to_numpy(float), beats["interval_ok"].to_numpy(bool)
+    intervals = np.where(ok, beats["interval_ms"].to_numpy(float), 0)
+    paired = ok & np.concatenate([[False], ok])[:-1]
+    differences = np.diff(intervals, prepend=0) * paired
+    first, stop = np.searchsorted(time_s, starts), np.searchsorted(time_s, ends)
+
+    def total(values: NDArray, skip: int) -> NDArray:
+        sums = np.concatenate([[0], np.cumsum(values)])
+        return sums[stop] - sums[np.minimum(first + skip, stop)]
+
+    count, pairs, length_ms = total(ok, 1), total(paired, 2), total(intervals, 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = length_ms / count
+        measures = {
+            "rmssd_ms": np.sqrt(total(differences**2, 2) / pairs),
+            "sdnn_ms": np.sqrt(np.maximum(total(intervals**2, 1) - count * mean**2, 0) / (count - 1)),
+            "pnn50": 100 * total(np.abs(differences) > 50, 2) / pairs,
+            "heart_rate_bpm": 60_000 / mean,
+        }
+    share = _covered_share(time_s, intervals / 1000, starts, ends)
+    reasons = np.full(len(starts), "", object)
+    reasons[pairs < MIN_DIFFERENCES] = "too few beats in a row"
+    for span in np.flatnonzero(share < settings.min_usable_share):
+        near = slice(first[span], stop[span] + 1)
+        reasons[span] = _why_unusable(beats.iloc[near], stop[span] - first[span], ends[span] - starts[span])
+    trusted = {name: np.where(reasons == "", values, np.nan) for name, values in measures.items()}
+    rest = {"beats": stop - first, "usable_share": share, "reason": reasons}
+    return pd.DataFrame({"start_s": starts, "end_s": ends} | trusted | rest, copy=False)
+
+
+def _covered_share(time_s: NDArray, trusted_s: NDArray, starts: NDArray, ends: NDArray) -> NDArray:
+    if not len(time_s):
+        return np.zeros(len(starts))
+    covered = np.cumsum(trusted_s)
+    inside = np.interp(ends, time_s, covered) - np.interp(starts, time_s, covered)
+    return np.minimum(inside / (ends - starts), 1)
+
+
+def _why_unusable(beats: pd.DataFrame, count: int, length_s: float) -> str:
+    """The fault that cost the most time. Time that no interval covers is a gap."""
+    if not count:
+        return "no pulse found"
+    lost_s: dict[str, float] = {}
+    for reason, interval_ms in zip(beats["reason"], np.nan_to_num(beats["interval_ms"]), strict=True):
+        lost_s[reason] = lost_s.get(reason, 0) + interval_ms / 1000
+    lost_s["gap in the signal"] = length_s - sum(lost_s.values())
+    lost_s.pop("", None)
+    return max(lost_s, key=lost_s.__getitem__)
+
+
+def window_edges(time_s: ArrayLike, window_s: float) -> NDArray:
+    """The edges of whole windows, back to back from the first sample."""
+    if not 0 < window_s < math.inf:
+        raise UserError(f"The window must be a positive number of seconds, not {window_s}.")
+    time_s = np.asarray(time_s, float)
+    time_s = time_s if np.isfinite(time_s).all() else time_s[np.isfinite(time_s)]
+    if len(time_s) < 2:
+        return np.empty(0)
+    # The last sample stands for a step of its own, and a recording cut a few samples short still counts.
+    count = (time_s[-1] - time_s[0] + min(0.15, window_s / 100)) // window_s
+    if count > MAX_WINDOWS:
+        raise UserError(f"That makes over the limit of {MAX_WINDOWS} windows. Check the window and time_s.")
+    return time_s[0] + window_s * np.arange(count + 1)
+
+
+def hrv_windows(
+    time_s: ArrayLike, ppg: ArrayLike, window_s: float = 30, settings: PulseSettings | None = None
+) -> pd.DataFrame:
+    """`hrv_spans` for whole windows of a pulse wave, back to back from its first sample."""
+    edges = window_edges(time_s, window_s)
+    return hrv_spans(detect_beats(time_s, ppg, settings), edges[:-1], edges[1:], settings)
+
+
+def change_from_baseline(
+    beats: pd.DataFrame,
+    baseline: tuple[float, float],
+    starts_s: ArrayLike,
+    ends_s: ArrayLike,
+    settings: PulseSettings | None = None,
+) -> pd.DataFrame:
+    """Percent change of RMSSD from rest in each span (Christoforou et al., 2015), with its uncertainty.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `hrv_spans`, and:
+
+        - `baseline_rmssd_ms`, `change_pct`: against the whole baseline, as in the paper.
+        - `matched_rmssd_ms`, `matched_change_pct`: against the geometric mean of the
+          `baseline_windows` stretches of rest that are as long as the span.
+        - `matched_change_low_pct`, `matched_change_high_pct`: a 95% interval from the scatter among
+          those stretches. It needs three, and holds 0 for a span that is no different from rest.
+    """
+    from scipy.special import stdtrit
+
+    table = hrv_spans(beats, starts_s, ends_s, settings)
+    rmssd = table["rmssd_ms"].to_numpy()
+    whole = hrv_spans(beats, *baseline, settings).iloc[0]
+    table["baseline_rmssd_ms"] = whole["rmssd_ms"]
+    table["change_pct"] = 100 * (rmssd / (whole["rmssd_ms"] or np.nan) - 1)
+    if whole["reason"]:
+        table["reason"] = table["reason"].replace("", f"baseline: {whole['reason']}")
+
+    edges = [window_edges(baseline, length) for length in table["end_s"] - table["start_s"]]
+    starts, ends = (np.concatenate([[], *(e[part] for e in edges)]) for part in (np.s_[:-1], np.s_[1:]))
+    rest = hrv_spans(beats, starts, ends, settings)["rmssd_ms"]
+    owner = np.repeat(table.index, [len(e) - 1 for e in edges])
+    logs = pd.Series(np.log(rest.where(rest > 0))).groupby(owner).agg(["mean", "std", "count"])
+    mean, spread, count = logs.reindex(table.index).to_numpy(float).T
+    enough = np.where(count >= 3, count, np.nan)
+    margin = stdtrit(enough - 1, 0.975) * spread * np.sqrt(1 + 1 / enough)
+    table["matched_rmssd_ms"] = np.exp(mean)
+    for name, shift in (("", 0), ("_low", -margin), ("_high", margin)):
+        table[f"matched_change{name}_pct"] = 100 * (rmssd * np.exp(shift - mean) - 1)
+    table["baseline_windows"] = np.nan_to_num(count).astype(int)
+    return table
