@@ -1,0 +1,96 @@
+"""Serves a page to a browser on this computer, and to nobody else."""
+
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from .errors import UserError
+
+MAX_BODY_BYTES = 5_000_000
+_HEADERS = {
+    # The address holds the token, so it must not be passed on. "no-referrer" would blank our own Origin.
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@contextmanager
+def serve(routes: Sequence[BaseRoute], *, max_body_bytes: int = MAX_BODY_BYTES) -> Iterator[str]:
+    """Serve the routes from a thread, and yield their address: `http://127.0.0.1:PORT/TOKEN/`.
+
+    The token is part of the path, so pages use relative addresses and need no cookie. A `UserError`
+    raised by a route becomes status 400 with the body `{"error": message}`.
+    """
+    token = secrets.token_urlsafe(24)
+    app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers={UserError: _explain})
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        # Accepted connections inherit this. Without it each small reply waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        host = f"127.0.0.1:{listener.getsockname()[1]}"
+        config = uvicorn.Config(
+            _guarded(app, host, token, max_body_bytes),
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), name="local server", daemon=True)
+        thread.start()
+        while not server.started:
+            if not thread.is_alive():
+                raise RuntimeError("The local web server did not start.")
+            time.sleep(0.005)
+        try:
+            yield f"http://{host}/{token}/"
+        finally:
+            server.should_exit = True
+            thread.join(5)
+
+
+def _explain(_: Request, error: Exception) -> Response:
+    return JSONResponse({"error": str(error)}, 400)
+
+
+def _refusal(scope: Scope, host: str, token: str, max_body_bytes: int) -> Response | None:
+    headers = Headers(scope=scope)
+    # A foreign Host is a name that was pointed at this computer; a foreign Origin is another site's script.
+    if headers.get("host") != host or headers.get("origin", f"http://{host}") != f"http://{host}":
+        return PlainTextResponse("This page is only for adgaze's own window.", 403)
+    given = scope["path"].removeprefix("/").partition("/")[0]
+    if not secrets.compare_digest(given.encode(), token.encode()):
+        return PlainTextResponse("Open the whole address that adgaze printed.", 403)
+    if "transfer-encoding" in headers:
+        return PlainTextResponse("A request must state its length.", 411)
+    if int(headers.get("content-length", 0)) > max_body_bytes:
+        return JSONResponse({"error": f"The request is over the limit of {max_body_bytes:,} bytes."}, 413)
+    return None
+
+
+def _guarded(app: ASGIApp, host: str, token: str, max_body_bytes: int) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await (_refusal(scope, host, token, max_body_bytes) or app)(scope, receive, send_with_headers)
+
+    return guarded
