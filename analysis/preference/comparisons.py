@@ -1,0 +1,195 @@
+"""Tables of pairs or rankings as checked arrays, and whether they can be put on one scale."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import UserError, suggest
+from ...core.tables import read_table
+
+PAIR_COLUMNS = ("a", "b", "wins_a", "wins_b")
+RANKING_COLUMNS = ("participant", "rank", "item")
+MAX_ITEMS = 2000
+MAX_PAIRS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Equally long orderings of items, best first. A win in a pair is an ordering of two."""
+
+    items: np.ndarray  # (orderings, length) item numbers
+    count: np.ndarray
+    person: np.ndarray | None = None
+    is_a: np.ndarray | None = None  # (orderings, 2): which of a pair stood in column a
+
+    def where(self, keep: np.ndarray) -> "Orders":
+        person, is_a = (None if part is None else part[keep] for part in (self.person, self.is_a))
+        return Orders(self.items[keep], self.count[keep], person, is_a)
+
+
+def read_comparisons(path: str | Path) -> pd.DataFrame:
+    """Read a table of `a, b, wins_a, wins_b` or of `participant, rank, item`."""
+    numbers, text = ("wins_a", "wins_b", "rank"), ("a", "b", "participant", "item", "trial")
+    return read_table(path, numbers, text, optional=numbers + text)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name in front of whatever is found wrong with its table."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def has_columns(table: pd.DataFrame, columns: Iterable[str]) -> bool:
+    return set(columns) <= set(table.columns)
+
+
+def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[str]:
+    """The first of the layouts whose columns the table has, every cell of them filled in."""
+    columns = next((layout for layout in layouts if has_columns(table, layout)), None)
+    if columns is None:
+        wanted = " or the columns ".join(", ".join(layout) for layout in layouts)
+        raise UserError(f"The table needs the columns {wanted}. It has {listed(table.columns)}.")
+    if table.empty:
+        raise UserError("The table has no rows.")
+    for column in columns:
+        refuse_rows(table[column].isna().to_numpy(), f"{column} is empty. Fill it in or remove the row.")
+    return columns
+
+
+def refuse_rows(bad: np.ndarray, problem: str) -> None:
+    if bad.any():
+        raise UserError(f"Data row {int(bad.argmax()) + 1}: {problem}")
+
+
+def numbers_in(table: pd.DataFrame, column: str) -> np.ndarray:
+    values = np.asarray(pd.to_numeric(table[column], errors="coerce"), dtype=float)
+    refuse_rows(~np.isfinite(values), f"{column} must be a number.")
+    return values
+
+
+def counts_in(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column of counts. Halves are allowed, for ties; proportions would falsify every standard error."""
+    values = numbers_in(table, column)
+    refuse_rows(values < 0, f"{column} is a count, so it cannot be negative.")
+    refuse_rows(values * 2 % 1 != 0, f"{column} must be a count, not a proportion or a mean.")
+    return values
+
+
+def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """A number for each row and the names that the numbers stand for, in order of appearance."""
+    codes, values = pd.factorize(column)
+    names = [str(value) for value in values]
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.strip().casefold(), name)) != name:
+            raise UserError(f"'{other}' and '{name}' differ only in case or spaces. Spell them alike.")
+    if len(names) > MAX_ITEMS:
+        raise UserError(f"The table names {len(names)} items; the limit is {MAX_ITEMS}.")
+    return codes, names
+
+
+def item_number(name: str, names: Sequence[str], role: str) -> int:
+    if name not in names:
+        raise UserError(f"The {role} '{name}' is not among the items. {suggest(name, names)}")
+    return names.index(name)
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    quoted = [f"'{name}'" for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
+
+
+def pair_orders(table: pd.DataFrame) -> tuple[list[str], Orders]:
+    """The items and the wins in a table of `a, b, wins_a, wins_b`, perhaps with `participant`."""
+    codes, names = numbered(pd.Series(table[["a", "b"]].to_numpy().ravel()))
+    pairs = codes.reshape(-1, 2)
+    refuse_rows(pairs[:, 0] == pairs[:, 1], "a and b are the same item. Remove the row.")
+    person = None
+    if "participant" in table:
+        require_columns(table, ["participant"])
+        person = np.tile(pd.factorize(table["participant"])[0], 2)
+    count = np.concatenate([counts_in(table, "wins_a"), counts_in(table, "wins_b")])
+    is_a = np.repeat([[1.0, 0.0], [0.0, 1.0]], len(pairs), axis=0)
+    return names, Orders(np.concatenate([pairs, pairs[:, ::-1]]), count, person, is_a).where(count > 0)
+
+
+def ranking_orders(table: pd.DataFrame, as_pairs: bool) -> tuple[list[str], list[Orders]]:
+    """The items and orderings in a table of `participant, rank, item`, whole or as the pairs they imply."""
+    item, names = numbered(table["item"])
+    rank = numbers_in(table, "rank")
+    ranking = person = pd.factorize(table["participant"])[0]
+    if "trial" in table:
+        require_columns(table, ["trial"])
+        ranking = pd.factorize(person * len(table) + pd.factorize(table["trial"])[0])[0]
+    refuse_rows(
+        pd.Index(ranking * len(names) + item).duplicated(),
+        "this participant has ranked this item already. If people gave several rankings, "
+        "tell them apart in a column named trial.",
+    )
+    order = np.lexsort((rank, ranking))
+    lengths = np.bincount(ranking)
+    if (lengths * (lengths - 1) // 2).sum() > MAX_PAIRS:
+        raise UserError(f"The rankings imply more than the limit of {MAX_PAIRS:,} pairs.")
+    starts = np.cumsum(lengths) - lengths
+    groups = []
+    for length in np.unique(lengths[lengths > 1]):
+        rows = order[starts[lengths == length, None] + np.arange(length)]
+        if as_pairs:
+            rows = rows[:, np.column_stack(np.triu_indices(length, 1))].reshape(-1, 2)
+            rows = rows[rank[rows[:, 0]] < rank[rows[:, 1]]]  # a tie says nothing about its pair
+        elif (tied := (np.diff(rank[rows]) == 0).any(axis=1)).any():
+            raise UserError(
+                f"Participant {table['participant'].iloc[rows[tied][0, 0]]} gave two items the same rank. "
+                "Plackett-Luce takes no ties; Bradley-Terry does."
+            )
+        groups.append(Orders(item[rows], np.ones(len(rows)), person[rows[:, 0]]))
+    return names, groups
+
+
+def win_matrix(groups: Sequence[Orders], size: int) -> np.ndarray:
+    """How often the row's item came directly before the column's."""
+    wins = np.zeros(size * size)
+    for orders in groups:
+        cells = orders.items[:, :-1] * size + orders.items[:, 1:]
+        wins += np.bincount(cells.ravel(), np.repeat(orders.count, cells.shape[1]), size * size)
+    return wins.reshape(size, size)
+
+
+def diagnose(wins: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, str]:
+    """The largest set of items that fit on one finite scale, and why the others do not ("" if all do).
+
+    Estimates exist only if every item leads to every other by a chain of wins (Ford 1957).
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph, labels = csr_array(wins), np.array(names, dtype=object)
+    count, group = connected_components(graph, connection="strong")
+    main = group == np.bincount(group).argmax()
+    if count == 1:
+        return main, ""
+    islands, island = connected_components(graph, connection="weak")
+    if islands > 1:
+        sets = "; ".join(f"({listed(labels[island == number])})" for number in range(min(islands, 5)))
+        return main, (
+            f"The comparisons are disconnected: {islands} sets of items were never compared with one "
+            f"another, so they share no scale: {sets}{'; ...' if islands > 5 else ''}."
+        )
+    findings = []
+    for number in range(count):
+        inside = group == number
+        if (inside == main).all() and main.sum() > 1:
+            continue
+        others = "" if inside.sum() == 1 else " against the other items"
+        if not wins[np.ix_(~inside, inside)].any():
+            findings.append(f"{listed(labels[inside])} never lost{others} (unbeaten)")
+        elif not wins[np.ix_(inside, ~inside)].any():
+            findings.append(f"{listed(labels[inside])} never won{others}")
+    return main, f"{'; '.join(findings[:8])}. The distance from the rest has no finite estimate."

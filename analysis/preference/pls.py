@@ -1,0 +1,120 @@
+"""Partial least squares regression of one response on correlated predictors."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import UserError
+
+MAX_COMPONENTS = 10
+MAX_FOLDS = 200
+
+
+@dataclass(frozen=True)
+class PlsFit:
+    """The result of `pls_regression`.
+
+    Attributes
+    ----------
+    coefficients
+        `predictor, coefficient, se`: the change in the response for one SD of the predictor, and its
+        jackknife error. Blank for a predictor that never varies.
+    validation
+        `components, r2, cv_rmse, cv_r2` for each number of components tried.
+    predictions
+        `observed, fitted, cross_validated` for each complete row, under the predictors' index.
+    """
+
+    coefficients: pd.DataFrame
+    components: int
+    r2: float
+    cv_r2: float
+    cv_rmse: float
+    validation: pd.DataFrame
+    predictions: pd.DataFrame
+
+
+def pls_regression(
+    predictors: pd.DataFrame, response: "pd.Series | np.ndarray", components: int | None = None
+) -> PlsFit:
+    """Regress a response on standardised predictors by partial least squares (Abdi 2010).
+
+    Each row is left out in turn (each of 200 folds, for more rows), and the rest standardised afresh.
+
+    Parameters
+    ----------
+    predictors
+        A column for each predictor. Rows with a missing value are left out.
+    response
+        A Series is matched to the predictors by index, an array by position.
+    components
+        By default the fewest whose cross-validated error is within one standard error of the least.
+    """
+    if len(response) != len(predictors) and not isinstance(response, pd.Series):
+        raise UserError(f"There are {len(predictors)} rows of predictors but {len(response)} responses.")
+    x = predictors.to_numpy(dtype=float, na_value=np.nan)
+    y = pd.Series(response, index=predictors.index).to_numpy(dtype=float, na_value=np.nan)
+    complete = np.isfinite(x).all(axis=1) & np.isfinite(y)
+    x, y = x[complete], y[complete]
+    if len(y) < 4:
+        raise UserError(f"PLS with cross-validation needs at least 4 complete rows; there are {len(y)}.")
+    varies = np.ptp(x, axis=0) > 0
+    if np.ptp(y) == 0 or not varies.any():
+        raise UserError("PLS needs a response that varies, and a predictor that does.")
+    most = min(int(np.linalg.matrix_rank(_standardised(x, x))), len(y) - 2)
+    if components is not None and not 1 <= components <= most:
+        raise UserError(f"These data allow from 1 to {most} components, not {components}.")
+    most = min(most, max(MAX_COMPONENTS, components or 0))
+
+    slopes = _slopes(x, y, most)
+    fitted = y.mean() + _standardised(x, x) @ slopes
+    fold = np.arange(len(y)) % MAX_FOLDS
+    held_out, refits = np.empty_like(fitted), []
+    for number in range(fold.max() + 1):
+        out = fold == number
+        refits.append(_slopes(x[~out], y[~out], most))
+        held_out[out] = y[~out].mean() + _standardised(x[out], x[~out]) @ refits[-1]
+    squared = (held_out - y[:, None]) ** 2
+    error = squared.mean(axis=0)
+    if components is None:
+        margin = squared[:, error.argmin()].std(ddof=1) / np.sqrt(len(y))
+        components = int(np.argmax(error <= error.min() + margin)) + 1
+    at = components - 1
+    r2, cv_r2 = 1 - ((fitted - y[:, None]) ** 2).mean(axis=0) / y.var(), 1 - error / y.var()
+    se = np.sqrt((len(refits) - 1) * np.var(refits, axis=0))
+    coefficients = pd.DataFrame(
+        {"predictor": predictors.columns, "coefficient": slopes[:, at], "se": se[:, at]}
+    )
+    coefficients.loc[~varies, ["coefficient", "se"]] = np.nan
+    return PlsFit(
+        coefficients,
+        components,
+        float(r2[at]),
+        float(cv_r2[at]),
+        float(np.sqrt(error[at])),
+        pd.DataFrame({"components": range(1, most + 1), "r2": r2, "cv_rmse": np.sqrt(error), "cv_r2": cv_r2}),
+        pd.DataFrame(
+            {"observed": y, "fitted": fitted[:, at], "cross_validated": held_out[:, at]},
+            index=predictors.index[complete],
+        ),
+    )
+
+
+def _standardised(x: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    return (x - basis.mean(axis=0)) / np.where(np.ptp(basis, axis=0) > 0, basis.std(axis=0, ddof=1), np.inf)
+
+
+def _slopes(x: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:
+    """Coefficients with 1, 2, ... `most` components, as columns. One fit holds them all."""
+    from sklearn.cross_decomposition import PLSRegression
+
+    z, steps = _standardised(x, x), np.zeros((x.shape[1], most))
+    usable = min(most, int(np.linalg.matrix_rank(z)))
+    if usable and np.abs(z.T @ (y - y.mean())).max() > 1e-12 * np.abs(y).max():
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "[Yy] residual is constant")  # an exact fit: the rest add 0
+            fit = PLSRegression(usable, scale=False).fit(z, y)
+        steps[:, :usable] = fit.x_rotations_ * fit.y_loadings_
+    return steps.cumsum(axis=1)
