@@ -35,10 +35,10 @@ class FixationSettings(Model):
 
     @property
     def bridging_limit_s(self) -> float:
-        default = 0.25 if self.method == "adaptive" else 0.075
+        default = 0.2 if self.method == "adaptive" else 0.075
         return default if self.max_gap_s is None else self.max_gap_s
 
     @property
     def shortest_s(self) -> float:
-        default = 0.1 if self.method == "idt" else 0.06
+        default = {"adaptive": 0.05, "ivt": 0.06, "idt": 0.1}[self.method]
         return default if self.min_duration_s is None else self.min_duration_s

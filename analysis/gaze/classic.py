@@ -5,10 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...configs.detection import FixationSettings
-from .trace import Trace, lost_after_s, spans_s
-
-# Keeps a duration that equals a limit from falling on either side of it by rounding.
-_GUARD_S = 1e-5
+from .trace import GUARD_S, Trace, lost_after_s, spans_s
 
 
 def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
@@ -21,7 +18,7 @@ def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
         trace = trace._replace(x=x, y=y)
     time, x, y, interval_s = trace
     lag = max(int(settings.velocity_window_s / interval_s + 1e-3), 1)
-    distance = _angle_deg(x[:-lag], y[:-lag], x[lag:], y[lag:])
+    distance = angle_deg(x[:-lag], y[:-lag], x[lag:], y[lag:])
     slow = distance < settings.velocity_deg_s * (time[lag:] - time[:-lag])
     still = np.zeros(len(time), bool)
     still[(lag + 1) // 2 :][: len(slow)] = slow & (stretch[lag:] == stretch[:-lag])
@@ -32,31 +29,31 @@ def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
         sums = (np.r_[0, np.cumsum(axis)] for axis in (x, y))
         x, y = ((total[last + 1] - total[first]) / (last + 1 - first) for total in sums)
         apart = (
-            (onset[1:] - offset[:-1] > settings.merge_gap_s + _GUARD_S)
-            | (_angle_deg(x[:-1], y[:-1], x[1:], y[1:]) > settings.merge_distance_deg)
+            (onset[1:] - offset[:-1] > settings.merge_gap_s + GUARD_S)
+            | (angle_deg(x[:-1], y[:-1], x[1:], y[1:]) > settings.merge_distance_deg)
             | (stretch[first[1:]] != stretch[last[:-1]])
         )
         onset, offset = onset[np.r_[True, apart]], offset[np.r_[apart, True]]
-    keep = offset - onset >= settings.shortest_s - _GUARD_S
+    keep = offset - onset >= settings.shortest_s - GUARD_S
     return onset[keep], offset[keep]
 
 
 def idt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets by dispersion threshold (Salvucci and Goldberg 2000), from a trace in degrees."""
-    broken = np.r_[False, lost_after_s(trace) > settings.bridging_limit_s + _GUARD_S]
-    shortest_s = settings.shortest_s - trace.interval_s - _GUARD_S
+    broken = np.r_[False, lost_after_s(trace) > settings.bridging_limit_s + GUARD_S]
+    shortest_s = settings.shortest_s - trace.interval_s - GUARD_S
     first, last = _compact_runs(trace.time_s, trace.x, trace.y, broken, settings.dispersion_deg, shortest_s).T
     return spans_s(trace, first, last)
 
 
-def _angle_deg(azimuth_a: NDArray, elevation_a: NDArray, azimuth_b: NDArray, elevation_b: NDArray) -> NDArray:
+def angle_deg(azimuth_a: NDArray, elevation_a: NDArray, azimuth_b: NDArray, elevation_b: NDArray) -> NDArray:
     shrink = np.cos(np.radians((elevation_a + elevation_b) / 2))
     return np.hypot((azimuth_b - azimuth_a) * shrink, elevation_b - elevation_a)
 
 
 def _fill_gaps(trace: Trace, max_gap_s: float) -> Trace:
     lost_s = lost_after_s(trace)
-    missing = np.where(lost_s <= max_gap_s + _GUARD_S, np.rint(lost_s / trace.interval_s), 0)
+    missing = np.where(lost_s <= max_gap_s + GUARD_S, np.rint(lost_s / trace.interval_s), 0)
     place = np.r_[0, np.cumsum(missing + 1)]
     time, x, y = (np.interp(np.arange(place[-1] + 1), place, values) for values in trace[:3])
     return Trace(time, x, y, trace.interval_s)

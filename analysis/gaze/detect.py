@@ -5,22 +5,49 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.detection import FixationSettings
+from ...core.errors import UserError
 from ...core.screen import Screen
-from .classic import idt, ivt
-from .trace import Trace, lost_after_s, read_trace
+from .adaptive import adaptive
+from .classic import angle_deg, idt, ivt
+from .segments import local_noise
+from .trace import GUARD_S, Trace, lost_after_s, read_trace
 
-BLINK_S = (0.075, 0.5)
-MAX_SACCADE_S = 0.15
+_DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
+_BLINK_S = (0.075, 0.5)
+# A tracker may glimpse the eye through the lashes, or drop one sample at any time.
+_GLIMPSE_S, _DROPOUT_S = 0.05, 0.025
+_MAX_SACCADE_S = 0.15
 
 
 def detect_fixations(
     time_s: ArrayLike,
     x_px: ArrayLike,
     y_px: ArrayLike,
-    screen: Screen,
+    screen: Screen | None,
     settings: FixationSettings | None = None,
 ) -> pd.DataFrame:
-    """Fixations of one recording: `onset_s, offset_s, duration_s, x_px, y_px`."""
+    """Find where one recording's gaze rests on something, or follows it.
+
+    Parameters
+    ----------
+    time_s, x_px, y_px
+        Samples at 20 Hz or more, evenly spaced or not. Lost samples are NaN or absent.
+    screen
+        The viewing geometry. With None, the default method takes its scale from the recording's own
+        movements, and I-VT and I-DT refuse, since their thresholds are angles.
+    settings
+        The method and its limits.
+
+    Returns
+    -------
+    DataFrame
+        `onset_s, offset_s, duration_s`, the mean position `x_px, y_px`, and `lost_s`, the part of the
+        duration that was bridged. Fixations are in order and never overlap.
+
+    References
+    ----------
+    I-VT: Olsen (2012), The Tobii I-VT fixation filter. I-DT: Salvucci and Goldberg (2000).
+    """
     return pd.DataFrame(_fixations(read_trace(time_s, x_px, y_px), screen, settings or FixationSettings()))
 
 
@@ -28,36 +55,89 @@ def detect_events(
     time_s: ArrayLike,
     x_px: ArrayLike,
     y_px: ArrayLike,
-    screen: Screen,
+    screen: Screen | None,
     settings: FixationSettings | None = None,
 ) -> pd.DataFrame:
-    """Fixations, saccades and blinks, told apart in `event`."""
+    """As `detect_fixations`, with saccades and blinks too, in order of onset and told apart in `event`.
+
+    A saccade is a move of up to 150 ms between two fixations, from `x_px, y_px` to `end_x_px, end_y_px`,
+    with its `amplitude_deg`. A blink is 75 to 500 ms of lost gaze; a short one can lie inside a fixation.
+    """
     trace = read_trace(time_s, x_px, y_px)
-    fixations = pd.DataFrame(_fixations(trace, screen, settings or FixationSettings()))
-    onset, offset = fixations["offset_s"].to_numpy()[:-1], fixations["onset_s"].to_numpy()[1:]
-    saccades = pd.DataFrame(_timed(onset, offset))[offset - onset <= MAX_SACCADE_S]
-    lost_s = lost_after_s(trace)
-    at = np.flatnonzero((lost_s >= BLINK_S[0]) & (lost_s <= BLINK_S[1]))
-    onset = trace.time_s[at] + trace.interval_s / 2
-    parts = {
-        "fixation": fixations,
-        "saccade": saccades,
-        "blink": pd.DataFrame(_timed(onset, onset + lost_s[at])),
-    }
-    events = pd.concat(parts, names=["event"]).reset_index("event")
+    fixations = _fixations(trace, screen, settings or FixationSettings())
+    parts = {"fixation": fixations, "saccade": _saccades(trace, fixations, screen), "blink": _blinks(trace)}
+    events = pd.concat([pd.DataFrame({"event": name} | part) for name, part in parts.items()])
     return events.sort_values("onset_s", kind="stable", ignore_index=True)
 
 
-def _timed(onset: NDArray, offset: NDArray) -> dict[str, NDArray]:
-    return {"onset_s": onset, "offset_s": offset, "duration_s": offset - onset}
-
-
-def _fixations(trace: Trace, screen: Screen, settings: FixationSettings) -> dict[str, NDArray]:
+def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) -> dict[str, NDArray]:
+    if screen is None and settings.method != "adaptive":
+        raise UserError(
+            f"The {settings.method} method has thresholds in degrees, so it needs the screen's size in pixels "
+            "and millimetres and the viewing distance (--screen-px, --screen-mm and --distance-mm)."
+        )
     onset = offset = np.empty(0)
-    if len(trace.time_s) > 1:
-        x, y = screen.to_degrees(trace.x, trace.y)
-        onset, offset = (idt if settings.method == "idt" else ivt)(trace._replace(x=x, y=y), settings)
+    if len(trace.time_s) > 2:
+        x, y = screen.to_degrees(trace.x, trace.y) if screen else _on_own_scale(trace)
+        onset, offset = _DETECTORS[settings.method](trace._replace(x=x, y=y), settings)
+    x_px, y_px = _mean_position(trace, onset, offset)
+    seen = np.isfinite(x_px)
+    return _timed(trace, onset[seen], offset[seen], x_px=x_px[seen], y_px=y_px[seen])
+
+
+def _on_own_scale(trace: Trace) -> tuple[NDArray, NDArray]:
+    """Positions in a unit near a degree, which is all that the adaptive method asks.
+
+    In free viewing, a quarter of all 300 ms steps exceed about 5 degrees. Where the gaze hardly moves,
+    the unit is kept well above the noise.
+    """
+    every = max(round(1 / 60 / trace.interval_s), 1)
+    x, y = trace.x[::every].copy(), trace.y[::every].copy()
+    lag = min(round(0.3 / every / trace.interval_s), len(x) - 1)
+    step = np.quantile(np.hypot(x[lag:] - x[: len(x) - lag], y[lag:] - y[: len(y) - lag]), 0.75)
+    noise = np.sqrt(np.median(local_noise(x) + local_noise(y)))
+    unit = max(step / 5, 2 * noise) or 1.0
+    return trace.x / unit, trace.y / unit
+
+
+def _saccades(trace: Trace, fixations: dict[str, NDArray], screen: Screen | None) -> dict[str, NDArray]:
+    onset, offset = fixations["offset_s"][:-1], fixations["onset_s"][1:]
+    # Pursuit ends far from its mean, so the ends are taken from the samples beside the saccade.
+    beside_s = max(0.04, 1.5 * trace.interval_s)
+    start = _mean_position(trace, np.maximum(onset - beside_s, fixations["onset_s"][:-1]), onset)
+    end = _mean_position(trace, offset, np.minimum(offset + beside_s, fixations["offset_s"][1:]))
+    amplitude = angle_deg(*screen.to_degrees(*start), *screen.to_degrees(*end)) if screen else onset * np.nan
+    columns = _timed(trace, onset, offset, x_px=start[0], y_px=start[1])
+    columns |= {"end_x_px": end[0], "end_y_px": end[1], "amplitude_deg": amplitude}
+    duration = offset - onset
+    keep = (duration <= _MAX_SACCADE_S) & (columns["lost_s"] <= duration / 2) & np.isfinite(start[0] + end[0])
+    return {name: values[keep] for name, values in columns.items()}
+
+
+def _blinks(trace: Trace) -> dict[str, NDArray]:
+    lost_s = lost_after_s(trace)
+    at = np.flatnonzero(lost_s >= _DROPOUT_S)
+    onset = trace.time_s[at] + trace.interval_s / 2
+    offset = onset + lost_s[at]
+    apart = np.flatnonzero(np.r_[onset, np.inf] - np.r_[-np.inf, offset] > _GLIMPSE_S + GUARD_S)
+    onset, offset = onset[apart[:-1]], offset[apart[1:] - 1]
+    keep = (offset - onset >= _BLINK_S[0] - GUARD_S) & (offset - onset <= _BLINK_S[1] + GUARD_S)
+    return _timed(trace, onset[keep], offset[keep])
+
+
+def _timed(trace: Trace, onset: NDArray, offset: NDArray, **others: NDArray) -> dict[str, NDArray]:
+    lost = np.zeros(len(onset))
+    lost_s = lost_after_s(trace)
+    if len(at := np.flatnonzero(lost_s)):
+        begins = trace.time_s[at] + trace.interval_s / 2
+        clock = np.column_stack([begins, begins + lost_s[at]]).ravel()
+        so_far = np.repeat(np.r_[0, np.cumsum(lost_s[at])], 2)[1:-1]
+        lost = (np.interp(offset, clock, so_far) - np.interp(onset, clock, so_far)).round(6)
+    return {"onset_s": onset, "offset_s": offset, "duration_s": offset - onset, **others, "lost_s": lost}
+
+
+def _mean_position(trace: Trace, onset: NDArray, offset: NDArray) -> tuple[NDArray, NDArray]:
     first, end = np.searchsorted(trace.time_s, [onset, offset])
-    sums = (np.r_[0, np.cumsum(axis)] for axis in (trace.x, trace.y))
-    x, y = ((total[end] - total[first]) / (end - first) for total in sums)
-    return _timed(onset, offset) | {"x_px": x, "y_px": y}
+    count = np.where(end > first, end - first, np.nan)
+    x, y = (np.r_[0, np.cumsum(axis)] for axis in (trace.x, trace.y))
+    return (x[end] - x[first]) / count, (y[end] - y[first]) / count

@@ -12,6 +12,8 @@ MIN_RATE_HZ = 20
 MAX_BACKSTEP_S = 0.1
 # Far beyond any screen: such a value is a tracker's mark for a lost eye.
 MAX_POSITION_PX = 1e6
+# Keeps a duration that equals a limit from falling on either side of it by rounding.
+GUARD_S = 1e-4
 
 
 class Trace(NamedTuple):

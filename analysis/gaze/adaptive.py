@@ -1,0 +1,152 @@
+"""The default detector: segments the gaze, joins what no saccade parts, and times the edges."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from ...configs.detection import FixationSettings
+from .segments import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, best_segments, local_noise
+from .trace import GUARD_S, Trace, lost_after_s, spans_s
+
+# Faster recordings are averaged down to about this rate, so one set of constants serves them all.
+_WORKING_RATE_HZ = 60
+_MAX_PURSUIT_DEG_S = 40.0
+# A jump is measured from this much of each segment, and must stand clear of its standard error.
+_END_S = 0.15
+_JUMP_Z = 3.5
+# Segments with more flight between them stay apart, even if the gaze came back.
+_MAX_EXCURSION_S = 0.075
+# The main sequence: a saccade lasts 21 ms and 2.2 ms a degree. The eye then wobbles before it rests.
+_SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
+_SETTLING_S = 0.016
+# Where a saccade fell in a gap, each neighbour gets this share of the rest of it.
+_GAP_SHARE = 0.4
+_MIN_SEEN_SHARE = 0.25
+
+
+def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
+    """Onsets and offsets of fixation and pursuit, from a trace in degrees."""
+    lost_s = lost_after_s(trace)
+    broken = np.r_[True, lost_s > settings.bridging_limit_s + GUARD_S]
+    per_bin = max(round(1 / trace.interval_s / _WORKING_RATE_HZ), 1)
+    step_s = per_bin * trace.interval_s
+    time, position, starts = trace.time_s, np.array([trace.x, trace.y]), np.arange(len(broken))
+    if per_bin > 1:
+        tick = np.floor((time - time[0]) / step_s + 1e-3)
+        starts = np.flatnonzero(broken | (np.diff(tick, prepend=0) > 0))
+        sizes = np.diff(starts, append=len(time))
+        time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
+    noise = np.array([local_noise(axis) for axis in position])
+    segments = best_segments(time, position, noise, broken[starts], step_s)
+    stretch = np.cumsum(broken)[starts]
+    spans, jumps = _join(time, position, noise, stretch, segments, step_s, settings.merge_distance_deg)
+    first, last = starts[spans[:, 0]], np.r_[starts[1:], len(broken)][spans[:, 1]] - 1
+    onset, offset = spans_s(trace, first, last)
+    _time_saccades(*trace, lost_s, broken, first, last, jumps, step_s, onset, offset)
+    duration, seen = offset - onset, (last + 1 - first) * trace.interval_s
+    keep = (duration >= max(settings.shortest_s - GUARD_S, GUARD_S)) & (seen >= _MIN_SEEN_SHARE * duration)
+    return onset[keep], offset[keep]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _join(
+    time: NDArray,
+    position: NDArray,
+    noise: NDArray,
+    stretch: NDArray,
+    segments: NDArray,
+    step_s: float,
+    merge_distance: float,
+) -> tuple[NDArray, NDArray]:
+    """Each fixation's first and last sample, and where the saccade into it began and ended."""
+    spans, jumps = np.empty((len(segments), 2), np.int64), np.zeros((len(segments), 2, 2))
+    count, before_first, before_last, before_moves = 0, 0, 0, False
+    for row in range(len(segments)):
+        first, last, moves = segments[row, 0], segments[row, 1], segments[row, 2] > 0
+        lasts = time[last] - time[first]
+        travel = np.hypot(position[0, last] - position[0, first], position[1, last] - position[1, first])
+        if lasts + step_s < 0.04 or (moves and travel > _MAX_PURSUIT_DEG_S * lasts):
+            continue
+        joins = False
+        if count and stretch[first] == stretch[before_last]:
+            at, size = (time[before_last] + time[first]) / 2, 0.0
+            for axis in range(2):
+                values, variance = position[axis], noise[axis]
+                start, start_error = _end(time, values, variance, before_last, before_first, before_moves, at)
+                end, end_error = _end(time, values, variance, first, last, moves, at)
+                jumps[count, 0, axis], jumps[count, 1, axis] = start, end
+                size += (end - start) ** 2 / (merge_distance**2 + _JUMP_Z**2 * (start_error + end_error))
+            joins = size < 1 and (first - before_last - 1) * step_s < _MAX_EXCURSION_S
+        if not joins:
+            spans[count, 0] = first
+            count += 1
+        spans[count - 1, 1] = last
+        if not joins or moves or before_moves:
+            before_first = first
+        before_last, before_moves = last, moves
+    return spans[:count], jumps[:count]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _end(
+    time: NDArray, values: NDArray, noise: NDArray, edge: int, far: int, moves: bool, at: float
+) -> tuple[float, float]:
+    """Where the end of a segment at sample `edge` puts the gaze at time `at`, and the variance of that."""
+    n = st = sv = stt = stv = svv = 0.0
+    way = 1 if far > edge else -1
+    for i in range(edge, far + way, way):
+        if abs(time[i] - time[edge]) > _END_S + GUARD_S:
+            break
+        t, v = time[i] - at, values[i] - values[edge]
+        n, st, sv, stt, stv, svv = n + 1, st + t, sv + v, stt + t * t, stv + t * v, svv + v * v
+    prior = noise[edge] + NOISE_FLOOR
+    place, leverage, residual = sv / n, 1 / n, svv - sv * sv / n
+    if moves:
+        # The ridge keeps a few noisy samples from implying more than about 10 degrees a second.
+        spread, together = stt - st * st / n + prior / 10**2, stv - st * sv / n
+        place -= st / n * together / spread
+        leverage += (st / n) ** 2 / spread
+        residual -= together**2 / spread
+    variance = (residual + NOISE_PRIOR_SAMPLES * prior) / (n - 1 + NOISE_PRIOR_SAMPLES)
+    return values[edge] + place, variance * leverage
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _time_saccades(
+    time: NDArray,
+    x: NDArray,
+    y: NDArray,
+    interval_s: float,
+    lost_s: NDArray,
+    broken: NDArray,
+    first: NDArray,
+    last: NDArray,
+    jumps: NDArray,
+    step_s: float,
+    onset: NDArray,
+    offset: NDArray,
+) -> None:
+    """Move the edges in place to leave room for each saccade, which slow or noisy samples barely show."""
+    for k in range(1, len(first)):
+        a, b = last[k - 1], first[k]
+        if broken[a + 1 : b + 1].any():
+            continue
+        x0, y0 = jumps[k, 0, 0], jumps[k, 0, 1]
+        dx, dy = jumps[k, 1, 0] - x0, jumps[k, 1, 1] - y0
+        lasts = _SACCADE_S + _SACCADE_S_PER_DEG * min(np.hypot(dx, dy), 30.0)
+        spare = onset[k] - offset[k - 1] - lasts - _SETTLING_S
+        if spare > 0 and (lost_s[a] or lost_s[b - 1]):
+            offset[k - 1] += min(lost_s[a], _GAP_SHARE * spare)
+            onset[k] -= min(lost_s[b - 1], _GAP_SHARE * spare)
+            continue
+        # The area under the way still to go gives the saccade's midpoint to a fraction of a sample.
+        reach = int(step_s / interval_s + 0.5) - 1
+        a, b = max(a - reach, first[k - 1]), min(b + reach, last[k])
+        middle, before = time[a], 1.0
+        for i in range(a + 1, b + 1):
+            gone = ((x[i] - x0) * dx + (y[i] - y0) * dy) / (dx * dx + dy * dy + 1e-12)
+            to_go = 1 - min(max(gone, 0.0), 1.0) if i < b else 0.0
+            middle += (before + to_go) / 2 * (time[i] - time[i - 1])
+            before = to_go
+        offset[k - 1] = min(offset[k - 1] + reach * interval_s / 2, middle - lasts / 2)
+        onset[k] = max(onset[k] - reach * interval_s / 2, middle + lasts / 2 + _SETTLING_S)

@@ -1,0 +1,112 @@
+"""The likeliest division of gaze into still stretches, steadily moving ones and samples in flight.
+
+Every sample opens two hypotheses, that a fixation starts here and that pursuit does. Each follows
+the gaze with a Kalman filter per axis and learns its own noise. Dynamic programming keeps the
+cheapest account of the samples so far. Costs are minus twice the log-likelihood, so they scale with
+the noise by themselves. Positions are in degrees.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+# What a saccade, a pursuit rather than a fixation, and a sample in flight must earn.
+_SACCADE_COST = 14.0
+_PURSUIT_COST = 4.0
+_FLIGHT_COST = 9.5
+# Short fixations are rare. This extra cost falls to nothing at the usual duration.
+_BRIEF_COST = 13.0
+_USUAL_S = 0.2
+# One wild sample can cost no more than this on an axis, and does not move the filter.
+_OUTLIER_COST = 13.0
+# How far the signal wanders during a fixation, in deg^2/s. Eyelids and pupil size disturb y more.
+_DRIFT = (0.1, 0.25)
+# The variance of the speed of pursuit at its start, and how fast that grows.
+_SPEED_VARIANCE = 8.0**2
+_ACCELERATION = 200.0
+NOISE_FLOOR = 0.04**2
+# The noise around a segment counts as this many of its own samples.
+NOISE_PRIOR_SAMPLES = 5
+_NOISE_BLOCK = 30
+_HYPOTHESES = 8
+
+
+@njit(cache=True, nogil=True)
+def local_noise(values: NDArray) -> NDArray:
+    """Noise variance at each sample, from the median second difference, which ignores saccades and pursuit."""
+    variance = np.zeros(len(values))
+    bends = np.empty(min(3 * _NOISE_BLOCK, max(len(values) - 2, 0)))
+    for block in range(0, len(values) if len(bends) else 0, _NOISE_BLOCK):
+        first = max(min(block - _NOISE_BLOCK, len(values) - 2 - len(bends)), 0)
+        for i in range(len(bends)):
+            bends[i] = (values[first + i] - 2 * values[first + i + 1] + values[first + i + 2]) ** 2
+        # A second difference has six times the variance, and the median of a squared normal is 0.455.
+        variance[block : block + _NOISE_BLOCK] = np.median(bends) / (6 * 0.455)
+    return variance
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def best_segments(
+    time: NDArray, position: NDArray, noise: NDArray, broken: NDArray, step_s: float
+) -> NDArray:
+    """Rows of first sample, last sample and whether it moves. No segment runs into a `broken` sample."""
+    cost, first, moving = (
+        np.zeros(_HYPOTHESES),
+        np.zeros(_HYPOTHESES, np.int64),
+        np.zeros(_HYPOTHESES, np.int64),
+    )
+    # Per hypothesis and axis: place, speed, the three entries of their covariance, and the noise.
+    state = np.zeros((_HYPOTHESES, 2, 6))
+    # The cheapest account of the samples up to i ends with a segment from here, or with -1 for flight.
+    chosen_first, chosen_moving = np.full(len(time), -1), np.zeros(len(time), np.bool_)
+    best, alive = 0.0, 0
+    for i in range(len(time)):
+        alive, dt = (0, step_s) if broken[i] else (alive, time[i] - time[i - 1])
+        so_far = best + np.log((noise[0, i] + NOISE_FLOOR) * (noise[1, i] + NOISE_FLOOR))
+        best = so_far + _FLIGHT_COST
+        for k in range(alive):
+            spread = 1.0
+            for axis in range(2):
+                s = state[k, axis]
+                own_noise = s[5] + NOISE_FLOOR
+                pp = s[2] + dt * (2 * s[3] + dt * s[4] + _DRIFT[axis])
+                pv, vv = s[3] + dt * s[4], s[4] + moving[k] * _ACCELERATION * dt
+                s[0] += dt * s[1]
+                error, variance = position[axis, i] - s[0], pp + own_noise
+                surprise = min(error * error / variance, _OUTLIER_COST)
+                gain = 1 / variance if surprise < _OUTLIER_COST else 0.0
+                s[0] += gain * pp * error
+                s[1] += gain * pv * error
+                s[2], s[3], s[4] = pp - gain * pp * pp, pv - gain * pp * pv, vv - gain * pv * pv
+                s[5] += (surprise * own_noise - s[5]) / (NOISE_PRIOR_SAMPLES + i - first[k])
+                cost[k] += surprise
+                spread *= variance
+            cost[k] += np.log(spread)
+            total = cost[k] + _BRIEF_COST * max(1 - (time[i] - time[first[k]] + step_s) / _USUAL_S, 0.0)
+            if total < best:
+                best, chosen_first[i], chosen_moving[i] = total, first[k], moving[k] > 0
+        for moves in range(2):
+            k = alive
+            if alive < _HYPOTHESES:
+                alive += 1
+            else:
+                k = 0 if first[0] < i else 1
+                for other in range(alive):
+                    if first[other] < i and cost[other] > cost[k]:
+                        k = other
+            # Each lost sample is one more chance for a saccade to have happened.
+            cost[k] = so_far + _SACCADE_COST + moves * _PURSUIT_COST - np.log(max(dt / step_s, 1.0))
+            first[k], moving[k] = i, moves
+            for axis in range(2):
+                s = state[k, axis]
+                s[0], s[1], s[2] = position[axis, i], 0.0, noise[axis, i] + NOISE_FLOOR
+                s[3], s[4], s[5] = 0.0, moves * _SPEED_VARIANCE, noise[axis, i]
+    segments = np.empty((len(time) // 2, 3), np.int64)
+    row, i = len(segments), len(time) - 1
+    while i >= 0:
+        if chosen_first[i] >= 0:
+            row -= 1
+            segments[row, 0], segments[row, 1], segments[row, 2] = chosen_first[i], i, chosen_moving[i]
+            i = chosen_first[i]
+        i -= 1
+    return segments[row:]
