@@ -12,3 +12,5 @@ from .heart import correct_beats as correct_beats
 from .heart import detect_beats as detect_beats
 from .heart import hrv_spans as hrv_spans
 from .heart import hrv_windows as hrv_windows
+from .gaze.quality import gaze_quality as gaze_quality
+from .gaze.quality import windowed_precision as windowed_precision

@@ -1,0 +1,136 @@
+"""Accuracy, precision and loss of gaze (Niehorster et al. 2026, doi:10.3758/s13428-026-03039-4)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...core.errors import UserError
+from ...core.screen import Screen
+from .trace import sample_interval_s
+
+_BCEA_SHARE = 0.68
+
+
+class GazeQuality(NamedTuple):
+    """A figure that the samples cannot support is NaN."""
+
+    accuracy_deg: float
+    rms_s2s_deg: float
+    std_deg: float
+    bcea_deg2: float
+    # The share of the received samples that are invalid, and of the samples due that are invalid or absent.
+    invalid: float
+    loss: float
+    effective_rate_hz: float
+
+
+def gaze_quality(
+    time_s: ArrayLike,
+    x_px: ArrayLike,
+    y_px: ArrayLike,
+    screen: Screen,
+    *,
+    target_px: tuple[float, float] | None = None,
+    rate_hz: float | None = None,
+    duration_s: float | None = None,
+) -> GazeQuality:
+    """The quality of gaze while one point was looked at. The loss figures hold for any stretch.
+
+    Parameters
+    ----------
+    time_s, x_px, y_px
+        Samples in order of time, NaN where invalid.
+    target_px
+        The point. Accuracy is the angle between it and the mean direction of gaze.
+    rate_hz, duration_s
+        The tracker's nominal rate and the length of the stretch. Both are taken from the stamps unless
+        given, and then samples that are absent from either end go unnoticed.
+
+    Notes
+    -----
+    After Niehorster et al. (2026), except that no sample-to-sample step spans samples that never arrived.
+    """
+    time, azimuth, elevation = _angles(time_s, x_px, y_px, screen)
+    interval_s = _interval_s(time, rate_hz)
+    if duration_s is None:
+        duration_s = float(time[-1] - time[0]) + interval_s if len(time) else math.nan
+    valid = np.isfinite(azimuth)
+    count = int(valid.sum())
+    steps = _squared_steps(time, azimuth, elevation, interval_s)
+    steps = steps[np.isfinite(steps)]
+    azimuth, elevation = azimuth[valid], elevation[valid]
+    accuracy = math.nan
+    if count and target_px is not None:
+        gaze, target = _direction(azimuth, elevation).mean(axis=1), _direction(*screen.to_degrees(*target_px))
+        accuracy = math.degrees(math.atan2(np.linalg.norm(np.cross(gaze, target)), gaze @ target))
+    bcea = math.nan
+    if count > 2:
+        spread = math.sqrt(max(np.linalg.det(np.cov(azimuth, elevation)), 0))
+        bcea = -2 * math.pi * math.log(1 - _BCEA_SHARE) * spread
+    effective_hz = count / duration_s if duration_s > 0 else math.nan
+    return GazeQuality(
+        accuracy,
+        math.sqrt(steps.mean()) if len(steps) else math.nan,
+        math.sqrt(azimuth.var() + elevation.var()) if count > 1 else math.nan,
+        bcea,
+        1 - count / len(time) if len(time) else math.nan,
+        float(np.maximum(1 - effective_hz * interval_s, 0)) if count else 1.0,
+        effective_hz,
+    )
+
+
+def windowed_precision(
+    time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen, *, window_s: float = 0.2
+) -> tuple[float, float]:
+    """RMS-S2S and STD in degrees during free viewing: the median over a window that slides by one sample.
+
+    Most windows lie within a fixation, so saccades barely move the median (Niehorster et al. 2026).
+    Windows in which under half of the samples are valid are left out.
+    """
+    time, azimuth, elevation = _angles(time_s, x_px, y_px, screen)
+    interval_s = _interval_s(time, None)
+    if not interval_s > 0 or len(time) < (length := max(round(window_s / interval_s), 3)):
+        return math.nan, math.nan
+    mean_step = _sliding_mean(_squared_steps(time, azimuth, elevation, interval_s), length - 1)
+    variance = sum(_sliding_mean(a**2, length) - _sliding_mean(a, length) ** 2 for a in (azimuth, elevation))
+    return _median_root(mean_step), _median_root(np.asarray(variance))
+
+
+def _angles(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen) -> tuple[NDArray, ...]:
+    time, x, y = (np.asarray(values, float) for values in (time_s, x_px, y_px))
+    if not (time.ndim == 1 and time.shape == x.shape == y.shape):
+        raise UserError("Gaze quality needs time_s, x_px and y_px as equally long columns.")
+    valid = np.isfinite(x) & np.isfinite(y)
+    return time, *screen.to_degrees(np.where(valid, x, np.nan), y)
+
+
+def _interval_s(time: NDArray, rate_hz: float | None) -> float:
+    if rate_hz:
+        return 1 / rate_hz
+    return sample_interval_s(time) if len(time) > 1 else math.nan
+
+
+def _direction(azimuth_deg: NDArray, elevation_deg: NDArray) -> NDArray:
+    azimuth, elevation = np.radians(azimuth_deg), np.radians(elevation_deg)
+    return np.array(
+        [np.cos(elevation) * np.sin(azimuth), np.sin(elevation), np.cos(elevation) * np.cos(azimuth)]
+    )
+
+
+def _squared_steps(time: NDArray, azimuth: NDArray, elevation: NDArray, interval_s: float) -> NDArray:
+    steps = np.diff(azimuth) ** 2 + np.diff(elevation) ** 2
+    return np.where(np.diff(time) < 1.75 * interval_s, steps, np.nan)
+
+
+def _sliding_mean(values: NDArray, length: int) -> NDArray:
+    valid = np.isfinite(values)
+    sums, counts = (np.concatenate([[0], np.cumsum(v)]) for v in (np.where(valid, values, 0), valid))
+    sums, counts = sums[length:] - sums[:-length], counts[length:] - counts[:-length]
+    return sums / np.where(2 * counts >= length, counts, np.nan)
+
+
+def _median_root(squares: NDArray) -> float:
+    squares = squares[np.isfinite(squares)]
+    return float(np.median(np.sqrt(np.maximum(squares, 0)))) if len(squares) else math.nan
