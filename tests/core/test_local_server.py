@@ -4,11 +4,10 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from starlette.responses import PlainTextResponse
-from starlette.routing import Route
-
 from adgaze.core.errors import UserError
 from adgaze.core.local_server import serve
+from starlette.responses import PlainTextResponse
+from starlette.routing import Route
 
 
 async def echo(request):
