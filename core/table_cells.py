@@ -146,6 +146,11 @@ class TextTable:
         matches *= separator != " " or (matches > 1 and len(rows[index]) == len(rows[-1]))
         return (matches, splits, -index), separator, rows[index], index + 1, ends[index]
 
+    def drop_unfinished_row(self) -> None:
+        last = self._data.rfind(b"\n", self._start, len(self._data) - 1) + 1
+        if last and self._data.count(self.separator.encode(), last) < _extent(self.header) - 1:
+            self._data = self._data[:last]
+
     def cells(self, chosen: Sequence[int], needed: Sequence[int]) -> Cells:
         """The chosen columns. Every row must reach the `needed` ones."""
         body = pa.py_buffer(self._data)[self._start :]

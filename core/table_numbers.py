@@ -16,7 +16,8 @@ _MISSING = ["", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "null
 _OTHER = {".": ",", ",": "."}
 _GROUPING = " '’\u00a0\u202f\u2009"
 _PATTERNS = {
-    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}{_GROUPING}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?$"
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}{_GROUPING}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"(e[+-]?\d+)?$"
     for mark, other in _OTHER.items()
 }
 

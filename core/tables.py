@@ -30,6 +30,7 @@ def read_table(
     *,
     others: bool = True,
     row_numbers: bool = False,
+    cut_short: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, gzipped or XLSX table as people and spreadsheets save it.
 
@@ -45,10 +46,14 @@ def read_table(
         all their values are numbers, and otherwise as text.
     row_numbers
         Index the result by the file's own row numbers, for messages.
+    cut_short
+        Leave out an unfinished last row, as a recording that was stopped abruptly has.
     """
     path = Path(path)
     wanted = {name_key(name): name for name in (*optional, *numbers, *text)}
     source = _open(path, read_bytes(path), wanted)
+    if cut_short and isinstance(source, TextTable):
+        source.drop_unfinished_row()
     names = _column_names(path, source.header, wanted)
     if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
         found = ", ".join(cell.strip()[:40] for cell in source.header[:40] if cell.strip())

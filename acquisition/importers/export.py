@@ -1,0 +1,129 @@
+"""What every reader of another program's file returns, and its conversion to seconds and pixels."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...configs.columns import ColumnMapping
+from ...core.errors import UserError
+from ...core.screen import Screen
+from ..binocular import EYES, Binocular, Eye
+
+PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+MIN_RATE_HZ, MAX_RATE_HZ = 10, 20_000
+GIVE_SCREEN = "Give --screen-px, --screen-mm and --distance-mm (in a script, `screen`)."
+
+
+@dataclass
+class Export:
+    """Samples in the file's own units of position.
+
+    `gaze` has `time_s` and columns named as the parts of a `ColumnMapping`, such as `left_x`, with
+    truth values for validity. `ppg` has `time_s` and `ppg`.
+    """
+
+    path: Path
+    program: str
+    mapping: ColumnMapping
+    gaze: pd.DataFrame | None = None
+    ppg: pd.DataFrame | None = None
+    resolution: tuple[int, int] | None = None
+    messages: list[tuple[float, str]] = field(default_factory=list)
+
+
+def screen_of(export: Export, given: Screen | None) -> Screen | None:
+    """The given screen, at the resolution that the file states, since its positions count in that."""
+    if given is None or export.resolution in (None, (given.width_px, given.height_px)):
+        return given
+    width, height = export.resolution or (0, 0)
+    warnings.warn(
+        f"{export.path} was recorded at {width}x{height} pixels, which replaces the given "
+        f"{given.width_px}x{given.height_px}.",
+        stacklevel=2,
+    )
+    return replace(given, width_px=width, height_px=height)
+
+
+def checked_rate_hz(path: Path, time_s: NDArray) -> float:
+    """The sampling rate of times that run forward, which also catches a wrong unit."""
+    if len(time_s) < 2:
+        raise UserError(f"{path} holds too few samples. Export the samples, not only events or fixations.")
+    steps = np.diff(time_s)
+    if steps.min() < 0:
+        at = steps.argmin()
+        raise UserError(
+            f"{path}: time goes back from {time_s[at]:.6f} s to {time_s[at + 1]:.6f} s. "
+            "Export each recording as a file of its own, with its rows in order."
+        )
+    # Runs of samples, because stamps may be rounded or come in bursts.
+    run = min(len(steps), 20)
+    step = float(np.median(np.diff(time_s[::run]))) / run
+    if not 1 / MAX_RATE_HZ <= step <= 1 / MIN_RATE_HZ:
+        raise UserError(
+            f"{path} has a row every {step:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} samples a second. "
+            "Check the unit of time, and export every sample, not only fixations."
+        )
+    return 1 / step
+
+
+def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.DataFrame:
+    """The session file's gaze table: pixels from the top left, and NaN wherever an eye was lost."""
+    time_s = gaze["time_s"].to_numpy(float)
+    rate_hz = checked_rate_hz(export.path, time_s)
+    scale, shift = _transform(export, screen)
+    nothing = np.full(len(gaze), np.nan)
+
+    def eye(prefix: str) -> Eye:
+        x, y, pupil, distance = (
+            np.asarray(gaze.get(prefix + part, nothing), float) for part in ("x", "y", "pupil", "distance")
+        )
+        lost = _is_lost(x, y, export.mapping)
+        for flag in {"valid", f"{prefix}valid"} & {*gaze}:
+            lost |= ~gaze[flag].to_numpy(bool)
+        x, y = (np.where(lost, np.nan, axis * scale[i] + shift[i]) for i, axis in enumerate((x, y)))
+        return Eye(x, y, *(np.where(~lost & (size > 0), size, np.nan) for size in (pupil, distance)))
+
+    left, right = (eye(f"{side}_") for side in EYES)
+    columns = Binocular(rate_hz).columns(time_s, left, right)
+    if "x" in gaze:
+        columns["x_px"], columns["y_px"], *_ = eye("")
+    return pd.DataFrame(columns, copy=False)
+
+
+def _is_lost(x: NDArray, y: NDArray, mapping: ColumnMapping) -> NDArray:
+    lost = ~np.isfinite(x + y)
+    if mapping.lost_value is not None:
+        lost |= (x == mapping.lost_value) | (y == mapping.lost_value)
+    # Trackers write exactly (0, 0) for a lost eye. Only in whole pixels from the centre is it a real place.
+    if not (str(mapping.origin).startswith("centre") and (x[~lost] % 1 == 0).all()):
+        lost |= (x == 0) & (y == 0)
+    return lost
+
+
+def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]:
+    """The factors and offsets that turn the file's positions into pixels from the top left."""
+    units, origin = export.mapping.units, export.mapping.origin
+    if units is None or origin is None:
+        raise UserError(
+            f"{export.path} does not say how it measures gaze. In a column mapping (--columns), give units "
+            "(px, mm or share) and origin (top-left, bottom-left, centre-y-up or centre-y-down)."
+        )
+    if (units, origin) == ("px", "top-left"):
+        return np.ones(2), np.zeros(2)
+    size = (screen.width_px, screen.height_px) if screen else export.resolution
+    if size is None or (units == "mm" and screen is None):
+        unit = {"px": "pixels", "mm": "millimetres", "share": "shares of the screen"}[units]
+        raise UserError(
+            f"{export.path} gives gaze in {unit} from the {origin.partition('-y')[0]}, but not the size of "
+            f"the screen. {GIVE_SCREEN}"
+        )
+    size_px = np.array(size, float)
+    scale = np.ones(2) if units == "px" else size_px
+    if units == "mm" and screen:
+        scale = size_px / (screen.width_mm, screen.height_mm)
+    corner = {"top-left": (0, 0), "bottom-left": (0, 1)}.get(origin, (0.5, 0.5))
+    return scale * (1, -1 if origin in ("bottom-left", "centre-y-up") else 1), size_px * corner

@@ -1,0 +1,107 @@
+"""Turns a table of stimulus onsets into the trials and scenes that a live session would have logged."""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.errors import UserError, suggest
+from ...core.scenes import Layer, scene_columns
+from ...core.screen import Rect, Screen
+from ...core.session_writer import Log, log_event
+from ...core.tables import read_table
+
+KINDS = ("video", "baseline", "reading")
+_PLACEMENT = ("x_px", "y_px", "width_px", "height_px")
+
+
+class Trial(NamedTuple):
+    onset_s: float
+    offset_s: float
+    details: dict[str, Any]
+    layers: list[Layer]
+
+
+def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float) -> list[Trial]:
+    """The trials of a recording that runs from `start_s` to `end_s`, in order."""
+    extras = ("viewing", *_PLACEMENT)
+    numbers, text = ("onset_s", "offset_s", *extras), ("stimulus", "kind")
+    table = read_table(path, numbers, text, (*extras, "kind"), others=False, row_numbers=True)
+    if table.empty:
+        raise UserError(f"{path} has no rows. List each stimulus with its onset_s and offset_s.")
+    table = (
+        table.reindex(columns=[*numbers, *text]).fillna({"kind": ""}).sort_values("onset_s", kind="stable")
+    )
+    trials: list[Trial] = []
+    seen: Counter[str] = Counter()
+    for number, row in zip(table.index, table.to_dict("records"), strict=True):
+        place, stimulus = f"{path}, row {number}", row["stimulus"]
+        onset_s, offset_s = row["onset_s"], row["offset_s"]
+        kind = row["kind"].lower() or ("baseline" if stimulus.lower() == "baseline" else "video")
+        if kind not in KINDS:
+            raise UserError(f"{place}: '{kind}' is no kind of trial. {suggest(kind, KINDS)}")
+        if not offset_s > onset_s:
+            raise UserError(f"{place}: give an onset_s and a later offset_s, not {onset_s} and {offset_s}.")
+        if not (start_s - 1 <= onset_s < end_s and offset_s <= end_s + 1):
+            raise UserError(
+                f"{place}: {onset_s} to {offset_s} s is outside the recording, which runs from {start_s:.3f} "
+                f"to {end_s:.3f} s. Give seconds on the recording's own clock."
+            )
+        if kind != "baseline" and not stimulus:
+            raise UserError(f"{place}: the stimulus is empty. Give the id that it has in the study.")
+        details: dict[str, Any] = {"kind": kind, "stimulus": "" if kind == "baseline" else stimulus}
+        layers = []
+        if kind != "baseline":
+            media_time_s = 0 if kind == "video" else math.nan
+            rect = _placement(place, [row[name] for name in _PLACEMENT], screen)
+            layers = [Layer(stimulus, rect, (math.nan, math.nan), media_time_s=media_time_s)]
+        if kind == "video":
+            seen[stimulus] += 1
+            details["viewing"] = _viewing(place, row["viewing"], seen[stimulus], details, trials)
+        last = trials[-1] if trials else None
+        if last and last[:2] == (onset_s, offset_s) and kind == last.details["kind"] == "reading":
+            if any(layer.rect == layers[0].rect for layer in last.layers):
+                raise UserError(f"{place}: give each page of a spread its own {', '.join(_PLACEMENT)}.")
+            last.layers.extend(layers)
+        elif last and onset_s < last.offset_s:
+            raise UserError(f"{place}: it starts at {onset_s} s, before another ends at {last.offset_s} s.")
+        else:
+            trials.append(Trial(onset_s, offset_s, details, layers))
+    return trials
+
+
+def _placement(place: str, values: list[float], screen: Screen | None) -> Rect:
+    if all(map(math.isnan, values)):
+        return screen.rect if screen else Rect(*values)
+    if any(map(math.isnan, values)) or min(values[2:]) <= 0:
+        raise UserError(
+            f"{place}: give all of {', '.join(_PLACEMENT)}, with a positive size, or none of them."
+        )
+    return Rect(*values)
+
+
+def _viewing(place: str, given: float, count: int, details: dict[str, Any], earlier: list[Trial]) -> int:
+    viewing = count if math.isnan(given) else given
+    if viewing not in (1, 2) or any(trial.details == details | {"viewing": viewing} for trial in earlier):
+        raise UserError(
+            f"{place}: this would be viewing {viewing:g} of {details['stimulus']}. A video has one first "
+            "viewing and at most one second; remove any other."
+        )
+    return int(viewing)
+
+
+def log_trials(log: Log, trials: list[Trial], messages: list[tuple[float, str]]) -> None:
+    """Write the trials, and the recording's own messages, in order of time."""
+    events: list[tuple[float, str, str, dict[str, Any]]] = []
+    onsets = {trial.onset_s for trial in trials}
+    for number, (onset_s, offset_s, details, layers) in enumerate(trials, 1):
+        name = f"{details['kind']}-{number}"
+        events += [
+            (onset_s, "trial_start", name, details),
+            (offset_s, "trial_end", name, {"outcome": "complete"}),
+        ]
+        scenes = [(onset_s, layers)] + [(offset_s, [])] * (offset_s not in onsets)
+        log.append("scenes", scene_columns(scenes, name))
+    events += [(time_s, "message", "", {"text": text}) for time_s, text in messages]
+    for time_s, event, name, details in sorted(events, key=lambda event: event[0]):
+        log_event(log, time_s, event, name, **details)

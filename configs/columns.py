@@ -1,0 +1,48 @@
+"""A column mapping: where a table or XDF stream keeps its samples, and in what units."""
+
+from typing import Literal
+
+from pydantic import model_validator
+
+from .rig import Channel, GazeChannels
+
+
+class ColumnMapping(GazeChannels):
+    """Each column is given by its name, or by its position counted from 1."""
+
+    time: Channel | None = None
+    time_unit: Literal["s", "ms", "us", "ns"] | None = None
+    # A share runs from 0 to 1 across the screen.
+    units: Literal["px", "mm", "share"] | None = None
+    origin: Literal["top-left", "bottom-left", "centre-y-up", "centre-y-down"] | None = None
+    # What a validity column holds where the eye was found.
+    valid_values: tuple[str, ...] | None = None
+    # A number that stands for a lost position, such as -1.
+    lost_value: float | None = None
+    ppg: Channel | None = None
+    # The names of the streams, in an XDF file.
+    gaze_stream: str | None = None
+    ppg_stream: str | None = None
+
+    @model_validator(mode="after")
+    def _positions_are_pairs(self) -> "ColumnMapping":
+        for eye in ("", "left_", "right_"):
+            if (getattr(self, f"{eye}x") is None) != (getattr(self, f"{eye}y") is None):
+                raise ValueError(f"give both {eye}x and {eye}y.")
+        return self
+
+    @property
+    def gaze_columns(self) -> dict[str, Channel]:
+        """The column for each part of gaze that has one."""
+        given = {part: getattr(self, part) for part in GazeChannels.model_fields}
+        return {part: column for part, column in given.items() if column is not None}
+
+    def over(self, known: "ColumnMapping") -> "ColumnMapping":
+        """A known layout with this mapping's entries in place of its own."""
+        own = self.model_dump(exclude_none=True)
+        if self.x or self.left_x or self.right_x:
+            # Other columns need not share the layout's units.
+            known = ColumnMapping(time=known.time, time_unit=known.time_unit, ppg=known.ppg)
+        if self.time:
+            known = known.model_copy(update={"time_unit": None})
+        return known.model_copy(update=own)
