@@ -1,5 +1,78 @@
 """Commands that work on a study folder."""
 
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from .common import Simulated, StudyFolder
+
 app = typer.Typer()
+
+
+class Template(str, Enum):
+    video = "video"
+    magazine = "magazine"
+    web = "web"
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")] = Path("adgaze-demo"),
+) -> None:
+    """Rehearse, simulate and analyse one study of each kind."""
+    from ..experiment.demo import run_demo
+
+    reports = run_demo(out)
+    print("\nOpen these reports in a browser. Their data is simulated.")
+    print(*(f"  {report}" for report in reports), sep="\n")
+
+
+@app.command()
+def init(
+    folder: StudyFolder,
+    template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of study.")],
+    source: Annotated[
+        Path | None, typer.Option("--from", help="Your own PDF, or folder of pages or videos, to use.")
+    ] = None,
+) -> None:
+    """Make a complete study with example stimuli."""
+    from ..experiment.new_study import init_study
+
+    init_study(folder, template.value, source)
+    print(f'Made {folder}. Edit study.toml and rig.toml there, then try:\n  adgaze check "{folder}"')
+
+
+@app.command()
+def simulate(
+    folder: StudyFolder,
+    participants: Annotated[int, typer.Option(metavar="N", help="How many to add.")],
+    seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = 0,
+    condition: Annotated[str, typer.Option(help="Such as `home` in a magazine study.")] = "",
+) -> None:
+    """Simulate a cohort, with no window."""
+    from ..experiment.cohort import simulate
+
+    paths = simulate(folder, participants, seed=seed, condition=condition)
+    print(
+        f'Added {len(paths)} simulated sessions to {paths[0].parent}. Next:\n  adgaze analyze "{folder}" --simulated'
+    )
+
+
+@app.command()
+def analyze(
+    folder: StudyFolder,
+    simulated: Simulated = False,
+    out: Annotated[Path | None, typer.Option(help="Where to write, if not in DIR/results.")] = None,
+) -> None:
+    """Write the report and the tables."""
+    from ..analysis.pipeline import analyze
+    from ..analysis.results import write_results
+    from ..configs.study import load_study
+
+    results = analyze(load_study(folder, simulated=simulated))
+    report = write_results(results, out)
+    for problem in results.problems:
+        print(f"Left out: {problem}")
+    print(f"Wrote {report} and {len(results.tables)} tables beside it.")

@@ -88,3 +88,7 @@ class Display(Protocol):
     def pointer_px(self) -> tuple[float, float]: ...
 
     def close(self) -> None: ...
+
+
+class WindowClosed(Exception):
+    """Someone closed the participant's window."""

@@ -10,6 +10,7 @@ from .participant import Behaviour, SimulatedParticipant, still_looks
 from .stage import Stage
 
 _BUTTON, _CHOSEN, _BUTTON_TEXT = "#e9edf2", "#9cc7ee", "#14202b"
+_ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _KEYPAD = [*"1234567890", "⌫"]
 
 
@@ -126,11 +127,11 @@ def ask(
         )
     marked, chosen, entry = None, None, None
     while chosen is None or entry is None:
-        entry = stage.wait(accept=lambda entry: entry.kind != "text", onset_s=onset_s)
+        entry = stage.wait(accept=lambda _: True, onset_s=onset_s)
         assert entry is not None
         if entry.kind == "press":
             chosen = next((i for i, rect in enumerate(rects) if rect.contains(entry.x_px, entry.y_px)), None)
-        elif step := {"up": -1, "left": -1, "down": 1, "right": 1}.get(entry.value):
+        elif step := _ARROWS.get(entry.value):
             marked = (min(step, 0) if marked is None else marked + step) % len(options)
             stage.present(screen(marked))
         else:

@@ -32,7 +32,7 @@ class VirtualDisplay:
         if self._injected and self._injected[0].time_s <= until_s:
             self._now_s = max(self._now_s, self._injected[0].time_s)
             return self._injected.pop(0)
-        if math.isinf(until_s):
+        if until_s == math.inf:
             raise RuntimeError("The protocol waits for an input that the simulated participant never gives.")
         self._now_s = max(self._now_s, until_s)
         return None

@@ -1,6 +1,6 @@
 """Video files: their size, the time of every frame, their pictures and their sound."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -112,7 +112,7 @@ def _pixels(video: Video, frame: Any, size_px: tuple[int, int]) -> NDArray:
     return np.ascontiguousarray(np.rot90(pixels, video.quarter_turns))
 
 
-def read_frames(video: Video, size_px: tuple[int, int] | None = None) -> Iterator[NDArray]:
+def read_frames(video: Video, size_px: tuple[int, int] | None = None) -> Generator[NDArray]:
     """Every frame in order, upright, as rows of RGBA."""
     with _opened(video.path) as container:
         container.streams.video[0].thread_type = "AUTO"

@@ -1,5 +1,7 @@
 """Fixtures that tests of several packages use."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,3 +35,42 @@ def adgaze():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def display():
+    """A 1280 x 720 X server of our own with a window manager, as DISPLAY for this process and its children."""
+    if not (shutil.which("Xvfb") and shutil.which("openbox")):
+        pytest.skip("window tests need Xvfb and openbox")
+    quiet = {"stderr": subprocess.DEVNULL}
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **quiet) as server:
+        os.environ["DISPLAY"] = name = f":{server.stdout.readline().strip()}"
+        with subprocess.Popen(
+            ["openbox", "--startup", "echo up"], stdout=subprocess.PIPE, **quiet
+        ) as manager:
+            manager.stdout.readline()
+            yield name
+            manager.terminate()
+        server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright allows one driver per thread, so it does not outlive the test file."""
+    from adgaze.stimuli.browser import launch
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def small_video_study(tmp_path_factory):
+    """Three ads of 3 s and a baseline of 2 s. Copy it before changing it."""
+    from adgaze.experiment.new_study import init_study
+
+    folder = init_study(tmp_path_factory.mktemp("study") / "video", "video", ads=3, duration_s=3)
+    settings = folder / "study.toml"
+    settings.write_text(settings.read_text("utf-8").replace("baseline_s = 300", "baseline_s = 2"), "utf-8")
+    return folder

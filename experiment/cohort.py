@@ -1,0 +1,74 @@
+"""A simulated cohort, on the virtual clock."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count, islice
+from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed
+
+from ..acquisition.virtual import VirtualRecording
+from ..configs.rig import Rig, SimulatedGaze, SimulatedPulse, load_rig
+from ..configs.study import Study, load_study
+from ..core.errors import UserError
+from ..core.progress import track
+from .ledger import Entry, new_entry, read_ledger
+from .participant import SimulatedParticipant
+from .protocols import protocols
+from .runner import conduct, rig_for, stimulus_hashes
+from .stage import Stage
+from .virtual_display import VirtualDisplay
+
+MAX_PARTICIPANTS = 20_000
+# Fewer are done before further processes have started.
+_PARALLEL_FROM = 24
+
+
+def simulate(
+    folder: str | Path, participants: int, *, seed: int = 0, condition: str = "", rigs: Mapping[int, Rig] = {}
+) -> list[Path]:
+    """Add simulated participants to the study's `simulated` folder, and return their session files.
+
+    `rigs` gives some of them, counted from 0, devices of their own, such as a tracker that drifts.
+    """
+    if not 1 <= participants <= MAX_PARTICIPANTS or seed < 0:
+        raise UserError(f"Simulate from 1 to {MAX_PARTICIPANTS} participants, with a seed of 0 or more.")
+    study = load_study(folder, simulated=True)
+    rig = _simulated(load_rig(study.folder / "rig.toml"))
+    for protocol in protocols(study):
+        protocol.prepare(study, rig, False)
+    hashes, ledger = stimulus_hashes(study), read_ledger(study)
+    used = {entry.participant.casefold() for entry in ledger}
+    used |= {path.stem.casefold() for path in study.sessions_folder.glob("*.h5")}
+    names = (name for number in count(1) if (name := f"sim{number:03}") not in used)
+    todo = enumerate(islice(names, participants))
+
+    def run(parallel: Parallel) -> Iterator[Path]:
+        # In rounds, so that an adaptive design learns from those who came before.
+        while people := list(islice(todo, 16)):
+            jobs = []
+            for index, name in people:
+                ledger.append(entry := new_entry(study, name, ledger, seed, condition, cohort=True))
+                jobs.append(delayed(_take_part)(study, rigs.get(index, rig), entry, hashes))
+            done: list = list(parallel(jobs))  # type: ignore[arg-type]
+            ledger[-len(done) :] = [entry for entry, _ in done]
+            yield from (path for _, path in done)
+
+    with Parallel(min(cpu_count(), 8) if participants >= _PARALLEL_FROM else 1) as parallel:
+        return list(track(run(parallel), "Simulating", participants))
+
+
+def _simulated(rig: Rig) -> Rig:
+    stand_ins = {"gaze": SimulatedGaze.model_validate({}), "ppg": SimulatedPulse.model_validate({})}
+    keep = ("simulated", "none")
+    return rig.model_copy(
+        update={k: one for k, one in stand_ins.items() if getattr(rig, k).source not in keep}
+    )
+
+
+def _take_part(study: Study, rig: Rig, entry: Entry, hashes: dict[str, str]) -> tuple[Entry, Path]:
+    rig = rig_for(rig, entry, simulate_devices=True)
+    display = VirtualDisplay(rig.screen.refresh_hz or 60)
+    stage = Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
+    path = study.sessions_folder / f"{entry.participant}.h5"
+    conduct(stage, entry, hashes, lambda: VirtualRecording(path, rig, display.now, entry.seed))
+    return entry, path

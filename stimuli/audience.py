@@ -1,0 +1,29 @@
+"""The audience scores that a lab has for its video ads."""
+
+from pathlib import PurePath
+
+import pandas as pd
+
+from ..configs.study import Study
+from ..core.errors import UserError, suggest
+from ..core.tables import read_table
+from .video_study import study_videos
+
+
+def read_audience_scores(study: Study) -> pd.Series:
+    """Scores by video id. A video may be named in any letter case, with or without its file ending."""
+    assert study.config.video
+    path = study.config.video.audience_scores
+    if path is None:
+        return pd.Series(dtype=float)
+    ids = {name.casefold(): name for name in study_videos(study)[0]}
+    table = read_table(path, numbers=["score"], text=["video"]).dropna(subset="score")
+    scores = {}
+    for name, score in zip(table["video"].fillna(""), table["score"], strict=True):
+        video = ids.get(name.casefold()) or ids.get(PurePath(name).stem.casefold())
+        if video is None:
+            raise UserError(f"{path}: '{name}' is not one of the study's ads. {suggest(name, ids.values())}")
+        if video in scores:
+            raise UserError(f"{path}: '{video}' has two scores. Keep one.")
+        scores[video] = score
+    return pd.Series(scores, dtype=float)
