@@ -14,6 +14,7 @@ Samples = dict[str, NDArray]
 
 # Devices deliver in bursts, so a stream has only ended early if it has been silent for longer than this.
 _DELIVERY_S = 0.5
+NOT_CALIBRATED = {"ok": False, "failed_px": [], "error": "adgaze cannot calibrate this source."}
 
 
 class SampleLog(Log, Protocol):
@@ -50,9 +51,12 @@ class Source:
         """As `Recording.arouse`."""
 
     def calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> Future[dict[str, Any]]:
-        return finished({"ok": False, "failed_px": [], "error": "adgaze cannot calibrate this source."})
+        return finished(NOT_CALIBRATED)
 
-    def close(self, log: Log) -> None:
+    def finish(self, log: Log) -> None:
+        """Write whatever is left to say at the end of a recording."""
+
+    def release(self) -> None:
         """Let go of the device."""
 
 
@@ -99,9 +103,13 @@ class Intake:
         self._last_s[stream] = time_s[-1]
         return samples
 
-    def close(self, now_s: float) -> None:
+    def finish(self, now_s: float) -> None:
         for stream, source in self.sources.items():
             self.drain(stream, now_s)
             if now_s - self._last_s.get(stream, now_s) > source.gap_s + _DELIVERY_S:
                 log_row(self._log, "gaps", stream=stream, start_s=self._last_s[stream], end_s=now_s)
-            source.close(self._log)
+            source.finish(self._log)
+
+    def release(self) -> None:
+        for source in self.sources.values():
+            source.release()

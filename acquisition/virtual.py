@@ -14,7 +14,7 @@ from .history import History
 from .recording import CalibrationStep, RecordingStopped, Status
 from .simulated.pulse import SimulatedHeart
 from .simulated.tracker import SimulatedTracker
-from .source import Intake, Source, finished
+from .source import NOT_CALIBRATED, Intake, Source, finished
 
 
 class VirtualRecording:
@@ -72,7 +72,7 @@ class VirtualRecording:
 
     def calibrate(self, step: CalibrationStep, x_px: float = 0, y_px: float = 0) -> Future[dict[str, Any]]:
         if "gaze" not in self._sources:
-            return finished({"ok": False, "failed_px": [], "error": "The rig has no tracker."})
+            return finished(NOT_CALIBRATED)
         with self._lock:
             if step == "compute":  # what came before keeps the old offset
                 self._catch_up("gaze")
@@ -94,5 +94,5 @@ class VirtualRecording:
                 return
             self._closed = True
             with self._writer:
-                self._intake.close(self._clock())
+                self._intake.finish(self._clock())
                 self._writer.set_attrs({"status": status})

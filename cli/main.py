@@ -13,6 +13,7 @@ _MODULES = [
     "run",
     "recording",
     "importing",
+    "gaze",
     "heart",
     "rank",
 ]

@@ -90,7 +90,7 @@ class Eyes:
         duration_s[:-1] = np.minimum(duration_s[:-1], held_s)
         return origin_px, amplitude_deg, duration_s
 
-    def close(self, log: Log) -> None:
+    def finish(self, log: Log) -> None:
         last = self._plan[0][:1]
         _log_fixations(log, last, *self._saccades(last)[1:], np.array([self._seen_until_s]))
 

@@ -89,6 +89,6 @@ class SimulatedHeart(Source):
         self._logged_until_s, self._beats_s = time_s[-1], self._beats_s[following[-1] - 2 :]
         return {"time_s": time_s, "value": value}
 
-    def close(self, log: Log) -> None:
+    def finish(self, log: Log) -> None:
         changes = np.reshape(self._arousal[1:], (-1, 2))
         log.append("truth_arousal", {"start_s": changes[:, 0], "rmssd_ratio": changes[:, 1]})

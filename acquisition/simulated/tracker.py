@@ -133,5 +133,5 @@ class SimulatedTracker(Source):
                     self._offset = self._rng.uniform(*_CALIBRATED_DEG) * self._direction()
         return finished(result)
 
-    def close(self, log: Log) -> None:
-        self._eyes.close(log)
+    def finish(self, log: Log) -> None:
+        self._eyes.finish(log)

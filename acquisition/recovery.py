@@ -1,0 +1,171 @@
+"""Turns a journal into its session file, at the end of a recording or after a crash."""
+
+import errno
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import h5py
+import numpy as np
+from filelock import FileLock, Timeout
+
+from ..core.errors import UserError
+from ..core.progress import track
+from ..core.session_writer import SessionWriter
+from .journal import SUFFIX, JournalReader, journal_path
+
+# A crash tears only what was not yet synced. More than this after the last good record is damage.
+_TORN_BYTES = 256_000
+_KIND_NAMES = {"f": "number", "b": "flag", "O": "text"}
+
+
+class InUse(UserError):
+    """Another process is writing the journal."""
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """What became of one journal. `path` is its session file."""
+
+    path: Path
+    outcome: Literal["recovered", "empty", "in use", "failed"]
+    message: str
+
+
+@contextmanager
+def holding(path: Path, wait_s: float = 0) -> Iterator[None]:
+    """Claim a session file's journal. The system drops the claim if this process dies."""
+    lock_path = path.with_name(f".{path.name}.lock")
+    lock = FileLock(lock_path)
+    try:
+        lock.acquire(timeout=wait_s)
+    except Timeout:
+        raise InUse(f"{path} is being recorded right now.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        if not journal_path(path).exists():
+            with suppress(OSError):
+                lock_path.unlink()
+
+
+def _clean(value: Any) -> Any:
+    """HDF5 holds neither NULs nor the half characters that a keyboard or a file name can bring."""
+    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _calls(reader: JournalReader) -> Iterator[tuple[str, Any]]:
+    """The journal's calls, made fit to store, so that no odd value can cost a whole recording."""
+    kinds: dict[tuple[str, str], str] = {}
+    for method, arguments in reader:
+        if method == "append":
+            table, columns = arguments[0], {}
+            for name, values in arguments[1].items():
+                kind = values.dtype.kind
+                first = kinds.setdefault((table, name), kind)
+                if kind == "O" and not (joined := "".join(values)).isascii() and _clean(joined) != joined:
+                    values = np.array([_clean(text) for text in values], object)
+                fits = kind == first or (kind, first) == ("b", "f")
+                columns[name if fits else f"{name}_as_{_KIND_NAMES[kind]}"] = values
+            yield method, (table, columns)
+        elif method == "set_attrs":
+            yield method, ({name: _clean(value) for name, value in arguments[0].items()},)
+        elif method in ("add_document", "set_unit"):
+            yield method, [_clean(value) for value in arguments]
+
+
+def _holds_journal(path: Path, reader: JournalReader) -> bool:
+    """Whether every row of the journal reads back from the file unchanged."""
+    rows: Counter[str] = Counter()
+    try:
+        with h5py.File(path, "r") as opened:
+            file: Any = opened
+            for method, arguments in _calls(reader):
+                if method != "append":
+                    continue
+                table, columns = arguments
+                start = rows[table]
+                rows[table] += len(next(iter(columns.values())))
+                for name, values in columns.items():
+                    dataset, is_text = file[table][name], values.dtype.kind == "O"
+                    stored = (dataset.asstr() if is_text else dataset)[start : rows[table]]
+                    if not np.array_equal(stored, values, equal_nan=not is_text):
+                        return False
+            return all(len(column) == rows[table] for table in rows for column in file[table].values())
+    except (OSError, KeyError, TypeError):
+        return False
+
+
+def convert(path: Path) -> Recovered:
+    """Write the session file from its journal, check it, and only then delete the journal.
+
+    The caller must be `holding` the path.
+    """
+    journal = journal_path(path)
+    reader = JournalReader(journal)
+    if next(iter(reader), None) is None and reader.unread_bytes <= _TORN_BYTES:
+        journal.unlink()
+        return Recovered(path, "empty", f"{journal} ended before anything was recorded, and was removed.")
+    if not path.exists():
+        _write(path, reader)
+    elif not _holds_journal(path, reader):  # else the crash came just before the journal's removal
+        raise UserError(f"{path} exists and differs from {journal}. Move one, then run `adgaze recover`.")
+    if reader.unread_bytes > _TORN_BYTES:
+        kept = journal.rename(journal.with_name(journal.name + ".damaged"))
+        message = (
+            f"{path} holds only the start: the last {reader.unread_bytes:,} bytes of {kept} are damaged."
+        )
+        return Recovered(path, "recovered", message)
+    journal.unlink()
+    return Recovered(path, "recovered", f"Recovered {path}.")
+
+
+def _write(path: Path, reader: JournalReader) -> None:
+    needed = round(reader.path.stat().st_size * 1.2) + 2_000_000
+    try:
+        # HDF5 copes badly with a disk that fills under it.
+        if shutil.disk_usage(path.parent).free < needed:
+            raise OSError(errno.ENOSPC, "not enough free space")
+        with SessionWriter(path) as writer:
+            writer.set_attrs({"status": "recovered"})  # unless the journal goes on to say how it ended
+            for method, arguments in _calls(reader):
+                getattr(writer, method)(*arguments)
+            writer.finish()
+            if not _holds_journal(writer.temporary, reader):
+                raise OSError(errno.EIO, "it read back differently")
+    except (OSError, RuntimeError) as error:
+        raise UserError(
+            f"{path} could not be written ({getattr(error, 'strerror', None) or error}). What was recorded "
+            f"is safe in {reader.path.name}. See that the disk has {needed / 1e6:.0f} MB free, "
+            f"then run `adgaze recover` on {path.parent}."
+        ) from error
+
+
+def recover(path: str | Path, wait_s: float = 0) -> Recovered:
+    """Turn the journal of one session file into that file, unless it is still being written."""
+    path = Path(path)
+    try:
+        with holding(path, wait_s):
+            if journal_path(path).exists():
+                return convert(path)
+            return Recovered(path, "recovered" if path.exists() else "empty", f"{path} has no journal left.")
+    except InUse as error:
+        return Recovered(path, "in use", f"{error} It was left alone.")
+    except (UserError, OSError) as error:
+        return Recovered(path, "failed", str(error))
+
+
+def recover_folder(folder: str | Path) -> list[Recovered]:
+    """Recover every journal under a folder. One that fails does not hold up the others."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise UserError(
+            f"{folder} is not a folder. Name the study folder, or the one that was recorded into."
+        )
+    journals = sorted(path for path in folder.rglob(f"*.h5{SUFFIX}") if not path.name.startswith("._"))
+    return [recover(journal.with_suffix("")) for journal in track(journals, "Recovering")]

@@ -1,0 +1,45 @@
+"""Commands that work with the devices and their recordings, outside a study."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import UserError
+
+app = typer.Typer()
+
+RigFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The rig file. Without one, devices are simulated.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Chooses the simulated person.")]
+
+
+@app.command()
+def record(
+    seconds: Annotated[float, typer.Option(help="How long to record.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.h5", help="The new session file.")],
+    rig: RigFile = None,
+    seed: Seed = 0,
+) -> None:
+    """Record gaze and pulse, with no study."""
+    from ..acquisition.record import record
+
+    for warning in record(out, seconds, rig, seed):
+        typer.echo(f"Warning: {warning}", err=True)
+    print(f"Recorded {seconds:g} s{'' if rig else ' of simulated gaze and pulse'} to {out}.")
+
+
+@app.command()
+def recover(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder to search.")]) -> None:
+    """Turn each journal that a crash left behind into its session file."""
+    from ..acquisition.recovery import recover_folder
+
+    results = recover_folder(folder)
+    for result in results:
+        if result.outcome != "failed":
+            print(result.message)
+    if not results:
+        print(f"Nothing to recover under {folder}.")
+    if failures := [result.message for result in results if result.outcome == "failed"]:
+        raise UserError("\n".join(failures))
