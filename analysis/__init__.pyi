@@ -14,3 +14,10 @@ from .heart import hrv_spans as hrv_spans
 from .heart import hrv_windows as hrv_windows
 from .gaze.quality import gaze_quality as gaze_quality
 from .gaze.quality import windowed_precision as windowed_precision
+from .divergence.index import gaze_divergence as gaze_divergence
+from .divergence.index import igdi_by_video as igdi_by_video
+from .divergence.regression import audience_regression as audience_regression
+from .gaze.detect import detect_events as detect_events
+from .gaze.detect import detect_fixations as detect_fixations
+from .gaze.recordings import fixations_by_recording as fixations_by_recording
+from .gaze.detect import FixationSettings as FixationSettings

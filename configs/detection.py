@@ -2,9 +2,12 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from .model import Model
+
+_ONLY_FOR = dict.fromkeys(("velocity_deg_s", "velocity_window_s", "merge_gap_s", "median_samples"), "ivt")
+_ONLY_FOR["dispersion_deg"] = "idt"
 
 
 class FixationSettings(Model):
@@ -32,6 +35,15 @@ class FixationSettings(Model):
         if value % 2 == 0:
             raise ValueError(f"a centred median needs an odd number of samples, not {value}.")
         return value
+
+    @model_validator(mode="after")
+    def _thresholds_apply(self) -> "FixationSettings":
+        for name, method in _ONLY_FOR.items():
+            if method != self.method and getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(
+                    f"{name} has no effect unless the method is {method}. Choose that, or leave it out."
+                )
+        return self
 
     @property
     def bridging_limit_s(self) -> float:

@@ -1,6 +1,7 @@
-"""Gaze with known fixations, made without any of the product's code."""
+"""Gaze with known truth, made without any of the product's code."""
 
 import numpy as np
+import pandas as pd
 
 
 def planted_gaze(
@@ -36,3 +37,38 @@ def _inward(start, length, rng):
     if np.hypot(*start) + length > 12:
         angle = np.arctan2(*-start[::-1]) + rng.normal(0, 0.4)
     return length * np.array([np.cos(angle), np.sin(angle)])
+
+
+def planted_cohort(viewers=16, seconds=30.0, share=0.3, *, video=0, seed=0, rate_hz=60, lost=0.05):
+    """Two viewings of a video whose gaze scatters for `share` of the time, as a table of samples.
+
+    `video` fixes the scenes and `seed` the people, who differ in offset, lag and how often they stray.
+    """
+    scenes, rng = np.random.default_rng([video, 1]), np.random.default_rng([video, seed, 2])
+    time = np.arange(round(seconds * rate_hz)) / rate_hz
+    count = int(np.ceil(seconds / 1.5))
+    target = scenes.normal((960, 540), (130, 80), (count, 2))
+    spread = scenes.uniform(20, 70, count)
+    spread[scenes.permutation(count)[: round(share * count)]] *= 7
+    paths = []
+    for _ in range(viewers):
+        offset, lag, strays = rng.normal(0, 20, 2), rng.uniform(0.1, 0.3), rng.beta(1, 12)
+        for _ in range(2):
+            onsets = np.r_[0, np.cumsum(rng.gamma(4, 0.09, int(seconds * 5) + 9))]
+            scene = np.clip((onsets - lag) / 1.5, 0, count - 1).astype(int)
+            away = np.where(rng.random(len(onsets)) < strays, 300, spread[scene])
+            places = target[scene] + offset + away[:, None] * rng.normal(size=(len(onsets), 2))
+            fixation = np.searchsorted(onsets, time, "right") - 1
+            path = places[fixation] + rng.normal(0, 6, (len(time), 2))
+            path[(rng.random(len(onsets)) < lost)[fixation]] = np.nan
+            paths.append(path)
+    x, y = np.concatenate(paths).T
+    return pd.DataFrame(
+        {
+            "participant": np.repeat([f"p{one:04}" for one in range(viewers)], 2 * len(time)),
+            "viewing": np.tile(np.repeat([1, 2], len(time)), viewers),
+            "time_s": np.tile(time, 2 * viewers),
+            "x_px": x,
+            "y_px": y,
+        }
+    )

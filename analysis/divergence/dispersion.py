@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.progress import track
-from .null import null_sums
-from .windows import Gaze, distance_sums, in_cells, sample_counts
+from .null import Cloud, null_sums
+from .windows import Cells, distance_sums, sample_counts
 
 _CHUNK_WINDOWS = 120
 # Roughly a second's work, from which threads and a progress bar pay.
@@ -29,31 +29,36 @@ class Dispersions(NamedTuple):
     curves: NDArray
 
 
-def dispersions(a: Gaze, b: Gaze, group_of: NDArray, weights: NDArray, windows: int) -> Dispersions:
-    """Between two viewings, or within one if `a is b`. Each row of `weights` says how often each group counts."""
+class Side(NamedTuple):
+    """One viewing, arranged for the windows and for the threshold."""
+
+    cells: Cells
+    cloud: Cloud
+
+
+def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions:
+    """Between two viewings, or within one if `a is b`. A row of `weights` says how often each group counts."""
     # A group drawn twice is not paired with its own copy, which would pass for close agreement.
     pair_weights = weights[:, :, None] * weights[:, None, :]
     diagonal = np.arange(weights.shape[1])
     pair_weights[:, diagonal, diagonal] = weights
     pair_weights = pair_weights.reshape(len(weights), -1).T
-    threshold = _ratio(*(part.ravel() @ pair_weights for part in null_sums(a, b, group_of, windows)))
-    cells_a = in_cells(a, group_of, windows)
-    cells_b = cells_a if a is b else in_cells(b, group_of, windows)
+    threshold = _ratio(*(part.ravel() @ pair_weights for part in null_sums(a.cloud, b.cloud)))
     every = -(-windows // _KEPT_WINDOWS)
 
     def chunk(start: int) -> tuple[NDArray, ...]:
         stop = min(start + _CHUNK_WINDOWS, windows)
-        in_a, in_b = sample_counts(cells_a, start, stop), sample_counts(cells_b, start, stop)
+        in_a, in_b = sample_counts(a.cells, start, stop), sample_counts(b.cells, start, stop)
         pairs = (in_a @ weights.T) * (in_b @ weights.T) - (in_a * in_b) @ (weights**2 - weights).T
         if a is b:
             pairs -= in_a @ weights.T
-        sums = distance_sums(cells_a, cells_b, start, stop).reshape(stop - start, -1)
+        sums = distance_sums(a.cells, b.cells, start, stop).reshape(stop - start, -1)
         curves = _ratio(sums @ pair_weights, pairs)
         kept = curves[-start % every :: every].astype(np.float32)
         return curves[:, 0].copy(), (curves > threshold).sum(axis=0), (pairs > 0).sum(axis=0), kept
 
     starts = range(0, windows, _CHUNK_WINDOWS)
-    if 9 * len(a.x) * len(b.x) / windows < _MANY_PAIRS:
+    if 9 * len(a.cells.x) * len(b.cells.x) / windows < _MANY_PAIRS:
         chunks = [chunk(start) for start in starts]
     else:
         with ThreadPoolExecutor(os.cpu_count()) as pool:

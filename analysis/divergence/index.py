@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .dispersion import dispersions
+from ...core.errors import UserError
+from ...core.progress import track
+from .dispersion import Side, dispersions
+from .null import as_cloud, place_knots
 from .resampling import RELIABILITY_COLUMNS, interval, plan_draws, reliability_rows
-from .samples import Viewings, read_viewings
-from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze
+from .samples import COLUMNS, Viewings, read_viewings, require_columns
+from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, in_cells
 
 # Each index, and the ending that its other columns carry.
 INDICES = {"igdi": "", "igdi_within_1": "_within_1", "igdi_within_2": "_within_2"}
@@ -45,7 +48,8 @@ class Divergence:
         peak_deg`.
     reliability
         By `index` and number of `viewers`: `reliability` (the correlation between two panels' dispersion
-        curves), `igdi_sd` (the index's spread across panels) and `projected` (beyond half the viewers).
+        curves), `igdi_mean` and `igdi_sd` (the index across panels, up to the viewers at hand) and
+        `projected` (True beyond half the viewers, where no two disjoint panels exist).
     """
 
     windows: pd.DataFrame
@@ -83,18 +87,29 @@ def gaze_divergence(
     ----------
     Christoforou, Christou-Champi, Constantinidou and Theodorou (2015), doi:10.3389/fpsyg.2015.00579.
     """
+    if resamples != 0 and not 50 <= resamples <= 10_000:
+        raise UserError(f"resamples must be 0, or from 50 to 10000, not {resamples}.")
+    if px_per_deg is not None and not 0 < px_per_deg < np.inf:
+        raise UserError(f"The pixels in a degree must be a positive number, not {px_per_deg}.")
     rng = np.random.default_rng(seed)
     viewings = read_viewings(samples, duration_s, rng)
     deg_per_px = 1 / px_per_deg if px_per_deg else np.nan
     windows: dict[str, NDArray] = {"start_s": (np.arange(viewings.windows) * STEP_S).round(2)}
     summary: dict[str, Any] = {}
     passages, reliability = [], []
+    knots = place_knots(viewings.first, viewings.second)
+    # Where everyone has both viewings, the three indices share two sides.
+    sides: dict[int, Side] = {}
     for (name, end), (a, b, viewers) in zip(INDICES.items(), _comparisons(viewings), strict=True):
         dispersion, threshold = np.full(viewings.windows, np.nan), np.nan
         igdi = low = high = np.nan
         if not (reason := _obstacle(name, viewers, viewings.windows)):
             plan = plan_draws(viewers, resamples, rng)
-            found = dispersions(a, b, plan.group_of, plan.weights, viewings.windows)
+            for gaze in (a, b):
+                if id(gaze) not in sides:
+                    layout = gaze, plan.group_of, viewings.windows
+                    sides[id(gaze)] = Side(in_cells(*layout), as_cloud(*layout, knots))
+            found = dispersions(sides[id(a)], sides[id(b)], plan.weights, viewings.windows)
             dispersion = found.dispersion
             if np.isfinite(dispersion).sum() < 2:
                 reason = "fewer than two windows hold a pair of samples"
@@ -130,6 +145,29 @@ def gaze_divergence(
         pd.DataFrame(passages, columns=pd.Index(_PASSAGE_COLUMNS)),
         pd.DataFrame(reliability, columns=pd.Index(RELIABILITY_COLUMNS)),
     )
+
+
+def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
+    """A row for each `video` in the samples, with its `Divergence.summary` and a `note` for the reader.
+
+    The options are those of `gaze_divergence`, other than the duration.
+    """
+    require_columns(samples, ("video", *COLUMNS))
+    if samples.empty:
+        raise UserError("There is no gaze on any video.")
+    if (samples["video"].isna() | (samples["video"] == "")).any():
+        raise UserError("Some rows have no video. Fill in that column on every row.")
+    videos = samples.groupby("video", sort=False, observed=True)
+    rows = []
+    for video, own in track(videos, "Measuring divergence", videos.ngroups):
+        try:
+            summary = gaze_divergence(own, **options).summary
+        except UserError as error:
+            raise UserError(f"video {video}: {error}") from error
+        notes = [summary[f"reason{end}"] for end in INDICES.values()]
+        notes.append("tightly watched, whatever the index" if summary["tightly_watched"] else "")
+        rows.append({"video": video, **summary, "note": "; ".join(dict.fromkeys(filter(None, notes)))})
+    return pd.DataFrame(rows)
 
 
 def _comparisons(viewings: Viewings) -> list[tuple[Gaze, Gaze, int]]:

@@ -6,60 +6,73 @@ its mean projection over all directions, and along one direction the mean distan
 two cumulative histograms. The cost therefore grows with the samples, not with their pairs.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .windows import STEPS_PER_WINDOW, Gaze
+from .windows import STEPS_PER_WINDOW, Gaze, per_window
 
 _DIRECTIONS = 24
 _KNOTS = 512
+_ANGLES = (np.arange(_DIRECTIONS) + 0.5) * np.pi / _DIRECTIONS
+_AXES = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_PROJECTION_TO_DISTANCE = np.pi / 2 / _DIRECTIONS
 
 
-def null_sums(a: Gaze, b: Gaze, group_of: NDArray, windows: int) -> tuple[NDArray, NDArray]:
-    """Expected sum of distances and number of pairs, by two groups, both times the same constant."""
-    every = max(len(a.x) // 2000, 1)
-    x, y = (np.concatenate([one[::every], other[::every]]) for one, other in ((a.x, b.x), (a.y, b.y)))
-    angles = (np.arange(_DIRECTIONS) + 0.5) * np.pi / _DIRECTIONS
-    axes = np.column_stack([np.cos(angles), np.sin(angles)])
-    # Even knots span nearly all of the gaze. One wide cell at each end takes the strays.
-    along = np.sort(axes.astype(np.float32) @ np.array([x, y]))
-    low, high = (along[:, at].astype(float) for at in (len(x) // 500, -1 - len(x) // 500))
-    reach = 1 + 1.5 * max(float(np.abs(axis).max()) for axis in (a.x, a.y, b.x, b.y))
+class Cloud(NamedTuple):
+    """One viewing's samples by group of viewers. A sample weighs as much as the windows that hold it."""
+
+    weight: NDArray
+    # The weight below each cell of each direction, and those cells' widths.
+    below: NDArray
+    widths: NDArray
+    # What to add within a viewing, where a viewer's own samples come from one window together.
+    own_sum: NDArray
+    own_pairs: NDArray
+
+
+def place_knots(first: Gaze, second: Gaze) -> NDArray:
+    """Per direction, even knots across nearly all of the gaze. One wide cell at each end takes the strays."""
+    extents, reach = [], 1.0
+    for axis in (np.r_[first.x, second.x, 0], np.r_[first.y, second.y, 0]):
+        axis.sort()
+        extents.append(axis[[len(axis) // 500, -1 - len(axis) // 500]])
+        reach += 1.01 * max(-axis[0], axis[-1])
+    corners = _AXES[:, :, None] * np.array(extents)
+    low, high = corners.min(axis=2).sum(axis=1), corners.max(axis=2).sum(axis=1)
     knots = np.linspace(low, np.maximum(high, low + 1e-6 * reach), _KNOTS - 2, axis=1)
-    knots = np.pad(knots, ((0, 0), (1, 1)), constant_values=(-reach, reach))
-    widths = (np.diff(knots) * np.pi / 2 / _DIRECTIONS).ravel()
-
-    below_a, weight_a, own = _describe(a, group_of, windows, axes, knots)
-    below_b, weight_b, _ = (
-        (below_a, weight_a, own) if a is b else _describe(b, group_of, windows, axes, knots)
-    )
-    # Two points are separated by each cell that has just one of them below it.
-    sums = (below_a * widths) @ (weight_b[:, None] - below_b).T
-    sums += ((weight_a[:, None] - below_a) * widths) @ below_b.T
-    pairs = np.outer(weight_a, weight_b)
-    if a is b:
-        # A viewer's own samples are not independent: they come from one window together.
-        independent_sum, independent_pairs, own_sum, own_pairs = own.T
-        occupied = np.convolve(np.bincount(a.step), np.ones(STEPS_PER_WINDOW))[STEPS_PER_WINDOW - 1 :]
-        drawn = np.count_nonzero(occupied[:windows])
-        sums += np.diag(drawn * own_sum - independent_sum * np.pi / 2 / _DIRECTIONS)
-        pairs += np.diag(drawn * own_pairs - independent_pairs)
-    return sums, pairs
+    return np.pad(knots, ((0, 0), (1, 1)), constant_values=(-reach, reach))
 
 
-def _describe(
-    gaze: Gaze, group_of: NDArray, windows: int, axes: NDArray, knots: NDArray
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Per group: the weight below each cell, the whole weight, and the sums over viewers' own pairs."""
+def as_cloud(gaze: Gaze, group_of: NDArray, windows: int, knots: NDArray) -> Cloud:
     groups = int(group_of[-1]) + 1
     below, weight, own = np.zeros((groups, _DIRECTIONS, _KNOTS - 1)), np.zeros(groups), np.zeros((groups, 4))
     # NumPy sorts 16-bit keys in linear time.
     order = np.argsort(gaze.viewer.astype(np.min_scalar_type(len(group_of))), kind="stable")
     bounds = np.r_[0, np.cumsum(np.bincount(gaze.viewer, minlength=len(group_of)))]
     step, x, y = gaze.step[order], gaze.x[order], gaze.y[order]
-    _add_paths(step, x, y, bounds, group_of, windows, axes, knots, below, weight, own)
-    return below.reshape(groups, -1), weight, own
+    _add_paths(step, x, y, bounds, group_of, windows, _AXES, knots, below, weight, own)
+    independent_sum, independent_pairs, own_sum, own_pairs = own.T
+    # Only windows that hold some gaze are drawn.
+    drawn = np.count_nonzero(per_window(gaze.step, windows))
+    return Cloud(
+        weight,
+        below.reshape(groups, -1),
+        np.diff(knots).ravel() * _PROJECTION_TO_DISTANCE,
+        drawn * own_sum - independent_sum * _PROJECTION_TO_DISTANCE,
+        drawn * own_pairs - independent_pairs,
+    )
+
+
+def null_sums(a: Cloud, b: Cloud) -> tuple[NDArray, NDArray]:
+    """Expected sum of distances and number of pairs, by two groups, both times the same constant."""
+    # Two points are separated by each cell that has just one of them below it.
+    sums = (a.below * a.widths) @ (b.weight[:, None] - b.below).T
+    sums += ((a.weight[:, None] - a.below) * a.widths) @ b.below.T
+    pairs = np.outer(a.weight, b.weight)
+    return (sums + np.diag(a.own_sum), pairs + np.diag(a.own_pairs)) if a is b else (sums, pairs)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

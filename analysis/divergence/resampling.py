@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from .dispersion import Dispersions
 
-MIN_VIEWERS = 4
+_MIN_VIEWERS = 5
 # More viewers than this are resampled in random groups, which bounds time and memory.
 _MAX_GROUPS = 32
 _SPLITS = 40
-RELIABILITY_COLUMNS = ["index", "viewers", "reliability", "igdi_sd", "projected"]
+RELIABILITY_COLUMNS = ["index", "viewers", "reliability", "igdi_mean", "igdi_sd", "projected"]
 
 
 class Plan(NamedTuple):
@@ -25,7 +24,7 @@ class Plan(NamedTuple):
 
 
 def plan_draws(viewers: int, resamples: int, rng: np.random.Generator) -> Plan:
-    if not resamples or viewers < MIN_VIEWERS:
+    if not resamples or viewers < _MIN_VIEWERS:
         return Plan(np.zeros(viewers, np.int64), np.ones((1, 1)), 0, np.empty(0, int))
     groups = min(viewers, _MAX_GROUPS)
     rows = [np.ones((1, groups)), rng.multinomial(groups, np.full(groups, 1 / groups), resamples)]
@@ -38,15 +37,18 @@ def plan_draws(viewers: int, resamples: int, rng: np.random.Generator) -> Plan:
 
 
 def interval(plan: Plan, found: Dispersions) -> tuple[float, float]:
-    """A 95% interval for the index."""
-    draws = found.igdi[1 : 1 + plan.resamples]
-    draws = draws[np.isfinite(draws)]
-    if len(draws) < 2:
+    """A 95% interval for the index that panels of this size give on average.
+
+    Resampling adds noise to the dispersion curve, which shifts the index. Percentiles would carry that
+    shift, so only the spread is used.
+    """
+    if not plan.resamples:
         return np.nan, np.nan
     from scipy.special import stdtrit
 
-    margin = stdtrit(plan.weights.shape[1] - 1, 0.975) * draws.std(ddof=1)
-    return max(float(found.igdi[0] - margin), 0.0), min(float(found.igdi[0] + margin), 1.0)
+    margin = stdtrit(plan.weights.shape[1] - 1, 0.975) * _standard_error(plan, found)
+    low, high = np.clip([found.igdi[0] - margin, found.igdi[0] + margin], 0, 1)
+    return float(low), float(high)
 
 
 def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
@@ -56,16 +58,28 @@ def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
     for at, size in enumerate(plan.panel_groups):
         first = 1 + plan.resamples + 2 * _SPLITS * at
         one, other = slice(first, first + _SPLITS), slice(first + _SPLITS, first + 2 * _SPLITS)
-        correlation = pd.Series(_correlations(found.curves[:, one], found.curves[:, other])).mean()
-        sd = np.sqrt(pd.Series((found.igdi[one] - found.igdi[other]) ** 2).mean() / 2)
-        rows.append((name, round(size * viewers / groups), correlation, sd, False))
+        correlation = _mean(_correlations(found.curves[:, one], found.curves[:, other]))
+        mean = _mean(found.igdi[one.start : other.stop])
+        sd = np.sqrt(_mean((found.igdi[one] - found.igdi[other]) ** 2) / 2)
+        rows.append((name, round(size * viewers / groups), correlation, mean, sd, False))
     if rows:
-        _, half, correlation, sd, _ = rows[-1]
+        half, correlation = rows[-1][1], np.maximum(rows[-1][2], 0)
         for size in (viewers, 3 * viewers // 2, 2 * viewers, 3 * viewers, 4 * viewers):
-            times, positive = size / half, np.maximum(correlation, 0)
-            spearman_brown = times * positive / (1 + (times - 1) * positive)
-            rows.append((name, size, spearman_brown, sd / np.sqrt(times), True))
+            spearman_brown = size * correlation / (half + (size - half) * correlation)
+            # The index counts threshold crossings, so its spread follows no simple law that could be projected.
+            index = (found.igdi[0], _standard_error(plan, found)) if size == viewers else (np.nan, np.nan)
+            rows.append((name, size, spearman_brown, *index, True))
     return rows
+
+
+def _standard_error(plan: Plan, found: Dispersions) -> float:
+    draws = found.igdi[1 : 1 + plan.resamples]
+    return np.sqrt(_mean((draws - _mean(draws)) ** 2))
+
+
+def _mean(values: NDArray) -> float:
+    known = values[np.isfinite(values)]
+    return float(known.mean()) if len(known) else np.nan
 
 
 def _correlations(one: NDArray, other: NDArray) -> NDArray:

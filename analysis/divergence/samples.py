@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.errors import UserError
 from ..gaze.trace import MAX_POSITION_PX, sample_interval_s
-from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze
+from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, per_window
 
 COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")
 MAX_DURATION_S = 4 * 3600
@@ -28,10 +28,14 @@ class Viewings(NamedTuple):
 
 def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.random.Generator) -> Viewings:
     """Viewers are numbered at random, so that neighbouring numbers make a random group."""
-    _check(samples)
+    require_columns(samples, COLUMNS)
+    if "video" in samples and len(videos := samples["video"].unique()) > 1:
+        raise UserError(
+            f"The samples are of several videos ({videos[0]}, {videos[1]}). Pass one video's rows at a time."
+        )
     viewer, names = pd.factorize(samples["participant"], sort=True)
     viewing, time, x, y = (_numbers(samples, name) for name in COLUMNS[1:])
-    if (viewer < 0).any():
+    if (viewer < 0).any() or "" in names:
         raise UserError("Some rows have no participant. Fill in that column on every row.")
     if (odd := (viewing != 1) & (viewing != 2)).any():
         raise UserError(f"viewing must be 1 or 2, not {viewing[odd][0]:g}. Keep the first two viewings only.")
@@ -63,21 +67,17 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
 
     first, second = (gaze(np.flatnonzero(valid & (viewing == which))) for which in (1, 2))
     # Counting the rows sees samples marked lost; counting by the clock sees rows that are absent.
-    received = _per_window(step[inside].astype(np.int32), windows)
+    received = per_window(step[inside].astype(np.int32), windows)
     paths = np.count_nonzero(np.bincount(path[inside]))
     by_clock = paths * np.floor(WINDOW_S / interval_s + 0.01) if interval_s else 0
     expected = np.maximum(np.maximum(received, by_clock), 1)
-    coverage = (_per_window(first.step, windows) + _per_window(second.step, windows)) / expected
+    coverage = (per_window(first.step, windows) + per_window(second.step, windows)) / expected
     return Viewings(first, second, len(names), windows, duration_s, coverage)
 
 
-def _check(samples: pd.DataFrame) -> None:
-    if missing := [name for name in COLUMNS if name not in samples]:
-        raise UserError(f"The samples have no column {', '.join(missing)}. iGDI needs {', '.join(COLUMNS)}.")
-    if "video" in samples and len(videos := samples["video"].unique()) > 1:
-        raise UserError(
-            f"The samples are of several videos ({videos[0]}, {videos[1]}). Pass one video's rows at a time."
-        )
+def require_columns(samples: pd.DataFrame, names: tuple[str, ...]) -> None:
+    if missing := [name for name in names if name not in samples]:
+        raise UserError(f"There is no column {' or '.join(missing)}. iGDI needs {', '.join(names)}.")
 
 
 def _numbers(samples: pd.DataFrame, name: str) -> NDArray:
@@ -98,8 +98,3 @@ def _interval_s(path: NDArray, time: NDArray) -> float:
             "Check that time_s is in seconds."
         )
     return interval_s
-
-
-def _per_window(step: NDArray, windows: int) -> NDArray:
-    by_step = np.bincount(step, minlength=windows + STEPS_PER_WINDOW - 1)
-    return np.convolve(by_step, np.ones(STEPS_PER_WINDOW), "valid")[:windows]

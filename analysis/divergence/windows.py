@@ -47,6 +47,12 @@ def in_cells(gaze: Gaze, group_of: NDArray, windows: int) -> Cells:
     return Cells(gaze.x, gaze.y, bounds, groups)
 
 
+def per_window(step: NDArray, windows: int) -> NDArray:
+    """How many of these samples each window holds."""
+    by_step = np.bincount(step, minlength=windows + STEPS_PER_WINDOW - 1)
+    return np.convolve(by_step, np.ones(STEPS_PER_WINDOW), "valid")[:windows]
+
+
 def sample_counts(cells: Cells, start: int, stop: int) -> NDArray:
     """Samples by window and group."""
     bounds = cells.bounds[start * cells.groups : (stop + STEPS_PER_WINDOW - 1) * cells.groups + 1]

@@ -20,7 +20,7 @@ _MAX_EXCURSION_S = 0.075
 _SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
 _SETTLING_S = 0.016
 # Where a saccade fell in a gap, each neighbour gets this share of the rest of it.
-_GAP_SHARE = 0.4
+_GAP_SHARE = 1 / 3
 _MIN_SEEN_SHARE = 0.25
 
 

@@ -88,15 +88,15 @@ def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) 
 def _on_own_scale(trace: Trace) -> tuple[NDArray, NDArray]:
     """Positions in a unit near a degree, which is all that the adaptive method asks.
 
-    In free viewing, a quarter of all 300 ms steps exceed about 5 degrees. Where the gaze hardly moves,
+    In free viewing, a tenth of all 300 ms steps exceed about 9 degrees. Where the gaze hardly moves,
     the unit is kept well above the noise.
     """
     every = max(round(1 / 60 / trace.interval_s), 1)
     x, y = trace.x[::every].copy(), trace.y[::every].copy()
     lag = min(round(0.3 / every / trace.interval_s), len(x) - 1)
-    step = np.quantile(np.hypot(x[lag:] - x[: len(x) - lag], y[lag:] - y[: len(y) - lag]), 0.75)
+    step = np.quantile(np.hypot(x[lag:] - x[: len(x) - lag], y[lag:] - y[: len(y) - lag]), 0.9)
     noise = np.sqrt(np.median(local_noise(x) + local_noise(y)))
-    unit = max(step / 5, 2 * noise) or 1.0
+    unit = max(step / 9, 3 * noise) or 1.0
     return trace.x / unit, trace.y / unit
 
 

@@ -49,7 +49,7 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     if steps[worst := steps.argmin()] < -MAX_BACKSTEP_S:
         raise UserError(
             f"time_s goes back from {time[worst]:g} to {time[worst + 1]:g}. Sort the rows by time or, "
-            "if they hold several recordings, tell those apart in a participant or trial column."
+            "if they hold several recordings, tell those apart in a participant, video or viewing column."
         )
     if steps[worst] < 0:
         order = np.argsort(time, kind="stable")
@@ -61,7 +61,25 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
             "Check that time_s is in seconds and has not been rounded."
         )
     valid = (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
-    return Trace(time[valid], x[valid], y[valid], interval_s)
+    trace = Trace(time[valid], x[valid], y[valid], interval_s)
+    if steps[worst] <= 0:
+        _refuse_interleaved(trace)
+    return trace
+
+
+def _refuse_interleaved(trace: Trace) -> None:
+    """Coarse stamps repeat too, but then samples that share one lie no further apart than others."""
+    repeats = np.diff(trace.time_s) == 0
+    firsts = np.flatnonzero(~repeats) + 1
+    if len(firsts) < 10 or repeats.mean() < 0.3:
+        return
+    within = np.median(np.hypot(np.diff(trace.x), np.diff(trace.y))[repeats])
+    across = np.hypot(np.diff(trace.x[firsts]), np.diff(trace.y[firsts]))
+    if within > 3 * np.quantile(across, 0.6):
+        raise UserError(
+            "Rows with the same time_s lie far apart, as if they held several recordings or both eyes. "
+            "Tell recordings apart in a participant column, and give one point of gaze for both eyes."
+        )
 
 
 def lost_after_s(trace: Trace) -> NDArray:

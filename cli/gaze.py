@@ -1,0 +1,124 @@
+"""The commands for fixations and gaze divergence."""
+
+import sys
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..core.errors import UserError
+from .common import DistanceMm, Files, Out, ScreenMm, ScreenPx, emit, parse_screen
+from .importing import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer()
+
+_IGDI_COLUMNS = [
+    *("file", "video", "igdi", "igdi_within_1", "igdi_within_2"),
+    *("threshold_px", "threshold_within_1_px", "threshold_within_2_px"),
+    *("igdi_low", "igdi_high", "igdi_weighted_px", "mean_dispersion_px", "mean_dispersion_deg"),
+    *("viewers", "coverage", "note"),
+]
+
+
+class Method(str, Enum):
+    adaptive = "adaptive"
+    ivt = "ivt"
+    idt = "idt"
+
+
+@app.command()
+def fixations(
+    files: Files,
+    out: Out = None,
+    screen_px: ScreenPx = None,
+    screen_mm: ScreenMm = None,
+    distance_mm: DistanceMm = None,
+    method: Annotated[Method, typer.Option(help="I-VT and I-DT are for comparison.")] = Method.adaptive,
+    events: Annotated[bool, typer.Option("--events", help="List saccades and blinks too.")] = False,
+    max_gap_s: Annotated[float | None, typer.Option(help="The longest loss that is bridged.")] = None,
+    min_duration_s: Annotated[float | None, typer.Option(help="The shortest fixation.")] = None,
+    velocity_deg_s: Annotated[float | None, typer.Option(help="The threshold of I-VT (30).")] = None,
+    dispersion_deg: Annotated[float | None, typer.Option(help="The threshold of I-DT (1).")] = None,
+    columns: Columns = None,
+) -> None:
+    """Fixations, including pursuit, from gaze samples."""
+    import pandas as pd
+    from pydantic import ValidationError
+
+    from ..acquisition.importers import read_gaze
+    from ..analysis.gaze.recordings import fixations_by_recording
+    from ..configs.detection import FixationSettings
+    from ..core.progress import track
+
+    given = parse_screen(screen_px, screen_mm, distance_mm)
+    limits = {"max_gap_s": max_gap_s, "min_duration_s": min_duration_s}
+    limits |= {"velocity_deg_s": velocity_deg_s, "dispersion_deg": dispersion_deg}
+    try:
+        settings = FixationSettings.model_validate(
+            {"method": method.value} | {name: value for name, value in limits.items() if value is not None}
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = "".join(f"--{name}: ".replace("_", "-") for name in problem["loc"])
+        raise UserError(option + problem["msg"].removeprefix("Value error, ")) from error
+    tables, unscaled = [], []
+    for path in track(files, "Finding fixations") if len(files) > 1 else files:
+        gaze, screen = read_gaze(path, given, columns)
+        try:
+            table = fixations_by_recording(gaze, screen, settings, all_events=events)
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from error
+        table.insert(0, "file", path.name)
+        tables.append(table.assign(scale="screen" if screen else "data"))
+        unscaled += [] if screen else [path.name]
+    emit(pd.concat([table for table in tables if len(table)] or tables), out, files)
+    if unscaled:
+        print(
+            f"No screen geometry for {unscaled[0]}{f' and {len(unscaled) - 1} more' if unscaled[1:] else ''}, "
+            "so the detector took its scale from the gaze itself, which is a little less accurate. "
+            "Give --screen-px, --screen-mm and --distance-mm if you know them.",
+            file=sys.stderr,
+        )
+
+
+@app.command()
+def igdi(
+    files: Files,
+    out: Out = None,
+    px_per_deg: Annotated[
+        float | None, typer.Option(help="Video pixels in one degree, to give dispersion in degrees.")
+    ] = None,
+) -> None:
+    """The eye-gaze divergence index of each video, between and within viewings."""
+    import pandas as pd
+
+    from ..analysis.divergence import igdi_by_video
+
+    tables = []
+    for name, samples in _video_samples(files):
+        try:
+            tables.append(igdi_by_video(samples, px_per_deg=px_per_deg).assign(file=name))
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from error
+    table = pd.concat(tables)
+    emit(table[_IGDI_COLUMNS], out, files)
+
+
+def _video_samples(files: list[Path]) -> "Iterator[tuple[str, pd.DataFrame]]":
+    """Each table by itself, then all session files together."""
+    from ..acquisition.importers import read_gaze
+    from ..core.session import is_session_file
+
+    sessions = [path for path in files if is_session_file(path)]
+    for path in files:
+        if path not in sessions:
+            yield path.name, read_gaze(path)[0]
+    if sessions:
+        from ..analysis.studies.video import pooled_epochs
+
+        yield sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions", pooled_epochs(sessions)
