@@ -25,6 +25,7 @@ from ..core.session_writer import log_row, refuse_existing
 from .clock import now_s
 from .devices import open_sources
 from .journal import Journal, journal_path
+from .lsl.outlets import MarkerOutlet, linger
 from .recovery import convert, holding
 from .source import Intake, Samples
 
@@ -70,6 +71,7 @@ class _Loop:
     def __init__(self, path: Path, journal: Journal, intake: Intake, runner: Sender) -> None:
         self._path, self._journal, self._intake, self._runner = path, journal, intake, runner
         self._sources = intake.sources
+        self.markers: MarkerOutlet | None = None
         self.inbox: queue.SimpleQueue[tuple] = queue.SimpleQueue()
         self._arrived_s: dict[str, float] = {}
         self._usable_s = dict.fromkeys(self._sources, now_s())
@@ -111,6 +113,9 @@ class _Loop:
     def _obey(self, kind: str, arguments: list[Any]) -> None:
         if kind == "record":
             self._journal.write(*arguments)
+        elif kind == "marker":
+            if self.markers:
+                self.markers.push(*arguments)
         elif kind == "calibrate":
             ticket, *step = arguments
 
@@ -185,6 +190,7 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
     simulated = any(source.is_simulated for source in sources.values())
     journal.set_attrs({"pylsl_version": version("pylsl")} | ({"origin": "simulated"} if simulated else {}))
     try:
+        loop.markers = MarkerOutlet() if rig.lsl.publish_markers else None
         loop.start()
     except BaseException:
         journal.close()
@@ -211,6 +217,8 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
         convert(path)
     finally:
         intake.release()
+        if loop.markers:
+            linger()
 
 
 def main() -> None:

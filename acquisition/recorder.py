@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..configs.rig import Rig
 from ..core.errors import UserError
-from ..core.session_writer import refuse_existing
+from ..core.session_writer import Columns, refuse_existing
 from .clock import now_s
 from .history import History
 from .journal import Encoder, journal_path
@@ -56,6 +56,7 @@ class Recorder(Encoder):
         refuse_existing(self.path)
         # Also true if an LSL stream says that it is simulated, which the rig cannot know.
         self.is_simulated = rig.is_simulated
+        self._publishes = rig.lsl.publish_markers
         self._history = History()
         self._rates_hz: dict[str, float] | None = None
         self._can_calibrate, self._credit = False, ""
@@ -116,6 +117,12 @@ class Recorder(Encoder):
 
     def write(self, record: bytes) -> None:
         self._sender.send("record", record)
+
+    def append(self, table: str, columns: Columns) -> None:
+        super().append(table, columns)
+        if self._publishes and table == "events":
+            for marker in zip(columns["time_s"], columns["event"], columns["trial"], strict=True):
+                self._sender.send("marker", *marker)
 
     def set_attrs(self, attrs: Mapping[str, Any]) -> None:
         if self.is_simulated and attrs.get("origin") == "person":

@@ -31,6 +31,7 @@ class Source:
         facts = {"source": kind, "rate_hz": float(rate_hz), **facts}
         self.attrs: dict[str, Any] = {f"{stream}_{name}": value for name, value in facts.items()}
         self.units: dict[str, str] = {"value": "a.u."} if stream == "ppg" else {}
+        self.documents: dict[str, str] = {}
         # Stamps further apart than this mean that samples are missing. A stream of events has no rate.
         self.gap_s = 1.5 / rate_hz if rate_hz else math.inf
         self.can_calibrate = False
@@ -87,6 +88,8 @@ class Intake:
         log.set_attrs({"gaze_source": "none", "ppg_source": "none"})
         for stream, source in sources.items():
             log.set_attrs(source.attrs)
+            for name, text in source.documents.items():
+                log.add_document(name, text)
             for column, unit in source.units.items():
                 log.set_unit(stream, column, unit)
 

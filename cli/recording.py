@@ -1,5 +1,7 @@
 """Commands that work with the devices and their recordings, outside a study."""
 
+import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +30,21 @@ def record(
     for warning in record(out, seconds, rig, seed):
         typer.echo(f"Warning: {warning}", err=True)
     print(f"Recorded {seconds:g} s{'' if rig else ' of simulated gaze and pulse'} to {out}.")
+
+
+@app.command()
+def stream(
+    rig: RigFile = None,
+    seconds: Annotated[
+        float, typer.Option(help="Stop after this long.", show_default="until Ctrl+C")
+    ] = math.inf,
+    seed: Seed = 0,
+) -> None:
+    """Publish the rig's devices on LSL. Anyone on your network can read them."""
+    from ..acquisition.stream import stream
+
+    with suppress(KeyboardInterrupt):
+        stream(rig, seconds, seed, tell=typer.echo)
 
 
 @app.command()

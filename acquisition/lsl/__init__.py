@@ -1,0 +1,1 @@
+"""Lab Streaming Layer: taking streams in, and publishing our own."""

@@ -1,0 +1,118 @@
+"""Feeds recordings from files through the recorder, at their own pace and with every value unchanged."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..configs.rig import Replay, ReplayGaze
+from ..core.errors import UserError, suggest
+from ..core.files import file_hash
+from ..core.screen import Screen
+from ..core.session_writer import Log, log_row
+from .binocular import unknown_eyes
+from .importers import read_gaze, read_ppg
+from .source import Samples, Source
+
+_KEYS = ("participant", "video", "viewing")
+
+
+@dataclass(frozen=True)
+class _Take:
+    """One unbroken recording in a table."""
+
+    labels: dict[str, str]
+    samples: Samples
+
+
+def _label(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _takes(table: pd.DataFrame, columns: Samples, path: Path) -> list[_Take]:
+    keys = [key for key in _KEYS if key in table]
+    groups = (
+        table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(table))
+    )
+    rows = np.argsort(groups, kind="stable")
+    rows = rows[np.isfinite(columns["time_s"][rows])]
+    breaks = np.flatnonzero((np.diff(groups[rows]) != 0) | (np.diff(columns["time_s"][rows]) < 0)) + 1
+    takes = [
+        _Take(
+            {key: _label(table[key].iloc[part[0]]) for key in keys}, {n: v[part] for n, v in columns.items()}
+        )
+        for part in np.split(rows, breaks)
+        if len(part)
+    ]
+    if not any(take.samples["time_s"][-1] > take.samples["time_s"][0] for take in takes):
+        raise UserError(f"{path} holds no run of samples with rising times, so it cannot be replayed.")
+    return takes
+
+
+class Replayer(Source):
+    """Plays takes one after another. The file's own times are kept as `raw_time_s`."""
+
+    def __init__(self, stream: str, settings: Replay, takes: list[_Take]) -> None:
+        steps_s = np.concatenate([np.diff(take.samples["time_s"]) for take in takes])
+        steps_s = steps_s[steps_s > 0]
+        # A mean undoes the rounding of the file's times, once the gaps are left out.
+        self._step_s = float(steps_s[steps_s < 2.5 * np.median(steps_s)].mean())
+        facts = {"model": f"Replay of {settings.file.name}", "file_sha256": file_hash(settings.file)}
+        super().__init__(stream, "replay", round(1 / self._step_s, 2), simulated=True, **facts)
+        self.gap_s = 2.5 * self._step_s
+        self._takes, self._loop = takes, settings.loop
+        self._played = self._row = 0
+        self._start_s: float | None = None
+
+    def read(self, now_s: float, log: Log) -> Samples | None:
+        if self._start_s is None:
+            self._start_s = now_s
+        parts = []
+        while self._start_s <= now_s and (self._loop or self._played < len(self._takes)):
+            take = self._takes[self._played % len(self._takes)]
+            raw_s = take.samples["time_s"]
+            if self._row == 0:
+                log_row(log, "replayed", stream=self.stream, start_s=self._start_s, **take.labels)
+            shift_s = self._start_s - raw_s[0]
+            due = slice(self._row, max(int(raw_s.searchsorted(now_s - shift_s, "right")), self._row, 1))
+            part = {name: values[due] for name, values in take.samples.items()}
+            parts.append(part | {"time_s": raw_s[due] + shift_s, "raw_time_s": raw_s[due]})
+            self._row = due.stop
+            if self._row < len(raw_s):
+                break
+            self._played, self._row, self._start_s = self._played + 1, 0, raw_s[-1] + shift_s + self._step_s
+        if not any(len(part["time_s"]) for part in parts):
+            return None
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def replay_gaze(settings: ReplayGaze, screen: Screen) -> Source:
+    table, own_screen = read_gaze(settings.file, screen)
+    for key in _KEYS:
+        if (wanted := getattr(settings, key)) is None:
+            continue
+        if key not in table:
+            raise UserError(f"{settings.file} has no column {key}. Remove gaze.{key} from the rig.")
+        labels = table[key].map(_label)
+        table = table.loc[labels == str(wanted)]
+        if table.empty:
+            raise UserError(
+                f"{settings.file} has no {key} '{wanted}'. {suggest(str(wanted), labels.unique())}"
+            )
+    columns = {name: table[name].to_numpy(float) for name in ("time_s", "x_px", "y_px")}
+    for name, blank in unknown_eyes(len(table)).items():
+        columns[name] = table[name].to_numpy(blank.dtype) if name in table else blank
+    source = Replayer("gaze", settings, _takes(table, columns, settings.file))
+    if own_screen and own_screen.rect != screen.rect:
+        source.warnings.append(
+            f"{settings.file.name} was recorded at {own_screen.width_px}x{own_screen.height_px} pixels, "
+            "which is not this rig's screen. Its positions are replayed unchanged."
+        )
+    return source
+
+
+def replay_pulse(settings: Replay) -> Source:
+    table = read_ppg(settings.file)
+    columns = {"time_s": table["time_s"].to_numpy(float), "value": table["ppg"].to_numpy(float)}
+    return Replayer("ppg", settings, _takes(table, columns, settings.file))

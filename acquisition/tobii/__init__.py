@@ -1,0 +1,1 @@
+"""Tobii trackers, through the public interface of the `tobii-research` package."""
