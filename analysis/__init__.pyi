@@ -21,3 +21,17 @@ from .gaze.detect import detect_events as detect_events
 from .gaze.detect import detect_fixations as detect_fixations
 from .gaze.recordings import fixations_by_recording as fixations_by_recording
 from .gaze.detect import FixationSettings as FixationSettings
+from .judgment.categorical import categorical_scale as categorical_scale
+from .judgment.comparative import comparative_scale as comparative_scale
+from .judgment.detection import forced_choice_d_prime as forced_choice_d_prime
+from .judgment.detection import forced_choice_detection as forced_choice_detection
+from .judgment.detection import forced_choice_proportion as forced_choice_proportion
+from .judgment.detection import yes_no_detection as yes_no_detection
+from .judgment.files import detection_file as detection_file
+from .judgment.files import scale_file as scale_file
+from .judgment.functional import functional_measurement as functional_measurement
+from .judgment.polychoric import polychoric_correlation as polychoric_correlation
+from .judgment.roc import rating_detection as rating_detection
+from .judgment.thresholds import fechner_scale as fechner_scale
+from .judgment.thresholds import ogive_threshold as ogive_threshold
+from .judgment.trials import signal_detection as signal_detection

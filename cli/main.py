@@ -16,6 +16,7 @@ _MODULES = [
     "gaze",
     "heart",
     "rank",
+    "judgment",
 ]
 
 app = typer.Typer(

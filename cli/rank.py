@@ -39,7 +39,8 @@ def rank(
 
     Ability is the natural log of the odds of beating the reference item. Intervals are 95%.
     """
-    from ..analysis.preference.comparisons import naming, read_comparisons
+    from ..analysis.preference.checks import naming
+    from ..analysis.preference.comparisons import read_comparisons
     from ..analysis.preference.ranking import rank_items
 
     table = read_comparisons(file)

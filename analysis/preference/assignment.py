@@ -7,6 +7,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from ...core.errors import UserError, suggest
+from .checks import choose
 from .luce import fit_abilities, laplacian, tallied
 from .uncertainty import contrast_variances
 
@@ -19,6 +20,9 @@ STAGE_SPANS = (5, 3)
 PRIOR_SD = 1.5
 # The three pairs of one ranking overlap: among equal items they are worth 2.25 independent ones.
 PAIR_WORTH = 0.75
+# The share of today's uncertainty over which items are the anchors that is planned for; later answers
+# will settle the rest.
+DOUBT = 0.7
 
 Triple = Sequence[str]
 
@@ -74,8 +78,7 @@ def choose_triples(
     """Triples for `count` people who start before any of them answers. See `choose_triple`."""
     number = {item: index for index, item in enumerate(items)}
     size = len(items)
-    if design not in DESIGNS:
-        raise UserError(f"There is no design '{design}'. {suggest(design, DESIGNS)}")
+    choose(design, DESIGNS, "design")
     if len(number) < size or not 3 <= size <= MAX_ITEMS:
         raise UserError(f"Triples need from 3 to {MAX_ITEMS} items, each named once; {size} were given.")
     for name in (*old, *(anchors or ())):
@@ -170,24 +173,35 @@ def _informative(
 ) -> list[np.ndarray]:
     """Greedy A-optimal design for the scores, averaged over what the abilities may be."""
     ability = _working_abilities(rankings, size)
-    chance = 1 / (1 + np.exp(ability - ability[:, None]))
-    worth = PAIR_WORTH * chance * (1 - chance)
     # Triples still being answered count too, or people who sit at the same time would all get the same.
-    met = np.maximum(*(wins + wins.T for wins in (_wins(given, size), _wins(rankings, size)))) / 2
-    covariance = np.linalg.inv(laplacian(met * worth) + np.eye(size) / PRIOR_SD**2)
-    draws = ability + rng.standard_normal((200, size)) @ np.linalg.cholesky(covariance).T
-    loss = _score_loss(draws, anchors)
+    known = max(given, rankings, key=len)
+    known = known[(known < size).all(axis=1)]
+    links = np.bincount(_pair_cells(known, size).ravel(), _links(known, ability).ravel(), size * size)
+    covariance = np.linalg.inv(laplacian(links.reshape(size, size)) + np.eye(size) / PRIOR_SD**2)
+    noise = rng.standard_normal((200, size)) @ np.linalg.cholesky(covariance).T
+    loss = _score_loss(ability + DOUBT * noise, anchors)
     allowed = _all_triples(size)
-    cells, chosen = _pair_cells(allowed, size), []
+    cells, links, chosen = _pair_cells(allowed, size), _links(allowed, ability), []
     for _ in range(count):
+        # The error saved by a unit of information on each pair, which is less while little is known.
         saved, variance = (contrast_variances(m) for m in (covariance @ loss @ covariance, covariance))
-        gain = worth * saved / (1 + worth * variance)
-        triple = allowed[gain.ravel()[cells].sum(axis=0).argmax()]
-        added = laplacian(np.triu(worth[np.ix_(triple, triple)], 1))
+        gain = saved / (1 + PAIR_WORTH / 4 * variance)
+        best = np.einsum("pt,pt->t", gain.ravel()[cells], links).argmax()
+        triple, added = allowed[best], np.zeros((3, 3))
+        added[[0, 0, 1], [1, 2, 2]] = links[:, best]
+        added = laplacian(added)
         rows = covariance[triple]
         covariance = covariance - rows.T @ np.linalg.solve(np.eye(3) + added @ rows[:, triple], added) @ rows
         chosen.append(triple)
     return chosen
+
+
+def _links(triples: np.ndarray, ability: np.ndarray) -> np.ndarray:
+    """The expected Plackett-Luce information that ranking each triple gives on each of its pairs."""
+    worth = np.exp(ability)[triples.T]
+    share = worth / worth.sum(axis=0)
+    one, other, third = share[[0, 0, 1]], share[[1, 2, 2]], share[[2, 1, 0]]
+    return one * other * (1 + third / (one + other) ** 2)
 
 
 def _score_loss(draws: np.ndarray, anchors: list[int] | None) -> np.ndarray:

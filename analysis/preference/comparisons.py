@@ -1,19 +1,18 @@
 """Tables of pairs or rankings as checked arrays, and whether they can be put on one scale."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ...core.errors import UserError, suggest
+from ...core.errors import UserError
 from ...core.tables import read_table
+from .checks import counts_in, listed, numbered, numbers_in, refuse_rows, require_columns
 
 PAIR_COLUMNS = ("a", "b", "wins_a", "wins_b")
 RANKING_COLUMNS = ("participant", "rank", "item")
-MAX_ITEMS = 2000
 MAX_PAIRS = 20_000_000
 
 
@@ -34,83 +33,14 @@ class Orders:
 def read_comparisons(path: str | Path) -> pd.DataFrame:
     """Read a table of `a, b, wins_a, wins_b` or of `participant, rank, item`."""
     numbers, text = ("wins_a", "wins_b", "rank"), ("a", "b", "participant", "item", "trial")
-    return read_table(path, numbers, text, optional=numbers + text)
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name in front of whatever is found wrong with its table."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-
-
-def has_columns(table: pd.DataFrame, columns: Iterable[str]) -> bool:
-    return set(columns) <= set(table.columns)
-
-
-def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[str]:
-    """The first of the layouts whose columns the table has, every cell of them filled in."""
-    columns = next((layout for layout in layouts if has_columns(table, layout)), None)
-    if columns is None:
-        wanted = " or the columns ".join(", ".join(layout) for layout in layouts)
-        raise UserError(f"The table needs the columns {wanted}. It has {listed(table.columns)}.")
-    if table.empty:
-        raise UserError("The table has no rows.")
-    for column in columns:
-        refuse_rows(table[column].isna().to_numpy(), f"{column} is empty. Fill it in or remove the row.")
-    return columns
-
-
-def refuse_rows(bad: np.ndarray, problem: str) -> None:
-    if bad.any():
-        raise UserError(f"Data row {int(bad.argmax()) + 1}: {problem}")
-
-
-def numbers_in(table: pd.DataFrame, column: str) -> np.ndarray:
-    values = np.asarray(pd.to_numeric(table[column], errors="coerce"), dtype=float)
-    refuse_rows(~np.isfinite(values), f"{column} must be a number.")
-    return values
-
-
-def counts_in(table: pd.DataFrame, column: str) -> np.ndarray:
-    """A column of counts. Halves are allowed, for ties; proportions would falsify every standard error."""
-    values = numbers_in(table, column)
-    refuse_rows(values < 0, f"{column} is a count, so it cannot be negative.")
-    refuse_rows(values * 2 % 1 != 0, f"{column} must be a count, not a proportion or a mean.")
-    return values
-
-
-def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """A number for each row and the names that the numbers stand for, in order of appearance."""
-    codes, values = pd.factorize(column)
-    names = [str(value) for value in values]
-    seen: dict[str, str] = {}
-    for name in names:
-        if (other := seen.setdefault(name.strip().casefold(), name)) != name:
-            raise UserError(f"'{other}' and '{name}' differ only in case or spaces. Spell them alike.")
-    if len(names) > MAX_ITEMS:
-        raise UserError(f"The table names {len(names)} items; the limit is {MAX_ITEMS}.")
-    return codes, names
-
-
-def item_number(name: str, names: Sequence[str], role: str) -> int:
-    if name not in names:
-        raise UserError(f"The {role} '{name}' is not among the items. {suggest(name, names)}")
-    return names.index(name)
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    quoted = [f"'{name}'" for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
+    return read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
 
 
 def pair_orders(table: pd.DataFrame) -> tuple[list[str], Orders]:
     """The items and the wins in a table of `a, b, wins_a, wins_b`, perhaps with `participant`."""
     codes, names = numbered(pd.Series(table[["a", "b"]].to_numpy().ravel()))
     pairs = codes.reshape(-1, 2)
-    refuse_rows(pairs[:, 0] == pairs[:, 1], "a and b are the same item. Remove the row.")
+    refuse_rows(table, pairs[:, 0] == pairs[:, 1], "a and b are the same item. Remove the row.")
     person = None
     if "participant" in table:
         require_columns(table, ["participant"])
@@ -129,6 +59,7 @@ def ranking_orders(table: pd.DataFrame, as_pairs: bool) -> tuple[list[str], list
         require_columns(table, ["trial"])
         ranking = pd.factorize(person * len(table) + pd.factorize(table["trial"])[0])[0]
     refuse_rows(
+        table,
         pd.Index(ranking * len(names) + item).duplicated(),
         "this participant has ranked this item already. If people gave several rankings, "
         "tell them apart in a column named trial.",

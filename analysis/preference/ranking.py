@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.errors import UserError, suggest
+from ...core.errors import UserError
 from ...core.files import natural_key
+from .checks import choose, item_number, require_columns
 from .comparisons import (
     PAIR_COLUMNS,
     RANKING_COLUMNS,
     Orders,
     diagnose,
-    item_number,
     pair_orders,
     ranking_orders,
-    require_columns,
     win_matrix,
 )
 from .luce import clustered_covariance, fit_abilities, tallied
@@ -107,9 +106,8 @@ def rank_items(
     UserError
         If the comparisons are disconnected, or an item never lost or never won.
     """
-    for option, value, known in (("model", model, MODELS), ("rescaling", rescale, RESCALINGS)):
-        if value not in known:
-            raise UserError(f"There is no {option} '{value}'. {suggest(value, known)}")
+    choose(model, MODELS, "model")
+    choose(rescale, RESCALINGS, "rescaling")
     is_pairs = require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS
     if is_pairs:
         names, pairs = pair_orders(table)

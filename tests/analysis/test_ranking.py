@@ -110,8 +110,8 @@ def test_scores_without_support_are_blank():
         ([("x", "y", 2, 1), ("v", "w", 1, 2)], "disconnected.*'x', 'y'.*'v', 'w'"),
         ([("x", "y", 2, 1), ("z", "x", 3, 0)], "'z' never lost"),
         ([("x", "y", 2, 1), ("z", "x", 0, 3)], "'z' never won"),
-        ([("x", "y", 0.6, 0.4)], "row 1.*not a proportion"),
-        ([("x", "y", 1, 1), ("x", "y", -1, 2)], "row 2.*negative"),
+        ([("x", "y", 0.6, 0.4)], "Row 0.*not a proportion"),
+        ([("x", "y", 1, 1), ("x", "y", -1, 2)], "Row 1.*negative"),
         ([("x", "x", 1, 2)], "same item"),
         ([("x", "y", 1, 2), ("X", "y", 1, 2)], "only in case"),
         ([("x", "y", 0, 0)], "no choice"),
@@ -229,4 +229,4 @@ def test_command(adgaze, tmp_path):
     assert list(table)[:6] == ["item", "ability", "se", "score", "score_low", "score_high"]
     assert table.ability.tolist() == pytest.approx(np.log([4, 2, 1]))
     pairs(("x", "y", 20, 0)).to_csv(file, index=False)
-    assert "pairs.csv: 'x' never lost" in adgaze("rank", file, status=2).stderr
+    assert "pairs.csv: 'y' never won" in adgaze("rank", file, status=2).stderr

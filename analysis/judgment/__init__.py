@@ -1,0 +1,1 @@
+"""Scales from judgments: Thurstone, ratings, signal detection, thresholds and functional measurement."""

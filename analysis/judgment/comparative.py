@@ -1,0 +1,220 @@
+"""Thurstone's law of comparative judgment, Cases V and III."""
+
+import contextlib
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ...core.errors import UserError
+from ..preference.checks import choose, item_number, listed, require_columns
+from ..preference.comparisons import (
+    PAIR_COLUMNS,
+    RANKING_COLUMNS,
+    diagnose,
+    pair_orders,
+    ranking_orders,
+    win_matrix,
+)
+from .probit import (
+    METHODS,
+    Answers,
+    Errors,
+    Misfit,
+    Model,
+    NotEstimable,
+    Scale,
+    count_misfit,
+    density,
+    errors,
+    inverse,
+    minimise,
+)
+
+STARTS = 6
+MAX_ITEMS_CASE3 = 200
+MAX_PAIRS_GLS = 500
+
+
+def comparative_scale(
+    table: pd.DataFrame, model: str = "case5", method: str = "ml", *, reference: str | None = None
+) -> Scale:
+    """Scale items from paired choices (Thurstone 1927): P(a over b) = Φ((s_a - s_b) / √(sd_a² + sd_b²)).
+
+    Parameters
+    ----------
+    table
+        `a, b, wins_a, wins_b`, with `participant` if known, or `participant, rank, item`. Pairs may be
+        missing, or come in either order and in several rows.
+    model
+        "case5" fixes every sd at √½, so that P = Φ(s_a - s_b). "case3" fits an sd for each item, in units
+        of the reference item's; it needs 4 items, and 5 for a test of fit.
+    method
+        "ml" (maximum likelihood), "least-squares" (unweighted, on z scores), "pearson" (minimum
+        chi-square), "modified" (Neyman's), or "gls" (Christoffersson 1975), which needs `participant`.
+    reference
+        The item at 0. By default the first in the table.
+
+    Returns
+    -------
+    Scale
+        `table` has `item, scale, sd, se, scale_low, scale_high, sd_low, sd_high, reference`. `details`
+        has `a, b, choices, observed, fitted`, the last two being the share that chose a.
+    """
+    choose(model, ("case5", "case3"), "model")
+    choose(method, (*METHODS, "gls"), "method")
+    names, pairs, answers = _pairs(table)
+    size, counts = len(names), answers.counts(2)
+    zero = item_number(reference or names[0], names, "reference")
+    if model == "case3":
+        _check_case3(names, pairs)
+    notes, mended = [], counts
+    if (unanimous := counts.min(axis=1) == 0).any() and method in ("least-squares", "modified", "gls"):
+        mended = np.clip(counts, 0.5, counts.sum(axis=1, keepdims=True) - 0.5)
+        notes.append(f"In {unanimous.sum()} unanimous pairs, half a choice was moved to the loser.")
+
+    # The parameters are all scale values, then all variances.
+    by_pair = fitting = Model(np.hstack([pairs, pairs + size]), _z)
+    misfit = count_misfit(mended, method)
+    if method == "gls":
+        fitting, misfit, people = _generalised(by_pair, answers, mended, size)
+    free = np.arange(2 * size) < size
+    free[zero] = False
+    start = np.repeat([0, 0.5], size)
+    values, objective = minimise(by_pair, count_misfit(counts), start, free)
+    unit, case5 = zero, objective
+    try:
+        if method != "ml":
+            values, objective = minimise(fitting, misfit, values, free)
+        if model == "case3":
+            free[size:] = True
+            values, objective = _fit_case3(fitting, misfit, values, free)
+            if values[size + zero] < 1e-6 * values[size:].max():
+                unit = int(values[size:].argmax())
+            values /= np.repeat([np.sqrt(values[size + unit]), values[size + unit]], size)
+            free[size + unit] = False
+        found = errors(by_pair, values, free, answers, unweighted=method == "least-squares")
+        if method == "gls":
+            found = _generalised_errors(fitting, misfit, values, free, people)  # type: ignore[possibly-unbound]
+    except NotEstimable as error:
+        remedy = "Use case5, or collect more choices." if model == "case3" else "Use maximum likelihood."
+        raise NotEstimable(f"{error} {remedy}") from None
+
+    scale, variance, se = values[:size], values[size:], found.se[:size]
+    result = pd.DataFrame({"item": names, "scale": scale, "sd": np.sqrt(variance), "se": se})
+    result = result.assign(scale_low=scale - found.reach * se, scale_high=scale + found.reach * se)
+    statistics = {"objective": objective, **found.statistics}
+    if model == "case5":
+        units = "a lead of 1 means being chosen 84% of the time: P = Φ(s_a - s_b), so each sd is 0.707"
+    else:
+        units = f"the unit is the sd of '{names[unit]}'"
+        result["sd_low"], result["sd_high"] = np.sqrt(_variance_limits(variance, found))
+        if (flat := variance == 0).any():
+            notes.append(f"The sd of {listed(result['item'][flat])} came to rest at zero, its lower bound.")
+        if method == "ml" and not answers.repeated:
+            statistics["p_equal_sd"] = float(special.chdtrc(size - 1, max(case5 - objective, 0)))
+    total = counts.sum(axis=1)
+    details = pd.DataFrame(np.array(names)[pairs], columns=["a", "b"]).assign(
+        choices=total, observed=counts[:, 0] / total, fitted=special.ndtr(_z(values[by_pair.index])[:, 0])
+    )
+    notes = [f"'{names[zero]}' is at 0, and {units}.", *notes, *found.notes]
+    return Scale(result.assign(reference=names[zero]), statistics, notes, details)
+
+
+def _z(local: np.ndarray) -> np.ndarray:
+    return (local[..., :1] - local[..., 1:2]) / np.sqrt(local[..., 2:3] + local[..., 3:] + 1e-14)
+
+
+def _pairs(table: pd.DataFrame) -> tuple[list[str], np.ndarray, Answers]:
+    """The items, each pair that was judged, and the choices: category 0 is a win for a pair's first."""
+    if require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS:
+        names, orders = pair_orders(table)
+        groups = [orders]
+    else:
+        names, groups = ranking_orders(table, as_pairs=True)
+    wins = win_matrix(groups, len(names))
+    if not wins.any():
+        raise UserError("The table holds no choice between two items.")
+    if problem := diagnose(wins, names)[1]:
+        raise NotEstimable(f"{problem} Collect more comparisons, or leave these items out.")
+    items = np.concatenate([orders.items for orders in groups])
+    row, keys = pd.factorize(items.min(axis=1) * len(names) + items.max(axis=1), sort=True)
+    people = [orders.person for orders in groups if orders.person is not None]
+    count = np.concatenate([orders.count for orders in groups])
+    answers = Answers(
+        row, (items[:, 0] > items[:, 1]).astype(int), count, np.concatenate(people) if people else None
+    )
+    return names, np.column_stack(np.divmod(keys, len(names))), answers
+
+
+def _check_case3(names: list[str], pairs: np.ndarray) -> None:
+    size = len(names)
+    if size > MAX_ITEMS_CASE3:
+        raise UserError(f"Case III takes at most {MAX_ITEMS_CASE3} items, not {size}. Use case5.")
+    if len(pairs) < 2 * (size - 1):
+        raise NotEstimable(
+            f"Case III has {2 * (size - 1)} unknowns for {size} items, but only {len(pairs)} pairs. "
+            "It needs at least 4 items, and a pair for each unknown. Use case5."
+        )
+
+
+def _fit_case3(model: Model, misfit: Misfit, case5: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, float]:
+    """The best of several starts. The unit is left loose, as any item's variance may turn out to be zero."""
+    size, rng, fits = len(case5) // 2, np.random.default_rng(0), []
+    for spread in [0] + [0.7] * (STARTS - 1):
+        start = np.r_[case5[:size], np.exp(spread * rng.standard_normal(size)) / 2]
+        with contextlib.suppress(NotEstimable):
+            fits.append(minimise(model, misfit, start, free, np.repeat([-np.inf, 0], size)))
+    if not fits:
+        raise NotEstimable("The fit did not settle.")
+    return min(fits, key=lambda fit: fit[1])
+
+
+def _variance_limits(variance: np.ndarray, found: Errors) -> np.ndarray:
+    reach = found.reach * found.se[len(variance) :]
+    return np.array([np.maximum(variance - reach, 0), variance + reach])
+
+
+def _generalised(
+    by_pair: Model, answers: Answers, mended: np.ndarray, size: int
+) -> tuple[Model, Misfit, int]:
+    """All pairs as one row, weighted by the inverse covariance of their proportions over people."""
+    if answers.person is None:
+        raise UserError("Generalised least squares needs each person's choices: add a participant column.")
+    person, row, own = answers.by_person(2)
+    counts, pairs, people = answers.counts(2), len(mended), int(np.bincount(row).min())
+    if pairs > MAX_PAIRS_GLS:
+        raise UserError(f"Generalised least squares takes at most {MAX_PAIRS_GLS} pairs, not {pairs}.")
+    if people < 2 * pairs + 3:
+        raise NotEstimable(
+            f"Generalised least squares on {pairs} pairs needs {2 * pairs + 3} people for each, and one has "
+            f"{people}. Use maximum likelihood, whose errors are also clustered by person."
+        )
+    total = counts.sum(axis=1)
+    shares = np.zeros((person.max() + 1, pairs))
+    shares[person, row] = (own[:, 0] - own.sum(axis=1) * (counts[:, 0] / total)[row]) / total[row]
+    observed = mended[:, 0] / total
+    spread = shares.T @ shares + np.diag((counts.min(axis=1) == 0) * observed * (1 - observed) / total)
+    if np.linalg.cond(spread) > 1e10:
+        raise NotEstimable("Some pairs' choices follow from the others'. Use maximum likelihood.")
+    weight = np.linalg.inv(spread)
+
+    def misfit(z: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        error, slope = special.ndtr(z[0]) - observed, density(z)
+        return float(error @ weight @ error), slope * (weight @ error), (slope.T * weight * slope)[None]
+
+    whole = Model(np.arange(2 * size)[None], lambda values: _z(values[..., by_pair.index])[..., 0])
+    return whole, misfit, people
+
+
+def _generalised_errors(
+    model: Model, misfit: Misfit, values: np.ndarray, free: np.ndarray, people: int
+) -> Errors:
+    z, jacobian = model.z(values[None]), model.jacobian(values[None])[0]
+    chi2, _, weight = misfit(z)
+    extra = z.size - int(free.sum())
+    # The weights are themselves estimates, which costs precision as in Hotelling's test.
+    factor = people * (people - 2) / ((people - extra - 1) * (people - extra - 2))
+    p = special.fdtrc(extra, people - extra, chi2 * (people - extra) / (people * extra)) if extra else np.nan
+    covariance = inverse(jacobian.T @ weight[0] @ jacobian, free) * factor
+    return Errors(covariance, people - extra - 1, {"df": extra, "p": float(p)}, [])

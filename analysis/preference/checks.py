@@ -1,0 +1,90 @@
+"""Checks on the tables that users rank and scale, with messages that name the row."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import UserError, suggest
+
+MAX_ITEMS = 2000
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name in front of whatever is found wrong with its table."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def has_columns(table: pd.DataFrame, columns: Iterable[str]) -> bool:
+    return set(columns) <= set(table.columns)
+
+
+def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[str]:
+    """The first of the layouts whose columns the table has, every cell of them filled in."""
+    columns = next((layout for layout in layouts if has_columns(table, layout)), None)
+    if columns is None:
+        wanted = " or the columns ".join(", ".join(layout) for layout in layouts)
+        raise UserError(f"The table needs the columns {wanted}. It has {listed(table.columns)}.")
+    if table.empty:
+        raise UserError("The table has no rows.")
+    for column in columns:
+        refuse_rows(
+            table,
+            (table[column].isna() | table[column].eq("")).to_numpy(),
+            f"{column} is empty. Fill it in or remove the row.",
+        )
+    return columns
+
+
+def refuse_rows(table: pd.DataFrame, bad: np.ndarray, problem: str) -> None:
+    if bad.any():
+        raise UserError(f"Row {table.index[int(bad.argmax())]}: {problem}")
+
+
+def numbers_in(table: pd.DataFrame, column: str) -> np.ndarray:
+    values = np.asarray(pd.to_numeric(table[column], errors="coerce"), dtype=float)
+    refuse_rows(table, ~np.isfinite(values), f"{column} must be a number.")
+    return values
+
+
+def counts_in(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column of counts. Halves are allowed, for ties; proportions would falsify every standard error."""
+    values = numbers_in(table, column)
+    refuse_rows(table, values < 0, f"{column} is a count, so it cannot be negative.")
+    refuse_rows(table, values * 2 % 1 != 0, f"{column} must be a count, not a proportion or a mean.")
+    return values
+
+
+def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """A number for each row and the names that the numbers stand for, in order of appearance."""
+    codes, values = pd.factorize(column)
+    names = [str(value) for value in values]
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.strip().casefold(), name)) != name:
+            raise UserError(f"'{other}' and '{name}' differ only in case or spaces. Spell them alike.")
+    if len(names) > MAX_ITEMS:
+        raise UserError(f"The table names {len(names)} items; the limit is {MAX_ITEMS}.")
+    return codes, names
+
+
+def item_number(name: str, names: Sequence[str], role: str) -> int:
+    if name not in names:
+        raise UserError(f"The {role} '{name}' is not among the items. {suggest(name, names)}")
+    return names.index(name)
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    quoted = [f"'{name}'" for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
+
+
+def choose(value: str, known: Sequence[str], kind: str) -> None:
+    if value not in known:
+        raise UserError(f"There is no {kind} '{value}'. {suggest(value, known)}")
