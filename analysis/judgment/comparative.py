@@ -1,6 +1,7 @@
 """Thurstone's law of comparative judgment, Cases V and III."""
 
 import contextlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ def comparative_scale(
     by_pair = fitting = Model(np.hstack([pairs, pairs + size]), _z)
     misfit = count_misfit(mended, method)
     if method == "gls":
-        fitting, misfit, people = _generalised(by_pair, answers, mended, size)
+        fitting, misfit = _generalised(by_pair, answers, mended, size)
     free = np.arange(2 * size) < size
     free[zero] = False
     start = np.repeat([0, 0.5], size)
@@ -93,22 +94,31 @@ def comparative_scale(
                 unit = int(values[size:].argmax())
             values /= np.repeat([np.sqrt(values[size + unit]), values[size + unit]], size)
             free[size + unit] = False
-        found = errors(by_pair, values, free, answers, unweighted=method == "least-squares")
         if method == "gls":
-            found = _generalised_errors(fitting, misfit, values, free, people)  # type: ignore[possibly-unbound]
+            found = _generalised_errors(fitting, misfit, values, free, answers)
+        else:
+            found = errors(by_pair, values, free, answers, unweighted=method == "least-squares")
+        if method in ("least-squares", "modified"):
+            # These fit the counts worse than need be, which is no evidence against the model.
+            best, _ = minimise(by_pair, count_misfit(counts), values, free, np.repeat([-np.inf, 0], size))
+            tested = errors(by_pair, best, free, answers)
+            found = replace(found, statistics=tested.statistics, notes=tested.notes)
     except NotEstimable as error:
         remedy = "Use case5, or collect more choices." if model == "case3" else "Use maximum likelihood."
         raise NotEstimable(f"{error} {remedy}") from None
 
-    scale, variance, se = values[:size], values[size:], found.se[:size]
-    result = pd.DataFrame({"item": names, "scale": scale, "sd": np.sqrt(variance), "se": se})
-    result = result.assign(scale_low=scale - found.reach * se, scale_high=scale + found.reach * se)
+    scale, variance = values[:size], values[size:]
+    (scale_low, scale_high), sd_limits = _limits(values, found)
+    result = pd.DataFrame({"item": names, "scale": scale, "sd": np.sqrt(variance), "se": found.se[:size]})
+    result = result.assign(scale_low=scale_low, scale_high=scale_high)
     statistics = {"objective": objective, **found.statistics}
     if model == "case5":
         units = "a lead of 1 means being chosen 84% of the time: P = Φ(s_a - s_b), so each sd is 0.707"
     else:
         units = f"the unit is the sd of '{names[unit]}'"
-        result["sd_low"], result["sd_high"] = np.sqrt(_variance_limits(variance, found))
+        result["sd_low"], result["sd_high"] = sd_limits
+        if np.isnan(scale_low).all():
+            notes.append("That sd is too uncertain a unit for intervals. Try another reference, or case5.")
         if (flat := variance == 0).any():
             notes.append(f"The sd of {listed(result['item'][flat])} came to rest at zero, its lower bound.")
         if method == "ml" and not answers.repeated:
@@ -170,14 +180,24 @@ def _fit_case3(model: Model, misfit: Misfit, case5: np.ndarray, free: np.ndarray
     return min(fits, key=lambda fit: fit[1])
 
 
-def _variance_limits(variance: np.ndarray, found: Errors) -> np.ndarray:
-    reach = found.reach * found.se[len(variance) :]
-    return np.array([np.maximum(variance - reach, 0), variance + reach])
+def _limits(values: np.ndarray, found: Errors) -> tuple[np.ndarray, np.ndarray]:
+    """Limits of the scale values and of the sds, by Fieller's (1954) method for ratios.
+
+    In Case III each is a ratio to one item's uncertain sd, and so far from normally distributed.
+    """
+    size = len(values) // 2
+    covariance = found.covariance * found.reach**2
+    # An error in the unit shows as the same relative error in the sum of all the variances.
+    power = np.repeat([0.5, 1], size) / values[size:].sum()
+    shared, unit = power * covariance[:, size:].sum(axis=1), power**2 * covariance[size:, size:].sum()
+    if unit.max() >= 1:
+        return np.full((2, size), np.nan), np.full((2, size), np.nan)
+    half = np.sqrt(shared**2 + (1 - unit) * covariance.diagonal())
+    limits = values + np.array([shared - half, shared + half]) / (1 - unit)
+    return limits[:, :size], np.sqrt(np.maximum(limits[:, size:], 0))
 
 
-def _generalised(
-    by_pair: Model, answers: Answers, mended: np.ndarray, size: int
-) -> tuple[Model, Misfit, int]:
+def _generalised(by_pair: Model, answers: Answers, mended: np.ndarray, size: int) -> tuple[Model, Misfit]:
     """All pairs as one row, weighted by the inverse covariance of their proportions over people."""
     if answers.person is None:
         raise UserError("Generalised least squares needs each person's choices: add a participant column.")
@@ -204,15 +224,15 @@ def _generalised(
         return float(error @ weight @ error), slope * (weight @ error), (slope.T * weight * slope)[None]
 
     whole = Model(np.arange(2 * size)[None], lambda values: _z(values[..., by_pair.index])[..., 0])
-    return whole, misfit, people
+    return whole, misfit
 
 
 def _generalised_errors(
-    model: Model, misfit: Misfit, values: np.ndarray, free: np.ndarray, people: int
+    model: Model, misfit: Misfit, values: np.ndarray, free: np.ndarray, answers: Answers
 ) -> Errors:
     z, jacobian = model.z(values[None]), model.jacobian(values[None])[0]
     chi2, _, weight = misfit(z)
-    extra = z.size - int(free.sum())
+    extra, people = z.size - int(free.sum()), int(np.bincount(answers.by_person(2)[1]).min())
     # The weights are themselves estimates, which costs precision as in Hotelling's test.
     factor = people * (people - 2) / ((people - extra - 1) * (people - extra - 2))
     p = special.fdtrc(extra, people - extra, chi2 * (people - extra) / (people * extra)) if extra else np.nan

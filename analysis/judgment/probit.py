@@ -246,13 +246,15 @@ def errors(
             own *= np.sqrt(judges / (judges - 1))
             fitted = inverse(model.matrix(information, size), free)
             explained = (fitted * _people_spread(model, size, person, row, own, efficient)).sum()
-            variance = (own**2 / np.maximum(counts, 1)[row]).sum()
+            variance = (own**2 / np.maximum(total * share, counts / 4 + 1e-9)[row]).sum()
             effect = max(float(variance - explained) / df_fit, 0.25)
+    # In thin cells Pearson's statistic keeps closer to its chi-square distribution than G² does.
+    pearson = count_misfit(counts, "pearson")(z)[0]
     statistics = {
         "g2": max(g2, 0.0),
-        "pearson": count_misfit(counts, "pearson")(z)[0],
+        "pearson": pearson,
         "df": df_fit,
-        "p": float(special.chdtrc(df_fit, max(g2, 0) / effect)) if df_fit > 0 else np.nan,
+        "p": float(special.chdtrc(df_fit, pearson / effect)) if df_fit > 0 else np.nan,
         "log_likelihood": float(special.xlogy(counts, share).sum()),
     }
     if effect != 1:

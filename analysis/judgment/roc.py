@@ -47,7 +47,7 @@ def rating_detection(table: pd.DataFrame, *, noise: str | None = None) -> Scale:
     Returns
     -------
     Scale
-        `table` has a row for each fit, blank where the ratings cannot support it. `chi2` is G² for maximum
+        `table` has a row for each fit, blank where the ratings cannot support it. `chi2` is Pearson's for maximum
         likelihood and a Wald test of the line for least squares. `details` has the points of the ROC:
         `signal, yes_from, hit_rate, false_alarm_rate, z_hit, z_false_alarm, c`.
     """
@@ -113,7 +113,7 @@ def _likeliest(answers: Answers, equal: bool, notes: list[str]) -> dict[str, flo
         raise NotEstimable("Too few categories.")
     values, found = fit_categories(answers, 0, equal)
     notes += [note for note in found.notes if "clustered" in note]
-    test = {"chi2": found.statistics["g2"], "df": found.statistics["df"], "p": found.statistics["p"]}
+    test = {"chi2": found.statistics["pearson"], "df": found.statistics["df"], "p": found.statistics["p"]}
     return _measures(values[1], values[3], found.covariance[np.ix_([1, 3], [1, 3])], found.df) | test
 
 

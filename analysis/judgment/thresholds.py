@@ -150,7 +150,7 @@ def _fit(
         row |= dict(zip((name, f"{name}_low", f"{name}_high"), three, strict=True))
     floor = float(special.ndtr(values[2])) if guess else 0.0
     row |= {"log_weber_se": weber_se, "sd_log" if log else "sd": sd, "guess": floor}
-    row |= {name: found.statistics[name] for name in ("g2", "df", "p")}
+    row |= {name: found.statistics[name] for name in ("pearson", "df", "p")}
     details = pd.DataFrame({**label, "level": levels, "trials": total, "observed": observed}).assign(
         fitted=floor + (1 - floor - lapse) * special.ndtr((x - middle) / sd) * ~catch,
         fechner_jnd=fechner_scale(np.where(levels > 0, levels, np.nan), base, jnd / base),
