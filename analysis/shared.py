@@ -1,8 +1,9 @@
 """Names from `core` that scripts need, so that they import from `adgaze.analysis` alone."""
 
+from ..configs.study import load_study
 from ..core.errors import UserError
 from ..core.screen import Screen
 from ..core.session import read_session
 from ..core.tables import read_table, write_table
 
-__all__ = ["Screen", "UserError", "read_session", "read_table", "write_table"]
+__all__ = ["Screen", "UserError", "load_study", "read_session", "read_table", "write_table"]

@@ -69,6 +69,8 @@ class RegionSettings(Model):
     margin_deg: float = Field(0.0, ge=0, le=5)
     # Where drawn regions overlap: the smallest one, or the one drawn last, gets the gaze.
     overlap: Literal["smallest", "last"] = "smallest"
+    # A region is "not tracked" if gaze is known for less than this share of the time that it showed.
+    min_tracked_share: float = Field(0.5, gt=0, le=1)
 
 
 def load_regions(folder: Path) -> Regions:

@@ -1,0 +1,122 @@
+"""What lies under a point of the screen at a moment, and which regions are showing."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import shapely
+from numpy.typing import NDArray
+
+from ...configs.regions import Regions, RegionSettings
+from ...core.screen import Screen
+from .shapes import Parts
+
+
+class Hits(NamedTuple):
+    # The scene of that instant and the row of its topmost layer there; -1 for none.
+    scene: NDArray
+    row: NDArray
+    region: NDArray
+
+
+class SceneMap:
+    """The `scenes` table of one timeline, with the study's regions."""
+
+    def __init__(
+        self, scenes: pd.DataFrame, screen: Screen, regions: Regions, settings: RegionSettings
+    ) -> None:
+        self.screen, self.regions, self.settings = screen, regions, settings
+        self.first_row = np.flatnonzero(scenes["layer"].to_numpy() == 0)
+        self.layers = np.diff(self.first_row, append=len(scenes))
+        self.scene_of = np.repeat(np.arange(len(self.first_row)), self.layers)
+        self.start_s = scenes["time_s"].to_numpy(float)[self.first_row]
+        self.end_s = np.append(self.start_s[1:], self.start_s[-1:])
+        self.trial = scenes["trial"].to_numpy(object)[self.first_row]
+        self.stimulus = scenes["stimulus"].to_numpy(object)
+        self.layer_region = scenes["region"].to_numpy(object)
+        self.media_time_s = scenes["media_time_s"].to_numpy(float)
+        self.corner = scenes[["x_px", "y_px"]].to_numpy(float)
+        self.size = scenes[["width_px", "height_px"]].to_numpy(float)
+        self.source_size = scenes[["source_width_px", "source_height_px"]].to_numpy(float)
+        clip = scenes[["clip_x_px", "clip_y_px", "clip_width_px", "clip_height_px"]].to_numpy(float)
+        # The corners of what each layer paints on the screen.
+        self.low = np.maximum(np.maximum(self.corner, clip[:, :2]), 0)
+        self.high = np.minimum(
+            np.minimum(self.corner + self.size, clip[:, :2] + clip[:, 2:]), screen.rect[2:]
+        )
+        self.high[self.stimulus == ""] = -1
+        self.code, stimuli = pd.factorize(self.stimulus)
+        self.parts = Parts(regions, np.asarray(stimuli))
+        # A layer that is part of a stimulus is placed by the lowest layer of that stimulus in its scene.
+        _, lowest, back = np.unique(
+            self.scene_of * len(stimuli) + self.code, return_index=True, return_inverse=True
+        )
+        self.base_row = lowest[back]
+
+    def scene_at(self, time_s: NDArray) -> NDArray:
+        return np.searchsorted(self.start_s, time_s, side="right") - 1
+
+    def fractions(self, row: NDArray, xy_px: NDArray) -> NDArray:
+        """Screen positions as fractions of the stimulus that each row belongs to."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return (xy_px - self.corner[self.base_row[row]]) / self.size[self.base_row[row]]
+
+    def locate(self, time_s: NDArray, xy_px: NDArray) -> Hits:
+        scene = self.scene_at(time_s)
+        row = np.full(len(scene), -1)
+        todo = np.flatnonzero((scene >= 0) & np.isfinite(xy_px).all(axis=1))
+        candidate = (self.first_row + self.layers - 1)[scene[todo]]
+        while len(todo):
+            inside = ((xy_px[todo] >= self.low[candidate]) & (xy_px[todo] < self.high[candidate])).all(axis=1)
+            row[todo[inside]] = candidate[inside]
+            deeper = ~inside & (candidate > self.first_row[scene[todo]])
+            todo, candidate = todo[deeper], candidate[deeper] - 1
+        region = np.where(row >= 0, self.layer_region[row], "")
+        bare = np.flatnonzero((row >= 0) & (region == ""))
+        point, part = self._drawn(row[bare], xy_px[bare])
+        region[bare[point]] = self.parts.names[part]
+        return Hits(scene, row, region)
+
+    def _drawn(self, row: NDArray, xy_px: NDArray) -> tuple[NDArray, NDArray]:
+        """The points that fall to a drawn region, and the part that gets each."""
+        point, part = self.parts.pairs(self.code[row])
+        shapes, bounds, _ = self.parts.at(part, self.media_time_s[row][point])
+        place, size = self.fractions(row, xy_px)[point], self.size[row][point]
+        margin_px = self.settings.margin_deg * self.screen.px_per_deg
+        near = (
+            (place >= bounds[:, :2] - margin_px / size) & (place <= bounds[:, 2:] + margin_px / size)
+        ).all(axis=1)
+        point, part, shapes, place, size = (one[near] for one in (point, part, shapes, place, size))
+        distance_px = np.where(shapely.intersects_xy(shapes, *place.T), 0, np.inf)
+        if margin_px and (out := np.flatnonzero(distance_px > 0)).size:
+            corners, owner = shapely.get_coordinates(shapes[out], return_index=True)
+            on_screen = shapely.set_coordinates(shapes[out], corners * size[out][owner])
+            distance_px[out] = shapely.distance(on_screen, shapely.points(place[out] * size[out]))
+        precedence = shapely.area(shapes) if self.settings.overlap == "smallest" else -part
+        order = np.lexsort((precedence, distance_px, point))
+        order = order[distance_px[order] <= margin_px]
+        winners = order[np.diff(point[order], prepend=-1) > 0]
+        return point[winners], part[winners]
+
+    def showing(self) -> pd.DataFrame:
+        """`row, region, area_px2` for each layer and each drawn part of which something can be seen."""
+        rows = np.arange(len(self.stimulus))
+        bare = rows[self.layer_region == ""]
+        position, part = self.parts.pairs(self.code[bare])
+        owner = bare[position]
+        _, bounds, areas = self.parts.at(part, self.media_time_s[owner])
+        low = np.maximum(self.corner[owner] + bounds[:, :2] * self.size[owner], self.low[owner])
+        high = np.minimum(self.corner[owner] + bounds[:, 2:] * self.size[owner], self.high[owner])
+        row, low, high = np.r_[rows, owner], np.r_[self.low, low], np.r_[self.high, high]
+        seen = (high > low).all(axis=1)
+        above = (self.first_row + self.layers - 1)[self.scene_of[row]] - row
+        for step in range(1, above.max(initial=0) + 1):
+            under = np.flatnonzero(seen & (above >= step))
+            cover = row[under] + step
+            seen[under] = ~((self.low[cover] <= low[under]) & (self.high[cover] >= high[under])).all(axis=1)
+        table = {
+            "row": row,
+            "region": np.r_[self.layer_region, self.parts.names[part]],
+            "area_px2": np.r_[np.ones(len(rows)), areas] * self.source_size[row].prod(axis=1),
+        }
+        return pd.DataFrame(table)[seen]

@@ -1,0 +1,197 @@
+"""AOI metrics for one person, and their summary over people."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...configs.regions import WHOLE
+from .mapping import SceneMap
+
+# Longer than any saccade or ordinary blink. Time lost beyond it is credited to no visit.
+_VISIT_BREAK_S = 0.3
+_KEY = ["exposure", "stimulus", "region"]
+LOOKED, NOT_LOOKED, NOT_SHOWN, NOT_TRACKED = "looked", "not looked", "not shown", "not tracked"
+
+
+class _Keys:
+    """Numbers each combination of exposure, stimulus and region, so that sums are one `bincount`."""
+
+    def __init__(self, scenes: SceneMap, exposures: Mapping[str, str]) -> None:
+        self._exposures = exposures
+        self._ads = {name: marking.ad for name, marking in scenes.regions.stimuli.items() if marking.ad}
+        self.numbers: dict[tuple[str, str, str], int] = {}
+
+    def of(self, trial: NDArray, stimulus: NDArray, region: NDArray | str) -> NDArray:
+        """-1 where the trial is in no exposure, or there is no stimulus or region."""
+        region = np.broadcast_to(np.asarray(region, object), len(trial))
+        changes = np.ones(len(trial), bool)
+        changes[1:] = (
+            (trial[1:] != trial[:-1]) | (stimulus[1:] != stimulus[:-1]) | (region[1:] != region[:-1])
+        )
+        numbers = [
+            self.add(self._exposures[t], s, r) if s and r and t in self._exposures else -1
+            for t, s, r in zip(trial[changes], stimulus[changes], region[changes], strict=True)
+        ]
+        return np.array(numbers, int)[np.cumsum(changes) - 1]
+
+    def add(self, exposure: str, stimulus: str, region: str) -> int:
+        return self.numbers.setdefault(
+            (exposure, self._ads.get(stimulus, stimulus), region), len(self.numbers)
+        )
+
+    def sum(self, key: NDArray, values: NDArray | float = 1.0) -> NDArray:
+        return np.bincount(key + 1, np.broadcast_to(values, key.shape), len(self.numbers) + 1)[1:]
+
+
+def attention(
+    scenes: SceneMap,
+    gaze: pd.DataFrame,
+    fixations: pd.DataFrame,
+    exposures: Mapping[str, str],
+    tracked_trials: Collection[str],
+    expected: Collection[str] = (),
+) -> pd.DataFrame:
+    """A row for each exposure, stimulus and region, the stimulus itself being the region "whole".
+
+    `fixations` come from `place_fixations`. A region that was not looked at has zero counts and totals, and
+    no means or latencies. One that was not shown, or not tracked, has no gaze figures at all.
+    """
+    keys = _Keys(scenes, exposures)
+    shown = _shown(scenes, keys)
+    _add_unshown(scenes, keys, dict.fromkeys(exposures.values()), expected)
+
+    time_s, xy_px = gaze["time_s"].to_numpy(float), gaze[["x_px", "y_px"]].to_numpy(float)
+    scene = scenes.scene_at(time_s)
+    wanted = np.array([trial in exposures and trial in tracked_trials for trial in scenes.trial], bool)
+    used = (scene >= 0) & wanted[scene] & np.isfinite(xy_px).all(axis=1)
+    sample_s = _sample_durations(time_s)[used]
+    hits = scenes.locate(time_s[used], xy_px[used])
+    under = scenes.trial[hits.scene], np.where(hits.row >= 0, scenes.stimulus[hits.row], "")
+    sample_keys = [keys.of(*under, region) for region in (WHOLE, hits.region)]
+    fixated = fixations["trial"].to_numpy(), fixations["stimulus"].to_numpy()
+    fixation_keys = [keys.of(*fixated, region) for region in (WHOLE, fixations["region"].to_numpy())]
+
+    table = pd.DataFrame(list(keys.numbers), columns=pd.Index(_KEY))
+    whole = np.array([keys.numbers[exposure, stimulus, WHOLE] for exposure, stimulus, _ in keys.numbers], int)
+    key, at = shown["key"].to_numpy(), shown["scene"].to_numpy()
+    length_s = (scenes.end_s - scenes.start_s)[at]
+    shown_s = keys.sum(key, length_s)
+    tracked_s = np.minimum(keys.sum(key, np.bincount(hits.scene, sample_s, len(scenes.start_s))[at]), shown_s)
+    dwell_s = sum(keys.sum(one, sample_s) for one in sample_keys)
+    count, total_s, visits, visit_s, first_s, first_length_s = np.sum(
+        [_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0
+    )
+    looked = np.where(count > 0, 1, np.nan)
+    # Latencies count only the time on the screen, so that leaving a page and coming back adds nothing.
+    elapsed_s = np.r_[0, np.cumsum(length_s)]
+    pair = key * len(scenes.start_s) + at
+
+    def shown_before(own: NDArray) -> NDArray:
+        now = scenes.scene_at(first_s)
+        begin, here = (np.searchsorted(pair, own * len(scenes.start_s) + one) for one in (0, now))
+        return looked * (elapsed_s[here] - elapsed_s[begin] + first_s - scenes.start_s[now])
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        measures = {
+            "fixation_count": count,
+            "fixation_duration_s": total_s,
+            "mean_fixation_s": total_s / count,
+            "first_fixation_s": looked * first_length_s,
+            "time_to_first_fixation_s": shown_before(whole),
+            "time_to_first_fixation_from_region_s": shown_before(np.arange(len(whole))),
+            "visit_count": visits,
+            "visit_duration_s": visit_s,
+            "revisit_count": np.maximum(visits - 1, 0),
+            "dwell_s": dwell_s,
+            "fixation_share": total_s / total_s[whole],
+            "dwell_share": np.minimum(dwell_s / tracked_s, 1),
+        }
+        area_px2 = keys.sum(key, shown["area_px2"].to_numpy() * length_s) / shown_s
+    untracked = tracked_s < scenes.settings.min_tracked_share * shown_s
+    status = np.select([shown_s == 0, untracked, count > 0], [NOT_SHOWN, NOT_TRACKED, LOOKED], NOT_LOOKED)
+    known = np.where(np.isin(status, [LOOKED, NOT_LOOKED]), 1, np.nan)
+    exposure = {
+        "status": status.astype(object),
+        "shown_s": shown_s,
+        "tracked_s": tracked_s,
+        "area_px2": area_px2,
+    }
+    table = pd.concat(
+        [table, pd.DataFrame(exposure | {name: v * known for name, v in measures.items()})], axis=1
+    )
+    return table.iloc[np.argsort(whole, kind="stable")].reset_index(drop=True)
+
+
+def _shown(scenes: SceneMap, keys: _Keys) -> pd.DataFrame:
+    """`key, scene, area_px2` for each scene in which a region shows, sorted by key and scene."""
+    showing = scenes.showing()
+    row, area_px2 = showing["row"].to_numpy(), showing["area_px2"].to_numpy()
+    place = scenes.trial[scenes.scene_of[row]], scenes.stimulus[row]
+    bases = np.unique(scenes.base_row[row])
+    whole = keys.of(scenes.trial[scenes.scene_of[bases]], scenes.stimulus[bases], WHOLE)
+    pairs = pd.DataFrame(
+        {
+            "key": np.r_[whole, keys.of(*place, showing["region"].to_numpy())],
+            "scene": scenes.scene_of[np.r_[bases, row]],
+            "area_px2": np.r_[scenes.source_size[bases].prod(axis=1), area_px2],
+        }
+    )
+    return pairs[pairs["key"] >= 0].groupby(["key", "scene"]).sum().reset_index()
+
+
+def _add_unshown(
+    scenes: SceneMap, keys: _Keys, exposures: Collection[str], expected: Collection[str]
+) -> None:
+    """Rows for regions that never came into view, and for stimuli that never appeared."""
+    drawn: dict[str, list[str]] = {}
+    for name, marking in scenes.regions.stimuli.items():
+        drawn.setdefault(marking.ad or name, []).extend(region.name for region in marking.regions)
+    for exposure in exposures:
+        for stimulus in expected:
+            keys.add(exposure, stimulus, WHOLE)
+    logged = scenes.trial[scenes.scene_of], scenes.stimulus
+    keys.of(*logged, WHOLE)
+    keys.of(*logged, scenes.layer_region)
+    for exposure, stimulus, region in list(keys.numbers):
+        for name in drawn.get(stimulus, []) if region == WHOLE else []:
+            keys.numbers.setdefault((exposure, stimulus, name), len(keys.numbers))
+
+
+def _sample_durations(time_s: NDArray) -> NDArray:
+    """Each sample stands for the time until the next, unless samples are missing in between."""
+    if len(time_s) < 2:
+        return np.zeros(len(time_s))
+    steps_s = np.diff(time_s, append=np.inf)
+    usual_s = np.median(steps_s)
+    return np.where(steps_s < 1.8 * usual_s, steps_s, usual_s)
+
+
+def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> list[NDArray]:
+    """By key: count, total duration, visits, their duration, and the first fixation's onset and length."""
+    onset_s, offset_s, number = (fixations[name].to_numpy() for name in ("onset_s", "offset_s", "fixation"))
+    pause_s = onset_s - np.r_[-np.inf, offset_s][:-1]
+    same = key == np.r_[-2, key][:-1]
+    continues = same & (pause_s <= _VISIT_BREAK_S)
+    # The pieces of one fixation count once for a region, however often it is split.
+    _, heads, back = np.unique(np.c_[key, number], axis=0, return_index=True, return_inverse=True)
+    whole_s = np.bincount(back.ravel(), offset_s - onset_s, len(heads))
+    earliest = np.diff(key[heads], prepend=-2) > 0
+    return [
+        keys.sum(key[heads]),
+        keys.sum(key, offset_s - onset_s),
+        keys.sum(key, ~continues),
+        keys.sum(key, offset_s - onset_s + np.where(continues, pause_s, 0)),
+        keys.sum(key[heads][earliest], onset_s[heads][earliest]),
+        keys.sum(key[heads][earliest], whole_s[earliest]),
+    ]
+
+
+def attention_summary(table: pd.DataFrame, by: Collection[str] = ("stimulus", "region")) -> pd.DataFrame:
+    """Means over people of the rows from `attention`, with the hit ratio among those exposed and tracked."""
+    known = table[table["status"].isin([LOOKED, NOT_LOOKED])]
+    measures = ["hit_ratio", "shown_s", "area_px2", *table.loc[:, "fixation_count":"dwell_share"]]
+    people = known.assign(hit_ratio=known["status"] == LOOKED).groupby([*by, "participant"], sort=False)
+    groups = people[measures].mean().groupby(list(by), sort=False)
+    return pd.concat([groups.size().rename("viewers"), groups.mean()], axis=1).reset_index()

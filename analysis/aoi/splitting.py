@@ -1,0 +1,70 @@
+"""Puts fixations on stimuli and regions, splitting one where what lies under it changes."""
+
+import numpy as np
+import pandas as pd
+
+from .mapping import SceneMap
+
+# Within a changing scene, gaze is averaged over at least this long, so that noise splits nothing.
+_STEADY_S = 0.2
+
+
+def place_fixations(
+    fixations: pd.DataFrame, gaze: pd.DataFrame, scenes: SceneMap, shortest_s: float
+) -> pd.DataFrame:
+    """Fixations made while any stimulus was showing.
+
+    Returns
+    -------
+    DataFrame
+        `trial`, `fixation` (its number, shared by the pieces of one), `onset_s, offset_s, duration_s`,
+        `x_px, y_px` on the screen, `stimulus` and `region` ("" for none), `x_fraction, y_fraction` of the
+        stimulus, and `media_time_s`. A piece that a split leaves shorter than `shortest_s` is dropped.
+    """
+    onset_s, offset_s = fixations["onset_s"].to_numpy(float), fixations["offset_s"].to_numpy(float)
+    first = scenes.scene_at(onset_s)
+    counts = np.searchsorted(scenes.start_s, offset_s) - first
+    owner = np.repeat(np.arange(len(first)), counts)
+    scene = first[owner] + np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    start_s = np.maximum(onset_s[owner], scenes.start_s[scene])
+    end_s = np.minimum(offset_s[owner], scenes.end_s[scene])
+    keep = (scene >= 0) & (end_s > start_s) & (scenes.stimulus[scenes.first_row[scene]] != "")
+    owner, scene, start_s, end_s = (one[keep] for one in (owner, scene, start_s, end_s))
+
+    # Each piece lies where the eyes were around then, which follows a pursuit.
+    middle_s, reach_s = (start_s + end_s) / 2, np.maximum(end_s - start_s, _STEADY_S) / 2
+    valid = gaze[["time_s", "x_px", "y_px"]].dropna().to_numpy(float)
+    sums = np.vstack([[0, 0], np.cumsum(valid[:, 1:], axis=0)])
+    low = np.searchsorted(valid[:, 0], np.maximum(middle_s - reach_s, onset_s[owner]))
+    high = np.searchsorted(valid[:, 0], np.minimum(middle_s + reach_s, offset_s[owner]))
+    xy_px = fixations[["x_px", "y_px"]].to_numpy(float)[owner]
+    cut = (counts[owner] > 1) & (high > low)
+    xy_px[cut] = (sums[high] - sums[low])[cut] / (high - low)[cut, None]
+
+    hits = scenes.locate(middle_s, xy_px)
+    on = hits.row >= 0
+    labels = [owner, scenes.trial[scene], np.where(on, scenes.stimulus[hits.row], ""), hits.region]
+    begins = np.ones(len(owner), bool)
+    begins[1:] = np.any([one[1:] != one[:-1] for one in labels], axis=0) | (start_s[1:] > end_s[:-1])
+    run, heads = np.cumsum(begins) - 1, np.flatnonzero(begins)
+    duration_s = np.bincount(run, end_s - start_s, len(heads))
+    places = np.c_[xy_px, np.where(on[:, None], scenes.fractions(hits.row, xy_px), np.nan)]
+    x_px, y_px, x_fraction, y_fraction = (
+        np.bincount(run, p * (end_s - start_s), len(heads)) / duration_s for p in places.T
+    )
+    table = {
+        "trial": labels[1][heads],
+        "fixation": owner[heads] + 1,
+        "onset_s": start_s[heads],
+        "offset_s": start_s[heads] + duration_s,
+        "duration_s": duration_s,
+        "x_px": x_px,
+        "y_px": y_px,
+        "stimulus": labels[2][heads],
+        "region": labels[3][heads],
+        "x_fraction": x_fraction,
+        "y_fraction": y_fraction,
+        "media_time_s": np.where(on, scenes.media_time_s[hits.row], np.nan)[heads],
+    }
+    long_enough = duration_s >= np.minimum(shortest_s, (offset_s - onset_s)[owner[heads]]) - 1e-9
+    return pd.DataFrame(table)[long_enough].reset_index(drop=True)

@@ -1,0 +1,118 @@
+"""Measures everyone in parallel, and remembers each person's tables until something changes."""
+
+import hashlib
+import pickle
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+from pydantic import BaseModel
+
+from ..configs.regions import Regions, load_regions
+from ..configs.study import Study
+from ..core.errors import UserError
+from ..core.files import replacing, safe_name
+from ..core.progress import track
+from . import studies
+from .cohort import find_participants
+from .person import Person, corrections_path
+
+Tables = dict[str, pd.DataFrame]
+# Fewer are done before further processes have started.
+_PARALLEL_FROM = 32
+
+
+def measure_person(person: Person) -> Tables:
+    tables = {
+        "trials": person.session.trials,
+        "quality": person.quality,
+        "exclusions": person.exclusions,
+        "answers": person.answers,
+        "fixations": person.fixations,
+    }
+    for part in person.study.parts(studies.__name__):
+        tables |= part.measure(person, person.study)
+    return {name: table.drop(columns="participant", errors="ignore") for name, table in tables.items()}
+
+
+def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
+    """Everyone's rows by table, and a sentence for each file or person that had to be left out."""
+    people, problems = find_participants(study)
+    regions, cache = load_regions(study.folder), study.results_folder / "cache"
+    shared = _fingerprint(
+        study.config.model_dump_json(), [study.folder / "regions.toml", *_sources(study.config), *_code()]
+    )
+    kept = {
+        name: cache
+        / safe_name(name)
+        / f"{_fingerprint(shared, [*paths, corrections_path(study, name)])}.pickle"
+        for name, paths in people.items()
+    }
+    todo = [name for name in people if not kept[name].exists()]
+    jobs = (delayed(_measure)(study, people[name], regions, kept[name]) for name in todo)
+    parallel = Parallel(min(cpu_count(), 8) if len(todo) >= _PARALLEL_FROM else 1, return_as="generator")
+    problems += [problem for problem in track(parallel(jobs), "Measuring", len(todo)) if problem]
+    for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
+        shutil.rmtree(stale, ignore_errors=True)
+    rows: dict[str, Tables] = defaultdict(dict)
+    for name, path in kept.items():
+        for table, own in pickle.loads(path.read_bytes()).items() if path.exists() else ():
+            rows[table][name] = own
+    if not rows:
+        hint = (
+            ""
+            if study.simulated or not any(study.folder.glob("simulated/*.h5"))
+            else " Add --simulated for the simulated ones."
+        )
+        raise UserError(
+            "\n".join([f"{study.sessions_folder} holds no session that can be analysed.{hint}", *problems])
+        )
+    return defaultdict(pd.DataFrame, {table: _stacked(rows.pop(table)) for table in list(rows)}), problems
+
+
+def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) -> str:
+    shutil.rmtree(kept.parent, ignore_errors=True)
+    try:
+        tables = measure_person(Person(study, paths, regions))
+    except UserError as error:
+        return str(error) if paths[0].name in str(error) else f"{paths[0].name}: {error}"
+    with replacing(kept) as temporary:
+        temporary.write_bytes(pickle.dumps(tables))
+    return ""
+
+
+def _stacked(by_person: Tables) -> pd.DataFrame:
+    filled = {name: table for name, table in by_person.items() if len(table)} or by_person
+    table = pd.concat(filled.values(), ignore_index=True)
+    table.insert(
+        0, "participant", np.repeat(np.array(list(filled), object), [len(t) for t in filled.values()])
+    )
+    return table
+
+
+def _sources(setting: Any) -> Iterator[Path]:
+    """Every file that the settings point to."""
+    if isinstance(setting, Path):
+        yield from sorted(setting.rglob("*")) if setting.is_dir() else [setting]
+    elif isinstance(setting, BaseModel | dict):
+        yield from _sources(list(dict(setting).values()))
+    elif isinstance(setting, list | tuple):
+        for one in setting:
+            yield from _sources(one)
+
+
+def _code() -> list[Path]:
+    root = Path(__file__).parents[1]
+    return sorted(path for name in ("analysis", "core", "stimuli") for path in (root / name).rglob("*.py"))
+
+
+def _fingerprint(text: str, paths: Sequence[Path]) -> str:
+    """Changes with any of the files. It also differs in any copy of them, so a cache that came with someone
+    else's folder is never unpickled."""
+    states = [(str(p), s.st_size, s.st_mtime_ns, s.st_ino) for p in paths if p.exists() for s in [p.stat()]]
+    return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]

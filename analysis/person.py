@@ -1,0 +1,130 @@
+"""One person's recording, with each step of the analysis worked out when it is first needed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from ..configs.regions import Regions, load_regions
+from ..configs.study import Study
+from ..core.errors import UserError
+from ..core.files import safe_name
+from ..core.screen import Rect, Screen
+from ..core.session import Session
+from ..core.tables import read_table
+from . import studies
+from .aoi.mapping import SceneMap
+from .aoi.metrics import attention
+from .aoi.splitting import place_fixations
+from .cohort import files_of, load_timeline
+from .gaze.detect import detect_fixations
+from .heart import correct_beats, detect_beats
+from .quality.exclusions import find_exclusions
+from .quality.trials import trial_quality
+
+Measure = Literal["gaze", "pulse", "answers"]
+
+
+class Person:
+    def __init__(self, study: Study, paths: Sequence[Path], regions: Regions | None = None) -> None:
+        self.study = study
+        self.session: Session = load_timeline(paths)
+        self.id = self.session.participant
+        self.regions = load_regions(study.folder) if regions is None else regions
+        self._fit_imported_stimuli()
+
+    def _fit_imported_stimuli(self) -> None:
+        """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
+        scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
+        unsized = scenes[scenes["source_width_px"].isna()]
+        for (stimulus, *area), rows in unsized.groupby(["stimulus", *place]).groups.items():  # type: ignore[misc]
+            size = self.study.parts(studies.__name__)[0].stimulus_image(self.study, stimulus).size
+            columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
+            scenes.loc[rows, columns] = [*Rect(*area).fit(*size) * 2, *size]
+
+    @property
+    def screen(self) -> Screen:
+        if self.session.screen is None:
+            raise UserError(f"{self.session.path.name} lacks the screen's size. Import it again with that.")
+        return self.session.screen
+
+    @cached_property
+    def quality(self) -> pd.DataFrame:
+        """A row for each trial."""
+        return trial_quality(self)
+
+    @cached_property
+    def exclusions(self) -> pd.DataFrame:
+        """`trial, measure, rule, reason` for everything that the study's rules leave out."""
+        return find_exclusions(self.quality, self.study.config.exclusions)
+
+    def trials(self, measure: Measure) -> pd.DataFrame:
+        """The completed trials that may be used for gaze, for pulse or for answers."""
+        trials = self.session.trials
+        if measure != "answers" and self.session[{"gaze": "gaze", "pulse": "ppg"}[measure]].empty:
+            return trials[:0]
+        excluded = self.exclusions["trial"][self.exclusions["measure"] == measure]
+        return trials[(trials["outcome"] == "complete") & ~trials["trial"].isin(excluded)]
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        answers = self.session["answers"]
+        return answers[answers["trial"].isin(self.trials("answers")["trial"])].reset_index(drop=True)
+
+    @cached_property
+    def scene_map(self) -> SceneMap:
+        return SceneMap(self.session["scenes"], self.screen, self.regions, self.study.config.regions)
+
+    @cached_property
+    def detected_fixations(self) -> pd.DataFrame:
+        """On the screen, over the whole session, before any exclusion."""
+        gaze = self.session["gaze"]
+        return detect_fixations(
+            gaze["time_s"], gaze["x_px"], gaze["y_px"], self.screen, self.study.config.fixations
+        )
+
+    @cached_property
+    def fixations(self) -> pd.DataFrame:
+        """Fixations made while a stimulus showed in a usable trial, split by what they fell on."""
+        shortest_s = self.study.config.fixations.shortest_s
+        placed = place_fixations(self.detected_fixations, self.session["gaze"], self.scene_map, shortest_s)
+        return placed[placed["trial"].isin(self.trials("gaze")["trial"])].reset_index(drop=True)
+
+    def attention(
+        self, exposures: Mapping[str, str] | None = None, expected: Collection[str] = ()
+    ) -> pd.DataFrame:
+        """Every AOI metric, by exposure, stimulus (or the ad that it is marked as) and region.
+
+        `exposures` maps trial names to the label under which they are pooled, such as every reading trial
+        to "reading". By default each completed trial is its own. Trials excluded for gaze count as not
+        tracked. Stimuli in `expected` get rows even if they were never shown.
+        """
+        if exposures is None:
+            trials = self.session.trials
+            exposures = {name: name for name in trials["trial"][trials["outcome"] == "complete"]}
+        tracked = set(self.trials("gaze")["trial"])
+        return attention(self.scene_map, self.session["gaze"], self.fixations, exposures, tracked, expected)
+
+    @cached_property
+    def beats(self) -> pd.DataFrame:
+        """Heartbeats over the whole session, with any corrections made by hand."""
+        ppg = self.session["ppg"]
+        beats = detect_beats(ppg["time_s"], ppg["value"], self.study.config.pulse)
+        if not (path := corrections_path(self.study, self.id)).exists():
+            return beats
+        corrections = read_table(path, numbers=["time_s", "end_s"], text=["action"], optional=["end_s"])
+        try:
+            return correct_beats(beats, corrections)
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from error
+
+
+def corrections_path(study: Study, participant: str) -> Path:
+    return study.sessions_folder / "corrections" / f"{safe_name(participant)}.csv"
+
+
+def load_participant(study: Study, participant: str) -> Person:
+    """One person of a study, by ID."""
+    return Person(study, files_of(study, participant))

@@ -1,0 +1,1 @@
+"""Data quality, and the exclusions that follow from it."""

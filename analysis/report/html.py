@@ -1,0 +1,108 @@
+"""Turns results into one HTML file that needs nothing else."""
+
+import base64
+import io
+import warnings
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL.Image import Image
+
+from .parts import Section, Summary, Table
+
+if TYPE_CHECKING:
+    from ..pipeline import Results
+
+_MAX_ROWS = 100
+_SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "adgaze"}
+
+
+def svg(figure: Figure, simulated: bool) -> str:
+    """Text stays text, so it can be edited, and shows in any alphabet."""
+    if simulated and not any(text.get_gid() == "simulated" for text in figure.texts):
+        figure.text(1, 0, "simulated data", ha="right", va="bottom", size=7, color="#a04500", gid="simulated")
+    for text in figure.findobj(Text):
+        if "mathdefault" not in text.get_text():  # a $ in a brand's name is no formula
+            text.set_parse_math(text.get_text().count("$") < 2)
+    buffer = io.StringIO()
+    with matplotlib.rc_context(_SVG_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(buffer, format="svg", metadata={"Date": None})
+    return buffer.getvalue()
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def jpeg_url(image: Image) -> str:
+    buffer = io.BytesIO()
+    image.convert("RGB").save(buffer, "JPEG", quality=82)
+    return _data_url("jpeg", buffer.getvalue())
+
+
+def _cells(column: pd.Series) -> list[str]:
+    """A column as text, numbers with the same decimals all the way down."""
+    if pd.api.types.is_bool_dtype(column):
+        return ["yes" if value else "no" for value in column]
+    if not pd.api.types.is_numeric_dtype(column):
+        return ["" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else str(v) for v in column]
+    values = column.dropna()
+    largest = values.abs().max()
+    digits = (
+        0 if (values % 1 == 0).all() or largest >= 1000 else 1 if largest >= 20 else 2 if largest >= 1 else 3
+    )
+    return ["" if pd.isna(value) else f"{value:.{digits}f}".replace("-", "−") for value in column]
+
+
+def _table(frame: pd.DataFrame) -> dict[str, Any]:
+    columns = [frame.iloc[:_MAX_ROWS, index] for index in range(frame.shape[1])]
+    cells = [_cells(column) for column in columns]
+    numeric = [all(not cell or cell.lstrip("−-+<> ")[:1].isdigit() for cell in column) for column in cells]
+    rows = list(zip(*cells, strict=True))
+    return {"heads": list(frame.columns), "numeric": numeric, "rows": rows, "more": len(frame) - len(rows)}
+
+
+def _flatten(settings: dict[str, Any], place: str = "") -> list[tuple[str, Any]]:
+    rows = []
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            rows += [] if name == "texts" else _flatten(value, f"{place}{name}.")
+        elif value not in (None, []):
+            rows.append((place + name, ", ".join(map(str, value)) if isinstance(value, list) else value))
+    return rows
+
+
+def render_page(
+    title: str, summary: Summary, figures: dict[str, str], simulated: bool, **details: Any
+) -> str:
+    """`figures` holds the SVG text of each figure by name."""
+    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__ or "", "."), autoescape=True)
+    environment.filters |= {"jpeg_url": jpeg_url, "table": _table, "kind": lambda part: type(part).__name__}
+    urls = {name: _data_url("svg+xml", text.encode()) for name, text in figures.items()}
+    page = environment.get_template("report.html")
+    return page.render(
+        title=title, summary=summary, figures=urls, simulated=simulated, today=date.today(), **details
+    )
+
+
+def render_report(results: "Results", figures: dict[str, str], record: dict[str, Any]) -> str:
+    study = results.study
+    versions = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
+    settings = pd.DataFrame(_flatten(record["settings"]), columns=pd.Index(["Setting", "Value"])).astype(str)
+    files = ", ".join(f"{name}.csv" for name in results.tables)
+    parts = [
+        f"Analysed with {versions}. The tables beside this report are {files}; dictionary.csv explains their columns.",
+        Table("Settings in force, defaults included.", settings),
+    ]
+    summary = results.summary + Summary(sections=[Section("Settings", parts)])
+    people = results.tables["trials"]["participant"].nunique()
+    subtitle = f"{study.config.kind.capitalize()} study · {people} {'simulated ' * study.simulated}participant{'s' * (people != 1)}"
+    return render_page(
+        study.config.title, summary, figures, study.simulated, subtitle=subtitle, problems=results.problems
+    )

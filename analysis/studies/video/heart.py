@@ -1,0 +1,133 @@
+"""Heart rate variability during the ads, and how it relates to iGDI."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ...comparison import compare, level_means
+from ...report.figures import BLUE, GREY, new_figure
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
+from .divergence import INDEX_NAMES, main_index
+
+_TITLE = "Heart rate variability"
+_MEANS = ["rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm"]
+_TEST_COLUMNS = ["test", "n", "statistic_name", "statistic", "df", "p", "estimate", "low", "high"]
+_METHODS = (
+    "RMSSD was taken over each viewing from successive trusted pulse intervals, and expressed as percent change "
+    "from the resting baseline, both from the whole of it and from stretches of it as long as the ad. Viewings "
+    "were averaged within each person and then across people."
+)
+
+
+def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
+    if hrv.empty:
+        return Summary(sections=[Section(_TITLE, [Note("No viewing has a usable pulse recording.")])])
+    ads = hrv.groupby(["video", "participant"])[_MEANS].mean().groupby("video").mean()
+    ads.insert(0, "people", hrv.dropna(subset="rmssd_ms").groupby("video")["participant"].nunique())
+    for stem in ("change", "matched_change"):
+        means = level_means(hrv, f"{stem}_pct", "video").set_index("video")
+        ads[[f"{stem}_pct", f"{stem}_low_pct", f"{stem}_high_pct"]] = means[["mean", "low", "high"]].reindex(
+            ads.index
+        )
+    index = main_index(igdi)
+    ads["igdi"] = igdi.set_index("video")[index] if index else np.nan
+    tests = _tests(hrv, ads)
+    parts: list[Part] = [
+        "RMSSD is how much the time between heartbeats varies from one beat to the next. It tends to rise with "
+        "attention. One ad holds few beats, so one person's figure is noisy: read the means and their intervals.",
+        *([_plot(ads, index)] if index and ads["change_pct"].notna().any() else []),
+        Table("Means over people, with 95% intervals.", _readable(ads)),
+    ]
+    findings = []
+    if len(tests):
+        parts.append(Table("Tests. Ads are the unit, unless people are named.", _readable_tests(tests)))
+    for row in tests[tests["statistic_name"] == "r"].to_dict("records"):
+        way = "lower" if row["statistic"] < 0 else "higher"
+        verdict = (
+            f"was {way} during ads on which gaze scattered more"
+            if row["p"] < 0.05
+            else "was not reliably related to iGDI"
+        )
+        findings.append(
+            f"Heart rate variability {verdict}: r = {interval(row['statistic'], row['low'], row['high'])} "
+            f"over {row['n']} ads, {p_value(row['p'])}."
+        )
+    for reason, count in hrv["reason"][hrv["reason"] != ""].value_counts().items():
+        parts.append(Note(f"{count} of {len(hrv)} viewings have no percent change: {reason}."))
+    tables = {"hrv": hrv, "hrv_by_ad": ads.reset_index(), "hrv_tests": tests}
+    return Summary(tables, [Section(_TITLE, parts)], findings, [_METHODS])
+
+
+def _tests(hrv: pd.DataFrame, ads: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    twice = hrv[hrv.groupby(["participant", "video"])["rmssd_ms"].transform("count") == 2]
+    for unit, table in (("people", twice), ("ads", twice.assign(participant=twice["video"]))):
+        for test in compare(table, "rmssd_ms", "viewing").dropna(subset="p").to_dict("records"):
+            name = f"RMSSD (ms), first minus second viewing, paired over {unit}"
+            rows.append(
+                (
+                    name,
+                    test["people_a"],
+                    "t",
+                    *(test[k] for k in ("t", "df", "p", "difference", "low", "high")),
+                )
+            )
+    for column, name in (("change_pct", "RMSSD change"), ("igdi", "iGDI")):
+        if (values := ads[column].dropna()).nunique() >= 3:
+            w, p = stats.shapiro(values)
+            rows.append(
+                (f"Normality of {name} (Shapiro-Wilk)", len(values), "W", w, np.nan, p, *[np.nan] * 3)
+            )
+    both = ads[["change_pct", "igdi"]].dropna()
+    if len(both) >= 4 and both.nunique().min() > 1:
+        fit = stats.pearsonr(both["change_pct"], both["igdi"])
+        r, p = fit
+        rows.append(
+            (
+                "RMSSD change with iGDI (Pearson)",
+                len(both),
+                "r",
+                r,
+                len(both) - 2,
+                p,
+                r,
+                *fit.confidence_interval(),
+            )
+        )
+    return pd.DataFrame(rows, columns=pd.Index(_TEST_COLUMNS)).astype({"n": int})
+
+
+def _readable(ads: pd.DataFrame) -> pd.DataFrame:
+    headings = ["People", "RMSSD (ms)", "SDNN (ms)", "pNN50 (%)", "Heart rate (bpm)"]
+    table = ads[["people", *_MEANS]].set_axis(headings, axis=1)
+    for stem, heading in (
+        ("change", "Change from baseline (%)"),
+        ("matched_change", "From equally long rest (%)"),
+    ):
+        table[heading] = [
+            interval(*row, digits=0)
+            for row in ads[[f"{stem}{e}_pct" for e in ("", "_low", "_high")]].to_numpy()
+        ]
+    return table.rename_axis("Ad").reset_index()
+
+
+def _readable_tests(tests: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "Test": tests["test"],
+        "n": tests["n"],
+        "Statistic": tests["statistic_name"] + tests["statistic"].map(" = {:.2f}".format),
+        "Estimate (95% interval)": [interval(*row) for row in tests[["estimate", "low", "high"]].to_numpy()],
+        "Significance": tests["p"].map(p_value),
+    }
+    return pd.DataFrame(columns)
+
+
+def _plot(ads: pd.DataFrame, index: str) -> Figure:
+    figure, axes = new_figure()
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    axes.vlines(ads["igdi"], ads["change_low_pct"], ads["change_high_pct"], color=BLUE, alpha=0.5)
+    axes.plot(ads["igdi"], ads["change_pct"], "o", color=BLUE)
+    axes.set(xlabel=f"iGDI, {INDEX_NAMES[index]}", ylabel="RMSSD, change from baseline (%)")
+    return Figure(
+        "rmssd_and_igdi", "Each ad's mean change in RMSSD, with its 95% interval, against its iGDI.", figure
+    )
