@@ -14,6 +14,11 @@ class Texts(Model):
         "You may stop at any time without giving a reason, and you may ask us to delete your data.\n\n"
         "Do you agree to take part?"
     )
+    # Asked only if a video is over the limits on flashing.
+    flashing: str = (
+        "Some of the videos contain flashing images. Please do not take part if you have epilepsy, "
+        "or if flashing lights have ever made you unwell.\n\nDo you still agree to take part?"
+    )
     consent_options: tuple[str, str] = ("I agree", "I do not agree")
     declined: str = "Thank you. Nothing has been recorded. Please tell the researcher."
     next: str = "Continue"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
 
 # A study needs no network, so the browser makes no requests of its own.
-_OFFLINE = (
+OFFLINE = (
     *("--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
 )
@@ -53,7 +53,7 @@ def launch(
     try:
         # Ctrl+C must reach Python alone, which then ends the session in order.
         return playwright.chromium.launch(
-            executable_path=program, headless=headless, args=[*_OFFLINE, *args], handle_sigint=False
+            executable_path=program, headless=headless, args=[*OFFLINE, *args], handle_sigint=False
         )
     except Error as error:
         raise UserError(f"{program} did not start: {error.message.splitlines()[0]} {_REMEDY}") from error

@@ -42,6 +42,8 @@ class Window:
         self.size_px: tuple[int, int] = tuple(map(int, self.psychopy.frameBufferSize))  # type: ignore[assignment]
         # Shown in a corner of every screen, such as the sign that gaze is being recorded.
         self.notice = ""
+        # The frame of video that is on the screen, for the console.
+        self.video_pixels: np.ndarray | None = None
         self._items: Sequence[Item] = ()
         self._inputs: deque[Input] = deque()
         self._injected: list[Input] = []
@@ -191,6 +193,7 @@ class Window:
                     pixels = decoder.advance(video.frame_at(due_s - start_s + self.frame_s / 2))
                     if pixels is not None:
                         texture.upload(pixels)
+                        self.video_pixels = pixels
                     if fresh or pixels is not None or self.vsync:
                         self._painter.draw_texture(texture, rect)
                         fresh = False
@@ -198,6 +201,7 @@ class Window:
                     else:
                         self._hold()
             finally:
+                self.video_pixels = None
                 texture.delete()
                 if speaker:
                     speaker.stop()
@@ -209,6 +213,10 @@ class Window:
         else:
             self._flip_s = self._next_flip_s()
             time.sleep(max(0, self._flip_s - now_s()))
+
+    def take_focus(self) -> None:
+        if not self._hidden:
+            self._handle.activate()
 
     def hide(self) -> None:
         self._hidden = True
