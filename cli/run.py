@@ -1,5 +1,6 @@
 """Commands for running participants."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -8,19 +9,52 @@ from .common import StudyFolder
 
 app = typer.Typer()
 
+Participant = Annotated[str, typer.Option(metavar="ID", help="A code, never a name.")]
+Condition = Annotated[str, typer.Option(help="Such as `home` in a magazine study.")]
+_LEVELS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+@app.command()
+def check(folder: StudyFolder) -> None:
+    """Check the study, its stimuli and the rig before anyone sits down."""
+    from ..core.errors import UserError
+    from ..experiment.readiness import check_study
+
+    seen = []
+    for finding in check_study(folder):
+        if finding not in seen:
+            seen.append(finding)
+            typer.echo(f"{typer.style(f'{finding.level:<8}', _LEVELS[finding.level])} {finding.text}")
+    if problems := [finding.text for finding in seen if finding.level == "problem"]:
+        raise UserError("\n  ".join(["The study is not ready to run.", *problems]))
+
+
+@app.command()
+def start(folder: StudyFolder, condition: Condition = "") -> None:
+    """Run one participant after another, asking for each ID."""
+    from ..experiment.desk import start
+
+    start(folder, condition)
+
 
 @app.command()
 def run(
     folder: StudyFolder,
-    participant: Annotated[str, typer.Option(metavar="ID", help="A code, never a name.")],
+    participant: Participant,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on at the interrupted trial.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="The simulated participant takes part.")] = False,
     short: Annotated[bool, typer.Option("--short", help="A dry run of one trial of each kind.")] = False,
     real_devices: Annotated[
         bool, typer.Option("--real-devices", help="In a dry run, record from the rig's own devices.")
     ] = False,
-    condition: Annotated[str, typer.Option(help="Such as `home` in a magazine study.")] = "",
+    condition: Condition = "",
+    accept_changes: Annotated[
+        bool,
+        typer.Option("--accept-changes", help="Run although the study was edited since the last person."),
+    ] = False,
 ) -> None:
-    """Run one session."""
+    """Run one session. The exit status is 1 if it ends early."""
+    from ..core.session import read_session
     from ..experiment.runner import run_session
 
     path = run_session(
@@ -30,5 +64,40 @@ def run(
         short=short,
         real_devices=real_devices,
         condition=condition,
+        resume=resume,
+        accept_changes=accept_changes,
     )
-    print(f"Saved {path}" if path else "Consent was declined, and nothing was stored.")
+    if path is None:
+        print("The session ended before recording began, and nothing was stored.")
+        return
+    attrs = read_session(path, []).attrs
+    print(f"Saved {path}")
+    if attrs.get("origin") != "person":
+        print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
+    if attrs["status"] != "complete":
+        print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")
+        raise typer.Exit(1)
+
+
+@app.command()
+def withdraw(
+    folder: StudyFolder,
+    participant: Participant,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Delete a person's data, and all results that it went into."""
+    from ..experiment.withdrawal import withdraw, withdrawal_files
+
+    own, derived, kept = withdrawal_files(folder, participant)
+    print("To be deleted:", *own, f"and {len(derived)} file(s) of results", sep="\n  ")
+    if sys.stdin.isatty() and not yes:
+        typer.confirm("This cannot be undone. Delete them?", abort=True)
+    withdraw(folder, participant)
+    print(f"{participant} is withdrawn. `adgaze analyze` makes the results again.")
+    if kept:
+        print(
+            "These files are not adgaze's and were kept. See whether they hold this person:",
+            *kept,
+            sep="\n  ",
+        )
+    print("Also delete any copies elsewhere: backups, exports, and results written with --out.")

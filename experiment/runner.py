@@ -2,25 +2,59 @@
 
 import json
 import platform
-from collections.abc import Callable
-from contextlib import closing
-from datetime import datetime
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..acquisition.recording import Recording
+from ..acquisition.recording import Recording, RecordingStopped
 from ..configs.model import read_text
 from ..configs.rig import NoSource, Rig, SimulatedGaze, SimulatedPulse, load_rig
 from ..configs.study import Study, load_study
-from ..core.errors import UserError
+from ..core.errors import UserError, suggest
 from ..core.files import file_hash
-from ..core.session_writer import screen_attrs
+from ..core.progress import track
+from ..core.session_writer import refuse_existing, screen_attrs
+from . import checks
+from .calibration import Calibration, expected_s
+from .controls import Aborted, Controls, Decision
 from .display import WindowClosed
-from .ledger import Entry, new_entry, read_ledger, save_entry
+from .ledger import (
+    Entry,
+    check_id,
+    find_entry,
+    new_entry,
+    part_path,
+    refuse_used,
+    save_entry,
+    settle_ledger,
+    sole_use,
+)
 from .participant import SimulatedParticipant
-from .protocols import protocols
+from .protocols import Finding, protocols
 from .questions import Question, ask, tell
+from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals
 from .stage import Stage, Trial
+from .trials import run_trials
+
+if TYPE_CHECKING:
+    from .console.server import Console
+
+
+@dataclass
+class Visit:
+    """What is known about one sitting before it starts, beyond the person's entry in the ledger."""
+
+    progress: Progress = field(default_factory=Progress)
+    # Edits of the study that the operator has accepted.
+    changes: Sequence[str] = ()
+    # Whether a video is over the limits on flashing.
+    flashes: bool = False
+    console: "Console | None" = None
 
 
 def plan_session(study: Study, entry: Entry, short: bool = False) -> list[Trial]:
@@ -32,12 +66,19 @@ def plan_session(study: Study, entry: Entry, short: bool = False) -> list[Trial]
     return trials
 
 
+def session_length_s(study: Study, rig: Rig, trials: Sequence[Trial]) -> float:
+    """How long these trials should take, with consent, calibration and debrief."""
+    blocks = sum(trial.starts_block for trial in trials)
+    gaze_s = expected_s(study.config.calibration, blocks) if rig.gaze.source != "none" else 0
+    return 60 + gaze_s + sum(trial.expected_s for trial in trials)
+
+
 def stimulus_hashes(study: Study) -> dict[str, str]:
     paths = [path for protocol in protocols(study) for path in protocol.stimulus_files(study)]
     inside = {
         path: path.relative_to(study.folder) if path.is_relative_to(study.folder) else path for path in paths
     }
-    return {name.as_posix(): file_hash(path) for path, name in inside.items()}
+    return {name.as_posix(): file_hash(path) for path, name in track(inside.items(), "Reading the stimuli")}
 
 
 def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
@@ -51,12 +92,12 @@ def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
     return rig.model_copy(update=real | {"streams": ()})
 
 
-def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str]) -> None:
+def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
     study = stage.study
     recording.set_attrs(
         {
             "participant": entry.participant,
-            "part": 1,
+            "part": part,
             "origin": "simulated" if study.simulated else "person",
             "condition": entry.condition,
             "seed": entry.seed,
@@ -78,48 +119,83 @@ def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str
     recording.add_document("stimulus_hashes.json", json.dumps(hashes))
 
 
-def _consents(stage: Stage) -> bool:
+def _consents(stage: Stage, flashes: bool) -> bool:
     texts = stage.study.config.texts
-    if ask(stage, Question("consent", texts.consent, texts.consent_options), lambda _: 1).value != 1:
-        return False
+    for text in (texts.consent, *[texts.flashing] * flashes):
+        if ask(stage, Question("consent", text, texts.consent_options), lambda _: 1).value != 1:
+            return False
     return all(one.screening(stage) for one in protocols(stage.study) if hasattr(one, "screening"))
 
 
+def _start(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:
+    """A cable that came loose since the checks should not send the participant home."""
+    stage, wait = controls.stage, controls.stage.study.config.calibration.texts.wait
+    while True:
+        controls.activity = "Starting the recording"
+        stage.present([])
+        try:
+            return start_recording()
+        except UserError as error:
+            if stage.participant:
+                raise
+            controls.decide(Decision(str(error), {"continue": "Try again"}), wait)
+
+
 def conduct(
-    stage: Stage, entry: Entry, hashes: dict[str, str], start_recording: Callable[[], Recording]
+    stage: Stage,
+    entry: Entry,
+    hashes: dict[str, str],
+    start_recording: Callable[[], Recording],
+    visit: Visit | None = None,
 ) -> str:
-    """Take one person through the study. Returns `complete`, `aborted` or `declined`."""
-    study = stage.study
+    """Take one person through the study, or the rest of it. Returns `complete`, `aborted` or `declined`.
+
+    Nothing is stored until they have consented and the recording has started.
+    """
+    study, visit = stage.study, visit or Visit()
     trials = plan_session(study, entry, stage.short)
-    if not _consents(stage):
-        tell(stage, study.config.texts.declined)
-        return "declined"
-    stage.recording = recording = start_recording()
-    stage.memory = entry.memory
+    controls = Controls(stage)
+    calibration = Calibration(stage, controls)
+    if visit.console:
+        visit.console.attach(controls, calibration)
     status = "aborted"
     try:
         with stage.resources:
-            _describe(stage, recording, entry, hashes)
-            stage.log("consent")
-            stage.watchers.append(lambda: None if recording.status() else None)
-            for trial in trials:
-                stage.trial = trial.name
-                stage.log("trial_start", kind=trial.kind, stimulus=trial.stimulus, **trial.details)
-                trial.run(stage)
-                if stage.layers:
-                    stage.present([])
-                stage.log("trial_end", outcome="complete")
-                stage.trial = ""
+            if visit.progress.part == 1 and not _consents(stage, visit.flashes):
+                status = "declined"
+                tell(stage, study.config.texts.declined)
+                return status
+            stage.recording = _start(controls, start_recording)
+            stage.memory = entry.memory = visit.progress.memory
+            entry.started = datetime.now(timezone.utc).isoformat()
+            if stage.display.live:
+                _keep(stage, entry, "started")
+            _describe(stage, stage.recording, entry, hashes, visit.progress.part)
+            stage.log("consent" if visit.progress.part == 1 else "resumed")
+            if visit.changes:
+                stage.log("study_changed", changes=visit.changes)
+            run_trials(controls, calibration, trials, visit.progress)
             status = "complete"
+            calibration.close()
+            controls.activity = "Debrief"
             tell(stage, study.config.texts.debrief)
-    except WindowClosed:
-        pass
+    except (WindowClosed, Aborted, KeyboardInterrupt) as reason:
+        if isinstance(reason, KeyboardInterrupt) and not stage.display.live:
+            raise
+        stage.log("ended_early", reason={WindowClosed: "window closed"}.get(type(reason), "operator"))
     finally:
-        entry.status = status
-        if not stage.short:
-            save_entry(study, entry)
-        recording.close(status)
+        controls.activity = "Saving"
+        if stage.recording:
+            # If this raises, the entry stays unfinished, and so it can be resumed.
+            stage.recording.close(status)  # type: ignore[arg-type]
+            _keep(stage, entry, status)
     return status
+
+
+def _keep(stage: Stage, entry: Entry, status: str) -> None:
+    entry.status = status
+    if not stage.short:
+        save_entry(stage.study, entry)
 
 
 def run_session(
@@ -130,45 +206,106 @@ def run_session(
     short: bool = False,
     real_devices: bool = False,
     condition: str = "",
+    resume: bool = False,
+    accept_changes: bool = False,
 ) -> Path | None:
-    """Run one session in the real window. Returns its file, or None if consent was declined.
+    """Run one session in the real window. Returns its file, or None if it ended before anything was stored.
 
-    In a dry run the simulated participant takes part, with simulated devices unless `real_devices`.
-    A `short` one samples each kind of trial, and is kept apart from what is analysed.
+    Parameters
+    ----------
+    dry_run, real_devices
+        The simulated participant takes part, with simulated devices unless `real_devices`.
+    short
+        Sample each kind of trial. The file is kept apart from what is analysed.
+    resume
+        Go on at the trial where this person's session was interrupted, into a further file.
+    accept_changes
+        Run although the study or a stimulus was edited since the last participant.
     """
     from ..acquisition.recorder import Recorder
+    from .console.server import open_console
     from .live.window import Window
 
-    study = load_study(folder, simulated=True)
+    check_id(participant)
+    study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
-    study = Study(study.folder, study.config, dry_run or rig.is_simulated)
-    entry = new_entry(study, participant, read_ledger(study), study.config.seed, condition)
-    rig = rig_for(rig, entry, dry_run and not real_devices)
-    path = study.sessions_folder / ("rehearsals" if short else "") / f"{participant}.h5"
-    with closing(Window(rig, study.config.appearance, silent_ok=study.simulated)) as window:
-        rig = _on_this_screen(rig, window.size_px, study.simulated)
+    study = replace(study, simulated=dry_run or rig.is_simulated)
+    simulate_devices = dry_run and not real_devices
+    with sole_use(study), ExitStack() as stack:
+        entry, visit, hashes = _enrol(study, participant, condition, resume, accept_changes)
+        rig = rig_for(rig, entry, simulate_devices)
+        path = part_path(study, entry.participant, visit.progress.part)
+        refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
+        signals = {} if study.simulated else checks.probe_devices(rig, 0)
+        if not study.simulated:
+            if fake := [name for name, signal in signals.items() if signal.is_simulated]:
+                raise UserError(
+                    f"The {fake[0]} stream is simulated, so it is no use for a participant. "
+                    "Start the real device, or rehearse with --dry-run --real-devices."
+                )
+            visit.flashes = not all(one.passed for one in checks.scan_videos(study, rig).values())
+        length_s = session_length_s(study, rig, plan_session(study, entry, short))
+        _require([checks.disk_finding(study, signals, length_s)])
+        window = stack.enter_context(closing(Window(rig, study.config.appearance, silent_ok=study.simulated)))
+        if study.simulated:
+            rig = on_this_screen(rig, window.size_px)
+        else:
+            _require(checks.screen_findings(window, rig))
+        if any(video.has_sound for video in checks.played_videos(study)):
+            window.open_sound()
         for protocol in protocols(study):
             protocol.prepare(study, rig, True)
         stage = Stage(
             study, rig, window, SimulatedParticipant(entry.seed, study.config.seed) if dry_run else None
         )
         stage.short = short
-        status = conduct(stage, entry, stimulus_hashes(study), lambda: Recorder(path, rig, entry.seed))
-    return None if status == "declined" else path
+        visit.console = stack.enter_context(open_console(window, rig, entry.participant))
+        try:
+            conduct(stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit)
+        except RecordingStopped as error:
+            raise RecordingStopped(f"{error} The session was stopped; --resume continues it.") from error
+    return path if stage.recording else None
 
 
-def _on_this_screen(rig: Rig, size_px: tuple[int, int], rehearsal: bool) -> Rig:
+def _enrol(
+    study: Study, participant: str, condition: str, resume: bool, accept_changes: bool
+) -> tuple[Entry, Visit, dict[str, str]]:
+    """Find the person in the ledger, or assign them, and see that the study is still the same."""
+    ledger, visit = settle_ledger(study), Visit()
+    if not resume:
+        refuse_used(study, participant, ledger)
+        entry = new_entry(study, participant, ledger, study.config.seed, condition)
+    elif (entry := find_entry(ledger, participant)) is None:
+        unfinished = [one.participant for one in ledger if one.status != "complete"]
+        hint = suggest(participant, unfinished) if unfinished else "Nobody's session is unfinished."
+        raise UserError(f"{study.sessions_folder} has no session of {participant} to resume. {hint}")
+    elif entry.status == "complete":
+        raise UserError(f"{entry.participant} has finished the study, so there is nothing to resume.")
+    else:
+        visit.progress = read_progress(study, entry)
+    _require(Finding("warning", problem) for problem in recover_journals(study))
+    hashes = stimulus_hashes(study)
+    visit.changes = changes_since(study, hashes, [entry] if resume else ledger)
+    if visit.changes and not (accept_changes or study.simulated):
+        raise UserError(
+            f"{describe_changes(visit.changes)}\nUndo that, or add --accept-changes to run the study as it is now."
+        )
+    return entry, visit, hashes
+
+
+def _require(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        if finding.level == "problem":
+            raise UserError(finding.text)
+        if finding.level == "warning":
+            print(f"Warning: {finding.text}", file=sys.stderr)
+
+
+def on_this_screen(rig: Rig, size_px: tuple[int, int]) -> Rig:
+    """A rehearsal makes do with whatever screen there is."""
     screen = rig.screen
     if size_px == (screen.width_px, screen.height_px):
         return rig
-    if not rehearsal:
-        raise UserError(
-            f"The screen has {size_px[0]} x {size_px[1]} pixels, but rig.toml says "
-            f"{screen.width_px} x {screen.height_px}. Correct [screen], or the display settings."
-        )
-    size = {
-        "width_px": size_px[0],
-        "height_px": size_px[1],
-        "height_mm": screen.width_mm * size_px[1] / size_px[0],
-    }
+    height_mm = screen.width_mm * size_px[1] / size_px[0]
+    size = {"width_px": size_px[0], "height_px": size_px[1], "height_mm": height_mm}
     return rig.model_copy(update={"screen": screen.model_copy(update=size)})

@@ -1,0 +1,193 @@
+"""What to make sure of before anyone sits down: the stimuli, the devices, the screen, the sound and the disk."""
+
+import json
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..acquisition.clock import now_s
+from ..acquisition.devices import open_sources
+from ..acquisition.journal import Encoder
+from ..configs.rig import Rig
+from ..configs.study import Study
+from ..core.errors import UserError
+from ..core.files import replacing
+from ..core.progress import track
+from ..stimuli.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
+from ..stimuli.video import VIDEO_SUFFIXES, Video, open_video, read_sound
+from .protocols import Finding, protocols
+
+if TYPE_CHECKING:
+    from .live.window import Window
+
+_FIRST_SAMPLE_S = 10
+# The journal and the session file exist side by side for a moment, and a session may take twice as long.
+_COPIES = 4.4
+_SPARE_BYTES = 200_000_000
+_SCENE_BYTES_PER_S = 20_000
+
+
+class Signal(NamedTuple):
+    nominal_hz: float
+    # NaN if it was not watched for long enough.
+    measured_hz: float
+    valid: float
+    columns: int
+    is_simulated: bool
+
+
+class _Nowhere(Encoder):
+    def write(self, record: bytes) -> None:
+        pass
+
+
+def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
+    """Watch each device for a while, storing nothing. Raises UserError if one is absent or silent."""
+    sources = open_sources(rig, 0)
+    batches: dict[str, list[dict]] = {name: [] for name, source in sources.items() if source.rate_hz}
+    start_s = now_s()
+    try:
+        while (silent := [name for name in batches if not batches[name]]) or now_s() < start_s + seconds:
+            if silent and now_s() > start_s + _FIRST_SAMPLE_S:
+                raise UserError(
+                    f"The source of {' and '.join(silent)} was found, but it sends nothing. "
+                    "Check that the device is switched on and that its program is streaming."
+                )
+            time.sleep(0.02)
+            for name, received in batches.items():
+                if (samples := sources[name].read(now_s(), _Nowhere())) and len(samples["time_s"]):
+                    received.append(samples)
+    finally:
+        for source in sources.values():
+            source.release()
+    signals = {}
+    for name, received in batches.items():
+        main = {"gaze": "x_px", "ppg": "value"}.get(name, "time_s")
+        time_s, values = (
+            np.concatenate([batch[column] for batch in received]) for column in ("time_s", main)
+        )
+        rate_hz = (len(time_s) - 1) / np.ptp(time_s) if np.ptp(time_s) > 1 else np.nan
+        valid = float(np.isfinite(values).mean()) if name != "ppg" or np.ptp(values) != 0 else 0.0
+        signals[name] = Signal(
+            sources[name].rate_hz, rate_hz, valid, len(received[0]), sources[name].is_simulated
+        )
+    return signals
+
+
+def signal_findings(signals: dict[str, Signal]) -> Iterator[Finding]:
+    for name, signal in signals.items():
+        text = f"{name}: {signal.measured_hz:.1f} Hz, {signal.valid:.0%} valid"
+        if signal.is_simulated:
+            yield Finding("warning", f"{text}, but not from a person. Sessions will count as rehearsals.")
+        elif not abs(signal.measured_hz / signal.nominal_hz - 1) < 0.1:
+            yield Finding("warning", f"{text}, but the device should give {signal.nominal_hz:g} Hz.")
+        elif signal.valid < 0.5:
+            advice = "Sit in front of the tracker" if name == "gaze" else "Put the sensor on"
+            yield Finding("warning", f"{text}. {advice} and check again.")
+        else:
+            yield Finding("ok", f"{text}.")
+
+
+def played_videos(study: Study) -> list[Video]:
+    """The videos that fill the participant's window. Those inside web pages are the browser's."""
+    parts = [one for one in protocols(study) if not one.__name__.endswith(".web")]
+    paths = dict.fromkeys(path for one in parts for path in one.stimulus_files(study))
+    return [open_video(path) for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+
+
+def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
+    """Decode every frame and all the sound, and count flashes. A file is only scanned again if it changes."""
+    screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
+    try:
+        known = json.loads(cache.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        known = {}
+    keys = {
+        v: f"{v.path} {(s := v.path.stat()).st_size} {s.st_mtime_ns} {screen}" for v in played_videos(study)
+    }
+    for video in track([video for video, key in keys.items() if key not in known], "Checking videos"):
+        if video.has_sound:
+            read_sound(video, 8000)
+        known[keys[video]] = video_flashing(video, screen)
+        with replacing(cache) as temporary:
+            temporary.write_text(json.dumps({k: known[k] for k in keys.values() if k in known}), "utf-8")
+    return {video.path: Flashing(*known[key]) for video, key in keys.items()}
+
+
+def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:
+    for path, flashing in scanned.items():
+        if not flashing.passed:
+            yield Finding(
+                "warning",
+                f"{path.name} flashes {max(flashing[:2]):g} times in the second before {flashing.time_s:.1f} s, "
+                f"and the limit is {MAX_FLASHES_PER_S}. Participants will be asked about photosensitivity.",
+            )
+    if scanned:
+        passed = sum(flashing.passed for flashing in scanned.values())
+        yield Finding(
+            "ok", f"All {len(scanned)} videos decode, and {passed} are within the limits on flashing."
+        )
+
+
+def disk_finding(study: Study, signals: dict[str, Signal], seconds: float) -> Finding:
+    per_s = _SCENE_BYTES_PER_S + sum(8 * signal.columns * signal.nominal_hz for signal in signals.values())
+    needed, free = _COPIES * per_s * seconds + _SPARE_BYTES, shutil.disk_usage(study.folder).free
+    if free < needed:
+        return Finding(
+            "problem",
+            f"The disk of {study.folder} has {free / 1e6:,.0f} MB free, and a session needs "
+            f"{needed / 1e6:,.0f} MB. Free some space.",
+        )
+    return Finding(
+        "ok", f"The disk has {free / 1e9:,.1f} GB free. A session takes up to {per_s * seconds / 1e6:.0f} MB."
+    )
+
+
+def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
+    screen, handle = rig.screen, window.psychopy.winHandle
+    width, height = window.size_px
+    if screen.number >= (screens := len(handle.display.get_screens())):
+        yield Finding(
+            "problem",
+            f"rig.toml: screen.number is {screen.number}, but this computer has {screens} screen(s), "
+            "counted from 0. Connect the participant's screen.",
+        )
+    elif (width, height) != (screen.width_px, screen.height_px):
+        yield Finding(
+            "problem",
+            f"The screen has {width} x {height} pixels, but rig.toml says "
+            f"{screen.width_px} x {screen.height_px}. Correct [screen], or the display settings.",
+        )
+    else:
+        yield Finding(
+            "ok", f"The screen has {width} x {height} pixels, at a scaling of {_scaling(window):.0%}."
+        )
+    if abs(screen.width_mm / screen.height_mm * screen.height_px / screen.width_px - 1) > 0.04:
+        yield Finding(
+            "warning", "rig.toml: the screen's millimetres and pixels differ in shape. Measure it again."
+        )
+    if not screen.fullscreen and rig.gaze.source == "lsl":
+        yield Finding("warning", "rig.toml: without screen.fullscreen, gaze and stimuli may not line up.")
+    refresh_hz = 1 / window.frame_s
+    if not window.vsync:
+        yield Finding("warning", "Drawing is not locked to the screen's refresh, so onsets are less exact.")
+    elif screen.refresh_hz and abs(refresh_hz / screen.refresh_hz - 1) > 0.03:
+        text = f"The screen refreshes at {refresh_hz:.1f} Hz, but rig.toml says {screen.refresh_hz:g}."
+        yield Finding("problem", f"{text} Correct screen.refresh_hz, or the display settings.")
+    else:
+        yield Finding("ok", f"The screen refreshes at {refresh_hz:.1f} Hz.")
+
+
+def _scaling(window: "Window") -> float:
+    """The window draws in real pixels whatever this is."""
+    handle = window.psychopy.winHandle
+    if sys.platform == "win32":
+        import ctypes
+
+        return ctypes.windll.user32.GetDpiForWindow(handle._hwnd) / 96
+    return window.size_px[0] / handle.width

@@ -1,0 +1,127 @@
+"""What the console shows. This runs beside the drawing, so it must stay well under a frame."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...acquisition.recording import Recording, RecordingStopped
+from ...analysis.gaze.quality import windowed_precision
+from ..calibration import Calibration
+from ..controls import Controls, alarms
+from ..display import Item, Picture, Text
+from ..head_position import is_well_placed
+from ..stage import Stage
+from ..validation import Validation
+
+_TRAIL_S, _QUALITY_S, _PULSE_S = 0.5, 3, 6
+_TRAIL_POINTS, _PULSE_POINTS = 30, 240
+
+
+def _plain(values: ArrayLike, digits: int) -> Any:
+    """For JSON, which has no NaN."""
+    array = np.round(np.asarray(values, float), digits)
+    return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def picture_id(picture: Picture) -> int:
+    return hash(picture.key) % 2**48
+
+
+def live_state(controls: Controls) -> dict[str, Any]:
+    """What changes from moment to moment."""
+    stage = controls.stage
+    state = {
+        "activity": controls.activity,
+        "trial": stage.trial if controls.in_trial else "",
+        "done": controls.trials_done,
+        "total": controls.trials_total,
+        "left_s": controls.left_s,
+        "decision": controls.decision and controls.decision._asdict(),
+        "pending": sorted(controls.pending.copy()),
+        "items": [_item(item) for item in stage.items],
+        "layers": [
+            {"name": one.region, "rect": one.rect.intersect(one.clip or one.rect), "is_video": one.frame >= 0}
+            for one in stage.layers
+        ],
+        "recording": False,
+        "alarms": {},
+    }
+    if stage.recording and controls.activity != "Saving":
+        try:
+            state |= _signals(stage, stage.recording)
+        except RecordingStopped as error:
+            state["alarms"] = {"recorder": str(error)}
+    return state
+
+
+def _item(item: Item) -> dict[str, Any]:
+    if isinstance(item, Picture):
+        return {"picture": picture_id(item), "rect": item.layer.rect, "clip": item.layer.clip}
+    return item._asdict() | ({"text": item.text[:600]} if isinstance(item, Text) else {})
+
+
+def _signals(stage: Stage, recording: Recording) -> dict[str, Any]:
+    status, now_s = recording.status(), stage.now()
+    gaze = recording.recent("gaze", now_s - _TRAIL_S, math.inf)
+    step = len(gaze["time_s"]) // (_TRAIL_POINTS + 1) + 1
+    return {
+        "recording": True,
+        "streams": list(status.rate_hz),
+        "alarms": alarms(status),
+        "warnings": status.warnings,
+        "credit": status.credit,
+        "gaze": _plain(np.column_stack([gaze["x_px"][::step], gaze["y_px"][::step]]), 0),
+        "head": {eye: _plain(place, 3) for eye, place in status.head.items()},
+        "well_placed": is_well_placed(status.head),
+    }
+
+
+def pulse_trace(stage: Stage) -> list[Any]:
+    """Pairs of a share of the way across the plot and a value."""
+    if not stage.recording:
+        return []
+    start_s = stage.now() - _PULSE_S
+    pulse = stage.recording.recent("ppg", start_s, math.inf)
+    step = len(pulse["time_s"]) // _PULSE_POINTS + 1
+    across, values = (pulse["time_s"][::step] - start_s) / _PULSE_S, pulse["value"][::step]
+    if np.isfinite(values).any():
+        low, high = np.nanmin(values), np.nanmax(values)
+        values = (values - low) / (high - low) if high > low else values * 0 + 0.5
+    return _plain(np.column_stack([across, values]), 3)
+
+
+def quality(stage: Stage, calibration: Calibration) -> dict[str, Any]:
+    """The last few seconds of gaze, and the latest validation."""
+    figures: dict[str, Any] = {"validation": calibration.latest and _validation(calibration.latest)}
+    gaze = stage.recording.recent("gaze", stage.now() - _QUALITY_S, math.inf) if stage.recording else {}
+    if len(time_s := gaze.get("time_s", ())) > 1:
+        distance_mm = np.concatenate([gaze.get(f"{eye}_distance_mm", []) for eye in ("left", "right")])
+        figures |= {
+            "valid": float(np.isfinite(gaze["x_px"]).mean()),
+            "rate_hz": _plain((len(time_s) - 1) / max(time_s[-1] - time_s[0], 1e-3), 0),
+            "rms_s2s_deg": _plain(windowed_precision(time_s, gaze["x_px"], gaze["y_px"], stage.screen)[0], 2),
+            "distance_mm": _plain(_mean(distance_mm), 0),
+        }
+    return figures
+
+
+def _mean(values: NDArray) -> float:
+    values = values[np.isfinite(values)]
+    return float(values.mean()) if len(values) else math.nan
+
+
+def _validation(validation: Validation) -> dict[str, Any]:
+    figures = ("accuracy_deg", "rms_s2s_deg", "loss")
+    return {
+        "purpose": validation.purpose,
+        "attempt": validation.attempt,
+        "passed": not validation.fault,
+        "limit_deg": validation.limit_deg,
+        "eyes": {
+            eye: _plain([validation.mean(figure, eye) for figure in figures], 2)
+            for eye in validation.targets[0].quality
+        },
+        "targets": _plain([(*one.point, one.quality["both"].accuracy_deg) for one in validation.targets], 2),
+    }

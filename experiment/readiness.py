@@ -1,0 +1,100 @@
+"""Every check of a study and its rig, for `adgaze check`."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..configs.rig import Rig, load_rig
+from ..configs.study import Study, load_study
+from ..core.errors import UserError
+from ..stimuli.browser import find_browser
+from . import checks
+from .ledger import new_entry, read_ledger
+from .protocols import Finding, protocols
+from .resume import changes_since, describe_changes
+from .runner import plan_session, rig_for, session_length_s, stimulus_hashes
+
+_WATCH_S = 2
+_TONE_S, _TONE_HZ = 0.4, 440
+
+
+def check_study(folder: str | Path) -> Iterator[Finding]:
+    """Check the stimuli, the devices, the disk, the browser, the screen and the sound. Stores no signal.
+
+    One problem does not hide the others. Only a settings file that cannot be read raises UserError.
+    """
+    study = load_study(folder)
+    rig = load_rig(study.folder / "rig.toml")
+    study = replace(study, simulated=rig.is_simulated)
+    yield Finding("ok", "study.toml and rig.toml are valid.")
+    signals: dict[str, checks.Signal] = {}
+
+    def devices() -> Iterator[Finding]:
+        signals.update(checks.probe_devices(rig, _WATCH_S))
+        yield from checks.signal_findings(signals)
+
+    yield from _trying(devices)
+    yield from _trying(lambda: _stimuli(study, rig))
+    yield from _trying(lambda: _session(study, rig, signals))
+    # A study may be written on a computer that will never show it to anyone.
+    for finding in _trying(lambda: _browser(study, rig), lambda: _window(study, rig)):
+        yield finding._replace(level="warning") if finding.level == "problem" and study.simulated else finding
+
+
+def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    for step in steps:
+        try:
+            yield from step()
+        except UserError as error:
+            yield Finding("problem", str(error))
+
+
+def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
+    yield from _trying(lambda: checks.video_findings(checks.scan_videos(study, rig)))
+    for protocol in protocols(study):
+        protocol.prepare(study, rig, True)
+        if hasattr(protocol, "check"):
+            yield from protocol.check(study, rig)
+
+
+def _session(study: Study, rig: Rig, signals: dict[str, checks.Signal]) -> Iterator[Finding]:
+    ledger = read_ledger(study)
+    entry = new_entry(study, "check", ledger, study.config.seed)
+    trials = plan_session(study, entry)
+    length_s = session_length_s(study, rig_for(rig, entry, simulate_devices=False), trials)
+    yield Finding(
+        "ok", f"A session has {len(trials)} trials and should take about {length_s / 60:.0f} minutes."
+    )
+    yield checks.disk_finding(study, signals, length_s)
+    if ledger and not study.simulated:
+        unfinished = [one.participant for one in ledger if one.status != "complete"]
+        text = f"{len(ledger) - len(unfinished)} participant(s) have finished."
+        yield Finding("ok", f"{text} Unfinished: {', '.join(unfinished)}." if unfinished else text)
+        if changes := changes_since(study, stimulus_hashes(study), ledger):
+            yield Finding("warning", describe_changes(changes))
+
+
+def _browser(study: Study, rig: Rig) -> Iterator[Finding]:
+    try:
+        yield Finding("ok", f"The browser is {find_browser(rig.browser.path)}.")
+    except UserError as error:
+        if study.config.kind == "web":
+            raise
+        yield Finding("warning", f"The console cannot be shown. {error}")
+
+
+def _window(study: Study, rig: Rig) -> Iterator[Finding]:
+    from .live.window import Window
+
+    with closing(Window(rig, study.config.appearance)) as window:
+        yield from checks.screen_findings(window, rig)
+        if any(video.has_sound for video in checks.played_videos(study)) and (speaker := window.open_sound()):
+            time_s = np.arange(0, _TONE_S, 1 / speaker.rate_hz)
+            tone = 0.1 * np.hanning(len(time_s)) * np.sin(2 * np.pi * _TONE_HZ * time_s)
+            speaker.play(np.column_stack([tone, tone]), window.now() + 0.3)
+            time.sleep(0.5 + _TONE_S)
+            yield Finding("ok", "The sound device works. You should have heard a tone.")
