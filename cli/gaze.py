@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,11 +18,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_IGDI_COLUMNS = [
+_IGDI_FIRST = [
     *("file", "video", "igdi", "igdi_within_1", "igdi_within_2"),
     *("threshold_px", "threshold_within_1_px", "threshold_within_2_px"),
-    *("igdi_low", "igdi_high", "igdi_weighted_px", "mean_dispersion_px", "mean_dispersion_deg"),
-    *("viewers", "coverage", "note"),
 ]
 
 
@@ -93,6 +92,9 @@ def igdi(
     px_per_deg: Annotated[
         float | None, typer.Option(help="Video pixels in one degree, to give dispersion in degrees.")
     ] = None,
+    duration_s: Annotated[
+        float | None, typer.Option(help="The videos' length, if the samples run on past their end.")
+    ] = None,
 ) -> None:
     """The eye-gaze divergence index of each video, between and within viewings."""
     import pandas as pd
@@ -102,11 +104,20 @@ def igdi(
     tables = []
     for name, samples in _video_samples(files):
         try:
-            tables.append(igdi_by_video(samples, px_per_deg=px_per_deg).assign(file=name))
+            tables.append(
+                igdi_by_video(samples, duration_s=duration_s, px_per_deg=px_per_deg).assign(file=name)
+            )
         except UserError as error:
             raise UserError(f"{name}: {error}") from error
     table = pd.concat(tables)
-    emit(table[_IGDI_COLUMNS], out, files)
+    with redirect_stdout(None):  # the whole table is too wide for a terminal
+        emit(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out, files)
+    unit = "deg" if table["mean_dispersion_within_1_deg"].notna().any() else "px"
+    spread = f"mean_dispersion{'' if table['igdi'].notna().any() else '_within_1'}_{unit}"
+    emit(table[[*_IGDI_FIRST[:6], "igdi_low", "igdi_high", spread]].round(3), None, files)
+    for name, video, note in zip(table["file"], table["video"], table["note"], strict=True):
+        if note:
+            print(f"{name}, {video}: {note}.", file=sys.stderr)
 
 
 def _video_samples(files: list[Path]) -> "Iterator[tuple[str, pd.DataFrame]]":

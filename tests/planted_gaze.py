@@ -49,7 +49,7 @@ def planted_cohort(viewers=16, seconds=30.0, share=0.3, *, video=0, seed=0, rate
     count = int(np.ceil(seconds / 1.5))
     target = scenes.normal((960, 540), (130, 80), (count, 2))
     spread = scenes.uniform(20, 70, count)
-    spread[scenes.permutation(count)[: round(share * count)]] *= 7
+    spread[scenes.permutation(count)[: round(share * count)]] = 350
     paths = []
     for _ in range(viewers):
         offset, lag, strays = rng.normal(0, 20, 2), rng.uniform(0.1, 0.3), rng.beta(1, 12)

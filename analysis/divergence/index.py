@@ -150,7 +150,7 @@ def gaze_divergence(
 def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """A row for each `video` in the samples, with its `Divergence.summary` and a `note` for the reader.
 
-    The options are those of `gaze_divergence`, other than the duration.
+    The options are those of `gaze_divergence`.
     """
     require_columns(samples, ("video", *COLUMNS))
     if samples.empty:

@@ -35,15 +35,14 @@ class Cloud(NamedTuple):
 
 def place_knots(first: Gaze, second: Gaze) -> NDArray:
     """Per direction, even knots across nearly all of the gaze. One wide cell at each end takes the strays."""
-    extents, reach = [], 1.0
-    for axis in (np.r_[first.x, second.x, 0], np.r_[first.y, second.y, 0]):
-        axis.sort()
-        extents.append(axis[[len(axis) // 500, -1 - len(axis) // 500]])
-        reach += 1.01 * max(-axis[0], axis[-1])
-    corners = _AXES[:, :, None] * np.array(extents)
-    low, high = corners.min(axis=2).sum(axis=1), corners.max(axis=2).sum(axis=1)
-    knots = np.linspace(low, np.maximum(high, low + 1e-6 * reach), _KNOTS - 2, axis=1)
-    return np.pad(knots, ((0, 0), (1, 1)), constant_values=(-reach, reach))
+    extents = []
+    for axis in (np.r_[first.x, second.x], np.r_[first.y, second.y]):
+        axis = np.sort(axis) if len(axis) else np.zeros(1)
+        extents.append(axis[[0, len(axis) // 500, -1 - len(axis) // 500, -1]])
+    # The corners of the box around all of the gaze and of the box around nearly all, along each direction.
+    least, low, high, most = np.sort(_AXES[:, :, None] * np.array(extents)).sum(axis=1).T
+    room = 1e-6 * (most - least + 1)
+    return np.column_stack([least - room, np.linspace(low, high + room, _KNOTS - 2, axis=1), most + 2 * room])
 
 
 def as_cloud(gaze: Gaze, group_of: NDArray, windows: int, knots: NDArray) -> Cloud:
@@ -116,7 +115,7 @@ def _add_paths(
             # Sharing a sample between its two knots keeps every distance exact but those within a cell.
             mass = np.zeros(_KNOTS + 1)
             for i in range(len(x)):
-                cell = np.uint32(place[i])
+                cell = np.uint32(min(max(place[i], 0.0), _KNOTS - 1))
                 upper = (place[i] - cell) * held[i]
                 mass[cell] += held[i] - upper
                 mass[cell + np.uint32(1)] += upper

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.errors import UserError
-from ..gaze.trace import MAX_POSITION_PX, sample_interval_s
+from ..gaze.trace import MAX_POSITION_PX, interleaved, sample_interval_s
 from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, per_window
 
 COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")
@@ -40,10 +40,22 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     if (odd := (viewing != 1) & (viewing != 2)).any():
         raise UserError(f"viewing must be 1 or 2, not {viewing[odd][0]:g}. Keep the first two viewings only.")
     path = 2 * viewer + (viewing == 2)
-    interval_s = _interval_s(path, time)
+    # The longest recording shows the rate, and is the one to show a doubling.
+    longest = np.flatnonzero((path == np.bincount(path, minlength=1).argmax()) & np.isfinite(time))
+    longest = longest[np.argsort(time[longest], kind="stable")]
+    interval_s = _interval_s(time[longest])
+    if interleaved(time[longest], x[longest], y[longest]):
+        raise UserError(
+            f"{names[viewer[longest[0]]]} has the same times more than once in viewing {viewing[longest[0]]:g}. "
+            "Give each person, video and viewing a name or number of its own."
+        )
     if duration_s is None:
         duration_s = max(float(np.max(time, initial=0, where=np.isfinite(time))) + interval_s, 0)
-    if not 0 <= duration_s <= MAX_DURATION_S:
+        if (first_s := np.min(time, initial=duration_s, where=np.isfinite(time))) > max(duration_s / 2, 10):
+            raise UserError(f"The first sample is at {first_s:g} s. Give time_s from the start of the video.")
+    if not duration_s >= 0:
+        raise UserError(f"The video's duration must be a number of seconds, not {duration_s}.")
+    if duration_s > MAX_DURATION_S:
         raise UserError(
             f"The video would last {duration_s:g} s, and the limit is {MAX_DURATION_S} s. "
             "Give time_s in seconds from the start of the video."
@@ -55,15 +67,11 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     inside = (step >= 0) & (step < steps)
     valid = inside & (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
     number = rng.permutation(len(names))
-    # Single precision loses nothing that matters once the positions are centred.
-    some = np.flatnonzero(valid)[::101]
-    centre = [np.median(axis[some]) if len(some) else 0 for axis in (x, y)]
 
     def gaze(rows: NDArray) -> Gaze:
         own_step, own_viewer = step[rows].astype(np.int32), number.astype(np.int32)[viewer[rows]]
-        position = ((axis[rows] - mid).astype(np.float32) for axis, mid in zip((x, y), centre, strict=True))
         order = np.argsort(own_step * np.int64(len(names)) + own_viewer, kind="stable")
-        return Gaze(own_step, own_viewer, *position).take(order)
+        return Gaze(own_step[order], own_viewer[order], x[rows[order]], y[rows[order]])
 
     first, second = (gaze(np.flatnonzero(valid & (viewing == which))) for which in (1, 2))
     # Counting the rows sees samples marked lost; counting by the clock sees rows that are absent.
@@ -87,11 +95,8 @@ def _numbers(samples: pd.DataFrame, name: str) -> NDArray:
         raise UserError(f"The column {name} must hold numbers: {error}.") from error
 
 
-def _interval_s(path: NDArray, time: NDArray) -> float:
-    """The sampling interval of the longest recording, or 0 if none has two samples."""
-    own = np.sort(time[path == np.bincount(path, minlength=1).argmax()])
-    own = own[np.isfinite(own)]
-    interval_s = sample_interval_s(own) if len(own) > 1 else 0
+def _interval_s(time: NDArray) -> float:
+    interval_s = sample_interval_s(time) if len(time) > 1 else 0
     if interval_s > WINDOW_S * 1.001:
         raise UserError(
             f"The samples are {interval_s:g} s apart, and a window lasts {WINDOW_S} s. "

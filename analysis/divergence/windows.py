@@ -90,14 +90,25 @@ def _add_forward(
     for step in range(start, end):
         lags = min(STEPS_PER_WINDOW, end - step)
         base, top = b_at[step * groups], b_at[(step + lags) * groups]
-        x, y, totals = bx[base:top], by[base:top], np.empty(top - base, np.float32)
+        own = a_at[step * groups]
+        if own == a_at[(step + 1) * groups]:
+            continue
+        # Measured from a sample in these windows, single precision errs in proportion to their dispersion.
+        x, y, totals = (
+            np.empty(top - base, np.float32),
+            np.empty(top - base, np.float32),
+            np.empty(top - base, np.float32),
+        )
+        x0, y0 = ax[own], ay[own]
+        for j in range(np.uint64(len(totals))):
+            x[j], y[j] = bx[np.uint64(base) + j] - x0, by[np.uint64(base) + j] - y0
         for g in range(groups):
             first, last = a_at[step * groups + g], a_at[step * groups + g + 1]
             for batch in range(first, last, _BATCH):
                 for j in range(len(totals)):
                     totals[j] = 0
                 for i in range(batch, min(batch + _BATCH, last)):
-                    xi, yi = ax[i], ay[i]
+                    xi, yi = np.float32(ax[i] - x0), np.float32(ay[i] - y0)
                     for j in range(len(totals)):
                         dx, dy = x[j] - xi, y[j] - yi
                         totals[j] += np.sqrt(dx * dx + dy * dy)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from ...configs.detection import FixationSettings
 from .segments import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, best_segments, local_noise
-from .trace import GUARD_S, Trace, lost_after_s, spans_s
+from .trace import GUARD_S, Trace, spans_s
 
 # Faster recordings are averaged down to about this rate, so one set of constants serves them all.
 _WORKING_RATE_HZ = 60
@@ -26,8 +26,8 @@ _MIN_SEEN_SHARE = 0.25
 
 def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets of fixation and pursuit, from a trace in degrees."""
-    lost_s = lost_after_s(trace)
-    broken = np.r_[True, lost_s > settings.bridging_limit_s + GUARD_S]
+    limit_s = settings.bridging_limit_s + GUARD_S
+    broken = np.r_[True, trace.lost_s > limit_s]
     per_bin = max(round(1 / trace.interval_s / _WORKING_RATE_HZ), 1)
     step_s = per_bin * trace.interval_s
     time, position, starts = trace.time_s, np.array([trace.x, trace.y]), np.arange(len(broken))
@@ -37,12 +37,14 @@ def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray
         sizes = np.diff(starts, append=len(time))
         time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
     noise = np.array([local_noise(axis) for axis in position])
-    segments = best_segments(time, position, noise, broken[starts], step_s)
+    segments = best_segments(time, position, noise, broken[starts], step_s, limit_s)
     stretch = np.cumsum(broken)[starts]
-    spans, jumps = _join(time, position, noise, stretch, segments, step_s, settings.merge_distance_deg)
+    spans, jumps = _join(
+        time, position, noise, stretch, segments, step_s, limit_s, settings.merge_distance_deg
+    )
     first, last = starts[spans[:, 0]], np.r_[starts[1:], len(broken)][spans[:, 1]] - 1
     onset, offset = spans_s(trace, first, last)
-    _time_saccades(*trace, lost_s, broken, first, last, jumps, step_s, onset, offset)
+    _time_saccades(*trace, broken, first, last, jumps, step_s, limit_s, onset, offset)
     duration, seen = offset - onset, (last + 1 - first) * trace.interval_s
     keep = (duration >= max(settings.shortest_s - GUARD_S, GUARD_S)) & (seen >= _MIN_SEEN_SHARE * duration)
     return onset[keep], offset[keep]
@@ -56,6 +58,7 @@ def _join(
     stretch: NDArray,
     segments: NDArray,
     step_s: float,
+    limit_s: float,
     merge_distance: float,
 ) -> tuple[NDArray, NDArray]:
     """Each fixation's first and last sample, and where the saccade into it began and ended."""
@@ -76,7 +79,12 @@ def _join(
                 end, end_error = _end(time, values, variance, first, last, moves, at)
                 jumps[count, 0, axis], jumps[count, 1, axis] = start, end
                 size += (end - start) ** 2 / (merge_distance**2 + _JUMP_Z**2 * (start_error + end_error))
-            joins = size < 1 and (first - before_last - 1) * step_s < _MAX_EXCURSION_S
+            in_flight = first - before_last - 1
+            # Wild samples in the middle of a blink do not make it two short gaps.
+            too_long = in_flight > 0 and time[first] - time[before_last] - step_s > max(
+                limit_s, _MAX_EXCURSION_S
+            )
+            joins = size < 1 and in_flight * step_s < _MAX_EXCURSION_S and not too_long
         if not joins:
             spans[count, 0] = first
             count += 1
@@ -123,6 +131,7 @@ def _time_saccades(
     last: NDArray,
     jumps: NDArray,
     step_s: float,
+    limit_s: float,
     onset: NDArray,
     offset: NDArray,
 ) -> None:
@@ -135,6 +144,8 @@ def _time_saccades(
         dx, dy = jumps[k, 1, 0] - x0, jumps[k, 1, 1] - y0
         lasts = _SACCADE_S + _SACCADE_S_PER_DEG * min(np.hypot(dx, dy), 30.0)
         spare = onset[k] - offset[k - 1] - lasts - _SETTLING_S
+        if spare > max(limit_s, _MAX_EXCURSION_S):
+            continue
         if spare > 0 and (lost_s[a] or lost_s[b - 1]):
             offset[k - 1] += min(lost_s[a], _GAP_SHARE * spare)
             onset[k] -= min(lost_s[b - 1], _GAP_SHARE * spare)

@@ -5,18 +5,18 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...configs.detection import FixationSettings
-from .trace import GUARD_S, Trace, lost_after_s, spans_s
+from .trace import GUARD_S, Trace, spans_s
 
 
 def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets by Tobii's I-VT filter (Olsen 2012), from a trace in degrees."""
     trace = _fill_gaps(trace, settings.bridging_limit_s)
-    lost_s = np.r_[0, lost_after_s(trace)]
+    lost_s = np.r_[0, trace.lost_s]
     stretch = np.cumsum(lost_s > 0)
     if settings.median_samples > 1:
         x, y = (_moving_median(axis, stretch, settings.median_samples // 2) for axis in (trace.x, trace.y))
         trace = trace._replace(x=x, y=y)
-    time, x, y, interval_s = trace
+    time, x, y, interval_s, _ = trace
     lag = max(int(settings.velocity_window_s / interval_s + 1e-3), 1)
     distance = angle_deg(x[:-lag], y[:-lag], x[lag:], y[lag:])
     slow = distance < settings.velocity_deg_s * (time[lag:] - time[:-lag])
@@ -40,7 +40,7 @@ def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
 
 def idt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets by dispersion threshold (Salvucci and Goldberg 2000), from a trace in degrees."""
-    broken = np.r_[False, lost_after_s(trace) > settings.bridging_limit_s + GUARD_S]
+    broken = np.r_[False, trace.lost_s > settings.bridging_limit_s + GUARD_S]
     shortest_s = settings.shortest_s - trace.interval_s - GUARD_S
     first, last = _compact_runs(trace.time_s, trace.x, trace.y, broken, settings.dispersion_deg, shortest_s).T
     return spans_s(trace, first, last)
@@ -52,11 +52,11 @@ def angle_deg(azimuth_a: NDArray, elevation_a: NDArray, azimuth_b: NDArray, elev
 
 
 def _fill_gaps(trace: Trace, max_gap_s: float) -> Trace:
-    lost_s = lost_after_s(trace)
-    missing = np.where(lost_s <= max_gap_s + GUARD_S, np.rint(lost_s / trace.interval_s), 0)
+    filled = trace.lost_s <= max_gap_s + GUARD_S
+    missing = np.where(filled, np.rint(trace.lost_s / trace.interval_s), 0).astype(int)
     place = np.r_[0, np.cumsum(missing + 1)]
     time, x, y = (np.interp(np.arange(place[-1] + 1), place, values) for values in trace[:3])
-    return Trace(time, x, y, trace.interval_s)
+    return Trace(time, x, y, trace.interval_s, np.repeat(np.where(filled, 0, trace.lost_s), missing + 1))
 
 
 @njit(cache=True)

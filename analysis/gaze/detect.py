@@ -10,12 +10,12 @@ from ...core.screen import Screen
 from .adaptive import adaptive
 from .classic import angle_deg, idt, ivt
 from .segments import local_noise
-from .trace import GUARD_S, Trace, lost_after_s, read_trace
+from .trace import GUARD_S, Trace, read_trace
 
 _DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
 _BLINK_S = (0.075, 0.5)
-# A tracker may glimpse the eye through the lashes, or drop one sample at any time.
-_GLIMPSE_S, _DROPOUT_S = 0.05, 0.025
+# A tracker may glimpse the eye through the lashes. That does not end a loss of some length.
+_GLIMPSE_S, _OUTAGE_S = 0.035, 0.04
 _MAX_SACCADE_S = 0.15
 
 
@@ -115,11 +115,9 @@ def _saccades(trace: Trace, fixations: dict[str, NDArray], screen: Screen | None
 
 
 def _blinks(trace: Trace) -> dict[str, NDArray]:
-    lost_s = lost_after_s(trace)
-    at = np.flatnonzero(lost_s >= _DROPOUT_S)
-    onset = trace.time_s[at] + trace.interval_s / 2
-    offset = onset + lost_s[at]
-    apart = np.flatnonzero(np.r_[onset, np.inf] - np.r_[-np.inf, offset] > _GLIMPSE_S + GUARD_S)
+    at = np.flatnonzero(trace.lost_s >= _OUTAGE_S)
+    onset, offset = trace.time_s[at] + trace.interval_s / 2, trace.time_s[at + 1] - trace.interval_s / 2
+    apart = np.flatnonzero(np.r_[onset, np.inf] - np.r_[-np.inf, offset] > _GLIMPSE_S)
     onset, offset = onset[apart[:-1]], offset[apart[1:] - 1]
     keep = (offset - onset >= _BLINK_S[0] - GUARD_S) & (offset - onset <= _BLINK_S[1] + GUARD_S)
     return _timed(trace, onset[keep], offset[keep])
@@ -127,7 +125,7 @@ def _blinks(trace: Trace) -> dict[str, NDArray]:
 
 def _timed(trace: Trace, onset: NDArray, offset: NDArray, **others: NDArray) -> dict[str, NDArray]:
     lost = np.zeros(len(onset))
-    lost_s = lost_after_s(trace)
+    lost_s = trace.lost_s
     if len(at := np.flatnonzero(lost_s)):
         begins = trace.time_s[at] + trace.interval_s / 2
         clock = np.column_stack([begins, begins + lost_s[at]]).ravel()

@@ -23,12 +23,13 @@ _OUTLIER_COST = 13.0
 _DRIFT = (0.1, 0.25)
 # The variance of the speed of pursuit at its start, and how fast that grows.
 _SPEED_VARIANCE = 8.0**2
-_ACCELERATION = 200.0
+_ACCELERATION = 100.0
 NOISE_FLOOR = 0.04**2
 # The noise around a segment counts as this many of its own samples.
 NOISE_PRIOR_SAMPLES = 5
 _NOISE_BLOCK = 30
 _HYPOTHESES = 8
+_RULED_OUT = 1e300
 
 
 @njit(cache=True, nogil=True)
@@ -47,9 +48,12 @@ def local_noise(values: NDArray) -> NDArray:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def best_segments(
-    time: NDArray, position: NDArray, noise: NDArray, broken: NDArray, step_s: float
+    time: NDArray, position: NDArray, noise: NDArray, broken: NDArray, step_s: float, limit_s: float
 ) -> NDArray:
-    """Rows of first sample, last sample and whether it moves. No segment runs into a `broken` sample."""
+    """Rows of first sample, last sample and whether it moves.
+
+    No segment runs into a `broken` sample, or passes over wild samples for longer than `limit_s`.
+    """
     cost, first, moving = (
         np.zeros(_HYPOTHESES),
         np.zeros(_HYPOTHESES, np.int64),
@@ -59,13 +63,17 @@ def best_segments(
     state = np.zeros((_HYPOTHESES, 2, 6))
     # The cheapest account of the samples up to i ends with a segment from here, or with -1 for flight.
     chosen_first, chosen_moving = np.full(len(time), -1), np.zeros(len(time), np.bool_)
+    # The latest sample that each hypothesis took at its word.
+    trusted = np.zeros(_HYPOTHESES, np.int64)
     best, alive = 0.0, 0
     for i in range(len(time)):
         alive, dt = (0, step_s) if broken[i] else (alive, time[i] - time[i - 1])
         so_far = best + np.log((noise[0, i] + NOISE_FLOOR) * (noise[1, i] + NOISE_FLOOR))
         best = so_far + _FLIGHT_COST
         for k in range(alive):
-            spread = 1.0
+            if trusted[k] < i - 1 and time[i] - time[trusted[k]] - step_s > limit_s:
+                cost[k] = _RULED_OUT
+            spread, wild = 1.0, False
             for axis in range(2):
                 s = state[k, axis]
                 own_noise = s[5] + NOISE_FLOOR
@@ -80,7 +88,8 @@ def best_segments(
                 s[2], s[3], s[4] = pp - gain * pp * pp, pv - gain * pp * pv, vv - gain * pv * pv
                 s[5] += (surprise * own_noise - s[5]) / (NOISE_PRIOR_SAMPLES + i - first[k])
                 cost[k] += surprise
-                spread *= variance
+                spread, wild = spread * variance, wild or gain == 0
+            trusted[k] = trusted[k] if wild else i
             cost[k] += np.log(spread)
             total = cost[k] + _BRIEF_COST * max(1 - (time[i] - time[first[k]] + step_s) / _USUAL_S, 0.0)
             if total < best:
@@ -96,7 +105,7 @@ def best_segments(
                         k = other
             # Each lost sample is one more chance for a saccade to have happened.
             cost[k] = so_far + _SACCADE_COST + moves * _PURSUIT_COST - np.log(max(dt / step_s, 1.0))
-            first[k], moving[k] = i, moves
+            first[k], trusted[k], moving[k] = i, i, moves
             for axis in range(2):
                 s = state[k, axis]
                 s[0], s[1], s[2] = position[axis, i], 0.0, noise[axis, i] + NOISE_FLOOR

@@ -14,15 +14,18 @@ MAX_BACKSTEP_S = 0.1
 MAX_POSITION_PX = 1e6
 # Keeps a duration that equals a limit from falling on either side of it by rounding.
 GUARD_S = 1e-4
+_MAX_JITTER_S = 0.07
 
 
 class Trace(NamedTuple):
-    """The valid samples only, in order of time. Loss shows as a long step between two of them."""
+    """The valid samples only, in order of time."""
 
     time_s: NDArray
     x: NDArray
     y: NDArray
     interval_s: float
+    # The time lost between each sample and the next.
+    lost_s: NDArray
 
 
 def sample_interval_s(time_s: NDArray) -> float:
@@ -44,7 +47,7 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     if not (keep := np.isfinite(time)).all():
         time, x, y = time[keep], x[keep], y[keep]
     if len(time) < 2:
-        return Trace(time[:0], x[:0], y[:0], np.nan)
+        return Trace(time[:0], x[:0], y[:0], np.nan, time[:0])
     steps = np.diff(time)
     if steps[worst := steps.argmin()] < -MAX_BACKSTEP_S:
         raise UserError(
@@ -61,38 +64,40 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
             "Check that time_s is in seconds and has not been rounded."
         )
     valid = (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
-    trace = Trace(time[valid], x[valid], y[valid], interval_s)
-    if steps[worst] <= 0:
-        _refuse_interleaved(trace)
-    return trace
-
-
-def _refuse_interleaved(trace: Trace) -> None:
-    """Coarse stamps repeat too, but then samples that share one lie no further apart than others."""
-    repeats = np.diff(trace.time_s) == 0
-    firsts = np.flatnonzero(~repeats) + 1
-    if len(firsts) < 10 or repeats.mean() < 0.3:
-        return
-    within = np.median(np.hypot(np.diff(trace.x), np.diff(trace.y))[repeats])
-    across = np.hypot(np.diff(trace.x[firsts]), np.diff(trace.y[firsts]))
-    if within > 3 * np.quantile(across, 0.6):
+    if steps[worst] <= 0 and interleaved(time, x, y):
         raise UserError(
             "Rows with the same time_s lie far apart, as if they held several recordings or both eyes. "
             "Tell recordings apart in a participant column, and give one point of gaze for both eyes."
         )
+    at = np.flatnonzero(valid)
+    steps = np.diff(time[at])
+    lost = (np.diff(at) > 1) | (steps > _longest_jitter_s(time, interval_s))
+    return Trace(time[at], x[at], y[at], interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
 
 
-def lost_after_s(trace: Trace) -> NDArray:
-    """Time lost between each sample and the next. A step under 1.5 intervals is jitter."""
-    lost = np.diff(trace.time_s) - trace.interval_s
-    lost[lost < 0.5 * trace.interval_s] = 0
-    return lost
+def _longest_jitter_s(time_s: NDArray, interval_s: float) -> float:
+    """A longer step than this means absent rows. Uneven stamps give themselves away by short steps too."""
+    steps = np.diff(time_s[:20_000])
+    if np.mean(steps < 0.75 * interval_s) < 0.02:
+        return 1.5 * interval_s
+    return max(2 * interval_s, min(1.2 * float(np.quantile(steps, 0.98)), _MAX_JITTER_S))
+
+
+def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:
+    """Whether sorted samples are a blend of several recordings with the same stamps.
+
+    Coarse stamps repeat too, but then samples that share one lie no further apart than others.
+    """
+    valid = (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+    x, y, repeats = x[valid], y[valid], np.diff(time_s[valid]) == 0
+    firsts = np.flatnonzero(~repeats) + 1
+    if len(firsts) < 10 or repeats.mean() < 0.3:
+        return False
+    within = np.median(np.hypot(np.diff(x), np.diff(y))[repeats])
+    return bool(within > 3 * np.quantile(np.hypot(np.diff(x[firsts]), np.diff(y[firsts])), 0.6))
 
 
 def spans_s(trace: Trace, first: NDArray, last: NDArray) -> tuple[NDArray, NDArray]:
     """Onsets and offsets midway between samples, so that n samples last n intervals."""
-    time, half = trace.time_s, trace.interval_s / 2
-    before = np.where(first > 0, (time[first] - time[first - 1]) / 2, half)
-    after = np.where(last < len(time) - 1, (time[np.minimum(last + 1, len(time) - 1)] - time[last]) / 2, half)
-    before, after = (np.where(step < 1.5 * half, step, half) for step in (before, after))
-    return time[first] - before, time[last] + after
+    steps = np.r_[trace.interval_s, np.diff(trace.time_s) - trace.lost_s, trace.interval_s]
+    return trace.time_s[first] - steps[first] / 2, trace.time_s[last] + steps[last + 1] / 2
