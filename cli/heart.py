@@ -32,7 +32,7 @@ def hrv(
     from ..core.progress import track
     from ..core.tables import write_table
 
-    settings = PulseSettings(low_pass_hz=low_pass_hz)
+    settings = PulseSettings()
     windows, found = [], []
     for path in track(files, "Finding beats"):
         pulse = read_ppg(path, columns)

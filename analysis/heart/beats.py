@@ -1,37 +1,80 @@
-"""Finds each heartbeat in a pulse wave, and times it between samples."""
+"""Finds each heartbeat in a pulse wave, and says which intervals the signal supports."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
-from .intervals import beat_table
-from .running import running_quantile
-from .wave import even_wave
+from .filters import butterworth, running_median, slope_of
+from .intervals import DISTORTED, GAP, Beats, judge_rhythm
+from .timing import blend, landmarks
+from .upstrokes import find_upstrokes, likeness, steepest
+from .wave import Wave, even_wave
+
+# The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
+MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
+# A pulse this many times steeper than its neighbours is a movement.
+MAX_STRENGTH = 3
+# A gap this near an upstroke spoils its timing, and one of twice this length may hide a beat.
+_GAP_REACH_S = 0.1
+_NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
 
 
 def detect_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings | None = None) -> pd.DataFrame:
     """Heartbeats in a pulse wave, with the interval that ends at each.
+
+    Beats are placed at the pulse's peak, which follows the heartbeat by a few tenths of a second.
+    The wave may be inverted, clipped or unevenly sampled, and have gaps or NaN.
 
     Returns
     -------
     DataFrame
         `time_s`, `interval_ms`, `interval_ok`, and the `reason` why an interval is not trusted.
     """
-    settings = settings or PulseSettings()
-    wave = even_wave(time_s, ppg, settings.low_pass_hz)
+    return find_beats(time_s, ppg, settings or PulseSettings()).table()
+
+
+def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Beats:
+    wave = even_wave(time_s, ppg)
     if wave is None:
-        return beat_table(np.empty(0), np.empty(0, int))
-    slope = np.gradient(wave.values)
-    if settings.polarity == "down" or (settings.polarity == "auto" and np.mean(slope**3) < 0):
-        slope = -slope
-    peaks = _upstrokes(slope, wave.rate_hz)
-    before, at, after = slope[peaks - 1], slope[peaks], slope[peaks + 1]
-    beats_s = wave.time_s(peaks + (before - after) / (2 * (before - 2 * at + after)))
-    return beat_table(beats_s, np.diff(np.searchsorted(wave.gap_ends_s, beats_s), prepend=-1).clip(0, 1))
+        return _NO_BEATS
+    values = butterworth(wave.values, settings.low_pass_hz / wave.rate_hz, False)
+    slope = slope_of(values)
+    rises, falls = steepest(slope, wave.rate_hz)
+    # A pulse rises faster than it falls.
+    if settings.polarity == "down" or (settings.polarity == "auto" and np.sign(rises - falls).sum() < 0):
+        values, slope, rises = -values, -slope, falls
+    beats, periods, strengths = find_upstrokes(slope, rises, wave.rate_hz)
+    if not len(beats):
+        return _NO_BEATS
+    marks = landmarks(values, slope, beats, wave.rate_hz, _middle(periods))
+    rises_s = wave.time_s(marks[:, 0])
+    faults = _faults(wave, rises_s, _distorted(likeness(slope, beats, periods), strengths))
+    moves = blend(marks, judge_rhythm(rises_s, faults).faults)
+    # One shift for all takes the beats to where people expect them, and changes no interval.
+    to_peak = _middle(marks[:, 1] - marks[:, 0])
+    return judge_rhythm(rises_s + (moves + to_peak) / wave.rate_hz, faults)
 
 
-def _upstrokes(slope: NDArray, rate_hz: float) -> NDArray:
-    peaks = np.flatnonzero((slope[1:-1] > slope[:-2]) & (slope[1:-1] >= slope[2:]) & (slope[1:-1] > 0)) + 1
-    peaks = peaks[slope[peaks] > 0.5 * running_quantile(slope[peaks], 21, 0.85)]
-    return peaks[np.diff(peaks, prepend=-rate_hz) > 0.25 * rate_hz]
+def _middle(values: NDArray) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+def _distorted(like: NDArray, strengths: NDArray) -> NDArray:
+    """Pulses that noise or movement has bent. The cleaner a signal is, the less bending stands out."""
+    usual = running_median(like, 31)
+    odd = 1 - like > np.maximum(10 * (1 - usual), 0.1)
+    return odd | (like < MIN_LIKENESS) | (usual < MIN_USUAL_LIKENESS) | (strengths > MAX_STRENGTH)
+
+
+def _faults(wave: Wave, time_s: NDArray, distorted: NDArray) -> NDArray:
+    """What the signal has against the interval that ends at each beat."""
+    faults = distorted * DISTORTED
+    faults[1:][distorted[:-1]] = DISTORTED
+    starts, ends = wave.gap_starts_s, wave.gap_ends_s
+    if len(starts):
+        near = np.searchsorted(starts, time_s + _GAP_REACH_S) > np.searchsorted(ends, time_s - _GAP_REACH_S)
+        passed = np.searchsorted(ends[ends - starts > 2 * _GAP_REACH_S], time_s)
+        faults[near] = GAP
+        faults[1:][near[:-1] | (passed[1:] > passed[:-1])] = GAP
+    return faults

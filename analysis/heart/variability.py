@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
 from ...core.errors import UserError
-from .beats import detect_beats
+from .beats import find_beats
+from .intervals import GAP, REASONS, Beats
 
 MIN_DIFFERENCES = 4
 MAX_WINDOWS = 1_000_000
@@ -27,58 +28,59 @@ def hrv_spans(
         `start_s, end_s, rmssd_ms, sdnn_ms, pnn50, heart_rate_bpm, beats, usable_share, reason`.
         `pnn50` is in per cent. A span that cannot be trusted has NaN for all four, and a reason.
     """
-    settings = settings or PulseSettings()
     starts, ends = np.array(starts_s, float, ndmin=1), np.array(ends_s, float, ndmin=1)
     if starts.shape != ends.shape or not (ends > starts).all():
         raise UserError("Each span needs one start and one later end.")
-    time_s, ok = beats["time_s"].to_numpy(float), beats["interval_ok"].to_numpy(bool)
-    intervals = np.where(ok, beats["interval_ms"].to_numpy(float), 0)
+    return _spans(Beats.from_table(beats), starts, ends, settings or PulseSettings())
+
+
+def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings) -> pd.DataFrame:
+    time_s, ok = beats.time_s, beats.faults == 0
+    intervals = np.where(ok, beats.interval_ms, 0)
     paired = ok & np.concatenate([[False], ok])[:-1]
-    differences = np.diff(intervals, prepend=0) * paired
-    first, stop = np.searchsorted(time_s, starts), np.searchsorted(time_s, ends)
-
-    def total(values: NDArray, skip: int) -> NDArray:
-        sums = np.concatenate([[0], np.cumsum(values)])
-        return sums[stop] - sums[np.minimum(first + skip, stop)]
-
-    count, pairs, length_ms = total(ok, 1), total(paired, 2), total(intervals, 1)
+    differences = (intervals - np.concatenate([[0], intervals[:-1]])) * paired
+    first, stop = time_s.searchsorted(starts), time_s.searchsorted(ends)
+    sums = np.zeros((6, len(time_s) + 1))
+    sums[:, 1:] = ok, intervals, intervals**2, paired, differences**2, np.abs(differences) > 50
+    sums.cumsum(axis=1, out=sums)
+    # A span's first beat ends an interval that began outside it, and its second a difference with that.
+    count, length_ms, squares = sums[:3, stop] - sums[:3, np.minimum(first + 1, stop)]
+    pairs, squared_differences, large = sums[3:, stop] - sums[3:, np.minimum(first + 2, stop)]
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = length_ms / count
         measures = {
-            "rmssd_ms": np.sqrt(total(differences**2, 2) / pairs),
-            "sdnn_ms": np.sqrt(np.maximum(total(intervals**2, 1) - count * mean**2, 0) / (count - 1)),
-            "pnn50": 100 * total(np.abs(differences) > 50, 2) / pairs,
+            "rmssd_ms": np.sqrt(squared_differences / pairs),
+            "sdnn_ms": np.sqrt(np.maximum(squares - count * mean**2, 0) / (count - 1)),
+            "pnn50": 100 * large / pairs,
             "heart_rate_bpm": 60_000 / mean,
         }
-    share = _covered_share(time_s, intervals / 1000, starts, ends)
+    share = _covered_share(time_s, sums[1, 1:] / 1000, starts, ends)
     reasons = np.full(len(starts), "", object)
     reasons[pairs < MIN_DIFFERENCES] = "too few beats in a row"
-    for span in np.flatnonzero(share < settings.min_usable_share):
-        near = slice(first[span], stop[span] + 1)
-        reasons[span] = _why_unusable(beats.iloc[near], stop[span] - first[span], ends[span] - starts[span])
-    trusted = {name: np.where(reasons == "", values, np.nan) for name, values in measures.items()}
+    for span in (share < settings.min_usable_share).nonzero()[0]:
+        reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), ends[span] - starts[span])
+    declined = reasons != ""
+    for values in measures.values():
+        values[declined] = np.nan
     rest = {"beats": stop - first, "usable_share": share, "reason": reasons}
-    return pd.DataFrame({"start_s": starts, "end_s": ends} | trusted | rest, copy=False)
+    return pd.DataFrame({"start_s": starts, "end_s": ends} | measures | rest, copy=False)
 
 
-def _covered_share(time_s: NDArray, trusted_s: NDArray, starts: NDArray, ends: NDArray) -> NDArray:
+def _covered_share(time_s: NDArray, covered_s: NDArray, starts: NDArray, ends: NDArray) -> NDArray:
     if not len(time_s):
         return np.zeros(len(starts))
-    covered = np.cumsum(trusted_s)
-    inside = np.interp(ends, time_s, covered) - np.interp(starts, time_s, covered)
+    inside = np.interp(ends, time_s, covered_s) - np.interp(starts, time_s, covered_s)
     return np.minimum(inside / (ends - starts), 1)
 
 
-def _why_unusable(beats: pd.DataFrame, count: int, length_s: float) -> str:
+def _why_unusable(beats: Beats, inside: slice, length_s: float) -> str:
     """The fault that cost the most time. Time that no interval covers is a gap."""
-    if not count:
+    faults = beats.faults[inside]
+    if not len(faults):
         return "no pulse found"
-    lost_s: dict[str, float] = {}
-    for reason, interval_ms in zip(beats["reason"], np.nan_to_num(beats["interval_ms"]), strict=True):
-        lost_s[reason] = lost_s.get(reason, 0) + interval_ms / 1000
-    lost_s["gap in the signal"] = length_s - sum(lost_s.values())
-    lost_s.pop("", None)
-    return max(lost_s, key=lost_s.__getitem__)
+    lost_ms = np.bincount(faults[1:], np.nan_to_num(beats.interval_ms[inside][1:]), len(REASONS))
+    lost_ms[GAP] = 1000 * length_s - lost_ms.sum()
+    return REASONS[1 + lost_ms[1:].argmax()]
 
 
 def window_edges(time_s: ArrayLike, window_s: float) -> NDArray:
@@ -101,7 +103,8 @@ def hrv_windows(
 ) -> pd.DataFrame:
     """`hrv_spans` for whole windows of a pulse wave, back to back from its first sample."""
     edges = window_edges(time_s, window_s)
-    return hrv_spans(detect_beats(time_s, ppg, settings), edges[:-1], edges[1:], settings)
+    settings = settings or PulseSettings()
+    return _spans(find_beats(time_s, ppg, settings), edges[:-1].copy(), edges[1:], settings)
 
 
 def change_from_baseline(

@@ -1,0 +1,63 @@
+"""Compiled filters. SciPy has the like, but takes longer to import than these take to run."""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+
+@njit(cache=True)
+def butterworth(values: NDArray, cutoff: float, high_pass: bool) -> NDArray:
+    """A second-order Butterworth filter, run forward and back so that it delays nothing.
+
+    `cutoff` is in cycles per sample.
+    """
+    k = math.tan(math.pi * cutoff)
+    norm = 1 / (1 + math.sqrt(2) * k + k * k)
+    b0 = norm if high_pass else k * k * norm
+    b1 = -2 * b0 if high_pass else 2 * b0
+    a1, a2 = 2 * (k * k - 1) * norm, (1 - math.sqrt(2) * k + k * k) * norm
+    out = values.copy()
+    for signal in (out[::1], out[::-1]):
+        x1 = x2 = signal[0]
+        y1 = y2 = 0.0 if high_pass else x1
+        for i in range(len(signal)):
+            x = signal[i]
+            y = b0 * (x + x2) + b1 * x1 - a2 * y2 - a1 * y1
+            # On a flat signal the output decays for ever, into numbers that the processor is slow with.
+            y = y if abs(y) > 1e-200 else 0.0
+            signal[i], x1, x2, y1, y2 = y, x, x1, y, y1
+    return out
+
+
+@njit(cache=True)
+def slope_of(values: NDArray) -> NDArray:
+    slope = np.zeros(len(values))
+    for i in range(1, len(values) - 1):
+        slope[i] = values[i + 1] - values[i - 1]
+    return slope
+
+
+@njit(cache=True)
+def running_median(values: NDArray, count: int) -> NDArray:
+    """The median of the `count` values around each one. The windows stay whole at the ends."""
+    count = min(count, len(values))
+    medians, window = np.empty(len(values)), np.full(count, np.inf)
+    for i in range(len(values)):
+        at = count - 1
+        if i >= count:
+            while at > 0 and window[at] != values[i - count]:
+                at -= 1
+        while at < count - 1 and window[at + 1] < values[i]:
+            window[at] = window[at + 1]
+            at += 1
+        while at > 0 and window[at - 1] > values[i]:
+            window[at] = window[at - 1]
+            at -= 1
+        window[at] = values[i]
+        if i >= count - 1:
+            first = 0 if i == count - 1 else i - count // 2
+            for j in range(first, len(values) if i == len(values) - 1 else i - count // 2 + 1):
+                medians[j] = window[count // 2]
+    return medians
