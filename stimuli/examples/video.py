@@ -157,7 +157,7 @@ def _trailer(title: str, dark: str, accent: str, duration_s: float) -> Shot:
     return shot
 
 
-def _jingle(duration_s: float, seed: int) -> NDArray:
+def jingle(duration_s: float, seed: int) -> NDArray:
     """Plucked notes of a pentatonic scale over a bass."""
     rng = np.random.default_rng(seed)
     note_s, root_hz = rng.uniform(0.22, 0.34), rng.uniform(220, 330)
@@ -175,7 +175,7 @@ def _jingle(duration_s: float, seed: int) -> NDArray:
 
 def _film(path: Path, shot: Shot, duration_s: float, seed: int) -> None:
     frames = (shot(index / _FPS) for index in range(round(duration_s * _FPS)))
-    write_video(path, frames, Fraction(_FPS), _jingle(duration_s, seed))
+    write_video(path, frames, Fraction(_FPS), jingle(duration_s, seed))
 
 
 def write_video(
