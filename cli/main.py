@@ -15,6 +15,7 @@ _MODULES = [
     "importing",
     "gaze",
     "heart",
+    "bar",
     "rank",
     "judgment",
 ]

@@ -1,0 +1,1 @@
+"""Bias-adjusted recognition (Aribarg, Pieters and Wedel, Raising the BAR)."""

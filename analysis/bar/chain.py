@@ -1,0 +1,282 @@
+"""One Markov chain for the joint model.
+
+A sweep draws the latent memory signals (Albert and Chib 1993), which makes memory a linear mixed model
+with exact steps. Attention then moves by Metropolis steps shaped by each person's Fisher information.
+"""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from . import algebra
+from .depth import Depths, MemoryEvidence
+from .model import (
+    ATTENTION,
+    CORRELATION_PRIOR_SD,
+    GLANCED,
+    Design,
+    Snapshot,
+    by_outcome,
+    durations_s,
+    signal,
+)
+from .population import Population
+
+WARM_UP = 300
+# Coefficients and signals are both over-relaxed, which offsets the drag of each on the other.
+_STRIDE = 1.85
+_JITTER = 0.12
+_MAX_SNAPSHOTS = 128
+
+
+class Chain:
+    def __init__(self, design: Design, seed: np.random.SeedSequence):
+        self.design, self.rng = design, np.random.default_rng(seed)
+        cohort, rng = design.cohort, self.rng
+        self.fixations = cohort.fixations.sum(axis=1)
+        self.gaze_s = cohort.gaze_s.sum(axis=1)
+        self.moments = algebra.project(cohort.fixations, cohort.x)
+        self.both_asked = cohort.asked[1] * cohort.asked[2]
+        self.asked = [np.flatnonzero(asked) for asked in cohort.asked]
+        self.signs = [2 * yes.ravel()[at] - 1 for yes, at in zip(cohort.yes, self.asked, strict=True)]
+
+        self.attention, self.memory = _start(design, rng)
+        self.depths = Depths(cohort.fixations.sum(axis=0), cohort.seen, rng) if design.extended else None
+        self.correlation = 0.0
+        self.x = design.memory_x()
+        self.signals = (2 * cohort.yes - 1) * abs(rng.standard_normal(cohort.yes.shape))
+        self._memory_information = np.zeros((len(self.memory.mean), *self.memory.people.shape))
+        self._refresh(design.rates(self.attention.people))
+        self._information = self.attention_information(cohort.asked)
+
+        self.sweeps = 0
+        self.snapshots: list[Snapshot] = []  # evenly spaced over the run so far
+        self._snapshot_every = 2
+
+    def advance(self, sweeps: int) -> list[dict[str, np.ndarray]]:
+        """Run on, and return the population-level draws that came after the warm-up."""
+        draws = []
+        for _ in range(sweeps):
+            self.sweep()
+            if self.sweeps > WARM_UP:
+                draws.append(self._record())
+        return draws
+
+    def sweep(self) -> None:
+        self.sweeps += 1
+        tuning = self.sweeps <= WARM_UP
+        with np.errstate(over="ignore", invalid="ignore"):  # a wild proposal gives NaN and is rejected
+            self._step_memory()
+            if tuning and self.sweeps % 10 == 0:
+                self._information += 0.3 * (
+                    self.attention_information(self.design.cohort.asked) - self._information
+                )
+            # What attention and glances have yet to explain.
+            unexplained = self.signals - signal(self.memory.people, self.x)
+            unexplained += signal(self.memory.people, self.x[ATTENTION], ATTENTION)
+            self.attention.step(
+                lambda people: self.attention_likelihood(people, unexplained),
+                self._information,
+                self.rng,
+                tuning,
+            )
+            rates = self.design.rates(self.attention.people)
+            if self.depths:
+                gain = min(0.9, 6 * self.sweeps**-0.66) * tuning
+                self.depths.step(rates.sum(axis=0), self._memory_evidence(rates, unexplained), self.rng, gain)
+            self._refresh(rates)
+
+    def _refresh(self, rates: np.ndarray) -> None:
+        """Bring the attention covariates of memory up to date."""
+        if self.design.latent:
+            self.x[ATTENTION] = rates * durations_s(self.attention.people)
+            if self.depths:
+                self.x[ATTENTION] *= self.depths.at(rates.sum(axis=0))
+                self.x[GLANCED] = self.depths.glanced
+
+    def weigh(self, errors: np.ndarray) -> np.ndarray:
+        """The errors of the memory signals times their precision."""
+        weighed = errors * self.design.cohort.asked
+        if r := self.correlation:
+            weighed[1:] += self.both_asked * (r * r * errors[1:] - r * errors[:0:-1]) / (1 - r * r)
+        return weighed
+
+    def _step_memory(self) -> None:
+        expected = signal(self.memory.people, self.x)
+        for measure, (at, sign) in enumerate(zip(self.asked, self.signs, strict=True)):
+            mean, sd = expected[measure].ravel()[at], 1.0
+            if measure and self.correlation:
+                r = self.correlation * self.both_asked.ravel()[at]
+                mean, sd = mean + r * (self.signals - expected)[3 - measure].ravel()[at], np.sqrt(1 - r * r)
+            signals = self.signals[measure].ravel()
+            signals[at] = sign * sd * _mirror(sign * signals[at] / sd, sign * mean / sd, self.rng)
+        errors = self.signals - expected
+        if self.design.settings.correlated_errors:
+            self._step_correlation(errors[1:, self.both_asked > 0])
+
+        size, weights, r = len(self.x), self.design.cohort.asked, self.correlation
+        if r:
+            extra = self.both_asked / (1 - r * r)
+            weights = weights + np.array([0, r * r, r * r])[:, None, None] * extra
+            for top, left in ((size, 2 * size), (2 * size, size)):
+                algebra.gram(self.x, -r * extra, self._memory_information, top, left)
+        for measure, weight in enumerate(weights):
+            algebra.gram(self.x, weight, self._memory_information, measure * size, measure * size)
+        gradient = algebra.project(self.weigh(errors), self.x)
+        self.memory.step_exactly(
+            gradient, self._memory_information, self.rng, _STRIDE, self.design.pivots(self.sweeps)
+        )
+
+    def _step_correlation(self, pairs: np.ndarray) -> None:
+        count, squares, product = pairs.shape[1], (pairs**2).sum(), pairs[0] @ pairs[1]
+
+        def density(r: float) -> float:
+            fit = count * np.log(1 - r * r) + (squares - 2 * r * product) / (1 - r * r)
+            return -0.5 * (fit + (np.arctanh(r) / CORRELATION_PRIOR_SD) ** 2)
+
+        for _ in range(4):
+            jump = 2 * self.rng.standard_normal() / np.sqrt(count + 2)
+            proposal = np.tanh(np.arctanh(self.correlation) + jump)
+            if -self.rng.standard_exponential() < density(proposal) - density(self.correlation):
+                self.correlation = proposal
+
+    def attention_likelihood(
+        self, people: np.ndarray, unexplained: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's log likelihood and its gradient, all else held."""
+        rates, duration_s = self.design.rates(people), durations_s(people)
+        total, waited = rates.sum(axis=0), self.gaze_s / duration_s[:, 0]
+        value = (self.moments * people[:-3]).sum(axis=0) - (self.fixations * people[-3:] + waited).sum(axis=0)
+        duration_gradient = waited - self.fixations
+        if depths := self.depths:
+            shape = (depths.shared.shape + depths.total) * (1 - depths.glanced)
+            divisor, glance = depths.shared.shape + total, depths.shared.glance_depth * depths.glanced
+            value -= (shape * np.log(divisor) + glance * total).sum(axis=0)
+            cost, damping = shape / divisor + glance, (1 - depths.glanced) / divisor
+            depth = depths.gamma * damping + glance
+        else:
+            value -= total.sum(axis=0)
+            cost, damping, depth = 1.0, None, 1.0
+
+        pull = 0.0
+        if self.design.latent:
+            attended, slopes = rates * depth, by_outcome(self.memory.people)[:, ATTENTION] * duration_s[:, 0]
+            errors = unexplained - algebra.combine(slopes, attended)
+            weighed = self.weigh(errors)
+            value -= 0.5 * np.einsum("mli,mli->i", errors, weighed)
+            pull = algebra.combine(slopes.swapaxes(0, 1).copy(), weighed) * attended
+            duration_gradient += pull.sum(axis=1)
+            if damping is not None:
+                cost = cost + damping * pull.sum(axis=0)
+        rate_gradient = self.moments + algebra.project(pull - rates * cost, self.design.cohort.x)
+        return value, np.concatenate([rate_gradient, duration_gradient])
+
+    def attention_information(self, signal_weights: np.ndarray) -> np.ndarray:
+        """Each person's expected information, where a memory signal is known with the given precision."""
+        x, rates = self.design.cohort.x, self.design.rates(self.attention.people)
+        size, scaled, damping = len(x), rates, np.zeros(x.shape[1:])
+        if depths := self.depths:
+            damping = (1 - depths.glanced) / (depths.shared.shape + rates.sum(axis=0))
+            scaled = rates * np.where(depths.glanced, depths.shared.glance_depth, 1.0)
+        # First by element, for the log rates; then by term.
+        cross = -damping * rates * rates[:, None]
+        cross[range(3), range(3)] += scaled
+        information = np.zeros((3 * size + 3, *self.attention.people.shape))
+        information[range(-3, 0), range(-3, 0)] = self.fixations
+        if self.design.latent:
+            by_duration = by_outcome(self.memory.people)[:, ATTENTION, None] * self.x[ATTENTION]
+            by_rate = by_duration - by_duration.sum(axis=1, keepdims=True) * rates * damping
+            weighed = by_duration * signal_weights[:, None]
+            cross += np.einsum("mjli,mkli->jkli", by_rate * signal_weights[:, None], by_rate)
+            information[-3:, -3:] += np.einsum("mjli,mkli->jki", weighed, by_duration)
+            mixed = np.einsum("jkli,tli->jkti", np.einsum("mjli,mkli->jkli", weighed, by_rate), x)
+            information[-3:, :-3] = mixed.reshape(3, 3 * size, -1)
+            information[:-3, -3:] = information[-3:, :-3].transpose(1, 0, 2)
+        for j, k in np.ndindex(3, 3):
+            algebra.gram(x, np.ascontiguousarray(cross[j, k]), information, j * size, k * size)
+        return information
+
+    def _memory_evidence(self, rates: np.ndarray, unexplained: np.ndarray) -> MemoryEvidence:
+        if not self.design.latent:
+            return MemoryEvidence()
+        shift = by_outcome(self.memory.people)[:, GLANCED, None]
+        unexplained = unexplained + shift * self.x[GLANCED]
+        per_depth = signal(self.memory.people, rates * durations_s(self.attention.people), ATTENTION)
+        weighed = self.weigh(per_depth)
+        slope = np.einsum("mli,mli->li", weighed, unexplained)
+        return MemoryEvidence(
+            slope,
+            np.einsum("mli,mli->li", weighed, per_depth),
+            slope - (weighed * shift).sum(axis=0),
+            (self.weigh(unexplained - shift / 2) * shift).sum(axis=0),
+        )
+
+    def snapshot(self) -> Snapshot:
+        attention, memory = (
+            self.attention,
+            self.memory,
+        )  # their steps make new arrays, so these stay as they are
+        return Snapshot(
+            (attention.people, memory.people),
+            (attention.mean, memory.mean),
+            (attention.precision, memory.precision),
+            np.append(self.depths.unbounded if self.depths else np.zeros(3), np.arctanh(self.correlation)),
+        )
+
+    def _record(self) -> dict[str, np.ndarray]:
+        if (self.sweeps - WARM_UP) % self._snapshot_every == 0:
+            self.snapshots.append(self.snapshot())
+            if len(self.snapshots) == _MAX_SNAPSHOTS:
+                self.snapshots, self._snapshot_every = self.snapshots[1::2], 2 * self._snapshot_every
+        size = len(self.design.rate_terms)
+        covariance = self.attention.covariance()
+        sd = np.sqrt(covariance.diagonal())
+        draw = {
+            "rate_mean": self.attention.mean[:-3].reshape(3, -1),
+            "log_duration_mean": self.attention.mean[-3:],
+            "memory_mean": self.memory.mean.reshape(3, -1),
+            "rate_sd": sd[:-3].reshape(3, -1),
+            "log_duration_sd": sd[-3:],
+            "memory_sd": np.sqrt(self.memory.covariance().diagonal()).reshape(3, -1),
+            "rate_covariance": covariance[:-3:size, :-3:size].copy(),
+        }
+        if self.depths:
+            draw |= self.depths.shared._asdict()
+        if self.design.settings.correlated_errors:
+            draw["error_correlation"] = np.array(self.correlation)
+        return draw
+
+
+def _mirror(value: np.ndarray, mean: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Move positive unit normals to about the opposite quantile, which keeps their distribution."""
+    mean = np.maximum(mean, -30.0)
+    whole = ndtr(mean)
+    opposite = 1 - ndtr(mean - value) / whole + rng.uniform(-_JITTER, _JITTER, len(mean))
+    opposite = 1 - abs(1 - abs(opposite))  # folded back into 0 to 1
+    return mean - ndtri(opposite * whole)
+
+
+def _start(design: Design, rng: np.random.Generator) -> tuple[Population, Population]:
+    """Rough estimates, scattered by several posterior SDs so that R-hat can tell chains apart."""
+    cohort = design.cohort
+    count = len(cohort.people)
+    attention = np.zeros((3 * len(cohort.x) + 3, count))
+    rate = by_outcome(attention[:-3])
+    for element, (present, fixations) in enumerate(zip(cohort.present > 0, cohort.fixations, strict=True)):
+        x = cohort.x[:, present]
+        ridge = x @ x.T + np.eye(len(x))
+        rate[element] = np.linalg.solve(ridge, x @ np.log(fixations[present] + 0.5))[:, None]
+    fixations, gaze_s = cohort.fixations.sum(axis=1), cohort.gaze_s.sum(axis=1)
+    rate[:, 0] += np.log((fixations + 2) / (design.rates(attention).sum(axis=1) + 2))
+    typical_s = (gaze_s.sum(axis=1) / fixations.sum(axis=1))[:, None]
+    attention[-3:] = np.log((gaze_s + 5 * typical_s) / (fixations + 5))
+    memory = np.zeros((3 * len(design.memory_terms), count))
+
+    def scattered(people: np.ndarray, by: float) -> tuple[np.ndarray, np.ndarray]:
+        people = people + by * rng.standard_normal((len(people), 1)) + by * rng.standard_normal(people.shape)
+        return people, people.std(axis=1)
+
+    first, second = design.priors()
+    return (
+        Population(first, *scattered(attention, 0.05), separable=False),
+        Population(second, *scattered(memory, 0.3 if design.latent else 0.05), separable=True),
+    )

@@ -1,0 +1,144 @@
+"""The `bar` commands: bias-adjusted recognition."""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..core.errors import UserError
+from .common import Out, emit
+
+if TYPE_CHECKING:
+    from ..configs.bar import BarSettings
+
+app = typer.Typer()
+bar = typer.Typer(help="Bias-adjusted recognition (BAR) scores.", no_args_is_help=True)
+app.add_typer(bar, name="bar")
+
+
+@bar.command()
+def fit(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with a row per person and ad.")],
+    out: Out = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.nc", help="Save the fit here; by default beside --out, as .nc."),
+    ] = None,
+    tables: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the estimates, scores, curves and checks here.")
+    ] = None,
+    model: Annotated[str, typer.Option(help="extended, or paper for the model as published.")] = "extended",
+    prior: Annotated[str, typer.Option(help="huang-wand, or the paper's inverse-wishart.")] = "huang-wand",
+    attention: Annotated[str, typer.Option(help="What drives memory: latent or observed.")] = "latent",
+    direct_effects: Annotated[str, typer.Option(help="On memory: none, sizes or all.")] = "all",
+    correlated_errors: Annotated[
+        bool, typer.Option("--correlated-errors", help="Between brand associated and read most.")
+    ] = False,
+    threshold: Annotated[int, typer.Option(help="Fixations that count as attention.")] = 5,
+    chains: int = 4,
+    seed: int = 0,
+    effective_samples: Annotated[int, typer.Option(help="Wanted for every population mean.")] = 400,
+    max_draws: Annotated[int, typer.Option(help="Per chain, before giving up.")] = 20_000,
+    hold_out: Annotated[bool, typer.Option("--hold-out", help="Also run both hold-out validations.")] = False,
+    compare_models: Annotated[
+        bool, typer.Option("--compare-models", help="Also compare the three nested models (slow).")
+    ] = False,
+) -> None:
+    """Fit the model of attention and recognition, and give PDV and NDV.
+
+    Columns: participant, ad, familiarity, noted, associated, read_most, and for each of brand, pictorial
+    and text: fixations_brand, gaze_brand_s, area_brand_in2. Intervals are 95%.
+    """
+    settings = _settings(locals())
+    for path, suffix, option in ((out, ".csv", "--out"), (save, ".nc", "--save")):
+        if path and (path.suffix.lower() != suffix or path.resolve() == file.resolve()):
+            raise UserError(
+                f"{option} takes a new name that ends in {suffix}, not {path}. "
+                "--out is for the table of PDV and NDV, and --save for the fit."
+            )
+    if tables and (tables.is_file() or tables.resolve() == file.resolve().parent):
+        raise UserError(f"--tables takes a folder other than the input's, not {tables}.")
+
+    from ..analysis.bar import tables as results
+    from ..analysis.bar.evidence import compare_bar_models
+    from ..analysis.bar.exposures import read_exposures
+    from ..analysis.bar.fit import fit_bar
+    from ..analysis.bar.storage import save_bar_fit
+    from ..analysis.bar.validation import validate_bar
+    from ..core.tables import write_table
+
+    exposures = read_exposures(file)
+    fitted = fit_bar(exposures, settings)
+    if save := save or (out and out.with_suffix(".nc")):
+        save_bar_fit(fitted, save)
+    _tell(
+        *fitted.design.cohort.notes,
+        f"The fit is in {save}." if save else "To keep the fit, add --save FILE.nc.",
+    )
+    curves = results.diagnostic_curves(fitted)
+    _tell(fitted.describe_run(), *results.misfits(fitted))
+    emit(curves[curves["threshold"] == threshold], out, [file])
+    if tables:
+        for name, table in results.result_tables(fitted, exposures).items():
+            write_table(table, tables / f"{name}.csv")
+    for wanted, name, run in (
+        (hold_out, "validation", validate_bar),
+        (compare_models, "models", compare_bar_models),
+    ):
+        if wanted:
+            print()
+            emit(run(exposures, settings), tables and tables / f"bar_{name}.csv", [file])
+
+
+@bar.command()
+def adjust(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A table of ad, noted, associated, read_most as proportions."),
+    ],
+    fit: Annotated[Path | None, typer.Option(metavar="FILE.nc", help="A fit that `bar fit` saved.")] = None,
+    published: Annotated[bool, typer.Option("--published", help="Use the paper's PDV and NDV.")] = False,
+    threshold: Annotated[int | None, typer.Option(help="Fixations; by default the fit's own.")] = None,
+    out: Out = None,
+) -> None:
+    """Correct raw recognition scores that were collected without eye tracking.
+
+    With a column named readers, the 95% intervals include the sampling error of the raw scores.
+    """
+    if (fit is not None) == published:
+        raise UserError("Give either --fit FILE.nc, from `adgaze bar fit`, or --published.")
+
+    from ..analysis.bar.adjust import adjust_scores, published_values
+    from ..analysis.bar.storage import read_diagnostic_values
+
+    values = read_diagnostic_values(fit) if fit else published_values()
+    with warnings.catch_warnings(record=True) as cautions:
+        scores = adjust_scores(file, values, threshold)
+    emit(scores, out, [file])
+    _tell(
+        *(str(caution.message) for caution in cautions),
+        f"Shares of readers with at least {threshold or values.threshold} fixations (detector: "
+        f"{values.detector}).",
+        *["On the paper's own data, its values put the ad-noted score 10 points too high."] * published,
+    )
+
+
+def _settings(options: dict) -> "BarSettings":
+    from pydantic import ValidationError
+
+    from ..configs.bar import BarSettings
+
+    try:
+        return BarSettings(**{name: options[name] for name in BarSettings.model_fields if name in options})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = str(problem["loc"][0]).replace("_", "-")
+        raise UserError(
+            f"--{option}{problem['msg'].removeprefix('Input')}, not {problem['input']}."
+        ) from error
+
+
+def _tell(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)
