@@ -21,13 +21,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import UserError
-from ..core.session_writer import Columns, as_column
+from ..core.session_writer import Columns
 
 MAGIC = b"adgaze journal 1\n"
 SUFFIX = ".journal"
 _FRAME = struct.Struct("<II")
 _SYNC_EVERY_S = 0.05
 _BATCH_BYTES = 4_000_000
+_FLAGS = (bool, np.bool_)
+_JSON = json.JSONEncoder(separators=(",", ":"), default=lambda other: other.tolist())
 
 
 def journal_path(path: Path) -> Path:
@@ -36,7 +38,7 @@ def journal_path(path: Path) -> Path:
 
 
 def _line(value: Any) -> bytes:
-    return json.dumps(value, separators=(",", ":"), default=lambda other: other.tolist()).encode() + b"\n"
+    return _JSON.encode(value).encode() + b"\n"
 
 
 @lru_cache(maxsize=256)
@@ -55,15 +57,26 @@ class Encoder:
         raise NotImplementedError
 
     def append(self, table: str, columns: Columns) -> None:
-        arrays = [as_column(values) for values in columns.values()]
-        if len({array.shape for array in arrays}) > 1 or any(array.ndim != 1 for array in arrays):
+        lengths = set(map(len, columns.values()))
+        if len(lengths) > 1:
             raise ValueError(f"The columns of '{table}' differ in length.")
-        if arrays and len(arrays[0]):
-            kinds = "".join(array.dtype.kind for array in arrays)
-            texts = [array.tolist() for array in arrays if array.dtype.kind == "O"]
-            numbers = np.array([array for array in arrays if array.dtype.kind != "O"], "<f8")
-            heading = _heading(table, tuple(columns), kinds)
-            self.write(_record(heading + (_line(texts) if texts else b"\n") + numbers.T.tobytes()))
+        if not any(lengths):
+            return
+        # This runs on the drawing thread, so it makes one array of all the numbers, not one per column.
+        kinds, texts, numeric = "", [], []
+        for values in columns.values():
+            first = next(iter(values))
+            if isinstance(first, str):
+                kinds += "O"
+                texts.append([text.replace("\0", "") for text in values])
+            else:
+                kinds += "b" if isinstance(first, _FLAGS) and np.asarray(values).dtype == bool else "f"
+                numeric.append(values)
+        numbers = np.array(numeric, "<f8")
+        if numbers.ndim > 2:
+            raise ValueError(f"A column of '{table}' has more than one value in a row.")
+        heading = _heading(table, tuple(columns), kinds)
+        self.write(_record(heading + (_line(texts) if texts else b"\n") + numbers.T.tobytes()))
 
     def set_attrs(self, attrs: Mapping[str, Any]) -> None:
         for name, value in attrs.items():

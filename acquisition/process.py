@@ -78,6 +78,7 @@ class _Loop:
         self._warnings: dict[str, str] = {}
         self._told: set[str] = set()
         self._disk_checked_s = -np.inf
+        self._last_pulse = np.nan
 
     def listen(self, pipe: IO[bytes]) -> None:
         for message in receive(pipe):
@@ -143,11 +144,18 @@ class _Loop:
         fresh = {stream: samples for stream, samples in batches.items() if samples}
         for stream, samples in fresh.items():
             self._arrived_s[stream] = now
-            if _is_usable(stream, samples):
+            if self._is_usable(stream, samples):
                 self._usable_s[stream] = now
         if self._runner.queue.qsize() < _MOST_UNSENT:
             head = self._sources["gaze"].head(now) if "gaze" in self._sources else {}
             self._runner.send("live", fresh, dict(self._arrived_s), dict(self._usable_s), head, warnings)
+
+    def _is_usable(self, stream: str, samples: Samples) -> bool:
+        if stream != "ppg":
+            return stream != "gaze" or bool(np.isfinite(samples["x_px"]).any())
+        # A sensor that has come off sends one value over and over.
+        values, before, self._last_pulse = samples["value"], self._last_pulse, samples["value"][-1]
+        return bool((np.isfinite(values) & (values != before)).any())
 
     def _watch_disk(self, now: float) -> None:
         if now - self._disk_checked_s < 2:
@@ -160,11 +168,6 @@ class _Loop:
             self._warnings.pop("full", None)
             if shutil.disk_usage(self._path.parent).free < needed:
                 self._warnings["full"] = "The disk is nearly full. Free some space now."
-
-
-def _is_usable(stream: str, samples: Samples) -> bool:
-    column = {"gaze": "x_px", "ppg": "value"}.get(stream, "time_s")
-    return bool(np.isfinite(samples[column]).any())
 
 
 def _check_place(path: Path) -> None:

@@ -18,7 +18,10 @@ from adgaze.acquisition.lsl.config import configure
 from adgaze.configs.rig import Rig
 
 RATES_HZ = {"gaze": 1200, "ppg": 1000}
-RIG = Rig.model_validate({"gaze": {"source": "lsl", "wait_s": 60}, "ppg": {"source": "lsl", "wait_s": 60}})
+# A session of their own, shared with child processes, keeps these streams apart from any others.
+_SESSION = os.environ.setdefault("ADGAZE_COUNTED_SESSION", f"counted-{os.getpid()}")
+_SOURCE = {"source": "lsl", "wait_s": 60}
+RIG = Rig.model_validate({"gaze": _SOURCE, "ppg": _SOURCE, "lsl": {"session_id": _SESSION}})
 
 
 def expected(stream: str, index: np.ndarray) -> dict[str, np.ndarray]:

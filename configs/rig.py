@@ -3,11 +3,11 @@
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from ..core.errors import UserError
+from ..core.errors import UserError, suggest
 from ..core.screen import Screen
 from .model import Model, StudyPath, load_toml
 
@@ -17,6 +17,8 @@ Milliseconds = Annotated[float, Field(ge=-1000, le=5000)]
 Channel = Annotated[int, Field(ge=1, strict=True)] | str
 
 _GEOMETRY = ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
+# A 5:4 picture stretched over a 16:9 screen is possible. Beyond that it is a slip, such as swapped sizes.
+_MOST_STRETCH = 1.5
 
 
 class ScreenSettings(Model):
@@ -227,9 +229,12 @@ class Rig(Model):
                 continue
             if "source" not in table:
                 raise ValueError(f'{name}.source is missing. Name the device, such as source = "lsl".')
-            data[name] = table | {"source": str(table["source"]).strip().lower()}
+            data[name] = table | {"source": (source := str(table["source"]).strip().lower())}
+            kinds = get_args(cls.model_fields[name].annotation)
+            if source not in (known := [kind.model_fields["source"].default for kind in kinds]):
+                raise ValueError(f"{name}.source cannot be '{source}'. {suggest(source, known)}")
             # A lab that lists one real device has no second one, rather than a simulated one.
-            if data[name]["source"] in ("tobii", "lsl"):
+            if source in ("tobii", "lsl"):
                 data.setdefault(other, {"source": "none"})
         return data
 
@@ -254,5 +259,15 @@ def load_rig(path: str | Path) -> Rig:
         raise UserError(
             f"{path}: [screen] lacks {', '.join(missing)}. Every visual angle depends on them, "
             "so measure the lit area of the screen and its distance from the eyes."
+        )
+    screen = rig.screen
+    stretch = screen.width_mm / screen.width_px / (screen.height_mm / screen.height_px)
+    if (
+        screen.model_fields_set >= {"width_mm", "height_mm"}
+        and not 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
+    ):
+        raise UserError(
+            f"{path}: {screen.width_px} x {screen.height_px} pixels on {screen.width_mm:g} x "
+            f"{screen.height_mm:g} mm would be pixels that are not square. Check the four sizes in [screen]."
         )
     return rig
