@@ -10,6 +10,7 @@ from ..core.errors import UserError
 # In the order of the help page. Each module has an `app` that holds its commands.
 _MODULES = [
     "study",
+    "aoi",
     "run",
     "recording",
     "importing",

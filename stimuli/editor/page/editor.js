@@ -1,0 +1,150 @@
+// Puts the editor together: the list of stimuli, the tools and the keyboard.
+
+import { endPolygon, nudge, startCanvas } from "./canvas.js";
+import { accept, propose, regionName, remove, startPanel, toggleAd } from "./panel.js";
+import { $, ELEMENTS, canStep, load, make, markingOf, onChange, report, request, save, selected, state, step, stimulus, update } from "./state.js";
+import { goToFrame, startTimeline } from "./timeline.js";
+
+const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
+const HINTS = {
+  rectangle: "Drag to draw. Click a region to select it.",
+  ellipse: "Drag to draw. Click a region to select it.",
+  polygon: "Click each corner. Click the first again, or press Enter, to close it. Esc gives up.",
+  move: "Drag a region, or one of its corners.",
+};
+let thumbnails = [];
+let drawingTool = state.tool;
+
+async function open(index) {
+  if (!state.stimuli[index]) return;
+  document.activeElement.blur(); // a field that is being typed in belongs to the stimulus that we leave
+  update({ index, frames: [0], frame: 0, selected: -1, proposed: null });
+  thumbnails[index].scrollIntoView({ block: "nearest" });
+  if (stimulus().role !== "video") return;
+  const frames = await request(`frames/${index}`);
+  if (index === state.index) update({ frames });
+}
+
+function travel(way) {
+  const index = step(way);
+  if (index === state.index) update({ selected: -1 });
+  else open(index);
+}
+
+function chooseTool(tool) {
+  if (tool !== "move") drawingTool = tool;
+  update(tool === "move" ? { tool } : { tool, selected: -1 });
+}
+
+function chooseElement(element) {
+  if (element) update({ element, tool: drawingTool, selected: -1 });
+}
+
+function hint() {
+  if (state.proposed?.regions.length) return "The dashed regions are proposals. Accept them all, or click those you want.";
+  if (state.proposed) return "The PDF gives no further regions for this page. Draw them by hand.";
+  const onVideo = " A region starts at the frame where you draw it. Move it on a later frame, and it glides there.";
+  return HINTS[state.tool] + (stimulus().role === "video" ? onVideo : "");
+}
+
+function draw() {
+  const ads = new Map();
+  state.stimuli.forEach(({ id, role }, index) => {
+    const { ad, brand, regions } = markingOf(id);
+    const finished = role === "distractor" ? brand : regions.length && (brand || role === "video");
+    const isAd = role !== "page" || ad;
+    if (isAd && role !== "distractor") ads.set(ad || id, Boolean(finished) || ads.get(ad || id));
+    Object.assign(thumbnails[index], {
+      className: isAd ? (finished ? "marked" : "unfinished") : "",
+      ariaCurrent: String(index === state.index),
+    });
+    thumbnails[index].lastChild.textContent = role === "page" ? `${index + 1} ${ad}` : brand || id;
+  });
+  const ready = [...ads.values()].filter(Boolean).length;
+  $("progress").textContent = `Ads: ${ads.size}. With regions: ${ready}.`;
+  $("hint").textContent = hint();
+  for (const way of ["undo", "redo"]) $(way).disabled = !canStep(way);
+  for (const button of $("tools").children) button.ariaPressed = String(button.dataset.tool === state.tool);
+  for (const one of $("elements").children) {
+    one.ariaPressed = String((one.dataset.element ?? one.value.trim()) === state.element);
+  }
+}
+
+function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const name = key.toLowerCase();
+  const typing = document.activeElement.matches("input:not([type])");
+  const keep = () => {
+    document.activeElement.blur();
+    save();
+  };
+  if (altKey) return undefined;
+  if (ctrlKey || metaKey) {
+    const history = { z: () => travel(shiftKey ? "redo" : "undo"), y: () => travel("redo") };
+    return { s: keep, ...(typing ? {} : history) }[name];
+  }
+  const always = { pagedown: () => open(state.index + 1), pageup: () => open(state.index - 1) };
+  if (typing) return { ...always, enter: () => document.activeElement.blur() }[name];
+  if (ARROWS[name] && selected()) return () => nudge(ARROWS[name].map((way) => way * (shiftKey ? 10 : 1)));
+  const removeSelected = () => selected() && remove(state.selected);
+  return {
+    ...always,
+    ...Object.fromEntries(ELEMENTS.map((element, i) => [i + 1, () => chooseElement(element)])),
+    r: () => chooseTool("rectangle"),
+    e: () => chooseTool("ellipse"),
+    p: () => chooseTool("polygon"),
+    v: () => chooseTool("move"),
+    a: toggleAd,
+    g: propose,
+    enter: document.activeElement.matches("button") ? undefined : () => endPolygon(true) || accept(),
+    escape: () => endPolygon(false) || update({ selected: -1, proposed: null }),
+    delete: removeSelected,
+    backspace: removeSelected,
+    ",": () => goToFrame(state.frame - 1),
+    ".": () => goToFrame(state.frame + 1),
+  }[name];
+}
+
+async function finish() {
+  if (!(await save())) return;
+  await request("finish", {}).catch(() => {}); // all is saved, whether or not adgaze still listens
+  document.body.className = "finished";
+  document.body.replaceChildren("The regions are saved. You can close this tab.");
+}
+
+function listStimuli() {
+  thumbnails = state.stimuli.map(({ id, aspect }, index) => {
+    const image = make("img", { loading: "lazy", src: `picture/${index}/0/200`, alt: "" });
+    image.style.aspectRatio = aspect;
+    return make("button", { title: id, onclick: () => open(index) }, image, make("span"));
+  });
+  $("stimuli").replaceChildren(...thumbnails);
+  $("stimuli").classList.toggle("videos", stimulus().role === "video");
+  thumbnails[state.stimuli.findIndex(({ role }) => role === "distractor")]?.before(make("h2", {}, "Distractors"));
+}
+
+async function start() {
+  const { title } = await load();
+  document.title = $("title").textContent = `${title}: regions`;
+  listStimuli();
+  [startPanel, startTimeline, startCanvas].forEach((part) => part());
+  onChange(draw);
+  for (const way of ["undo", "redo"]) $(way).addEventListener("click", () => travel(way));
+  $("save").addEventListener("click", save);
+  $("done").addEventListener("click", finish);
+  for (const button of $("tools").children) button.addEventListener("click", () => chooseTool(button.dataset.tool));
+  for (const one of $("elements").children) {
+    const choose = () => chooseElement(one.dataset.element ?? regionName(one.value));
+    for (const type of ["click", "change"]) one.addEventListener(type, choose);
+  }
+  // A button that kept the focus after a click would take the next Enter for itself.
+  addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
+  addEventListener("keydown", (event) => {
+    const command = event.key && commandFor(event);
+    if (!command) return;
+    event.preventDefault();
+    command();
+  });
+  await open(0);
+}
+
+start().catch((error) => report(error.message, true));

@@ -1,0 +1,100 @@
+"""The example magazine: 48 ads for fictional brands among articles, with distractors and warm-up pages."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli
+from numpy.random import Generator
+
+from ....configs.regions import Marking, Regions, save_regions
+from ....core.errors import UserError
+from ....core.progress import track
+from ...pages import find_pages, page_files
+from ..brands import BRANDS, Brand
+from . import editorial
+from .ads import LAYOUTS, Draft
+from .scenery import SCENES, palette
+from .sheet import Sheets
+
+# Draws a page, and returns what is to be marked on it.
+Draw = Callable[[Sheets], Marking | None]
+_ARTICLE_PAGES = (editorial.opening, editorial.body, editorial.closing)
+
+
+def write_example(folder: Path, source: Path | None = None, *, ads: int = 48) -> None:
+    """Write the stimuli and regions.toml or, with `source`, copy the user's own pages in."""
+    places = {name: folder / "stimuli" / name for name in ("magazine", "warm-up", "distractors")}
+    for place in places.values():
+        place.mkdir(parents=True)
+    rng = np.random.default_rng(1)
+    *articles, practice = _content("articles")
+    warm_up = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
+    _write(places["warm-up"] / "practice.pdf", [*warm_up, warm_up[0]])
+    if source:
+        if not find_pages([source]):
+            raise UserError(
+                f"{source} holds no PDF and no images. Give the file, or the folder of pages itself."
+            )
+        for path in page_files([source]):
+            shutil.copyfile(path, places["magazine"] / path.name)
+        return
+    shown = [*_ads(0, rng), *_ads(1, rng)][:ads]
+    markings = _write(places["magazine"] / "daylight.pdf", _issue(shown, articles, rng))
+    unseen = _write(places["distractors"] / "ads.pdf", list(_ads(2, rng))[: ads // 2])
+    markings |= {f"distractor-{name}": Marking(brand=one.brand) for name, one in unseen.items()}
+    save_regions(folder, Regions(stimuli=markings))
+
+
+def _content(name: str, key: str = "") -> Any:
+    return tomli.loads((files(__name__) / f"{name}.toml").read_text("utf-8"))[key or name]
+
+
+def _write(path: Path, pages: list[Draw]) -> dict[str, Marking]:
+    sheets, markings = Sheets(), {}
+    for draw in track(pages, f"Drawing {path.name}"):
+        sheets.new_page()
+        if marking := draw(sheets):
+            markings[f"{path.stem}-p{len(sheets)}"] = marking
+    sheets.save(path)
+    return markings
+
+
+def _ads(rank: int, rng: Generator) -> Iterator[Draw]:
+    """An ad for the first, second or third brand of every category."""
+    known = {brand.name: brand[-3:] for brand in BRANDS}
+    scenes = [name for name in SCENES if name != "table"]  # soup suits few products
+    categories = list(_content("ads", "categories").items())
+    for index, at in enumerate(rng.permutation(len(categories))):
+        category, about = categories[at]
+        name = about["brands"][rank]
+        colours = known.get(name) or palette(rng.uniform(0, 360))
+        brand = Brand(name, category, about["product"], about["headlines"][rank], *colours)
+        scene = scenes[(index + index // len(LAYOUTS) + 2 * rank) % len(scenes)]
+
+        def draw(sheets: Sheets, ad: tuple = (brand, about["copy"], scene), index: int = index) -> Marking:
+            draft = Draft(sheets, *ad, rng)  # type: ignore[call-arg]
+            LAYOUTS[index % len(LAYOUTS)](draft)
+            name = draft.brand.name
+            return Marking(ad=name, brand=name, headline=draft.headline, regions=draft.regions)
+
+        yield draw
+
+
+def _issue(ads: list[Draw], articles: list[editorial.Article], rng: Generator) -> list[Draw]:
+    """Each ad faces a page of the magazine's own, more often from the right."""
+    entries: list[tuple[editorial.Article, int]] = []
+    own = [(article, page) for article in articles for page in _ARTICLE_PAGES][: len(ads)]
+    pages: list[Draw] = [partial(editorial.cover, articles=articles, rng=rng)]
+    pages += [ads[0], partial(editorial.contents, entries=entries)]
+    for index, (article, page) in enumerate(own):
+        spread = [partial(page, article=article, rng=rng), *ads[index + 1 : index + 2]]
+        ad_first = len(spread) == 2 and rng.random() < 0.35
+        if page is editorial.opening:
+            entries.append((article, len(pages) + 1 + ad_first))
+        pages += spread[:: -1 if ad_first else 1]
+    return pages
