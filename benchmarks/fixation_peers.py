@@ -19,8 +19,8 @@ def _spans(first_ms, last_ms, rate_hz):
     return pd.DataFrame({"onset_s": first_s - 0.5 / rate_hz, "offset_s": last_s + 0.5 / rate_hz})
 
 
-def pymovements_ivt(gaze, screen):
-    """With Tobii's threshold and shortest duration, and the cheapest velocity."""
+def pymovements_ivt(gaze, screen, velocity="smooth"):
+    """With Tobii's threshold and shortest duration."""
     rate_hz = _rate_hz(gaze)
     size_cm = screen.width_mm / 10, screen.height_mm / 10, screen.distance_mm / 10
     experiment = pm.Experiment(screen.width_px, screen.height_px, *size_cm, "upper left", rate_hz)
@@ -29,7 +29,7 @@ def pymovements_ivt(gaze, screen):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         recording.pix2deg()
-        recording.pos2vel("preceding" if rate_hz < 100 else "smooth")
+        recording.pos2vel(velocity)
         recording.detect("ivt", velocity_threshold=30, minimum_duration=60)
     events = recording.events.frame
     edges = (events[name] for name in ("onset", "offset"))

@@ -1,9 +1,10 @@
-"""Time from samples to all three indices with thresholds, beside a SciPy loop. The gaze is simulated.
+"""CPU time from samples to all three indices with thresholds, beside a SciPy loop. The gaze is simulated.
 
 `--large` adds a study of 2,000 viewers.
 """
 
 import sys
+import time
 import timeit
 import tracemalloc
 from pathlib import Path
@@ -37,7 +38,9 @@ def scipy_loop(samples, viewers, draws=1000):
 
 def best(function, repeats):
     results = []
-    return min(timeit.repeat(lambda: results.append(function()), number=1, repeat=repeats)), results[0]
+    return min(
+        timeit.repeat(lambda: results.append(function()), number=1, timer=time.process_time, repeat=repeats)
+    ), results[0]
 
 
 def measure(viewers, seconds):

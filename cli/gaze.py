@@ -77,8 +77,9 @@ def fixations(
         unscaled += [] if screen else [path.name]
     emit(pd.concat([table for table in tables if len(table)] or tables), out, files)
     if unscaled:
+        others = f" and {len(unscaled) - 1} more" if unscaled[1:] else ""
         print(
-            f"No screen geometry for {unscaled[0]}{f' and {len(unscaled) - 1} more' if unscaled[1:] else ''}, "
+            f"No screen geometry for {unscaled[0]}{others}, "
             "so the detector took its scale from the gaze itself, which is a little less accurate. "
             "Give --screen-px, --screen-mm and --distance-mm if you know them.",
             file=sys.stderr,

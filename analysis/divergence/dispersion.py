@@ -11,7 +11,6 @@ from ...core.progress import track
 from .null import Cloud, null_sums
 from .windows import Cells, distance_sums, sample_counts
 
-_CHUNK_WINDOWS = 120
 # Roughly a second's work, from which threads and a progress bar pay.
 _MANY_PAIRS = 2e9
 # The threshold is accurate to about this share.
@@ -37,7 +36,7 @@ class Side(NamedTuple):
 
 
 def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions:
-    """Between two viewings, or within one if `a is b`. A row of `weights` says how often each group counts."""
+    """Between two viewings, or within one if `a is b`. Each row of `weights` is one draw of the groups."""
     # A group drawn twice is not paired with its own copy, which would pass for close agreement.
     pair_weights = weights[:, :, None] * weights[:, None, :]
     diagonal = np.arange(weights.shape[1])
@@ -46,8 +45,11 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
     threshold = _ratio(*(part.ravel() @ pair_weights for part in null_sums(a.cloud, b.cloud)))
     every = -(-windows // _KEPT_WINDOWS)
 
+    heavy = 9 * len(a.cells.x) * len(b.cells.x) / windows >= _MANY_PAIRS
+    size = 100 if heavy else 1200 if len(weights) == 1 else 200
+
     def chunk(start: int) -> tuple[NDArray, ...]:
-        stop = min(start + _CHUNK_WINDOWS, windows)
+        stop = min(start + size, windows)
         in_a, in_b = sample_counts(a.cells, start, stop), sample_counts(b.cells, start, stop)
         pairs = (in_a @ weights.T) * (in_b @ weights.T) - (in_a * in_b) @ (weights**2 - weights).T
         if a is b:
@@ -57,12 +59,12 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
         kept = curves[-start % every :: every].astype(np.float32)
         return curves[:, 0].copy(), (curves > threshold).sum(axis=0), (pairs > 0).sum(axis=0), kept
 
-    starts = range(0, windows, _CHUNK_WINDOWS)
-    if 9 * len(a.cells.x) * len(b.cells.x) / windows < _MANY_PAIRS:
-        chunks = [chunk(start) for start in starts]
-    else:
+    starts = range(0, windows, size)
+    if heavy:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             chunks = list(track(pool.map(chunk, starts), "Measuring dispersion", len(starts)))
+    else:
+        chunks = [chunk(start) for start in starts]
     own, divergent, counted, curves = zip(*chunks, strict=True)
     dispersion, igdi = np.concatenate(own), _ratio(np.sum(divergent, axis=0), np.sum(counted, axis=0))
     measured = dispersion[np.isfinite(dispersion)]

@@ -19,16 +19,8 @@ from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, in_cells
 INDICES = {"igdi": "", "igdi_within_1": "_within_1", "igdi_within_2": "_within_2"}
 # Gaze this close together is on one thing: the fovea spans about as much.
 TIGHT_DEG = 2.0
-_PASSAGE_COLUMNS = [
-    "index",
-    "start_s",
-    "end_s",
-    "start_timecode",
-    "end_timecode",
-    "peak_s",
-    "peak_px",
-    "peak_deg",
-]
+_PASSAGE_COLUMNS = {"index": object, "start_s": float, "end_s": float, "start_timecode": object}
+_PASSAGE_COLUMNS |= {"end_timecode": object, "peak_s": float, "peak_px": float, "peak_deg": float}
 
 
 @dataclass(frozen=True)
@@ -142,8 +134,8 @@ def gaze_divergence(
     return Divergence(
         pd.DataFrame(windows | {"coverage": viewings.coverage}),
         summary,
-        pd.DataFrame(passages, columns=pd.Index(_PASSAGE_COLUMNS)),
-        pd.DataFrame(reliability, columns=pd.Index(RELIABILITY_COLUMNS)),
+        _table(passages, _PASSAGE_COLUMNS),
+        _table(reliability, RELIABILITY_COLUMNS),
     )
 
 
@@ -168,6 +160,11 @@ def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
         notes.append("tightly watched, whatever the index" if summary["tightly_watched"] else "")
         rows.append({"video": video, **summary, "note": "; ".join(dict.fromkeys(filter(None, notes)))})
     return pd.DataFrame(rows)
+
+
+def _table(rows: list[tuple], columns: dict[str, type]) -> pd.DataFrame:
+    """The columns keep their types when there are no rows."""
+    return pd.DataFrame(np.array(rows, list(columns.items())))
 
 
 def _comparisons(viewings: Viewings) -> list[tuple[Gaze, Gaze, int]]:

@@ -92,18 +92,19 @@ def _add_paths(
         g, first, end = group_of[viewer], bounds[viewer], bounds[viewer + 1]
         step, x, y = steps[first:end], xs[first:end], ys[first:end]
         # A sample counts once for each window that holds it, and so does a pair.
-        held, total, own_sum, own_pairs = np.empty(len(x)), 0.0, 0.0, 0.0
-        for i in range(len(x)):
-            latest = min(step[i], windows - 1)
-            held[i] = latest + 1 - max(step[i] - STEPS_PER_WINDOW + 1, 0)
-            total += held[i]
-            for j in range(i + 1, len(x)):
-                shared = latest + 1 - max(step[j] - STEPS_PER_WINDOW + 1, 0)
-                if shared <= 0:
-                    break
-                own_sum += 2 * shared * np.sqrt((x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2)
-                own_pairs += 2 * shared
-        independent_sum, place = 0.0, np.empty(len(x))
+        earliest, beyond = np.maximum(step - STEPS_PER_WINDOW + 1, 0), np.minimum(step + 1, windows)
+        held = (beyond - earliest).astype(np.float64)
+        total, own_sum, own_pairs = held.sum(), 0.0, 0.0
+        for lag in range(1, len(x)):
+            later_x, later_y, later_earliest, pairs = x[lag:], y[lag:], earliest[lag:], 0.0
+            for i in range(len(later_x)):
+                shared = max(beyond[i] - later_earliest[i], 0)
+                own_sum += 2 * shared * np.sqrt((x[i] - later_x[i]) ** 2 + (y[i] - later_y[i]) ** 2)
+                pairs += 2 * shared
+            if pairs == 0:
+                break
+            own_pairs += pairs
+        independent_sum, cells, upper = 0.0, np.empty(len(x), np.uint32), np.empty(len(x))
         for direction in range(len(axes)):
             cos, sin, knot = axes[direction, 0], axes[direction, 1], knots[direction]
             low, high = knot[1], knot[-2]
@@ -111,17 +112,17 @@ def _add_paths(
             for i in range(len(x)):
                 along = x[i] * cos + y[i] * sin
                 strays = min(along - low, 0.0) * under + max(along - high, 0.0) * over
-                place[i] = 1 + (min(max(along, low), high) - low) * inner + strays
+                place = min(max(1 + (min(max(along, low), high) - low) * inner + strays, 0.0), _KNOTS - 1.0)
+                cells[i], upper[i] = np.int32(place), (place - np.floor(place)) * held[i]
             # Sharing a sample between its two knots keeps every distance exact but those within a cell.
-            mass = np.zeros(_KNOTS + 1)
+            mass = np.zeros((_KNOTS, 2))
             for i in range(len(x)):
-                cell = np.uint32(min(max(place[i], 0.0), _KNOTS - 1))
-                upper = (place[i] - cell) * held[i]
-                mass[cell] += held[i] - upper
-                mass[cell + np.uint32(1)] += upper
-            so_far = 0.0
+                mass[cells[i], 0] += held[i]
+                mass[cells[i], 1] += upper[i]
+            reached = 0.0
             for cell in range(_KNOTS - 1):
-                so_far += mass[cell]
+                reached += mass[cell, 0]
+                so_far = reached - mass[cell, 1]
                 below[g, direction, cell] += so_far
                 independent_sum += 2 * so_far * (total - so_far) * (knot[cell + 1] - knot[cell])
         weight[g] += total

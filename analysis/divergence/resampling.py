@@ -11,7 +11,8 @@ _MIN_VIEWERS = 5
 # More viewers than this are resampled in random groups, which bounds time and memory.
 _MAX_GROUPS = 32
 _SPLITS = 40
-RELIABILITY_COLUMNS = ["index", "viewers", "reliability", "igdi_mean", "igdi_sd", "projected"]
+RELIABILITY_COLUMNS = {"index": object, "viewers": int, "reliability": float}
+RELIABILITY_COLUMNS |= {"igdi_mean": float, "igdi_sd": float, "projected": bool}
 
 
 class Plan(NamedTuple):
@@ -66,7 +67,7 @@ def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
         half, correlation = rows[-1][1], np.maximum(rows[-1][2], 0)
         for size in (viewers, 3 * viewers // 2, 2 * viewers, 3 * viewers, 4 * viewers):
             spearman_brown = size * correlation / (half + (size - half) * correlation)
-            # The index counts threshold crossings, so its spread follows no simple law that could be projected.
+            # The index counts threshold crossings, so its spread follows no law to project it by.
             index = (found.igdi[0], _standard_error(plan, found)) if size == viewers else (np.nan, np.nan)
             rows.append((name, size, spearman_brown, *index, True))
     return rows

@@ -45,8 +45,9 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     longest = longest[np.argsort(time[longest], kind="stable")]
     interval_s = _interval_s(time[longest])
     if interleaved(time[longest], x[longest], y[longest]):
+        row = longest[0]
         raise UserError(
-            f"{names[viewer[longest[0]]]} has the same times more than once in viewing {viewing[longest[0]]:g}. "
+            f"{names[viewer[row]]} has the same times more than once in viewing {viewing[row]:g}. "
             "Give each person, video and viewing a name or number of its own."
         )
     if duration_s is None:
@@ -90,8 +91,8 @@ def require_columns(samples: pd.DataFrame, names: tuple[str, ...]) -> None:
 
 def _numbers(samples: pd.DataFrame, name: str) -> NDArray:
     try:
-        return samples[name].to_numpy(float, na_value=np.nan)
-    except ValueError as error:
+        return samples[name].astype(float, copy=False).to_numpy()
+    except (ValueError, TypeError) as error:
         raise UserError(f"The column {name} must hold numbers: {error}.") from error
 
 

@@ -73,8 +73,8 @@ def detect_events(
 def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) -> dict[str, NDArray]:
     if screen is None and settings.method != "adaptive":
         raise UserError(
-            f"The {settings.method} method has thresholds in degrees, so it needs the screen's size in pixels "
-            "and millimetres and the viewing distance (--screen-px, --screen-mm and --distance-mm)."
+            f"The {settings.method} method has thresholds in degrees, so it needs the screen's size in "
+            "pixels and millimetres and the viewing distance (--screen-px, --screen-mm and --distance-mm)."
         )
     onset = offset = np.empty(0)
     if len(trace.time_s) > 2:

@@ -21,9 +21,9 @@ _USUAL_S = 0.2
 _OUTLIER_COST = 13.0
 # How far the signal wanders during a fixation, in deg^2/s. Eyelids and pupil size disturb y more.
 _DRIFT = (0.1, 0.25)
-# The variance of the speed of pursuit at its start, and how fast that grows.
+# The variance of the speed of pursuit at its start, and its growth, which is faster in fast pursuit.
 _SPEED_VARIANCE = 8.0**2
-_ACCELERATION = 100.0
+_SPEED_DRIFT, _SPEED_DRIFT_RATE = 30.0, 4.0
 NOISE_FLOOR = 0.04**2
 # The noise around a segment counts as this many of its own samples.
 NOISE_PRIOR_SAMPLES = 5
@@ -34,7 +34,7 @@ _RULED_OUT = 1e300
 
 @njit(cache=True, nogil=True)
 def local_noise(values: NDArray) -> NDArray:
-    """Noise variance at each sample, from the median second difference, which ignores saccades and pursuit."""
+    """Noise variance at each sample. The median second difference ignores saccades and pursuit."""
     variance = np.zeros(len(values))
     bends = np.empty(min(3 * _NOISE_BLOCK, max(len(values) - 2, 0)))
     for block in range(0, len(values) if len(bends) else 0, _NOISE_BLOCK):
@@ -78,7 +78,10 @@ def best_segments(
                 s = state[k, axis]
                 own_noise = s[5] + NOISE_FLOOR
                 pp = s[2] + dt * (2 * s[3] + dt * s[4] + _DRIFT[axis])
-                pv, vv = s[3] + dt * s[4], s[4] + moving[k] * _ACCELERATION * dt
+                pv, vv = (
+                    s[3] + dt * s[4],
+                    s[4] + moving[k] * (_SPEED_DRIFT + _SPEED_DRIFT_RATE * s[1] ** 2) * dt,
+                )
                 s[0] += dt * s[1]
                 error, variance = position[axis, i] - s[0], pp + own_noise
                 surprise = min(error * error / variance, _OUTLIER_COST)
