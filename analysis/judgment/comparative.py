@@ -1,8 +1,5 @@
 """Thurstone's law of comparative judgment, Cases V and III."""
 
-import contextlib
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -17,6 +14,7 @@ from ..preference.comparisons import (
     ranking_orders,
     win_matrix,
 )
+from .case3 import case3_limits, fit_case3, in_unit
 from .probit import (
     METHODS,
     Answers,
@@ -32,8 +30,7 @@ from .probit import (
     minimise,
 )
 
-STARTS = 6
-MAX_ITEMS_CASE3 = 200
+MAX_ITEMS_CASE3 = 100
 MAX_PAIRS_GLS = 500
 
 
@@ -76,58 +73,67 @@ def comparative_scale(
 
     # The parameters are all scale values, then all variances.
     by_pair = fitting = Model(np.hstack([pairs, pairs + size]), _z)
-    misfit = count_misfit(mended, method)
+    misfit, likelihood = count_misfit(mended, method), count_misfit(counts)
     if method == "gls":
         fitting, misfit = _generalised(by_pair, answers, mended, size)
     free = np.arange(2 * size) < size
     free[zero] = False
-    start = np.repeat([0, 0.5], size)
-    values, objective = minimise(by_pair, count_misfit(counts), start, free)
-    unit, case5 = zero, objective
+    best, case5 = minimise(by_pair, likelihood, np.repeat([0, 0.5], size), free)
+    values, objective, unit = best, case5, zero
     try:
         if method != "ml":
-            values, objective = minimise(fitting, misfit, values, free)
+            values, objective = minimise(fitting, misfit, best, free)
         if model == "case3":
             free[size:] = True
-            values, objective = _fit_case3(fitting, misfit, values, free)
+            values, objective = fit_case3(fitting, misfit, values, free)
+            best = values if method == "ml" else fit_case3(by_pair, likelihood, best, free)[0]
             if values[size + zero] < 1e-6 * values[size:].max():
                 unit = int(values[size:].argmax())
-            values /= np.repeat([np.sqrt(values[size + unit]), values[size + unit]], size)
-            free[size + unit] = False
+            values = in_unit(values, values[size + unit])
+        # The other methods fit the counts less well, which is no evidence against the model.
+        tested = errors(by_pair, *_held(best, free, size + int(best[size:].argmax())), answers)
         if method == "gls":
-            found = _generalised_errors(fitting, misfit, values, free, answers)
+            found = _generalised_errors(fitting, misfit, *_held(values, free, size + unit), answers)
         else:
-            found = errors(by_pair, values, free, answers, unweighted=method == "least-squares")
-        if method in ("least-squares", "modified"):
-            # These fit the counts worse than need be, which is no evidence against the model.
-            best, _ = minimise(by_pair, count_misfit(counts), values, free, np.repeat([-np.inf, 0], size))
-            tested = errors(by_pair, best, free, answers)
-            found = replace(found, statistics=tested.statistics, notes=tested.notes)
+            unweighted = method == "least-squares"
+            found = errors(by_pair, *_held(values, free, size + unit), answers, unweighted=unweighted)
     except NotEstimable as error:
         remedy = "Use case5, or collect more choices." if model == "case3" else "Use maximum likelihood."
         raise NotEstimable(f"{error} {remedy}") from None
 
-    scale, variance = values[:size], values[size:]
-    (scale_low, scale_high), sd_limits = _limits(values, found)
-    result = pd.DataFrame({"item": names, "scale": scale, "sd": np.sqrt(variance), "se": found.se[:size]})
-    result = result.assign(scale_low=scale_low, scale_high=scale_high)
-    statistics = {"objective": objective, **found.statistics}
+    scale, sd, se = values[:size], np.sqrt(values[size:]), found.se[:size]
+    result = pd.DataFrame({"item": names, "scale": scale, "sd": sd, "se": se})
+    statistics = {"objective": objective, **tested.statistics}
     if model == "case5":
         units = "a lead of 1 means being chosen 84% of the time: P = Φ(s_a - s_b), so each sd is 0.707"
+        # Neyman's estimate is biased where pairs are lopsided, so it is no centre for an interval.
+        centre = best[:size] if method == "modified" else scale
+        limits = {"scale": centre + np.outer([-1, 1], found.reach * se)}
     else:
         units = f"the unit is the sd of '{names[unit]}'"
-        result["sd_low"], result["sd_high"] = sd_limits
-        if np.isnan(scale_low).all():
-            notes.append("That sd is too uncertain a unit for intervals. Try another reference, or case5.")
-        if (flat := variance == 0).any():
-            notes.append(f"The sd of {listed(result['item'][flat])} came to rest at zero, its lower bound.")
-        if method == "ml" and not answers.repeated:
-            statistics["p_equal_sd"] = float(special.chdtrc(size - 1, max(case5 - objective, 0)))
+        limits = dict(
+            zip(("scale", "sd"), case3_limits(by_pair, best, free, unit, answers, tested), strict=True)
+        )
+        if (sd == 0).any():
+            notes.append(
+                f"The sd of {listed(result['item'][sd == 0])} came to rest at zero, its lower bound."
+            )
+        if not np.isfinite(limits["sd"]).all():
+            notes.append(
+                "That unit may be zero, so some limits are endless. Try another reference, or case5."
+            )
+        gain = max(case5 - tested.statistics["g2"], 0) / tested.statistics.get("design_effect", 1)
+        statistics["p_equal_sd"] = float(special.chdtrc(size - 1, gain))
+    for name, (low, high) in limits.items():
+        result[f"{name}_low"], result[f"{name}_high"] = (
+            np.minimum(low, result[name]),
+            np.maximum(high, result[name]),
+        )
     total = counts.sum(axis=1)
     details = pd.DataFrame(np.array(names)[pairs], columns=["a", "b"]).assign(
         choices=total, observed=counts[:, 0] / total, fitted=special.ndtr(_z(values[by_pair.index])[:, 0])
     )
-    notes = [f"'{names[zero]}' is at 0, and {units}.", *notes, *found.notes]
+    notes = [f"'{names[zero]}' is at 0, and {units}.", *notes, *tested.notes]
     return Scale(result.assign(reference=names[zero]), statistics, notes, details)
 
 
@@ -168,33 +174,9 @@ def _check_case3(names: list[str], pairs: np.ndarray) -> None:
         )
 
 
-def _fit_case3(model: Model, misfit: Misfit, case5: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, float]:
-    """The best of several starts. The unit is left loose, as any item's variance may turn out to be zero."""
-    size, rng, fits = len(case5) // 2, np.random.default_rng(0), []
-    for spread in [0] + [0.7] * (STARTS - 1):
-        start = np.r_[case5[:size], np.exp(spread * rng.standard_normal(size)) / 2]
-        with contextlib.suppress(NotEstimable):
-            fits.append(minimise(model, misfit, start, free, np.repeat([-np.inf, 0], size)))
-    if not fits:
-        raise NotEstimable("The fit did not settle.")
-    return min(fits, key=lambda fit: fit[1])
-
-
-def _limits(values: np.ndarray, found: Errors) -> tuple[np.ndarray, np.ndarray]:
-    """Limits of the scale values and of the sds, by Fieller's (1954) method for ratios.
-
-    In Case III each is a ratio to one item's uncertain sd, and so far from normally distributed.
-    """
-    size = len(values) // 2
-    covariance = found.covariance * found.reach**2
-    # An error in the unit shows as the same relative error in the sum of all the variances.
-    power = np.repeat([0.5, 1], size) / values[size:].sum()
-    shared, unit = power * covariance[:, size:].sum(axis=1), power**2 * covariance[size:, size:].sum()
-    if unit.max() >= 1:
-        return np.full((2, size), np.nan), np.full((2, size), np.nan)
-    half = np.sqrt(shared**2 + (1 - unit) * covariance.diagonal())
-    limits = values + np.array([shared - half, shared + half]) / (1 - unit)
-    return limits[:, :size], np.sqrt(np.maximum(limits[:, size:], 0))
+def _held(values: np.ndarray, free: np.ndarray, unit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The values, and which of them are free once one variance is held as the unit."""
+    return values, free & (np.arange(len(free)) != unit)
 
 
 def _generalised(by_pair: Model, answers: Answers, mended: np.ndarray, size: int) -> tuple[Model, Misfit]:
@@ -231,10 +213,9 @@ def _generalised_errors(
     model: Model, misfit: Misfit, values: np.ndarray, free: np.ndarray, answers: Answers
 ) -> Errors:
     z, jacobian = model.z(values[None]), model.jacobian(values[None])[0]
-    chi2, _, weight = misfit(z)
+    weight = misfit(z)[2]
     extra, people = z.size - int(free.sum()), int(np.bincount(answers.by_person(2)[1]).min())
     # The weights are themselves estimates, which costs precision as in Hotelling's test.
     factor = people * (people - 2) / ((people - extra - 1) * (people - extra - 2))
-    p = special.fdtrc(extra, people - extra, chi2 * (people - extra) / (people * extra)) if extra else np.nan
     covariance = inverse(jacobian.T @ weight[0] @ jacobian, free) * factor
-    return Errors(covariance, people - extra - 1, {"df": extra, "p": float(p)}, [])
+    return Errors(covariance, people - extra - 1, {}, [])

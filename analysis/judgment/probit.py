@@ -137,7 +137,12 @@ def count_misfit(counts: np.ndarray, method: str = "ml") -> Misfit:
 
 
 def minimise(
-    model: Model, misfit: Misfit, start: np.ndarray, free: np.ndarray, floor: np.ndarray | None = None
+    model: Model,
+    misfit: Misfit,
+    start: np.ndarray,
+    free: np.ndarray,
+    floor: np.ndarray | None = None,
+    tolerance: float = 1e-12,
 ) -> tuple[np.ndarray, float]:
     """The best values and their misfit, by damped Fisher scoring. Values may come to rest on `floor`."""
     values, damping = start.astype(float), 1e-6
@@ -153,7 +158,7 @@ def minimise(
             step = np.zeros(len(values))
             damped = curvature + damping * np.diag(curvature.diagonal() + 1e-9)
             step[moving] = -np.linalg.solve(damped, gradient[moving])
-            if damping <= 1e-3 and -step @ gradient < 1e-12 * (1 + value):
+            if damping <= 1e-3 and -step @ gradient < tolerance * (1 + value):
                 return np.maximum(values + step, lowest), value
             trial = np.maximum(values + step, lowest)
             with np.errstate(all="ignore"):  # a step too far is simply refused
@@ -233,7 +238,8 @@ def errors(
         person, row, own = answers.by_person(counts.shape[1])
         touched = pd.unique((person[:, None] * size + model.index[row]).ravel()) % size
         people = max(2.0, float(np.median(np.bincount(touched, minlength=size)[free])))
-        meat = _people_spread(model, size, person, row, own, pull) * people / (people - 1)
+        # The correction of Mancl and DeRouen (2001), for people of equal leverage.
+        meat = _people_spread(model, size, person, row, own, pull) * (people / (people - 1)) ** 2
         clustered, df = bread @ meat @ bread, people - 1
         if people < FEW_PEOPLE:
             block = np.ix_(free, free)

@@ -129,8 +129,8 @@ def recognition_test_summary(trials: pd.DataFrame) -> Summary:
         total += Summary(tables, [Section(title, [" ".join(fit.notes), *parts])], finding)
     if total.tables:
         total.methods.append(
-            "Recognition tests were scored by signal detection theory. Rates of 0 or 1 were moved in by half a "
-            "trial, and errors of pooled estimates were clustered by participant."
+            "Recognition tests were scored by signal detection theory. Rates of 0 or 1 were moved in by "
+            "half a trial, and errors of pooled estimates were clustered by participant."
         )
     return total
 

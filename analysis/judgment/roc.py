@@ -47,8 +47,8 @@ def rating_detection(table: pd.DataFrame, *, noise: str | None = None) -> Scale:
     Returns
     -------
     Scale
-        `table` has a row for each fit, blank where the ratings cannot support it. `chi2` is Pearson's for maximum
-        likelihood and a Wald test of the line for least squares. `details` has the points of the ROC:
+        `table` has a row for each fit, blank where the ratings cannot support it. `chi2` is Pearson's for
+        maximum likelihood and a Wald test of the line for least squares. `details` has the ROC's points:
         `signal, yes_from, hit_rate, false_alarm_rate, z_hit, z_false_alarm, c`.
     """
     names, categories, answers = rating_answers(table)
