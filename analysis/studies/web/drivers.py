@@ -1,0 +1,92 @@
+"""How the ten ratings go together, and how well they explain the preference score."""
+
+import numpy as np
+import pandas as pd
+
+from ....configs.web import AD_RATINGS, PAGE_RATINGS
+from ....core.errors import UserError
+from ....stimuli.web.catalogue import AD_FREE
+from ...preference.pls import pls_regression
+from ...report.figures import new_figure
+from ...report.parts import Figure, Note, Part, Section, Summary, Table
+
+_TITLE = "What lies behind the preference"
+# With ten predictors, fewer experiences than this can hardly tell them apart.
+_FEW = 15
+
+
+def ten_metrics(ratings: pd.DataFrame) -> pd.DataFrame:
+    """By person and experience. Page ratings are less that person's for the ad-free page, in a design that has both."""
+    wide = ratings.pivot_table("value", ["participant", "experience"], "rating").reindex(
+        columns=PAGE_RATINGS + AD_RATINGS
+    )
+    is_control = wide.index.get_level_values("experience") == AD_FREE
+    control, wide = wide[is_control].droplevel("experience")[list(PAGE_RATINGS)], wide[~is_control].copy()
+    own = control.reindex(wide.index.get_level_values("participant"))
+    if own.notna().to_numpy().any():
+        wide[list(PAGE_RATINGS)] -= own.to_numpy()
+    return wide
+
+
+def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
+    if ratings.empty or len(metrics := ten_metrics(ratings)) < 4:
+        return Summary()
+    means = metrics.groupby("experience").mean()
+    over_pages, over_experiences = metrics.corr(), means.assign(score=scores).corr(min_periods=4)
+    a, b = np.triu_indices(len(over_experiences), 1)
+    names = over_experiences.index
+    correlations = {"a": names[a], "b": names[b], "r_experiences": over_experiences.to_numpy()[a, b]}
+    correlations["r_pages"] = over_pages.reindex(index=names, columns=names).to_numpy()[a, b]
+    tables = {"web_correlations": pd.DataFrame(correlations)}
+    parts: list[Part] = [_matrix(over_pages)]
+    if scores.empty:
+        return Summary(tables, [Section("How the ratings go together", parts)])
+    try:
+        fit = pls_regression(means, scores)
+    except UserError as error:
+        return Summary(
+            tables, [Section(_TITLE, [*parts, Note(f"The scores are not regressed on the ratings. {error}")])]
+        )
+    table = fit.coefficients.assign(r_score=over_experiences["score"].drop("score").to_numpy())
+    tables |= {"web_pls": table, "web_pls_validation": fit.validation}
+    count = len(fit.predictions)
+    caption = (
+        f"Partial least squares over {count} experiences, with {fit.components} component{'s' * (fit.components > 1)}: "
+        f"R² is {fit.r2:.2f} as fitted, and {fit.cv_r2:.2f} when each experience is predicted from the others. "
+        "A coefficient is the change in score for one SD of the rating."
+    )
+    shown = table.assign(predictor=table["predictor"].str.capitalize())
+    parts.append(
+        Table(caption, shown.set_axis(["Rating", "Coefficient", "SE", "Correlation with the score"], axis=1))
+    )
+    if count < _FEW:
+        parts.append(
+            Note(
+                f"{count} experiences are too few to tell ten related ratings apart. Rely on the cross-validated R²."
+            )
+        )
+    methods = (
+        "The scores were regressed on the experiences' mean ratings by partial least squares, with the three page "
+        "ratings as differences from the same person's ad-free page, and checked by leaving out one experience at a time."
+    )
+    return Summary(tables, [Section(_TITLE, parts)], methods=[methods])
+
+
+def _matrix(correlations: pd.DataFrame) -> Figure:
+    figure, axes = new_figure(height_in=4.4)
+    names = [name.capitalize() for name in correlations.index]
+    axes.imshow(correlations, cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
+    for (row, column), r in np.ndenumerate(correlations.to_numpy()):
+        if np.isfinite(r):
+            axes.text(
+                column,
+                row,
+                f"{r:.2f}",
+                ha="center",
+                va="center",
+                size=8,
+                color="white" if abs(r) > 0.6 else "black",
+            )
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right")
+    axes.set_yticks(range(len(names)), names)
+    return Figure("web_correlations", "Correlations of the ratings over all pages read with ads.", figure)

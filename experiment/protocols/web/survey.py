@@ -1,0 +1,114 @@
+"""The questions of the web study. Its ratings are stored from least (1) to most (5)."""
+
+from functools import cache, partial
+
+from ....configs.web import AD_RATINGS, PAGE_RATINGS
+from ....core.scenes import Layer
+from ....core.screen import Rect
+from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
+from ....stimuli.web.content import Page, read_article
+from ....stimuli.web.pictures import SCREENSHOT, PagePictures
+from ...display import Item, Picture, Text
+from ...participant import SimulatedParticipant
+from ...questions import Question, ask, ask_typed, part
+from ...stage import Stage
+from . import taste
+from .reading import page_layout, was_read
+
+
+def _any_of(count: int, person: SimulatedParticipant) -> int:
+    return int(person.rng.integers(count)) + 1
+
+
+def ask_background(stage: Stage) -> None:
+    settings, common = web_settings(stage.study), stage.study.config.texts
+    for name in settings.demographics:
+        if name == "age":
+            ask_typed(
+                stage, Question(name, common.age, ()), lambda person: person.rng.integers(18, 71), (1, 120)
+            )
+        else:
+            texts = common if name == "gender" else settings.texts
+            options = getattr(texts, f"{name}_options")
+            ask(
+                stage,
+                Question(name, getattr(texts, name), options),
+                partial(_any_of, 2 if name == "gender" else len(options)),
+            )
+
+
+def _screenshot(stage: Stage, page: Page, area: Rect) -> Picture:
+    pictures = PagePictures(stage.study, page, page_layout(stage, page))
+    size = pictures.screenshot_rect[2:]
+    layer = Layer(page.stimulus + SCREENSHOT, area.fit(*size), size)
+    return Picture(layer, layer.stimulus, cache(pictures.screenshot))
+
+
+def rate_page(stage: Stage, page: Page) -> None:
+    if not was_read(stage, page):
+        return
+    texts, screen = web_settings(stage.study).texts, stage.screen.rect
+    experience, article = (
+        study_experiences(stage.study)[page.experience],
+        read_article(stage.study, page.article),
+    )
+    beside: list[Item] = []
+    if page.experience != AD_FREE:
+        picture = _screenshot(stage, page, part(screen, 0.03, 0.11, 0.58, 0.82))
+        stage.display.preload([picture])
+        beside = [picture, Text(texts.screenshot, part(screen, 0.03, 0.03, 0.58, 0.07), screen.height / 40)]
+
+    right = article.options.index(article.answer) + 1
+    answer = ask(
+        stage,
+        Question("comprehension", article.question, article.options, page.stimulus),
+        lambda person: right if person.rng.random() < 0.6 else _any_of(len(article.options), person),
+    )
+    stage.log("comprehension", correct=answer.value == right)
+    for name in PAGE_RATINGS + AD_RATINGS * bool(beside):
+        options = texts.satisfied_options if name == "satisfied" else texts.rating_options
+        question = Question(name, getattr(texts, name), options, page.stimulus)
+        simulate = partial(taste.rate, rating=name, name=page.experience, experience=experience)
+        if name in PAGE_RATINGS:
+            ask(stage, question, simulate)
+        else:
+            ask(stage, question, simulate, beside=beside, area=part(screen, 0.63, 0.05, 0.34, 0.9))
+
+
+def rank_pages(stage: Stage, pages: list[Page]) -> None:
+    """The least preferred, then the most preferred of the others. Only pages that were read are offered."""
+    pages = [page for page in pages if stage.short or was_read(stage, page)]
+    if len(pages) < 2:
+        return
+    texts, screen, experiences = (
+        web_settings(stage.study).texts,
+        stage.screen.rect,
+        study_experiences(stage.study),
+    )
+    left, beside = dict(zip("ABC", pages, strict=False)), []
+    for index, (letter, page) in enumerate(left.items()):
+        column = part(screen, 0.5 + 0.325 * (index - len(pages) / 2) + 0.005, 0, 0.315, 1)
+        picture = _screenshot(stage, page, part(column, 0, 0.09, 1, 0.62))
+        label = picture.layer.rect._replace(
+            y=picture.layer.rect.y - 0.07 * screen.height, height=0.07 * screen.height
+        )
+        beside += [picture, Text(letter, label, screen.height / 24)]
+
+    def choose(name: str, sign: int) -> str:
+        def simulate(person: SimulatedParticipant) -> int:
+            likings = [
+                sign * taste.liking(person, page.experience, experiences[page.experience])
+                for page in left.values()
+            ]
+            return likings.index(max(likings)) + 1
+
+        question = Question(name, getattr(texts, name), list(left))
+        return left.pop(
+            ask(stage, question, simulate, beside=beside, area=part(screen, 0, 0.72, 1, 0.26)).label
+        ).experience
+
+    least = choose("least", -1)
+    best = [choose("most", 1)] if len(left) > 1 else []
+    ranking = [*best, *(page.experience for page in left.values()), least]
+    stage.log("ranking", experiences=ranking)
+    stage.memory["ranking"] = ranking

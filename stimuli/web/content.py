@@ -1,0 +1,167 @@
+"""A study's articles and creatives, and the pages that are made of them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image, ImageOps, ImageSequence
+
+from ...configs.experience import Experience
+from ...configs.model import load_toml
+from ...configs.study import Study
+from ...configs.web import Article
+from ...core.errors import UserError
+from ...core.files import natural_key
+from ..video import open_video, still
+from .catalogue import web_settings
+
+MAX_FRAMES = 300
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_VIDEO_SUFFIXES = (".mp4", ".webm")
+# What else a page of a given density is filled with: first in the text, and last to meet it closely.
+_WIDE_PX, _SMALL_PX = (640, 360), [(300, 100), (300, 50)]
+
+Size = tuple[int, int]
+
+
+class Page(NamedTuple):
+    """An article under one experience. The ad-free page has no creative."""
+
+    experience: str
+    article: str
+    creative: str = ""
+
+    @property
+    def stimulus(self) -> str:
+        return "/".join(filter(None, self))
+
+    @classmethod
+    def of(cls, stimulus: str) -> "Page":
+        return cls(*stimulus.split("/")[:3])
+
+
+def _inside(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Correct the path under [web] in study.toml.")
+    return sorted((path for path in folder.iterdir() if path.name[0] not in ".~"), key=natural_key)
+
+
+def article_files(study: Study) -> dict[str, Path]:
+    return {
+        path.stem: path for path in _inside(web_settings(study).articles) if path.suffix.lower() == ".toml"
+    }
+
+
+def read_article(study: Study, name: str) -> Article:
+    return load_toml(article_files(study)[name], Article)
+
+
+def creative_folders(study: Study) -> dict[str, Path]:
+    return {path.name: path for path in _inside(web_settings(study).creatives) if path.is_dir()}
+
+
+def ad_sizes(experience: Experience) -> list[Size]:
+    if experience.place != "spread":
+        return [] if experience.place == "none" else [experience.size_px]
+    wide = [_WIDE_PX] if experience.device == "desktop" else []
+    return list(dict.fromkeys([*wide, experience.size_px, *_SMALL_PX]))
+
+
+@dataclass(frozen=True)
+class Reel:
+    """What the ads of one size show: a video, the frames of an animation, or stills."""
+
+    motion: str
+    files: tuple[Path, ...]
+    # When each frame ends, in a loop. Without times, neighbouring ads take the stills in turn.
+    ends_s: tuple[float, ...] = ()
+
+    def frame_at(self, time_s: float, index: int) -> int:
+        return bisect_right(self.ends_s, time_s % self.ends_s[-1]) if self.ends_s else index % len(self.files)
+
+    def frames(self) -> Iterator[Image.Image]:
+        """Each picture of an animation, or each still, in order."""
+        for path in self.files:
+            with Image.open(path) as file:
+                for frame in ImageSequence.Iterator(file):
+                    yield ImageOps.exif_transpose(frame).convert("RGBA")
+
+    def picture(self, frame: int = 0, time_s: float = 0) -> Image.Image:
+        if self.motion == "video":
+            return still(open_video(self.files[0]), time_s)
+        return next(islice(self.frames(), frame, None))
+
+
+def _find(folder: Path, stem: str, suffixes: tuple[str, ...] = PICTURE_SUFFIXES) -> Path | None:
+    names = {f"{stem}{suffix}" for suffix in suffixes}
+    return next((path for path in _inside(folder) if path.name.lower() in names), None)
+
+
+def picture_frames(path: Path) -> tuple[Size, tuple[float, ...]]:
+    """A picture's size, and how long each of its frames lasts."""
+    return _picture_frames(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=512)
+def _picture_frames(path: Path, _version: int) -> tuple[Size, tuple[float, ...]]:
+    try:
+        with Image.open(path) as picture:
+            if getattr(picture, "n_frames", 1) > MAX_FRAMES:
+                raise UserError(f"{path} is over the limit of {MAX_FRAMES} frames. Use a video instead.")
+            durations_ms = []
+            for frame in ImageSequence.Iterator(picture):
+                frame.load()  # a WebP frame tells its duration only once it is decoded
+                durations_ms.append(frame.info.get("duration", 0))
+            # Browsers give frames of 10 ms or less a tenth of a second.
+            return picture.size, tuple(ms / 1000 if ms > 10 else 0.1 for ms in durations_ms)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise UserError(
+            f"{path} cannot be read as a picture. Export it again as PNG, JPEG or GIF."
+        ) from error
+
+
+def _picture(folder: Path, size: Size, ending: str, experience: Experience) -> Path:
+    stem = f"{size[0]}x{size[1]}{ending}"
+    path = _find(folder, stem)
+    moves = ending in ("-animated", "-flashing")
+    if path is None:
+        raise UserError(
+            f"{folder} has no {stem}.{'gif' if moves else 'png'}, which '{experience.label}' needs. "
+            "Add a PNG, JPEG, GIF or WebP file of that name."
+        )
+    (width, height), durations_s = picture_frames(path)
+    if abs(width * size[1] / (height * size[0]) - 1) > 0.02:
+        raise UserError(
+            f"{path} has {width} x {height} pixels. Make it {size[0]} x {size[1]}, or a multiple."
+        )
+    if moves != (len(durations_s) > 1):
+        raise UserError(f"{path} must be {'an animation' if moves else 'a still picture'}, as its name says.")
+    return path
+
+
+def reels(experience: Experience, folder: Path) -> dict[Size, Reel]:
+    """The files in an advertiser's folder that an experience shows, by the size of the ad."""
+    return {size: _reel(experience, folder, size) for size in ad_sizes(experience)}
+
+
+def _reel(experience: Experience, folder: Path, size: Size) -> Reel:
+    motion, stem = experience.motion, f"{size[0]}x{size[1]}"
+    if motion == "video":
+        path = _find(folder, "video", _VIDEO_SUFFIXES)
+        if path is None:
+            raise UserError(f"{folder} has no video.mp4, which '{experience.label}' needs. Add one.")
+        return Reel(motion, (path,))
+    if motion != "still":
+        path = _picture(folder, size, f"-{motion}", experience)
+        return Reel(motion, (path,), tuple(accumulate(picture_frames(path)[1])))
+    files = [_picture(folder, size, "-takeover" if experience.place == "takeover" else "", experience)]
+    crowded = experience.place == "spread" or experience.fill
+    if experience.refresh_s or (crowded and _find(folder, f"{stem}-second")):
+        files.append(_picture(folder, size, "-second", experience))
+    return Reel(
+        motion, tuple(files), (experience.refresh_s, 2 * experience.refresh_s) if experience.refresh_s else ()
+    )

@@ -1,0 +1,26 @@
+"""Rankings from an earlier phase that was run as a study of its own."""
+
+import pandas as pd
+
+from ...configs.study import Study
+from ...core.errors import UserError, suggest
+from ...core.tables import read_table
+from .catalogue import web_settings
+
+_COLUMNS = ["participant", "rank", "item"]
+
+
+def earlier_rankings(study: Study) -> pd.DataFrame:
+    """`participant, rank, item`; empty if the study names no such table."""
+    settings = web_settings(study)
+    if (path := settings.earlier_rankings) is None:
+        return pd.DataFrame(columns=pd.Index(_COLUMNS))
+    table = read_table(path, numbers=["rank"], text=["participant", "item"])[_COLUMNS]
+    if table.isna().any(axis=None) or table.duplicated(["participant", "item"]).any():  # type: ignore[arg-type]
+        raise UserError(f"{path} has an empty cell, or an item twice for one participant. Correct that row.")
+    for name in set(settings.old) - set(table["item"]):
+        raise UserError(
+            f"{path} does not rank '{name}', which is in web.old. {suggest(name, set(table['item']))}"
+        )
+    # The two studies may have used the same IDs for different people.
+    return table.assign(participant="earlier/" + table["participant"])

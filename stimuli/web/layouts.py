@@ -1,0 +1,190 @@
+"""Pages as the real browser lays them out, measured once and kept in the study's cache with their pictures."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...configs.experience import Experience
+from ...configs.rig import Rig
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...core.files import replacing, safe_name
+from ...core.progress import track
+from ...core.screen import Rect
+from ..browser import launch
+from .catalogue import AD_FREE, study_experiences
+from .content import Page, article_files
+from .newsroom import SITE, Newsroom, Order, View, order_page, view_of
+
+MAX_DENSITY_ERROR = 0.02
+
+
+class Part(NamedTuple):
+    """Something on a page that is a layer of its own, in CSS pixels from the page's corner."""
+
+    region: str
+    # The state of timeline.js in which alone it shows; empty for always.
+    during: str
+    rect: Rect
+    size: tuple[float, float]
+    clip: Rect | None
+    # It stays where it is on the screen; or it scrolls until it is `pinned_px` from the top.
+    fixed: bool
+    pinned_px: float | None
+    colour: str
+    ink: str
+    text: str
+
+
+class Layout(NamedTuple):
+    """A page in its final form, once a reflowing ad has arrived."""
+
+    view: View
+    size: tuple[float, float]
+    # The article and its side columns.
+    content: Rect
+    # The ad that acts when the reader comes to it, and what it pushes down.
+    trigger: Rect | None
+    shifts: list[Rect]
+    lines: list[Rect]
+    parts: list[Part]
+    # Some ad is too large for its column.
+    cramped: bool
+    # Of the whole page, with its ads blank.
+    picture: Path
+
+
+def ad_density(ads: list[Rect], content: Rect, phone: bool) -> float:
+    """The ads' share of a page's content: by height in a phone's single column, and otherwise by area.
+
+    As in Ad Experience Research Group (2016), the header and the margins at the sides do not count.
+    """
+    inside = [ad.intersect(content) for ad in ads]
+    if phone:
+        return sum(ad.height for ad in inside) / content.height
+    return sum(ad.width * ad.height for ad in inside) / (content.width * content.height)
+
+
+def _file(study: Study, view: View, page: Page) -> Path:
+    screen = f"{view.screen[0]}x{view.screen[1]}"
+    return (
+        study.cache_folder / "web" / screen / safe_name(page.experience) / f"{safe_name(page.article)}.json"
+    )
+
+
+def load_layout(study: Study, view: View, page: Page) -> Layout:
+    """The layout that `measure_pages` stored for this view."""
+    path = _file(study, view, page)
+    return _read(path, path.stat().st_mtime_ns)
+
+
+def stored_layouts(study: Study, page: Page) -> list[Layout]:
+    """A page's layouts on every screen that it was measured for, the largest first."""
+    pattern = f"web/*/{safe_name(page.experience)}/{safe_name(page.article)}.json"
+    layouts = [_read(path, path.stat().st_mtime_ns) for path in study.cache_folder.glob(pattern)]
+    return sorted(
+        (one for one in layouts if one.picture.exists()), key=lambda one: one.view.screen, reverse=True
+    )
+
+
+@lru_cache(maxsize=512)
+def _read(path: Path, _version: int) -> Layout:
+    data = json.loads(path.read_text(encoding="utf-8"))
+    scale, screen, viewport, phone = data["view"]
+
+    def rect(values: list[float] | None) -> Any:
+        return values and Rect(*values)
+
+    parts = [
+        Part(**one | {"rect": rect(one["rect"]), "clip": rect(one["clip"]), "size": tuple(one["size"])})
+        for one in data["parts"]
+    ]
+    return Layout(
+        View(scale, tuple(screen), rect(viewport), phone),
+        tuple(data["size"]),
+        rect(data["content"]),
+        rect(data["trigger"]),
+        [*map(rect, data["shifts"])],
+        [*map(rect, data["lines"])],
+        parts,
+        data["cramped"],
+        path.parents[1] / data["picture"],
+    )
+
+
+def _digest(*things: object) -> str:
+    return hashlib.sha256(json.dumps(things).encode()).hexdigest()[:20]
+
+
+def measure_pages(study: Study, rig: Rig) -> None:
+    """Measure every page that is not in the cache yet, and refuse any that the screen cannot show."""
+    experiences = study_experiences(study)
+    view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
+    code = _digest(*(path.read_text(encoding="utf-8") for path in sorted(SITE.iterdir())))
+    pages = [Page(name, article) for name in experiences for article in article_files(study)]
+    missing = []
+    for page in pages:
+        order, path = order_page(study, view, page, experiences[page.experience]), _file(study, view, page)
+        stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+        if (
+            stored.get("key") != _digest(code, order.spec)
+            or not (path.parents[1] / stored["picture"]).exists()
+        ):
+            missing.append((path, order))
+    if missing:
+        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_measure, missing, view, code, rig.browser.path).result()
+    for page in pages:
+        if fault := _fault(load_layout(study, view, page), experiences[page.experience]):
+            raise UserError(f"{study.folder / 'study.toml'}: '{page.experience}' on '{page.article}' {fault}")
+
+
+def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Path | None) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        tab = launch(playwright, program).new_page(
+            viewport={"width": view.screen[0], "height": view.screen[1]}
+        )
+        newsroom = Newsroom(tab)
+        newsroom.open()
+        for path, order in track(pages, "Laying out the web pages"):
+            newsroom.build(order)
+            data = tab.evaluate("site.layout()")
+            # Many experiences differ only in what floats above the page, and so share its picture.
+            flowing = [
+                part["rect"] for part in data["parts"] if not part["fixed"] and part["region"] != "waiting"
+            ]
+            words = {key: value for key, value in order.spec.items() if key not in ("experience", "sizes")}
+            picture = path.parents[1] / f"{_digest(code, words, data['size'], flowing)}.jpg"
+            if not picture.exists():
+                tab.evaluate("site.unroll()")
+                x, y, *_ = view.viewport
+                whole: Any = {"x": x, "y": y, "width": data["size"][0], "height": data["size"][1]}
+                with replacing(picture) as temporary:
+                    temporary.write_bytes(tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole))
+            data |= {"key": _digest(code, order.spec), "view": view, "picture": picture.name}
+            with replacing(path) as temporary:
+                temporary.write_text(json.dumps(data), encoding="utf-8")
+
+
+def _fault(layout: Layout, experience: Experience) -> str:
+    """Why the page is not the experience that it should be; empty if it is."""
+    width, height = layout.view.viewport[2:]
+    for part in layout.parts:
+        x, y, across, down = part.clip or part.rect
+        out = min(x, y) < -0.5 or x + across > width + 0.5 or (part.fixed and y + down > height + 0.5)
+        if out or across < 20 or layout.content.x < 0:
+            return f"does not fit a window of {width:g} x {height:g} CSS pixels. Lower web.scale, or use smaller ads."
+    ads = [part.rect for part in layout.parts if part.region == "ad"]
+    if layout.cramped or (experience.fill and not ads):
+        return "has an ad that is too large for its column. Use a smaller ad, or a longer article."
+    if experience.place == "spread":
+        density = ad_density(ads, layout.content, layout.view.phone)
+        if abs(density - experience.density) > MAX_DENSITY_ERROR:
+            return f"reaches a density of {density:.0%}, not {experience.density:.0%}. Use a longer article."
+    return ""

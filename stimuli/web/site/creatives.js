@@ -1,0 +1,93 @@
+// What the ads show. Pictures are drawn frame by frame from the page's own clock, so the log knows which.
+
+import { all, make } from "./dom.js";
+
+const SPEAKER = "M2 7h4l5-4v14l-5-4H2z";
+const ICONS = {
+  play: "M5 2l13 8-13 8z",
+  pause: "M4 3h4v14H4zM12 3h4v14h-4z",
+  loud: `${SPEAKER}M13 7h2v6h-2zM17 4h2v12h-2z`,
+  muted: `${SPEAKER}M13 8l1-1 6 5-1 1zM19 7l1 1-6 5-1-1z`,
+};
+
+function icon(action, name) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 20 20");
+  svg.dataset.action = action;
+  svg.append(path);
+  svg.show = (shown) => path.setAttribute("d", ICONS[shown]);
+  svg.show(name);
+  return svg;
+}
+
+async function decode(url, animated) {
+  const file = await (await fetch(url)).blob();
+  if (!animated) return [await createImageBitmap(file)];
+  const decoder = new ImageDecoder({ data: await file.arrayBuffer(), type: file.type });
+  await Promise.all([decoder.tracks.ready, decoder.completed]);
+  const frames = [];
+  for (let frameIndex = 0; frameIndex < decoder.tracks.selectedTrack.frameCount; frameIndex++) {
+    const { image } = await decoder.decode({ frameIndex });
+    frames.push(await createImageBitmap(image));
+    image.close();
+  }
+  return frames;
+}
+
+function showPictures(element, frames, ends_s, first) {
+  const canvas = element.appendChild(make("canvas"));
+  return (time_s) => {
+    const frame = ends_s.length ? ends_s.findIndex((end) => time_s % ends_s.at(-1) < end) : first;
+    if (frame === element.frame) return;
+    element.frame = frame;
+    const picture = frames[frame];
+    Object.assign(canvas, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+  };
+}
+
+async function showVideo(element, url, experience, log) {
+  const video = Object.assign(make("video"), { loop: true, muted: !experience.sound, disablePictureInPicture: true });
+  video.src = URL.createObjectURL(await (await fetch(url)).blob());
+  await new Promise((resolve, reject) => {
+    video.oncanplaythrough = resolve;
+    video.onerror = () => reject(new Error("the browser cannot play the video; export it as H.264 MP4"));
+  });
+  const [large, toggle, sound] = [icon("toggle", "play"), icon("toggle", "play"), icon("sound", "muted")];
+  element.append(video, large, make("div.controls", toggle, sound));
+  function play(playing) {
+    // A pause that comes before the play has begun rejects it, which is no fault.
+    if (playing) video.play().catch(() => {});
+    else video.pause();
+    log(playing ? "video_play" : "video_pause");
+  }
+  element.onclick = ({ target }) => {
+    const action = target.closest("svg")?.dataset.action;
+    if (action === "sound") log((video.muted = !video.muted) ? "video_mute" : "video_unmute");
+    else if (action || video.paused || !experience.hard_to_pause) play(video.paused);
+  };
+  let started = false;
+  return (_, showing) => {
+    if (showing && !started && experience.autoplay) play(true);
+    if (!showing && !video.paused) play(false);
+    started ||= showing;
+    large.style.display = video.paused ? "" : "none";
+    toggle.show(video.paused ? "play" : "pause");
+    sound.show(video.muted ? "muted" : "loud");
+    element.mediaTime = Math.floor(video.currentTime * 10) / 10;
+  };
+}
+
+// Loads every creative. Returns a function of the time since the ads appeared, and of whether they show.
+export async function loadCreatives({ reels, experience }, log) {
+  const painters = [];
+  for (const [size, { urls, ends_s, motion }] of Object.entries(reels)) {
+    const elements = all(`.ad[data-size="${size}"]`);
+    if (motion === "video") {
+      painters.push(await showVideo(elements[0], urls[0], experience, log));
+      continue;
+    }
+    const frames = (await Promise.all(urls.map((url) => decode(url, motion !== "still")))).flat();
+    elements.forEach((one, index) => painters.push(showPictures(one, frames, ends_s, index % frames.length)));
+  }
+  return (time_s, showing) => painters.forEach((paint) => paint(time_s, showing));
+}

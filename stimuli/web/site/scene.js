@@ -1,0 +1,83 @@
+// Measures what is where. Rectangles are [x, y, width, height] on the study's screen, in CSS pixels.
+
+import { $, all, box } from "./dom.js";
+import { overflows } from "./slots.js";
+
+const rounded = (values) => values.map((value) => Math.round(value * 100) / 100);
+const rect = ({ x, y, width, height }) => rounded([x, y, width, height]);
+
+function intersect(a, b) {
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
+  return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
+}
+
+function layer(element) {
+  const whole = box(element);
+  const view = box($("#view"));
+  const clipper = element.closest(".clips");
+  return {
+    region: element.dataset.region,
+    rect: rect(whole),
+    size: element.dataset.size?.split("x").map(Number) ?? rounded([whole.width, whole.height]),
+    clip: rect(clipper ? intersect(box(clipper), view) : view),
+    frame: element.frame ?? null,
+    media_time_s: element.mediaTime ?? null,
+  };
+}
+
+// The layers, bottom first. The page always has its final size, so a place on it keeps its coordinates:
+// until a reflowing ad has arrived, the parts that it will push down are further layers, shifted up.
+export function scene(missing) {
+  const [page, view] = [box($("#page")), box($("#view"))];
+  const size = rounded([page.width, page.height + missing]);
+  const sheet = (shift, clip) => ({ region: "", rect: rounded([page.x, page.y - shift, ...size]), size, clip: rect(clip) });
+  const shifted = missing ? all(".shifts").map((part) => sheet(missing, intersect(box(part), view))) : [];
+  const showing = all("[data-region]").filter((element) => element.style.visibility !== "hidden");
+  return [sheet(0, view), ...shifted, ...showing.map(layer)];
+}
+
+function onPage({ x, y, width, height }) {
+  const page = box($("#page"));
+  return rect({ x: x - page.x, y: y - page.y, width, height });
+}
+
+// The article with its side columns, on the page in its final form.
+export const content = () => onPage(box($("#content")));
+
+function lines(element) {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return [...range.getClientRects()].map(onPage);
+}
+
+// The page in its final form with nothing hidden, for layouts.py. Rectangles count from the page's corner.
+export function layout(timeline) {
+  const parts = all("[data-region]").map((element) => {
+    const pinned = element.closest(".pinned");
+    const clipper = element.closest(".skin");
+    const style = getComputedStyle(element);
+    const fixed = Boolean(element.closest("#fixed"));
+    return {
+      region: element.dataset.region,
+      during: element.dataset.during,
+      rect: onPage(box(element)),
+      size: layer(element).size,
+      clip: clipper && onPage(box(clipper)),
+      fixed,
+      pinned_px: pinned && parseFloat(getComputedStyle(pinned).top) + box(element).y - box(pinned).y,
+      colour: style.backgroundColor,
+      ink: style.color,
+      text: element.childElementCount ? "" : element.textContent,
+    };
+  });
+  return {
+    size: rect(box($("#page"))).slice(2),
+    content: content(),
+    trigger: timeline.trigger && onPage(box($("#trigger"))),
+    shifts: all(".shifts").map((part) => onPage(box(part))),
+    lines: all("h1, .summary, #column p").flatMap(lines),
+    cramped: all(".rail").some(overflows) || all(".slot .ad").some((ad) => ad.offsetWidth > ad.parentNode.offsetWidth),
+    parts,
+  };
+}
