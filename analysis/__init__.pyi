@@ -64,3 +64,6 @@ from .shared import load_study as load_study
 from .shared import read_session as read_session
 from .shared import read_table as read_table
 from .shared import write_table as write_table
+from .quality.review import review_session as review_session
+from .studies.magazine.attention import describe_exposures as describe_exposures
+from .studies.magazine.starch import starch_scores as starch_scores

@@ -105,6 +105,8 @@ class MagazineStudy(Model):
     # A simulated cohort takes these in turn.
     simulated_conditions: list[Condition] = Field(["lab"], min_length=1)
     texts: MagazineTexts = MagazineTexts()
+    # Fit the model of attention and recognition for the report. It takes most of the analysis's time.
+    bias_adjustment: bool = True
     bar: BarSettings = BarSettings()
 
     @model_validator(mode="after")

@@ -144,10 +144,12 @@ def _behave(
     }
     looks = [look for look in looks[: 1 if stage.short else None] if targets[look[:2]]]
     path: list[tuple[Sequence[float], float]] = [(rest, _LATENCY_S)]
-    for look, draws in zip(looks, person.rng.random((len(looks), 12)).tolist(), strict=True):
+    for look, draws in zip(looks, person.rng.random((len(looks), 8)).tolist(), strict=True):
         points = targets[look[:2]]
         tries = [points[int(draw * len(points))] for draw in draws]
-        point = next((p for p in tries if math.dist(p, path[-1][0]) >= _NEAREST_DEG * px_per_deg), None)
+        # The nearest of a few, since readers mostly make short saccades.
+        steps = [(math.dist(point, path[-1][0]), point) for point in tries]
+        _, point = min((step for step in steps if step[0] >= _NEAREST_DEG * px_per_deg), default=(0, None))
         if point is None:  # the element is too small for two fixations in a row
             path.append((rest, _LATENCY_S))
         path.append((point or tries[0], look.duration_s))
