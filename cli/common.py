@@ -41,15 +41,19 @@ def parse_screen(screen_px: str | None, screen_mm: str | None, distance_mm: floa
     return Screen(round(width_px), round(height_px), *parse_size(screen_mm, "--screen-mm"), distance_mm)
 
 
+def check_output(out: Path | None, inputs: list[Path]) -> None:
+    if out is not None and out.suffix.lower() != ".csv":
+        raise UserError(f"The output is a CSV table, so its name must end in .csv, unlike {out}.")
+    if out is not None and out.resolve() in [path.resolve() for path in inputs]:
+        raise UserError(f"{out} is an input. Choose another name for the output.")
+
+
 def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
     """Print a table, shortened if it is long, and write all of it to `out`."""
     from ..core.tables import write_table
 
     if out is not None:
-        if out.suffix.lower() != ".csv":
-            raise UserError(f"The output is a CSV table, so its name must end in .csv, unlike {out}.")
-        if out.resolve() in [path.resolve() for path in inputs]:
-            raise UserError(f"{out} is an input. Choose another name for the output.")
+        check_output(out, inputs)
         write_table(table, out)
     text = table.to_string(index=False, max_rows=60, na_rep="", float_format=lambda value: f"{value:.6g}")
     print(text if len(table) else "No rows.")

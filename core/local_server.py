@@ -4,8 +4,9 @@ import secrets
 import socket
 import threading
 import time
+import webbrowser
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 from starlette.applications import Starlette
@@ -61,6 +62,17 @@ def serve(routes: Sequence[BaseRoute], *, max_body_bytes: int = MAX_BODY_BYTES) 
         finally:
             server.should_exit = True
             thread.join(5)
+
+
+def browse(address: str, finished: threading.Event | None = None, *, open_browser: bool = True) -> None:
+    """Show a served page in the user's browser, and wait for `finished` or for Ctrl+C."""
+    print(f"The page is at {address}\nChanges are saved as you go. Ctrl+C here ends it.", flush=True)
+    if open_browser:
+        webbrowser.open(address)
+    finished = finished or threading.Event()
+    with suppress(KeyboardInterrupt):
+        while not finished.wait(0.2):  # on Windows, Ctrl+C cannot interrupt an endless wait
+            pass
 
 
 def _explain(_: Request, error: Exception) -> Response:
