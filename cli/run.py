@@ -86,9 +86,9 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a person's data, and all results that it went into."""
-    from ..experiment.withdrawal import withdraw, withdrawal_files
+    from ..experiment.withdrawal import plan_withdrawal, withdraw
 
-    own, derived, kept = withdrawal_files(folder, participant)
+    own, derived, kept = plan_withdrawal(folder, participant)
     print("To be deleted:", *own, f"and {len(derived)} file(s) of results", sep="\n  ")
     if sys.stdin.isatty() and not yes:
         typer.confirm("This cannot be undone. Delete them?", abort=True)

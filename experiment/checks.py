@@ -1,4 +1,4 @@
-"""What to make sure of before anyone sits down: the stimuli, the devices, the screen, the sound and the disk."""
+"""What to make sure of before anyone sits down: the devices, the videos, the disk and the screen."""
 
 import json
 import shutil
@@ -101,7 +101,7 @@ def played_videos(study: Study) -> list[Video]:
 
 
 def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
-    """Decode every frame and all the sound, and count flashes. A file is only scanned again if it changes."""
+    """Decode every frame and all the sound, and count flashes. The result is kept until a file changes."""
     screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
     try:
         known = json.loads(cache.read_text(encoding="utf-8"))

@@ -168,7 +168,7 @@ class Controls:
             self.decision = None
 
     def decide(self, decision: Decision, participant_text: str, simulated: str = "") -> str:
-        """Hold the session until the operator answers. In a simulation the answer is `simulated`, if given."""
+        """Hold the session until the operator answers. A simulated one answers `simulated`, if given."""
         stage, shown = self.stage, None
         simulated_s = (
             stage.now() + (0.3 if stage.short else 3) if stage.participant and simulated else math.inf

@@ -102,7 +102,7 @@ def find_entry(ledger: list[Entry], participant: str) -> Entry | None:
 def check_id(participant: str) -> None:
     if not re.fullmatch(r"\w[\w-]{0,39}", participant) or _RESERVED.fullmatch(participant):
         raise UserError(
-            f"'{participant}' cannot be a participant's ID. Use up to 40 letters, digits, - and _, such as P01."
+            f"'{participant}' cannot be a participant's ID. Use up to 40 letters, digits, - and _."
         )
 
 
@@ -111,7 +111,7 @@ def refuse_used(study: Study, participant: str, ledger: list[Entry]) -> None:
     entry = find_entry(ledger, participant)
     if entry and entry.status != "complete":
         raise UserError(
-            f"{entry.participant} began the study but did not finish. Add --resume to go on, or use another ID."
+            f"{entry.participant} began but did not finish. Add --resume to go on, or use another ID."
         )
     if entry or any(".h5" in path.suffixes for path in files_of(study.sessions_folder, participant)):
         raise UserError(

@@ -232,7 +232,7 @@ def run_session(
     study = replace(study, simulated=dry_run or rig.is_simulated)
     simulate_devices = dry_run and not real_devices
     with sole_use(study), ExitStack() as stack:
-        entry, visit, hashes = _enrol(study, participant, condition, resume, accept_changes)
+        entry, visit, hashes = enrol(study, participant, condition, resume, accept_changes)
         rig = rig_for(rig, entry, simulate_devices)
         path = part_path(study, entry.participant, visit.progress.part)
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
@@ -267,8 +267,8 @@ def run_session(
     return path if stage.recording else None
 
 
-def _enrol(
-    study: Study, participant: str, condition: str, resume: bool, accept_changes: bool
+def enrol(
+    study: Study, participant: str, condition: str = "", resume: bool = False, accept_changes: bool = False
 ) -> tuple[Entry, Visit, dict[str, str]]:
     """Find the person in the ledger, or assign them, and see that the study is still the same."""
     ledger, visit = settle_ledger(study), Visit()
@@ -288,7 +288,7 @@ def _enrol(
     visit.changes = changes_since(study, hashes, [entry] if resume else ledger)
     if visit.changes and not (accept_changes or study.simulated):
         raise UserError(
-            f"{describe_changes(visit.changes)}\nUndo that, or add --accept-changes to run the study as it is now."
+            f"{describe_changes(visit.changes)}\nUndo that, or add --accept-changes to run it as it is."
         )
     return entry, visit, hashes
 
