@@ -91,10 +91,10 @@ def igdi(
     files: Files,
     out: Out = None,
     px_per_deg: Annotated[
-        float | None, typer.Option(help="Video pixels in one degree, to give dispersion in degrees.")
+        float | None, typer.Option(help="A table's pixels in one degree, to give dispersion in degrees.")
     ] = None,
     duration_s: Annotated[
-        float | None, typer.Option(help="The videos' length, if the samples run on past their end.")
+        float | None, typer.Option(help="The videos' length, if a table runs on past their end.")
     ] = None,
 ) -> None:
     """The eye-gaze divergence index of each video, between and within viewings."""
@@ -103,11 +103,10 @@ def igdi(
     from ..analysis.divergence import igdi_by_video
 
     tables = []
-    for name, samples in _video_samples(files):
+    given = {"duration_s": duration_s, "px_per_deg": px_per_deg}
+    for name, samples, known in _video_samples(files):
         try:
-            tables.append(
-                igdi_by_video(samples, duration_s=duration_s, px_per_deg=px_per_deg).assign(file=name)
-            )
+            tables.append(igdi_by_video(samples, **(given | known)).assign(file=name))
         except UserError as error:
             raise UserError(f"{name}: {error}") from error
     table = pd.concat(tables)
@@ -121,16 +120,20 @@ def igdi(
             print(f"{name}, {video}: {note}.", file=sys.stderr)
 
 
-def _video_samples(files: list[Path]) -> "Iterator[tuple[str, pd.DataFrame]]":
-    """Each table by itself, then all session files together."""
+def _video_samples(files: list[Path]) -> "Iterator[tuple[str, pd.DataFrame, dict[str, float]]]":
+    """Each table by itself, then all session files together, with what they say of each video."""
     from ..acquisition.importers import read_gaze
     from ..core.session import is_session_file
 
     sessions = [path for path in files if is_session_file(path)]
     for path in files:
         if path not in sessions:
-            yield path.name, read_gaze(path)[0]
+            yield path.name, read_gaze(path)[0], {}
     if sessions:
-        from ..analysis.studies.video import pooled_epochs
+        from ..analysis.epochs import epoch_samples, pooled_epochs
 
-        yield sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions", pooled_epochs(sessions)
+        name = sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions"
+        for _, own in pooled_epochs(sessions).groupby("video"):
+            # Epochs run a second past the video, so its length cannot be left to the samples.
+            known = {"duration_s": own["duration_s"].max(), "px_per_deg": own["px_per_deg"].mean()}
+            yield name, epoch_samples(own), known

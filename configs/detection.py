@@ -6,8 +6,10 @@ from pydantic import Field, field_validator, model_validator
 
 from .model import Model
 
-_ONLY_FOR = dict.fromkeys(("velocity_deg_s", "velocity_window_s", "merge_gap_s", "median_samples"), "ivt")
-_ONLY_FOR["dispersion_deg"] = "idt"
+_ONLY_FOR = {
+    "ivt": ("velocity_deg_s", "velocity_window_s", "merge_gap_s", "median_samples"),
+    "idt": ("dispersion_deg",),
+}
 
 
 class FixationSettings(Model):
@@ -15,19 +17,19 @@ class FixationSettings(Model):
 
     method: Literal["adaptive", "ivt", "idt"] = "adaptive"
     # The bridging limit: no more of any one stretch of lost gaze than this is counted as looking.
-    max_gap_s: float | None = Field(None, ge=0, le=1)
-    min_duration_s: float | None = Field(None, ge=0, le=2)
+    max_gap_s: float | None = Field(default=None, ge=0, le=1)
+    min_duration_s: float | None = Field(default=None, ge=0, le=2)
     # Neighbouring fixations closer than this become one (adaptive and I-VT).
-    merge_distance_deg: float = Field(0.5, ge=0, le=10)
+    merge_distance_deg: float = Field(default=0.5, ge=0, le=10)
 
     # I-VT
-    velocity_deg_s: float = Field(30, gt=0, le=1000)
-    velocity_window_s: float = Field(0.02, gt=0, le=0.5)
-    merge_gap_s: float = Field(0.075, ge=0, le=1)
-    median_samples: int = Field(1, ge=1, le=101)
+    velocity_deg_s: float = Field(default=30, gt=0, le=1000)
+    velocity_window_s: float = Field(default=0.02, gt=0, le=0.5)
+    merge_gap_s: float = Field(default=0.075, ge=0, le=1)
+    median_samples: int = Field(default=1, ge=1, le=101)
 
     # I-DT: the width plus the height of the samples' bounding box.
-    dispersion_deg: float = Field(1.0, gt=0, le=20)
+    dispersion_deg: float = Field(default=1.0, gt=0, le=20)
 
     @field_validator("median_samples")
     @classmethod
@@ -38,7 +40,7 @@ class FixationSettings(Model):
 
     @model_validator(mode="after")
     def _thresholds_apply(self) -> "FixationSettings":
-        for name, method in _ONLY_FOR.items():
+        for method, name in ((method, name) for method, names in _ONLY_FOR.items() for name in names):
             if method != self.method and getattr(self, name) != type(self).model_fields[name].default:
                 raise ValueError(
                     f"{name} has no effect unless the method is {method}. Choose that, or leave it out."

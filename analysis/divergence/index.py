@@ -81,7 +81,7 @@ def gaze_divergence(
     """
     if resamples != 0 and not 50 <= resamples <= 10_000:
         raise UserError(f"resamples must be 0, or from 50 to 10000, not {resamples}.")
-    if px_per_deg is not None and not 0 < px_per_deg < np.inf:
+    if px_per_deg is not None and px_per_deg <= 0:
         raise UserError(f"The pixels in a degree must be a positive number, not {px_per_deg}.")
     rng = np.random.default_rng(seed)
     viewings = read_viewings(samples, duration_s, rng)

@@ -10,7 +10,8 @@ from .trace import GUARD_S, Trace, spans_s
 
 # Faster recordings are averaged down to about this rate, so one set of constants serves them all.
 _WORKING_RATE_HZ = 60
-_MAX_PURSUIT_DEG_S = 40.0
+# Anything briefer or faster is part of a saccade or a blink.
+_MIN_SEGMENT_S, _MAX_PURSUIT_DEG_S = 0.04, 40.0
 # A jump is measured from this much of each segment, and must stand clear of its standard error.
 _END_S = 0.15
 _JUMP_Z = 3.5
@@ -36,7 +37,8 @@ def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray
         starts = np.flatnonzero(broken | (np.diff(tick, prepend=0) > 0))
         sizes = np.diff(starts, append=len(time))
         time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
-    noise = np.array([local_noise(axis) for axis in position])
+    # Averaging removes fast noise but not the slow kind that mimics saccades, so it is given no credit.
+    noise = np.array([local_noise(axis) for axis in position]) * per_bin
     segments = best_segments(time, position, noise, broken[starts], step_s, limit_s)
     stretch = np.cumsum(broken)[starts]
     spans, jumps = _join(
@@ -68,7 +70,7 @@ def _join(
         first, last, moves = segments[row, 0], segments[row, 1], segments[row, 2] > 0
         lasts = time[last] - time[first]
         travel = np.hypot(position[0, last] - position[0, first], position[1, last] - position[1, first])
-        if lasts + step_s < 0.04 or (moves and travel > _MAX_PURSUIT_DEG_S * lasts):
+        if lasts + step_s < _MIN_SEGMENT_S or (moves and travel > _MAX_PURSUIT_DEG_S * lasts):
             continue
         joins = False
         if count and stretch[first] == stretch[before_last]:
@@ -81,9 +83,8 @@ def _join(
                 size += (end - start) ** 2 / (merge_distance**2 + _JUMP_Z**2 * (start_error + end_error))
             in_flight = first - before_last - 1
             # Wild samples in the middle of a blink do not make it two short gaps.
-            too_long = in_flight > 0 and time[first] - time[before_last] - step_s > max(
-                limit_s, _MAX_EXCURSION_S
-            )
+            between_s = time[first] - time[before_last] - step_s
+            too_long = in_flight > 0 and between_s > max(limit_s, _MAX_EXCURSION_S)
             joins = size < 1 and in_flight * step_s < _MAX_EXCURSION_S and not too_long
         if not joins:
             spans[count, 0] = first

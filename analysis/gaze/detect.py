@@ -92,7 +92,7 @@ def _on_own_scale(trace: Trace) -> tuple[NDArray, NDArray]:
     the unit is kept well above the noise.
     """
     every = max(round(1 / 60 / trace.interval_s), 1)
-    x, y = trace.x[::every].copy(), trace.y[::every].copy()
+    x, y = trace.x[::every], trace.y[::every]
     lag = min(round(0.3 / every / trace.interval_s), len(x) - 1)
     step = np.quantile(np.hypot(x[lag:] - x[: len(x) - lag], y[lag:] - y[: len(y) - lag]), 0.9)
     noise = np.sqrt(np.median(local_noise(x) + local_noise(y)))

@@ -1,5 +1,7 @@
 """Gaze events for a table that may hold several recordings."""
 
+from typing import Any
+
 import pandas as pd
 
 from ...configs.detection import FixationSettings
@@ -31,7 +33,7 @@ def fixations_by_recording(
     recordings = samples.groupby(keys, sort=False, dropna=False, observed=True)
     tables = []
     for values, rows in track(recordings, "Finding fixations", recordings.ngroups):
-        labels = dict(zip(keys, values, strict=True))
+        labels: dict[str, Any] = dict(zip(keys, values, strict=True))
         try:
             tables.append(
                 detect(rows["time_s"], rows["x_px"], rows["y_px"], screen, settings).assign(**labels)

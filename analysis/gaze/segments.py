@@ -8,6 +8,7 @@ the noise by themselves. Positions are in degrees.
 
 import numpy as np
 from numba import njit
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 # What a saccade, a pursuit rather than a fixation, and a sample in flight must earn.
@@ -32,18 +33,17 @@ _HYPOTHESES = 8
 _RULED_OUT = 1e300
 
 
-@njit(cache=True, nogil=True)
 def local_noise(values: NDArray) -> NDArray:
     """Noise variance at each sample. The median second difference ignores saccades and pursuit."""
-    variance = np.zeros(len(values))
-    bends = np.empty(min(3 * _NOISE_BLOCK, max(len(values) - 2, 0)))
-    for block in range(0, len(values) if len(bends) else 0, _NOISE_BLOCK):
-        first = max(min(block - _NOISE_BLOCK, len(values) - 2 - len(bends)), 0)
-        for i in range(len(bends)):
-            bends[i] = (values[first + i] - 2 * values[first + i + 1] + values[first + i + 2]) ** 2
-        # A second difference has six times the variance, and the median of a squared normal is 0.455.
-        variance[block : block + _NOISE_BLOCK] = np.median(bends) / (6 * 0.455)
-    return variance
+    bends = np.diff(values, 2) ** 2
+    if not len(bends):
+        return np.zeros(len(values))
+    width = min(3 * _NOISE_BLOCK, len(bends))
+    firsts = np.clip(np.arange(0, len(values), _NOISE_BLOCK) - _NOISE_BLOCK, 0, len(bends) - width)
+    around = np.sort(sliding_window_view(bends, width)[firsts])
+    median = (around[:, width // 2] + around[:, (width - 1) // 2]) / 2
+    # A second difference has six times the variance, and the median of a squared normal is 0.455.
+    return np.repeat(median / (6 * 0.455), _NOISE_BLOCK)[: len(values)]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -1,6 +1,9 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
+from adgaze.experiment.cohort import simulate
 from planted_gaze import planted_cohort
 
 GEOMETRY = ("--screen-px", "1920x1080", "--screen-mm", "510x287", "--distance-mm", 650)
@@ -49,3 +52,14 @@ def test_igdi_for_every_reference_file(adgaze, shared, tmp_path):
 def test_igdi_names_the_file_and_the_missing_column(adgaze, cohort, tmp_path):
     pd.read_csv(cohort).drop(columns="viewing").to_csv(tmp_path / "short.csv", index=False)
     assert "short.csv: There is no column viewing" in adgaze("igdi", tmp_path / "short.csv", status=2).stderr
+
+
+def test_session_files_bring_their_geometry_and_the_videos_length(adgaze, small_video_study, tmp_path):
+    sessions = simulate(shutil.copytree(small_video_study, tmp_path / "study"), 2)
+    adgaze("igdi", *sessions, "--out", tmp_path / "igdi.csv")
+    table = pd.read_csv(tmp_path / "igdi.csv")
+    assert table.viewers.tolist() == [2, 2, 2]
+    assert table.duration_s.tolist() == pytest.approx([3, 3, 3], abs=0.05)
+    assert table.mean_dispersion_deg.notna().all()
+    adgaze("fixations", sessions[0], "--out", tmp_path / "fixations.csv")
+    assert set(pd.read_csv(tmp_path / "fixations.csv").scale) == {"screen"}
