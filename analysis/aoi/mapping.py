@@ -58,8 +58,10 @@ class SceneMap:
 
     def fractions(self, row: NDArray, xy_px: NDArray) -> NDArray:
         """Screen positions as fractions of the stimulus that each row belongs to."""
+        # A web page that has yet to reflow is several layers, each a shifted view of the whole.
+        base = np.where(self.layer_region[row] == "", row, self.base_row[row])
         with np.errstate(divide="ignore", invalid="ignore"):
-            return (xy_px - self.corner[self.base_row[row]]) / self.size[self.base_row[row]]
+            return (xy_px - self.corner[base]) / self.size[base]
 
     def locate(self, time_s: NDArray, xy_px: NDArray) -> Hits:
         scene = self.scene_at(time_s)
