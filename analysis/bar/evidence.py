@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.special import expit, log_ndtr, logsumexp
+from threadpoolctl import threadpool_limits
 
 from ...configs.bar import BarSettings
 from ...core.progress import track
@@ -49,6 +50,11 @@ def compare_bar_models(
 
 def log_marginal_density(fit: BarFit) -> tuple[float, float]:
     """The log density of the fitted data (gaze in seconds) under the model, and its Monte Carlo SD."""
+    with threadpool_limits(1):
+        return _estimate(fit)
+
+
+def _estimate(fit: BarFit) -> tuple[float, float]:
     design, snapshots = fit.design, fit.snapshots(512)
     rng, stand_ins = np.random.default_rng(design.settings.seed), _stand_ins(fit, snapshots)
     shared = np.array([snapshot.shared for snapshot in snapshots])
@@ -89,10 +95,13 @@ class _StandIn:
 
     def __init__(self, real: Population, information: np.ndarray, slope: np.ndarray, means: np.ndarray):
         """The log likelihood is slope' v - v' information v / 2, up to a constant; `means` are draws."""
-        self.real_mean_sd, self.centre = real.prior.mean_sd, means.mean(axis=0)
-        self.information = information
+        # The real prior times a normal three times as wide as the posterior, which shortens the annealing.
+        weight = (3 * means.std(axis=0)) ** -2
+        variance = 1 / (weight + real.prior.mean_sd**-2.0)
+        self.centre = means.mean(axis=0) * weight * variance
+        self.real_mean_sd, self.information = real.prior.mean_sd, information
         self.slope = slope - np.einsum("abi,b->ai", information, self.centre)
-        prior = replace(real.prior, mean_sd=3 * means.std(axis=0))
+        prior = replace(real.prior, mean_sd=np.sqrt(variance))
         people, sd = real.people - self.centre[:, None], np.sqrt(real.covariance().diagonal())
         self.population = Population(prior, people, sd, separable=False)
 
@@ -118,9 +127,10 @@ class _StandIn:
         """An estimate of the log marginal density. The lag on the way down cancels that on the way up."""
         up = np.linspace(0, 1, _TEMPERATURES) ** 4
         population, work, last, before = self.population, 0.0, 1.0, self.information
-        for _ in range(100):
+        rest = _TEMPERATURES // 6  # steps to settle at each end
+        for _ in range(rest):
             self._step(1.0, self.information, rng)
-        for heat in np.r_[up[-2::-1], np.zeros(100), up[1:]]:
+        for heat in np.r_[up[-2::-1], np.zeros(rest), up[1:]]:
             at_mean = np.repeat(population.mean[:, None], population.people.shape[1], axis=1)
             gradient, information = self._gradient(at_mean), heat * self.information
             change = (heat - last) * ((self.slope + gradient) * at_mean).sum() / 2

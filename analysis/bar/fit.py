@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
 
 from ...configs.bar import BarSettings
 from ...core.errors import UserError
@@ -144,7 +145,14 @@ def sample(design: Design, detector: str) -> BarFit:
 
 
 def _advance(chain: Chain, sweeps: int) -> tuple[Chain, Draws]:
-    draws = chain.advance(sweeps)
+    with threadpool_limits(1):  # on matrices this small, BLAS threads only wait for each other
+        try:
+            draws = chain.advance(sweeps)
+        except np.linalg.LinAlgError as error:
+            raise UserError(
+                "These data leave some coefficients unbounded, so the sampler broke down and no scores are "
+                "given. Use the default prior, fit fewer direct effects, or collect more data."
+            ) from error
     return chain, {name: np.array([draw[name] for draw in draws]) for name in (draws[0] if draws else ())}
 
 
