@@ -35,6 +35,7 @@ from .gaze.recordings import fixations_by_recording as fixations_by_recording
 from .heart import change_from_baseline as change_from_baseline
 from .heart import correct_beats as correct_beats
 from .heart import detect_beats as detect_beats
+from .heart import hrv_by_recording as hrv_by_recording
 from .heart import hrv_spans as hrv_spans
 from .heart import hrv_windows as hrv_windows
 from .judgment.categorical import categorical_scale as categorical_scale

@@ -15,15 +15,9 @@ MARGIN_S = 1.0
 
 def viewings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
     """The trials that showed an ad: `trial, video, viewing`, and `onset_s, offset_s` on the screen."""
-    scenes = session["scenes"].assign(offset_s=lambda table: table["time_s"].shift(-1))
-    spans = (
-        scenes[scenes["stimulus"] != ""]
-        .groupby("trial")
-        .agg(onset_s=("time_s", "min"), offset_s=("offset_s", "max"))
-    )
     ads = trials[trials["kind"] == "video"].reindex(columns=["trial", "stimulus", "viewing"])
     ads = ads.rename(columns={"stimulus": "video"}).fillna({"viewing": 1}).astype({"viewing": int})
-    return ads.join(spans, on="trial", how="inner").reset_index(drop=True)
+    return ads.join(session.shown_spans, on="trial", how="inner").reset_index(drop=True)
 
 
 def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:

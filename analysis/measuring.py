@@ -21,6 +21,7 @@ from ..core.progress import track
 from . import studies
 from .cohort import find_participants
 from .person import Person, corrections_path
+from .quality.trials import session_quality
 
 Tables = dict[str, pd.DataFrame]
 # Fewer are done before further processes have started.
@@ -29,6 +30,7 @@ _PARALLEL_FROM = 32
 
 def measure_person(person: Person) -> Tables:
     tables = {
+        "sessions": session_quality(person),
         "trials": person.session.trials,
         "quality": person.quality,
         "exclusions": person.exclusions,

@@ -39,7 +39,7 @@ class Person:
         """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
         scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
         unsized = scenes[scenes["source_width_px"].isna()]
-        for (stimulus, *area), rows in unsized.groupby(["stimulus", *place]).groups.items():  # type: ignore[misc]
+        for (stimulus, *area), rows in unsized.groupby([("stimulus"), *place]).groups.items():  # type: ignore[misc]
             size = self.study.parts(studies.__name__)[0].stimulus_image(self.study, stimulus).size
             columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
             scenes.loc[rows, columns] = [*Rect(*area).fit(*size) * 2, *size]
@@ -58,7 +58,7 @@ class Person:
     @cached_property
     def exclusions(self) -> pd.DataFrame:
         """`trial, measure, rule, reason` for everything that the study's rules leave out."""
-        return find_exclusions(self.quality, self.study.config.exclusions)
+        return find_exclusions(self.session, self.quality, self.study.config.exclusions)
 
     def trials(self, measure: Measure) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
@@ -108,17 +108,23 @@ class Person:
         return attention(self.scene_map, self.session["gaze"], self.fixations, exposures, tracked, expected)
 
     @cached_property
+    def detected_beats(self) -> pd.DataFrame:
+        ppg = self.session["ppg"]
+        return detect_beats(ppg["time_s"], ppg["value"], self.study.config.pulse)
+
+    def read_corrections(self) -> pd.DataFrame:
+        if not (path := corrections_path(self.study, self.id)).exists():
+            return pd.DataFrame()
+        return read_table(path, numbers=["time_s", "end_s"], text=["action"], optional=["end_s"])
+
+    @cached_property
     def beats(self) -> pd.DataFrame:
         """Heartbeats over the whole session, with any corrections made by hand."""
-        ppg = self.session["ppg"]
-        beats = detect_beats(ppg["time_s"], ppg["value"], self.study.config.pulse)
-        if not (path := corrections_path(self.study, self.id)).exists():
-            return beats
-        corrections = read_table(path, numbers=["time_s", "end_s"], text=["action"], optional=["end_s"])
+        beats, corrections = self.detected_beats, self.read_corrections()
         try:
-            return correct_beats(beats, corrections)
+            return correct_beats(beats, corrections) if len(corrections) else beats
         except UserError as error:
-            raise UserError(f"{path}: {error}") from error
+            raise UserError(f"{corrections_path(self.study, self.id)}: {error}") from error
 
 
 def corrections_path(study: Study, participant: str) -> Path:

@@ -8,9 +8,11 @@ import pandas as pd
 from ..configs.study import Study, load_study
 from . import studies
 from .measuring import measure_everyone
+from .quality.sections import quality_summary
+from .report.methods import methods_section
 from .report.parts import Summary
 
-COMMON_TABLES = ("trials", "quality", "exclusions", "answers", "fixations")
+COMMON_TABLES = ("sessions", "trials", "quality", "exclusions", "answers", "fixations")
 
 
 @dataclass
@@ -32,4 +34,6 @@ def analyze(study: Study | str | Path) -> Results:
     summary = Summary()
     for part in study.parts(studies.__name__):
         summary += part.summarise(tables, study)
+    summary += quality_summary(tables, study.config.exclusions)
+    summary.sections.append(methods_section(study, tables, summary.methods))
     return Results(study, Summary({name: tables[name] for name in COMMON_TABLES}) + summary, problems)

@@ -12,6 +12,7 @@ _MODULES = [
     "study",
     "aoi",
     "run",
+    "review",
     "recording",
     "importing",
     "gaze",

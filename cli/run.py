@@ -72,6 +72,10 @@ def run(
         return
     attrs = read_session(path, []).attrs
     print(f"Saved {path}")
+    if not short:
+        from .review import quality
+
+        quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
     if attrs.get("origin") != "person":
         print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
     if attrs["status"] != "complete":

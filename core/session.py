@@ -77,6 +77,13 @@ class Session:
         columns = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
         return pd.DataFrame(rows, columns=columns).astype({"start_s": float, "end_s": float})
 
+    @cached_property
+    def shown_spans(self) -> pd.DataFrame:
+        """By trial: `onset_s` and `offset_s`, from when it first showed a stimulus until it last did."""
+        scenes = self["scenes"][self["scenes"]["layer"] == 0]
+        scenes = scenes.assign(offset_s=scenes["time_s"].shift(-1))[scenes["stimulus"] != ""]
+        return scenes.groupby("trial").agg(onset_s=("time_s", "min"), offset_s=("offset_s", "max"))
+
 
 def is_session_file(path: Path) -> bool:
     return Path(path).suffix.lower() in (".h5", ".hdf5")

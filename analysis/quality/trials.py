@@ -1,18 +1,147 @@
-"""Data quality, trial by trial."""
+"""Data quality, trial by trial and for a whole session."""
 
-from typing import TYPE_CHECKING
+import hashlib
+import json
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from ...core.session import Session
+from ..gaze.quality import windowed_precision
+from ..heart import hrv_spans
 
 if TYPE_CHECKING:
     from ..person import Person
 
+_DESCRIBING = (
+    *(
+        "origin",
+        "status",
+        "parts",
+        "condition",
+        "started",
+        "refresh_hz",
+        "adgaze_version",
+        "psychopy_version",
+    ),
+    *(f"screen_{name}" for name in ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")),
+    *(f"gaze_{name}" for name in ("source", "maker", "model", "firmware", "sdk_version", "rate_hz")),
+    *(f"ppg_{name}" for name in ("source", "maker", "model", "rate_hz")),
+    *(f"latency_{name}_ms" for name in ("display", "sound", "pulse")),
+)
+
 
 def trial_quality(person: "Person") -> pd.DataFrame:
-    table = person.session.trials[["trial", "kind", "stimulus", "outcome"]].copy()
-    gaze, trials = person.session["gaze"], person.session.trials
-    valid_s = gaze["time_s"][gaze["x_px"].notna()].to_numpy()
-    valid = np.searchsorted(valid_s, trials["end_s"]) - np.searchsorted(valid_s, trials["start_s"])
-    due = (trials["end_s"] - trials["start_s"]) / gaze["time_s"].diff().median()
-    return table.assign(gaze_loss=(1 - valid / due).clip(0, 1))
+    """Each trial's quality while its stimuli showed or, if it had none, throughout."""
+    session, trials = person.session, person.session.trials
+    shown = session.shown_spans.reindex(trials["trial"])
+    start_s = shown["onset_s"].fillna(trials.set_index("trial")["start_s"]).to_numpy(float)
+    end_s = shown["offset_s"].fillna(trials.set_index("trial")["end_s"]).to_numpy(float)
+    end_s = np.fmax(end_s, start_s + 1e-3)
+    table = trials[["trial", "kind", "stimulus", "outcome"]].assign(
+        shows_stimulus=shown["onset_s"].notna().to_numpy(), duration_s=end_s - start_s
+    )
+    figures: dict[str, Any] = dict.fromkeys(
+        ["accuracy_deg", "precision_deg", "gaze_loss", "gaze_invalid"], np.nan
+    )
+    if len(session["gaze"]):
+        figures = {"accuracy_deg": _accuracy(session, (start_s + end_s) / 2)}
+        figures |= _gaze(person, start_s, end_s, table["shows_stimulus"].to_numpy())
+    for stream in ("gaze", "ppg"):
+        figures[f"{stream}_gap_s"] = _overlap(session["gaps"], stream, start_s, end_s)
+    playback = session.events("playback").drop_duplicates("trial", keep="last").set_index("trial")
+    playback = playback.reindex(trials["trial"], columns=["frames_shown", "frames_due"]).astype(float)
+    figures["dropped_frames"] = (1 - playback["frames_shown"] / playback["frames_due"]).clip(0).to_numpy()
+    figures |= {"pulse_usable": np.nan, "pulse_fault": ""}
+    if len(session["ppg"]) and len(trials):
+        pulse = hrv_spans(person.beats, start_s, end_s, person.study.config.pulse)
+        figures |= {
+            "pulse_usable": pulse["usable_share"].to_numpy(),
+            "pulse_fault": pulse["reason"].to_numpy(),
+        }
+    return table.assign(**figures)
+
+
+def _accuracy(session: Session, time_s: NDArray) -> NDArray:
+    """Drift is taken to grow evenly from one validation or drift check to the next."""
+    checks = session.events("validation").reindex(columns=["time_s", "purpose", "accuracy_deg"]).dropna()
+    if checks.empty:
+        return np.full(len(time_s), np.nan)
+    checked_s, accuracy = checks["time_s"].to_numpy(float), checks["accuracy_deg"].to_numpy(float)
+    following = np.searchsorted(checked_s, time_s).clip(max=len(checks) - 1)
+    # A check of a new calibration says nothing about the old one.
+    anew = (checks["purpose"].to_numpy() == "opening")[following] & (checked_s[following] > time_s)
+    return np.where(anew, accuracy[(following - 1).clip(0)], np.interp(time_s, checked_s, accuracy))
+
+
+def _gaze(person: "Person", start_s: NDArray, end_s: NDArray, wanted: NDArray) -> dict[str, NDArray]:
+    gaze = person.session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float).T
+    first, stop = np.searchsorted(gaze[0], [start_s, end_s])
+    running = np.r_[0, np.cumsum(np.isfinite(gaze[1] + gaze[2]))]
+    valid = running[stop] - running[first]
+    due = np.floor((end_s - start_s) / sample_step_s(gaze[0]))
+    precision = [
+        windowed_precision(*gaze[:, a:b], person.screen)[0] if shows else np.nan
+        for a, b, shows in zip(first, stop, wanted, strict=True)
+    ]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
+    return {"precision_deg": np.array(precision, float), "gaze_loss": loss, "gaze_invalid": invalid}
+
+
+def sample_step_s(time_s: NDArray) -> float:
+    """The mean step between samples that were delivered in a row, which jitter does not bias."""
+    steps_s = np.diff(time_s)
+    return float(steps_s[steps_s <= 2.5 * np.median(steps_s)].mean()) if len(steps_s) else np.nan
+
+
+def _overlap(gaps: pd.DataFrame, stream: str, start_s: NDArray, end_s: NDArray) -> NDArray:
+    if gaps.empty:
+        return np.zeros(len(start_s))
+    own = gaps.loc[gaps["stream"] == stream, ["start_s", "end_s"]].to_numpy(float)
+    return (np.fmin(end_s[:, None], own[:, 1]) - np.maximum(start_s[:, None], own[:, 0])).clip(0).sum(axis=1)
+
+
+def _time_mean(quality: pd.DataFrame, column: str) -> float:
+    known = quality.dropna(subset=column)
+    return float(np.average(known[column], weights=known["duration_s"])) if len(known) else np.nan
+
+
+def session_quality(person: "Person") -> pd.DataFrame:
+    """One row: how the session went, and what it was recorded with."""
+    session, quality = person.session, person.quality
+    done = quality[quality["outcome"] == "complete"]
+    looked = done[done["shows_stimulus"]]
+    checks = session.events("validation").reindex(columns=["purpose", "accuracy_deg", "overridden"])
+    accuracy = checks.groupby("purpose")["accuracy_deg"].last()
+    gaze = session["gaze"]
+    steps_s = np.diff(gaze["time_s"])
+    hashes = json.loads(session.documents.get("stimulus_hashes.json", "{}"))
+    row = {
+        "trials_complete": len(done),
+        "duration_s": session.trials["end_s"].max() - session.trials["start_s"].min(),
+        "opening_accuracy_deg": accuracy.get("opening", np.nan),
+        "closing_accuracy_deg": accuracy.get("closing", np.nan),
+        "calibrations": len(session.events("calibration")),
+        "overrides": int(checks["overridden"].eq(True).sum()),
+        **{
+            name: _time_mean(looked, name)
+            for name in ("accuracy_deg", "precision_deg", "gaze_loss", "dropped_frames")
+        },
+        "gaze_gap_s": done["gaze_gap_s"].sum(),
+        "ppg_gap_s": done["ppg_gap_s"].sum(),
+        "pulse_usable": _time_mean(done, "pulse_usable"),
+        "measured_rate_hz": 1 / sample_step_s(gaze["time_s"].to_numpy()),
+        "step_spread_ms": 1000 * np.subtract(*np.percentile(steps_s, [75, 25])) if len(steps_s) else np.nan,
+        "eyes": " and ".join(
+            eye for eye in ("left", "right") if gaze.filter([f"{eye}_x_px"]).notna().any(axis=None)
+        ),
+        "gaze_signals": ", ".join(name for name in gaze if gaze[name].notna().any()),
+        "notes": " | ".join(session.events("note").get("text", [])),
+        "stimuli_version": hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()[:8]
+        if hashes
+        else "",
+    }
+    return pd.DataFrame([row | {name: session.attrs.get(name, np.nan) for name in _DESCRIBING}])

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import warnings
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from ..pipeline import Results
 
 _MAX_ROWS = 100
+# A cell that holds a number, or a number with its interval.
+_FIGURE = re.compile(r"([-−+<>=±%°.,;()\d ]|to){0,32}")
 _SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "adgaze"}
 
 
@@ -63,7 +66,7 @@ def _cells(column: pd.Series) -> list[str]:
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
     columns = [frame.iloc[:_MAX_ROWS, index] for index in range(frame.shape[1])]
     cells = [_cells(column) for column in columns]
-    numeric = [all(not cell or cell.lstrip("−-+<> ")[:1].isdigit() for cell in column) for column in cells]
+    numeric = [all(_FIGURE.fullmatch(cell) for cell in column) for column in cells]
     rows = list(zip(*cells, strict=True))
     return {"heads": list(frame.columns), "numeric": numeric, "rows": rows, "more": len(frame) - len(rows)}
 
@@ -97,12 +100,16 @@ def render_report(results: "Results", figures: dict[str, str], record: dict[str,
     settings = pd.DataFrame(_flatten(record["settings"]), columns=pd.Index(["Setting", "Value"])).astype(str)
     files = ", ".join(f"{name}.csv" for name in results.tables)
     parts = [
-        f"Analysed with {versions}. The tables beside this report are {files}; dictionary.csv explains their columns.",
+        f"Analysed with {versions}. The tables beside this report are {files}; dictionary.csv explains "
+        "their columns.",
         Table("Settings in force, defaults included.", settings),
     ]
     summary = results.summary + Summary(sections=[Section("Settings", parts)])
-    people = results.tables["trials"]["participant"].nunique()
-    subtitle = f"{study.config.kind.capitalize()} study · {people} {'simulated ' * study.simulated}participant{'s' * (people != 1)}"
+    people = len(results.tables["sessions"])
+    subtitle = (
+        f"{study.config.kind.capitalize()} study · {people} "
+        f"{'simulated ' * study.simulated}participant{'s' * (people != 1)}"
+    )
     return render_page(
         study.config.title, summary, figures, study.simulated, subtitle=subtitle, problems=results.problems
     )

@@ -32,7 +32,8 @@ def prepare(study: Study, rig: Rig, live: bool) -> None:
     for name, videos in zip(("ads", "fillers"), study_videos(study), strict=True):
         if (getattr(_settings(study), f"{name}_per_person") or 0) > len(videos):
             raise UserError(
-                f"{study.folder / 'study.toml'}: video.{name}_per_person is more than the {len(videos)} {name}."
+                f"{study.folder / 'study.toml'}: video.{name}_per_person is more than the {len(videos)} "
+                f"{name}."
             )
 
 

@@ -44,7 +44,7 @@ def moved_by(stage: Stage, video: Video) -> Iterator[None]:
         yield
         return
     share = _scattered_share(video)
-    ratio = 1.2 - 0.6 * share
+    ratio = 1.2 - 0.6 * share + 0.06 * stage.participant.planted("arousal", video.id)
     stage.log_row("truth_videos", stimulus=video.id, scattered_share=share, rmssd_ratio=ratio)
     stage.recording.arouse(stage.now(), ratio)
     yield

@@ -86,7 +86,10 @@ def _procedure(trials: pd.DataFrame, study: Study) -> str:
         if len(rest)
         else "P"
     )
-    text += f"articipants watched {ads.groupby('participant')['stimulus'].nunique().median():.0f} video advertisements"
+    text += (
+        f"articipants watched {ads.groupby('participant')['stimulus'].nunique().median():.0f} video "
+        "advertisements"
+    )
     if fillers := (done["kind"] == "filler").groupby(done["participant"]).sum().median():
         text += f", then {fillers:.0f} filler videos"
     if (ads["viewing"] == 2).any():

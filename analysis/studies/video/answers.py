@@ -41,7 +41,8 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
         }
     )
     findings = [
-        f"“{table['video'].iloc[0]}” was liked most, at {means[0]} out of {points}, and “{table['video'].iloc[-1]}” least, at {means[-1]}."
+        f"“{table['video'].iloc[0]}” was liked most, at {means[0]} out of {points}, and "
+        f"“{table['video'].iloc[-1]}” least, at {means[-1]}."
     ]
     caption = "Means with 95% intervals. liking_differences.csv tests each pair of ads within people."
     return Summary(

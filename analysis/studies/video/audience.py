@@ -65,13 +65,19 @@ def audience_summary(igdi: pd.DataFrame, study: Study) -> Summary:
         parts.append(Table("Ads without a score, with 95% prediction intervals.", unscored))
     verdict = "iGDI did not reliably predict audience scores"
     if fit["p"] < 0.05:
-        verdict = f"Ads on which gaze scattered more had {'lower' if fit['slope'] < 0 else 'higher'} audience scores"
+        verdict = (
+            f"Ads on which gaze scattered more had {'lower' if fit['slope'] < 0 else 'higher'} audience "
+            "scores"
+        )
     step = interval(fit["slope"] / 10, fit["slope_low"] / 10, fit["slope_high"] / 10)
     finding = (
         f"{verdict}: 0.1 more iGDI went with a change of {step} points "
         f"(R² = {fit['r2']:.2f} over {fit['ads']} ads, {p_value(fit['p'])})."
     )
-    methods = "Audience scores were regressed on each index by least squares, and checked by leaving out one ad at a time."
+    methods = (
+        "Audience scores were regressed on each index by least squares, and checked by leaving out one ad "
+        "at a time."
+    )
     return Summary(tables, [Section(_TITLE, parts)], [finding], [methods])
 
 

@@ -20,11 +20,11 @@ INDEX_NAMES = {
 }
 _THUMBNAILS, _THUMBNAIL_PX, _MAX_DOTS = 4, 204, 200
 _METHODS = (
-    "Gaze was mapped to video pixels and timed by the frames actually shown. Dispersion was the mean distance "
-    "between pairs of valid samples, pooled over viewers, in 250 ms windows every 50 ms. A window was divergent "
-    "if it exceeded the mean dispersion obtained when each viewer's path comes from a random window of the same "
-    "video, and iGDI was the share of divergent windows (Christoforou et al., 2015). Its 95% intervals come "
-    "from resampling viewers."
+    "Gaze was mapped to video pixels and timed by the frames actually shown. Dispersion was the mean "
+    "distance between pairs of valid samples, pooled over viewers, in 250 ms windows every 50 ms. A window "
+    "was divergent if it exceeded the mean dispersion obtained when each viewer's path comes from a random "
+    "window of the same video, and iGDI was the share of divergent windows (Christoforou et al., 2015). "
+    "Its 95% intervals come from resampling viewers."
 )
 
 
@@ -74,12 +74,15 @@ def _finding(ranked: pd.DataFrame, index: str) -> str:
     if len(judged) < 2:
         row = ranked.iloc[0]
         spread = row[f"mean_dispersion{index.removeprefix('igdi')}_deg"]
-        return f"The iGDI of “{row['video']}” is {_with_interval(row, index)}, with gaze {spread:.1f}° apart on average."
+        return (
+            f"The iGDI of “{row['video']}” is {_with_interval(row, index)}, with gaze {spread:.1f}° apart "
+            "on average."
+        )
     best, worst = judged.iloc[0], judged.iloc[-1]
     return (
-        f"“{best['video']}” kept viewers' eyes together best and “{worst['video']}” least. The share of the ad in "
-        f"which gaze scattered (iGDI, with its 95% interval) was {_with_interval(best, index)} against "
-        f"{_with_interval(worst, index)}."
+        f"“{best['video']}” kept viewers' eyes together best and “{worst['video']}” least. The share of the "
+        f"ad in which gaze scattered (iGDI, with its 95% interval) was {_with_interval(best, index)} "
+        f"against {_with_interval(worst, index)}."
     )
 
 
@@ -95,16 +98,18 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
     bounds = plotted[index], plotted[f"{index}_low"], plotted[f"{index}_high"]
     figure = interval_plot(list(plotted["video"]), *bounds, f"iGDI, {INDEX_NAMES[index]}")
     parts: list[Part] = [
-        "The eye-gaze divergence index (iGDI) is the share of an ad in which viewers look at places further apart "
-        "than that ad's own chance level. Lower means that the ad guides the eyes for more of its length. Read it "
-        "beside the mean dispersion: everyone staring at one still point also scores about 0.5.",
+        "The eye-gaze divergence index (iGDI) is the share of an ad in which viewers look at places "
+        "further apart than that ad's own chance level. Lower means that the ad guides the eyes for more "
+        "of its length. Read it beside the mean dispersion: everyone staring at one still point also "
+        "scores about 0.5.",
         Figure("igdi", "iGDI for each ad, with 95% intervals from resampling viewers.", figure),
         Table("“Viewings agree” is the share of windows that the two viewings class alike.", table),
     ]
     if tight := list(igdi["video"][igdi["tightly_watched"]]):
         parts.append(
             Note(
-                f"Gaze stayed close together throughout {', '.join(tight)}, so iGDI shows no divergence there."
+                f"Gaze stayed close together throughout {', '.join(tight)}, so iGDI shows no divergence "
+                "there."
             )
         )
     blank = igdi[igdi[index].isna()]
@@ -126,15 +131,16 @@ def _reliability(table: pd.DataFrame | None, index: str) -> list[Part]:
         one.set(xlabel="Viewers", ylabel=label, ylim=(0, 1.02 if column == "reliability" else None))
     axes[1].legend(frameon=False)
     caption = (
-        "Are there enough viewers? Left: how closely two separate panels' dispersion curves correlate. Right: how "
-        "much iGDI varies from panel to panel. Medians over the ads."
+        "Are there enough viewers? Left: how closely two separate panels' dispersion curves correlate. "
+        "Right: how much iGDI varies from panel to panel. Medians over the ads."
     )
     return [Figure("igdi_reliability", caption, figure)]
 
 
 _PAGES_GUIDE = (
-    "Each curve shows how far apart viewers looked. The dashed line is the ad's threshold, and divergent passages "
-    "are shaded. The pictures show the longest passages at their peak, with a dot where each viewer looked."
+    "Each curve shows how far apart viewers looked. The dashed line is the ad's threshold, and divergent "
+    "passages are shaded. The pictures show the longest passages at their peak, with a dot where each "
+    "viewer looked."
 )
 
 

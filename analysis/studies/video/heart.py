@@ -13,9 +13,9 @@ _TITLE = "Heart rate variability"
 _MEANS = ["rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm"]
 _TEST_COLUMNS = ["test", "n", "statistic_name", "statistic", "df", "p", "estimate", "low", "high"]
 _METHODS = (
-    "RMSSD was taken over each viewing from successive trusted pulse intervals, and expressed as percent change "
-    "from the resting baseline, both from the whole of it and from stretches of it as long as the ad. Viewings "
-    "were averaged within each person and then across people."
+    "RMSSD was taken over each viewing from successive trusted pulse intervals, and expressed as percent "
+    "change from the resting baseline, both from the whole of it and from stretches of it as long as the "
+    "ad. Viewings were averaged within each person and then across people."
 )
 
 
@@ -33,8 +33,9 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
     ads["igdi"] = igdi.set_index("video")[index] if index else np.nan
     tests = _tests(hrv, ads)
     parts: list[Part] = [
-        "RMSSD is how much the time between heartbeats varies from one beat to the next. It tends to rise with "
-        "attention. One ad holds few beats, so one person's figure is noisy: read the means and their intervals.",
+        "RMSSD is how much the time between heartbeats varies from one beat to the next. It tends to rise "
+        "with attention. One ad holds few beats, so one person's figure is noisy: read the means and their "
+        "intervals.",
         *([_plot(ads, index)] if index and ads["change_pct"].notna().any() else []),
         Table("Means over people, with 95% intervals.", _readable(ads)),
     ]

@@ -1,0 +1,110 @@
+"""Quality and exclusions as report sections: for the study, and for one session."""
+
+import numpy as np
+import pandas as pd
+
+from ...configs.exclusions import ExclusionRules
+from ..report.figures import BLUE, GREY, RED, new_figure
+from ..report.parts import Figure, Note, Part, Section, Summary, Table
+
+# Each figure with its heading, the factor that it is shown by, and the rule that limits it.
+_FIGURES = {
+    "accuracy_deg": ("Gaze error (°)", 1, "max_accuracy_deg"),
+    "precision_deg": ("Gaze jitter (°)", 1, "max_precision_deg"),
+    "gaze_loss": ("Gaze lost (%)", 100, "max_gaze_loss"),
+    "dropped_frames": ("Frames dropped (%)", 100, "max_dropped_frames"),
+    "pulse_usable": ("Pulse usable (%)", 100, ""),
+}
+_LISTED_PEOPLE = 40
+
+
+def figures_table(rows: pd.DataFrame, first: dict[str, str]) -> pd.DataFrame:
+    table = rows[list(first)].rename(columns=first)
+    for name, (heading, factor, _) in _FIGURES.items():
+        if rows[name].notna().any():
+            table[heading] = rows[name] * factor
+    return table.assign(**{"Gaps (s)": rows["gaze_gap_s"] + rows["ppg_gap_s"]})
+
+
+def exclusions_table(exclusions: pd.DataFrame) -> pd.DataFrame:
+    """A row for each person and rule."""
+    groups = exclusions.groupby(["participant", "rule"], sort=False)
+    table = groups.agg(
+        measure=("measure", lambda m: ", ".join(m.unique())),
+        trials=("trial", "nunique"),
+        reason=("reason", "first"),
+    )
+    return table.reset_index().set_axis(
+        ["Participant", "Rule", "Left out of", "Trials", "Reason (first trial)"], axis=1
+    )
+
+
+def quality_plot(rows: pd.DataFrame, rules: ExclusionRules, axis: str) -> list[Part]:
+    """A panel for each figure, with a dot for each row in order, and the study's limit."""
+    known = [name for name in _FIGURES if rows[name].notna().any()]
+    if not known:
+        return []
+    figure, _ = new_figure(len(known), height_in=0.6 + 1.05 * len(known), sharex=True)
+    for axes, name in zip(figure.axes, known, strict=True):
+        heading, factor, rule = _FIGURES[name]
+        limit, values = getattr(rules, rule, np.nan) * factor, rows[name].to_numpy(float) * factor
+        axes.scatter(np.arange(len(rows)) + 1, values, 12, np.where(values > limit, RED, BLUE), clip_on=False)
+        axes.axhline(limit, color=GREY, linestyle="--", linewidth=1)
+        axes.set_ylabel(heading.replace(" ", "\n", 1), size=9)
+        axes.set_ylim(0, 1.1 * np.nanmax([*values, limit, 1e-3]))
+    figure.axes[-1].set_xlabel(axis)
+    figure.axes[-1].xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    return [
+        Figure(
+            "quality",
+            "Quality while stimuli showed. Dashed lines are the study's limits for a trial.",
+            figure,
+        )
+    ]
+
+
+def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> Summary:
+    sessions, exclusions = tables["sessions"], tables["exclusions"]
+    parts = quality_plot(sessions, rules, "Participant, in the order of sessions.csv")
+    notable = sessions["participant"].isin(exclusions["participant"]) | (sessions["status"] != "complete")
+    listed, caption = sessions, "Each person, over their completed trials. quality.csv has each trial."
+    if len(sessions) > _LISTED_PEOPLE:
+        listed, caption = (
+            sessions[notable],
+            "People who have exclusions or did not finish. sessions.csv has everyone.",
+        )
+    if len(listed):
+        parts.append(
+            Table(caption, figures_table(listed, {"participant": "Participant", "status": "Session"}))
+        )
+    if sessions["stimuli_version"].replace("", np.nan).nunique() > 1:
+        parts.append(
+            Note(
+                "Stimuli were edited during the study. `stimuli_version` in sessions.csv says who saw the "
+                "same."
+            )
+        )
+    known = set(sessions["participant"].str.casefold())
+    if unknown := [name for name in rules.participants if name.casefold() not in known]:
+        parts.append(Note(f"study.toml excludes {', '.join(unknown)}, but no such session was found."))
+    noted = sessions[sessions["notes"] != ""]
+    if len(noted):
+        parts.append(
+            Table("The operator's notes.", noted[["participant", "notes"]].rename(columns=str.capitalize))
+        )
+    finding = "No data was left out under the study's exclusion rules."
+    if len(exclusions):
+        parts.append(
+            Table(
+                "What was left out of every result. exclusions.csv has each trial.",
+                exclusions_table(exclusions),
+            )
+        )
+        people = exclusions.groupby("measure")["participant"].nunique()
+        counts = ", ".join(f"{measure} from {count}" for measure, count in people.items())
+        finding = (
+            f"The study's exclusion rules left out some or all {counts} of {len(sessions)} participants."
+        )
+    if unfinished := int((sessions["status"] != "complete").sum()):
+        finding += f" {unfinished} did not finish."
+    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=[finding])

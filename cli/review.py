@@ -1,0 +1,31 @@
+"""Commands for looking at one session."""
+
+from typing import Annotated
+
+import typer
+
+from .common import Simulated, StudyFolder
+
+app = typer.Typer()
+Participant = Annotated[str, typer.Option(metavar="ID", help="Whose session.")]
+
+
+@app.command()
+def quality(folder: StudyFolder, participant: Participant, simulated: Simulated = False) -> None:
+    """Write one session's quality page."""
+    from ..analysis.quality.review import review_session
+    from ..configs.study import load_study
+
+    path, findings = review_session(load_study(folder, simulated=simulated), participant)
+    print(*findings, f"Details: {path}", sep="\n")
+
+
+@app.command()
+def pulse(folder: StudyFolder, participant: Participant, simulated: Simulated = False) -> None:
+    """See one person's heartbeats in the browser, and correct them."""
+    from ..analysis.pulse_view import pulse_view
+    from ..configs.study import load_study
+    from ..core.local_server import browse
+
+    with pulse_view(load_study(folder, simulated=simulated), participant) as url:
+        browse(url)
