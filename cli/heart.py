@@ -1,47 +1,89 @@
 """The command for heart rate variability."""
 
+import sys
+from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .common import Files, Out, emit
+from ..core.errors import UserError, suggest
+from .common import Files, Out, check_output, emit
 from .importing import Columns
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 app = typer.Typer()
+
+
+class Polarity(str, Enum):
+    auto = "auto"
+    up = "up"
+    down = "down"
 
 
 @app.command()
 def hrv(
     files: Files,
-    window_s: Annotated[float, typer.Option(help="Length of each window.")] = 30,
-    beats: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write the beats here.")] = None,
+    window_s: Annotated[float, typer.Option(help="The length of each window.")] = 30,
     out: Out = None,
-    low_pass_hz: Annotated[
-        float | None, typer.Option(min=3, max=20, help="Smooth with a Butterworth filter, such as 7.")
+    beats: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write the beats here.")] = None,
+    corrections: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="TABLE", help="Your corrections: action (add, remove, reject), time_s, end_s, file."
+        ),
     ] = None,
+    low_pass_hz: Annotated[float, typer.Option(help="The low-pass filter's cutoff, from 3 to 20.")] = 8,
+    polarity: Annotated[Polarity, typer.Option(help="Which way a pulse moves the signal.")] = Polarity.auto,
     columns: Columns = None,
 ) -> None:
     """RMSSD, SDNN, pNN50 and heart rate from a pulse wave, window by window."""
+    if not 3 <= low_pass_hz <= 20:
+        raise UserError(f"--low-pass-hz takes 3 to 20, not {low_pass_hz:g}.")
+    inputs = [*files, *filter(None, [corrections])]
+    check_output(out, inputs)
+    check_output(beats, inputs)
+    if beats and out and beats.resolve() == out.resolve():
+        raise UserError("Give --beats and --out different names.")
+
     import pandas as pd
 
     from ..acquisition.importers import read_ppg
-    from ..analysis.heart import detect_beats, hrv_spans
-    from ..analysis.heart.variability import window_edges
+    from ..analysis.heart import hrv_by_recording
     from ..configs.pulse import PulseSettings
     from ..core.progress import track
     from ..core.tables import write_table
 
-    settings = PulseSettings()
+    settings = PulseSettings(low_pass_hz=low_pass_hz, polarity=polarity.value)
+    by_file = _corrections(corrections, [path.name for path in files]) if corrections else {}
     windows, found = [], []
-    for path in track(files, "Finding beats"):
+    for path in track(files, "Finding beats") if len(files) > 1 else files:
         pulse = read_ppg(path, columns)
-        edges = window_edges(pulse["time_s"], window_s)
-        table = detect_beats(pulse["time_s"], pulse["ppg"], settings)
-        windows.append(hrv_spans(table, edges[:-1], edges[1:], settings))
-        found.append(table)
-        for part in (windows[-1], found[-1]):
-            part.insert(0, "file", path.name)
-    emit(pd.concat(windows), out, files)
+        try:
+            tables = hrv_by_recording(pulse, window_s, settings, by_file.get(path.name))
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from error
+        if tables[0].empty:
+            print(f"{path} is shorter than one window of {window_s:g} s. See --window-s.", file=sys.stderr)
+        for table, tables_so_far in zip(tables, (windows, found), strict=True):
+            table.insert(0, "file", path.name)
+            tables_so_far.append(table)
     if beats:
         write_table(pd.concat(found), beats)
+    emit(pd.concat(windows), out, inputs)
+
+
+def _corrections(path: Path, names: list[str]) -> "dict[str, pd.DataFrame]":
+    from ..core.tables import read_table
+
+    optional = ("end_s", "viewing", "file", "participant", "video")
+    table = read_table(path, ("time_s", *optional[:2]), ("action", *optional[2:]), optional, others=False)
+    if "file" not in table:
+        if len(names) > 1:
+            raise UserError(f"{path} needs a column named file, to say which input each correction is for.")
+        return {names[0]: table}
+    for name in {*table["file"]} - {*names}:
+        raise UserError(f"{path} corrects '{name}', which is not among the inputs. {suggest(name, names)}")
+    return {name: table.loc[table["file"] == name] for name in names}

@@ -8,7 +8,7 @@ import re
 import statistics
 import unicodedata
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -151,8 +151,9 @@ class TextTable:
         if last and self._data.count(self.separator.encode(), last) < _extent(self.header) - 1:
             self._data = self._data[:last]
 
-    def cells(self, chosen: Sequence[int], needed: Sequence[int]) -> Cells:
-        """The chosen columns. Every row must reach the `needed` ones."""
+    def cells(self, kinds: Mapping[int, str]) -> Cells:
+        """The columns at these positions. Every row must reach those that have a kind, number or text."""
+        chosen, needed = list(kinds), [at for at, kind in kinds.items() if kind]
         body = pa.py_buffer(self._data)[self._start :]
         quoted = self._data.find(b'"', self._start) >= 0
         # Arrow is many times faster, but takes only even rows with well-placed quotes.

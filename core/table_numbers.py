@@ -48,6 +48,12 @@ def parse_numbers(columns: Mapping[str, Any], separator: str, place: Place) -> d
     return done
 
 
+def unit_of(name: str) -> str:
+    """The unit that ends a name such as time_s, or else nothing."""
+    unit = name.rpartition("_")[2]
+    return unit if unit in ("s", "ms", "px", "mm", "deg", "hz") else ""
+
+
 def _floats(cells: Any) -> NDArray:
     return np.require(pc.cast(cells, pa.float64()).to_numpy(), requirements="W")
 
@@ -79,6 +85,10 @@ def _tidy(cells: Any, name: str, place: Place) -> tuple[Any, float]:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     cells = _without(cells, pc.is_in(cells, pa.array(_MISSING)))
     cells = pc.replace_substring(cells, "−", "-")
+    # As accountants write negatives, and with the unit that the column's name already gives.
+    cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
+    if unit := unit_of(name):
+        cells = pc.replace_substring_regex(cells, rf"(\d) ?{unit}$", r"\1")
     for word, digit in (("true", "1"), ("false", "0")):
         cells = pc.if_else(pc.equal(cells, word), digit, cells)
     percent = pc.ends_with(cells, "%")

@@ -5,7 +5,7 @@ import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -67,16 +67,16 @@ class SheetTable:
                 "Save the one that you mean as a file of its own."
             )
 
-    def cells(self, chosen: Sequence[int], numbers: Collection[int]) -> Cells:
+    def cells(self, kinds: Mapping[int, str]) -> Cells:
         with self._reading():
             rows = self._sheet.iter_rows(
                 min_row=self._header_row + 1, max_col=min(len(self.header), MAX_COLUMNS)
             )
             texts = (
-                [_text(cell, at in numbers) for at, cell in enumerate(row)]
+                [_text(cell, kinds.get(at) == "number") for at, cell in enumerate(row)]
                 for row in itertools.islice(rows, _EXCEL_ROWS)
             )
-            return gather(texts, self._header_row + 1, chosen)
+            return gather(texts, self._header_row + 1, list(kinds))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .errors import UserError
 from .files import replacing
 from .table_cells import MAX_COLUMNS, Cells, TextTable, name_key, read_bytes
-from .table_numbers import Place, parse_numbers, pc
+from .table_numbers import Place, parse_numbers, pc, unit_of
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -62,9 +62,10 @@ def read_table(
             "Name the columns in a row above the values."
         )
     names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
-    typed = text if isinstance(source, TextTable) else ()
-    cells = source.cells(list(names), [at for at, name in names.items() if name in (*numbers, *typed)])
-    cells = _data_rows(cells, source.header)
+    cells = source.cells(
+        {at: "number" if n in numbers else "text" if n in text else "" for at, n in names.items()}
+    )
+    cells = _data_rows(cells, source.header, {at: name for at, name in names.items() if name in numbers})
     columns = {name: cells.columns[at] for at, name in names.items()}
 
     def place(name: str, index: int) -> str:
@@ -112,8 +113,8 @@ def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> 
     return {at: name for name, at in positions.items()}
 
 
-def _data_rows(cells: Cells, header: Sequence[str]) -> Cells:
-    """Without empty rows, repeats of the header, and a last row of totals."""
+def _data_rows(cells: Cells, header: Sequence[str], numbers: dict[int, str]) -> Cells:
+    """Without empty rows, repeats of the header, a first row of units and a last row of totals."""
     empty = np.ones(len(cells.rows), bool)
     repeat = empty & (len(cells.columns) > 1)
     for at, column in cells.columns.items():
@@ -122,6 +123,11 @@ def _data_rows(cells: Cells, header: Sequence[str]) -> Cells:
         if repeat.any():
             repeat &= pc.equal(column, header[at]).to_numpy()
     keep = ~(empty | repeat)
+    if keep.any():
+        first = {name: name_key(cells.columns[at][keep.argmax()].as_py()) for at, name in numbers.items()}
+        # Units other than those in the names stay, and are refused as not being numbers.
+        stated = [cell == unit_of(name) for name, cell in first.items() if cell and unit_of(name)]
+        keep[keep.argmax()] = not (stated and all(stated)) or bool(re.search(r"\d", "".join(first.values())))
     if not keep.all():
         cells = Cells({at: column.filter(keep) for at, column in cells.columns.items()}, cells.rows[keep])
     if len(cells.rows) > 2 and _ends_in_totals(list(cells.columns.values())):
@@ -143,7 +149,10 @@ def _ends_in_totals(columns: list[Any]) -> bool:
 
 def _texts(column: Any) -> NDArray:
     encoded = pc.dictionary_encode(column).combine_chunks()
-    words = [unicodedata.normalize("NFC", word.strip()) for word in encoded.dictionary.to_pylist()]
+    words = [
+        unicodedata.normalize("NFC", word.strip().replace("\xa0", " "))
+        for word in encoded.dictionary.to_pylist()
+    ]
     words = [word[1:] if word[:1] == "'" and _FORMULA.match(word) else word for word in words]
     return np.array(words, object)[encoded.indices.to_numpy()]
 

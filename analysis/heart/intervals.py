@@ -77,7 +77,9 @@ def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFram
         Rows of `action` and `time_s`. `add` puts a beat there, `remove` takes away the beat within
         0.15 s, and `reject` distrusts every interval that overlaps the span from there to `end_s`.
     """
-    rows = corrections.reindex(columns=["action", "time_s", "end_s"])
+    rows = corrections.reindex(columns=["action", "time_s", "end_s"]).astype(
+        {"time_s": float, "end_s": float}
+    )
     time_s, _, faults = Beats.from_table(beats)
     faults[faults == IRREGULAR] = 0
     rows["action"] = rows["action"].astype(str).str.strip().str.lower()
