@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError
-from .common import DistanceMm, Files, Out, ScreenMm, ScreenPx, emit, parse_screen
+from .common import DistanceMm, Files, Out, ScreenMm, ScreenPx, check_output, emit, parse_screen
 from .importing import Columns
 
 if TYPE_CHECKING:
@@ -54,6 +53,7 @@ def fixations(
     from ..configs.detection import FixationSettings
     from ..core.progress import track
 
+    check_output(out, files)
     given = parse_screen(screen_px, screen_mm, distance_mm)
     limits = {"max_gap_s": max_gap_s, "min_duration_s": min_duration_s}
     limits |= {"velocity_deg_s": velocity_deg_s, "dispersion_deg": dispersion_deg}
@@ -101,7 +101,9 @@ def igdi(
     import pandas as pd
 
     from ..analysis.divergence import igdi_by_video
+    from ..core.tables import write_table
 
+    check_output(out, files)
     tables = []
     given = {"duration_s": duration_s, "px_per_deg": px_per_deg}
     for name, samples, known in _video_samples(files):
@@ -110,8 +112,8 @@ def igdi(
         except UserError as error:
             raise UserError(f"{name}: {error}") from error
     table = pd.concat(tables)
-    with redirect_stdout(None):  # the whole table is too wide for a terminal
-        emit(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out, files)
+    if out:  # all of the columns, which are too many for a terminal
+        write_table(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out)
     unit = "deg" if table["mean_dispersion_within_1_deg"].notna().any() else "px"
     spread = f"mean_dispersion{'' if table['igdi'].notna().any() else '_within_1'}_{unit}"
     emit(table[[*_IGDI_FIRST[:6], "igdi_low", "igdi_high", spread]].round(3), None, files)
