@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+
 from adgaze.analysis import FixationSettings
 
 ROOT = Path(__file__).resolve().parents[1]

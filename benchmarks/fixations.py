@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from adgaze.analysis import Screen, detect_fixations
 from fixation_peers import i2mc, pymovements_ivt
+
+from adgaze.analysis import Screen, detect_fixations
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from planted_gaze import planted_gaze

@@ -10,9 +10,10 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import cdist, pdist
+
 from adgaze.analysis import gaze_divergence
 from adgaze.analysis.divergence import INDICES
-from scipy.spatial.distance import cdist, pdist
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from planted_gaze import planted_cohort

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 from adgaze.analysis import gaze_divergence
 from adgaze.analysis.divergence import INDICES
 

@@ -4,6 +4,7 @@ import runpy
 
 import numpy as np
 import pandas as pd
+
 from adgaze.analysis import Screen, detect_fixations
 
 

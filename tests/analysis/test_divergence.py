@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from adgaze.analysis import UserError, audience_regression, gaze_divergence, igdi_by_video
-from adgaze.analysis.divergence import INDICES, dispersion
 from planted_gaze import planted_cohort
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
+
+from adgaze.analysis import UserError, audience_regression, gaze_divergence, igdi_by_video
+from adgaze.analysis.divergence import INDICES, dispersion
 
 ENDS = list(INDICES.values())
 

@@ -1,6 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from coded_gaze import CodedGaze, ours
+from hypothesis import given
+from hypothesis import strategies as st
+from planted_gaze import planted_gaze
+
 from adgaze.analysis import (
     FixationSettings,
     Screen,
@@ -9,10 +14,6 @@ from adgaze.analysis import (
     detect_fixations,
     fixations_by_recording,
 )
-from coded_gaze import CodedGaze, ours
-from hypothesis import given
-from hypothesis import strategies as st
-from planted_gaze import planted_gaze
 
 SCREEN = Screen(1920, 1080, 510, 287, 650)
 METHODS = ("adaptive", "ivt", "idt")

@@ -3,8 +3,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from adgaze.experiment.cohort import simulate
 from planted_gaze import planted_cohort
+
+from adgaze.experiment.cohort import simulate
 
 GEOMETRY = ("--screen-px", "1920x1080", "--screen-mm", "510x287", "--distance-mm", 650)
 
