@@ -7,6 +7,7 @@ import argparse
 
 import numpy as np
 import pandas as pd
+
 from adgaze.analysis import UserError, choose_triples, rank_items
 from adgaze.core.progress import track
 

@@ -6,9 +6,10 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
+
 from adgaze import analysis
 from adgaze.core.progress import track
-from scipy.special import ndtr
 
 PAIRS = np.array(list(combinations(range(8), 2)))
 

@@ -107,7 +107,7 @@ class DetectionBlock(_Block):
     catch_share: float = Field(0.2, ge=0, le=0.5)
     instructions: str = (
         "Look at the dot. A jumble will appear, and sometimes an advertisement will flash up in it. "
-        "Say whether you saw one. Often there is none, or it is too hard to see."
+        "Say whether you saw a whole one, not just pieces. Often there is none."
     )
     question: str = "Did you see an advertisement?"
     # No first, then yes.

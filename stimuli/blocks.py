@@ -91,6 +91,6 @@ def _shuffled_tiles(images: list[Image.Image], across: int, seed: int) -> Image.
     pixels = np.array([image.convert("RGB").resize((side, side)) for image in images])
     tiles = pixels.reshape(-1, 8, _TILE_PX, 8, _TILE_PX, 3).swapaxes(2, 3).reshape(-1, _TILE_PX, _TILE_PX, 3)
     picks = rng.permutation(max(across**2, len(tiles)))[: across**2] % len(tiles)
-    drawn = np.array([np.rot90(tiles[pick], rng.integers(4)) for pick in picks])
+    drawn = np.array([np.rot90(tiles[pick], int(rng.integers(4))) for pick in picks])
     square = drawn.reshape(across, across, _TILE_PX, _TILE_PX, 3).swapaxes(1, 2)
     return Image.fromarray(square.reshape(across * _TILE_PX, across * _TILE_PX, 3))

@@ -107,15 +107,15 @@ def people_in(table: pd.DataFrame) -> np.ndarray | None:
 
 def _estimable(counts: np.ndarray, equal_spreads: bool) -> tuple[np.ndarray, np.ndarray]:
     """The items that have finite estimates, and the categories that they use."""
-    kept = counts.any(axis=1)
+    kept: np.ndarray = counts.sum(axis=1) > 0
     while kept.any():
-        used = counts[kept].any(axis=0)
+        used = counts[kept].sum(axis=0) > 0
         given = counts[:, used] > 0
         if equal_spreads:
-            usable = given[:, 1:].any(axis=1) & given[:, :-1].any(axis=1)
+            usable = (given[:, 1:].sum(axis=1) > 0) & (given[:, :-1].sum(axis=1) > 0)
         else:
             span = given.shape[1] - given[:, ::-1].argmax(axis=1) - given.argmax(axis=1)
-            usable = (span >= 3) & given[:, 1:-1].any(axis=1)
+            usable = (span >= 3) & (given[:, 1:-1].sum(axis=1) > 0)
         if usable[kept].all():
             return kept, used
         kept &= usable

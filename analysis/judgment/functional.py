@@ -14,6 +14,7 @@ from .probit import NotEstimable, Scale
 
 MAX_CELLS = 1000
 ALPHA = 0.05
+_NOT_FACTORS = ("value", "participant", "trial", "response_time_s")
 
 
 def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = None) -> Scale:
@@ -38,7 +39,7 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
         `factors, test, f, df1, df2, p, rule`.
     """
     if factors is None:
-        factors = [name for name in table if name not in ("value", "participant", "trial", "response_time_s")]
+        factors = [str(name) for name in table if name not in _NOT_FACTORS]
     if len(factors) < 2:
         raise UserError("Functional measurement needs a column named value and two or more factor columns.")
     require_columns(table, [*factors, "value"])
@@ -86,6 +87,7 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
         )
         found = _rule_tests((average @ means).reshape(two), average @ covariance @ average.T, df)
         rule, verdict = _verdict({name: test[-1] for name, test in found.items()})
+        del found["rows"], found["columns"]
         tests += [(f"{factors[one]} x {factors[other]}", name, *test, rule) for name, test in found.items()]
         notes.append(f"{factors[one]} and {factors[other]}: {verdict}.")
     return Scale(
@@ -104,7 +106,7 @@ def _covariance(person: np.ndarray, cell: np.ndarray, deviation: np.ndarray) -> 
 
 
 def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[str, tuple[float, ...]]:
-    """F tests of the interaction, of its bilinear part, and of what multiplying leaves over."""
+    """F tests of each factor, their interaction, its bilinear part, and what multiplying leaves over."""
     rows, columns = means.shape
     additive = np.hstack([np.repeat(np.eye(rows), columns, axis=0), np.tile(np.eye(columns), (rows, 1))])
     flat = means.ravel()
@@ -126,6 +128,8 @@ def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[st
     a, b = means.mean(axis=1) - means.mean(), means.mean(axis=0) - means.mean()
     fan = np.outer(a, b).reshape(-1, 1)
     result = {"interaction": test(beyond(additive), flat), "bilinear": test(fan @ np.linalg.pinv(fan), flat)}
+    for name, basis in (("rows", additive[:, :rows]), ("columns", additive[:, rows:])):
+        result[name] = test(beyond(np.ones((len(flat), 1))) - beyond(basis), flat)
     # Gauss-Newton for mean + a + b + k a b, so that the error in a and b is not counted as misfit.
     mean, k = means.mean(), float((np.linalg.pinv(fan) @ flat)[0])
     for _ in range(50):
@@ -144,6 +148,8 @@ def _verdict(p: dict[str, float]) -> tuple[str, str]:
         return "undecided", "the ratings vary too little to test a rule"
     # Either test can reject adding, so each gets half the error rate.
     if not (p["interaction"] < ALPHA / 2 or p["bilinear"] < ALPHA / 2):
+        if not (p["rows"] < ALPHA and p["columns"] < ALPHA):
+            return "undecided", "one of them has no reliable effect, so every rule predicts parallel curves"
         return "adding", "the curves do not depart reliably from parallel, as adding predicts"
     if not p["bilinear"] < ALPHA or p["residual"] < ALPHA:
         return "neither", "the curves are neither parallel nor a fan, so neither adding nor multiplying fits"

@@ -77,15 +77,19 @@ def ogive_plot(points: pd.DataFrame, fit: Scale | None, label: str) -> Figure:
 
 
 def factorial_plot(ratings: pd.DataFrame, fit: Scale, across: str, curves: str) -> Figure:
-    """Mean ratings over the scale values of one factor, a curve for each level of another.
+    """Mean ratings ± SE over the scale values of one factor, a curve for each level of another.
 
     Spaced so, adding gives parallel straight lines and multiplying a fan of them.
     """
     figure, axes = new_figure(height_in=3.8)
     place = fit.table.loc[fit.table["factor"] == across].set_index("level")["scale"].sort_values()
-    means = ratings.groupby([across, curves])["value"].mean().unstack().loc[place.index]
+    cells = ratings.groupby([across, curves, "participant"])["value"].mean().groupby([across, curves])
+    means, errors = (one.unstack().loc[place.index] for one in (cells.mean(), cells.sem()))
     order = means.mean().sort_values(ascending=False).index
-    lines = [axes.plot(place, means[level], "o-", markersize=4)[0] for level in order]
+    lines = [
+        axes.errorbar(place, means[level], errors[level], fmt="o-", markersize=4, elinewidth=0.8)
+        for level in order
+    ]
     axes.set_xticks(place, place.index, rotation=30, ha="right", rotation_mode="anchor")
     axes.set(xlabel=f"{across}, spaced by scale value", ylabel="Mean rating")
     axes.legend(

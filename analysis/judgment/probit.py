@@ -265,7 +265,7 @@ def errors(
     }
     if effect != 1:
         statistics["design_effect"] = effect
-    if df_fit > 0 and np.mean(total * share < 1) > 0.2:
+    if df_fit > 0 and (np.mean(total * share < 1) > 0.2 or (answers.repeated and effect == 1)):
         statistics["p"] = np.nan
         notes.append("The counts are too thin for a test of fit.")
     elif statistics["p"] < 0.01:

@@ -11,6 +11,10 @@ from .probit import Answers, Model, NotEstimable, Scale, count_misfit, density, 
 from .trials import truths_in
 
 QUARTILE = float(special.ndtri(0.75))
+_NO_OGIVE = (
+    "The share of yes does not rise clearly and gradually with the level, so no ogive fits. It needs more "
+    "trials, at two or more levels where the answer is sometimes yes and sometimes no."
+)
 
 
 def ogive_threshold(
@@ -113,15 +117,16 @@ def _fit(
         return _ndtri(floor + (1 - floor - lapse) * _ndtr(rise) * ~catch[used, None])
 
     model, free = Model(np.tile(np.arange(3), (used.sum(), 1)), z), np.array([True, True, fitted_guess])
+    likelihood, overall = count_misfit(counts[used]), counts[~catch, 0].sum() / total[~catch].sum()
     try:
-        start = np.array([0, 0, special.ndtri(guess or 0.5)])
-        values, _ = minimise(model, count_misfit(counts[used]), start, free)
-        found = errors(model, values, free, answers)
+        with np.errstate(over="ignore", invalid="ignore"):  # on the way to a step, which is refused below
+            values, g2 = minimise(model, likelihood, np.array([0, 0, special.ndtri(guess or 0.5)]), free)
+            found = errors(model, values, free, answers)
     except NotEstimable:
-        raise NotEstimable(
-            "The share of yes does not rise gradually with the level, so no ogive fits. It needs two or more "
-            "levels at which the answer is sometimes yes and sometimes no."
-        ) from None
+        raise NotEstimable(_NO_OGIVE) from None
+    flat = special.ndtri(np.where(catch, guess, overall)[used, None].clip(1e-9, 1 - 1e-9))
+    if likelihood(flat)[0] - g2 < special.chdtri(1, 0.05) or found.se[1] > 3:
+        raise NotEstimable(_NO_OGIVE)
     middle, sd = centre + unit * values[0], unit * np.exp(values[1])
     if not x[~catch].min() <= middle <= x[~catch].max():
         side = "below the lowest" if middle < centre else "above the highest"

@@ -34,11 +34,10 @@ def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[st
     if table.empty:
         raise UserError("The table has no rows.")
     for column in columns:
-        refuse_rows(
-            table,
-            (table[column].isna() | table[column].eq("")).to_numpy(),
-            f"{column} is empty. Fill it in or remove the row.",
-        )
+        empty = table[column].isna()
+        if not pd.api.types.is_numeric_dtype(table[column]):
+            empty |= table[column].isin([""])
+        refuse_rows(table, empty.to_numpy(), f"{column} is empty. Fill it in or remove the row.")
     return columns
 
 

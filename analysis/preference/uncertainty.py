@@ -60,7 +60,7 @@ def quasi_errors(variances: np.ndarray) -> np.ndarray:
     """
     size = len(variances)
     apart = ~np.eye(size, dtype=bool)
-    if size < 3 or variances[apart].min() <= 0:
+    if size < 3 or variances[apart].min() <= 1e-9 * variances.max():
         return np.full(size, np.nan)
     quasi = np.where(apart, variances, np.inf).min(axis=1) / 2
     for _ in range(200):

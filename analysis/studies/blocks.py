@@ -132,6 +132,7 @@ def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
     ratings = rows[["participant", "item", "value"]].join(
         pd.DataFrame(levels.values(), index=list(levels), columns=factors), on="item", how="inner"
     )
+    ratings = ratings.sort_values("item", key=lambda items: items.map(list(levels).index), kind="stable")
     try:
         fit = functional_measurement(ratings, factors)
     except UserError as error:
@@ -139,7 +140,7 @@ def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
     parts: list[Part] = [" ".join(fit.notes)]
     for number, two in enumerate(combinations(factors, 2), 1):
         across, curves = sorted(two, key=lambda factor: -len(block.factors[factor]))
-        caption = f"Mean ratings by {across} and {curves}. Parallel lines mean adding; a fan, multiplying."
+        caption = f"Mean ratings (± SE) by {across} and {curves}. Adding is parallel; multiplying, a fan."
         parts.append(
             Figure(f"block_{block.name}_{number}", caption, factorial_plot(ratings, fit, across, curves))
         )
@@ -209,8 +210,8 @@ def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:
             f"In the detection block '{block.name}', ads were noticed half the time at {threshold} {unit}."
         )
         summary.methods.append(
-            "Detection thresholds are the midpoint of a normal ogive over the log of the level, with the guess "
-            "rate fitted from catch trials, durations as measured, and errors clustered by participant."
+            "Detection thresholds are the midpoint of a normal ogive over the log of the level, with the "
+            "guess rate fitted from catch trials, durations as measured, and errors clustered by participant."
         )
     if present.any():
         caption = "The share of ads noticed" + (

@@ -72,7 +72,7 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
             + 0.5 * (person.trait(block.name, name) + person.rng.standard_normal())
             for name in row
         ]
-        seconds, chosen = 0.6 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(felt))]
+        seconds, chosen = 1.5 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(felt))]
         looks = still_looks(np.array([0.15, 0.4, 0.7]) * seconds, [rect.centre for rect in (*rects, chosen)])
         return Behaviour(looks, seconds, chosen.centre)
 
@@ -97,13 +97,12 @@ def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[
     items = _items(stage, block, name, thing, part(screen, 0.15, 0.04, 0.7, 0.66))
 
     def rating(person: SimulatedParticipant) -> int:
-        # The values of a combination's levels add.
-        keys = [f"{factor}={level}" for factor, level in zip(block.factors, thing.levels, strict=True)] or [
-            name
-        ]
-        worth = sum(
-            _planted(stage, block, key, 0.6 * person.planted(block.name, key) / len(keys)) for key in keys
-        )
+        # A factor's levels rise evenly in the order listed, and the factors add.
+        values = {
+            f"{factor}={level}": levels.index(level) / (len(levels) - 1) - 0.5
+            for (factor, levels), level in zip(block.factors.items(), thing.levels, strict=True)
+        } or {name: 0.6 * person.planted(block.name, name)}
+        worth = sum(_planted(stage, block, key, value) for key, value in values.items())
         return person.rate(worth + 0.3 * person.trait(block.name), len(block.options))
 
     _get_ready(stage, items, 0.4)

@@ -4,6 +4,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, stats
+
 from adgaze.analysis import (
     UserError,
     categorical_scale,
@@ -18,7 +20,6 @@ from adgaze.analysis import (
     signal_detection,
     yes_no_detection,
 )
-from scipy import optimize, stats
 
 
 @pytest.fixture(scope="module")
@@ -298,6 +299,7 @@ def test_difference_thresholds_follow_webers_law():
         ([0, 0, 20, 20], "gradually"),
         ([18, 12, 8, 2], "gradually"),
         ([20] * 4, "gradually"),
+        ([9, 10, 10, 11], "clearly"),
         ([14, 17, 19, 20], "below the lowest"),
     ],
 )
@@ -322,6 +324,7 @@ def factorial(cells, seed=0):
         (np.add.outer([1, 2, 4], [0, 1, 2]), "adding"),
         (1 + np.outer([1, 2, 4], [0.5, 1, 2]), "multiplying"),
         (np.add.outer([1, 2, 4], [0, 1, 2]) + np.diag([0, 2, 0]), "neither"),
+        (np.add.outer([1, 2, 4], [0, 0, 0]), "undecided"),
     ],
 )
 def test_functional_measurement_names_the_planted_rule(cells, rule):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from adgaze.analysis.judgment.report import rating_scale_summary, recognition_test_summary
 from adgaze.analysis.report.parts import Figure, Note
 

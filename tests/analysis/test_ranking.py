@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from adgaze.analysis import UserError, choose_triple, choose_triples, pls_regression, rank_items
 from scipy import optimize
+
+from adgaze.analysis import UserError, choose_triple, choose_triples, pls_regression, rank_items
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from PIL import Image
+
 from adgaze.analysis import UserError, read_session
 from adgaze.analysis.pipeline import analyze
 from adgaze.analysis.report.parts import Figure, Note
@@ -11,7 +13,6 @@ from adgaze.analysis.studies.blocks import stimulus_image
 from adgaze.configs.study import load_study
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.protocols import Request, blocks
-from PIL import Image
 
 BLOCKS = """
 [[blocks]]
@@ -164,3 +165,14 @@ def test_one_participant_gets_reasons_in_place_of_numbers(tmp_path):
 def test_mistakes_are_named_before_anyone_starts(tmp_path, old, new, message):
     with pytest.raises(UserError, match=message):
         simulate(make_study(tmp_path, BLOCKS.replace(old, new)), 1)
+
+
+def test_a_dry_run_in_the_real_window(tmp_path, display, adgaze):
+    settings = '[[blocks]]\nkind = "pairs"\nname = "b"\npictures = "ads"\npairs_per_person = 2\n'
+    settings += '[[blocks]]\nkind = "detection"\nname = "d"\npictures = "ads"\n'
+    settings += "sizes_deg = [1, 2, 4]\ntrials_per_level = 1\n"
+    adgaze("run", make_study(tmp_path, settings), "--participant", "p", "--dry-run")
+    session = read_session(tmp_path / "simulated" / "p.h5")
+    pairs, flashes = session["block_pairs"], session["block_detection"]
+    assert len(pairs) == 2 and ((pairs.chosen == pairs.left) | (pairs.chosen == pairs.right)).all()
+    assert sorted(flashes.size_deg[flashes.present]) == [1, 2, 4] and (flashes.duration_ms > 0).all()
