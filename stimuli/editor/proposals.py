@@ -183,7 +183,12 @@ def _headline(lines: list[Line], blocks: list[list[int]]) -> str:
         return ""
     largest = int(np.argmax(sizes))
     block = next(block for block in blocks if largest in block)
-    return " ".join(lines[at].text for at in block if sizes[at] > 0.87 * sizes[largest])[:300]
+    # A PDF may store lines in any order, so they are read downward from the way that the letters run.
+    right, up = lines[largest].letters[-1, :2] - lines[largest].letters[0, :2]
+    down = np.array([up, -right]) / (np.hypot(right, up) * sizes[largest] or 1)
+    own = [lines[at] for at in block if sizes[at] > 0.87 * sizes[largest]]
+    own.sort(key=lambda line: round(2 * (line.letters[0, :2] - lines[largest].letters[0, :2]) @ down))
+    return " ".join(line.text for line in own)[:300]
 
 
 def _fractions(opened: Any, box: Any) -> list[tuple[float, float]]:

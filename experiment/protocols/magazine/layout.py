@@ -26,11 +26,11 @@ class Desk(NamedTuple):
 
 def desk(screen: Rect, magazine: Magazine) -> Desk:
     side = round(0.07 * min(screen.width, screen.height))
+    top = screen.height - side - round(0.03 * screen.height)  # clear of the sign that gaze is being recorded
     between = Rect(side, 0, screen.width - 2 * side, screen.height)
-    above = Rect(0, 0, screen.width, screen.height - side)
+    above = Rect(0, 0, screen.width, top)
     views = magazine.views(magazine.pages[:6], magazine.settings.cover)
     area = max(between, above, key=lambda area: min(_fitting_height(view, area) for view in views))
-    top = screen.height - side
     return Desk(area, Rect(screen.width - side, top, side, side), Rect(0, top, side, side))
 
 

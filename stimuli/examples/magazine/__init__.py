@@ -34,7 +34,7 @@ def write_example(folder: Path, source: Path | None = None, *, ads: int = 48) ->
     rng = np.random.default_rng(1)
     *articles, practice = _content("articles")
     warm_up = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
-    _write(places["warm-up"] / "practice.pdf", [*warm_up, warm_up[0]])
+    _write(places["warm-up"] / "practice.pdf", warm_up)
     if source:
         if not find_pages([source]):
             raise UserError(
