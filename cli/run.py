@@ -1,10 +1,12 @@
 """Commands for running participants."""
 
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from ..core.errors import UserError
 from .common import StudyFolder
 
 app = typer.Typer()
@@ -17,7 +19,6 @@ _LEVELS = {"ok": "green", "warning": "yellow", "problem": "red"}
 @app.command()
 def check(folder: StudyFolder) -> None:
     """Check the study, its stimuli and the rig before anyone sits down."""
-    from ..core.errors import UserError
     from ..experiment.readiness import check_study
 
     seen = []
@@ -78,9 +79,24 @@ def run(
         quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
     if attrs.get("origin") != "person":
         print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
+    if not short:
+        _review(folder, attrs)
     if attrs["status"] != "complete":
         print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")
         raise typer.Exit(1)
+
+
+def _review(folder: Path, attrs: dict[str, Any]) -> None:
+    from ..analysis.quality.review import review_session
+    from ..configs.study import load_study
+
+    try:
+        study = load_study(folder, simulated=attrs.get("origin") != "person")
+        page, findings = review_session(study, attrs["participant"])
+    except UserError as error:
+        print(f"The recording is safe, but its quality page was not made: {error}")
+    else:
+        print(*findings, f"Details are in {page}", sep="\n")
 
 
 @app.command()

@@ -46,6 +46,18 @@ class _Nowhere(Encoder):
         pass
 
 
+def rig_findings(rig: Rig) -> Iterator[Finding]:
+    """A simulated device left in beside a real one would turn a person's hour into a rehearsal."""
+    sources = {"gaze": rig.gaze.source, "ppg": rig.ppg.source}
+    if {"tobii", "lsl"} & set(sources.values()):
+        for name in (name for name, source in sources.items() if source in ("simulated", "replay")):
+            yield Finding(
+                "problem",
+                f'rig.toml: one device is real, but {name}.source is "{sources[name]}", so no session would '
+                'count as data. Name the real device, or write source = "none".',
+            )
+
+
 def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
     """Watch each device for a while, storing nothing. Raises UserError if one is absent or silent."""
     sources = open_sources(rig, 0)
@@ -124,7 +136,7 @@ def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:
         if not flashing.passed:
             yield Finding(
                 "warning",
-                f"{path.name} flashes {max(flashing[:2]):g} times in the second before {flashing.time_s:.1f} s, "
+                f"{path.name} flashes {max(flashing[:2]):g} times a second near {flashing.time_s:.1f} s, "
                 f"and the limit is {MAX_FLASHES_PER_S}. Participants will be asked about photosensitivity.",
             )
     if scanned:

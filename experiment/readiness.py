@@ -31,6 +31,7 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     rig = load_rig(study.folder / "rig.toml")
     study = replace(study, simulated=rig.is_simulated)
     yield Finding("ok", "study.toml and rig.toml are valid.")
+    yield from checks.rig_findings(rig)
     signals: dict[str, checks.Signal] = {}
 
     def devices() -> Iterator[Finding]:

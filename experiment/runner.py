@@ -230,6 +230,7 @@ def run_session(
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
     study = replace(study, simulated=dry_run or rig.is_simulated)
+    _require(() if dry_run else checks.rig_findings(rig))
     simulate_devices = dry_run and not real_devices
     with sole_use(study), ExitStack() as stack:
         entry, visit, hashes = enrol(study, participant, condition, resume, accept_changes)

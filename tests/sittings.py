@@ -7,9 +7,11 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import psutil
+from recording_helpers import eventually
+
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
 from adgaze.experiment.display import Input
@@ -18,7 +20,6 @@ from adgaze.experiment.participant import SimulatedParticipant
 from adgaze.experiment.runner import conduct, enrol
 from adgaze.experiment.stage import Stage
 from adgaze.experiment.virtual_display import VirtualDisplay
-from recording_helpers import eventually
 
 
 def copy_study(source, folder, *edits, rig=None):
@@ -85,9 +86,13 @@ class LiveRun:
         self.url = line.split()[-1]
 
     def state(self, part="live"):
-        assert self.process.poll() is None, self.process.communicate()
-        with suppress(urllib.error.HTTPError), urllib.request.urlopen(f"{self.url}state/{part}") as response:
-            return json.load(response)
+        try:
+            with urllib.request.urlopen(f"{self.url}state/{part}") as response:
+                return json.load(response)
+        except urllib.error.HTTPError:  # it has not begun
+            return None
+        except OSError:
+            raise AssertionError(f"The run has ended: {self.process.communicate(timeout=60)}") from None
 
     def until(self, condition):
         def met():

@@ -11,6 +11,7 @@ from ...core.screen import Screen
 from .trace import sample_interval_s
 
 _BCEA_SHARE = 0.68
+_SACCADE_STEPS, _SLOWEST_SACCADE_DEG_PER_S = 5, 30
 
 
 class GazeQuality(NamedTuple):
@@ -82,20 +83,33 @@ def gaze_quality(
 
 
 def windowed_precision(
-    time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen, *, window_s: float = 0.2
+    time_s: ArrayLike,
+    x_px: ArrayLike,
+    y_px: ArrayLike,
+    screen: Screen,
+    *,
+    window_s: float = 0.2,
+    keep_saccades: bool = False,
 ) -> tuple[float, float]:
     """RMS-S2S and STD in degrees during free viewing: the median over a window that slides by one sample.
 
-    Most windows lie within a fixation, so saccades barely move the median (Niehorster et al. 2026).
-    Windows in which under half of the samples are valid are left out.
+    After Niehorster et al. (2026), whose figures `keep_saccades` gives. They rely on most windows lying
+    within a fixation, which fails at three fixations a second. So windows that hold a step of over five
+    times the median step and over 30 deg/s are left out, as are those with under half of their samples.
     """
     time, azimuth, elevation = _angles(time_s, x_px, y_px, screen)
     interval_s = _interval_s(time, None)
     if not interval_s > 0 or len(time) < (length := max(round(window_s / interval_s), 3)):
         return math.nan, math.nan
-    mean_step = _sliding_mean(_squared_steps(time, azimuth, elevation, interval_s), length - 1)
+    steps = _squared_steps(time, azimuth, elevation, interval_s)
+    mean_step = _sliding_mean(steps, length - 1)
     variance = sum(_sliding_mean(a**2, length) - _sliding_mean(a, length) ** 2 for a in (azimuth, elevation))
-    return _median_root(mean_step), _median_root(np.asarray(variance))
+    still = slice(None)
+    if not keep_saccades:
+        # Where a tracker repeats samples or smooths them, a slow movement is still no saccade.
+        limit_deg = max(_SACCADE_STEPS * _median_root(steps), _SLOWEST_SACCADE_DEG_PER_S * interval_s)
+        still = _sliding_mean((steps > limit_deg**2).astype(float), length - 1) == 0
+    return _median_root(mean_step[still]), _median_root(np.asarray(variance)[still])
 
 
 def _angles(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen) -> tuple[NDArray, ...]:

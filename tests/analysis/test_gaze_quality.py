@@ -4,6 +4,7 @@ import ETDQualitizer as etdq
 import numpy as np
 import pandas as pd
 import pytest
+
 from adgaze.analysis.gaze.quality import gaze_quality, windowed_precision
 from adgaze.core.screen import Screen
 
@@ -47,7 +48,20 @@ def test_windowed_precision_equals_etdqualitizers(recording):
     )
     expected = [theirs.precision_using_moving_window(24, metric) for metric in ("RMS-S2S", "STD")]
     # Not to the last digit: their steps span the pauses between targets, which the file leaves out.
-    assert windowed_precision(*samples(recording, "left"), SCREEN) == pytest.approx(expected, rel=5e-3)
+    assert windowed_precision(*samples(recording, "left"), SCREEN, keep_saccades=True) == pytest.approx(
+        expected, rel=5e-3
+    )
+
+
+@pytest.mark.parametrize("rate_hz", [30, 60, 600])
+@pytest.mark.parametrize("noise_deg", [0.05, 0.5])
+def test_planted_noise_is_found_among_four_saccades_a_second(rate_hz, noise_deg):
+    rng, time = np.random.default_rng(1), np.arange(0, 60, 1 / rate_hz)
+    places = rng.uniform(-10, 10, (2, 240))[:, (4 * time).astype(int)]
+    x_px, y_px = SCREEN.to_pixels(*places + rng.normal(0, noise_deg / 2, places.shape))
+    assert windowed_precision(time, x_px, y_px, SCREEN) == pytest.approx(
+        (noise_deg, noise_deg / 2**0.5), rel=0.12
+    )
 
 
 def test_samples_that_never_arrived_are_lost_and_make_no_step():

@@ -4,7 +4,7 @@ const KEYS = { F5: "pause", F6: "recalibrate", F7: "repeat", F8: "skip", F9: "co
 const CONFIRMED = { repeat: "stop this trial and repeat it", skip: "skip this trial", abort: "end the session" };
 const PENDING = { pause: "Pausing", recalibrate: "Recalibrating" };
 const CHECKS = { opening: "Validation", drift: "Drift check", closing: "Closing validation" };
-const CONFIRM_MS = 3000, LOST_MS = 1500, NOTE_IDLE_MS = 15000;
+const CONFIRM_MS = 3000, LOST_MS = 1500, NOTE_IDLE_MS = 15000, ORPHAN_MS = 20000;
 
 const $ = (id) => document.getElementById(id);
 const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
@@ -78,7 +78,7 @@ function showLive() {
   $("recording").textContent = live.recording ? "Recording" : "Not recording";
   $("recording").classList.toggle("on", live.recording);
   $("credit").textContent = live.credit ?? "";
-  $("pulse-note").textContent = live.streams?.includes("ppg") ? "last 6 s" : "not recorded";
+  $("pulse-note").textContent = live.streams?.includes("ppg") === false ? "not recorded" : "last 6 s";
   const possible = {
     pause: live.recording && !live.decision,
     recalibrate: live.streams?.includes("gaze"),
@@ -121,6 +121,8 @@ function showAbout() {
 
 async function get(path) {
   const response = await fetch(path).catch(() => null);
+  // A runner that was killed could not close this window.
+  if (!response && performance.now() - heardAt > ORPHAN_MS) close();
   return response?.status === 200 ? response : null;
 }
 
