@@ -67,10 +67,12 @@ def fit(
     from ..analysis.bar.fit import fit_bar
     from ..analysis.bar.storage import save_bar_fit
     from ..analysis.bar.validation import validate_bar
+    from ..analysis.preference.checks import naming
     from ..core.tables import write_table
 
     exposures = read_exposures(file)
-    fitted = fit_bar(exposures, settings)
+    with naming(file):
+        fitted = fit_bar(exposures, settings)
     if save := save or (out and out.with_suffix(".nc")):
         save_bar_fit(fitted, save)
     _tell(

@@ -213,7 +213,7 @@ def _bridge(from_real: np.ndarray, from_stand_in: np.ndarray) -> tuple[float, fl
     for _ in range(200):
         sides = [expit(estimate - offset - from_real), expit(from_stand_in + offset - estimate)]
         estimate += np.log(sides[1].sum() / sides[0].sum()) / 2
-    return estimate, sum(side.var(ddof=1) / side.mean() ** 2 / len(side) for side in sides)
+    return float(estimate), sum(side.var(ddof=1) / side.mean() ** 2 / len(side) for side in sides)
 
 
 def _log_normal(values: np.ndarray, mean: np.ndarray | float, sd: np.ndarray) -> float:

@@ -110,7 +110,7 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
 def is_tracked(table: pd.DataFrame) -> pd.Series:
     """The lab rows with gaze. A 0 for an element that the ad lacks is no sign of tracking."""
     counted = table[FIXATIONS].notna().to_numpy() & (table[AREAS] != 0).to_numpy()
-    return (table["condition"] == "lab") & counted.any(axis=1)
+    return (table["condition"] == "lab") & np.asarray(counted.any(axis=1))
 
 
 def detector_of(table: pd.DataFrame) -> str:

@@ -36,7 +36,7 @@ def scores_figure(scores: pd.DataFrame) -> Figure:
     figure, panels = new_figure(1, 3, height_in=1.3 + 0.2 * len(ads), sharey=True)
     for axes, (measure, label) in zip(panels, MEASURE_LABELS.items(), strict=True):
         rows = scores[scores["measure"] == measure]
-        y = ads.get_indexer(rows["ad"])
+        y = ads.get_indexer(pd.Index(rows["ad"]))
         axes.plot(
             rows["raw"], y, "o", color=ORANGE, fillstyle="none", markersize=5, label="Raw", clip_on=False
         )

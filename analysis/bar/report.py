@@ -81,8 +81,8 @@ def _percent_interval(row: pd.Series, name: str) -> str:
 def _scores(fit: BarFit, curves: pd.DataFrame, scores: pd.DataFrame) -> Summary:
     threshold = fit.design.settings.threshold
     lab = scores[scores["condition"] == "lab"].groupby("measure")[["raw", "bar", "true"]].mean()
-    chosen = curves[curves["threshold"] == threshold].set_index("measure")
-    noted = chosen.loc["noted"]
+    chosen = {row["measure"]: row for _, row in curves[curves["threshold"] == threshold].iterrows()}
+    noted = chosen["noted"]
     finding = (
         f"Of readers who said that they had seen an ad, {noted['pdv']:.0%} (95% interval "
         f"{noted['pdv_low']:.0%} to {noted['pdv_high']:.0%}) had fixated it at least {threshold} times; so "
@@ -94,8 +94,8 @@ def _scores(fit: BarFit, curves: pd.DataFrame, scores: pd.DataFrame) -> Summary:
         {
             "Measure": label,
             "Fixations on": _LOOKED_AT[measure],
-            "PDV": _percent_interval(chosen.loc[measure], "pdv"),
-            "NDV": _percent_interval(chosen.loc[measure], "ndv"),
+            "PDV": _percent_interval(chosen[measure], "pdv"),
+            "NDV": _percent_interval(chosen[measure], "ndv"),
             "Raw score": percent(lab["raw"][measure]),
             "BAR score": percent(lab["bar"][measure]),
             "Eye tracking": percent(lab["true"][measure]),
