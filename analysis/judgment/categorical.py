@@ -94,8 +94,20 @@ def rating_answers(table: pd.DataFrame) -> tuple[list[str], np.ndarray, Answers]
     category, categories = pd.factorize(numbers_in(table, "category"), sort=True)
     if len(categories) > MAX_CATEGORIES:
         raise UserError(f"There are {len(categories)} categories; the limit is {MAX_CATEGORIES}. Merge some.")
-    count = counts_in(table, "count") if "count" in table else np.ones(len(table))
+    count = counts_or_ones(table, ["group", "category"])
     return names, categories, Answers(row, category, count, people_in(table))
+
+
+def counts_or_ones(table: pd.DataFrame, cell: list[str]) -> np.ndarray:
+    """The `count` column, or 1 for each row unless the rows look like cells whose counts are misnamed."""
+    if "count" in table:
+        return counts_in(table, "count")
+    if "participant" not in table and not table.duplicated(cell).any():
+        raise UserError(
+            f"Each combination of {' and '.join(cell)} is there once, but no column is named count. "
+            "Give that name to the column of counts, or have a row for every single answer."
+        )
+    return np.ones(len(table))
 
 
 def people_in(table: pd.DataFrame) -> np.ndarray | None:

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import counts_in, numbers_in, require_columns
-from .categorical import MAX_CATEGORIES
+from ..preference.checks import numbers_in, require_columns
+from .categorical import MAX_CATEGORIES, counts_or_ones
 from .probit import NotEstimable, Scale
 
 
@@ -26,7 +26,7 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
     from scipy.optimize import minimize_scalar
 
     require_columns(table, ("x", "y"))
-    count = counts_in(table, "count") if "count" in table else np.ones(len(table))
+    count = counts_or_ones(table, ["x", "y"])
     x, y, count = numbers_in(table, "x")[count > 0], numbers_in(table, "y")[count > 0], count[count > 0]
     (row, xs), (column, ys) = pd.factorize(x, sort=True), pd.factorize(y, sort=True)
     if min(len(xs), len(ys)) < 2:

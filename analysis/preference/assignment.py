@@ -174,10 +174,8 @@ def _informative(
     """Greedy A-optimal design for the scores, averaged over what the abilities may be."""
     ability = _working_abilities(rankings, size)
     # Triples still being answered count too, or people who sit at the same time would all get the same.
-    known = max(given, rankings, key=len)
-    known = known[(known < size).all(axis=1)]
-    links = np.bincount(_pair_cells(known, size).ravel(), _links(known, ability).ravel(), size * size)
-    covariance = np.linalg.inv(laplacian(links.reshape(size, size)) + np.eye(size) / PRIOR_SD**2)
+    links = np.maximum(_links_of_all(given, ability), _links_of_all(rankings, ability))
+    covariance = np.linalg.inv(laplacian(links) + np.eye(size) / PRIOR_SD**2)
     noise = rng.standard_normal((200, size)) @ np.linalg.cholesky(covariance).T
     loss = _score_loss(ability + DOUBT * noise, anchors)
     allowed = _all_triples(size)
@@ -202,6 +200,13 @@ def _links(triples: np.ndarray, ability: np.ndarray) -> np.ndarray:
     share = worth / worth.sum(axis=0)
     one, other, third = share[[0, 0, 1]], share[[1, 2, 2]], share[[2, 1, 0]]
     return one * other * (1 + third / (one + other) ** 2)
+
+
+def _links_of_all(triples: np.ndarray, ability: np.ndarray) -> np.ndarray:
+    size = len(ability)
+    triples = np.sort(triples[(triples < size).all(axis=1)], axis=1)
+    links = np.bincount(_pair_cells(triples, size).ravel(), _links(triples, ability).ravel(), size * size)
+    return links.reshape(size, size)
 
 
 def _score_loss(draws: np.ndarray, anchors: list[int] | None) -> np.ndarray:

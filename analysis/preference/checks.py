@@ -1,5 +1,6 @@
 """Checks on the tables that users rank and scale, with messages that name the row."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,8 +67,11 @@ def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     names = [str(value) for value in values]
     seen: dict[str, str] = {}
     for name in names:
-        if (other := seen.setdefault(name.strip().casefold(), name)) != name:
-            raise UserError(f"'{other}' and '{name}' differ only in case or spaces. Spell them alike.")
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if (other := seen.setdefault(key, name)) != name:
+            raise UserError(
+                f"'{other}' and '{name}' differ only in case, spaces or a full stop. Spell them alike."
+            )
     if len(names) > MAX_ITEMS:
         raise UserError(f"The table names {len(names)} items; the limit is {MAX_ITEMS}.")
     return codes, names

@@ -170,6 +170,11 @@ def test_items_without_a_finite_estimate_are_blank():
         categorical_scale(ratings(x=[5, 5, 0, 0], y=[0, 0, 5, 5]), equal_spreads=True)
 
 
+def test_a_misnamed_count_is_not_taken_for_single_ratings():
+    with pytest.raises(UserError, match="no column is named count"):
+        categorical_scale(ratings(x=[5, 9, 4], y=[2, 4, 9]).rename(columns={"count": "n"}))
+
+
 def test_repeating_everyones_ratings_adds_no_precision():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
