@@ -18,7 +18,7 @@ def _by_person(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
 
 
 def level_means(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
-    """`people, mean, low, high` for each level of `by`, such as each ad. The 95% interval needs two people."""
+    """`people, mean, low, high` for each level of `by`, such as each ad, with a 95% interval."""
     wide = _by_person(table, value, by)
     margin = stdtrit(wide.count() - 1, 0.975) * wide.sem()
     means = {

@@ -55,9 +55,8 @@ def simulate(
     from ..experiment.cohort import simulate
 
     paths = simulate(folder, participants, seed=seed, condition=condition)
-    print(
-        f'Added {len(paths)} simulated sessions to {paths[0].parent}. Next:\n  adgaze analyze "{folder}" --simulated'
-    )
+    print(f"Added {len(paths)} simulated sessions to {paths[0].parent}. Next:")
+    print(f'  adgaze analyze "{folder}" --simulated')
 
 
 @app.command()

@@ -39,7 +39,7 @@ def adgaze():
 
 @pytest.fixture(scope="session")
 def display():
-    """A 1280 x 720 X server of our own with a window manager, as DISPLAY for this process and its children."""
+    """Our own 1280 x 720 X server with a window manager, as DISPLAY for this process and its children."""
     if not (shutil.which("Xvfb") and shutil.which("openbox")):
         pytest.skip("window tests need Xvfb and openbox")
     quiet = {"stderr": subprocess.DEVNULL}
@@ -58,8 +58,9 @@ def display():
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium. Playwright allows one driver per thread, so it does not outlive the test file."""
-    from adgaze.stimuli.browser import launch
     from playwright.sync_api import sync_playwright
+
+    from adgaze.stimuli.browser import launch
 
     with sync_playwright() as playwright:
         yield launch(playwright)

@@ -20,7 +20,7 @@ Row = tuple[str, str, str, str]
 
 
 def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> pd.DataFrame:
-    """`trial, measure, rule, reason`: each trial and measure that is left out, under the first rule it breaks."""
+    """`trial, measure, rule, reason`: what is left out, under the first rule that it breaks."""
     done = quality[quality["outcome"] == "complete"]
     looked = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
     felt = done[done["kind"].isin(_PULSE_KINDS) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(

@@ -1,8 +1,5 @@
 """The video study: gaze divergence, audience scores, heart rate variability, answers and regions."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import pandas as pd
 from PIL.Image import Image
 
@@ -21,10 +18,6 @@ def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
     if stimulus not in videos:
         raise UserError(f"'{stimulus}' is not one of the study's videos. {suggest(stimulus, videos)}")
     return still(videos[stimulus], time_s)
-
-
-def pooled_epochs(paths: Sequence[Path]) -> pd.DataFrame:
-    return epochs.epoch_samples(epochs.pooled_epochs(paths))
 
 
 def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:

@@ -101,7 +101,8 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
         "The eye-gaze divergence index (iGDI) is the share of an ad in which viewers look at places "
         "further apart than that ad's own chance level. Lower means that the ad guides the eyes for more "
         "of its length. Read it beside the mean dispersion: everyone staring at one still point also "
-        "scores about 0.5.",
+        "scores about 0.5. The index shifts with the number of viewers, so compare ads that had about as "
+        "many.",
         Figure("igdi", "iGDI for each ad, with 95% intervals from resampling viewers.", figure),
         Table("“Viewings agree” is the share of windows that the two viewings class alike.", table),
     ]

@@ -1,0 +1,48 @@
+"""The demo: each kind of study made, rehearsed in the real window, simulated and analysed."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from ..analysis.pipeline import analyze
+from ..analysis.results import write_results
+from ..configs.study import load_study
+from ..core.errors import UserError
+from .cohort import simulate
+from .new_study import init_study
+
+_COHORTS = {"video": 16, "magazine": 40, "web": 30}
+
+
+def run_demo(out: str | Path) -> list[Path]:
+    """Make a study of each kind under `out`, and return their reports."""
+    out = Path(out)
+    if used := [kind for kind in _COHORTS if (out / kind).exists()]:
+        raise UserError(f"{out / used[0]} already exists. Delete {out}, or choose another folder with --out.")
+    reports = []
+    for kind, participants in _COHORTS.items():
+        print(f"The {kind} study: making the example stimuli", flush=True)
+        folder = init_study(out / kind, kind)
+        print("  a short dry run in the real window", flush=True)
+        _rehearse(folder)
+        print(f"  simulating {participants} people", flush=True)
+        simulate(folder, participants)
+        print("  analysing", flush=True)
+        reports.append(write_results(analyze(load_study(folder, simulated=True))))
+    return reports
+
+
+def _rehearse(folder: Path) -> None:
+    """In a process of its own, as every real session is."""
+    command = [
+        sys.executable,
+        "-m",
+        "adgaze.cli",
+        "run",
+        str(folder),
+        "--participant",
+        "rehearsal",
+        "--short",
+    ]
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
+        raise UserError(f"The dry run of {folder} did not finish.")

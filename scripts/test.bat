@@ -1,0 +1,6 @@
+@echo off
+setlocal
+call "%~dp0setup.bat" || exit /b 1
+cd /d "%~dp0.."
+set "PATH=%CD%\.venv\Scripts;%PATH%"
+ruff check . && ruff format --check . && pyright && pytest -q %*

@@ -1,0 +1,67 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from numbered_clip import clicks, numbered_frame, read_number
+from PIL import Image
+
+from adgaze.core.errors import UserError
+from adgaze.stimuli.examples.video import write_video
+from adgaze.stimuli.video import open_video, read_frames, read_sound, still
+
+
+def encode(path, codec, stamps, rate=25, **settings):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate, width=320, height=240)
+        for name, value in settings.items():
+            setattr(stream.codec_context, name, value)
+        for number, stamp in enumerate(stamps):
+            frame = av.VideoFrame.from_image(numbered_frame(number))
+            frame.pts, frame.time_base = stamp, Fraction(1, rate)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return open_video(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.mp4", "libx264"),
+        ("a.mkv", "libx264"),
+        ("a.webm", "libvpx"),
+        ("a.avi", "mpeg4"),
+        ("a.ts", "libx264"),
+    ],
+)
+def test_frames_and_their_times_in_every_container(tmp_path, name, codec):
+    video = encode(tmp_path / name, codec, range(40))
+    np.testing.assert_allclose(video.frame_times_s, np.arange(40) / 25, atol=1e-3)
+    assert video.duration_s == pytest.approx(1.6)
+    assert [read_number(Image.fromarray(pixels)) for pixels in read_frames(video)] == list(range(40))
+    assert [read_number(still(video, time_s)) for time_s in (0, 0.5, 1.59)] == [0, 12, 39]
+
+
+def test_uneven_frame_times_are_kept(tmp_path):
+    video = encode(tmp_path / "a.mkv", "libx264", [0, 1, 2, 10, 11, 12])
+    assert list(video.frame_at([0.05, 0.3, 0.4])) == [1, 2, 3]
+
+
+def test_wide_pixels_give_a_wider_picture(tmp_path):
+    assert encode(tmp_path / "a.mp4", "libx264", range(3), sample_aspect_ratio=Fraction(4, 3)).size_px == (
+        427,
+        240,
+    )
+
+
+def test_sound_lies_where_it_was_put(tmp_path):
+    write_video(tmp_path / "a.mp4", map(numbered_frame, range(50)), Fraction(25), clicks(2, [1.2]))
+    sound = read_sound(open_video(tmp_path / "a.mp4"), 48000)
+    assert sound.shape == (96000, 2)
+    assert np.argmax(abs(sound[:, 0]) > 0.2) / 48000 == pytest.approx(1.2, abs=0.002)
+
+
+def test_a_file_that_is_no_video_is_named(tmp_path):
+    (tmp_path / "a.mp4").write_text("no video")
+    with pytest.raises(UserError, match="a.mp4 cannot be played"):
+        open_video(tmp_path / "a.mp4")

@@ -1,0 +1,85 @@
+"""Runs in a process of its own, with the real window: `window_driver.py JOB STUDY OUT [CLIP...]`."""
+
+import gc
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+from numbered_clip import read_number
+from PIL import ImageGrab
+
+from adgaze.configs.rig import Rig
+from adgaze.configs.study import load_study
+from adgaze.core.screen import Rect
+from adgaze.core.session_writer import SessionWriter
+from adgaze.experiment.display import Text
+from adgaze.experiment.live.window import Window
+from adgaze.experiment.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.stage import Stage
+from adgaze.stimuli.video import open_video
+
+
+def play(stage, clips):
+    for video in map(open_video, clips):
+        stage.trial = video.id
+        stage.play(video)
+
+
+def read_back(stage, clips):
+    """After every flip, read from the X server which frame it shows, and which the log holds."""
+    window_play = stage.display.play
+
+    def watched(video, rect, duration_s):
+        for flips in window_play(video, rect, duration_s):
+            yield flips
+            box = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height
+            stage.log_row("seen", flip_s=flips[0][0], frame=read_number(ImageGrab.grab(box)))
+
+    stage.display.play = watched
+    play(stage, clips)
+
+
+def questionnaire(stage, _):
+    """Prints each screen's name once it is showing, with the places of its buttons."""
+    present = stage.present
+
+    def announce(items, layers=None):
+        onset_s = present(items, layers)
+        texts = [item for item in items if isinstance(item, Text)]
+        print(
+            "screen",
+            *(f"{t.text}@{t.rect.centre[0]:.0f},{t.rect.centre[1]:.0f}" for t in texts),
+            sep="|",
+            flush=True,
+        )
+        return onset_s
+
+    stage.present = announce
+    tell(stage, "instructions")
+    for name in ("click", "number", "arrows"):
+        ask(stage, Question(name, name, ["low", "middle", "high"]), None)
+    ask_typed(stage, Question("typed", "typed", ()), None)
+    ask_typed(stage, Question("touched", "touched", ()), None, (1, 120))
+
+
+def endure(stage, clips):
+    process = psutil.Process()
+    for round_ in range(3):
+        for count in range(250):
+            stage.present([Text(f"{round_} {count}", Rect(0, 0, 400, 100), 40)])
+        for _ in range(2):
+            play(stage, clips)
+        gc.collect()
+        stage.log_row(
+            "use", files=process.num_fds(), threads=process.num_threads(), memory=process.memory_info().rss
+        )
+
+
+if __name__ == "__main__":
+    job, folder, out, *clips = sys.argv[1:]
+    study, rig = load_study(folder), Rig(screen={"width_px": 1280, "height_px": 720})
+    with closing(Window(rig, study.config.appearance)) as window, SessionWriter(Path(out)) as log:
+        stage = Stage(study, rig, window, None)
+        stage.recording = log
+        globals()[job](stage, [Path(clip) for clip in clips])
