@@ -94,9 +94,7 @@ def main() -> None:
         page = launch(playwright).new_page()
         with closing(live.Window(Rig(screen=SCREEN), study.config.appearance, silent_ok=True)) as window:
             stopwatch = Stopwatch(window)
-            print(
-                "| Console | Gaze, pulse (Hz) | Frames | Median (ms) | 99th percentile (ms) | 99th, CPU only (ms) |"
-            )
+            print("| Console | Gaze, pulse (Hz) | Frames | Median (ms) | 99% (ms) | 99%, CPU only (ms) |")
             print("| --- | --- | --- | --- | --- | --- |")
             for index, (shown, rates_hz) in enumerate(
                 [(None, (60, 100)), (page, (60, 100)), (page, (1200, 1000))]
@@ -106,7 +104,7 @@ def main() -> None:
                     f"{np.median(wall):.2f} | {np.percentile(wall, 99):.2f} | {np.percentile(cpu, 99):.2f}"
                 )
                 print(
-                    f"| {'open' if shown else 'closed'} | {rates_hz[0]}, {rates_hz[1]} | {len(wall)} | {figures} |"
+                    f"| {'open' if shown else 'closed'} | {str(rates_hz)[1:-1]} | {len(wall)} | {figures} |"
                 )
 
 

@@ -1,8 +1,7 @@
 """Commands for running participants."""
 
 import sys
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -76,27 +75,15 @@ def run(
     if not short:
         from .review import quality
 
-        quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
+        try:
+            quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
+        except UserError as error:
+            print(f"The recording is safe, but its quality page was not made: {error}")
     if attrs.get("origin") != "person":
         print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
-    if not short:
-        _review(folder, attrs)
     if attrs["status"] != "complete":
         print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")
         raise typer.Exit(1)
-
-
-def _review(folder: Path, attrs: dict[str, Any]) -> None:
-    from ..analysis.quality.review import review_session
-    from ..configs.study import load_study
-
-    try:
-        study = load_study(folder, simulated=attrs.get("origin") != "person")
-        page, findings = review_session(study, attrs["participant"])
-    except UserError as error:
-        print(f"The recording is safe, but its quality page was not made: {error}")
-    else:
-        print(*findings, f"Details are in {page}", sep="\n")
 
 
 @app.command()

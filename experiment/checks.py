@@ -46,10 +46,14 @@ class _Nowhere(Encoder):
         pass
 
 
+def has_real_device(rig: Rig) -> bool:
+    return bool({"tobii", "lsl"} & {rig.gaze.source, rig.ppg.source})
+
+
 def rig_findings(rig: Rig) -> Iterator[Finding]:
     """A simulated device left in beside a real one would turn a person's hour into a rehearsal."""
     sources = {"gaze": rig.gaze.source, "ppg": rig.ppg.source}
-    if {"tobii", "lsl"} & set(sources.values()):
+    if has_real_device(rig):
         for name in (name for name, source in sources.items() if source in ("simulated", "replay")):
             yield Finding(
                 "problem",

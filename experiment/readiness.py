@@ -29,7 +29,7 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     """
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
-    study = replace(study, simulated=rig.is_simulated)
+    study = replace(study, simulated=rig.is_simulated and not checks.has_real_device(rig))
     yield Finding("ok", "study.toml and rig.toml are valid.")
     yield from checks.rig_findings(rig)
     signals: dict[str, checks.Signal] = {}
