@@ -31,9 +31,9 @@ class Part(NamedTuple):
     rect: Rect
     size: tuple[float, float]
     clip: Rect | None
-    # It stays where it is on the screen; or it scrolls until it is `pinned_px` from the top.
+    # It stays where it is on the screen: always, or while the page is scrolled between two offsets.
     fixed: bool
-    pinned_px: float | None
+    pinned: list[float] | None
     colour: str
     ink: str
     text: str
@@ -147,9 +147,10 @@ def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Pa
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        tab = launch(playwright, program).new_page(
-            viewport={"width": view.screen[0], "height": view.screen[1]}
-        )
+        # Borders snap to screen pixels, so the page is laid out at the scale at which it will be shown.
+        browser = launch(playwright, program, args=[view.scale_flag])
+        width, height = view.screen
+        tab = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=view.scale)
         newsroom = Newsroom(tab)
         newsroom.open()
         for path, order in track(pages, "Laying out the web pages"):
@@ -166,7 +167,9 @@ def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Pa
                 x, y, *_ = view.viewport
                 whole: Any = {"x": x, "y": y, "width": data["size"][0], "height": data["size"][1]}
                 with replacing(picture) as temporary:
-                    temporary.write_bytes(tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole))
+                    temporary.write_bytes(
+                        tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole, scale="css")
+                    )
             data |= {"key": _digest(code, order.spec), "view": view, "picture": picture.name}
             with replacing(path) as temporary:
                 temporary.write_text(json.dumps(data), encoding="utf-8")

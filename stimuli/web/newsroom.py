@@ -39,6 +39,11 @@ class View(NamedTuple):
     viewport: Rect
     phone: bool
 
+    @property
+    def scale_flag(self) -> str:
+        """For the browser. The study sets the scale, so the system's display scaling changes nothing."""
+        return f"--force-device-scale-factor={self.scale}"
+
     def layers(self, stimulus: str, scene: list[dict[str, Any]]) -> list[Layer]:
         """A scene as scene.js reports it, in screen pixels."""
         scale = self.scale

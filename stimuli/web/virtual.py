@@ -124,8 +124,8 @@ class VirtualPage:
             if part.during and not states.get(part.during):
                 continue
             up = 0 if part.fixed else scroll + missing * (part.region == "finish")
-            if part.pinned_px is not None:
-                up = min(up, part.rect.y - part.pinned_px)
+            if part.pinned:
+                up = min(up, part.pinned[0]) + max(up - part.pinned[1], 0)
             layer = {"region": part.region, "rect": on_screen(part.rect, up), "size": part.size, "clip": view}
             if part.clip:
                 layer["clip"] = on_screen(part.clip, 0)

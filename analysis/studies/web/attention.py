@@ -17,7 +17,7 @@ from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...aoi.pictures import heat_map
 from ...comparison import level_means, proportion_interval
 from ...report.figures import BLUE, GREY, new_figure
-from ...report.parts import Figure, Note, Part, Pictures, Section, Summary, Table, interval
+from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval
 
 _MEANS = [
     *("reading_s", "comprehension", "page_density", "screen_density", "in_view_s", "fixation_count"),
@@ -29,7 +29,7 @@ _MEANS = [
         "ad_clicks",
     ),
 ]
-_MAP_PX, _PHONE_MAP_PX, _MAX_ARTICLES = 200, 110, 4
+_MAP_PX, _PHONE_MAP_PX, _MAX_ARTICLES = 164, 110, 4
 # About one degree, in CSS pixels.
 _BLUR_PX = 40
 _METHODS = (
@@ -61,8 +61,8 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         "Reading (s)": table["reading_s"].round(),
         "Understood (%)": (100 * table["comprehension"]).round(),
         "Page density (%)": (100 * table["page_density"]).round(),
-        "Window covered (%)": (100 * table["screen_density"]).round(1),
-        "Dismissed after (s)": table["time_to_dismiss_s"].round(1),
+        "Window covered (%)": (100 * table["screen_density"]).round(),
+        "Dismissed after (s)": table["time_to_dismiss_s"],
     }
     looking = {
         "Experience": ads.index.map(labels),
@@ -70,11 +70,11 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         "Looked at (%)": [
             interval(*row, digits=0) for row in 100 * ads[["looked", "looked_low", "looked_high"]].to_numpy()
         ],
-        "In view (s)": ads["in_view_s"].round(1),
+        "In view (s)": ads["in_view_s"],
         "Looking (s)": [
             interval(*row, digits=1) for row in ads[["dwell_s", "dwell_low_s", "dwell_high_s"]].to_numpy()
         ],
-        "First look after (s)": ads["time_to_first_fixation_from_region_s"].round(1),
+        "First look after (s)": ads["time_to_first_fixation_from_region_s"],
     }
     parts: list[Part] = [
         "A viewable ad had a chance to be seen. Gaze tells whether it was. The ads of one page count together.",
@@ -98,6 +98,10 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     for count, what in (
         (pages["attempts"].gt(1).sum(), "were begun more than once"),
         (pages["timed_out"].sum(), "ran into the time limit"),
+        (
+            pages["unfocused_s"].gt(1).sum(),
+            "had another window in front for over a second, which may have hidden the page",
+        ),
     ):
         if count:
             parts.append(
@@ -148,7 +152,7 @@ def heat_maps(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame, labels
         if floating:
             rows = own[own["page_width_px"] == floating.layout.size[0]]
             maps.append((f"On the screen, {_readers(rows)}", _screen_map(floating, rows)))
-        parts += [Pictures(labels[name], maps)] * bool(maps)
+        parts += [Heading(labels[name]), Pictures("", maps)] * bool(maps)
     if left_out:
         parts.append(
             Note(
@@ -187,7 +191,7 @@ def _small_map(picture: Image.Image, rows: pd.DataFrame, width_px: int) -> Image
 def _page_map(pictures: PagePictures, rows: pd.DataFrame) -> Image.Image:
     layout, (left, _, width, _) = pictures.layout, pictures.screenshot_rect
     left -= layout.view.viewport.x
-    afloat = [part.region for part in layout.parts if part.fixed or part.pinned_px is not None]
+    afloat = [part.region for part in layout.parts if part.fixed or part.pinned]
     rows = rows[~rows["region"].isin([*afloat, "waiting"])]
     rows = rows.assign(x_fraction=(rows["x_fraction"] * layout.size[0] - left) / width)
     whole = pictures.whole()

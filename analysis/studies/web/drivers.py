@@ -7,8 +7,8 @@ from ....configs.web import AD_RATINGS, PAGE_RATINGS
 from ....core.errors import UserError
 from ....stimuli.web.catalogue import AD_FREE
 from ...preference.pls import pls_regression
-from ...report.figures import new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table
+from .ratings import shaded_table
 
 _TITLE = "What lies behind the preference"
 # With ten predictors, fewer experiences than this can hardly tell them apart.
@@ -38,7 +38,8 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
     correlations = {"a": names[a], "b": names[b], "r_experiences": over_experiences.to_numpy()[a, b]}
     correlations["r_pages"] = over_pages.reindex(index=names, columns=names).to_numpy()[a, b]
     tables = {"web_correlations": pd.DataFrame(correlations)}
-    parts: list[Part] = [_matrix(over_pages)]
+    matrix = shaded_table(over_pages.rename(index=str.capitalize, columns=str.capitalize), "RdBu", (-1, 1), 2)
+    parts: list[Part] = [Figure("web_correlations", "Correlations over all pages read with ads.", matrix)]
     if scores.empty:
         return Summary(tables, [Section("How the ratings go together", parts)])
     try:
@@ -70,23 +71,3 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
         "ratings as differences from the same person's ad-free page, and checked by leaving out one experience at a time."
     )
     return Summary(tables, [Section(_TITLE, parts)], methods=[methods])
-
-
-def _matrix(correlations: pd.DataFrame) -> Figure:
-    figure, axes = new_figure(height_in=4.4)
-    names = [name.capitalize() for name in correlations.index]
-    axes.imshow(correlations, cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
-    for (row, column), r in np.ndenumerate(correlations.to_numpy()):
-        if np.isfinite(r):
-            axes.text(
-                column,
-                row,
-                f"{r:.2f}",
-                ha="center",
-                va="center",
-                size=8,
-                color="white" if abs(r) > 0.6 else "black",
-            )
-    axes.set_xticks(range(len(names)), names, rotation=35, ha="right")
-    axes.set_yticks(range(len(names)), names)
-    return Figure("web_correlations", "Correlations of the ratings over all pages read with ads.", figure)

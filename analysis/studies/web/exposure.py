@@ -66,6 +66,7 @@ def page_exposure(person: Person, trial: dict[str, Any]) -> dict[str, Any]:
     rows = np.flatnonzero(np.isin(scenes.scene_of, own) & (scenes.layer_region == "ad"))
     seen = viewability(scenes, rows, playing)
 
+    focus = events[events["event"].isin(["focus_lost", "focus_back"])]
     sheets = scenes.first_row[own]
     reading_s, window_px2 = (
         (scenes.end_s - scenes.start_s)[own].sum(),
@@ -77,6 +78,7 @@ def page_exposure(person: Person, trial: dict[str, Any]) -> dict[str, Any]:
         "page_width_px": scenes.source_size[sheets[0], 0],
         "page_height_px": scenes.source_size[sheets[0], 1],
         "reading_s": reading_s,
+        "unfocused_s": np.diff(np.r_[focus["time_s"], scenes.end_s[own[-1]]]).clip(0)[::2].sum(),
         "timed_out": (events["event"] == "reading_limit").any(),
         "page_density": _density(scenes, rows, shown) if shown["in_content"] else np.nan,
         "screen_density": seen.pop("ad_px2_s") / (window_px2 * reading_s),

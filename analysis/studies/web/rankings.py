@@ -70,7 +70,8 @@ def ranking_summary(
         )
         parts.append(Figure("web_scores", "Preference scores with 95% intervals.", figure))
     caption = "“Reliably beats” counts the experiences that rank lower at p < 0.05, allowing for all pairs by Holm's method."
-    parts += [Table(caption, pd.DataFrame(shown)), fit.notes[0], *map(Note, fit.notes[1:])]
+    doubtful = table[_SCORES].isna().to_numpy().any()
+    parts += [Table(caption, pd.DataFrame(shown)), (Note if doubtful else str)(" ".join(fit.notes))]
     methods = (
         f"The rankings of {rankings['participant'].nunique()} people"
         + (f", {earlier['participant'].nunique()} of them from an earlier phase," if len(earlier) else "")

@@ -1,5 +1,7 @@
 """The ten ratings: their means and distributions, and tests between experiences and against no ads."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ from ...report.parts import Figure, Note, Part, Section, Summary, Table, interva
 _TITLE = "Ratings"
 _POINTS = range(1, 6)
 _SHADES = ("#e3edf5", "#b3cfe5", "#74a9cf", "#2b7bb9", "#08457e")
+_MEANS_CAPTION = "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in web_rating_differences.csv."
 _PLOTTED = ("annoying", "distracting", "satisfied")
 
 
@@ -24,6 +27,19 @@ def stacked(tables: dict[str, pd.DataFrame], name: str) -> pd.DataFrame:
         if filled
         else pd.DataFrame()
     )
+
+
+def shaded_table(table: pd.DataFrame, colours: str, limits: tuple[float, float], digits: int) -> Any:
+    """A figure of a table that is too wide to print, with each number on a shade."""
+    figure, axes = new_figure(height_in=1.1 + 0.3 * len(table))
+    shades = axes.imshow(table, cmap=colours, vmin=limits[0], vmax=limits[1], aspect="auto")
+    for (row, column), value in np.ndenumerate(table.to_numpy()):
+        if np.isfinite(value):
+            ink = "white" if sum(shades.to_rgba(value)[:3]) < 1.5 else "black"
+            axes.text(column, row, f"{value:.{digits}f}", ha="center", va="center", size=8, color=ink)
+    axes.set_xticks(range(table.shape[1]), list(table.columns), rotation=35, ha="right")
+    axes.set_yticks(range(len(table)), list(table.index))
+    return figure
 
 
 def against_ad_free(ratings: pd.DataFrame, paired: bool) -> pd.DataFrame:
@@ -66,9 +82,8 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     parts: list[Part] = [
         "Every rating runs from 1 to 5, and 5 is the most of what it names: very satisfied, or extremely annoying.",
         _distributions(counts, labels),
-        Table(
-            "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in web_rating_differences.csv.",
-            wide.round(1),
+        Figure(
+            "web_rating_means", _MEANS_CAPTION, shaded_table(wide.set_index("Experience"), "Blues", (1, 5), 1)
         ),
     ]
     findings = []

@@ -19,7 +19,7 @@ from .. import Finding
 from . import survey
 from .assignment import assign as assign
 from .checks import check_design, refuse_flashing, study_reels
-from .reading import read_page
+from .reading import read_page, start_browser
 
 
 def stimulus_files(study: Study) -> list[Path]:
@@ -56,11 +56,13 @@ def check(study: Study, rig: Rig) -> Iterator[Finding]:
 
 
 def screening(stage: Stage) -> bool:
-    if all(one.motion == "still" for one in study_experiences(stage.study).values()):
-        return True
-    texts = web_settings(stage.study).texts
-    question = Question("photosensitivity", texts.photosensitivity, texts.photosensitivity_options)
-    return ask(stage, question, lambda _: 1).value == 1
+    if any(one.motion != "still" for one in study_experiences(stage.study).values()):
+        texts = web_settings(stage.study).texts
+        question = Question("photosensitivity", texts.photosensitivity, texts.photosensitivity_options)
+        if ask(stage, question, lambda _: 1).value != 1:
+            return False
+    start_browser(stage)
+    return True
 
 
 def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:

@@ -7,6 +7,7 @@ from concurrent import futures
 from contextlib import ExitStack, suppress
 from typing import Any, TypeVar
 
+import psutil
 from playwright.sync_api import Error, sync_playwright
 
 from ....acquisition.clock import now_s
@@ -28,7 +29,7 @@ _CLOSING_S = 10
 class Kiosk:
     """Playwright runs in a thread of its own, so that a slow or hung browser never holds up the operator.
 
-    Every method but `submit` and `close` must be run through `submit`.
+    Every method but `submit`, `abandon` and `close` must be run through `submit`.
     """
 
     def __init__(self, rig: Rig, view: View, corner_px: tuple[int, int]) -> None:
@@ -37,6 +38,7 @@ class Kiosk:
         self._thread = futures.ThreadPoolExecutor(1, "browser")
         self._running = ExitStack()
         self._newsroom: Newsroom | None = None
+        self._process: psutil.Process | None = None
         self.version = ""
         # Add to the page's clock to get ours.
         self.offset_s = 0.0
@@ -47,18 +49,19 @@ class Kiosk:
         return self._thread.submit(method, *args)
 
     def _start(self) -> Newsroom:
-        self.quit()
+        self._quit()
         playwright = self._running.enter_context(sync_playwright())
         left, top = (round(side / self._view.scale) + 50 for side in self._corner_px)
-        # The study sets the scale, so the system's display scaling changes nothing.
         flags = [
             *_FLAGS,
-            f"--force-device-scale-factor={self._view.scale}",
+            self._view.scale_flag,
             f"--window-position={left},{top}",
         ]
         browser = launch(playwright, self._rig.browser.path, headless=False, args=flags)
         self._running.callback(browser.close)
         self.version = browser.version
+        processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+        self._process = psutil.Process(next(one["id"] for one in processes if one["type"] == "browser"))
         self._tab = browser.new_context(no_viewport=True).new_page()
         self._devtools = self._tab.context.new_cdp_session(self._tab)
         self._window = self._devtools.send("Browser.getWindowForTarget")["windowId"]
@@ -72,6 +75,9 @@ class Kiosk:
         """Build a page behind its curtain. Unless `exact`, a window of another shape will do."""
         self._newsroom = self._newsroom or self._start()
         self._newsroom.open()
+        # Playwright tells every page that it has the focus. Only a change of this setting undoes that.
+        for enabled in (True, False):
+            self._devtools.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled})
         width, height = self._view.screen
         with suppress(Error):
             filled = "Math.abs(innerWidth - screen.width) < 3 && Math.abs(innerHeight - screen.height) < 3"
@@ -100,8 +106,11 @@ class Kiosk:
             raise Error("the page was left or reloaded")
         return reply["result"].get("value", math.nan)
 
-    def show(self) -> None:
+    def raise_window(self) -> None:
         self._tab.bring_to_front()
+
+    def show(self) -> None:
+        self.raise_window()
         self._ask("site.start()")
 
     def drain(self, notice: str, stop: bool = False) -> dict[str, Any]:
@@ -122,12 +131,19 @@ class Kiosk:
     def click(self, x_px: float, y_px: float) -> None:
         self._tab.mouse.click(*self._point(x_px, y_px))
 
-    def quit(self) -> None:
-        """End the browser. The next `load` starts another."""
+    def _quit(self) -> None:
         self._newsroom = None
         with suppress(Error):
             self._running.close()
 
+    def abandon(self) -> None:
+        """End a browser that may be hung, which frees the thread. The next `load` starts another."""
+        if self._process:
+            with suppress(psutil.Error):
+                self._process.kill()
+        self.submit(self._quit)
+
     def close(self) -> None:
-        futures.wait([self.submit(self.quit)], _CLOSING_S)
+        if not futures.wait([self.submit(self._quit)], _CLOSING_S).done:
+            self.abandon()
         self._thread.shutdown(wait=False)

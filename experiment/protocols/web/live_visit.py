@@ -19,6 +19,7 @@ from .visit import Visit
 
 T = TypeVar("T")
 _POLL_S = 0.03
+_YIELD_S = 10
 _STARTING_S, _ANSWERING_S = 90, 10
 
 
@@ -31,7 +32,7 @@ class LiveVisit(Visit):
         self._sound_s: float | None = None
         self._draining: futures.Future[dict[str, Any]] | None = None
         self._pointer: Any = None
-        self._last_s = 0.0
+        self._last_s = self._raised_s = 0.0
         if "kiosk" not in stage.shared:
             monitor = stage.display.psychopy.winHandle.screen  # type: ignore[attr-defined]
             kiosk = Kiosk(stage.rig, self.view, (monitor.x, monitor.y))
@@ -52,7 +53,8 @@ class LiveVisit(Visit):
         except Error:
             self._spoilt("closed")
 
-    def begin(self) -> None:
+    def load(self) -> None:
+        """Build the page out of sight, starting the browser if need be."""
         stage, kiosk = self.stage, self._kiosk
         stage.present([])
         # A second try, in case the browser was closed since the last page.
@@ -63,13 +65,17 @@ class LiveVisit(Visit):
                 )
                 break
             except Error as error:
-                kiosk.submit(kiosk.quit)
+                kiosk.abandon()
                 if last:
                     reason = error.message.splitlines()[0]
                     raise UserError(f"The browser cannot show {self.page.stimulus}: {reason}") from error
+
+    def begin(self) -> None:
+        stage = self.stage
+        self.load()
         stage.display.hide()
         self._sound_s = self.start_s = stage.now()
-        self._do(kiosk.show)
+        self._do(self._kiosk.show)
         while not self.layers:
             self.advance(stage.now())
             if stage.now() - self.start_s > _ANSWERING_S:
@@ -89,6 +95,13 @@ class LiveVisit(Visit):
         if report["spoilt"] and not self.done:
             self._spoilt("zoomed, moved or resized")
         self._sound_s = asked_s
+        # Another window may now cover the page. An operator who soon takes the focus again may keep it.
+        if (
+            any(event == "focus_lost" for _, event, _ in report["events"])
+            and asked_s > self._raised_s + _YIELD_S
+        ):
+            self._raised_s = asked_s
+            self._do(kiosk.raise_window)
         for key in report["keys"]:
             if key in stage.hotkeys:
                 stage.hotkeys[key]()
@@ -125,7 +138,7 @@ class LiveVisit(Visit):
             stage.log_scenes([(max(self._sound_s or 0, self._last_s + 1e-3), [])])
         self._sound_s = None
         stage.log("browser_problem", reason=reason)
-        self._kiosk.submit(self._kiosk.quit)
+        self._kiosk.abandon()
         if pause := stage.hotkeys.get(KEYS["pause"]):
             pause()
         raise TrialStopped("interrupted")
@@ -143,4 +156,6 @@ class LiveVisit(Visit):
             with suppress(Error, futures.TimeoutError):
                 for future in filter(None, (self._draining, kiosk.submit(kiosk.drain, "", True))):
                     self._log(future.result(_ANSWERING_S))
+        # The browser may have come to the front while it started; showing our window anew raises it.
+        self.stage.display.hide()
         self.stage.present([])

@@ -32,7 +32,8 @@ class Reader:
         self._look(*self.window.centre)
         for line in lines[:: _HURRY_LINES if self.visit.stage.short else 1]:
             self._glance()
-            for x in np.arange(line.x + min(40, line.width / 2), line.x + line.width, _WORDS_PX):
+            first = line.x + self.rng.uniform(0.1, 0.9) * min(_WORDS_PX, line.width)
+            for x in np.arange(first, line.x + line.width, _WORDS_PX):
                 self._look(*self._bring(x, line.centre[1]))
         finish = next(part.rect for part in self.visit.layout.parts if part.region == "finish")
         while True:

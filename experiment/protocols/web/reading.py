@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 
 from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
-from ....stimuli.web.content import Page, creative_folders, reels
+from ....stimuli.web.content import Page, article_files, creative_folders, reels
 from ....stimuli.web.layouts import Layout, load_layout
 from ....stimuli.web.newsroom import order_page, view_of
 from ....stimuli.web.virtual import VirtualPage
@@ -35,6 +35,13 @@ def _visit(stage: Stage, page: Page) -> Visit:
         return LiveVisit(stage, page, layout, order_page(study, layout.view, page, experience), limit_s)
     shown = reels(experience, creative_folders(study)[page.creative]) if page.creative else {}
     return VirtualVisit(stage, page, VirtualPage(layout, experience, shown), limit_s)
+
+
+def start_browser(stage: Stage) -> None:
+    """Before the recording, so that neither its opening window nor any fault falls into a trial."""
+    visit = _visit(stage, Page(AD_FREE, next(iter(article_files(stage.study)))))
+    visit.load()
+    visit.end()
 
 
 def read_page(stage: Stage, page: Page) -> None:

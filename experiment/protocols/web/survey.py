@@ -45,8 +45,6 @@ def _screenshot(stage: Stage, page: Page, area: Rect) -> Picture:
 
 
 def rate_page(stage: Stage, page: Page) -> None:
-    if not was_read(stage, page):
-        return
     texts, screen = web_settings(stage.study).texts, stage.screen.rect
     experience, article = (
         study_experiences(stage.study)[page.experience],

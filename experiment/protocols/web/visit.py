@@ -26,6 +26,9 @@ class Visit:
         self.limit_s = limit_s
         self.start_s = stage.now()
 
+    def load(self) -> None:
+        """Get the page ready without showing it."""
+
     def begin(self) -> None:
         raise NotImplementedError
 

@@ -49,7 +49,9 @@ async function showVideo(element, url, experience, log) {
   const video = Object.assign(make("video"), { loop: true, muted: !experience.sound, disablePictureInPicture: true });
   video.src = URL.createObjectURL(await (await fetch(url)).blob());
   await new Promise((resolve, reject) => {
-    video.oncanplaythrough = resolve;
+    // Seeking makes the first frame appear, which a video that waits for a click needs.
+    video.onloadeddata = () => (video.currentTime = 0.001);
+    video.onseeked = resolve;
     video.onerror = () => reject(new Error("the browser cannot play the video; export it as H.264 MP4"));
   });
   const [large, toggle, sound] = [icon("toggle", "play"), icon("toggle", "play"), icon("sound", "muted")];

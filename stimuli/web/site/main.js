@@ -9,10 +9,13 @@ import { content, layout, scene } from "./scene.js";
 import { Timeline } from "./timeline.js";
 
 const FONTS = ["18px Text", "bold 18px Text", "bold 18px Headline"];
+// The time that the window is given to come to the front.
+const FOCUSING_S = 0.5;
 const now = () => performance.now() / 1000;
 const geometry = () => [innerWidth, innerHeight, devicePixelRatio, visualViewport.scale, screenX, screenY].join();
 
 let timeline, start_s, frame_s, last, expected, spoilt, request, pointer = null;
+let focused = true;
 let news = { scenes: [], events: [], keys: [] };
 
 const log = (event, details = {}, time_s = frame_s) => news.events.push([time_s, event, details]);
@@ -44,6 +47,10 @@ function run(stamp) {
   // Once the window has been zoomed, moved or resized, nothing more is shown or logged.
   if (timeline.done || changed()) curtain(stamp / 1000);
   else step(stamp / 1000);
+  if (frame_s - start_s > FOCUSING_S && document.hasFocus() !== focused) {
+    focused = !focused;
+    log(focused ? "focus_back" : "focus_lost");
+  }
 }
 
 listen({

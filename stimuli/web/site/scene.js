@@ -51,6 +51,13 @@ function lines(element) {
   return [...range.getClientRects()].map(onPage);
 }
 
+// The scroll offsets between which a sticky element stays on the screen.
+function pinnedScrolls(element) {
+  const [[, y, , height], [, railY, , railHeight]] = [element, element.parentNode].map((one) => onPage(box(one)));
+  const top = parseFloat(getComputedStyle(element).top);
+  return [y - top, railY + railHeight - height - top];
+}
+
 // The page in its final form with nothing hidden, for layouts.py. Rectangles count from the page's corner.
 export function layout(timeline) {
   const parts = all("[data-region]").map((element) => {
@@ -65,7 +72,7 @@ export function layout(timeline) {
       size: layer(element).size,
       clip: clipper && onPage(box(clipper)),
       fixed,
-      pinned_px: pinned && parseFloat(getComputedStyle(pinned).top) + box(element).y - box(pinned).y,
+      pinned: pinned && pinnedScrolls(pinned),
       colour: style.backgroundColor,
       ink: style.color,
       text: element.childElementCount ? "" : element.textContent,
