@@ -31,8 +31,8 @@ POSE = """({ place, latency_s, refresh_s }) => {
   if (ad) document.querySelector("#scroller").scrollTop = y - view.y - (view.height - height) / 2;
   if (place === "postitial") document.querySelector("#end .button").click();
   site.step(0.5);
-  site.step(refresh_s ? refresh_s + 1 : place === "popup" ? 6 : place.endsWith("stitial") || latency_s ? 1 : 3.5);
-  site.step(refresh_s ? refresh_s + 2 : place === "popup" ? 7 : place.endsWith("stitial") || latency_s ? 1.1 : 4.3);
+  const usual_s = place.endsWith("stitial") || latency_s ? 1 : 5.1;
+  site.step(refresh_s || usual_s);
 }"""
 
 

@@ -1,6 +1,6 @@
 """Reads web pages in the real window and browser with the system's own mouse and keys, capturing the screen.
 
-Run as `web_reader.py OUT SCRIPT|STUDY|EXPERIENCE...`. Each script is a generator that the stage's ticks drive.
+Run as `web_reader.py OUT SCRIPT|STUDY|EXPERIENCE...`. Each script is a generator that ticks drive.
 """
 
 import os
@@ -16,6 +16,7 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session_writer import screen_attrs
 from adgaze.experiment.controls import Controls, TrialStopped
+from adgaze.experiment.display import Shape
 from adgaze.experiment.live.window import Window
 from adgaze.experiment.participant import still_looks
 from adgaze.experiment.protocols import web
@@ -171,8 +172,11 @@ def read(stage, out, name, experience):
     except TrialStopped as stopped:
         outcome = stopped.args[0]
     stage.watchers.pop()
-    stage.wait(stage.now() + 0.3)
-    stage.log("trial_end", outcome=outcome, back=grab().getpixel((960, 540))[:3] == (64, 64, 64))
+    stage.present([Shape(stage.screen.rect, "#00ff00")])
+    give_up_s = stage.now() + 10
+    while not (back := grab().getpixel((960, 540))[:3] == (0, 255, 0)) and stage.now() < give_up_s:
+        stage.wait(stage.now() + 0.1)
+    stage.log("trial_end", outcome=outcome, back=back)
 
 
 def main(out, *jobs):

@@ -15,7 +15,7 @@ _ADVERTISERS = [brand for brand in BRANDS if brand.category in ("coffee", "phone
 
 
 def write_example(folder: Path, source: Path | None = None) -> None:
-    """Fill `stimuli/articles` and `stimuli/creatives`. `source` holds a folder for each of your own advertisers."""
+    """Fill `stimuli/articles` and `stimuli/creatives`. `source` holds a folder for each advertiser."""
     articles, creatives = folder / "stimuli" / "articles", folder / "stimuli" / "creatives"
     articles.mkdir(parents=True)
     for path in Path(__file__).with_name("web_articles").glob("*.toml"):

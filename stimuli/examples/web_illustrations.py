@@ -21,7 +21,7 @@ def _hills(draw: Draw, rng: Rng, top: float, colours: list[str]) -> None:
     x = np.arange(0, _WIDTH + 20, 20)
     for depth, colour in enumerate(colours):
         y = top + 90 * depth + 45 * np.sin(x / rng.uniform(220, 380) + rng.uniform(0, 6))
-        draw.polygon([*zip(x, y, strict=True), _SIZE, (0, _HEIGHT)], fill=colour)
+        draw.polygon([*zip(x.tolist(), y, strict=True), _SIZE, (0, _HEIGHT)], fill=colour)
 
 
 def _clouds(draw: Draw, rng: Rng) -> None:

@@ -1,4 +1,4 @@
-"""Pages as the real browser lays them out, measured once and kept in the study's cache with their pictures."""
+"""Pages as the real browser lays them out, measured once and cached with their pictures."""
 
 import hashlib
 import json
@@ -182,7 +182,10 @@ def _fault(layout: Layout, experience: Experience) -> str:
         x, y, across, down = part.clip or part.rect
         out = min(x, y) < -0.5 or x + across > width + 0.5 or (part.fixed and y + down > height + 0.5)
         if out or across < 20 or layout.content.x < 0:
-            return f"does not fit a window of {width:g} x {height:g} CSS pixels. Lower web.scale, or use smaller ads."
+            return (
+                f"does not fit a window of {width:g} x {height:g} CSS pixels. Lower web.scale, or use "
+                "smaller ads."
+            )
     ads = [part.rect for part in layout.parts if part.region == "ad"]
     if layout.cramped or (experience.fill and not ads):
         return "has an ad that is too large for its column. Use a smaller ad, or a longer article."

@@ -110,15 +110,17 @@ def _procedure(pages: pd.DataFrame, study: Study) -> str:
     task = f"Each read one article, under one of {count} ad experiences or without ads."
     if settings.design == "multi":
         task = (
-            f"Each read four articles, one without ads and three under ad experiences chosen from {count} by the "
-            f"{settings.assignment} design, and finally chose the least and the most preferred of the three."
+            f"Each read four articles, one without ads and three under ad experiences chosen from {count} "
+            f"by the {settings.assignment} design, and finally chose the least and the most preferred of "
+            "the three."
         )
     scales = " or ".join(f"{scale:.0%}" for scale in sorted(pages["scale"].dropna().unique()))
     understood = pages["comprehension"].mean()
     return (
-        f"Participants used a fictional news site in a browser that {window}, at a scale of {scales}, following the "
-        f"Ad Experience Research Group (2016). {task} Articles, advertisers and order were counterbalanced. A "
-        "comprehension question, three ratings of the page and seven of any ads followed each article."
+        f"Participants used a fictional news site in a browser that {window}, at a scale of {scales}, "
+        f"following the Ad Experience Research Group (2016). {task} Articles, advertisers and order were "
+        "counterbalanced. A comprehension question, three ratings of the page and seven of any ads "
+        "followed each article."
         + (
             f" Of the comprehension questions, {understood:.0%} were answered correctly."
             if understood >= 0

@@ -33,9 +33,10 @@ _MAP_PX, _PHONE_MAP_PX, _MAX_ARTICLES = 164, 110, 4
 # About one degree, in CSS pixels.
 _BLUR_PX = 40
 _METHODS = (
-    "Each gaze sample counted for whatever was topmost under it at that instant, so gaze on a pop-up did not count "
-    "for the page beneath. An ad was viewable, as the Media Rating Council defines it, after one unbroken second "
-    "with half of it in the window (30% for ads of 242,500 pixels or more), or for video two seconds of play."
+    "Each gaze sample counted for whatever was topmost under it at that instant, so gaze on a pop-up did "
+    "not count for the page beneath. An ad was viewable, as the Media Rating Council defines it, after "
+    "one unbroken second with half of it in the window (30% for ads of 242,500 pixels or more), or for "
+    "video two seconds of play."
 )
 
 
@@ -77,7 +78,8 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         "First look after (s)": ads["time_to_first_fixation_from_region_s"],
     }
     parts: list[Part] = [
-        "A viewable ad had a chance to be seen. Gaze tells whether it was. The ads of one page count together.",
+        "A viewable ad had a chance to be seen. Gaze tells whether it was. The ads of one page count "
+        "together.",
         *(
             [_plot(ads, labels)]
             if ads["dwell_s"].notna().any()
@@ -88,8 +90,8 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
             pd.DataFrame(looking),
         ),
         Table(
-            "Page density is the ads' share of the article and its side columns. “Window covered” is their share of "
-            "the window, averaged over the visit.",
+            "Page density is the ads' share of the article and its side columns. “Window covered” is "
+            "their share of the window, averaged over the visit.",
             pd.DataFrame(exposure),
         ),
     ]
@@ -110,9 +112,9 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     findings, known = [], rows[rows["viewable"] == 1].dropna(subset="looked")
     if len(known):
         findings.append(
-            f"Where ads were viewable, they were in view for {known['in_view_s'].mean():.0f} s and looked at for "
-            f"{known['dwell_s'].mean():.1f} s on average. On {(known['looked'] == 0).sum()} of these {len(known)} "
-            "pages they were never fixated."
+            f"Where ads were viewable, they were in view for {known['in_view_s'].mean():.0f} s and looked "
+            f"at for {known['dwell_s'].mean():.1f} s on average. On {(known['looked'] == 0).sum()} of "
+            f"these {len(known)} pages they were never fixated."
         )
     tables = {"web_pages": pages, "web_attention": table.reset_index(), "attention": attention}
     return Summary(tables, [Section("Attention to the ads", parts)], findings, [_METHODS])
@@ -156,12 +158,14 @@ def heat_maps(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame, labels
     if left_out:
         parts.append(
             Note(
-                f"{left_out} readings are in no map: the study's cache has no picture of the page as they saw it."
+                f"{left_out} readings are in no map: the study's cache has no picture of the page as they "
+                "saw it."
             )
         )
     guide = (
-        "Fixation time on each whole page, from purple for little to yellow for most, scaled within each picture. Gaze "
-        "on ads that float over the page is drawn on a picture of the screen, and gaze on sticky side rails is left out."
+        "Fixation time on each whole page, from purple for little to yellow for most, scaled within each "
+        "picture. Gaze on ads that float over the page is drawn on a picture of the screen, and gaze on "
+        "sticky side rails is left out."
     )
     return Summary(sections=[Section("Heat maps", [guide, *parts])] * bool(parts))
 
@@ -174,7 +178,7 @@ def _as_read(study: Study, rows: pd.DataFrame) -> tuple[PagePictures | None, pd.
     """The stored page that most of these fixations were made on, and those fixations."""
     page, sizes = Page.of(rows["stimulus"].iloc[0]), rows[["page_width_px", "page_height_px"]].to_numpy()
     matches = [
-        (layout, rows[(abs(sizes - layout.size) <= 3).all(axis=1)]) for layout in stored_layouts(study, page)
+        (layout, rows.loc[(abs(sizes - layout.size) <= 3).all(axis=1)]) for layout in stored_layouts(study, page)
     ]
     layout, matched = max(matches, key=lambda pair: len(pair[1]), default=(None, rows[:0]))
     with suppress(UserError):  # the experience or the advertiser has since left the study

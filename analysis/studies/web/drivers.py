@@ -16,7 +16,7 @@ _FEW = 15
 
 
 def ten_metrics(ratings: pd.DataFrame) -> pd.DataFrame:
-    """By person and experience. Page ratings are less that person's for the ad-free page, in a design that has both."""
+    """By person and experience. Page ratings are less those of that person's ad-free page, if any."""
     wide = ratings.pivot_table("value", ["participant", "experience"], "rating").reindex(
         columns=PAGE_RATINGS + AD_RATINGS
     )
@@ -52,9 +52,10 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
     tables |= {"web_pls": table, "web_pls_validation": fit.validation}
     count = len(fit.predictions)
     caption = (
-        f"Partial least squares over {count} experiences, with {fit.components} component{'s' * (fit.components > 1)}: "
-        f"R² is {fit.r2:.2f} as fitted, and {fit.cv_r2:.2f} when each experience is predicted from the others. "
-        "A coefficient is the change in score for one SD of the rating."
+        f"Partial least squares over {count} experiences, with {fit.components} "
+        f"component{'s' * (fit.components > 1)}: R² is {fit.r2:.2f} as fitted, and {fit.cv_r2:.2f} when "
+        "each experience is predicted from the others. A coefficient is the change in score for one SD "
+        "of the rating."
     )
     shown = table.assign(predictor=table["predictor"].str.capitalize())
     parts.append(
@@ -63,11 +64,13 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
     if count < _FEW:
         parts.append(
             Note(
-                f"{count} experiences are too few to tell ten related ratings apart. Rely on the cross-validated R²."
+                f"{count} experiences are too few to tell ten related ratings apart. Rely on the "
+                "cross-validated R²."
             )
         )
     methods = (
-        "The scores were regressed on the experiences' mean ratings by partial least squares, with the three page "
-        "ratings as differences from the same person's ad-free page, and checked by leaving out one experience at a time."
+        "The scores were regressed on the experiences' mean ratings by partial least squares, with the "
+        "three page ratings as differences from the same person's ad-free page, and checked by leaving "
+        "out one experience at a time."
     )
     return Summary(tables, [Section(_TITLE, parts)], methods=[methods])

@@ -49,7 +49,7 @@ def viewability(scenes: SceneMap, rows: NDArray, playing: NDArray) -> dict[str, 
     }
 
 
-def page_exposure(person: Person, trial: dict[str, Any]) -> dict[str, Any]:
+def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
     """One reading of one page."""
     scenes, session = person.scene_map, person.session
     own = np.flatnonzero((scenes.trial == trial["trial"]) & (scenes.stimulus[scenes.first_row] != ""))

@@ -71,8 +71,8 @@ def groups_summary(
         f"Some groups differ by {' and by '.join(sorted(reliable))}" if reliable else "No two groups differ"
     )
     caption = (
-        f"Points above or below others who had the same experiences, with 95% intervals. {verdict} at p < 0.05, "
-        "with Holm's correction within each question."
+        f"Points above or below others who had the same experiences, with 95% intervals. {verdict} at p < "
+        "0.05, with Holm's correction within each question."
         + " web_group_scores.csv scores the experiences within each group that is large enough."
         * bool(len(tables["web_group_scores"]))
     )

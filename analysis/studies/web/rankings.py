@@ -61,22 +61,26 @@ def ranking_summary(
         "Reliably beats": table["item"].map(beaten).fillna(0).astype(int),
     }
     parts: list[Part] = [
-        "Each person chose the least and the most preferred of three experiences, and these choices are joined "
-        "into one scale. Overlapping intervals are no test: web_score_differences.csv tests each pair."
+        "Each person chose the least and the most preferred of three experiences, and these choices are "
+        "joined into one scale. Overlapping intervals are no test: web_score_differences.csv tests each "
+        "pair."
     ]
     if len(scored):
-        figure = interval_plot(
-            list(scored["label"]), *(scored[name] for name in _SCORES), "Score (5 is most preferred)"
-        )
+        score, low, high = scored[_SCORES].to_numpy().T
+        figure = interval_plot(list(scored["label"]), score, low, high, "Score (5 is most preferred)")
         parts.append(Figure("web_scores", "Preference scores with 95% intervals.", figure))
-    caption = "“Reliably beats” counts the experiences that rank lower at p < 0.05, allowing for all pairs by Holm's method."
+    caption = (
+        "“Reliably beats” counts the experiences that rank lower at p < 0.05, allowing for all pairs by "
+        "Holm's method."
+    )
     doubtful = table[_SCORES].isna().to_numpy().any()
     parts += [Table(caption, pd.DataFrame(shown)), (Note if doubtful else str)(" ".join(fit.notes))]
     methods = (
         f"The rankings of {rankings['participant'].nunique()} people"
         + (f", {earlier['participant'].nunique()} of them from an earlier phase," if len(earlier) else "")
-        + f" were fitted by the {settings.model.title()} model, and the {'log ' * (settings.rescale == 'ability')}"
-        "worths were rescaled from 1 to 5. Intervals treat the person as the unit and include the anchors' uncertainty."
+        + f" were fitted by the {settings.model.title()} model, and the "
+        f"{'log ' * (settings.rescale == 'ability')}worths were rescaled from 1 to 5. Intervals treat the "
+        "person as the unit and include the anchors' uncertainty."
     )
     return Summary(tables, [Section(_TITLE, parts)], [_finding(table, tests)], [methods]), fit
 
@@ -91,9 +95,13 @@ def _finding(table: pd.DataFrame, tests: pd.DataFrame) -> str:
         else f"Among the {len(fitted)} experiences that can be placed so far, "
     )
     if not test["p_holm"] < 0.05:
-        return f"{among}“{best['label']}” ranked first and “{worst['label']}” last, but even these two do not differ reliably."
+        return (
+            f"{among}“{best['label']}” ranked first and “{worst['label']}” last, but even these two do "
+            "not differ reliably."
+        )
     odds = interval(*np.exp(test[["difference", "low", "high"]].to_numpy(float)), digits=1)
     return (
-        f"{among}“{best['label']}” was preferred most and “{worst['label']}” least: the odds between them were "
-        f"{odds} to 1, {p_value(test['p_holm'])}. {(tests['p_holm'] < 0.05).sum()} of {len(tests)} pairs differ reliably."
+        f"{among}“{best['label']}” was preferred most and “{worst['label']}” least: the odds between them "
+        f"were {odds} to 1, {p_value(test['p_holm'])}. {(tests['p_holm'] < 0.05).sum()} of {len(tests)} "
+        "pairs differ reliably."
     )

@@ -15,7 +15,10 @@ from ...report.parts import Figure, Note, Part, Section, Summary, Table, interva
 _TITLE = "Ratings"
 _POINTS = range(1, 6)
 _SHADES = ("#e3edf5", "#b3cfe5", "#74a9cf", "#2b7bb9", "#08457e")
-_MEANS_CAPTION = "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in web_rating_differences.csv."
+_MEANS_CAPTION = (
+    "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in "
+    "web_rating_differences.csv."
+)
 _PLOTTED = ("annoying", "distracting", "satisfied")
 
 
@@ -80,7 +83,8 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
         means.pivot(index="experience", columns="rating", values="mean")[list(each)], labels
     )
     parts: list[Part] = [
-        "Every rating runs from 1 to 5, and 5 is the most of what it names: very satisfied, or extremely annoying.",
+        "Every rating runs from 1 to 5, and 5 is the most of what it names: very satisfied, or extremely "
+        "annoying.",
         _distributions(counts, labels),
         Figure(
             "web_rating_means", _MEANS_CAPTION, shaded_table(wide.set_index("Experience"), "Blues", (1, 5), 1)
@@ -107,8 +111,8 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
         )
         findings.insert(0, f"On a scale of 1 to 5, annoyance was highest for {most}, and lowest for {least}.")
     methods = (
-        "Ratings were compared by t tests with the person as the unit, paired as far as the same people gave both, "
-        "with Holm's correction within each rating."
+        "Ratings were compared by t tests with the person as the unit, paired as far as the same people "
+        "gave both, with Holm's correction within each rating."
     )
     summary = Summary(
         {name: table for name, table in tables.items() if len(table)},
@@ -137,9 +141,10 @@ def _cost(tests: pd.DataFrame, labels: dict[str, str]) -> list[str]:
         return ["No experience left readers reliably less satisfied than the page without ads did."]
     worst = lower.iloc[0]
     return [
-        f"{len(lower)} of {len(tests)} experiences left readers reliably less satisfied than the page without ads. "
-        f"“{labels[worst['experience']]}” cost most: {interval(-worst['difference'], -worst['high'], -worst['low'], 1)} "
-        f"points, {p_value(worst['p_holm'])}."
+        f"{len(lower)} of {len(tests)} experiences left readers reliably less satisfied than the page "
+        f"without ads. “{labels[worst['experience']]}” cost most: "
+        f"{interval(-worst['difference'], -worst['high'], -worst['low'], 1)} points, "
+        f"{p_value(worst['p_holm'])}."
     ]
 
 

@@ -1,4 +1,4 @@
-"""The web study of Ad Experience Research Group (2016): read articles, rate them and their ads, rank the ads."""
+"""The web study of Ad Experience Research Group (2016): read, rate, and rank the ads."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -70,7 +70,7 @@ def _balance(
 ) -> None:
     """Give each page a different level: the ones that have least often met what the page already has.
 
-    Unlike a Latin square, this stays balanced when experiences differ from person to person, or people drop out.
+    Unlike a Latin square, this stays balanced when people get different experiences, or drop out.
     """
     if not pages:
         return

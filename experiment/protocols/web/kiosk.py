@@ -85,8 +85,9 @@ class Kiosk:
         across, down = self._tab.evaluate("[innerWidth, innerHeight]")
         if exact and abs(down * width / across - height) > 3:
             raise UserError(
-                f"The browser's window has {across} x {down} CSS pixels, not {width} x {height}: it does not "
-                "fill the participant's screen. Check screen.number in rig.toml, and that no policy forbids full screen."
+                f"The browser's window has {across} x {down} CSS pixels, not {width} x {height}: it does "
+                "not fill the participant's screen. Check screen.number in rig.toml, and that no policy "
+                "forbids full screen."
             )
         content = self._newsroom.build(order)
         self._fit = float(self._tab.evaluate("document.querySelector('#screen').dataset.fit"))

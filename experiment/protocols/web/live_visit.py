@@ -1,4 +1,4 @@
-"""Hands the screen to the browser for one page, logs what it shows on our clock, and takes the screen back."""
+"""Hands the screen to the browser for one page, logs what it shows on our clock, and takes it back."""
 
 from collections.abc import Callable
 from concurrent import futures

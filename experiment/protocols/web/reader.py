@@ -33,7 +33,7 @@ class Reader:
         for line in lines[:: _HURRY_LINES if self.visit.stage.short else 1]:
             self._glance()
             first = line.x + self.rng.uniform(0.1, 0.9) * min(_WORDS_PX, line.width)
-            for x in np.arange(first, line.x + line.width, _WORDS_PX):
+            for x in np.arange(first, line.x + line.width, _WORDS_PX).tolist():
                 self._look(*self._bring(x, line.centre[1]))
         finish = next(part.rect for part in self.visit.layout.parts if part.region == "finish")
         while True:
@@ -69,7 +69,7 @@ class Reader:
     def _glance(self) -> None:
         if self._showing("ad"):
             if self.rng.random() < (self.pull if self.noticed else _NOVELTY):
-                self._view_ad(self.rng.integers(1, 4))
+                self._view_ad(int(self.rng.integers(1, 4)))
             self.noticed = True
 
     def _bring(self, x: float, y: float) -> tuple[float, float]:
@@ -85,7 +85,7 @@ class Reader:
             if counters := self._showing("countdown"):
                 self._look(*counters[0].centre) if self.rng.random() < 0.4 else self._view_ad(1)
             elif self._showing("close"):
-                self._view_ad(self.rng.integers(1, 5))
+                self._view_ad(int(self.rng.integers(1, 5)))
                 for close in self._showing("close"):
                     self._press(*close.centre)
             elif (depth > 0.8 and more_below) or (depth < 0.15 and sheet.y < window.y - 2):
