@@ -68,3 +68,4 @@ from .shared import write_table as write_table
 from .quality.review import review_session as review_session
 from .studies.magazine.attention import describe_exposures as describe_exposures
 from .studies.magazine.starch import starch_scores as starch_scores
+from .studies import stimulus_image as stimulus_image

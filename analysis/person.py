@@ -14,7 +14,6 @@ from ..core.files import safe_name
 from ..core.screen import Rect, Screen
 from ..core.session import Session
 from ..core.tables import read_table
-from . import studies
 from .aoi.mapping import SceneMap
 from .aoi.metrics import attention
 from .aoi.splitting import place_fixations
@@ -23,6 +22,7 @@ from .gaze.detect import detect_fixations
 from .heart import correct_beats, detect_beats
 from .quality.exclusions import find_exclusions
 from .quality.trials import trial_quality
+from .studies import stimulus_image
 
 Measure = Literal["gaze", "pulse", "answers"]
 
@@ -40,7 +40,7 @@ class Person:
         scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
         unsized = scenes[scenes["source_width_px"].isna()]
         for (stimulus, *area), rows in unsized.groupby([("stimulus"), *place]).groups.items():  # type: ignore[misc]
-            size = self.study.parts(studies.__name__)[0].stimulus_image(self.study, stimulus).size
+            size = stimulus_image(self.study, stimulus).size
             columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
             scenes.loc[rows, columns] = [*Rect(*area).fit(*size) * 2, *size]
 

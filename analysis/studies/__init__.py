@@ -7,3 +7,15 @@
   Only what it puts in `Summary.tables` is written out, beside the common tables.
 - `stimulus_image(study, stimulus, time_s=0) -> Image`: a picture of what a scene's layer showed.
 """
+
+from typing import TYPE_CHECKING
+
+from ...configs.study import Study
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> "Image":
+    """A picture of a page, of a whole web page, or of a video at `time_s`."""
+    return study.parts(__name__)[0].stimulus_image(study, stimulus, time_s)

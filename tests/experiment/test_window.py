@@ -31,7 +31,7 @@ def test_the_logged_frame_is_the_one_on_the_screen(command, tmp_path):
     subprocess.run(command("read_back", *(tmp_path / f"{name}.mp4" for name in rates)), check=True)
     session = read_session(tmp_path / "log.h5")
     for name, fps in rates.items():
-        scenes, seen = (session[table].query("trial == @name") for table in ("scenes", "seen"))
+        scenes, seen = (session[table].query(f"trial == {name!r}") for table in ("scenes", "seen"))
         logged = scenes["frame"].to_numpy()[
             np.searchsorted(scenes["time_s"], seen["flip_s"], side="right") - 1
         ]
