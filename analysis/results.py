@@ -2,7 +2,6 @@
 
 import json
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
@@ -27,13 +26,13 @@ def data_dictionary(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     under [any] serve every table that has no description of its own for that name.
     """
     known: dict[str, dict[str, str]] = {}
-    for file in sorted((files(__package__) / "dictionary").iterdir(), key=str):
+    for file in sorted(Path(__file__).with_name("dictionary").iterdir(), key=str):
         for table, columns in tomli.loads(file.read_text("utf-8")).items():
             known.setdefault(table, {}).update(columns)
     rows = [
         (name, column, known.get(name, {}).get(column) or known["any"].get(column, ""))
         for name, table in tables.items()
-        for column in table
+        for column in table.columns
     ]
     return pd.DataFrame(rows, columns=pd.Index(["table", "column", "description"]))
 

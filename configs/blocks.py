@@ -36,8 +36,8 @@ class _Block(Model):
 class PairsBlock(_Block):
     kind: Literal["pairs"]
     names: Labels = []
-    pairs_per_person: int | None = Field(None, ge=1)
-    repeats: int = Field(1, ge=1, le=50)
+    pairs_per_person: int | None = Field(default=None, ge=1)
+    repeats: int = Field(default=1, ge=1, le=50)
     instructions: str = (
         "You will see two things side by side. Choose one of them each time, "
         "by clicking it or with the left and right arrow keys."
@@ -58,12 +58,14 @@ class RatingsBlock(_Block):
     factors: dict[Label, Annotated[Labels, Field(min_length=2)]] = {}
     # How a combination is worded, with each {factor} in braces. By default its levels, one to a line.
     wording: str = ""
-    repeats: int = Field(1, ge=1, le=50)
+    repeats: int = Field(default=1, ge=1, le=50)
     instructions: str = "You will see several things, one at a time. Please rate each."
     question: str = "How much do you like this?"
     # From least to most.
     options: tuple[str, ...] = Field(
-        ("Not at all", "A little", "Moderately", "Quite a lot", "Very much"), min_length=2, max_length=11
+        default=("Not at all", "A little", "Moderately", "Quite a lot", "Very much"),
+        min_length=2,
+        max_length=11,
     )
 
     @model_validator(mode="after")
@@ -102,9 +104,9 @@ class DetectionBlock(_Block):
     durations_ms: Levels = [200]
     sizes_deg: Levels = [6]
     # How far from the fixation dot a picture's centre is, in a random direction.
-    offset_deg: float = Field(4, ge=0)
-    trials_per_level: int = Field(6, ge=1, le=200)
-    catch_share: float = Field(0.2, ge=0, le=0.5)
+    offset_deg: float = Field(default=4, ge=0)
+    trials_per_level: int = Field(default=6, ge=1, le=200)
+    catch_share: float = Field(default=0.2, ge=0, le=0.5)
     instructions: str = (
         "Look at the dot. A jumble will appear, and sometimes an advertisement will flash up in it. "
         "Say whether you saw a whole one, not just pieces. Often there is none."

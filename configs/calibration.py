@@ -23,13 +23,13 @@ class CalibrationSettings(Model):
     points: Literal[5, 9, 13] = 9
     validation_points: Literal[4, 5, 9] = 9
     # The gate: means over the targets, of both eyes combined.
-    max_error_deg: float = Field(1.0, gt=0, le=20)
-    max_loss: float = Field(0.25, ge=0, le=1)
+    max_error_deg: float = Field(default=1.0, gt=0, le=20)
+    max_loss: float = Field(default=0.25, ge=0, le=1)
     drift_checks: bool = True
     # Wider than the gate, since a drift check rests on a single target.
-    max_drift_deg: float = Field(1.5, gt=0, le=20)
+    max_drift_deg: float = Field(default=1.5, gt=0, le=20)
     closing_validation: bool = True
     # For each target: the time allowed for the eyes to get there, and then the time measured.
-    settle_s: float = Field(0.8, ge=0.3, le=1.5)
-    sample_s: float = Field(1.0, ge=0.3, le=1.5)
+    settle_s: float = Field(default=0.8, ge=0.3, le=1.5)
+    sample_s: float = Field(default=1.0, ge=0.3, le=1.5)
     texts: CalibrationTexts = CalibrationTexts()

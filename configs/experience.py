@@ -39,13 +39,13 @@ class Experience(Model):
     device: Literal["desktop", "mobile"] = "desktop"
     place: Place = "inline"
     size_px: tuple[Pixels, Pixels] = (300, 250)
-    count: int = Field(1, ge=1, le=10)
+    count: int = Field(default=1, ge=1, le=10)
     # As many ads as the column has room for.
     fill: bool = False
     # In a side column, what stays on the screen while the page scrolls.
     sticky: Literal["no", "ad", "rail"] = "no"
     full_width: bool = False
-    density: float = Field(0, ge=0, le=0.6)
+    density: float = Field(default=0, ge=0, le=0.6)
     chunked: bool = False
     motion: Literal["still", "animated", "flashing", "video"] = "still"
     refresh_s: Seconds = 0
@@ -56,7 +56,7 @@ class Experience(Model):
     # How long a reflowing ad takes to push the text down.
     slide_s: Seconds = 0
     latency_s: Seconds = 0
-    jank_fps: float = Field(0, ge=0, le=60)
+    jank_fps: float = Field(default=0, ge=0, le=60)
     lock_s: Seconds = 0
     must_close: bool = False
     autoplay: bool = True

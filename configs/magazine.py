@@ -62,14 +62,14 @@ class MagazineTexts(Model):
     confidence: str = "Was this advertisement in the issue?"
     # From sure that it is new to sure that it is old.
     confidence_options: tuple[str, ...] = Field(
-        ("Certainly not", "Probably not", "Maybe not", "Maybe", "Probably", "Certainly"),
+        default=("Certainly not", "Probably not", "Maybe not", "Maybe", "Probably", "Certainly"),
         min_length=3,
         max_length=9,
     )
     choosing: str = "On each of the next screens, one advertisement was in the issue. Guess if you must."
     forced_choice: str = "Which one was in the issue?"
     coding: str = "You will now judge each advertisement on several scales."
-    rating_items: dict[str, RatingItem] = Field(_RATING_ITEMS, min_length=1)
+    rating_items: dict[str, RatingItem] = Field(default=_RATING_ITEMS, min_length=1)
 
     @field_validator("familiarity")
     @classmethod
@@ -86,24 +86,24 @@ class MagazineStudy(Model):
     # Ads that are not in the magazine, one to a page.
     distractors: StudyPaths = []
     # The height of a printed page. A PDF states its own; without it, images have no areas in inches.
-    page_height_mm: float | None = Field(None, ge=50, le=2000)
+    page_height_mm: float | None = Field(default=None, ge=50, le=2000)
     layout: Literal["spreads", "single"] = "spreads"
     # The first page stands alone, so that page 2 faces page 3.
     cover: bool = True
-    zoom: float = Field(2, ge=1, le=4)
+    zoom: float = Field(default=2, ge=1, le=4)
     going_back: bool = False
 
     demographics: bool = True
     filler_brands: list[str] = []
     tests: list[Test] = ["through_the_book"]
-    ads_per_test: int | None = Field(None, ge=1)
-    alternatives: int = Field(2, ge=2, le=6)
+    ads_per_test: int | None = Field(default=None, ge=1)
+    alternatives: int = Field(default=2, ge=2, le=6)
     # Whose recognition answers are left out of the results.
     exclude_if: list[Literal["forgot_issue", "expected_test", "seen_before"]] = ["forgot_issue"]
     # A table of coders' ratings: `ad`, `coder`, and either `item` and `rating` or a column per item.
     ratings: StudyPath | None = None
     # A simulated cohort takes these in turn.
-    simulated_conditions: list[Condition] = Field(["lab"], min_length=1)
+    simulated_conditions: list[Condition] = Field(default=["lab"], min_length=1)
     texts: MagazineTexts = MagazineTexts()
     # Fit the model of attention and recognition for the report. It takes most of the analysis's time.
     bias_adjustment: bool = True

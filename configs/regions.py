@@ -31,7 +31,7 @@ class Region(Model):
 
     name: str = Field(min_length=1)
     shape: Literal["rectangle", "ellipse", "polygon"] = "rectangle"
-    points: Points = Field([], max_length=500)
+    points: Points = Field(default=[], max_length=500)
     keyframes: list[Keyframe] = []
 
     @model_validator(mode="after")
@@ -66,11 +66,11 @@ class Regions(Model):
 
 class RegionSettings(Model):
     # Gaze this close to a drawn region, and inside none, counts for the nearest.
-    margin_deg: float = Field(0.0, ge=0, le=5)
+    margin_deg: float = Field(default=0.0, ge=0, le=5)
     # Where drawn regions overlap: the smallest one, or the one drawn last, gets the gaze.
     overlap: Literal["smallest", "last"] = "smallest"
     # A region is "not tracked" if gaze is known for less than this share of the time that it showed.
-    min_tracked_share: float = Field(0.5, gt=0, le=1)
+    min_tracked_share: float = Field(default=0.5, gt=0, le=1)
 
 
 def load_regions(folder: Path) -> Regions:

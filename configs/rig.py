@@ -23,14 +23,14 @@ _MOST_STRETCH = 1.5
 
 class ScreenSettings(Model):
     # The lower limits catch centimetres and inches.
-    width_px: int = Field(1920, ge=100, le=16384)
-    height_px: int = Field(1080, ge=100, le=16384)
-    width_mm: float = Field(527, ge=80, le=20_000)
-    height_mm: float = Field(296, ge=60, le=20_000)
-    distance_mm: float = Field(650, ge=150, le=20_000)
-    number: int = Field(0, ge=0)
+    width_px: int = Field(default=1920, ge=100, le=16384)
+    height_px: int = Field(default=1080, ge=100, le=16384)
+    width_mm: float = Field(default=527, ge=80, le=20_000)
+    height_mm: float = Field(default=296, ge=60, le=20_000)
+    distance_mm: float = Field(default=650, ge=150, le=20_000)
+    number: int = Field(default=0, ge=0)
     fullscreen: bool = True
-    refresh_hz: float | None = Field(None, ge=20, le=1000)
+    refresh_hz: float | None = Field(default=None, ge=20, le=1000)
 
     @property
     def geometry(self) -> Screen:
@@ -45,31 +45,31 @@ class SimulatedGaze(Model):
     """A good remote tracker, unless a fault is planted."""
 
     source: Literal["simulated"] = "simulated"
-    rate_hz: float = Field(60, ge=10, le=2000)
+    rate_hz: float = Field(default=60, ge=10, le=2000)
     # RMS of the distance from sample to sample, in each eye.
-    noise_deg: float = Field(0.1, ge=0, le=10)
+    noise_deg: float = Field(default=0.1, ge=0, le=10)
     # An error of exactly this size in both eyes, which no calibration removes.
-    offset_deg: float | None = Field(None, ge=0, le=20)
+    offset_deg: float | None = Field(default=None, ge=0, le=20)
     # Grows from the start or from the last calibration.
-    drift_deg_per_min: float = Field(0, ge=0, le=60)
-    blinks_per_min: float = Field(10, ge=0, le=60)
+    drift_deg_per_min: float = Field(default=0, ge=0, le=60)
+    blinks_per_min: float = Field(default=10, ge=0, le=60)
     # The share of time for which both eyes are lost, beyond blinks, and for which only one is.
     loss: Share = 0.005
     one_eye_loss: Share = 0.01
     # Faults reported of real trackers: pupil size on only some samples, and delivery that stalls.
-    pupil_rate_hz: float | None = Field(None, gt=0)
-    pauses_per_min: float = Field(0, ge=0, le=120)
+    pupil_rate_hz: float | None = Field(default=None, gt=0)
+    pauses_per_min: float = Field(default=0, ge=0, le=120)
 
 
 class SimulatedPulse(Model):
     """A finger sensor. The resting heart rate and RMSSD follow from the seed unless they are given."""
 
     source: Literal["simulated"] = "simulated"
-    rate_hz: float = Field(100, ge=10, le=2000)
-    heart_rate_bpm: float | None = Field(None, ge=35, le=180)
-    rmssd_ms: float | None = Field(None, ge=0, le=200)
+    rate_hz: float = Field(default=100, ge=10, le=2000)
+    heart_rate_bpm: float | None = Field(default=None, ge=35, le=180)
+    rmssd_ms: float | None = Field(default=None, ge=0, le=200)
     # Standard deviation, as a share of the height of a pulse.
-    noise: float = Field(0.005, ge=0, le=10)
+    noise: float = Field(default=0.005, ge=0, le=10)
     # The share of time for which the sensor is loose and shows movement, not pulse.
     loose: Share = 0
 
@@ -77,12 +77,12 @@ class SimulatedPulse(Model):
 class TobiiGaze(Model):
     source: Literal["tobii"] = "tobii"
     serial: str | None = None
-    rate_hz: float | None = Field(None, gt=0)
+    rate_hz: float | None = Field(default=None, gt=0)
 
 
 class MouseGaze(Model):
     source: Literal["mouse"] = "mouse"
-    rate_hz: float = Field(60, ge=10, le=1000)
+    rate_hz: float = Field(default=60, ge=10, le=1000)
 
 
 class Replay(Model):
@@ -104,7 +104,7 @@ class LslStream(Model):
     name: str | None = None
     type: str | None = None
     source_id: str | None = None
-    wait_s: float = Field(10, gt=0, le=600)
+    wait_s: float = Field(default=10, gt=0, le=600)
 
 
 class GazeChannels(Model):
@@ -156,7 +156,7 @@ class FurtherStream(LslStream):
 class LslSettings(Model):
     hosts: tuple[str, ...] = ()
     network: bool = False
-    session_id: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]{1,64}$")
+    session_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_.-]{1,64}$")
     publish_markers: bool = False
 
     @field_validator("hosts")
@@ -203,15 +203,11 @@ PulseSettings = SimulatedPulse | LslPulse | Replay | NoSource
 class Rig(Model):
     """With no arguments, a rig whose devices are all simulated."""
 
-    screen: ScreenSettings = Field(default_factory=lambda: ScreenSettings.model_validate({}))
-    gaze: GazeSettings = Field(
-        default_factory=lambda: SimulatedGaze.model_validate({}), discriminator="source"
-    )
-    ppg: PulseSettings = Field(
-        default_factory=lambda: SimulatedPulse.model_validate({}), discriminator="source"
-    )
+    screen: ScreenSettings = Field(default_factory=ScreenSettings)
+    gaze: GazeSettings = Field(default_factory=SimulatedGaze, discriminator="source")
+    ppg: PulseSettings = Field(default_factory=SimulatedPulse, discriminator="source")
     streams: tuple[FurtherStream, ...] = ()
-    lsl: LslSettings = Field(default_factory=lambda: LslSettings.model_validate({}))
+    lsl: LslSettings = Field(default_factory=LslSettings)
     latency: Latency = Field(default_factory=Latency)
     sound: Sound = Field(default_factory=Sound)
     browser: Browser = Field(default_factory=Browser)

@@ -26,7 +26,7 @@ KINDS = ("video", "magazine", "web")
 
 class StudyConfig(Model):
     title: str = "Untitled study"
-    seed: int = Field(1, ge=0)
+    seed: int = Field(default=1, ge=0)
     video: VideoStudy | None = None
     magazine: MagazineStudy | None = None
     web: WebStudy | None = None

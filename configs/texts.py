@@ -33,12 +33,12 @@ class Texts(Model):
     age: str = "How old are you?"
     gender: str = "What is your gender?"
     gender_options: tuple[str, ...] = Field(
-        ("Woman", "Man", "Another gender", "I prefer not to say"), min_length=2, max_length=9
+        default=("Woman", "Man", "Another gender", "I prefer not to say"), min_length=2, max_length=9
     )
 
 
 class Appearance(Model):
-    background: str = Field("#404040", pattern=r"^#[0-9a-fA-F]{6}$")
-    text: str = Field("#ffffff", pattern=r"^#[0-9a-fA-F]{6}$")
+    background: str = Field(default="#404040", pattern=r"^#[0-9a-fA-F]{6}$")
+    text: str = Field(default="#ffffff", pattern=r"^#[0-9a-fA-F]{6}$")
     font: str = "Arial"
     writing: Literal["LTR", "RTL", "Arabic"] = "LTR"

@@ -18,7 +18,9 @@ class VideoTexts(Model):
     second_viewing: str = "You will now see the advertisements once more."
     liking: str = "How much did you like this advertisement?"
     liking_options: tuple[str, ...] = Field(
-        ("Not at all", "A little", "Moderately", "Quite a lot", "Very much"), min_length=2, max_length=9
+        default=("Not at all", "A little", "Moderately", "Quite a lot", "Very much"),
+        min_length=2,
+        max_length=9,
     )
     sharing: str = "Would you share this video with your friends online?"
     sharing_options: tuple[str, str] = ("No", "Yes")
@@ -28,12 +30,12 @@ class VideoStudy(Model):
     # A folder of videos, or a list of files. A video's id is its file name without the ending.
     ads: StudyPaths
     fillers: StudyPaths = []
-    ads_per_person: int | None = Field(None, ge=1)
-    fillers_per_person: int | None = Field(None, ge=0)
-    viewings: int = Field(2, ge=1, le=2)
+    ads_per_person: int | None = Field(default=None, ge=1)
+    fillers_per_person: int | None = Field(default=None, ge=0)
+    viewings: int = Field(default=2, ge=1, le=2)
     questions_after: list[int] = [1]
-    baseline_s: float = Field(300, ge=0, le=3600)
-    pause_s: float = Field(1, ge=1, le=60)
+    baseline_s: float = Field(default=300, ge=0, le=3600)
+    pause_s: float = Field(default=1, ge=1, le=60)
     # A table with the columns `video` and `score`.
     audience_scores: StudyPath | None = None
     texts: VideoTexts = VideoTexts()

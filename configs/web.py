@@ -117,7 +117,7 @@ class WebStudy(Model):
     creatives: StudyPath
     design: Literal["multi", "single"] = "multi"
     assignment: Literal["balanced", "stages", "phase2", "adaptive"] = "balanced"
-    planned_participants: int | None = Field(None, ge=1)
+    planned_participants: int | None = Field(default=None, ge=1)
     # For phase 2: the experiences that are ranked already, and their rankings.csv if it is another study's.
     old: Names = []
     earlier_rankings: StudyPath | None = None
@@ -126,11 +126,11 @@ class WebStudy(Model):
     model: Literal["bradley-terry", "plackett-luce"] = "bradley-terry"
     rescale: Literal["ability", "worth"] = "ability"
     demographics: list[Literal["age", "gender", "attitude", "employment", "income"]] = Field(
-        list(DEMOGRAPHICS)  # type: ignore[assignment]
+        default=list(DEMOGRAPHICS)  # type: ignore[assignment]
     )
-    reading_limit_s: float = Field(900, ge=5, le=3600)
+    reading_limit_s: float = Field(default=900, ge=5, le=3600)
     # Screen pixels to one CSS pixel. By default it follows from the size of the screen.
-    scale: float | None = Field(None, ge=0.5, le=4)
+    scale: float | None = Field(default=None, ge=0.5, le=4)
     phone_px: tuple[Annotated[int, Field(ge=320, le=1000)], Annotated[int, Field(ge=480, le=1400)]] = (
         390,
         844,

@@ -98,7 +98,9 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
         with h5py.File(path, "r") as file:
             attrs = {name: v.item() if isinstance(v, np.generic) else v for name, v in file.attrs.items()}
             _check_version(path, attrs.get("format_version"))
-            groups = {name: file[name] for name in file if tables is None or name in (*tables, "documents")}
+            groups = {
+                str(name): file[name] for name in file if tables is None or name in (*tables, "documents")
+            }
             documents: Any = groups.pop("documents", {})
             texts = {name: dataset.asstr()[()] for name, dataset in documents.items()}
             return Session(path, attrs, {name: _read_table(group) for name, group in groups.items()}, texts)

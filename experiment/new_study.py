@@ -5,7 +5,6 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +31,7 @@ def init_study(folder: str | Path, template: str, source: str | Path | None = No
         )
     if source is not None and not Path(source).exists():
         raise UserError(f"{source} does not exist.")
-    templates = files(__package__.replace("experiment", "configs")) / "templates"  # type: ignore[union-attr]
+    templates = Path(__file__).parents[1] / "configs" / "templates"
     settings = "\n".join((templates / f"{name}.toml").read_text("utf-8") for name in (template, "common"))
     config = parse_toml(settings, StudyConfig, folder / "study.toml", need_files=False)
     (folder / "sessions").mkdir(parents=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 import numpy as np
+from av.error import FFmpegError
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
@@ -52,7 +53,7 @@ def _opened(path: Path) -> Iterator[Any]:
             if not container.streams.video:
                 raise UserError(f"{path} has no picture.")
             yield container
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         raise UserError(
             f"{path} cannot be played ({error.strerror}). Export it again as an MP4 file."
         ) from error

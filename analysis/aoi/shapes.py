@@ -59,7 +59,9 @@ class Parts:
         for part in np.flatnonzero(self._own_area > 0):
             earlier = self._still[first[part] : part][self.names[first[part] : part] == self.names[part]]
             if len(earlier) and shapely.intersects(earlier, self._still[part]).any():
-                self._own_area[part] = self._still[part].difference(shapely.union_all(earlier)).area
+                self._own_area[part] = shapely.area(
+                    shapely.difference(self._still[part], shapely.union_all(earlier))
+                )
 
     def pairs(self, stimulus: NDArray) -> tuple[NDArray, NDArray]:
         """For each position in `stimulus` and each part on that stimulus: the position, and the part."""

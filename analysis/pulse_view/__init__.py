@@ -23,7 +23,7 @@ _COLUMNS = ["action", "time_s", "end_s"]
 
 
 def _rows(table: pd.DataFrame) -> list[list]:
-    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return table.astype(object).to_numpy(na_value=None).tolist()
 
 
 def _state(person: Person, corrections: pd.DataFrame) -> dict:

@@ -45,12 +45,12 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
 def _whole_person(session: Session, rules: ExclusionRules) -> list[Row]:
     listed = {name.casefold(): reason for name, reason in rules.participants.items()}
     if session.participant.casefold() in listed:
-        cause = "participants", listed[session.participant.casefold()]
+        rule, reason = "participants", listed[session.participant.casefold()]
     elif rules.require_complete and session.attrs.get("status") != "complete":
-        cause = "require_complete", "the session was not finished"
+        rule, reason = "require_complete", "the session was not finished"
     else:
         return []
-    return [(trial, measure, *cause) for trial in session.trials["trial"] for measure in MEASURES]
+    return [(trial, measure, rule, reason) for trial in session.trials["trial"] for measure in MEASURES]
 
 
 def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> list[Row]:

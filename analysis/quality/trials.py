@@ -83,7 +83,7 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray, wanted: NDArray) -
     valid = running[stop] - running[first]
     due = np.floor((end_s - start_s) / sample_step_s(gaze[0]))
     precision = [
-        windowed_precision(*gaze[:, a:b], person.screen)[0] if shows else np.nan
+        windowed_precision(gaze[0, a:b], gaze[1, a:b], gaze[2, a:b], person.screen)[0] if shows else np.nan
         for a, b, shows in zip(first, stop, wanted, strict=True)
     ]
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -138,7 +138,7 @@ def session_quality(person: "Person") -> pd.DataFrame:
         "eyes": " and ".join(
             eye for eye in ("left", "right") if gaze.filter([f"{eye}_x_px"]).notna().any(axis=None)
         ),
-        "gaze_signals": ", ".join(name for name in gaze if gaze[name].notna().any()),
+        "gaze_signals": ", ".join(name for name in gaze.columns if gaze[name].notna().any()),
         "notes": " | ".join(session.events("note").get("text", [])),
         "stimuli_version": hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()[:8]
         if hashes

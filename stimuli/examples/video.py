@@ -82,7 +82,9 @@ def _landscape(sky: str, horizon: str, land: str, seed: int) -> Image.Image:
     x = np.arange(0, image.width + 20, 20)
     for depth in range(3):
         y = (0.62 + 0.11 * depth) * image.height + 50 * np.sin(x / rng.uniform(170, 330) + rng.uniform(0, 6))
-        draw.polygon([*zip(x, y, strict=True), image.size, (0, image.height)], fill=land + "55")
+        draw.polygon(
+            [*zip(x.tolist(), y.tolist(), strict=True), image.size, (0, image.height)], fill=land + "55"
+        )
     return image.reduce(2)
 
 
