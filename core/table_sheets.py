@@ -13,9 +13,11 @@ from typing import Any
 import openpyxl
 
 from .errors import UserError
+from .progress import track
 from .table_cells import HEAD_ROWS, MAX_COLUMNS, Cells, find_header, gather
 
 MAX_UNPACKED_BYTES = 200_000_000
+_SLOW_BYTES = 500_000
 _EXCEL_ROWS = 1_048_576
 
 
@@ -39,7 +41,7 @@ class SheetTable:
     separator = ","
 
     def __init__(self, path: Path, data: bytes, keys: Collection[str]) -> None:
-        self.path = path
+        self.path, self._size = path, len(data)
         with self._reading():
             if (
                 sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -72,6 +74,8 @@ class SheetTable:
             rows = self._sheet.iter_rows(
                 min_row=self._header_row + 1, max_col=min(len(self.header), MAX_COLUMNS)
             )
+            if self._size > _SLOW_BYTES:
+                rows = track(rows, f"Reading {self.path.name}")
             texts = (
                 [_text(cell, kinds.get(at) == "number") for at, cell in enumerate(row)]
                 for row in itertools.islice(rows, _EXCEL_ROWS)

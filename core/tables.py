@@ -195,7 +195,9 @@ def _written(column: pd.Series) -> Any:
 def _cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
-    if isinstance(value, int | float | np.number) or pd.isna(value) is True:
-        return "" if pd.isna(value) else str(value)
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, int | float | np.number):
+        return str(value)
     text = "'" * bool(_FORMULA.match(str(value))) + str(value)
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

@@ -21,6 +21,8 @@ class Layout(NamedTuple):
     resolution: Sequence[str] = ()
     sensor: str | None = None
     recording: str | None = None
+    # A counter that runs on where the time column starts again, with its rate ending its name.
+    ticks: str | None = None
 
 
 class _Header:
@@ -46,7 +48,7 @@ def _mapping(**parts: Any) -> ColumnMapping:
             parts[f"{eye}x"] = parts[f"{eye}y"] = None
     if parts["left_x"] and parts["right_x"]:
         parts["x"] = parts["y"] = None  # The eyes are combined here as in a live recording.
-    return ColumnMapping(**{"units": "px", "origin": "top-left"} | parts)
+    return ColumnMapping.model_validate({"units": "px", "origin": "top-left"} | parts)
 
 
 def _tobii_studio_3(header: _Header) -> Layout | None:
@@ -130,7 +132,7 @@ def _gazepoint(header: _Header) -> Layout | None:
         y=header.find("bpogy"),
         valid=header.find("bpogv"),
     )
-    return Layout("Gazepoint", mapping)
+    return Layout("Gazepoint", mapping, ticks=header.find(r"timetickf[1-9]\d*"))
 
 
 def _etd_qualitizer(header: _Header) -> Layout | None:

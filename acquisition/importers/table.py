@@ -34,7 +34,9 @@ def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
     notes = [*layout.resolution, *filter(None, (layout.sensor, layout.recording))]
     numbers = [parts[part] for part in parts if part not in (*points, *flags)]
     text = [parts[part] for part in (*points, *flags)] + notes
-    table = read_table(path, numbers, text, others=False, row_numbers=True, cut_short=True)
+    table = read_table(
+        path, [*numbers, *filter(None, [layout.ticks])], text, others=False, row_numbers=True, cut_short=True
+    )
 
     if layout.recording and len(names := [*filter(None, table[layout.recording].unique())]) > 1:
         raise UserError(
@@ -55,6 +57,9 @@ def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
         else:
             samples[part] = table[column].to_numpy()
     samples["time_s"] = _seconds(path, samples.pop("time"), layout)
+    if layout.ticks and (np.diff(samples["time_s"]) < 0).any():
+        ticks = table[layout.ticks].to_numpy()
+        samples["time_s"] = samples["time_s"][0] + (ticks - ticks[0]) / int(re.sub(r"\D", "", layout.ticks))
     export = Export(path, layout.program, mapping, resolution=resolution)
     if mapping.ppg:
         export.ppg = pd.DataFrame({"time_s": samples["time_s"], "ppg": samples.pop("ppg")})

@@ -112,7 +112,7 @@ def read_xdf(path: Path, mapping: ColumnMapping, signals: tuple[str, ...]) -> Ex
         return found[0] if found else None
 
     if "gaze" in signals and (gaze := choose("gaze", mapping.gaze_stream, _gaze_profile)):
-        export.gaze, export.mapping = _gaze(path, *gaze, mapping)
+        export.gaze, export.mapping = _gaze(path, gaze[0], gaze[1], mapping)
     if "ppg" in signals and (pulse := choose("ppg", mapping.ppg_stream, _pulse_position)):
         export.ppg = pd.DataFrame(
             {"time_s": pulse[0].time_s, "ppg": pulse[0].values[:, pulse[1]].astype(float)}

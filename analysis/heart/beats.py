@@ -8,8 +8,8 @@ from ...configs.pulse import PulseSettings
 from .filters import butterworth, running_median, slope_of
 from .intervals import DISTORTED, GAP, Beats, judge_rhythm
 from .timing import blend, landmarks
-from .upstrokes import find_upstrokes, likeness, steepest
-from .wave import Wave, even_wave
+from .upstrokes import extremes, find_upstrokes, likeness
+from .wave import Wave, even_wave, known_samples
 
 # The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
 MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
@@ -17,6 +17,9 @@ MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
 MAX_STRENGTH = 3
 # A gap this near an upstroke spoils its timing, and one of twice this length may hide a beat.
 _GAP_REACH_S = 0.1
+# Rises and falls differ clearly in steepness when their difference is this share of their sum.
+_CLEAR_LEAD = 0.1
+_DRIFT_HZ = 0.5
 _NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
 
 
@@ -35,14 +38,14 @@ def detect_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings | No
 
 
 def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Beats:
-    wave = even_wave(time_s, ppg)
+    wave = even_wave(*known_samples(time_s, ppg))
     if wave is None:
         return _NO_BEATS
     values = butterworth(wave.values, settings.low_pass_hz / wave.rate_hz, False)
     slope = slope_of(values)
-    rises, falls = steepest(slope, wave.rate_hz)
-    # A pulse rises faster than it falls.
-    if settings.polarity == "down" or (settings.polarity == "auto" and np.sign(rises - falls).sum() < 0):
+    rises, falls = extremes(slope, wave.rate_hz)
+    auto = settings.polarity == "auto"
+    if settings.polarity == "down" or (auto and _is_inverted(values, rises, falls, wave.rate_hz)):
         values, slope, rises = -values, -slope, falls
     beats, periods, strengths = find_upstrokes(slope, rises, wave.rate_hz)
     if not len(beats):
@@ -54,6 +57,15 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
     # One shift for all takes the beats to where people expect them, and changes no interval.
     to_peak = _middle(marks[:, 1] - marks[:, 0])
     return judge_rhythm(rises_s + (moves + to_peak) / wave.rate_hz, faults)
+
+
+def _is_inverted(values: NDArray, rises: NDArray, falls: NDArray, rate_hz: float) -> bool:
+    """A pulse rises faster than it falls. Failing that, it stands out further than the trough."""
+    lead = _middle((rises - falls)[rises > 0] / (rises + falls)[rises > 0]) if rises.any() else 0
+    if abs(lead) > _CLEAR_LEAD:
+        return lead < 0
+    highs, lows = extremes(butterworth(values, _DRIFT_HZ / rate_hz, True), rate_hz)
+    return _middle(highs - lows) < 0
 
 
 def _middle(values: NDArray) -> float:

@@ -104,7 +104,8 @@ def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFram
             raise UserError(f"There is already a beat within {_REACH_S} s of {at_s} s. Remove it to move it.")
         at = np.searchsorted(time_s, at_s)
         fault = faults[at] if 0 < at < len(faults) else 0
-        faults[: at == 0] = 0
+        if at == 0:
+            faults[:1] = 0  # The old first beat now ends an interval.
         time_s, faults = np.insert(time_s, at, at_s), np.insert(faults, at, fault)
     for _, start_s, end_s in rows[rows["action"] == "reject"].itertuples(index=False):
         overlaps = (time_s > start_s) & (np.r_[np.inf, time_s[:-1]] < end_s)

@@ -1,5 +1,7 @@
 """Windows and beats for a table of pulse samples that may hold several recordings."""
 
+from typing import Any
+
 import pandas as pd
 
 from ...configs.pulse import PulseSettings
@@ -25,7 +27,7 @@ def hrv_by_recording(
     groups = [name for name in _GROUPS if name in pulse]
     windows, found = [], []
     for key, part in pulse.groupby(groups, sort=False, dropna=False) if groups else [((), pulse)]:
-        labels = dict(zip(groups, key, strict=True))  # type: ignore[arg-type]
+        labels: dict[str, Any] = dict(zip(groups, key, strict=True))  # type: ignore[arg-type]
         beats = detect_beats(part["time_s"], part["ppg"], settings)
         if corrections is not None:
             own = corrections

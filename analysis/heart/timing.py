@@ -16,6 +16,8 @@ BAND_HZ = (0.7, 3.5)
 # That band lets neighbouring pulses pull on each other, which hides up to this much of the true
 # variation. A landmark must therefore beat the upstroke by more than this to gain weight.
 HANDICAP = 0.05
+# A landmark whose lag the adjoining intervals explain this fully shows only that pull, and is passed over.
+MAX_EXPLAINED = 0.9
 LANDMARKS = 5
 # Weights are chosen afresh every STEP beats, from those within REACH on either side.
 _STEP, _REACH = 8, 16
@@ -77,19 +79,35 @@ def _least_variance(products: NDArray) -> NDArray:
 
 
 @njit(cache=True)
+def _explained(marks: NDArray, faults: NDArray, first: int, stop: int, k: int) -> float:
+    """R² of the changes in a landmark's lag on the changes in the intervals before and after its beat."""
+    aa = ab = bb = ay = by = yy = 0.0
+    for i in range(first, stop - 1):
+        if not (faults[i - 1] or faults[i] or faults[i + 1]):
+            a = marks[i, 0] - 2 * marks[i - 1, 0] + marks[i - 2, 0]
+            b = marks[i + 1, 0] - 2 * marks[i, 0] + marks[i - 1, 0]
+            y = marks[i, k] - marks[i, 0] - marks[i - 1, k] + marks[i - 1, 0]
+            aa, ab, bb, ay, by, yy = aa + a * a, ab + a * b, bb + b * b, ay + a * y, by + b * y, yy + y * y
+    return (bb * ay * ay - 2 * ab * ay * by + aa * by * by) / max((aa * bb - ab * ab) * yy, 1e-30)
+
+
+@njit(cache=True)
 def blend(marks: NDArray, faults: NDArray) -> NDArray:
     """How far to move each beat from its steepest rise: the other landmarks' weighted departures."""
-    moves, changes = np.zeros(len(marks)), np.empty(LANDMARKS)
+    moves, changes, costs = np.zeros(len(marks)), np.empty(LANDMARKS), np.ones(LANDMARKS)
     for centre in range(0, len(marks) + _STEP - 1, _STEP):
         products, lags, count = np.zeros((LANDMARKS, LANDMARKS)), np.zeros(LANDMARKS), 0
         first = max(min(centre - _REACH, len(marks) - 2 * _REACH), 2)
-        for i in range(first, min(first + 2 * _REACH, len(marks))):
+        stop = min(first + 2 * _REACH, len(marks))
+        for k in range(1, LANDMARKS):
+            costs[k] = 100 if _explained(marks, faults, first, stop, k) > MAX_EXPLAINED else 1 + HANDICAP
+        for i in range(first, stop):
             if faults[i] or faults[i - 1]:
                 continue
             count += 1
             for k in range(LANDMARKS):
                 lags[k] += marks[i, k] - marks[i, 0]
-                changes[k] = (marks[i, k] - 2 * marks[i - 1, k] + marks[i - 2, k]) * (1 + HANDICAP * (k > 0))
+                changes[k] = (marks[i, k] - 2 * marks[i - 1, k] + marks[i - 2, k]) * costs[k]
             for k in range(LANDMARKS):
                 for m in range(LANDMARKS):
                     products[k, m] += changes[k] * changes[m]

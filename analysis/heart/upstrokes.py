@@ -17,17 +17,17 @@ _SHAPE_POINTS, _SHAPE_NEIGHBOURS = 24, 15
 
 
 @njit(cache=True)
-def steepest(slope: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
-    """The steepest rise and the steepest fall in each stretch."""
+def extremes(signal: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
+    """How far a signal goes above zero and below it in each stretch."""
     size = int(_STRETCH_S * rate_hz)
-    rises, falls = np.zeros(len(slope) // size + 1), np.zeros(len(slope) // size + 1)
-    for block in range(len(rises)):
-        rise = fall = 0.0
-        start = max(min(block * size, len(slope) - size), 0)
-        for value in slope[start : start + size]:
-            rise, fall = max(rise, value), max(fall, -value)
-        rises[block], falls[block] = rise, fall
-    return rises, falls
+    highs, lows = np.zeros(len(signal) // size + 1), np.zeros(len(signal) // size + 1)
+    for block in range(len(highs)):
+        high = low = 0.0
+        start = max(min(block * size, len(signal) - size), 0)
+        for value in signal[start : start + size]:
+            high, low = max(high, value), max(low, -value)
+        highs[block], lows[block] = high, low
+    return highs, lows
 
 
 @njit(cache=True)

@@ -57,7 +57,7 @@ def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings
     share = _covered_share(time_s, sums[1, 1:] / 1000, starts, ends)
     reasons = np.full(len(starts), "", object)
     reasons[pairs < MIN_DIFFERENCES] = "too few beats in a row"
-    for span in (share < settings.min_usable_share).nonzero()[0]:
+    for span in (share < settings.min_usable_share).nonzero()[0].tolist():
         reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), ends[span] - starts[span])
     declined = reasons != ""
     for values in measures.values():

@@ -31,9 +31,8 @@ class Wave:
         return np.interp(positions, *self.knots)
 
 
-def even_wave(time_s: ArrayLike, ppg: ArrayLike) -> Wave | None:
-    """The wave at 50 to 200 Hz, or None if there is too little of it to hold a beat."""
-    time_s, ppg = _known_samples(time_s, ppg)
+def even_wave(time_s: NDArray, ppg: NDArray) -> Wave | None:
+    """Known samples as a wave at 50 to 200 Hz, or None if they are too few to hold a beat."""
     if len(ppg) < MIN_RATE_HZ:
         return None
     steps = time_s[1:] - time_s[:-1]
@@ -71,7 +70,7 @@ def even_wave(time_s: ArrayLike, ppg: ArrayLike) -> Wave | None:
     return Wave(ppg - ppg[0], rate_hz, knots, time_s[gaps], time_s[gaps + 1])
 
 
-def _known_samples(time_s: ArrayLike, ppg: ArrayLike) -> tuple[NDArray, NDArray]:
+def known_samples(time_s: ArrayLike, ppg: ArrayLike) -> tuple[NDArray, NDArray]:
     time_s, ppg = np.asarray(time_s, float), np.asarray(ppg, float)
     if time_s.ndim != 1 or time_s.shape != ppg.shape:
         raise UserError(

@@ -1,3 +1,4 @@
+import shutil
 import struct
 
 import numpy as np
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from planted_pulse import planted_beats, planted_wave, true_rmssd_ms
 
 from adgaze.acquisition.importers import import_recording, read_gaze, read_ppg
 from adgaze.configs.columns import ColumnMapping
@@ -88,7 +90,8 @@ def pro_lab(time, point, stamps):
 
 
 MS, US = (990, 1000, 1010, 1020, 1040), (990_000, 1_000_000, 1_010_000, 1_020_000, 1_040_000)
-ASC = "** CONVERTED FROM a.edf\nMSG\t9 GAZE_COORDS {}\nSTART\t1000\nSAMPLES\tGAZE\tRIGHT\tRATE\t50.00\n{}END\t1\n"
+ASC = "** CONVERTED FROM a.edf\nMSG\t9 GAZE_COORDS {}\n"
+ASC += "START\t1000\nSAMPLES\tGAZE\tRIGHT\tRATE\t50.00\n{}END\t1\n"
 # Each holds (100, 200) at 1 s, a lost sample at 1.02 s, and (110, 210) at 1.04 s.
 MADE = {
     "Pro Lab in µs": pro_lab("Recording timestamp", "", US),
@@ -115,6 +118,8 @@ MADE = {
     "EyeLink from the centre": ASC.format(
         "-960.00 540.00 960.00 -540.00", tsv("1000|-860|340|9", "1020|.|.|0", "1040|-850|330|9")
     ),
+    "Gazepoint across media": "TIME(2022/09/19 13:34:49.156),TIMETICK(f=1000),BPOGX,BPOGY,BPOGV,\n"
+    + f"1,500,{100 / 1920},{200 / 1080},1,\n0,520,0.5,0.5,0,\n0.02,540,{110 / 1920},{210 / 1080},1,\n",
     "plain": "Time (s),X px,Y px\n1,100,200\n1.02,0,0\n1.04,110,210\n",
 }
 THREE_SAMPLES = [[1, 100, 200], [1.02, np.nan, np.nan], [1.04, 110, 210]]
@@ -295,3 +300,22 @@ def test_a_plain_table_keeps_its_people_and_import_takes_one(tmp_path):
         import_recording(path, tmp_path / "a.h5")
     import_recording(path, tmp_path / "a.h5", participant="02")
     assert read_gaze(tmp_path / "a.h5")[0].x_px.tolist() == [6, 6, 6]
+
+
+def test_imported_recordings_go_through_analyze(adgaze, small_video_study, tmp_path):
+    study = shutil.copytree(small_video_study, tmp_path / "study")
+    ad = min((study / "stimuli/ads").glob("*.mp4")).stem
+    onsets = saved(
+        tmp_path, f"stimulus,onset_s,offset_s\nbaseline,1,61\n{ad},70,90\n{ad},95,115\n", "onsets.csv"
+    )
+    time_s, beats_s = np.arange(7200) / 60, planted_beats()
+    for person in range(3):
+        x_px, y_px = np.random.default_rng(person).uniform(400, 700, (2, 240)).repeat(30, axis=1)
+        table = {"time_s": time_s, "x_px": x_px, "y_px": y_px, "ppg": planted_wave(beats_s, time_s)}
+        path = saved(tmp_path, pd.DataFrame(table).to_csv(index=False))
+        import_recording(path, study / f"sessions/p{person}.h5", screen=SCREEN, onsets=onsets)
+    adgaze("analyze", study, "--out", tmp_path / "results")
+    hrv, igdi = (pd.read_csv(tmp_path / f"results/{name}.csv") for name in ("hrv", "igdi"))
+    truth = [true_rmssd_ms(beats_s, 70, 90), true_rmssd_ms(beats_s, 95, 115)]
+    np.testing.assert_allclose(hrv.rmssd_ms, truth * 3, atol=1)
+    assert igdi.dropna(subset="igdi").video.tolist() == [ad]

@@ -44,6 +44,22 @@ def test_planted_rmssd_is_found_within_a_millisecond(rate_hz, bpm, rmssd_ms):
     assert errors_ms(time_s, planted_wave(beats_s, time_s, noise=0.001), beats_s).max() < 1
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("hump", [0, 0.4])
+def test_pulses_that_rise_as_they_fall_are_not_timed_by_their_troughs(sign, hump):
+    beats_s = np.cumsum(np.random.default_rng(0).normal(0.85, 0.03, 150)) - 1
+    lags = TIME_S[:, None] - beats_s
+    wave = (np.exp(-((lags / 0.1) ** 2)) + hump * np.exp(-(((lags - 0.3) / 0.12) ** 2))).sum(axis=1)
+    assert np.median(errors_ms(TIME_S, sign * wave, beats_s)) < 1
+
+
+def test_a_hump_that_runs_into_the_next_pulse_does_not_smooth_the_rhythm():
+    beats_s = np.cumsum(np.random.default_rng(0).normal(0.6, 0.02, 220)) - 1
+    lags = TIME_S[:, None] - beats_s
+    wave = (np.exp(-((lags / 0.085) ** 2)) + 0.4 * np.exp(-(((lags - 0.25) / 0.11) ** 2))).sum(axis=1)
+    assert np.median(errors_ms(TIME_S, wave, beats_s)) < 1
+
+
 def test_beats_lie_at_the_planted_peaks():
     found = detect_beats(TIME_S + 1.7e9, WAVE).time_s.to_numpy() - 1.7e9
     planted = BEATS_S[(BEATS_S > 1) & (BEATS_S < 119)]
@@ -207,6 +223,7 @@ def test_a_correction_that_cannot_apply_is_refused(row, message):
     ("group", "answered", "limits"),
     [("contact", 0.97, {"median_ms": 3.8, "mean_ms": 4.8, "p90_ms": 10}), ("camera", 0.75, {"p90_ms": 12})],
 )
+@pytest.mark.filterwarnings("ignore:Mean of empty slice")  # The scorer's 60 s windows get no answers.
 def test_accuracy_against_the_ecg(shared, group, answered, limits):
     spec = importlib.util.spec_from_file_location("score_ppg", shared / "tools/score_ppg.py")
     spec.loader.exec_module(scorer := importlib.util.module_from_spec(spec))
