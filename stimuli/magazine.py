@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..configs.magazine import ELEMENTS, MagazineStudy
 from ..configs.regions import Marking, Region, load_regions
@@ -15,6 +15,7 @@ from ..core.errors import UserError
 from .pages import Page, find_pages
 
 Spread = tuple[Page, ...]
+_OPENED: dict[object, "Magazine"] = {}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Magazine:
         for page in self.pages:
             if name := self.marking(page).ad:
                 pages.setdefault(name, []).append(page)
+        for name, own in pages.items():
+            # Results know an ad by its name and any other page by its id, so the two would be added up.
+            if name in self.by_id and self.by_id[name] not in own:
+                raise UserError(
+                    f"The ad on {own[0].id} is called '{name}', as another page is. Rename the ad."
+                )
 
         def first(own: list[Page], key: str) -> str:
             return next(filter(None, (getattr(self.marking(page), key).strip() for page in own)), "")
@@ -89,7 +96,7 @@ class Magazine:
         return [shapely.union_all(shapes).area / page.aspect for shapes in elements]
 
 
-def outline(region: Region, page: Page) -> shapely.Geometry:
+def outline(region: Region, page: Page) -> BaseGeometry:
     """What a region covers of its page, in page heights."""
     points = np.multiply(region.points, (page.aspect, 1))
     if region.shape == "rectangle":
@@ -130,13 +137,13 @@ def open_magazine(study: Study) -> Magazine:
         raise UserError(f"{min(both)} is in the magazine, so it cannot be a warm-up or a distractor too.")
     marks = study.folder / "regions.toml"
     version = (marks.stat().st_mtime_ns, marks.stat().st_size) if marks.exists() else None
-    return Magazine(settings, pages, warm_up, distractors, _markings(study.folder, version))
-
-
-@lru_cache(maxsize=4)
-def _markings(folder: Path, _version: object) -> dict[str, Marking]:
-    markings = load_regions(folder).stimuli
-    for name, marking in markings.items():
-        if any(region.keyframes for region in marking.regions):
-            raise UserError(f"{folder / 'regions.toml'}: {name} is a page, so its regions take no keyframes.")
-    return markings
+    key = marks, version, settings.model_dump_json(), tuple(pages + warm_up + distractors)
+    # The same object for as long as nothing changes, so that what is worked out from it is kept too.
+    if (magazine := _OPENED.get(key)) is None:
+        markings = load_regions(study.folder).stimuli
+        for name, marking in markings.items():
+            if any(region.keyframes for region in marking.regions):
+                raise UserError(f"{marks}: {name} is a page, so its regions take no keyframes.")
+        _OPENED.clear()
+        magazine = _OPENED[key] = Magazine(settings, pages, warm_up, distractors, markings)
+    return magazine

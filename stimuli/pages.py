@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ class Page:
     """An image is known by its file name without the ending; page 7 of issue.pdf is `issue-p7`."""
 
     id: str
-    path: Path
+    path: Path = field(hash=False)
     # Its place in a PDF, from 0. None for an image.
     index: int | None
     size_px: tuple[int, int]
@@ -74,7 +74,7 @@ def find_pages(places: Sequence[Path], prefix: str = "") -> list[Page]:
     for path in page_files(places):
         status = path.stat()
         for page in _probe(path, (status.st_mtime_ns, status.st_size)):
-            page = replace(page, id=prefix + page.id)
+            page = replace(page, id=prefix + page.id) if prefix else page
             if other := pages.get(page.id):
                 raise UserError(f"{other.path} and {path} are both the page '{page.id}'. Rename one.")
             pages[page.id] = page
@@ -152,7 +152,7 @@ def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
         return _render_pdf(page, size_px)
     with _open_image(page.path) as image:
         profile = image.info.get("icc_profile")
-        image.draft(None, (max(size_px),) * 2)  # a JPEG can be decoded at a fraction of its size
+        image.draft(None, (max(size_px), max(size_px)))  # a JPEG can be decoded at a fraction of its size
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -164,7 +164,7 @@ def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
         if small.mode == "RGBA":
             small = Image.alpha_composite(Image.new("RGBA", size_px, "white"), small).convert("RGB")
         if profile:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            source: Any = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if source.profile.xcolor_space.strip() == small.mode.replace("L", "GRAY"):
                 srgb = ImageCms.createProfile("sRGB")
                 small = ImageCms.profileToProfile(small, source, srgb, outputMode="RGB") or small

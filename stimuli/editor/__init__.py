@@ -90,7 +90,7 @@ class Editor:
         one, height_px = self._chosen(request), min(max(request.path_params["height"], 16), _TALLEST_PX)
         if isinstance(one, Video):
             time_s = one.frame_times_s[min(request.path_params["frame"], len(one.frame_times_s) - 1)]
-            image = still(one, time_s, round(min(height_px / one.size_px[1], 1) * one.size_px[0]))
+            image = still(one, float(time_s), round(min(height_px / one.size_px[1], 1) * one.size_px[0]))
         else:
             image = render_page(one, one.size_at(min(height_px, 2 * _TALLEST_PX / one.aspect)))
         data = io.BytesIO()

@@ -187,7 +187,7 @@ def _headline(lines: list[Line], blocks: list[list[int]]) -> str:
     right, up = lines[largest].letters[-1, :2] - lines[largest].letters[0, :2]
     down = np.array([up, -right]) / (np.hypot(right, up) * sizes[largest] or 1)
     own = [lines[at] for at in block if sizes[at] > 0.87 * sizes[largest]]
-    own.sort(key=lambda line: round(2 * (line.letters[0, :2] - lines[largest].letters[0, :2]) @ down))
+    own.sort(key=lambda line: np.rint(2 * (line.letters[0, :2] - lines[largest].letters[0, :2]) @ down))
     return " ".join(line.text for line in own)[:300]
 
 

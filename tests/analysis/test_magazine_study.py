@@ -51,7 +51,8 @@ def test_planted_attention_is_measured_through_zooms_returns_and_skips(cohort):
         assert counts.notna().all()
         assert counts.sum() == pytest.approx(planted["fixations"].sum(), rel=0.05)
         assert np.corrcoef(counts, planted["fixations"])[0, 1] > 0.97
-        assert measured[f"gaze_{element}_s"].sum() == pytest.approx(planted["gaze_s"].sum(), rel=0.05)
+        # The detector starts a fixation a sample after the eye lands, and blinks take their share.
+        assert 0.85 < measured[f"gaze_{element}_s"].sum() / planted["gaze_s"].sum() < 1.02
     skipped = measured.index.difference(truth.groupby(["participant", "ad"]).size().index)
     assert len(skipped) and (measured.loc[skipped].filter(like="fixations_") == 0).all(axis=None)
 
@@ -84,7 +85,9 @@ def test_answers_reach_their_tables(cohort):
         for row in chosen.itertuples()
     ]
     assert trials.query("test == 'forced_choice'")["correct"].tolist() == right
-    assert {"recognition_yes_no", "recognition_confidence", "recognition_forced_choice"} <= set(tables)
+    assert {"recognition_confidence", "recognition_forced_choice"} <= set(tables)
+    scored = tables["recognition_yes_no"].query("participant.str.startswith('sim')")
+    assert scored["condition"].value_counts().to_dict() == {"lab": 6, "home": 2}
 
 
 def test_the_report_is_written_and_the_model_can_read_its_table(cohort, tmp_path):
@@ -155,6 +158,12 @@ def test_someone_who_forgot_the_issue_is_left_out_of_the_scores(tmp_path):
     assert tables["readers"]["excluded"].tolist() == ["", "forgot_issue"]
     assert set(tables["starch"]["readers"]) == {1}
     assert set(analyze(study.with_settings(magazine={"exclude_if": []})).tables["starch"]["readers"]) == {2}
+
+
+def test_coders_alone_give_their_ratings(tmp_path):
+    study = make_magazine(tmp_path)
+    sit(study, "C1", condition="coder")
+    assert len(analyze(study).tables["ratings"]) == 4 * 8
 
 
 def ratings_from(folder, text):

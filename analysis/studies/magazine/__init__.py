@@ -8,7 +8,7 @@ from ....core.errors import UserError, suggest
 from ....stimuli.ad_ratings import RATING_COLUMNS, read_ratings
 from ....stimuli.magazine import Magazine, open_magazine
 from ....stimuli.pages import render_page
-from ...report.parts import Summary
+from ...report.parts import Figure, Section, Summary
 from .rows import AREAS, EXPOSURE_COLUMNS, ad_table, measure
 
 __all__ = ["measure", "stimulus_image", "summarise"]
@@ -24,7 +24,6 @@ def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
 
 
 def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
-    from ...judgment.report import recognition_test_summary
     from .attention import attention_parts
     from .starch import starch_summary
 
@@ -40,7 +39,7 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
             methods=[_procedure(magazine, readers)],
         )
         + starch_summary(exposures, readers)
-        + recognition_test_summary(tables["recognition_trials"])
+        + _signal_detection(tables["recognition_trials"])
         + attention_parts(
             magazine, ads, exposures, tables["attention"], tables["fixations"], tables["trials"]
         )
@@ -50,6 +49,24 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
 
         summary += bar_summary(exposures, magazine.settings.bar, ads, ratings)
     return summary
+
+
+def _signal_detection(trials: pd.DataFrame) -> Summary:
+    """For each condition by itself: a week's delay is not to be averaged with none."""
+    from ...judgment.report import recognition_test_summary
+    from .starch import CONDITIONS
+
+    total, tables = Summary(), {}
+    for condition, label in CONDITIONS.items():
+        own = recognition_test_summary(trials.loc[trials["condition"] == condition])
+        for name, table in own.tables.items():
+            tables.setdefault(name, []).append(table.assign(condition=condition))
+        for title, parts in own.sections:
+            named = [p._replace(name=f"{p.name}_{condition}") if isinstance(p, Figure) else p for p in parts]
+            total.sections.append(Section(f"{title} ({label.lower()})", named))
+        total.findings += [f"{label}: {finding[0].lower()}{finding[1:]}" for finding in own.findings]
+        total.methods = total.methods or own.methods
+    return total + Summary({name: pd.concat(parts, ignore_index=True) for name, parts in tables.items()})
 
 
 def _ratings(magazine: Magazine, collected: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, float]]:

@@ -1,5 +1,7 @@
 """Attention to the ads: the descriptive table, the regions, heat maps and a scan path."""
 
+import math
+
 import pandas as pd
 from PIL.Image import Image
 
@@ -15,7 +17,7 @@ from ...report.parts import Note, Part, Pictures, Section, Summary, Table, inter
 from .rows import AREAS, FIXATIONS, GAZE
 from .starch import CONDITIONS, LABELS
 
-_PICTURE_PX, _MOST_PICTURES, _SCAN_PATHS = 330, 120, 3
+_PICTURE_PX, _MOST_PICTURES, _SCAN_PATHS = 250, 120, 3
 
 
 def describe_exposures(ads: pd.DataFrame, exposures: pd.DataFrame) -> pd.DataFrame:
@@ -52,6 +54,7 @@ def _descriptives(table: pd.DataFrame) -> Table:
         labels[f"gaze_{element}_s"] = f"Gaze duration, {element} (s)"
     group = table["group"].replace(CONDITIONS | {"ads": "Ads"})
     shown = table.assign(group=group.mask(group.duplicated(), ""), variable=table["variable"].map(labels))
+    shown[["mean", "sd"]] = shown[["mean", "sd"]].map(lambda value: interval(value, math.nan, math.nan, 3))
     shown.columns = ["Group", "Variable", "N", "Mean", "SD", "Median", "Min", "Max"]
     return Table("Descriptive statistics. N counts ads, or pairs of a reader and an ad.", shown)
 
@@ -83,9 +86,11 @@ def attention_parts(
     if whole.empty:
         return summary
     parts.append(_regions(known))
-    time = level_means(whole, "fixation_duration_s", "region").iloc[0]
+    mean_s, low_s, high_s = level_means(whole, "fixation_duration_s", "region").iloc[0][
+        ["mean", "low", "high"]
+    ]
     summary.findings.append(
-        f"Readers fixated an ad for {interval(*time[['mean', 'low', 'high']], 1)} seconds on average. "
+        f"Readers fixated an ad for {interval(mean_s, low_s, high_s, 1)} seconds on average. "
         f"In {(whole['status'] == NOT_LOOKED).mean():.0%} of cases they did not fixate it at all."
     )
     summary.methods.append(
@@ -139,8 +144,9 @@ def _pictures(magazine: Magazine, fixations: pd.DataFrame) -> list[Part]:
 
     on_page = dict(list(fixations.groupby("stimulus")))
     pages = [page for page in magazine.pages if page.id in on_page][:_MOST_PICTURES]
+    # On grey pages, since an ad's own colours would be taken for heat.
     maps = [
-        (magazine.ad_of[page.id].name, heat_map(picture(page), on_page[page.id], 0.04))
+        (magazine.ad_of[page.id].name, heat_map(picture(page).convert("L"), on_page[page.id], 0.04))
         for page in track(pages, "Drawing heat maps")
     ]
     # Readers from the lower, middle and upper part of the range, on the first ad.

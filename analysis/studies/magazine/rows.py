@@ -10,7 +10,7 @@ import pandas as pd
 
 from ....configs.magazine import ELEMENTS, MEASURES
 from ....configs.study import Study
-from ....stimuli.magazine import Magazine, open_magazine
+from ....stimuli.magazine import Ad, Magazine, open_magazine
 from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...aoi.shapes import element_areas
 from ...person import Person
@@ -43,7 +43,7 @@ def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.Data
             shares = element_areas(regions)
             for element in ELEMENTS:
                 areas[element] += shares.get(element, 0) * (magazine.area_in2(page) or math.nan)
-        marked = _has_elements(magazine, ad.name)
+        marked = _has_elements(magazine, ad)
         # An ad without text has no headline. One with text may just not have had it typed in.
         counted = sum(bool(re.search(r"\w", word)) for word in ad.headline.split())
         words = counted if counted or (marked and areas["text"] == 0) else math.nan
@@ -62,10 +62,9 @@ def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.Data
     )
 
 
-def _has_elements(magazine: Magazine, ad: str) -> bool:
+def _has_elements(magazine: Magazine, ad: Ad) -> bool:
     """An ad on which nothing is drawn has unknown elements, which is not the same as none."""
-    pages = next(one.pages for one in magazine.ads if one.name == ad)
-    return any(one.name.casefold() in ELEMENTS for page in pages for one in magazine.marking(page).regions)
+    return any(one.name.casefold() in ELEMENTS for page in ad.pages for one in magazine.marking(page).regions)
 
 
 def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
@@ -97,7 +96,7 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     )
     rows = []
     for ad in magazine.ads if condition != "coder" else ():
-        gaze = looked.get(ad.name) if _has_elements(magazine, ad.name) else None
+        gaze = looked.get(ad.name) if _has_elements(magazine, ad) else None
         noted, *others = (claims.get((name, ad.name), math.nan) - 1 for name in MEASURES)
         familiarity = answers.get(("familiarity", brand_of.get(ad.name, ad.brand)), math.nan) - 1
         rows.append(
@@ -132,10 +131,11 @@ def _by_ad(answers: Answers, magazine: Magazine) -> Answers:
 
 
 def _partly_known(person: Person, magazine: Magazine, reading: pd.DataFrame) -> set[str]:
-    """Ads and pages that were also seen in a trial that is excluded, cut short or begun twice."""
+    """Ads and pages seen in a trial that is excluded, cut short or begun twice, or not shown in full."""
     usable = reading["trial"].isin(person.trials("gaze")["trial"]) & (reading["attempts"] == 1)
     scenes = person.session["scenes"]
     pages = set(scenes["stimulus"][scenes["trial"].isin(reading["trial"][~usable])])
+    pages |= set(magazine.ad_of) - set(scenes["stimulus"][scenes["trial"].isin(reading["trial"])])
     return {magazine.ad_of[page].name if page in magazine.ad_of else page for page in pages}
 
 

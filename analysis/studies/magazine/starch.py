@@ -47,7 +47,7 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
     means = means[["condition", "measure", "people", "mean", "low", "high"]].reset_index(drop=True)
     tables = {"starch": scores, "starch_means": means}
     present = [name for name in CONDITIONS if name in set(asked["condition"])]
-    overall = _wide(means, "mean", ["condition"]).loc[present].rename(index=CONDITIONS)
+    overall = _wide(means).loc[present].rename(index=CONDITIONS)
     overall.insert(0, "Readers", means.groupby("condition")["people"].max().loc[present].to_numpy())
     parts: list[Part] = [
         *checks,
@@ -57,7 +57,7 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
         ),
     ]
     findings = [
-        f"{CONDITIONS[condition]}: readers said that they had noted {_percent(row, 'mean')} of the ads."
+        f"{CONDITIONS[str(condition)]}: readers said that they had noted {_percent(row)} of the ads."
         for condition, row in means[means["measure"] == "noted"]
         .set_index("condition")
         .loc[present]
@@ -72,17 +72,10 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
             f"{interval(*100 * row[['difference', 'low', 'high']], digits=1)} points, {p_value(row['p'])}."
             for _, row in gaps.dropna(subset="p").iterrows()
         ]
-    first = scores[(scores["measure"] == "noted")].groupby("ad", sort=False)["score"].mean()
-    order = first.sort_values(ascending=False, kind="stable").index.tolist()
-    caption = "Each ad's scores with 95% intervals, from the most to the least often noted."
-    by_ad = _wide(scores, "score", ["ad", "condition"]).loc[order].rename(index=CONDITIONS, level=1)
-    parts += [
-        Figure("starch", caption, _figure(scores, order, present)),
-        Table(
-            "Percent of readers for each ad, with 95% intervals.",
-            by_ad.rename_axis(["Ad", "Condition"]).reset_index(),
-        ),
-    ]
+    noted = scores[scores["measure"] == "noted"].pivot(index="ad", columns="condition", values="score")
+    order = noted.sort_values(present, ascending=False).index.tolist()
+    caption = "Each ad's scores with 95% intervals, by how often it was noted. The numbers are in starch.csv."
+    parts.append(Figure("starch", caption, _figure(scores, order, present)))
     method = (
         "In an unannounced through-the-book test each advertisement was shown beside its facing page. "
         "Readers said whether they had noted it and, if so, whether they had noticed the brand and read at "
@@ -107,14 +100,14 @@ def _checks(readers: pd.DataFrame) -> list[Part]:
     return parts
 
 
-def _percent(row: Any, value: str) -> str:
+def _percent(row: Any) -> str:
     spread = f" (95% interval {100 * row['low']:.0f} to {100 * row['high']:.0f})" if row["low"] >= 0 else ""
-    return f"{100 * row[value]:.0f}%{spread}"
+    return f"{100 * row['mean']:.0f}%{spread}"
 
 
-def _wide(table: pd.DataFrame, value: str, index: list[str]) -> pd.DataFrame:
-    cells = [interval(*row, digits=0) for row in 100 * table[[value, "low", "high"]].to_numpy(float)]
-    wide = table.assign(cell=cells).pivot(index=index, columns="measure", values="cell")
+def _wide(table: pd.DataFrame) -> pd.DataFrame:
+    cells = [interval(*row, digits=0) for row in 100 * table[["mean", "low", "high"]].to_numpy(float)]
+    wide = table.assign(cell=cells).pivot(index="condition", columns="measure", values="cell")
     return wide.reindex(columns=list(MEASURES)).rename(columns=LABELS).rename_axis(columns=None)
 
 
@@ -134,5 +127,7 @@ def _figure(scores: pd.DataFrame, order: list[str], conditions: list[str]) -> An
         axes.grid(axis="x", color="#e4e8ec")
     panels[0].set_yticks(np.arange(len(order)), [ad[:30] for ad in order], parse_math=False)
     if len(conditions) > 1:
-        panels[-1].legend(loc="lower right", frameon=False, fontsize=9)
+        figure.legend(
+            *panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False
+        )
     return figure

@@ -51,5 +51,5 @@ def deal_tests(magazine: Magazine, seed: int, place: int, rng: Generator) -> dic
 
 
 def _rotated(names: Sequence[str], seed: int, steps: int) -> list[str]:
-    order = keyed_rng(seed, "tests").permutation(len(names))
+    order = keyed_rng(seed, "tests").permutation(len(names)).tolist()
     return [names[order[(index + steps) % len(names)]] for index in range(len(names))]

@@ -103,7 +103,8 @@ def expected_fixations(person: SimulatedParticipant, magazine: Magazine, page: P
     if skips(person, views[page.id]):
         return np.zeros(len(ELEMENTS))
     predictors = _predictors(person, magazine, magazine.ad_of[page.id])
-    return np.exp(traits(person).attention @ predictors) * shares[page.id]
+    # The paper's rates are means over skipped pages too, so the others get that much more.
+    return np.exp(traits(person).attention @ predictors) * shares[page.id] / (1 - _SKIPPED)
 
 
 def _attention_s(person: SimulatedParticipant, magazine: Magazine, ad: Ad, condition: str) -> NDArray:

@@ -87,7 +87,7 @@ def _look_at(
         if script:
             stage.act(onset_s, next(script))
         if stage.display.live and not focus:
-            near = [*views[at + 1 : at + 3], *views[at - 1 : at] * may_go_back]
+            near = [*views[at + 1 : at + 3], *views[at - may_go_back : at]]
             ahead = [lay_out(view, place.area) for view in near]
             ahead.insert(1, lay_out(views[at], place.area, zoom))
             stage.display.preload([picture for layers in ahead for picture in shown(layers)])

@@ -19,7 +19,7 @@ export function regionName(typed) {
 
 // Pages with the same ad name are one ad, so a brand's second ad must not get the first one's.
 function freeName(brand) {
-  const taken = new Set(otherPages().map((one) => markingOf(one.id).ad));
+  const taken = new Set(otherPages().flatMap((one) => [one.id, markingOf(one.id).ad]));
   let name = brand || stimulus().id;
   for (let number = 2; taken.has(name); number += 1) name = `${brand || stimulus().id} ${number}`;
   return name;

@@ -33,7 +33,7 @@ def write_example(folder: Path, source: Path | None = None, *, ads: int = 48) ->
         place.mkdir(parents=True)
     rng = np.random.default_rng(1)
     *articles, practice = _content("articles")
-    warm_up = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
+    warm_up: list[Draw] = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
     _write(places["warm-up"] / "practice.pdf", warm_up)
     if source:
         if not find_pages([source]):

@@ -107,7 +107,7 @@ def _full_bleed(ad: Draft) -> None:
     ad.picture(PAGE, ad.rng.uniform(0.35, 0.65), 0.85, 0.48)
     end = ad.head(Rect(_MARGIN, 48, _INSIDE, 130), 52, ad.ink, centred=True)
     ad.text(ad.copy.split(". ")[0] + ".", Rect(90, end + 16, WIDTH - 180, 60), 15, SANS, ad.ink, centred=True)
-    width = ad.rng.uniform(220, 380)
+    width = ad.rng.uniform(260, 460)
     ad.logo(Rect(WIDTH - width, HEIGHT - 24 - 0.26 * width, width, 0.26 * width))
 
 
@@ -121,7 +121,7 @@ def _classic(ad: Draft) -> None:
 
 def _poster(ad: Draft) -> None:
     ad.picture(PAGE, 0.5, 0.96, 0.6, copies=int(ad.rng.choice([1, 3])))
-    ad.logo(Rect(24, 30, WIDTH - 48, ad.rng.uniform(170, 250)))
+    ad.logo(Rect(24, 30, WIDTH - 48, ad.rng.uniform(220, 270)))
 
 
 def _side_column(ad: Draft) -> None:
@@ -135,7 +135,7 @@ def _side_column(ad: Draft) -> None:
 
 
 def _band(ad: Draft) -> None:
-    height = ad.rng.uniform(100, 160)
+    height = ad.rng.uniform(120, 190)
     ad.picture(Rect(0, 0, WIDTH, HEIGHT - height), ad.rng.uniform(0.55, 0.72), 0.97, 0.6)
     ad.head(Rect(_MARGIN, 44, 440, 180), 62, ad.ink)
     ad.logo(Rect(0, HEIGHT - height, WIDTH, height))
@@ -143,7 +143,8 @@ def _band(ad: Draft) -> None:
 
 def _long_copy(ad: Draft) -> None:
     end = ad.head(Rect(_MARGIN, 40, _INSIDE, 110), 46, ad.brand.dark, centred=True)
-    box = Rect(70, end + 16, WIDTH - 140, 420 - end)
+    split = ad.rng.uniform(330, 420)
+    box = Rect(70, end + 16, WIDTH - 140, split - end - 36)
     image = ad.illustration(box, 0.5, 0.93, 0.82)
     outside = Image.new("L", (2 * image.width, 2 * image.height), 255)
     ImageDraw.Draw(outside).ellipse((0, 0, *outside.size), 0)
@@ -151,7 +152,7 @@ def _long_copy(ad: Draft) -> None:
     ad.sheets.picture(image, box)
     ad.mark("pictorial", box, "ellipse")
     copy = f"{ad.copy}\n\n{_SMALL_PRINT}"
-    ad.text(copy, Rect(_MARGIN, 456, _INSIDE, 210), 14, SERIF, "#222222", columns=2)
+    ad.text(copy, Rect(_MARGIN, split, _INSIDE, 668 - split), 22, SERIF, "#222222", columns=2)
     ad.logo(Rect(WIDTH - 250, HEIGHT - 74, 220, 62), plate=False)
 
 

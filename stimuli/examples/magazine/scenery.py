@@ -37,7 +37,7 @@ class Canvas:
     def polygon(self, points: Any, colour: str) -> None:
         self.draw.polygon((np.asarray(points) * self.image.size).ravel().tolist(), colour)
 
-    def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+    def box(self, x: Any, y: Any, width: float, height: float, colour: str) -> None:
         self.polygon([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
 
     def disc(self, x: float, y: float, radius: float, colour: str) -> None:

@@ -80,9 +80,7 @@ class Sheets:
         image.save(data, "JPEG", quality=88)
         placed = pypdfium2.PdfImage.new(self._pdf)
         placed.load_jpeg(data, inline=True)
-        placed.set_matrix(
-            pypdfium2.PdfMatrix(box.width, 0, 0, box.height, box.x, HEIGHT - box.y - box.height)
-        )
+        placed.set_matrix(pypdfium2.PdfMatrix().scale(*box[2:]).translate(box.x, HEIGHT - box.y - box.height))
         self._pages[-1].insert_obj(placed)
 
     def line(self, text: str, x: float, baseline: float, size: float, face: str, colour: str) -> None:
