@@ -24,12 +24,12 @@ from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
 from ..controls import KEYS, MAX_NOTE_CHARACTERS, Controls
 from ..display import Input, Picture
-from .state import live_state, picture_id, pulse_trace, quality
+from .state import live_state, picture_id, pulse_trace, quality, shown_items
 
 if TYPE_CHECKING:
     from ..live.window import Window
 
-_PICTURE_PX, _FRAME_PX = 900, 480
+_PICTURE_PX, _FRAME_PX = 700, 640
 _MAX_BODY_BYTES = 8 * MAX_NOTE_CHARACTERS
 
 
@@ -86,10 +86,10 @@ class Console:
         return JSONResponse(about | quality(stage, calibration))
 
     def _picture(self, request: Request) -> Response:
-        for item in self._attached()[0].stage.items:
+        for item in shown_items(self._attached()[0].stage):
             if isinstance(item, Picture) and picture_id(item) == request.path_params["id"]:
                 picture = item.load()
-                return _jpeg(picture.convert("RGB").reduce(max(max(picture.size) // _PICTURE_PX, 1)))
+                return _sent(picture.convert("RGBA").reduce(max(picture.width // _PICTURE_PX, 1)), "png")
         return Response(status_code=204)
 
     def _frame(self, _: Request) -> Response:
@@ -99,7 +99,7 @@ class Console:
         height, width, _ = pixels.shape
         step = max(width // _FRAME_PX, 1)
         whole = Image.frombuffer("RGBX", (width, height), pixels, "raw", "RGBX", 0, 1)
-        return _jpeg(whole.resize((width // step, max(height // step, 1)), Image.Resampling.NEAREST))
+        return _sent(whole.resize((width // step, max(height // step, 1)), Image.Resampling.NEAREST), "jpeg")
 
     async def _receive(self, request: Request) -> Response:
         controls = self._attached()[0]
@@ -129,10 +129,10 @@ class Console:
                 display.take_focus()  # type: ignore[attr-defined]
 
 
-def _jpeg(picture: Image.Image) -> Response:
+def _sent(picture: Image.Image, kind: str) -> Response:
     data = io.BytesIO()
-    picture.save(data, "JPEG", quality=80)
-    return Response(data.getvalue(), media_type="image/jpeg")
+    picture.save(data, kind, quality=80, compress_level=0)
+    return Response(data.getvalue(), media_type=f"image/{kind}")
 
 
 @contextmanager

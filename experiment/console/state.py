@@ -1,13 +1,17 @@
 """What the console shows. This runs beside the drawing, so it must stay well under a frame."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL.Image import Image
 
 from ...acquisition.recording import Recording, RecordingStopped
 from ...analysis.gaze.quality import windowed_precision
+from ...core.scenes import Layer
 from ..calibration import Calibration
 from ..controls import Controls, alarms
 from ..display import Item, Picture, Text
@@ -29,9 +33,30 @@ def picture_id(picture: Picture) -> int:
     return hash(picture.key) % 2**48
 
 
+def shown_items(stage: Stage) -> Sequence[Item]:
+    """A web page is in the browser's window, so it is put together from the study's stored pictures."""
+    if stage.items or stage.study.config.kind != "web":
+        return stage.items
+    in_view = [one for one in stage.layers if min(one.rect.intersect(one.clip or one.rect)[2:]) > 0]
+    return [Picture(one, _still_key(one), partial(_web_layer, stage, one)) for one in in_view]
+
+
+def _still_key(layer: Layer) -> str:
+    """A video within a page keeps one picture."""
+    frame = layer.frame if math.isnan(layer.media_time_s) else ""
+    return f"{layer.stimulus} {layer.region} {layer.size_px} {frame}"
+
+
+def _web_layer(stage: Stage, layer: Layer) -> Image:
+    from ...analysis.studies.web import layer_image
+
+    return layer_image(stage.study, layer)
+
+
 def live_state(controls: Controls) -> dict[str, Any]:
     """What changes from moment to moment."""
     stage = controls.stage
+    items = shown_items(stage)
     state = {
         "activity": controls.activity,
         "trial": stage.trial if controls.in_trial else "",
@@ -40,11 +65,8 @@ def live_state(controls: Controls) -> dict[str, Any]:
         "left_s": controls.left_s,
         "decision": controls.decision and controls.decision._asdict(),
         "pending": sorted(controls.pending.copy()),
-        "items": [_item(item) for item in stage.items],
-        "layers": [
-            {"name": one.region, "rect": one.rect.intersect(one.clip or one.rect), "is_video": one.frame >= 0}
-            for one in stage.layers
-        ],
+        "items": [_item(item) for item in items],
+        "video": next((layer.rect for layer in stage.layers if not items), None),
         "recording": False,
         "alarms": {},
     }

@@ -64,7 +64,7 @@ def click(page, label, twice=False):
 
 
 def playing(state):
-    return state["trial"].startswith("viewing") and state["layers"]
+    return state["trial"].startswith("viewing") and state["video"]
 
 
 def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(make):

@@ -71,7 +71,7 @@ function showBanner() {
 }
 
 function showLive() {
-  $("activity").textContent = live.activity.replace("/", " · ");
+  $("activity").textContent = live.activity.replace("/", " · ").replaceAll("_", " ");
   $("bar").value = live.done / (live.total || 1);
   const left = live.left_s ? ` · about ${Math.ceil(live.left_s / 60)} min left` : "";
   $("progress").textContent = live.total ? `${live.done} of ${live.total} trials done${left}` : "";
@@ -148,7 +148,7 @@ async function updatePulse() {
 }
 
 async function updateFrame() {
-  const response = live?.layers.length === 1 && live.layers[0].is_video && (await get("frame"));
+  const response = live?.video && (await get("frame"));
   const fresh = response ? await createImageBitmap(await response.blob()) : null;
   frame?.close();
   frame = fresh;

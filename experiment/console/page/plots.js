@@ -3,7 +3,7 @@
 const style = getComputedStyle(document.documentElement);
 const colour = (name) => style.getPropertyValue(`--${name}`);
 const pictures = new Map();
-const KEPT_PICTURES = 12;
+const KEPT_PICTURES = 40, RETRY_MS = 2000;
 
 function clear(id) {
   const canvas = document.getElementById(id);
@@ -34,8 +34,8 @@ function line(pen, points) {
 
 function picture(id) {
   if (!pictures.has(id)) {
-    const image = Object.assign(new Image(), { src: `picture/${id}`, onerror: () => pictures.delete(id) });
-    pictures.set(id, image);
+    const onerror = () => setTimeout(() => pictures.delete(id), RETRY_MS);
+    pictures.set(id, Object.assign(new Image(), { src: `picture/${id}`, onerror }));
     if (pictures.size > KEPT_PICTURES) pictures.delete(pictures.keys().next().value);
   }
   return pictures.get(id);
@@ -75,17 +75,6 @@ function drawItem(pen, item, textColour) {
   return item.line_px ? pen.stroke() : pen.fill();
 }
 
-// A web page is in another program's window, so only the places of its parts are known.
-function drawLayer(pen, { name, rect }, unit) {
-  pen.fillStyle = name ? "#d5dde6" : "#f3f5f7";
-  pen.strokeStyle = "#93a1b1";
-  pen.lineWidth = unit / 8;
-  pen.fillRect(...rect);
-  pen.strokeRect(...rect);
-  pen.fillStyle = "#33404d";
-  if (rect[2] && rect[3] > unit) drawText(pen, { text: name, rect, height_px: 1.4 * unit });
-}
-
 function drawValidation(pen, { targets, limit_deg }, pxPerDeg, unit) {
   pen.font = `${1.8 * unit}px sans-serif`;
   pen.lineWidth = unit / 5;
@@ -114,18 +103,15 @@ export function drawScreen(live, about, frame) {
     pen.fillStyle = colour("page");
     pen.fill();
     drawValidation(pen, about.validation, about.px_per_deg, unit);
-  } else if (live.items.length) {
-    for (const item of live.items) drawItem(pen, item, about.appearance.text);
+  } else if (live.video && frame) {
+    pen.drawImage(frame, ...live.video);
   } else {
-    for (const layer of live.layers) {
-      if (!layer.is_video || live.layers.length > 1) drawLayer(pen, layer, unit);
-      else if (frame) pen.drawImage(frame, ...layer.rect);
-    }
+    for (const item of live.items) drawItem(pen, item, about.appearance.text);
   }
   const gaze = live.gaze ?? [];
   const latest = gaze.slice(-4).findLast(([, y]) => y !== null);
-  // A dark edge under a light line shows on any picture.
-  for (const [stroke, thickness] of [["#000a", 0.55], [colour("accent"), 0.28]]) {
+  // A white edge under a strong colour shows on any picture.
+  for (const [stroke, thickness] of [["#fff", 0.6], ["#e5178c", 0.36]]) {
     pen.strokeStyle = stroke;
     pen.lineWidth = thickness * unit * 0.6;
     line(pen, gaze);
