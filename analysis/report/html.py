@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 100
 # A cell that holds a number, or a number with its interval.
-_FIGURE = re.compile(r"([-−+<>=±%°.,;()\d ]|to){0,32}")
+_FIGURE = re.compile(r"([-−+<>=±%°.,;*()\d ]|to){0,32}")
 _SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "adgaze"}
 
 
