@@ -5,7 +5,7 @@ with exact steps. Attention then moves by Metropolis steps shaped by each person
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import log_ndtr, ndtr, ndtri
 
 from . import algebra
 from .depth import Depths, MemoryEvidence
@@ -25,6 +25,8 @@ WARM_UP = 300
 # Coefficients and signals are both over-relaxed, which offsets the drag of each on the other.
 _STRIDE = 1.85
 _JITTER = 0.12
+# `_step_answers` is used once the answers hold less than this share of the signals' information on a slope.
+_LEAST_SHARE = 0.1
 _MAX_SNAPSHOTS = 128
 
 
@@ -43,6 +45,7 @@ class Chain:
         self.depths = Depths(cohort.fixations.sum(axis=0), cohort.seen, rng) if design.extended else None
         self.correlation = 0.0
         self.x = design.memory_x()
+        self._answer_information: np.ndarray | None = None
         self.signals = (2 * cohort.yes - 1) * abs(rng.standard_normal(cohort.yes.shape))
         self._memory_information = np.zeros((len(self.memory.mean), *self.memory.people.shape))
         self._refresh(design.rates(self.attention.people))
@@ -66,7 +69,10 @@ class Chain:
         tuning = self.sweeps <= WARM_UP
         with np.errstate(over="ignore", invalid="ignore"):  # a wild proposal gives NaN and is rejected
             self._step_memory()
+            if self._answer_information is not None:
+                self._step_answers(self._answer_information, tuning)
             if tuning and self.sweeps % 10 == 0:
+                self._tune_answers()
                 self._information += 0.3 * (
                     self.attention_information(self.design.cohort.asked) - self._information
                 )
@@ -125,6 +131,56 @@ class Chain:
         self.memory.step_exactly(
             gradient, self._memory_information, self.rng, _STRIDE, self.design.pivots(self.sweeps)
         )
+
+    def probit(self, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each answer's log probability, and its slope and curvature in the signal, ignoring correlation."""
+        cohort = self.design.cohort
+        signs = 2 * cohort.yes - 1
+        signed = signs * signal(memory, self.x)
+        log_chance = log_ndtr(signed)
+        ratio = cohort.asked * np.exp(-(signed**2) / 2 - log_chance) / np.sqrt(2 * np.pi)
+        return log_chance * cohort.asked, signs * ratio, ratio * (ratio + signed)
+
+    @property
+    def _independent(self) -> int:
+        """How many measures, from the first, have errors of their own."""
+        return 1 if self.design.settings.correlated_errors else 3
+
+    def _tune_answers(self) -> None:
+        information, size = self._memory_information.copy(), len(self.x)
+        for measure, weight in enumerate(self.probit(self.memory.people)[2][: self._independent]):
+            algebra.gram(self.x, weight, information, measure * size, measure * size)
+        if self._answer_information is not None:
+            self._answer_information += 0.2 * (information - self._answer_information)
+        elif self.sweeps >= WARM_UP / 3:
+            rows = self.design.pivots(0)[::size, None] + np.arange(3)  # the attention slopes
+            held, most = (one.diagonal().sum(axis=0)[rows] for one in (information, self._memory_information))
+            if (held < _LEAST_SHARE * most).any():
+                self._answer_information = information
+
+    def _step_answers(self, information: np.ndarray, tuning: bool) -> None:
+        """Move memory with the signals integrated out, then draw them afresh.
+
+        Where attention makes many answers certain, the signals pin the coefficients far more tightly
+        than the answers do, and the exact steps alone would crawl.
+        """
+        count = self._independent
+
+        def likelihood(people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            value, slope, _ = self.probit(people)
+            if count < 3:
+                errors = self.signals - signal(people, self.x)
+                slope[count:] = self.weigh(errors)[count:]
+                value[count:] = -0.5 * (errors * slope)[count:]
+            return value.sum(axis=(0, 1)), algebra.project(slope, self.x)
+
+        self.memory.step(likelihood, information, self.rng, tuning)
+        expected = signal(self.memory.people, self.x)
+        for measure, (at, sign) in enumerate(zip(self.asked[:count], self.signs, strict=False)):
+            mean = np.maximum(sign * expected[measure].ravel()[at], -30.0)
+            self.signals[measure].ravel()[at] = sign * (
+                mean - ndtri((1 - self.rng.random(len(at))) * ndtr(mean))
+            )
 
     def _step_correlation(self, pairs: np.ndarray) -> None:
         count, squares, product = pairs.shape[1], (pairs**2).sum(), pairs[0] @ pairs[1]

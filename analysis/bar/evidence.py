@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, log_ndtr, logsumexp
+from scipy.special import expit, logsumexp
 from threadpoolctl import threadpool_limits
 
 from ...configs.bar import BarSettings
@@ -165,14 +165,13 @@ def _stand_ins(fit: BarFit, snapshots: list[Snapshot]) -> list[_StandIn]:
     By Stein's identity the Gaussian with that slope gives them their true posterior mean and covariance.
     """
     chain, cohort = copy.deepcopy(fit.chains[0]), fit.design.cohort
-    populations, signs = (chain.attention, chain.memory), 2 * cohort.yes - 1
+    populations = chain.attention, chain.memory
     sums = [np.zeros((len(cohort.people), len(one.mean) + 1, 2 * len(one.mean) + 1)) for one in populations]
     for _ in track(range(_REGRESSION_SWEEPS // 50), "Marginal density: preparing"):
         batches = [], []
         for _ in range(50):
             chain.sweep()
-            signed = signs * signal(chain.memory.people, chain.x)
-            errors = signs * cohort.asked * np.exp(-(signed**2) / 2 - log_ndtr(signed)) / np.sqrt(2 * np.pi)
+            errors = chain.probit(chain.memory.people)[1]  # their expectation, given the answers
             unexplained = errors + signal(chain.memory.people, chain.x[ATTENTION], ATTENTION)
             scores = (
                 chain.attention_likelihood(chain.attention.people, unexplained)[1],

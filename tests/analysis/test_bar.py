@@ -6,6 +6,8 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+
 from adgaze.analysis import (
     BarSettings,
     UserError,
@@ -27,7 +29,6 @@ from adgaze.analysis.bar.simulate import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_ME
 from adgaze.analysis.bar.tables import misfits
 from adgaze.analysis.report.parts import Figure, Note
 from adgaze.analysis.results import data_dictionary
-from scipy import stats
 
 QUICK = {"chains": 2, "effective_samples": 100}
 
@@ -177,3 +178,13 @@ def test_the_report():
     assert [part.name for part in parts if isinstance(part, Figure)] == [
         *("bar_scores_lab", "bar_scores_home", "bar_curves", "bar_check")
     ]
+
+
+def test_memory_that_follows_attention_closely_converges():
+    memory = MEMORY_MEAN.copy()
+    memory[0, :4] = -1.5, 1.5, 1.5, 1.5
+    depth = np.random.default_rng(0).gamma(3, 1 / 3, (30, 12, 1))
+    table = simulate_exposures(30, 12, 3, depth=depth, memory_mean=memory)
+    fit = fit_bar(table, BarSettings(max_draws=5000, **QUICK))
+    slopes = fit.draws["memory_mean"][:, :, 0, 1:4]
+    assert fit.converged and (abs(slopes.mean(axis=(0, 1)) - 1.5) < 3 * slopes.std(axis=(0, 1))).all()

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
+from scipy.special import expit, logsumexp, ndtr
+
 from adgaze.analysis import BarSettings, log_marginal_density
-from adgaze.analysis.bar import evidence
+from adgaze.analysis.bar import chain, evidence
 from adgaze.analysis.bar.convergence import convergence
 from adgaze.analysis.bar.exposures import Cohort
 from adgaze.analysis.bar.fit import sample
 from adgaze.analysis.bar.likelihood import Likelihood
 from adgaze.analysis.bar.model import Design
 from adgaze.analysis.bar.population import Population, Prior
-from scipy import stats
-from scipy.special import expit, logsumexp, ndtr
 
 # [element or measure, ad, person]. The second ad has no text, and one person skipped it.
 FIXATIONS = np.array([[[2, 1], [0, 2]], [[3, 1], [0, 1]], [[1, 2], [0, 0]]], float)
@@ -107,6 +108,8 @@ def brute_force(settings, count=100_000):
 def test_posterior_and_marginal_density_match_brute_force(settings, monkeypatch):
     for name, value in (("_TEMPERATURES", 40), ("_REGRESSION_SWEEPS", 500)):
         monkeypatch.setattr(evidence, name, value)
+    # The step without signals is for nearly certain answers. Force it on where attention is latent.
+    monkeypatch.setattr(chain, "_LEAST_SHARE", float("attention" not in settings))
     fit = sample(tiny(**settings), "none")
     log_weight, values = brute_force(fit.design.settings)
     weight = np.exp(log_weight - logsumexp(log_weight))

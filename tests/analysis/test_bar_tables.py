@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
+
 from adgaze.analysis import (
     UserError,
     adjust_scores,
@@ -16,7 +18,6 @@ from adgaze.analysis import (
 from adgaze.analysis.bar.adjust import DiagnosticValues
 from adgaze.analysis.bar.exposures import make_cohort, read_exposures
 from adgaze.analysis.bar.names import FIXATIONS, GAZE
-from scipy import stats
 
 
 def raw(noted=0.547, associated=0.411, read_most=0.172, **more):
