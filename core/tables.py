@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 
 from .errors import UserError
 from .files import replacing
-from .table_cells import MAX_COLUMNS, Cells, TextTable, name_key, read_bytes
+from .table_cells import HEAD_BYTES, MAX_COLUMNS, Cells, TextTable, name_key, read_bytes
 from .table_numbers import Place, parse_numbers, pc, unit_of
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_ZIP = b"PK\3\4"
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "somme", "suma"}
 
 
@@ -83,22 +84,25 @@ def read_header(path: str | Path, expected: Sequence[str] = ()) -> list[str]:
     """A table's column names as written, without reading it all. `expected` helps to find their row."""
     path = Path(path)
     data = read_bytes(path, head_only=True)
-    data = read_bytes(path) if data.startswith(b"PK\3\4") else data[: data.rfind(b"\n") + 1] or data
+    if len(data) == HEAD_BYTES:  # A workbook is needed whole, and text must not end within a character.
+        data = read_bytes(path) if data.startswith(_ZIP) else data[: data.rfind(b"\n") + 1] or data
     return [cell.strip() for cell in _open(path, data, {name_key(name) for name in expected}).header]
 
 
 def _open(path: Path, data: bytes, keys: Any) -> Any:
-    if data.startswith(b"PK\3\4"):
+    if data.startswith(_ZIP):
         from .table_sheets import SheetTable  # openpyxl is slow to import
 
-        return SheetTable(path, data, keys)
-    return TextTable(path, data, keys)
+        source = SheetTable(path, data, keys)
+    else:
+        source = TextTable(path, data, keys)
+    if not any(cell.strip() for cell in source.header):
+        raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
+    return source
 
 
 def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> dict[int, str]:
     """The name to return for each position in the header that has one."""
-    if not any(cell.strip() for cell in header):
-        raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
     if len(header) > MAX_COLUMNS:
         raise UserError(f"{path} is over the limit of {MAX_COLUMNS} columns. Remove those not needed.")
     positions: dict[str, int] = {}

@@ -116,7 +116,7 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
     needs = {"gaze": ["time_s", "x_px", "y_px"], "ppg": ["time_s", "ppg"]}
     keys = {name_key(name) for name in header}
     held = [signal for signal in signals if all(name_key(name) in keys for name in needs[signal])]
-    if keys - {""} and not held:
+    if not held:
         raise UserError(
             f"{path} lacks the columns {' or '.join(', '.join(needs[signal]) for signal in signals)}, and is "
             f"no export that adgaze knows. Its columns are: {', '.join(filter(None, header[:40]))[:600]}. "

@@ -58,7 +58,7 @@ def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings
     reasons = np.full(len(starts), "", object)
     reasons[pairs < MIN_DIFFERENCES] = "too few beats in a row"
     for span in (share < settings.min_usable_share).nonzero()[0].tolist():
-        reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), ends[span] - starts[span])
+        reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), float(ends[span] - starts[span]))
     declined = reasons != ""
     for values in measures.values():
         values[declined] = np.nan

@@ -111,6 +111,11 @@ def test_a_fault_is_named_with_its_place(read, content, message):
         read(content)
 
 
+def test_a_header_needs_no_line_end(read):
+    assert read("\nid,time_s,count").empty
+    assert read_header(read.path) == list(EXPECTED)
+
+
 def test_what_only_looks_like_a_total_or_a_comment_is_kept(read):
     assert read(CLEAN + "#1,4,5\nTotal,7,8\n")["id"].tolist()[-2:] == ["#1", "Total"]
 
