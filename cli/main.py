@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import warnings
 
 import typer
 
@@ -36,6 +37,7 @@ for _name in _MODULES:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # Windows pipes are not UTF-8
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()
     except UserError as error:

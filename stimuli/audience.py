@@ -19,7 +19,7 @@ def read_audience_scores(study: Study) -> pd.Series:
     ids = {name.casefold(): name for name in study_videos(study)[0]}
     table = read_table(path, numbers=["score"], text=["video"]).dropna(subset="score")
     scores = {}
-    for name, score in zip(table["video"].fillna(""), table["score"], strict=True):
+    for name, score in zip(table["video"], table["score"], strict=True):
         video = ids.get(name.casefold()) or ids.get(PurePath(name).stem.casefold())
         if video is None:
             raise UserError(f"{path}: '{name}' is not one of the study's ads. {suggest(name, ids.values())}")

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from adgaze.analysis import read_session, read_table
+from adgaze.analysis import read_session
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -43,7 +44,9 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
     rehearsal = read_session(folder / kind / "simulated" / "rehearsals" / "rehearsal.h5")
     assert (rehearsal.attrs["clock"], rehearsal.attrs["status"]) == ("real", "complete")
     assert len(rehearsal["gaze"]) > 300 and len(rehearsal.shown_spans)
-    assert read_table(report.with_name("dictionary.csv")).query("description.isna()").to_dict("records") == []
+    assert (
+        pd.read_csv(report.with_name("dictionary.csv")).query("description.isna()").to_dict("records") == []
+    )
 
     page, trouble = browser.new_page(), []
     page.on("console", lambda message: trouble.append(message.text))

@@ -77,7 +77,7 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
         parts.append(
             Table(caption, figures_table(listed, {"participant": "Participant", "status": "Session"}))
         )
-    if sessions["stimuli_version"].replace("", np.nan).nunique() > 1:
+    if len(set(sessions["stimuli_version"]) - {""}) > 1:
         parts.append(
             Note(
                 "Stimuli were edited during the study. `stimuli_version` in sessions.csv says who saw the "

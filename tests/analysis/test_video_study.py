@@ -17,8 +17,8 @@ from adgaze.core.errors import UserError
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.display import WindowClosed
 from adgaze.experiment.protocols import video as protocol
-from adgaze.stimuli.examples.video import write_video
 from adgaze.stimuli.storyboard import make_storyboard
+from adgaze.stimuli.video_writer import write_video
 
 SHARES = np.linspace(0.08, 0.72, 12)
 TITLE = "<script>alert(1)</script> & $5 or $6"
@@ -80,7 +80,7 @@ def test_orders_differ_between_people_and_repeat_within(results):
 
 def test_the_report_stands_alone_and_explains_every_column(results, browser):
     report = write_results(results)
-    assert read_table(report.with_name("dictionary.csv")).query("description.isna()").empty
+    assert pd.read_csv(report.with_name("dictionary.csv")).query("description.isna()").empty
     page, trouble = browser.new_page(), []
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
