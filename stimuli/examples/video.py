@@ -1,13 +1,11 @@
 """Example video ads and trailers, filmed from storyboards that differ in how long gaze scatters."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
@@ -16,10 +14,11 @@ from ...core.errors import UserError
 from ...core.progress import track
 from ..storyboard import Storyboard, make_storyboard
 from ..video import find_videos
+from ..video_writer import SOUND_HZ, write_video
 from .brands import BRANDS, Brand, gradient, lettering, logo, product
 
 _SIZE_PX = _WIDTH, _HEIGHT = 960, 540
-_FPS, _SOUND_HZ = 25, 44100
+_FPS = 25
 _TRAILERS = [("The Long Tide", "#06283d", "#47b5ff"), ("Paper Mountains", "#3d1a06", "#ffb347")]
 _OFFERS = ["NEW", "2 for 1", "-20%", "Try me", "Win!", "Now on", "Bonus"]
 
@@ -163,7 +162,7 @@ def jingle(duration_s: float, seed: int) -> NDArray:
     """Plucked notes of a pentatonic scale over a bass."""
     rng = np.random.default_rng(seed)
     note_s, root_hz = rng.uniform(0.22, 0.34), rng.uniform(220, 330)
-    time_s = np.arange(round(duration_s * _SOUND_HZ), dtype=np.float32) / _SOUND_HZ
+    time_s = np.arange(round(duration_s * SOUND_HZ), dtype=np.float32) / SOUND_HZ
     tune = rng.choice([0, 2, 4, 7, 9, 12], 16)
     sound = np.zeros_like(time_s)
     for length_s, octave in ((note_s, 1.0), (4 * note_s, 0.5)):
@@ -178,22 +177,3 @@ def jingle(duration_s: float, seed: int) -> NDArray:
 def _film(path: Path, shot: Shot, duration_s: float, seed: int) -> None:
     frames = (shot(index / _FPS) for index in range(round(duration_s * _FPS)))
     write_video(path, frames, Fraction(_FPS), jingle(duration_s, seed))
-
-
-def write_video(
-    path: Path, frames: Iterator[Image.Image], fps: Fraction, sound: NDArray | None = None
-) -> None:
-    """An MP4 file of RGB pictures of one even size, with mono sound at 44.1 kHz."""
-    with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
-        picture: Any = container.add_stream("libx264", fps, options={"preset": "ultrafast", "crf": "26"})
-        audio: Any = None if sound is None else container.add_stream("aac", _SOUND_HZ, layout="mono")
-        for index, image in enumerate(frames):
-            if index == 0:
-                picture.width, picture.height = image.size
-            frame = av.VideoFrame.from_numpy_buffer(np.asarray(image), format="rgb24")
-            container.mux(picture.encode(frame))
-        container.mux(picture.encode())
-        if sound is not None:
-            samples = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], "fltp", "mono")
-            samples.sample_rate, samples.pts = _SOUND_HZ, 0
-            container.mux(audio.encode(samples) + audio.encode())

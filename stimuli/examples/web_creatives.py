@@ -7,10 +7,11 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from ..video_writer import write_video
 from ..web.catalogue import built_in
 from ..web.content import Size, ad_sizes
 from .brands import Brand, font, gradient, lettering, logo, product
-from .video import jingle, write_video
+from .video import jingle
 
 _VIDEO_PX, _VIDEO_S, _VIDEO_FPS = (640, 360), 8, 20
 # Where the product, the logo, the headline and the button go: boxes by their middle and size, in fractions.

@@ -19,7 +19,7 @@ from adgaze.core.session import read_session
 from adgaze.experiment import checks
 from adgaze.experiment.controls import alarms
 from adgaze.experiment.runner import run_session
-from adgaze.stimuli.examples.video import write_video
+from adgaze.stimuli.video_writer import write_video
 
 TOBII = """
 [gaze]

@@ -14,7 +14,7 @@ import pytest
 from numbered_clip import clicks, numbered_frame
 
 from adgaze.core.session import read_session
-from adgaze.stimuli.examples.video import write_video
+from adgaze.stimuli.video_writer import write_video
 
 DRIVER = Path(__file__).parents[1] / "window_driver.py"
 

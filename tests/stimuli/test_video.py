@@ -7,8 +7,8 @@ from numbered_clip import clicks, numbered_frame, read_number
 from PIL import Image
 
 from adgaze.core.errors import UserError
-from adgaze.stimuli.examples.video import write_video
 from adgaze.stimuli.video import open_video, read_frames, read_sound, still
+from adgaze.stimuli.video_writer import write_video
 
 
 def encode(path, codec, stamps, rate=25, **settings):
