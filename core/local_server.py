@@ -64,9 +64,13 @@ def serve(routes: Sequence[BaseRoute], *, max_body_bytes: int = MAX_BODY_BYTES) 
             thread.join(5)
 
 
-def browse(address: str, finished: threading.Event | None = None, *, open_browser: bool = True) -> None:
+def browse(
+    address: str, finished: threading.Event | None = None, *, open_browser: bool = True, saves: bool = True
+) -> None:
     """Show a served page in the user's browser, and wait for `finished` or for Ctrl+C."""
-    print(f"The page is at {address}\nChanges are saved as you go. Ctrl+C here ends it.", flush=True)
+    print(
+        f"The page is at {address}\n{'Changes are saved as you go. ' * saves}Ctrl+C here ends it.", flush=True
+    )
     if open_browser:
         webbrowser.open(address)
     finished = finished or threading.Event()
