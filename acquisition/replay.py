@@ -63,10 +63,10 @@ class Replayer(Source):
         self.gap_s = 2.5 * self._step_s
         self._takes, self._loop = takes, settings.loop
         self._played = self._row = 0
-        self._start_s: float | None = None
+        self._start_s = -np.inf
 
     def read(self, now_s: float, log: Log) -> Samples | None:
-        if self._start_s is None:
+        if self._start_s == -np.inf:
             self._start_s = now_s
         parts = []
         while self._start_s <= now_s and (self._loop or self._played < len(self._takes)):

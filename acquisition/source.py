@@ -99,7 +99,7 @@ class Intake:
         if not samples or not len(time_s := samples["time_s"]):
             return None
         self._log.append(stream, samples)
-        before_s = np.concatenate([[self._last_s.get(stream, time_s[0])], time_s[:-1]])
+        before_s = np.append(self._last_s.get(stream, float(time_s[0])), time_s[:-1])
         if (gaps := np.flatnonzero(time_s - before_s > source.gap_s)).size:
             rows = {"stream": [stream] * gaps.size, "start_s": before_s[gaps], "end_s": time_s[gaps]}
             self._log.append("gaps", rows)

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pylsl
+
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.lsl.config import configure
 from adgaze.configs.rig import Rig

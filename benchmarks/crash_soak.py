@@ -15,6 +15,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from counted_streams import RATES_HZ, RIG, check, publishing
+
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.recorder import Recorder
 from adgaze.acquisition.recording import RecordingStopped
@@ -22,7 +24,6 @@ from adgaze.acquisition.recovery import recover
 from adgaze.core.progress import track
 from adgaze.core.session import read_session
 from adgaze.core.session_writer import log_event
-from counted_streams import RATES_HZ, RIG, check, publishing
 
 VICTIMS = ("runner", "recorder", "both")
 RUN_S = 0.6

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from counted_streams import RATES_HZ, RIG, check, publishing
+
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.recorder import Recorder
 from adgaze.core.progress import track
 from adgaze.core.scenes import Layer, scene_columns
 from adgaze.core.screen import Rect
 from adgaze.core.session import read_session
-from counted_streams import RATES_HZ, RIG, check, publishing
 
 
 def main() -> None:

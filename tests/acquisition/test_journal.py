@@ -6,12 +6,13 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from adgaze.acquisition import recovery
 from adgaze.acquisition.journal import MAGIC, Encoder, Journal, JournalReader, journal_path
 from adgaze.acquisition.recovery import holding, recover, recover_folder
 from adgaze.core.session import read_session
-from hypothesis import given
-from hypothesis import strategies as st
 
 
 class Records(Encoder):

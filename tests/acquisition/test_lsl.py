@@ -10,6 +10,8 @@ import numpy as np
 import psutil
 import pylsl
 import pytest
+from recording_helpers import MemoryLog, eventually
+
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.lsl.config import config_text, configure
 from adgaze.acquisition.lsl.sources import FurtherSource, LslGazeSource, LslPulseSource
@@ -19,7 +21,6 @@ from adgaze.configs.rig import FurtherStream, LslGaze, LslPulse, LslSettings, Ri
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.core.session_writer import log_event
-from recording_helpers import MemoryLog, eventually
 
 SCREEN = Rig().screen.geometry
 NAN = np.nan
@@ -218,3 +219,8 @@ def test_discovery_leaves_this_machine_only_when_asked():
     assert "ResolveScope = machine\n" in config_text(LslSettings())
     assert "KnownPeers = {127.0.0.1, localhost}\n" in config_text(LslSettings(hosts=["localhost"]))
     assert "ResolveScope" not in config_text(LslSettings(network=True))
+
+
+def test_liblsl_accepts_our_settings(outlet, counted):
+    # One bad value would make it drop them all, the session among them.
+    assert outlet("Any", "Any", ["v"]).get_info().session_id() == counted.RIG.lsl.session_id

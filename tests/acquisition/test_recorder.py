@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from recording_helpers import eventually
+
 from adgaze.acquisition import recorder as recorder_module
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.journal import journal_path
@@ -17,7 +19,6 @@ from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.core.session_writer import log_event
-from recording_helpers import eventually
 
 # With no main guard, as users write them.
 RUNNER = """

@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from recording_helpers import MemoryLog
+
 from adgaze.acquisition.replay import replay_gaze, replay_pulse
 from adgaze.acquisition.source import Intake
 from adgaze.configs.rig import Replay, ReplayGaze, Rig
 from adgaze.core.errors import UserError
-from recording_helpers import MemoryLog
 
 SCREEN = Rig().screen.geometry
 

@@ -1,15 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from recording_helpers import MemoryLog
+
 from adgaze.acquisition.binocular import Binocular, Eye
 from adgaze.acquisition.simulated.pulse import SimulatedHeart
 from adgaze.acquisition.simulated.tracker import SimulatedTracker
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig, SimulatedGaze, SimulatedPulse
 from adgaze.core.session import read_session
-from hypothesis import given
-from hypothesis import strategies as st
-from recording_helpers import MemoryLog
 
 SCREEN = Rig().screen.geometry
 PERFECT = {"noise_deg": 0, "offset_deg": 0, "blinks_per_min": 0, "loss": 0, "one_eye_loss": 0}

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from recording_helpers import MemoryLog, eventually
+
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.recorder import Recorder
 from adgaze.acquisition.source import Intake
@@ -14,7 +16,6 @@ from adgaze.acquisition.tobii.source import Tobii
 from adgaze.configs.rig import Rig, TobiiGaze
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from recording_helpers import MemoryLog, eventually
 
 STAND_IN = Path(__file__).parents[1] / "tobii_stand_in"
 SCREEN = Rig().screen.geometry

@@ -1,5 +1,6 @@
 import h5py
 import pytest
+
 from adgaze.acquisition.journal import Journal
 
 

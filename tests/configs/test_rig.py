@@ -1,6 +1,7 @@
 from importlib.resources import files
 
 import pytest
+
 from adgaze.configs.rig import Rig, load_rig
 from adgaze.core.errors import UserError
 
