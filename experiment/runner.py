@@ -182,7 +182,7 @@ def conduct(
     except (WindowClosed, Aborted, KeyboardInterrupt) as reason:
         if isinstance(reason, KeyboardInterrupt) and not stage.display.live:
             raise
-        stage.log("ended_early", reason={WindowClosed: "window closed"}.get(type(reason), "operator"))
+        stage.log("ended_early", reason="window closed" if isinstance(reason, WindowClosed) else "operator")
     finally:
         controls.activity = "Saving"
         if stage.recording:

@@ -95,7 +95,7 @@ def measure(stage: Stage, points: Sequence[Point]) -> list[Target]:
 def _show_and_measure(stage: Stage, points: Sequence[Point]) -> list[Target]:
     assert stage.recording
     sample_s = 0.25 if stage.short else stage.study.config.calibration.sample_s
-    shown = []
+    shown: list[tuple[Point, float, float]] = []
     for point in points:
         draw_eyes_to(stage, point)
         start_s = stage.now()

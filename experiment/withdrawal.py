@@ -9,7 +9,9 @@ from ..acquisition.journal import SUFFIX
 from ..acquisition.recovery import holding
 from ..configs.study import Study, StudyConfig
 from ..core.errors import UserError, suggest
-from .ledger import check_id, files_of, sole_use
+from ..core.files import safe_name
+from ..core.session import read_session
+from .ledger import files_of, sole_use
 
 _PERSONAL_FOLDERS = ("", "ledger", "corrections", "rehearsals")
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
@@ -34,11 +36,11 @@ def _sides(folder: str | Path) -> list[Study]:
 
 def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
     """The files that `withdraw` would delete and keep."""
-    check_id(participant)
+    if not participant.strip(". "):
+        raise UserError("Name the participant to withdraw.")
     plan, sides = Withdrawal([], [], []), _sides(folder)
     for study in sides:
-        places = [study.sessions_folder / name for name in _PERSONAL_FOLDERS]
-        if own := [path for place in places for path in files_of(place, participant) if path.is_file()]:
+        if own := _own_files(study, participant):
             plan.own.extend(own)
             _sort_results(study, participant, plan)
     if not plan.own:
@@ -48,6 +50,18 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
         hint = suggest(participant, sorted(names)) if names else ""
         raise UserError(f"{sides[0].folder} has no data of {participant}. {hint}".strip())
     return plan
+
+
+def _own_files(study: Study, participant: str) -> list[Path]:
+    places = [study.sessions_folder / name for name in _PERSONAL_FOLDERS]
+    names = participant, safe_name(participant)
+    own = {path for place in places for name in names for path in files_of(place, name) if path.is_file()}
+    # An imported or copied file may have any name. Analysis goes by the ID inside it, and so does this.
+    for path in study.sessions_folder.glob("[!.]*.h5"):
+        with suppress(UserError):
+            inside = read_session(path, []).participant or path.stem
+            (own.add if inside.casefold() == participant.casefold() else own.discard)(path)
+    return sorted(own)
 
 
 def _sort_results(study: Study, participant: str, plan: Withdrawal) -> None:

@@ -124,7 +124,7 @@ class _Redness:
 
     def __init__(self) -> None:
         # Each cell's most extreme colour since its last change, and whether that change was to red.
-        self.extreme: NDArray | None = None
+        self.extreme: NDArray = np.empty(0)
         self.in_red = np.False_
 
     def changes(self, rgb: NDArray, xyz: NDArray) -> NDArray:
@@ -132,7 +132,7 @@ class _Redness:
         x, y, z = xyz + _BLACK * _TO_XYZ.sum(axis=1)[:, None, None]
         scale = 1 / (x + 15 * y + 3 * z)
         colour = 4 * x * scale + 9j * (y * scale) - _PURE_RED_UV
-        if self.extreme is None:
+        if not self.extreme.size:
             self.extreme, self.in_red = colour, is_red
         changed = (abs(colour - self.extreme) > 0.2) & (self.in_red | is_red)
         further = (abs(colour) < abs(self.extreme)) == self.in_red

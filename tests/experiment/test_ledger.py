@@ -1,8 +1,11 @@
 """Assignment, the operator's keys, resuming and withdrawal, on the virtual clock."""
 
 import json
+import shutil
 
 import pytest
+from sittings import copy_study, during, edit, once, showing, sit
+
 from adgaze.analysis.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
@@ -12,7 +15,6 @@ from adgaze.experiment.display import Input
 from adgaze.experiment.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
 from adgaze.experiment.runner import enrol
 from adgaze.experiment.withdrawal import withdraw
-from sittings import copy_study, during, edit, once, showing, sit
 
 ABORT = ("escape", "escape")
 
@@ -183,6 +185,7 @@ def test_withdrawal_leaves_no_trace_and_takes_nothing_else(study, adgaze):
     for name in ("Zq10", "P02"):
         sit(study, name)
     adgaze("analyze", study.folder)
+    shutil.copy(study.sessions_folder / "Zq1.h5", study.sessions_folder / "Copy of it.h5")
     others = ["results/draft.csv", "results/simulated/report.html", "sessions/corrections/P02.csv"]
     for name in (*others, "sessions/corrections/Zq1.csv", "sessions/Zq1.part3.h5.journal"):
         (study.folder / name).parent.mkdir(exist_ok=True)
