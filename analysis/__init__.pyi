@@ -18,6 +18,7 @@ from .bar.tables import diagnostic_values_by_ad as diagnostic_values_by_ad
 from .bar.tables import predictive_check as predictive_check
 from .bar.tables import recognition_effects as recognition_effects
 from .bar.validation import validate_bar as validate_bar
+from .bids import export_bids as export_bids
 from .cohort import participants as participants
 from .comparison import compare as compare
 from .comparison import level_means as level_means
@@ -58,6 +59,8 @@ from .preference.assignment import choose_triple as choose_triple
 from .preference.assignment import choose_triples as choose_triples
 from .preference.pls import pls_regression as pls_regression
 from .preference.ranking import rank_items as rank_items
+from .replay.film import export_mp4 as export_mp4
+from .replay.server import replay_view as replay_view
 from .results import write_results as write_results
 from .shared import Screen as Screen
 from .shared import UserError as UserError

@@ -14,6 +14,7 @@ _MODULES = [
     "aoi",
     "run",
     "review",
+    "export",
     "recording",
     "importing",
     "gaze",

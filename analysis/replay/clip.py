@@ -1,0 +1,120 @@
+"""What is replayed: a timeline of scenes, with gaze tied to the layers that it fell on."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...configs.regions import Regions
+from ...core.scenes import Layer
+from ...core.screen import Rect
+
+# A stimulus, its named part or "", and which of the scene's parts of that name it is.
+Anchor = tuple[str, str, int]
+# By anchor, in order of time: rows of (time_s, viewer, x_fraction, y_fraction, duration_s).
+Looks = dict[Anchor, NDArray]
+_MOST_POINTS = 20_000
+_BINS = 400
+
+
+class Entry(NamedTuple):
+    """A clip as it is listed, before it is built."""
+
+    name: str
+    group: str
+    title: str
+    stimuli: tuple[str, ...]
+    build: Callable[[], "Clip"]
+
+
+@dataclass
+class Clip:
+    """Times count from the clip's start, and places are pixels of `size_px`."""
+
+    caption: str
+    simulated: bool
+    duration_s: float
+    size_px: tuple[float, float]
+    px_per_deg: float
+    scene_at: Callable[[float], Sequence[Layer]]
+    looks: Looks
+    regions: Regions
+    # One person's own: samples on the screen as rows of (time_s, x_px, y_px), and fixations as looks.
+    gaze: NDArray | None = None
+    fixations: Looks = field(default_factory=dict)
+    trials: list[tuple[float, float, str]] = field(default_factory=list)
+    # When each video begins.
+    sounds: list[tuple[float, str]] = field(default_factory=list)
+    # Web pages are drawn with their ads in place, since no layer holds those.
+    whole_pages: bool = False
+    charts: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def anchors(layers: Sequence[Layer]) -> Iterator[Anchor]:
+    """Every view of a whole stimulus has the same anchor."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for layer in layers:
+        yield layer.stimulus, layer.region, seen[layer.stimulus, layer.region]
+        seen[layer.stimulus, layer.region] += bool(layer.region)
+
+
+def painted(layer: Layer) -> Rect:
+    return layer.rect.intersect(layer.clip or layer.rect)
+
+
+def inside(rect: Rect, xy_px: NDArray) -> NDArray:
+    return ((xy_px >= rect[:2]) & (xy_px < np.add(rect[:2], rect[2:]))).all(axis=1)
+
+
+def place(looks: Looks, layers: Sequence[Layer], start_s: float, end_s: float) -> NDArray:
+    """The looks of a span that a scene has in view, with pixels for fractions. They move as it scrolls."""
+    placed = [np.empty((0, 5))]
+    for level, (layer, anchor) in enumerate(zip(layers, anchors(layers), strict=True)):
+        if anchor not in looks:
+            continue
+        first, stop = np.searchsorted(looks[anchor][:, 0], [start_s, end_s], side="right")
+        every = 1 + (stop - first) // _MOST_POINTS
+        rows = looks[anchor][first:stop:every] * (1, 1, *layer.rect[2:], every) + (0, 0, *layer.rect[:2], 0)
+        rows = rows[inside(painted(layer), rows[:, 2:4])]
+        for above in layers[level + 1 :]:
+            rows = rows[~inside(painted(above), rows[:, 2:4])]
+        placed.append(rows)
+    rows = np.concatenate(placed)
+    return rows[np.argsort(rows[:, 0], kind="stable")]
+
+
+def region_shares(
+    time_s: NDArray, region: NDArray, duration_s: float, step_s: float, viewers: int = 1
+) -> dict[str, list]:
+    """For each region, the share of viewers whose gaze is on it, in even steps through the clip."""
+    edges_s = np.linspace(0, duration_s, 1 + int(np.clip(duration_s / 0.05, 1, _BINS)))
+    shares = {}
+    for name in sorted(set(region) - {""}) if step_s > 0 else ():
+        # Each sample is spread over its own step, or steady gaze would ripple with the samples in a bin.
+        own_s = time_s[region == name].astype(float)
+        so_far_s = _time_past(own_s, edges_s + step_s / 2) - _time_past(own_s, edges_s - step_s / 2)
+        shares[name] = (np.diff(so_far_s) / edges_s[1] / viewers).clip(0, 1).round(2).tolist()
+    return shares
+
+
+def _time_past(time_s: NDArray, until_s: NDArray) -> NDArray:
+    """At each moment, the summed time since all the earlier ones of `time_s`."""
+    earlier = np.searchsorted(time_s, until_s)
+    return earlier * until_s - np.r_[0, np.cumsum(time_s)][earlier]
+
+
+def title_of(stimuli: Sequence[str], regions: Regions) -> str:
+    names = [name.removesuffix("/screenshot").replace("/", " · ") for name in stimuli]
+    brands = dict.fromkeys(regions.stimuli[name].brand for name in stimuli[:2] if name in regions.stimuli)
+    shown = " + ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
+    return " · ".join(filter(None, [shown, *brands]))
+
+
+def series(time_s: NDArray, values: NDArray) -> list[list[float | None]]:
+    """A curve for the page, on which a missing value is a gap."""
+    pairs = np.c_[time_s, values].astype(float).round(3).tolist()
+    return [[at_s, value if np.isfinite(value) else None] for at_s, value in pairs]

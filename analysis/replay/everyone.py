@@ -1,0 +1,174 @@
+"""Everyone's gaze on one stimulus at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...configs.regions import Regions
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...core.files import natural_key
+from ...core.scenes import Layer
+from ...core.screen import Rect
+from ..divergence.index import INDICES, gaze_divergence
+from ..divergence.windows import WINDOW_S
+from ..epochs import epoch_samples
+from .clip import Clip, Entry, region_shares, series, title_of
+from .viewings import HEART_STEP_S, Viewing
+
+BOTH = "both"
+_CANVAS, _BOARD = Rect(0, 0, 1920, 1080), Rect(30, 30, 1860, 1020)
+_INDEX_OF = {
+    BOTH: "igdi",
+    "viewing1": "igdi_within_1",
+    "viewing2": "igdi_within_2",
+    "filler": "igdi_within_1",
+}
+
+
+def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]) -> list[Entry]:
+    """A clip for each stimulus in each part of the study. Pages that everyone saw together stay together."""
+    company = defaultdict(set)
+    for one in viewings:
+        for name in one.stimuli:
+            company[one.part, name].add(one.stimuli)
+    twice = {name for part, name in company if part == "viewing2" and ("viewing1", name) in company}
+    groups = defaultdict(list)
+    for one in viewings:
+        together = all(len(company[one.part, name]) == 1 for name in one.stimuli)
+        parts = [BOTH] * (one.stimuli[0] in twice and one.part.startswith("viewing")) + [one.part]
+        for stimuli in [one.stimuli] if together else [(name,) for name in one.stimuli]:
+            for part in parts:
+                groups[part, stimuli].append(one)
+    order = list(dict.fromkeys(part for part, _ in groups))
+    entries = []
+    for part, stimuli in sorted(
+        groups, key=lambda k: (k[0] == "warm_up", order.index(k[0]), natural_key(k[1]))
+    ):
+        own, name = groups[part, stimuli], f"{part}/{'+'.join(stimuli)}"
+        title = f"{title_of(stimuli, regions)} ({_people(own)})"
+        build = partial(_clip, study, regions, part, stimuli, own)
+        entries.append(Entry(name, _in_words(part), title, stimuli, build))
+    return entries
+
+
+def _in_words(part: str) -> str:
+    return "both viewings" if part == BOTH else part.replace("viewing", "viewing ").replace("_", " ")
+
+
+def _people(viewings: Sequence[Viewing]) -> int:
+    return len({one.participant for one in viewings})
+
+
+def _clip(
+    study: Study, regions: Regions, part: str, stimuli: tuple[str, ...], viewings: list[Viewing]
+) -> Clip:
+    first, notes = viewings[0], []
+    sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]
+    video = first.epoch is not None
+    layers = _side_by_side(stimuli, sizes_px, _CANVAS if video else _BOARD)
+    if study.config.web:
+        from .web import is_page, layout_of, page_board
+
+        if is_page(study, stimuli[0]):
+            usual = Counter(tuple(one.sizes_px[0]) for one in viewings).most_common(1)[0][0]
+            alike = [one for one in viewings if abs(one.sizes_px[0] - usual).max() <= 3]
+            if others := len(viewings) - len(alike):
+                notes.append(f"Not shown: {others} who read this page in another layout.")
+            viewings, layers = alike, _side_by_side(stimuli, np.array([usual]), _BOARD)
+            with suppress(UserError):  # the painter says that the page has no picture
+                if layout := layout_of(study, stimuli[0], usual):
+                    layers, ads = page_board(study, stimuli[0], layout, _BOARD)
+                    regions = Regions(stimuli={stimuli[0]: ads})
+    samples, lengths_s = _pooled(viewings, {layer.stimulus for layer in layers}, video)
+    columns = ["time_s", "viewer", "x_fraction", "y_fraction", "step_s"]
+    people, duration_s = _people(viewings), max(*lengths_s, 0.001)
+    step_s = float(np.mean([one.step_s for one in viewings]))
+    shares = region_shares(
+        samples["time_s"].to_numpy(), samples["region"].to_numpy(), duration_s, step_s, len(lengths_s)
+    )
+    charts = {"regions": shares} | (_heart(viewings) | _dispersion(viewings, part) if video else {})
+    if not video:
+        notes.append("Each person's clock starts when they first see this, and runs only while it shows.")
+    return Clip(
+        f"{title_of(stimuli, regions)} · {_in_words(part)} · {people} {'person' if people == 1 else 'people'}",
+        study.simulated,
+        duration_s,
+        _CANVAS[2:],
+        viewings[0].px_per_deg * layers[0].rect.width / layers[0].size_px[0],
+        lambda time_s: [one._replace(media_time_s=time_s) for one in layers] if video else layers,
+        {(str(key), "", 0): own[columns].to_numpy(float) for key, own in samples.groupby("stimulus")},
+        regions,
+        sounds=[(0.0, stimuli[0])] * video,
+        whole_pages=True,
+        charts=charts,
+        notes=notes,
+    )
+
+
+def _side_by_side(stimuli: Sequence[str], sizes_px: Any, area: Rect) -> list[Layer]:
+    aspects = sizes_px[:, 0] / sizes_px[:, 1]
+    x, y, _, height = area.fit(1000 * aspects.sum(), 1000)
+    lefts = x + height * (np.cumsum(aspects) - aspects)
+    return [
+        Layer(name, Rect(left, y, height * aspect, height), tuple(size))
+        for name, left, aspect, size in zip(stimuli, lefts, aspects, sizes_px, strict=True)
+    ]
+
+
+def _pooled(viewings: Sequence[Viewing], stimuli: set[str], video: bool) -> tuple[pd.DataFrame, list[float]]:
+    """The samples, and each viewer's time.
+
+    Each viewing of a video is a viewer. A person's times with a picture follow one another.
+    """
+    ends_s: dict[object, float] = {}
+    tables = []
+    for number, one in enumerate(viewings):
+        viewer = number if video else one.participant
+        start_s = ends_s.setdefault(viewer, 0.0)
+        ends_s[viewer] += one.duration_s
+        own = one.samples[one.samples["stimulus"].isin(stimuli)].astype(
+            {"stimulus": object, "region": object}
+        )
+        place = {"viewer": list(ends_s).index(viewer), "step_s": one.step_s}
+        tables.append(own.assign(time_s=own["time_s"] + start_s, **place))
+    table = pd.concat(tables, ignore_index=True).sort_values("time_s", kind="stable")
+    return table, list(ends_s.values())
+
+
+def _heart(viewings: Sequence[Viewing]) -> dict[str, Any]:
+    """The mean of each viewer's departure from their own mean, so that a rejected beat makes no jump."""
+    rates = pd.DataFrame([one.heart_bpm for one in viewings if one.heart_bpm is not None])
+    if rates.empty:
+        return {}
+    own = rates.mean(axis=1)
+    mean = rates.sub(own, axis=0).mean() + own.mean()
+    return {"heart": series(np.arange(len(mean)) * HEART_STEP_S, mean.to_numpy())}
+
+
+def _dispersion(viewings: Sequence[Viewing], part: str) -> dict[str, Any]:
+    """The curve, threshold and passages of the report, in degrees."""
+    if not (index := _INDEX_OF.get(part)):
+        return {}
+    epochs = pd.concat([one.epoch for one in viewings], ignore_index=True)  # type: ignore[call-overload]
+    px_per_deg, end = epochs["px_per_deg"].mean(), INDICES[index]
+    found = gaze_divergence(
+        epoch_samples(epochs), epochs["duration_s"].max(), px_per_deg=px_per_deg, resamples=0
+    )
+    if found.summary[f"reason{end}"]:
+        return {}
+    passages = found.passages[found.passages["index"] == index]
+    windows = found.windows
+    chart = {
+        "curve": series(windows["start_s"] + WINDOW_S / 2, windows[f"dispersion{end}_px"] / px_per_deg),
+        "threshold_deg": found.summary[f"threshold{end}_px"] / px_per_deg,
+        "igdi": found.summary[index],
+        "viewers": found.summary[f"viewers{end}"],
+        "passages": passages[["start_s", "end_s", "peak_s"]].to_numpy().tolist(),
+    }
+    return {"dispersion": chart}

@@ -1,0 +1,164 @@
+"""Everything that can be replayed from a study, or from one session file."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed
+
+from ...configs.model import parse_toml
+from ...configs.regions import Regions, load_regions
+from ...configs.study import Study, StudyConfig, load_study
+from ...core.errors import UserError, suggest
+from ...core.files import file_hash
+from ...core.progress import track
+from ...core.session import is_session_file, read_session
+from ..cohort import find_participants, group_sessions
+from ..person import Person
+from .clip import Clip, Entry
+from .everyone import everyone_entries
+from .one import person_entries
+from .pictures import Pictures
+from .viewings import Viewing, person_viewings
+
+EVERYONE = ""
+# Fewer are done before further processes have started.
+_PARALLEL_FROM = 32
+
+
+class _Outlined(Person):
+    """Someone whose stimuli are not at hand."""
+
+    def _fit_imported_stimuli(self) -> None:
+        """The area that each was fitted into has to do."""
+
+
+class Library:
+    def __init__(self, source: Study | str | Path, simulated: bool = False) -> None:
+        self.notes: list[str] = []
+        self.pooled = isinstance(source, Study) or not is_session_file(Path(source))
+        if isinstance(source, Study):
+            self._open_study(source)
+        elif self.pooled:
+            self._open_study(load_study(source, simulated=simulated, need_files=False))
+        else:
+            self._open_file(Path(source).resolve())
+        self.entries: Callable[[str], list[Entry]] = lru_cache(4)(self._entries)
+        self.clip: Callable[[str, str], Clip] = lru_cache(4)(self._clip)
+
+    def _open_study(self, study: Study) -> None:
+        self.study, self.regions, self.pictures = study, load_regions(study.folder), Pictures(study)
+        self.people, problems = find_participants(study)
+        self.notes += [f"Left out: {problem}" for problem in problems]
+        if not self.people:
+            others = not study.simulated and any(study.folder.glob("simulated/*.h5"))
+            hint = " Add --simulated for the simulated ones." * others
+            raise UserError(
+                "\n".join([f"{study.sessions_folder} holds no session to replay.{hint}", *problems])
+            )
+
+    def _open_file(self, path: Path) -> None:
+        session = read_session(path, tables=())
+        name, simulated = session.participant or path.stem, session.attrs.get("origin") == "simulated"
+        above = [one.parent for one in path.parents[:2] if one.name in ("sessions", "simulated")]
+        if above and (above[0] / "study.toml").is_file():
+            self.study = load_study(above[0], simulated=simulated, need_files=False)
+            self.regions, self.pictures = load_regions(above[0]), Pictures(self.study)
+            parts = group_sessions(list(path.parent.glob("[!.]*.h5")))[0].get(name, [])
+            self.people = {name: parts if path in parts else [path]}
+            return
+
+        def recorded(document: str, model: type):
+            return parse_toml(session.documents[document], model, path.with_name(document), need_files=False)
+
+        known = session.documents
+        config = recorded("study.toml", StudyConfig) if "study.toml" in known else None
+        self.study = Study(path.parent, config or StudyConfig.model_construct(title=path.name), simulated)
+        self.regions = recorded("regions.toml", Regions) if "regions.toml" in known else Regions()
+        self.people, self.pictures = {name: [path]}, Pictures(None)
+        self.notes.append(
+            f"{path.name} is in no study, so stimuli are drawn as outlines. For pictures, put it in the "
+            f"{self.study.sessions_folder.name} folder beside its study.toml."
+        )
+
+    @cached_property
+    def _everyone(self) -> list[Entry]:
+        jobs = (delayed(_viewings)(self.study, paths, self.regions) for paths in self.people.values())
+        parallel = Parallel(
+            min(cpu_count(), 8) if len(self.people) >= _PARALLEL_FROM else 1, return_as="generator"
+        )
+        found = list(track(parallel(jobs), "Reading sessions", len(self.people)))
+        self.notes += [f"Left out: {one}" for one in found if isinstance(one, str)]
+        viewings = [viewing for one in found if isinstance(one, list) for viewing in one]
+        return everyone_entries(self.study, self.regions, viewings)
+
+    def _entries(self, who: str) -> list[Entry]:
+        if who == EVERYONE and self.pooled:
+            return self._everyone
+        if who not in self.people:
+            raise UserError(f"There is no session of '{who}'. {suggest(who, self.people)}")
+        try:
+            person = (Person if self.pictures.study else _Outlined)(
+                self.study, self.people[who], self.regions
+            )
+        except (UserError, OSError):  # a file that is damaged fails again
+            person = _Outlined(self.study, self.people[who], self.regions)
+        return person_entries(person)
+
+    def choose(self, participant: str = "", trial: str = "", stimulus: str = "") -> tuple[str, Entry]:
+        """Whose clip, and the first that has this name and shows this stimulus."""
+        who = participant or (EVERYONE if self.pooled else next(iter(self.people)))
+        if who == EVERYONE and not self._everyone:
+            if trial or stimulus:
+                raise UserError(
+                    "Nobody has gaze that the study's rules allow. Name one person with --participant."
+                )
+            who = next(iter(self.people))
+        entries = self.entries(who)
+        whose = f"{who}'s session has" if who else "Everyone's replay has"
+        if trial and not (entries := [one for one in entries if one.name == trial]):
+            names = [one.name for one in self.entries(who)]
+            raise UserError(f"{whose} no trial '{trial}'. {suggest(trial, names)}")
+        if not (showing := [one for one in entries if not stimulus or stimulus in one.stimuli]):
+            names = dict.fromkeys(name for one in entries for name in one.stimuli)
+            raise UserError(
+                f"{whose} no stimulus '{stimulus}'{f' in {trial}' * bool(trial)}. {suggest(stimulus, names)}"
+            )
+        return who, showing[0]
+
+    def _clip(self, who: str, name: str) -> Clip:
+        clip = self.choose(who, name)[1].build()
+        if who and self.pooled and len(clip.sounds) == 1:
+            # One person's video is shown with the curve of everyone in the same viewing.
+            pooled = any(one.name == name for one in self._everyone)
+            if pooled and (curve := self.clip(EVERYONE, name).charts.get("dispersion")):
+                clip.charts["dispersion"] = curve
+        return clip
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        """Stimulus files that are no longer the ones that were shown."""
+        shown: dict[str, set[str]] = {}
+        for paths in self.people.values() if self.pictures.study else ():
+            hashes = json.loads(read_session(paths[0], tables=()).documents.get("stimulus_hashes.json", "{}"))
+            for name, digest in hashes.items():
+                shown.setdefault(name, set()).add(digest)
+        paths = {name: self.study.folder / name for name in shown}
+        return [name for name, path in paths.items() if path.is_file() and shown[name] != {file_hash(path)}]
+
+    def notes_on(self, clip: Clip) -> list[str]:
+        """What the viewer should know. It covers the pictures that have been drawn so far."""
+        missing = [f"'{name}' is drawn as an outline. {why}" for name, why in self.pictures.missing.items()]
+        changed = ", ".join(self._changed[:5]) + ", …" * (len(self._changed) > 5)
+        warning = (
+            f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
+        )
+        return [*self.notes, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
+
+
+def _viewings(study: Study, paths: Sequence[Path], regions: Regions) -> list[Viewing] | str:
+    try:
+        return person_viewings(Person(study, paths, regions))
+    except (UserError, OSError) as error:
+        return str(error) if paths[0].name in str(error) else f"{paths[0].name}: {error}"

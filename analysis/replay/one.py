@@ -1,0 +1,148 @@
+"""One person's screen, as they saw it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...core.scenes import Layer
+from ...core.screen import Rect
+from ..aoi.mapping import SceneMap
+from ..person import Person
+from ..quality.trials import sample_step_s
+from .clip import Clip, Entry, Looks, region_shares, series, title_of
+
+WHOLE_SESSION = "session"
+_LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
+
+
+def person_entries(person: Person) -> list[Entry]:
+    """Each trial that showed a stimulus, each family of them such as `reading/...`, and the whole session."""
+    session = person.session
+    spans = session.shown_spans.dropna().sort_values("onset_s").drop("", errors="ignore")
+    spans = spans[spans["offset_s"] > spans["onset_s"]]
+    shown = session["scenes"][session["scenes"]["stimulus"] != ""].groupby("trial")["stimulus"].unique()
+    families = defaultdict(list)
+    for trial in spans.index:
+        families[trial.partition("/")[0] if "/" in trial else "trials"].append(trial)
+    entries = []
+    for family, trials in families.items():
+        if len(trials) > 1 and family != "trials":
+            span_s = spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]]
+            entries.append(Entry(family, family, "All in a row", (), partial(_clip, person, family, *span_s)))
+        for trial in trials:
+            stimuli, build = tuple(shown[trial]), partial(_clip, person, trial, *spans.loc[trial])
+            title = title_of(stimuli, person.regions)
+            entries.append(
+                Entry(trial, family, title if "/" in trial else f"{trial}: {title}", stimuli, build)
+            )
+    times_s = np.concatenate([session[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes")])
+    build = partial(_clip, person, WHOLE_SESSION, np.nanmin(times_s), np.nanmax(times_s))
+    return [*entries, Entry(WHOLE_SESSION, "session", "From start to end", (), build)]
+
+
+def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
+    session, scenes, duration_s = person.session, person.scene_map, max(end_s - start_s, 0.001)
+    gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
+    gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [start_s, end_s]))]
+    step_s = sample_step_s(gaze[:, 0])
+    looks, region = _looks(scenes, gaze[:, 0], gaze[:, 1:], np.full(len(gaze), step_s), start_s)
+    frames = session["scenes"]["frame"].to_numpy(float)
+    trials = session.trials.fillna({"end_s": end_s})
+    trials = trials[(trials["start_s"] < end_s) & (trials["end_s"] > start_s)]
+    # A trial's first scene with a running time, less any of the video that had passed by then.
+    playing = session["scenes"].query("region == '' and stimulus != ''").dropna(subset="media_time_s")
+    playing = playing[playing["trial"].isin(trials["trial"])].drop_duplicates("trial")
+    clip = Clip(
+        f"{person.id} · {name}",
+        session.attrs.get("origin") == "simulated",
+        duration_s,
+        (person.screen.width_px, person.screen.height_px),
+        person.screen.px_per_deg,
+        lambda time_s: _layers(scenes, frames, start_s + min(time_s + 1e-6, duration_s - 1e-6)),
+        looks,
+        person.regions,
+        gaze - (start_s, 0, 0),
+        trials=[
+            (a - start_s, b - start_s, n) for a, b, n in trials[["start_s", "end_s", "trial"]].to_numpy()
+        ],
+        sounds=list(
+            zip(playing["time_s"] - playing["media_time_s"] - start_s, playing["stimulus"], strict=True)
+        ),
+        charts={"regions": region_shares(gaze[:, 0] - start_s, region, duration_s, step_s)},
+    )
+    if len(gaze):
+        own = person.detected_fixations
+        own = own[(own["offset_s"] > start_s) & (own["onset_s"] < end_s)]
+        middles_s, places = (
+            (own["onset_s"] + own["offset_s"]).to_numpy() / 2,
+            own[["x_px", "y_px"]].to_numpy(),
+        )
+        clip.fixations = _looks(scenes, middles_s, places, own["duration_s"].to_numpy(), start_s)[0]
+    else:
+        clip.notes.append("No gaze was recorded here.")
+    if len(session["ppg"]):
+        clip.charts |= _pulse(person, start_s, end_s)
+    left_out = person.exclusions[person.exclusions["trial"].isin(trials["trial"])]
+    for (measure, reason), rows in list(left_out.groupby(["measure", "reason"]))[:6]:
+        which = rows["trial"].iloc[0] if len(rows) == 1 else f"{len(rows)} trials"
+        clip.notes.append(f"The analysis leaves out the {measure} of {which}: {reason}.")
+    return clip
+
+
+def _layers(scenes: SceneMap, frames: NDArray, time_s: float) -> Sequence[Layer]:
+    scene = int(scenes.scene_at(np.array(time_s)))
+    rows = (
+        range(scenes.first_row[scene], scenes.first_row[scene] + scenes.layers[scene]) if scene >= 0 else ()
+    )
+    return [
+        Layer(
+            scenes.stimulus[row],
+            Rect(*scenes.corner[row], *scenes.size[row]),
+            tuple(scenes.source_size[row]),
+            Rect(*scenes.low[row], *(scenes.high[row] - scenes.low[row]).clip(0)),
+            scenes.layer_region[row],
+            frames[row],
+            scenes.media_time_s[row],
+        )
+        for row in rows
+        if scenes.stimulus[row]
+    ]
+
+
+def _looks(
+    scenes: SceneMap, time_s: NDArray, xy_px: NDArray, durations_s: NDArray, start_s: float
+) -> tuple[Looks, NDArray]:
+    """Points tied to the layer that each fell on, and the region of each."""
+    hits = scenes.locate(time_s, xy_px)
+    layers = pd.DataFrame(
+        {"scene": scenes.scene_of, "stimulus": scenes.stimulus, "region": scenes.layer_region}
+    )
+    layers["number"] = layers.groupby(list(layers)).cumcount() * (scenes.layer_region != "")
+    on = hits.row >= 0
+    row = hits.row[on]
+    fractions = (xy_px[on] - scenes.corner[row]) / scenes.size[row]
+    rows = np.c_[time_s[on] - start_s, np.zeros(len(row)), fractions, durations_s[on]]
+    groups = layers.iloc[row].groupby(["stimulus", "region", "number"]).indices
+    return {anchor: rows[at] for anchor, at in groups.items()}, hits.region  # type: ignore[return-value]
+
+
+def heart_rate_bpm(beats: pd.DataFrame, time_s: NDArray) -> NDArray:
+    """From the interval that each time lies in. Missing where that interval was rejected."""
+    rates = np.append((60_000 / beats["interval_ms"].astype(float)).where(beats["interval_ok"]), np.nan)
+    return rates[np.searchsorted(beats["time_s"], time_s)]
+
+
+def _pulse(person: Person, start_s: float, end_s: float) -> dict[str, list]:
+    beats_s = person.beats["time_s"].to_numpy(float)
+    time_s = np.r_[start_s, beats_s[(beats_s > start_s) & (beats_s < end_s)], end_s]
+    charts = {"heart": series(time_s - start_s, heart_rate_bpm(person.beats, time_s))}
+    if end_s - start_s <= _LONGEST_WAVE_S:
+        wave = person.session["ppg"].loc[lambda rows: rows["time_s"].between(start_s, end_s)]
+        wave = wave[:: 1 + len(wave) // _WAVE_POINTS]
+        if (spread := wave["value"].std()) > 0:
+            charts["wave"] = series(wave["time_s"] - start_s, (wave["value"] - wave["value"].mean()) / spread)
+    return charts

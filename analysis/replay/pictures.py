@@ -1,0 +1,124 @@
+"""The pictures and sound of a study's stimuli, kept at hand while they are replayed."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...core.scenes import Layer
+from ...stimuli.video import Video, open_video, read_sound
+from ...stimuli.video_reader import FrameReader
+from ...stimuli.video_study import study_videos
+from ...stimuli.video_writer import SOUND_HZ
+from .. import studies
+from .clip import Clip
+
+Size = tuple[int, int]
+# The sound of a whole session would fill the memory.
+_LONGEST_SOUND_S = 900
+
+
+class Pictures:
+    """Without a study there are none. Not for two threads at once."""
+
+    def __init__(self, study: Study | None) -> None:
+        self.study = study
+        # Why a stimulus has no picture.
+        self.missing: dict[str, str] = {}
+        self._reader: FrameReader | None = None
+        self._source: Callable[..., Image.Image] = lru_cache(24)(self._load)
+        self._sized: Callable[..., Image.Image] = lru_cache(48)(self._resize)
+        self._page: Callable[..., Any] = lru_cache(8)(self._web_page)
+
+    def of(self, layer: Layer, base: Layer, size_px: Size, whole: bool) -> Image.Image | None:
+        """A layer's picture at a size. `base` is the lowest layer of its stimulus."""
+        if self.study is None or layer.stimulus in self.missing:
+            return None
+        try:
+            if np.isfinite(layer.media_time_s):
+                return self._video_frame(layer, base, size_px)
+            still = Layer(layer.stimulus, layer.rect._make([0] * 4), layer.size_px, None, layer.region, 0, 0)
+            return self._sized(still._replace(frame=np.nan_to_num(layer.frame)), base.size_px, whole, size_px)
+        except (UserError, OSError) as error:
+            self.missing[layer.stimulus] = str(error)
+        except (KeyError, StopIteration):
+            self.missing[layer.stimulus] = "Its ads have been changed since it was read."
+        return None
+
+    @cached_property
+    def _videos(self) -> dict[str, Video]:
+        assert self.study
+        return {name: video for group in study_videos(self.study) for name, video in group.items()}
+
+    def _video_frame(self, layer: Layer, base: Layer, size_px: Size) -> Image.Image:
+        assert self.study
+        if layer.region:
+            reel = self._page(layer.stimulus, base.size_px).reels[tuple(map(round, layer.size_px))]
+            video = open_video(reel.files[0])
+        elif not self.study.config.video or (video := self._videos.get(layer.stimulus)) is None:
+            raise UserError(f"It is not one of the videos in {self.study.folder / 'study.toml'}.")
+        if self._reader is None or self._reader.video is not video:
+            self.close()
+            self._reader = FrameReader(video)
+        if layer.region:
+            return ImageOps.pad(self._reader.picture(layer.media_time_s, video.size_px), size_px)
+        return self._reader.picture(layer.media_time_s, size_px)
+
+    def _web_page(self, stimulus: str, size_px: tuple[float, float]) -> Any:
+        from ...stimuli.web.content import Page
+        from ...stimuli.web.pictures import SCREENSHOT, PagePictures
+        from .web import layout_of
+
+        assert self.study
+        layout = layout_of(self.study, stimulus, size_px)
+        if layout is None and not stimulus.endswith(SCREENSHOT):
+            raise UserError(
+                f"{self.study.cache_folder} has no picture of it at the width at which it was read. "
+                "`adgaze check` stores one, with that session's screen in rig.toml."
+            )
+        return PagePictures(self.study, Page.of(stimulus), layout)
+
+    def _load(self, layer: Layer, base_px: tuple[float, float], whole: bool) -> Image.Image:
+        assert self.study
+        parts = self.study.parts(studies.__name__)
+        if layer.stimulus.startswith("block/") or not self.study.config.web:
+            return parts[-layer.stimulus.startswith("block/")].stimulus_image(self.study, layer.stimulus)
+        from .web import is_page
+
+        page = self._page(layer.stimulus, base_px)
+        if not is_page(self.study, layer.stimulus):
+            return page.screenshot()
+        return page.whole() if whole else page.layer(layer)
+
+    def _resize(self, layer: Layer, base_px: tuple[float, float], whole: bool, size_px: Size) -> Image.Image:
+        return self._source(layer, base_px, whole).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=2)
+
+    def sounds(self, clip: Clip) -> list[tuple[float, Video]]:
+        if not (self.study and self.study.config.video) or clip.duration_s > _LONGEST_SOUND_S:
+            return []
+        try:
+            videos = [(start_s, self._videos.get(name)) for start_s, name in clip.sounds]
+        except (UserError, OSError):  # reported with the pictures
+            return []
+        return [(start_s, video) for start_s, video in videos if video and video.has_sound]
+
+    def sound(self, clip: Clip) -> NDArray | None:
+        """The clip's videos, in mono."""
+        if not (videos := self.sounds(clip)):
+            return None
+        sound = np.zeros(round(clip.duration_s * SOUND_HZ), np.float32)
+        for start_s, video in videos:
+            start = round(start_s * SOUND_HZ)
+            own = read_sound(video, SOUND_HZ).mean(axis=1)[max(-start, 0) :]
+            span = sound[max(start, 0) :][: len(own)]
+            span[:] = own[: len(span)]
+        return sound
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.close()

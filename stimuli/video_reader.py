@@ -1,0 +1,57 @@
+"""Frames of a video in any order, quickly where they are asked for in turn."""
+
+from collections.abc import Generator
+from typing import Any
+
+from PIL import Image
+
+from ..core.errors import UserError
+from .video import Video, _opened, _pixels
+
+# Up to this many frames ahead, decoding on is quicker than going back to a key frame.
+_NEAR_FRAMES = 60
+
+
+class FrameReader:
+    """Keeps the file open, and its place in it, until it is closed."""
+
+    def __init__(self, video: Video) -> None:
+        self.video = video
+        self._frames: Generator[tuple[int, Any]] | None = None
+        self._index, self._frame = -1, None
+
+    def picture(self, time_s: float, size_px: tuple[int, int]) -> Image.Image:
+        wanted = int(self.video.frame_at(time_s))
+        if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
+            self.close()
+            self._frames, self._index = self._from(wanted), -1
+        while self._index < wanted:
+            if (following := next(self._frames, None)) is None:
+                raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
+            self._index, self._frame = following
+        return Image.fromarray(_pixels(self.video, self._frame, size_px)).convert("RGB")
+
+    def _from(self, wanted: int) -> Generator[tuple[int, Any]]:
+        """Numbered frames, beginning no later than the wanted one."""
+        video = self.video
+        if wanted > _NEAR_FRAMES:
+            with _opened(video.path) as container:
+                stream = container.streams.video[0]
+                container.seek(
+                    int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
+                )
+                last = None
+                for frame in container.decode(stream):
+                    time_s = -1 if frame.time is None else frame.time - video.start_s
+                    index = int(video.frame_at(time_s + 1e-3))
+                    due = index <= wanted if last is None else index == last + 1
+                    if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
+                        break  # some containers cannot seek to an earlier key frame, or have no true stamps
+                    yield (last := index), frame
+        with _opened(video.path) as container:
+            yield from enumerate(container.decode(video=0))
+
+    def close(self) -> None:
+        if self._frames is not None:
+            self._frames.close()
+        self._frames = None
