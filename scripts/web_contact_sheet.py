@@ -20,7 +20,7 @@ from adgaze.stimuli.web.content import Page, article_files, creative_folders
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
 SHEET = Path(__file__).parents[1] / "docs" / "images" / "web-experiences.jpg"
-WIDTH_PX, GAP_PX, LABEL_PX = 1600, 10, 30
+WIDTH_PX, GAP_PX, LABEL_PX = 1600, 10, 32
 COLUMNS = {"desktop": 5, "mobile": 13}
 # Scrolls to the first ad in the text, and stops at a moment that is typical of the experience.
 POSE = """({ place, latency_s, refresh_s }) => {
@@ -65,9 +65,9 @@ def contact_sheet(shots: dict[str, Image.Image]) -> Image.Image:
                 top + (small.height + LABEL_PX + GAP_PX) * (index // columns),
             )
             sheet.paste(small, (x, y))
-            lines = textwrap.wrap(name, width // 7)
+            lines = textwrap.wrap(name, width // 6)
             ImageDraw.Draw(sheet).text(
-                (x, y + small.height + 2), "\n".join(lines), "#14202b", font(12, "DejaVuSans"), spacing=0
+                (x, y + small.height + 2), "\n".join(lines), "#14202b", font(11, "DejaVuSans"), spacing=0
             )
             bottom = y + small.height + LABEL_PX + 2 * GAP_PX
         top = bottom

@@ -98,7 +98,7 @@ class PagePictures:
                 piece = picture.crop(_box(shown._replace(x=shown.x - layer.rect.x, y=shown.y - layer.rect.y)))
                 canvas.paste(piece, _box(shown)[:2], piece if piece.mode == "RGBA" else None)
                 outlines += [shown] * (layer.region == "ad")
-        line = 4 if view.phone else 7
+        line = 4 if view.phone else 10
         for x, y, width, height in outlines:
             around = Rect(x - line, y - line, width + 2 * line, height + 2 * line).intersect(view.viewport)
             ImageDraw.Draw(canvas).rectangle(_box(around), outline=_OUTLINE, width=line)

@@ -72,6 +72,13 @@ def test_rankings_are_the_answers_given(cohort):
             assert rankings[session.participant, rank] == seen["ABC".index(letters[question])]
 
 
+def test_annoyance_follows_the_planted_taste(cohort):
+    _, sessions, results = cohort
+    planted = pd.concat(one["truth_web"] for one in sessions).groupby("experience")["ability"].first()
+    means = results.tables["web_rating_means"].query("rating == 'annoying'").set_index("experience")["mean"]
+    assert means.idxmax() == planted.idxmin() and means.corr(planted) < -0.8
+
+
 def test_the_report_is_written_and_every_column_described(cohort, tmp_path):
     results = cohort[2]
     assert write_results(results, tmp_path).exists() and len(parts(results.summary, Pictures)) >= 5

@@ -12,7 +12,7 @@ from ....stimuli.web.layouts import stored_layouts
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...person import Person
 from ...report.parts import Summary
-from .exposure import page_exposure
+from .exposure import page_exposure, trial_events
 
 _ABOUT = [*Page._fields, "position"]
 _GAZE = ["status", "fixation_count", "dwell_s", "dwell_share", "time_to_first_fixation_from_region_s"]
@@ -38,38 +38,37 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     if read.empty:
         return {}
     asked = trials[(trials["kind"] == "questions") & trials["stimulus"].isin(read["stimulus"])]
-    answers = person.answers.merge(asked[["trial", *_ABOUT]])
+    answers = person.answers[["trial", "question", "value"]].merge(asked[["trial", *_ABOUT]])
     ratings = answers[answers["question"].isin(PAGE_RATINGS + AD_RATINGS)].rename(
         columns={"question": "rating"}
     )
 
     attention = person.attention(dict.fromkeys(read["trial"], "reading"))
     gaze = attention[attention["region"] == "ad"].set_index("stimulus")[_GAZE]
-    correct = _last_events(person, "comprehension", asked).reindex(columns=["stimulus", "correct"])
-    pages = pd.DataFrame(
-        [page_exposure(person, trial) for trial in read.to_dict("records")], index=read.index
-    )
-    pages = pd.concat([read[["trial", "stimulus", *_ABOUT, "attempts"]], pages], axis=1).join(
-        gaze, on="stimulus"
-    )
-    pages["comprehension"] = pages["stimulus"].map(correct.set_index("stimulus")["correct"]).astype(float)
+    pages = pd.DataFrame([page_exposure(person, one) for one in read.to_dict("records")], index=read.index)
+    pages = pd.concat([read[["trial", "stimulus", *_ABOUT, "attempts"]], pages], axis=1)
+    pages = pages.join(gaze, on="stimulus")
+    correct = {one["stimulus"]: event["correct"] for one, event in _events(person, asked, "comprehension")}
+    pages["comprehension"] = pages["stimulus"].map(correct).astype(float)
 
-    ranked = _last_events(person, "ranking", trials).reindex(columns=["experiences"])["experiences"].explode()
-    ranked = list(ranked[ranked.isin(read["experience"])])
+    rankings = _events(person, trials[trials["kind"] == "ranking"], "ranking")
+    ranked = [
+        name for _, event in rankings for name in event["experiences"] if name in set(read["experience"])
+    ]
     return {
         "web_pages": pages,
         "web_ratings": ratings[[*_ABOUT, "rating", "value"]],
-        "web_rankings": pd.DataFrame({"rank": range(1, len(ranked) + 1), "item": ranked})[
-            : 3 * (len(ranked) > 1)
-        ],
+        "web_rankings": pd.DataFrame(
+            enumerate(ranked * (len(ranked) > 1), 1), columns=pd.Index(["rank", "item"])
+        ),
         "attention": attention,
     }
 
 
-def _last_events(person: Person, event: str, trials: pd.DataFrame) -> pd.DataFrame:
-    """An event of each of these trials, from its last attempt."""
-    events = person.session.events(event).merge(trials[["trial", "stimulus", "start_s"]])
-    return events[events["time_s"] >= events["start_s"]]
+def _events(person: Person, trials: pd.DataFrame, name: str) -> list[tuple[dict, dict]]:
+    return [
+        (trial, event) for trial in trials.to_dict("records") for event in trial_events(person, trial)[name]
+    ]
 
 
 def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:

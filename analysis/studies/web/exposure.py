@@ -1,9 +1,10 @@
 """What a page put before its reader, from its scenes: density, viewability, and how it was dismissed."""
 
+import json
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ....core.screen import Rect
@@ -24,72 +25,78 @@ def longest_run_s(start_s: NDArray, end_s: NDArray) -> float:
 
 def viewability(scenes: SceneMap, rows: NDArray, playing: NDArray) -> dict[str, float]:
     """Of the ads in these rows of the scenes. `playing` tells for each scene whether a video was running."""
-    ads = pd.DataFrame(np.c_[scenes.corner[rows], scenes.size[rows]], columns=pd.Index(Rect._fields)).assign(
-        scene=scenes.scene_of[rows],
-        shown=(scenes.high[rows] - scenes.low[rows]).clip(0).prod(axis=1),
-        large=scenes.source_size[rows].prod(axis=1) >= _LARGE_PX2,
-        video=np.isfinite(scenes.media_time_s[rows]),
-    )
-    # The two sides of a takeover are one ad.
-    ads = ads.groupby(["scene", *Rect._fields, "large", "video"], sort=False, as_index=False)["shown"].sum()
-    ads["ad"] = ads.groupby("scene").cumcount()
-    needed = np.where(ads["large"] & ~ads["video"], _LARGE_SHARE, _SHARE)
-    in_view = ads[ads["shown"] >= needed * ads["width"] * ads["height"] - 1e-6]
-    viewable = 0
-    for _, own in in_view.groupby("ad"):
-        video, at = own["video"].any(), own["scene"].to_numpy()
-        at = at[playing[at]] if video else at
-        viewable += longest_run_s(scenes.start_s[at], scenes.end_s[at]) >= (_VIDEO_S if video else _DISPLAY_S)
+    # The two sides of a takeover are neighbouring layers with one rectangle, and count as one ad.
+    places = np.c_[scenes.scene_of[rows], scenes.corner[rows], scenes.size[rows]]
+    first = np.diff(places, axis=0, prepend=-1).any(axis=1)
+    shown = np.bincount(np.cumsum(first) - 1, (scenes.high[rows] - scenes.low[rows]).clip(0).prod(axis=1))
+    # The page hides its middle by design, so its sides are all that there is to see.
+    is_takeover = not first.all()
+    rows = rows[first]
+    scene, video = scenes.scene_of[rows], np.isfinite(scenes.media_time_s[rows])
+    ad = np.arange(len(rows)) - np.searchsorted(scene, scene)
+    large = (scenes.source_size[rows].prod(axis=1) >= _LARGE_PX2) & ~video
+    in_view = shown >= np.where(large, _LARGE_SHARE, _SHARE) * scenes.size[rows].prod(axis=1) - 1e-6
+    in_view |= is_takeover
+    counting = in_view & (playing[scene] | ~video)
+    needed_s = _VIDEO_S if video.any() else _DISPLAY_S
+    spans = (scene[counting & (ad == number)] for number in np.unique(ad))
     lengths_s = scenes.end_s - scenes.start_s
     return {
-        "ads": ads["ad"].nunique(),
-        "viewable_ads": viewable,
-        "in_view_s": lengths_s[in_view["scene"].unique()].sum(),
-        "ad_px2_s": ads["shown"] @ lengths_s[ads["scene"]],
+        "ads": len(np.unique(ad)),
+        "viewable_ads": sum(longest_run_s(scenes.start_s[at], scenes.end_s[at]) >= needed_s for at in spans),
+        "in_view_s": lengths_s[np.unique(scene[in_view])].sum(),
+        "ad_px2_s": shown @ lengths_s[scene],
     }
+
+
+def trial_events(person: Person, trial: dict[Any, Any]) -> dict[str, list[dict[str, Any]]]:
+    """The events of a trial's last attempt, by name: each its details and `time_s`."""
+    columns = (person.session["events"][name].to_numpy() for name in ("time_s", "trial", "event", "details"))
+    found = defaultdict(list)
+    for time_s, name, event, details in zip(*columns, strict=True):
+        if name == trial["trial"] and time_s >= trial["start_s"]:
+            found[event].append(json.loads(details) | {"time_s": time_s})
+    return found
 
 
 def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
     """One reading of one page."""
-    scenes, session = person.scene_map, person.session
+    scenes, events = person.scene_map, trial_events(person, trial)
+
+    def times_s(*names: str) -> list[float]:
+        return sorted(event["time_s"] for name in names for event in events[name])
+
+    def first_s(*names: str) -> float:
+        """Of the first of these that happened at all."""
+        return next((events[name][0]["time_s"] for name in names if events[name]), np.nan)
+
     own = np.flatnonzero((scenes.trial == trial["trial"]) & (scenes.stimulus[scenes.first_row] != ""))
-    events = session["events"]
-    events = events[(events["trial"] == trial["trial"]) & (events["time_s"] >= trial["start_s"])]
-    at = events.groupby("event")["time_s"].first().reindex(["ad_shown", "locked", "closable", "dismissed"])
-    shown = session.events("page_shown").loc[lambda rows: rows["trial"] == trial["trial"]].iloc[-1]
-    clicks = session.events("click").reindex(columns=["time_s", "region"])
-    clicks = clicks[clicks["time_s"].between(trial["start_s"], trial["end_s"])]
-
-    switches = events[events["event"].isin(["video_play", "video_pause"])]
-    latest = np.searchsorted(switches["time_s"], (scenes.start_s + scenes.end_s) / 2)
-    playing = np.r_[False, switches["event"] == "video_play"][latest]
     rows = np.flatnonzero(np.isin(scenes.scene_of, own) & (scenes.layer_region == "ad"))
-    seen = viewability(scenes, rows, playing)
-
-    focus = events[events["event"].isin(["focus_lost", "focus_back"])]
-    sheets = scenes.first_row[own]
-    reading_s, window_px2 = (
-        (scenes.end_s - scenes.start_s)[own].sum(),
-        (scenes.high - scenes.low)[sheets[0]].prod(),
-    )
+    switches = np.searchsorted(times_s("video_play", "video_pause"), (scenes.start_s + scenes.end_s) / 2)
+    seen = viewability(scenes, rows, playing=switches % 2 == 1)
+    shown, sheet = events["page_shown"][0], scenes.first_row[own[0]]
+    reading_s = (scenes.end_s - scenes.start_s)[own].sum()
     return {
         "phone": shown["phone"],
         "scale": shown["scale"],
-        "page_width_px": scenes.source_size[sheets[0], 0],
-        "page_height_px": scenes.source_size[sheets[0], 1],
+        "page_width_px": scenes.source_size[sheet, 0],
+        "page_height_px": scenes.source_size[sheet, 1],
         "reading_s": reading_s,
-        "unfocused_s": np.diff(np.r_[focus["time_s"], scenes.end_s[own[-1]]]).clip(0)[::2].sum(),
-        "timed_out": (events["event"] == "reading_limit").any(),
+        "unfocused_s": np.diff([*times_s("focus_lost", "focus_back"), scenes.end_s[own[-1]]])
+        .clip(0)[::2]
+        .sum(),
+        "timed_out": bool(events["reading_limit"]),
         "page_density": _density(scenes, rows, shown) if shown["in_content"] else np.nan,
-        "screen_density": seen.pop("ad_px2_s") / (window_px2 * reading_s),
+        "screen_density": seen.pop("ad_px2_s")
+        / ((scenes.high[sheet] - scenes.low[sheet]).prod() * reading_s),
         **seen,
-        "time_to_dismiss_s": at["dismissed"] - (at["ad_shown"] if np.isnan(at["locked"]) else at["locked"]),
-        "dismiss_delay_s": at["dismissed"] - at["closable"],
-        "ad_clicks": (clicks["region"] == "ad").sum(),
+        "time_to_dismiss_s": first_s("dismissed") - first_s("locked", "ad_shown"),
+        "dismiss_delay_s": first_s("dismissed") - first_s("closable"),
+        "ad_clicks": sum(click["region"] == "ad" for click in events["click"]),
     }
 
 
-def _density(scenes: SceneMap, rows: NDArray, shown: pd.Series) -> float:
+def _density(scenes: SceneMap, rows: NDArray, shown: dict[str, Any]) -> float:
     """In the last scene with ads, by when any that reflow have arrived."""
     rows = rows[scenes.scene_of[rows] == scenes.scene_of[rows].max(initial=0)]
     places = (

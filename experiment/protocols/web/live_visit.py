@@ -51,7 +51,7 @@ class LiveVisit(Visit):
         try:
             self._await(self._kiosk.submit(method, *args))
         except Error:
-            self._spoilt("closed")
+            self._spoilt("closed or hung")
 
     def load(self) -> None:
         """Build the page out of sight, starting the browser if need be."""
@@ -89,7 +89,7 @@ class LiveVisit(Visit):
         try:
             report = self._await(self._draining)
         except Error:
-            self._spoilt("closed")
+            self._spoilt("closed or hung")
         self._draining = None
         self._log(report)
         if report["spoilt"] and not self.done:

@@ -73,37 +73,37 @@ def rate_page(stage: Stage, page: Page) -> None:
             ask(stage, question, simulate, beside=beside, area=part(screen, 0.63, 0.05, 0.34, 0.9))
 
 
+def _side_by_side(stage: Stage, pages: dict[str, Page]) -> list[Item]:
+    screen, items = stage.screen.rect, []
+    for index, (letter, page) in enumerate(pages.items()):
+        left = 0.505 + 0.325 * (index - len(pages) / 2)
+        picture = _screenshot(stage, page, part(screen, left, 0.09, 0.315, 0.62))
+        label_px = 0.07 * screen.height
+        label = picture.layer.rect._replace(y=picture.layer.rect.y - label_px, height=label_px)
+        items += [picture, Text(letter, label, screen.height / 24)]
+    return items
+
+
 def rank_pages(stage: Stage, pages: list[Page]) -> None:
     """The least preferred, then the most preferred of the others. Only pages that were read are offered."""
     pages = [page for page in pages if stage.short or was_read(stage, page)]
     if len(pages) < 2:
         return
-    texts, screen, experiences = (
-        web_settings(stage.study).texts,
-        stage.screen.rect,
-        study_experiences(stage.study),
-    )
-    left, beside = dict(zip("ABC", pages, strict=False)), []
-    for index, (letter, page) in enumerate(left.items()):
-        column = part(screen, 0.5 + 0.325 * (index - len(pages) / 2) + 0.005, 0, 0.315, 1)
-        picture = _screenshot(stage, page, part(column, 0, 0.09, 1, 0.62))
-        label = picture.layer.rect._replace(
-            y=picture.layer.rect.y - 0.07 * screen.height, height=0.07 * screen.height
-        )
-        beside += [picture, Text(letter, label, screen.height / 24)]
+    texts, experiences = web_settings(stage.study).texts, study_experiences(stage.study)
+    left = dict(zip("ABC", pages, strict=False))
 
     def choose(name: str, sign: int) -> str:
         def simulate(person: SimulatedParticipant) -> int:
-            likings = [
-                sign * taste.liking(person, page.experience, experiences[page.experience])
-                for page in left.values()
-            ]
+            names = [page.experience for page in left.values()]
+            likings = [sign * taste.liking(person, one, experiences[one]) for one in names]
             return likings.index(max(likings)) + 1
 
-        question = Question(name, getattr(texts, name), list(left))
-        return left.pop(
-            ask(stage, question, simulate, beside=beside, area=part(screen, 0, 0.72, 1, 0.26)).label
-        ).experience
+        question, below = (
+            Question(name, getattr(texts, name), list(left)),
+            part(stage.screen.rect, 0, 0.72, 1, 0.26),
+        )
+        answer = ask(stage, question, simulate, beside=_side_by_side(stage, left), area=below)
+        return left.pop(answer.label).experience
 
     least = choose("least", -1)
     best = [choose("most", 1)] if len(left) > 1 else []

@@ -14,9 +14,9 @@ _PLACES = {
 _MOTIONS = {"still": 0.0, "animated": 0.5, "flashing": 1.4, "video": 0.5}
 # How far each rating follows a person's liking of the experience, and where it lies for an average one.
 _RATINGS = {
-    "satisfied": (0.45, 0.8), "predictable": (0.35, 0.6), "fast": (0.25, 0.7), "useful": (0.15, -0.8),
-    "annoying": (-0.9, -0.5), "trustworthy": (0.2, 0.0), "pleasing": (0.25, 0.1), "distracting": (-0.8, -0.4),
-    "inappropriate": (-0.25, -1.4), "creepy": (-0.1, -1.7),
+    "satisfied": (0.35, 0.8), "predictable": (0.25, 0.6), "fast": (0.2, 0.7), "useful": (0.1, -0.8),
+    "annoying": (-0.7, -0.5), "trustworthy": (0.15, 0.0), "pleasing": (0.2, 0.1), "distracting": (-0.6, -0.4),
+    "inappropriate": (-0.2, -1.4), "creepy": (-0.1, -1.7),
 }  # fmt: skip
 
 
@@ -31,7 +31,7 @@ def ability(person: SimulatedParticipant, name: str, experience: Experience) -> 
         + 0.6 * bool(experience.jank_fps or experience.lock_s or experience.must_close)
         + 0.07 * (experience.countdown_s + experience.latency_s)
     )
-    return 0.15 * person.planted("web", name) - nuisance
+    return 0.15 * person.planted("web", name) - 1.8 * nuisance
 
 
 def liking(person: SimulatedParticipant, name: str, experience: Experience) -> float:

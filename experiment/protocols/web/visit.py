@@ -49,8 +49,9 @@ class Visit:
     def shown(self, time_s: float, content: Sequence[float], browser: str) -> None:
         self.start_s = time_s
         details = {"content_px": list(content), "scale": self.view.scale, "phone": self.view.phone}
-        # Ads that float over the page take no share of its content, so it has no density.
-        details["in_content"] = not any(part.fixed for part in self.layout.parts)
+        # Ads that float over the page or stand above the article are no share of it, so it has no density.
+        ads = [part for part in self.layout.parts if part.region == "ad"]
+        details["in_content"] = not any(ad.fixed or ad.rect.y < self.layout.content.y for ad in ads)
         self.stage.log("page_shown", time_s, browser=browser, **details)
 
     def wait(self, duration_s: float) -> None:
