@@ -107,4 +107,4 @@ def withdraw(
             *kept,
             sep="\n  ",
         )
-    print("Also delete any copies elsewhere: backups, exports, and results written with --out.")
+    print("Also delete any copies elsewhere: backups, exports, films, and results written with --out.")

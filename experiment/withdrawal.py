@@ -16,7 +16,7 @@ from .ledger import files_of, sole_use
 _PERSONAL_FOLDERS = ("", "ledger", "corrections", "rehearsals")
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
 _RECORD = "analysis.json"
-_DERIVED = ("cache", "quality", "replay")
+_DERIVED = ("cache", "quality")
 
 
 class Withdrawal(NamedTuple):
