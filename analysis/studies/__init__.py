@@ -18,4 +18,5 @@ if TYPE_CHECKING:
 
 def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> "Image":
     """A picture of a page, of a whole web page, or of a video at `time_s`."""
-    return study.parts(__name__)[0].stimulus_image(study, stimulus, time_s)
+    part = -1 if stimulus.startswith("block/") else 0
+    return study.parts(__name__)[part].stimulus_image(study, stimulus, time_s)
