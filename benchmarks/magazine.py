@@ -94,16 +94,23 @@ def pages(folder):
     )
     trials = plan_session(study, new_entry(study, "bench", [], 0))
     trials = [trial for trial in trials if trial.kind == "reading" or trial.name == "text/reading"]
-    ready, memory_mb, screens = [], [], []
+    ready, memory_mb, screens, pressed_cpu_s, turn_cpu_s = [], [], [], [], []
 
     with closing(Window(rig, study.config.appearance)) as window:
         rig, start_s = on_this_screen(rig, window.size_px), time.perf_counter()
         magazine.prepare(study, rig, True)
         print(f"| Preparing {PAGES} pages, once per study | {time.perf_counter() - start_s:.1f} s |")
-        stage, present = Stage(study, rig, window, None), window.present
+        stage, present, poll = Stage(study, rig, window, None), window.present, window.poll
+
+        def poll_and_note(until_s):
+            if entry := poll(until_s):
+                pressed_cpu_s.append(time.thread_time())
+            return entry
 
         def present_and_turn(items):
             keys = [item.key for item in items if isinstance(item, Picture)]
+            if keys and pressed_cpu_s:
+                turn_cpu_s.append(time.thread_time() - pressed_cpu_s.pop())
             was_ready = all(key in window._painter._textures for key in keys)
             is_new, onset_s = items is not stage.items, present(items)
             if is_new:
@@ -114,7 +121,7 @@ def pages(folder):
                 screens.append(items)
             return onset_s
 
-        window.present = present_and_turn
+        window.present, window.poll = present_and_turn, poll_and_note
         stage.recording = Recorder(folder / "pages.h5", rig, 0)
         controls = Controls(stage)
         run_trials(controls, Calibration(stage, controls), trials, Progress())
@@ -128,6 +135,7 @@ def pages(folder):
     delays = ", ".join(f"{value:.0f}" for value in np.percentile(delays_ms, [50, 95, 100]))
     peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(memory_mb, 3))
     print(f"| Spreads on the graphics card before they were asked for | {sum(ready)} of {len(ready)} |")
+    print(f"| CPU from key press until drawing starts, median | {1000 * np.median(turn_cpu_s):.1f} ms |")
     print(f"| From key press to flip at {size}: median, 95th percentile, longest | {delays} ms |")
     print(f"| From flip to flip with an unchanged spread | {refresh_ms:.0f} ms |")
     print(f"| Most memory in each 100 pages | {peaks} MB |")

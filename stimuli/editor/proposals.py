@@ -21,8 +21,9 @@ _MOST_LETTERS, _MOST_OBJECTS = 30_000, 5_000
 _REACH, _PADDING = 0.4, 0.2
 # A picture covers at least this share of the page. A drawing also has at least this many paths.
 _LEAST_PICTURE, _LEAST_PATHS = 0.015, 12
-# A logo is at most this many times as large as the name in it.
-_LARGEST_LOGO = 8
+# What is next to a name belongs to its logo if it is at most this many times as large: a plate may be,
+# but a large image is the ad's picture.
+_LARGEST_PLATE, _LARGEST_EMBLEM = 8, 1.5
 _DEVICE_PX = 10_000
 
 
@@ -50,7 +51,7 @@ def propose(page: Page, brand: str = "") -> Marking:
         lines = [line for line in _lines(opened) if paper.intersects(line.box(0))]
         top = [raw.FPDFPage_GetObject(opened, at) for at in range(raw.FPDFPage_CountObjects(opened))]
         drawn = list(islice(_graphics(top, PdfMatrix(), paper), _MOST_OBJECTS))
-        brands, prose = _brands(lines, brand, [box for _, box in drawn])
+        brands, prose = _brands(lines, brand, drawn)
         blocks = _groups([line.box(_REACH) for line in prose])
         found = {
             "pictorial": [box for box in _pictures(drawn, paper) if not any(b.covers(box) for b in brands)],
@@ -155,7 +156,7 @@ def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKD", letter.replace("’", "'").lower())[0] for letter in text)
 
 
-def _brands(lines: list[Line], brand: str, graphics: list[Any]) -> tuple[list[Any], list[Line]]:
+def _brands(lines: list[Line], brand: str, drawn: list[tuple[int, Any]]) -> tuple[list[Any], list[Line]]:
     """Where the brand is named, and the lines that are more than its name."""
     letters = _plain("".join(brand.split()))
     if not letters:
@@ -168,8 +169,14 @@ def _brands(lines: list[Line], brand: str, graphics: list[Any]) -> tuple[list[An
         places = [match.span() for match in name.finditer(text)]
         if places and len(name.sub("", text).strip(" .®™©")) == 0:
             word = line.box(_PADDING)
-            near = [one for one in graphics if one.distance(word) < line.size / 2]
-            boxes.append(_around([word, *(one for one in near if one.area < _LARGEST_LOGO * word.area)]))
+            logo = [
+                box
+                for kind, box in drawn
+                if box.distance(word) < line.size / 2
+                and box.area
+                < word.area * (_LARGEST_EMBLEM if kind == raw.FPDF_PAGEOBJ_IMAGE else _LARGEST_PLATE)
+            ]
+            boxes.append(_around([word, *logo]))
         else:
             boxes += [line.box(_PADDING, *place) for place in places]
             prose.append(line)
