@@ -160,6 +160,19 @@ def test_someone_who_forgot_the_issue_is_left_out_of_the_scores(tmp_path):
     assert set(analyze(study.with_settings(magazine={"exclude_if": []})).tables["starch"]["readers"]) == {2}
 
 
+def test_an_imported_recording_of_pages_is_reading(adgaze, tmp_path):
+    """Half a second on the text, then on the pictorial, twice over. The page fills the screen's height."""
+    make_magazine(tmp_path)
+    time_s = np.arange(121) / 60
+    y_px = np.where(time_s % 1 < 0.5, 216, 600) + np.random.default_rng(0).normal(size=121)
+    pd.DataFrame({"time_s": time_s, "x_px": 960, "y_px": y_px}).to_csv(tmp_path / "gaze.csv", index=False)
+    (tmp_path / "onsets.csv").write_text("stimulus,onset_s,offset_s\npage-p2,0,1.98\n")
+    screen = ["--screen-px", "1920x1080", "--screen-mm", "527x296", "--distance-mm", "650"]
+    adgaze("import", "gaze.csv", "--onsets", "onsets.csv", "--out", "sessions/X.h5", *screen, cwd=tmp_path)
+    counts = analyze(tmp_path).tables["exposures"].filter(like="fixations_")
+    assert counts.iloc[0].tolist() == [0, 2, 2] and counts[1:].isna().all(axis=None)
+
+
 def test_coders_alone_give_their_ratings(tmp_path):
     study = make_magazine(tmp_path)
     sit(study, "C1", condition="coder")

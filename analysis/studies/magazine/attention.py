@@ -14,7 +14,7 @@ from ...aoi.metrics import LOOKED, NOT_LOOKED, attention_summary
 from ...aoi.pictures import heat_map, scan_path
 from ...comparison import level_means
 from ...report.parts import Note, Part, Pictures, Section, Summary, Table, interval
-from .rows import AREAS, FIXATIONS, GAZE
+from .rows import AREAS, FIXATIONS, GAZE, reading_trials
 from .starch import CONDITIONS, LABELS
 
 _PICTURE_PX, _MOST_PICTURES, _SCAN_PATHS = 250, 120, 3
@@ -97,7 +97,7 @@ def attention_parts(
         "Fixations during reading were counted per advertisement and element, summed over enlarged views and "
         "return visits. An element's size is the printed area of its parts, also where others overlap it."
     )
-    reading = trials.loc[trials["kind"] == "reading", ["participant", "trial"]]
+    reading = reading_trials(trials, magazine)[["participant", "trial"]]
     pages = pd.DataFrame(
         [(page, ad.name) for page, ad in magazine.ad_of.items()], columns=pd.Index(["stimulus", "ad"])
     )

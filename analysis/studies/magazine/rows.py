@@ -67,6 +67,12 @@ def _has_elements(magazine: Magazine, ad: Ad) -> bool:
     return any(one.name.casefold() in ELEMENTS for page in ad.pages for one in magazine.marking(page).regions)
 
 
+def reading_trials(trials: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
+    """An import that was not told the kind of its trials calls them videos, even those that show pages."""
+    imported = (trials["kind"] == "video") & trials["stimulus"].isin(list(magazine.by_id))
+    return trials[(trials["kind"] == "reading") | imported]
+
+
 def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     magazine, given = open_magazine(study), person.answers
     assignment = json.loads(person.session.documents.get("assignment.json", "{}")).get("magazine", {})
@@ -79,7 +85,7 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     excluded = [name for name in magazine.settings.exclude_if if failed[name]]
 
     trials = person.session.trials
-    reading = trials[trials["kind"] == "reading"]
+    reading = reading_trials(trials, magazine)
     attention = pd.DataFrame()
     if len(reading):
         attention = person.attention(

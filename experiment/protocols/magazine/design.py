@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from ....stimuli.magazine import Magazine
@@ -51,5 +52,5 @@ def deal_tests(magazine: Magazine, seed: int, place: int, rng: Generator) -> dic
 
 
 def _rotated(names: Sequence[str], seed: int, steps: int) -> list[str]:
-    order = keyed_rng(seed, "tests").permutation(len(names)).tolist()
-    return [names[order[(index + steps) % len(names)]] for index in range(len(names))]
+    order = keyed_rng(seed, "tests").permutation(len(names))
+    return [names[int(at)] for at in np.roll(order, -steps)]
