@@ -10,6 +10,9 @@ def config_text(settings: LslSettings) -> str:
     lines = ["[log]", "level = -3", "[ports]", "IPv6 = disable"]
     # Known hosts are asked only after this wait, and until then just one stream of a host is seen.
     lines += ["[tuning]", "MulticastMinRTT = 0.05"]
+    # Each query holds one of LSL's 32 ports until its time is up. At the default of several seconds, the
+    # search for a few lost streams takes them all, and their sender comes back where none can find it.
+    lines += ["MulticastMaxRTT = 0.4", "UnicastMaxRTT = 0.4"]
     if not settings.network:
         lines += [
             "[multicast]",

@@ -81,7 +81,7 @@ class Inlet:
         self._held: list[tuple[NDArray, NDArray]] = []
         self._overlaps = False
         self._released = threading.Event()
-        threading.Thread(target=self._keep_rejoining, daemon=True).start()
+        self._rejoiner = threading.Thread(target=self._keep_rejoining, daemon=True)
 
     def _search(self) -> tuple[list[pylsl.StreamInfo], list[pylsl.StreamInfo]]:
         seen = pylsl.resolve_streams(_SEARCH_S)
@@ -151,6 +151,8 @@ class Inlet:
         return float(f"{(len(stamps) - 1) / (stamps[-1] - stamps[0]):.3g}")
 
     def pull(self, now_s: float, log: Log) -> Pulled | None:
+        if self._rejoiner.ident is None:  # not before, so that a refused stream leaves no search running
+            self._rejoiner.start()
         pulled = self._pull(now_s, log)
         if self._next_link:
             self._link, self._next_link = self._next_link, None

@@ -175,7 +175,9 @@ def test_a_sender_that_is_killed_and_restarted_leaves_a_gap_and_the_run_goes_on(
         sender.kill()
         sender.wait()
         killed_s = now_s()
-        eventually(lambda: min(recorder.status().silent_s.values()) > 1)
+        eventually(lambda: min(recorder.status().silent_s.values()) > 3)
+        # The search must leave most of LSL's 32 ports free for the sender to come back on.
+        assert len(psutil.Process(recorder.pid).net_connections("udp")) < 16
         with counted.publishing(new_id):
             eventually(
                 lambda: all(
@@ -206,6 +208,7 @@ def test_stream_publishes_a_rig_and_the_recorder_its_markers(tmp_path, counted):
                 inlet.open_stream(60)
                 log_event(recorder, time_s := now_s(), "trial_start", "ad_1", note="private")
                 assert inlet.pull_sample(60) == (["trial_start/ad_1"], time_s)
+                eventually(lambda: recorder.recent("gaze", 0, np.inf)["left_valid"].any())  # past a blink
             with pytest.raises(UserError, match="1920x1080 pixels, but this rig's has 1280x720"):
                 LslGazeSource(LslGaze(), Rig(screen={"width_px": 1280, "height_px": 720}).screen.geometry)
         finally:
