@@ -124,7 +124,7 @@ def _fit(
             found = errors(model, values, free, answers)
     except NotEstimable:
         raise NotEstimable(_NO_OGIVE) from None
-    flat = special.ndtri(np.where(catch, guess, overall)[used, None].clip(1e-9, 1 - 1e-9))
+    flat = special.ndtri(np.where(catch, guess or 0, overall)[used, None].clip(1e-9, 1 - 1e-9))
     if likelihood(flat)[0] - g2 < special.chdtri(1, 0.05) or found.se[1] > 3:
         raise NotEstimable(_NO_OGIVE)
     middle, sd = centre + unit * values[0], unit * np.exp(values[1])

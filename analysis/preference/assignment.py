@@ -101,7 +101,8 @@ def choose_triples(
             if not len(allowed):
                 raise UserError("The design 'phase2' needs at least one old item and two new ones.")
         chosen = _balanced(given, allowed, size, rng, count)
-    return [(items[a], items[b], items[c]) for a, b, c in rng.permuted(chosen, axis=1).tolist()]
+    shuffled: list[list[int]] = rng.permuted(chosen, axis=1).tolist()
+    return [(items[a], items[b], items[c]) for a, b, c in shuffled]
 
 
 def _numbers(triples: Sequence[Triple], number: dict[str, int]) -> np.ndarray:
