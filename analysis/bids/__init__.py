@@ -149,7 +149,7 @@ def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, r
         if len(rows) and (name == "answers" or name.startswith("block_")):
             table = answers_table(rows, trials)
             own = column(f"The column of this name in adgaze's table {name}.")
-            sidecar = {heading: ANSWER_COLUMNS.get(heading, own) for heading in table}
+            sidecar = {heading: ANSWER_COLUMNS.get(heading, own) for heading in table.columns}
             write(task if name == "answers" else name.removeprefix("block_"), {"beh": (table, sidecar)})
     if len(run["scenes"]):
         (source := root / "sourcedata" / subject).mkdir(parents=True, exist_ok=True)

@@ -74,7 +74,8 @@ def events_table(session: Session, trials: pd.DataFrame, end_s: float) -> pd.Dat
         {"onset": others["time_s"], "duration": 0.0, "trial_type": others["event"], "trial": others["trial"]}
         | {"details": others["details"].replace("{}", "")},
     ]
-    table = pd.concat([one for part in parts if len(one := pd.DataFrame(part))], ignore_index=True)
+    tables = [pd.DataFrame(part) for part in parts]
+    table = pd.concat([one for one in tables if len(one)], ignore_index=True)
     return table.reindex(columns=list(EVENT_COLUMNS)).round(6).sort_values("onset", kind="stable")
 
 

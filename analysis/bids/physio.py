@@ -58,13 +58,7 @@ def regular_grid(time_s: NDArray) -> Grid:
     Where the stamps are too uneven for the device's own rate, the rate is raised until they fit.
     """
     since_s, index = time_s - time_s[0], np.arange(len(time_s))
-    steps_s = np.diff(since_s)
-    mean_s = since_s[-1] / len(steps_s)
-    usual_s = np.median(steps_s) if np.median(steps_s) > mean_s / 1000 else mean_s
-    counts = np.rint(steps_s / usual_s)
-    # A long gap cannot be counted in samples until the step is known exactly.
-    short = counts <= 3
-    step_s = steps_s[short].sum() / counts[short].sum() if counts[short].any() else usual_s
+    step_s, mean_s = _step_s(since_s), since_s[-1] / index[-1]
     grids = []
     for tried_s in (step_s, mean_s, *(step_s * factor for factor in _FINER)):
         rate_hz = float(f"{1 / tried_s:.9g}")
@@ -73,6 +67,19 @@ def regular_grid(time_s: NDArray) -> Grid:
         if grids[-1].error_s <= max(_TOLERANCE_STEPS * step_s, _TOLERANCE_S):
             break
     return min(grids, key=lambda grid: grid.error_s)
+
+
+def _step_s(time_s: NDArray) -> float:
+    """The device's own step, whatever has been lost."""
+    steps_s, lag = np.diff(time_s), min(24, len(time_s) - 1)
+    usual_s = np.median(steps_s)
+    spaced_s = np.median(time_s[lag:] - time_s[:-lag]) / lag or steps_s.mean()
+    if usual_s < 0.4 * spaced_s:  # stamped in bursts
+        return float(spaced_s)
+    counts = np.rint(steps_s / usual_s)
+    # A long gap cannot be counted in samples until the step is known exactly.
+    short = counts <= 3
+    return float(steps_s[short].sum() / counts[short].sum())
 
 
 def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any]] | None:
@@ -103,7 +110,7 @@ def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any
 
 
 def _described(table: pd.DataFrame, sidecar: dict[str, Any], columns: dict[str, Any] = _COLUMNS) -> tuple:
-    return table, sidecar | {"Columns": list(table)} | {name: columns[name] for name in table}
+    return table, sidecar | {"Columns": list(table)} | {name: columns[name] for name in table.columns}
 
 
 def pulse_files(session: Session) -> Files:

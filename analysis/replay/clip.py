@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...configs.regions import Regions
 from ...core.scenes import Layer
@@ -67,12 +67,13 @@ def painted(layer: Layer) -> Rect:
 
 
 def inside(rect: Rect, xy_px: NDArray) -> NDArray:
-    return ((xy_px >= rect[:2]) & (xy_px < np.add(rect[:2], rect[2:]))).all(axis=1)
+    x_px, y_px = xy_px.T
+    return (x_px >= rect.x) & (x_px < rect.x + rect.width) & (y_px >= rect.y) & (y_px < rect.y + rect.height)
 
 
 def place(looks: Looks, layers: Sequence[Layer], start_s: float, end_s: float) -> NDArray:
     """The looks of a span that a scene has in view, with pixels for fractions. They move as it scrolls."""
-    placed = [np.empty((0, 5))]
+    placed: list[NDArray] = [np.empty((0, 5))]
     for level, (layer, anchor) in enumerate(zip(layers, anchors(layers), strict=True)):
         if anchor not in looks:
             continue
@@ -114,7 +115,7 @@ def title_of(stimuli: Sequence[str], regions: Regions) -> str:
     return " · ".join(filter(None, [shown, *brands]))
 
 
-def series(time_s: NDArray, values: NDArray) -> list[list[float | None]]:
+def series(time_s: ArrayLike, values: ArrayLike) -> list[list[float | None]]:
     """A curve for the page, on which a missing value is a gap."""
     pairs = np.c_[time_s, values].astype(float).round(3).tolist()
     return [[at_s, value if np.isfinite(value) else None] for at_s, value in pairs]

@@ -95,8 +95,9 @@ def _clip(
     charts = {"regions": shares} | (_heart(viewings) | _dispersion(viewings, part) if video else {})
     if not video:
         notes.append("Each person's clock starts when they first see this, and runs only while it shows.")
+    audience = "1 person" if people == 1 else f"{people} people"
     return Clip(
-        f"{title_of(stimuli, regions)} · {_in_words(part)} · {people} {'person' if people == 1 else 'people'}",
+        f"{title_of(stimuli, regions)} · {_in_words(part)} · {audience}",
         study.simulated,
         duration_s,
         _CANVAS[2:],

@@ -75,7 +75,7 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         own = gaze[np.searchsorted(gaze[:, 0], onset_s - MARGIN_S) :][: len(epoch["samples"])]
         time_s = epoch["samples"][:, 0]
         during = (time_s >= 0) & (time_s < duration_s)
-        row = scenes.first_row[scenes.scene_at(onset_s)]
+        row = int(scenes.first_row[scenes.scene_at(onset_s)])
         steps_s = onset_s + np.arange(0, duration_s, HEART_STEP_S)
         yield Viewing(
             person.id,
@@ -106,7 +106,7 @@ def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
             views[spreads[0]] += views.pop((kind, stimuli))
     scene_of = scenes.scene_at(gaze[:, 0])
     for (kind, stimuli), own in views.items():
-        first = scenes.first_row[own[0]]
+        first = int(scenes.first_row[own[0]])
         rows = [
             first + list(scenes.stimulus[first : first + scenes.layers[own[0]]]).index(n) for n in stimuli
         ]

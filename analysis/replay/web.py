@@ -36,7 +36,7 @@ def move_floating(
     """Gaze on a sticky side rail goes to its place on the page, and gaze on what floats to the window."""
     stimulus, base = scenes.stimulus[row], scenes.base_row[row]
     page = stimulus[0]
-    if not is_page(study, page) or not (layout := layout_of(study, page, scenes.source_size[base[0]])):
+    if not is_page(study, page) or not (layout := layout_of(study, page, tuple(scenes.source_size[base[0]]))):
         return stimulus, fractions
     scale = scenes.size[base[0], 0] / scenes.source_size[base[0], 0]
     scroll_px = (scenes.low[base, 1] - scenes.corner[base, 1]) / scale

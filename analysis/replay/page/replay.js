@@ -25,6 +25,7 @@ const tell = (notes) => $("#notes").replaceChildren(...notes.map((note) => eleme
 
 function fail(error) {
   play(false);
+  $("h2").textContent = clip?.caption ?? "";
   tell([error.message]);
 }
 
@@ -35,6 +36,7 @@ function clock(seconds) {
 
 async function draw() {
   stale = true;
+  delete $("#frame").dataset.time;
   if (drawing || !clip) return;
   drawing = true;
   try {
