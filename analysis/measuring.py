@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import delayed
 from pydantic import BaseModel
 
 from ..configs.regions import Regions, load_regions
@@ -17,14 +17,37 @@ from ..configs.study import Study
 from ..core.errors import UserError
 from ..core.files import replacing, safe_name
 from ..core.progress import track
+from ..core.workers import workers
 from . import studies
 from .cohort import find_participants
 from .person import Person, corrections_path
 from .quality.trials import session_quality
 
 Tables = dict[str, pd.DataFrame]
-# Fewer are done before further processes have started.
-_PARALLEL_FROM = 32
+
+
+class Measured(dict[str, pd.DataFrame]):
+    """Everyone's rows by table. One that nobody has is empty.
+
+    A table with a "/" in its name is bulky: it is read from the cache when asked for, and not kept.
+    """
+
+    def __init__(self, kept: dict[str, Path]) -> None:
+        self._kept = kept
+        rows: dict[str, Tables] = defaultdict(dict)
+        for name, path in kept.items():
+            for table, own in pickle.loads(path.read_bytes()).items():
+                rows[table][name] = own
+        super().__init__({table: _stacked(rows.pop(table)) for table in list(rows)})
+
+    def __missing__(self, table: str) -> pd.DataFrame:
+        paths = {name: _bulky_path(path, table) for name, path in self._kept.items()}
+        rows = {name: pickle.loads(path.read_bytes()) for name, path in paths.items() if path.exists()}
+        return _stacked(rows) if rows else pd.DataFrame()
+
+
+def _bulky_path(kept: Path, table: str) -> Path:
+    return kept.with_name(f"{hashlib.sha256(f'{kept.name}{table}'.encode()).hexdigest()[:32]}.pickle")
 
 
 def measure_person(person: Person) -> Tables:
@@ -56,24 +79,16 @@ def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
     }
     todo = [name for name in people if not kept[name].exists()]
     jobs = (delayed(_measure)(study, people[name], regions, kept[name]) for name in todo)
-    parallel = Parallel(min(cpu_count(), 8) if len(todo) >= _PARALLEL_FROM else 1, return_as="generator")
-    problems += [problem for problem in track(parallel(jobs), "Measuring", len(todo)) if problem]
+    outcomes = workers(len(todo), return_as="generator")(jobs)
+    problems += [problem for problem in track(outcomes, "Measuring", len(todo)) if problem]
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
-    rows: dict[str, Tables] = defaultdict(dict)
-    for name, path in kept.items():
-        for table, own in pickle.loads(path.read_bytes()).items() if path.exists() else ():
-            rows[table][name] = own
-    if not rows:
-        hint = (
-            ""
-            if study.simulated or not any(study.folder.glob("simulated/*.h5"))
-            else " Add --simulated for the simulated ones."
-        )
-        raise UserError(
-            "\n".join([f"{study.sessions_folder} holds no session that can be analysed.{hint}", *problems])
-        )
-    return defaultdict(pd.DataFrame, {table: _stacked(rows.pop(table)) for table in list(rows)}), problems
+    if not (kept := {name: path for name, path in kept.items() if path.exists()}):
+        message = f"{study.sessions_folder} holds no session that can be analysed."
+        if not study.simulated and any(study.folder.glob("simulated/*.h5")):
+            message += " Add --simulated for the simulated ones."
+        raise UserError("\n".join([message, *problems]))
+    return Measured(kept), problems
 
 
 def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) -> str:
@@ -83,6 +98,8 @@ def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) 
     except UserError as error:
         return str(error) if paths[0].name in str(error) else f"{paths[0].name}: {error}"
     with replacing(kept) as temporary:
+        for name in [name for name in tables if "/" in name]:
+            _bulky_path(kept, name).write_bytes(pickle.dumps(tables.pop(name)))
         temporary.write_bytes(pickle.dumps(tables))
     return ""
 

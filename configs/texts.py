@@ -9,7 +9,7 @@ from .model import Model
 
 class Texts(Model):
     consent: str = (
-        "In this study we record where you look on the screen, your pulse and your answers. "
+        "In this study we record your answers and, with any sensors in use, where you look and your pulse. "
         "They are stored under a code, not under your name.\n\n"
         "You may stop at any time without giving a reason, and you may ask us to delete your data.\n\n"
         "Do you agree to take part?"

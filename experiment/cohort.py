@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from itertools import count, islice
 from pathlib import Path
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 
 from ..acquisition.virtual import VirtualRecording
 from ..configs.rig import Rig, SimulatedGaze, SimulatedPulse, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..core.progress import track
+from ..core.workers import workers
 from .ledger import Entry, new_entry, read_ledger
 from .participant import SimulatedParticipant
 from .protocols import protocols
@@ -19,8 +20,6 @@ from .stage import Stage
 from .virtual_display import VirtualDisplay
 
 MAX_PARTICIPANTS = 20_000
-# Fewer are done before further processes have started.
-_PARALLEL_FROM = 24
 
 
 def simulate(
@@ -53,7 +52,7 @@ def simulate(
             ledger[-len(done) :] = [entry for entry, _ in done]
             yield from (path for _, path in done)
 
-    with Parallel(min(cpu_count(), 8) if participants >= _PARALLEL_FROM else 1) as parallel:
+    with workers(participants) as parallel:
         return list(track(run(parallel), "Simulating", participants))
 
 

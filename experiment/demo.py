@@ -11,7 +11,7 @@ from ..core.errors import UserError
 from .cohort import simulate
 from .new_study import init_study
 
-_COHORTS = {"video": 16, "magazine": 40, "web": 30}
+_COHORTS = {"video": 16, "magazine": 49, "web": 30}
 
 
 def run_demo(out: str | Path) -> list[Path]:
@@ -23,6 +23,7 @@ def run_demo(out: str | Path) -> list[Path]:
     for kind, participants in _COHORTS.items():
         print(f"The {kind} study: making the example stimuli", flush=True)
         folder = init_study(out / kind, kind)
+        _show_more(folder / "study.toml")
         print("  a short dry run in the real window", flush=True)
         _rehearse(folder)
         print(f"  simulating {participants} people", flush=True)
@@ -30,6 +31,18 @@ def run_demo(out: str | Path) -> list[Path]:
         print("  analysing", flush=True)
         reports.append(write_results(analyze(load_study(folder, simulated=True))))
     return reports
+
+
+def _show_more(settings: Path) -> None:
+    """Switch on the magazine's optional parts, so that its report has them too."""
+    text = settings.read_text("utf-8")
+    text = text.replace(
+        'tests = ["through_the_book"]', 'tests = ["yes_no", "through_the_book"]\nads_per_test = 6'
+    )
+    text = text.replace(
+        'conditions = ["lab"]', 'conditions = ["lab", "lab", "home", "lab", "lab", "home", "coder"]'
+    )
+    settings.write_text(text, "utf-8")
 
 
 def _rehearse(folder: Path) -> None:

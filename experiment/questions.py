@@ -11,7 +11,7 @@ from .stage import Stage
 
 _BUTTON, _CHOSEN, _BUTTON_TEXT = "#e9edf2", "#9cc7ee", "#14202b"
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
-_KEYPAD = [*"1234567890", "⌫"]
+_KEYPAD = [*"1234567890", "←"]
 
 
 class Question(NamedTuple):
@@ -182,13 +182,13 @@ def ask_typed(
             key = (
                 entry.value
                 if entry.kind == "text"
-                else {"return": "\n", "backspace": "⌫"}.get(entry.value, "")
+                else {"return": "\n", "backspace": "←"}.get(entry.value, "")
             )
         if key == "\n":
             if typed.strip() and (not limits or limits[0] <= int(typed) <= limits[1]):
                 answer = Answer(int(typed) if limits else math.nan, typed.strip(), entry.time_s - onset_s)
                 return store_answer(stage, question, answer)
-        elif key == "⌫":
+        elif key == "←":
             typed = typed[:-1]
         elif key.isdecimal() or not limits:
             typed = (typed + key)[:500]

@@ -11,6 +11,7 @@ from ...core.screen import Screen
 from .trace import sample_interval_s
 
 _BCEA_SHARE = 0.68
+_WINDOW_S = 0.2
 _SACCADE_STEPS, _SLOWEST_SACCADE_DEG_PER_S = 5, 30
 
 
@@ -88,7 +89,7 @@ def windowed_precision(
     y_px: ArrayLike,
     screen: Screen,
     *,
-    window_s: float = 0.2,
+    window_s: float = _WINDOW_S,
     keep_saccades: bool = False,
 ) -> tuple[float, float]:
     """RMS-S2S and STD in degrees during free viewing: the median over a window that slides by one sample.
@@ -97,19 +98,33 @@ def windowed_precision(
     within a fixation, which fails at three fixations a second. So windows that hold a step of over five
     times the median step and over 30 deg/s are left out, as are those with under half of their samples.
     """
-    time, azimuth, elevation = _angles(time_s, x_px, y_px, screen)
+    _, mean_step, variance = _windows(*_angles(time_s, x_px, y_px, screen), window_s, keep_saccades)
+    return _median_root(mean_step), _median_root(variance)
+
+
+def precision_in_spans(gaze: NDArray, screen: Screen, starts_s: NDArray, ends_s: NDArray) -> NDArray:
+    """The RMS-S2S of `windowed_precision` in each span of one recording, given as (time_s, x_px, y_px)."""
+    middle_s, mean_step, _ = _windows(*_angles(gaze[0], gaze[1], gaze[2], screen), _WINDOW_S, False)
+    bounds = np.searchsorted(middle_s, [starts_s, ends_s]).T
+    return np.array([_median_root(mean_step[first:stop]) for first, stop in bounds], float)
+
+
+def _windows(
+    time: NDArray, azimuth: NDArray, elevation: NDArray, window_s: float, keep_saccades: bool
+) -> NDArray:
+    """Three rows: each window's middle time, mean squared step, and variance."""
     interval_s = _interval_s(time, None)
     if not interval_s > 0 or len(time) < (length := max(round(window_s / interval_s), 3)):
-        return math.nan, math.nan
+        return np.empty((3, 0))
     steps = _squared_steps(time, azimuth, elevation, interval_s)
     mean_step = _sliding_mean(steps, length - 1)
     variance = sum(_sliding_mean(a**2, length) - _sliding_mean(a, length) ** 2 for a in (azimuth, elevation))
-    still = slice(None)
-    if not keep_saccades:
-        # Where a tracker repeats samples or smooths them, a slow movement is still no saccade.
-        limit_deg = max(_SACCADE_STEPS * _median_root(steps), _SLOWEST_SACCADE_DEG_PER_S * interval_s)
-        still = _sliding_mean((steps > limit_deg**2).astype(float), length - 1) == 0
-    return _median_root(mean_step[still]), _median_root(np.asarray(variance)[still])
+    windows = np.array([time[length // 2 :][: len(mean_step)], mean_step, variance])
+    if keep_saccades:
+        return windows
+    # Where a tracker repeats samples or smooths them, a slow movement is still no saccade.
+    limit_deg = max(_SACCADE_STEPS * _median_root(steps), _SLOWEST_SACCADE_DEG_PER_S * interval_s)
+    return windows[:, _sliding_mean((steps > limit_deg**2).astype(float), length - 1) == 0]
 
 
 def _angles(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen) -> tuple[NDArray, ...]:

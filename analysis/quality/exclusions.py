@@ -8,6 +8,8 @@ from ...core.session import Session
 MEASURES = ("gaze", "pulse", "answers")
 # A blink or two in a brief trial is no fault, and leaving such trials out would favour long looks.
 _TOLERATED_LOSS_S = 1.0
+# In less time than this there may be no steady gaze to take the jitter from.
+_BRIEF_S = 2.0
 _PULSE_KINDS = ("baseline", "video")
 _SHORTEST_PULSE_S = 10.0
 _LIMITS = {
@@ -74,7 +76,8 @@ def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRule
 
 def _gaze_faults(looked: pd.DataFrame, rules: ExclusionRules) -> list[Row]:
     loss = looked["gaze_loss"].where(looked["gaze_loss"] * looked["duration_s"] > _TOLERATED_LOSS_S)
-    looked = looked.assign(gaze_loss=loss)
+    jitter = looked["precision_deg"].where(looked["duration_s"] > _BRIEF_S)
+    looked = looked.assign(gaze_loss=loss, precision_deg=jitter)
     return [
         (trial, "gaze", rule, words.format(value))
         for rule, (column, words) in _LIMITS.items()

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.session import Session
-from ..gaze.quality import windowed_precision
+from ..gaze.quality import precision_in_spans
 from ..heart import hrv_spans
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def trial_quality(person: "Person") -> pd.DataFrame:
     )
     if len(session["gaze"]):
         figures = {"accuracy_deg": _accuracy(session, (start_s + end_s) / 2)}
-        figures |= _gaze(person, start_s, end_s, table["shows_stimulus"].to_numpy())
+        figures |= _gaze(person, start_s, end_s)
     for stream in ("gaze", "ppg"):
         figures[f"{stream}_gap_s"] = _overlap(session["gaps"], stream, start_s, end_s)
     playback = session.events("playback").drop_duplicates("trial", keep="last").set_index("trial")
@@ -76,19 +76,16 @@ def _accuracy(session: Session, time_s: NDArray) -> NDArray:
     return np.where(anew, accuracy[(following - 1).clip(0)], np.interp(time_s, checked_s, accuracy))
 
 
-def _gaze(person: "Person", start_s: NDArray, end_s: NDArray, wanted: NDArray) -> dict[str, NDArray]:
+def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArray]:
     gaze = person.session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float).T
     first, stop = np.searchsorted(gaze[0], [start_s, end_s])
     running = np.r_[0, np.cumsum(np.isfinite(gaze[1] + gaze[2]))]
     valid = running[stop] - running[first]
     due = np.floor((end_s - start_s) / sample_step_s(gaze[0]))
-    precision = [
-        windowed_precision(gaze[0, a:b], gaze[1, a:b], gaze[2, a:b], person.screen)[0] if shows else np.nan
-        for a, b, shows in zip(first, stop, wanted, strict=True)
-    ]
+    precision = precision_in_spans(gaze, person.screen, start_s, end_s)
     with np.errstate(divide="ignore", invalid="ignore"):
         loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
-    return {"precision_deg": np.array(precision, float), "gaze_loss": loss, "gaze_invalid": invalid}
+    return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}
 
 
 def sample_step_s(time_s: NDArray) -> float:

@@ -76,6 +76,8 @@ def _flatten(settings: dict[str, Any], place: str = "") -> list[tuple[str, Any]]
     for name, value in settings.items():
         if isinstance(value, dict):
             rows += [] if name == "texts" else _flatten(value, f"{place}{name}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            rows += _flatten({f"{name}[{i}]": one for i, one in enumerate(value, 1)}, place)
         elif value not in (None, []):
             rows.append((place + name, ", ".join(map(str, value)) if isinstance(value, list) else value))
     return rows

@@ -9,7 +9,6 @@ from ...configs.rig import Rig
 from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError
 from ...core.session import read_session
-from ..cohort import find_participants
 from .parts import Heading, Part, Section
 
 _INTRODUCTION = (
@@ -50,14 +49,13 @@ class _Facts:
 
 def _as_recorded(study: Study) -> tuple[StudyConfig | None, Rig | None]:
     """The settings that the latest session ran under, which the files in the folder may no longer hold."""
-    paths = [paths[0] for paths in find_participants(study)[0].values()]
-    for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
-        documents = read_session(path, tables=()).documents
+    for path in sorted(study.sessions_folder.glob("*.h5"), key=lambda path: -path.stat().st_mtime):
         try:
+            documents = read_session(path, tables=()).documents
             config = parse_toml(documents["study.toml"], StudyConfig, Path(), need_files=False)
             return config, parse_toml(documents["rig.toml"], Rig, Path(), need_files=False)
         except (KeyError, UserError):
-            continue  # imported recordings carry neither file
+            continue  # damaged, or imported and so without these files
     return None, None
 
 

@@ -2,6 +2,7 @@
 
 - `measure(person, study) -> dict[str, DataFrame]`: one person's rows, from the trials that
   `person.trials(measure)` allows. It runs in parallel and is cached; `participant` is added to each table.
+  One with a "/" in its name is loaded only while `summarise` asks for it.
 - `summarise(tables, study) -> Summary`: everyone's rows by table name, with the common `answers`,
   `fixations`, `trials`, `quality` and `exclusions`. A table that nobody has rows for is empty.
   Only what it puts in `Summary.tables` is written out, beside the common tables.

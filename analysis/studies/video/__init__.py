@@ -25,8 +25,10 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     attention = person.attention(
         {t: f"viewing {v}" for t, v in zip(shown["trial"], shown["viewing"], strict=True)}
     )
+    watched = epochs.video_epochs(person.session, person.trials("gaze"))
     return {
-        "epochs": epochs.video_epochs(person.session, person.trials("gaze")),
+        **{f"epochs/{video}": own for video, own in watched.groupby("video")},
+        "watched": watched[["video"]],
         "attention": attention,
         "hrv": _hrv(person),
     }
@@ -56,7 +58,7 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
     from .divergence import divergence_summary
     from .heart import heart_summary
 
-    divergence, ads = divergence_summary(tables["epochs"], study)
+    divergence, ads = divergence_summary(tables, study)
     igdi = divergence.tables.get("igdi", pd.DataFrame())
     return (
         Summary(methods=[_procedure(tables["trials"], study)])

@@ -6,6 +6,7 @@ from ....configs.regions import WHOLE
 from ....configs.study import Study
 from ...aoi.metrics import attention_summary
 from ...comparison import compare, level_means, proportion_interval
+from ...judgment.report import rating_scale_summary
 from ...report.parts import Section, Summary, Table, interval
 
 
@@ -49,6 +50,8 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
         {"liking": table, "liking_differences": compare(liking, "value", "video")},
         [Section("Liking and sharing", [Table(caption, shown)])],
         findings if len(table) > 1 else [],
+    ) + rating_scale_summary(
+        liking.rename(columns={"video": "item"}), "liking", "Liking on an interval scale"
     )
 
 

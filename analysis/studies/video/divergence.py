@@ -33,13 +33,15 @@ def main_index(igdi: pd.DataFrame) -> str | None:
     return next((name for name in INDEX_NAMES if name in igdi and igdi[name].notna().any()), None)
 
 
-def divergence_summary(epochs: pd.DataFrame, study: Study) -> tuple[Summary, Summary]:
+def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple[Summary, Summary]:
     """The overview, and the section that goes through the ads one by one."""
     found, samples = {}, {}
-    for video, own in track(epochs.groupby("video"), "Comparing viewers' gaze", epochs["video"].nunique()):
-        table = epoch_samples(own)
-        found[video] = gaze_divergence(table, own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean())
-        samples[video] = own[:_MAX_DOTS]
+    for video in track(sorted(set(measured["watched"]["video"])), "Comparing viewers' gaze"):
+        own = measured[f"epochs/{video}"]
+        found[video] = gaze_divergence(
+            epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean()
+        )
+        samples[video] = own[:_MAX_DOTS].copy()
     igdi = pd.DataFrame([{"video": video, **one.summary} for video, one in found.items()])
     tables = {"igdi": igdi} if found else {}
     for name, part in (
