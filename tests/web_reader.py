@@ -175,7 +175,7 @@ def read(stage, out, name, experience):
     stage.present([Shape(stage.screen.rect, "#00ff00")])
     give_up_s = stage.now() + 10
     while not (back := grab().getpixel((960, 540))[:3] == (0, 255, 0)) and stage.now() < give_up_s:
-        stage.wait(stage.now() + 0.1)
+        stage.wait(stage.now() + 0.3)  # long enough for the window to repaint, as it does under a question
     stage.log("trial_end", outcome=outcome, back=back)
 
 

@@ -178,7 +178,7 @@ def _as_read(study: Study, rows: pd.DataFrame) -> tuple[PagePictures | None, pd.
     """The stored page that most of these fixations were made on, and those fixations."""
     page, sizes = Page.of(rows["stimulus"].iloc[0]), rows[["page_width_px", "page_height_px"]].to_numpy()
     matches = [
-        (layout, rows.loc[(abs(sizes - layout.size) <= 3).all(axis=1)])
+        (layout, rows.iloc[np.flatnonzero((abs(sizes - layout.size) <= 3).all(axis=1))])
         for layout in stored_layouts(study, page)
     ]
     layout, matched = max(matches, key=lambda pair: len(pair[1]), default=(None, rows[:0]))

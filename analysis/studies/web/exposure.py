@@ -76,15 +76,14 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
     seen = viewability(scenes, rows, playing=switches % 2 == 1)
     shown, sheet = events["page_shown"][0], scenes.first_row[own[0]]
     reading_s = (scenes.end_s - scenes.start_s)[own].sum()
+    focus_s = np.r_[times_s("focus_lost", "focus_back"), scenes.end_s[own[-1]]]
     return {
         "phone": shown["phone"],
         "scale": shown["scale"],
         "page_width_px": scenes.source_size[sheet, 0],
         "page_height_px": scenes.source_size[sheet, 1],
         "reading_s": reading_s,
-        "unfocused_s": np.diff([*times_s("focus_lost", "focus_back"), scenes.end_s[own[-1]]])
-        .clip(0)[::2]
-        .sum(),
+        "unfocused_s": np.diff(focus_s).clip(0)[::2].sum(),
         "timed_out": bool(events["reading_limit"]),
         "page_density": _density(scenes, rows, shown) if shown["in_content"] else np.nan,
         "screen_density": seen.pop("ad_px2_s")
