@@ -48,7 +48,7 @@ class Window:
         self._inputs: deque[Input] = deque()
         self._injected: list[Input] = []
         self._pointer_px = self.size_px[0] / 2, self.size_px[1] / 2
-        self._closed = self._hidden = False
+        self._closed = self._hidden = self._exposed = False
         self._speaker: Speaker | None = None
         self._handle.push_handlers(
             on_key_press=self._on_key,
@@ -56,6 +56,7 @@ class Window:
             on_mouse_press=self._on_press,
             on_mouse_motion=self._on_motion,
             on_close=self._on_close,
+            on_expose=self._on_expose,
         )
         self.vsync, self.frame_s = self._measure_refresh()
         self._flip_s = now_s()
@@ -99,6 +100,9 @@ class Window:
     def _on_close(self) -> bool:
         self._closed = True
         return True
+
+    def _on_expose(self) -> None:
+        self._exposed = True
 
     def now(self) -> float:
         return now_s()
@@ -153,7 +157,9 @@ class Window:
                 return None
             if until_s - now_s() > 0.1 and not self._hidden:
                 self._painter.upload_one()
-                if now_s() - self._flip_s > _REPAINT_S:  # another window may have passed over ours
+                # Another window may have passed over ours, and not every system says so.
+                if self._exposed or now_s() - self._flip_s > _REPAINT_S:
+                    self._exposed = False
                     self.present(self._items)
             time.sleep(0.001)
 

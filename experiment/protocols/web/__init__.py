@@ -44,9 +44,7 @@ def prepare(study: Study, rig: Rig, live: bool) -> None:
 def check(study: Study, rig: Rig) -> Iterator[Finding]:
     experiences = study_experiences(study)
     view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
-    yield Finding(
-        "ok", f"Web pages are shown by {find_browser(rig.browser.path)} at a scale of {view.scale:.0%}."
-    )
+    yield Finding("ok", f"Web pages are shown at a scale of {view.scale:.0%}.")
     if view.scale < 1:
         yield Finding(
             "warning", "The screen is too small for web ads at their nominal size, so all is shrunk."
