@@ -86,11 +86,13 @@ def paint(clip: Clip, pictures: Pictures, time_s: float, width_px: int, overlays
         _centred(frame, Rect(0, 0, *size_px), trial)
     if overlays.attention:
         _attention(frame, clip, layers, time_s)
-    pen = _Pen(frame, scale)
-    labels = _regions(pen, clip, layers) if overlays.regions else []
-    if overlays.gaze:
-        (_everyone if clip.gaze is None else _one_person)(pen, clip, layers, time_s)
-    frame, text_px = pen.picture(), max(round(size_px[0] / 90), 9)
+    labels, text_px = [], max(round(size_px[0] / 90), 9)
+    if overlays.gaze or overlays.regions:
+        pen = _Pen(frame, scale)
+        labels = _regions(pen, clip, layers) if overlays.regions else []
+        if overlays.gaze:
+            (_everyone if clip.gaze is None else _one_person)(pen, clip, layers, time_s)
+        frame = pen.picture()
     for name, (x_px, y_px) in labels:
         tag = _tag(name, text_px * 5 // 6, "white", BLUE)
         # Above the region, so that it hides none of it.
@@ -164,11 +166,14 @@ def _attention(frame: Image.Image, clip: Clip, layers: Sequence[Layer], time_s: 
     level = np.asarray(grid.resize(small, Image.Resampling.BICUBIC)).clip(0, 1)
     colours = colormaps["plasma"](level, bytes=True)
     opacity = Image.fromarray((190 * np.clip(3 * level, 0, 1)).astype(np.uint8))
-    heat, mask = (
-        one.resize(frame.size, Image.Resampling.BILINEAR)
-        for one in (Image.fromarray(colours[..., :3].copy()), opacity)
-    )
-    frame.paste(heat, mask=mask)
+    if box := opacity.getbbox():  # enlarging is the slow step, and most of a frame has no heat
+        across, down = frame.width / small[0], frame.height / small[1]
+        left, top, right, bottom = (round(edge) for edge in np.multiply(box, (across, down) * 2))
+        heat, mask = (
+            one.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
+            for one in (Image.fromarray(colours[..., :3].copy()), opacity)
+        )
+        frame.paste(heat, (left, top), mask)
 
 
 def _regions(pen: _Pen, clip: Clip, layers: Sequence[Layer]) -> list[tuple[str, NDArray]]:

@@ -10,12 +10,11 @@ from pathlib import Path
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.local_server import serve
+from ...core.local_server import page_beside, serve
 from ...stimuli.video_writer import SOUND_HZ
 from .clip import Clip
 from .library import EVERYONE, Library
@@ -91,8 +90,7 @@ def replay_view(
         Route("/opening", lambda _: JSONResponse(opening)),
         *map(route, (entries, details, frame, notes, sound)),
     ]
-    page = StaticFiles(directory=Path(__file__).parent / "page", html=True)
-    with closing(library.pictures), serve([*routes, Mount("/", page)]) as url:
+    with closing(library.pictures), serve([*routes, page_beside(__file__)]) as url:
         yield url
 
 
