@@ -1,5 +1,6 @@
 """Serves a page to a browser on this computer, and to nobody else."""
 
+import mimetypes
 import secrets
 import socket
 import threading
@@ -7,6 +8,7 @@ import time
 import webbrowser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
@@ -14,11 +16,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .errors import UserError
 
 MAX_BODY_BYTES = 5_000_000
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     # The address holds the token, so it must not be passed on. "no-referrer" would blank our own Origin.
     "Referrer-Policy": "same-origin",
@@ -62,6 +66,14 @@ def serve(routes: Sequence[BaseRoute], *, max_body_bytes: int = MAX_BODY_BYTES) 
         finally:
             server.should_exit = True
             thread.join(5)
+
+
+def page_beside(module_file: str) -> Mount:
+    """The route for the folder `page` beside a module. It takes every address, so it comes last."""
+    # Windows takes media types from its registry, where they are often wrong, and then no script runs.
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    return Mount("/", StaticFiles(directory=Path(module_file).with_name("page"), html=True))
 
 
 def browse(

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.local_server import serve
+from ...core.local_server import page_beside, serve
 from ...core.tables import write_table
 from ..heart import correct_beats
 from ..person import Person, corrections_path, load_participant
@@ -63,7 +61,6 @@ def pulse_view(study: Study, participant: str) -> Iterator[str]:
         )
         return JSONResponse(_rows(ppg.iloc[start : stop : max(1, (stop - start) // _POINTS)]))
 
-    page = StaticFiles(directory=Path(__file__).parent / "page", html=True)
     routes = [Route("/state", state, methods=["GET", "PUT"]), Route("/wave/{start:int}/{end:int}", wave)]
-    with serve([*routes, Mount("/", page)]) as url:
+    with serve([*routes, page_beside(__file__)]) as url:
         yield url

@@ -7,19 +7,17 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from PIL import Image
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Route
 
 from ...configs.rig import Rig
 from ...core.errors import UserError
-from ...core.local_server import serve
+from ...core.local_server import page_beside, serve
 from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
 from ..controls import KEYS, MAX_NOTE_CHARACTERS, Controls
@@ -58,7 +56,7 @@ class Console:
             Route("/picture/{id:int}", self._picture),
             Route("/frame", self._frame),
             Route("/send", self._receive, methods=["POST"]),
-            Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
+            page_beside(__file__),
         ]
 
     def _attached(self) -> tuple[Controls, Calibration]:

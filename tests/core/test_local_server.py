@@ -1,13 +1,15 @@
 import http.client
 import json
+import mimetypes
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from adgaze.core.errors import UserError
-from adgaze.core.local_server import serve
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
+
+from adgaze.core.errors import UserError
+from adgaze.core.local_server import page_beside, serve
 
 
 async def echo(request):
@@ -77,3 +79,17 @@ def test_it_listens_on_loopback_and_only_while_it_is_open():
     with serve(ROUTES) as address:
         assert listening(urlsplit(address).port) == ["127.0.0.1"]
     assert listening(urlsplit(address).port) == []
+
+
+def test_scripts_keep_their_type_where_the_system_calls_them_plain_text(tmp_path, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    (tmp_path / "page").mkdir()
+    (tmp_path / "page" / "main.js").write_text("", "utf-8")
+    with serve([page_beside(tmp_path / "server.py")]) as address:
+        url = urlsplit(address)
+        connection = http.client.HTTPConnection(url.hostname, url.port, timeout=30)
+        connection.request("GET", url.path + "main.js")
+        assert connection.getresponse().headers.get_content_type() == "text/javascript"
+        connection.close()
