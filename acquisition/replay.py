@@ -9,6 +9,7 @@ import pandas as pd
 from ..configs.rig import Replay, ReplayGaze
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
+from ..core.sampling import sample_step_s
 from ..core.screen import Screen
 from ..core.session_writer import Log, log_row
 from .binocular import unknown_eyes
@@ -55,9 +56,8 @@ class Replayer(Source):
 
     def __init__(self, stream: str, settings: Replay, takes: list[_Take]) -> None:
         steps_s = np.concatenate([np.diff(take.samples["time_s"]) for take in takes])
-        steps_s = steps_s[steps_s > 0]
         # A mean undoes the rounding of the file's times, once the gaps are left out.
-        self._step_s = float(steps_s[steps_s < 2.5 * np.median(steps_s)].mean())
+        self._step_s = sample_step_s(np.cumsum(np.r_[0, steps_s[steps_s > 0]]))
         facts = {"model": f"Replay of {settings.file.name}", "file_sha256": file_hash(settings.file)}
         super().__init__(stream, "replay", round(1 / self._step_s, 2), simulated=True, **facts)
         self.gap_s = 2.5 * self._step_s

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...configs.regions import WHOLE
+from ...core.sampling import sample_durations_s
 from .mapping import SceneMap
 
 # Longer than any saccade or ordinary blink. Time lost beyond it is credited to no visit.
@@ -66,7 +67,7 @@ def attention(
     scene = scenes.scene_at(time_s)
     wanted = np.array([trial in exposures and trial in tracked_trials for trial in scenes.trial], bool)
     used = (scene >= 0) & wanted[scene] & np.isfinite(xy_px).all(axis=1)
-    sample_s = _sample_durations(time_s)[used]
+    sample_s = sample_durations_s(time_s)[used]
     hits = scenes.locate(time_s[used], xy_px[used])
     under = scenes.trial[hits.scene], np.where(hits.row >= 0, scenes.stimulus[hits.row], "")
     sample_keys = [keys.of(*under, region) for region in (WHOLE, hits.region)]
@@ -157,15 +158,6 @@ def _add_unshown(
     for exposure, stimulus, region in list(keys.numbers):
         for name in drawn.get(stimulus, []) if region == WHOLE else []:
             keys.numbers.setdefault((exposure, stimulus, name), len(keys.numbers))
-
-
-def _sample_durations(time_s: NDArray) -> NDArray:
-    """Each sample stands for the time until the next, unless samples are missing in between."""
-    if len(time_s) < 2:
-        return np.zeros(len(time_s))
-    steps_s = np.diff(time_s, append=np.inf)
-    usual_s = np.median(steps_s)
-    return np.where(steps_s < 1.8 * usual_s, steps_s, usual_s)
 
 
 def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> list[NDArray]:

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.errors import UserError
-from ..gaze.trace import MAX_POSITION_PX, interleaved, sample_interval_s
+from ...core.sampling import sample_interval_s
+from ..gaze.trace import MAX_POSITION_PX, interleaved
 from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, per_window
 
 COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")

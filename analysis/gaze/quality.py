@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
+from ...core.sampling import sample_interval_s
 from ...core.screen import Screen
-from .trace import sample_interval_s
 
 _BCEA_SHARE = 0.68
 _WINDOW_S = 0.2

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
+from ...core.sampling import longest_jitter_s, sample_interval_s
 
 MIN_RATE_HZ = 20
 # Clock corrections move a stamp back by a few samples at most. A longer step starts another recording.
@@ -14,7 +15,6 @@ MAX_BACKSTEP_S = 0.1
 MAX_POSITION_PX = 1e6
 # Keeps a duration that equals a limit from falling on either side of it by rounding.
 GUARD_S = 1e-4
-_MAX_JITTER_S = 0.07
 
 
 class Trace(NamedTuple):
@@ -26,16 +26,6 @@ class Trace(NamedTuple):
     interval_s: float
     # The time lost between each sample and the next.
     lost_s: NDArray
-
-
-def sample_interval_s(time_s: NDArray) -> float:
-    """The usual step between sorted stamps, unmoved by gaps, jitter or delivery in bursts."""
-    steps = np.diff(time_s[:20_000])
-    lag = max(min(16, len(steps) // 4), 1)
-    rough = float(np.median(time_s[lag : len(steps) + 1] - time_s[: len(steps) + 1 - lag])) / lag
-    usual = float(np.median(steps))
-    # Steps that are nearly all equal are the tracker's own clock, whatever rows are missing.
-    return usual if usual > 0.5 * rough and np.mean(abs(steps - usual) < 0.02 * usual) > 0.7 else rough
 
 
 def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
@@ -71,16 +61,8 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
         )
     at = np.flatnonzero(valid)
     steps = np.diff(time[at])
-    lost = (np.diff(at) > 1) | (steps > _longest_jitter_s(time, interval_s))
+    lost = (np.diff(at) > 1) | (steps > longest_jitter_s(time, interval_s))
     return Trace(time[at], x[at], y[at], interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
-
-
-def _longest_jitter_s(time_s: NDArray, interval_s: float) -> float:
-    """A longer step than this means absent rows. Uneven stamps give themselves away by short steps too."""
-    steps = np.diff(time_s[:20_000])
-    if np.mean(steps < 0.75 * interval_s) < 0.02:
-        return 1.5 * interval_s
-    return max(2 * interval_s, min(1.2 * float(np.quantile(steps, 0.98)), _MAX_JITTER_S))
 
 
 def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:

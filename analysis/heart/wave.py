@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
+from ...core.sampling import usual_wait_s
 
 MIN_RATE_HZ, MAX_RATE_HZ = 15, 20_000
 # Anything shorter, such as a camera's dropped frame, is bridged.
@@ -43,7 +44,10 @@ def even_wave(time_s: NDArray, ppg: NDArray) -> Wave | None:
             f"time_s goes back from {time_s[at]} to {time_s[at + 1]}. Give one recording, in order."
         )
     even = longest - shortest <= 0.01 * longest
-    gaps = np.empty(0, int) if even else _gaps(time_s, steps)
+    # The samples after which some are missing.
+    gaps = np.empty(0, int)
+    if not even:
+        gaps = np.flatnonzero(steps > max(_SHORTEST_GAP_S, 2.5 * usual_wait_s(time_s)))
     step = (time_s[-1] - time_s[0] - steps[gaps].sum()) / (len(steps) - len(gaps))
     if not 1 / MAX_RATE_HZ <= step <= 1.001 / MIN_RATE_HZ:
         raise UserError(
@@ -78,16 +82,6 @@ def known_samples(time_s: ArrayLike, ppg: ArrayLike) -> tuple[NDArray, NDArray]:
         )
     known = np.isfinite(time_s) & np.isfinite(ppg)
     return (time_s, ppg) if known.all() else (time_s[known], ppg[known])
-
-
-def _gaps(time_s: NDArray, steps: NDArray) -> NDArray:
-    """The samples after which some are missing."""
-    usual = np.median(steps[:: len(steps) // 2000 * 2 + 1])
-    run = min(len(steps), 256)
-    mean = np.median(np.diff(time_s[::run])) / run
-    if usual < mean / 4 and (steps > mean).any():  # Stamped in bursts, so the wait between two is no gap.
-        usual = min(np.median(steps[steps > mean]), 0.25)
-    return np.flatnonzero(steps > max(_SHORTEST_GAP_S, 2.5 * usual))
 
 
 def _stamped_on_arrival(steps: NDArray, step: float, ppg: NDArray, gaps: NDArray) -> bool:

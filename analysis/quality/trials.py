@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.sampling import sample_step_s
 from ...core.session import Session
 from ..gaze.quality import precision_in_spans
 from ..heart import hrv_spans
@@ -86,12 +87,6 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
     with np.errstate(divide="ignore", invalid="ignore"):
         loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
     return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}
-
-
-def sample_step_s(time_s: NDArray) -> float:
-    """The mean step between samples that were delivered in a row, which jitter does not bias."""
-    steps_s = np.diff(time_s)
-    return float(steps_s[steps_s <= 2.5 * np.median(steps_s)].mean()) if len(steps_s) else np.nan
 
 
 def _overlap(gaps: pd.DataFrame, stream: str, start_s: NDArray, end_s: NDArray) -> NDArray:

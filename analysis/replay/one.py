@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.sampling import sample_step_s
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..aoi.mapping import SceneMap
 from ..person import Person
-from ..quality.trials import sample_step_s
 from .clip import Clip, Entry, Looks, region_shares, series, title_of
 
 WHOLE_SESSION = "session"

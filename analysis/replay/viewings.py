@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.sampling import sample_step_s
 from ..aoi.mapping import SceneMap
 from ..epochs import MARGIN_S, video_epochs
 from ..person import Person
-from ..quality.trials import sample_step_s
 from .one import heart_rate_bpm
 
 HEART_STEP_S = 0.25
