@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..configs.regions import Regions, load_regions
 from ..configs.study import Study
-from ..core.errors import UserError
+from ..core.errors import UserError, naming
 from ..core.files import safe_name
 from ..core.screen import Rect, Screen
 from ..core.session import Session
@@ -121,10 +121,8 @@ class Person:
     def beats(self) -> pd.DataFrame:
         """Heartbeats over the whole session, with any corrections made by hand."""
         beats, corrections = self.detected_beats, self.read_corrections()
-        try:
+        with naming(corrections_path(self.study, self.id)):
             return correct_beats(beats, corrections) if len(corrections) else beats
-        except UserError as error:
-            raise UserError(f"{corrections_path(self.study, self.id)}: {error}") from error
 
 
 def corrections_path(study: Study, participant: str) -> Path:

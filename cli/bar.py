@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import UserError
+from ..core.errors import UserError, naming
 from .common import Out, emit
 
 if TYPE_CHECKING:
@@ -67,7 +67,6 @@ def fit(
     from ..analysis.bar.fit import fit_bar
     from ..analysis.bar.storage import save_bar_fit
     from ..analysis.bar.validation import validate_bar
-    from ..analysis.preference.checks import naming
     from ..core.tables import write_table
 
     exposures = read_exposures(file)

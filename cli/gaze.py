@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import UserError
+from ..core.errors import UserError, naming
 from .common import DistanceMm, Files, Out, ScreenMm, ScreenPx, check_output, emit, parse_screen
 from .importing import Columns
 
@@ -68,10 +68,8 @@ def fixations(
     tables, unscaled = [], []
     for path in track(files, "Finding fixations") if len(files) > 1 else files:
         gaze, screen = read_gaze(path, given, columns)
-        try:
+        with naming(path):
             table = fixations_by_recording(gaze, screen, settings, all_events=events)
-        except UserError as error:
-            raise UserError(f"{path}: {error}") from error
         table.insert(0, "file", path.name)
         tables.append(table.assign(scale="screen" if screen else "data"))
         unscaled += [] if screen else [path.name]
@@ -107,10 +105,8 @@ def igdi(
     tables = []
     given = {"duration_s": duration_s, "px_per_deg": px_per_deg}
     for name, samples, known in _video_samples(files):
-        try:
+        with naming(name):
             tables.append(igdi_by_video(samples, **(given | known)).assign(file=name))
-        except UserError as error:
-            raise UserError(f"{name}: {error}") from error
     table = pd.concat(tables)
     if out:  # all of the columns, which are too many for a terminal
         write_table(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out)

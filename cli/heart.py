@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import UserError, suggest
+from ..core.errors import UserError, naming, suggest
 from .common import Files, Out, check_output, emit
 from .importing import Columns
 
@@ -61,10 +61,8 @@ def hrv(
     windows, found = [], []
     for path in track(files, "Finding beats") if len(files) > 1 else files:
         pulse = read_ppg(path, columns)
-        try:
+        with naming(path):
             tables = hrv_by_recording(pulse, window_s, settings, by_file.get(path.name))
-        except UserError as error:
-            raise UserError(f"{path}: {error}") from error
         if tables[0].empty:
             print(f"{path} is shorter than one window of {window_s:g} s. See --window-s.", file=sys.stderr)
         for table, tables_so_far in zip(tables, (windows, found), strict=True):

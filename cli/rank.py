@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.errors import naming
 from .common import Out, emit
 
 app = typer.Typer()
@@ -39,7 +40,6 @@ def rank(
 
     Ability is the natural log of the odds of beating the reference item. Intervals are 95%.
     """
-    from ..analysis.preference.checks import naming
     from ..analysis.preference.comparisons import read_comparisons
     from ..analysis.preference.ranking import rank_items
 

@@ -1,11 +1,23 @@
 """The one error that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UserError(ValueError):
     """A mistake that the user can mend. The message names the file, the place and the remedy."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the name of a file, or of a part of one, in front of whatever is found wrong with it."""
+    try:
+        yield
+    except UserError as error:
+        if not place:
+            raise
+        raise type(error)(f"{place}: {error}") from error
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
 from ...core.progress import track
 from .dispersion import Side, dispersions
 from .null import as_cloud, place_knots
@@ -152,10 +152,8 @@ def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
     videos = samples.groupby("video", sort=False, observed=True)
     rows = []
     for video, own in track(videos, "Measuring divergence", videos.ngroups):
-        try:
+        with naming(f"video {video}"):
             summary = gaze_divergence(own, **options).summary
-        except UserError as error:
-            raise UserError(f"video {video}: {error}") from error
         notes = [summary[f"reason{end}"] for end in INDICES.values()]
         notes.append("tightly watched, whatever the index" if summary["tightly_watched"] else "")
         rows.append({"video": video, **summary, "note": "; ".join(dict.fromkeys(filter(None, notes)))})

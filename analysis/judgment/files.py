@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
 from ...core.tables import read_table
-from ..preference.checks import choose, has_columns, listed, naming
+from ..preference.checks import choose, has_columns, listed
 from ..preference.comparisons import PAIR_COLUMNS, RANKING_COLUMNS
 from .categorical import categorical_scale
 from .comparative import comparative_scale

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
 from ..preference.checks import choose, counts_in, numbers_in, refuse_rows, require_columns
 from .categorical import people_in
 from .probit import Answers, Model, NotEstimable, Scale, count_misfit, density, errors, minimise
@@ -74,10 +74,8 @@ def ogive_threshold(
     standards, fits = numbers_in(table, "standard"), []
     refuse_rows(table, standards <= 0, "standard must be above 0.")
     for standard in np.unique(standards):
-        try:
+        with naming(f"Standard {standard:g}"):
             fits.append(fit(standards == standard, standard))
-        except NotEstimable as error:
-            raise NotEstimable(f"Standard {standard:g}: {error}") from None
     result = pd.concat([part.table for part in fits], ignore_index=True)
     notes = list(dict.fromkeys(note for part in fits for note in part.notes))
     return Scale(

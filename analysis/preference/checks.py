@@ -1,9 +1,7 @@
 """Checks on the tables that users rank and scale, with messages that name the row."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,15 +9,6 @@ import pandas as pd
 from ...core.errors import UserError, suggest
 
 MAX_ITEMS = 2000
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name in front of whatever is found wrong with its table."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
 
 
 def has_columns(table: pd.DataFrame, columns: Iterable[str]) -> bool:
