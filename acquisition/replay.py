@@ -9,14 +9,13 @@ import pandas as pd
 from ..configs.rig import Replay, ReplayGaze
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
+from ..core.recordings import RECORDING_COLUMNS, recording_columns
 from ..core.sampling import sample_step_s
 from ..core.screen import Screen
 from ..core.session_writer import Log, log_row
 from .binocular import unknown_eyes
 from .importers import read_gaze, read_ppg
 from .source import Samples, Source
-
-_KEYS = ("participant", "video", "viewing")
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def _label(value: object) -> str:
 
 
 def _takes(table: pd.DataFrame, columns: Samples, path: Path) -> list[_Take]:
-    keys = [key for key in _KEYS if key in table]
+    keys = recording_columns(table)
     groups = (
         table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(table))
     )
@@ -89,7 +88,7 @@ class Replayer(Source):
 
 def replay_gaze(settings: ReplayGaze, screen: Screen) -> Source:
     table, own_screen = read_gaze(settings.file, screen)
-    for key in _KEYS:
+    for key in RECORDING_COLUMNS:
         if (wanted := getattr(settings, key)) is None:
             continue
         if key not in table:

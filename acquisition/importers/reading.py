@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UserError
+from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.screen import Screen
 from ...core.session import is_session_file, read_session
 from ...core.table_cells import name_key, read_bytes
@@ -15,8 +16,6 @@ from ...core.tables import read_header, read_table
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
-
-GROUPS = ("participant", "video", "viewing")
 
 
 @dataclass
@@ -123,7 +122,9 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
             "Rename them, or describe them in a column mapping (--columns)."
         )
     numbers = [*(name for signal in held for name in needs[signal]), "viewing"]
-    table = read_table(path, numbers, GROUPS[:2], GROUPS, others=False, row_numbers=True)
+    table = read_table(
+        path, numbers, RECORDING_COLUMNS[:2], RECORDING_COLUMNS, others=False, row_numbers=True
+    )
     if table["time_s"].hasnans:
         raise UserError(
             f"{path}, row {table['time_s'].isna().idxmax()}: time_s is empty. Mend or remove the row."
@@ -131,7 +132,7 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
     table.index = pd.RangeIndex(len(table))
     if "gaze" in held and (lost := ((table["x_px"] == 0) & (table["y_px"] == 0)).to_numpy()).any():
         table.loc[lost, ["x_px", "y_px"]] = np.nan
-    groups = [name for name in GROUPS if name in table]
+    groups = recording_columns(table)
     parts = {
         signal: pd.DataFrame({n: table[n] for n in needs[signal] + groups}, copy=False) for signal in held
     }

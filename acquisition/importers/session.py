@@ -8,11 +8,12 @@ import pandas as pd
 
 from ...core.errors import UserError
 from ...core.files import file_hash
+from ...core.recordings import RECORDING_COLUMNS
 from ...core.screen import Screen
 from ...core.session import is_session_file
 from ...core.session_writer import SessionWriter, refuse_existing, screen_attrs
 from .onsets import log_trials, read_onsets
-from .reading import GROUPS, read_recording
+from .reading import read_recording
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
@@ -71,7 +72,7 @@ def import_recording(
             (signal, recording.program, len(table), rate_hz, time_s[0], time_s[-1] - time_s[0], lost)
         )
         streams[signal] = {
-            "value" if n == "ppg" else n: table[n].to_numpy() for n in table if n not in GROUPS
+            "value" if n == "ppg" else n: table[n].to_numpy() for n in table if n not in RECORDING_COLUMNS
         }
     if "gaze" in streams and "left_x_px" not in streams["gaze"]:
         streams["gaze"] |= unknown_eyes(len(streams["gaze"]["time_s"]))

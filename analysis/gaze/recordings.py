@@ -1,17 +1,12 @@
 """Gaze events for a table that may hold several recordings."""
 
-from typing import Any
-
 import pandas as pd
 
 from ...configs.detection import FixationSettings
-from ...core.errors import UserError
-from ...core.progress import track
+from ...core.errors import naming
+from ...core.recordings import each_recording, in_words
 from ...core.screen import Screen
 from .detect import detect_events, detect_fixations
-
-# Rows that differ in any of these belong to different recordings.
-_RECORDING_COLUMNS = ("participant", "video", "viewing")
 
 
 def fixations_by_recording(
@@ -27,19 +22,9 @@ def fixations_by_recording(
     and are repeated at the end of the result.
     """
     detect = detect_events if all_events else detect_fixations
-    keys = [name for name in _RECORDING_COLUMNS if name in samples]
-    if not keys or samples.empty:
-        return detect(samples["time_s"], samples["x_px"], samples["y_px"], screen, settings)
-    recordings = samples.groupby(keys, sort=False, dropna=False, observed=True)
     tables = []
-    for values, rows in track(recordings, "Finding fixations", recordings.ngroups):
-        labels: dict[str, Any] = dict(zip(keys, values, strict=True))
-        try:
-            tables.append(
-                detect(rows["time_s"], rows["x_px"], rows["y_px"], screen, settings).assign(**labels)
-            )
-        except UserError as error:
-            raise UserError(
-                f"{', '.join(f'{key} {value}' for key, value in labels.items())}: {error}"
-            ) from error
+    for labels, rows in each_recording(samples, "Finding fixations"):
+        with naming(in_words(labels)):
+            events = detect(rows["time_s"], rows["x_px"], rows["y_px"], screen, settings)
+        tables.append(events.assign(**labels))
     return pd.concat(tables, ignore_index=True)

@@ -1,15 +1,13 @@
 """Windows and beats for a table of pulse samples that may hold several recordings."""
 
-from typing import Any
-
 import pandas as pd
 
 from ...configs.pulse import PulseSettings
+from ...core.errors import naming
+from ...core.recordings import each_recording, in_words
 from .beats import detect_beats
 from .intervals import DISTORTED, REASONS, correct_beats
 from .variability import hrv_spans, window_edges
-
-_GROUPS = ("participant", "video", "viewing")
 
 
 def hrv_by_recording(
@@ -24,11 +22,10 @@ def hrv_by_recording(
     the results. A correction applies to the recordings that match its own values of those columns.
     Pulses amid distortion are left out of the beats, since they may be mere noise.
     """
-    groups = [name for name in _GROUPS if name in pulse]
     windows, found = [], []
-    for key, part in pulse.groupby(groups, sort=False, dropna=False) if groups else [((), pulse)]:
-        labels: dict[str, Any] = dict(zip(groups, key, strict=True))  # type: ignore[arg-type]
-        beats = detect_beats(part["time_s"], part["ppg"], settings)
+    for labels, part in each_recording(pulse, "Finding beats"):
+        with naming(in_words(labels)):
+            beats = detect_beats(part["time_s"], part["ppg"], settings)
         if corrections is not None:
             own = corrections
             for name in labels.keys() & {*own}:
