@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from .source import Samples
 
 EYES = ("left", "right")
+# How columns begin: for both eyes together, and for each.
+PREFIXES = ("", "left_", "right_")
 _DISPARITY_S = 0.25
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...configs.columns import ColumnMapping
 from ...core.table_cells import name_key
+from ..binocular import EYES, PREFIXES
 
 # Enough of each layout's names to find its header below a preamble.
 LANDMARKS = (
@@ -36,14 +37,13 @@ class _Header:
 
     def eyes(self, **patterns: str) -> dict[str, Any]:
         """Both eyes' columns, from patterns in which {} stands for the side."""
-        sides = ("left", "right")
         return {
-            f"{side}_{part}": self.find(patterns[part].format(side)) for side in sides for part in patterns
+            f"{side}_{part}": self.find(patterns[part].format(side)) for side in EYES for part in patterns
         }
 
 
 def _mapping(**parts: Any) -> ColumnMapping:
-    for eye in ("", "left_", "right_"):
+    for eye in PREFIXES:
         if not (parts.get(f"{eye}x") and parts.get(f"{eye}y")):
             parts[f"{eye}x"] = parts[f"{eye}y"] = None
     if parts["left_x"] and parts["right_x"]:

@@ -14,6 +14,7 @@ from ...core.errors import UserError
 from ...core.table_cells import read_bytes
 from ...core.table_numbers import pc
 from ...core.tables import read_table
+from ..binocular import PREFIXES
 from .export import PER_SECOND, Export
 from .layouts import Layout
 
@@ -28,7 +29,7 @@ def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
         raise UserError(f"{path}: name the column of time stamps, as `time` in a column mapping (--columns).")
     parts = {"time": mapping.time} | mapping.gaze_columns | ({"ppg": mapping.ppg} if mapping.ppg else {})
     parts = {part: _column_name(path, header, column) for part, column in parts.items()}
-    in_points = any(parts.get(f"{eye}x", 0) == parts.get(f"{eye}y") for eye in ("", "left_", "right_"))
+    in_points = any(parts.get(f"{eye}x", 0) == parts.get(f"{eye}y") for eye in PREFIXES)
     points = [part for part in parts if in_points and part.rpartition("_")[2] in _PLACE_IN_POINT]
     flags = [part for part in parts if part.endswith("valid")]
     notes = [*layout.resolution, *filter(None, (layout.sensor, layout.recording))]

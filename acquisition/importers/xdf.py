@@ -4,7 +4,6 @@ import contextlib
 import io
 import logging
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,8 @@ from numpy.typing import NDArray
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.table_cells import read_bytes
-from ..lsl.profiles import GAZE_PROFILES, PULSE_PROFILES, Profile
+from ..binocular import PREFIXES
+from ..lsl.profiles import GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
 from .export import Export
 from .table import is_valid
 
@@ -39,13 +39,7 @@ class _Stream:
 
     def position(self, channel: str | int) -> int | None:
         """The one channel with that number from 1, that label, or a label that fits patterns such as PPG*."""
-        if isinstance(channel, int):
-            return channel - 1 if channel <= len(self.channels) else None
-        labels = [one["label"].casefold() for one in self.channels]
-        patterns = channel.casefold().split("|")
-        found = [at for at, label in enumerate(labels) if label in patterns] or [
-            at for at, label in enumerate(labels) if label and any(fnmatchcase(label, p) for p in patterns)
-        ]
+        found = find_channels([one["label"] for one in self.channels], channel)
         return found[0] if len(found) == 1 else None
 
     def __str__(self) -> str:
@@ -140,7 +134,7 @@ def _gaze_profile(stream: _Stream, mapping: ColumnMapping) -> Profile | None:
         channels = {
             part: name for part, name in profile.channels.items() if stream.position(name) is not None
         }
-        if any({f"{eye}x", f"{eye}y"} <= {*channels} for eye in ("", "left_", "right_")):
+        if any({f"{eye}x", f"{eye}y"} <= {*channels} for eye in PREFIXES):
             return Profile(channels=channels, units=profile.units, origin=profile.origin)
     channels, units = {}, set()
     for number, channel in enumerate(stream.channels, 1):

@@ -9,17 +9,12 @@ import pylsl
 
 from ...core.screen import Screen
 from ..source import Samples, Source
+from .profiles import DEVICE_FACTS
 
 # An outlet that is destroyed at once drops what it has not yet sent.
 _LINGER_S = 0.3
 _CHANNEL_TYPES = {"x_px": "ScreenX", "y_px": "ScreenY", "pupil_mm": "Diameter", "valid": "Confidence"}
 _UNITS = {"px": "pixels", "mm": "mm", "s": "seconds", "us": "microseconds"}
-_FACTS = {
-    "manufacturer": "maker",
-    "model": "model",
-    "serial_number": "serial",
-    "firmware_version": "firmware",
-}
 
 
 def _info(stream: str, type: str, channels: int, rate_hz: float, format: int) -> pylsl.StreamInfo:
@@ -56,7 +51,7 @@ class SampleOutlet:
                     "type", _CHANNEL_TYPES.get(rest, "")
                 )
         about = info.desc().append_child("acquisition")
-        for key, fact in _FACTS.items():
+        for fact, key in DEVICE_FACTS.items():
             about.append_child_value(key, str(source.attrs.get(f"{source.stream}_{fact}", "")))
         about.append_child_value("simulated", str(source.is_simulated).lower())
         about.append_child_value("screen_px", f"{screen.width_px}x{screen.height_px}")

@@ -1,8 +1,18 @@
 """How known devices name their LSL streams and channels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from ..binocular import EYES
+
+# What is known of a device, by our name for it and by its name in a stream's description.
+DEVICE_FACTS = {
+    "maker": "manufacturer",
+    "model": "model",
+    "serial": "serial_number",
+    "firmware": "firmware_version",
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,17 @@ class Profile:
     exact_stamps: bool = False
     # Why the stream cannot be used as it comes.
     unfit: str = ""
+
+
+def find_channels(labels: Sequence[str], channel: str | int, patterns: bool = True) -> list[int]:
+    """The positions of the channels with that number from 1, that label, or else one that fits a pattern."""
+    if isinstance(channel, int):
+        return [channel - 1] * (channel <= len(labels))
+    labels, wanted = [label.casefold() for label in labels], channel.casefold()
+    found = [at for at, label in enumerate(labels) if label == wanted]
+    if found or not patterns:
+        return found
+    return [at for at, label in enumerate(labels) if any(fnmatchcase(label, p) for p in wanted.split("|"))]
 
 
 def _per_eye(**labels: str) -> dict[str, str | int]:

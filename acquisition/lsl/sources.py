@@ -1,7 +1,6 @@
 """Gaze, pulse and further streams that arrive over LSL."""
 
 import re
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pylsl
@@ -11,21 +10,15 @@ from ...configs.rig import FurtherStream, LslGaze, LslPulse, LslStream
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log
-from ..binocular import EYES, Binocular, Eye, unknown_eyes
+from ..binocular import EYES, PREFIXES, Binocular, Eye, unknown_eyes
 from ..source import Samples, Source
 from .inlet import Inlet
-from .profiles import GAZE_PROFILES, PULSE_PROFILES, Profile
+from .profiles import DEVICE_FACTS, GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
 
 # How far apart the stamps of a device that stamps on delivery may lie with no sample missing.
 _JITTER_S = 0.2
 # Further from the screen than this many of its sizes is a code for "lost", such as EyeLink's -32768.
 _FARTHEST_SCREENS = 4
-_FACTS = {
-    "maker": "manufacturer",
-    "model": "model",
-    "serial": "serial_number",
-    "firmware": "firmware_version",
-}
 
 
 class _LslSource(Source):
@@ -33,7 +26,7 @@ class _LslSource(Source):
         self._inlet = inlet = Inlet(stream, settings, profile.name, profile.type)
         info = inlet.info
         about = info.desc().child("acquisition")
-        facts = {name: value for name, key in _FACTS.items() if (value := about.child_value(key))}
+        facts = {name: value for name, key in DEVICE_FACTS.items() if (value := about.child_value(key))}
         rate_hz = info.nominal_srate()
         if stream in ("gaze", "ppg"):
             if info.channel_format() == pylsl.cf_string:
@@ -47,13 +40,8 @@ class _LslSource(Source):
         self.documents[f"lsl_{stream}.xml"] = info.as_xml()
 
     def _position(self, channel: str | int, patterns: bool = False) -> int:
-        labels, wanted = self._inlet.labels, str(channel).casefold()
-        found = [index for index, label in enumerate(labels) if label.casefold() == wanted]
-        if isinstance(channel, int):
-            found = [channel - 1] * (channel <= len(labels))
-        elif patterns and not found:
-            fits = [any(fnmatchcase(label.casefold(), one) for one in wanted.split("|")) for label in labels]
-            found = np.flatnonzero(fits).tolist()
+        labels = self._inlet.labels
+        found = find_channels(labels, channel, patterns)
         if len(found) != 1:
             listed = ", ".join(f"{index} '{label}'" for index, label in enumerate(labels[:60], 1))
             raise UserError(
@@ -91,7 +79,7 @@ class LslGazeSource(_LslSource):
         if not own:
             _refuse_unfit("gaze", settings.profile, profile)
         channels = profile.channels | own
-        self._points = [p for p in ("", "left_", "right_") if f"{p}x" in channels and f"{p}y" in channels]
+        self._points = [p for p in PREFIXES if f"{p}x" in channels and f"{p}y" in channels]
         self._units = settings.units or profile.units
         if not self._points or not self._units:
             raise UserError(
