@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import UserError
-from ..core.session_writer import Columns
+from ..core.session_writer import Columns, row_count
 
 MAGIC = b"adgaze journal 1\n"
 SUFFIX = ".journal"
@@ -57,10 +57,7 @@ class Encoder:
         raise NotImplementedError
 
     def append(self, table: str, columns: Columns) -> None:
-        lengths = set(map(len, columns.values()))
-        if len(lengths) > 1:
-            raise ValueError(f"The columns of '{table}' differ in length.")
-        if not any(lengths):
+        if not row_count(table, columns):
             return
         # This runs on the drawing thread, so it makes one array of all the numbers, not one per column.
         kinds, texts, numeric = "", [], []
@@ -92,6 +89,13 @@ class Encoder:
 
     def _call(self, method: str, *arguments: Any) -> None:
         self.write(_record(_line([method]) + _line(arguments)))
+
+
+class Nowhere(Encoder):
+    """For reading a source whose samples are not stored."""
+
+    def write(self, record: bytes) -> None:
+        pass
 
 
 class Journal(Encoder):

@@ -9,15 +9,10 @@ from ..configs.rig import NoSource, Rig, load_rig
 from ..core.errors import UserError
 from .clock import now_s
 from .devices import open_sources
-from .journal import Encoder
+from .journal import Nowhere
 from .lsl.outlets import SampleOutlet, linger
 
 _POLL_S = 0.01
-
-
-class _Nowhere(Encoder):
-    def write(self, record: bytes) -> None:
-        """Only samples are published."""
 
 
 def stream(
@@ -44,7 +39,7 @@ def stream(
     try:
         while (now := now_s()) < end_s:
             for name, source in sources.items():
-                if samples := source.read(now, _Nowhere()):
+                if samples := source.read(now, Nowhere()):
                     if name not in outlets:
                         outlets[name] = SampleOutlet(source, list(samples), settings.screen.geometry)
                         kind = source.attrs[f"{name}_source"]

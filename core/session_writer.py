@@ -42,6 +42,13 @@ def log_event(log: Log, time_s: float, event: str, trial: str = "", /, **details
     log_row(log, "events", time_s=time_s, event=event, trial=trial, details=text)
 
 
+def row_count(table: str, columns: Columns) -> int:
+    lengths = set(map(len, columns.values()))
+    if len(lengths) > 1:
+        raise ValueError(f"The columns of '{table}' differ in length.")
+    return max(lengths, default=0)
+
+
 def as_column(values: Any) -> NDArray:
     """One of the three stored types: float64, bool or text."""
     if len(values) and isinstance(next(iter(values)), str):
@@ -78,12 +85,9 @@ class SessionWriter:
         self._units: dict[tuple[str, str], str] = {}
 
     def append(self, table: str, columns: Columns) -> None:
-        lengths = {len(values) for values in columns.values()}
-        if len(lengths) > 1:
-            raise ValueError(f"The columns of '{table}' differ in length.")
-        if any(lengths):
+        if rows := row_count(table, columns):
             self._waiting[table].append(columns)
-            self._waiting_values += lengths.pop() * len(columns)
+            self._waiting_values += rows * len(columns)
         if self._waiting_values > _BUFFER_VALUES:
             self._flush(last=False)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..acquisition.clock import now_s
 from ..acquisition.devices import open_sources
-from ..acquisition.journal import Encoder
+from ..acquisition.journal import Nowhere
 from ..configs.rig import Rig
 from ..configs.study import Study
 from ..core.errors import UserError
@@ -39,11 +39,6 @@ class Signal(NamedTuple):
     valid: float
     columns: int
     is_simulated: bool
-
-
-class _Nowhere(Encoder):
-    def write(self, record: bytes) -> None:
-        pass
 
 
 def has_real_device(rig: Rig) -> bool:
@@ -76,7 +71,7 @@ def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
                 )
             time.sleep(0.02)
             for name, received in batches.items():
-                if (samples := sources[name].read(now_s(), _Nowhere())) and len(samples["time_s"]):
+                if (samples := sources[name].read(now_s(), Nowhere())) and len(samples["time_s"]):
                     received.append(samples)
     finally:
         for source in sources.values():
