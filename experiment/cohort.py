@@ -7,7 +7,7 @@ from pathlib import Path
 from joblib import Parallel, delayed
 
 from ..acquisition.virtual import VirtualRecording
-from ..configs.rig import Rig, SimulatedGaze, SimulatedPulse, load_rig
+from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..core.progress import track
@@ -32,7 +32,7 @@ def simulate(
     if not 1 <= participants <= MAX_PARTICIPANTS or seed < 0:
         raise UserError(f"Simulate from 1 to {MAX_PARTICIPANTS} participants, with a seed of 0 or more.")
     study = load_study(folder, simulated=True)
-    rig = _simulated(load_rig(study.folder / "rig.toml"))
+    rig = load_rig(study.folder / "rig.toml")
     for protocol in protocols(study):
         protocol.prepare(study, rig, False)
     hashes, ledger = stimulus_hashes(study), read_ledger(study)
@@ -56,16 +56,8 @@ def simulate(
         return list(track(run(parallel), "Simulating", participants))
 
 
-def _simulated(rig: Rig) -> Rig:
-    stand_ins = {"gaze": SimulatedGaze.model_validate({}), "ppg": SimulatedPulse.model_validate({})}
-    keep = ("simulated", "none")
-    return rig.model_copy(
-        update={k: one for k, one in stand_ins.items() if getattr(rig, k).source not in keep}
-    )
-
-
 def _take_part(study: Study, rig: Rig, entry: Entry, hashes: dict[str, str]) -> tuple[Entry, Path]:
-    rig = rig_for(rig, entry, simulate_devices=True)
+    rig = rig_for(rig, entry, simulate_devices=False)  # a virtual recording simulates them all itself
     display = VirtualDisplay(rig.screen.refresh_hz or 60)
     stage = Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
     path = study.sessions_folder / f"{entry.participant}.h5"
