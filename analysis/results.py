@@ -8,7 +8,7 @@ import pandas as pd
 import tomli
 
 from ..core.errors import UserError
-from ..core.files import replacing, safe_name
+from ..core.files import replace_text, safe_name
 from ..core.progress import track
 from ..core.tables import write_table
 from .pipeline import Results
@@ -62,8 +62,7 @@ def write_results(results: Results, out: str | Path | None = None) -> Path:
     _clear(out, names)
     # The record goes first, so that an interrupted run still knows its own files.
     for name, text in {_RECORD: json.dumps(record | {"files": names}, indent=1), **texts}.items():
-        with replacing(out / name) as temporary:
-            temporary.write_text(text, encoding="utf-8")
+        replace_text(out / name, text)
     for name, table in track(tables.items(), "Writing tables"):
         write_table(table, out / f"{name}.csv")
     return out / "report.html"

@@ -6,7 +6,7 @@ from typing import Literal
 import tomli_w
 from pydantic import Field, model_validator
 
-from ..core.files import replacing
+from ..core.files import replace_text
 from .model import Model, load_toml
 
 # Fractions of the stimulus's width and height, from its top left.
@@ -79,5 +79,4 @@ def load_regions(folder: Path) -> Regions:
 
 
 def save_regions(folder: Path, regions: Regions) -> None:
-    with replacing(folder / "regions.toml") as temporary:
-        temporary.write_text(tomli_w.dumps(regions.model_dump(exclude_defaults=True)), encoding="utf-8")
+    replace_text(folder / "regions.toml", tomli_w.dumps(regions.model_dump(exclude_defaults=True)))

@@ -21,6 +21,11 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def replace_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
 def sync_file(path: Path) -> None:
     with path.open("r+b") as file:  # Windows syncs only what is open for writing
         os.fsync(file.fileno())

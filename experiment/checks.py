@@ -16,7 +16,7 @@ from ..acquisition.journal import Nowhere
 from ..configs.rig import Rig
 from ..configs.study import Study
 from ..core.errors import UserError
-from ..core.files import replacing
+from ..core.files import replace_text
 from ..core.progress import track
 from ..stimuli.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
 from ..stimuli.video import VIDEO_SUFFIXES, Video, open_video, read_sound
@@ -125,8 +125,7 @@ def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
         if video.has_sound:
             read_sound(video, 8000)
         known[keys[video]] = video_flashing(video, screen)
-        with replacing(cache) as temporary:
-            temporary.write_text(json.dumps({k: known[k] for k in keys.values() if k in known}), "utf-8")
+        replace_text(cache, json.dumps({k: known[k] for k in keys.values() if k in known}))
     return {video.path: Flashing(*known[key]) for video, key in keys.items()}
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..configs.study import Study
 from ..core.errors import UserError
-from ..core.files import natural_key, replacing
+from ..core.files import natural_key, replace_text
 from .participant import keyed_rng
 from .protocols import Other, Request, protocols
 
@@ -66,8 +66,7 @@ def _read_entry(path: Path) -> Entry:
 
 
 def save_entry(study: Study, entry: Entry) -> None:
-    with replacing(entry_path(study, entry.participant)) as temporary:
-        temporary.write_text(json.dumps(asdict(entry), indent=1), encoding="utf-8")
+    replace_text(entry_path(study, entry.participant), json.dumps(asdict(entry), indent=1))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...configs.study import Study
-from ...core.files import replacing, safe_name
+from ...core.files import replace_text, safe_name
 from ..person import Person, load_participant
 from ..report.figures import BLUE, RED, new_figure
 from ..report.html import render_page, svg
@@ -40,11 +40,8 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     figures = {part.name: svg(part.figure, study.simulated) for part in parts if isinstance(part, Figure)}
     summary = Summary(sections=[Section("Quality", parts)], findings=findings)
     path = study.results_folder / "quality" / f"{safe_name(person.id)}.html"
-    with replacing(path) as temporary:
-        page = render_page(
-            f"Session {person.id}", summary, figures, study.simulated, subtitle=study.config.title
-        )
-        temporary.write_text(page, encoding="utf-8")
+    page = render_page(f"Session {person.id}", summary, figures, study.simulated, subtitle=study.config.title)
+    replace_text(path, page)
     return path, findings
 
 

@@ -11,7 +11,7 @@ from ...configs.experience import Experience
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.files import replacing, safe_name
+from ...core.files import replace_text, replacing, safe_name
 from ...core.progress import track
 from ...core.screen import Rect
 from ..browser import launch
@@ -171,8 +171,7 @@ def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Pa
                         tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole, scale="css")
                     )
             data |= {"key": _digest(code, order.spec), "view": view, "picture": picture.name}
-            with replacing(path) as temporary:
-                temporary.write_text(json.dumps(data), encoding="utf-8")
+            replace_text(path, json.dumps(data))
 
 
 def _fault(layout: Layout, experience: Experience) -> str:
