@@ -68,9 +68,10 @@ def holm(p: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def proportion_interval(successes: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% interval."""
-    z = 1.959964
+def proportion_interval(
+    successes: np.ndarray, trials: np.ndarray, z: np.ndarray | float = 1.959964
+) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval, by default of 95%."""
     centre = (successes + z**2 / 2) / (trials + z**2)
     margin = z * np.sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
     return centre - margin, centre + margin

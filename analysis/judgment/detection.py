@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..comparison import proportion_interval
 from ..preference.checks import choose, counts_in, refuse_rows, require_columns
 from .probit import FEW_PEOPLE, Scale, density
 
@@ -100,12 +101,9 @@ def forced_choice_detection(table: pd.DataFrame, correction: str = "half") -> Sc
     if pooled:
         variance[-1], reach[-1] = _over_people(correct, trials, variance[-1])
     rate, variance = rate[:, 0], variance[:, 0]
-    pull = reach**2 * variance / (rate * (1 - rate))
-    half = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    d_prime, low, high = (
-        forced_choice_d_prime(share, alternatives)
-        for share in (rate, *((rate + pull / 2 + side * half) / (1 + pull) for side in (-1, 1)))
-    )
+    independent = rate * (1 - rate) / variance  # the number of independent trials that would be as sure
+    limits = proportion_interval(rate * independent, independent, reach)
+    d_prime, low, high = (forced_choice_d_prime(share, alternatives) for share in (rate, *limits))
     result = labels.assign(
         alternatives=alternatives,
         d_prime=d_prime,

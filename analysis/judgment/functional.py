@@ -9,6 +9,7 @@ from scipy import special
 
 from ...core.errors import UserError
 from ..preference.checks import listed, numbered, numbers_in, require_columns
+from ..preference.uncertainty import products_by_person
 from .categorical import people_in
 from .probit import NotEstimable, Scale
 
@@ -65,9 +66,8 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
             f"Every combination of levels needs two raters or more; {named} has {raters.min()}."
         )
     means = np.bincount(cell, own) / raters
-    covariance = _covariance(
-        person, cell, (own.to_numpy() - means[cell]) / np.sqrt(raters * (raters - 1))[cell]
-    )
+    deviations = (own.to_numpy() - means[cell]) / np.sqrt(raters * (raters - 1))[cell]
+    covariance = products_by_person(deviations, person, cell, len(means))
     if covariance.trace() < 1e-20:
         raise NotEstimable("Everyone gave the same ratings, so there is no error to test against.")
     df = float(np.median(raters)) - 1
@@ -96,13 +96,6 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
         notes,
         pd.DataFrame(tests, columns=["factors", "test", "f", "df1", "df2", "p", "rule"]),
     )
-
-
-def _covariance(person: np.ndarray, cell: np.ndarray, deviation: np.ndarray) -> np.ndarray:
-    from scipy.sparse import csr_array
-
-    each = csr_array((deviation, (person, cell)))
-    return (each.T @ each).toarray()
 
 
 def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[str, tuple[float, ...]]:

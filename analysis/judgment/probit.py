@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.uncertainty import widened
+from ..preference.uncertainty import products_by_person, widened
 
 METHODS = ("ml", "least-squares", "pearson", "modified")
 FEW_PEOPLE = 10
@@ -284,9 +284,7 @@ def _observed_information(model: Model, likelihood: Misfit, local: np.ndarray) -
 def _people_spread(
     model: Model, size: int, person: np.ndarray, row: np.ndarray, own: np.ndarray, pull: np.ndarray
 ) -> np.ndarray:
-    from scipy.sparse import csr_array
-
     each = sum(own[:, [category]] * pull[row, category] for category in range(own.shape[1]))
-    where = (np.repeat(person, pull.shape[2]), model.index[row].ravel())
-    scores = csr_array((np.ravel(each), where), shape=(person.max() + 1, size))
-    return (scores.T @ scores).toarray()
+    return products_by_person(
+        np.ravel(each), np.repeat(person, pull.shape[2]), model.index[row].ravel(), size
+    )

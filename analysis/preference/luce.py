@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.errors import UserError
 from .comparisons import Orders
+from .uncertainty import products_by_person
 
 
 def tallied(wins: np.ndarray) -> Orders:
@@ -99,8 +100,6 @@ def clustered_covariance(
     groups: Sequence[Orders], values: np.ndarray, covariance: np.ndarray, advantage: bool
 ) -> np.ndarray:
     """The sandwich estimate with people as clusters, with no small-sample factor (Liang and Zeger 1986)."""
-    from scipy.sparse import csr_array
-
     people, columns, slopes = [], [], []
     for orders in groups:
         assert orders.person is not None
@@ -111,7 +110,5 @@ def clustered_covariance(
         people.append(np.repeat(orders.person, items.shape[1]))
         columns.append(items.ravel())
         slopes.append(slope.ravel())
-    person = np.concatenate(people)
-    shape = (person.max() + 1, len(values))
-    scores = csr_array((np.concatenate(slopes), (person, np.concatenate(columns))), shape=shape)
-    return covariance @ (scores.T @ scores).toarray() @ covariance
+    slope, person, column = map(np.concatenate, (slopes, people, columns))
+    return covariance @ products_by_person(slope, person, column, len(values)) @ covariance

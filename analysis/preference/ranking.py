@@ -9,6 +9,7 @@ from scipy import special
 
 from ...core.errors import UserError
 from ...core.files import natural_key
+from ..comparison import holm
 from .checks import choose, item_number, require_columns
 from .comparisons import (
     PAIR_COLUMNS,
@@ -20,7 +21,7 @@ from .comparisons import (
     win_matrix,
 )
 from .luce import clustered_covariance, fit_abilities, tallied
-from .uncertainty import contrast_variances, holm, quasi_errors, score_intervals, scores, widened
+from .uncertainty import contrast_variances, quasi_errors, score_intervals, scores, widened
 
 MODELS = ("bradley-terry", "plackett-luce")
 RESCALINGS = ("ability", "worth")

@@ -75,9 +75,9 @@ def quasi_errors(variances: np.ndarray) -> np.ndarray:
     return np.full(size, np.nan)
 
 
-def holm(p: np.ndarray) -> np.ndarray:
-    """P values adjusted for testing them all (Holm 1979)."""
-    order = np.argsort(p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))
-    return adjusted
+def products_by_person(values: np.ndarray, person: np.ndarray, column: np.ndarray, size: int) -> np.ndarray:
+    """Sum each person's values by column, and add up the outer products of those sums: a sandwich's meat."""
+    from scipy.sparse import csr_array
+
+    sums = csr_array((values, (person, column)), shape=(person.max() + 1, size))
+    return (sums.T @ sums).toarray()
