@@ -5,7 +5,15 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import counts_in, item_number, listed, numbered, numbers_in, require_columns
+from ..table_checks import (
+    counts_or_ones,
+    item_number,
+    listed,
+    numbered,
+    numbers_in,
+    people_in,
+    require_columns,
+)
 from .probit import Answers, Errors, Model, NotEstimable, Scale, count_misfit, errors, minimise
 
 MAX_CATEGORIES = 30
@@ -96,25 +104,6 @@ def rating_answers(table: pd.DataFrame) -> tuple[list[str], np.ndarray, Answers]
         raise UserError(f"There are {len(categories)} categories; the limit is {MAX_CATEGORIES}. Merge some.")
     count = counts_or_ones(table, ["group", "category"])
     return names, categories, Answers(row, category, count, people_in(table))
-
-
-def counts_or_ones(table: pd.DataFrame, cell: list[str]) -> np.ndarray:
-    """The `count` column, or 1 for each row unless the rows look like cells whose counts are misnamed."""
-    if "count" in table:
-        return counts_in(table, "count")
-    if "participant" not in table and not table.duplicated(cell).any():
-        raise UserError(
-            f"Each combination of {' and '.join(cell)} is there once, but no column is named count. "
-            "Give that name to the column of counts, or have a row for every single answer."
-        )
-    return np.ones(len(table))
-
-
-def people_in(table: pd.DataFrame) -> np.ndarray | None:
-    if "participant" not in table:
-        return None
-    require_columns(table, ["participant"])
-    return pd.factorize(table["participant"])[0]
 
 
 def _estimable(counts: np.ndarray, equal_spreads: bool) -> tuple[np.ndarray, np.ndarray]:

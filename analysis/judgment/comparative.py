@@ -5,15 +5,11 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import choose, item_number, listed, require_columns
 from ..preference.comparisons import (
-    PAIR_COLUMNS,
-    RANKING_COLUMNS,
     diagnose,
-    pair_orders,
-    ranking_orders,
-    win_matrix,
+    read_orders,
 )
+from ..table_checks import choose, item_number, listed
 from .case3 import case3_limits, fit_case3, in_unit
 from .probit import (
     METHODS,
@@ -143,14 +139,7 @@ def _z(local: np.ndarray) -> np.ndarray:
 
 def _pairs(table: pd.DataFrame) -> tuple[list[str], np.ndarray, Answers]:
     """The items, each pair that was judged, and the choices: category 0 is a win for a pair's first."""
-    if require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS:
-        names, orders = pair_orders(table)
-        groups = [orders]
-    else:
-        names, groups = ranking_orders(table, as_pairs=True)
-    wins = win_matrix(groups, len(names))
-    if not wins.any():
-        raise UserError("The table holds no choice between two items.")
+    names, groups, wins = read_orders(table, as_pairs=True)
     if problem := diagnose(wins, names)[1]:
         raise NotEstimable(f"{problem} Collect more comparisons, or leave these items out.")
     items = np.concatenate([orders.items for orders in groups])

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from ..comparison import proportion_interval
-from ..preference.checks import choose, counts_in, refuse_rows, require_columns
+from ..table_checks import choose, counts_in, refuse_rows, require_columns
 from .probit import FEW_PEOPLE, Scale, density
 
 YES_NO_COLUMNS = ("hits", "misses", "false_alarms", "correct_rejections")

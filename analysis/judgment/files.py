@@ -7,8 +7,8 @@ from typing import Any
 
 from ...core.errors import UserError, naming
 from ...core.tables import read_table
-from ..preference.checks import choose, has_columns, listed
 from ..preference.comparisons import PAIR_COLUMNS, RANKING_COLUMNS
+from ..table_checks import choose, has_columns, listed
 from .categorical import categorical_scale
 from .comparative import comparative_scale
 from .detection import FORCED_COLUMNS, YES_NO_COLUMNS

@@ -8,9 +8,8 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import listed, numbered, numbers_in, require_columns
 from ..preference.uncertainty import products_by_person
-from .categorical import people_in
+from ..table_checks import listed, numbered, numbers_in, people_in, require_columns
 from .probit import NotEstimable, Scale
 
 MAX_CELLS = 1000

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import numbers_in, require_columns
-from .categorical import MAX_CATEGORIES, counts_or_ones
+from ..table_checks import counts_or_ones, numbers_in, require_columns
+from .categorical import MAX_CATEGORIES
 from .probit import NotEstimable, Scale
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.checks import item_number, listed
+from ..table_checks import item_number, listed
 from .categorical import fit_categories, rating_answers
 from .probit import FEW_PEOPLE, Answers, NotEstimable, Scale, density
 

@@ -5,8 +5,7 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError, naming
-from ..preference.checks import choose, counts_in, numbers_in, refuse_rows, require_columns
-from .categorical import people_in
+from ..table_checks import choose, counts_in, numbers_in, people_in, refuse_rows, require_columns
 from .probit import Answers, Model, NotEstimable, Scale, count_misfit, density, errors, minimise
 from .trials import truths_in
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UserError
-from ..preference.checks import choose, has_columns, numbers_in, refuse_rows, require_columns
+from ..table_checks import choose, has_columns, numbers_in, refuse_rows, require_columns
 from .detection import FORCED_COLUMNS, YES_NO_COLUMNS, forced_choice_detection, yes_no_detection
 from .probit import Scale
 from .roc import NOISE_WORDS, rating_detection

@@ -7,7 +7,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from ...core.errors import UserError, suggest
-from .checks import choose
+from ..table_checks import choose
 from .luce import fit_abilities, laplacian, tallied
 from .uncertainty import contrast_variances
 

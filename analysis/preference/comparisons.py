@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...core.errors import UserError
 from ...core.tables import read_table
-from .checks import counts_in, listed, numbered, numbers_in, refuse_rows, require_columns
+from ..table_checks import counts_in, listed, numbered, numbers_in, people_in, refuse_rows, require_columns
 
 PAIR_COLUMNS = ("a", "b", "wins_a", "wins_b")
 RANKING_COLUMNS = ("participant", "rank", "item")
@@ -36,15 +36,25 @@ def read_comparisons(path: str | Path) -> pd.DataFrame:
     return read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
 
 
+def read_orders(table: pd.DataFrame, as_pairs: bool) -> tuple[list[str], list[Orders], np.ndarray]:
+    """The items, the orderings and their `win_matrix`, from a table of either layout."""
+    if require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS:
+        names, pairs = pair_orders(table)
+        groups = [pairs]
+    else:
+        names, groups = ranking_orders(table, as_pairs)
+    wins = win_matrix(groups, len(names))
+    if not wins.any():
+        raise UserError("The table holds no choice between two items.")
+    return names, groups, wins
+
+
 def pair_orders(table: pd.DataFrame) -> tuple[list[str], Orders]:
     """The items and the wins in a table of `a, b, wins_a, wins_b`, perhaps with `participant`."""
     codes, names = numbered(pd.Series(table[["a", "b"]].to_numpy().ravel()))
     pairs = codes.reshape(-1, 2)
     refuse_rows(table, pairs[:, 0] == pairs[:, 1], "a and b are the same item. Remove the row.")
-    person = None
-    if "participant" in table:
-        require_columns(table, ["participant"])
-        person = np.tile(pd.factorize(table["participant"])[0], 2)
+    person = None if (people := people_in(table)) is None else np.tile(people, 2)
     count = np.concatenate([counts_in(table, "wins_a"), counts_in(table, "wins_b")])
     is_a = np.repeat([[1.0, 0.0], [0.0, 1.0]], len(pairs), axis=0)
     return names, Orders(np.concatenate([pairs, pairs[:, ::-1]]), count, person, is_a).where(count > 0)

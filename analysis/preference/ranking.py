@@ -10,14 +10,13 @@ from scipy import special
 from ...core.errors import UserError
 from ...core.files import natural_key
 from ..comparison import holm
-from .checks import choose, item_number, require_columns
+from ..table_checks import choose, item_number, require_columns
 from .comparisons import (
     PAIR_COLUMNS,
     RANKING_COLUMNS,
     Orders,
     diagnose,
-    pair_orders,
-    ranking_orders,
+    read_orders,
     win_matrix,
 )
 from .luce import clustered_covariance, fit_abilities, tallied
@@ -110,17 +109,10 @@ def rank_items(
     choose(model, MODELS, "model")
     choose(rescale, RESCALINGS, "rescaling")
     is_pairs = require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS
-    if is_pairs:
-        names, pairs = pair_orders(table)
-        groups = [pairs]
-    elif advantage:
+    if advantage and not is_pairs:
         raise UserError("An advantage for column a needs a table of a, b, wins_a, wins_b.")
-    else:
-        names, groups = ranking_orders(table, as_pairs=model == "bradley-terry")
+    names, groups, wins = read_orders(table, as_pairs=model == "bradley-terry")
     size = len(names)
-    wins = win_matrix(groups, size)
-    if not wins.any():
-        raise UserError("The table holds no choice between two items.")
     main, problem = diagnose(wins, names)
     if problem:
         if not partial or main.sum() < 2:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from ...core.errors import UserError, suggest
+from ..core.errors import UserError, suggest
 
 MAX_ITEMS = 2000
 
@@ -48,6 +48,25 @@ def counts_in(table: pd.DataFrame, column: str) -> np.ndarray:
     refuse_rows(table, values < 0, f"{column} is a count, so it cannot be negative.")
     refuse_rows(table, values * 2 % 1 != 0, f"{column} must be a count, not a proportion or a mean.")
     return values
+
+
+def counts_or_ones(table: pd.DataFrame, cell: list[str]) -> np.ndarray:
+    """The `count` column, or 1 for each row unless the rows look like cells whose counts are misnamed."""
+    if "count" in table:
+        return counts_in(table, "count")
+    if "participant" not in table and not table.duplicated(cell).any():
+        raise UserError(
+            f"Each combination of {' and '.join(cell)} is there once, but no column is named count. "
+            "Give that name to the column of counts, or have a row for every single answer."
+        )
+    return np.ones(len(table))
+
+
+def people_in(table: pd.DataFrame) -> np.ndarray | None:
+    if "participant" not in table:
+        return None
+    require_columns(table, ["participant"])
+    return pd.factorize(table["participant"])[0]
 
 
 def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
