@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adgaze.analysis.judgment.report import rating_scale_summary, recognition_test_summary
+from adgaze.analysis.judgment.recognition_report import recognition_test_summary
+from adgaze.analysis.judgment.report import rating_scale_summary
 from adgaze.analysis.report.parts import Figure, Note
 
 

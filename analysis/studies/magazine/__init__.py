@@ -53,7 +53,7 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
 
 def _signal_detection(trials: pd.DataFrame) -> Summary:
     """For each condition by itself: a week's delay is not to be averaged with none."""
-    from ...judgment.report import recognition_test_summary
+    from ...judgment.recognition_report import recognition_test_summary
     from .starch import CONDITIONS
 
     total, tables = Summary(), {}
