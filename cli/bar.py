@@ -3,15 +3,12 @@
 import sys
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..core.errors import UserError, naming
-from .common import Out, emit
-
-if TYPE_CHECKING:
-    from ..configs.bar import BarSettings
+from .common import Out, emit, parse_settings
 
 app = typer.Typer()
 bar = typer.Typer(help="Bias-adjusted recognition (BAR) scores.", no_args_is_help=True)
@@ -51,7 +48,9 @@ def fit(
     Columns: participant, ad, familiarity, noted, associated, read_most, and for each of brand, pictorial
     and text: fixations_brand, gaze_brand_s, area_brand_in2. Intervals are 95%.
     """
-    settings = _settings(locals())
+    from ..configs.bar import BarSettings
+
+    settings = parse_settings(BarSettings, locals())
     for path, suffix, option in ((out, ".csv", "--out"), (save, ".nc", "--save")):
         if path and (path.suffix.lower() != suffix or path.resolve() == file.resolve()):
             raise UserError(
@@ -124,21 +123,6 @@ def adjust(
         f"{values.detector}).",
         *["On the paper's own data, its values put the ad-noted score 10 points too high."] * published,
     )
-
-
-def _settings(options: dict) -> "BarSettings":
-    from pydantic import ValidationError
-
-    from ..configs.bar import BarSettings
-
-    try:
-        return BarSettings(**{name: options[name] for name in BarSettings.model_fields if name in options})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = str(problem["loc"][0]).replace("_", "-")
-        raise UserError(
-            f"--{option}{problem['msg'].removeprefix('Input')}, not {problem['input']}."
-        ) from error
 
 
 def _tell(*lines: str) -> None:

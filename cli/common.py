@@ -1,8 +1,9 @@
 """Options and output that several commands share."""
 
 import re
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -10,8 +11,11 @@ from ..core.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
+    from pydantic import BaseModel
 
     from ..core.screen import Screen
+
+Settings = TypeVar("Settings", bound="BaseModel")
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Simulated = Annotated[bool, typer.Option("--simulated", help="Use the simulated sessions, not people's.")]
@@ -20,6 +24,10 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write t
 ScreenPx = Annotated[str | None, typer.Option(metavar="1920x1080", help="Screen size in pixels.")]
 ScreenMm = Annotated[str | None, typer.Option(metavar="510x287", help="Screen size in millimetres.")]
 DistanceMm = Annotated[float | None, typer.Option(help="Distance from the eyes to the screen.")]
+Columns = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.toml", help="A column mapping, for a table or XDF stream of another layout."),
+]
 
 
 def parse_size(text: str, option: str) -> tuple[float, float]:
@@ -41,6 +49,21 @@ def parse_screen(screen_px: str | None, screen_mm: str | None, distance_mm: floa
     return Screen(round(width_px), round(height_px), *parse_size(screen_mm, "--screen-mm"), distance_mm)
 
 
+def parse_settings(model: type[Settings], options: dict[str, Any]) -> Settings:
+    """Settings from the options that have their names and were given. A mistake names its option."""
+    from pydantic import ValidationError
+
+    try:
+        return model(**{name: options[name] for name in model.model_fields if options.get(name) is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["loc"]:
+            option = str(problem["loc"][0]).replace("_", "-")
+            message = f"--{option} {message.removeprefix('Input ')}, not {problem['input']}."
+        raise UserError(message) from error
+
+
 def check_output(out: Path | None, inputs: list[Path]) -> None:
     if out is not None and out.suffix.lower() != ".csv":
         raise UserError(f"The output is a CSV table, so its name must end in .csv, unlike {out}.")
@@ -59,3 +82,10 @@ def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
     print(text if len(table) else "No rows.")
     if len(table) > 60:
         print(f"{len(table)} rows" + (f", all in {out}." if out else ". Write them all with --out FILE.csv."))
+
+
+def explain(notes: list[str], statistics: dict[str, float]) -> None:
+    """Say what a table's numbers mean, on standard error so that the table can be piped."""
+    sys.stdout.flush()
+    figures = ", ".join(f"{name} {value:.6g}" for name, value in statistics.items() if value == value)
+    print("", *notes, *([figures] if figures else []), sep="\n", file=sys.stderr)

@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import UserError, naming
-from .common import DistanceMm, Files, Out, ScreenMm, ScreenPx, check_output, emit, parse_screen
-from .importing import Columns
+from ..core.errors import naming
+from .common import (
+    Columns,
+    DistanceMm,
+    Files,
+    Out,
+    ScreenMm,
+    ScreenPx,
+    check_output,
+    emit,
+    parse_screen,
+    parse_settings,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +56,6 @@ def fixations(
 ) -> None:
     """Fixations, including pursuit, from gaze samples."""
     import pandas as pd
-    from pydantic import ValidationError
 
     from ..acquisition.importers import read_gaze
     from ..analysis.gaze.recordings import fixations_by_recording
@@ -55,16 +64,7 @@ def fixations(
 
     check_output(out, files)
     given = parse_screen(screen_px, screen_mm, distance_mm)
-    limits = {"max_gap_s": max_gap_s, "min_duration_s": min_duration_s}
-    limits |= {"velocity_deg_s": velocity_deg_s, "dispersion_deg": dispersion_deg}
-    try:
-        settings = FixationSettings.model_validate(
-            {"method": method.value} | {name: value for name, value in limits.items() if value is not None}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = "".join(f"--{name}: ".replace("_", "-") for name in problem["loc"])
-        raise UserError(option + problem["msg"].removeprefix("Value error, ")) from error
+    settings = parse_settings(FixationSettings, locals() | {"method": method.value})
     tables, unscaled = [], []
     for path in track(files, "Finding fixations") if len(files) > 1 else files:
         gaze, screen = read_gaze(path, given, columns)

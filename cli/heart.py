@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError, naming, suggest
-from .common import Files, Out, check_output, emit
-from .importing import Columns
+from .common import Columns, Files, Out, check_output, emit, parse_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,8 +39,6 @@ def hrv(
     columns: Columns = None,
 ) -> None:
     """RMSSD, SDNN, pNN50 and heart rate from a pulse wave, window by window."""
-    if not 3 <= low_pass_hz <= 20:
-        raise UserError(f"--low-pass-hz takes 3 to 20, not {low_pass_hz:g}.")
     inputs = [*files, *filter(None, [corrections])]
     check_output(out, inputs)
     check_output(beats, inputs)
@@ -56,7 +53,7 @@ def hrv(
     from ..core.progress import track
     from ..core.tables import write_table
 
-    settings = PulseSettings(low_pass_hz=low_pass_hz, polarity=polarity.value)
+    settings = parse_settings(PulseSettings, {"low_pass_hz": low_pass_hz, "polarity": polarity.value})
     by_file = _corrections(corrections, [path.name for path in files]) if corrections else {}
     windows, found = [], []
     for path in track(files, "Finding beats") if len(files) > 1 else files:

@@ -5,14 +5,9 @@ from typing import Annotated
 
 import typer
 
-from .common import DistanceMm, ScreenMm, ScreenPx, emit, parse_screen
+from .common import Columns, DistanceMm, ScreenMm, ScreenPx, emit, parse_screen
 
 app = typer.Typer()
-
-Columns = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE.toml", help="A column mapping, for a table or XDF stream of another layout."),
-]
 
 
 @app.command("import")

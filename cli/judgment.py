@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .common import Out, emit
-from .rank import explain
+from .common import Out, emit, explain
 
 app = typer.Typer()
 

@@ -1,13 +1,12 @@
 """The `rank` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..core.errors import naming
-from .common import Out, emit
+from .common import Out, emit, explain
 
 app = typer.Typer()
 
@@ -56,10 +55,3 @@ def rank(
         )
     emit(ranking.differences() if differences else ranking.table, out, [file])
     explain(ranking.notes, ranking.statistics)
-
-
-def explain(notes: list[str], statistics: dict[str, float]) -> None:
-    """Say what a table's numbers mean, on standard error so that the table can be piped."""
-    sys.stdout.flush()
-    figures = ", ".join(f"{name} {value:.6g}" for name, value in statistics.items() if value == value)
-    print("", *notes, *([figures] if figures else []), sep="\n", file=sys.stderr)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .common import UserError
+from ..core.errors import UserError
 
 app = typer.Typer()
 

@@ -64,3 +64,9 @@ def test_session_files_bring_their_geometry_and_the_videos_length(adgaze, small_
     assert table.mean_dispersion_deg.notna().all()
     adgaze("fixations", sessions[0], "--out", tmp_path / "fixations.csv")
     assert set(pd.read_csv(tmp_path / "fixations.csv").scale) == {"screen"}
+
+
+def test_an_option_out_of_range_is_named(adgaze, tmp_path):
+    for command, option in (("fixations", "--max-gap-s"), ("hrv", "--low-pass-hz")):
+        message = adgaze(command, tmp_path / "samples.csv", option, 50, status=2).stderr
+        assert f"{option} should be less than or equal to" in message and "not 50" in message
