@@ -20,6 +20,7 @@ from ..core.progress import track
 from ..core.workers import workers
 from . import studies
 from .cohort import find_participants
+from .left_out import nobody_left, why_left_out
 from .person import Person, corrections_path
 from .quality.trials import session_quality
 
@@ -84,10 +85,7 @@ def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
     if not (kept := {name: path for name, path in kept.items() if path.exists()}):
-        message = f"{study.sessions_folder} holds no session that can be analysed."
-        if not study.simulated and any(study.folder.glob("simulated/*.h5")):
-            message += " Add --simulated for the simulated ones."
-        raise UserError("\n".join([message, *problems]))
+        raise nobody_left(study, "that can be analysed", problems)
     return Measured(kept), problems
 
 
@@ -96,7 +94,7 @@ def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) 
     try:
         tables = measure_person(Person(study, paths, regions))
     except UserError as error:
-        return str(error) if paths[0].name in str(error) else f"{paths[0].name}: {error}"
+        return why_left_out(error, paths)
     with replacing(kept) as temporary:
         for name in [name for name in tables if "/" in name]:
             _bulky_path(kept, name).write_bytes(pickle.dumps(tables.pop(name)))

@@ -19,6 +19,7 @@ from ...core.errors import UserError
 from ...core.progress import track
 from ...core.session import Session, read_session
 from ..cohort import find_participants
+from ..left_out import nobody_left, why_left_out
 from ..person import Person
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
 from .physio import Files, gaze_files, pulse_files
@@ -68,10 +69,7 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
         problems += [one for one in done if isinstance(one, str)]
         rows = [one for one in done if isinstance(one, dict)]
         if not rows:
-            others = not study.simulated and any(study.folder.glob("simulated/*.h5"))
-            hint = " Add --simulated for the simulated ones." * others
-            first = f"{study.sessions_folder} holds no session that can be exported.{hint}"
-            raise UserError("\n".join([first, *problems]))
+            raise nobody_left(study, "that can be exported", problems)
         _describe_dataset(study, root, pd.DataFrame(rows))
         if out.exists():
             out.rmdir()
@@ -109,7 +107,7 @@ def _export_person(
     except UserError as error:
         for folder in (root / subject, root / "sourcedata" / subject):
             shutil.rmtree(folder, ignore_errors=True)
-        return str(error) if any(path.name in str(error) for path in paths) else f"{paths[0].name}: {error}"
+        return why_left_out(error, paths)
     facts = {name: person.session.attrs.get(name, "") for name in ("origin", "status", "condition")}
     return {"participant_id": subject, "source_id": person.id, **facts, "runs": len(runs)}
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import delayed
 
 from ...configs.model import parse_toml
 from ...configs.regions import Regions, load_regions
@@ -14,7 +14,9 @@ from ...core.errors import UserError, suggest
 from ...core.files import file_hash
 from ...core.progress import track
 from ...core.session import is_session_file, read_session
+from ...core.workers import workers
 from ..cohort import find_participants, group_sessions
+from ..left_out import nobody_left, why_left_out
 from ..person import Person
 from .clip import Clip, Entry
 from .everyone import everyone_entries
@@ -23,8 +25,6 @@ from .pictures import Pictures
 from .viewings import Viewing, person_viewings
 
 EVERYONE = ""
-# Fewer are done before further processes have started.
-_PARALLEL_FROM = 32
 
 
 class _Outlined(Person):
@@ -52,11 +52,7 @@ class Library:
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
-            others = not study.simulated and any(study.folder.glob("simulated/*.h5"))
-            hint = " Add --simulated for the simulated ones." * others
-            raise UserError(
-                "\n".join([f"{study.sessions_folder} holds no session to replay.{hint}", *problems])
-            )
+            raise nobody_left(study, "to replay", problems)
 
     def _open_file(self, path: Path) -> None:
         session = read_session(path, tables=())
@@ -85,9 +81,7 @@ class Library:
     @cached_property
     def _everyone(self) -> list[Entry]:
         jobs = (delayed(_viewings)(self.study, paths, self.regions) for paths in self.people.values())
-        parallel = Parallel(
-            min(cpu_count(), 8) if len(self.people) >= _PARALLEL_FROM else 1, return_as="generator"
-        )
+        parallel = workers(len(self.people), return_as="generator")
         found = list(track(parallel(jobs), "Reading sessions", len(self.people)))
         self.notes += [f"Left out: {one}" for one in found if isinstance(one, str)]
         viewings = [viewing for one in found if isinstance(one, list) for viewing in one]
@@ -161,4 +155,4 @@ def _viewings(study: Study, paths: Sequence[Path], regions: Regions) -> list[Vie
     try:
         return person_viewings(Person(study, paths, regions))
     except (UserError, OSError) as error:
-        return str(error) if paths[0].name in str(error) else f"{paths[0].name}: {error}"
+        return why_left_out(error, paths)
