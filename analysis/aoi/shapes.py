@@ -41,6 +41,12 @@ def element_areas(regions: list[Region]) -> dict[str, float]:
     return {name: shapely.union_all(shapes).intersection(page).area for name, shapes in parts.items()}
 
 
+def each_of(first: NDArray, counts: NDArray) -> tuple[NDArray, NDArray]:
+    """Ranges of whole numbers, laid end to end: the range that each number is from, and the number."""
+    owner = np.repeat(np.arange(len(first)), counts)
+    return owner, first[owner] + np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
 class Parts:
     """The parts of every region on the given stimuli, in flat arrays, each stimulus's in drawing order."""
 
@@ -65,10 +71,7 @@ class Parts:
 
     def pairs(self, stimulus: NDArray) -> tuple[NDArray, NDArray]:
         """For each position in `stimulus` and each part on that stimulus: the position, and the part."""
-        counts = self.counts[stimulus]
-        position = np.repeat(np.arange(len(stimulus)), counts)
-        within = np.arange(len(position)) - (np.cumsum(counts) - counts)[position]
-        return position, (np.cumsum(self.counts) - self.counts)[stimulus][position] + within
+        return each_of((np.cumsum(self.counts) - self.counts)[stimulus], self.counts[stimulus])
 
     def at(self, part: NDArray, media_time_s: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         """Shapes, their bounds (left, top, right, bottom; NaN while hidden) and their own areas."""

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .mapping import SceneMap
+from .shapes import each_of
 
 # Within a changing scene, gaze is averaged over at least this long, so that noise splits nothing.
 _STEADY_S = 0.2
@@ -24,8 +25,7 @@ def place_fixations(
     onset_s, offset_s = fixations["onset_s"].to_numpy(float), fixations["offset_s"].to_numpy(float)
     first = scenes.scene_at(onset_s)
     counts = np.searchsorted(scenes.start_s, offset_s) - first
-    owner = np.repeat(np.arange(len(first)), counts)
-    scene = first[owner] + np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    owner, scene = each_of(first, counts)
     start_s = np.maximum(onset_s[owner], scenes.start_s[scene])
     end_s = np.minimum(offset_s[owner], scenes.end_s[scene])
     keep = (scene >= 0) & (end_s > start_s) & (scenes.stimulus[scenes.first_row[scene]] != "")

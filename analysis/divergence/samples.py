@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.errors import UserError
 from ...core.sampling import sample_interval_s
-from ..gaze.trace import MAX_POSITION_PX, interleaved
+from ..gaze.trace import interleaved, is_position
 from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, per_window
 
 COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")
@@ -67,7 +67,7 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     steps = windows + STEPS_PER_WINDOW - 1 if windows else 0
     step = (time + _EDGE_GUARD_S) / STEP_S
     inside = (step >= 0) & (step < steps)
-    valid = inside & (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+    valid = inside & is_position(x, y)
     number = rng.permutation(len(names))
 
     def gaze(rows: NDArray) -> Gaze:

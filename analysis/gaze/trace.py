@@ -28,6 +28,10 @@ class Trace(NamedTuple):
     lost_s: NDArray
 
 
+def is_position(x: NDArray, y: NDArray) -> NDArray:
+    return (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+
+
 def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     time, x, y = (np.asarray(values, float) for values in (time_s, x_px, y_px))
     if not (time.ndim == 1 and time.shape == x.shape == y.shape):
@@ -53,7 +57,7 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
             f"The samples are {interval_s:g} s apart, and fixations need at least {MIN_RATE_HZ} a second. "
             "Check that time_s is in seconds and has not been rounded."
         )
-    valid = (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+    valid = is_position(x, y)
     if steps[worst] <= 0 and interleaved(time, x, y):
         raise UserError(
             "Rows with the same time_s lie far apart, as if they held several recordings or both eyes. "
@@ -70,7 +74,7 @@ def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:
 
     Coarse stamps repeat too, but then samples that share one lie no further apart than others.
     """
-    valid = (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
+    valid = is_position(x, y)
     x, y, repeats = x[valid], y[valid], np.diff(time_s[valid]) == 0
     firsts = np.flatnonzero(~repeats) + 1
     if len(firsts) < 10 or repeats.mean() < 0.3:
