@@ -76,16 +76,12 @@ def load_timeline(paths: Sequence[Path]) -> Session:
         raise UserError(f"{paths[-1].name} was recorded with another screen than {paths[0].name}.")
     end_s = None
     for part in parts:
-        first_s, last_s = _extent(part)
+        first_s, last_s = part.extent_s()
         part.tables["scenes"] = _closed_scenes(part, last_s)
         # The clock may have been reset in between, so its readings in two parts cannot be compared.
         shift_s = 0 if end_s is None else end_s + _BETWEEN_PARTS_S - first_s
-        shifts_s = {
-            "scenes": part.attrs.get("latency_display_ms", 0) / 1000,
-            "ppg": -part.attrs.get("latency_pulse_ms", 0) / 1000,
-        }
         for name, table in part.tables.items():
-            if by_s := shift_s + shifts_s.get(name, 0):
+            if by_s := shift_s + part.latency_shifts_s.get(name, 0):
                 table[[column for column in _TIME_COLUMNS if column in table]] += by_s
         end_s = last_s + shift_s
     names = dict.fromkeys(name for part in parts for name in part.tables)
@@ -95,11 +91,6 @@ def load_timeline(paths: Sequence[Path]) -> Session:
     attrs = parts[0].attrs | {"status": parts[-1].attrs.get("status"), "parts": len(parts)}
     attrs["participant"] = parts[0].participant or paths[0].stem
     return _last_attempts(Session(paths[0], attrs, tables, parts[0].documents))
-
-
-def _extent(session: Session) -> tuple[float, float]:
-    times_s = [session[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes") if len(session[name])]
-    return min((t.min() for t in times_s), default=0), max((t.max() for t in times_s), default=0)
 
 
 def _closed_scenes(session: Session, last_s: float) -> pd.DataFrame:

@@ -50,6 +50,19 @@ class Session:
         values = [self.attrs.get(f"screen_{field.name}") for field in fields(Screen)]
         return None if None in values else Screen(*values)  # type: ignore[arg-type]
 
+    @property
+    def latency_shifts_s(self) -> dict[str, float]:
+        """What to add to a table's times to get those of the light and of the body."""
+        return {
+            "scenes": self.attrs.get("latency_display_ms", 0) / 1000,
+            "ppg": -self.attrs.get("latency_pulse_ms", 0) / 1000,
+        }
+
+    def extent_s(self) -> tuple[float, float]:
+        """The first and the last time of the signals, events and scenes."""
+        times_s = [self[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes") if len(self[name])]
+        return min((t.min() for t in times_s), default=0), max((t.max() for t in times_s), default=0)
+
     def events(self, event: str) -> pd.DataFrame:
         """The events of one name, with `time_s`, `trial` and a column for each detail."""
         rows = self["events"][self["events"]["event"] == event].reset_index(drop=True)

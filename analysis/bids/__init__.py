@@ -115,15 +115,10 @@ def _export_person(
 def _read_run(path: Path) -> tuple[Session, float]:
     """A session file with every attempt, timed from its start and by the rig's latencies; and its length."""
     session = read_session(path)
-    shifts_s = {
-        "scenes": session.attrs.get("latency_display_ms", 0) / 1000,
-        "ppg": -session.attrs.get("latency_pulse_ms", 0) / 1000,
-    }
     timed = {name: table for name, table in session.tables.items() if "time_s" in table and len(table)}
-    main = [timed[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes") if name in timed]
-    first_s, last_s = min((t.min() for t in main), default=0), max((t.max() for t in main), default=0)
+    first_s, last_s = session.extent_s()
     for name, table in timed.items():
-        table["time_s"] += shifts_s.get(name, 0) - first_s
+        table["time_s"] += session.latency_shifts_s.get(name, 0) - first_s
     session.tables["scenes"] = session["scenes"].sort_values("time_s", kind="stable", ignore_index=True)
     return session, last_s - first_s
 
