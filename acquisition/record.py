@@ -2,17 +2,15 @@
 
 import math
 import time
-from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from ..configs.model import read_text
 from ..configs.rig import Rig, load_rig
 from ..core.errors import UserError
 from ..core.progress import track
-from ..core.session_writer import screen_attrs
 from .clock import now_s
 from .recorder import Recorder
+from .recording import opening_attrs
 
 MAX_SECONDS = 7 * 24 * 3600
 _TICK_S = 0.1
@@ -41,11 +39,7 @@ def record(out: str | Path, seconds: float, rig: str | Path | None = None, seed:
     with Recorder(out, settings, seed) as recorder:
         end_s = now_s() + seconds
         recorder.set_attrs(
-            screen_attrs(settings.screen.geometry)
-            | {f"latency_{name}": value for name, value in settings.latency}
-            | {"participant": Path(out).stem, "origin": "person", "seed": seed}
-            | {"adgaze_version": version("adgaze")}
-            | {"started": datetime.now().astimezone().isoformat(timespec="seconds")}
+            {"participant": Path(out).stem, "origin": "person"} | opening_attrs(settings, seed)
         )
         if rig:
             recorder.add_document("rig.toml", read_text(Path(rig)))

@@ -2,14 +2,28 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from datetime import datetime
+from importlib.metadata import version
 from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
+from ..configs.rig import Rig
 from ..core.errors import UserError
-from ..core.session_writer import Log
+from ..core.session_writer import Log, screen_attrs
 
 CalibrationStep = Literal["enter", "collect", "discard", "compute", "leave"]
+
+
+def opening_attrs(rig: Rig, seed: int) -> dict[str, Any]:
+    """The root attributes that every recording starts with."""
+    return {
+        "seed": seed,
+        "started": datetime.now().astimezone().isoformat(timespec="seconds"),
+        "adgaze_version": version("adgaze"),
+        **{f"latency_{name}": value for name, value in rig.latency},
+        **screen_attrs(rig.screen.geometry),
+    }
 
 
 class RecordingStopped(UserError):

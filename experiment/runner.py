@@ -11,14 +11,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..acquisition.recording import Recording, RecordingStopped
+from ..acquisition.recording import Recording, RecordingStopped, opening_attrs
 from ..configs.model import read_text
 from ..configs.rig import NoSource, Rig, SimulatedGaze, SimulatedPulse, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
 from ..core.progress import track
-from ..core.session_writer import refuse_existing, screen_attrs
+from ..core.session_writer import refuse_existing
 from . import checks
 from .calibration import Calibration, expected_s
 from .controls import Aborted, Controls, Decision
@@ -100,16 +100,12 @@ def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str
             "part": part,
             "origin": "simulated" if study.simulated else "person",
             "condition": entry.condition,
-            "seed": entry.seed,
-            "started": datetime.now().astimezone().isoformat(timespec="seconds"),
             "clock": "real" if stage.display.live else "virtual",
             "refresh_hz": 1 / stage.display.frame_s,
-            "adgaze_version": version("adgaze"),
             "psychopy_version": version("psychopy"),
             "python_version": platform.python_version(),
             "system": f"{platform.system()} {platform.release()}",
-            **{f"latency_{name}": value for name, value in stage.rig.latency.model_dump().items()},
-            **screen_attrs(stage.screen),
+            **opening_attrs(stage.rig, entry.seed),
         }
     )
     for name in ("study.toml", "rig.toml", "regions.toml"):
