@@ -29,6 +29,8 @@ def svg(figure: Figure, simulated: bool) -> str:
     """Text stays text, so it can be edited, and shows in any alphabet."""
     if simulated and not any(text.get_gid() == "simulated" for text in figure.texts):
         figure.text(1, 0, "simulated data", ha="right", va="bottom", size=7, color="#a04500", gid="simulated")
+        strip = 0.13 / figure.get_figheight()  # kept free for that mark
+        figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
     for text in figure.findobj(Text):
         if "mathdefault" not in text.get_text():  # a $ in a brand's name is no formula
             text.set_parse_math(text.get_text().count("$") < 2)

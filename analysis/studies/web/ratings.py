@@ -12,6 +12,7 @@ from ...judgment.report import rating_scale_summary
 from ...report.figures import new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
 
+_SCALE_TITLE = "Annoyance on an interval scale"
 _TITLE = "Ratings"
 _POINTS = range(1, 6)
 _SHADES = ("#e3edf5", "#b3cfe5", "#74a9cf", "#2b7bb9", "#08457e")
@@ -122,8 +123,11 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     )
     if len(annoying) < 2:
         return summary
-    items = each["annoying"].rename(columns={"experience": "item"})
-    return summary + rating_scale_summary(items, "web_annoying", "Annoyance on an interval scale")
+    # Every rating gets its table; ten plots would drown the report.
+    for name, own in each.items():
+        scale = rating_scale_summary(own.rename(columns={"experience": "item"}), f"web_{name}", _SCALE_TITLE)
+        summary += scale if name == "annoying" else Summary(scale.tables)
+    return summary
 
 
 def _by_experience(wide: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
