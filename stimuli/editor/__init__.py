@@ -5,7 +5,6 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +20,13 @@ from ...configs.regions import Regions, load_regions, save_regions
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from ...core.files import file_hash
-from ...core.local_server import serve
+from ...core.local_server import browse, page_beside, serve
 from ..magazine import open_magazine
 from ..pages import Page, render_page
 from ..video import Video, still
 from ..video_study import study_videos
 from .proposals import propose
 
-# Named here because Windows takes its media types from the registry, where they are often wrong.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TALLEST_PX = 3000
 
 
@@ -146,27 +143,12 @@ class Editor:
             Route("/save", self.save, methods=["POST"]),
             Route("/finish", self.finish, methods=["POST"]),
         ]
-        for file in (files(__name__) / "page").iterdir():
-            if media_type := _MEDIA_TYPES.get(Path(file.name).suffix):
-                response = Response(file.read_bytes(), media_type=media_type)
-                routes.append(Route(f"/{file.name.removesuffix('index.html')}", response, methods=["GET"]))
-        with serve(routes) as address:
+        with serve([*routes, page_beside(__file__)]) as address:
             yield address
 
 
 def edit_regions(folder: str | Path, *, open_browser: bool = True) -> None:
     """Open the region editor of a magazine or video study, and wait until the user finishes."""
-    import webbrowser
-
     editor = Editor(load_study(folder))
     with editor.serving() as address:
-        print(
-            f"The editor is at {address}\nChanges are saved as you go. End with Done, or Ctrl+C.", flush=True
-        )
-        if open_browser:
-            webbrowser.open(address)
-        try:
-            while not editor.finished.wait(0.2):  # on Windows, Ctrl+C cannot interrupt an endless wait
-                pass
-        except KeyboardInterrupt:
-            pass
+        browse(address, editor.finished, open_browser=open_browser)
