@@ -6,6 +6,7 @@ from ..configs.magazine import RATING_POINTS
 from ..core.errors import UserError, suggest
 from ..core.tables import read_table
 from .magazine import Magazine
+from .names import meant
 
 RATING_COLUMNS = ["ad", "coder", "item", "rating"]
 
@@ -21,11 +22,12 @@ def read_ratings(magazine: Magazine) -> tuple[pd.DataFrame, dict[str, float]]:
     optional = ("coder", "item", "rating", "headline_words")
     numbers = ("rating", "headline_words", *magazine.settings.texts.rating_items)
     table = read_table(path, numbers, ("ad", "coder", "item"), (*optional, *numbers), row_numbers=True)
-    names = {ad.name.casefold(): ad.name for ad in magazine.ads}
+    names = [ad.name for ad in magazine.ads]
+    ads = {name: meant(name, names) for name in set(table["ad"])}
     for row, name in table["ad"].items():
-        if name.casefold() not in names:
-            raise UserError(f"{path}, row {row}: no ad is called '{name}'. {suggest(name, names.values())}")
-    table["ad"] = table["ad"].str.casefold().map(names)
+        if ads[name] is None:
+            raise UserError(f"{path}, row {row}: no ad is called '{name}'. {suggest(name, names)}")
+    table["ad"] = table["ad"].map(ads)
     table["coder"] = table.get("coder", "all")
 
     words: dict[str, float] = {}

@@ -7,6 +7,8 @@ import pandas as pd
 from ..configs.study import Study
 from ..core.errors import UserError, suggest
 from ..core.tables import read_table
+from .names import meant
+from .video import VIDEO_SUFFIXES
 from .video_study import study_videos
 
 
@@ -16,14 +18,19 @@ def read_audience_scores(study: Study) -> pd.Series:
     path = study.config.video.audience_scores
     if path is None:
         return pd.Series(dtype=float)
-    ids = {name.casefold(): name for name in study_videos(study)[0]}
+    ids = study_videos(study)[0]
     table = read_table(path, numbers=["score"], text=["video"]).dropna(subset="score")
     scores = {}
     for name, score in zip(table["video"], table["score"], strict=True):
-        video = ids.get(name.casefold()) or ids.get(PurePath(name).stem.casefold())
+        video = meant(name, ids) or meant(_without_ending(name), ids)
         if video is None:
-            raise UserError(f"{path}: '{name}' is not one of the study's ads. {suggest(name, ids.values())}")
+            raise UserError(f"{path}: '{name}' is not one of the study's ads. {suggest(name, ids)}")
         if video in scores:
             raise UserError(f"{path}: '{video}' has two scores. Keep one.")
         scores[video] = score
     return pd.Series(scores, dtype=float)
+
+
+def _without_ending(name: str) -> str:
+    """Only a video's ending, or the score of "spot v1.2" would go to "spot v1"."""
+    return PurePath(name).stem if name.lower().endswith(VIDEO_SUFFIXES) else name

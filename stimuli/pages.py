@@ -16,6 +16,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from ..core.errors import UserError
 from ..core.files import natural_key, replacing
+from .names import file_id
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif")
 PAGE_SUFFIXES = (".pdf", *IMAGE_SUFFIXES)
@@ -92,14 +93,14 @@ def _probe(path: Path, version: tuple[int, int]) -> list[Page]:
             # Pillow already gives a TIFF's size as it stands upright.
             turned = image.format != "TIFF" and image.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8)
             size_px = (image.height, image.width) if turned else image.size
-            return [Page(path.stem, path, None, size_px, None, version)]
+            return [Page(file_id(path), path, None, size_px, None, version)]
     with _open_pdf(path) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UserError(f"{path} has {len(pdf)} pages, more than the limit of {MAX_PAGES}.")
         sizes_in = [np.divide(pdf.get_page_size(index), 72) for index in range(len(pdf))]
     return [
         Page(
-            f"{path.stem}-p{index + 1}",
+            f"{file_id(path)}-p{index + 1}",
             path,
             index,
             (max(1, round(width_in * _PDF_PX_PER_IN)), max(1, round(height_in * _PDF_PX_PER_IN))),

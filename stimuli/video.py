@@ -15,9 +15,15 @@ from PIL import Image
 
 from ..core.errors import UserError
 from ..core.files import natural_key
+from .names import file_id
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mpeg", ".ogv", ".ts")
 MAX_DURATION_S = 3600
+# Videos that we do not play. Passing over one would leave an ad out of the study unnoticed.
+_UNPLAYED_SUFFIXES = (".flv", ".f4v", ".mts", ".m2ts", ".mxf", ".vob", ".3gp", ".asf", ".dv", ".qt", ".gif")
+# These state their length and have a packet for each frame.
+_INDEXED_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+_LENGTH_TOLERANCE_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Video:
 
     @property
     def id(self) -> str:
-        return self.path.stem
+        return file_id(self.path)
 
     def frame_at(self, time_s: ArrayLike) -> Any:
         return np.maximum(np.searchsorted(self.frame_times_s, np.add(time_s, 1e-6), side="right") - 1, 0)
@@ -78,8 +84,8 @@ def _probe(path: Path, *_version: int) -> Video:
         nominal_s = 1 / float(stream.guessed_rate or 25)
         time_base = stream.time_base
     with _opened(path) as container:
-        stamps = [p.pts for p in container.demux(video=0) if p.size and not p.is_discard]
-        if None in stamps or path.suffix.lower() not in (".mp4", ".m4v", ".mov", ".mkv", ".webm"):
+        stamps = _packet_stamps(container, path)
+        if None in stamps or path.suffix.lower() not in _INDEXED_SUFFIXES:
             stamps = None  # in older containers, only decoding tells how many frames there are
     if stamps is None:
         with _opened(path) as container:
@@ -95,15 +101,36 @@ def _probe(path: Path, *_version: int) -> Video:
     return Video(path, size_px, times_s - times_s[0], float(times_s[0]), duration_s, turns, has_sound)
 
 
+def _packet_stamps(container: Any, path: Path) -> list[Any]:
+    """The picture's time stamps. A file that ends early is refused, since it would play as a shorter ad."""
+    stream, stamps, end_s = container.streams.video[0], [], 0.0
+    for packet in container.demux():
+        if packet.size:
+            end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
+            end_s = max(end_s, float(end * packet.time_base))
+            if packet.stream.index == stream.index and not packet.is_discard:
+                stamps.append(packet.pts)
+    stated_s = (container.duration or 0) / av.time_base if path.suffix.lower() in _INDEXED_SUFFIXES else 0
+    if container.format.name == "avi":
+        stated_s = float(stream.frames * stream.time_base)
+    if end_s < stated_s - _LENGTH_TOLERANCE_S:
+        raise UserError(f"{path} is cut off after {end_s:.1f} of {stated_s:.1f} s. Copy or export it again.")
+    return stamps
+
+
 def find_videos(places: Sequence[Path]) -> list[Video]:
     """The videos in these files and folders, each folder in natural order."""
     paths: list[Path] = []
     for place in places:
         if place.is_dir():
-            inside = [p for p in place.iterdir() if p.suffix.lower() in VIDEO_SUFFIXES and p.name[0] != "."]
+            wanted = (*VIDEO_SUFFIXES, *_UNPLAYED_SUFFIXES)
+            inside = [p for p in place.iterdir() if p.suffix.lower() in wanted and p.name[0] != "."]
             paths += sorted(inside, key=natural_key)
         else:
             paths.append(place)
+    for path in paths:
+        if path.suffix.lower() in _UNPLAYED_SUFFIXES:
+            raise UserError(f"{path} is not in a format that can be shown. Export it as an MP4 file instead.")
     return [open_video(path) for path in paths]
 
 

@@ -6,8 +6,10 @@ import pytest
 from numbered_clip import clicks, numbered_frame, read_number
 from PIL import Image
 
+from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.stimuli.video import open_video, read_frames, read_sound, still
+from adgaze.stimuli.audience import read_audience_scores
+from adgaze.stimuli.video import find_videos, open_video, read_frames, read_sound, still
 from adgaze.stimuli.video_writer import write_video
 
 
@@ -65,3 +67,35 @@ def test_a_file_that_is_no_video_is_named(tmp_path):
     (tmp_path / "a.mp4").write_text("no video")
     with pytest.raises(UserError, match="a.mp4 cannot be played"):
         open_video(tmp_path / "a.mp4")
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mkv", "mpeg4"), ("a.webm", "libvpx"), ("a.avi", "mpeg4")])
+def test_a_file_that_was_not_copied_to_its_end_does_not_pass_for_a_shorter_ad(tmp_path, name, codec):
+    path = encode(tmp_path / name, codec, range(100)).path
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    with pytest.raises(UserError, match=rf"{name} is cut off after \d.\d of 4.0 s"):
+        open_video(path)
+
+
+def test_a_video_in_another_format_is_not_passed_over(tmp_path):
+    encode(tmp_path / "a.mp4", "libx264", range(3))
+    (tmp_path / "Thumbs.db").touch()
+    assert len(find_videos([tmp_path])) == 1
+    (tmp_path / "b.MTS").touch()
+    with pytest.raises(UserError, match="b.MTS is not in a format"):
+        find_videos([tmp_path])
+
+
+def test_scores_find_their_ads_as_macs_and_spreadsheets_leave_the_names(tmp_path):
+    for name in ("Mu\u0308ller", "007", "1", "01", "spot v1"):
+        encode(tmp_path / f"{name}.mp4", "libx264", range(3))
+    (tmp_path / "study.toml").write_text('[video]\nads = "."\naudience_scores = "scores.csv"')
+
+    def scores(rows):
+        (tmp_path / "scores.csv").write_text(f"video,score\n{rows}", "utf-8")
+        return read_audience_scores(load_study(tmp_path)).to_dict()
+
+    assert scores("MÜLLER.mp4,1\n7,2\n1,3\n01,4") == {"Müller": 1, "007": 2, "1": 3, "01": 4}
+    for unclear in ("001", "spot v1.2"):
+        with pytest.raises(UserError, match="is not one of the study's ads"):
+            scores(f"{unclear},1")
