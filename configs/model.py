@@ -1,5 +1,8 @@
 """Settings files: TOML checked against strict models, with errors that name the file and the key."""
 
+import re
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -26,7 +29,11 @@ def _either_slash(value: Any) -> Any:
 
 def _in_folder(path: Path, info: ValidationInfo) -> Path:
     context = info.context or {}
-    path = context.get("folder", Path()) / path
+    parts, path = path.parts, context.get("folder", Path())
+    for part in parts:
+        # A file from a Mac keeps its accents apart from their letters, wherever it is copied.
+        apart = path / unicodedata.normalize("NFD", part)
+        path = apart if not (path / part).exists() and apart.exists() else path / part
     if context.get("need_files", True) and not path.exists():
         nearby = [other.name for other in path.parent.glob("*")]
         raise ValueError(f"{path} does not exist. {suggest(path.name, nearby) if nearby else ''}".strip())
@@ -61,13 +68,21 @@ def load_toml(path: str | Path, model: type[M], *, need_files: bool = True) -> M
 def parse_toml(text: str, model: type[M], path: Path, *, need_files: bool = True) -> M:
     """As `load_toml`, for the text of a file that is, or was, at `path`."""
     try:
-        data = tomli.loads(text)
+        data = tomli.loads(unicodedata.normalize("NFC", text))
     except (ValueError, RecursionError) as error:
-        raise UserError(
-            f"{path} is not valid TOML: {error}. Put text in straight double quotes, "
-            "write decimals with a point, and use / in paths."
-        ) from error
+        raise UserError(f"{path} is not valid TOML: {error}. {_syntax_remedy(str(error), text)}") from error
     return validate(data, model, path, need_files=need_files)
+
+
+def _syntax_remedy(error: str, text: str) -> str:
+    place = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1].strip(" \t\r") if place else ""
+    remedy = "Put text in straight double quotes, write decimals with a point, and use / in paths."
+    if "twice" in error or "overwrite" in error:
+        remedy = "Each [heading], and each key under it, may stand only once."
+    elif "\xa0" in line.split('"')[0]:
+        remedy = "It has a no-break space, as text copied from a web page does. Type its spaces again."
+    return f"The line is: {line[:80]}\n{remedy}" if line else remedy
 
 
 def validate(data: dict[str, Any], model: type[M], path: Path, *, need_files: bool = True) -> M:
@@ -87,7 +102,11 @@ def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> str:
             place, data = f"{place}.{part}".lstrip("."), data.get(part)
             keys.append(part)
     if problem["type"] == "extra_forbidden":
-        return f"unknown key {place}. {suggest(str(keys[-1]), _keys_at(model, keys[:-1]))}"
+        remedy = suggest(str(keys[-1]), _keys_at(model, keys[:-1]))
+        if tables := [table for table in _tables_with(model, keys[-1]) if table]:
+            headings = " or ".join(f"[{table}]" for table in dict.fromkeys(tables))
+            remedy = f"It belongs under {headings}, with no # before that heading. {remedy}"
+        return f"unknown key {place}. {remedy}"
     if problem["type"] == "missing":
         return (
             f"{place} is missing." if isinstance(problem["loc"][-1], str) else f"{place} has too few items."
@@ -98,9 +117,27 @@ def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> str:
     return f"{place}: {message}" if place else message
 
 
+def _tables_with(annotation: Any, key: Any, place: str = "") -> Iterator[str]:
+    """The headings under which this key may stand."""
+    if _is_table(annotation):
+        if key in annotation.model_fields:
+            yield place
+        for name, field in annotation.model_fields.items():
+            yield from _tables_with(field.annotation, key, f"{place}.{name}".lstrip("."))
+    elif get_origin(annotation) not in (list, dict):
+        for part in get_args(annotation):
+            yield from _tables_with(part, key, place)
+
+
+def _is_table(annotation: Any) -> bool:
+    return (
+        get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel)
+    )
+
+
 def _keys_at(annotation: Any, keys: list[Any]) -> list[str]:
     """The keys that the table at this place may hold."""
-    if get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    if _is_table(annotation):
         fields = annotation.model_fields
         if not keys:
             return list(fields)

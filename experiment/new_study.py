@@ -51,8 +51,8 @@ def init_study(folder: str | Path, template: str, source: str | Path | None = No
 def _texts(settings: BaseModel, place: str = "") -> Iterator[str]:
     """Commented lines with the default of every text."""
     for name, value in settings:
-        if name == "texts":
-            yield f"\n# [{place}texts]\n"
+        if name in ("texts", "site"):
+            yield f"\n# [{place}{name}]\n"
             for key, text in value.model_dump().items():
                 yield f"# {key} = {_toml_value(text)}\n"
         elif isinstance(value, BaseModel):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from adgaze.configs.model import parse_toml
 from adgaze.configs.study import StudyConfig, load_study
 from adgaze.core.errors import UserError
+from adgaze.experiment.new_study import init_study
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,9 @@ from adgaze.core.errors import UserError
         ("[video]", "video.ads is missing"),
         ('[video]\nads = "."\n[texts]\nconsent_options = ["Ja"]', "texts.consent_options has too few"),
         ('[video]\nads = "."\nbaseline_s = 2,5', "not valid TOML.*line 3"),
+        ('[video]\nads = "."\nnext = "Weiter"', r"unknown key video.next. It belongs under \[texts\]"),
+        ('[video]\nads\xa0= "."', r"The line is: ads.*\n.*no-break space"),
+        ("[texts]\n[texts]", r"The line is: \[texts\]\n.*only once"),
         ('title = "x"', "needs one of the tables"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("#" * 3_000_000, "over the limit"),
@@ -27,7 +31,7 @@ from adgaze.core.errors import UserError
     ids=lambda value: value[:30],
 )
 def test_a_mistake_is_named_by_file_and_key(tmp_path, text, message):
-    (tmp_path / "study.toml").write_text(text)
+    (tmp_path / "study.toml").write_text(text, "utf-8")
     with pytest.raises(UserError, match=f"study.toml.*{message}"):
         load_study(tmp_path)
 
@@ -45,6 +49,26 @@ def test_the_commented_texts_of_a_new_study_can_be_switched_on(small_video_study
     config = load_study(folder).config
     assert config.texts.next == "Weiter →"
     assert config.video.texts.model_dump() == load_study(small_video_study).config.video.texts.model_dump()
+
+
+def test_a_new_web_study_lists_the_words_of_its_site_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("adgaze.stimuli.examples.web.write_example", lambda *_: None)
+    path = init_study(tmp_path, "web") / "study.toml"
+    settings, texts = path.read_text("utf-8").split("above it.\n")
+    texts = re.sub(r"(?m)^# ", "", texts).replace('"Advertisement"', '"Anzeige"')
+    assert (
+        parse_toml(settings + texts, StudyConfig, path, need_files=False).web.site.advertisement == "Anzeige"
+    )
+
+
+@pytest.mark.parametrize("typed", ["Köln", "Ko\u0308ln"])
+@pytest.mark.parametrize("stored", ["Köln", "Ko\u0308ln"])
+def test_accents_match_however_they_are_stored(tmp_path, typed, stored):
+    (tmp_path / stored).mkdir()
+    (tmp_path / "study.toml").write_text(f'title = "{typed}"\n[video]\nads = "{typed}"', "utf-8")
+    config = load_study(tmp_path).config
+    assert config.title == "Köln"
+    assert config.video.ads[0].samefile(tmp_path / stored)
 
 
 def test_other_settings_are_checked_and_leave_the_rest(small_video_study):
