@@ -101,9 +101,10 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
             )
         )
         people = exclusions.groupby("measure")["participant"].nunique()
-        counts = ", ".join(f"{measure} from {count}" for measure, count in people.items())
+        counts = ", ".join(f"the {measure} of {count}" for measure, count in people.items())
         finding = (
-            f"The study's exclusion rules left out some or all {counts} of {len(sessions)} participants."
+            f"The study's exclusion rules left out data of {exclusions['participant'].nunique()} of "
+            f"{len(sessions)} participant(s), in part or in whole: {counts}."
         )
     if unfinished := int((sessions["status"] != "complete").sum()):
         finding += f" {unfinished} did not finish."

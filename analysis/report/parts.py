@@ -72,10 +72,13 @@ class Summary:
 
 
 def interval(value: float, low: float, high: float, digits: int = 2) -> str:
-    """Such as "0.42 (0.35 to 0.50)". What is missing is left out."""
+    """Such as "0.42 (0.35 to 0.50)". A missing interval is left out, and so is one of no width.
+
+    That comes of a few people who all gave the same answer, and would read as certainty.
+    """
     if math.isnan(value):
         return ""
-    spread = "" if math.isnan(low + high) else f" ({low:.{digits}f} to {high:.{digits}f})"
+    spread = f" ({low:.{digits}f} to {high:.{digits}f})" if abs(high - low) > 0 else ""
     return f"{value:.{digits}f}{spread}"
 
 

@@ -11,6 +11,8 @@ from scipy import stats
 
 from adgaze.analysis import analyze, load_participant, load_study, read_session, read_table, write_results
 from adgaze.analysis.pulse_view import pulse_view
+from adgaze.analysis.report.parts import interval
+from adgaze.analysis.studies.video.answers import answers_summary
 from adgaze.configs.regions import Regions, save_regions
 from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
@@ -160,7 +162,7 @@ def test_analysing_again_changes_only_what_should_change(study):
         return {path: path.stat().st_mtime_ns for path in study.results_folder.glob("cache/*/*")}
 
     first, kept = tables(study), cached()
-    assert tables(study) == first and cached() == kept and len(kept) == 3
+    assert tables(study) == first and cached() == kept and len({path.parent for path in kept}) == 3
     shutil.rmtree(study.results_folder)
     assert tables(study) == first
     assert tables(study.with_settings(fixations={"method": "ivt"}))["fixations.csv"] != first["fixations.csv"]
@@ -199,3 +201,33 @@ def test_beats_corrected_in_the_browser_change_the_results_but_not_the_recording
         page.get_by_text("Corrections: 0.").wait_for()
     pd.testing.assert_frame_equal(load_participant(study, "sim001").beats, before.beats)
     assert path.read_bytes() == raw
+
+
+def test_a_pilot_claims_no_more_than_its_data_hold(study):
+    settings = study.folder / "study.toml"
+    settings.write_text(settings.read_text().replace("baseline_s = 120", "baseline_s = 0"))
+    simulate(study.folder, 1)
+    results = analyze(load_study(study.folder, simulated=True))
+    assert results.tables["igdi"]["igdi"].isna().all()
+    assert "audience_regression" not in results.tables
+    assert results.summary.findings[0].startswith("There is no iGDI: only one person")
+    (rmssd,) = [text for text in results.summary.methods if "RMSSD" in text]
+    assert "baseline" not in rmssd
+
+
+def test_ads_too_short_for_rmssd_get_the_reason_and_no_empty_table(small_video_study, tmp_path):
+    folder = shutil.copytree(
+        small_video_study, tmp_path / "short", ignore=shutil.ignore_patterns("simulated")
+    )
+    simulate(folder, 1)
+    (note,) = dict(analyze(load_study(folder, simulated=True)).summary.sections)["Heart rate variability"]
+    assert note.text.startswith("No viewing has an RMSSD: too few beats")
+
+
+def test_people_who_happen_to_agree_give_no_interval(study):
+    rows = [(p, ad, q, 2) for p in "ab" for ad in ("ad00", "ad01") for q in ("liking", "sharing")]
+    answers = pd.DataFrame(rows, columns=["participant", "stimulus", "question", "value"])
+    summary = answers_summary(answers, study)
+    assert summary.tables["liking"][["liking_low", "liking_high"]].isna().all(axis=None)
+    assert not any("liked most" in finding for finding in summary.findings)
+    assert interval(2, 2, 2, 1) == "2.0"

@@ -90,7 +90,7 @@ def attention_parts(
         ["mean", "low", "high"]
     ]
     summary.findings.append(
-        f"Readers fixated an ad for {interval(mean_s, low_s, high_s, 1)} seconds on average. "
+        f"Readers fixated an ad for {interval(mean_s, max(low_s, 0), high_s, 1)} seconds on average. "
         f"In {(whole['status'] == NOT_LOOKED).mean():.0%} of cases they did not fixate it at all."
     )
     summary.methods.append(

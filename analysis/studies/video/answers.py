@@ -30,6 +30,8 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
     table = table.sort_values("liking", ascending=False, kind="stable")
     points = len(study.config.video.texts.liking_options)
     table[["liking_low", "liking_high"]] = table[["liking_low", "liking_high"]].clip(1, points)
+    # A few people who happen to agree give no measure of how far others would differ.
+    table.loc[table["liking_low"] == table["liking_high"], ["liking_low", "liking_high"]] = float("nan")
     means = [interval(*row, digits=1) for row in table[["liking", "liking_low", "liking_high"]].to_numpy()]
     percents = [
         interval(*row, digits=0) for row in 100 * table[["sharing", "sharing_low", "sharing_high"]].to_numpy()
@@ -50,7 +52,7 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
     return Summary(
         {"liking": table, "liking_differences": compare(liking, "value", "video")},
         [Section("Liking and sharing", [Table(caption, shown)])],
-        findings if len(table) > 1 else [],
+        findings if table["liking"].nunique() > 1 else [],
     ) + rating_scale_summary(
         liking.rename(columns={"video": "item"}), "liking", "Liking on an interval scale"
     )

@@ -1,5 +1,7 @@
 """iGDI for each ad, and the pages that show where each one loses its viewers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
@@ -38,8 +40,8 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
     found, samples = {}, {}
     for video in track(sorted(set(measured["watched"]["video"])), "Comparing viewers' gaze"):
         own = measured[f"epochs/{video}"]
-        found[video] = gaze_divergence(
-            epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean()
+        found[video] = _of_a_panel(
+            gaze_divergence(epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean())
         )
         samples[video] = own[:_MAX_DOTS].copy()
     igdi = pd.DataFrame([{"video": video, **one.summary} for video, one in found.items()])
@@ -53,9 +55,8 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
             tables[name] = pd.concat(filled, names=["video"]).reset_index(level=0).reset_index(drop=True)
     if not (index := main_index(igdi)):
         reason = igdi["reason_within_1"].iloc[0] if found else "no viewing has usable gaze"
-        return Summary(
-            tables, [Section("Gaze divergence", [Note(f"There is no iGDI: {reason}.")])]
-        ), Summary()
+        none = f"There is no iGDI: {reason}."
+        return Summary(tables, [Section("Gaze divergence", [Note(none)])], [none]), Summary()
     ranked, videos = igdi.dropna(subset=index).sort_values(index), study_videos(study)[0]
     parts = _overview(igdi.sort_values(index), index) + _reliability(tables.get("igdi_reliability"), index)
     pages = [
@@ -67,13 +68,21 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
     return overview, Summary(sections=[Section("Ad by ad", [_PAGES_GUIDE, *pages])])
 
 
+def _of_a_panel(found: Divergence) -> Divergence:
+    """One person's two viewings do not tell how far apart viewers look, and must not rank an ad."""
+    if found.summary["viewers"] != 1:
+        return found
+    summary = found.summary | {"igdi": np.nan, "reason": "only one person has gaze in both viewings"}
+    return replace(found, summary=summary, passages=found.passages[found.passages["index"] != "igdi"])
+
+
 def _with_interval(row: pd.Series, index: str) -> str:
     return interval(row[index], row[f"{index}_low"], row[f"{index}_high"])
 
 
 def _finding(ranked: pd.DataFrame, index: str) -> str:
     judged = ranked[~ranked["tightly_watched"]]
-    if len(judged) < 2:
+    if judged[index].nunique() < 2:
         row = ranked.iloc[0]
         spread = row[f"mean_dispersion{index.removeprefix('igdi')}_deg"]
         return (

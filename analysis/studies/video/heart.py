@@ -13,15 +13,21 @@ _TITLE = "Heart rate variability"
 _MEANS = ["rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm"]
 _TEST_COLUMNS = ["test", "n", "statistic_name", "statistic", "df", "p", "estimate", "low", "high"]
 _METHODS = (
-    "RMSSD was taken over each viewing from successive trusted pulse intervals, and expressed as percent "
-    "change from the resting baseline, both from the whole of it and from stretches of it as long as the "
-    "ad. Viewings were averaged within each person and then across people."
+    "RMSSD was taken over each viewing from successive trusted pulse intervals{change}. Viewings were "
+    "averaged within each person and then across people."
+)
+_CHANGE = (
+    ", and expressed as percent change from the resting baseline, both from the whole of it and from "
+    "stretches of it as long as the ad"
 )
 
 
 def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
     if hrv.empty:
         return Summary(sections=[Section(_TITLE, [Note("No viewing has a usable pulse recording.")])])
+    if hrv["rmssd_ms"].isna().all():
+        note = Note(f"No viewing has an RMSSD: {'; '.join(hrv['reason'].unique())}.")
+        return Summary({"hrv": hrv}, [Section(_TITLE, [note])])
     ads = hrv.groupby(["video", "participant"])[_MEANS].mean().groupby("video").mean()
     ads.insert(0, "people", hrv.dropna(subset="rmssd_ms").groupby("video")["participant"].nunique())
     for stem in ("change", "matched_change"):
@@ -29,6 +35,7 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
         ads[[f"{stem}_pct", f"{stem}_low_pct", f"{stem}_high_pct"]] = means[["mean", "low", "high"]].reindex(
             ads.index
         )
+    ads["people"] = ads["people"].fillna(0).astype(int)
     index = main_index(igdi)
     ads["igdi"] = igdi.set_index("video")[index] if index else np.nan
     tests = _tests(hrv, ads)
@@ -56,7 +63,8 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
     for reason, count in hrv["reason"][hrv["reason"] != ""].value_counts().items():
         parts.append(Note(f"{count} of {len(hrv)} viewings have no percent change: {reason}."))
     tables = {"hrv": hrv, "hrv_by_ad": ads.reset_index(), "hrv_tests": tests}
-    return Summary(tables, [Section(_TITLE, parts)], findings, [_METHODS])
+    methods = _METHODS.format(change=_CHANGE if hrv["change_pct"].notna().any() else "")
+    return Summary(tables, [Section(_TITLE, parts)], findings, [methods])
 
 
 def _tests(hrv: pd.DataFrame, ads: pd.DataFrame) -> pd.DataFrame:
@@ -109,7 +117,7 @@ def _readable(ads: pd.DataFrame) -> pd.DataFrame:
             interval(*row, digits=0)
             for row in ads[[f"{stem}{e}_pct" for e in ("", "_low", "_high")]].to_numpy()
         ]
-    return table.rename_axis("Ad").reset_index()
+    return table.loc[:, (table != "").any()].rename_axis("Ad").reset_index()
 
 
 def _readable_tests(tests: pd.DataFrame) -> pd.DataFrame:
