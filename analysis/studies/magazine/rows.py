@@ -13,11 +13,9 @@ from ....configs.study import Study
 from ....stimuli.magazine import Ad, Magazine, open_magazine
 from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...aoi.shapes import element_areas
+from ...bar.names import AREAS, FIXATIONS, GAZE
 from ...person import Person
 
-FIXATIONS = [f"fixations_{element}" for element in ELEMENTS]
-GAZE = [f"gaze_{element}_s" for element in ELEMENTS]
-AREAS = [f"area_{element}_in2" for element in ELEMENTS]
 EXPOSURE_COLUMNS = ["ad", "familiarity", *FIXATIONS, *GAZE, *AREAS, *MEASURES, "condition", "detector"]
 # Each check, by the name under which it can exclude: its question, and the option that fails it.
 CHECKS = {
