@@ -127,7 +127,9 @@ def _windows(
     return windows[:, _sliding_mean((steps > limit_deg**2).astype(float), length - 1) == 0]
 
 
-def _angles(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen) -> tuple[NDArray, ...]:
+def _angles(
+    time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen
+) -> tuple[NDArray, NDArray, NDArray]:
     time, x, y = (np.asarray(values, float) for values in (time_s, x_px, y_px))
     if not (time.ndim == 1 and time.shape == x.shape == y.shape):
         raise UserError("Gaze quality needs time_s, x_px and y_px as equally long columns.")

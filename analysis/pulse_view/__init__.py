@@ -21,7 +21,7 @@ _COLUMNS = ["action", "time_s", "end_s"]
 
 
 def _rows(table: pd.DataFrame) -> list[list]:
-    return table.astype(object).to_numpy(na_value=None).tolist()
+    return table.astype(object).to_numpy(na_value=None).tolist()  # type: ignore[arg-type]
 
 
 def _state(person: Person, corrections: pd.DataFrame) -> dict:
