@@ -21,6 +21,7 @@ def level_means(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
     """`people, mean, low, high` for each level of `by`, such as each ad, with a 95% interval."""
     wide = _by_person(table, value, by)
     margin = stdtrit(wide.count() - 1, 0.975) * wide.sem()
+    margin = margin.where(wide.nunique() > 1)  # a few people who agree would otherwise look like certainty
     means = {
         "people": wide.count(),
         "mean": wide.mean(),

@@ -79,7 +79,9 @@ def run(
             quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
         except UserError as error:
             print(f"The recording is safe, but its quality page was not made: {error}")
-    if attrs.get("origin") != "person":
+    if short:
+        print("This was a short rehearsal, which no analysis uses.")
+    elif attrs.get("origin") != "person":
         print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
     if attrs["status"] != "complete":
         print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")

@@ -61,8 +61,8 @@ def plan_session(study: Study, entry: Entry, short: bool = False) -> list[Trial]
     parts = zip(protocols(study), entry.assignment.values(), strict=True)
     trials = [trial for protocol, assignment in parts for trial in protocol.plan(study, assignment)]
     if short:
-        first = {trial.kind: trial for trial in reversed(trials)}
-        return [trial for trial in trials if first[trial.kind] is trial]
+        first = {trial.kind: trial for trial in reversed(trials) if trial.typical}
+        return [trial for trial in trials if first.get(trial.kind) is trial]
     return trials
 
 

@@ -37,6 +37,8 @@ class Trial:
     # A drift check comes first, where gaze is tracked.
     starts_block: bool = False
     expected_s: float = 5.0
+    # A short rehearsal runs the first typical trial of each kind.
+    typical: bool = True
 
 
 class Response(NamedTuple):

@@ -102,6 +102,8 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
         table, name = read_table(scores, [*MEASURES, "readers"], ["ad"], ["readers"], others=False), scores
     if "participant" in table or table.empty:
         raise UserError(f"{name}: give a row per ad, with the proportions of readers who said yes.")
+    if (table["ad"].fillna("") == "").any():
+        raise UserError(f"{name}: a row has no ad. Name it, or delete the row.")
     for column in table.columns.intersection([*MEASURES, "readers"]):
         least, most, remedy = (0, 1, "a proportion from 0 to 1, so 54% is 0.54")
         if column == "readers":

@@ -188,11 +188,10 @@ def _comparisons(viewings: Viewings) -> list[tuple[Gaze, Gaze, int]]:
 def _obstacle(name: str, viewers: int, windows: int) -> str:
     if windows < 2:
         return "the video is too short for two windows"
-    if name == "igdi":
-        return "" if viewers else "nobody has gaze in both viewings"
-    return (
-        "" if viewers > 1 else f"{'only one person' if viewers else 'nobody'} has gaze in viewing {name[-1]}"
-    )
+    if viewers > 1:
+        return ""
+    where = "both viewings" if name == "igdi" else f"viewing {name[-1]}"
+    return f"{'only one person' if viewers else 'nobody'} has gaze in {where}"
 
 
 def _passages(name: str, dispersion: NDArray, divergent: NDArray, deg_per_px: float) -> list[tuple]:

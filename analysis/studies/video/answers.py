@@ -30,8 +30,6 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
     table = table.sort_values("liking", ascending=False, kind="stable")
     points = len(study.config.video.texts.liking_options)
     table[["liking_low", "liking_high"]] = table[["liking_low", "liking_high"]].clip(1, points)
-    # A few people who happen to agree give no measure of how far others would differ.
-    table.loc[table["liking_low"] == table["liking_high"], ["liking_low", "liking_high"]] = float("nan")
     means = [interval(*row, digits=1) for row in table[["liking", "liking_low", "liking_high"]].to_numpy()]
     percents = [
         interval(*row, digits=0) for row in 100 * table[["sharing", "sharing_low", "sharing_high"]].to_numpy()

@@ -1,6 +1,5 @@
 """iGDI for each ad, and the pages that show where each one loses its viewers."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -40,8 +39,8 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
     found, samples = {}, {}
     for video in track(sorted(set(measured["watched"]["video"])), "Comparing viewers' gaze"):
         own = measured[f"epochs/{video}"]
-        found[video] = _of_a_panel(
-            gaze_divergence(epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean())
+        found[video] = gaze_divergence(
+            epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean()
         )
         samples[video] = own[:_MAX_DOTS].copy()
     igdi = pd.DataFrame([{"video": video, **one.summary} for video, one in found.items()])
@@ -66,14 +65,6 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
     ]
     overview = Summary(tables, [Section("Gaze divergence", parts)], [_finding(ranked, index)], [_METHODS])
     return overview, Summary(sections=[Section("Ad by ad", [_PAGES_GUIDE, *pages])])
-
-
-def _of_a_panel(found: Divergence) -> Divergence:
-    """One person's two viewings do not tell how far apart viewers look, and must not rank an ad."""
-    if found.summary["viewers"] != 1:
-        return found
-    summary = found.summary | {"igdi": np.nan, "reason": "only one person has gaze in both viewings"}
-    return replace(found, summary=summary, passages=found.passages[found.passages["index"] != "igdi"])
 
 
 def _with_interval(row: pd.Series, index: str) -> str:

@@ -81,7 +81,9 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
 
     pages, ratings = tables["web_pages"], tables["web_ratings"]
     if pages.empty:
-        return without_result("Ad experiences", "Nobody read a page to its end.")
+        return without_result(
+            "Ad experiences", "No page was read to its end and kept by the exclusion rules."
+        )
     known = {name: one.label for name, one in known_experiences(study).items()} | {AD_FREE: "No ads"}
     names = sorted(set(pages["experience"]) | set(tables["web_rankings"].get("item", ())))
     ranking, fit = ranking_summary(tables["web_rankings"], study, known)

@@ -96,8 +96,8 @@ def _finding(table: pd.DataFrame, tests: pd.DataFrame) -> str:
     )
     if not test["p_holm"] < 0.05:
         return (
-            f"{among}“{best['label']}” ranked first and “{worst['label']}” last. Allowing for all "
-            f"{len(tests)} pairs, even their difference is not yet reliable ({p_value(test['p_holm'])})."
+            f"{among}“{best['label']}” and “{worst['label']}” lie furthest apart in preference, but even "
+            f"that difference is not yet reliable ({p_value(test['p_holm'])}, allowing for every pair)."
         )
     odds = interval(*np.exp(test[["difference", "low", "high"]].to_numpy(float)), digits=1)
     return (

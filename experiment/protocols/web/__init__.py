@@ -78,8 +78,11 @@ def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
     for position, page in enumerate(pages, 1):
         name, details = f"page{position}", page._asdict() | {"position": position}
         read, rate = (partial(step, page=page) for step in (read_page, survey.rate_page))
+        typical = page.experience != AD_FREE or len(pages) == 1
         trials += [
-            Trial(name, "page", read, page.stimulus, details, starts_block=True, expected_s=110),
+            Trial(
+                name, "page", read, page.stimulus, details, starts_block=True, expected_s=110, typical=typical
+            ),
             Trial(
                 f"questions{position}",
                 "questions",
@@ -87,6 +90,7 @@ def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
                 page.stimulus,
                 details | {"about": name},
                 expected_s=45,
+                typical=typical,
             ),
         ]
     with_ads = [page for page in pages if page.experience != AD_FREE]
