@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from joblib import delayed
 from pydantic import BaseModel
@@ -106,7 +105,7 @@ def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) 
 def _stacked(by_person: Tables) -> pd.DataFrame:
     filled = {name: table for name, table in by_person.items() if len(table)} or by_person
     table = pd.concat(filled.values(), ignore_index=True)
-    names = np.array(list(filled), object).repeat([len(own) for own in filled.values()])
+    names = pd.Index(list(filled), dtype=object).repeat([len(own) for own in filled.values()])
     table.insert(0, "participant", names)
     return table
 
