@@ -19,6 +19,7 @@ from ..core.files import replacing, safe_name
 from ..core.progress import track
 from ..core.workers import workers
 from . import studies
+from .caching import cache_folder, code_files, fingerprint
 from .cohort import find_participants
 from .left_out import nobody_left, why_left_out
 from .person import Person, corrections_path
@@ -68,14 +69,15 @@ def measure_person(person: Person) -> Tables:
 def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
     """Everyone's rows by table, and a sentence for each file or person that had to be left out."""
     people, problems = find_participants(study)
-    regions, cache = load_regions(study.folder), study.results_folder / "cache"
-    shared = _fingerprint(
-        study.config.model_dump_json(), [study.folder / "regions.toml", *_sources(study.config), *_code()]
+    regions, cache = load_regions(study.folder), cache_folder(study)
+    shared = fingerprint(
+        study.config.model_dump_json(),
+        [study.folder / "regions.toml", *_sources(study.config), *code_files()],
     )
     kept = {
         name: cache
         / safe_name(name)
-        / f"{_fingerprint(shared, [*paths, corrections_path(study, name)])}.pickle"
+        / f"{fingerprint(shared, [*paths, corrections_path(study, name)])}.pickle"
         for name, paths in people.items()
     }
     todo = [name for name in people if not kept[name].exists()]
@@ -119,15 +121,3 @@ def _sources(setting: Any) -> Iterator[Path]:
     elif isinstance(setting, list | tuple):
         for one in setting:
             yield from _sources(one)
-
-
-def _code() -> list[Path]:
-    root = Path(__file__).parents[1]
-    return sorted(path for name in ("analysis", "core", "stimuli") for path in (root / name).rglob("*.py"))
-
-
-def _fingerprint(text: str, paths: Sequence[Path]) -> str:
-    """Changes with any of the files. It also differs in any copy of them, so a cache that came with someone
-    else's folder is never unpickled."""
-    states = [(str(p), s.st_size, s.st_mtime_ns, s.st_ino) for p in paths if p.exists() for s in [p.stat()]]
-    return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]

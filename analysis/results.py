@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import tomli
 
+from ..configs.study import ANALYSIS_RECORD
 from ..core.errors import UserError
 from ..core.files import replace_text, safe_name
 from ..core.progress import track
@@ -15,7 +16,6 @@ from .pipeline import Results
 from .report.html import render_report, svg
 from .report.parts import Figure
 
-_RECORD = "analysis.json"
 _LIBRARIES = ("adgaze", "numpy", "scipy", "pandas")
 
 
@@ -61,7 +61,7 @@ def write_results(results: Results, out: str | Path | None = None) -> Path:
     names = [*texts, *(f"{name}.csv" for name in tables)]
     _clear(out, names)
     # The record goes first, so that an interrupted run still knows its own files.
-    for name, text in {_RECORD: json.dumps(record | {"files": names}, indent=1), **texts}.items():
+    for name, text in {ANALYSIS_RECORD: json.dumps(record | {"files": names}, indent=1), **texts}.items():
         replace_text(out / name, text)
     for name, table in track(tables.items(), "Writing tables"):
         write_table(table, out / f"{name}.csv")
@@ -70,7 +70,7 @@ def write_results(results: Results, out: str | Path | None = None) -> Path:
 
 def _clear(out: Path, names: list[str]) -> None:
     """Remove what the last analysis wrote and this one will not, and refuse to replace anything else."""
-    record = out / _RECORD
+    record = out / ANALYSIS_RECORD
     ours = json.loads(record.read_text(encoding="utf-8")).get("files", []) if record.exists() else []
     for name in names:
         if name not in ours and (out / name).exists():

@@ -22,6 +22,8 @@ from .video import VideoStudy
 from .web import WebStudy
 
 KINDS = ("video", "magazine", "web")
+# In the results folder: the settings behind the results, and the list of their files.
+ANALYSIS_RECORD = "analysis.json"
 
 
 class StudyConfig(Model):

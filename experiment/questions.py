@@ -195,8 +195,20 @@ def ask_typed(
         stage.present([*fixed, *button(stage, typed + "_", field, chosen=True)])
 
 
-def ask_demographics(stage: Stage) -> None:
+def ask_age(stage: Stage) -> None:
+    question = Question("age", stage.study.config.texts.age, ())
+    ask_typed(stage, question, lambda person: person.rng.integers(18, 66), (1, 120))
+
+
+def ask_gender(stage: Stage) -> None:
     texts = stage.study.config.texts
-    ask_typed(stage, Question("age", texts.age, ()), lambda person: person.rng.integers(18, 66), (1, 120))
-    gender = Question("gender", texts.gender, texts.gender_options)
-    ask(stage, gender, lambda person: int(person.rng.integers(1, 3)))
+    ask(
+        stage,
+        Question("gender", texts.gender, texts.gender_options),
+        lambda person: int(person.rng.integers(1, 3)),
+    )
+
+
+def ask_demographics(stage: Stage) -> None:
+    ask_age(stage)
+    ask_gender(stage)

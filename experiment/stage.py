@@ -95,11 +95,11 @@ class Stage:
         if self.recording and looks is not None and len(looks):
             self.recording.look(looks + (onset_s, 0, 0, 0, 0))
 
-    def present(self, items: Sequence[Item], layers: Sequence[Layer] | None = None) -> float:
-        """Put items on the screen and log the scene, which is the pictures' layers unless given."""
+    def present(self, items: Sequence[Item]) -> float:
+        """Put items on the screen and log the scene, which is the pictures' layers."""
         onset_s = self.display.present(items)
         self.items = items
-        layers = [item.layer for item in items if isinstance(item, Picture)] if layers is None else layers
+        layers = [item.layer for item in items if isinstance(item, Picture)]
         if layers or self.layers:
             self.log_scenes([(onset_s, layers)])
         return onset_s
@@ -144,12 +144,11 @@ class Stage:
         duration_s: float = math.inf,
         accept: Callable[[Input], object] | None = None,
         simulate: Simulate | None = None,
-        layers: Sequence[Layer] | None = None,
     ) -> Response:
         """Show a screen until an accepted input, or so that the next one replaces it after `duration_s`."""
         if self.short and accept is None:
             duration_s = min(duration_s, _SHORT_RUN_WAIT_S)
-        onset_s = self.present(items, layers)
+        onset_s = self.present(items)
         if self.participant:
             self.act(onset_s, simulate(self.participant) if simulate else Behaviour())
         until_s = onset_s + duration_s - 0.75 * self.display.frame_s

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..acquisition.journal import SUFFIX
 from ..acquisition.recovery import holding
-from ..configs.study import Study, StudyConfig
+from ..configs.study import ANALYSIS_RECORD, Study, StudyConfig
 from ..core.errors import UserError, suggest
 from ..core.files import safe_name
 from ..core.session import read_session
@@ -15,7 +15,6 @@ from .ledger import files_of, sole_use
 
 _PERSONAL_FOLDERS = ("", "ledger", "corrections", "rehearsals")
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
-_RECORD = "analysis.json"
 _DERIVED = ("cache", "quality")
 
 
@@ -67,13 +66,13 @@ def _own_files(study: Study, participant: str) -> list[Path]:
 def _sort_results(study: Study, participant: str, plan: Withdrawal) -> None:
     results, listed = study.results_folder, set()
     with suppress(OSError, ValueError):
-        listed = set(json.loads((results / _RECORD).read_text(encoding="utf-8")).get("files", ()))
+        listed = set(json.loads((results / ANALYSIS_RECORD).read_text(encoding="utf-8")).get("files", ()))
     named = set(files_of(results, participant))
     for path in sorted(results.rglob("*")):
         name = path.relative_to(results)
         if (
             not path.is_file()
-            or name == Path(_RECORD)
+            or name == Path(ANALYSIS_RECORD)
             or (name.parts[0] == "simulated" and not study.simulated)
         ):
             continue
@@ -81,7 +80,7 @@ def _sort_results(study: Study, participant: str, plan: Withdrawal) -> None:
         ours = name.as_posix() in listed or first in _DERIVED or ".partial" in name.name or path in named
         (plan.derived if ours else plan.kept).append(path)
     # Last, so that it still lists the rest if one of them is open in another program and stops the deleting.
-    plan.derived.extend(results.glob(_RECORD))
+    plan.derived.extend(results.glob(ANALYSIS_RECORD))
 
 
 def withdraw(folder: str | Path, participant: str) -> Withdrawal:

@@ -11,7 +11,6 @@ import av
 import numpy as np
 from av.error import FFmpegError
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from ..core.errors import UserError
 from ..core.files import natural_key
@@ -52,7 +51,7 @@ class Video:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[Any]:
     try:
         # A file object, so that a name can never be taken for a network address or an option.
         with path.open("rb") as file, av.open(file) as container:
@@ -72,7 +71,7 @@ def open_video(path: Path) -> Video:
 
 @lru_cache(maxsize=1024)
 def _probe(path: Path, *_version: int) -> Video:
-    with _opened(path) as container:
+    with opened(path) as container:
         stream = container.streams.video[0]
         first = next(container.decode(stream), None)
         if first is None:
@@ -83,12 +82,12 @@ def _probe(path: Path, *_version: int) -> Video:
         has_sound = bool(container.streams.audio)
         nominal_s = 1 / float(stream.guessed_rate or 25)
         time_base = stream.time_base
-    with _opened(path) as container:
+    with opened(path) as container:
         stamps = _packet_stamps(container, path)
         if None in stamps or path.suffix.lower() not in _INDEXED_SUFFIXES:
             stamps = None  # in older containers, only decoding tells how many frames there are
     if stamps is None:
-        with _opened(path) as container:
+        with opened(path) as container:
             stamps = [frame.pts for frame in container.decode(video=0)]
     if None in stamps or len(set(stamps)) < len(stamps):
         times_s = (first.time or 0.0) + np.arange(len(stamps)) * nominal_s
@@ -134,7 +133,7 @@ def find_videos(places: Sequence[Path]) -> list[Video]:
     return [open_video(path) for path in paths]
 
 
-def _pixels(video: Video, frame: Any, size_px: tuple[int, int]) -> NDArray:
+def upright_pixels(video: Video, frame: Any, size_px: tuple[int, int]) -> NDArray:
     width, height = size_px[::-1] if video.quarter_turns % 2 else size_px
     pixels = frame.to_ndarray(width=width, height=height, format="rgba")
     return np.ascontiguousarray(np.rot90(pixels, video.quarter_turns))
@@ -142,28 +141,10 @@ def _pixels(video: Video, frame: Any, size_px: tuple[int, int]) -> NDArray:
 
 def read_frames(video: Video, size_px: tuple[int, int] | None = None) -> Generator[NDArray]:
     """Every frame in order, upright, as rows of RGBA."""
-    with _opened(video.path) as container:
+    with opened(video.path) as container:
         container.streams.video[0].thread_type = "AUTO"
         for frame in container.decode(video=0):
-            yield _pixels(video, frame, size_px or video.size_px)
-
-
-def still(video: Video, time_s: float, width_px: int | None = None) -> Image.Image:
-    """The picture at one time."""
-    width_px = width_px or video.size_px[0]
-    size_px = width_px, max(1, round(width_px * video.size_px[1] / video.size_px[0]))
-    wanted_s = video.start_s + video.frame_times_s[video.frame_at(time_s)]
-    for seek in (True, False):  # some containers cannot seek to an earlier key frame
-        with _opened(video.path) as container:
-            stream = container.streams.video[0]
-            if seek:
-                container.seek(int(wanted_s / stream.time_base), stream=stream)
-            for index, frame in enumerate(container.decode(stream)):
-                if seek and (frame.time is None or frame.time > wanted_s + 1e-3):
-                    break
-                if frame.time > wanted_s - 1e-3 if seek else index == video.frame_at(time_s):
-                    return Image.fromarray(_pixels(video, frame, size_px)).convert("RGB")
-    raise UserError(f"{video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
+            yield upright_pixels(video, frame, size_px or video.size_px)
 
 
 def read_sound(video: Video, rate_hz: int) -> NDArray:
@@ -171,7 +152,7 @@ def read_sound(video: Video, rate_hz: int) -> NDArray:
     sound = np.zeros((round(video.duration_s * rate_hz), 2), np.float32)
     resampler = av.AudioResampler("flt", "stereo", rate_hz)
     position = None
-    with _opened(video.path) as container:
+    with opened(video.path) as container:
         for source in container.decode(audio=0):
             due = round(((video.start_s if source.time is None else source.time) - video.start_s) * rate_hz)
             # Stamps are coarse, so follow them only across a real gap in the sound.

@@ -1,12 +1,13 @@
 """Frames of a video in any order, quickly where they are asked for in turn."""
 
 from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 from PIL import Image
 
 from ..core.errors import UserError
-from .video import Video, _opened, _pixels
+from .video import Video, opened, upright_pixels
 
 # Up to this many frames ahead, decoding on is quicker than going back to a key frame.
 _NEAR_FRAMES = 60
@@ -29,13 +30,13 @@ class FrameReader:
             if (following := next(self._frames, None)) is None:
                 raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
             self._index, self._frame = following
-        return Image.fromarray(_pixels(self.video, self._frame, size_px)).convert("RGB")
+        return Image.fromarray(upright_pixels(self.video, self._frame, size_px)).convert("RGB")
 
     def _from(self, wanted: int) -> Generator[tuple[int, Any]]:
         """Numbered frames, beginning no later than the wanted one."""
         video = self.video
         if wanted > _NEAR_FRAMES:
-            with _opened(video.path) as container:
+            with opened(video.path) as container:
                 stream = container.streams.video[0]
                 container.seek(
                     int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
@@ -48,10 +49,19 @@ class FrameReader:
                     if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
                         break  # some containers cannot seek to an earlier key frame, or have no true stamps
                     yield (last := index), frame
-        with _opened(video.path) as container:
+        with opened(video.path) as container:
             yield from enumerate(container.decode(video=0))
 
     def close(self) -> None:
         if self._frames is not None:
             self._frames.close()
         self._frames = None
+
+
+def still(video: Video, time_s: float, width_px: int | None = None) -> Image.Image:
+    """The picture at one time."""
+    width_px = width_px or video.size_px[0]
+    with closing(FrameReader(video)) as reader:
+        return reader.picture(
+            time_s, (width_px, max(1, round(width_px * video.size_px[1] / video.size_px[0])))
+        )

@@ -44,8 +44,8 @@ def questionnaire(stage, _):
     """Prints each screen's name once it is showing, with the places of its buttons."""
     present = stage.present
 
-    def announce(items, layers=None):
-        onset_s = present(items, layers)
+    def announce(items):
+        onset_s = present(items)
         texts = [item for item in items if isinstance(item, Text)]
         print(
             "screen",

@@ -21,20 +21,25 @@ def attention_map(fixations: pd.DataFrame, size_px: tuple[int, int], sigma_px: f
     return grid / (grid.max() or 1)
 
 
+def heat(grid: NDArray, size_px: tuple[int, int]) -> Image.Image:
+    """An attention map in colour, transparent where nobody looked."""
+    from matplotlib import colormaps
+
+    level = np.asarray(
+        Image.fromarray(grid.astype(np.float32)).resize(size_px, Image.Resampling.BICUBIC)
+    ).clip(0, 1)
+    overlay = colormaps["plasma"](level, bytes=True)
+    overlay[..., 3] = 200 * np.clip(3 * level, 0, 1)
+    return Image.fromarray(overlay)
+
+
 def heat_map(image: Image.Image, fixations: pd.DataFrame, sigma_fraction: float = 0.03) -> Image.Image:
     """Where fixations fell, weighted by their duration: from purple for little time to yellow for most.
 
     `fixations` have `x_fraction, y_fraction, duration_s`. The blur is a fraction of the picture's width.
     """
-    from matplotlib import colormaps
-
     grid = attention_map(fixations, image.size, sigma_fraction * image.width)
-    level = np.asarray(
-        Image.fromarray(grid.astype(np.float32)).resize(image.size, Image.Resampling.BICUBIC)
-    ).clip(0, 1)
-    overlay = colormaps["plasma"](level, bytes=True)
-    overlay[..., 3] = 200 * np.clip(3 * level, 0, 1)
-    return Image.alpha_composite(image.convert("RGBA"), Image.fromarray(overlay)).convert("RGB")
+    return Image.alpha_composite(image.convert("RGBA"), heat(grid, image.size)).convert("RGB")
 
 
 def scan_path(image: Image.Image, fixations: pd.DataFrame) -> Image.Image:

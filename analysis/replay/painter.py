@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from matplotlib import colormaps
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
@@ -18,7 +17,7 @@ from PIL import Image, ImageDraw
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ...stimuli.examples.brands import font
-from ..aoi.pictures import attention_map
+from ..aoi.pictures import attention_map, heat
 from ..aoi.shapes import outline
 from ..report.figures import BLUE, PALETTE, RED
 from .clip import Clip, painted, place
@@ -160,20 +159,19 @@ def _attention(frame: Image.Image, clip: Clip, layers: Sequence[Layer], time_s: 
         ["x_fraction", "y_fraction", "duration_s"], axis=1
     )
     sigma_px = max(_BLUR_DEG * clip.px_per_deg, clip.size_px[0] / 200)
-    grid = Image.fromarray(attention_map(looks, clip.size_px, sigma_px).astype(np.float32))  # type: ignore[arg-type]
+    grid = attention_map(looks, clip.size_px, sigma_px)  # type: ignore[arg-type]
     # Coloured at a quarter of the size, which the blur hides.
     small = (max(frame.width // 4, 1), max(frame.height // 4, 1))
-    level = np.asarray(grid.resize(small, Image.Resampling.BICUBIC)).clip(0, 1)
-    colours = colormaps["plasma"](level, bytes=True)
-    opacity = Image.fromarray((190 * np.clip(3 * level, 0, 1)).astype(np.uint8))
+    colours = heat(grid, small)
+    opacity = colours.getchannel("A")
     if box := opacity.getbbox():  # enlarging is the slow step, and most of a frame has no heat
         across, down = frame.width / small[0], frame.height / small[1]
         left, top, right, bottom = (round(edge) for edge in np.multiply(box, (across, down) * 2))
-        heat, mask = (
+        paint, mask = (
             one.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
-            for one in (Image.fromarray(colours[..., :3].copy()), opacity)
+            for one in (colours.convert("RGB"), opacity)
         )
-        frame.paste(heat, (left, top), mask)
+        frame.paste(paint, (left, top), mask)
 
 
 def _regions(pen: _Pen, clip: Clip, layers: Sequence[Layer]) -> list[tuple[str, NDArray]]:

@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442"),
-)
+BLUE, ORANGE, RED = "#0072b2", "#e69f00", "#d55e00"
+PALETTE = (BLUE, ORANGE, "#009e73", RED, "#cc79a7", "#56b4e9", "#f0e442")
 GREY = "#68737d"
 WIDTH_IN = 8.0
 

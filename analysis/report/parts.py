@@ -84,3 +84,13 @@ def interval(value: float, low: float, high: float, digits: int = 2) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def stacked(tables: dict[str, pd.DataFrame], name: str) -> pd.DataFrame:
+    """Tables one below the other, with their keys in a first column."""
+    filled = {key: table for key, table in tables.items() if len(table)}
+    return (
+        pd.concat(filled, names=[name]).reset_index(level=0).reset_index(drop=True)
+        if filled
+        else pd.DataFrame()
+    )

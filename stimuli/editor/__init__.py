@@ -23,7 +23,8 @@ from ...core.files import file_hash
 from ...core.local_server import browse, page_beside, serve
 from ..magazine import open_magazine
 from ..pages import Page, render_page
-from ..video import Video, still
+from ..video import Video
+from ..video_reader import still
 from ..video_study import study_videos
 from .proposals import propose
 

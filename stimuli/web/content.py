@@ -16,7 +16,8 @@ from ...configs.study import Study
 from ...configs.web import Article
 from ...core.errors import UserError
 from ...core.files import natural_key
-from ..video import open_video, still
+from ..video import open_video
+from ..video_reader import still
 from .catalogue import web_settings
 
 MAX_FRAMES = 300

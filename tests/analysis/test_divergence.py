@@ -157,7 +157,7 @@ def test_coverage_counts_lost_samples_and_absent_rows():
     ("rows", "blank"),
     [
         ("viewing == 1", ["igdi", "igdi_within_2"]),
-        ("participant == 'p0000'", ["igdi_within_1", "igdi_within_2"]),
+        ("participant == 'p0000'", list(INDICES)),
         ("time_s < 0.2", list(INDICES)),
         ("time_s < 0", list(INDICES)),
         ("x_px != x_px", list(INDICES)),

@@ -8,6 +8,7 @@ from ....core.errors import UserError, suggest
 from ....stimuli.ad_ratings import RATING_COLUMNS, read_ratings
 from ....stimuli.magazine import Magazine, open_magazine
 from ....stimuli.pages import render_page
+from ...caching import remembered
 from ...report.parts import Figure, Section, Summary
 from .rows import AREAS, EXPOSURE_COLUMNS, ad_table, measure
 
@@ -47,7 +48,7 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
     if magazine.settings.bias_adjustment and exposures["noted"].notna().any():
         from ...bar.report import bar_summary
 
-        summary += bar_summary(exposures, magazine.settings.bar, ads, ratings)
+        summary += remembered(study, bar_summary, exposures, magazine.settings.bar, ads, ratings)
     return summary
 
 

@@ -5,7 +5,7 @@ from PIL.Image import Image
 
 from ....configs.study import Study
 from ....core.errors import UserError, suggest
-from ....stimuli.video import still
+from ....stimuli.video_reader import still
 from ....stimuli.video_study import study_videos
 from ... import epochs
 from ...heart import change_from_baseline, hrv_spans

@@ -7,7 +7,7 @@ from ....configs.study import Study
 from ....stimuli.audience import read_audience_scores
 from ...divergence.regression import AudienceRegression, audience_regression
 from ...report.figures import BLUE, GREY, ORANGE, new_figure
-from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
 from .divergence import INDEX_NAMES, main_index
 
 _TITLE = "Predicting audience scores"
@@ -41,10 +41,10 @@ def audience_summary(igdi: pd.DataFrame, study: Study) -> Summary:
         if indices[name].notna().any()
     }
     table = pd.DataFrame([{"index": name, **fit.summary} for name, fit in fits.items()])
-    predictions = pd.concat({name: fit.predictions for name, fit in fits.items()}, names=["index"])
+    predictions = stacked({name: fit.predictions for name, fit in fits.items()}, "index")
     tables = {
         "audience_regression": table,
-        "audience_predictions": predictions.reset_index(level=0).reset_index(drop=True),
+        "audience_predictions": predictions,
     }
     fit = fits[main].summary
     if fit["reason"]:

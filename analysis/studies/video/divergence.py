@@ -1,18 +1,18 @@
 """iGDI for each ad, and the pages that show where each one loses its viewers."""
 
-
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
 
 from ....configs.study import Study
 from ....core.progress import track
-from ....stimuli.video import Video, still
+from ....stimuli.video import Video
+from ....stimuli.video_reader import still
 from ....stimuli.video_study import study_videos
 from ...divergence.index import Divergence, gaze_divergence
 from ...epochs import epoch_samples
 from ...report.figures import BLUE, GREY, ORANGE, RED, interval_plot, new_figure
-from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval
+from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval, stacked
 
 INDEX_NAMES = {
     "igdi": "between viewings",
@@ -50,8 +50,8 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
         ("passages", "passages"),
         ("igdi_reliability", "reliability"),
     ):
-        if filled := {video: getattr(one, part) for video, one in found.items() if len(getattr(one, part))}:
-            tables[name] = pd.concat(filled, names=["video"]).reset_index(level=0).reset_index(drop=True)
+        if len(table := stacked({video: getattr(one, part) for video, one in found.items()}, "video")):
+            tables[name] = table
     if not (index := main_index(igdi)):
         reason = igdi["reason_within_1"].iloc[0] if found else "no viewing has usable gaze"
         none = f"There is no iGDI: {reason}."

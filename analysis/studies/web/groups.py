@@ -9,9 +9,8 @@ from ....configs.web import WebStudy
 from ....core.errors import UserError
 from ...comparison import compare, level_means
 from ...preference.ranking import Ranking
-from ...report.parts import Section, Summary, Table, interval
+from ...report.parts import Section, Summary, Table, interval, stacked
 from .rankings import fit_ranking
-from .ratings import stacked
 
 # The bands of Ad Experience Research Group (2016), by their first year.
 _AGES = {0: "Under 22", 22: "22 to 34", 35: "35 to 44", 45: "45 to 54", 55: "55 to 64", 65: "65 or over"}

@@ -10,7 +10,7 @@ from ....stimuli.web.catalogue import AD_FREE
 from ...comparison import compare, holm, level_means
 from ...judgment.report import rating_scale_summary
 from ...report.figures import new_figure
-from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
 
 _SCALE_TITLE = "Annoyance on an interval scale"
 _TITLE = "Ratings"
@@ -21,16 +21,6 @@ _MEANS_CAPTION = (
     "web_rating_differences.csv."
 )
 _PLOTTED = ("annoying", "distracting", "satisfied")
-
-
-def stacked(tables: dict[str, pd.DataFrame], name: str) -> pd.DataFrame:
-    """Tables one below the other, with their keys in a first column."""
-    filled = {key: table for key, table in tables.items() if len(table)}
-    return (
-        pd.concat(filled, names=[name]).reset_index(level=0).reset_index(drop=True)
-        if filled
-        else pd.DataFrame()
-    )
 
 
 def shaded_table(table: pd.DataFrame, colours: str, limits: tuple[float, float], digits: int) -> Any:

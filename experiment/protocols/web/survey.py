@@ -10,7 +10,7 @@ from ....stimuli.web.content import Page, read_article
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...display import Item, Picture, Text
 from ...participant import SimulatedParticipant
-from ...questions import Question, ask, ask_typed, part
+from ...questions import Question, ask, ask_age, ask_gender, part
 from ...stage import Stage
 from . import taste
 from .reading import page_layout, was_read
@@ -21,20 +21,13 @@ def _any_of(count: int, person: SimulatedParticipant) -> int:
 
 
 def ask_background(stage: Stage) -> None:
-    settings, common = web_settings(stage.study), stage.study.config.texts
+    settings, common = web_settings(stage.study), {"age": ask_age, "gender": ask_gender}
     for name in settings.demographics:
-        if name == "age":
-            ask_typed(
-                stage, Question(name, common.age, ()), lambda person: person.rng.integers(18, 71), (1, 120)
-            )
+        if name in common:
+            common[name](stage)
         else:
-            texts = common if name == "gender" else settings.texts
-            options = getattr(texts, f"{name}_options")
-            ask(
-                stage,
-                Question(name, getattr(texts, name), options),
-                partial(_any_of, 2 if name == "gender" else len(options)),
-            )
+            options = getattr(settings.texts, f"{name}_options")
+            ask(stage, Question(name, getattr(settings.texts, name), options), partial(_any_of, len(options)))
 
 
 def _screenshot(stage: Stage, page: Page, area: Rect) -> Picture:
