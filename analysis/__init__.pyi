@@ -59,6 +59,7 @@ from .preference.assignment import choose_triple as choose_triple
 from .preference.assignment import choose_triples as choose_triples
 from .preference.pls import pls_regression as pls_regression
 from .preference.ranking import rank_items as rank_items
+from .quality.review import review_session as review_session
 from .replay.film import export_mp4 as export_mp4
 from .replay.server import replay_view as replay_view
 from .results import write_results as write_results
@@ -68,7 +69,6 @@ from .shared import load_study as load_study
 from .shared import read_session as read_session
 from .shared import read_table as read_table
 from .shared import write_table as write_table
-from .quality.review import review_session as review_session
+from .studies import stimulus_image as stimulus_image
 from .studies.magazine.attention import describe_exposures as describe_exposures
 from .studies.magazine.starch import starch_scores as starch_scores
-from .studies import stimulus_image as stimulus_image
