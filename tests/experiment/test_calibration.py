@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from sittings import copy_study, once, showing, sit
+
 from adgaze.acquisition.source import finished
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
-from sittings import copy_study, once, showing, sit
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import av
 import numpy as np
 import pytest
+
 from adgaze.core.screen import Screen
 from adgaze.stimuli.flashing import check_flashing, video_flashing
 from adgaze.stimuli.video import open_video
