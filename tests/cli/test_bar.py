@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+
 from adgaze.analysis import simulate_exposures
 
 
