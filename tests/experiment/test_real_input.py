@@ -17,11 +17,9 @@ def test_a_live_run_on_replayed_recordings_stores_them_unchanged(
     (folder / "rig.toml").write_text(
         f"[gaze]\nsource = 'replay'\nfile = '{gaze_file}'\n[ppg]\nsource = 'replay'\nfile = '{ppg_file}'\n"
     )
-    # Recorded eyes cannot follow our targets, and a busy machine drops frames.
+    # A busy machine drops frames.
     (folder / "study.toml").write_text(
-        "[video]\nads = 'stimuli/ads'\nads_per_person = 1\nbaseline_s = 11\n"
-        "[calibration]\nvalidation_points = 4\nsettle_s = 0.3\nsample_s = 0.3\ndrift_checks = false\n"
-        "closing_validation = false\n[exclusions]\nmax_accuracy_deg = 90\nmax_dropped_frames = 1\n"
+        "[video]\nads = 'stimuli/ads/quillora.mp4'\nbaseline_s = 11\n[exclusions]\nmax_dropped_frames = 1\n"
     )
     assert "Details:" in adgaze("run", folder, "--participant", "R1", "--dry-run").stdout
     session = read_session(folder / "simulated" / "R1.h5")
@@ -33,8 +31,12 @@ def test_a_live_run_on_replayed_recordings_stores_them_unchanged(
     np.testing.assert_array_equal(ppg["value"], source["ppg"])
     np.testing.assert_allclose(ppg["time_s"] - ppg["time_s"][0], source["time_s"], atol=1e-6)
 
+    adgaze("simulate", folder, "--participants", 1)  # iGDI takes two viewers
     adgaze("analyze", folder, "--simulated")
-    results = folder / "results" / "simulated"
-    assert read_table(results / "igdi.csv")["igdi"].between(0, 1).all()
-    assert read_table(results / "hrv.csv")["baseline_rmssd_ms"].between(5, 150).all()
-    assert len(read_table(results / "fixations.csv")) > 4
+    tables = {
+        name: read_table(folder / "results" / "simulated" / f"{name}.csv")
+        for name in ("igdi", "hrv", "fixations")
+    }
+    assert tables["igdi"]["viewers"].item() == 2 and 0 < tables["igdi"]["igdi"].item() < 1
+    assert tables["hrv"].query("participant == 'R1'")["baseline_rmssd_ms"].between(5, 150).sum() == 2
+    assert len(tables["fixations"].query("participant == 'R1'")) > 4
