@@ -3,8 +3,9 @@
 import hashlib
 import pickle
 import shutil
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ from .person import Person, corrections_path
 from .quality.trials import session_quality
 
 Tables = dict[str, pd.DataFrame]
+# People are joined this many at a time, since thousands of small tables take far more memory than one.
+_BATCH = 50
 
 
 class Measured(dict[str, pd.DataFrame]):
@@ -36,11 +39,16 @@ class Measured(dict[str, pd.DataFrame]):
 
     def __init__(self, kept: dict[str, Path]) -> None:
         self._kept = kept
-        rows: dict[str, Tables] = defaultdict(dict)
-        for name, path in kept.items():
-            for table, own in pickle.loads(path.read_bytes()).items():
-                rows[table][name] = own
-        super().__init__({table: _stacked(rows.pop(table)) for table in list(rows)})
+        batches: dict[str, list[pd.DataFrame]] = defaultdict(list)
+        names = list(kept)
+        for start in range(0, len(names), _BATCH):
+            rows: dict[str, Tables] = defaultdict(dict)
+            for name in names[start : start + _BATCH]:
+                for table, own in pickle.loads(kept[name].read_bytes()).items():
+                    rows[table][name] = own
+            for table, by_person in rows.items():
+                batches[table].append(_with_shared_text(_stacked(by_person)))
+        super().__init__({table: _joined(batches.pop(table)) for table in list(batches)})
 
     def __missing__(self, table: str) -> pd.DataFrame:
         paths = {name: _bulky_path(path, table) for name, path in self._kept.items()}
@@ -104,11 +112,22 @@ def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) 
     return ""
 
 
+def _joined(tables: Collection[pd.DataFrame]) -> pd.DataFrame:
+    """Empty tables have no say in the columns' types."""
+    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+
+
 def _stacked(by_person: Tables) -> pd.DataFrame:
-    filled = {name: table for name, table in by_person.items() if len(table)} or by_person
-    table = pd.concat(filled.values(), ignore_index=True)
-    names = pd.Index(list(filled), dtype=object).repeat([len(own) for own in filled.values()])
+    table = _joined(by_person.values())
+    names = pd.Index(list(by_person), dtype=object).repeat([len(own) for own in by_person.values()])
     table.insert(0, "participant", names)
+    return table
+
+
+def _with_shared_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Each text once in memory, however many rows hold it."""
+    for name in table.select_dtypes(object):
+        table[name] = pd.Series([sys.intern(v) if type(v) is str else v for v in table[name]], dtype=object)
     return table
 
 
