@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from ...core.progress import track
 from .null import Cloud, null_sums
@@ -35,6 +36,8 @@ class Side(NamedTuple):
     cloud: Cloud
 
 
+# These products are small, and BLAS threads would double their cost by waiting for each other.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions:
     """Between two viewings, or within one if `a is b`. Each row of `weights` is one draw of the groups."""
     # A group drawn twice is not paired with its own copy, which would pass for close agreement.
