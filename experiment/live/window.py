@@ -33,6 +33,8 @@ class Window:
         """`silent_ok` lets a rehearsal go on where there is no sound device."""
         if sys.platform == "win32":
             ctypes.windll.shcore.SetProcessDpiAwareness(2)  # real pixels, whatever the display scaling
+        # By default the decoder or the console could keep the drawing thread waiting for 5 ms.
+        sys.setswitchinterval(0.0005)
         self.psychopy = _open(rig, appearance)
         from .painter import Painter
 
