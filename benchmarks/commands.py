@@ -109,6 +109,7 @@ def signals(scale):
         journal = Journal(Path("crash/a.h5.journal"))
         for rows in np.array_split(gaze.to_numpy(), len(gaze) // 3):
             journal.append("gaze", dict(zip(gaze, rows.T, strict=True)))
+        journal.flush()
         journal.close()
 
     case(size, "recover crash", "recover_folder('crash')", crash)
