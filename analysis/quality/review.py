@@ -30,7 +30,7 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     findings += [words.format(row[name]) for name, words in _VERDICTS.items() if pd.notna(row[name])]
     left_out = exclusions_table(person.exclusions.assign(participant=person.id))
     findings += [
-        f"Left out of {measures}: {trials} trial{'s' * (trials != 1)}, first because {reason}."
+        f"Left out of {measures}: {trials} trial{'s' * (trials != 1)}. The first reason: {reason}."
         for _, _, measures, trials, reason in left_out.itertuples(index=False)
     ] or ["Nothing is left out under the study's exclusion rules."]
     trials = person.quality[person.quality["shows_stimulus"] | (person.quality["kind"] == "baseline")]
