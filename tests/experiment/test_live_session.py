@@ -71,7 +71,13 @@ def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(
     folder = make()
     with live_run(folder, "P1", "--dry-run") as run:
         first_ad = run.until(playing)["trial"]
-        xdotool("key", "alt+F4")
+        # The key goes to whichever window has the focus, and a busy window manager can miss it.
+        for _ in range(3):
+            close = (
+                "search --onlyvisible --name ^adgaze$ windowactivate sleep 0.1 key --window 0 "
+                "--clearmodifiers alt+F4"
+            )
+            subprocess.run(["xdotool", *close.split()])
         assert "ended early" in run.end(1)
     with live_run(folder, "P1", "--dry-run", "--resume") as run:
         run.until(lambda state: state["done"] >= 4)
