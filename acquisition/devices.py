@@ -1,12 +1,14 @@
 """Opens the sources that a rig names. Replay is imported only where used, since it needs pandas."""
 
+from ..configs.devices import Device
 from ..configs.rig import Rig
 from ..core.errors import UserError
+from ..core.signals import HEART_SIGNALS
 from .clock import now_s
+from .heart import open_heart
 from .lsl.config import configure
-from .lsl.sources import FurtherSource, LslGazeSource, LslPulseSource
+from .lsl.sources import FurtherSource, LslGazeSource
 from .mouse import Mouse
-from .simulated.pulse import SimulatedHeart
 from .simulated.tracker import SimulatedTracker
 from .source import Source
 from .tobii.source import Tobii
@@ -18,7 +20,7 @@ def open_sources(rig: Rig, seed: int) -> dict[str, Source]:
     sources: list[Source | None] = []
     try:
         sources.extend(map(FurtherSource, rig.streams))
-        sources.append(_pulse(rig, seed))
+        sources.extend(open_heart(rig, signal, seed) for signal in HEART_SIGNALS)
         sources.append(_gaze(rig, seed))
     except BaseException:
         for source in filter(None, sources):
@@ -29,6 +31,10 @@ def open_sources(rig: Rig, seed: int) -> dict[str, Source]:
 
 def _gaze(rig: Rig, seed: int) -> Source | None:
     gaze, screen = rig.gaze, rig.screen.geometry
+    if isinstance(gaze, Device) and gaze.needs_fullscreen and not rig.screen.fullscreen:
+        raise UserError(
+            "The tracker reports gaze on the whole screen, so the rig needs screen.fullscreen = true."
+        )
     if gaze.source == "simulated":
         return SimulatedTracker(gaze, screen, now_s(), seed)
     if gaze.source == "mouse":
@@ -36,25 +42,9 @@ def _gaze(rig: Rig, seed: int) -> Source | None:
     if gaze.source == "lsl":
         return LslGazeSource(gaze, screen)
     if gaze.source == "tobii":
-        if not rig.screen.fullscreen:
-            raise UserError(
-                "A Tobii reports gaze on the whole screen, so the rig needs screen.fullscreen = true."
-            )
         return Tobii(gaze, screen)
     if gaze.source == "replay":
         from .replay import replay_gaze
 
         return replay_gaze(gaze, screen)
-    return None
-
-
-def _pulse(rig: Rig, seed: int) -> Source | None:
-    if rig.ppg.source == "simulated":
-        return SimulatedHeart(rig.ppg, now_s(), seed)
-    if rig.ppg.source == "lsl":
-        return LslPulseSource(rig.ppg)
-    if rig.ppg.source == "replay":
-        from .replay import replay_pulse
-
-        return replay_pulse(rig.ppg)
     return None

@@ -33,7 +33,7 @@ def record(out: str | Path, seconds: float, rig: str | Path | None = None, seed:
     settings = load_rig(rig) if rig else Rig()
     if settings.gaze.source == "mouse":
         raise UserError(f"{rig}: the mouse stands in for gaze only in a study's window. Use `adgaze run`.")
-    if settings.gaze.source == settings.ppg.source == "none" and not settings.streams:
+    if not settings.devices and not settings.streams:
         raise UserError(f"{rig} names no device, so there is nothing to record.")
     warnings: dict[str, None] = {}
     with Recorder(out, settings, seed) as recorder:

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ..configs.rig import NoSource, Rig, load_rig
+from ..configs.devices import NoSource
+from ..configs.rig import Rig, load_rig
 from ..core.errors import UserError
 from .clock import now_s
 from .devices import open_sources
@@ -28,11 +29,13 @@ def stream(
     if not seconds > 0:
         raise UserError(f"The length must be above 0 seconds, not {seconds:g}.")
     settings = load_rig(rig) if rig else Rig()
-    left_out = [name for name in ("gaze", "ppg") if getattr(settings, name).source in ("lsl", "mouse")]
+    left_out = [name for name, device in settings.devices.items() if not device.can_publish]
     settings = settings.model_copy(update=dict.fromkeys(left_out, NoSource()) | {"streams": ()})
     sources = open_sources(settings, seed)
     if not sources:
-        raise UserError(f"{rig} has no Tobii, simulated or replayed source, so there is nothing to publish.")
+        raise UserError(
+            f"{rig} has no tracker, simulated or replayed source, so there is nothing to publish."
+        )
     outlets: dict[str, SampleOutlet] = {}
     told = {""}
     end_s = now_s() + seconds

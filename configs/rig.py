@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -9,7 +10,10 @@ from pydantic import Field, field_validator, model_validator
 
 from ..core.errors import UserError, suggest
 from ..core.screen import Screen
+from ..core.signals import SIGNALS
+from .devices import Device, NoSource, RealDevice, StandIn
 from .model import Model, StudyPath, load_toml
+from .trackers import DirectTracker
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Milliseconds = Annotated[float, Field(ge=-1000, le=5000)]
@@ -37,11 +41,7 @@ class ScreenSettings(Model):
         return Screen(*(getattr(self, name) for name in _GEOMETRY))
 
 
-class NoSource(Model):
-    source: Literal["none"] = "none"
-
-
-class SimulatedGaze(Model):
+class SimulatedGaze(StandIn):
     """A good remote tracker, unless a fault is planted."""
 
     source: Literal["simulated"] = "simulated"
@@ -61,7 +61,7 @@ class SimulatedGaze(Model):
     pauses_per_min: float = Field(default=0, ge=0, le=120)
 
 
-class SimulatedPulse(Model):
+class SimulatedPulse(StandIn):
     """A finger sensor. The resting heart rate and RMSSD follow from the seed unless they are given."""
 
     source: Literal["simulated"] = "simulated"
@@ -74,18 +74,23 @@ class SimulatedPulse(Model):
     loose: Share = 0
 
 
-class TobiiGaze(Model):
-    source: Literal["tobii"] = "tobii"
-    serial: str | None = None
-    rate_hz: float | None = Field(default=None, gt=0)
+class SimulatedEcg(SimulatedPulse):
+    """A chest strap. Beside a simulated finger sensor with the same settings, it shows the same heart."""
+
+    rate_hz: float = Field(default=130, ge=100, le=2000)
 
 
-class MouseGaze(Model):
+class MouseGaze(StandIn):
+    can_validate = False
+    can_publish = False
+
     source: Literal["mouse"] = "mouse"
     rate_hz: float = Field(default=60, ge=10, le=1000)
 
 
-class Replay(Model):
+class Replay(StandIn):
+    can_validate = False
+
     source: Literal["replay"] = "replay"
     file: StudyPath
     loop: bool = True
@@ -123,8 +128,13 @@ class GazeChannels(Model):
     right_distance: Channel | None = None
 
 
-class LslGaze(LslStream):
+class LslDevice(LslStream, RealDevice):
+    can_publish = False
+
     source: Literal["lsl"] = "lsl"
+
+
+class LslGaze(LslDevice):
     profile: Literal[
         "adgaze", "tobii-pro", "titta", "gazepoint", "eyelink", "pupil-core", "pupil-companion", "custom"
     ] = "adgaze"
@@ -135,9 +145,13 @@ class LslGaze(LslStream):
     min_valid: float | None = None
 
 
-class LslPulse(LslStream):
-    source: Literal["lsl"] = "lsl"
+class LslPulse(LslDevice):
     profile: Literal["adgaze", "emotibit", "opensignals", "shimmer", "polar-h10", "custom"] = "adgaze"
+    channel: Channel | None = None
+
+
+class LslEcg(LslDevice):
+    profile: Literal["adgaze", "polar-h10", "opensignals", "custom"] = "adgaze"
     channel: Channel | None = None
 
 
@@ -175,6 +189,7 @@ class Latency(Model):
     display_ms: Milliseconds = 0
     sound_ms: Milliseconds = 0
     pulse_ms: Milliseconds = 0
+    ecg_ms: Milliseconds = 0
 
 
 class Sound(Model):
@@ -196,8 +211,10 @@ class Lab(Model):
     head_restraint: str | None = None
 
 
-GazeSettings = SimulatedGaze | TobiiGaze | LslGaze | ReplayGaze | MouseGaze | NoSource
+GazeSettings = SimulatedGaze | DirectTracker | LslGaze | ReplayGaze | MouseGaze | NoSource
 PulseSettings = SimulatedPulse | LslPulse | Replay | NoSource
+EcgSettings = SimulatedEcg | LslEcg | Replay | NoSource
+_SIMULATED: dict[str, type[StandIn]] = {"gaze": SimulatedGaze, "ppg": SimulatedPulse, "ecg": SimulatedEcg}
 
 
 class Rig(Model):
@@ -206,6 +223,7 @@ class Rig(Model):
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
     gaze: GazeSettings = Field(default_factory=SimulatedGaze, discriminator="source")
     ppg: PulseSettings = Field(default_factory=SimulatedPulse, discriminator="source")
+    ecg: EcgSettings = Field(default_factory=NoSource, discriminator="source")
     streams: tuple[FurtherStream, ...] = ()
     lsl: LslSettings = Field(default_factory=LslSettings)
     latency: Latency = Field(default_factory=Latency)
@@ -220,18 +238,19 @@ class Rig(Model):
         if not isinstance(data, dict):
             return data
         data = dict(data)
-        for name, other in (("gaze", "ppg"), ("ppg", "gaze")):
+        for name in SIGNALS:
             if not isinstance(table := data.get(name), dict):
                 continue
             if "source" not in table:
                 raise ValueError(f'{name}.source is missing. Name the device, such as source = "lsl".')
             data[name] = table | {"source": (source := str(table["source"]).strip().lower())}
             kinds = get_args(cls.model_fields[name].annotation)
-            if source not in (known := [kind.model_fields["source"].default for kind in kinds]):
+            known = {kind.model_fields["source"].default: kind for kind in kinds}
+            if source not in known:
                 raise ValueError(f"{name}.source cannot be '{source}'. {suggest(source, known)}")
-            # A lab that lists one real device has no second one, rather than a simulated one.
-            if source in ("tobii", "lsl"):
-                data.setdefault(other, {"source": "none"})
+            # A lab that lists a real device has no others than it lists, rather than simulated ones.
+            if issubclass(known[source], RealDevice):
+                data = {other: {"source": "none"} for other in SIGNALS} | data
         return data
 
     @field_validator("streams")
@@ -242,16 +261,35 @@ class Rig(Model):
         return streams
 
     @property
+    def devices(self) -> dict[str, Device]:
+        """The settings of each signal that is recorded."""
+        settings = {name: getattr(self, name) for name in SIGNALS}
+        return {name: one for name, one in settings.items() if isinstance(one, Device)}
+
+    @property
     def is_simulated(self) -> bool:
         """Whether any signal comes from something other than a person."""
-        return bool({self.gaze.source, self.ppg.source} & {"simulated", "replay", "mouse"})
+        return not all(device.is_real for device in self.devices.values())
+
+    @property
+    def has_real_device(self) -> bool:
+        return any(device.is_real for device in self.devices.values())
+
+    def without_devices(self) -> "Rig":
+        return self.model_copy(update=dict.fromkeys(SIGNALS, NoSource()) | {"streams": ()})
+
+    def with_simulated(self, signals: Iterable[str]) -> "Rig":
+        """These signals are simulated. One that already is keeps its planted faults."""
+        replaced = [name for name in signals if not isinstance(getattr(self, name), _SIMULATED[name])]
+        stand_ins = {name: _SIMULATED[name].model_validate({}) for name in replaced}
+        return self.model_copy(update=stand_ins | {"streams": ()})
 
 
 def load_rig(path: str | Path) -> Rig:
     """Read and check a rig file."""
     rig = load_toml(path, Rig)
     missing = [name for name in _GEOMETRY if name not in rig.screen.model_fields_set]
-    if missing and rig.gaze.source in ("tobii", "lsl"):
+    if missing and isinstance(rig.gaze, RealDevice):
         raise UserError(
             f"{path}: [screen] lacks {', '.join(missing)}. Every visual angle depends on them, "
             "so measure the lit area of the screen and its distance from the eyes."

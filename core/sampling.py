@@ -49,6 +49,11 @@ def sample_step_s(time_s: NDArray) -> float:
     return float(steps_s[steps_s <= _longest_step_s(time_s, 2.5)].mean())
 
 
+def sampling_rate_hz(time_s: NDArray) -> float:
+    """The rate at which the device took these samples."""
+    return 1 / sample_step_s(time_s)
+
+
 def sample_durations_s(time_s: NDArray) -> NDArray:
     """Each sample stands for the time until the next, unless samples are missing in between."""
     if len(time_s) < 2:

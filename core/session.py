@@ -15,11 +15,13 @@ from .errors import UserError
 from .scenes import SCENE_COLUMNS
 from .screen import Screen
 from .session_writer import FORMAT_VERSION
+from .signals import HEART_SIGNALS, SIGNALS, HeartSignal
 
 _TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label"}
 _STANDARD_COLUMNS = {
     "gaze": ("time_s", "x_px", "y_px"),
     "ppg": ("time_s", "value"),
+    "ecg": ("time_s", "value"),
     "scenes": SCENE_COLUMNS,
     "events": ("time_s", "event", "trial", "details"),
     "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s"),
@@ -51,16 +53,22 @@ class Session:
         return None if None in values else Screen(*values)  # type: ignore[arg-type]
 
     @property
+    def heart_signal(self) -> HeartSignal | None:
+        """The best of the heart's signals that were recorded."""
+        return next((name for name in HEART_SIGNALS if len(self[name])), None)
+
+    @property
     def latency_shifts_s(self) -> dict[str, float]:
         """What to add to a table's times to get those of the light and of the body."""
         return {
             "scenes": self.attrs.get("latency_display_ms", 0) / 1000,
             "ppg": -self.attrs.get("latency_pulse_ms", 0) / 1000,
+            "ecg": -self.attrs.get("latency_ecg_ms", 0) / 1000,
         }
 
     def extent_s(self) -> tuple[float, float]:
         """The first and the last time of the signals, events and scenes."""
-        times_s = [self[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes") if len(self[name])]
+        times_s = [self[name]["time_s"] for name in (*SIGNALS, "events", "scenes") if len(self[name])]
         return min((t.min() for t in times_s), default=0), max((t.max() for t in times_s), default=0)
 
     def events(self, event: str) -> pd.DataFrame:

@@ -52,7 +52,8 @@ class Calibration:
     @property
     def applies(self) -> bool:
         stage = self._stage
-        if stage.display.live and stage.rig.gaze.source in ("mouse", "replay"):
+        tracker = stage.rig.devices.get("gaze")
+        if stage.display.live and tracker and not tracker.can_validate:
             return False
         return stage.recording is not None and "gaze" in stage.recording.status().silent_s
 

@@ -1,107 +1,28 @@
-"""What to make sure of before anyone sits down: the devices, the videos, the disk and the screen."""
+"""What to make sure of before anyone sits down: the videos, the disk and the screen."""
 
 import json
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ..acquisition.clock import now_s
-from ..acquisition.devices import open_sources
-from ..acquisition.journal import Nowhere
 from ..configs.rig import Rig
 from ..configs.study import Study
-from ..core.errors import UserError
 from ..core.files import replace_text
 from ..core.progress import track
 from ..stimuli.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
 from ..stimuli.video import VIDEO_SUFFIXES, Video, open_video, read_sound
+from .device_checks import Signal
 from .protocols import Finding, protocols
 
 if TYPE_CHECKING:
     from .live.window import Window
 
-_FIRST_SAMPLE_S = 10
 # The journal and the session file exist side by side for a moment, and a session may take twice as long.
 _COPIES = 4.4
 _SPARE_BYTES = 200_000_000
 _SCENE_BYTES_PER_S = 20_000
-
-
-class Signal(NamedTuple):
-    nominal_hz: float
-    # NaN if it was not watched for long enough.
-    measured_hz: float
-    valid: float
-    columns: int
-    is_simulated: bool
-
-
-def has_real_device(rig: Rig) -> bool:
-    return bool({"tobii", "lsl"} & {rig.gaze.source, rig.ppg.source})
-
-
-def rig_findings(rig: Rig) -> Iterator[Finding]:
-    """A simulated device left in beside a real one would turn a person's hour into a rehearsal."""
-    sources = {"gaze": rig.gaze.source, "ppg": rig.ppg.source}
-    if has_real_device(rig):
-        for name in (name for name, source in sources.items() if source in ("simulated", "replay")):
-            yield Finding(
-                "problem",
-                f'rig.toml: one device is real, but {name}.source is "{sources[name]}", so no session would '
-                'count as data. Name the real device, or write source = "none".',
-            )
-
-
-def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
-    """Watch each device for a while, storing nothing. Raises UserError if one is absent or silent."""
-    sources = open_sources(rig, 0)
-    batches: dict[str, list[dict]] = {name: [] for name, source in sources.items() if source.rate_hz}
-    start_s = now_s()
-    try:
-        while (silent := [name for name in batches if not batches[name]]) or now_s() < start_s + seconds:
-            if silent and now_s() > start_s + _FIRST_SAMPLE_S:
-                raise UserError(
-                    f"The source of {' and '.join(silent)} was found, but it sends nothing. "
-                    "Check that the device is switched on and that its program is streaming."
-                )
-            time.sleep(0.02)
-            for name, received in batches.items():
-                if (samples := sources[name].read(now_s(), Nowhere())) and len(samples["time_s"]):
-                    received.append(samples)
-    finally:
-        for source in sources.values():
-            source.release()
-    signals = {}
-    for name, received in batches.items():
-        main = {"gaze": "x_px", "ppg": "value"}.get(name, "time_s")
-        time_s, values = (
-            np.concatenate([batch[column] for batch in received]) for column in ("time_s", main)
-        )
-        rate_hz = (len(time_s) - 1) / np.ptp(time_s) if np.ptp(time_s) > 1 else np.nan
-        valid = float(np.isfinite(values).mean()) if name != "ppg" or np.ptp(values) != 0 else 0.0
-        signals[name] = Signal(
-            sources[name].rate_hz, rate_hz, valid, len(received[0]), sources[name].is_simulated
-        )
-    return signals
-
-
-def signal_findings(signals: dict[str, Signal]) -> Iterator[Finding]:
-    for name, signal in signals.items():
-        text = f"{name}: {signal.measured_hz:.1f} Hz, {signal.valid:.0%} valid"
-        if signal.is_simulated:
-            yield Finding("warning", f"{text}, but not from a person. Sessions will count as rehearsals.")
-        elif not abs(signal.measured_hz / signal.nominal_hz - 1) < 0.1:
-            yield Finding("warning", f"{text}, but the device should give {signal.nominal_hz:g} Hz.")
-        elif signal.valid < 0.5:
-            advice = "Sit in front of the tracker" if name == "gaze" else "Put the sensor on"
-            yield Finding("warning", f"{text}. {advice} and check again.")
-        else:
-            yield Finding("ok", f"{text}.")
 
 
 def played_videos(study: Study) -> list[Video]:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..acquisition.recording import Status
+from ..core.signals import SIGNALS, device_name
 from .display import Item, Text
 from .participant import still_looks
 from .questions import part
@@ -29,7 +30,6 @@ _CONFIRMED = {"repeat": "stop and repeat this trial", "skip": "skip this trial",
 _CONFIRM_S = 3
 # Longer than a stall in delivery, and than a blink.
 _SILENT_S, _UNSEEN_S = 0.5, 0.7
-_DEVICES = {"gaze": "the eye tracker", "ppg": "the pulse sensor"}
 _OPERATOR_COLOUR = "#f2b84b"
 
 
@@ -51,11 +51,11 @@ def alarms(status: Status) -> dict[str, str]:
     """What is wrong with each signal that is lost."""
     found = {}
     for stream, silent_s in status.silent_s.items():
-        device = _DEVICES.get(stream, stream.removeprefix("stream_"))
+        device = device_name(stream)
         # A slow stream, such as a thermometer's, is not lost between its samples.
         if silent_s > max(_SILENT_S, 3 / status.rate_hz[stream]):
             found[stream] = f"No signal from {device}"
-        elif stream in _DEVICES and status.invalid_s[stream] > _UNSEEN_S:
+        elif stream in SIGNALS and status.invalid_s[stream] > _UNSEEN_S:
             found[stream] = (
                 "The tracker cannot see the eyes" if stream == "gaze" else "The pulse has no values"
             )

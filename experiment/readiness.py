@@ -13,6 +13,7 @@ from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..stimuli.browser import find_browser
 from . import checks
+from .device_checks import Signal, probe_devices, rig_findings, signal_findings
 from .ledger import new_entry, read_ledger
 from .protocols import Finding, protocols
 from .resume import changes_since, describe_changes
@@ -29,14 +30,14 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     """
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
-    study = replace(study, simulated=rig.is_simulated and not checks.has_real_device(rig))
+    study = replace(study, simulated=rig.is_simulated and not rig.has_real_device)
     yield Finding("ok", "study.toml and rig.toml are valid.")
-    yield from checks.rig_findings(rig)
-    signals: dict[str, checks.Signal] = {}
+    yield from rig_findings(rig)
+    signals: dict[str, Signal] = {}
 
     def devices() -> Iterator[Finding]:
-        signals.update(checks.probe_devices(rig, _WATCH_S))
-        yield from checks.signal_findings(signals)
+        signals.update(probe_devices(rig, _WATCH_S))
+        yield from signal_findings(signals)
 
     yield from _trying(devices)
     yield from _trying(lambda: _stimuli(study, rig))
@@ -62,7 +63,7 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
             yield from protocol.check(study, rig)
 
 
-def _session(study: Study, rig: Rig, signals: dict[str, checks.Signal]) -> Iterator[Finding]:
+def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:
     ledger = read_ledger(study)
     entry = new_entry(study, "check", ledger, study.config.seed)
     trials = plan_session(study, entry)

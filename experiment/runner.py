@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from ..acquisition.recording import Recording, RecordingStopped, opening_attrs
 from ..configs.model import read_text
-from ..configs.rig import NoSource, Rig, SimulatedGaze, SimulatedPulse, load_rig
+from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
@@ -22,6 +22,7 @@ from ..core.session_writer import refuse_existing
 from . import checks
 from .calibration import Calibration, expected_s
 from .controls import Aborted, Controls, Decision
+from .device_checks import probe_devices, rig_findings
 from .display import WindowClosed
 from .ledger import (
     Entry,
@@ -84,12 +85,10 @@ def stimulus_hashes(study: Study) -> dict[str, str]:
 def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
     """The rig as this session uses it."""
     if any(not assignment.get("tracked", True) for assignment in entry.assignment.values()):
-        return rig.model_copy(update={"gaze": NoSource(), "ppg": NoSource(), "streams": ()})
+        return rig.without_devices()
     if not simulate_devices:
         return rig
-    stand_ins = {"gaze": SimulatedGaze.model_validate({}), "ppg": SimulatedPulse.model_validate({})}
-    real = {name: one for name, one in stand_ins.items() if getattr(rig, name).source in ("tobii", "lsl")}
-    return rig.model_copy(update=real | {"streams": ()})
+    return rig.with_simulated(name for name, device in rig.devices.items() if device.is_real)
 
 
 def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
@@ -226,14 +225,14 @@ def run_session(
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
     study = replace(study, simulated=dry_run or rig.is_simulated)
-    _require(() if dry_run else checks.rig_findings(rig))
+    _require(() if dry_run else rig_findings(rig))
     simulate_devices = dry_run and not real_devices
     with sole_use(study), ExitStack() as stack:
         entry, visit, hashes = enrol(study, participant, condition, resume, accept_changes)
         rig = rig_for(rig, entry, simulate_devices)
         path = part_path(study, entry.participant, visit.progress.part)
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
-        signals = {} if study.simulated else checks.probe_devices(rig, 0)
+        signals = {} if study.simulated else probe_devices(rig, 0)
         if not study.simulated:
             if fake := [name for name, signal in signals.items() if signal.is_simulated]:
                 raise UserError(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.rig import TobiiGaze
+from ...configs.trackers import TobiiGaze
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ..clock import now_s

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.rig import TobiiGaze
+from ...configs.trackers import TobiiGaze
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log, log_row

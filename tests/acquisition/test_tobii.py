@@ -13,7 +13,8 @@ from adgaze.acquisition.recorder import Recorder
 from adgaze.acquisition.source import Intake
 from adgaze.acquisition.tobii import source as tobii_source
 from adgaze.acquisition.tobii.source import Tobii
-from adgaze.configs.rig import Rig, TobiiGaze
+from adgaze.configs.rig import Rig
+from adgaze.configs.trackers import TobiiGaze
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 

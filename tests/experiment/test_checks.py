@@ -18,6 +18,7 @@ from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment import checks
 from adgaze.experiment.controls import alarms
+from adgaze.experiment.device_checks import Signal
 from adgaze.experiment.runner import run_session
 from adgaze.stimuli.video_writer import write_video
 
@@ -85,7 +86,7 @@ def test_a_video_that_breaks_off_is_found_though_it_passed_before(folder):
 
 def test_the_disk_must_hold_the_session(folder, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 1e9))
-    signals = {"gaze": checks.Signal(1200, 1200, 1, 13, False)}
+    signals = {"gaze": Signal(1200, 1200, 1, 13, False)}
     levels = [checks.disk_finding(load_study(folder), signals, seconds).level for seconds in (600, 3600)]
     assert levels == ["ok", "problem"]
 
