@@ -33,9 +33,7 @@ def stream(
     settings = settings.model_copy(update=dict.fromkeys(left_out, NoSource()) | {"streams": ()})
     sources = open_sources(settings, seed)
     if not sources:
-        raise UserError(
-            f"{rig} has no tracker, simulated or replayed source, so there is nothing to publish."
-        )
+        raise UserError(f"{rig} has no direct, simulated or replayed source to publish.")
     outlets: dict[str, SampleOutlet] = {}
     told = {""}
     end_s = now_s() + seconds
