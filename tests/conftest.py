@@ -19,7 +19,9 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def shared():
     """Public reference recordings. Their licences forbid shipping them, so they lie beside the checkout."""
     if not (SHARED / "data").is_dir():
-        pytest.skip(f"the reference data is not in {SHARED}")
+        # A green CI must mean that the accuracy tests ran.
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"the reference data is not in {SHARED}")
     return SHARED
 
 

@@ -1,7 +1,7 @@
 // The picture, and drawing and dragging regions on it.
 
 import { area, bounds, clamp, contains, corners, newRegion, outline, placeAt, setPlace, shifted, withCorner } from "./geometry.js";
-import { $, change, colourOf, marking, now, onChange, report, request, selected, state, stimulus, update } from "./state.js";
+import { $, change, colourOf, leaveField, marking, now, onChange, report, request, selected, state, stimulus, update } from "./state.js";
 
 const GRIP_PX = 8;
 const PADDING_PX = 14;
@@ -65,7 +65,7 @@ function draw() {
   const { aspect } = stimulus();
   const room = $("desk").getBoundingClientRect();
   const fitting = Math.min(room.height - 2 * PADDING_PX, (room.width - 2 * PADDING_PX) / aspect);
-  const height = Math.floor(fitting * $("zoom").value) - 1;
+  const height = Math.floor(fitting * $("zoom").valueAsNumber) - 1;
   size = [height * aspect, height];
   for (const id of ["sheet", "overlay"]) Object.assign($(id).style, { width: `${size[0]}px`, height: `${height}px` });
   $("sheet").className = state.tool;
@@ -149,7 +149,7 @@ export function startCanvas() {
   const sheet = $("sheet");
   sheet.addEventListener("pointerdown", (event) => {
     if (event.button) return;
-    document.activeElement.blur();
+    leaveField();
     const start = pointOf(event);
     const shape = draft ? null : dragFrom(start);
     if (!shape) return addCorner(start);

@@ -2,7 +2,7 @@
 
 import { endPolygon, nudge, startCanvas } from "./canvas.js";
 import { accept, propose, regionName, remove, startPanel, toggleAd } from "./panel.js";
-import { $, ELEMENTS, canStep, load, make, markingOf, onChange, report, request, save, selected, state, step, stimulus, update } from "./state.js";
+import { $, ELEMENTS, canStep, leaveField, load, make, markingOf, onChange, report, request, save, selected, state, step, stimulus, update } from "./state.js";
 import { goToFrame, startTimeline } from "./timeline.js";
 
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
@@ -17,7 +17,7 @@ let drawingTool = state.tool;
 
 async function open(index) {
   if (!state.stimuli[index]) return;
-  document.activeElement.blur(); // a field that is being typed in belongs to the stimulus that we leave
+  leaveField(); // a field that is being typed in belongs to the stimulus that we leave
   update({ index, frames: [0], frame: 0, selected: -1, proposed: null });
   thumbnails[index].scrollIntoView({ block: "nearest" });
   if (stimulus().role !== "video") return;
@@ -63,18 +63,19 @@ function draw() {
   const ready = [...ads.values()].filter(Boolean).length;
   $("progress").textContent = `Ads: ${ads.size}. With regions: ${ready}.`;
   $("hint").textContent = hint();
-  for (const way of ["undo", "redo"]) $(way).disabled = !canStep(way);
-  for (const button of $("tools").children) button.ariaPressed = String(button.dataset.tool === state.tool);
-  for (const one of $("elements").children) {
-    one.ariaPressed = String((one.dataset.element ?? one.value.trim()) === state.element);
+  for (const button of [$("undo"), $("redo")]) button.disabled = !canStep(button.id);
+  for (const button of $("tools").querySelectorAll("button")) button.ariaPressed = String(button.dataset.tool === state.tool);
+  for (const button of $("elements").querySelectorAll("button")) {
+    button.ariaPressed = String(button.dataset.element === state.element);
   }
+  $("own").ariaPressed = String($("own").value.trim() === state.element);
 }
 
 function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   const name = key.toLowerCase();
   const typing = document.activeElement.matches("input:not([type])");
   const keep = () => {
-    document.activeElement.blur();
+    leaveField();
     save();
   };
   if (altKey) return undefined;
@@ -83,7 +84,7 @@ function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
     return { s: keep, ...(typing ? {} : history) }[name];
   }
   const always = { pagedown: () => open(state.index + 1), pageup: () => open(state.index - 1) };
-  if (typing) return { ...always, enter: () => document.activeElement.blur() }[name];
+  if (typing) return { ...always, enter: leaveField }[name];
   if (ARROWS[name] && selected()) return () => nudge(ARROWS[name].map((way) => way * (shiftKey ? 10 : 1)));
   const removeSelected = () => selected() && remove(state.selected);
   return {
@@ -131,13 +132,15 @@ async function start() {
   for (const way of ["undo", "redo"]) $(way).addEventListener("click", () => travel(way));
   $("save").addEventListener("click", save);
   $("done").addEventListener("click", finish);
-  for (const button of $("tools").children) button.addEventListener("click", () => chooseTool(button.dataset.tool));
-  for (const one of $("elements").children) {
-    const choose = () => chooseElement(one.dataset.element ?? regionName(one.value));
-    for (const type of ["click", "change"]) one.addEventListener(type, choose);
+  for (const button of $("tools").querySelectorAll("button")) button.addEventListener("click", () => chooseTool(button.dataset.tool));
+  for (const button of $("elements").querySelectorAll("button")) {
+    button.addEventListener("click", () => chooseElement(button.dataset.element));
   }
+  for (const type of ["click", "change"]) $("own").addEventListener(type, () => chooseElement(regionName($("own").value)));
   // A button that kept the focus after a click would take the next Enter for itself.
-  addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
+  addEventListener("click", ({ detail, target }) => {
+    if (detail && target instanceof Element) target.closest("button")?.blur();
+  });
   addEventListener("keydown", (event) => {
     const command = event.key && commandFor(event);
     if (!command) return;

@@ -93,8 +93,8 @@ function draw() {
   $("continues").hidden = role !== "page" || !before || before === ad;
   $("brand-row").hidden = role === "video" || (role === "page" && !ad);
   $("ad-rows").hidden = role !== "page" || !ad;
-  for (const field of ["ad", "brand", "headline"]) {
-    if (document.activeElement !== $(field)) $(field).value = marking()[field];
+  for (const field of [$("ad"), $("brand"), $("headline")]) {
+    if (document.activeElement !== field) field.value = marking()[field.id];
   }
   const also = otherPages().filter((one) => markingOf(one.id).ad === ad).map((one) => one.id);
   $("also").hidden = !also.length;

@@ -1,7 +1,21 @@
 // What is being edited, its undo history, and saving.
 
 export const ELEMENTS = ["brand", "pictorial", "text"];
+
+/**
+ * The elements of index.html that are more than an HTMLElement.
+ * @typedef {Record<"ad" | "brand" | "headline" | "is-ad" | "own" | "frame" | "zoom", HTMLInputElement>
+ *   & Record<"undo" | "redo" | "hide" | "unkey", HTMLButtonElement>
+ *   & { picture: HTMLImageElement, time: HTMLOutputElement }} Controls
+ */
+
+/** @type {{ <Id extends keyof Controls>(id: Id): Controls[Id], (id: string): HTMLElement }} */
 export const $ = (id) => document.getElementById(id);
+
+// A field that is being typed in gives up its text when it loses the focus.
+export function leaveField() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
 
 export const state = {
   stimuli: [],
@@ -18,7 +32,7 @@ const listeners = [];
 const history = { undo: [], redo: [] };
 let version = "";
 let unsaved = false;
-let saving = Promise.resolve();
+let saving = Promise.resolve(true);
 let timer;
 
 export const stimulus = () => state.stimuli[state.index];
