@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import model_validator
 
+from ..core.signals import HEART_SIGNALS
 from .rig import Channel, GazeChannels
 
 
@@ -20,9 +21,11 @@ class ColumnMapping(GazeChannels):
     # A number that stands for a lost position, such as -1.
     lost_value: float | None = None
     ppg: Channel | None = None
+    ecg: Channel | None = None
     # The names of the streams, in an XDF file.
     gaze_stream: str | None = None
     ppg_stream: str | None = None
+    ecg_stream: str | None = None
 
     @model_validator(mode="after")
     def _positions_are_pairs(self) -> "ColumnMapping":
@@ -37,12 +40,20 @@ class ColumnMapping(GazeChannels):
         given = {part: getattr(self, part) for part in GazeChannels.model_fields}
         return {part: column for part, column in given.items() if column is not None}
 
+    @property
+    def heart_columns(self) -> dict[str, Channel]:
+        """The column for each of the heart's signals that has one."""
+        return {signal: getattr(self, signal) for signal in HEART_SIGNALS if getattr(self, signal)}
+
+    def stream(self, signal: str) -> str | None:
+        return getattr(self, f"{signal}_stream")
+
     def over(self, known: "ColumnMapping") -> "ColumnMapping":
         """A known layout with this mapping's entries in place of its own."""
         own = self.model_dump(exclude_none=True)
         if self.x or self.left_x or self.right_x:
             # Other columns need not share the layout's units.
-            known = ColumnMapping(time=known.time, time_unit=known.time_unit, ppg=known.ppg)
+            known = ColumnMapping(time=known.time, time_unit=known.time_unit, ppg=known.ppg, ecg=known.ecg)
         if self.time:
             known = known.model_copy(update={"time_unit": None})
         return known.model_copy(update=own)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
+from ...core.sampling import sampling_rate_hz
 from ...core.screen import Screen
 from ..binocular import EYES, Binocular, Eye
 
@@ -23,14 +24,14 @@ class Export:
     """Samples in the file's own units of position.
 
     `gaze` has `time_s` and columns named as the parts of a `ColumnMapping`, such as `left_x`, with
-    truth values for validity. `ppg` has `time_s` and `ppg`.
+    truth values for validity. Each table in `heart` has `time_s` and a column named as its signal.
     """
 
     path: Path
     program: str
     mapping: ColumnMapping
     gaze: pd.DataFrame | None = None
-    ppg: pd.DataFrame | None = None
+    heart: dict[str, pd.DataFrame] = field(default_factory=dict)
     resolution: tuple[int, int] | None = None
     messages: list[tuple[float, str]] = field(default_factory=list)
 
@@ -59,15 +60,15 @@ def checked_rate_hz(path: Path, time_s: NDArray) -> float:
             f"{path}: time goes back from {time_s[at]:.6f} s to {time_s[at + 1]:.6f} s. "
             "Export each recording as a file of its own, with its rows in order."
         )
-    # Runs of samples, because stamps may be rounded or come in bursts.
-    run = min(len(steps), 20)
-    step = float(np.median(np.diff(time_s[::run]))) / run
-    if not 1 / MAX_RATE_HZ <= step <= 1 / MIN_RATE_HZ:
+    if time_s[-1] == time_s[0]:
+        raise UserError(f"{path} gives every sample the same time. Export the times with more digits.")
+    rate_hz = sampling_rate_hz(time_s)
+    if not MIN_RATE_HZ * 0.99 <= rate_hz <= MAX_RATE_HZ * 1.01:
         raise UserError(
-            f"{path} has a row every {step:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} samples a second. "
-            "Check the unit of time, and export every sample, not only fixations."
+            f"{path} has a row every {1 / rate_hz:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} samples "
+            "a second. Check the unit of time, and export every sample, not only fixations."
         )
-    return 1 / step
+    return rate_hz
 
 
 def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.DataFrame:

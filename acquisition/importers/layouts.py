@@ -10,7 +10,8 @@ from ..binocular import EYES, PREFIXES
 
 # Enough of each layout's names to find its header below a preamble.
 LANDMARKS = (
-    *("time_s", "x_px", "y_px", "ppg", "timestamp", "recording timestamp", "validity left", "validity right"),
+    *("time_s", "x_px", "y_px", "ppg", "ecg", "ecg_mv"),
+    *("timestamp", "recording timestamp", "validity left", "validity right"),
     *("sensor", "device_time_stamp", "left_pupil_diameter", "left_x", "tar_x", "bpogx", "bpogy"),
 )
 

@@ -1,5 +1,6 @@
-"""Chooses the reader for a file, and returns its gaze or pulse in the project's own units."""
+"""Chooses the reader for a file, and returns its gaze, pulse or ECG in the project's own units."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,18 +12,22 @@ from ...core.errors import UserError
 from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.screen import Screen
 from ...core.session import is_session_file, read_session
+from ...core.signals import HEART_SIGNALS, HeartSignal
 from ...core.table_cells import name_key, read_bytes
 from ...core.tables import read_header, read_table
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
 
+# An ECG's column may also name its lead and its unit, as in "ECG II (mV)".
+_ECG_NAME = re.compile(r"(raw)?(ecg|ekg)(raw|signal|lead)?(i{1,3}|\d)?([muμ]?v)?")
+
 
 @dataclass
 class Recording:
     program: str
-    gaze: pd.DataFrame | None
-    ppg: pd.DataFrame | None
+    # By signal. A heart signal's values are in a column of its name.
+    samples: dict[str, pd.DataFrame]
     screen: Screen | None
     messages: list[tuple[float, str]] = field(default_factory=list)
 
@@ -46,46 +51,87 @@ def read_gaze(
         columns follow where known, and a plain table's `participant`, `video` and `viewing`.
     """
     recording = read_recording(Path(path), screen, columns, ("gaze",))
-    assert recording.gaze is not None
-    return recording.gaze, recording.screen
+    return recording.samples["gaze"], recording.screen
+
+
+def read_heart(
+    path: str | Path, columns: "ColumnMapping | str | Path | None" = None, signal: HeartSignal | None = None
+) -> pd.DataFrame:
+    """An ECG or a pulse wave from a session file, a plain table, an XDF file or a mapped table.
+
+    Parameters
+    ----------
+    columns
+        As for `read_gaze`.
+    signal
+        "ecg" or "ppg". By default the one that `columns` names, or else the ECG if the file has both.
+
+    Returns
+    -------
+    DataFrame
+        `time_s`, one column named `ecg` or `ppg`, and a plain table's `participant`, `video` and `viewing`.
+    """
+    if signal is not None and signal not in HEART_SIGNALS:
+        raise UserError(f"There is no heart signal '{signal}'. Choose ecg or ppg.")
+    mapping = _load_mapping(columns)
+    signals = (signal,) if signal else HEART_SIGNALS
+    if mapping and not signal:
+        named = [one for one in signals if one in mapping.heart_columns or mapping.stream(one)]
+        signals = tuple(named) or signals
+    tables = read_recording(Path(path), None, mapping, signals).samples
+    # A sensor that was never attached leaves an empty column, which must not hide the other one.
+    measured = [table for name, table in tables.items() if table[name].notna().any()]
+    return (measured or list(tables.values()))[0]
 
 
 def read_ppg(path: str | Path, columns: "ColumnMapping | str | Path | None" = None) -> pd.DataFrame:
-    """`time_s` and `ppg` from a session file, a plain table, an XDF file or a mapped table."""
-    recording = read_recording(Path(path), None, columns, ("ppg",))
-    assert recording.ppg is not None
-    return recording.ppg
+    """`time_s` and `ppg`, as `read_heart` gives them."""
+    return read_heart(path, columns, "ppg")
 
 
 def read_recording(
     path: Path, screen: Screen | None, columns: "ColumnMapping | str | Path | None", signals: tuple[str, ...]
 ) -> Recording:
-    """Those of the signals, "gaze" and "ppg", that the file holds. It must hold at least one."""
+    """Those of the signals that the file holds, in the order asked for. It must hold at least one."""
     if is_session_file(path):
-        session = read_session(path, signals)
-        gaze, ppg = session["gaze"], session["ppg"].rename(columns={"value": "ppg"})
-        recording = Recording("adgaze", gaze, ppg[["time_s", "ppg"]], session.screen or screen)
+        recording = _read_session_file(path, screen, signals)
     else:
-        recording = _read_other(path, screen, columns, signals)
-    for signal in ("gaze", "ppg"):
-        if signal not in signals or getattr(recording, signal) is None or getattr(recording, signal).empty:
-            setattr(recording, signal, None)
-    if recording.gaze is None and recording.ppg is None:
+        recording = _read_other(path, screen, _load_mapping(columns), signals)
+    held = [signal for signal in signals if len(recording.samples.get(signal, ()))]
+    if not held:
         raise UserError(f"{path} holds no {' or '.join(signals)} samples.")
+    recording.samples = {signal: recording.samples[signal] for signal in held}
     return recording
 
 
-def _read_other(
-    path: Path, screen: Screen | None, columns: "ColumnMapping | str | Path | None", signals: tuple[str, ...]
-) -> Recording:
+def _load_mapping(columns: "ColumnMapping | str | Path | None") -> "ColumnMapping | None":
+    if not isinstance(columns, str | Path):
+        return columns
     from ...configs.columns import ColumnMapping
     from ...configs.model import load_toml
+
+    return load_toml(columns, ColumnMapping)
+
+
+def _read_session_file(path: Path, screen: Screen | None, signals: tuple[str, ...]) -> Recording:
+    session = read_session(path, signals)
+    samples = {"gaze": session["gaze"]}
+    for signal in HEART_SIGNALS:
+        samples[signal] = pd.DataFrame(
+            {"time_s": session[signal]["time_s"], signal: session[signal]["value"]}
+        )
+    return Recording("adgaze", samples, session.screen or screen)
+
+
+def _read_other(
+    path: Path, screen: Screen | None, mapping: "ColumnMapping | None", signals: tuple[str, ...]
+) -> Recording:
+    from ...configs.columns import ColumnMapping
     from . import blocks
     from .export import in_pixels, screen_of
     from .layouts import LANDMARKS, Layout, recognise
     from .table import read_mapped
 
-    mapping = load_toml(columns, ColumnMapping) if isinstance(columns, str | Path) else columns
     head = read_bytes(path, head_only=True)
     if head.startswith(b"XDF:"):
         from .xdf import read_xdf
@@ -97,7 +143,9 @@ def _read_other(
         export = blocks.read_tobii_controller(path, read_bytes(path))
         export.mapping = mapping.over(export.mapping) if mapping else export.mapping
     else:
-        named = [mapping.time, mapping.ppg, *mapping.gaze_columns.values()] if mapping else []
+        named = (
+            [mapping.time, *mapping.heart_columns.values(), *mapping.gaze_columns.values()] if mapping else []
+        )
         header = read_header(path, [*LANDMARKS, *(name for name in named if isinstance(name, str))])
         layout = recognise(header)
         if mapping is None and layout is None:
@@ -107,12 +155,22 @@ def _read_other(
             path, header, layout._replace(mapping=(mapping or ColumnMapping()).over(layout.mapping))
         )
     screen = screen_of(export, screen)
-    gaze = in_pixels(export, export.gaze, screen) if export.gaze is not None and "gaze" in signals else None
-    return Recording(export.program, gaze, export.ppg, screen, export.messages)
+    samples = dict(export.heart)
+    if export.gaze is not None and "gaze" in signals:
+        samples["gaze"] = in_pixels(export, export.gaze, screen)
+    return Recording(export.program, samples, screen, export.messages)
+
+
+def _ecg_column(path: Path, header: list[str]) -> str:
+    names = [name for name in header if _ECG_NAME.fullmatch(name_key(name))]
+    if len(names) > 1 and "ecg" not in map(name_key, names):
+        raise UserError(f"{path} has several ECG columns ({', '.join(names)}). Name the one to use ecg.")
+    return names[0] if len(names) == 1 else "ecg"
 
 
 def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: tuple[str, ...]) -> Recording:
-    needs = {"gaze": ["time_s", "x_px", "y_px"], "ppg": ["time_s", "ppg"]}
+    ecg = _ecg_column(path, header) if "ecg" in signals else "ecg"
+    needs = {"gaze": ["time_s", "x_px", "y_px"], "ppg": ["time_s", "ppg"], "ecg": ["time_s", ecg]}
     keys = {name_key(name) for name in header}
     held = [signal for signal in signals if all(name_key(name) in keys for name in needs[signal])]
     if not held:
@@ -133,7 +191,8 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
     if "gaze" in held and (lost := ((table["x_px"] == 0) & (table["y_px"] == 0)).to_numpy()).any():
         table.loc[lost, ["x_px", "y_px"]] = np.nan
     groups = recording_columns(table)
-    parts = {
-        signal: pd.DataFrame({n: table[n] for n in needs[signal] + groups}, copy=False) for signal in held
-    }
-    return Recording("table", parts.get("gaze"), parts.get("ppg"), screen)
+    samples = {}
+    for signal in held:
+        columns = {"ecg" if name == ecg else name: table[name] for name in needs[signal] + groups}
+        samples[signal] = pd.DataFrame(columns, copy=False)
+    return Recording("table", samples, screen)

@@ -12,6 +12,7 @@ from ...core.recordings import RECORDING_COLUMNS
 from ...core.screen import Screen
 from ...core.session import is_session_file
 from ...core.session_writer import SessionWriter, refuse_existing, screen_attrs
+from ...core.signals import SIGNALS
 from .onsets import log_trials, read_onsets
 from .reading import read_recording
 
@@ -28,7 +29,7 @@ def import_recording(
     columns: "ColumnMapping | str | Path | None" = None,
     onsets: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Write the gaze and pulse of an export or table as a session file, which must not exist yet.
+    """Write the gaze, pulse and ECG of an export or table as a session file, which must not exist yet.
 
     Parameters
     ----------
@@ -55,11 +56,10 @@ def import_recording(
     if not is_session_file(out):
         raise UserError(f"The output is a session file, so its name must end in .h5, unlike {out}.")
     refuse_existing(out)
-    recording = read_recording(path, screen, columns, ("gaze", "ppg"))
+    recording = read_recording(path, screen, columns, SIGNALS)
     streams, summary = {}, []
-    for signal, table, value in (("gaze", recording.gaze, "x_px"), ("ppg", recording.ppg, "ppg")):
-        if table is None:
-            continue
+    for signal, table in recording.samples.items():
+        value = "x_px" if signal == "gaze" else signal
         if "participant" in table:
             people = table["participant"].unique()
             if len(people) > 1 and participant not in people:
@@ -72,7 +72,7 @@ def import_recording(
             (signal, recording.program, len(table), rate_hz, time_s[0], time_s[-1] - time_s[0], lost)
         )
         streams[signal] = {
-            "value" if n == "ppg" else n: table[n].to_numpy() for n in table if n not in RECORDING_COLUMNS
+            "value" if n == signal else n: table[n].to_numpy() for n in table if n not in RECORDING_COLUMNS
         }
     if "gaze" in streams and "left_x_px" not in streams["gaze"]:
         streams["gaze"] |= unknown_eyes(len(streams["gaze"]["time_s"]))

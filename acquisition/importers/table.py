@@ -27,7 +27,7 @@ def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
     mapping = layout.mapping
     if mapping.time is None:
         raise UserError(f"{path}: name the column of time stamps, as `time` in a column mapping (--columns).")
-    parts = {"time": mapping.time} | mapping.gaze_columns | ({"ppg": mapping.ppg} if mapping.ppg else {})
+    parts = {"time": mapping.time} | mapping.gaze_columns | mapping.heart_columns
     parts = {part: _column_name(path, header, column) for part, column in parts.items()}
     in_points = any(parts.get(f"{eye}x", 0) == parts.get(f"{eye}y") for eye in PREFIXES)
     points = [part for part in parts if in_points and part.rpartition("_")[2] in _PLACE_IN_POINT]
@@ -62,8 +62,8 @@ def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
         ticks = table[layout.ticks].to_numpy()
         samples["time_s"] = samples["time_s"][0] + (ticks - ticks[0]) / int(re.sub(r"\D", "", layout.ticks))
     export = Export(path, layout.program, mapping, resolution=resolution)
-    if mapping.ppg:
-        export.ppg = pd.DataFrame({"time_s": samples["time_s"], "ppg": samples.pop("ppg")})
+    for signal in mapping.heart_columns:
+        export.heart[signal] = pd.DataFrame({"time_s": samples["time_s"], signal: samples.pop(signal)})
     if mapping.x or mapping.left_x or mapping.right_x:
         export.gaze = pd.DataFrame(samples, copy=False)
     return export
@@ -86,7 +86,7 @@ def _column_name(path: Path, header: Sequence[str], column: int | str) -> str:
 def _sample_rows(table: pd.DataFrame, layout: Layout, parts: dict[str, str], flags: list[str]) -> pd.Series:
     """Tobii's programs put events and other sensors between the samples. Those are not lost gaze."""
     keep = table[parts["time"]].notna()
-    if "ppg" in parts:
+    if layout.mapping.heart_columns:
         return keep
     if layout.sensor:
         keep &= table[layout.sensor].isin(

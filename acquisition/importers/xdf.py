@@ -1,4 +1,4 @@
-"""Reads gaze, pulse and markers from an XDF file, as LabRecorder writes it."""
+"""Reads gaze, pulse, ECG and markers from an XDF file, as LabRecorder writes it."""
 
 import contextlib
 import io
@@ -91,7 +91,8 @@ def read_xdf(path: Path, mapping: ColumnMapping, signals: tuple[str, ...]) -> Ex
         "It holds:\n" + "\n".join(f"  {stream}" for stream in streams) if streams else "It holds no streams."
     )
 
-    def choose(signal: str, name: str | None, describe: Any) -> Any:
+    def choose(signal: str, describe: Any) -> Any:
+        name = mapping.stream(signal)
         found = [(s, describe(s, mapping)) for s in streams if s.is_signal and name in (None, s.name)]
         found = [pair for pair in found if pair[1] is not None]
         if len(found) > 1:
@@ -99,19 +100,20 @@ def read_xdf(path: Path, mapping: ColumnMapping, signals: tuple[str, ...]) -> Ex
                 f"{path} has several streams of {signal}. Name one as {signal}_stream in a column mapping "
                 f"(--columns). {listing}"
             )
-        if not found and (name or (mapping.ppg if signal == "ppg" else mapping.gaze_columns)):
+        if not found and (name or (mapping.gaze_columns if signal == "gaze" else getattr(mapping, signal))):
             raise UserError(
                 f"{path} has no stream with the {signal} channels of the column mapping. {listing}"
             )
         return found[0] if found else None
 
-    if "gaze" in signals and (gaze := choose("gaze", mapping.gaze_stream, _gaze_profile)):
+    if "gaze" in signals and (gaze := choose("gaze", _gaze_profile)):
         export.gaze, export.mapping = _gaze(path, gaze[0], gaze[1], mapping)
-    if "ppg" in signals and (pulse := choose("ppg", mapping.ppg_stream, _pulse_position)):
-        export.ppg = pd.DataFrame(
-            {"time_s": pulse[0].time_s, "ppg": pulse[0].values[:, pulse[1]].astype(float)}
-        )
-    if export.gaze is None and export.ppg is None:
+    for signal, find_channel in (("ppg", _pulse_position), ("ecg", _ecg_position)):
+        if signal in signals and (found := choose(signal, find_channel)):
+            stream, position = found
+            values = stream.values[:, position].astype(float)
+            export.heart[signal] = pd.DataFrame({"time_s": stream.time_s, signal: values})
+    if export.gaze is None and not export.heart:
         raise UserError(
             f"{path} has no stream that adgaze knows as {' or '.join(signals)}. If it has one, name the "
             f"stream and its channels in a column mapping (--columns). {listing}"
@@ -158,6 +160,14 @@ def _gaze(path: Path, stream: _Stream, profile: Profile, mapping: ColumnMapping)
         gaze[part] = values
     known = {"units": profile.units, "origin": profile.origin or None, "lost_value": _EYELINK_LOST}
     return gaze, ColumnMapping.model_validate(known | mapping.model_dump(exclude_none=True))
+
+
+def _ecg_position(stream: _Stream, mapping: ColumnMapping) -> int | None:
+    if mapping.ecg:
+        return stream.position(mapping.ecg)
+    if len(stream.channels) == 1 and (mapping.ecg_stream or stream.type.upper() == "ECG"):
+        return 0
+    return stream.position("ECG*|EKG*")
 
 
 def _pulse_position(stream: _Stream, mapping: ColumnMapping) -> int | None:

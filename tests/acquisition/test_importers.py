@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from planted_pulse import planted_beats, planted_wave, true_rmssd_ms
 
-from adgaze.acquisition.importers import import_recording, read_gaze, read_ppg
+from adgaze.acquisition.importers import import_recording, read_gaze, read_heart, read_ppg
 from adgaze.configs.columns import ColumnMapping
 from adgaze.core.errors import UserError
 from adgaze.core.screen import Screen
@@ -319,3 +319,37 @@ def test_imported_recordings_go_through_analyze(adgaze, small_video_study, tmp_p
     truth = [true_rmssd_ms(beats_s, 70, 90), true_rmssd_ms(beats_s, 95, 115)]
     np.testing.assert_allclose(hrv.rmssd_ms, truth * 3, atol=1)
     assert igdi.dropna(subset="igdi").video.tolist() == [ad]
+
+
+@pytest.mark.parametrize("name", ["ecg", "ECG", "ecg_mv", "EKG (µV)", "ECG II (mV)"])
+def test_the_ecg_comes_first_and_is_imported(tmp_path, name):
+    path = saved(tmp_path, f"time_s,ppg,{name}\n1,5,0.1\n1.02,6,0.9\n1.04,7,-0.2\n")
+    import_recording(path, tmp_path / "a.h5")
+    session = read_session(tmp_path / "a.h5")
+    assert session["ecg"].value.tolist() == [0.1, 0.9, -0.2]
+    assert session.attrs["ecg_rate_hz"] == pytest.approx(50)
+    for source in (path, tmp_path / "a.h5"):
+        assert read_heart(source).to_dict("list") == {"time_s": [1, 1.02, 1.04], "ecg": [0.1, 0.9, -0.2]}
+        assert read_heart(source, signal="ppg").to_dict("list") == {
+            "time_s": [1, 1.02, 1.04],
+            "ppg": [5, 6, 7],
+        }
+
+
+def test_a_heart_signal_that_is_empty_absent_or_doubled(tmp_path):
+    assert list(read_heart(saved(tmp_path, "time_s,ppg,ecg\n1,5,\n1.02,6,\n"))) == ["time_s", "ppg"]
+    with pytest.raises(UserError, match="lacks the columns time_s, ecg"):
+        read_heart(saved(tmp_path, "time_s,ppg\n1,5\n1.02,6\n"), signal="ecg")
+    with pytest.raises(UserError, match=r"several ECG columns \(ecg1, ecg2\)"):
+        read_heart(saved(tmp_path, "time_s,ecg1,ecg2\n1,5,6\n1.02,6,7\n"))
+
+
+def test_an_ecg_by_a_mapping_or_in_xdf(tmp_path):
+    mapping = ColumnMapping(time="t", time_unit="ms", ecg="bvp")
+    assert read_heart(saved(tmp_path, OTHER), mapping).ecg.tolist() == [5, 6, 7]
+    rows = [(1, 0, 1, 5), (1.02, 1, 9, 6), (1.04, 2, 2, 7)]
+    board = xdf(tmp_path / "a.xdf", ("OpenSignals", "00:07", labels("nSeq", "ECGBIT1", "PULSEOXI3"), rows))
+    assert read_heart(board).ecg.tolist() == [1, 9, 2]
+    assert read_heart(board, ColumnMapping(ppg=3)).ppg.tolist() == [5, 6, 7]
+    strap = xdf(tmp_path / "b.xdf", ("Polar H10", "ECG", [""], [row[:2] for row in rows]))
+    assert read_heart(strap).ecg.tolist() == [0, 1, 2]
