@@ -13,6 +13,7 @@ from ..configs.rig import Rig
 from ..configs.study import Study
 from ..core.scenes import Layer, scene_columns
 from ..core.session_writer import log_event, log_row
+from ..core.signals import HEART_SIGNALS
 from ..stimuli.video import Video
 from .display import Display, Input, Item, Picture
 from .participant import Behaviour, SimulatedParticipant
@@ -39,6 +40,11 @@ class Trial:
     expected_s: float = 5.0
     # A short rehearsal runs the first typical trial of each kind.
     typical: bool = True
+    # Left out on a rig that has neither a pulse sensor nor an ECG.
+    needs_heart: bool = False
+
+    def applies_to(self, rig: Rig) -> bool:
+        return not self.needs_heart or any(signal in rig.devices for signal in HEART_SIGNALS)
 
 
 class Response(NamedTuple):
@@ -59,6 +65,8 @@ class Stage:
         # None until consent is given: before that nothing is stored.
         self.recording: Recording | None = None
         self.trial = ""
+        # How much of the session's expected time is over, from 0 to 1. None before the first trial.
+        self.share_done: float | None = None
         self.items: Sequence[Item] = ()
         self.layers: Sequence[Layer] = ()
         # What later trials or later assignments need, as JSON. The ledger keeps it across a resume.
