@@ -52,7 +52,7 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
         return _NO_BEATS
     marks = landmarks(values, slope, beats, wave.rate_hz, _middle(periods))
     rises_s = wave.time_s(marks[:, 0])
-    faults = _faults(wave, rises_s, _distorted(likeness(slope, beats, periods), strengths))
+    faults = signal_faults(wave, rises_s, _distorted(likeness(slope, beats, periods), strengths))
     moves = blend(marks, judge_rhythm(rises_s, faults).faults)
     # One shift for all takes the beats to where people expect them, and changes no interval.
     to_peak = _middle(marks[:, 1] - marks[:, 0])
@@ -79,10 +79,10 @@ def _distorted(like: NDArray, strengths: NDArray) -> NDArray:
     return odd | (like < MIN_LIKENESS) | (usual < MIN_USUAL_LIKENESS) | (strengths > MAX_STRENGTH)
 
 
-def _faults(wave: Wave, time_s: NDArray, distorted: NDArray) -> NDArray:
+def signal_faults(wave: Wave, time_s: NDArray, spoilt: NDArray, fault: int = DISTORTED) -> NDArray:
     """What the signal has against the interval that ends at each beat."""
-    faults = distorted * DISTORTED
-    faults[1:][distorted[:-1]] = DISTORTED
+    faults = spoilt * fault
+    faults[1:][spoilt[:-1]] = fault
     starts, ends = wave.gap_starts_s, wave.gap_ends_s
     if len(starts):
         near = np.searchsorted(starts, time_s + _GAP_REACH_S) > np.searchsorted(ends, time_s - _GAP_REACH_S)

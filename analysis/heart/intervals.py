@@ -10,8 +10,15 @@ from ...core.errors import UserError, suggest
 from .filters import running_median
 
 # What can be wrong with an interval. The first stands for nothing.
-REASONS = ("", "gap in the signal", "distorted pulse", "missed, extra or premature beat", "rejected by hand")
-GAP, DISTORTED, IRREGULAR, REJECTED = range(1, 5)
+REASONS = (
+    "",
+    "gap in the signal",
+    "distorted pulse",
+    "missed, extra or premature beat",
+    "rejected by hand",
+    "beat of another shape",
+)
+GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE = range(1, len(REASONS))
 # A little beyond 40 to 180 beats a minute, since single intervals swing about the mean.
 SHORTEST_S, LONGEST_S = 0.27, 2.0
 # An interval is out of rhythm when it strays from the usual by both this share and this many local spreads.

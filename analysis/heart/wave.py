@@ -32,8 +32,8 @@ class Wave:
         return np.interp(positions, *self.knots)
 
 
-def even_wave(time_s: NDArray, ppg: NDArray) -> Wave | None:
-    """Known samples as a wave at 50 to 200 Hz, or None if they are too few to hold a beat."""
+def even_wave(time_s: NDArray, ppg: NDArray, grid_hz: float = 100) -> Wave | None:
+    """Known samples as a wave at 50 Hz to twice `grid_hz`, or None if they are too few to hold a beat."""
     if len(ppg) < MIN_RATE_HZ:
         return None
     steps = time_s[1:] - time_s[:-1]
@@ -51,13 +51,13 @@ def even_wave(time_s: NDArray, ppg: NDArray) -> Wave | None:
     step = (time_s[-1] - time_s[0] - steps[gaps].sum()) / (len(steps) - len(gaps))
     if not 1 / MAX_RATE_HZ <= step <= 1.001 / MIN_RATE_HZ:
         raise UserError(
-            f"The pulse has a sample every {step:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} a second. "
+            f"The signal has a sample every {step:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} a second. "
             "Check that time_s is in seconds."
         )
     if not even and _stamped_on_arrival(steps, step, ppg, gaps):
         time_s = _smooth_stamps(time_s, step, gaps)
 
-    finer, coarser = math.ceil(step * 49.9), max(int(0.01001 / step), 1)
+    finer, coarser = math.ceil(step * 49.9), max(int(1.001 / grid_hz / step), 1)
     rate_hz = finer / coarser / step
     ends = np.array([0, *np.add.outer(gaps, (0, 1)).ravel(), -1])
     clock = time_s - time_s[0]
