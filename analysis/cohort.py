@@ -88,7 +88,9 @@ def load_timeline(paths: Sequence[Path]) -> Session:
     tables = parts[0].tables
     if len(parts) > 1:
         tables = {n: pd.concat([p[n] for p in parts if n in p.tables], ignore_index=True) for n in names}
-    attrs = parts[0].attrs | {"status": parts[-1].attrs.get("status"), "parts": len(parts)}
+    # The first part that knows a fact gives it: a sensor may have been put on only when the session resumed.
+    attrs = {name: value for part in reversed(parts) for name, value in part.attrs.items()}
+    attrs |= {"status": parts[-1].attrs.get("status"), "parts": len(parts)}
     attrs["participant"] = parts[0].participant or paths[0].stem
     return _last_attempts(Session(paths[0], attrs, tables, parts[0].documents))
 

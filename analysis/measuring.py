@@ -18,6 +18,7 @@ from ..configs.study import Study
 from ..core.errors import UserError
 from ..core.files import replacing, safe_name
 from ..core.progress import track
+from ..core.signals import HEART_SIGNALS
 from ..core.workers import workers
 from . import studies
 from .caching import cache_folder, code_files, fingerprint
@@ -83,9 +84,7 @@ def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
         [study.folder / "regions.toml", *_sources(study.config), *code_files()],
     )
     kept = {
-        name: cache
-        / safe_name(name)
-        / f"{fingerprint(shared, [*paths, corrections_path(study, name)])}.pickle"
+        name: cache / safe_name(name) / f"{fingerprint(shared, paths + _corrections(study, name))}.pickle"
         for name, paths in people.items()
     }
     todo = [name for name in people if not kept[name].exists()]
@@ -97,6 +96,10 @@ def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
     if not (kept := {name: path for name, path in kept.items() if path.exists()}):
         raise nobody_left(study, "that can be analysed", problems)
     return Measured(kept), problems
+
+
+def _corrections(study: Study, participant: str) -> list[Path]:
+    return [corrections_path(study, participant, signal) for signal in HEART_SIGNALS]
 
 
 def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) -> str:

@@ -13,6 +13,7 @@ from ..core.errors import UserError, naming
 from ..core.files import safe_name
 from ..core.screen import Rect, Screen
 from ..core.session import Session
+from ..core.signals import HEART_SIGNALS, HeartSignal
 from ..core.tables import read_table
 from .aoi.mapping import SceneMap
 from .aoi.metrics import attention
@@ -20,11 +21,14 @@ from .aoi.splitting import place_fixations
 from .cohort import files_of, load_timeline
 from .gaze.detect import detect_fixations
 from .heart import correct_beats, detect_beats
+from .heart.ecg import detect_ecg_beats
+from .heart.ecg_or_ppg import better_signal
 from .quality.exclusions import find_exclusions
 from .quality.trials import trial_quality
 from .studies import stimulus_image
 
 Measure = Literal["gaze", "pulse", "answers"]
+_DETECTORS = {"ecg": detect_ecg_beats, "ppg": detect_beats}
 
 
 class Person:
@@ -33,6 +37,7 @@ class Person:
         self.session: Session = load_timeline(paths)
         self.id = self.session.participant
         self.regions = load_regions(study.folder) if regions is None else regions
+        self._detected: dict[HeartSignal, pd.DataFrame] = {}
         self._fit_imported_stimuli()
 
     def _fit_imported_stimuli(self) -> None:
@@ -63,7 +68,8 @@ class Person:
     def trials(self, measure: Measure) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
         trials = self.session.trials
-        if measure != "answers" and self.session[{"gaze": "gaze", "pulse": "ppg"}[measure]].empty:
+        recorded = {"gaze": len(self.session["gaze"]), "pulse": self.session.heart_signal, "answers": True}
+        if not recorded[measure]:
             return trials[:0]
         excluded = self.exclusions["trial"][self.exclusions["measure"] == measure]
         return trials[(trials["outcome"] == "complete") & ~trials["trial"].isin(excluded)]
@@ -108,12 +114,28 @@ class Person:
         return attention(self.scene_map, self.session["gaze"], self.fixations, exposures, tracked, expected)
 
     @cached_property
+    def heart_signal(self) -> HeartSignal | None:
+        """The one signal that all this person's beats come from. Corrections have no say in the choice."""
+        if all(len(self.session[signal]) for signal in HEART_SIGNALS):
+            return better_signal(self._beats_in, self.session.trials, self.study.config.pulse)
+        return self.session.heart_signal
+
+    def _beats_in(self, signal: HeartSignal) -> pd.DataFrame:
+        if signal not in self._detected:
+            samples, detect = self.session[signal], _DETECTORS[signal]
+            self._detected[signal] = detect(samples["time_s"], samples["value"], self.study.config.pulse)
+        return self._detected[signal]
+
+    @property
     def detected_beats(self) -> pd.DataFrame:
-        ppg = self.session["ppg"]
-        return detect_beats(ppg["time_s"], ppg["value"], self.study.config.pulse)
+        return self._beats_in(self.heart_signal or "ppg")
+
+    @property
+    def corrections_path(self) -> Path:
+        return corrections_path(self.study, self.id, self.heart_signal or "ppg")
 
     def read_corrections(self) -> pd.DataFrame:
-        if not (path := corrections_path(self.study, self.id)).exists():
+        if not (path := self.corrections_path).exists():
             return pd.DataFrame()
         return read_table(path, numbers=["time_s", "end_s"], text=["action"], optional=["end_s"])
 
@@ -121,12 +143,14 @@ class Person:
     def beats(self) -> pd.DataFrame:
         """Heartbeats over the whole session, with any corrections made by hand."""
         beats, corrections = self.detected_beats, self.read_corrections()
-        with naming(corrections_path(self.study, self.id)):
+        with naming(self.corrections_path):
             return correct_beats(beats, corrections) if len(corrections) else beats
 
 
-def corrections_path(study: Study, participant: str) -> Path:
-    return study.sessions_folder / "corrections" / f"{safe_name(participant)}.csv"
+def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:
+    """Each signal has its own corrections, since a pulse arrives some tenths of a second after its R peak."""
+    folder = study.sessions_folder / "corrections"
+    return (folder if signal == "ppg" else folder / signal) / f"{safe_name(participant)}.csv"
 
 
 def load_participant(study: Study, participant: str) -> Person:

@@ -4,13 +4,13 @@ import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
 from ...core.session import Session
+from ..heart.ecg_or_ppg import HEART_KINDS
 
 MEASURES = ("gaze", "pulse", "answers")
 # A blink or two in a brief trial is no fault, and leaving such trials out would favour long looks.
 _TOLERATED_LOSS_S = 1.0
 # In less time than this there may be no steady gaze to take the jitter from.
 _BRIEF_S = 2.0
-_PULSE_KINDS = ("baseline", "video")
 _SHORTEST_PULSE_S = 10.0
 _LIMITS = {
     "max_accuracy_deg": ("accuracy_deg", "gaze was off by {:.1f}°"),
@@ -25,7 +25,7 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
     """`trial, measure, rule, reason`: what is left out, under the first rule that it breaks."""
     done = quality[quality["outcome"] == "complete"]
     looked = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
-    felt = done[done["kind"].isin(_PULSE_KINDS) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(
+    felt = done[done["kind"].isin(HEART_KINDS) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(
         subset="pulse_usable"
     )
     rows = _whole_person(session, rules) + _spoilt_trials(session, quality, rules)

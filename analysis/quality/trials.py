@@ -56,7 +56,7 @@ def trial_quality(person: "Person") -> pd.DataFrame:
     playback = playback.reindex(trials["trial"], columns=["frames_shown", "frames_due"]).astype(float)
     figures["dropped_frames"] = (1 - playback["frames_shown"] / playback["frames_due"]).clip(0).to_numpy()
     figures |= {"pulse_usable": np.nan, "pulse_fault": ""}
-    if len(session["ppg"]) and len(trials):
+    if person.heart_signal and len(trials):
         pulse = hrv_spans(person.beats, start_s, end_s, person.study.config.pulse)
         figures |= {
             "pulse_usable": pulse["usable_share"].to_numpy(),

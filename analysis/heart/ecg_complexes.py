@@ -1,0 +1,153 @@
+"""Finds the QRS complexes of an evenly sampled ECG by their sharpness."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .filters import running_median
+
+# The width of the curvature filter. It peaks at 17 Hz, well above T waves and well below mains hum.
+_CURVATURE_S = 0.013
+# Curvature is pooled over about one complex, and kept at about this rate.
+_POOL_S, _POOLED_HZ = 0.1, 60
+# A stretch this long holds a beat even at 30 beats a minute.
+_STRETCH_S = 2.0
+_REFRACTORY_S = 0.2
+# A T wave follows its complex within this time, and a P wave precedes it within this.
+_T_WAVE_S, _P_WAVE_S = 0.4, 0.3
+# Sharpness beside that of the beats around: of a plain beat, and of the weakest that may be one.
+_PLAIN, _WEAKEST = 0.4, 0.1
+
+
+def find_complexes(values: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
+    """The sample near the middle of each complex, and how many times sharper it is than the background."""
+    reach = int(4 * _CURVATURE_S * rate_hz)
+    widths = np.arange(-reach, reach + 1) / (_CURVATURE_S * rate_hz)
+    bell = np.exp(-(widths**2) / 2)
+    kernel = (widths**2 - widths**2 @ bell / bell.sum()) * bell
+    stride = round(rate_hz / _POOLED_HZ)
+    pooled_hz = rate_hz / stride
+    energy = _pooled_energy(values, kernel, stride, round(_POOL_S * pooled_hz / 2))
+    at, contrasts = _pick(energy, pooled_hz)
+    return np.rint(at * stride + (stride - 1) / 2).astype(np.int64), contrasts
+
+
+@njit(cache=True, fastmath=True)
+def _pooled_energy(values: NDArray, kernel: NDArray, stride: int, reach: int) -> NDArray:
+    """Squared curvature, summed over every `stride` samples and smoothed over `reach` sums each way."""
+    count, half = len(values) // stride, len(kernel) // 2
+    sums = np.zeros(count + 2 * reach)
+    # In pieces that stay in the processor's cache.
+    size = 256 * stride
+    curvature = np.empty(size)
+    for start in range(0, count * stride, size):
+        first, stop = max(start, half), min(start + size, len(values) - half)
+        curvature[:] = 0
+        inside = curvature[first - start : max(stop, first) - start]
+        for tap in range(len(kernel)):
+            weight, shifted = kernel[tap], values[first + tap - half :]
+            for i in range(len(inside)):
+                inside[i] += weight * shifted[i]
+        own = sums[reach + start // stride : reach + min(start // stride + 256, count)]
+        for offset in range(stride):
+            strided = curvature[offset::stride]
+            for i in range(len(own)):
+                own[i] += strided[i] ** 2
+    energy = np.zeros(count)
+    for tap in range(2 * reach + 1):
+        weight, shifted = reach + 1.0 - abs(tap - reach), sums[tap:]
+        for i in range(count):
+            energy[i] += weight * shifted[i]
+    return energy
+
+
+@njit(cache=True)
+def _pick(energy: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
+    """The plain beats give the local rhythm, which then tells where a weak beat is due."""
+    at, heights = _summits(energy, int(_REFRACTORY_S * rate_hz))
+    size = int(_STRETCH_S * rate_hz)
+    highest = np.zeros(max(len(energy) // size, 1))
+    stretches = np.minimum(at // size, len(highest) - 1)
+    for i in range(len(at)):
+        highest[stretches[i]] = max(highest[stretches[i]], heights[i])
+    strengths = heights / (running_median(highest, 5)[stretches] + 1e-300)
+
+    kept = (strengths > _PLAIN) & ~_beside_a_complex(at, heights, rate_hz)
+    plain = np.flatnonzero(kept)
+    if len(plain) < 3:
+        return np.empty(0), np.empty(0)
+    periods = running_median(np.diff(at[plain]).astype(np.float64), 15)
+    for n in range(len(plain) - 1):
+        _add_weak(at, strengths, kept, plain[n], plain[n + 1], periods[n], rate_hz)
+
+    beats = at[kept]
+    places, contrasts = np.empty(len(beats)), np.empty(len(beats))
+    for n, i in enumerate(beats):
+        places[n] = i + vertex(energy[i - 1], energy[i], energy[i + 1])
+        contrasts[n] = np.sqrt(energy[i] / _background(energy, i, rate_hz))
+    return places, contrasts
+
+
+@njit(cache=True)
+def _summits(energy: NDArray, reach: int) -> tuple[NDArray, NDArray]:
+    """Where the energy peaks with no higher peak within reach, and its square root there."""
+    peaks, count = np.empty(len(energy), np.int64), 0
+    for i in range(1, len(energy) - 1):
+        peaks[count] = i
+        count += (energy[i - 1] < energy[i]) & (energy[i] >= energy[i + 1])
+    at, found = np.empty(count, np.int64), 0
+    for i in peaks[:count]:
+        if found and i - at[found - 1] <= reach:
+            if energy[i] <= energy[at[found - 1]]:
+                continue
+            found -= 1
+        at[found] = i
+        found += 1
+    return at[:found], np.sqrt(energy[at[:found]])
+
+
+@njit(cache=True)
+def _beside_a_complex(at: NDArray, heights: NDArray, rate_hz: float) -> NDArray:
+    """Summits where a much sharper complex has its T wave or its P wave."""
+    beside = np.zeros(len(at), np.bool_)
+    for i in range(1, len(at)):
+        apart_s = (at[i] - at[i - 1]) / rate_hz
+        beside[i] = apart_s < _T_WAVE_S and heights[i] < 0.5 * heights[i - 1]
+        beside[i - 1] |= apart_s < _P_WAVE_S and heights[i - 1] < 0.5 * heights[i]
+    return beside
+
+
+@njit(cache=True)
+def _add_weak(
+    at: NDArray, strengths: NDArray, kept: NDArray, first: int, last: int, period: float, rate_hz: float
+) -> None:
+    """Keep the summits between two plain beats that stand well above the others there."""
+    if last - first < 2:
+        return
+    # Where no beat is due it takes more, since only a small beat between large ones in every pair is missed.
+    least = _WEAKEST if at[last] - at[first] > 1.5 * period else 2 * _WEAKEST
+    before = first
+    for i in range(first + 1, last):
+        room = at[i] - at[before] > _T_WAVE_S * rate_hz and at[last] - at[i] > _P_WAVE_S * rate_hz
+        if not room or strengths[i] < least:
+            continue
+        rival = 0.0
+        for j in range(max(i - 2, first + 1), min(i + 3, last)):
+            if j != i and abs(at[j] - at[i]) < 0.6 * period:
+                rival = max(rival, strengths[j])
+        if strengths[i] > 1.5 * rival:
+            kept[i], before = True, i
+
+
+@njit(cache=True)
+def _background(energy: NDArray, at: int, rate_hz: float) -> float:
+    """The energy just clear of a complex, on its quieter side."""
+    away = int(0.14 * rate_hz)
+    return min(energy[max(at - away, 0)], energy[min(at + away, len(energy) - 1)]) + 1e-12 * energy[at]
+
+
+@njit(cache=True)
+def vertex(before: float, middle: float, after: float) -> float:
+    """Where the parabola through three values peaks, in steps from the middle one."""
+    bend = 2 * middle - before - after
+    return min(max((after - before) / (2 * bend), -1.0), 1.0) if bend > 0 else 0.0

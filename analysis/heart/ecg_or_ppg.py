@@ -1,0 +1,52 @@
+"""Chooses between the ECG and the pulse wave of one person, for the whole of their session."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...configs.pulse import PulseSettings
+from ...core.errors import UserError
+from ...core.signals import HeartSignal
+from .intervals import DISTORTED, GAP, Beats
+
+# The ECG gives way when it can be read for less than this share of the time that the pulse wave can.
+CLEARLY_LESS = 0.8
+# The trials over which heart rate variability is measured.
+HEART_KINDS = ("baseline", "video")
+
+
+def better_signal(
+    beats_of: Callable[[HeartSignal], pd.DataFrame], trials: pd.DataFrame, settings: PulseSettings
+) -> HeartSignal:
+    """The ECG, unless clearly less of it can be read in the completed trials."""
+    trials = trials[trials["outcome"] == "complete"]
+    if trials["kind"].isin(HEART_KINDS).any():
+        trials = trials[trials["kind"].isin(HEART_KINDS)]
+
+    def worth(signal: HeartSignal) -> float:
+        try:
+            return _worth(beats_of(signal), trials, settings)
+        except UserError:
+            return -1  # One device's broken stream must not cost the other's.
+
+    ecg = worth("ecg")
+    return "ecg" if ecg >= CLEARLY_LESS or ecg >= CLEARLY_LESS * worth("ppg") else "ppg"
+
+
+def _worth(beats: pd.DataFrame, trials: pd.DataFrame, settings: PulseSettings) -> float:
+    """The mean share of a trial that can be read. It is halved if the baseline, which all need, cannot."""
+    if beats.empty or trials.empty:
+        return 0
+    shares = _readable_shares(Beats.from_table(beats), trials)
+    resting = shares[trials["kind"] == "baseline"]
+    return shares.mean() / (2 if (resting < settings.min_usable_share).any() else 1)
+
+
+def _readable_shares(beats: Beats, trials: pd.DataFrame) -> NDArray:
+    """An uneven rhythm counts as read: the signal that shows it is no worse than one that hides it."""
+    readable_ms = np.where(np.isin(beats.faults, (GAP, DISTORTED)), 0, np.nan_to_num(beats.interval_ms))
+    edges_s = trials[["start_s", "end_s"]].to_numpy(float).T
+    before_s, after_s = np.interp(edges_s, beats.time_s, np.cumsum(readable_ms) / 1000)
+    return (after_s - before_s) / np.maximum(edges_s[1] - edges_s[0], 1e-3)

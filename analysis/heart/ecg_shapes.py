@@ -1,0 +1,233 @@
+"""Compares each QRS complex with the person's usual one, and places its R peak between samples."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .ecg_complexes import vertex
+
+# How far to each side a complex is compared, how far it may slide to fit, and where its peak is sought.
+_SHAPE_S, _SLIDE_S, _PEAK_S = 0.1, 0.03, 0.015
+# The low-pass passes 25 Hz whole and stops 50 Hz, so that mains hum does not move a peak.
+_LOW_PASS_HZ, _LOW_PASS_S = 38, 0.08
+# A peak is sought on this many points per sample.
+_PHASES = 4
+# The usual shape is learnt from this many beats, and learnt anew after this many in a row that differ.
+_LEARNT_FROM, _LOST_AFTER = 64, 8
+_ALIKE = 0.85
+# The weight of each new beat in the usual shape, which so follows posture and drying electrodes.
+_FOLLOWING = 0.06
+
+
+class Shapes(NamedTuple):
+    # The R peak, in samples.
+    peaks: NDArray
+    # The correlation with the usual complex, and the size beside it.
+    likeness: NDArray
+    sizes: NDArray
+    # How fast the complex moves: about one over the seconds that its main stroke takes.
+    speeds_hz: NDArray
+
+
+def compare_shapes(values: NDArray, complexes: NDArray, rate_hz: float) -> Shapes:
+    half, slide = round(_SHAPE_S * rate_hz), round(_SLIDE_S * rate_hz)
+    kernels = _low_pass_kernels(rate_hz)
+    cuts = _smooth_cuts(values, complexes, kernels[0], half + slide)
+    reach = max(round(_PEAK_S * rate_hz), 1)
+    columns, signs, likeness, sizes = _follow(cuts, complexes, slide, reach)
+    peaks = _between_samples(values, complexes + columns - half - slide, signs, kernels)
+    return Shapes(peaks, likeness, sizes, _speeds(cuts) * rate_hz)
+
+
+def _low_pass_kernels(rate_hz: float) -> NDArray:
+    """Windowed sinc filters: row p gives the smooth wave p / _PHASES of a sample later."""
+    reach = int(_LOW_PASS_S * rate_hz)
+    offsets = np.arange(-reach, reach + 1) - np.arange(_PHASES)[:, None] / _PHASES
+    cutoff = min(_LOW_PASS_HZ / rate_hz, 0.38)
+    kernels = np.sinc(2 * cutoff * offsets) * np.cos(np.pi / 2 * offsets / (reach + 1)) ** 2
+    return kernels / kernels.sum(axis=1, keepdims=True)
+
+
+@njit(cache=True)
+def _around(values: NDArray, at: int, reach: int) -> NDArray:
+    """The samples within reach, with the first or last repeated beyond the recording's ends."""
+    if reach <= at < len(values) - reach:
+        return values[at - reach : at + reach + 1]
+    padded = np.empty(2 * reach + 1)
+    for i in range(len(padded)):
+        padded[i] = values[min(max(at - reach + i, 0), len(values) - 1)]
+    return padded
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _dot(short: NDArray, long: NDArray) -> float:
+    total = 0.0
+    for i in range(len(short)):
+        total += short[i] * long[i]
+    return total
+
+
+@njit(cache=True, fastmath=True)
+def _smooth_cuts(values: NDArray, complexes: NDArray, kernel: NDArray, reach: int) -> NDArray:
+    """A row for each complex: the low-passed wave around it."""
+    cuts = np.zeros((len(complexes), 2 * reach + 1))
+    for n, at in enumerate(complexes):
+        raw, cut = _around(values, at, reach + len(kernel) // 2), cuts[n]
+        for tap in range(len(kernel)):
+            weight, shifted = kernel[tap], raw[tap:]
+            for i in range(len(cut)):
+                cut[i] += weight * shifted[i]
+    return cuts
+
+
+@njit(cache=True, fastmath=True)
+def _standardise(wave: NDArray, shape: NDArray) -> float:
+    """Fill `shape` with the wave's start, less its level and slope, at length one. Returns its size."""
+    count = len(shape)
+    level = slope = 0.0
+    for i in range(count):
+        level += wave[i]
+        slope += wave[i] * (i - (count - 1) / 2)
+    level, slope = level / count, slope * 12 / (count**3 - count)
+    for i in range(count):
+        shape[i] = wave[i] - level - slope * (i - (count - 1) / 2)
+    size = np.sqrt(_dot(shape, shape)) + 1e-150
+    for i in range(count):
+        shape[i] *= 1 / size
+    return size
+
+
+@njit(cache=True, fastmath=True)
+def _fit(cut: NDArray, usual: NDArray, shape: NDArray) -> tuple[int, float, float]:
+    """Slide a complex onto the usual one, into `shape`. Returns its start, its likeness and its size."""
+    start, best, slides = 0, -1e300, len(cut) - len(usual) + 1
+    for slide in range(slides):
+        product = _dot(usual, cut[slide:])
+        if product > best:
+            start, best = slide, product
+    if 0 < start < slides - 1:
+        # The best fit lies between samples, and at a low rate whole ones would make like complexes differ.
+        before, after = _dot(usual, cut[start - 1 :]), _dot(usual, cut[start + 1 :])
+        best += (after - before) * vertex(before, best, after) / 4
+    size = _standardise(cut[start:], shape)
+    return start, min(best / size, 1.0), size
+
+
+@njit(cache=True, fastmath=True)
+def _learn(cuts: NDArray, complexes: NDArray, usual: NDArray) -> float:
+    """Fill `usual` with the commonest shape among beats that did not come early. Returns its size.
+
+    Ventricular beats may be half of all, but they come early and are followed by a pause.
+    """
+    count, slide = len(cuts), (cuts.shape[1] - len(usual)) // 2
+    shapes, votes = np.empty((count, len(usual))), np.ones(count)
+    for n in range(count):
+        _standardise(cuts[n, slide:], shapes[n])
+    for n in range(1, count - 1):
+        if complexes[n] - complexes[n - 1] < 0.85 * (complexes[n + 1] - complexes[n]):
+            votes[n] = 0.1
+    commonest, most = 0, -1.0
+    # By an odd step, so that every place in a repeating pattern of two, three or four beats is tried.
+    for n in range(0, count, 5):
+        support = 0.0
+        for other in range(count):
+            support += votes[other] * max(_dot(shapes[n], shapes[other]), 0) ** 4
+        if support > most:
+            commonest, most = n, support
+    total, shape = np.zeros(len(usual)), np.empty(len(usual))
+    weights = sizes = 0.0
+    for n in range(count):
+        _, likeness, size = _fit(cuts[n], shapes[commonest], shape)
+        weight = votes[n] * max(likeness, 0) ** 8
+        for i in range(len(total)):
+            total[i] += weight * shape[i]
+        weights, sizes = weights + weight, sizes + weight * size
+    _standardise(total, usual)
+    return sizes / (weights + 1e-150) + 1e-150
+
+
+@njit(cache=True)
+def _main_peak(shape: NDArray, margin: int) -> tuple[int, float]:
+    """Where a complex is best timed, and the sign there: its tallest peak, or a much deeper trough."""
+    middle = shape[margin:-margin]
+    level = (shape[0] + shape[-1]) / 2
+    high, low = middle.argmax(), middle.argmin()
+    if level - middle[low] > 1.5 * (middle[high] - level):
+        return margin + low, -1.0
+    return margin + high, 1.0
+
+
+@njit(cache=True, fastmath=True)
+def _follow(
+    cuts: NDArray, complexes: NDArray, slide: int, reach: int
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """Each complex's peak as a column of `cuts`, its sign, and its likeness and size beside the usual one.
+
+    All beats of one shape are timed by the same peak, even where another is nearly as tall.
+    """
+    count = len(cuts)
+    columns, signs = np.empty(count, np.int64), np.empty(count)
+    likeness, sizes = np.empty(count), np.empty(count)
+    usual, shape = np.empty(cuts.shape[1] - 2 * slide), np.empty(cuts.shape[1] - 2 * slide)
+    unlike, usual_size, peak, sign = _LOST_AFTER, 1.0, 0, 1.0
+    for n in range(count):
+        if unlike == _LOST_AFTER:
+            first = max(min(n, count - _LEARNT_FROM), 0)
+            ahead = slice(first, first + _LEARNT_FROM)
+            usual_size, unlike = _learn(cuts[ahead], complexes[ahead], usual), 0
+            peak, sign = _main_peak(usual, slide)
+        cut = cuts[n]
+        start, likeness[n], size = _fit(cut, usual, shape)
+        sizes[n] = size / usual_size
+        if likeness[n] > _ALIKE:
+            unlike = 0
+            usual_size *= min(max(sizes[n], 0.5), 2.0) ** (3 * _FOLLOWING)
+            for i in range(len(usual)):
+                shape[i] = usual[i] + _FOLLOWING * (shape[i] - usual[i])
+            _standardise(shape, usual)
+            peak = _highest(usual, peak, sign, 1)
+            column, signs[n] = start + peak, sign
+        else:
+            unlike += 1
+            column, signs[n] = _main_peak(cut, 2 * slide)
+        columns[n] = _highest(cut, column, signs[n], reach)
+    return columns, signs, likeness, sizes
+
+
+@njit(cache=True, inline="always")
+def _highest(wave: NDArray, near: int, sign: float, reach: int) -> int:
+    best = near
+    for i in range(max(near - reach, 0), min(near + reach + 1, len(wave))):
+        if sign * wave[i] > sign * wave[best]:
+            best = i
+    return best
+
+
+@njit(cache=True, fastmath=True)
+def _between_samples(values: NDArray, samples: NDArray, signs: NDArray, kernels: NDArray) -> NDArray:
+    """The summit of the smooth wave within one sample of each."""
+    peaks, fine = np.empty(len(samples)), np.empty(2 * _PHASES + 1)
+    for n, at in enumerate(samples):
+        raw = _around(values, at, kernels.shape[1] // 2 + 1)
+        for i in range(len(fine)):
+            fine[i] = signs[n] * _dot(kernels[i % _PHASES], raw[i // _PHASES :])
+        top = 1 + fine[1:-1].argmax()
+        peaks[n] = at - 1 + (top + vertex(fine[top - 1], fine[top], fine[top + 1])) / _PHASES
+    return peaks
+
+
+@njit(cache=True, fastmath=True)
+def _speeds(cuts: NDArray) -> NDArray:
+    """Each complex's steepest rise or steepest fall, whichever is less, over its height."""
+    speeds = np.empty(len(cuts))
+    for n in range(len(cuts)):
+        cut = cuts[n]
+        rise = fall = 0.0
+        high = low = cut[0]
+        for i in range(1, len(cut)):
+            rise, fall = max(rise, cut[i] - cut[i - 1]), max(fall, cut[i - 1] - cut[i])
+            high, low = max(high, cut[i]), min(low, cut[i])
+        speeds[n] = min(rise, fall) / (high - low + 1e-150)
+    return speeds
