@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from ..configs.study import Study
-from ..core.files import replacing
+from ..core.files import discard, replacing
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def remembered(study: Study, function: Callable[..., T], *arguments: Any) -> T:
         return pickle.loads(path.read_bytes())
     result = function(*arguments)
     for earlier in path.parent.glob(f"{function.__name__}.*.pickle"):
-        earlier.unlink()
+        discard(earlier)
     with replacing(path) as temporary:
         temporary.write_bytes(pickle.dumps(result))
     return result

@@ -9,7 +9,7 @@ import tomli
 
 from ..configs.study import ANALYSIS_RECORD
 from ..core.errors import UserError
-from ..core.files import replace_text, safe_name
+from ..core.files import delete, replace_text, require_replaceable, safe_name
 from ..core.progress import track
 from ..core.tables import write_table
 from .pipeline import Results
@@ -75,6 +75,7 @@ def _clear(out: Path, names: list[str]) -> None:
     for name in names:
         if name not in ours and (out / name).exists():
             raise UserError(f"{out / name} was not written by an analysis. Move it, or choose another --out.")
+    require_replaceable(out / name for name in [ANALYSIS_RECORD, *ours])
     for path in [*out.glob("*.csv"), *out.glob("figures/*.svg")]:
         if (name := path.relative_to(out).as_posix()) in ours and name not in names:
-            path.unlink()
+            delete(path)

@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from ..core.errors import UserError
+from ..core.windows import require_cpp_runtime
 
 # In the order of the help page. Each module has an `app` that holds its commands.
 _MODULES = [
@@ -40,13 +41,15 @@ def main() -> None:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # Windows pipes are not UTF-8
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
+        require_cpp_runtime()
         app()
     except UserError as error:
         _fail(str(error))
     except OSError as error:
         if error.filename is None:
             raise
-        _fail(f"{error.filename}: {error.strerror}. Check the path, and close any program that has it open.")
+        reason = str(error.strerror).rstrip(".")
+        _fail(f"{error.filename}: {reason}. Check the path, and close any program that has it open.")
 
 
 def _fail(message: str) -> None:

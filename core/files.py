@@ -3,9 +3,53 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+# Windows cannot move or delete a file that is open. Scanners and sync clients let go within moments.
+_PATIENCE_S = 3.0
+_RETRY_S = 0.05
+
+
+def _patiently(action: Callable[[], object], path: Path) -> None:
+    """Try again while another program holds a file. An error names `path`."""
+    give_up_s = time.monotonic() + _PATIENCE_S
+    while True:
+        try:
+            action()
+            return
+        except OSError as error:
+            if not isinstance(error, PermissionError) or time.monotonic() > give_up_s:
+                raise _about(path, error) from error
+        time.sleep(_RETRY_S)
+
+
+def _about(path: Path, error: OSError) -> OSError:
+    return OSError(error.errno, error.strerror, str(path))
+
+
+def move(source: Path, target: Path) -> None:
+    """Put a file or folder in the target's place, in one step."""
+    _patiently(lambda: source.replace(target), target)
+
+
+def delete(path: Path) -> None:
+    _patiently(lambda: path.unlink(missing_ok=True), path)
+
+
+def discard(path: Path) -> None:
+    """Delete a leftover. One that cannot be deleted does no harm, so it is no reason to fail."""
+    with suppress(OSError):
+        delete(path)
+
+
+def require_replaceable(paths: Iterable[Path]) -> None:
+    """Fail before the first of a set of files is replaced, so that old and new ones are never mixed."""
+    for path in paths:
+        if path.exists():
+            move(path, path)  # changes nothing, but needs the same right
 
 
 @contextmanager
@@ -16,9 +60,13 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         sync_file(temporary)
-        temporary.replace(path)
+        move(temporary, path)
+    except OSError as error:
+        if str(error.filename) == str(temporary):  # a name that means nothing to the user
+            raise _about(path, error) from error
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        discard(temporary)
 
 
 def replace_text(path: Path, text: str) -> None:
@@ -27,8 +75,11 @@ def replace_text(path: Path, text: str) -> None:
 
 
 def sync_file(path: Path) -> None:
-    with path.open("r+b") as file:  # Windows syncs only what is open for writing
-        os.fsync(file.fileno())
+    def sync() -> None:
+        with path.open("r+b") as file:  # Windows syncs only what is open for writing
+            os.fsync(file.fileno())
+
+    _patiently(sync, path)
 
 
 def file_hash(path: Path) -> str:

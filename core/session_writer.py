@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import UserError
-from .files import sync_file
+from .files import discard, move, sync_file
 
 FORMAT_VERSION = 1
 _UNITS = {"s": "s", "ms": "ms", "us": "us", "px": "px", "mm": "mm", "deg": "deg", "hz": "Hz"}
@@ -143,12 +143,12 @@ class SessionWriter:
             if error_type is None:
                 self.finish()
                 refuse_existing(self.path)
-                self.temporary.replace(self.path)
+                move(self.temporary, self.path)
         finally:
             try:
                 self._file.close()
             finally:
-                self.temporary.unlink(missing_ok=True)
+                discard(self.temporary)
 
 
 def screen_attrs(screen: Any) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,14 @@ from filelock import FileLock, Timeout
 
 from ..configs.study import Study
 from ..core.errors import UserError
-from ..core.files import natural_key, replace_text
+from ..core.files import move, natural_key, replace_text
 from .participant import keyed_rng
 from .protocols import Other, Request, protocols
 
 # Windows takes these for devices, whatever follows the dot.
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+# An entry keeps this ending while another program holds the person's file open, and counts in its place.
+_NEWER = ".newer"
 
 
 @dataclass
@@ -52,7 +54,10 @@ def files_of(folder: Path, participant: str) -> list[Path]:
 
 
 def read_ledger(study: Study) -> list[Entry]:
-    return [_read_entry(path) for path in sorted(entry_path(study, "").parent.glob("[!.]*.json"))]
+    folder = entry_path(study, "").parent
+    paths = {path.stem: path for path in folder.glob("[!.]*.json")}
+    paths |= {path.stem: path for path in folder.glob(f"[!.]*{_NEWER}")}
+    return [_read_entry(paths[participant]) for participant in sorted(paths)]
 
 
 def _read_entry(path: Path) -> Entry:
@@ -66,7 +71,11 @@ def _read_entry(path: Path) -> Entry:
 
 
 def save_entry(study: Study, entry: Entry) -> None:
-    replace_text(entry_path(study, entry.participant), json.dumps(asdict(entry), indent=1))
+    path = entry_path(study, entry.participant)
+    newer = path.with_suffix(_NEWER)
+    replace_text(newer, json.dumps(asdict(entry), indent=1))
+    with suppress(PermissionError):
+        move(newer, path)
 
 
 @contextmanager
@@ -90,6 +99,8 @@ def settle_ledger(study: Study) -> list[Entry]:
     for entry in ledger:
         if entry.status == "started":
             entry.status = "aborted"
+            save_entry(study, entry)
+        elif entry_path(study, entry.participant).with_suffix(_NEWER).exists():
             save_entry(study, entry)
     return ledger
 

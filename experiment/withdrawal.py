@@ -9,7 +9,7 @@ from ..acquisition.journal import SUFFIX
 from ..acquisition.recovery import holding
 from ..configs.study import ANALYSIS_RECORD, Study, StudyConfig
 from ..core.errors import UserError, suggest
-from ..core.files import safe_name
+from ..core.files import delete, safe_name
 from ..core.session import read_session
 from .ledger import files_of, sole_use
 
@@ -97,7 +97,7 @@ def withdraw(folder: str | Path, participant: str) -> Withdrawal:
         plan = plan_withdrawal(folder, participant)
         # Results first: if one cannot be deleted, the person can still be found at the next try.
         for path in (*plan.derived, *plan.own):
-            path.unlink(missing_ok=True)
+            delete(path)
         for place in sorted({path.parent for path in plan.derived}, reverse=True):
             with suppress(OSError):  # not empty
                 place.rmdir()

@@ -1,5 +1,6 @@
 """Plays sound so that a given sample leaves the speaker at a given time."""
 
+import re
 from typing import Any
 
 from numpy.typing import NDArray
@@ -9,6 +10,30 @@ from ...core.errors import UserError
 
 # The sound card has its own clock. When it has drifted this far from ours, playback jumps.
 _MAX_DRIFT_S = 0.012
+
+
+def find_output(wanted: str, sounddevice: Any) -> int:
+    """The index of the output whose name has these words, which may go on to name a host API.
+
+    Windows lists each device once for each of its host APIs. The first is taken, as for the default device.
+    """
+    words = re.compile(".*".join(map(re.escape, wanted.split())), re.IGNORECASE)
+    apis = [api["name"] for api in sounddevice.query_hostapis()]
+    outputs = [device for device in sounddevice.query_devices() if device["max_output_channels"]]
+    exact = [device for device in outputs if device["name"].casefold() == wanted.casefold()]
+    found = exact or [
+        device for device in outputs if words.search(f"{device['name']}, {apis[device['hostapi']]}")
+    ]
+    if not found:
+        raise ValueError(f"no output is named '{wanted}'. There are: {_names(outputs)}")
+    found = [device for device in found if device["hostapi"] == found[0]["hostapi"]]
+    if len(found) > 1:
+        raise ValueError(f"'{wanted}' fits several outputs: {_names(found)}")
+    return found[0]["index"]
+
+
+def _names(devices: list[dict[str, Any]]) -> str:
+    return ", ".join(dict.fromkeys(f"'{device['name']}'" for device in devices)) or "none"
 
 
 class Speaker:
@@ -26,7 +51,11 @@ class Speaker:
         self._playing: tuple[Any, int] = (None, 0)
         try:
             self._stream: Any = sounddevice.OutputStream(
-                device=device, channels=2, dtype="float32", latency=0.1, callback=self._fill
+                device=find_output(device, sounddevice) if device else None,
+                channels=2,
+                dtype="float32",
+                latency=0.1,
+                callback=self._fill,
             )
             self.rate_hz = round(self._stream.samplerate)
             self._latency_s = self._stream.latency
