@@ -2,6 +2,30 @@
 rem Installs what adgaze needs into .venv. Arguments go to `uv sync`, which fetches Python 3.10 if need be.
 setlocal
 cd /d "%~dp0.."
+
+call :find_uv
+if errorlevel 1 (
+  winget install --exact --source winget --id astral-sh.uv
+  call :find_uv
+)
+if errorlevel 1 (
+  echo uv could not be installed. Install it from https://docs.astral.sh/uv/ and run this again.
+  exit /b 1
+)
+
+rem LSL and numba need this library, and Python does not bring it. adgaze says so if it is still missing.
+if not exist "%SystemRoot%\System32\msvcp140.dll" winget install --exact --source winget --id Microsoft.VCRedist.2015+.x64
+
+rem A lab with an older tracker has installed Tobii's SDK 1.x, which the lock must not replace.
+set "keep="
+for /d %%d in (.venv\Lib\site-packages\tobii_research-1.*) do set "keep=--no-install-package tobii-research"
+
+uv sync --frozen --inexact --extra tobii --python 3.10 %keep% %*
+exit /b %errorlevel%
+
+:find_uv
+rem winget changes PATH only for windows that open later. Without an administrator it makes no link either.
 set "PATH=%PATH%;%LOCALAPPDATA%\Microsoft\WinGet\Links"
-where uv >nul 2>nul || winget install --exact --id astral-sh.uv || exit /b 1
-uv sync --frozen --inexact --extra tobii --python 3.10 %*
+for /d %%d in ("%LOCALAPPDATA%\Microsoft\WinGet\Packages\astral-sh.uv_*") do set "PATH=%PATH%;%%~d"
+uv --version >nul 2>nul
+exit /b %errorlevel%
