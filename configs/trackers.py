@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from .devices import RealDevice
+from .model import StudyPath
 
 
 class TobiiGaze(RealDevice):
@@ -13,6 +14,7 @@ class TobiiGaze(RealDevice):
     source: Literal["tobii"] = "tobii"
     serial: str | None = None
     rate_hz: float | None = Field(default=None, gt=0)
+    licence_file: StudyPath | None = None
 
 
 DirectTracker = TobiiGaze

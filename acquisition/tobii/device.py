@@ -2,17 +2,28 @@
 
 import importlib
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.trackers import TobiiGaze
 from ...core.errors import UserError
 from ...core.screen import Screen
-from ..clock import now_s
 
 _SIZE_TOLERANCE = 0.05
+_MAX_LICENCE_BYTES = 1_000_000
+_OLDER_MODELS = "X2-30, X2-60, X3-120, TX300, T60 and T120"
+_LICENCE_FAULTS = {
+    "license_expired": "it has expired, or this computer's date is wrong",
+    "license_premature": "it is not valid yet, or this computer's date is wrong",
+    "license_invalid_serial_number": "it is for a tracker with another serial number",
+    "license_invalid_model": "it is for another model",
+    "license_tampered": "it is damaged, or is not a licence",
+    "license_invalid_process_name": "it is for another program",
+    "license_invalid_application_signature": "it is for another program",
+    "license_nonsigned_application": "it is for another program",
+}
 
 
 def load_sdk() -> Any:
@@ -27,8 +38,11 @@ def load_sdk() -> Any:
 
 
 def explain(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
     remedy = {
-        "EyeTrackerLicenseError": "Apply a licence for analytical use in Eye Tracker Manager.",
+        "EyeTrackerLicenseError": "It needs a licence for analytical use. Name the file in the rig as "
+        "gaze.licence_file.",
         "EyeTrackerConnectionFailedError": "Check its cable and power.",
     }.get(type(error).__name__, "")
     return f"The Tobii tracker reported {type(error).__name__}: {str(error).rstrip('.')}. {remedy}".strip()
@@ -43,7 +57,8 @@ def find_tracker(sdk: Any, serial: str | None) -> Any:
         return matching[0]
     if not found:
         raise UserError(
-            "No Tobii tracker was found. Check its cable, and that Tobii's Eye Tracker Manager sees it."
+            "No Tobii tracker was found. Check its cable, and that Tobii's Eye Tracker Manager sees it. "
+            + _models_not_seen(sdk.__version__)
         )
     listed = ", ".join(sorted(f"{one.serial_number} ({one.model})" for one in found))
     problem = (
@@ -52,9 +67,39 @@ def find_tracker(sdk: Any, serial: str | None) -> Any:
     raise UserError(f"{problem}. Set gaze.serial in the rig to one of: {listed}.")
 
 
-def set_rate(tracker: Any, settings: TobiiGaze) -> float:
+def _models_not_seen(version: str) -> str:
+    if version.startswith("1."):
+        return (
+            f"Tobii's SDK {version} is installed, which is meant for the {_OLDER_MODELS}. A newer model may "
+            "need SDK 2, and a Spectrum then also needs Tobii's Network Runtime. See docs/trackers.md."
+        )
+    return (
+        f"Tobii's SDK {version} is installed. It sees a Spectrum only with Tobii's Network Runtime, and "
+        f"never sees the {_OLDER_MODELS}, which need SDK 1.11. See docs/trackers.md."
+    )
+
+
+def read_licence(path: Path) -> bytes:
+    if not path.is_file() or not 0 < path.stat().st_size <= _MAX_LICENCE_BYTES:
+        raise UserError(
+            f"gaze.licence_file must be the licence file from Tobii, of at most "
+            f"{_MAX_LICENCE_BYTES // 10**6} MB. {path} is a folder, is empty or is larger."
+        )
+    return path.read_bytes()
+
+
+def apply_licence(tracker: Any, licence: bytes) -> None:
+    # The SDK returns a refused licence and raises nothing.
+    for failed in tracker.apply_licenses(licence):
+        fault = _LICENCE_FAULTS.get(failed.validation_result, f"it gave {failed.validation_result}")
+        raise UserError(
+            f"The {tracker.model} with the serial {tracker.serial_number} refused gaze.licence_file: "
+            f"{fault}. Use the file that Tobii issued for this tracker."
+        )
+
+
+def set_rate(tracker: Any, wanted_hz: float | None) -> float:
     """Returns the rate that the tracker says it has."""
-    wanted_hz = settings.rate_hz
     if wanted_hz and tracker.get_gaze_output_frequency() != wanted_hz:
         offered = tracker.get_all_gaze_output_frequencies()
         if wanted_hz not in offered:
@@ -94,10 +139,3 @@ class Display:
     def distance_mm(self, origins_mm: NDArray) -> NDArray:
         """From the screen's plane, which may lean and lie behind the tracker."""
         return np.abs(((origins_mm - self._corner) * self._normal).sum(axis=1))
-
-
-def clock_offset_s(sdk: Any) -> float:
-    """What to add to Tobii's host clock to get LSL's, from the quickest of several readings."""
-    readings = [(now_s(), sdk.get_system_time_stamp(), now_s()) for _ in range(20)]
-    before_s, stamp_us, after_s = min(readings, key=lambda reading: reading[2] - reading[0])
-    return (before_s + after_s) / 2 - stamp_us / 1e6

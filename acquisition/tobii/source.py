@@ -1,6 +1,5 @@
 """The Tobii source: gaze, head position and notifications, with a watchdog that reconnects."""
 
-import json
 import math
 import threading
 from collections import deque
@@ -18,12 +17,14 @@ from ...core.session_writer import Log, log_row
 from ..binocular import EYES, Binocular, Eye
 from ..clock import now_s
 from ..recording import CalibrationStep
-from ..source import Samples, Source
+from ..source import Samples
+from ..tracker import OFFSET_EVERY_S, RECONNECTED, Tracker, clock_offset_s, drain, log_notice
 from .calibration import Calibration
-from .device import Display, clock_offset_s, explain, find_tracker, load_sdk, set_rate
+from .device import Display, apply_licence, explain, find_tracker, load_sdk, read_licence, set_rate
 
 CREDIT = "Gaze is being recorded. Eye tracking by Tobii."
-# Each notification, and what the operator is told of it.
+# Each notification, and what the operator is told of it. Only SDK 2 has the overflow, and only
+# SDK 1 the track box.
 NOTIFICATIONS = {
     "CONNECTION_LOST": "The tracker's connection was lost.",
     "CONNECTION_RESTORED": "",
@@ -36,17 +37,12 @@ NOTIFICATIONS = {
     "CALIBRATION_MODE_ENTERED": "",
     "CALIBRATION_MODE_LEFT": "",
     "CALIBRATION_CHANGED": "",
+    "TRACK_BOX_CHANGED": "",
 }
 _RECONNECT_AFTER_S = 2
-_OFFSET_EVERY_S = 5
-_HEAD_LASTS_S = 0.5
 
 
-def _drain(queue: deque) -> list[dict[str, Any]]:
-    return [queue.popleft() for _ in range(len(queue))]
-
-
-class Tobii(Source):
+class Tobii(Tracker):
     """Every callback is a queue's own `append`: it cannot be slow, and raises nothing for the SDK to hide."""
 
     def __init__(self, settings: TobiiGaze, screen: Screen) -> None:
@@ -56,36 +52,43 @@ class Tobii(Source):
         self._notices: deque[dict[str, Any]] = deque()
         self._guide: deque[dict[str, Any]] = deque(maxlen=1)
         self._subscribed: list[str] = []
+        self._licence = read_licence(settings.licence_file) if settings.licence_file else None
         try:
             self._tracker = tracker = find_tracker(sdk, settings.serial)
-            rate_hz = set_rate(tracker, settings)
+            rate_hz = self._set_up(tracker, settings.rate_hz)
             self._display = Display(tracker.get_display_area(), screen)
             super().__init__(
-                "gaze", "tobii", rate_hz, simulated=False, maker="Tobii", model=tracker.model,
+                "tobii", rate_hz, maker="Tobii", model=tracker.model,
                 serial=tracker.serial_number, firmware=tracker.firmware_version, sdk_version=sdk.__version__,
                 display_width_mm=self._display.width_mm, display_height_mm=self._display.height_mm,
             )  # fmt: skip
             self._subscribe()
-        except UserError:
-            raise
         except Exception as error:
             self._unsubscribe()
             raise UserError(explain(error)) from error
-        self._settings = TobiiGaze(serial=tracker.serial_number, rate_hz=rate_hz)
+        # The rate as the tracker names it, which need not be the one that it delivers.
+        self._serial, self._declared_hz = tracker.serial_number, rate_hz
         self.credit = CREDIT
         self.can_calibrate = sdk.CAPABILITY_CAN_DO_SCREEN_BASED_CALIBRATION in tracker.device_capabilities
         self._binocular, self._calibration = Binocular(rate_hz), Calibration(sdk, screen)
         self._worker = ThreadPoolExecutor(1)
         self._offset_s, self._offset_read_s = 0.0, -math.inf
-        self._head: dict[str, tuple[float, float, float]] = {}
-        self._arrived_s = self._head_s = now_s()
+        self._arrived_s = now_s()
+        self._calibrating_until_s = -math.inf
         self._released = threading.Event()
         self._watchdog = threading.Thread(target=self._keep_connected, daemon=True)
         self._watchdog.start()
 
+    def _set_up(self, tracker: Any, wanted_hz: float | None) -> float:
+        """Returns the rate. A tracker forgets its licence along with the connection."""
+        if self._licence:
+            apply_licence(tracker, self._licence)
+        return set_rate(tracker, wanted_hz)
+
     def _subscribe(self) -> None:
         sdk = self._sdk
-        notices = [getattr(sdk, f"EYETRACKER_NOTIFICATION_{name}") for name in NOTIFICATIONS]
+        names = [f"EYETRACKER_NOTIFICATION_{name}" for name in NOTIFICATIONS]
+        notices = [getattr(sdk, name) for name in names if hasattr(sdk, name)]
         queues = dict.fromkeys([*notices, sdk.EYETRACKER_STREAM_ERRORS], self._notices)
         queues |= {sdk.EYETRACKER_USER_POSITION_GUIDE: self._guide, sdk.EYETRACKER_GAZE_DATA: self._gaze}
         for kind, queue in queues.items():
@@ -107,33 +110,36 @@ class Tobii(Source):
             with suppress(Exception):
                 self._tracker.unsubscribe_from(self._subscribed.pop())
 
-    def _warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
-
     def _keep_connected(self) -> None:
         """Nothing promises that gaze resumes after a connection is restored, so silence starts it afresh."""
         while not self._released.wait(0.25):
             if now_s() - self._arrived_s < _RECONNECT_AFTER_S or self._gaze:
                 continue
             with suppress(Exception):  # it is still away
-                tracker = find_tracker(self._sdk, self._settings.serial)
-                self._unsubscribe()
-                self._tracker = tracker
-                set_rate(tracker, self._settings)
-                self._subscribe()
-                self._arrived_s = now_s()
-                self._warn("The tracker was reconnected. Check its accuracy, or calibrate again.")
-                if self._calibration.saved:
-                    tracker.apply_calibration_data(self._calibration.saved)
+                self._reconnect(find_tracker(self._sdk, self._serial))
+
+    def _reconnect(self, tracker: Any) -> None:
+        self._unsubscribe()
+        self._tracker = tracker
+        try:
+            self._set_up(tracker, self._declared_hz)
+        except UserError as error:
+            self._warn(f"The tracker is back, but cannot be used. {error}")
+            return
+        self._subscribe()
+        self._arrived_s = now_s()
+        self._warn(RECONNECTED)
+        if self._calibration.saved:
+            tracker.apply_calibration_data(self._calibration.saved)
 
     def read(self, now_s: float, log: Log) -> Samples | None:
-        if now_s - self._offset_read_s > _OFFSET_EVERY_S:
-            self._offset_s, self._offset_read_s = clock_offset_s(self._sdk), now_s
+        if now_s - self._offset_read_s > OFFSET_EVERY_S:
+            self._offset_s = clock_offset_s(lambda: self._sdk.get_system_time_stamp() / 1e6)
+            self._offset_read_s = now_s
             log_row(log, "clock_offsets", stream="gaze", time_s=now_s, offset_s=self._offset_s)
-        for notice in _drain(self._notices):
+        for notice in drain(self._notices):
             self._note(notice, now_s, log)
-        if not (rows := _drain(self._gaze)):
+        if not (rows := drain(self._gaze)):
             return None
         self._arrived_s = now_s
 
@@ -160,29 +166,45 @@ class Tobii(Source):
         kind = str(details.pop("notification_type", "stream_error")).removeprefix("eyetracker_notification_")
         stamp_us = details.pop("system_time_stamp", None)
         time_s = now_s if stamp_us is None else stamp_us / 1e6 + self._offset_s
-        log_row(log, "device_notices", time_s=time_s, event=kind, details=json.dumps(details, default=str))
+        log_notice(log, time_s, kind, details)
         # Faults and warnings are also sent, empty or as "ok", when they clear.
         if str(details.get("faults", details.get("warnings", "-"))).strip().lower() in ("", "ok"):
             return
         if rate_hz := details.get("gaze_output_frequency"):
             self.gap_s = 1.5 / rate_hz
-            if rate_hz == self.rate_hz:
+            if rate_hz == self._declared_hz or time_s < self._calibrating_until_s:
                 return
         with suppress(KeyError, ValueError, TypeError):
             if text := NOTIFICATIONS.get(kind.upper(), "The tracker reports an error: {message}"):
                 self._warn(text.format_map(details))
 
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
-        for guide in _drain(self._guide):
+        for guide in drain(self._guide):
             self._head, self._head_s = {}, now_s
             for eye in EYES:
                 x, y, z = guide[f"{eye}_user_position"]
                 if guide[f"{eye}_user_position_validity"] and math.isfinite(x + y + z):
                     self._head[eye] = (1 - x, y, z)  # Tobii's x is as the tracker sees it
-        return self._head if now_s - self._head_s < _HEAD_LASTS_S else {}
+        return super().head(now_s)
 
     def calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> Future[dict[str, Any]]:
-        return self._worker.submit(self._calibration.step, self._tracker, step, x_px, y_px)
+        return self._worker.submit(self._calibrate, step, x_px, y_px)
+
+    def _calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> dict[str, Any]:
+        if step == "enter":
+            self._calibrating_until_s = math.inf
+        result = self._calibration.step(self._tracker, step, x_px, y_px)
+        if step == "leave" and self._calibrating_until_s == math.inf:
+            self._restore_rate()
+            self._calibrating_until_s = now_s()
+        return result
+
+    def _restore_rate(self) -> None:
+        """A Spark can fall to 33 Hz in calibration mode, and stay there."""
+        try:
+            set_rate(self._tracker, self._declared_hz)
+        except Exception as error:
+            self._warn(f"The tracker's rate could not be restored after the calibration. {explain(error)}")
 
     def release(self) -> None:
         self._released.set()

@@ -11,9 +11,10 @@ from recording_helpers import MemoryLog, eventually
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.recorder import Recorder
 from adgaze.acquisition.source import Intake
+from adgaze.acquisition.tobii import device as tobii_device
 from adgaze.acquisition.tobii import source as tobii_source
 from adgaze.acquisition.tobii.source import Tobii
-from adgaze.configs.rig import Rig
+from adgaze.configs.rig import Rig, load_rig
 from adgaze.configs.trackers import TobiiGaze
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
@@ -103,11 +104,11 @@ def test_trackers_are_chosen_by_serial_number(sdk, connect):
 @pytest.mark.parametrize(
     ("fault", "settings", "message"),
     [
-        ({"plugged_in": False}, {}, "No Tobii tracker was found"),
+        ({"plugged_in": False}, {}, "No Tobii tracker was found.*Spectrum.*Network Runtime.*X2-30.*SDK 1.11"),
         ({}, {"rate_hz": 600}, "offers only 60, 120"),
         ({"obeys_rate": False}, {"rate_hz": 120}, "stayed at 60 Hz"),
         ({"size_mm": (345, 194)}, {}, "345 x 194 mm, but the rig says 527 x 296"),
-        ({"licensed": False}, {}, "licence for analytical use"),
+        ({"licensed": False}, {}, "licence for analytical use.*gaze.licence_file"),
         ({"failing_subscriptions": 2}, {}, "cable and power"),
     ],
 )
@@ -172,6 +173,69 @@ def test_calibration_trusts_only_the_result(bench, connect):
     assert not source.calibrate("collect", 1, 1).result()["ok"]
 
 
+@pytest.mark.parametrize("settings", [{}, {"rate_hz": 120}])
+def test_the_rate_is_restored_after_calibration(bench, connect, settings):
+    bench.calibration_rate_hz = 33
+    source, log = connect(**settings), MemoryLog()
+    assert calibrate(source, (192, 108))["ok"]
+    assert bench.rate_hz == settings.get("rate_hz", 60)
+    source.read(now_s(), log)
+    assert len(log["device_notices"]) == 2 and source.warnings == []
+    bench.obeys_rate = False
+    calibrate(source, (192, 108))
+    assert "could not be restored" in source.warnings[0] and "stayed at 33 Hz" in source.warnings[0]
+
+
+def test_sdk_1_records_and_calibrates(sdk, bench, connect):
+    sdk._become_version_1()
+    source, log = connect(), MemoryLog()
+    bench.notify("track_box_changed")
+    bench.gaze(0)
+    assert len(source.read(now_s(), log)["time_s"]) == 1
+    assert log["device_notices"].event.tolist() == ["track_box_changed"] and source.warnings == []
+    assert calibrate(source, (192, 108))["ok"]
+    bench.plugged_in = False
+    with pytest.raises(UserError, match="SDK 1.11.0.6 is installed.*newer model may need SDK 2"):
+        connect()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"old", "TPS-1 refused gaze.licence_file: it has expired"),
+        (b"next door's", "another serial number"),
+        (b"%PDF", "not a licence"),
+        (b"", "is empty"),
+        pytest.param(bytes(1_000_001), "at most 1 MB", id="large"),
+    ],
+)
+def test_a_refused_licence_is_explained(sdk, bench, connect, tmp_path, content, message):
+    bench.licences = {b"old": sdk.LICENSE_EXPIRED, b"next door's": sdk.LICENSE_INVALID_SERIAL_NUMBER}
+    (path := tmp_path / "key").write_bytes(content)
+    with pytest.raises(UserError, match=message):
+        connect(licence_file=path)
+    assert not bench.callbacks
+
+
+def test_a_licence_beside_the_rig_is_applied_at_every_connection(sdk, bench, connect, tmp_path, monkeypatch):
+    licence = "key\r\n".encode("utf-16")
+    (tmp_path / "key").write_bytes(licence)
+    screen = "width_px = 1920\nheight_px = 1080\nwidth_mm = 527\nheight_mm = 296\ndistance_mm = 650"
+    (rig := tmp_path / "rig.toml").write_text(
+        f'[screen]\n{screen}\n[gaze]\nsource = "tobii"\nlicence_file = "key"'
+    )
+    bench.licensed, bench.licences = False, {licence: ""}
+    source = connect(**dict(load_rig(rig).gaze))
+    (tmp_path / "key").unlink()  # it was on a stick, say
+    bench.unplug()
+    source.read(now_s(), MemoryLog())
+    bench.licences[licence], bench.plugged_in = sdk.LICENSE_EXPIRED, True
+    monkeypatch.setattr(tobii_source, "_RECONNECT_AFTER_S", 0.3)
+    eventually(lambda: "it has expired" in source.warnings[-1])
+    bench.licences[licence] = ""
+    eventually(lambda: bench.gaze(0) and source.read(now_s(), MemoryLog()))
+
+
 def test_release_leaves_calibration_mode(bench, connect):
     source = Tobii(TobiiGaze(), SCREEN)
     source.calibrate("enter", 0, 0).result()
@@ -214,6 +278,8 @@ def test_the_stand_in_matches_the_installed_package():
         pytest.importorskip("tobii_research", reason="it exists for Python 3.10 only"),
         load_stand_in(),
     )
+    if real.__version__.startswith("1."):
+        stand_in._become_version_1()
     public = {n: v for n, v in vars(stand_in).items() if not n.startswith("_") and not inspect.ismodule(v)}
     assert len(public) > 25
     for name, ours in public.items():
@@ -232,7 +298,10 @@ def test_the_stand_in_matches_the_installed_package():
                 else:
                     assert isinstance(getattr(theirs, member), property)
     notifications = {name for name in vars(real) if name.startswith("EYETRACKER_NOTIFICATION_")}
-    assert notifications == {f"EYETRACKER_NOTIFICATION_{name}" for name in tobii_source.NOTIFICATIONS}
+    assert notifications == {name for name in public if name.startswith("EYETRACKER_NOTIFICATION_")}
+    assert notifications < {f"EYETRACKER_NOTIFICATION_{name}" for name in tobii_source.NOTIFICATIONS}
+    refusals = {value for name, value in vars(real).items() if name.startswith("LICENSE_")}
+    assert refusals - {real.LICENSE_UNKNOWN_ERROR} == set(tobii_device._LICENCE_FAULTS)
     # The package's own classes read these dictionaries, so they accept only the real keys.
     gaze, guide = stand_in._trackers[0].bench.gaze(7)
     assert real.GazeData(gaze).right_eye.gaze_point.position_on_display_area == (0.27, 0.5)

@@ -15,6 +15,9 @@ CALIBRATION_STATUS_SUCCESS = "calibration_status_success"
 CALIBRATION_STATUS_FAILURE = "calibration_status_failure"
 VALIDITY_VALID_AND_USED = "validity_valid_and_used"
 VALIDITY_INVALID_AND_NOT_USED = "validity_invalid_and_not_used"
+LICENSE_EXPIRED = "license_expired"
+LICENSE_INVALID_SERIAL_NUMBER = "license_invalid_serial_number"
+LICENSE_TAMPERED = "license_tampered"
 EYETRACKER_GAZE_DATA = "eyetracker_gaze_data"
 EYETRACKER_USER_POSITION_GUIDE = "eyetracker_user_position_guide"
 EYETRACKER_STREAM_ERRORS = "eyetracker_stream_errors"
@@ -36,6 +39,14 @@ class EyeTrackerConnectionFailedError(Exception):
 
 class EyeTrackerInvalidOperationError(Exception):
     pass
+
+
+def _become_version_1():
+    global __version__, EYETRACKER_NOTIFICATION_STREAM_BUFFER_OVERFLOW
+    global EYETRACKER_NOTIFICATION_TRACK_BOX_CHANGED
+    __version__ = "1.11.0.6"
+    del EYETRACKER_NOTIFICATION_STREAM_BUFFER_OVERFLOW
+    EYETRACKER_NOTIFICATION_TRACK_BOX_CHANGED = "eyetracker_notification_track_box_changed"
 
 
 def get_system_time_stamp():
@@ -80,6 +91,11 @@ class CalibrationResult(_Fields):
     calibration_points: tuple
 
 
+class FailedLicense(_Fields):
+    license_key: object
+    validation_result: str
+
+
 class _Bench:
     """The hardware behind a tracker. Its screen leans back, and lies behind the tracker's front."""
 
@@ -87,6 +103,8 @@ class _Bench:
         self.plugged_in, self.licensed, self.obeys_rate = True, True, True
         self.rate_hz, self.size_mm = 60.0, (527, 296)
         self.failing_subscriptions = 0
+        # Why each known licence file is refused, or "" if it is good. And the rate that calibration leaves.
+        self.licences, self.calibration_rate_hz = {}, None
         self.callbacks, self.fed, self.lock = {}, set(), threading.RLock()
         self.hidden_errors = []
         self.calibrating, self.calibration, self.timing_out, self.compute = False, None, set(), "success"
@@ -116,6 +134,8 @@ class _Bench:
                 "gaze_origin_in_user_coordinate_system": (32.0 * side + blank, blank, 600.0 + blank),
                 "pupil_diameter": 3.5 + blank,
             } | dict.fromkeys(["gaze_point_validity", "gaze_origin_validity", "pupil_validity"], flag)
+            if __version__.startswith("1."):
+                values["gaze_origin_in_trackbox_coordinate_system"] = (0.5 + blank, 0.4, 0.6)
             data |= {f"{eye}_{key}": value for key, value in values.items()}
             guide[f"{eye}_user_position"] = (0.5 - 0.1 * side + blank, 0.4, 0.6)
             guide[f"{eye}_user_position_validity"] = flag
@@ -123,10 +143,15 @@ class _Bench:
         self.deliver(EYETRACKER_USER_POSITION_GUIDE, guide)
         return data, guide
 
+    def change_rate(self, rate_hz):
+        self.rate_hz = float(rate_hz)
+        self.notify("gaze_output_frequency_changed", gaze_output_frequency=self.rate_hz)
+
     def unplug(self):
-        """Loses power: the rate, the calibration and every subscription."""
+        """Loses power: the rate, the calibration, a licence from a file and every subscription."""
         self.notify("connection_lost")
         self.plugged_in, self.rate_hz, self.calibration = False, 60.0, None
+        self.licensed = not self.licences
         self.fed.clear()
 
     def stream(self):
@@ -152,7 +177,13 @@ class EyeTracker:
 
     def set_gaze_output_frequency(self, gaze_output_frequency):
         if self.bench.obeys_rate:
-            self.bench.rate_hz = float(gaze_output_frequency)
+            self.bench.change_rate(gaze_output_frequency)
+
+    def apply_licenses(self, license_key_ring):
+        if fault := self.bench.licences.get(license_key_ring, LICENSE_TAMPERED):
+            return (FailedLicense(license_key_ring, fault),)
+        self.bench.licensed = True
+        return ()
 
     def get_display_area(self):
         width, height = self.bench.size_mm
@@ -202,6 +233,8 @@ class ScreenBasedCalibration:
     def enter_calibration_mode(self):
         self._need(False)
         self._bench.calibrating = True
+        if self._bench.calibration_rate_hz:
+            self._bench.change_rate(self._bench.calibration_rate_hz)
 
     def leave_calibration_mode(self):
         self._need(True)
