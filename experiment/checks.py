@@ -13,6 +13,7 @@ from ..core.files import replace_text
 from ..core.progress import track
 from ..stimuli.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
 from ..stimuli.video import VIDEO_SUFFIXES, Video, open_video, read_sound
+from ..stimuli.video_copy import PICTURE_VERSION, screen_copy
 from .device_checks import Signal
 from .protocols import Finding, protocols
 
@@ -32,22 +33,46 @@ def played_videos(study: Study) -> list[Video]:
     return [open_video(path) for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
 
 
+def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
+    """Make the copies that the screen and the browser lack. Returns what the window plays, by master."""
+    screen = rig.screen.geometry
+    if study.config.web:
+        from .protocols.web.playback import prepare_creatives  # the other kinds need no browser
+
+        prepare_creatives(study, rig)
+    return {
+        video.path: screen_copy(video, (screen.width_px, screen.height_px), study.cache_folder)
+        for video in played_videos(study)
+    }
+
+
 def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
-    """Decode every frame and all the sound, and count flashes. The result is kept until a file changes."""
+    """Decode all that will be played, and count flashes. The result is kept until a file changes."""
+    played = prepare_videos(study, rig)
     screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
     try:
         known = json.loads(cache.read_text(encoding="utf-8"))
     except (OSError, ValueError):
         known = {}
     keys = {
-        v: f"{v.path} {(s := v.path.stat()).st_size} {s.st_mtime_ns} {screen}" for v in played_videos(study)
+        path: f"{video.path} {(s := video.path.stat()).st_size} {s.st_mtime_ns} {screen} {PICTURE_VERSION}"
+        for path, video in played.items()
     }
-    for video in track([video for video, key in keys.items() if key not in known], "Checking videos"):
-        if video.has_sound:
-            read_sound(video, 8000)
-        known[keys[video]] = video_flashing(video, screen)
+    for path in track([path for path, key in keys.items() if key not in known], "Checking videos"):
+        if played[path].has_sound:
+            read_sound(played[path], 8000)
+        known[keys[path]] = video_flashing(played[path], screen)
         replace_text(cache, json.dumps({k: known[k] for k in keys.values() if k in known}))
-    return {video.path: Flashing(*known[key]) for video, key in keys.items()}
+    return {path: Flashing(*known[key]) for path, key in keys.items()}
+
+
+def copy_findings(played: dict[Path, Video]) -> Iterator[Finding]:
+    for path, video in played.items():
+        if video.path != path:
+            width, height = video.size_px
+            yield Finding(
+                "ok", f"{path.name} plays from a copy for this screen, of {width} x {height} pixels."
+            )
 
 
 def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:

@@ -55,8 +55,13 @@ def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
             yield Finding("problem", str(error))
 
 
+def _videos(study: Study, rig: Rig) -> Iterator[Finding]:
+    yield from checks.copy_findings(checks.prepare_videos(study, rig))
+    yield from checks.video_findings(checks.scan_videos(study, rig))
+
+
 def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
-    yield from _trying(lambda: checks.video_findings(checks.scan_videos(study, rig)))
+    yield from _trying(lambda: _videos(study, rig))
     for protocol in protocols(study):
         protocol.prepare(study, rig, True)
         if hasattr(protocol, "check"):

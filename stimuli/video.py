@@ -15,14 +15,23 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.errors import UserError
 from ..core.files import natural_key
 from .names import file_id
+from .video_colour import screen_pixels
+from .video_decoding import decoded, deinterlaced
+from .video_ending import sign_of_cut
+from .video_sound import stereo_sound
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mpeg", ".ogv", ".ts")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".qt", ".mxf", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".ogv"),
+    *(".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".flv", ".f4v", ".3gp", ".dv"),
+)
 MAX_DURATION_S = 3600
 # Videos that we do not play. Passing over one would leave an ad out of the study unnoticed.
-_UNPLAYED_SUFFIXES = (".flv", ".f4v", ".mts", ".m2ts", ".mxf", ".vob", ".3gp", ".asf", ".dv", ".qt", ".gif")
+_UNPLAYED_SUFFIXES = (".gif", ".r3d", ".braw")
 # These state their length and have a packet for each frame.
-_INDEXED_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+_INDEXED_SUFFIXES = (".mp4", ".m4v", ".mov", ".qt", ".f4v", ".3gp", ".mxf", ".mkv", ".webm")
 _LENGTH_TOLERANCE_S = 0.5
+# An undamaged file may hold this many packets that give no picture.
+_LOST_FRAMES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +46,8 @@ class Video:
     # Counter-clockwise quarter turns that set the stored picture upright.
     quarter_turns: int
     has_sound: bool
+    # What shows that the file lacks its end, if anything does.
+    sign_of_cut: str = ""
 
     @property
     def id(self) -> str:
@@ -60,22 +71,33 @@ def opened(path: Path) -> Iterator[Any]:
             yield container
     except FFmpegError as error:
         raise UserError(
-            f"{path} cannot be played ({error.strerror}). Export it again as an MP4 file."
+            f"{path} cannot be played ({error.strerror}). It is damaged or no video. Copy or export it again."
         ) from error
 
 
-def open_video(path: Path) -> Video:
+def open_video(path: Path, *, cut_ok: bool = False) -> Video:
+    """`cut_ok` takes a file with a ragged end as it is, since people may have watched it that way."""
     status = path.stat()
-    return _probe(path, status.st_mtime_ns, status.st_size)
+    video = _probe(path, status.st_mtime_ns, status.st_size)
+    if video.sign_of_cut and not cut_ok:
+        raise UserError(
+            f"{path} is cut off after {video.duration_s:.1f} s: {video.sign_of_cut}. Copy or export it again."
+        )
+    return video
+
+
+def first_frame(container: Any, path: Path) -> Any:
+    frame = next(decoded(container), None)
+    if frame is None:
+        raise UserError(f"{path} has no frames.")
+    return frame
 
 
 @lru_cache(maxsize=1024)
 def _probe(path: Path, *_version: int) -> Video:
     with opened(path) as container:
         stream = container.streams.video[0]
-        first = next(container.decode(stream), None)
-        if first is None:
-            raise UserError(f"{path} has no frames.")
+        first = first_frame(container, path)
         width = round(first.width * (stream.sample_aspect_ratio or 1))
         turns = round(first.rotation / 90) % 4
         size_px = (first.height, width) if turns % 2 else (width, first.height)
@@ -86,9 +108,12 @@ def _probe(path: Path, *_version: int) -> Video:
         stamps = _packet_stamps(container, path)
         if None in stamps or path.suffix.lower() not in _INDEXED_SUFFIXES:
             stamps = None  # in older containers, only decoding tells how many frames there are
+        elif container.format.name == "mxf" and min(stamps) != first.pts:
+            stamps = None  # cut from a longer film, it opens with frames that cannot be decoded
+    damaged = []
     if stamps is None:
         with opened(path) as container:
-            stamps = [frame.pts for frame in container.decode(video=0)]
+            stamps, damaged = _frame_stamps(container)
     if None in stamps or len(set(stamps)) < len(stamps):
         times_s = (first.time or 0.0) + np.arange(len(stamps)) * nominal_s
     else:
@@ -97,7 +122,20 @@ def _probe(path: Path, *_version: int) -> Video:
     duration_s = round(float(times_s[-1] - times_s[0]) + last_s, 6)
     if duration_s > MAX_DURATION_S:
         raise UserError(f"{path} is longer than the limit of {MAX_DURATION_S // 60} minutes.")
-    return Video(path, size_px, times_s - times_s[0], float(times_s[0]), duration_s, turns, has_sound)
+    start_s, times_s = float(times_s[0]), times_s - times_s[0]
+    with opened(path) as container:
+        sign = sign_of_cut(path, container, times_s, damaged)
+    return Video(path, size_px, times_s, start_s, duration_s, turns, has_sound, sign)
+
+
+def _frame_stamps(container: Any) -> tuple[list[Any], list[int]]:
+    """The stamps of the decoded frames, and the numbers of those that the decoder had to patch up."""
+    stamps, damaged = [], []
+    for number, frame in enumerate(decoded(container)):
+        stamps.append(frame.pts)
+        if frame.is_corrupt:
+            damaged.append(number)
+    return stamps, damaged
 
 
 def _packet_stamps(container: Any, path: Path) -> list[Any]:
@@ -109,7 +147,8 @@ def _packet_stamps(container: Any, path: Path) -> list[Any]:
             end_s = max(end_s, float(end * packet.time_base))
             if packet.stream.index == stream.index and not packet.is_discard:
                 stamps.append(packet.pts)
-    stated_s = (container.duration or 0) / av.time_base if path.suffix.lower() in _INDEXED_SUFFIXES else 0
+    states_length = path.suffix.lower() in (*_INDEXED_SUFFIXES, ".flv")
+    stated_s = (container.duration or 0) / av.time_base if states_length else 0
     if container.format.name == "avi":
         stated_s = float(stream.frames * stream.time_base)
     if end_s < stated_s - _LENGTH_TOLERANCE_S:
@@ -117,7 +156,7 @@ def _packet_stamps(container: Any, path: Path) -> list[Any]:
     return stamps
 
 
-def find_videos(places: Sequence[Path]) -> list[Video]:
+def find_videos(places: Sequence[Path], *, cut_ok: bool = False) -> list[Video]:
     """The videos in these files and folders, each folder in natural order."""
     paths: list[Path] = []
     for place in places:
@@ -130,38 +169,34 @@ def find_videos(places: Sequence[Path]) -> list[Video]:
     for path in paths:
         if path.suffix.lower() in _UNPLAYED_SUFFIXES:
             raise UserError(f"{path} is not in a format that can be shown. Export it as an MP4 file instead.")
-    return [open_video(path) for path in paths]
+    return [open_video(path, cut_ok=cut_ok) for path in paths]
 
 
-def upright_pixels(video: Video, frame: Any, size_px: tuple[int, int]) -> NDArray:
+def upright_pixels(video: Video, frame: Any, size_px: tuple[int, int], fine: bool = False) -> NDArray:
     width, height = size_px[::-1] if video.quarter_turns % 2 else size_px
-    pixels = frame.to_ndarray(width=width, height=height, format="rgba")
-    return np.ascontiguousarray(np.rot90(pixels, video.quarter_turns))
+    return np.ascontiguousarray(np.rot90(screen_pixels(frame, (width, height), fine), video.quarter_turns))
 
 
-def read_frames(video: Video, size_px: tuple[int, int] | None = None) -> Generator[NDArray]:
-    """Every frame in order, upright, as rows of RGBA."""
+def read_frames(
+    video: Video, size_px: tuple[int, int] | None = None, fine: bool = False
+) -> Generator[NDArray]:
+    """Every frame in order, upright, as rows of RGBA. `fine` is for pictures that will be kept."""
+    count = 0
     with opened(video.path) as container:
         container.streams.video[0].thread_type = "AUTO"
-        for frame in container.decode(video=0):
-            yield upright_pixels(video, frame, size_px or video.size_px)
+        for frame in deinterlaced(decoded(container)):
+            yield upright_pixels(video, frame, size_px or video.size_px, fine)
+            count += 1
+    if count < len(video.frame_times_s) - _LOST_FRAMES:
+        raise UserError(
+            f"{video.path} is damaged: {count} of its {len(video.frame_times_s)} frames can be read. "
+            "Copy or export it again."
+        )
 
 
 def read_sound(video: Video, rate_hz: int) -> NDArray:
-    """Stereo samples, the first of which belongs to the first frame."""
-    sound = np.zeros((round(video.duration_s * rate_hz), 2), np.float32)
-    resampler = av.AudioResampler("flt", "stereo", rate_hz)
-    position = None
+    """Stereo samples within -1 to 1, the first of which belongs to the first frame."""
     with opened(video.path) as container:
-        for source in container.decode(audio=0):
-            due = round(((video.start_s if source.time is None else source.time) - video.start_s) * rate_hz)
-            # Stamps are coarse, so follow them only across a real gap in the sound.
-            if position is None or due - position > 0.03 * rate_hz:
-                position = due
-            source.pts = None
-            for frame in resampler.resample(source):
-                samples = frame.to_ndarray().reshape(-1, 2)
-                start, end = np.clip([position, position + len(samples)], 0, len(sound))
-                sound[start:end] = samples[start - position : end - position] if end > start else 0
-                position += len(samples)
-    return sound
+        if any(stream.codec_context is None for stream in container.streams.audio[:1]):
+            raise UserError(f"{video.path} has sound of an unknown kind. Ask for it with PCM or AAC sound.")
+        return stereo_sound(container, video.start_s, video.duration_s, rate_hz)

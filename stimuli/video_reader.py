@@ -8,6 +8,7 @@ from PIL import Image
 
 from ..core.errors import UserError
 from .video import Video, opened, upright_pixels
+from .video_decoding import decoded, deinterlaced
 
 # Up to this many frames ahead, decoding on is quicker than going back to a key frame.
 _NEAR_FRAMES = 60
@@ -42,7 +43,7 @@ class FrameReader:
                     int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
                 )
                 last = None
-                for frame in container.decode(stream):
+                for frame in deinterlaced(decoded(container)):
                     time_s = -1 if frame.time is None else frame.time - video.start_s
                     index = int(video.frame_at(time_s + 1e-3))
                     due = index <= wanted if last is None else index == last + 1
@@ -50,7 +51,7 @@ class FrameReader:
                         break  # some containers cannot seek to an earlier key frame, or have no true stamps
                     yield (last := index), frame
         with opened(video.path) as container:
-            yield from enumerate(container.decode(video=0))
+            yield from enumerate(deinterlaced(decoded(container)))
 
     def close(self) -> None:
         if self._frames is not None:

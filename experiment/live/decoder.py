@@ -6,7 +6,6 @@ from contextlib import closing
 
 from numpy.typing import NDArray
 
-from ...core.errors import UserError
 from ...stimuli.video import Video, read_frames
 
 _FRAMES_AHEAD = 12
@@ -14,18 +13,17 @@ _FRAMES_AHEAD = 12
 
 class Decoder:
     def __init__(self, video: Video, size_px: tuple[int, int]) -> None:
-        self._video = video
         self._frames: queue.Queue[NDArray | Exception | None] = queue.Queue(_FRAMES_AHEAD)
         self._stop = threading.Event()
         self._ended = False
         # The last frame that was handed out.
         self.index = -1
-        self._thread = threading.Thread(target=self._decode, args=(size_px,), daemon=True)
+        self._thread = threading.Thread(target=self._decode, args=(video, size_px), daemon=True)
         self._thread.start()
 
-    def _decode(self, size_px: tuple[int, int]) -> None:
+    def _decode(self, video: Video, size_px: tuple[int, int]) -> None:
         try:
-            with closing(read_frames(self._video, size_px)) as frames:
+            with closing(read_frames(video, size_px)) as frames:
                 for pixels in frames:
                     if not self._put(pixels):
                         return
@@ -49,8 +47,6 @@ class Decoder:
                 raise entry
             if entry is None:
                 self._ended = True
-                if self.index < len(self._video.frame_times_s) - 3:
-                    raise UserError(f"{self._video.path} is damaged: it ends after frame {self.index}.")
             else:
                 pixels, self.index = entry, self.index + 1
         return pixels

@@ -16,13 +16,13 @@ from ...configs.study import Study
 from ...configs.web import Article
 from ...core.errors import UserError
 from ...core.files import natural_key
-from ..video import open_video
+from ..video import VIDEO_SUFFIXES, Video, open_video
+from ..video_copy import browser_copy
 from ..video_reader import still
 from .catalogue import web_settings
 
 MAX_FRAMES = 300
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-_VIDEO_SUFFIXES = (".mp4", ".webm")
 # What else a page of a given density is filled with: first in the text, and last to meet it closely.
 _WIDE_PX, _SMALL_PX = (640, 360), [(300, 100), (300, 50)]
 
@@ -97,6 +97,12 @@ class Reel:
         return next(islice(self.frames(), frame, None))
 
 
+def browser_video(study: Study, reel: Reel, size: Size, scale: float) -> Video:
+    """What the browser plays for a video ad of this size, at the scale of its pages."""
+    box_px = round(size[0] * scale), round(size[1] * scale)
+    return browser_copy(open_video(reel.files[0]), box_px, study.cache_folder)
+
+
 def _find(folder: Path, stem: str, suffixes: tuple[str, ...] = PICTURE_SUFFIXES) -> Path | None:
     names = {f"{stem}{suffix}" for suffix in suffixes}
     return next((path for path in _inside(folder) if path.name.lower() in names), None)
@@ -152,7 +158,7 @@ def reels(experience: Experience, folder: Path) -> dict[Size, Reel]:
 def _reel(experience: Experience, folder: Path, size: Size) -> Reel:
     motion, stem = experience.motion, f"{size[0]}x{size[1]}"
     if motion == "video":
-        path = _find(folder, "video", _VIDEO_SUFFIXES)
+        path = _find(folder, "video", (".mp4", ".webm")) or _find(folder, "video", VIDEO_SUFFIXES)
         if path is None:
             raise UserError(f"{folder} has no video.mp4, which '{experience.label}' needs. Add one.")
         return Reel(motion, (path,))

@@ -82,8 +82,10 @@ def test_a_video_in_another_format_is_not_passed_over(tmp_path):
     encode(tmp_path / "a.mp4", "libx264", range(3))
     (tmp_path / "Thumbs.db").touch()
     assert len(find_videos([tmp_path])) == 1
-    (tmp_path / "b.MTS").touch()
-    with pytest.raises(UserError, match="b.MTS is not in a format"):
+    encode(tmp_path / "b.MTS", "libx264", range(30))
+    assert len(find_videos([tmp_path])) == 2
+    (tmp_path / "c.GIF").touch()
+    with pytest.raises(UserError, match="c.GIF is not in a format"):
         find_videos([tmp_path])
 
 

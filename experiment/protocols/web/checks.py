@@ -7,12 +7,13 @@ from ....configs.study import Study
 from ....core.errors import UserError, suggest
 from ....core.screen import Screen
 from ....stimuli.flashing import MAX_FLASHES_PER_S, check_flashing
-from ....stimuli.video import open_video, read_frames
+from ....stimuli.video import read_frames
 from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import (
     Reel,
     Size,
     article_files,
+    browser_video,
     creative_folders,
     picture_frames,
     read_article,
@@ -58,7 +59,7 @@ def refuse_flashing(study: Study, screen: Screen) -> None:
     scale = view_of(study, screen, study_experiences(study)[AD_FREE].device).scale
     for size, reel in study_reels(study):
         if reel.motion == "video":
-            video = open_video(reel.files[0])
+            video = browser_video(study, reel, size, scale)
             frames = read_frames(video, (size[0] // 4, size[1] // 4))
             times_s, loop_s = video.frame_times_s.tolist(), video.duration_s
         elif reel.ends_s:

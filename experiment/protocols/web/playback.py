@@ -1,0 +1,63 @@
+"""Sees that this computer's browser plays every video ad, before anyone is there to find that it does not."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ....configs.rig import Rig
+from ....configs.study import Study
+from ....core.errors import UserError
+from ....core.files import replace_text
+from ....core.progress import track
+from ....stimuli.browser import find_browser, launch
+from ....stimuli.web.catalogue import AD_FREE, study_experiences
+from ....stimuli.web.content import Page, article_files, browser_video, creative_folders, reels
+from ....stimuli.web.newsroom import Newsroom, Order, order_page, view_of
+from .checks import check_design
+
+
+def prepare_creatives(study: Study, rig: Rig) -> None:
+    """Make the copies that the browser needs, and load each video in it once."""
+    check_design(study)
+    experiences, article = study_experiences(study), next(iter(article_files(study)))
+    view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
+    # By the file that will note its success: each video's master, and a page that shows it.
+    untried: dict[Path, tuple[Path, Order]] = {}
+    for name, experience in experiences.items():
+        if experience.motion != "video":
+            continue
+        for creative, folder in creative_folders(study).items():
+            for size, reel in reels(experience, folder).items():
+                played = browser_video(study, reel, size, view.scale).path
+                note = _note(study, played, find_browser(rig.browser.path))
+                if not note.exists():
+                    order = order_page(study, view, Page(name, article, creative), experience)
+                    untried[note] = reel.files[0], order
+    if untried:
+        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_try, untried, find_browser(rig.browser.path)).result()
+
+
+def _note(study: Study, *paths: Path) -> Path:
+    versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    return (
+        study.cache_folder / "videos" / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
+    )
+
+
+def _try(untried: dict[Path, tuple[Path, Order]], program: Path) -> None:
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright:
+        newsroom = Newsroom(launch(playwright, program).new_page())
+        for note, (master, order) in track(untried.items(), "Trying the video ads in the browser"):
+            newsroom.open()
+            try:
+                newsroom.build(order)
+            except Error as error:
+                raise UserError(
+                    f"{program} does not play {master} ({error.message.splitlines()[0]}). Some builds of "
+                    "Chromium lack H.264: give Chrome or Edge as `path` under [browser] in rig.toml."
+                ) from error
+            replace_text(note, str(master))
