@@ -50,8 +50,11 @@ class Binocular:
     """
 
     def __init__(self, rate_hz: float) -> None:
-        self._window = max(round(_DISPARITY_S * rate_hz), 1)
         self._differences = np.empty(0, complex)
+        self.follow_rate(rate_hz)
+
+    def follow_rate(self, rate_hz: float) -> None:
+        self._window = max(round(_DISPARITY_S * rate_hz), 1)
 
     def columns(self, time_s: NDArray, left: Eye, right: Eye) -> Samples:
         eyes = eye_columns(left, right)

@@ -3,9 +3,8 @@
 from ..configs.devices import Device
 from ..configs.rig import Rig
 from ..core.errors import UserError
-from ..core.signals import HEART_SIGNALS
 from .clock import now_s
-from .heart import open_heart
+from .heart import open_heart_sensors
 from .lsl.config import configure
 from .lsl.sources import FurtherSource, LslGazeSource
 from .mouse import Mouse
@@ -20,7 +19,7 @@ def open_sources(rig: Rig, seed: int) -> dict[str, Source]:
     sources: list[Source | None] = []
     try:
         sources.extend(map(FurtherSource, rig.streams))
-        sources.extend(open_heart(rig, signal, seed) for signal in HEART_SIGNALS)
+        sources.extend(open_heart_sensors(rig, seed))
         sources.append(_gaze(rig, seed))
     except BaseException:
         for source in filter(None, sources):

@@ -5,10 +5,10 @@ from collections import defaultdict, deque
 
 import numpy as np
 
+from ..core.signals import SIGNAL_COLUMNS
 from .source import Samples
 
 KEEP_S = 30
-_BASIC_COLUMNS = {"gaze": ("time_s", "x_px", "y_px"), "ppg": ("time_s", "value")}
 
 
 class History:
@@ -31,7 +31,7 @@ class History:
                 if batch["time_s"][0] < start_s:
                     break
         if not wanted:
-            return {name: np.empty(0) for name in _BASIC_COLUMNS.get(stream, ("time_s",))}
+            return {name: np.empty(0) for name in SIGNAL_COLUMNS.get(stream, ("time_s",))}
         joined = {name: np.concatenate([batch[name] for batch in reversed(wanted)]) for name in wanted[0]}
         inside = (joined["time_s"] >= start_s) & (joined["time_s"] <= end_s)
         return {name: values[inside] for name, values in joined.items()}

@@ -8,6 +8,7 @@ import pickle
 import queue
 import shutil
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,13 +16,17 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+import psutil
 
 from ..configs.rig import Rig
 from ..core.errors import UserError
+from ..core.files import delete
 from ..core.session_writer import log_row, refuse_existing
+from ..core.signals import HEART_SIGNALS
+from ..core.windows import use_fine_timers
 from .clock import now_s
 from .devices import open_sources
 from .journal import Journal, journal_path
@@ -35,6 +40,17 @@ _LEAST_FREE_BYTES = 100_000_000
 _UNSYNCED_WARNING_S = 0.25
 # Live samples for a runner that has stopped reading are dropped. The journal has them all.
 _MOST_UNSENT = 1200
+
+
+class Live(NamedTuple):
+    """What the runner is told of the regular streams at every poll."""
+
+    # When each one's next samples are due, and its next usable ones.
+    due_s: dict[str, float]
+    usable_due_s: dict[str, float]
+    rate_hz: dict[str, float]
+    head: dict[str, tuple[float, float, float]]
+    warnings: tuple[str, ...]
 
 
 def receive(pipe: IO[bytes]) -> Iterator[tuple]:
@@ -78,7 +94,7 @@ class _Loop:
         self._warnings: dict[str, str] = {}
         self._told: set[str] = set()
         self._disk_checked_s = -np.inf
-        self._last_pulse = np.nan
+        self._last_values = dict.fromkeys(HEART_SIGNALS, np.nan)
 
     def listen(self, pipe: IO[bytes]) -> None:
         for message in receive(pipe):
@@ -88,8 +104,7 @@ class _Loop:
     def start(self) -> None:
         """Record until every regular stream has delivered."""
         deadline_s = now_s() + _FIRST_SAMPLE_S
-        regular = [stream for stream, source in self._sources.items() if source.rate_hz]
-        while silent := [stream for stream in regular if stream not in self._arrived_s]:
+        while silent := [stream for stream in self._intake.paces if stream not in self._arrived_s]:
             if now_s() > deadline_s:
                 raise UserError(
                     f"The source of {' and '.join(silent)} sent nothing in {_FIRST_SAMPLE_S} s. "
@@ -147,14 +162,25 @@ class _Loop:
             if self._is_usable(stream, samples):
                 self._usable_s[stream] = now
         if self._runner.queue.qsize() < _MOST_UNSENT:
-            head = self._sources["gaze"].head(now) if "gaze" in self._sources else {}
-            self._runner.send("live", fresh, dict(self._arrived_s), dict(self._usable_s), head, warnings)
+            self._runner.send("live", fresh, self._live(now, warnings))
+
+    def _live(self, now: float, warnings: tuple[str, ...]) -> Live:
+        paces = {stream: pace for stream, pace in self._intake.paces.items() if stream in self._arrived_s}
+        waits_s = {stream: max(pace.wait_s, self._sources[stream].packet_s) for stream, pace in paces.items()}
+        return Live(
+            due_s={stream: self._arrived_s[stream] + wait_s for stream, wait_s in waits_s.items()},
+            usable_due_s={stream: self._usable_s[stream] + wait_s for stream, wait_s in waits_s.items()},
+            rate_hz={stream: pace.rate_hz for stream, pace in paces.items()},
+            head=self._sources["gaze"].head(now) if "gaze" in self._sources else {},
+            warnings=warnings,
+        )
 
     def _is_usable(self, stream: str, samples: Samples) -> bool:
-        if stream != "ppg":
+        if stream not in HEART_SIGNALS:
             return stream != "gaze" or bool(np.isfinite(samples["x_px"]).any())
         # A sensor that has come off sends one value over and over.
-        values, before, self._last_pulse = samples["value"], self._last_pulse, samples["value"][-1]
+        values, before = samples["value"], self._last_values[stream]
+        self._last_values[stream] = values[-1]
         return bool((np.isfinite(values) & (values != before)).any())
 
     def _watch_disk(self, now: float) -> None:
@@ -197,12 +223,11 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
         loop.start()
     except BaseException:
         journal.close()
-        journal_path(path).unlink()
+        delete(journal_path(path))
         intake.release()
         raise
     gaze = sources.get("gaze")
-    rates = {stream: source.rate_hz for stream, source in sources.items() if source.rate_hz}
-    runner.send("ready", rates, bool(gaze and gaze.can_calibrate), gaze.credit if gaze else "", simulated)
+    runner.send("ready", bool(gaze and gaze.can_calibrate), gaze.credit if gaze else "", simulated)
     threading.Thread(target=loop.listen, args=(pipe,), daemon=True).start()
     try:
         status = loop.run()
@@ -225,6 +250,9 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
 
 
 def main() -> None:
+    use_fine_timers()
+    if sys.platform == "win32":  # here, since a venv's launcher would not pass it on
+        psutil.Process().nice(psutil.ABOVE_NORMAL_PRIORITY_CLASS)
     # Libraries print to the standard output, and on Windows loading one can hang while the input is read.
     pipe, runner = os.fdopen(os.dup(0), "rb"), Sender(os.fdopen(os.dup(1), "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -19,7 +19,7 @@ from ..core.session_writer import Columns, refuse_existing
 from .clock import now_s
 from .history import History
 from .journal import Encoder, journal_path
-from .process import Sender, receive
+from .process import Live, Sender, receive
 from .recording import CalibrationStep, RecordingStopped, Status
 from .recovery import recover
 from .source import NOT_CALIBRATED, finished
@@ -36,8 +36,7 @@ def _launch() -> subprocess.Popen:
     # In a group of its own, the recorder outlives Ctrl+C and a closed terminal, and finishes the file.
     options: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-        options = {"creationflags": flags | subprocess.ABOVE_NORMAL_PRIORITY_CLASS}
+        options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     command = [sys.executable, "-c", _LAUNCH, json.dumps(sys.path, default=str)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
 
@@ -58,9 +57,9 @@ class Recorder(Encoder):
         self.is_simulated = rig.is_simulated
         self._publishes = rig.lsl.publish_markers
         self._history = History()
-        self._rates_hz: dict[str, float] | None = None
+        self._is_ready = False
         self._can_calibrate, self._credit = False, ""
-        self._live: tuple[Any, ...] = ({}, {}, {}, ())
+        self._live = Live({}, {}, {}, {}, ())
         self._heard_s, self._doubted_s = now_s(), -np.inf
         self._problem = ""
         self._closed = False
@@ -79,7 +78,7 @@ class Recorder(Encoder):
         except BaseException:
             self._sender.close(wait_s=1)
             raise
-        if self._rates_hz is None:
+        if not self._is_ready:
             self._end_process()
             raise UserError(self._problem or "The recorder ended before it had started.")
 
@@ -88,13 +87,15 @@ class Recorder(Encoder):
             for kind, *details in receive(pipe):
                 self._heard_s = now_s()
                 if kind == "live":
-                    for stream, samples in details[0].items():
+                    fresh, live = details
+                    for stream, samples in fresh.items():
                         self._history.add(stream, samples)
-                    self._live = tuple(details[1:])
+                    self._live = live
                 elif kind == "calibrated" and (future := self._calibrations.pop(details[0], None)):
                     future.set_result(details[1])
                 elif kind == "ready":
-                    self._rates_hz, self._can_calibrate, self._credit, self.is_simulated = details
+                    self._can_calibrate, self._credit, self.is_simulated = details
+                    self._is_ready = True
                     self._started.set()
                 elif kind == "stopped":
                     self._problem = f"{self._problem} {details[0]}".strip()
@@ -139,16 +140,15 @@ class Recorder(Encoder):
                 self._problem = f"The recorder has not answered for {_HUNG_S} s."
         if self._problem or self._stopping.is_set():
             raise self._stopped()
-        arrived_s, usable_s, head, warnings = self._live
-        rates_hz = self._rates_hz or {}
+        live = self._live
         return Status(
-            silent_s={stream: now - arrived_s[stream] for stream in rates_hz},
-            invalid_s={stream: now - usable_s[stream] for stream in rates_hz},
-            rate_hz=rates_hz,
-            head=head,
+            silent_s={stream: max(now - due_s, 0) for stream, due_s in live.due_s.items()},
+            invalid_s={stream: max(now - due_s, 0) for stream, due_s in live.usable_due_s.items()},
+            rate_hz=live.rate_hz,
+            head=live.head,
             can_calibrate=self._can_calibrate,
             credit=self._credit,
-            warnings=warnings,
+            warnings=live.warnings,
         )
 
     def recent(self, stream: str, start_s: float, end_s: float) -> dict[str, NDArray]:

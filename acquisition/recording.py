@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime
 from importlib.metadata import version
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -12,7 +12,19 @@ from ..configs.rig import Rig
 from ..core.errors import UserError
 from ..core.session_writer import Log, screen_attrs
 
-CalibrationStep = Literal["enter", "collect", "discard", "compute", "leave"]
+
+class TargetSequence(NamedTuple):
+    """The step that starts a tracker which moves from target to target by itself.
+
+    Such a tracker answers `enter` with `paced`. Each `collect` then ends when the tracker moves on.
+    """
+
+    targets_px: list[tuple[float, float]]
+    settle_s: float
+    sample_s: float
+
+
+CalibrationStep = Literal["enter", "collect", "discard", "compute", "leave"] | TargetSequence
 
 
 def opening_attrs(rig: Rig, seed: int) -> dict[str, Any]:
@@ -34,9 +46,10 @@ class RecordingStopped(UserError):
 class Status:
     """The latest word from the recorder."""
 
-    # Seconds since each stream's last sample arrived, and since its last usable one.
+    # Seconds by which each stream's next sample is overdue, and its next usable one.
     silent_s: dict[str, float] = field(default_factory=dict)
     invalid_s: dict[str, float] = field(default_factory=dict)
+    # As measured, or as declared for the first two seconds.
     rate_hz: dict[str, float] = field(default_factory=dict)
     # For "left" and "right", (x, y, z) from 0 to 1 with 0.5 ideal; absent if unknown.
     # As in a mirror: x grows to the viewer's right, y downward, and z away from the screen.

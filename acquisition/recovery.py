@@ -14,6 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ..core.errors import UserError
+from ..core.files import discard, move
 from ..core.progress import track
 from ..core.session_writer import SessionWriter
 from .journal import SUFFIX, JournalReader, journal_path
@@ -109,19 +110,20 @@ def convert(path: Path) -> Recovered:
     journal = journal_path(path)
     reader = JournalReader(journal)
     if next(iter(reader), None) is None and reader.unread_bytes <= _TORN_BYTES:
-        journal.unlink()
+        discard(journal)
         return Recovered(path, "empty", f"{journal} ended before anything was recorded, and was removed.")
     if not path.exists():
         _write(path, reader)
     elif not _holds_journal(path, reader):  # else the crash came just before the journal's removal
         raise UserError(f"{path} exists and differs from {journal}. Move one, then run `adgaze recover`.")
     if reader.unread_bytes > _TORN_BYTES:
-        kept = journal.rename(journal.with_name(journal.name + ".damaged"))
+        kept = journal.with_name(journal.name + ".damaged")
+        move(journal, kept)
         message = (
             f"{path} holds only the start: the last {reader.unread_bytes:,} bytes of {kept} are damaged."
         )
         return Recovered(path, "recovered", message)
-    journal.unlink()
+    discard(journal)
     return Recovered(path, "recovered", f"Recovered {path}.")
 
 
@@ -139,10 +141,12 @@ def _write(path: Path, reader: JournalReader) -> None:
             if not _holds_journal(writer.temporary, reader):
                 raise OSError(errno.EIO, "it read back differently")
     except (OSError, RuntimeError) as error:
+        remedy = f"See that the disk has {needed / 1e6:.0f} MB free"
+        if isinstance(error, PermissionError):
+            remedy = "Close any program that has it open"
         raise UserError(
             f"{path} could not be written ({getattr(error, 'strerror', None) or error}). What was recorded "
-            f"is safe in {reader.path.name}. See that the disk has {needed / 1e6:.0f} MB free, "
-            f"then run `adgaze recover` on {path.parent}."
+            f"is safe in {reader.path.name}. {remedy}, then run `adgaze recover` on {path.parent}."
         ) from error
 
 

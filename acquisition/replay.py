@@ -10,11 +10,12 @@ from ..configs.rig import Replay, ReplayGaze
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
 from ..core.recordings import RECORDING_COLUMNS, recording_columns
-from ..core.sampling import sample_step_s
+from ..core.sampling import sampling_rate_hz
 from ..core.screen import Screen
 from ..core.session_writer import Log, log_row
+from ..core.signals import HeartSignal
 from .binocular import unknown_eyes
-from .importers import read_gaze, read_ppg
+from .importers import read_gaze, read_heart
 from .source import Samples, Source
 
 
@@ -54,12 +55,11 @@ class Replayer(Source):
     """Plays takes one after another. The file's own times are kept as `raw_time_s`."""
 
     def __init__(self, stream: str, settings: Replay, takes: list[_Take]) -> None:
-        steps_s = np.concatenate([np.diff(take.samples["time_s"]) for take in takes])
-        # A mean undoes the rounding of the file's times, once the gaps are left out.
-        self._step_s = sample_step_s(np.cumsum(np.r_[0, steps_s[steps_s > 0]]))
+        longest_s = max((take.samples["time_s"] for take in takes), key=np.ptp)
+        self._step_s = 1 / sampling_rate_hz(longest_s)
         facts = {"model": f"Replay of {settings.file.name}", "file_sha256": file_hash(settings.file)}
         super().__init__(stream, "replay", round(1 / self._step_s, 2), simulated=True, **facts)
-        self.gap_s = 2.5 * self._step_s
+        self.jitter_s = self._step_s
         self._takes, self._loop = takes, settings.loop
         self._played = self._row = 0
         self._start_s = -np.inf
@@ -111,7 +111,7 @@ def replay_gaze(settings: ReplayGaze, screen: Screen) -> Source:
     return source
 
 
-def replay_pulse(settings: Replay) -> Source:
-    table = read_ppg(settings.file)
-    columns = {"time_s": table["time_s"].to_numpy(float), "value": table["ppg"].to_numpy(float)}
-    return Replayer("ppg", settings, _takes(table, columns, settings.file))
+def replay_pulse(settings: Replay, signal: HeartSignal = "ppg") -> Source:
+    table = read_heart(settings.file, signal=signal)
+    columns = {"time_s": table["time_s"].to_numpy(float), "value": table[signal].to_numpy(float)}
+    return Replayer(signal, settings, _takes(table, columns, settings.file))

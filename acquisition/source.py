@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.session_writer import Log, log_row
+from ..core.signals import HEART_SIGNALS, SIGNALS
+from .pace import Pace
 from .recording import CalibrationStep
 
 Samples = dict[str, NDArray]
@@ -25,15 +27,18 @@ class Source:
     """One stream of samples. No method may wait for a device once the source is open."""
 
     def __init__(self, stream: str, kind: str, rate_hz: float, *, simulated: bool, **facts: Any) -> None:
+        """`rate_hz` is what the device declares, or 0 for a stream of events. The recorder measures it."""
         self.stream = stream
         self.rate_hz = rate_hz
         self.is_simulated = simulated
-        facts = {"source": kind, "rate_hz": float(rate_hz), **facts}
+        facts = {"source": kind, "rate_hz": float(rate_hz), "declared_rate_hz": float(rate_hz), **facts}
         self.attrs: dict[str, Any] = {f"{stream}_{name}": value for name, value in facts.items()}
-        self.units: dict[str, str] = {"value": "a.u."} if stream == "ppg" else {}
+        self.units: dict[str, str] = {"value": "a.u."} if stream in HEART_SIGNALS else {}
         self.documents: dict[str, str] = {}
-        # Stamps further apart than this mean that samples are missing. A stream of events has no rate.
-        self.gap_s = 1.5 / rate_hz if rate_hz else math.inf
+        # How late a stamp may be with no sample missing. It is 0 where stamps mark capture.
+        self.jitter_s = 0.0
+        # The time between packets, where it is known to be long.
+        self.packet_s = 0.0
         self.can_calibrate = False
         self.credit = ""
         self.warnings: list[str] = []
@@ -41,6 +46,9 @@ class Source:
     def read(self, now_s: float, log: Log) -> Samples | None:
         """The samples that have arrived since the last call. Anything else worth keeping goes to `log`."""
         raise NotImplementedError
+
+    def follow_rate(self, rate_hz: float) -> None:
+        """Told the measured rate, whenever that changes."""
 
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
         return {}
@@ -80,12 +88,14 @@ class Metronome:
 
 
 class Intake:
-    """Drains sources into a log, and notes where their stamps show that samples are missing."""
+    """Drains sources into a log, with their measured rates and where samples are missing."""
 
     def __init__(self, sources: dict[str, Source], log: SampleLog) -> None:
         self.sources, self._log = sources, log
-        self._last_s: dict[str, float] = {}
-        log.set_attrs({"gaze_source": "none", "ppg_source": "none"})
+        # Streams of events have none.
+        self.paces = {name: Pace(one.rate_hz, one.jitter_s) for name, one in sources.items() if one.rate_hz}
+        self._logged_hz = {stream: pace.rate_hz for stream, pace in self.paces.items()}
+        log.set_attrs({f"{signal}_source": "none" for signal in SIGNALS})
         for stream, source in sources.items():
             log.set_attrs(source.attrs)
             for name, text in source.documents.items():
@@ -94,23 +104,30 @@ class Intake:
                 log.set_unit(stream, column, unit)
 
     def drain(self, stream: str, now_s: float) -> Samples | None:
-        source = self.sources[stream]
-        samples = source.read(now_s, self._log)
-        if not samples or not len(time_s := samples["time_s"]):
+        samples = self.sources[stream].read(now_s, self._log)
+        if not samples or not len(samples["time_s"]):
             return None
         self._log.append(stream, samples)
-        before_s = np.append(self._last_s.get(stream, float(time_s[0])), time_s[:-1])
-        if (gaps := np.flatnonzero(time_s - before_s > source.gap_s)).size:
-            rows = {"stream": [stream] * gaps.size, "start_s": before_s[gaps], "end_s": time_s[gaps]}
-            self._log.append("gaps", rows)
-        self._last_s[stream] = time_s[-1]
+        if pace := self.paces.get(stream):
+            self._note(stream, pace.add(samples["time_s"]))
         return samples
+
+    def _note(self, stream: str, gaps_s: NDArray) -> None:
+        if len(gaps_s):
+            rows = {"stream": [stream] * len(gaps_s), "start_s": gaps_s[:, 0], "end_s": gaps_s[:, 1]}
+            self._log.append("gaps", rows)
+        if (rate_hz := self.paces[stream].rate_hz) != self._logged_hz[stream]:
+            self._logged_hz[stream] = rate_hz
+            self._log.set_attrs({f"{stream}_rate_hz": rate_hz})
+            self.sources[stream].follow_rate(rate_hz)
 
     def finish(self, now_s: float) -> None:
         for stream, source in self.sources.items():
             self.drain(stream, now_s)
-            if now_s - self._last_s.get(stream, now_s) > source.gap_s + _DELIVERY_S:
-                log_row(self._log, "gaps", stream=stream, start_s=self._last_s[stream], end_s=now_s)
+            if pace := self.paces.get(stream):
+                self._note(stream, pace.finish())
+                if now_s - pace.last_s > pace.gap_s + _DELIVERY_S:
+                    log_row(self._log, "gaps", stream=stream, start_s=pace.last_s, end_s=now_s)
             source.finish(self._log)
 
     def release(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..configs.devices import NoSource
 from ..configs.rig import Rig, load_rig
 from ..core.errors import UserError
+from ..core.windows import use_fine_timers
 from .clock import now_s
 from .devices import open_sources
 from .journal import Nowhere
@@ -22,15 +23,16 @@ def stream(
     seed: int = 0,
     tell: Callable[[str], None] = print,
 ) -> None:
-    """Publish a rig's gaze and pulse as `adgaze-gaze` and `adgaze-ppg`, until the time is up or Ctrl+C.
+    """Publish a rig's signals as `adgaze-gaze`, `adgaze-ppg` and `adgaze-ecg`, until time is up or Ctrl+C.
 
-    Without a rig file both are simulated from `seed`. Progress and warnings go to `tell`.
+    Without a rig file, gaze and pulse are simulated from `seed`. Progress and warnings go to `tell`.
     """
     if not seconds > 0:
         raise UserError(f"The length must be above 0 seconds, not {seconds:g}.")
     settings = load_rig(rig) if rig else Rig()
     left_out = [name for name, device in settings.devices.items() if not device.can_publish]
     settings = settings.model_copy(update=dict.fromkeys(left_out, NoSource()) | {"streams": ()})
+    use_fine_timers()
     sources = open_sources(settings, seed)
     if not sources:
         raise UserError(f"{rig} has no direct, simulated or replayed source to publish.")

@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from ..configs.rig import Rig, SimulatedGaze, SimulatedPulse
+from ..configs.rig import Rig, SimulatedGaze
 from ..core.session_writer import Columns, SessionWriter
+from .heart import simulated_sensors
 from .history import History
 from .recording import CalibrationStep, RecordingStopped, Status
-from .simulated.pulse import SimulatedHeart
 from .simulated.tracker import SimulatedTracker
 from .source import NOT_CALIBRATED, Intake, Source, finished
 
@@ -27,12 +27,10 @@ class VirtualRecording:
     def __init__(self, path: str | Path, rig: Rig, clock: Callable[[], float], seed: int) -> None:
         self.path, self._clock = Path(path), clock
         self._sources: dict[str, Source] = {}
-        if rig.gaze.source != "none":
-            gaze = rig.gaze if rig.gaze.source == "simulated" else SimulatedGaze.model_validate({})
-            self._sources["gaze"] = SimulatedTracker(gaze, rig.screen.geometry, clock(), seed)
-        if rig.ppg.source != "none":
-            pulse = rig.ppg if rig.ppg.source == "simulated" else SimulatedPulse.model_validate({})
-            self._sources["ppg"] = SimulatedHeart(pulse, clock(), seed)
+        rig = rig.with_simulated(rig.devices)
+        if isinstance(rig.gaze, SimulatedGaze):
+            self._sources["gaze"] = SimulatedTracker(rig.gaze, rig.screen.geometry, clock(), seed)
+        self._sources |= {sensor.stream: sensor for sensor in simulated_sensors(rig, clock(), seed)}
         self._writer = SessionWriter(self.path)
         self._intake = Intake(self._sources, self._writer)
         self._history = History()

@@ -75,7 +75,7 @@ class SimulatedPulse(StandIn):
 
 
 class SimulatedEcg(SimulatedPulse):
-    """A chest strap. Beside a simulated finger sensor with the same settings, it shows the same heart."""
+    """A chest strap. Beside a simulated finger sensor, it shows the same heart."""
 
     rate_hz: float = Field(default=130, ge=100, le=2000)
 

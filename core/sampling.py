@@ -1,25 +1,85 @@
 """What a column of sorted time stamps says about its device's rate, and about missing samples."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 _MAX_JITTER_S = 0.07
-_MAX_BURST_S = 0.25
+# A Polar H10 sends 73 samples every 0.56 s.
+_MAX_BURST_S, _MAX_BURST_SAMPLES = 0.8, 128
+# Stamps are often rounded to one of these. The last is the tick of Windows' clock.
+_TICKS_S = np.array([0.001, 0.01, 0.015625])
+_ENOUGH_SAMPLES = 20_000
+_BURSTS_PER_SPAN = 8
+_COUNTABLE_STEPS = 10
+
+
+def sampling_rate_hz(time_s: NDArray) -> float:
+    """The rate at which the device took these samples, or NaN if the stamps do not tell.
+
+    It holds through gaps and lost rows, and for stamps that are rounded, jitter or come in bursts.
+    """
+    steps_s = np.diff(time_s)
+    if not (steps_s > 0).any():
+        return math.nan
+    lag = max(min(_MAX_BURST_SAMPLES, len(steps_s) // 2), 1)
+    # Over a run that outlasts a burst. The lower quartile, since gaps only ever lengthen a run.
+    rough_s = float(np.quantile(_some(time_s[lag:] - time_s[:-lag]), 0.25)) / lag
+    step_s = _step_of_capture_s(steps_s, rough_s) or _step_of_arrival_s(time_s, steps_s, rough_s)
+    return 1 / step_s
 
 
 def sample_interval_s(time_s: NDArray) -> float:
-    """The usual step between sorted stamps, unmoved by gaps, jitter or delivery in bursts."""
-    steps = np.diff(time_s[:20_000])
-    lag = max(min(16, len(steps) // 4), 1)
-    rough = float(np.median(time_s[lag : len(steps) + 1] - time_s[: len(steps) + 1 - lag])) / lag
-    usual = float(np.median(steps))
-    # Steps that are nearly all equal are the tracker's own clock, whatever rows are missing.
-    return usual if usual > 0.5 * rough and np.mean(abs(steps - usual) < 0.02 * usual) > 0.7 else rough
+    """The device's step, from no more of a long recording than it takes."""
+    first = max(len(time_s) - _ENOUGH_SAMPLES, 0) // 2
+    rate_hz = sampling_rate_hz(time_s[first : first + _ENOUGH_SAMPLES])
+    return 1 / rate_hz if rate_hz > 0 else 0.0
+
+
+def _some(values: NDArray) -> NDArray:
+    """Enough values for a quantile. The stride is a prime, so that it does not fall in step with bursts."""
+    return values[::61] if len(values) > 5 * _ENOUGH_SAMPLES else values
+
+
+def _step_of_capture_s(steps_s: NDArray, rough_s: float) -> float | None:
+    """The mean step between neighbours, if each stamp tells when its sample was taken."""
+    step_s = float(np.quantile(_some(steps_s), 0.5, method="lower"))
+    if step_s <= 0 or step_s < 0.15 * rough_s or np.mean(steps_s < 0.45 * step_s) > 0.02:
+        return None
+    # Twice, since the median of rounded steps is itself rounded.
+    for reach in (0.55, 0.5):
+        step_s = float(steps_s[np.abs(steps_s - step_s) <= reach * step_s].mean())
+    # Samples go missing by chance. Long steps that recur evenly come from rounding or from packets.
+    spacing = np.diff(np.flatnonzero(steps_s > 1.5 * step_s))
+    if len(spacing) >= 3 and np.mean(np.abs(spacing - np.median(spacing)) <= 1) > 0.8:
+        is_tick = np.isclose(step_s, _TICKS_S, rtol=0.003).any() and np.median(spacing) < _MAX_BURST_SAMPLES
+        if is_tick or step_s < 0.6 * rough_s:
+            return None
+    # Short gaps are counted in samples, so that the rounding of the stamps cancels along the run.
+    counts = np.rint(steps_s / step_s)
+    short = counts <= _COUNTABLE_STEPS
+    return float(steps_s[short].sum() / counts[short].sum())
+
+
+def _step_of_arrival_s(time_s: NDArray, steps_s: NDArray, rough_s: float) -> float:
+    """Time over count between the last samples of bursts, which have waited least to be stamped."""
+    lasts = np.flatnonzero(steps_s > 0.6 * rough_s)
+    if len(lasts) < 2:
+        return float(steps_s.mean())
+    lag = max(min(_BURSTS_PER_SPAN, len(lasts) // 4), 1)
+    counts = lasts[lag:] - lasts[:-lag]
+    spans_s = time_s[lasts[lag:]] - time_s[lasts[:-lag]]
+    step_s = float(np.median(_some(spans_s / counts)))
+    # A span that is too long for its count has lost samples.
+    excess_s = np.abs(spans_s - counts * step_s)
+    whole = excess_s <= max(4 * float(np.median(_some(excess_s))), 1.2 * step_s)
+    return float(spans_s[whole].sum() / counts[whole].sum())
 
 
 def longest_jitter_s(time_s: NDArray, interval_s: float) -> float:
     """A longer step than this means absent rows. Uneven stamps give themselves away by short steps too."""
-    steps = np.diff(time_s[:20_000])
+    steps = np.diff(time_s[:_ENOUGH_SAMPLES])
     if np.mean(steps < 0.75 * interval_s) < 0.02:
         return 1.5 * interval_s
     return max(2 * interval_s, min(1.2 * float(np.quantile(steps, 0.98)), _MAX_JITTER_S))
@@ -36,22 +96,14 @@ def usual_wait_s(time_s: NDArray) -> float:
     return float(usual)
 
 
-def _longest_step_s(time_s: NDArray, waits: float) -> float:
+def longest_step_s(time_s: NDArray, interval_s: float) -> float:
+    """The longest step that jitter or delivery in bursts explains."""
     wait_s = usual_wait_s(time_s)
-    return max(waits * wait_s, longest_jitter_s(time_s, min(wait_s, sample_interval_s(time_s))))
+    return max(1.8 * wait_s, longest_jitter_s(time_s, min(wait_s, interval_s)))
 
 
 def sample_step_s(time_s: NDArray) -> float:
-    """The mean step between samples that were delivered in a row, which jitter and bursts do not bias."""
-    if len(time_s) < 2:
-        return np.nan
-    steps_s = np.diff(time_s)
-    return float(steps_s[steps_s <= _longest_step_s(time_s, 2.5)].mean())
-
-
-def sampling_rate_hz(time_s: NDArray) -> float:
-    """The rate at which the device took these samples."""
-    return 1 / sample_step_s(time_s)
+    return 1 / sampling_rate_hz(time_s)
 
 
 def sample_durations_s(time_s: NDArray) -> NDArray:
@@ -59,5 +111,5 @@ def sample_durations_s(time_s: NDArray) -> NDArray:
     if len(time_s) < 2:
         return np.zeros(len(time_s))
     steps_s = np.diff(time_s, append=np.inf)
-    own_s = min(usual_wait_s(time_s), sample_step_s(time_s))
-    return np.where(steps_s < _longest_step_s(time_s, 1.8), steps_s, own_s)
+    interval_s = sample_interval_s(time_s)
+    return np.where(steps_s < longest_step_s(time_s, interval_s), steps_s, interval_s)

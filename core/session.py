@@ -15,13 +15,11 @@ from .errors import UserError
 from .scenes import SCENE_COLUMNS
 from .screen import Screen
 from .session_writer import FORMAT_VERSION
-from .signals import HEART_SIGNALS, SIGNALS, HeartSignal
+from .signals import HEART_SIGNALS, SIGNAL_COLUMNS, SIGNALS, HeartSignal
 
 _TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label"}
 _STANDARD_COLUMNS = {
-    "gaze": ("time_s", "x_px", "y_px"),
-    "ppg": ("time_s", "value"),
-    "ecg": ("time_s", "value"),
+    **SIGNAL_COLUMNS,
     "scenes": SCENE_COLUMNS,
     "events": ("time_s", "event", "trial", "details"),
     "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s"),

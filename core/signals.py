@@ -5,7 +5,9 @@ from typing import Literal
 HeartSignal = Literal["ecg", "ppg"]
 # The better one first: an ECG marks the beat itself, and a pulse wave its arrival at the sensor.
 HEART_SIGNALS: tuple[HeartSignal, ...] = ("ecg", "ppg")
-SIGNALS = ("gaze", "ppg", "ecg")
+# The columns that each always has. The second holds NaN where a sample is invalid.
+SIGNAL_COLUMNS = {"gaze": ("time_s", "x_px", "y_px"), "ppg": ("time_s", "value"), "ecg": ("time_s", "value")}
+SIGNALS = tuple(SIGNAL_COLUMNS)
 
 _DEVICE_NAMES = {"gaze": "the eye tracker", "ppg": "the pulse sensor", "ecg": "the ECG sensor"}
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis.gaze.quality import GazeQuality, gaze_quality
+from ..core.sampling import sampling_rate_hz
 from ..core.screen import Rect
 from .display import Item, Shape
 from .participant import Behaviour, still_looks
@@ -21,6 +22,7 @@ _EYE_PREFIXES = {"left": "left_", "right": "right_", "both": ""}
 # A target with less data than this has no accuracy.
 _MAX_TARGET_LOSS = 0.75
 _DELIVERY_S = 0.5
+_RATE_LEAD_S = 1
 
 
 class Target(NamedTuple):
@@ -107,18 +109,26 @@ def _show_and_measure(stage: Stage, points: Sequence[Point]) -> list[Target]:
         stage.recording.recent("gaze", end_s, math.inf)["time_s"]
     ):
         stage.wait(stage.now() + 0.03)
-    gaze = stage.recording.recent("gaze", shown[0][1], end_s)
+    gaze = stage.recording.recent("gaze", shown[0][1] - _RATE_LEAD_S, end_s)
+    # From these very samples: a tracker may declare a false rate, or change it while being calibrated.
+    rate_hz = sampling_rate_hz(gaze["time_s"])
     eyes = [eye for eye in ("left", "right") if np.isfinite(gaze.get(f"{eye}_x_px", [])).any()]
     eyes = list(_EYE_PREFIXES) if eyes else ["both"]
     return [
-        Target(*one, {eye: _quality(stage, gaze, _EYE_PREFIXES[eye], *one) for eye in eyes}) for one in shown
+        Target(*one, {eye: _quality(stage, gaze, _EYE_PREFIXES[eye], rate_hz, *one) for eye in eyes})
+        for one in shown
     ]
 
 
 def _quality(
-    stage: Stage, gaze: dict[str, NDArray], prefix: str, point: Point, start_s: float, end_s: float
+    stage: Stage,
+    gaze: dict[str, NDArray],
+    prefix: str,
+    rate_hz: float,
+    point: Point,
+    start_s: float,
+    end_s: float,
 ) -> GazeQuality:
-    assert stage.recording
     inside = (gaze["time_s"] >= start_s) & (gaze["time_s"] < end_s)
     quality = gaze_quality(
         gaze["time_s"][inside],
@@ -126,7 +136,7 @@ def _quality(
         gaze[f"{prefix}y_px"][inside],
         stage.screen,
         target_px=point,
-        rate_hz=stage.recording.status().rate_hz.get("gaze"),
+        rate_hz=rate_hz,
         duration_s=end_s - start_s,
     )
     if quality.loss <= _MAX_TARGET_LOSS:

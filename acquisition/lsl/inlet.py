@@ -14,11 +14,14 @@ from pylsl.util import TimeoutError as LslTimeout
 
 from ...configs.rig import LslStream
 from ...core.errors import UserError
+from ...core.sampling import sampling_rate_hz
 from ...core.session_writer import Log, log_row
+from ...core.signals import SIGNALS
 from ..clock import now_s
 
 _SEARCH_S = 0.5
 _OPEN_S = 5
+_MEASURE_S = 2
 _REJOIN_AFTER_S = 1
 _OFFSET_EVERY_S = 5
 # A larger change of offset is a clock that was reset, not jitter.
@@ -39,7 +42,8 @@ class Link:
 
     def __init__(self, found: pylsl.StreamInfo) -> None:
         # With `recover`, samples that were buffered when the sender died can still be read.
-        self.inlet = pylsl.StreamInlet(found, recover=True)
+        # Without `max_chunklen` the sender decides, and App-TobiiPro then holds back 1,200 samples.
+        self.inlet = pylsl.StreamInlet(found, max_chunklen=1, recover=True)
         self.info = self.inlet.info(_OPEN_S)  # without it, a pull from a dead sender never returns
         self.inlet.time_correction(_OPEN_S)
         self.inlet.open_stream(_OPEN_S)
@@ -63,14 +67,16 @@ class Inlet:
     """Stamps are stored raw, beside the same instant on this machine's clock."""
 
     def __init__(
-        self, stream: str, settings: LslStream, name: str | None = None, type: str | None = None
+        self, stream: str, settings: LslStream, name: str | None = None, types: tuple[str, ...] = ()
     ) -> None:
-        """`name` and `type` are sought if the settings do not say which stream to take."""
+        """`name` and any of `types` are sought if the settings do not say which stream to take."""
         self._stream = stream
-        wanted = {"name": settings.name, "type": settings.type, "source_id": settings.source_id}
-        if not any(wanted.values()):
-            wanted = {"name": name, "type": type}
-        self._wanted = {key: value for key, value in wanted.items() if value}
+        given = {"name": settings.name, "type": settings.type, "source_id": settings.source_id}
+        self._wanted: dict[str, tuple[str, ...]] = {key: (value,) for key, value in given.items() if value}
+        if not self._wanted and name:
+            self._wanted = {"name": (name,)}
+        elif not self._wanted and types:
+            self._wanted = {"type": types}
         self._link = self._open(settings.wait_s)
         self.info, self.labels, self.units = self._link.info, self._link.labels, self._link.units
         self.warnings: list[str] = []
@@ -78,6 +84,7 @@ class Inlet:
         self._uid = self.info.uid()
         self._arrived_s, self._last_s, self._offset_logged_s = now_s(), -math.inf, -math.inf
         self._offset_s = math.inf
+        self._step_s = 1 / (self.info.nominal_srate() or 1)
         self._held: list[tuple[NDArray, NDArray]] = []
         self._overlaps = False
         self._released = threading.Event()
@@ -85,12 +92,13 @@ class Inlet:
 
     def _search(self) -> tuple[list[pylsl.StreamInfo], list[pylsl.StreamInfo]]:
         seen = pylsl.resolve_streams(_SEARCH_S)
-        matching = [
-            info
-            for info in seen
-            if all(getattr(info, key)().casefold() == value.casefold() for key, value in self._wanted.items())
-        ]
-        return matching, seen
+        return [info for info in seen if self._is_wanted(info)], seen
+
+    def _is_wanted(self, info: pylsl.StreamInfo) -> bool:
+        return all(
+            getattr(info, key)().casefold() in map(str.casefold, values)
+            for key, values in self._wanted.items()
+        )
 
     def _open(self, wait_s: float) -> Link:
         if not self._wanted:
@@ -98,7 +106,9 @@ class Inlet:
                 f"The rig does not say which LSL stream is {self._stream}. Give its name or type."
             )
         deadline_s = now_s() + wait_s
-        wanted = " and ".join(f"{key} '{value}'" for key, value in self._wanted.items())
+        wanted = " and ".join(
+            f"{key} {' or '.join(map(repr, values))}" for key, values in self._wanted.items()
+        )
         while True:
             matching, seen = self._search()
             if len(matching) > 1:
@@ -143,12 +153,14 @@ class Inlet:
                     )
 
     def measure_rate_hz(self) -> float:
-        """For a stream that declares no rate. Uses up its first samples."""
-        time.sleep(1)
-        stamps = self._link.inlet.pull_chunk(_OPEN_S, 16 * _PULL, min_samples=3, as_numpy=True)[1]
-        if len(stamps) < 3 or stamps[-1] <= stamps[0]:
+        """For a stream that declares no rate. The samples are kept for the first pull."""
+        time.sleep(_MEASURE_S)
+        chunk = self._link.inlet.pull_chunk(_OPEN_S, 16 * _PULL, min_samples=3, as_numpy=True)
+        if not (rate_hz := sampling_rate_hz(np.asarray(chunk[1]))) > 0:
             raise UserError(f"The LSL stream {_describe(self.info)} sends no samples. Start its device.")
-        return float(f"{(len(stamps) - 1) / (stamps[-1] - stamps[0]):.3g}")
+        self._held.append(chunk)  # type: ignore[arg-type]
+        self._step_s = 1 / rate_hz
+        return float(f"{rate_hz:.3g}")
 
     def pull(self, now_s: float, log: Log) -> Pulled | None:
         if self._rejoiner.ident is None:  # not before, so that a refused stream leaves no search running
@@ -183,7 +195,7 @@ class Inlet:
                 "present, "
                 "so they cannot be matched to what is shown. Its program must stamp with LSL's local_clock."
             )
-            if self._stream in ("gaze", "ppg"):
+            if self._stream in SIGNALS:
                 raise UserError(problem)
             self.warnings.append(problem)
         if self._overlaps:
@@ -196,7 +208,7 @@ class Inlet:
     def _follow_offset(self, measured_s: float, now_s: float, log: Log) -> None:
         jumped = abs(measured_s - self._offset_s) > _CLOCK_JUMP_S
         # Small steps keep the network's jitter from putting samples out of order.
-        step_s = 0.1 / (self.info.nominal_srate() or 1)
+        step_s = 0.1 * self._step_s
         self._offset_s = (
             measured_s if jumped else min(max(measured_s, self._offset_s - step_s), self._offset_s + step_s)
         )

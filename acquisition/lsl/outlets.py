@@ -33,9 +33,8 @@ class SampleOutlet:
     def __init__(self, source: Source, columns: Sequence[str], screen: Screen) -> None:
         self._columns = [name for name in columns if name not in ("time_s", "raw_time_s")]
         is_gaze = source.stream == "gaze"
-        info = _info(
-            source.stream, "Gaze" if is_gaze else "PPG", len(self._columns), source.rate_hz, pylsl.cf_double64
-        )
+        type = "Gaze" if is_gaze else source.stream.upper()
+        info = _info(source.stream, type, len(self._columns), source.rate_hz, pylsl.cf_double64)
         self.name = info.name()
         channels = info.desc().append_child("channels")
         for name in self._columns:

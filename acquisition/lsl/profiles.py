@@ -18,14 +18,20 @@ DEVICE_FACTS = {
 @dataclass(frozen=True)
 class Profile:
     name: str | None = None
-    type: str | None = None
+    types: tuple[str, ...] = ()
     # By our name for it, a channel's label, or its position from 1, or a pattern such as "PPG*".
     channels: dict[str, str | int] = field(default_factory=dict)
+    # Channels that are read only if the stream has them all.
+    extras: dict[str, str | int] = field(default_factory=dict)
     units: str | None = None
     origin: str = "top-left"
     min_valid: float = 0.5
     # Whether stamps mark capture, so that one missing sample shows. Others jitter with their delivery.
     exact_stamps: bool = False
+    # How long the device may take over one packet, where that is long enough to look like silence.
+    packet_s: float = 0
+    # What to do about a stream that lacks a channel.
+    remedy: str = "choose the profile that fits or name the channels"
     # Why the stream cannot be used as it comes.
     unfit: str = ""
 
@@ -45,7 +51,10 @@ def _per_eye(**labels: str) -> dict[str, str | int]:
     return {f"{eye}_{role}": label.format(eye=eye) for eye in EYES for role, label in labels.items()}
 
 
-_SCENE_CAMERA = "gives gaze in the picture of a head-worn camera, not on the screen"
+_SCENE_CAMERA = (
+    "gives gaze in the picture of a head-worn camera, not on the screen. "
+    "Record it under [[streams]] instead, or name the channels that do hold gaze on the screen"
+)
 
 GAZE_PROFILES = {
     "adgaze": Profile(
@@ -55,8 +64,12 @@ GAZE_PROFILES = {
         units="px",
         exact_stamps=True,
     ),
+    # Before August 2022 its type was Eyetracker.
     "tobii-pro": Profile(
-        type="Gaze", channels=_per_eye(x="{eye}_x", y="{eye}_y", pupil="{eye}_pupil"), units="share"
+        types=("Gaze", "Eyetracker"),
+        channels=_per_eye(x="{eye}_x", y="{eye}_y", pupil="{eye}_pupil"),
+        units="share",
+        exact_stamps=True,
     ),
     "titta": Profile(
         name="Tobii_gaze",
@@ -72,7 +85,14 @@ GAZE_PROFILES = {
     ),
     # The stream calls its unit percent, but its values run from 0 to 1.
     "gazepoint": Profile(
-        name="GazepointEyeTracker", channels={"x": "FPOGX", "y": "FPOGY", "valid": "FPOGV"}, units="share"
+        name="GazepointEyeTracker",
+        channels={"x": "BPOGX", "y": "BPOGY", "valid": "BPOGV"},
+        extras={
+            f"{eye}_{role}": f"{eye[0]}POG{role[0]}".upper() for eye in EYES for role in ("x", "y", "valid")
+        },
+        units="share",
+        remedy='write source = "gazepoint", which needs no LSL program: FPOGX and FPOGY are not gaze, '
+        "but fixations that Gazepoint has filtered",
     ),
     # Its pupil channels hold an area in no fixed unit, which is 0 while the eye is lost.
     "eyelink": Profile(
@@ -83,8 +103,8 @@ GAZE_PROFILES = {
     "pupil-core": Profile(
         name="pupil_capture", units="share", origin="bottom-left", min_valid=0.6, unfit=_SCENE_CAMERA
     ),
-    "pupil-companion": Profile(type="Gaze", unfit=_SCENE_CAMERA),
-    "custom": Profile(type="Gaze"),
+    "pupil-companion": Profile(types=("Gaze",), unfit=_SCENE_CAMERA),
+    "custom": Profile(types=("Gaze",)),
 }
 
 PULSE_PROFILES = {
@@ -92,6 +112,13 @@ PULSE_PROFILES = {
     "emotibit": Profile(name="PPG_GRN", channels={"value": 1}),
     "opensignals": Profile(name="OpenSignals", channels={"value": "BVP*|PULSE*|PPG*"}),
     "shimmer": Profile(channels={"value": "PPG*"}),
-    "polar-h10": Profile(type="ECG", unfit="is an electrocardiogram, not a pulse wave"),
-    "custom": Profile(type="PPG"),
+    "polar-h10": Profile(unfit="is an electrocardiogram, not a pulse wave. Name it under [ecg] instead"),
+    "custom": Profile(types=("PPG",)),
+}
+
+ECG_PROFILES = {
+    "adgaze": Profile(name="adgaze-ecg", channels={"value": "value"}, exact_stamps=True),
+    "polar-h10": Profile(types=("ECG",), channels={"value": 1}, packet_s=73 / 130),
+    "opensignals": Profile(name="OpenSignals", channels={"value": "ECG*"}),
+    "custom": Profile(types=("ECG",)),
 }

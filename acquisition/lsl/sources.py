@@ -1,4 +1,4 @@
-"""Gaze, pulse and further streams that arrive over LSL."""
+"""Gaze, pulse, ECG and further streams that arrive over LSL."""
 
 import re
 
@@ -6,16 +6,17 @@ import numpy as np
 import pylsl
 from numpy.typing import NDArray
 
-from ...configs.rig import FurtherStream, LslGaze, LslPulse, LslStream
+from ...configs.rig import FurtherStream, LslEcg, LslGaze, LslPulse, LslStream
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log
+from ...core.signals import SIGNALS
 from ..binocular import EYES, PREFIXES, Binocular, Eye, unknown_eyes
 from ..source import Samples, Source
 from .inlet import Inlet
-from .profiles import DEVICE_FACTS, GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
+from .profiles import DEVICE_FACTS, ECG_PROFILES, GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
 
-# How far apart the stamps of a device that stamps on delivery may lie with no sample missing.
+# How late a device that stamps on delivery may be with no sample missing.
 _JITTER_S = 0.2
 # Further from the screen than this many of its sizes is a code for "lost", such as EyeLink's -32768.
 _FARTHEST_SCREENS = 4
@@ -23,19 +24,20 @@ _FARTHEST_SCREENS = 4
 
 class _LslSource(Source):
     def __init__(self, stream: str, settings: LslStream, profile: Profile) -> None:
-        self._inlet = inlet = Inlet(stream, settings, profile.name, profile.type)
+        self._inlet = inlet = Inlet(stream, settings, profile.name, profile.types)
         info = inlet.info
         about = info.desc().child("acquisition")
         facts = {name: value for name, key in DEVICE_FACTS.items() if (value := about.child_value(key))}
         rate_hz = info.nominal_srate()
-        if stream in ("gaze", "ppg"):
+        if stream in SIGNALS:
             if info.channel_format() == pylsl.cf_string:
                 raise UserError(f"The LSL stream '{info.name()}' carries text, so it cannot be {stream}.")
             rate_hz = rate_hz or inlet.measure_rate_hz()
         simulated = about.child_value("simulated") == "true"
         super().__init__(stream, "lsl", rate_hz, simulated=simulated, lsl_name=info.name(), **facts)
-        if not profile.exact_stamps:
-            self.gap_s = max(2 * self.gap_s, _JITTER_S)
+        self.jitter_s = 0 if profile.exact_stamps else _JITTER_S
+        self.packet_s = profile.packet_s
+        self._remedy = profile.remedy
         self.warnings = inlet.warnings
         self.documents[f"lsl_{stream}.xml"] = info.as_xml()
 
@@ -47,8 +49,7 @@ class _LslSource(Source):
             raise UserError(
                 f"The LSL stream '{self._inlet.info.name()}' has {'more than one' if found else 'no'} "
                 "channel "
-                f"{channel!r}. It has: {listed}. In the rig's [{self.stream}], choose the profile that fits "
-                "or name the channels."
+                f"{channel!r}. It has: {listed}. In the rig's [{self.stream}], {self._remedy}."
             )
         return found[0]
 
@@ -65,11 +66,12 @@ class _LslSource(Source):
 
 def _refuse_unfit(stream: str, name: str, profile: Profile) -> None:
     if profile.unfit:
-        raise UserError(
-            f"The rig's {stream}.profile is '{name}', whose stream {profile.unfit}. "
-            "Record it under [[streams]] instead, "
-            f"or name the channels that do hold {stream} as adgaze needs it."
-        )
+        raise UserError(f"The rig's {stream}.profile is '{name}', whose stream {profile.unfit}.")
+
+
+def _points(channels: dict[str, str | int]) -> list[str]:
+    """The prefixes of the points of gaze that these channels give."""
+    return [prefix for prefix in PREFIXES if f"{prefix}x" in channels and f"{prefix}y" in channels]
 
 
 class LslGazeSource(_LslSource):
@@ -79,14 +81,16 @@ class LslGazeSource(_LslSource):
         if not own:
             _refuse_unfit("gaze", settings.profile, profile)
         channels = profile.channels | own
-        self._points = [p for p in PREFIXES if f"{p}x" in channels and f"{p}y" in channels]
         self._units = settings.units or profile.units
-        if not self._points or not self._units:
+        if not _points(channels) or not self._units:
             raise UserError(
                 'In the rig\'s [gaze], give `units` ("px" or "share") and `channels` with x and y, '
                 "or with left_x, left_y, right_x and right_y."
             )
         super().__init__("gaze", settings, profile)
+        if not own and all(find_channels(self._inlet.labels, one) for one in profile.extras.values()):
+            channels |= profile.extras
+        self._points = _points(channels)
         self._positions = {role: self._position(channel) for role, channel in channels.items()}
         self._screen, self._origin = screen, settings.origin or profile.origin
         self._min_valid = profile.min_valid if settings.min_valid is None else settings.min_valid
@@ -97,6 +101,9 @@ class LslGazeSource(_LslSource):
                 f"The LSL gaze is for a screen of {theirs} pixels, but this rig's has {ours}. "
                 "Give both rig files the same [screen]."
             )
+
+    def follow_rate(self, rate_hz: float) -> None:
+        self._binocular.follow_rate(rate_hz)
 
     def _eye(self, prefix: str, values: NDArray) -> Eye:
         def channel(role: str) -> NDArray:
@@ -132,11 +139,14 @@ class LslGazeSource(_LslSource):
 
 
 class LslPulseSource(_LslSource):
-    def __init__(self, settings: LslPulse) -> None:
-        profile = PULSE_PROFILES[settings.profile]
+    """One channel of a pulse wave or of an ECG."""
+
+    def __init__(self, settings: LslPulse | LslEcg) -> None:
+        signal, profiles = ("ecg", ECG_PROFILES) if isinstance(settings, LslEcg) else ("ppg", PULSE_PROFILES)
+        profile = profiles[settings.profile]
         if settings.channel is None:
-            _refuse_unfit("ppg", settings.profile, profile)
-        super().__init__("ppg", settings, profile)
+            _refuse_unfit(signal, settings.profile, profile)
+        super().__init__(signal, settings, profile)
         channel = settings.channel or profile.channels.get("value", "*")
         self._value = self._position(channel, patterns=settings.channel is None)
         self.units["value"] = self._inlet.units[self._value] or self.units["value"]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
-from ...core.sampling import sample_interval_s
+from ...core.sampling import longest_step_s, sample_interval_s
 from ...core.screen import Screen
 
 _BCEA_SHARE = 0.68
@@ -47,7 +47,7 @@ def gaze_quality(
     target_px
         The point. Accuracy is the angle between it and the mean direction of gaze.
     rate_hz, duration_s
-        The tracker's nominal rate and the length of the stretch. Both are taken from the stamps unless
+        The tracker's rate and the length of the stretch. Both are taken from the stamps unless
         given, and then samples that are absent from either end go unnoticed.
 
     Notes
@@ -140,7 +140,7 @@ def _angles(
 def _interval_s(time: NDArray, rate_hz: float | None) -> float:
     if rate_hz:
         return 1 / rate_hz
-    return sample_interval_s(time) if len(time) > 1 else math.nan
+    return sample_interval_s(time) or math.nan
 
 
 def _direction(azimuth_deg: NDArray, elevation_deg: NDArray) -> NDArray:
@@ -152,7 +152,9 @@ def _direction(azimuth_deg: NDArray, elevation_deg: NDArray) -> NDArray:
 
 def _squared_steps(time: NDArray, azimuth: NDArray, elevation: NDArray, interval_s: float) -> NDArray:
     steps = np.diff(azimuth) ** 2 + np.diff(elevation) ** 2
-    return np.where(np.diff(time) < 1.75 * interval_s, steps, np.nan)
+    if len(time) < 2:
+        return steps
+    return np.where(np.diff(time) < longest_step_s(time, interval_s), steps, np.nan)
 
 
 def _sliding_mean(values: NDArray, length: int) -> NDArray:

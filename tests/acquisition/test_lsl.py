@@ -83,8 +83,8 @@ DEVICES = {
     "titta": ({}, ("Tobii_gaze", "Gaze", TITTA), [[0.25, 0.25, 1, 3, 600] * 2, [0.25, 0.25, 0, 3, 600] * 2]),
     "gazepoint": (
         {},
-        ("GazepointEyeTracker", "gaze", ["FPOGX", "FPOGY", "FPOGS", "FPOGD", "FPOGID", "FPOGV"]),
-        [[0.25, 0.25, 0, 0, 0, 1], [0, 0, 0, 0, 0, 0]],
+        ("GazepointEyeTracker", "gaze", ["FPOGX", "FPOGY", "FPOGV", "BPOGX", "BPOGY", "BPOGV"]),
+        [[0.5, 0.5, 0, 0.25, 0.25, 1], [0.5, 0.5, 1, 0, 0, 0]],
     ),
     "eyelink": (
         {},

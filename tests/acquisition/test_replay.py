@@ -15,6 +15,7 @@ def play(source, times_s):
     intake = Intake({source.stream: source}, log := MemoryLog())
     for time_s in times_s:
         intake.drain(source.stream, time_s)
+    intake.finish(times_s[-1])
     return log
 
 
@@ -51,7 +52,7 @@ def test_a_hole_in_the_file_is_a_gap(tmp_path):
     pd.DataFrame({"time_s": [0, 0.1, 0.2, 0.9, 1], "ppg": 1}).to_csv(
         path := tmp_path / "pulse.csv", index=False
     )
-    gaps = play(replay_pulse(Replay(file=path, loop=False)), [10, 10.5, 12])["gaps"]
+    gaps = play(replay_pulse(Replay(file=path, loop=False)), [10, 10.5, 11.1])["gaps"]
     assert gaps.to_numpy().tolist() == [["ppg", pytest.approx(10.2), pytest.approx(10.9)]]
 
 

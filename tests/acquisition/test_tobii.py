@@ -82,7 +82,7 @@ def test_a_sample_needs_its_flag_and_a_finite_value_and_a_missing_one_is_a_gap(b
     bench.gaze(16_667, left=None)
     bench.gaze(33_333, right_gaze_point_validity=0, left_pupil_validity=0)
     bench.gaze(66_667, left=None, right=None, left_gaze_point_validity=1)
-    intake.drain("gaze", now_s())
+    intake.finish(0)
     gaze = log["gaze"]
     assert gaze.left_valid.tolist() == [True, False, True, False]
     assert gaze.right_valid.tolist() == [True, True, False, False]
