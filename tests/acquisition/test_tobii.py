@@ -82,8 +82,9 @@ def test_a_sample_needs_its_flag_and_a_finite_value_and_a_missing_one_is_a_gap(b
     bench.gaze(16_667, left=None)
     bench.gaze(33_333, right_gaze_point_validity=0, left_pupil_validity=0)
     bench.gaze(66_667, left=None, right=None, left_gaze_point_validity=1)
-    intake.finish(0)
+    intake.drain("gaze", now_s())
     gaze = log["gaze"]
+    intake.finish(gaze.time_s.max())
     assert gaze.left_valid.tolist() == [True, False, True, False]
     assert gaze.right_valid.tolist() == [True, True, False, False]
     assert gaze.left_pupil_mm.notna().tolist() == [True, False, False, False]
