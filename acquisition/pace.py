@@ -25,14 +25,22 @@ class Pace:
         self._jitter_s = jitter_s
         self._rates_hz: list[float] = []
         self._stretch: list[NDArray] = []
+        self._last_number = math.nan
+        self._after_loss_s: list[float] = []
 
     @property
     def gap_s(self) -> float:
         """Stamps further apart than this mean that samples are missing."""
         return 1.5 * self.wait_s + self._jitter_s
 
-    def add(self, time_s: NDArray) -> NDArray:
-        """Rows of the start and the end of each gap. The first are told once the rate is known."""
+    def add(self, time_s: NDArray, numbers: NDArray | None = None) -> NDArray:
+        """Rows of the start and the end of each gap. The first are told once the rate is known.
+
+        Where a device numbers its samples, a loss shows even if it is shorter than the jitter.
+        """
+        if numbers is not None:
+            self._after_loss_s += time_s[np.diff(numbers, prepend=self._last_number) > 1].tolist()
+            self._last_number = numbers[-1]
         self._stretch.append(time_s)
         held = not self.is_measured
         if time_s[-1] - self._stretch[0][0] >= (_FIRST_S if held else _LATER_S):
@@ -62,4 +70,6 @@ class Pace:
     def _gaps(self, time_s: NDArray) -> NDArray:
         steps_s = np.column_stack([np.append(self.last_s, time_s[:-1]), time_s])
         self.last_s = float(time_s[-1])
-        return steps_s[steps_s[:, 1] - steps_s[:, 0] > self.gap_s]
+        is_gap = (steps_s[:, 1] - steps_s[:, 0] > self.gap_s) | np.isin(time_s, self._after_loss_s)
+        self._after_loss_s = []
+        return steps_s[is_gap]

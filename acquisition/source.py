@@ -109,7 +109,7 @@ class Intake:
             return None
         self._log.append(stream, samples)
         if pace := self.paces.get(stream):
-            self._note(stream, pace.add(samples["time_s"]))
+            self._note(stream, pace.add(samples["time_s"], samples.get("record_number")))
         return samples
 
     def _note(self, stream: str, gaps_s: NDArray) -> None:
