@@ -4,6 +4,7 @@ from ..configs.devices import Device
 from ..configs.rig import Rig
 from ..core.errors import UserError
 from .clock import now_s
+from .gazepoint.source import Gazepoint
 from .heart import open_heart_sensors
 from .lsl.config import configure
 from .lsl.sources import FurtherSource, LslGazeSource
@@ -42,6 +43,8 @@ def _gaze(rig: Rig, seed: int) -> Source | None:
         return LslGazeSource(gaze, screen)
     if gaze.source == "tobii":
         return Tobii(gaze, screen)
+    if gaze.source == "gazepoint":
+        return Gazepoint(gaze, screen)
     if gaze.source == "replay":
         from .replay import replay_gaze
 

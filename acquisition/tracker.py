@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from ..core.session_writer import Log, log_row
+from .binocular import Binocular
 from .clock import now_s
 from .source import Source
 
@@ -22,8 +23,12 @@ class Tracker(Source):
 
     def __init__(self, kind: str, rate_hz: float, **facts: Any) -> None:
         super().__init__("gaze", kind, rate_hz, simulated=False, **facts)
+        self._binocular = Binocular(rate_hz)
         self._head: dict[str, tuple[float, float, float]] = {}
         self._head_s = -math.inf
+
+    def follow_rate(self, rate_hz: float) -> None:
+        self._binocular.follow_rate(rate_hz)
 
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
         return self._head if now_s - self._head_s < _HEAD_LASTS_S else {}

@@ -17,4 +17,11 @@ class TobiiGaze(RealDevice):
     licence_file: StudyPath | None = None
 
 
-DirectTracker = TobiiGaze
+class GazepointGaze(RealDevice):
+    needs_fullscreen = True
+
+    source: Literal["gazepoint"] = "gazepoint"
+    port: int = Field(default=4242, ge=1, le=65535)
+
+
+DirectTracker = TobiiGaze | GazepointGaze

@@ -14,7 +14,7 @@ from ...configs.trackers import TobiiGaze
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log, log_row
-from ..binocular import EYES, Binocular, Eye
+from ..binocular import EYES, Eye
 from ..clock import now_s
 from ..recording import CalibrationStep
 from ..source import Samples
@@ -70,7 +70,7 @@ class Tobii(Tracker):
         self._serial, self._declared_hz = tracker.serial_number, rate_hz
         self.credit = CREDIT
         self.can_calibrate = sdk.CAPABILITY_CAN_DO_SCREEN_BASED_CALIBRATION in tracker.device_capabilities
-        self._binocular, self._calibration = Binocular(rate_hz), Calibration(sdk, screen)
+        self._calibration = Calibration(sdk, screen)
         self._worker = ThreadPoolExecutor(1)
         self._offset_s, self._offset_read_s = 0.0, -math.inf
         self._arrived_s = now_s()
@@ -170,10 +170,9 @@ class Tobii(Tracker):
         # Faults and warnings are also sent, empty or as "ok", when they clear.
         if str(details.get("faults", details.get("warnings", "-"))).strip().lower() in ("", "ok"):
             return
-        if rate_hz := details.get("gaze_output_frequency"):
-            self.gap_s = 1.5 / rate_hz
-            if rate_hz == self._declared_hz or time_s < self._calibrating_until_s:
-                return
+        rate_hz = details.get("gaze_output_frequency")
+        if rate_hz and (rate_hz == self._declared_hz or time_s < self._calibrating_until_s):
+            return
         with suppress(KeyError, ValueError, TypeError):
             if text := NOTIFICATIONS.get(kind.upper(), "The tracker reports an error: {message}"):
                 self._warn(text.format_map(details))
