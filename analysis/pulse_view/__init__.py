@@ -1,10 +1,12 @@
-"""A local page that shows one person's pulse with its beats, and saves corrections beside the raw data."""
+"""A local page that shows one person's heartbeats, and saves corrections beside the raw data."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -13,54 +15,132 @@ from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
 from ...core.tables import write_table
-from ..heart import correct_beats
-from ..person import Person, corrections_path, load_participant
+from ..heart import hrv_spans
+from ..heart.wave import even_wave, known_samples
+from ..person import Person, load_participant
+from .edits import Edit, apply_sound_rows, edited, rows_of
+from .snapping import snap_beat
 
-_POINTS = 3000
-_COLUMNS = ["action", "time_s", "end_s"]
+_GRID_HZ = 170
+_LONGEST_VIEW_S = 120
 
 
 def _rows(table: pd.DataFrame) -> list[list]:
     return table.astype(object).to_numpy(na_value=None).tolist()  # type: ignore[arg-type]
 
 
-def _state(person: Person, corrections: pd.DataFrame) -> dict:
-    time_s, beats = person.session["ppg"]["time_s"], correct_beats(person.detected_beats, corrections)
-    return {
-        "participant": person.id,
-        "span_s": [time_s.iloc[0], time_s.iloc[-1]],
-        "beats": _rows(beats[["time_s", "interval_ms", "interval_ok", "reason"]]),
-        "trials": _rows(person.session.trials[["trial", "start_s"]]),
-        "corrections": _rows(corrections.reindex(columns=_COLUMNS)),
-    }
+class _Editor:
+    """The file is read anew for every request, since a spreadsheet or another editor may have changed it."""
+
+    def __init__(self, person: Person) -> None:
+        signal, session = person.heart_signal, person.session
+        wave = signal and even_wave(
+            *known_samples(*session[signal][["time_s", "value"]].T.to_numpy()), _GRID_HZ
+        )
+        if not (signal and wave):
+            raise UserError(f"{person.id}'s session has no pulse wave or ECG.")
+        self._person, self._detected = person, person.detected_beats
+        # On the detector's clock: the stamps themselves may come in bursts.
+        self._time_s, self._values = wave.time_s(np.arange(len(wave.values))), wave.values
+        rising = np.diff(self._time_s, prepend=-np.inf) > 0
+        self._time_s, self._values = self._time_s[rising], self._values[rising]
+        self._gaps_s = np.column_stack([wave.gap_starts_s, wave.gap_ends_s])
+        trials = session.trials.dropna(subset="end_s")
+        self._trials = trials[trials["end_s"] > trials["start_s"]]
+
+    def _read(self) -> tuple[pd.DataFrame, str]:
+        """The corrections, or none and why the file cannot be read."""
+        try:
+            return self._person.read_corrections(), ""
+        except UserError as error:
+            return pd.DataFrame(), str(error)
+
+    def _rmssd(self, beats: pd.DataFrame, starts_s: Any, ends_s: Any) -> list[dict[str, Any]]:
+        now, detected = (
+            hrv_spans(table, starts_s, ends_s, self._person.study.config.pulse)
+            for table in (beats, self._detected)
+        )
+        pairs = zip(_rows(now[["rmssd_ms", "reason"]]), _rows(detected[["rmssd_ms"]]), strict=True)
+        return [{"ms": ms, "reason": reason, "detected_ms": before} for (ms, reason), (before,) in pairs]
+
+    def version(self) -> str:
+        path = self._person.corrections_path
+        return f"{path.stat().st_mtime_ns} {path.stat().st_size}" if path.exists() else ""
+
+    def state(self) -> dict[str, Any]:
+        version = self.version()
+        corrections, unreadable = self._read()
+        beats, faults = apply_sound_rows(self._detected, corrections)
+        rmssd = self._rmssd(beats, self._trials["start_s"], self._trials["end_s"])
+        trials = self._trials[["trial", "start_s", "end_s"]].to_dict("records")
+        return {
+            "participant": self._person.id,
+            "signal": self._person.heart_signal,
+            "span_s": [self._time_s[0], self._time_s[-1]],
+            "gaps_s": self._gaps_s.tolist(),
+            "beats": _rows(beats[["time_s", "interval_ms", "interval_ok", "reason"]]),
+            "trials": [trial | {"rmssd": own} for trial, own in zip(trials, rmssd, strict=True)],
+            "corrections": [
+                {"row": row, "fault": faults.get(at, "")} for at, row in enumerate(rows_of(corrections))
+            ],
+            "unreadable": unreadable,
+            "version": version,
+        }
+
+    def view(self, start_s: float, end_s: float) -> dict[str, Any]:
+        if not 0 < end_s - start_s <= _LONGEST_VIEW_S:
+            raise UserError(f"A view lasts up to {_LONGEST_VIEW_S} s.")
+        inside = slice(*self._time_s.searchsorted([start_s, end_s]))
+        beats = apply_sound_rows(self._detected, self._read()[0])[0]
+        return {
+            "wave": np.column_stack([self._time_s[inside], self._values[inside]]).tolist(),
+            "rmssd": self._rmssd(beats, start_s, end_s)[0],
+        }
+
+    def snap(self, near_s: float) -> float:
+        trusted_s = self._detected["time_s"][self._detected["interval_ok"]].to_numpy()
+        return snap_beat(self._time_s, self._values, trusted_s, near_s, self._person.heart_signal or "ppg")
+
+    def edit(self, edit: Edit) -> None:
+        # A file that cannot be read raises here, and so is never overwritten.
+        changed = edited(self._detected, self._person.read_corrections(), edit)
+        try:
+            write_table(changed, self._person.corrections_path)
+        except OSError as error:
+            raise UserError(
+                f"Not saved: {self._person.corrections_path} cannot be written ({error.strerror}). "
+                "Close any program that has it open."
+            ) from error
+
+
+def _seconds(request: Request, name: str) -> float:
+    try:
+        return float(request.query_params[name])
+    except (KeyError, ValueError) as error:
+        raise UserError(f"{name} must be a number.") from error
 
 
 @contextmanager
 def pulse_view(study: Study, participant: str) -> Iterator[str]:
     """Serve the page, and yield its address. Each change is saved at once."""
-    person = load_participant(study, participant)
-    ppg = person.session["ppg"][["time_s", "value"]]
-    if len(ppg) < 2:
-        raise UserError(f"{participant}'s session has no pulse recording.")
+    editor = _Editor(load_participant(study, participant))
 
-    async def state(request: Request) -> Response:
-        if request.method == "GET":
-            return JSONResponse(_state(person, person.read_corrections()))
+    async def edit(request: Request) -> Response:
         try:
-            corrections = pd.DataFrame(await request.json(), columns=pd.Index(_COLUMNS))
-            corrections = corrections.astype({"action": str, "time_s": float, "end_s": float})
-        except (ValueError, TypeError) as error:
+            editor.edit(Edit.model_validate_json(await request.body()))
+        except ValidationError as error:
             raise UserError("Corrections are rows of action, time_s and end_s.") from error
-        changed = _state(person, corrections)  # refuses a bad correction before anything is saved
-        write_table(corrections, corrections_path(study, person.id))
-        return JSONResponse(changed)
+        return JSONResponse({})
 
-    def wave(request: Request) -> Response:
-        start, stop = np.searchsorted(
-            ppg["time_s"], [request.path_params[end] / 1000 for end in ("start", "end")]
-        )
-        return JSONResponse(_rows(ppg.iloc[start : stop : max(1, (stop - start) // _POINTS)]))
+    def view(request: Request) -> Response:
+        return JSONResponse(editor.view(_seconds(request, "start_s"), _seconds(request, "end_s")))
 
-    routes = [Route("/state", state, methods=["GET", "PUT"]), Route("/wave/{start:int}/{end:int}", wave)]
+    routes = [
+        Route("/state", lambda _: JSONResponse(editor.state())),
+        Route("/version", lambda _: JSONResponse(editor.version())),
+        Route("/view", view),
+        Route("/snap", lambda request: JSONResponse(editor.snap(_seconds(request, "near_s")))),
+        Route("/edit", edit, methods=["POST"]),
+    ]
     with serve([*routes, page_beside(__file__)]) as url:
         yield url

@@ -1,0 +1,61 @@
+"""Changes a table of corrections row by row, so that one editor never undoes another's work."""
+
+import pandas as pd
+from pydantic import BaseModel
+
+from ...core.errors import UserError
+from ..heart import correct_beats
+
+COLUMNS = ["action", "time_s", "end_s"]
+Row = tuple[str, float | None, float | None]
+
+
+class Edit(BaseModel):
+    """Swapping `put` and `drop` undoes it."""
+
+    put: list[Row] = []
+    drop: list[Row] = []
+    # Whether the rows were in the file but could not be applied. Only those may come back faulty.
+    faulty: bool = False
+
+
+def rows_of(corrections: pd.DataFrame) -> list[Row]:
+    cells = corrections.reindex(columns=COLUMNS).astype(object).to_numpy(na_value=None)  # type: ignore[arg-type]
+    return [(action.strip().lower(), time_s, end_s) for action, time_s, end_s in cells]
+
+
+def apply_sound_rows(beats: pd.DataFrame, corrections: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The beats after every correction that can be applied, and by position what is wrong with the rest."""
+    if corrections.empty:
+        return beats, {}
+    try:
+        return correct_beats(beats, corrections), {}
+    except UserError:
+        pass
+    rows, corrected = rows_of(corrections), beats
+    sound: list[int] = []
+    faults: dict[int, str] = {}
+    # Removing comes first, as it does for the whole table.
+    for at in sorted(range(len(rows)), key=lambda at: rows[at][0] != "remove"):
+        try:
+            corrected = correct_beats(beats, corrections.iloc[sorted([*sound, at])])
+            sound.append(at)
+        except UserError as error:
+            faults[at] = str(error)
+    return corrected, faults
+
+
+def edited(beats: pd.DataFrame, corrections: pd.DataFrame, edit: Edit) -> pd.DataFrame:
+    """The table after an edit. Its other rows, and any columns of the user's own, stay as they are."""
+    rows = rows_of(corrections)
+    if any(row not in rows for row in edit.drop) or any(row in rows for row in edit.put):
+        raise UserError("Nothing was changed: that had already been done elsewhere, such as in another tab.")
+    changed = corrections.drop(corrections.index[[rows.index(row) for row in edit.drop]])
+    records = changed.to_dict("records") + [dict(zip(COLUMNS, row, strict=True)) for row in edit.put]
+    columns = pd.Index(dict.fromkeys([*corrections.columns, *COLUMNS]))
+    changed = pd.DataFrame(records, columns=columns).astype({"time_s": float, "end_s": float})
+    known = apply_sound_rows(beats, corrections)[1].values()
+    new = [fault for fault in apply_sound_rows(beats, changed)[1].values() if fault not in known]
+    if new and not edit.faulty:
+        raise UserError(f"Nothing was changed. {new[0]}")
+    return changed

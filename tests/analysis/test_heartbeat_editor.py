@@ -1,0 +1,180 @@
+"""The heartbeat editor in a real browser, with the slips that people make."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from adgaze.analysis import detect_beats, hrv_spans, load_participant, load_study
+from adgaze.analysis.pulse_view import pulse_view
+from adgaze.analysis.pulse_view.snapping import snap_beat
+from adgaze.core.errors import UserError
+from adgaze.experiment.cohort import simulate
+
+VIEW_S = 15
+RIGS = {
+    "ppg": "[ppg]\nsource = 'simulated'\nrmssd_ms = 14",
+    "ecg": "[ecg]\nsource = 'simulated'\nrmssd_ms = 14",
+}
+
+
+@pytest.fixture(scope="module")
+def studies(small_video_study, tmp_path_factory):
+    made = {}
+    for signal, rig in RIGS.items():
+        folder = shutil.copytree(small_video_study, tmp_path_factory.mktemp(signal) / "study")
+        (folder / "rig.toml").write_text(rig)
+        (folder / "study.toml").write_text("[video]\nads = 'stimuli/ads'\nbaseline_s = 60\n")
+        simulate(folder, 1)
+        made[signal] = load_study(folder, simulated=True)
+    return made
+
+
+class Tab:
+    def __init__(self, context, address):
+        self.page = context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.goto(address)
+        self.page.get_by_text("of sim001").wait_for()
+        self.start_s = self.page.request.get(f"{address}state").json()["span_s"][0]
+
+    def at(self, time_s, off_px=0):
+        box = self.page.locator("#wave").bounding_box()
+        return box["x"] + 1 + (time_s - self.start_s) / VIEW_S * (box["width"] - 2) + off_px, box["y"] + 150
+
+    def click(self, time_s, off_px=0, **options):
+        self.page.mouse.click(*self.at(time_s, off_px), **options)
+
+    def drag(self, from_s, to_s):
+        self.page.mouse.move(*self.at(from_s))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.at(to_s), steps=3)
+        self.page.mouse.up()
+
+    def lists(self, *texts):
+        expect(self.page.locator("#corrections li")).to_contain_text(list(texts), timeout=30_000)
+        expect(self.page.locator("#corrections li")).to_have_count(len(texts), timeout=30_000)
+
+
+@pytest.fixture
+def editor(studies, browser, request):
+    """A person with no corrections, and a function that opens a tab on them."""
+    study = studies[getattr(request, "param", "ppg")]
+    person, tabs = load_participant(study, "sim001"), []
+    person.corrections_path.unlink(missing_ok=True)
+    person.corrections_path.parent.mkdir(parents=True, exist_ok=True)
+    with pulse_view(study, "sim001") as address, browser.new_context() as context:
+
+        def open_tab():
+            tabs.append(Tab(context, address))
+            return tabs[-1]
+
+        yield person, open_tab
+    assert not [error for tab in tabs for error in tab.errors]
+
+
+def saved(person):
+    return person.read_corrections()["action"].tolist()
+
+
+def test_undo_and_redo_retrace_each_step_even_after_a_reload(editor):
+    person, open_tab = editor
+    tab, beats_s = open_tab(), person.detected_beats["time_s"]
+    tab.drag(beats_s[10], beats_s[12])
+    tab.lists("Rejected")
+    tab.click(beats_s[4])
+    tab.lists("Rejected", "removed")
+    tab.click(beats_s[4])
+    tab.lists("Rejected")
+    tab.page.reload()
+    tab.page.click("#undo")
+    tab.lists("Rejected", "removed")
+    tab.page.keyboard.press("Control+z")
+    tab.lists("Rejected")
+    tab.page.click("#undo")
+    tab.lists()
+    tab.page.click("#redo")
+    tab.lists("Rejected")
+    assert saved(person) == ["reject"]
+
+
+def test_two_tabs_keep_and_show_each_others_work(editor):
+    person, open_tab = editor
+    first, second, beats_s = open_tab(), open_tab(), person.detected_beats["time_s"]
+    first.click(beats_s[4])
+    second.drag(beats_s[10], beats_s[12])
+    for tab in (first, second):
+        expect(tab.page.locator("#corrections li")).to_have_count(2, timeout=30_000)
+    first.page.click("#undo")
+    second.lists("Rejected")
+    assert saved(person) == ["reject"]
+
+
+def test_a_double_or_right_click_changes_no_beat(editor):
+    person, open_tab = editor
+    tab, beats_s = open_tab(), person.detected_beats["time_s"]
+    tab.page.mouse.dblclick(*tab.at(beats_s[4]))
+    tab.click(beats_s[6], button="right")
+    tab.click(beats_s[7], button="middle")
+    tab.drag(beats_s[10], beats_s[12])
+    tab.lists("Rejected")
+    tab.page.wait_for_timeout(700)
+    assert saved(person) == ["reject"]
+
+
+@pytest.mark.parametrize("editor", RIGS, indirect=True)
+def test_an_added_beat_snaps_to_the_wave_and_the_rmssd_follows(editor):
+    person, open_tab = editor
+    tab, beats_s = open_tab(), person.detected_beats["time_s"]
+    true_ms = hrv_spans(person.detected_beats, tab.start_s, tab.start_s + VIEW_S)["rmssd_ms"].item()
+    shown = tab.page.locator("#rmssd-view")
+    expect(shown).to_have_text(f"RMSSD in view: {true_ms:.1f} ms")
+    # A row typed by hand, a little off, so that a click at the beat is not one on its mark.
+    person.corrections_path.write_text(f"action,time_s\nremove,{beats_s[6] - 0.13}\n")
+    tab.lists("removed")
+    expect(shown).to_contain_text(f"{true_ms:.1f} ms before corrections")
+    tab.click(beats_s[6], off_px=4)
+    tab.lists("removed", "added")
+    corrected = load_participant(person.study, "sim001").beats
+    assert corrected["time_s"][6] == pytest.approx(beats_s[6], abs=0.002)
+    now_ms = hrv_spans(corrected, tab.start_s, tab.start_s + VIEW_S)["rmssd_ms"].item()
+    assert now_ms == pytest.approx(true_ms, abs=1)
+    expect(shown).to_contain_text(f"RMSSD in view: {now_ms:.1f} ms")
+
+
+def test_a_bad_row_is_named_and_the_others_still_count(editor):
+    person, open_tab = editor
+    beat_s = person.detected_beats["time_s"][4]
+    person.corrections_path.write_text(f"action,time_s,why\nremov,{beat_s},typo\nremove,{beat_s},cough\n")
+    tab = open_tab()
+    tab.lists("Not applied: 'remov' is not a correction", "removed")
+    tab.page.get_by_text("Take back").first.dblclick()
+    tab.lists("removed")
+    assert person.read_corrections()[["action", "why"]].to_numpy().tolist() == [["remove", "cough"]]
+
+    person.corrections_path.write_text(text := "action,time_s\nremove,soon\n")
+    expect(tab.page.locator("#problem")).to_contain_text("soon", timeout=30_000)
+    tab.click(beat_s)
+    expect(tab.page.locator("#message")).to_contain_text("soon", timeout=30_000)
+    assert person.corrections_path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("file", "signal", "limit_ms"), [("ppg/neurokit_rest", "ppg", 5), ("physio/ecg/mitdb_103", "ecg", 1)]
+)
+def test_snapping_finds_real_beats_from_their_neighbours(shared, file, signal, limit_ms):
+    time_s, values = pd.read_csv(shared / f"data/{file}.csv.gz").to_numpy().T
+    beats_s = pd.read_csv(shared / f"data/{file}.beats.csv")["time_s"].to_numpy()
+    if signal == "ppg":  # the reference is the ECG, which the pulse follows by a varying time
+        beats_s = detect_beats(time_s, values)["time_s"].to_numpy()
+    misses_s = np.random.default_rng(1).uniform(-0.1, 0.1, 60)
+    errors_s = [
+        snap_beat(time_s, values, np.delete(beats_s, at), beats_s[at] + miss_s, signal) - beats_s[at]
+        for at, miss_s in enumerate(misses_s, 20)
+    ]
+    assert 1000 * np.quantile(np.abs(errors_s), 0.9) < limit_ms
+    with pytest.raises(UserError, match="not like this person's beats"):
+        snap_beat(time_s, np.where(time_s < 100, values, 0), beats_s[beats_s < 99], 110, signal)
