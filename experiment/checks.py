@@ -12,7 +12,7 @@ from ..configs.study import Study
 from ..core.files import replace_text
 from ..core.progress import track
 from ..stimuli.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
-from ..stimuli.video import VIDEO_SUFFIXES, Video, open_video, read_sound
+from ..stimuli.video import LENGTHLESS_SUFFIXES, VIDEO_SUFFIXES, Video, open_video, read_sound
 from ..stimuli.video_copy import PICTURE_VERSION, screen_copy
 from .device_checks import Signal
 from .protocols import Finding, protocols
@@ -66,8 +66,11 @@ def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
     return {path: Flashing(*known[key]) for path, key in keys.items()}
 
 
-def copy_findings(played: dict[Path, Video]) -> Iterator[Finding]:
+def file_findings(played: dict[Path, Video]) -> Iterator[Finding]:
     for path, video in played.items():
+        if path.suffix.lower() in LENGTHLESS_SUFFIXES:
+            text = f"{path.name} lasts {video.duration_s:.1f} s. Its format states no length to compare."
+            yield Finding("ok", text)
         if video.path != path:
             width, height = video.size_px
             yield Finding(

@@ -56,7 +56,7 @@ def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
 
 
 def _videos(study: Study, rig: Rig) -> Iterator[Finding]:
-    yield from checks.copy_findings(checks.prepare_videos(study, rig))
+    yield from checks.file_findings(checks.prepare_videos(study, rig))
     yield from checks.video_findings(checks.scan_videos(study, rig))
 
 

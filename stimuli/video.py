@@ -24,6 +24,8 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".qt", ".mxf", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".ogv"),
     *(".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".flv", ".f4v", ".3gp", ".dv"),
 )
+# These state no length, so one that is cut cleanly between two frames passes for a shorter video.
+LENGTHLESS_SUFFIXES = (".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".dv")
 MAX_DURATION_S = 3600
 # Videos that we do not play. Passing over one would leave an ad out of the study unnoticed.
 _UNPLAYED_SUFFIXES = (".gif", ".r3d", ".braw")

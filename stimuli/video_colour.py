@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 BT709, _UNSPECIFIED, _BT601, _BT2020, _P3, _PQ, _HLG = 1, 2, 6, 9, 12, 16, 18
 _RESERVED = (0, 3)
-# libswscale's flags: bilinear; and bicubic, with full chroma and exact rounding.
+# libswscale's flags: bilinear; and bicubic with full chroma and exact rounding, which is ten times slower.
 _QUICK, FINE = 0x2, 0x4 | 0x2000 | 0x4000 | 0x40000
 
 # Red, green and blue in CIE xy. All three have the white D65.

@@ -22,7 +22,7 @@ class FrameReader:
         self._frames: Generator[tuple[int, Any]] | None = None
         self._index, self._frame = -1, None
 
-    def picture(self, time_s: float, size_px: tuple[int, int]) -> Image.Image:
+    def picture(self, time_s: float, size_px: tuple[int, int], fine: bool = False) -> Image.Image:
         wanted = int(self.video.frame_at(time_s))
         if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
             self.close()
@@ -31,7 +31,7 @@ class FrameReader:
             if (following := next(self._frames, None)) is None:
                 raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
             self._index, self._frame = following
-        return Image.fromarray(upright_pixels(self.video, self._frame, size_px)).convert("RGB")
+        return Image.fromarray(upright_pixels(self.video, self._frame, size_px, fine)).convert("RGB")
 
     def _from(self, wanted: int) -> Generator[tuple[int, Any]]:
         """Numbered frames, beginning no later than the wanted one."""
@@ -62,7 +62,6 @@ class FrameReader:
 def still(video: Video, time_s: float, width_px: int | None = None) -> Image.Image:
     """The picture at one time."""
     width_px = width_px or video.size_px[0]
+    height_px = max(1, round(width_px * video.size_px[1] / video.size_px[0]))
     with closing(FrameReader(video)) as reader:
-        return reader.picture(
-            time_s, (width_px, max(1, round(width_px * video.size_px[1] / video.size_px[0])))
-        )
+        return reader.picture(time_s, (width_px, height_px), fine=True)
