@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
@@ -10,15 +11,16 @@ from .beats import signal_faults
 from .ecg_complexes import find_complexes
 from .ecg_shapes import Shapes, compare_shapes
 from .filters import running_median
-from .intervals import DISTORTED, ODD_SHAPE, Beats, judge_rhythm
+from .intervals import DISTORTED, GAP, ODD_SHAPE, Beats, judge_rhythm
 from .wave import even_wave, known_samples
 
 MIN_RATE_HZ = 90
 _GRID_HZ = 170
-# What the middle one of the complexes nearby must reach in an ECG: noise has no shape that repeats, hum
-# has no quiet between beats, and a pulse wave is slow.
-_MIN_USUAL_LIKENESS, _MIN_USUAL_CONTRAST, _MIN_USUAL_SPEED_HZ = 0.75, 2.5, 15
-_NEARBY = 15
+# A clear complex is like the usual one, as noise is not; stands out of a quiet line, as hum does not; and
+# is a spike, as a pulse wave or the jump of a loose lead is not.
+_CLEAR_LIKENESS, _CLEAR_CONTRAST, _CLEAR_SPIKINESS = 0.85, 4, 0.44
+# An ECG has at least these shares of clear complexes and of intervals that recur, over this many beats.
+_CLEAR_SHARE, _RECURRING_SHARE, _NEARBY = 0.3, 0.6, 31
 _NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
 
 
@@ -51,21 +53,63 @@ def find_ecg_beats(time_s: ArrayLike, ecg: ArrayLike, settings: PulseSettings) -
     if not len(complexes):
         return _NO_BEATS
     shapes = compare_shapes(wave.values, complexes, wave.rate_hz)
-    real = np.flatnonzero(_in_an_ecg(shapes, contrasts))
+    clear = (
+        (shapes.likeness > _CLEAR_LIKENESS)
+        & (contrasts > _CLEAR_CONTRAST)
+        & (shapes.spikiness > _CLEAR_SPIKINESS)
+    )
+    real = np.flatnonzero(~_stray(shapes, contrasts, clear))
+    inside = _in_an_ecg(shapes.peaks[real], clear[real])
+    real = real[inside]
     beats_s = wave.time_s(shapes.peaks[real])
-    faults = signal_faults(wave, beats_s, _odd(shapes.likeness[real], shapes.sizes[real]), ODD_SHAPE)
-    faults[1:][(np.diff(real) > 1) & (faults[1:] == 0)] = DISTORTED
+    odd, noisy = _unusual(shapes.likeness[real], shapes.sizes[real])
+    faults = signal_faults(wave, beats_s, odd, ODD_SHAPE)
+    noisy[1:] |= np.diff(np.flatnonzero(inside)) > 1
+    faults[noisy & (faults != GAP)] = DISTORTED
     return judge_rhythm(beats_s, faults)
 
 
-def _in_an_ecg(shapes: Shapes, contrasts: NDArray) -> NDArray:
-    return (
-        (running_median(shapes.likeness, _NEARBY) > _MIN_USUAL_LIKENESS)
-        & (running_median(contrasts, _NEARBY) > _MIN_USUAL_CONTRAST)
-        & (running_median(shapes.speeds_hz, _NEARBY) > _MIN_USUAL_SPEED_HZ)
-    )
+def _stray(shapes: Shapes, contrasts: NDArray, clear: NDArray) -> NDArray:
+    """Twitches: unlike the usual complex, faint, and between two beats that follow each other on time."""
+    peaks, stray = shapes.peaks, np.zeros(len(clear), bool)
+    pairs = np.flatnonzero(clear[1:] & clear[:-1])
+    faint = ~clear & ((shapes.sizes < 0.5) | (contrasts < 1.5 * _CLEAR_CONTRAST))
+    suspects = 1 + np.flatnonzero(faint[1:-1] & ~faint[:-2] & ~faint[2:])
+    if len(pairs) and len(suspects):
+        usual = running_median(peaks[pairs + 1] - peaks[pairs], 7)
+        usual = usual[np.searchsorted(pairs, suspects).clip(max=len(pairs) - 1)]
+        stray[suspects] = peaks[suspects + 1] - peaks[suspects - 1] < 1.25 * usual
+    return stray
 
 
-def _odd(likeness: NDArray, sizes: NDArray) -> NDArray:
-    usual = running_median(1 - likeness, 61)
-    return (1 - likeness > np.clip(8 * usual, 0.07, 0.25)) | (sizes > 1.8) | (sizes < 0.5)
+def _in_an_ecg(peaks: NDArray, clear: NDArray) -> NDArray:
+    """Which complexes are a heart's. The pops of a loose electrode are alike too, but come at random."""
+    intervals = np.diff(peaks)
+    recurs = np.zeros(len(peaks), bool)
+    recurs[:2] = True
+    # Up to three back, for a heart in which every second or third beat comes early.
+    for back in (1, 2, 3):
+        later, earlier = intervals[back:], intervals[:-back]
+        recurs[back + 1 :] |= np.abs(later - earlier) < 0.125 * (later + earlier)
+    beating = _share_nearby(recurs, 3 * _NEARBY) > _RECURRING_SHARE
+    return beating & (_share_nearby(clear, _NEARBY) > _CLEAR_SHARE)
+
+
+@njit(cache=True)
+def _share_nearby(flags: NDArray, count: int) -> NDArray:
+    """The share that is true of the `count` flags around each. The windows stay whole at the ends."""
+    count, sums, shares = min(count, len(flags)), np.zeros(len(flags) + 1), np.empty(len(flags))
+    sums[1:] = np.cumsum(flags)
+    for i in range(len(flags)):
+        first = min(max(i - count // 2, 0), len(flags) - count)
+        shares[i] = (sums[first + count] - sums[first]) / count
+    return shares
+
+
+def _unusual(likeness: NDArray, sizes: NDArray) -> tuple[NDArray, NDArray]:
+    """Beats of another shape, and beats amid noise. The cleaner a signal is, the less change stands out."""
+    differs = 1 - likeness
+    # Of each two beats the likelier, since every second one may be ventricular.
+    background = running_median(np.minimum(differs, np.roll(differs, 1)), _NEARBY)
+    odd = (differs > np.clip(12 * background, 0.07, 0.25)) | (sizes > 1.8) | (sizes < 0.5)
+    return odd, background > 0.08

@@ -14,9 +14,11 @@ _POOL_S, _POOLED_HZ = 0.1, 60
 _STRETCH_S = 2.0
 _REFRACTORY_S = 0.2
 # A T wave follows its complex within this time, and a P wave precedes it within this.
-_T_WAVE_S, _P_WAVE_S = 0.4, 0.3
+_T_WAVE_S, _PEAKED_T_WAVE_S, _P_WAVE_S = 0.45, 0.33, 0.3
 # Sharpness beside that of the beats around: of a plain beat, and of the weakest that may be one.
 _PLAIN, _WEAKEST = 0.4, 0.1
+# A weak beat where a T wave could be must be this many times sharper than the background.
+_CRISP = 6
 
 
 def find_complexes(values: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
@@ -78,7 +80,8 @@ def _pick(energy: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
         return np.empty(0), np.empty(0)
     periods = running_median(np.diff(at[plain]).astype(np.float64), 15)
     for n in range(len(plain) - 1):
-        _add_weak(at, strengths, kept, plain[n], plain[n + 1], periods[n], rate_hz)
+        if plain[n + 1] - plain[n] > 1:
+            _add_weak(energy, at, strengths, kept, plain, n, periods[n], rate_hz)
 
     beats = at[kept]
     places, contrasts = np.empty(len(beats)), np.empty(len(beats))
@@ -108,35 +111,57 @@ def _summits(energy: NDArray, reach: int) -> tuple[NDArray, NDArray]:
 
 @njit(cache=True)
 def _beside_a_complex(at: NDArray, heights: NDArray, rate_hz: float) -> NDArray:
-    """Summits where a much sharper complex has its T wave or its P wave."""
+    """Summits where a sharper complex has its T wave or its P wave."""
     beside = np.zeros(len(at), np.bool_)
     for i in range(1, len(at)):
-        apart_s = (at[i] - at[i - 1]) / rate_hz
-        beside[i] = apart_s < _T_WAVE_S and heights[i] < 0.5 * heights[i - 1]
-        beside[i - 1] |= apart_s < _P_WAVE_S and heights[i - 1] < 0.5 * heights[i]
+        since_s, until_s = (at[i] - at[i - 1]) / rate_hz, (at[min(i + 1, len(at) - 1)] - at[i]) / rate_hz
+        # A peaked T wave is nearly as sharp as a broad complex. Unlike a fast heart's beat, it is not midway.
+        soon = since_s < min(_PEAKED_T_WAVE_S, 0.9 * until_s)
+        beside[i] = since_s < _T_WAVE_S and heights[i] < (0.9 if soon else 0.5) * heights[i - 1]
+        beside[i - 1] |= since_s < _P_WAVE_S and heights[i - 1] < 0.5 * heights[i]
     return beside
 
 
 @njit(cache=True)
 def _add_weak(
-    at: NDArray, strengths: NDArray, kept: NDArray, first: int, last: int, period: float, rate_hz: float
+    energy: NDArray,
+    at: NDArray,
+    strengths: NDArray,
+    kept: NDArray,
+    plain: NDArray,
+    n: int,
+    period: float,
+    rate_hz: float,
 ) -> None:
-    """Keep the summits between two plain beats that stand well above the others there."""
-    if last - first < 2:
-        return
-    # Where no beat is due it takes more, since only a small beat between large ones in every pair is missed.
-    least = _WEAKEST if at[last] - at[first] > 1.5 * period else 2 * _WEAKEST
+    """Keep the summits between plain beats n and n + 1 that stand well above the others there."""
+    first, last = plain[n], plain[n + 1]
+    # Where no beat is due it takes more: there it could only be the small one of every two beats.
+    least = _WEAKEST if at[last] - at[first] > 1.4 * period else 2 * _WEAKEST
     before = first
     for i in range(first + 1, last):
-        room = at[i] - at[before] > _T_WAVE_S * rate_hz and at[last] - at[i] > _P_WAVE_S * rate_hz
-        if not room or strengths[i] < least:
+        if strengths[i] < least or at[last] - at[i] < _P_WAVE_S * rate_hz:
             continue
+        since = at[i] - at[before]
+        if since < _T_WAVE_S * rate_hz:
+            # The T wave of a ventricular beat does not recur either, but it is broad.
+            broad = energy[at[i]] < _CRISP**2 * _background(energy, at[i], rate_hz)
+            if broad or _recurs(energy, at[i], at[plain[max(n - 3, 0) : n + 4]] + since):
+                continue
         rival = 0.0
         for j in range(max(i - 2, first + 1), min(i + 3, last)):
             if j != i and abs(at[j] - at[i]) < 0.6 * period:
                 rival = max(rival, strengths[j])
         if strengths[i] > 1.5 * rival:
             kept[i], before = True, i
+
+
+@njit(cache=True)
+def _recurs(energy: NDArray, at: int, elsewhere: NDArray) -> bool:
+    """Whether most beats have as much at the same delay. A T wave recurs, and an early beat does not."""
+    alike = 0
+    for other in elsewhere:
+        alike += 9 * energy[min(other, len(energy) - 1)] > energy[at]
+    return alike > len(elsewhere) / 2
 
 
 @njit(cache=True)

@@ -10,6 +10,7 @@ from .ecg_complexes import vertex
 
 # How far to each side a complex is compared, how far it may slide to fit, and where its peak is sought.
 _SHAPE_S, _SLIDE_S, _PEAK_S = 0.1, 0.03, 0.015
+_SPIKE_S = 0.05
 # The low-pass passes 25 Hz whole and stops 50 Hz, so that mains hum does not move a peak.
 _LOW_PASS_HZ, _LOW_PASS_S = 38, 0.08
 # A peak is sought on this many points per sample.
@@ -27,8 +28,8 @@ class Shapes(NamedTuple):
     # The correlation with the usual complex, and the size beside it.
     likeness: NDArray
     sizes: NDArray
-    # How fast the complex moves: about one over the seconds that its main stroke takes.
-    speeds_hz: NDArray
+    # The share of its height by which the complex comes and goes within _SPIKE_S to each side.
+    spikiness: NDArray
 
 
 def compare_shapes(values: NDArray, complexes: NDArray, rate_hz: float) -> Shapes:
@@ -38,7 +39,7 @@ def compare_shapes(values: NDArray, complexes: NDArray, rate_hz: float) -> Shape
     reach = max(round(_PEAK_S * rate_hz), 1)
     columns, signs, likeness, sizes = _follow(cuts, complexes, slide, reach)
     peaks = _between_samples(values, complexes + columns - half - slide, signs, kernels)
-    return Shapes(peaks, likeness, sizes, _speeds(cuts) * rate_hz)
+    return Shapes(peaks, likeness, sizes, _spikiness(cuts, round(_SPIKE_S * rate_hz)))
 
 
 def _low_pass_kernels(rate_hz: float) -> NDArray:
@@ -171,9 +172,11 @@ def _follow(
     columns, signs = np.empty(count, np.int64), np.empty(count)
     likeness, sizes = np.empty(count), np.empty(count)
     usual, shape = np.empty(cuts.shape[1] - 2 * slide), np.empty(cuts.shape[1] - 2 * slide)
-    unlike, usual_size, peak, sign = _LOST_AFTER, 1.0, 0, 1.0
-    for n in range(count):
+    n, unlike, learnt_at, usual_size, peak, sign = 0, _LOST_AFTER, 0, 1.0, 0, 1.0
+    while n < count:
         if unlike == _LOST_AFTER:
+            # The first that differed stays odd, so that no trusted interval joins beats of two shapes.
+            n = learnt_at = n if n - unlike <= learnt_at else n - unlike + 1
             first = max(min(n, count - _LEARNT_FROM), 0)
             ahead = slice(first, first + _LEARNT_FROM)
             usual_size, unlike = _learn(cuts[ahead], complexes[ahead], usual), 0
@@ -193,6 +196,7 @@ def _follow(
             unlike += 1
             column, signs[n] = _main_peak(cut, 2 * slide)
         columns[n] = _highest(cut, column, signs[n], reach)
+        n += 1
     return columns, signs, likeness, sizes
 
 
@@ -219,15 +223,16 @@ def _between_samples(values: NDArray, samples: NDArray, signs: NDArray, kernels:
 
 
 @njit(cache=True, fastmath=True)
-def _speeds(cuts: NDArray) -> NDArray:
-    """Each complex's steepest rise or steepest fall, whichever is less, over its height."""
-    speeds = np.empty(len(cuts))
+def _spikiness(cuts: NDArray, reach: int) -> NDArray:
+    """How far a peak or trough stands out from the wave `reach` samples to each side, over the whole height."""
+    shares = np.empty(len(cuts))
     for n in range(len(cuts)):
-        cut = cuts[n]
-        rise = fall = 0.0
-        high = low = cut[0]
-        for i in range(1, len(cut)):
-            rise, fall = max(rise, cut[i] - cut[i - 1]), max(fall, cut[i - 1] - cut[i])
-            high, low = max(high, cut[i]), min(low, cut[i])
-        speeds[n] = min(rise, fall) / (high - low + 1e-150)
-    return speeds
+        before, middle, after = cuts[n], cuts[n, reach:], cuts[n, 2 * reach :]
+        spike = 0.0
+        for i in range(len(after)):
+            spike = max(spike, middle[i] - max(before[i], after[i]), min(before[i], after[i]) - middle[i])
+        high = low = before[0]
+        for value in before:
+            high, low = max(high, value), min(low, value)
+        shares[n] = spike / (high - low + 1e-150)
+    return shares
