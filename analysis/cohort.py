@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +75,7 @@ def load_timeline(paths: Sequence[Path]) -> Session:
     parts = [read_session(path) for path in paths]
     if len({part.screen for part in parts}) > 1:
         raise UserError(f"{paths[-1].name} was recorded with another screen than {paths[0].name}.")
-    end_s = None
+    end_s, breaks_s = None, []
     for part in parts:
         first_s, last_s = part.extent_s()
         part.tables["scenes"] = _closed_scenes(part, last_s)
@@ -84,15 +85,29 @@ def load_timeline(paths: Sequence[Path]) -> Session:
             if by_s := shift_s + part.latency_shifts_s.get(name, 0):
                 table[[column for column in _TIME_COLUMNS if column in table]] += by_s
         end_s = last_s + shift_s
+        breaks_s.append(end_s + _BETWEEN_PARTS_S / 2)
     names = dict.fromkeys(name for part in parts for name in part.tables)
     tables = parts[0].tables
     if len(parts) > 1:
         tables = {n: pd.concat([p[n] for p in parts if n in p.tables], ignore_index=True) for n in names}
     # The first part that knows a fact gives it: a sensor may have been put on only when the session resumed.
     attrs = {name: value for part in reversed(parts) for name, value in part.attrs.items()}
-    attrs |= {"status": parts[-1].attrs.get("status"), "parts": len(parts)}
+    attrs |= {"status": parts[-1].attrs.get("status"), "parts": len(parts), "breaks_s": breaks_s[:-1]}
     attrs["participant"] = parts[0].participant or paths[0].stem
     return _last_attempts(Session(paths[0], attrs, tables, parts[0].documents))
+
+
+def declared_rate_hz(session: Session, signal: str) -> float | None:
+    """The rate that a device claimed, which may be false. Earlier versions stored it as the rate itself."""
+    stored = None if session.attrs.get("origin") == "imported" else session.attrs.get(f"{signal}_rate_hz")
+    return session.attrs.get(f"{signal}_declared_rate_hz", stored) or None
+
+
+def each_part(session: Session, table: str) -> list[pd.DataFrame]:
+    """A timeline's samples by session file. After a break, a device may have another rate or polarity."""
+    samples = session[table]
+    edges = [0, *np.searchsorted(samples["time_s"], session.attrs.get("breaks_s", [])), len(samples)]
+    return [samples.iloc[first:stop] for first, stop in pairwise(edges) if stop > first] or [samples]
 
 
 def _closed_scenes(session: Session, last_s: float) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from .caching import cache_folder, code_files, fingerprint
 from .cohort import find_participants
 from .left_out import nobody_left, why_left_out
 from .person import Person, corrections_path
+from .quality.incidents import find_incidents
 from .quality.trials import session_quality
 
 Tables = dict[str, pd.DataFrame]
@@ -67,6 +68,7 @@ def measure_person(person: Person) -> Tables:
         "trials": person.session.trials,
         "quality": person.quality,
         "exclusions": person.exclusions,
+        "incidents": find_incidents(person.session),
         "answers": person.answers,
         "fixations": person.fixations,
     }

@@ -18,7 +18,7 @@ from ..core.tables import read_table
 from .aoi.mapping import SceneMap
 from .aoi.metrics import attention
 from .aoi.splitting import place_fixations
-from .cohort import files_of, load_timeline
+from .cohort import each_part, files_of, load_timeline
 from .gaze.detect import detect_fixations
 from .heart import correct_beats, detect_beats
 from .heart.ecg import detect_ecg_beats
@@ -122,8 +122,11 @@ class Person:
 
     def _beats_in(self, signal: HeartSignal) -> pd.DataFrame:
         if signal not in self._detected:
-            samples, detect = self.session[signal], _DETECTORS[signal]
-            self._detected[signal] = detect(samples["time_s"], samples["value"], self.study.config.pulse)
+            detect, settings = _DETECTORS[signal], self.study.config.pulse
+            parts = [detect(own["time_s"], own["value"], settings) for own in each_part(self.session, signal)]
+            beats = pd.concat(parts, ignore_index=True)
+            # With no corrections, this judges the rhythm of the session as a whole.
+            self._detected[signal] = correct_beats(beats, pd.DataFrame()) if len(parts) > 1 else beats
         return self._detected[signal]
 
     @property

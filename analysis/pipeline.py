@@ -12,7 +12,7 @@ from .quality.sections import quality_summary
 from .report.methods import methods_section
 from .report.parts import Summary
 
-COMMON_TABLES = ("sessions", "trials", "quality", "exclusions", "answers", "fixations")
+COMMON_TABLES = ("sessions", "trials", "quality", "exclusions", "incidents", "answers", "fixations")
 
 
 @dataclass

@@ -16,13 +16,14 @@ from joblib import Parallel, cpu_count, delayed
 from ...configs.regions import Regions, load_regions
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...core.files import move
 from ...core.progress import track
 from ...core.session import Session, read_session
 from ..cohort import find_participants
 from ..left_out import nobody_left, why_left_out
 from ..person import Person
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
-from .physio import Files, gaze_files, pulse_files
+from .physio import Files, gaze_files, heart_files
 from .text import column, write_json, write_tsv
 
 BIDS_VERSION = "1.11.1"
@@ -32,6 +33,7 @@ _PARTICIPANT_COLUMNS = {
     "origin": column("person, simulated, or imported from another program's recording."),
     "status": column("How the last run ended: complete, aborted, or recovered after a crash."),
     "condition": column("The condition that the participant was run in."),
+    "heart_signal": column("The recording, ecg or ppg, from which adgaze's analysis takes heartbeats."),
     "runs": column("More than 1 if the session was resumed. Each run has its own clock."),
 }
 
@@ -45,7 +47,7 @@ class BidsExport(NamedTuple):
 
 
 def export_bids(study: Study, out: str | Path) -> BidsExport:
-    """Write gaze, pulse, events, fixations and answers as a BIDS dataset, in a new or empty folder.
+    """Write gaze, pulse, ECG, events, fixations and answers as a BIDS dataset, in a new or empty folder.
 
     Nobody is dropped under the study's exclusion rules: the events mark what those rules leave out.
 
@@ -73,7 +75,7 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
         _describe_dataset(study, root, pd.DataFrame(rows))
         if out.exists():
             out.rmdir()
-        root.rename(out)
+        move(root, out)
     return BidsExport(out, {row["source_id"]: labels[row["source_id"]] for row in rows}, problems)
 
 
@@ -109,6 +111,7 @@ def _export_person(
             shutil.rmtree(folder, ignore_errors=True)
         return why_left_out(error, paths)
     facts = {name: person.session.attrs.get(name, "") for name in ("origin", "status", "condition")}
+    facts["heart_signal"] = person.heart_signal or ""
     return {"participant_id": subject, "source_id": person.id, **facts, "runs": len(runs)}
 
 
@@ -137,7 +140,7 @@ def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, r
             write_json(folder / f"{name}.json", about | sidecar)
 
     events = events_table(run, trials, end_s), EVENT_COLUMNS | {"StimulusPresentation": _presentation(run)}
-    write(task, {"events": events} | gaze_files(run, study.config.fixations) | pulse_files(run))
+    write(task, {"events": events} | gaze_files(run, study.config.fixations) | heart_files(run))
     for name, rows in run.tables.items():
         if len(rows) and (name == "answers" or name.startswith("block_")):
             table = answers_table(rows, trials)

@@ -1,4 +1,4 @@
-"""Gaze, its events, and pulse as BIDS physiological recordings."""
+"""Gaze, its events, pulse and ECG as BIDS physiological recordings."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from ...configs.detection import FixationSettings
 from ...core.errors import UserError
+from ...core.sampling import sampling_rate_hz, usual_wait_s
 from ...core.session import Session
+from ...core.signals import HEART_SIGNALS
+from ..cohort import declared_rate_hz
 from ..gaze.detect import detect_events
 from .text import column
 
@@ -26,8 +29,11 @@ _COLUMNS = {
     "y_coordinate": column("Gaze, downward from the screen's top edge.", "pixel"),
     "pupil_size": column("Pupil diameter.", "mm"),
     "eye_distance": column("Distance of the eye, as the tracker reports it.", "mm"),
-    "cardiac": column("Photoplethysmogram, unfiltered, on the sensor's own scale.", "arbitrary"),
     "received": column("1 for a sample that the device sent, 0 for a row that stands in for a missing one."),
+}
+_CARDIAC = {
+    "ppg": column("Photoplethysmogram, unfiltered, on the sensor's own scale.", "arbitrary"),
+    "ecg": column("Electrocardiogram, one lead, unfiltered, on the sensor's own scale.", "arbitrary"),
 }
 _EVENT_COLUMNS = {
     "onset": column("Start, on the clock of the recording's timestamp column.", "s"),
@@ -58,28 +64,17 @@ def regular_grid(time_s: NDArray) -> Grid:
     Where the stamps are too uneven for the device's own rate, the rate is raised until they fit.
     """
     since_s, index = time_s - time_s[0], np.arange(len(time_s))
-    step_s, mean_s = _step_s(since_s), since_s[-1] / index[-1]
+    step_s, mean_s = 1 / sampling_rate_hz(time_s), since_s[-1] / index[-1]
+    # Samples that came in one packet were still taken evenly, so a faster grid would only tear them apart.
+    tolerance_s = max(_TOLERANCE_STEPS * max(step_s, usual_wait_s(time_s)), _TOLERANCE_S)
     grids = []
     for tried_s in (step_s, mean_s, *(step_s * factor for factor in _FINER)):
         rate_hz = float(f"{1 / tried_s:.9g}")
         rows = np.maximum.accumulate(np.rint(since_s * rate_hz) - index).astype(np.int64) + index
         grids.append(Grid(rate_hz, rows, float(np.abs(rows / rate_hz - since_s).max())))
-        if grids[-1].error_s <= max(_TOLERANCE_STEPS * step_s, _TOLERANCE_S):
+        if grids[-1].error_s <= tolerance_s:
             break
     return min(grids, key=lambda grid: grid.error_s)
-
-
-def _step_s(time_s: NDArray) -> float:
-    """The device's own step, whatever has been lost."""
-    steps_s, lag = np.diff(time_s), min(24, len(time_s) - 1)
-    usual_s = np.median(steps_s)
-    spaced_s = np.median(time_s[lag:] - time_s[:-lag]) / lag or steps_s.mean()
-    if usual_s < 0.4 * spaced_s:  # stamped in bursts
-        return float(spaced_s)
-    counts = np.rint(steps_s / usual_s)
-    # A long gap cannot be counted in samples until the step is known exactly.
-    short = counts <= 3
-    return float(steps_s[short].sum() / counts[short].sum())
 
 
 def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any]] | None:
@@ -101,7 +96,7 @@ def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any
     return table, {
         "SamplingFrequency": grid.rate_hz,
         "StartTime": round(float(time_s[0]), 6),
-        "NominalSamplingFrequency": session.attrs.get(f"{stream}_rate_hz") or None,
+        "NominalSamplingFrequency": declared_rate_hz(session, stream),
         "MaxTimestampDeviation": round(grid.error_s, 6),
         "Manufacturer": session.attrs.get(f"{stream}_maker"),
         "ManufacturersModelName": session.attrs.get(f"{stream}_model"),
@@ -113,11 +108,14 @@ def _described(table: pd.DataFrame, sidecar: dict[str, Any], columns: dict[str, 
     return table, sidecar | {"Columns": list(table)} | {name: columns[name] for name in table.columns}
 
 
-def pulse_files(session: Session) -> Files:
-    if not (found := _on_grid(session, "ppg")):
-        return {}
-    table = found[0].rename(columns={"value": "cardiac"})[["timestamp", "cardiac", "received"]]
-    return {"recording-ppg_physio": _described(table, found[1] | {"PhysioType": "generic"})}
+def heart_files(session: Session) -> Files:
+    files = {}
+    for signal in HEART_SIGNALS:
+        if found := _on_grid(session, signal):
+            table = found[0].rename(columns={"value": "cardiac"})[["timestamp", "cardiac", "received"]]
+            sidecar, columns = found[1] | {"PhysioType": "generic"}, _COLUMNS | {"cardiac": _CARDIAC[signal]}
+            files[f"recording-{signal}_physio"] = _described(table, sidecar, columns)
+    return files
 
 
 def gaze_files(session: Session, settings: FixationSettings) -> Files:

@@ -143,9 +143,10 @@ def _add_weak(
             continue
         since = at[i] - at[before]
         if since < _T_WAVE_S * rate_hz:
-            # The T wave of a ventricular beat does not recur either, but it is broad.
+            # The T wave of a ventricular beat does not recur either, but it is broad, and its beat early.
             broad = energy[at[i]] < _CRISP**2 * _background(energy, at[i], rate_hz)
-            if broad or _recurs(energy, at[i], at[plain[max(n - 3, 0) : n + 4]] + since):
+            early = before != first or at[first] - at[plain[max(n - 1, 0)]] < 0.7 * period
+            if broad or early or _recurs(energy, at[i], at[plain[max(n - 3, 0) : n + 4]] + since):
                 continue
         rival = 0.0
         for j in range(max(i - 2, first + 1), min(i + 3, last)):

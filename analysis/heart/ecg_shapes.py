@@ -224,7 +224,7 @@ def _between_samples(values: NDArray, samples: NDArray, signs: NDArray, kernels:
 
 @njit(cache=True, fastmath=True)
 def _spikiness(cuts: NDArray, reach: int) -> NDArray:
-    """How far a peak or trough stands out from the wave `reach` samples to each side, over the whole height."""
+    """How far a peak or trough stands out from the wave `reach` samples to each side, over its height."""
     shares = np.empty(len(cuts))
     for n in range(len(cuts)):
         before, middle, after = cuts[n], cuts[n, reach:], cuts[n, 2 * reach :]

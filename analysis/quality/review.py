@@ -7,10 +7,13 @@ import pandas as pd
 
 from ...configs.study import Study
 from ...core.files import replace_text, safe_name
+from ...core.signals import device_name
 from ..person import Person, load_participant
 from ..report.figures import BLUE, RED, new_figure
+from ..report.heart_methods import SIGNAL_NAMES, counted
 from ..report.html import render_page, svg
 from ..report.parts import Figure, Part, Section, Summary, Table
+from .incidents import SHORTEST_LISTED_GAP_S, find_incidents
 from .sections import exclusions_table, figures_table, quality_plot
 from .trials import session_quality
 
@@ -18,7 +21,6 @@ _VERDICTS = {
     "accuracy_deg": "Gaze was off by {:.2f}° on average.",
     "gaze_loss": "{:.0%} of gaze was lost while stimuli showed.",
     "dropped_frames": "{:.1%} of video frames were dropped.",
-    "pulse_usable": "{:.0%} of the pulse is usable.",
 }
 
 
@@ -28,6 +30,8 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     row = session_quality(person).iloc[0]
     findings = [f"The session is {row['status']}, with {row['trials_complete']} completed trials."]
     findings += [words.format(row[name]) for name, words in _VERDICTS.items() if pd.notna(row[name])]
+    incidents = find_incidents(person.session)
+    findings += _heart_findings(person, row) + _incident_findings(person, incidents)
     left_out = exclusions_table(person.exclusions.assign(participant=person.id))
     findings += [
         f"Left out of {measures}: {trials} trial{'s' * (trials != 1)}. The first reason: {reason}."
@@ -38,11 +42,61 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     parts += _validations(person) + _pulse(person)
     parts.append(Table("Each trial.", figures_table(trials, {"trial": "Trial", "outcome": "Outcome"})))
     figures = {part.name: svg(part.figure, study.simulated) for part in parts if isinstance(part, Figure)}
-    summary = Summary(sections=[Section("Quality", parts)], findings=findings)
+    sections = [Section("Quality", parts)]
+    if len(incidents):
+        sections.insert(0, Section("What happened", _incident_tables(person, incidents)))
+    summary = Summary(sections=sections, findings=findings)
     path = study.results_folder / "quality" / f"{safe_name(person.id)}.html"
     page = render_page(f"Session {person.id}", summary, figures, study.simulated, subtitle=study.config.title)
     replace_text(path, page)
     return path, findings
+
+
+def _heart_findings(person: Person, row: pd.Series) -> list[str]:
+    if not person.heart_signal or pd.isna(row["pulse_usable"]):
+        return []
+    findings = [f"{row['pulse_usable']:.0%} of the {SIGNAL_NAMES[person.heart_signal]} is usable."]
+    if person.heart_signal == "ppg" and len(person.session["ecg"]):
+        findings.append("The pulse wave is analysed, since clearly less of the ECG can be read.")
+    if corrections := row["beat_corrections"]:
+        findings.append(f"Heartbeats were corrected by hand, with {counted(corrections, 'correction')}.")
+    return findings
+
+
+def _incident_findings(person: Person, incidents: pd.DataFrame) -> list[str]:
+    counts = incidents["incident"][incidents["incident"] != "gap"].value_counts(sort=False)
+    listed = ", ".join(counted(count, str(kind)) for kind, count in counts.items())
+    findings = [f"The session had {listed}."] if listed else []
+    gaps = person.session["gaps"].reindex(columns=["stream", "start_s", "end_s"])
+    for stream, lost_s in (gaps["end_s"] - gaps["start_s"]).groupby(gaps["stream"]).sum().items():
+        if lost_s >= SHORTEST_LISTED_GAP_S:
+            findings.append(f"Nothing came from {device_name(str(stream))} for {lost_s:.0f} s in all.")
+    return findings
+
+
+def _incident_tables(person: Person, incidents: pd.DataFrame) -> list[Part]:
+    """Gaps stand apart, so that a flickering device cannot push a note off the page."""
+    since_s = (incidents["time_s"] - person.session.extent_s()[0]).clip(0).astype(int)
+    table = pd.DataFrame(
+        {
+            "Time": [f"{seconds // 60}:{seconds % 60:02}" for seconds in since_s],
+            "What": incidents["incident"].str.capitalize(),
+            "Trial": incidents["trial"],
+            "Length (s)": incidents["duration_s"].round(1),
+            "Details": incidents["text"],
+        }
+    )
+    clock = "Times are minutes and seconds from the start of the recording."
+    if person.session.attrs["parts"] > 1:
+        clock += " A break before resuming counts as one minute."
+    is_gap = incidents["incident"] == "gap"
+    captioned = {
+        f"Notes and interventions. {clock}": table[~is_gap],
+        f"Gaps of {SHORTEST_LISTED_GAP_S:g} s or more, device by device.": table[is_gap].drop(columns="What"),
+    }
+    return [
+        Table(caption, rows.dropna(axis=1, how="all")) for caption, rows in captioned.items() if len(rows)
+    ]
 
 
 def _validations(person: Person) -> list[Part]:
@@ -62,10 +116,10 @@ def _validations(person: Person) -> list[Part]:
 
 
 def _pulse(person: Person) -> list[Part]:
-    if person.session["ppg"].empty or person.beats.empty:
+    if not person.heart_signal or person.beats.empty:
         return []
     beats = person.beats
-    minutes, trusted = (beats["time_s"] - person.session["ppg"]["time_s"].iloc[0]) / 60, beats["interval_ok"]
+    minutes, trusted = (beats["time_s"] - person.session.extent_s()[0]) / 60, beats["interval_ok"]
     figure, axes = new_figure(height_in=2.4)
     axes.plot(minutes, beats["interval_ms"].where(trusted), color=BLUE, linewidth=0.8, label="trusted")
     axes.plot(
@@ -80,7 +134,8 @@ def _pulse(person: Person) -> list[Part]:
     return [
         Figure(
             "beats",
-            "Intervals between heartbeats. `adgaze pulse` shows the wave, and corrects beats.",
+            f"Intervals between heartbeats, from the {SIGNAL_NAMES[person.heart_signal]}. "
+            "`adgaze pulse` shows the wave, and corrects beats.",
             figure,
         )
     ]

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
+from ...core.signals import SIGNALS, device_name
 from ..report.figures import BLUE, GREY, RED, new_figure
+from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from ..report.parts import Figure, Note, Part, Section, Summary, Table
 
 # Each figure with its heading, the factor that it is shown by, and the rule that limits it.
@@ -13,7 +15,7 @@ _FIGURES = {
     "precision_deg": ("Gaze jitter (°)", 1, "max_precision_deg"),
     "gaze_loss": ("Gaze lost (%)", 100, "max_gaze_loss"),
     "dropped_frames": ("Frames dropped (%)", 100, "max_dropped_frames"),
-    "pulse_usable": ("Pulse usable (%)", 100, ""),
+    "pulse_usable": ("Beats usable (%)", 100, ""),
 }
 _LISTED_PEOPLE = 40
 
@@ -23,7 +25,10 @@ def figures_table(rows: pd.DataFrame, first: dict[str, str]) -> pd.DataFrame:
     for name, (heading, factor, _) in _FIGURES.items():
         if rows[name].notna().any():
             table[heading] = rows[name] * factor
-    return table.assign(**{"Gaps (s)": rows["gaze_gap_s"] + rows["ppg_gap_s"]})
+    for signal in SIGNALS:
+        if (rows[f"{signal}_gap_s"] > 0).any():
+            table[f"Gaps of {device_name(signal)} (s)"] = rows[f"{signal}_gap_s"]
+    return table
 
 
 def exclusions_table(exclusions: pd.DataFrame) -> pd.DataFrame:
@@ -63,6 +68,15 @@ def quality_plot(rows: pd.DataFrame, rules: ExclusionRules, axis: str) -> list[P
     ]
 
 
+def _incident_counts(incidents: pd.DataFrame) -> list[Part]:
+    if incidents.empty:
+        return []
+    counts = incidents.groupby("incident", sort=False)["participant"].agg(["size", "nunique"]).reset_index()
+    counts["incident"] = counts["incident"].str.capitalize()
+    caption = "What departed from the plan. incidents.csv has each, with its time."
+    return [Table(caption, counts.set_axis(["What", "Times", "Participants"], axis=1))]
+
+
 def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> Summary:
     sessions, exclusions = tables["sessions"], tables["exclusions"]
     parts = quality_plot(sessions, rules, "Participant, in the order of sessions.csv")
@@ -74,9 +88,13 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
             "People who have exclusions or did not finish. sessions.csv has everyone.",
         )
     if len(listed):
-        parts.append(
-            Table(caption, figures_table(listed, {"participant": "Participant", "status": "Session"}))
-        )
+        table = figures_table(listed, {"participant": "Participant", "status": "Session"})
+        if sessions["ecg_gap_s"].notna().any():
+            table["Beats from"] = listed["heart_signal"].map(SIGNAL_NAMES)
+        parts.append(Table(caption, table))
+    if (sessions["heart_signal"] != "").any():
+        parts.append(f"{signals_sentence(sessions)} {corrections_sentence(sessions)}")
+    parts += _incident_counts(tables["incidents"])
     if len(set(sessions["stimuli_version"]) - {""}) > 1:
         parts.append(
             Note(
@@ -108,4 +126,5 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
         )
     if unfinished := int((sessions["status"] != "complete").sum()):
         finding += f" {unfinished} did not finish."
-    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=[finding])
+    findings = [text for text in (finding, corrections_sentence(sessions)) if text]
+    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=findings)

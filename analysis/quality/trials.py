@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.sampling import sample_step_s
+from ...core.sampling import sampling_rate_hz
 from ...core.session import Session
+from ...core.signals import HEART_SIGNALS, SIGNALS
+from ..cohort import declared_rate_hz, each_part
 from ..gaze.quality import precision_in_spans
 from ..heart import hrv_spans
 
@@ -28,9 +31,9 @@ _DESCRIBING = (
         "psychopy_version",
     ),
     *(f"screen_{name}" for name in ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")),
-    *(f"gaze_{name}" for name in ("source", "maker", "model", "firmware", "sdk_version", "rate_hz")),
-    *(f"ppg_{name}" for name in ("source", "maker", "model", "rate_hz")),
-    *(f"latency_{name}_ms" for name in ("display", "sound", "pulse")),
+    *(f"gaze_{name}" for name in ("source", "maker", "model", "firmware", "sdk_version")),
+    *(f"{signal}_{name}" for signal in HEART_SIGNALS for name in ("source", "maker", "model")),
+    *(f"latency_{name}_ms" for name in ("display", "sound", "pulse", "ecg")),
 )
 
 
@@ -50,8 +53,9 @@ def trial_quality(person: "Person") -> pd.DataFrame:
     if len(session["gaze"]):
         figures = {"accuracy_deg": _accuracy(session, (start_s + end_s) / 2)}
         figures |= _gaze(person, start_s, end_s)
-    for stream in ("gaze", "ppg"):
-        figures[f"{stream}_gap_s"] = _overlap(session["gaps"], stream, start_s, end_s)
+    for signal in SIGNALS:
+        used = len(session[signal]) or f"{signal}_source" in session.attrs
+        figures[f"{signal}_gap_s"] = _overlap(session["gaps"], signal, start_s, end_s) if used else np.nan
     playback = session.events("playback").drop_duplicates("trial", keep="last").set_index("trial")
     playback = playback.reindex(trials["trial"], columns=["frames_shown", "frames_due"]).astype(float)
     figures["dropped_frames"] = (1 - playback["frames_shown"] / playback["frames_due"]).clip(0).to_numpy()
@@ -82,11 +86,27 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
     first, stop = np.searchsorted(gaze[0], [start_s, end_s])
     running = np.r_[0, np.cumsum(np.isfinite(gaze[1] + gaze[2]))]
     valid = running[stop] - running[first]
-    due = np.floor((end_s - start_s) / sample_step_s(gaze[0]))
+    due = np.floor((end_s - start_s) * _gaze_rates_hz(person.session, start_s))
     precision = precision_in_spans(gaze, person.screen, start_s, end_s)
     with np.errstate(divide="ignore", invalid="ignore"):
         loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
     return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}
+
+
+def _gaze_rates_hz(session: Session, time_s: NDArray) -> NDArray:
+    """The measured rate of the session file that each time lies in. A device's own claim may be false."""
+    stamps_s = [part["time_s"].to_numpy() for part in each_part(session, "gaze")]
+    breaks_s = [(before[-1] + after[0]) / 2 for before, after in pairwise(stamps_s)]
+    return np.array([sampling_rate_hz(own) for own in stamps_s])[np.searchsorted(breaks_s, time_s)]
+
+
+def _rates(session: Session) -> dict[str, float]:
+    rates = {}
+    for signal in SIGNALS:
+        longest = max(each_part(session, signal), key=len)
+        rates[f"{signal}_rate_hz"] = sampling_rate_hz(longest["time_s"].to_numpy(float))
+        rates[f"{signal}_declared_rate_hz"] = declared_rate_hz(session, signal) or np.nan
+    return rates
 
 
 def _overlap(gaps: pd.DataFrame, stream: str, start_s: NDArray, end_s: NDArray) -> NDArray:
@@ -122,10 +142,11 @@ def session_quality(person: "Person") -> pd.DataFrame:
             name: _time_mean(looked, name)
             for name in ("accuracy_deg", "precision_deg", "gaze_loss", "dropped_frames")
         },
-        "gaze_gap_s": done["gaze_gap_s"].sum(),
-        "ppg_gap_s": done["ppg_gap_s"].sum(),
+        **{f"{signal}_gap_s": quality[f"{signal}_gap_s"].sum(min_count=1) for signal in SIGNALS},
+        "heart_signal": person.heart_signal or "",
         "pulse_usable": _time_mean(done, "pulse_usable"),
-        "measured_rate_hz": 1 / sample_step_s(gaze["time_s"].to_numpy()),
+        "beat_corrections": len(person.read_corrections()) if person.heart_signal else 0,
+        **_rates(session),
         "step_spread_ms": 1000 * np.subtract(*np.percentile(steps_s, [75, 25])) if len(steps_s) else np.nan,
         "eyes": " and ".join(
             eye for eye in ("left", "right") if gaze.filter([f"{eye}_x_px"]).notna().any(axis=None)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.sampling import sample_step_s
+from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..aoi.mapping import SceneMap
@@ -39,8 +39,7 @@ def person_entries(person: Person) -> list[Entry]:
             entries.append(
                 Entry(trial, family, title if "/" in trial else f"{trial}: {title}", stimuli, build)
             )
-    times_s = np.concatenate([session[name]["time_s"] for name in ("gaze", "ppg", "events", "scenes")])
-    build = partial(_clip, person, WHOLE_SESSION, np.nanmin(times_s), np.nanmax(times_s))
+    build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
     return [*entries, Entry(WHOLE_SESSION, "session", "From start to end", (), build)]
 
 
@@ -48,7 +47,7 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     session, scenes, duration_s = person.session, person.scene_map, max(end_s - start_s, 0.001)
     gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [start_s, end_s]))]
-    step_s = sample_step_s(gaze[:, 0])
+    step_s = 1 / sampling_rate_hz(gaze[:, 0])
     looks, region = _looks(scenes, gaze[:, 0], gaze[:, 1:], np.full(len(gaze), step_s), start_s)
     frames = session["scenes"]["frame"].to_numpy(float)
     trials = session.trials.fillna({"end_s": end_s})
@@ -84,8 +83,8 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
         clip.fixations = _looks(scenes, middles_s, places, own["duration_s"].to_numpy(), start_s)[0]
     else:
         clip.notes.append("No gaze was recorded here.")
-    if len(session["ppg"]):
-        clip.charts |= _pulse(person, start_s, end_s)
+    if person.heart_signal:
+        clip.charts |= _heart(person, person.session[person.heart_signal], start_s, end_s)
     left_out = person.exclusions[person.exclusions["trial"].isin(trials["trial"])]
     for (measure, reason), rows in list(left_out.groupby(["measure", "reason"]))[:6]:
         which = rows["trial"].iloc[0] if len(rows) == 1 else f"{len(rows)} trials"
@@ -136,13 +135,20 @@ def heart_rate_bpm(beats: pd.DataFrame, time_s: NDArray) -> NDArray:
     return rates[np.searchsorted(beats["time_s"], time_s)]
 
 
-def _pulse(person: Person, start_s: float, end_s: float) -> dict[str, list]:
+def _heart(person: Person, samples: pd.DataFrame, start_s: float, end_s: float) -> dict[str, list]:
     beats_s = person.beats["time_s"].to_numpy(float)
     time_s = np.r_[start_s, beats_s[(beats_s > start_s) & (beats_s < end_s)], end_s]
     charts = {"heart": series(time_s - start_s, heart_rate_bpm(person.beats, time_s))}
     if end_s - start_s <= _LONGEST_WAVE_S:
-        wave = person.session["ppg"].loc[lambda rows: rows["time_s"].between(start_s, end_s)]
-        wave = wave[:: 1 + len(wave) // _WAVE_POINTS]
+        wave = _outline(samples[samples["time_s"].between(start_s, end_s)].dropna(subset="value"))
         if (spread := wave["value"].std()) > 0:
             charts["wave"] = series(wave["time_s"] - start_s, (wave["value"] - wave["value"].mean()) / spread)
     return charts
+
+
+def _outline(wave: pd.DataFrame) -> pd.DataFrame:
+    """Few enough samples to draw: the extremes of each short run, so that no R peak is stepped over."""
+    if len(wave) <= _WAVE_POINTS:
+        return wave
+    runs = wave["value"].groupby(np.arange(len(wave)) * (_WAVE_POINTS // 2) // len(wave))
+    return wave.loc[np.union1d(runs.idxmin(), runs.idxmax())]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.sampling import sample_step_s
+from ...core.sampling import sampling_rate_hz
 from ..aoi.mapping import SceneMap
 from ..epochs import MARGIN_S, video_epochs
 from ..person import Person
@@ -43,7 +43,7 @@ def person_viewings(person: Person) -> list[Viewing]:
     scenes, gaze = person.scene_map, person.session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     running = np.isfinite(scenes.media_time_s[scenes.first_row])
     moving = trials["trial"].isin(scenes.trial[running])
-    step_s = sample_step_s(gaze[:, 0])
+    step_s = 1 / sampling_rate_hz(gaze[:, 0])
     return [*_videos(person, trials[moving], gaze, step_s), *_stills(person, trials[~moving], gaze, step_s)]
 
 

@@ -9,6 +9,7 @@ from ...configs.rig import Rig
 from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError
 from ...core.session import read_session
+from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from .parts import Heading, Part, Section
 
 _INTRODUCTION = (
@@ -25,6 +26,13 @@ _DETECTORS = {
     ),
     "idt": "I-DT (Salvucci and Goldberg, 2000) with a dispersion of {dispersion_deg:g}°",
 }
+_BEAT_DETECTORS = {
+    "ecg": (
+        "R peaks were placed between samples after a low-pass at 38 Hz, and beats whose QRS complex differed "
+        "from the person's usual one were not trusted."
+    ),
+    "ppg": "Pulses were placed between samples, from several landmarks of their upstroke and peak.",
+}
 
 
 class _Facts:
@@ -39,6 +47,15 @@ class _Facts:
             f"{value:.4g}" if isinstance(value, float) else str(value) for value in values if value != ""
         ]
         return " or ".join(dict.fromkeys(words)) or f"[to supply: {missing}]"
+
+    def rate(self, signal: str) -> str:
+        """As the time stamps show it. What a device declares may be false."""
+        rates_hz = self._sessions[f"{signal}_rate_hz"].dropna()
+        if rates_hz.empty:
+            return "[to supply: rate]"
+        if rates_hz.max() > 1.05 * rates_hz.min():
+            return f"{rates_hz.min():.1f} to {rates_hz.max():.1f} Hz, differing between people"
+        return f"{rates_hz.median():.1f} Hz"
 
     def spread(self, column: str, unit: str, missing: str, factor: float = 1) -> str:
         values = self._sessions[column].dropna() * factor
@@ -62,7 +79,7 @@ def _as_recorded(study: Study) -> tuple[StudyConfig | None, Rig | None]:
 def methods_section(study: Study, tables: dict[str, pd.DataFrame], analyses: list[str]) -> Section:
     sessions = tables["sessions"]
     recorded, rig = _as_recorded(study)
-    tracked = sessions[sessions["measured_rate_hz"].notna()]
+    tracked = sessions[sessions["gaze_rate_hz"].notna()]
     parts: list[Part] = [
         _INTRODUCTION,
         Heading("Participants"),
@@ -72,6 +89,8 @@ def methods_section(study: Study, tables: dict[str, pd.DataFrame], analyses: lis
     if len(tracked):
         parts += [_tracker(_Facts(tracked), tracked), Heading("Calibration"), _calibration(tracked, recorded)]
         parts += [Heading("Gaze processing and quality"), _processing(study, tracked, tables)]
+    if (sessions["heart_signal"] != "").any():
+        parts += [Heading("Heartbeats"), _heart(study, sessions)]
     return Section("Methods", [*parts, Heading("Procedure and analysis"), *analyses])
 
 
@@ -127,22 +146,33 @@ def _screen(facts: _Facts, rig: Rig | None) -> str:
 
 
 def _tracker(facts: _Facts, sessions: pd.DataFrame) -> str:
-    text = (
+    return (
         f"(A1) Gaze was recorded with: {facts('gaze_model', 'model')}, made by "
         f"{facts('gaze_maker', 'maker')}. (A2) Firmware: {facts('gaze_firmware', 'version')}; tracker "
         f"software: {facts('gaze_sdk_version', 'version')}. (A3) [to supply: the tracking technique, from "
-        f"the maker's manual] (A4) The nominal rate was {facts('gaze_rate_hz', 'rate')} Hz and the measured "
-        f"one {sessions['measured_rate_hz'].median():.1f} Hz; the interquartile range of sampling intervals "
+        f"the maker's manual] (A4) The measured sampling rate was {facts.rate('gaze')}; the "
+        "interquartile range of sampling intervals "
         f"was {sessions['step_spread_ms'].median():.2f} ms. (A6) Eyes recorded: {facts('eyes', 'which')}. "
         f"(A7) The signals were {facts('gaze_signals', 'signals')}. Positions are screen pixels from the "
         "top left, x rightward and y downward; `x_px` and `y_px` combine the eyes, and were analysed."
     )
-    if sessions["pulse_usable"].notna().any():
-        text += (
-            f" Pulse came from: {facts('ppg_model', 'sensor')}, at {facts('ppg_rate_hz', 'rate')} Hz, worn "
-            "on [to supply: where]."
-        )
-    return text
+
+
+def _heart(study: Study, sessions: pd.DataFrame) -> str:
+    sentences = [signals_sentence(sessions)]
+    for signal, name in SIGNAL_NAMES.items():
+        if len(own := sessions[sessions["heart_signal"] == signal]):
+            facts = _Facts(own)
+            sentences.append(
+                f"The {name} was recorded with: {facts(f'{signal}_model', 'sensor')}, at a measured "
+                f"{facts.rate(signal)}, worn on [to supply: where]. {_BEAT_DETECTORS[signal]}"
+            )
+    sentences.append(
+        "Intervals that touched a gap, a distorted or premature beat or an erratic rhythm were left out, and "
+        "none was interpolated. A span was measured if trusted intervals covered at least "
+        f"{study.config.pulse.min_usable_share:.0%} of it."
+    )
+    return " ".join([*sentences, corrections_sentence(sessions) or "No beat was corrected by hand."])
 
 
 def _calibration(sessions: pd.DataFrame, recorded: StudyConfig | None) -> str:

@@ -49,7 +49,7 @@ def _hrv(person: Person) -> pd.DataFrame:
             change_pct=float("nan"), matched_change_pct=float("nan")
         )
         table["reason"] = table["reason"].replace("", "no usable baseline")
-    return pd.concat([shown[["trial", "video", "viewing"]], table], axis=1)
+    return pd.concat([shown[["trial", "video", "viewing"]].assign(signal=person.heart_signal), table], axis=1)
 
 
 def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
@@ -64,7 +64,7 @@ def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
         Summary(methods=[_procedure(tables["trials"], study)])
         + divergence
         + audience_summary(igdi, study)
-        + heart_summary(tables["hrv"], igdi)
+        + heart_summary(tables["hrv"], igdi, tables["sessions"])
         + answers_summary(tables["answers"], study)
         + regions_summary(tables["attention"])
         + ads
@@ -76,15 +76,11 @@ def _procedure(trials: pd.DataFrame, study: Study) -> str:
     ads, rest = done[done["kind"] == "video"], done[done["kind"] == "baseline"]
     if ads.empty:
         return "No advertisement was watched to its end."
-    text = (
-        f"After a resting baseline of {(rest['end_s'] - rest['start_s']).median():.0f} s, p"
-        if len(rest)
-        else "P"
-    )
-    text += (
-        f"articipants watched {ads.groupby('participant')['stimulus'].nunique().median():.0f} video "
-        "advertisements"
-    )
+    count = ads.groupby("participant")["stimulus"].nunique().median()
+    text = f"Participants watched {count:.0f} video advertisements"
+    if len(rest):
+        rest_s = (rest["end_s"] - rest["start_s"]).median()
+        text = f"After a resting baseline of {rest_s:.0f} s, {text.lower()}"
     if fillers := (done["kind"] == "filler").groupby(done["participant"]).sum().median():
         text += f", then {fillers:.0f} filler videos"
     if (ads["viewing"] == 2).any():

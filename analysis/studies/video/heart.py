@@ -6,6 +6,7 @@ from scipy import stats
 
 from ...comparison import compare, level_means
 from ...report.figures import BLUE, GREY, new_figure
+from ...report.heart_methods import corrections_sentence, signals_sentence
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
 from .divergence import INDEX_NAMES, main_index
 
@@ -13,18 +14,24 @@ _TITLE = "Heart rate variability"
 _MEANS = ["rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm"]
 _TEST_COLUMNS = ["test", "n", "statistic_name", "statistic", "df", "p", "estimate", "low", "high"]
 _METHODS = (
-    "RMSSD was taken over each viewing from successive trusted pulse intervals{change}. Viewings were "
+    "RMSSD was taken over each viewing from successive trusted beat intervals{change}. Viewings were "
     "averaged within each person and then across people."
 )
 _CHANGE = (
     ", and expressed as percent change from the resting baseline, both from the whole of it and from "
     "stretches of it as long as the ad"
 )
+_TWO_SIGNALS = (
+    "RMSSD from a pulse wave mostly lies a few ms above an ECG's. Each person's change compares one signal "
+    "with itself, and `signal` in hrv.csv says which."
+)
 
 
-def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
+def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame) -> Summary:
+    if (sessions["heart_signal"] == "").all():
+        return Summary(sections=[Section(_TITLE, [Note("Neither a pulse nor an ECG was recorded.")])])
     if hrv.empty:
-        return Summary(sections=[Section(_TITLE, [Note("No viewing has a usable pulse recording.")])])
+        return Summary(sections=[Section(_TITLE, [Note("No viewing has usable heartbeats.")])])
     if hrv["rmssd_ms"].isna().all():
         note = Note(f"No viewing has an RMSSD: {'; '.join(hrv['reason'].unique())}.")
         return Summary({"hrv": hrv}, [Section(_TITLE, [note])])
@@ -43,9 +50,12 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame) -> Summary:
         "RMSSD is how much the time between heartbeats varies from one beat to the next. It tends to rise "
         "with attention. One ad holds few beats, so one person's figure is noisy: read the means and their "
         "intervals.",
+        f"{signals_sentence(sessions)} {corrections_sentence(sessions)}",
         *([_plot(ads, index)] if index and ads["change_pct"].notna().any() else []),
         Table("Means over people, with 95% intervals.", _readable(ads)),
     ]
+    if hrv["signal"].nunique() > 1:
+        parts.append(Note(_TWO_SIGNALS))
     findings = []
     if len(tests):
         parts.append(Table("Tests. Ads are the unit, unless people are named.", _readable_tests(tests)))
