@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..acquisition.recording import CalibrationStep
+from ..acquisition.recording import CalibrationStep, TargetSequence
 from ..configs.calibration import CalibrationSettings
 from .controls import Controls, Decision
 from .display import Text
@@ -69,6 +69,8 @@ class Calibration:
             assert stage.recording
             self._controls.activity = "Head position"
             position_head(stage, self._controls)
+            # What follows is the calibration that anyone has asked for so far.
+            self._controls.pending.discard("recalibrate")
             self._announce(self._settings.texts.follow)
             advice = "Calibrate the tracker in its own software, then try again."
             if stage.recording.status().can_calibrate:
@@ -79,7 +81,6 @@ class Calibration:
             if self._gate(validation, advice, simulated="continue" if retried else "recalibrate"):
                 break
             retried = True
-        self._controls.pending.discard("recalibrate")
 
     def check_drift(self) -> None:
         if (
@@ -151,15 +152,10 @@ class Calibration:
         self._attempts["calibration"] += 1
         points = self._points(_CALIBRATION_POINTS, 5 if stage.short else self._settings.points)
         try:
-            if (result := self._step("enter"))["ok"]:
-                missed = [point for point in points if not self._collect(point)]
-                result = self._step("compute")
-                missed = dict.fromkeys([*missed, *(_nearest(points, p) for p in result.get("failed_px", ()))])
-                if 0 < len(missed) < len(points):
-                    for point in missed:
-                        self._step("discard", *point)
-                        self._collect(point)
-                    result = self._step("compute")
+            result = self._step("enter")
+            if result["ok"]:
+                collect = self._collect_at_its_pace if result.get("paced") else self._collect_all
+                result = collect(points)
         except BaseException:
             stage.recording.calibrate("leave")
             raise
@@ -175,6 +171,27 @@ class Calibration:
             error=error,
         )
         return error
+
+    def _collect_all(self, points: list[Point]) -> dict[str, Any]:
+        """Targets that the tracker missed are shown once more."""
+        missed = [point for point in points if not self._collect(point)]
+        result = self._step("compute")
+        missed = dict.fromkeys([*missed, *(_nearest(points, p) for p in result.get("failed_px", ()))])
+        if 0 < len(missed) < len(points):
+            for point in missed:
+                self._step("discard", *point)
+                self._collect(point)
+            result = self._step("compute")
+        return result
+
+    def _collect_at_its_pace(self, points: list[Point]) -> dict[str, Any]:
+        """A tracker that moves from target to target by itself must know them all, and cannot redo one."""
+        started = self._step(TargetSequence(points, self._settings.settle_s, self._settings.sample_s))
+        if not started["ok"]:
+            return started
+        for point in points:
+            self._collect(point)
+        return self._step("compute")
 
     def _collect(self, point: Point) -> bool:
         draw_eyes_to(self._stage, point)

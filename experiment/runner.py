@@ -24,6 +24,7 @@ from .calibration import Calibration, expected_s
 from .controls import Aborted, Controls, Decision
 from .device_checks import probe_devices, rig_findings
 from .display import WindowClosed
+from .keys import describe_keys
 from .ledger import (
     Entry,
     check_id,
@@ -40,7 +41,7 @@ from .protocols import Finding, protocols
 from .questions import Question, ask, tell
 from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals
 from .stage import Stage, Trial
-from .trials import run_trials
+from .trials import close_trials, run_trials
 
 if TYPE_CHECKING:
     from .console.server import Console
@@ -58,9 +59,11 @@ class Visit:
     console: "Console | None" = None
 
 
-def plan_session(study: Study, entry: Entry, short: bool = False) -> list[Trial]:
+def plan_session(study: Study, entry: Entry, short: bool = False, rig: Rig | None = None) -> list[Trial]:
+    """Given a rig, without the trials that it has no device for."""
     parts = zip(protocols(study), entry.assignment.values(), strict=True)
     trials = [trial for protocol, assignment in parts for trial in protocol.plan(study, assignment)]
+    trials = [trial for trial in trials if rig is None or trial.applies_to(rig)]
     if short:
         first = {trial.kind: trial for trial in reversed(trials) if trial.typical}
         return [trial for trial in trials if first.get(trial.kind) is trial]
@@ -148,7 +151,7 @@ def conduct(
     Nothing is stored until they have consented and the recording has started.
     """
     study, visit = stage.study, visit or Visit()
-    trials = plan_session(study, entry, stage.short)
+    trials = plan_session(study, entry, stage.short, stage.rig)
     controls = Controls(stage)
     calibration = Calibration(stage, controls)
     if visit.console:
@@ -167,11 +170,12 @@ def conduct(
                 _keep(stage, entry, "started")
             _describe(stage, stage.recording, entry, hashes, visit.progress.part)
             stage.log("consent" if visit.progress.part == 1 else "resumed")
+            controls.notes.store(earliest_s=stage.now())
             if visit.changes:
                 stage.log("study_changed", changes=visit.changes)
             run_trials(controls, calibration, trials, visit.progress)
             status = "complete"
-            calibration.close()
+            close_trials(controls, calibration)
             controls.activity = "Debrief"
             tell(stage, study.config.texts.debrief)
     except (WindowClosed, Aborted, KeyboardInterrupt) as reason:
@@ -180,6 +184,7 @@ def conduct(
         stage.log("ended_early", reason="window closed" if isinstance(reason, WindowClosed) else "operator")
     finally:
         controls.activity = "Saving"
+        controls.notes.finish()
         if stage.recording:
             # If this raises, the entry stays unfinished, and so it can be resumed.
             stage.recording.close(status)  # type: ignore[arg-type]
@@ -232,6 +237,7 @@ def run_session(
         rig = rig_for(rig, entry, simulate_devices)
         path = part_path(study, entry.participant, visit.progress.part)
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
+        copies = checks.prepare_videos(study, rig)
         signals = {} if study.simulated else probe_devices(rig, 0)
         if not study.simulated:
             if fake := [name for name, signal in signals.items() if signal.is_simulated]:
@@ -240,14 +246,15 @@ def run_session(
                     "Start the real device, or rehearse with --dry-run --real-devices."
                 )
             visit.flashes = not all(one.passed for one in checks.scan_videos(study, rig).values())
-        length_s = session_length_s(study, rig, plan_session(study, entry, short))
+        length_s = session_length_s(study, rig, plan_session(study, entry, short, rig))
         _require([checks.disk_finding(study, signals, length_s)])
         window = stack.enter_context(closing(Window(rig, study.config.appearance, silent_ok=study.simulated)))
         if study.simulated:
             rig = on_this_screen(rig, window.size_px)
         else:
             _require(checks.screen_findings(window, rig))
-        if any(video.has_sound for video in checks.played_videos(study)):
+        window.video_copies = copies
+        if any(video.has_sound for video in copies.values()):
             window.open_sound()
         for protocol in protocols(study):
             protocol.prepare(study, rig, True)
@@ -256,10 +263,13 @@ def run_session(
         )
         stage.short = short
         visit.console = stack.enter_context(open_console(window, rig, entry.participant))
+        print(describe_keys(), flush=True)
         try:
-            conduct(stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit)
+            status = conduct(stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit)
         except RecordingStopped as error:
             raise RecordingStopped(f"{error} The session was stopped; --resume continues it.") from error
+        if visit.console:
+            visit.console.end(status if stage.recording or status == "declined" else "unrecorded")
     return path if stage.recording else None
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate
 
 from .calibration import Calibration
 from .controls import Controls, Decision, TrialStopped
@@ -15,33 +16,65 @@ def run_trials(
     """Run those that are not over yet. An interrupted trial is shown again from its start."""
     stage = controls.stage
     controls.trials_total = len(trials)
+    starts_s = [0.0, *accumulate(trial.expected_s for trial in trials)]
     for index, trial in enumerate(trials):
+        stage.share_done = starts_s[index] / (starts_s[-1] or 1)
         controls.trials_done = index
-        controls.left_s = sum(later.expected_s for later in trials[index:]) if stage.display.live else 0
+        controls.left_s = starts_s[-1] - starts_s[index] if stage.display.live else 0
         while not progress.is_over(trial.name):
-            calibration.ensure_open()
-            if _take_break(controls, calibration) or trial.starts_block:
-                calibration.check_drift()
+            _prepare(controls, calibration, trial)
+            if trial is trials[-1]:
+                controls.possible.discard("recalibrate")
             _attempt(controls, trial, progress)
+    stage.share_done = 1.0
     controls.trials_done, controls.left_s = len(trials), 0
-    if "note" in controls.pending:
-        controls.take_note()
+    controls.possible = {"pause"}
+    _take_break(controls, calibration)
+
+
+def close_trials(controls: Controls, calibration: Calibration) -> None:
+    """The closing validation, and the last chance of a pause."""
+    calibration.close()
+    _take_break(controls, calibration)
+    controls.possible = set()
+
+
+def _prepare(controls: Controls, calibration: Calibration, trial: Trial) -> None:
+    """All that comes before a trial. The operator may ask for more while any of it is under way."""
+    controls.possible = {"pause", "recalibrate"} if calibration.applies else {"pause"}
+    calibration.ensure_open()
+    needs_check = trial.starts_block
+    while _take_break(controls, calibration) or needs_check:
+        calibration.check_drift()
+        needs_check = False
 
 
 def _take_break(controls: Controls, calibration: Calibration) -> bool:
-    """Do what the operator asked for during the last trial. Returns whether there was a pause."""
-    pending, paused = controls.pending, "pause" in controls.pending
-    if "note" in pending:
-        controls.take_note()
-    if paused:
-        controls.activity = "Paused"
-        options = {"continue": "Go on"} | ({"recalibrate": "Recalibrate"} if calibration.applies else {})
-        text = controls.stage.study.config.calibration.texts.paused
-        pending.add(controls.decide(Decision("The session is paused.", options), text))
-    if "recalibrate" in pending:
-        calibration.open()
-    pending -= {"pause", "continue", "recalibrate"}
+    """Do all that the operator has asked for. Returns whether there was a pause."""
+    paused = False
+    while controls.pending or controls.notes.draft is not None:
+        if controls.notes.draft is not None:
+            controls.activity = "Waiting for the note"
+            controls.wait_for_note()
+        elif "pause" in controls.pending:
+            _pause(controls)
+            paused = True
+        else:
+            controls.pending.discard("recalibrate")
+            calibration.open()
     return paused
+
+
+def _pause(controls: Controls) -> None:
+    controls.pending.discard("pause")
+    controls.activity = "Paused"
+    options = {"continue": "Go on"}
+    if "recalibrate" in controls.possible:
+        options["recalibrate"] = "Recalibrate"
+    text = controls.stage.study.config.calibration.texts.paused
+    with controls.paused("operator"):
+        if controls.decide(Decision("The session is paused.", options), text) == "recalibrate":
+            controls.pending.add("recalibrate")
 
 
 def _attempt(controls: Controls, trial: Trial, progress: Progress) -> None:

@@ -15,11 +15,36 @@ from recording_helpers import eventually
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
 from adgaze.experiment.display import Input
+from adgaze.experiment.keys import KEYS
 from adgaze.experiment.ledger import part_path
 from adgaze.experiment.participant import SimulatedParticipant
 from adgaze.experiment.runner import conduct, enrol
 from adgaze.experiment.stage import Stage
 from adgaze.experiment.virtual_display import VirtualDisplay
+
+# The start of a rig.toml for the tests' X server, and a calibration that takes little time.
+SCREEN = """
+[console]
+show = "always"
+[screen]
+width_px = 1280
+height_px = 720
+width_mm = 527
+height_mm = 296
+distance_mm = 650
+"""
+QUICK = "[calibration]\npoints = 5\nvalidation_points = 4\nsettle_s = 0.4\nsample_s = 0.3\nmax_loss = 1\n"
+QUICK += 'drift_checks = false\nclosing_validation = false\n[calibration.texts]\nfollow = ""\n'
+
+
+def xdotool(*words):
+    subprocess.run(["xdotool", *map(str, words)], check=True)
+
+
+def two_ad_study(source, folder, rig="", baseline_s=1):
+    edits = [("baseline_s = 2", f"baseline_s = {baseline_s}"), ("viewings = 2", "viewings = 1")]
+    edits += [("# ads_per_person = 8", "ads_per_person = 2"), ("[appearance]", f"{QUICK}[appearance]")]
+    return copy_study(source, folder, *edits, rig=SCREEN + rig)
 
 
 def copy_study(source, folder, *edits, rig=None):
@@ -51,7 +76,19 @@ def sit(study, participant, *watchers, gaze=None, recording=VirtualRecording, **
 
 
 def once(condition, *keys):
-    """A watcher that presses keys the first time that the stage meets a condition."""
+    """A watcher that presses keys the first time that the stage meets a condition.
+
+    The operator's keys go by their commands, such as "abort".
+    """
+    earlier = {
+        "escape": "abort",
+        "f2": "note",
+        "f5": "pause",
+        "f6": "recalibrate",
+        "f7": "repeat",
+        "f8": "skip",
+    }
+    keys = [KEYS.get(earlier.get(key, key), key) for key in keys]
     waiting = list(keys)
 
     def watch(stage):
@@ -106,8 +143,9 @@ class LiveRun:
         urllib.request.urlopen(f"{self.url}send", body).close()
 
     def recorder(self):
-        children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if "acquisition.process" in " ".join(child.cmdline()))
+        children = psutil.Process(self.process.pid).children(recursive=True)
+        # On Windows a launcher with the same command line comes first.
+        return [child for child in children if "acquisition.process" in " ".join(child.cmdline())][-1]
 
     def end(self, status):
         out, errors = self.process.communicate(timeout=200)

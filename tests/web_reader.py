@@ -111,20 +111,14 @@ def popup(stage, out):
 
 def shortcuts(stage, out):
     yield from settle(stage)
+    pressed = "ctrl+plus ctrl+plus ctrl+r alt+Left ctrl+w ctrl+t ctrl+n ctrl+shift+w ctrl+F5 ctrl+shift+F5"
     xdotool(
-        "key",
-        "ctrl+plus",
-        "ctrl+plus",
-        "ctrl+r",
-        "alt+Left",
-        "ctrl+w",
-        "keydown",
-        "ctrl",
-        "click",
-        4,
-        "keyup",
-        "ctrl",
+        "key", *pressed.split(), "F2", "F5", "F6", "F7", "F7", "F8", "F8", "F11", "F12", "Escape", "Escape"
     )
+    xdotool("keydown", "ctrl", "click", 4, "keyup", "ctrl")
+    xdotool("keydown", "Escape")  # held down, it leaves full screen in an ordinary browser
+    yield from pause(stage, 2.5)
+    xdotool("keyup", "Escape", "key", "alt+F4")
     yield from pause(stage, 0.5)
     yield from scroll(stage, 4)
     yield from settle(stage, out)
@@ -133,12 +127,51 @@ def shortcuts(stage, out):
 
 def sound(stage, out):
     yield from until(lambda: any(layer.media_time_s > 0.3 for layer in stage.layers))
-    xdotool("key", "F8", "F8")
+    xdotool("key", "ctrl+shift+F8", "ctrl+shift+F8")
 
 
 def closed(stage, out):
     yield from settle(stage)
-    xdotool("key", "alt+F4")
+    stage.shared["kiosk"].abandon()
+
+
+def by_key(stage, out, close, finish):
+    """Esc does nothing to the pop-up. The other keys press its button, and then the page's."""
+    yield from until(lambda: find(stage, "close"))
+    xdotool("key", "Escape", "Escape")
+    yield from pause(stage, 0.8)
+    assert find(stage, "close")
+    xdotool("key", *close)
+    yield from until(lambda: not find(stage, "ad"))
+    # Nor does Enter press a button that is out of sight.
+    yield from pause(stage, 0.6)
+    xdotool("key", "Return")
+    yield from pause(stage, 0.3)
+    xdotool("key", finish[0])
+    yield from settle(stage, out)
+    yield from pause(stage, 0.8)
+    xdotool("key", finish[1])
+
+
+def tab_enter(stage, out):
+    return by_key(stage, out, ["Tab", "Return"], ["Tab", "Return"])
+
+
+def space(stage, out):
+    return by_key(stage, out, ["space"], ["End", "space"])
+
+
+def noting(stage, out):
+    """The operator's keys go into the note, and neither scroll the page nor press its button."""
+    yield from until(lambda: find(stage, "close"))
+    yield from pause(stage, 0.8)
+    xdotool("key", "ctrl+shift+F2")
+    yield from until(lambda: "Note" in stage.display.notice)
+    yield from pause(stage, 0.3)
+    xdotool("type", "Sighs at 12 s\n")
+    yield from until(lambda: not stage.display.notes.has_keyboard)
+    assert find(stage, "close")
+    xdotool("key", "ctrl+shift+F8", "ctrl+shift+F8")
 
 
 def minimised(stage, out):
@@ -189,7 +222,7 @@ def main(out, *jobs):
             web.prepare(study, RIG, True)
             stage = Stage(study, RIG, window, None)
             controls = Controls(stage)
-            controls.in_trial = True
+            controls.in_trial, controls.possible = True, {"pause"}
             stage.recording = VirtualRecording(out / f"{number}.h5", RIG, window.now, 1)
             stage.recording.set_attrs(screen_attrs(stage.screen))
             with stage.resources:

@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from PIL import Image
 from pydantic import BaseModel, ValidationError
@@ -20,22 +22,45 @@ from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
 from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
-from ..controls import KEYS, MAX_NOTE_CHARACTERS, Controls
-from ..display import Input, Picture
-from .state import live_state, picture_id, pulse_trace, quality, shown_items
+from ..controls import CONFIRMED, Controls
+from ..display import Picture
+from ..keys import KEYS, browser_inputs
+from ..notes import MAX_NOTE_CHARACTERS
+from .state import heart_trace, live_state, picture_id, quality, shown_items, stutter
 
 if TYPE_CHECKING:
     from ..live.window import Window
 
 _PICTURE_PX, _FRAME_PX = 700, 640
 _MAX_BODY_BYTES = 8 * MAX_NOTE_CHARACTERS
+# How long the console's own window shows the ending, unless it is dismissed. It hides the terminal meanwhile.
+_ENDING_S, _FAILURE_S = 8, 30
+# Time for a console in another browser to fetch the ending.
+_FETCHING_S = 3
 
 
 class _Message(BaseModel):
-    # "key" and "text" are the participant's typing, which reached the console while it had the focus.
-    kind: Literal["command", "note", "focus", "key", "text"]
+    # A note is opened, sent as a "draft" with each edit, and saved as a "note".
+    # A "key" is the participant's, which reached the console while it had the focus.
+    kind: Literal["command", "open", "draft", "note", "focus", "key", "dismiss"]
     value: str = ""
     trial: str = ""
+
+
+class Ending(NamedTuple):
+    # The banner's colour: "good", "warn", "alarm" or none.
+    level: str
+    text: str
+
+
+_ENDINGS = {
+    "complete": Ending("good", "The session is complete and saved."),
+    "aborted": Ending(
+        "warn", "The session was ended early. All that was recorded is saved, and it can be resumed."
+    ),
+    "declined": Ending("", "The participant does not take part. Nothing was stored."),
+    "unrecorded": Ending("", "The session was ended before recording began. Nothing was stored."),
+}
 
 
 class Console:
@@ -45,10 +70,19 @@ class Console:
         self._participant = participant
         self._session: tuple[Controls, Calibration] | None = None
         self._for_window: list[_Message] = []
+        self.ending: Ending | None = None
+        self.ending_fetched, self.dismissed = threading.Event(), threading.Event()
 
     def attach(self, controls: Controls, calibration: Calibration) -> None:
         self._session = controls, calibration
         controls.stage.watchers.append(self._pass_on)
+
+    def end(self, status: str) -> None:
+        self.ending = _ENDINGS[status]
+
+    @property
+    def is_watched(self) -> bool:
+        return self._session is not None and self._session[0].has_console
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -69,9 +103,11 @@ class Console:
         stage, part = controls.stage, request.path_params["part"]
         controls.console_seen_s = stage.now()
         if part == "live":
-            return JSONResponse(live_state(controls))
-        if part == "pulse":
-            return JSONResponse(pulse_trace(stage))
+            if ending := self.ending:
+                self.ending_fetched.set()
+            return JSONResponse(live_state(controls) | {"ending": ending and ending._asdict()})
+        if part == "heart":
+            return JSONResponse(heart_trace(stage))
         about = {
             "participant": self._participant,
             "title": stage.study.config.title,
@@ -79,7 +115,10 @@ class Console:
             "screen_px": stage.screen.rect[2:],
             "px_per_deg": stage.screen.px_per_deg,
             "appearance": stage.study.config.appearance.model_dump(),
-            "notes": controls.notes[-3:],
+            "notes": controls.notes.saved[-3:],
+            "keys": KEYS,
+            "confirmed": CONFIRMED,
+            "stutter": stutter(stage),
         }
         return JSONResponse(about | quality(stage, calibration))
 
@@ -109,22 +148,28 @@ class Console:
             if message.value not in KEYS:
                 raise UserError(f"There is no command '{message.value}'.")
             controls.send(message.value, message.trial)
-        elif message.kind != "note":
+        elif message.kind == "dismiss":
+            self.dismissed.set()
+        elif message.kind in ("focus", "key"):
             self._for_window.append(message)
-        elif controls.stage.recording and controls.activity != "Saving":
-            controls.note(message.value)
+        elif controls.activity == "Saving":
+            raise UserError("The session is over, so this cannot be added to it.")
+        elif message.kind == "open":
+            controls.notes.open()
         else:
-            raise UserError("Nothing is being recorded, so the note was not kept.")
+            controls.notes.write(message.value)
+            if message.kind == "note":
+                controls.notes.save()
         return JSONResponse({})
 
     def _pass_on(self) -> None:
         """Only the thread that draws may touch the window."""
         while self._for_window:
-            message, display = self._for_window.pop(0), self._attached()[0].stage.display
-            if message.kind == "key" or message.kind == "text":
-                display.inject(Input(message.kind, message.value, time_s=display.now()))
-            elif display.live:
-                display.take_focus()  # type: ignore[attr-defined]
+            message, window = self._for_window.pop(0), cast("Window", self._attached()[0].stage.display)
+            if message.kind == "key":
+                window.receive(browser_inputs(message.value, window.now()))
+            else:
+                window.take_focus()
 
 
 def _sent(picture: Image.Image, kind: str) -> Response:
@@ -144,16 +189,34 @@ def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[Conso
     console = Console(participant)
     with serve(console.routes(), max_body_bytes=_MAX_BODY_BYTES) as url, ExitStack() as stack:
         print(f"The console is at {url}", flush=True)
+        browser = None
         try:
             if others:  # on the only screen it would cover the participant's window
-                stack.enter_context(_browser_window(url, rig, others[0]))
+                browser = stack.enter_context(_browser_window(url, rig, others[0]))
         except (UserError, OSError) as error:
             print(f"Warning: the console did not open. {error}", file=sys.stderr)
-        yield console
+        try:
+            yield console
+        except Exception as error:
+            console.ending = Ending("alarm", f"The session failed. {error}")
+            raise
+        finally:
+            if console.ending and console.is_watched:
+                window.hide()
+                with suppress(KeyboardInterrupt):
+                    _show_ending(console, console.ending, browser)
+
+
+def _show_ending(console: Console, ending: Ending, browser: subprocess.Popen[bytes] | None) -> None:
+    if not console.ending_fetched.wait(_FETCHING_S) or browser is None:
+        return
+    until_s = time.monotonic() + (_FAILURE_S if ending.level == "alarm" else _ENDING_S)
+    while time.monotonic() < until_s and browser.poll() is None and not console.dismissed.wait(0.1):
+        pass
 
 
 @contextmanager
-def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[None]:
+def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[subprocess.Popen[bytes]]:
     with tempfile.TemporaryDirectory(prefix="adgaze-console-", ignore_cleanup_errors=True) as profile:
         command = [
             str(find_browser(rig.browser.path)),
@@ -179,7 +242,7 @@ def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[None]:
                 with suppress(OSError):
                     os.setpriority(os.PRIO_PROCESS, browser.pid, 10)
             try:
-                yield
+                yield browser
             finally:
                 browser.terminate()
                 try:

@@ -11,16 +11,22 @@ from PIL.Image import Image
 
 from ...acquisition.recording import Recording, RecordingStopped
 from ...analysis.gaze.quality import windowed_precision
+from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
+from ...core.signals import HEART_SIGNALS
+from ..alarms import alarms, stutter_warning
 from ..calibration import Calibration
-from ..controls import Controls, alarms
+from ..controls import Controls
 from ..display import Item, Picture, Text
 from ..head_position import is_well_placed
+from ..keys import KEYS
 from ..stage import Stage
 from ..validation import Validation
 
-_TRAIL_S, _QUALITY_S, _PULSE_S = 0.5, 3, 6
-_TRAIL_POINTS, _PULSE_POINTS = 30, 240
+_TRAIL_S, _QUALITY_S, _HEART_S = 0.5, 3, 6
+_TRAIL_POINTS, _HEART_STRETCHES = 30, 240
+# A share of dropped frames means little before a video has played this long.
+_JUDGED_S = 2
 
 
 def _plain(values: ArrayLike, digits: int) -> Any:
@@ -65,6 +71,9 @@ def live_state(controls: Controls) -> dict[str, Any]:
         "left_s": controls.left_s,
         "decision": controls.decision and controls.decision._asdict(),
         "pending": sorted(controls.pending.copy()),
+        "offered": [command for command in KEYS if controls.offers(command)],
+        "prompt": controls.prompt(),
+        "draft": controls.notes.draft,
         "items": [_item(item) for item in items],
         "video": next((layer.rect for layer in stage.layers if not items), None),
         "recording": False,
@@ -100,29 +109,50 @@ def _signals(stage: Stage, recording: Recording) -> dict[str, Any]:
     }
 
 
-def pulse_trace(stage: Stage) -> list[Any]:
-    """Pairs of a share of the way across the plot and a value."""
-    if not stage.recording:
+def heart_trace(stage: Stage) -> list[Any]:
+    """The ECG or else the pulse, as pairs of a share of the way across the plot and a value."""
+    signal = next((name for name in HEART_SIGNALS if name in stage.rig.devices), None)
+    if not (stage.recording and signal):
         return []
-    start_s = stage.now() - _PULSE_S
-    pulse = stage.recording.recent("ppg", start_s, math.inf)
-    step = len(pulse["time_s"]) // _PULSE_POINTS + 1
-    across, values = (pulse["time_s"][::step] - start_s) / _PULSE_S, pulse["value"][::step]
+    start_s = stage.now() - _HEART_S
+    recent = stage.recording.recent(signal, start_s, math.inf)
+    if not len(recent["time_s"]):
+        return []
+    kept = _extremes(recent["value"], _HEART_STRETCHES)
+    across, values = (recent["time_s"][kept] - start_s) / _HEART_S, recent["value"][kept]
     if np.isfinite(values).any():
         low, high = np.nanmin(values), np.nanmax(values)
         values = (values - low) / (high - low) if high > low else values * 0 + 0.5
     return _plain(np.column_stack([across, values]), 3)
 
 
+def _extremes(values: NDArray, stretches: int) -> NDArray:
+    """Where each stretch is lowest and highest. Taking every nth sample would miss most R peaks."""
+    length = math.ceil(len(values) / stretches)
+    rows = np.pad(values, (0, -len(values) % length), "edge").reshape(-1, length)
+    starts = length * np.arange(len(rows))
+    return np.union1d(starts + rows.argmin(axis=1), starts + rows.argmax(axis=1))
+
+
+def stutter(stage: Stage) -> str:
+    """A warning once frames are dropped as they are in viewings that the analysis leaves out."""
+    dropped = [
+        playback.dropped
+        for playback in list(getattr(stage.display, "playbacks", ()))
+        if playback.played_s >= min(_JUDGED_S, playback.video.duration_s)
+    ]
+    return stutter_warning(dropped, stage.study.config.exclusions.max_dropped_frames)
+
+
 def quality(stage: Stage, calibration: Calibration) -> dict[str, Any]:
     """The last few seconds of gaze, and the latest validation."""
     figures: dict[str, Any] = {"validation": calibration.latest and _validation(calibration.latest)}
     gaze = stage.recording.recent("gaze", stage.now() - _QUALITY_S, math.inf) if stage.recording else {}
-    if len(time_s := gaze.get("time_s", ())) > 1:
+    if len(time_s := gaze.get("time_s", np.empty(0))) > 1:
         distance_mm = np.concatenate([gaze.get(f"{eye}_distance_mm", []) for eye in ("left", "right")])
         figures |= {
             "valid": float(np.isfinite(gaze["x_px"]).mean()),
-            "rate_hz": _plain((len(time_s) - 1) / max(time_s[-1] - time_s[0], 1e-3), 0),
+            "rate_hz": _plain(sampling_rate_hz(time_s), 0),
             "rms_s2s_deg": _plain(windowed_precision(time_s, gaze["x_px"], gaze["y_px"], stage.screen)[0], 2),
             "distance_mm": _plain(_mean(distance_mm), 0),
         }

@@ -7,7 +7,8 @@ import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,14 +17,23 @@ from ...configs.rig import Rig
 from ...configs.texts import Appearance
 from ...core.errors import UserError
 from ...core.screen import Rect
+from ...core.windows import require_cpp_runtime, use_fine_timers
 from ...stimuli.video import Video, read_sound
 from ..display import Input, Item, Picture, Shape, Text, WindowClosed
+from ..keys import CHORD, KEYS
 from .decoder import Decoder
+from .foreground import earn_foreground
+from .playback import Playback
 from .sound import Speaker
+
+if TYPE_CHECKING:
+    from ..notes import Notes
 
 # Time for the decoder to get ahead and for the sound to pass through its buffers.
 _LEAD_S = 0.3
 _REPAINT_S = 0.5
+# A request to close that comes this soon after Alt or Command was pressed is taken for Alt+F4 or Command+Q.
+_SHORTCUT_S = 10
 
 
 class Window:
@@ -31,6 +41,7 @@ class Window:
 
     def __init__(self, rig: Rig, appearance: Appearance, *, silent_ok: bool = False) -> None:
         """`silent_ok` lets a rehearsal go on where there is no sound device."""
+        use_fine_timers()
         if sys.platform == "win32":
             ctypes.windll.shcore.SetProcessDpiAwareness(2)  # real pixels, whatever the display scaling
         # By default the decoder or the console could keep the drawing thread waiting for 5 ms.
@@ -46,11 +57,20 @@ class Window:
         self.notice = ""
         # The frame of video that is on the screen, for the console.
         self.video_pixels: np.ndarray | None = None
+        # What to play in place of each master: the same frames at the same times, prepared for this screen.
+        self.video_copies: dict[Path, Video] = {}
+        # One for each video so far, for the console too.
+        self.playbacks: list[Playback] = []
+        # While a note is open, the keys go there.
+        self.notes: Notes | None = None
+        # Whether the participant's browser has the screen, and whether it should now take the keyboard.
+        self.hidden = self.focus_wanted = False
+        self.refused_close_s = self._shortcut_s = -math.inf
         self._items: Sequence[Item] = ()
         self._inputs: deque[Input] = deque()
         self._injected: list[Input] = []
         self._pointer_px = self.size_px[0] / 2, self.size_px[1] / 2
-        self._closed = self._hidden = self._exposed = False
+        self._closed = self._exposed = False
         self._speaker: Speaker | None = None
         self._handle.push_handlers(
             on_key_press=self._on_key,
@@ -60,6 +80,8 @@ class Window:
             on_close=self._on_close,
             on_expose=self._on_expose,
         )
+        if sys.platform == "linux":
+            _report_held_keys_once(self._handle)
         self.vsync, self.frame_s = self._measure_refresh()
         self._flip_s = now_s()
 
@@ -77,10 +99,17 @@ class Window:
 
     # Presses come from events, since a touch is over before any poll could see it.
     # Returning True keeps them out of PsychoPy's own buffers, which nothing here empties.
-    def _on_key(self, symbol: int, _modifiers: int) -> bool:
+    def _on_key(self, symbol: int, modifiers: int) -> bool:
         from pyglet.window import key
 
+        system_keys = (key.LALT, key.RALT, key.LCOMMAND, key.RCOMMAND)
+        if symbol in system_keys or modifiers & (key.MOD_ALT | key.MOD_COMMAND):
+            self._shortcut_s = now_s()
+        if symbol in (key.LCTRL, key.RCTRL, key.LSHIFT, key.RSHIFT, *system_keys):
+            return True
         name = key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
+        if modifiers & key.MOD_CTRL and modifiers & key.MOD_SHIFT:
+            name = CHORD + name
         self._inputs.append(Input("key", "return" if name == "enter" else name, time_s=now_s()))
         return True
 
@@ -100,7 +129,10 @@ class Window:
         return True
 
     def _on_close(self) -> bool:
-        self._closed = True
+        if now_s() < self._shortcut_s + _SHORTCUT_S:
+            self.refused_close_s = now_s()
+        else:
+            self._closed = True
         return True
 
     def _on_expose(self) -> None:
@@ -129,8 +161,9 @@ class Window:
         return flip_s
 
     def present(self, items: Sequence[Item]) -> float:
-        if self._hidden:
-            self._hidden = False
+        if self.hidden:
+            self.hidden = False
+            earn_foreground()
             self._handle.set_visible(True)
             self._handle.activate()
             self.psychopy.flip()
@@ -151,19 +184,32 @@ class Window:
             self._handle.dispatch_events()
             if self._closed:
                 raise WindowClosed
+            while self._inputs:
+                if not self._goes_to_note(entry := self._inputs.popleft()):
+                    return entry
             if self._injected and self._injected[0].time_s <= now_s():
-                self._inputs.append(self._injected.pop(0))
-            if self._inputs:
-                return self._inputs.popleft()
+                return self._injected.pop(0)
             if now_s() >= give_up_s:
                 return None
-            if until_s - now_s() > 0.1 and not self._hidden:
+            if until_s - now_s() > 0.1 and not self.hidden:
                 self._painter.upload_one()
                 # Another window may have passed over ours, and not every system says so.
                 if self._exposed or now_s() - self._flip_s > _REPAINT_S:
                     self._exposed = False
                     self.present(self._items)
             time.sleep(0.001)
+
+    def _goes_to_note(self, entry: Input) -> bool:
+        if not (self.notes and self.notes.has_keyboard) or entry.kind == "press":
+            return False
+        if entry.value in KEYS.values():
+            return False
+        self.notes.type(entry)
+        return True
+
+    def receive(self, inputs: Sequence[Input]) -> None:
+        """Take keys that reached a browser, as if they had been pressed here."""
+        self._inputs.extend(inputs)
 
     def inject(self, entry: Input) -> None:
         self._injected.append(entry)
@@ -182,6 +228,7 @@ class Window:
     def play(self, video: Video, rect: Rect, duration_s: float) -> Generator[list[tuple[float, int]]]:
         from .painter import Texture
 
+        video = self.video_copies.get(video.path, video)
         speaker = self.open_sound() if video.has_sound else None
         size_px = min(video.size_px, (round(rect.width), round(rect.height)))
         with closing(Decoder(video, size_px)) as decoder:
@@ -196,6 +243,8 @@ class Window:
                     speaker.play(sound, start_s + (latency.display_ms - latency.sound_ms) / 1000)
                 while self._next_flip_s() < start_s - self.frame_s / 2:
                     self._hold()
+                self.playbacks.append(Playback(video, self.frame_s, 0, 0))
+                shown: set[int] = set()
                 # The frame is chosen by the clock, never by counting flips, so a slow flip delays nothing.
                 while (due_s := self._next_flip_s()) - start_s < duration_s - self.frame_s / 2:
                     pixels = decoder.advance(video.frame_at(due_s - start_s + self.frame_s / 2))
@@ -205,9 +254,13 @@ class Window:
                     if fresh or pixels is not None or self.vsync:
                         self._painter.draw_texture(texture, rect)
                         fresh = False
+                        shown.add(decoder.index)
+                        played_s = due_s - start_s + self.frame_s
+                        self.playbacks[-1] = Playback(video, self.frame_s, played_s, len(shown))
                         yield [(self._flip(due_s), decoder.index)]
                     else:
                         self._hold()
+                self.playbacks[-1] = Playback(video, self.frame_s, duration_s, len(shown))
             finally:
                 self.video_pixels = None
                 texture.delete()
@@ -223,11 +276,15 @@ class Window:
             time.sleep(max(0, self._flip_s - now_s()))
 
     def take_focus(self) -> None:
-        if not self._hidden:
+        """Give the keyboard back to the participant."""
+        if self.hidden:
+            self.focus_wanted = True
+        else:
+            earn_foreground()
             self._handle.activate()
 
     def hide(self) -> None:
-        self._hidden = True
+        self.hidden = True
         self._handle.set_visible(False)
 
     def pointer_px(self) -> tuple[float, float]:
@@ -240,6 +297,15 @@ class Window:
         self.psychopy.close()
 
 
+def _report_held_keys_once(handle: Any) -> None:
+    """pyglet asks X for this on its first connection only, and PsychoPy opens another."""
+    from pyglet.window.xlib import XkbSetDetectableAutoRepeat
+
+    XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
+    # A key that is let go while the browser has the keyboard would count as held for ever.
+    handle.push_handlers(on_deactivate=handle.pressed_keys.clear)
+
+
 def _may_be_pressed(item: Item) -> bool:
     return isinstance(item, Picture) or (isinstance(item, Shape) and not item.round)
 
@@ -247,7 +313,15 @@ def _may_be_pressed(item: Item) -> bool:
 def _open(rig: Rig, appearance: Appearance) -> Any:
     try:
         from psychopy import logging, visual
-
+    except Exception as error:  # on Linux, loading it already opens the screen
+        if _is_pyglets(error):
+            raise _no_screen(error) from error
+        require_cpp_runtime()
+        raise UserError(
+            f"PsychoPy cannot be loaded: {type(error).__name__}: {error}. "
+            "Run scripts/setup again, or scripts\\setup.bat on Windows."
+        ) from error
+    try:
         logging.console.setLevel(logging.ERROR)
         return visual.Window(
             (rig.screen.width_px, rig.screen.height_px),
@@ -261,6 +335,12 @@ def _open(rig: Rig, appearance: Appearance) -> Any:
             autoLog=False,
         )
     except Exception as error:  # pyglet has one error class for each system, with no common base
-        raise UserError(
-            f"The participant's window cannot be opened: {error}. It needs a screen with OpenGL."
-        ) from error
+        raise _no_screen(error) from error
+
+
+def _is_pyglets(error: Exception) -> bool:
+    return type(error).__module__.startswith("pyglet")
+
+
+def _no_screen(error: Exception) -> UserError:
+    return UserError(f"The participant's window cannot be opened: {error}. It needs a screen with OpenGL.")

@@ -73,7 +73,7 @@ def test_drift_is_caught_before_the_next_block_and_mended(study):
 
 
 def test_the_participants_keys_cannot_override_and_an_abort_keeps_the_attempt(study):
-    keys = once(showing("Gaze is off by 2.0"), "space", "return", "escape", "escape")
+    keys = once(showing("Gaze is off by 2.0"), "space", "return", "abort", "abort")
     session = session_of(study, keys, gaze={"offset_deg": 2.02})
     assert session.attrs["status"] == "aborted" and session.trials.empty
     assert verdicts(session, "opening") == [[1, False, False]]
@@ -108,5 +108,5 @@ def test_a_missed_target_is_collected_again_and_the_mode_is_always_left(study):
         ("leave",),
     ]
     steps.clear()
-    sit(study, "b", once(lambda _: len(steps) == 3, "escape", "escape"), recording=Missing)
+    sit(study, "b", once(lambda _: len(steps) == 3, "abort", "abort"), recording=Missing)
     assert [step[0] for step in steps] == ["enter", "collect", "collect", "leave"]

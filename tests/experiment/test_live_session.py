@@ -11,24 +11,12 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 from recording_helpers import eventually
-from sittings import copy_study, live_run
+from sittings import SCREEN, live_run, two_ad_study, xdotool
 
 from adgaze.analysis.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 
-SCREEN = """
-[console]
-show = "always"
-[screen]
-width_px = 1280
-height_px = 720
-width_mm = 527
-height_mm = 296
-distance_mm = 650
-"""
-QUICK = "[calibration]\npoints = 5\nvalidation_points = 4\nsettle_s = 0.4\nsample_s = 0.3\nmax_loss = 1\n"
-QUICK += 'drift_checks = false\nclosing_validation = false\n[calibration.texts]\nfollow = ""\n'
 LSL = '[gaze]\nsource = "lsl"\nwait_s = 100\n[ppg]\nsource = "lsl"\nwait_s = 100\n'
 expect.set_options(timeout=120_000)
 
@@ -36,9 +24,7 @@ expect.set_options(timeout=120_000)
 @pytest.fixture
 def make(small_video_study, tmp_path, display):
     def make(rig="", baseline_s=1):
-        edits = [("baseline_s = 2", f"baseline_s = {baseline_s}"), ("viewings = 2", "viewings = 1")]
-        edits += [("# ads_per_person = 8", "ads_per_person = 2"), ("[appearance]", f"{QUICK}[appearance]")]
-        return copy_study(small_video_study, tmp_path / "study", *edits, rig=SCREEN + rig)
+        return two_ad_study(small_video_study, tmp_path / "study", rig, baseline_s)
 
     return make
 
@@ -52,10 +38,6 @@ def page(browser):
     assert not errors
 
 
-def xdotool(*args):
-    subprocess.run(["xdotool", *map(str, args)], check=True)
-
-
 def click(page, label, twice=False):
     button = page.get_by_role("button", name=label)
     expect(button).to_be_enabled()
@@ -67,27 +49,31 @@ def playing(state):
     return state["trial"].startswith("viewing") and state["video"]
 
 
-def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(make):
-    folder = make()
+def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(make, page):
+    folder = make('[gaze]\nsource = "simulated"\n[ppg]\nsource = "simulated"\n')
     with live_run(folder, "P1", "--dry-run") as run:
         first_ad = run.until(playing)["trial"]
-        # The key goes to whichever window has the focus, and a busy window manager can miss it.
-        for _ in range(3):
-            close = (
-                "search --onlyvisible --name ^adgaze$ windowactivate sleep 0.1 key --window 0 "
-                "--clearmodifiers alt+F4"
-            )
-            subprocess.run(["xdotool", *close.split()])
+        xdotool("search", "--onlyvisible", "--name", "^adgaze$", "windowquit")  # as from the task bar
         assert "ended early" in run.end(1)
     with live_run(folder, "P1", "--dry-run", "--resume") as run:
+        page.goto(run.url)
         run.until(lambda state: state["done"] >= 4)
+        page.fill("#note", "the fan is loud")
+        run.until(lambda state: state["draft"] == "the fan is loud")
         run.recorder().kill()
-        assert "The recorder ended unexpectedly" in run.end(2)
+        said = run.end(2)
+        assert "The recorder ended unexpectedly" in said and "the fan is loud" in said
+        expect(page.locator("#banner.alarm")).to_contain_text("The session failed. The recorder ended")
     with live_run(folder, "P1", "--dry-run", "--resume") as run:
+        page.goto(run.url)
+        expect(page.locator("#participant")).to_have_text("P1")
         run.until(lambda state: state["done"] >= 6)
         run.process.kill()
+        expect(page.locator("#banner.alarm")).to_contain_text("not answering")
     with live_run(folder, "P1", "--dry-run", "--resume") as run:
+        page.goto(run.url)
         assert "P1.part4.h5" in run.end(0)
+        expect(page.locator("#banner.good")).to_contain_text("complete and saved")
     parts = [read_session(folder / f"simulated/P1{part}.h5") for part in ("", ".part2", ".part3", ".part4")]
     assert [part.attrs["status"] for part in parts] == ["aborted", "recovered", "aborted", "complete"]
     assert parts[0].events("ended_early")["reason"].tolist() == ["window closed"]
@@ -101,13 +87,13 @@ def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(
 
 
 def test_the_console_runs_a_session_by_hand(make, page):
-    folder = make('[gaze]\nsource = "mouse"\n', baseline_s=600)
+    folder = make('[gaze]\nsource = "mouse"\n[ppg]\nsource = "simulated"\n', baseline_s=600)
     with live_run(folder, "P1") as run:
         page.goto(run.url)
         expect(page.locator("#recording")).to_have_text("Not recording")
-        page.fill("#note", "too early")
+        page.fill("#note", "before consent")
         page.press("#note", "Enter")
-        expect(page.locator("#message")).to_contain_text("not kept")
+        expect(page.locator("#notes")).to_contain_text("before consent")
 
         # The participant's keys get through even if the console has the focus.
         eventually(lambda: page.keyboard.press("1") or run.state()["activity"] != "Consent")
@@ -119,7 +105,7 @@ def test_the_console_runs_a_session_by_hand(make, page):
 
         page.fill("#note", "<b>Door</b> slammed")
         page.press("#note", "Enter")
-        expect(page.locator("#notes")).to_have_text("Noted: <b>Door</b> slammed")
+        expect(page.locator("#notes")).to_contain_text("Noted: <b>Door</b> slammed")
         click(page, "Pause")
         expect(page.locator("#message")).to_have_text("Pausing after this trial")
         run.send("skip", trial="an earlier one")
@@ -144,10 +130,10 @@ def test_the_console_runs_a_session_by_hand(make, page):
 
         click(page, "End session", twice=True)
         run.end(1)
-        expect(page.locator("#message")).to_contain_text("has ended")
+        expect(page.locator("#banner.warn")).to_contain_text("ended early")
     session = read_session(folder / "simulated/P1.h5")
     assert session.events("operator")["command"].tolist() == ["pause", "skip", "continue", "abort"]
-    assert session.events("note")["text"].tolist() == ["<b>Door</b> slammed"]
+    assert session.events("note")["text"].tolist() == ["before consent", "<b>Door</b> slammed"]
 
 
 def test_a_dry_run_over_lsl_raises_the_alarm_and_goes_on(make, page):

@@ -31,6 +31,9 @@ SITTINGS = {
 }
 OTHERS = {
     "popup": "soon",
+    "tab_enter": "soon",
+    "space": "soon",
+    "noting": "soon",
     "shortcuts": "desktop-inline",
     "closed": "desktop-inline",
     "resized": "desktop-inline",
@@ -181,9 +184,8 @@ def test_gaze_on_a_popup_counts_for_the_popup_alone(people):
 def test_nothing_done_to_the_browser_spoils_a_trial_silently(people):
     person = people["100%"]
     session, trials = read_session(person.session.path), person.session.trials.set_index("trial")
-    outcomes = dict.fromkeys(["markers", "popup", "shortcuts", "minimised"], "complete") | {
-        "sound": "skipped"
-    }
+    outcomes = dict.fromkeys(["markers", "popup", "tab_enter", "space", "shortcuts", "minimised"], "complete")
+    outcomes |= dict.fromkeys(["sound", "noting"], "skipped")
     assert trials["outcome"].to_dict() == outcomes | dict.fromkeys(["closed", "resized"], "interrupted")
     assert trials["back"].all()
     for trial in ("shortcuts", "minimised"):
@@ -196,6 +198,15 @@ def test_nothing_done_to_the_browser_spoils_a_trial_silently(people):
     pending = session.events("pending").set_index("trial")["commands"]
     assert pending["closed"] == pending["resized"] == ["pause"] and pending["shortcuts"] == []
     assert (session["scenes"].groupby("trial")["stimulus"].last() == "").all()
+
+
+@pytest.mark.timeout(900)
+def test_keys_press_the_pages_buttons_and_control_nothing(people):
+    session = read_session(people["100%"].session.path)
+    pressed = session.events("click").groupby("trial")["region"].agg(list)
+    assert pressed["tab_enter"] == pressed["space"] == ["close", "finish"] and "noting" not in pressed
+    assert session.events("note")["text"].tolist() == ["Sighs at 12 s"]
+    assert not {"tab_enter", "space", "shortcuts"} & set(session.events("operator")["trial"])
 
 
 def test_a_short_dry_run_reads_rates_and_ranks(tmp_path_factory, display, adgaze):

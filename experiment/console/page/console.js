@@ -1,58 +1,68 @@
-import { drawHead, drawPulse, drawScreen } from "./plots.js";
+import { get, refusalText, send } from "./link.js";
+import { expectDraft, field, noteIsOpen, openNote, saveNote } from "./note.js";
+import { drawHead, drawHeart, drawScreen } from "./plots.js";
 
-const KEYS = { F5: "pause", F6: "recalibrate", F7: "repeat", F8: "skip", F9: "continue", Escape: "abort" };
-const CONFIRMED = { repeat: "stop this trial and repeat it", skip: "skip this trial", abort: "end the session" };
 const PENDING = { pause: "Pausing", recalibrate: "Recalibrating" };
 const CHECKS = { opening: "Validation", drift: "Drift check", closing: "Closing validation" };
-const CONFIRM_MS = 3000, LOST_MS = 1500, NOTE_IDLE_MS = 15000, ORPHAN_MS = 20000;
+const HEARTS = { ecg: "ECG", ppg: "Pulse" };
+const WRITING = "The keyboard is yours until Enter saves the note. The participant's next screen waits.";
+const CONFIRM_MS = 3000, DOUBLE_CLICK_MS = 500, LOST_MS = 1500, ORPHAN_MS = 20000;
 
 const $ = (id) => document.getElementById(id);
 const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 const degrees = (value) => (value == null ? "–" : `${value.toFixed(2)}°`);
 const percent = (value) => (value == null ? "–" : `${Math.round(100 * value)}%`);
+const commandButtons = () => [...document.querySelector("footer").querySelectorAll("button")];
+// The footer says once which two keys are held with these.
+const functionKey = (name) => about.keys[name].split("+").at(-1).toUpperCase();
 
-let live, about, frame, heardAt, noteTimer;
-let armed = { until: 0 }, refusal = { until: 0 };
+let live, about, frame, heardAt, armed;
 
-async function send(kind, value = "", trial = "") {
-  const response = await fetch("send", { method: "POST", body: JSON.stringify({ kind, value, trial }) }).catch(() => null);
-  if (!response?.ok) {
-    const text = (await response?.json())?.error ?? "The session did not answer.";
-    refusal = { text, until: performance.now() + CONFIRM_MS };
-  }
-  return response?.ok;
+// The command that one more press would carry out. A press in another trial is a first press again.
+function armedCommand() {
+  if (!armed || performance.now() - armed.at > CONFIRM_MS) return "";
+  return armed.name === "abort" || armed.trial === live.trial ? armed.name : "";
 }
 
-const armedCommand = () => (performance.now() < armed.until ? armed.name : "");
-
 function command(name) {
-  if (name in CONFIRMED && armedCommand() !== name) {
-    armed = { name, trial: live?.trial, until: performance.now() + CONFIRM_MS };
+  if (!live?.offered.includes(name) || live.ending) return;
+  if (name === "note") return openNote();
+  if (name in about.confirmed && armedCommand() !== name) {
+    armed = { name, trial: live.trial, at: performance.now() };
   } else {
-    send("command", name, armed.trial);
-    armed = { until: 0 };
+    send("command", name, live.trial);
+    armed = undefined;
   }
 }
 
 // Gives the keyboard back to the participant, unless a note is being written.
 function handBack() {
-  if (document.activeElement !== $("note")) send("focus");
+  if (!noteIsOpen() && !live?.ending) send("focus");
 }
 
 function banner() {
-  const choices = live.decision?.options ?? {};
-  const waiting = live.pending.filter((name) => name in PENDING).map((name) => PENDING[name]);
-  if (performance.now() - heardAt > LOST_MS) return ["alarm", "The session has ended or is not answering", {}];
-  if (armedCommand()) return ["warn", `Press again to ${CONFIRMED[armed.name]}`, choices];
+  if (live.ending) return [live.ending.level, live.ending.text, { dismiss: "Close" }];
+  if (performance.now() - heardAt > LOST_MS) return ["alarm", "The session is not answering. See the terminal.", {}];
+  const waiting = live.pending.map((name) => PENDING[name]).join(" and ");
+  const choices = live.decision?.options ?? (waiting ? { continue: "Cancel" } : {});
+  if (armedCommand()) return ["warn", `Press again to ${about.confirmed[armed.name]}`, choices];
+  if (live.prompt) return ["warn", live.prompt, choices];
   const alarms = Object.values(live.alarms);
-  if (alarms.length) return ["alarm", [...alarms, live.decision?.text].filter(Boolean).join(". "), choices];
-  if (performance.now() < refusal.until) return ["warn", refusal.text, choices];
-  if (live.decision) return ["warn", live.decision.text, choices];
-  if (waiting.length) return ["warn", `${waiting.join(" and ")} after this trial`, { continue: "Cancel" }];
-  if (live.warnings?.length) return ["warn", live.warnings.slice(-2).join(" "), {}];
+  const warnings = [
+    refusalText(),
+    live.decision?.text,
+    waiting && `${waiting} after this ${live.trial ? "trial" : "step"}`,
+    noteIsOpen() && WRITING,
+    about.stutter,
+    ...(live.warnings ?? []).slice(-2),
+  ].filter(Boolean);
+  if (alarms.length || warnings.length) return [alarms.length ? "alarm" : "warn", sentences([...alarms, ...warnings]), choices];
+  if (live.activity === "Saving") return ["", "Saving the session", {}];
   if (!live.recording) return ["", "Nothing is being recorded", {}];
   return ["good", live.streams.length ? "All signals are arriving" : "This session uses no devices", {}];
 }
+
+const sentences = (texts) => (texts.length > 1 ? texts.map((text) => text.replace(/\.?$/, ".")).join(" ") : texts[0]);
 
 function showBanner() {
   const [level, text, choices] = banner();
@@ -64,36 +74,36 @@ function showBanner() {
     ...Object.entries(choices).map(([name, label]) => {
       const button = make("button", label);
       button.dataset.command = name;
-      button.append(make("kbd", Object.keys(KEYS).find((key) => KEYS[key] === name)));
+      if (name in about.keys) button.append(make("kbd", `Ctrl+Shift+${functionKey(name)}`));
       return button;
     }),
   );
 }
 
 function showLive() {
-  $("activity").textContent = live.activity.replace("/", " · ").replaceAll("_", " ");
-  $("bar").value = live.done / (live.total || 1);
-  const left = live.left_s ? ` · about ${Math.ceil(live.left_s / 60)} min left` : "";
+  $("activity").textContent = live.ending ? "Ended" : live.activity.replace("/", " · ").replaceAll("_", " ");
+  document.querySelector("progress").value = live.done / (live.total || 1);
+  const left = live.left_s && !live.ending ? ` · about ${Math.ceil(live.left_s / 60)} min left` : "";
   $("progress").textContent = live.total ? `${live.done} of ${live.total} trials done${left}` : "";
   $("recording").textContent = live.recording ? "Recording" : "Not recording";
   $("recording").classList.toggle("on", live.recording);
   $("credit").textContent = live.credit ?? "";
-  $("pulse-note").textContent = live.streams?.includes("ppg") === false ? "not recorded" : "last 6 s";
-  const possible = {
-    pause: live.recording && !live.decision,
-    recalibrate: live.streams?.includes("gaze"),
-    repeat: live.trial,
-    skip: live.trial,
-    abort: true,
-  };
-  for (const button of document.querySelectorAll("footer button")) {
+  if (live.streams) {
+    const heart = Object.keys(HEARTS).find((signal) => live.streams.includes(signal));
+    $("heart-name").textContent = HEARTS[heart] ?? "Heart";
+    $("heart-note").textContent = heart ? "last 6 s" : "not recorded";
+  }
+  field.disabled = Boolean(live.ending);
+  document.body.classList.toggle("ended", Boolean(live.ending));
+  for (const button of commandButtons()) {
     const name = button.dataset.command;
-    button.disabled = !possible[name];
+    button.disabled = Boolean(live.ending) || !live.offered.includes(name);
+    button.querySelector("kbd").textContent = functionKey(name);
     button.classList.toggle("pending", live.pending.includes(name));
     button.classList.toggle("armed", armedCommand() === name);
   }
   drawHead(live);
-  if (about) drawScreen(live, about, frame);
+  drawScreen(live, about, frame);
 }
 
 function showAbout() {
@@ -119,21 +129,18 @@ function showAbout() {
   );
 }
 
-async function get(path) {
-  const response = await fetch(path).catch(() => null);
+async function updateLive() {
+  const showDraft = expectDraft();
+  const response = about && (await get("state/live"));
   // A runner that was killed could not close this window.
   if (!response && performance.now() - heardAt > ORPHAN_MS) close();
-  return response?.status === 200 ? response : null;
-}
-
-async function updateLive() {
-  const response = await get("state/live");
   if (!response) return;
-  if (!live) handBack();
-  const deciding = live?.decision;
+  const before = live;
   live = await response.json();
   heardAt = performance.now();
-  if (live.decision && !deciding) await updateAbout();
+  showDraft(live.draft);
+  if (!before) handBack();
+  if (live.ending || (live.decision && !before?.decision)) await updateAbout();
   showLive();
   showBanner();
 }
@@ -143,8 +150,8 @@ async function updateAbout() {
   if (about) showAbout();
 }
 
-async function updatePulse() {
-  drawPulse((await (await get("state/pulse"))?.json()) ?? []);
+async function updateHeart() {
+  drawHeart((await (await get("state/heart"))?.json()) ?? []);
 }
 
 async function updateFrame() {
@@ -156,9 +163,10 @@ async function updateFrame() {
 
 // One request at a time and a rest after each, so that their work never piles up within one of the participant's frames.
 async function poll() {
-  for (let turn = 0; ; turn++) {
-    const other = turn % 10 === 0 ? updateAbout : turn % 2 ? updateFrame : updatePulse;
-    for (const update of [updateLive, other]) {
+  for (let turn = 0; !live?.ending; turn++) {
+    let other = turn % 2 ? updateFrame : updateHeart;
+    if (turn % 10 === 0 || !about) other = updateAbout;
+    for (const update of [other, updateLive]) {
       await update().catch(console.warn);
       await new Promise((resolve) => setTimeout(resolve, 45));
     }
@@ -167,48 +175,49 @@ async function poll() {
 
 // A button never keeps the focus, or the participant's space bar would press it.
 addEventListener("mousedown", (event) => {
-  if (event.target === $("note")) return;
+  if (event.target === field) return;
   event.preventDefault();
-  $("note").blur();
+  // Only an empty note is given up by a click elsewhere: the operator may pause, and then write on.
+  if (!field.value) saveNote();
 });
 
 addEventListener("click", (event) => {
-  const name = event.target.closest("button")?.dataset.command;
+  const name = event.target instanceof Element && event.target.closest("button")?.dataset.command;
+  if (name === "dismiss") return send("dismiss").then(() => close());
   // A double click is a slip, not a confirmation.
-  if (name && !(event.detail > 1 && name in CONFIRMED && performance.now() < armed.until - CONFIRM_MS + 300)) command(name);
+  const slip = event.detail > 1 && armedCommand() === name && performance.now() - armed.at < DOUBLE_CLICK_MS;
+  if (name && !slip) command(name);
   handBack();
 });
 
 addEventListener("keydown", (event) => {
-  if (event.target === $("note")) return event.key === "Escape" && leaveNote();
-  if (event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  if (event.repeat) return;
-  if (event.key === "F2") return $("note").focus();
-  if (event.key in KEYS) return command(KEYS[event.key]);
-  send("key", { " ": "space", Enter: "return" }[event.key] ?? event.key.toLowerCase().replace("arrow", ""));
-  if (event.key.length === 1) send("text", event.key);
-  handBack();
+  const chord = event.ctrlKey && event.shiftKey && `ctrl+shift+${event.key.toLowerCase()}`;
+  const name = Object.keys(about?.keys ?? {}).find((one) => about.keys[one] === chord);
+  if (name) {
+    event.preventDefault();
+    if (!event.repeat) command(name);
+  } else if (noteIsOpen()) {
+    noteKey(event);
+  } else if (!live?.ending) {
+    participantKey(event);
+  }
 });
 
-function leaveNote() {
-  clearTimeout(noteTimer);
-  $("note").blur();
+function noteKey(event) {
+  field.focus();
+  const saves = ["Enter", "Escape"].includes(event.key) && !event.isComposing;
+  if (saves || /^(Tab|F\d+)$/.test(event.key)) event.preventDefault();
+  if (saves) saveNote();
+}
+
+function participantKey(event) {
+  event.preventDefault();
+  // Windows reports AltGr, which types letters, as Ctrl+Alt.
+  const plain = !(event.ctrlKey || event.altKey || event.metaKey) || event.getModifierState("AltGraph");
+  if (event.repeat || !plain || event.key === "Shift") return;
+  send("key", event.key);
   handBack();
 }
-
-for (const type of ["focus", "input"]) {
-  $("note").addEventListener(type, () => {
-    clearTimeout(noteTimer);
-    noteTimer = setTimeout(leaveNote, NOTE_IDLE_MS);
-  });
-}
-
-$("note-form").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if (await send("note", $("note").value)) $("note").value = "";
-  leaveNote();
-});
 
 setInterval(() => live && showBanner(), 250);
 poll();

@@ -1,4 +1,4 @@
-// The three canvases: the participant's screen with their gaze, the head and the pulse.
+// The three canvases: the participant's screen with their gaze, the head and the heart.
 
 const style = getComputedStyle(document.documentElement);
 const colour = (name) => style.getPropertyValue(`--${name}`);
@@ -6,14 +6,14 @@ const pictures = new Map();
 const KEPT_PICTURES = 40, RETRY_MS = 2000;
 
 function clear(id) {
-  const canvas = document.getElementById(id);
+  const canvas = [...document.querySelectorAll("canvas")].find((one) => one.id === id);
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.lineJoin = pen.lineCap = "round";
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  return [pen, canvas.width, canvas.height];
+  return { pen, width: canvas.width, height: canvas.height };
 }
 
 function circle(pen, x, y, radius) {
@@ -90,7 +90,7 @@ function drawValidation(pen, { targets, limit_deg }, pxPerDeg, unit) {
 }
 
 export function drawScreen(live, about, frame) {
-  const [pen, width, height] = clear("screen");
+  const { pen, width, height } = clear("screen");
   const [screenWidth, screenHeight] = about.screen_px;
   const scale = Math.min(width / screenWidth, height / screenHeight);
   const unit = screenHeight / 60;
@@ -122,7 +122,7 @@ export function drawScreen(live, about, frame) {
 }
 
 export function drawHead(live) {
-  const [pen, width, height] = clear("head");
+  const { pen, width, height } = clear("head");
   pen.strokeStyle = colour("line");
   pen.lineWidth = 2;
   pen.roundRect(0.25 * width, 0.2 * height, 0.5 * width, 0.6 * height, 8);
@@ -135,8 +135,8 @@ export function drawHead(live) {
   }
 }
 
-export function drawPulse(points) {
-  const [pen, width, height] = clear("pulse");
+export function drawHeart(points) {
+  const { pen, width, height } = clear("heart");
   pen.strokeStyle = "#f08a9b";
   pen.lineWidth = Math.max(width / 180, 1.5);
   line(pen, points.map(([x, y]) => [x * width, y === null ? null : (0.92 - 0.84 * y) * height]));

@@ -15,6 +15,7 @@ from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....stimuli.browser import launch
 from ....stimuli.web.newsroom import Newsroom, Order, View
+from ...live.foreground import offer_foreground
 
 T = TypeVar("T")
 _FLAGS = (
@@ -63,6 +64,8 @@ class Kiosk:
         processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
         self._process = psutil.Process(next(one["id"] for one in processes if one["type"] == "browser"))
         self._tab = browser.new_context(no_viewport=True).new_page()
+        # Alt+F4 closes the window unless the page objects, as site/input.js does while it is being read.
+        self._tab.on("dialog", lambda dialog: dialog.dismiss())
         self._devtools = self._tab.context.new_cdp_session(self._tab)
         self._window = self._devtools.send("Browser.getWindowForTarget")["windowId"]
         newsroom = Newsroom(self._tab)
@@ -108,15 +111,20 @@ class Kiosk:
         return reply["result"].get("value", math.nan)
 
     def raise_window(self) -> None:
+        offer_foreground()
         self._tab.bring_to_front()
 
     def show(self) -> None:
         self.raise_window()
         self._ask("site.start()")
 
-    def drain(self, notice: str, stop: bool = False) -> dict[str, Any]:
-        """What the page has logged since the last call; see site/main.js."""
-        report = json.loads(self._ask(f"site.drain({json.dumps(notice)}, {json.dumps(stop)})"))
+    def drain(self, notice: str, keys_taken: bool = False, stop: bool = False) -> dict[str, Any]:
+        """What the page has logged since the last call; see site/main.js. It ignores keys if `keys_taken`."""
+        script = (
+            f"document.documentElement.toggleAttribute('data-keys-taken', {json.dumps(keys_taken)});"
+            f"site.drain({json.dumps(notice)}, {json.dumps(stop)})"
+        )
+        report = json.loads(self._ask(script))
         state = self._devtools.send("Browser.getWindowBounds", {"windowId": self._window})["bounds"][
             "windowState"
         ]

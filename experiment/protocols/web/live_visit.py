@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import closing, suppress
-from typing import Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 from playwright.sync_api import Error
 
@@ -11,11 +11,15 @@ from ....core.errors import UserError
 from ....stimuli.web.content import Page
 from ....stimuli.web.layouts import Layout
 from ....stimuli.web.newsroom import Order
-from ...controls import KEYS, TrialStopped
+from ...controls import TrialStopped
+from ...keys import KEYS, browser_inputs
 from ...participant import still_looks
 from ...stage import Stage
 from .kiosk import Kiosk
 from .visit import Visit
+
+if TYPE_CHECKING:
+    from ...live.window import Window
 
 T = TypeVar("T")
 _POLL_S = 0.03
@@ -27,6 +31,7 @@ class LiveVisit(Visit):
     def __init__(self, stage: Stage, page: Page, layout: Layout, order: Order, limit_s: float) -> None:
         super().__init__(stage, page, layout, limit_s)
         self._order = order
+        self._window = cast("Window", stage.display)
         self._content: list[float] = []
         # When the page was last known to be as logged; None while it is not on the screen.
         self._sound_s: float | None = None
@@ -34,7 +39,7 @@ class LiveVisit(Visit):
         self._pointer: Any = None
         self._last_s = self._raised_s = 0.0
         if "kiosk" not in stage.shared:
-            monitor = stage.display.psychopy.winHandle.screen  # type: ignore[attr-defined]
+            monitor = self._window.psychopy.winHandle.screen
             kiosk = Kiosk(stage.rig, self.view, (monitor.x, monitor.y))
             stage.shared["kiosk"] = stage.resources.enter_context(closing(kiosk))
         self._kiosk: Kiosk = stage.shared["kiosk"]
@@ -82,29 +87,30 @@ class LiveVisit(Visit):
                 self._spoilt("not drawing")
 
     def advance(self, until_s: float) -> None:
-        stage, kiosk = self.stage, self._kiosk
+        stage, kiosk, window = self.stage, self._kiosk, self._window
         stage.wait(min(until_s, stage.now() + _POLL_S))
         asked_s = stage.now()
-        self._draining = kiosk.submit(kiosk.drain, stage.display.notice)  # type: ignore[attr-defined]
+        noting = bool(window.notes and window.notes.has_keyboard)
+        self._draining = kiosk.submit(kiosk.drain, window.notice, noting)
         try:
             report = self._await(self._draining)
         except Error:
             self._spoilt("closed or hung")
         self._draining = None
         self._log(report)
+        if any(event == "video_failed" for _, event, _ in report["events"]):
+            self._spoilt("unable to play the video")
         if report["spoilt"] and not self.done:
             self._spoilt("zoomed, moved or resized")
         self._sound_s = asked_s
         # Another window may now cover the page. An operator who soon takes the focus again may keep it.
-        if (
-            any(event == "focus_lost" for _, event, _ in report["events"])
-            and asked_s > self._raised_s + _YIELD_S
-        ):
+        covered = any(event == "focus_lost" for _, event, _ in report["events"])
+        if covered and not noting and asked_s > self._raised_s + _YIELD_S:
             self._raised_s = asked_s
+            window.focus_wanted = True
+        if window.focus_wanted:
+            window.focus_wanted = False
             self._do(kiosk.raise_window)
-        for key in report["keys"]:
-            if key in stage.hotkeys:
-                stage.hotkeys[key]()
         if stage.rig.gaze.source == "mouse" and report["pointer"] not in (None, self._pointer):
             self._pointer = report["pointer"]
             stage.look(stage.now(), still_looks([0], [[side * self.view.scale for side in self._pointer]]))
@@ -124,12 +130,17 @@ class LiveVisit(Visit):
             self._last_s = scenes[-1][0]
             stage.log_scenes(scenes)
         for time_s, event, details in report["events"]:
-            if event == "click":
+            if event == "click" and details["x"] is None:  # a button pressed by key
+                stage.log(event, time_s + offset_s, region=details["region"])
+            elif event == "click":
                 place = {"x_px": details["x"] * scale, "y_px": details["y"] * scale}
                 stage.log(event, time_s + offset_s, region=details["region"], **place)
             else:
                 stage.log(event, time_s + painted_s)
         self.done = report["done"]
+        for key in report["keys"]:
+            # Dated from the start of the page, so that none can answer the question after it.
+            self._window.receive(browser_inputs(key, self.start_s))
 
     def _spoilt(self, reason: str) -> NoReturn:
         """End the scenes where they were last sure, and hold the session for the operator."""
@@ -154,7 +165,7 @@ class LiveVisit(Visit):
         if self._sound_s is not None:
             # No tick here: the trial may be ending because one has raised.
             with suppress(Error, futures.TimeoutError):
-                for future in filter(None, (self._draining, kiosk.submit(kiosk.drain, "", True))):
+                for future in filter(None, (self._draining, kiosk.submit(kiosk.drain, "", False, True))):
                     self._log(future.result(_ANSWERING_S))
         # The browser may have come to the front while it started; showing our window anew raises it.
         self.stage.display.hide()

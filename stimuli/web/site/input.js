@@ -1,12 +1,63 @@
 // The participant's mouse, fingers and keys: scrolling and clicking work, and the browser's shortcuts do not.
 
-import { $ } from "./dom.js";
+import { $, all } from "./dom.js";
 
 const SCROLL_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End", " "];
 // A press that moves further than this is a drag.
 const CLICK_SLACK_PX = 6;
 // A flicked page loses speed with this time constant.
 const GLIDE_MS = 300;
+// Space also scrolls. It is meant for a button only if the button has been there, and Space at rest, this long.
+const DELIBERATE_MS = 550;
+
+const around = (event, selector) => event.target.closest(selector);
+
+// The Close or Finish button that a click could reach now.
+function buttonInReach() {
+  return all('[data-region="close"], [data-region="finish"]').find((button) => {
+    const { x, y, width, height } = button.getBoundingClientRect();
+    return button.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}
+
+// Tab marks the button, Enter presses it, and so does Space once it is marked or the page can go no further.
+// The buttons never take the real focus, since the browser would scroll the page behind the log's back.
+function buttonKeys(press) {
+  let inReach, marked, stirredAt = 0, pressedAt = -Infinity;
+  function look() {
+    const button = buttonInReach();
+    if (button !== inReach) stirredAt = performance.now();
+    inReach = button;
+    if (marked && marked !== button && marked.dataset.region === "close") mark(undefined);
+  }
+  function mark(button) {
+    if (marked) marked.style.boxShadow = "";
+    if (button) button.style.boxShadow = "0 0 0 2px #fff, 0 0 0 5px #1a73e8";
+    marked = button;
+  }
+  setInterval(look, 100);
+
+  return (event) => {
+    const scroller = $("#scroller");
+    look();
+    if (event.key === "Tab") {
+      if (inReach) return mark(inReach);
+      // As on any site, Tab goes to the next button wherever it is, unless an ad is in the way.
+      if (all(".overlay").some((overlay) => getComputedStyle(overlay).visibility === "visible")) return;
+      scroller.scrollTop = scroller.scrollHeight;
+      return mark($('[data-region="finish"]'));
+    }
+    const atEnd = scroller.scrollTop + scroller.clientHeight > scroller.scrollHeight - 2;
+    const stuck = atEnd || inReach?.dataset.region === "close";
+    const meant = event.key === "Enter" || inReach === marked || (stuck && event.timeStamp - stirredAt > DELIBERATE_MS);
+    if (event.key === " ") stirredAt = event.timeStamp;
+    // The second half of a double press would hit the next button unseen.
+    if (!inReach || !meant || event.repeat || event.timeStamp - pressedAt < DELIBERATE_MS) return;
+    pressedAt = event.timeStamp;
+    event.preventDefault();
+    press(inReach.dataset.region, event.timeStamp);
+  };
+}
 
 export function listen({ onKey, onMove, onClick }) {
   const refuse = (event) => event.preventDefault();
@@ -16,11 +67,21 @@ export function listen({ onKey, onMove, onClick }) {
   addEventListener("wheel", (event) => event.ctrlKey && refuse(event), { passive: false });
   // A mouse's side buttons go back and forward.
   addEventListener("mouseup", (event) => event.button > 2 && refuse(event));
+  // Alt+F4 cannot be refused as a key. kiosk.py answers the question that this raises.
+  addEventListener("beforeunload", (event) => $("#screen:not(.curtained, .unrolled)") && refuse(event));
+
+  const onButtonKey = buttonKeys((region, stamp) => onClick(region, null, null, stamp));
   addEventListener("keydown", (event) => {
-    const plain = !(event.ctrlKey || event.altKey || event.metaKey);
-    if (plain && SCROLL_KEYS.includes(event.key)) $("#scroller").focus({ preventScroll: true });
+    // Windows reports AltGr, which types letters, as Ctrl+Alt.
+    const plain = !(event.ctrlKey || event.altKey || event.metaKey) || event.getModifierState("AltGraph");
+    // While the operator writes a note, the keys are only passed on.
+    const forPage = plain && !document.documentElement.hasAttribute("data-keys-taken");
+    if (forPage && SCROLL_KEYS.includes(event.key)) $("#scroller").focus({ preventScroll: true });
     else refuse(event);
-    if (plain && !event.repeat) onKey(event.key.toLowerCase());
+    if (forPage && ["Tab", "Enter", " "].includes(event.key)) onButtonKey(event);
+    if (event.repeat) return;
+    if (plain) onKey(event.key);
+    else if (event.ctrlKey && event.shiftKey) onKey(`ctrl+shift+${event.key}`);
   });
 
   // A finger scrolls by itself. On the phone, the mouse stands in for one.
@@ -35,7 +96,7 @@ export function listen({ onKey, onMove, onClick }) {
     });
   }
   addEventListener("pointerdown", (event) => {
-    const held = event.pointerType === "mouse" && Boolean(event.target.closest(".phone #scroller"));
+    const held = event.pointerType === "mouse" && Boolean(around(event, ".phone #scroller"));
     drag = { held, start: event.clientY, y: event.clientY, time: event.timeStamp, moved: false };
     speed = 0;
   });
@@ -58,7 +119,7 @@ export function listen({ onKey, onMove, onClick }) {
     "click",
     (event) => {
       if (drag?.moved) return event.stopPropagation();
-      const region = event.target.closest("[data-region]")?.dataset.region ?? "";
+      const region = around(event, "[data-region]")?.dataset.region ?? "";
       onClick(region, event.clientX / fit(), event.clientY / fit(), event.timeStamp);
     },
     { capture: true },
