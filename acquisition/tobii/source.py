@@ -123,9 +123,8 @@ class Tobii(Tracker):
         self._tracker = tracker
         try:
             self._set_up(tracker, self._declared_hz)
-        except UserError as error:
-            self._warn(f"The tracker is back, but cannot be used. {error}")
-            return
+        except UserError as error:  # gaze at another rate is still better than none
+            self._warn(str(error))
         self._subscribe()
         self._arrived_s = now_s()
         self._warn(RECONNECTED)

@@ -187,6 +187,26 @@ def test_the_rate_is_restored_after_calibration(bench, connect, settings):
     assert "could not be restored" in source.warnings[0] and "stayed at 33 Hz" in source.warnings[0]
 
 
+def test_a_tracker_that_comes_back_at_another_rate_is_still_recorded(bench, connect, monkeypatch):
+    source = connect(rate_hz=120)
+    bench.unplug()
+    source.read(now_s(), MemoryLog())
+    bench.obeys_rate, bench.plugged_in = False, True
+    monkeypatch.setattr(tobii_source, "_RECONNECT_AFTER_S", 0.3)
+    eventually(lambda: bench.gaze(0) and source.read(now_s(), MemoryLog()))
+    assert "stayed at 60 Hz" in source.warnings[1]
+
+
+def test_a_tracker_that_names_a_false_rate_is_measured_and_keeps_its_setting(bench, connect):
+    bench.rate_hz = 40.0  # as an X2-30 does
+    intake = Intake({"gaze": (source := connect())}, log := MemoryLog())
+    for index in range(90):
+        bench.gaze(round(index * 1e6 / 30))
+    intake.drain("gaze", now_s())
+    assert (log.attrs["gaze_rate_hz"], log.attrs["gaze_declared_rate_hz"]) == (30, 40) and log["gaps"].empty
+    assert calibrate(source, (192, 108))["ok"] and source.warnings == []
+
+
 def test_sdk_1_records_and_calibrates(sdk, bench, connect):
     sdk._become_version_1()
     source, log = connect(), MemoryLog()

@@ -74,11 +74,12 @@ def test_a_session_is_calibrated_outlives_its_connection_and_reaches_a_report(
     edits += [("max_precision_deg = 1.0", "max_precision_deg = 3")]
     edits += [("max_dropped_frames = 0.25", "max_dropped_frames = 1")]
     folder = copy_study(small_video_study, tmp_path / "study", *edits, rig=RIG.format(port=port))
-    # Without a sound device, the check has a problem that is not the tracker's.
     checked = subprocess.run(
         [sys.executable, "-m", "adgaze.cli", "check", folder], capture_output=True, text=True
     )
     assert re.search(r"ok +gaze: 6[01]", checked.stdout), checked.stdout + checked.stderr
+    # A test machine may have no sound device.
+    assert set(re.findall(r"(?m)^problem +(\w+)", checked.stdout)) <= {"Sound"}, checked.stdout
 
     with live_run(folder, "P1", "--dry-run", "--real-devices") as run:
         run.until(lambda state: look_at_the_target(control, state) or state["trial"].startswith("viewing"))
@@ -106,3 +107,4 @@ def test_a_session_is_calibrated_outlives_its_connection_and_reaches_a_report(
 
     adgaze("analyze", folder, "--simulated")
     assert "Gazepoint" in (folder / "results/simulated/report.html").read_text("utf-8")
+    assert len(pd.read_csv(folder / "results/simulated/fixations.csv")) >= 3
