@@ -9,32 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sittings import copy_study, live_run
+from sittings import edit, live_run, two_ad_study
 
 from adgaze.core.session import read_session
-
-RIG = """
-[console]
-show = "always"
-[screen]
-width_px = 1280
-height_px = 720
-width_mm = 527
-height_mm = 296
-distance_mm = 650
-[gaze]
-source = "gazepoint"
-port = {port}
-"""
-QUICK = """[calibration]
-points = 5
-validation_points = 4
-sample_s = 0.5
-drift_checks = false
-closing_validation = false
-[calibration.texts]
-follow = ""
-"""
 
 
 @pytest.fixture
@@ -68,12 +45,16 @@ def test_a_session_is_calibrated_outlives_its_connection_and_reaches_a_report(
     small_video_study, tmp_path, display, adgaze, start_control, export
 ):
     control, port = start_control(0)
-    edits = [("viewings = 2", "viewings = 1"), ("[appearance]", f"{QUICK}[appearance]")]
-    edits += [("# ads_per_person = 8", "ads_per_person = 2")]
-    # The recording is a noisy one, and a busy machine drops frames.
-    edits += [("max_precision_deg = 1.0", "max_precision_deg = 3")]
-    edits += [("max_dropped_frames = 0.25", "max_dropped_frames = 1")]
-    folder = copy_study(small_video_study, tmp_path / "study", *edits, rig=RIG.format(port=port))
+    folder = two_ad_study(
+        small_video_study, tmp_path / "study", f'[gaze]\nsource = "gazepoint"\nport = {port}'
+    )
+    edit(
+        folder / "study.toml",
+        ("settle_s = 0.4\nsample_s = 0.3\nmax_loss = 1", "sample_s = 0.5"),
+        # The recording is a noisy one, and a busy machine drops frames.
+        ("max_precision_deg = 1.0", "max_precision_deg = 3"),
+        ("max_dropped_frames = 0.25", "max_dropped_frames = 1"),
+    )
     checked = subprocess.run(
         [sys.executable, "-m", "adgaze.cli", "check", folder], capture_output=True, text=True
     )
@@ -95,7 +76,7 @@ def test_a_session_is_calibrated_outlives_its_connection_and_reaches_a_report(
     # The stand-in is 3.6° off until its viewer has looked at its targets at its own pace.
     assert session.events("calibration")["ok"].iloc[-1] and session.events("validation")["passed"].iloc[-1]
     assert len(session.events("head_position"))
-    gaze, (gap,) = session["gaze"], session["gaps"].itertuples()
+    gaze, gap = session["gaze"], session["gaps"].iloc[0]
     alarm = session.events("alarm").query("text.str.startswith('No signal')")
     assert alarm["time_s"].between(gap.start_s, gap.end_s + 1).any()
     assert gaze["time_s"].iloc[-1] > session.trials["end_s"].max()
