@@ -14,11 +14,11 @@ from .filters import running_median
 from .intervals import DISTORTED, GAP, ODD_SHAPE, Beats, judge_rhythm
 from .wave import even_wave, known_samples
 
-MIN_RATE_HZ = 90
+MIN_RATE_HZ = 100
 _GRID_HZ = 170
 # A clear complex is like the usual one, as noise is not; stands out of a quiet line, as hum does not; and
-# is a spike, as a pulse wave or the jump of a loose lead is not.
-_CLEAR_LIKENESS, _CLEAR_CONTRAST, _CLEAR_SPIKINESS = 0.85, 4, 0.44
+# is brisk, as a pulse wave or the jump of a loose lead is not.
+_CLEAR_LIKENESS, _CLEAR_CONTRAST = 0.85, 4
 # An ECG has at least these shares of clear complexes and of intervals that recur, over this many beats.
 _CLEAR_SHARE, _RECURRING_SHARE, _NEARBY = 0.3, 0.6, 31
 _NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
@@ -44,22 +44,19 @@ def find_ecg_beats(time_s: ArrayLike, ecg: ArrayLike, settings: PulseSettings) -
     wave = even_wave(*known_samples(time_s, ecg), grid_hz=_GRID_HZ)
     if wave is None:
         return _NO_BEATS
-    if wave.rate_hz < MIN_RATE_HZ:
+    if wave.rate_hz < 0.9 * MIN_RATE_HZ:  # A device may run a little slow.
         raise UserError(
-            "The ECG has too few samples a second to place its R peaks: it needs 100 or more. "
+            f"The ECG has too few samples a second to place its R peaks: it needs {MIN_RATE_HZ} or more. "
             "Check that time_s is in seconds, and that this is an ECG and not a pulse wave."
         )
     complexes, contrasts = find_complexes(wave.values, wave.rate_hz)
     if not len(complexes):
         return _NO_BEATS
     shapes = compare_shapes(wave.values, complexes, wave.rate_hz)
-    clear = (
-        (shapes.likeness > _CLEAR_LIKENESS)
-        & (contrasts > _CLEAR_CONTRAST)
-        & (shapes.spikiness > _CLEAR_SPIKINESS)
-    )
+    alike, plain = shapes.likeness > _CLEAR_LIKENESS, contrasts > _CLEAR_CONTRAST
+    clear, murky = alike & plain & (shapes.briskness > 1), ~alike & ~plain
     real = np.flatnonzero(~_stray(shapes, contrasts, clear))
-    inside = _in_an_ecg(shapes.peaks[real], clear[real])
+    inside = _in_an_ecg(shapes.peaks[real], clear[real], murky[real])
     real = real[inside]
     beats_s = wave.time_s(shapes.peaks[real])
     odd, noisy = _unusual(shapes.likeness[real], shapes.sizes[real])
@@ -82,7 +79,7 @@ def _stray(shapes: Shapes, contrasts: NDArray, clear: NDArray) -> NDArray:
     return stray
 
 
-def _in_an_ecg(peaks: NDArray, clear: NDArray) -> NDArray:
+def _in_an_ecg(peaks: NDArray, clear: NDArray, murky: NDArray) -> NDArray:
     """Which complexes are a heart's. The pops of a loose electrode are alike too, but come at random."""
     intervals = np.diff(peaks)
     recurs = np.zeros(len(peaks), bool)
@@ -92,7 +89,8 @@ def _in_an_ecg(peaks: NDArray, clear: NDArray) -> NDArray:
         later, earlier = intervals[back:], intervals[:-back]
         recurs[back + 1 :] |= np.abs(later - earlier) < 0.125 * (later + earlier)
     beating = _share_nearby(recurs, 3 * _NEARBY) > _RECURRING_SHARE
-    return beating & (_share_nearby(clear, _NEARBY) > _CLEAR_SHARE)
+    amid_noise = ~clear & (_share_nearby(murky, 7) > 0.5)
+    return beating & (_share_nearby(clear, _NEARBY) > _CLEAR_SHARE) & ~amid_noise
 
 
 @njit(cache=True)

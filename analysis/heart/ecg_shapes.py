@@ -10,7 +10,10 @@ from .ecg_complexes import vertex
 
 # How far to each side a complex is compared, how far it may slide to fit, and where its peak is sought.
 _SHAPE_S, _SLIDE_S, _PEAK_S = 0.1, 0.03, 0.015
-_SPIKE_S = 0.05
+# A spike drops by this share of its height within this time to each side.
+_SPIKE_SHARE, _SPIKE_S = 0.5, 0.05
+# A steep flank would cover the wave's height in this time. The fall of a child's pulse takes over 0.085 s.
+_FLANK_S = 0.07
 # The low-pass passes 25 Hz whole and stops 50 Hz, so that mains hum does not move a peak.
 _LOW_PASS_HZ, _LOW_PASS_S = 38, 0.08
 # A peak is sought on this many points per sample.
@@ -28,8 +31,7 @@ class Shapes(NamedTuple):
     # The correlation with the usual complex, and the size beside it.
     likeness: NDArray
     sizes: NDArray
-    # The share of its height by which the complex comes and goes within _SPIKE_S to each side.
-    spikiness: NDArray
+    briskness: NDArray
 
 
 def compare_shapes(values: NDArray, complexes: NDArray, rate_hz: float) -> Shapes:
@@ -39,7 +41,7 @@ def compare_shapes(values: NDArray, complexes: NDArray, rate_hz: float) -> Shape
     reach = max(round(_PEAK_S * rate_hz), 1)
     columns, signs, likeness, sizes = _follow(cuts, complexes, slide, reach)
     peaks = _between_samples(values, complexes + columns - half - slide, signs, kernels)
-    return Shapes(peaks, likeness, sizes, _spikiness(cuts, round(_SPIKE_S * rate_hz)))
+    return Shapes(peaks, likeness, sizes, _briskness(cuts, rate_hz))
 
 
 def _low_pass_kernels(rate_hz: float) -> NDArray:
@@ -223,16 +225,18 @@ def _between_samples(values: NDArray, samples: NDArray, signs: NDArray, kernels:
 
 
 @njit(cache=True, fastmath=True)
-def _spikiness(cuts: NDArray, reach: int) -> NDArray:
-    """How far a peak or trough stands out from the wave `reach` samples to each side, over its height."""
-    shares = np.empty(len(cuts))
+def _briskness(cuts: NDArray, rate_hz: float) -> NDArray:
+    """Above 1 for a wave that comes and goes like a complex: as a spike or, if notched, by steep flanks."""
+    briskness, reach = np.empty(len(cuts)), round(_SPIKE_S * rate_hz)
     for n in range(len(cuts)):
-        before, middle, after = cuts[n], cuts[n, reach:], cuts[n, 2 * reach :]
-        spike = 0.0
+        cut, middle, after = cuts[n], cuts[n, reach:], cuts[n, 2 * reach :]
+        spike = rise = fall = 0.0
         for i in range(len(after)):
-            spike = max(spike, middle[i] - max(before[i], after[i]), min(before[i], after[i]) - middle[i])
-        high = low = before[0]
-        for value in before:
-            high, low = max(high, value), min(low, value)
-        shares[n] = spike / (high - low + 1e-150)
-    return shares
+            spike = max(spike, middle[i] - max(cut[i], after[i]), min(cut[i], after[i]) - middle[i])
+        high = low = cut[0]
+        for i in range(1, len(cut)):
+            rise, fall = max(rise, cut[i] - cut[i - 1]), max(fall, cut[i - 1] - cut[i])
+            high, low = max(high, cut[i]), min(low, cut[i])
+        flank = min(rise, fall) * rate_hz * _FLANK_S
+        briskness[n] = max(spike / _SPIKE_SHARE, flank) / (high - low + 1e-150)
+    return briskness

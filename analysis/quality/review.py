@@ -10,9 +10,9 @@ from ...core.files import replace_text, safe_name
 from ...core.signals import device_name
 from ..person import Person, load_participant
 from ..report.figures import BLUE, RED, new_figure
-from ..report.heart_methods import SIGNAL_NAMES, counted
+from ..report.heart_methods import SIGNAL_NAMES
 from ..report.html import render_page, svg
-from ..report.parts import Figure, Part, Section, Summary, Table
+from ..report.parts import Figure, Part, Section, Summary, Table, counted
 from .incidents import SHORTEST_LISTED_GAP_S, find_incidents
 from .sections import exclusions_table, figures_table, quality_plot
 from .trials import session_quality
@@ -34,7 +34,7 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     findings += _heart_findings(person, row) + _incident_findings(person, incidents)
     left_out = exclusions_table(person.exclusions.assign(participant=person.id))
     findings += [
-        f"Left out of {measures}: {trials} trial{'s' * (trials != 1)}. The first reason: {reason}."
+        f"Left out of {measures}: {counted(trials, 'trial')}. The first reason: {reason}."
         for _, _, measures, trials, reason in left_out.itertuples(index=False)
     ] or ["Nothing is left out under the study's exclusion rules."]
     trials = person.quality[person.quality["shows_stimulus"] | (person.quality["kind"] == "baseline")]

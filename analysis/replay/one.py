@@ -12,11 +12,13 @@ from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..aoi.mapping import SceneMap
+from ..heart.wave import even_wave, known_samples
 from ..person import Person
 from .clip import Clip, Entry, Looks, region_shares, series, title_of
 
 WHOLE_SESSION = "session"
 _LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
+_WAVE_HZ, _WAVE_MARGIN_S = 125, 10
 
 
 def person_entries(person: Person) -> list[Entry]:
@@ -140,15 +142,24 @@ def _heart(person: Person, samples: pd.DataFrame, start_s: float, end_s: float) 
     time_s = np.r_[start_s, beats_s[(beats_s > start_s) & (beats_s < end_s)], end_s]
     charts = {"heart": series(time_s - start_s, heart_rate_bpm(person.beats, time_s))}
     if end_s - start_s <= _LONGEST_WAVE_S:
-        wave = _outline(samples[samples["time_s"].between(start_s, end_s)].dropna(subset="value"))
-        if (spread := wave["value"].std()) > 0:
-            charts["wave"] = series(wave["time_s"] - start_s, (wave["value"] - wave["value"].mean()) / spread)
+        samples = samples[samples["time_s"].between(start_s - _WAVE_MARGIN_S, end_s + _WAVE_MARGIN_S)]
+        wave = _outline(_evenly_timed(samples).loc[start_s:end_s])
+        if (spread := wave.std()) > 0:
+            charts["wave"] = series(wave.index.to_numpy() - start_s, (wave - wave.mean()).to_numpy() / spread)
     return charts
 
 
-def _outline(wave: pd.DataFrame) -> pd.DataFrame:
+def _evenly_timed(samples: pd.DataFrame) -> pd.Series:
+    """The wave on the clock of its beats. As stamped, a packet of samples would be drawn at one instant."""
+    wave = even_wave(*known_samples(samples["time_s"], samples["value"]), grid_hz=_WAVE_HZ)
+    if wave is None:
+        return pd.Series([], index=pd.Index([], dtype=float), dtype=float)
+    return pd.Series(wave.values, wave.time_s(np.arange(len(wave.values))))
+
+
+def _outline(wave: pd.Series) -> pd.Series:
     """Few enough samples to draw: the extremes of each short run, so that no R peak is stepped over."""
     if len(wave) <= _WAVE_POINTS:
         return wave
-    runs = wave["value"].groupby(np.arange(len(wave)) * (_WAVE_POINTS // 2) // len(wave))
-    return wave.loc[np.union1d(runs.idxmin(), runs.idxmax())]
+    runs = wave.reset_index(drop=True).groupby(np.arange(len(wave)) * (_WAVE_POINTS // 2) // len(wave))
+    return wave.iloc[np.union1d(runs.idxmin(), runs.idxmax())]

@@ -3,12 +3,9 @@
 import pandas as pd
 
 from ..heart.ecg_or_ppg import CLEARLY_LESS
+from .parts import counted
 
 SIGNAL_NAMES = {"ecg": "ECG", "ppg": "pulse wave"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def signals_sentence(sessions: pd.DataFrame) -> str:

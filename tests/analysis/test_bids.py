@@ -1,16 +1,13 @@
 """BIDS exports, before the official validator and against what it lets through."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from bids_reader import read, validator_errors
 from exported import showing_video, simulated_study, steady_gaze, video_folder, write_session
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,23 +18,6 @@ from adgaze.analysis.bids.physio import regular_grid
 from adgaze.core.errors import UserError
 
 TYPED = ["a\tb\nc", '"Quoted" and \\t', "=1+1", "n/a", "Zoë, 12", "-3", "'tis"]
-
-
-def validator_errors(folder):
-    program = shutil.which("bids-validator-deno", path=Path(sys.executable).parent)
-    offline = os.environ | {"DENO_NO_UPDATE_CHECK": "1"}
-    command = [program, folder, "--json", "--max-rows", "-1"]
-    report = json.loads(subprocess.run(command, capture_output=True, encoding="utf-8", env=offline).stdout)
-    assert report["summary"]["subjects"]
-    return [issue for issue in report["issues"]["issues"] if issue["severity"] == "error"]
-
-
-def read(folder, pattern):
-    """The one table that matches, and its sidecar, as a reader that knows only BIDS would get them."""
-    (path,) = folder.rglob(f"{pattern}.tsv*")
-    sidecar = json.loads(path.with_name(path.name.partition(".")[0] + ".json").read_text("utf-8"))
-    options = {"sep": "\t", "na_values": "n/a", "keep_default_na": False, "float_precision": "round_trip"}
-    return pd.read_csv(path, names=sidecar.get("Columns"), **options), sidecar
 
 
 @pytest.mark.parametrize("kind", ["video", "magazine", "web"])

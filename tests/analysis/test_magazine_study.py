@@ -130,7 +130,7 @@ def test_areas_add_over_pages_and_none_is_not_unknown(tmp_path):
 
 def test_an_interrupted_spread_has_no_gaze_and_renaming_loses_no_answers(tmp_path):
     study = make_magazine(tmp_path)
-    sit(study, "P1", once(during("reading/page-p4"), "escape", "escape"))
+    sit(study, "P1", once(during("reading/page-p4"), "abort", "abort"))
     sit(study, "P1", resume=True)
     marks = load_regions(tmp_path).stimuli
     renamed = marks["page-p2"].model_copy(update={"ad": "new", "brand": "Spelt anew"})

@@ -70,6 +70,7 @@ export function drawCharts(container, { charts, trials, duration_s }, seek) {
   }
   if (charts.dispersion) {
     const { curve, threshold_deg, passages, igdi, viewers } = charts.dispersion;
+    /** @type {[number, number]} */
     const limits = [0, Math.max(range(curve)[1], threshold_deg)];
     const y = level(threshold_deg, limits);
     const shaded = passages.map(([start, end]) => {

@@ -118,7 +118,9 @@ async function openClip(who, entry) {
   const details = await json("details", query);
   if (request !== requests) return;
   [clip, sound] = [{ ...details, query, entry }, null];
-  for (const button of document.querySelectorAll("nav button")) button.ariaCurrent = button.value === entry.name;
+  for (const button of document.querySelector("nav").querySelectorAll("button")) {
+    button.ariaCurrent = String(button.value === entry.name);
+  }
   $("nav [aria-current=true]").scrollIntoView({ block: "nearest" });
   $("h2").textContent = clip.caption;
   $("#audible").hidden = !clip.sound;
@@ -159,10 +161,10 @@ async function start() {
   $("#scrubber").oninput = () => seek($("#scrubber").valueAsNumber);
   new ResizeObserver(draw).observe($("#stage"));
   document.onkeydown = (event) => {
-    if (event.target.matches("select") || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.target instanceof HTMLSelectElement || event.altKey || event.ctrlKey || event.metaKey) return;
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (direction) seek(time + direction * (event.shiftKey ? 1 : STEP_S));
-    else if (event.key === " " && !event.target.matches("[type=checkbox]")) toggle();
+    else if (event.key === " " && !document.activeElement.matches("[type=checkbox]")) toggle();
     else return;
     event.preventDefault();
   };

@@ -10,7 +10,7 @@ from ....stimuli.video_study import study_videos
 from ... import epochs
 from ...heart import change_from_baseline, hrv_spans
 from ...person import Person
-from ...report.parts import Summary
+from ...report.parts import Summary, counted
 
 
 def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
@@ -77,7 +77,7 @@ def _procedure(trials: pd.DataFrame, study: Study) -> str:
     if ads.empty:
         return "No advertisement was watched to its end."
     count = ads.groupby("participant")["stimulus"].nunique().median()
-    text = f"Participants watched {count:.0f} video advertisements"
+    text = f"Participants watched {counted(round(count), 'video advertisement')}"
     if len(rest):
         rest_s = (rest["end_s"] - rest["start_s"]).median()
         text = f"After a resting baseline of {rest_s:.0f} s, {text.lower()}"
