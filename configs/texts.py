@@ -42,3 +42,9 @@ class Appearance(Model):
     text: str = Field(default="#ffffff", pattern=r"^#[0-9a-fA-F]{6}$")
     font: str = "Arial"
     writing: Literal["LTR", "RTL", "Arabic"] = "LTR"
+    # On instructions and on questions that stand alone.
+    progress_bar: bool = True
+
+    @property
+    def right_to_left(self) -> bool:
+        return self.writing != "LTR"

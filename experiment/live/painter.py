@@ -2,10 +2,10 @@
 
 import ctypes
 import math
-import re
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 from psychopy import visual
 from pyglet import gl as _gl
+from pyglet.font import load as load_font
 
 from ...configs.texts import Appearance
 from ...core.screen import Rect
+from ...stimuli.typesetting import SOFT_HYPHEN, drawn_lines
 from ..display import Item, Picture, Shape, Text
 
 gl: Any = _gl
 _KEPT_PICTURES, _KEPT_TEXTS = 16, 200
-# Chinese and Japanese have no spaces, and text is only broken at a space or a zero-width one.
-_IDEOGRAPH = re.compile("([\u3001-\u30ff\u4e00-\u9fff\uff01-\uff5e])(?![、。，！？])")
+_SMALLEST_PT, _UNDIVIDED_SHARE = 6, 0.8
 
 
 class Texture:
@@ -147,24 +148,36 @@ class Painter:
 
     def _lay_out(self, item: Text) -> Any:
         x_px, y_px = map(round, item.rect.centre)
-        unit, height_px = 1 / self._height_px, item.height_px
+        unit = 1 / self._height_px
+        lines, height_px = self._fit(item)
+        return visual.TextStim(
+            self._window,
+            "\n".join(lines),
+            font=self._appearance.font,
+            color=item.colour or self._appearance.text,  # type: ignore[arg-type]
+            units="height",
+            pos=((x_px - self._width_px / 2) * unit, (self._height_px / 2 - y_px) * unit),
+            height=height_px * unit,
+            # Wide enough that the lines are not broken again.
+            wrapWidth=4 * self._width_px * unit,
+            autoLog=False,
+        )
+
+    def _fit(self, item: Text) -> tuple[list[str], float]:
+        """The lines and the size of letters with which a text fits its box."""
+        # PsychoPy asks pyglet for three quarters of the height, in whole points.
+        full_pt = max(int(0.75 * item.height_px), _SMALLEST_PT)
+        size_pt = full_pt
         while True:
-            text: Any = visual.TextStim(
-                self._window,
-                _IDEOGRAPH.sub("\\1\u200b", item.text),
-                font=self._appearance.font,
-                color=item.colour or self._appearance.text,  # type: ignore[arg-type]
-                units="height",
-                pos=((x_px - self._width_px / 2) * unit, (self._height_px / 2 - y_px) * unit),
-                height=height_px * unit,
-                wrapWidth=item.rect.width * unit,
-                languageStyle=self._appearance.writing,
-                autoLog=False,
-            )
-            width_px, total_px = text.boundingBox
-            if height_px < 10 or (total_px <= item.rect.height and width_px <= item.rect.width + 1):
-                return text
-            height_px *= 0.88
+            font = load_font(self._appearance.font, size_pt, dpi=96)
+            fits = partial(_fits, font, item.rect.width)
+            # Slightly smaller letters read better than a divided word.
+            hyphenate = size_pt <= _UNDIVIDED_SHARE * full_pt or SOFT_HYPHEN in item.text
+            lines = drawn_lines(item.text, fits, hyphenate, self._appearance.right_to_left)
+            fitted = len(lines) * (font.ascent - font.descent) <= item.rect.height and all(map(fits, lines))
+            if fitted or size_pt <= _SMALLEST_PT:
+                return lines, (size_pt + 0.1) / 0.75
+            size_pt = int(0.92 * size_pt)
 
     def close(self) -> None:
         self._loader.shutdown(cancel_futures=True)
@@ -173,3 +186,7 @@ class Painter:
 
 def _pixels(picture: Picture) -> NDArray:
     return np.asarray(picture.load().convert("RGBA"))
+
+
+def _fits(font: Any, width_px: float, line: str) -> bool:
+    return sum(glyph.advance for glyph in font.get_glyphs(line)) <= width_px
