@@ -20,6 +20,8 @@ from .content import Page, article_files
 from .newsroom import SITE, Newsroom, Order, View, order_page, view_of
 
 MAX_DENSITY_ERROR = 0.02
+# A button above an ad is taller than this only if its text has wrapped.
+_ONE_LINE_PX = 40
 
 
 class Part(NamedTuple):
@@ -180,6 +182,9 @@ def _fault(layout: Layout, experience: Experience) -> str:
     for part in layout.parts:
         x, y, across, down = part.clip or part.rect
         out = min(x, y) < -0.5 or x + across > width + 0.5 or (part.fixed and y + down > height + 0.5)
+        if out and part.region in ("close", "countdown") and down > _ONE_LINE_PX:
+            words = part.text or "the countdown"
+            return f"has no room for the button that says '{words}'. Shorten that text under [web.site]."
         if out or across < 20 or layout.content.x < 0:
             return (
                 f"does not fit a window of {width:g} x {height:g} CSS pixels. Lower web.scale, or use "

@@ -1,18 +1,33 @@
 """Puts the site into a browser page: what its script is told, and the files that it may fetch."""
 
 import math
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from PIL import Image
+
 from ...configs.experience import Experience
 from ...configs.study import Study
+from ...configs.web import Article
 from ...core.errors import UserError
-from ...core.files import file_hash
+from ...core.files import file_hash, replacing
 from ...core.scenes import Layer
 from ...core.screen import Rect, Screen
+from ..pages import find_pages, render_page
+from ..typesetting import hyphenations
 from .catalogue import web_settings
-from .content import Page, ad_sizes, creative_folders, read_article, reels
+from .content import (
+    Page,
+    Reel,
+    Size,
+    ad_sizes,
+    article_files,
+    browser_video,
+    creative_folders,
+    read_article,
+    reels,
+)
+from .fonts import font_files, headline_family
 
 if TYPE_CHECKING:
     import playwright.sync_api as api
@@ -20,7 +35,9 @@ if TYPE_CHECKING:
 SITE = Path(__file__).with_name("site")
 # Never looked up: every request is answered from files, or refused.
 _ORIGIN = "https://news.invalid/"
-_FONTS = ("NotoSans-Regular.ttf", "NotoSans-Bold.ttf", "Arvo-Bold.ttf")
+_BROWSER_FORMATS = ("PNG", "JPEG", "MPO", "GIF", "WEBP", "AVIF")
+# The most height that a converted picture keeps. A print master has far more than a screen can show.
+_CONVERTED_PX = 2160
 # Windows keeps media types in its registry, where other programs change them.
 _TYPES = {
     **{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"},
@@ -85,6 +102,38 @@ class Order(NamedTuple):
     files: dict[str, Path]
 
 
+def _for_browser(study: Study, picture: Path) -> Path:
+    """The picture itself or, if a browser cannot show its format, a PNG of it in the cache."""
+    with Image.open(picture) as opened:
+        if opened.format in _BROWSER_FORMATS:
+            return picture
+    copy = study.cache_folder / "web" / f"{file_hash(picture)}.png"
+    if not copy.exists():
+        [page] = find_pages([picture])
+        height_px = min(page.size_px[1], _CONVERTED_PX)
+        with replacing(copy) as temporary:
+            render_page(page, page.size_at(height_px)).save(temporary, "PNG")
+    return copy
+
+
+def _typography(study: Study, article: Article) -> dict[str, Any]:
+    site = web_settings(study).site
+    # One typeface for all of a study's pages, or they would differ in more than their ads.
+    headlines = [read_article(study, name).headline for name in article_files(study)]
+    words = " ".join(
+        [
+            *(article.section, article.headline, article.summary, article.byline, article.caption),
+            *(article.text, site.name, site.stories_title, *site.stories, site.advertisement),
+            *(site.finish, site.close, site.skip, site.loading, *site.footer),
+        ]
+    )
+    return {
+        "headline_family": headline_family("".join([site.name, site.stories_title, *headlines])),
+        "hyphenations": hyphenations(words),
+        "direction": "rtl" if study.config.appearance.right_to_left else "ltr",
+    }
+
+
 def order_page(study: Study, view: View, page: Page, experience: Experience) -> Order:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
@@ -94,21 +143,27 @@ def order_page(study: Study, view: View, page: Page, experience: Experience) -> 
         files[name := f"files/{file_hash(path)}"] = path
         return name
 
+    def addresses(reel: Reel, size: Size) -> list[str]:
+        if reel.motion == "video":
+            return [address(browser_video(study, reel, size, view.scale).path)]
+        return [address(_for_browser(study, path)) for path in reel.files]
+
     article, appearance = read_article(study, page.article), study.config.appearance
     shown = reels(experience, creative_folders(study)[page.creative]) if page.creative else {}
+    picture = article.picture and address(_for_browser(study, article.picture))
     spec = {
         **view._asdict(),
         "site": web_settings(study).site.model_dump(),
         "background": appearance.background,
-        "direction": "ltr" if appearance.writing == "LTR" else "rtl",
+        **_typography(study, article),
         "article": article.model_dump(include={"section", "headline", "summary", "byline", "caption"})
-        | {"paragraphs": article.paragraphs, "picture": article.picture and address(article.picture)},
+        | {"paragraphs": article.paragraphs, "picture": picture},
         "experience": experience.model_dump(exclude={"label"}),
         "sizes": ad_sizes(experience),
         "reels": {
             f"{width}x{height}": {
                 "motion": reel.motion,
-                "urls": [*map(address, reel.files)],
+                "urls": addresses(reel, (width, height)),
                 "ends_s": reel.ends_s,
             }
             for (width, height), reel in shown.items()
@@ -122,9 +177,8 @@ class Newsroom:
 
     def __init__(self, tab: "api.Page") -> None:
         self.tab = tab
-        # These come with PsychoPy, so that a page looks the same in every lab.
-        fonts = Path(find_spec("psychopy").origin).parent / "assets" / "fonts"  # type: ignore[union-attr, arg-type]
-        self._fixed = {path.name: path for path in SITE.iterdir()} | {f"fonts/{n}": fonts / n for n in _FONTS}
+        fonts = {f"fonts/{name}": path for name, path in font_files().items()}
+        self._fixed = {path.name: path for path in SITE.iterdir()} | fonts
         self._files: dict[str, Path] = {}
         tab.route("**/*", self._answer)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ...configs.experience import Experience
 from ...configs.study import Study
@@ -12,6 +12,7 @@ from ...core.errors import UserError
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..examples.brands import font
+from ..typesetting import drawn_lines, has_right_to_left
 from .catalogue import AD_FREE, known_experiences, study_experiences
 from .content import Page, Reel, Size, creative_folders, reels
 from .layouts import Layout, Part, stored_layouts
@@ -74,8 +75,13 @@ class PagePictures:
         if not part.fixed and part.during not in ("waiting", "closable"):
             return self._blank().crop(_box(part.rect))
         picture = Image.new("RGBA", (round(part.rect.width), round(part.rect.height)), _colour(part.colour))
-        middle = picture.width / 2, min(picture.height / 2, 35)
-        ImageDraw.Draw(picture).text(middle, part.text, _colour(part.ink), font(15), "mm")
+        middle = picture.width / 2, 35 if part.region == "waiting" else picture.height / 2
+        # Pillow's basic layout is the one that every system has.
+        face = font(15).font_variant(layout_engine=ImageFont.Layout.BASIC)
+        lines = drawn_lines(
+            part.text, lambda line: face.getlength(line) <= picture.width, True, has_right_to_left(part.text)
+        )
+        ImageDraw.Draw(picture).text(middle, "\n".join(lines), _colour(part.ink), face, "mm", align="center")
         return picture
 
     def layer(self, layer: Layer) -> Image.Image:

@@ -10,6 +10,7 @@ from .content import Reel, Size
 from .layouts import Layout
 
 _REFLOW_LINE = 0.6
+_LOADING_LINE = 0.4
 
 
 class VirtualPage:
@@ -84,6 +85,8 @@ class VirtualPage:
     def _follow(self, time_s: float) -> None:
         at, experience = self._at, self.experience
         limit = self.layout.size[1] - self._missing - self.layout.view.viewport.height
+        if experience.latency_s and "ad_shown" not in at:
+            limit = min(limit, round(self._trigger.y - _LOADING_LINE * self.layout.view.viewport.height))
         if experience.lock_s or experience.must_close:
             if self.wanted >= self._trigger.y:
                 self._once("locked", time_s)

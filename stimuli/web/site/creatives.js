@@ -2,6 +2,8 @@
 
 import { all, make } from "./dom.js";
 
+// A video that should be running and has stood still this long has failed.
+const STALL_MS = 3000;
 const SPEAKER = "M2 7h4l5-4v14l-5-4H2z";
 const ICONS = {
   play: "M5 2l13 8-13 8z",
@@ -15,9 +17,12 @@ function icon(action, name) {
   svg.setAttribute("viewBox", "0 0 20 20");
   svg.dataset.action = action;
   svg.append(path);
-  svg.show = (shown) => path.setAttribute("d", ICONS[shown]);
-  svg.show(name);
+  showIcon(svg, name);
   return svg;
+}
+
+function showIcon(svg, name) {
+  svg.firstChild.setAttribute("d", ICONS[name]);
 }
 
 async function decode(url, animated) {
@@ -52,29 +57,43 @@ async function showVideo(element, url, experience, log) {
     // Seeking makes the first frame appear, which a video that waits for a click needs.
     video.onloadeddata = () => (video.currentTime = 0.001);
     video.onseeked = resolve;
-    video.onerror = () => reject(new Error("the browser cannot play the video; export it as H.264 MP4"));
+    video.onerror = () => reject(new Error("the video cannot be decoded"));
   });
+  // A browser that knows only the sound's codec plays that, over black, and reports no error.
+  if (!video.videoWidth) throw new Error("the video's picture cannot be decoded");
+  let failed = false;
+  function fail() {
+    if (!failed) log("video_failed");
+    failed = true;
+  }
+  let moved = { currentTime: 0, at_ms: performance.now() };
   const [large, toggle, sound] = [icon("toggle", "play"), icon("toggle", "play"), icon("sound", "muted")];
   element.append(video, large, make("div.controls", toggle, sound));
   function play(playing) {
     // A pause that comes before the play has begun rejects it, which is no fault.
-    if (playing) video.play().catch(() => {});
+    if (playing) video.play().catch((error) => error.name === "AbortError" || fail());
     else video.pause();
+    moved.at_ms = performance.now();
     log(playing ? "video_play" : "video_pause");
   }
   element.onclick = ({ target }) => {
     const action = target.closest("svg")?.dataset.action;
-    if (action === "sound") log((video.muted = !video.muted) ? "video_mute" : "video_unmute");
-    else if (action || video.paused || !experience.hard_to_pause) play(video.paused);
+    if (action === "sound") {
+      video.muted = !video.muted;
+      log(video.muted ? "video_mute" : "video_unmute");
+    } else if (action || video.paused || !experience.hard_to_pause) play(video.paused);
   };
   let started = false;
   return (_, showing) => {
     if (showing && !started && experience.autoplay) play(true);
     if (!showing && !video.paused) play(false);
     started ||= showing;
+    const { paused, currentTime } = video;
+    if (paused || currentTime !== moved.currentTime) moved = { currentTime, at_ms: performance.now() };
+    if (video.error || performance.now() - moved.at_ms > STALL_MS) fail();
     large.style.display = video.paused ? "" : "none";
-    toggle.show(video.paused ? "play" : "pause");
-    sound.show(video.muted ? "muted" : "loud");
+    showIcon(toggle, video.paused ? "play" : "pause");
+    showIcon(sound, video.muted ? "muted" : "loud");
     element.mediaTime = Math.floor(video.currentTime * 10) / 10;
   };
 }

@@ -7,15 +7,20 @@ import { buildPage } from "./page.js";
 import { placeAds } from "./places.js";
 import { content, layout, scene } from "./scene.js";
 import { Timeline } from "./timeline.js";
+import { divideLongWords } from "./words.js";
 
-const FONTS = ["18px Text", "bold 18px Text", "bold 18px Headline"];
+const FONTS = ["18px Text", "bold 18px Text", "bold 18px Slab", "bold 18px Wide"];
 // The time that the window is given to come to the front.
 const FOCUSING_S = 0.5;
+// As in experiment/stage.py: a second click this soon and this near is half of a double click.
+const DOUBLE_CLICK_S = 0.55;
+const DOUBLE_CLICK_PX = 50;
 const now = () => performance.now() / 1000;
 const geometry = () => [innerWidth, innerHeight, devicePixelRatio, visualViewport.scale, screenX, screenY].join();
 
 let timeline, start_s, frame_s, last, expected, spoilt, request, pointer = null;
 let focused = true;
+let lastButton = null;
 let news = { scenes: [], events: [], keys: [] };
 
 const log = (event, details = {}, time_s = frame_s) => news.events.push([time_s, event, details]);
@@ -53,17 +58,25 @@ function run(stamp) {
   }
 }
 
+// A button goes away when it is pressed, so a second click would hit what has come in its place.
+// A key has no place, so it is near only to another key.
+function isDouble(x, y) {
+  if (!lastButton || frame_s - lastButton.time_s >= DOUBLE_CLICK_S) return false;
+  return Math.hypot(x - lastButton.x, y - lastButton.y) < DOUBLE_CLICK_PX;
+}
+
 listen({
   onKey: (key) => news.keys.push(key),
   onMove: (x, y) => (pointer = [x, y]),
   onClick(region, x, y, stamp) {
-    if (start_s === undefined) return;
+    if (start_s === undefined || isDouble(x, y)) return;
+    if (region === "close" || region === "finish") lastButton = { x, y, time_s: frame_s };
     timeline.clicked.add(region);
     log("click", { region, x, y }, stamp / 1000);
   },
 });
 
-window.site = {
+const site = {
   now,
   step,
   // Makes the page behind a curtain, with every picture loaded. Nothing moves until `start`.
@@ -71,9 +84,12 @@ window.site = {
     await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));
     buildPage(spec);
     await Promise.all(all("img").map((picture) => picture.decode()));
+    // The ads' places depend on the length of the text, and they bring words of their own.
+    divideLongWords(spec.hyphenations);
     placeAds(spec);
+    divideLongWords(spec.hyphenations);
     timeline = new Timeline(spec, log, await loadCreatives(spec, log));
-    start_s = last = expected = spoilt = undefined;
+    start_s = last = expected = spoilt = lastButton = undefined;
     news = { scenes: [], events: [], keys: [] };
     return content();
   },
@@ -98,3 +114,4 @@ window.site = {
     return JSON.stringify(report);
   },
 };
+Object.assign(window, { site });

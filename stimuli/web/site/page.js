@@ -27,7 +27,7 @@ function column(article) {
   );
 }
 
-export function buildPage({ site, article, screen, viewport, phone, background, direction }) {
+export function buildPage({ site, article, screen, viewport, phone, background, direction, headline_family }) {
   const [x, y, width, height] = viewport;
   const stories = make("ol", ...site.stories.map((text) => make("li", text)));
   const rail = make("aside#right.rail", make("div.stories", make("h2", site.stories_title), stories));
@@ -39,13 +39,14 @@ export function buildPage({ site, article, screen, viewport, phone, background, 
     make("div#end.shifts", region("finish", make("div.button", site.finish))),
     make("footer.shifts", make("div", make("b", site.name), ...spans(site.footer))),
   );
-  for (const text of page.querySelectorAll("#column, .stories, header, footer")) text.dir = direction;
   const frame = make("div#frame", make("div#view", page), make("div#fixed"));
   const scroller = make("div#scroller", make("div#track", frame));
   scroller.tabIndex = 0;
   sized(scroller, { left: x, top: y, width: phone ? width : screen[0], height });
   const root = make(phone ? "div#screen.phone.curtained" : "div#screen.curtained", scroller);
   root.append(make("div#notice"));
+  root.style.setProperty("--direction", direction);
+  root.style.setProperty("--headline", headline_family);
   sized(root, { width: screen[0], height: screen[1], "--width": width, "--height": height });
 
   // A rehearsal's window, or a Retina screen, can differ in size from the study's screen.

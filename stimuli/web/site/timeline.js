@@ -5,10 +5,15 @@ import { $, all, box, sized } from "./dom.js";
 
 // A reflowing ad sets off once its place has come this far up the window.
 const REFLOW_LINE = 0.6;
+// Until the rest of a slow page has loaded, its end comes no higher than this, so the window is never blank.
+const LOADING_LINE = 0.4;
 
 export class Timeline {
   constructor(spec, log, paint) {
-    Object.assign(this, { spec, log, paint, experience: spec.experience });
+    this.spec = spec;
+    this.experience = spec.experience;
+    this.log = log;
+    this.paint = paint;
     const { place, reflow, latency_s } = this.experience;
     this.late = reflow || latency_s > 0;
     this.overlay = ["popup", "prestitial", "postitial"].includes(place);
@@ -73,6 +78,9 @@ export class Timeline {
     const { at, experience } = this;
     const scroller = $("#scroller");
     let limit = Infinity;
+    if (experience.latency_s && !("ad_shown" in at)) {
+      limit = Math.max(Math.round(this.trigger.top - LOADING_LINE * this.spec.viewport[3]), 0);
+    }
     if (experience.lock_s || experience.must_close) {
       if (scroller.scrollTop >= this.trigger.top) this.once("locked", time_s);
       if ("locked" in at && experience.must_close) this.once("closable", time_s);
