@@ -6,9 +6,11 @@ from .model import Model, StudyPath, StudyPaths
 
 
 class VideoTexts(Model):
+    # {duration} becomes "5 min", and {minutes} or {seconds} the bare number.
     baseline: str = (
         "First we measure your pulse at rest. Sit comfortably, breathe normally, "
-        "keep still and rest your eyes on the dot."
+        "keep still and rest your eyes on the dot.\n\n"
+        "This takes {duration}. The ring around the dot fills as the time passes."
     )
     instructions: str = (
         "You will now see some advertisements. Watch them as you would at home.\n\n"

@@ -6,12 +6,19 @@ from typing import NamedTuple
 
 from ..core.screen import Rect
 from .display import Input, Item, Shape, Text
+from .number_keys import is_unfinished, label_options, plain, type_on
 from .participant import Behaviour, SimulatedParticipant, still_looks
+from .progress import session_bar
 from .stage import Stage
 
 _BUTTON, _CHOSEN, _BUTTON_TEXT = "#e9edf2", "#9cc7ee", "#14202b"
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _KEYPAD = [*"1234567890", "←"]
+_NUMBER_SIGNS = {*"0123456789-+."}
+# How long a typed 1 waits for the 0 of 10.
+_NEXT_DIGIT_S = 1.5
+# With this much of a double click's time gone, nobody can answer the next screen within the rest.
+_CONFIRMING_S = 0.3
 
 
 class Question(NamedTuple):
@@ -36,6 +43,19 @@ def part(area: Rect, x: float, y: float, width: float, height: float) -> Rect:
 def button(stage: Stage, label: str, rect: Rect, chosen: bool = False) -> list[Item]:
     text = Text(label, part(rect, 0.03, 0.05, 0.94, 0.9), stage.screen.height_px / 40, _BUTTON_TEXT)
     return [Shape(rect, _CHOSEN if chosen else _BUTTON), text]
+
+
+def in_reading_order(stage: Stage, rects: Sequence[Rect]) -> list[Rect]:
+    """Boxes that are listed from left to right, mirrored if the study reads the other way."""
+    if not stage.study.config.appearance.right_to_left:
+        return list(rects)
+    left, right = min(rect.x for rect in rects), max(rect.x + rect.width for rect in rects)
+    return [rect._replace(x=left + right - rect.x - rect.width) for rect in rects]
+
+
+def confirm(stage: Stage, items: Sequence[Item]) -> None:
+    """Show for a moment that a choice was taken."""
+    stage.show(items, duration_s=_CONFIRMING_S)
 
 
 def _prompt(stage: Stage, text: str, rect: Rect) -> Text:
@@ -70,11 +90,13 @@ def tell(stage: Stage, text: str) -> None:
         seconds = 1 + len(text) / 60
         return Behaviour(person.scan(page, seconds), seconds, next_rect.centre)
 
+    fixed, label = [*session_bar(stage), _prompt(stage, text, page)], stage.study.config.texts.next
     stage.show(
-        [_prompt(stage, text, page), *button(stage, stage.study.config.texts.next, next_rect)],
+        [*fixed, *button(stage, label, next_rect)],
         accept=lambda entry: entry.value in ("space", "return") or next_rect.contains(entry.x_px, entry.y_px),
         simulate=read,
     )
+    confirm(stage, [*fixed, *button(stage, label, next_rect, chosen=True)])
 
 
 def _layout(area: Rect, count: int, screen: Rect) -> tuple[Rect, list[Rect]]:
@@ -102,22 +124,20 @@ def ask(
 ) -> Answer:
     """Ask inside `area`, with other items `beside` it, and store the answer.
 
-    A click, a touch or the option's number key answers; so do the arrow keys and Enter.
+    A click, a touch or the option's number answers; so do the arrow keys and Enter.
     `simulate` gives the simulated participant's option, from 1.
     """
     options = question.options
     prompt, rects = _layout(area or stage.screen.rect, len(options), stage.screen.rect)
-    # Options that are numbers themselves would be confusing with a key number beside them.
-    labels = [o if o[:1].isdigit() or len(options) > 9 else f"{i + 1}   {o}" for i, o in enumerate(options)]
-    keys = {str(i + 1): i for i in range(len(options))}
-    if all(option.isdigit() for option in options):
-        keys = {option: i for i, option in enumerate(options)}
+    rects = in_reading_order(stage, rects)
+    labels, keys = label_options(options)
+    fixed = [*(beside or session_bar(stage)), _prompt(stage, question.text, prompt)]
 
     def screen(marked: int | None) -> list[Item]:
         buttons = [
             item for i, rect in enumerate(rects) for item in button(stage, labels[i], rect, i == marked)
         ]
-        return [*beside, _prompt(stage, question.text, prompt), *buttons]
+        return [*fixed, *buttons]
 
     onset_s = stage.present(screen(None))
     if person := stage.participant:
@@ -125,21 +145,57 @@ def ask(
         stage.act(
             onset_s, Behaviour(person.scan(prompt, seconds), seconds, rects[simulate(person) - 1].centre)
         )
-    marked, chosen, entry = None, None, None
-    while chosen is None or entry is None:
-        entry = stage.wait(accept=lambda _: True, onset_s=onset_s)
-        assert entry is not None
-        if entry.kind == "press":
-            chosen = next((i for i, rect in enumerate(rects) if rect.contains(entry.x_px, entry.y_px)), None)
-        elif step := _ARROWS.get(entry.value):
-            marked = (min(step, 0) if marked is None else marked + step) % len(options)
-            stage.present(screen(marked))
-        else:
-            chosen = marked if entry.value in ("return", "space") else keys.get(entry.value)
-    answer = store_answer(stage, question, Answer(chosen + 1, options[chosen], entry.time_s - onset_s))
-    # Seeing the choice confirmed also swallows the second half of a double click.
-    stage.show(screen(chosen), duration_s=0.2)
+    chosen, time_s = _choose(stage, onset_s, rects, keys, screen)
+    answer = store_answer(stage, question, Answer(chosen + 1, options[chosen], time_s - onset_s))
+    confirm(stage, screen(chosen))
     return answer
+
+
+def _choose(
+    stage: Stage,
+    onset_s: float,
+    rects: Sequence[Rect],
+    keys: dict[str, int],
+    screen: Callable[[int | None], list[Item]],
+) -> tuple[int, float]:
+    """The index of the option chosen, and when. A typed number's time is that of its first key."""
+    arrows = dict(_ARROWS)
+    if stage.study.config.appearance.right_to_left:
+        arrows |= {"left": 1, "right": -1}
+
+    def option_at(entry: Input) -> int | None:
+        return next((i for i, rect in enumerate(rects) if rect.contains(entry.x_px, entry.y_px)), None)
+
+    def has_meaning(entry: Input) -> bool:
+        if entry.kind == "press":
+            return option_at(entry) is not None
+        return entry.value in (*arrows, "return", "space", "backspace") or plain(entry.value) in _NUMBER_SIGNS
+
+    marked, typed, typed_s, until_s, after_digit_key = None, "", math.nan, math.inf, False
+    while True:
+        entry = stage.wait(until_s, has_meaning, onset_s)
+        if entry is None:
+            return keys[typed], typed_s
+        if (pressed := option_at(entry)) is not None:
+            return pressed, entry.time_s
+        # A digit comes as a key and then as text. Signs, and digits on a French keyboard, are only text.
+        counted = after_digit_key and entry.kind == "text"
+        after_digit_key = entry.kind == "key" and entry.value.isdecimal()
+        if counted:
+            continue
+        if entry.value in ("return", "space"):
+            if marked is not None:
+                return marked, typed_s if typed else entry.time_s
+        elif step := arrows.get(entry.value):
+            marked, typed = (min(step, 0) if marked is None else marked + step) % len(rects), ""
+        else:
+            typed_s = typed_s if typed else entry.time_s
+            typed = type_on(typed, plain(entry.value), keys)
+            marked = keys.get(typed)
+            if marked is not None and not is_unfinished(typed, keys):
+                return marked, typed_s
+        until_s = entry.time_s + _NEXT_DIGIT_S if typed in keys else math.inf
+        stage.present(screen(marked))
 
 
 def store_answer(stage: Stage, question: Question, answer: Answer) -> Answer:
@@ -163,6 +219,7 @@ def ask_typed(
     }
     buttons["\n"] = part(area, 0.41, 0.83, 0.18, 0.075)
     fixed = [
+        *session_bar(stage),
         _prompt(stage, question.text, part(area, 0.17, 0.08, 0.66, 0.3)),
         Text(hint, part(area, 0.17, 0.54, 0.66, 0.08), stage.screen.height_px / 45),
         *(item for key, rect in buttons.items() for item in button(stage, key.strip() or texts.next, rect)),
@@ -173,21 +230,24 @@ def ask_typed(
         stage.display.discard_injected()
         stage.display.inject(Input("text", str(simulate(stage.participant)), time_s=onset_s + 0.4))
         stage.display.inject(Input("key", "return", time_s=onset_s + 0.7))
-    while True:
-        entry = stage.wait(accept=lambda _: True, onset_s=onset_s)
-        assert entry is not None
+
+    def key_of(entry: Input) -> str:
         if entry.kind == "press":
-            key = next((key for key, rect in buttons.items() if rect.contains(entry.x_px, entry.y_px)), "")
-        else:
-            key = (
-                entry.value
-                if entry.kind == "text"
-                else {"return": "\n", "backspace": "←"}.get(entry.value, "")
-            )
+            return next((key for key, rect in buttons.items() if rect.contains(entry.x_px, entry.y_px)), "")
+        if entry.kind == "text":
+            return entry.value
+        return {"return": "\n", "backspace": "←"}.get(entry.value, "")
+
+    while True:
+        entry = stage.wait(accept=key_of, onset_s=onset_s)
+        assert entry is not None
+        key = key_of(entry)
         if key == "\n":
             if typed.strip() and (not limits or limits[0] <= int(typed) <= limits[1]):
                 answer = Answer(int(typed) if limits else math.nan, typed.strip(), entry.time_s - onset_s)
-                return store_answer(stage, question, answer)
+                store_answer(stage, question, answer)
+                confirm(stage, [*stage.items, *button(stage, texts.next, buttons["\n"], chosen=True)])
+                return answer
         elif key == "←":
             typed = typed[:-1]
         elif key.isdecimal() or not limits:

@@ -20,6 +20,10 @@ from .participant import Behaviour, SimulatedParticipant
 
 # No one can respond to a screen this soon, so such input was meant for the screen before.
 _TOO_SOON_S = 0.1
+# Windows takes two clicks up to 0.5 s apart for a double click, and ours are stamped a little late.
+DOUBLE_PRESS_S = 0.55
+# How far a finger strays between two taps, as a share of the screen's height.
+_DOUBLE_PRESS_REACH = 0.05
 _SHORT_RUN_WAIT_S = 3.0
 
 Simulate = Callable[[SimulatedParticipant], Behaviour]
@@ -79,6 +83,11 @@ class Stage:
         # Closed when the session ends. `shared` holds what trials have in common, such as a browser.
         self.resources = ExitStack()
         self.shared: dict[str, Any] = {}
+        # Whether the screen is waiting for the participant's input.
+        self.listening = False
+        self._accepted = Input("key", time_s=-math.inf)
+        # What the key that was pressed last has typed.
+        self._typed = ""
 
     def now(self) -> float:
         return self.display.now()
@@ -125,6 +134,7 @@ class Stage:
     ) -> Input | None:
         """Wait for an input that `accept` likes, made in response to what appeared at `onset_s`."""
         while True:
+            self.listening = accept is not None
             self.tick()
             entry = self.display.poll(until_s)
             if entry is None:
@@ -132,18 +142,44 @@ class Stage:
                     return None
             elif entry.kind == "key" and entry.value in self.hotkeys:
                 self.hotkeys[entry.value]()
-            elif accept and entry.time_s >= onset_s + _TOO_SOON_S and accept(entry):
+            elif self._is_held(entry) or self._is_left_over(entry, onset_s):
+                continue
+            elif accept and accept(entry):
+                self._accepted = entry
                 return entry
+
+    def _is_held(self, entry: Input) -> bool:
+        """A key that is held down is pressed once, but types its text again and again."""
+        held = entry.kind == "text" and entry.value == self._typed
+        self._typed = entry.value if entry.kind == "text" else ""
+        return held
+
+    def _is_left_over(self, entry: Input, onset_s: float) -> bool:
+        """Whether an input was meant for the screen before the one that appeared at `onset_s`."""
+        if entry.time_s < onset_s + _TOO_SOON_S:
+            return True
+        first = self._accepted
+        if first.time_s > onset_s or entry.time_s >= first.time_s + DOUBLE_PRESS_S:
+            return False
+        if entry.kind == "press":
+            apart_px = math.hypot(entry.x_px - first.x_px, entry.y_px - first.y_px)
+            return apart_px < _DOUBLE_PRESS_REACH * self.screen.height_px
+        return entry.value == first.value
 
     def act(self, onset_s: float, behaviour: Behaviour) -> None:
         """Have the simulated participant carry out a behaviour."""
         self.display.discard_injected()
         self.look(onset_s, behaviour.looks)
         time_s = onset_s + max(min(behaviour.after_s, 0.5 if self.short else math.inf), 1.5 * _TOO_SOON_S)
+        time_s = max(time_s, self._accepted.time_s + DOUBLE_PRESS_S)
         if isinstance(behaviour.response, str):
             self.display.inject(Input("key", behaviour.response, time_s=time_s))
         elif behaviour.response is not None:
             self.display.inject(Input("press", "", *behaviour.response, time_s))
+
+    def limited(self, duration_s: float) -> float:
+        """How long something of this length goes on: a short rehearsal cuts it."""
+        return min(duration_s, _SHORT_RUN_WAIT_S) if self.short else duration_s
 
     def show(
         self,
@@ -154,8 +190,8 @@ class Stage:
         simulate: Simulate | None = None,
     ) -> Response:
         """Show a screen until an accepted input, or so that the next one replaces it after `duration_s`."""
-        if self.short and accept is None:
-            duration_s = min(duration_s, _SHORT_RUN_WAIT_S)
+        if accept is None:
+            duration_s = self.limited(duration_s)
         onset_s = self.present(items)
         if self.participant:
             self.act(onset_s, simulate(self.participant) if simulate else Behaviour())
@@ -168,7 +204,7 @@ class Stage:
         """Play a video as large as fits, logging each frame when it reaches the screen."""
         layer = Layer(video.id, self.screen.rect.fit(*video.size_px), video.size_px)
         looks = simulate(self.participant, layer) if self.participant and simulate else None
-        duration_s = min(video.duration_s, _SHORT_RUN_WAIT_S if self.short else math.inf)
+        duration_s = self.limited(video.duration_s)
         times_s = video.frame_times_s.tolist()
         shown, count = -1, 0
         self.items = ()

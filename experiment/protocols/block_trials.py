@@ -12,7 +12,7 @@ from ...core.screen import Rect
 from ...stimuli.blocks import MASK_PX, MASKS, Thing, mask_of, picture_of, scrambled
 from ..display import Input, Item, Picture, Shape, Text
 from ..participant import Behaviour, SimulatedParticipant, still_looks
-from ..questions import Question, ask, fixate, part
+from ..questions import Question, ask, confirm, fixate, part
 from ..stage import Stage
 
 _FIXATION_S, _MASK_S = 0.7, 0.4
@@ -88,7 +88,7 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
         chosen=row[side],
         response_time_s=entry.time_s - onset_s,
     )
-    stage.show([*items, Shape(rects[side], _CHOSEN, line_px=screen.height / 90)], duration_s=0.2)
+    confirm(stage, [*items, Shape(rects[side], _CHOSEN, line_px=screen.height / 90)])
 
 
 def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[str]) -> None:

@@ -1,6 +1,8 @@
 """The video study of Christoforou et al. (2015): baseline, ads with questions, fillers, the ads again."""
 
+import math
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,9 @@ from ...configs.video import VideoStudy
 from ...core.errors import UserError
 from ...stimuli.video import Video
 from ...stimuli.video_study import study_videos
-from ..questions import Question, ask, fixate, tell
+from ..participant import still_looks
+from ..progress import RING_STEPS, waiting_ring
+from ..questions import Question, ask, dot, tell
 from ..stage import Stage, Trial
 from . import Request, video_viewer
 
@@ -82,9 +86,10 @@ def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
 
     trials = []
     if settings.baseline_s:
+        announce = partial(tell, text=_with_length(settings.texts.baseline, settings.baseline_s))
         trials += [
-            instructions("baseline"),
-            Trial("baseline", "baseline", _rest, expected_s=settings.baseline_s),
+            replace(instructions("baseline"), run=announce, needs_heart=True),
+            Trial("baseline", "baseline", _rest, expected_s=settings.baseline_s, needs_heart=True),
         ]
     trials += [instructions("instructions"), *viewing(1)]
     if settings.viewings == 2:
@@ -97,8 +102,29 @@ def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
     return trials
 
 
+def _with_length(text: str, duration_s: float) -> str:
+    """An instruction that says how long it lasts. The units' symbols need no translation."""
+    minutes, seconds = divmod(math.ceil(duration_s), 60)
+    duration = " ".join(f"{count} {unit}" for count, unit in ((minutes, "min"), (seconds, "s")) if count)
+    fields = {"{duration}": duration, "{minutes}": f"{duration_s / 60:.3g}", "{seconds}": f"{duration_s:g}"}
+    if text.strip() and not any(field in text for field in fields):
+        return f"{text}\n\n{duration}"
+    for field, value in fields.items():
+        text = text.replace(field, value)
+    return text
+
+
 def _rest(stage: Stage) -> None:
-    fixate(stage, _settings(stage.study).baseline_s)
+    duration_s, centre = stage.limited(_settings(stage.study).baseline_s), stage.screen.rect.centre
+    onset_s = stage.present([*waiting_ring(stage, 0), *dot(stage, *centre)])
+    if stage.participant:
+        stage.look(onset_s, still_looks([0.15], [centre]))
+    for step in range(1, RING_STEPS):
+        stage.wait(onset_s + duration_s * step / RING_STEPS)
+        # By the clock, so that slow drawing cannot lengthen the baseline.
+        if stage.now() < onset_s + duration_s * (step + 1) / RING_STEPS:
+            stage.present([*waiting_ring(stage, step), *dot(stage, *centre)])
+    stage.wait(onset_s + duration_s)
 
 
 def _watch(stage: Stage, video: Video) -> None:

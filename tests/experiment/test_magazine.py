@@ -155,7 +155,7 @@ def test_no_empty_screen_comes_between_two_spreads(tmp_path):
 
 def test_a_resumed_reader_remembers_the_same(tmp_path):
     claims = []
-    for name, watchers in (("whole", []), ("cut", [once(during("reading/page-p6"), "escape", "escape")])):
+    for name, watchers in (("whole", []), ("cut", [once(during("reading/page-p6"), "abort", "abort")])):
         study = make_magazine(tmp_path / name, pages=25)
         if sit(study, "P1", *watchers)[0] != "complete":
             sit(study, "P1", resume=True)

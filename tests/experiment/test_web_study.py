@@ -162,8 +162,8 @@ def test_an_own_experience_starts_from_the_one_it_is_like(folder):
 def test_a_skipped_page_is_neither_rated_nor_ranked_and_a_resume_remembers_the_rest(folder):
     study = with_web(folder, experiences=THREE)
     web.prepare(study, RIG, False)
-    skip = once(lambda stage: stage.trial == "page1", "f8", "f8")
-    abort = once(lambda stage: stage.trial == "page4", "escape", "escape")
+    skip = once(lambda stage: stage.trial == "page1", "skip", "skip")
+    abort = once(lambda stage: stage.trial == "page4", "abort", "abort")
     status, first = sit(study, "p1", skip, abort)
     assert status == "aborted"
     status, second = sit(study, "p1", resume=True)

@@ -1,5 +1,6 @@
 """Leafing through pages at one's own pace."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -81,11 +82,15 @@ def _look_at(
         return None
 
     focus: tuple[float, float] | None = None
+    action, onset_s = None, math.nan
     while True:
         layers = lay_out(views[at], place.area, zoom if focus else 1, focus)
-        onset_s = stage.present([*shown(layers), *corners])
+        shown_s = stage.present([*shown(layers), *corners])
+        # Panning makes no new screen, so quick presses of one arrow all count.
+        if action != "pan":
+            onset_s = shown_s
         if script:
-            stage.act(onset_s, next(script))
+            stage.act(shown_s, next(script))
         if stage.display.live and not focus:
             near = [*views[at + 1 : at + 3], *views[at - may_go_back : at]]
             ahead = [lay_out(view, place.area) for view in near]

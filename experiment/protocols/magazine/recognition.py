@@ -8,7 +8,7 @@ from ....core.screen import Rect
 from ....stimuli.magazine import Ad, Magazine
 from ....stimuli.pages import Page
 from ...display import Item, Shape, Text
-from ...questions import Question, ask, part
+from ...questions import Question, ask, in_reading_order, part
 from ...stage import Stage
 from . import memory
 from .layout import lay_out, pictures
@@ -46,11 +46,20 @@ def ask_familiarity(stage: Stage, magazine: Magazine, brands: Sequence[str]) -> 
 
 
 def ask_check(stage: Stage, magazine: Magazine, name: str) -> None:
-    """A question about the reader and the issue, with its first page as a reminder."""
+    """A question about the reader and the issue, with a page of it as a reminder if one can be shown."""
     texts, (above, below) = magazine.settings.texts, _areas(stage)
-    beside = pictures(stage, magazine, lay_out((magazine.pages[0],), above))
+    page = _reminder(magazine)
+    beside = pictures(stage, magazine, lay_out((page,), above)) if page else []
     question = Question(name, getattr(texts, name), texts.answers)
-    ask(stage, question, lambda _: 1 + (name == "recalls_issue"), beside=beside, area=below)
+    ask(stage, question, lambda _: 1 + (name == "recalls_issue"), beside=beside, area=below if page else None)
+
+
+def _reminder(magazine: Magazine) -> Page | None:
+    """The first page that no test shows: it is no ad, and faces none."""
+    for spread in magazine.spreads:
+        if not any(page.id in magazine.ad_of for page in spread):
+            return spread[0]
+    return None
 
 
 def through_the_book(stage: Stage, magazine: Magazine, ad: Ad, condition: str) -> None:
@@ -85,8 +94,11 @@ def forced_choice(stage: Stage, magazine: Magazine, old: Page, pages: Sequence[P
     columns = len(pages) if len(pages) <= 4 and above.width > above.height else (len(pages) + 1) // 2
     rows = -(-len(pages) // columns)
     beside: list[Item] = []
-    for index, page in enumerate(pages):
-        cell = part(above, index % columns / columns, index // columns / rows, 1 / columns, 1 / rows)
+    cells = [
+        part(above, index % columns / columns, index // columns / rows, 1 / columns, 1 / rows)
+        for index in range(len(pages))
+    ]
+    for index, (page, cell) in enumerate(zip(pages, in_reading_order(stage, cells), strict=True)):
         layers = lay_out((page,), Rect(*map(round, part(cell, 0.02, 0, 0.96, 0.92))))
         x, y, width, height = layers[0].rect
         label = Text(str(index + 1), Rect(x, y + height, width, 0.08 * cell.height), cell.height / 22)

@@ -10,8 +10,8 @@ from ....stimuli.web.content import Page, read_article
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...display import Item, Picture, Text
 from ...participant import SimulatedParticipant
-from ...questions import Question, ask, ask_age, ask_gender, part
-from ...stage import Stage
+from ...questions import Question, ask, ask_age, ask_gender, in_reading_order, part
+from ...stage import DOUBLE_PRESS_S, Stage
 from . import taste
 from .reading import page_layout, was_read
 
@@ -49,6 +49,8 @@ def rate_page(stage: Stage, page: Page) -> None:
         stage.display.preload([picture])
         beside = [picture, Text(texts.screenshot, part(screen, 0.03, 0.03, 0.58, 0.07), screen.height / 40)]
 
+    # The click that ended the page went to the browser. Its double, if any, comes to this window.
+    stage.show([], duration_s=DOUBLE_PRESS_S)
     right = article.options.index(article.answer) + 1
     answer = ask(
         stage,
@@ -68,9 +70,10 @@ def rate_page(stage: Stage, page: Page) -> None:
 
 def _side_by_side(stage: Stage, pages: dict[str, Page]) -> list[Item]:
     screen, items = stage.screen.rect, []
-    for index, (letter, page) in enumerate(pages.items()):
-        left = 0.505 + 0.325 * (index - len(pages) / 2)
-        picture = _screenshot(stage, page, part(screen, left, 0.09, 0.315, 0.62))
+    lefts = [0.505 + 0.325 * (index - len(pages) / 2) for index in range(len(pages))]
+    areas = in_reading_order(stage, [part(screen, left, 0.09, 0.315, 0.62) for left in lefts])
+    for (letter, page), area in zip(pages.items(), areas, strict=True):
+        picture = _screenshot(stage, page, area)
         label_px = 0.07 * screen.height
         label = picture.layer.rect._replace(y=picture.layer.rect.y - label_px, height=label_px)
         items += [picture, Text(letter, label, screen.height / 24)]
