@@ -1,8 +1,17 @@
 """What the tests of sources and of the recorder share."""
 
+import os
 import time
 
 import pandas as pd
+import psutil
+import pytest
+
+
+def require_loopback_only():
+    networked = any(card.isup and "loopback" not in card.flags for card in psutil.net_if_stats().values())
+    if networked and not os.environ.get("ADGAZE_TEST_LSL"):
+        pytest.skip("LSL outlets listen on the network; use scripts/test, or set ADGAZE_TEST_LSL=1")
 
 
 def eventually(condition, wait_s=60):

@@ -1,7 +1,6 @@
 """Real LSL, in this process and between processes."""
 
 import itertools
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import psutil
 import pylsl
 import pytest
-from recording_helpers import MemoryLog, eventually
+from recording_helpers import MemoryLog, eventually, require_loopback_only
 
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.lsl.config import config_text, configure
@@ -29,9 +28,7 @@ _numbers = itertools.count()
 
 @pytest.fixture(scope="module")
 def counted():
-    networked = any(card.isup and "loopback" not in card.flags for card in psutil.net_if_stats().values())
-    if networked and not os.environ.get("ADGAZE_TEST_LSL"):
-        pytest.skip("LSL outlets listen on the network; use scripts/test, or set ADGAZE_TEST_LSL=1")
+    require_loopback_only()
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
         import counted_streams
@@ -164,7 +161,10 @@ def test_streams_that_would_give_wrong_data_are_refused(outlet):
         LslPulseSource(LslPulse(profile="custom"))
     with pytest.raises(UserError, match="head-worn camera"):
         LslGazeSource(LslGaze(profile="pupil-companion"), SCREEN)
-    with pytest.raises(UserError, match="electrocardiogram"):
+    outlet("GazepointEyeTracker", "gaze", ["FPOGX", "FPOGY", "FPOGV"])
+    with pytest.raises(UserError, match='no channel .BPOGX.*source = "gazepoint"'):
+        LslGazeSource(LslGaze(profile="gazepoint"), SCREEN)
+    with pytest.raises(UserError, match=r"electrocardiogram.*\[ecg\]"):
         LslPulseSource(LslPulse(profile="polar-h10"))
 
 

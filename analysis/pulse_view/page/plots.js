@@ -36,8 +36,10 @@ function drawBeats({ pen, height, x }, beats, startS) {
   beats.forEach(([timeS, intervalMs, trusted, reason], index) => {
     const beforeS = beats[index - 1]?.[0] ?? timeS;
     if (timeS < startS || beforeS > startS + VIEW_S) return;
-    pen.fillStyle = "#fbe3d0";
+    // Behind what is already drawn, since a reason may run on over this interval.
+    Object.assign(pen, { fillStyle: "#fbe3d0", globalCompositeOperation: "destination-over" });
     if (!trusted) pen.fillRect(x(beforeS), 0, x(timeS) - x(beforeS), height);
+    pen.globalCompositeOperation = "source-over";
     pen.fillStyle = trusted ? GREY : ORANGE;
     pen.fillRect(x(timeS) - 0.5, 40, 1, height - 80);
     if (trusted) pen.fillText(`${Math.round(intervalMs)} ms`, x(beforeS) + 6, height - 24, x(timeS) - x(beforeS) - 10);
@@ -75,7 +77,7 @@ function drawCorrection({ pen, height, x }, [action, timeS, endS]) {
     pen.lineTo(x(timeS), height - 40);
     pen.stroke();
   }
-  pen.fillText(LABELS[action], (x(timeS) + x(endS ?? timeS)) / 2, 34);
+  pen.fillText(LABELS[action], (x(timeS) + x(endS ?? timeS)) / 2, action === "remove" ? 24 : 36);
 }
 
 // `held` is the stretch of a click or drag that has not yet been saved.

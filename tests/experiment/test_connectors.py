@@ -1,0 +1,147 @@
+"""Real recordings, sent as the makers' LSL programs send them, from `check` to the report."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import connectors
+import numpy as np
+import pandas as pd
+import pytest
+from numbered_clip import numbered_frame
+from recording_helpers import require_loopback_only
+
+from adgaze.analysis import read_session, read_table
+from adgaze.stimuli.video_writer import write_video
+
+STUDY = """
+[video]
+ads = 'silent.mp4'
+baseline_s = 12
+viewings = 1
+[calibration]
+validation_points = 4
+settle_s = 0.5
+sample_s = 0.5
+closing_validation = false
+texts = { follow = "" }
+[exclusions]
+max_dropped_frames = 1  # a busy machine drops frames
+"""
+SCREEN = "[screen]\nwidth_px = 1280\nheight_px = 720\nwidth_mm = 527\nheight_mm = 296\ndistance_mm = 650\n"
+# The command, with each target also written where the sender's eyes can follow it.
+WATCHED = """
+import sys, time
+from pathlib import Path
+from adgaze.cli.main import main
+from adgaze.experiment import validation
+target_file, draw = Path(sys.argv.pop(1)), validation.draw_eyes_to
+def tell_and_draw(stage, point):
+    target_file.write_text(f"{point[0]} {point[1]} {time.time()}\\n")
+    draw(stage, point)
+validation.draw_eyes_to = tell_and_draw
+main()
+"""
+# By signal: the profile, the rate at which it runs, and the rate that it declares.
+ROOMS = {
+    "A": {"gaze": ("tobii-pro", 120, 600), "ppg": ("emotibit", 25, 25)},
+    "B": {"gaze": ("titta", 30, 40), "ppg": ("shimmer", 51.2, 51.2)},
+    "C": {"gaze": ("gazepoint", 60, 150), "ecg": ("polar-h10", 130, 130)},
+    "D": {
+        "gaze": ("eyelink", 250, 500),
+        "ppg": ("opensignals", 1000, 1000),
+        "ecg": ("opensignals", 1000, 1000),
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    require_loopback_only()
+    (folder := tmp_path_factory.mktemp("connectors") / "study").mkdir()
+    write_video(folder / "silent.mp4", map(numbered_frame, [0] * 75), 25)
+    (folder / "study.toml").write_text(STUDY)
+    return folder
+
+
+@contextmanager
+def connected(room, study, shared):
+    session = f"connectors-{os.getpid()}-{room}"
+    rig = f"{SCREEN}[lsl]\nsession_id = '{session}'\n"
+    for signal, (profile, *_) in ROOMS[room].items():
+        rig += f"[{signal}]\nsource = 'lsl'\nprofile = '{profile}'\n"
+        rig += "name = 'Shimmer3'\n" if profile == "shimmer" else ""
+    (study / "rig.toml").write_text(rig)
+    sent = {f"{profile}:{rate_hz}" for profile, rate_hz, _ in ROOMS[room].values()}
+    command = [sys.executable, connectors.__file__, shared / "data", session, study.parent / "target", *sent]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as sender:
+        try:
+            assert sender.stdout.readline()
+            yield
+        finally:
+            sender.kill()
+
+
+@pytest.fixture(scope="module", params=ROOMS)
+def sitting(request, adgaze, display, shared, study):
+    """One person in each room: its name, what `check` said, and the session."""
+    room = request.param
+    with connected(room, study, shared):
+        checked = adgaze("check", study).stdout
+        run = ["run", study, "--participant", room, "--dry-run", "--real-devices"]
+        done = subprocess.run(
+            [sys.executable, "-c", WATCHED, study.parent / "target", *run],
+            stdin=subprocess.PIPE,
+            capture_output=True,
+        )
+    assert done.returncode == 0, done.stderr.decode()
+    return room, " ".join(checked.split()), read_session(study / "simulated" / f"{room}.h5")
+
+
+def test_the_measured_rate_is_checked_and_stored(sitting):
+    room, checked, session = sitting
+    for signal, (_, rate_hz, declared_hz) in ROOMS[room].items():
+        assert session.attrs[f"{signal}_rate_hz"] == pytest.approx(rate_hz, rel=0.01)
+        assert session.attrs[f"{signal}_declared_rate_hz"] == declared_hz
+        assert float(checked.split(f"{signal}: ")[1].split()[0]) == pytest.approx(rate_hz, rel=0.05)
+    assert f"It declares {ROOMS[room]['gaze'][2]} Hz" in checked
+
+
+def test_gaze_on_the_targets_passes_validation_at_once(sitting):
+    verdict = sitting[2].events("validation").iloc[0]
+    assert verdict["passed"] and verdict["accuracy_deg"] < 0.8 and verdict["loss"] < 0.1
+
+
+def test_packets_are_neither_gaps_nor_silence(sitting):
+    _, _, session = sitting
+    gaps, alarms = session["gaps"], session.events("alarm")
+    # A busy machine may hold a sender up now and then. Polar's packets alone would be two a second.
+    assert len(gaps) <= 3 and len(alarms) <= 6
+
+
+def test_the_report_has_real_fixations_and_the_recorded_hearts(sitting, adgaze, shared, study):
+    room, _, session = sitting
+    adgaze("simulate", study, "--participants", 1)  # iGDI takes two viewers
+    adgaze("analyze", study, "--simulated")
+    results = study / "results" / "simulated"
+    own = {
+        name: read_table(results / f"{name}.csv").query(f"participant == '{room}'")
+        for name in ("quality", "fixations", "hrv")
+    }
+    assert (results / "report.html").stat().st_size > 10_000
+    assert own["quality"]["gaze_loss"].max() < 0.15 and len(own["fixations"]) >= 2
+
+    baseline = session.trials.query("kind == 'baseline'").iloc[0]
+    file = connectors.ECG_FILE if "ecg" in ROOMS[room] else connectors.PPG_FILE
+    true_ms = _rmssd_ms(shared / "data" / file, baseline["start_s"], baseline["end_s"])
+    assert own["hrv"]["baseline_rmssd_ms"].item() == pytest.approx(true_ms, rel=0.3, abs=12)
+
+
+def _rmssd_ms(file: Path, start_s, end_s):
+    """From the reference beats of the stretch that was being sent."""
+    beats_s = pd.read_csv(f"{file}.beats.csv")["time_s"].to_numpy()
+    length_s = pd.read_csv(f"{file}.csv.gz")["time_s"].iloc[-1]
+    since_s = np.sort((beats_s - start_s) % length_s)
+    return 1000 * np.sqrt(np.mean(np.diff(since_s[since_s < end_s - start_s], 2) ** 2))
