@@ -11,7 +11,7 @@ from ..acquisition.devices import open_sources
 from ..acquisition.journal import Nowhere
 from ..acquisition.source import Samples, Source
 from ..analysis.gaze import trace
-from ..analysis.heart import wave
+from ..analysis.heart import ecg, wave
 from ..configs.rig import Rig
 from ..core.errors import UserError
 from ..core.sampling import sampling_rate_hz
@@ -20,7 +20,7 @@ from .protocols import Finding
 
 _FIRST_SAMPLE_S = 10
 _MOST_MISSING = 0.1
-_LEAST_HZ = {"gaze": trace.MIN_RATE_HZ, "ppg": wave.MIN_RATE_HZ, "ecg": 100}
+_LEAST_HZ = {"gaze": trace.MIN_RATE_HZ, "ppg": wave.MIN_RATE_HZ, "ecg": ecg.MIN_RATE_HZ}
 
 
 class Signal(NamedTuple):

@@ -43,6 +43,8 @@ class Validation(NamedTuple):
     targets: list[Target]
     limit_deg: float
     max_loss: float
+    # Above this, analysis leaves a trial out.
+    max_noise_deg: float = math.inf
 
     def mean(self, figure: str, eye: str = "both") -> float:
         """Over the targets that have it."""
@@ -60,7 +62,17 @@ class Validation(NamedTuple):
         # One blink is a large share of a single target.
         if self.purpose != "drift" and (loss := self.mean("loss")) > self.max_loss:
             return f"{loss:.0%} of the samples were lost, and the limit is {self.max_loss:.0%}."
+        if self.purpose != "drift" and (noise_deg := self._usual_noise_deg) > self.max_noise_deg:
+            return (
+                f"Gaze jumps by {noise_deg:.2f}° from sample to sample, and analysis leaves out trials "
+                f"over {self.max_noise_deg:g}° (exclusions.max_precision_deg)."
+            )
         return ""
+
+    @property
+    def _usual_noise_deg(self) -> float:
+        """The median, since a glance away from one target is no noise."""
+        return float(np.median([target.quality["both"].rms_s2s_deg for target in self.targets]))
 
 
 def ring(centre: Point, radius_px: float, colour: str, line_px: float = 2) -> Shape:

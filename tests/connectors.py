@@ -2,8 +2,9 @@
 
     python connectors.py DATA SESSION TARGET_FILE tobii-pro:60 emotibit:25
 
-It runs until its standard input closes. Gaze is a viewer's of a film. For a moment after TARGET_FILE
-changes, it is a Tobii Spectrum's recording of someone fixating, moved onto that target.
+It prints the time at which the recordings start, and runs until its standard input closes. Gaze is that of
+a viewer of a film. For a moment after TARGET_FILE changes, it is a Tobii Spectrum's recording of someone
+fixating, moved onto that target.
 """
 
 import os
@@ -21,7 +22,7 @@ from adgaze.acquisition.lsl.config import configure
 from adgaze.configs.rig import LslSettings
 
 WIDTH_PX, HEIGHT_PX = 1280, 720
-PPG_FILE, ECG_FILE = "ppg/neurokit_rest", "physio/ecg/mitdb_103"
+HEART_FILES = {"ppg": "ppg/neurokit_rest", "ecg": "physio/ecg/mitdb_103"}
 _HOLD_S = 1.5
 
 
@@ -34,7 +35,9 @@ class Eyes:
         rows = pd.read_csv(data / "gaze/exports/tobii_validation_120hz.tsv", sep="\t")
         eyes = rows[["left_x", "left_y", "right_x", "right_y"]].to_numpy()
         errors = eyes - np.tile(rows[["tar_x", "tar_y"]].to_numpy(), 2)
-        self._errors = errors[rows["target_id"] > 0] * WIDTH_PX / 1920
+        self._errors = (
+            errors[(rows["target_id"] > 0) & (rows["tar_x"] == 0) & (rows["tar_y"] == 0)] * WIDTH_PX / 1920
+        )
         self._target_file, self._text, self._since_s = target_file, "", -np.inf
 
     def at(self, time_s):
@@ -49,10 +52,10 @@ class Eyes:
         return eyes_px / np.tile([WIDTH_PX, HEIGHT_PX], 2)
 
 
-def wave(data, name):
-    """The value of a recording at any time, over and over."""
+def wave(data, name, start_s):
+    """The value of a recording that starts then, at any time."""
     time_s, values = pd.read_csv(data / f"{name}.csv.gz").to_numpy().T
-    return lambda at_s: float(np.interp(at_s % time_s[-1], time_s, values))
+    return lambda at_s: float(np.interp(at_s - start_s, time_s, values))
 
 
 def outlet(name, type, labels, declared_hz, format="float32", chunk_size=0):
@@ -141,12 +144,13 @@ def opensignals(rate_hz, ppg, ecg, **_):
 
 def main(data, session, target_file, *connectors):
     configure(LslSettings(session_id=session))
-    data = Path(data)
-    body = {"eyes": Eyes(data, Path(target_file)), "ppg": wave(data, PPG_FILE), "ecg": wave(data, ECG_FILE)}
+    data, start_s = Path(data), pylsl.local_clock()
+    body = {signal: wave(data, file, start_s) for signal, file in HEART_FILES.items()}
+    body["eyes"] = Eyes(data, Path(target_file))
     for name, rate_hz in (connector.split(":") for connector in connectors):
         send = globals()[name.replace("-", "_")]
         threading.Thread(target=send, args=(float(rate_hz),), kwargs=body, daemon=True).start()
-    print("sending", flush=True)
+    print(start_s, flush=True)
     sys.stdin.read()
     os._exit(0)
 

@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
+from collections import namedtuple
 from contextlib import contextmanager
-from pathlib import Path
 
 import connectors
 import numpy as np
@@ -55,6 +55,7 @@ ROOMS = {
         "ecg": ("opensignals", 1000, 1000),
     },
 }
+Sitting = namedtuple("Sitting", "room checked session start_s")
 
 
 @pytest.fixture(scope="module")
@@ -78,17 +79,16 @@ def connected(room, study, shared):
     command = [sys.executable, connectors.__file__, shared / "data", session, study.parent / "target", *sent]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as sender:
         try:
-            assert sender.stdout.readline()
-            yield
+            yield float(sender.stdout.readline())
         finally:
             sender.kill()
 
 
 @pytest.fixture(scope="module", params=ROOMS)
 def sitting(request, adgaze, display, shared, study):
-    """One person in each room: its name, what `check` said, and the session."""
+    """One person in each room: what `check` said, the session, and when the sender started."""
     room = request.param
-    with connected(room, study, shared):
+    with connected(room, study, shared) as start_s:
         checked = adgaze("check", study).stdout
         run = ["run", study, "--participant", room, "--dry-run", "--real-devices"]
         done = subprocess.run(
@@ -97,11 +97,11 @@ def sitting(request, adgaze, display, shared, study):
             capture_output=True,
         )
     assert done.returncode == 0, done.stderr.decode()
-    return room, " ".join(checked.split()), read_session(study / "simulated" / f"{room}.h5")
+    return Sitting(room, " ".join(checked.split()), read_session(study / "simulated" / f"{room}.h5"), start_s)
 
 
 def test_the_measured_rate_is_checked_and_stored(sitting):
-    room, checked, session = sitting
+    room, checked, session, _ = sitting
     for signal, (_, rate_hz, declared_hz) in ROOMS[room].items():
         assert session.attrs[f"{signal}_rate_hz"] == pytest.approx(rate_hz, rel=0.01)
         assert session.attrs[f"{signal}_declared_rate_hz"] == declared_hz
@@ -110,19 +110,18 @@ def test_the_measured_rate_is_checked_and_stored(sitting):
 
 
 def test_gaze_on_the_targets_passes_validation_at_once(sitting):
-    verdict = sitting[2].events("validation").iloc[0]
+    verdict = sitting.session.events("validation").iloc[0]
     assert verdict["passed"] and verdict["accuracy_deg"] < 0.8 and verdict["loss"] < 0.1
 
 
 def test_packets_are_neither_gaps_nor_silence(sitting):
-    _, _, session = sitting
-    gaps, alarms = session["gaps"], session.events("alarm")
+    gaps, alarms = sitting.session["gaps"], sitting.session.events("alarm")
     # A busy machine may hold a sender up now and then. Polar's packets alone would be two a second.
     assert len(gaps) <= 3 and len(alarms) <= 6
 
 
 def test_the_report_has_real_fixations_and_the_recorded_hearts(sitting, adgaze, shared, study):
-    room, _, session = sitting
+    room, _, session, start_s = sitting
     adgaze("simulate", study, "--participants", 1)  # iGDI takes two viewers
     adgaze("analyze", study, "--simulated")
     results = study / "results" / "simulated"
@@ -134,14 +133,9 @@ def test_the_report_has_real_fixations_and_the_recorded_hearts(sitting, adgaze, 
     assert own["quality"]["gaze_loss"].max() < 0.15 and len(own["fixations"]) >= 2
 
     baseline = session.trials.query("kind == 'baseline'").iloc[0]
-    file = connectors.ECG_FILE if "ecg" in ROOMS[room] else connectors.PPG_FILE
-    true_ms = _rmssd_ms(shared / "data" / file, baseline["start_s"], baseline["end_s"])
+    file = connectors.HEART_FILES["ecg" if "ecg" in ROOMS[room] else "ppg"]
+    beats_s = start_s + pd.read_csv(shared / "data" / f"{file}.beats.csv")["time_s"]
+    beats_s = beats_s[beats_s.between(baseline["start_s"], baseline["end_s"])]
+    true_ms = 1000 * np.sqrt(np.mean(np.diff(beats_s, 2) ** 2))
+    # Wide, since the pulse and its delivery lag the ECG, and so one beat in 15 may differ.
     assert own["hrv"]["baseline_rmssd_ms"].item() == pytest.approx(true_ms, rel=0.3, abs=12)
-
-
-def _rmssd_ms(file: Path, start_s, end_s):
-    """From the reference beats of the stretch that was being sent."""
-    beats_s = pd.read_csv(f"{file}.beats.csv")["time_s"].to_numpy()
-    length_s = pd.read_csv(f"{file}.csv.gz")["time_s"].iloc[-1]
-    since_s = np.sort((beats_s - start_s) % length_s)
-    return 1000 * np.sqrt(np.mean(np.diff(since_s[since_s < end_s - start_s], 2) ** 2))
