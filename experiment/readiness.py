@@ -71,8 +71,9 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
 def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:
     ledger = read_ledger(study)
     entry = new_entry(study, "check", ledger, study.config.seed)
-    trials = plan_session(study, entry)
-    length_s = session_length_s(study, rig_for(rig, entry, simulate_devices=False), trials)
+    rig = rig_for(rig, entry, simulate_devices=False)
+    trials = plan_session(study, entry, rig=rig)
+    length_s = session_length_s(study, rig, trials)
     yield Finding(
         "ok", f"A session has {len(trials)} trials and should take about {length_s / 60:.0f} minutes."
     )

@@ -185,7 +185,7 @@ def read_frames(
     """Every frame in order, upright, as rows of RGBA. `fine` is for pictures that will be kept."""
     count = 0
     with opened(video.path) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for frame in deinterlaced(decoded(container)):
             yield upright_pixels(video, frame, size_px or video.size_px, fine)
             count += 1

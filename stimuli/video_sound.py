@@ -28,7 +28,7 @@ def stereo_sound(container: Any, start_s: float, duration_s: float, rate_hz: int
     tracks = list(takewhile(_is_single_track, container.streams.audio))[:_MAX_TRACKS]
     if len(tracks) < 2:
         tracks = [first]
-    names = [channel.name for track in tracks for channel in track.layout.channels]
+    names = [channel.name for track in tracks for channel in track.codec_context.layout.channels]
     if len(tracks) == 1 and (len(names) <= 2 or names[0] in _DOWNMIX):
         sound = _samples(container, tracks, "stereo", start_s, length, rate_hz)
     else:
@@ -73,7 +73,7 @@ def _samples(
     container: Any, streams: list[Any], layout: str | None, start_s: float, length: int, rate_hz: int
 ) -> NDArray:
     """The streams' channels side by side: as they are, or mixed to a layout."""
-    width = av.AudioLayout(layout).nb_channels if layout else streams[0].channels
+    width = av.AudioLayout(layout).nb_channels if layout else streams[0].codec_context.channels
     sounds = {stream.index: np.zeros((length, width), np.float32) for stream in streams}
     resamplers, positions = {}, {}
     for packet in container.demux(streams):

@@ -7,7 +7,7 @@ from typing import Any
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -60,11 +60,11 @@ def write_timed(
 
         for index, (time_s, pixels) in enumerate(frames):
             if index == 0:
-                picture.height, picture.width = pixels.shape[:2]
+                codec.height, codec.width = pixels.shape[:2]
             frame = reformatter.reformat(
                 av.VideoFrame.from_numpy_buffer(pixels, format="rgb24" if pixels.shape[2] == 3 else "rgba"),
                 format="yuv420p",
-                dst_colorspace="ITU709",
+                dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
                 interpolation=FINE,
             )

@@ -51,8 +51,8 @@ def write_master(path, codec, frames, *, options=None, tracks=(), stamps=None, r
         packets = []
         for number, frame in enumerate(frames):
             if number == 0:
-                stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, frame.format.name
-                for name, value in tags.items():
+                shape = {"width": frame.width, "height": frame.height, "pix_fmt": frame.format.name}
+                for name, value in (shape | tags).items():
                     setattr(stream.codec_context, name, value)
             for name in tags.keys() & {"color_range", *PQ}:
                 setattr(frame, name, tags[name])

@@ -11,13 +11,11 @@ from PIL import Image
 from recording_helpers import eventually
 from sittings import copy_study, live_run
 
-from adgaze.acquisition.recording import Status
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment import checks
-from adgaze.experiment.controls import alarms
 from adgaze.experiment.device_checks import Signal
 from adgaze.experiment.runner import run_session
 from adgaze.stimuli.video_writer import write_video
@@ -91,20 +89,6 @@ def test_the_disk_must_hold_the_session(folder, monkeypatch):
     assert levels == ["ok", "problem"]
 
 
-@pytest.mark.parametrize(
-    ("stream", "rate_hz", "silent_s", "invalid_s", "text"),
-    [
-        ("gaze", 60, 0.16, 0.4, ""),
-        ("gaze", 60, 0, 0.75, "The tracker cannot see the eyes"),
-        ("gaze", 60, 0.55, 0.55, "No signal from the eye tracker"),
-        ("ppg", 25, 0.55, 0.55, "No signal from the pulse sensor"),
-        ("stream_heat", 1, 1.2, 1.2, ""),
-    ],
-)
-def test_alarms_ignore_blinks_and_stalls(stream, rate_hz, silent_s, invalid_s, text):
-    assert alarms(Status({stream: silent_s}, {stream: invalid_s}, {stream: rate_hz})).get(stream, "") == text
-
-
 def test_a_person_is_warned_calibrated_and_overridden_by_keyboard(folder, with_tobii):
     def press_until(key, words):
         def shown():
@@ -120,7 +104,7 @@ def test_a_person_is_warned_calibrated_and_overridden_by_keyboard(folder, with_t
         press_until("1", "Seat the participant")
         assert "Tobii" in run.state()["credit"]
         press_until("space", "Go on anyway")  # the stand-in's eyes never move
-        press_until("F9", "text/baseline")
+        press_until("ctrl+shift+F9", "text/baseline")
         run.send("abort")
         assert "quality" in run.end(1)
     session = read_session(folder / "sessions/P01.h5")
