@@ -1,5 +1,7 @@
 """Finds the table in a user's file, and returns its cells as text."""
 
+import codecs
+import contextlib
 import csv
 import gzip
 import io
@@ -8,15 +10,12 @@ import re
 import statistics
 import unicodedata
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-from numpy.typing import NDArray
 
 from .errors import UserError
 
@@ -26,15 +25,24 @@ MAX_EXPANSION = 100
 MAX_COLUMNS = 5000
 HEAD_ROWS = 200
 HEAD_BYTES = 1_000_000
-_SEPARATORS = "\t;,| "
+_SEPARATORS = "\t;,|"
 
 
-@dataclass
-class Cells:
-    """Columns of text by their position in the header, and the file's own number for each row."""
+class Header(NamedTuple):
+    names: Sequence[str] = ()
+    # How many of the wanted names it holds.
+    matches: int = 0
+    # The number of rows above the first row of values.
+    rows_above: int = 0
 
-    columns: dict[int, Any]
-    rows: NDArray
+
+class TextTable(NamedTuple):
+    path: Path
+    data: bytes
+    separator: str
+    header: Header
+    # Where in the data the values begin.
+    start: int
 
 
 def name_key(name: str) -> str:
@@ -75,131 +83,106 @@ def _extent(row: Sequence[str]) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
 
 
-def find_header(rows: Sequence[Sequence[str]], keys: Collection[str]) -> tuple[int, int]:
-    """How many of the names the header holds, and its row: the best match, or else the first full row."""
-    extents = [_extent(row) for row in rows]
-    best = (0, 0, 0)
-    for index, row in enumerate(rows):
-        if keys and extents[index] <= MAX_COLUMNS:
-            best = max(best, (len({name_key(cell) for cell in row} & {*keys}), extents[index], -index))
-        if best[0] == len(keys) > 1:
+def find_header(rows: Sequence[Sequence[str]], keys: Collection[str]) -> Header:
+    """The first row with the most of the wanted names, or else the first full row."""
+    best = Header()
+    for number, row in enumerate(rows, 1):
+        matches = len({name_key(cell) for cell in row[:MAX_COLUMNS]} & {*keys})
+        if matches > best.matches and _extent(row) > 1:
+            best = Header(row, matches, number)
+        if best.matches == len(keys):
             break
-    if best[0]:
-        return best[0], -best[2]
-    usual = statistics.median_high([extent for extent in extents if extent] or [0])
-    return 0, next((index for index, extent in enumerate(extents) if extent >= usual), 0)
+    if best.matches or not rows:
+        return best
+    usual_width = statistics.median_high([_extent(row) for row in rows if _extent(row)] or [0])
+    at, full = next((at, row) for at, row in enumerate(rows) if _extent(row) >= usual_width)
+    if usual_width and re.fullmatch(r"[-+\d.,e ]*", "".join(full)):
+        # These are values already, so the columns have only their positions as names.
+        return Header([str(position + 1) for position in range(len(full))], 0, at)
+    return Header(full, 0, at + 1)
 
 
-def gather(rows: Iterable[Sequence[str]], first_row: int, chosen: Sequence[int]) -> Cells:
-    """The chosen columns of rows that may end early."""
-    parts: dict[int, list[Any]] = {position: [] for position in chosen}
-    rows, count = iter(rows), 0
-    while block := list(itertools.islice(rows, 10_000)):
-        count += len(block)
-        for at, part in parts.items():
-            part.append(pa.array([row[at] if at < len(row) else "" for row in block], pa.string()))
-    columns = {at: pa.chunked_array(part, pa.string()) for at, part in parts.items()}
-    return Cells(columns, np.arange(count) + first_row)
-
-
-class TextTable:
-    """A table of separated values, with whatever lies above its header."""
-
-    def __init__(self, path: Path, data: bytes, keys: Collection[str]) -> None:
-        self.path, self._data = path, data
-        try:
-            head = data.decode("utf-8-sig")[:HEAD_BYTES]
-        except UnicodeDecodeError as error:
-            row = data.count(b"\n", 0, error.start) + 1
-            raise UserError(
-                f"{path}, row {row}: this is not UTF-8 text. Save the table as 'CSV UTF-8' or as XLSX."
-            ) from error
-        if b"\0" in data:
-            row = data.count(b"\n", 0, data.index(b"\0")) + 1
-            raise UserError(
-                f"{path}, row {row}: a zero byte, so the file is damaged or is not UTF-8 text. "
-                "Save the table as 'CSV UTF-8' or as XLSX."
-            )
-        lines = list(itertools.islice(io.StringIO(head, newline=""), HEAD_ROWS))
-        layouts = [self._layout(lines, separator, keys) for separator in _SEPARATORS]
-        _, self.separator, self.header, self._header_row, used = max(layouts, key=lambda layout: layout[0])
-        self._start = len("".join(lines[:used]).encode()) + 3 * data.startswith(b"\xef\xbb\xbf")
-
-    @staticmethod
-    def _layout(lines: list[str], separator: str, keys: Collection[str]) -> tuple[Any, ...]:
-        """How well a separator fits, and the header that it gives."""
+def find_table(path: Path, data: bytes, keys: Collection[str]) -> TextTable:
+    """The separator and header that give the most of the wanted names, below any title."""
+    try:
+        head = data.decode("utf-8-sig")[:HEAD_BYTES]
+    except UnicodeDecodeError as error:
+        raise _not_text(path, data, error.start) from error
+    if b"\0" in data:
+        raise _not_text(path, data, data.index(b"\0"))
+    mark_bytes = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+    lines = list(itertools.islice(io.StringIO(head, newline=""), HEAD_ROWS))
+    tables = []
+    # Spaces also stand between words, so they separate cells only where nothing else does.
+    for separator in [one for one in _SEPARATORS if any(one in line for line in lines)] or " ":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows, ends = [], []
-        if any(separator in line for line in lines) or separator == "\t":
-            try:
-                for row in reader:
-                    rows.append(row)
-                    ends.append(reader.line_num)
-            except csv.Error:
-                pass  # The rows so far may hold the header; reading the cells reports the fault.
-        if not rows:
-            return (-1,), separator, [], 0, 0
-        matches, index = find_header(rows, keys)
-        below = [len(row) > 1 for row in rows[index:] if row]
-        splits = separator != " " and len(rows[index]) > 1 and 2 * sum(below) > len(below)
-        # Spaces also split the words of a title, and of names such as "Ad name".
-        matches *= separator != " " or (matches > 1 and len(rows[index]) == len(rows[-1]))
-        return (matches, splits, -index), separator, rows[index], index + 1, ends[index]
-
-    def drop_unfinished_row(self) -> None:
-        last = self._data.rfind(b"\n", self._start, len(self._data) - 1) + 1
-        if last and self._data.count(self.separator.encode(), last) < _extent(self.header) - 1:
-            self._data = self._data[:last]
-
-    def cells(self, kinds: Mapping[int, str]) -> Cells:
-        """The columns at these positions. Every row must reach those that have a kind, number or text."""
-        chosen, needed = list(kinds), [at for at, kind in kinds.items() if kind]
-        body = pa.py_buffer(self._data)[self._start :]
-        quoted = self._data.find(b'"', self._start) >= 0
-        # Arrow is many times faster, but takes only even rows with well-placed quotes.
-        if not quoted or (
-            self._data.count(b'"', self._start) % 2 == 0 and f'{self.separator} "'.encode() not in self._data
-        ):
-            names = [str(at) for at in range(len(self.header))]
-            try:
-                table = arrow_csv.read_csv(
-                    body,
-                    arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
-                    arrow_csv.ParseOptions(
-                        delimiter=self.separator, newlines_in_values=quoted, ignore_empty_lines=False
-                    ),
-                    arrow_csv.ConvertOptions(
-                        column_types=dict.fromkeys(names, pa.string()),
-                        include_columns=[names[at] for at in chosen],
-                        check_utf8=False,
-                    ),
-                )
-                columns = dict(zip(chosen, table.columns, strict=False))
-                return Cells(columns, np.arange(len(table)) + self._header_row + 1)
-            except pa.ArrowInvalid:
-                pass
-        return gather(self._uneven_rows(max(needed, default=0) + 1), self._header_row + 1, chosen)
-
-    def _uneven_rows(self, least: int) -> Iterator[Sequence[str]]:
-        source = io.BytesIO(self._data)
-        source.seek(self._start)
-        lines = io.TextIOWrapper(source, "utf-8", newline="")
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-        number, width = self._header_row, len(self.header)
-        try:
+        rows, lines_used = [], [0]
+        with contextlib.suppress(csv.Error):  # Reading the cells reports it, with its row.
             for row in reader:
-                number += 1
-                if len(row) != width and (not _extent(row) or row[0].startswith("# ")):
-                    row = []
-                elif len(row) < least or (len(row) > width and _extent(row) > width):
-                    raise UserError(
-                        f"{self.path}, row {number}: '{self.separator.join(row)[:80]}' has {len(row)} "
-                        f"cell(s), but the header has {width}. Give each row a cell for every column, and "
-                        f"put quotes around a value that holds {self.separator!r}."
-                    )
-                yield row
-        except csv.Error as error:
-            raise UserError(
-                f"{self.path}, row {number + 1}: a quotation mark is not closed, or a cell is too long "
-                f"({error}). Mend that row."
-            ) from error
+                rows.append(row)
+                lines_used.append(reader.line_num)
+        header = find_header(rows, keys)
+        start = mark_bytes + len("".join(lines[: lines_used[header.rows_above]]).encode())
+        tables.append(TextTable(path, data, separator, header, start))
+    table = max(tables, key=lambda one: (one.header.matches, sum(one.separator in line for line in lines)))
+    if not _extent(table.header.names):
+        raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
+    return table
+
+
+def _not_text(path: Path, data: bytes, position: int) -> UserError:
+    row = data.count(b"\n", 0, position) + 1
+    return UserError(f"{path}, row {row}: this is not UTF-8 text. Save the table as 'CSV UTF-8' or as XLSX.")
+
+
+def without_unfinished_row(table: TextTable) -> TextTable:
+    last = table.data.rfind(b"\n", table.start, len(table.data) - 1) + 1
+    if last and table.data.count(table.separator.encode(), last) < _extent(table.header.names) - 1:
+        return table._replace(data=table.data[:last])
+    return table
+
+
+def read_cells(table: TextTable, positions: Sequence[int], least_cells: int) -> list[Any]:
+    """The columns at these positions. A row that is not empty must have at least so many cells."""
+    quoted = table.data.find(b'"', table.start) >= 0
+    # Arrow is many times faster, but takes only even rows with well-placed quotes.
+    if not (quoted and (table.data.count(b'"') % 2 or f'{table.separator} "'.encode() in table.data)):
+        names = [str(at) for at in range(len(table.header.names))]
+        with contextlib.suppress(pa.ArrowInvalid):
+            return arrow_csv.read_csv(
+                pa.py_buffer(table.data)[table.start :],
+                arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
+                arrow_csv.ParseOptions(
+                    delimiter=table.separator, newlines_in_values=quoted, ignore_empty_lines=False
+                ),
+                arrow_csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=[names[at] for at in positions],
+                    check_utf8=False,
+                ),
+            ).columns[: len(positions)]
+    rows, columns = _uneven_rows(table, least_cells), [[] for _ in positions]
+    while block := list(itertools.islice(rows, 10_000)):
+        for at, chunks in zip(positions, columns, strict=True):
+            chunks.append(pa.array([row[at] if at < len(row) else "" for row in block], pa.string()))
+    return [pa.chunked_array(chunks, pa.string()) for chunks in columns]
+
+
+def _uneven_rows(table: TextTable, least_cells: int) -> Iterator[Sequence[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(table.data[table.start :]), "utf-8", newline="")
+    number, width = table.header.rows_above, len(table.header.names)
+    try:
+        for row in csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True):
+            number += 1
+            if (len(row) < least_cells and _extent(row)) or (len(row) > width and _extent(row) > width):
+                raise UserError(
+                    f"{table.path}, row {number}: '{table.separator.join(row)[:80]}' has {len(row)} cell(s), "
+                    f"but the header has {width}. Give each row a cell for every column, and put quotes "
+                    f"around a value that holds {table.separator!r}. Delete any row of notes."
+                )
+            yield row
+    except csv.Error as error:
+        raise UserError(
+            f"{table.path}, row {number + 1}: a quotation mark is not closed, or a cell is too long "
+            f"({error}). Mend that row."
+        ) from error

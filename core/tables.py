@@ -3,7 +3,7 @@
 import contextlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,17 @@ from numpy.typing import NDArray
 
 from .errors import UserError
 from .files import replacing
-from .table_cells import HEAD_BYTES, MAX_COLUMNS, Cells, TextTable, name_key, read_bytes
-from .table_numbers import Place, parse_numbers, pc, unit_of
+from .table_cells import (
+    HEAD_BYTES,
+    MAX_COLUMNS,
+    TextTable,
+    find_table,
+    name_key,
+    read_bytes,
+    read_cells,
+    without_unfinished_row,
+)
+from .table_numbers import Place, parse_numbers, pc
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -52,53 +61,56 @@ def read_table(
     """
     path = Path(path)
     wanted = {name_key(name): name for name in (*optional, *numbers, *text)}
-    source = _open(path, read_bytes(path), wanted)
-    if cut_short and isinstance(source, TextTable):
-        source.drop_unfinished_row()
-    names = _column_names(path, source.header, wanted)
+    source = _open(path, wanted, head_only=False)
+    header = source.header.names
+    names = _column_names(path, header, wanted)
     if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
-        found = ", ".join(cell.strip()[:40] for cell in source.header[:40] if cell.strip())
+        found = ", ".join(cell.strip()[:40] for cell in header[:40] if cell.strip())
         raise UserError(
             f"{path} has no column named {' or '.join(missing)}. Its columns are: {found}. "
             "Name the columns in a row above the values."
         )
     names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
-    cells = source.cells(
-        {at: "number" if n in numbers else "text" if n in text else "" for at, n in names.items()}
-    )
-    cells = _data_rows(cells, source.header, {at: name for at, name in names.items() if name in numbers})
-    columns = {name: cells.columns[at] for at, name in names.items()}
+    least_cells = 1 + max((at for at, name in names.items() if name in (*numbers, *text)), default=0)
+    cells = read_cells(without_unfinished_row(source) if cut_short else source, list(names), least_cells)
+    is_data = _is_data(cells, [header[at] for at in names])
+    cells = cells if is_data.all() else [column.filter(is_data) for column in cells]
+    columns = dict(zip(names.values(), cells, strict=True))
+    rows = np.flatnonzero(is_data) + source.header.rows_above + 1
 
     def place(name: str, index: int) -> str:
-        return f"{path}, row {cells.rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
+        return f"{path}, row {rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
 
     values = parse_numbers({n: c for n, c in columns.items() if n in numbers}, source.separator, place)
     for name, column in columns.items():
         if name not in numbers:
             values[name] = _texts(column) if name in text else _either(name, column, source.separator, place)
-    index = cells.rows if row_numbers else None
-    return pd.DataFrame({name: values[name] for name in columns}, index=index, copy=False)
+    table = pd.DataFrame(
+        {name: values[name] for name in columns}, index=rows if row_numbers else None, copy=False
+    )
+    if len(table) > 2 and _ends_in_totals(table):
+        raise UserError(
+            f"{path}, row {rows[-1]} seems to hold the totals of the rows above. Delete it or, "
+            "if it holds data, move it higher up."
+        )
+    return table
 
 
 def read_header(path: str | Path, expected: Sequence[str] = ()) -> list[str]:
     """A table's column names as written, without reading it all. `expected` helps to find their row."""
-    path = Path(path)
-    data = read_bytes(path, head_only=True)
-    if len(data) == HEAD_BYTES:  # A workbook is needed whole, and text must not end within a character.
-        data = read_bytes(path) if data.startswith(_ZIP) else data[: data.rfind(b"\n") + 1] or data
-    return [cell.strip() for cell in _open(path, data, {name_key(name) for name in expected}).header]
+    source = _open(Path(path), {name_key(name) for name in expected}, head_only=True)
+    return [cell.strip() for cell in source.header.names]
 
 
-def _open(path: Path, data: bytes, keys: Any) -> Any:
+def _open(path: Path, keys: Collection[str], head_only: bool) -> TextTable:
+    data = read_bytes(path, head_only)
     if data.startswith(_ZIP):
-        from .table_sheets import SheetTable  # openpyxl is slow to import
+        from .table_sheets import sheet_as_csv  # openpyxl is slow to import
 
-        source = SheetTable(path, data, keys)
-    else:
-        source = TextTable(path, data, keys)
-    if not any(cell.strip() for cell in source.header):
-        raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
-    return source
+        data = sheet_as_csv(path, read_bytes(path), keys, head_only)
+    elif head_only and len(data) == HEAD_BYTES:  # It must not end within a character.
+        data = data[: data.rfind(b"\n") + 1] or data
+    return find_table(path, data, keys)
 
 
 def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> dict[int, str]:
@@ -117,38 +129,26 @@ def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> 
     return {at: name for name, at in positions.items()}
 
 
-def _data_rows(cells: Cells, header: Sequence[str], numbers: dict[int, str]) -> Cells:
-    """Without empty rows, repeats of the header, a first row of units and a last row of totals."""
-    empty = np.ones(len(cells.rows), bool)
-    repeat = empty & (len(cells.columns) > 1)
-    for at, column in cells.columns.items():
+def _is_data(columns: list[Any], header: list[str]) -> NDArray:
+    """False for empty rows, and for the repeats of the header that joining files leaves."""
+    empty = np.ones(len(columns[0]) if columns else 0, bool)
+    repeat = empty & (len(columns) > 1)
+    for column, name in zip(columns, header, strict=True):
         if empty.any():
             empty &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
         if repeat.any():
-            repeat &= pc.equal(column, header[at]).to_numpy()
-    keep = ~(empty | repeat)
-    if keep.any():
-        first = {name: name_key(cells.columns[at][keep.argmax()].as_py()) for at, name in numbers.items()}
-        # Units other than those in the names stay, and are refused as not being numbers.
-        stated = [cell == unit_of(name) for name, cell in first.items() if cell and unit_of(name)]
-        keep[keep.argmax()] = not (stated and all(stated)) or bool(re.search(r"\d", "".join(first.values())))
-    if not keep.all():
-        cells = Cells({at: column.filter(keep) for at, column in cells.columns.items()}, cells.rows[keep])
-    if len(cells.rows) > 2 and _ends_in_totals(list(cells.columns.values())):
-        return Cells({at: column[:-1] for at, column in cells.columns.items()}, cells.rows[:-1])
-    return cells
+            repeat &= pc.equal(column, name).to_numpy()
+    return ~(empty | repeat)
 
 
-def _ends_in_totals(columns: list[Any]) -> bool:
-    """The label is not enough, since a brand may be called Total: some column must add up too."""
-    if not any(name_key(column[-1].as_py()) in _TOTALS for column in columns):
+def _ends_in_totals(table: pd.DataFrame) -> bool:
+    """A brand may be called Total, so the last row must have no other text, and a column must add up."""
+    labels = {name_key(cell) for cell in table.iloc[-1] if isinstance(cell, str) and cell}
+    if not labels or not labels <= _TOTALS:
         return False
-    for column in columns:
-        with contextlib.suppress(UserError):
-            values = parse_numbers({"": column}, ",", lambda *_: "")[""]
-            if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
-                return True
-    return False
+    numbers = table.select_dtypes(float).to_numpy()
+    adds_up = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3)
+    return bool((adds_up & (numbers[-1] != 0)).any())
 
 
 def _texts(column: Any) -> NDArray:

@@ -40,24 +40,17 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace("1.25,", "1.25,NA").replace(",", " "),
     "semicolons and decimal commas": GERMAN,
-    "thousands points": GERMAN.replace("1200", "1.200"),
-    "thousands spaces": GERMAN.replace("1200", "1\u202f200"),
-    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "bars": CLEAN.replace(",", "|"),
     "quoted decimal commas": CLEAN.replace("0.5", '"0,5"').replace("1.25", '"1,25"'),
     "sep line": "sep=;\n" + GERMAN,
     "header as typed": CLEAN.replace("id,time_s,count", " ID , Time (s),COUNT"),
     "numpy's header": "# " + CLEAN,
     "title rows": "Wave 2, final\n\nid,17\n,,\n" + CLEAN,
     "empty rows": CLEAN.replace("\nNA", "\n\n,,\n  \nNA") + "\n\n",
-    "comment": CLEAN.replace("\nNA", "\n# second day\nNA"),
     "repeated header": CLEAN.replace("\nNA", "\nid,time_s,count\nNA"),
-    "totals": CLEAN + "Total,-0.25,1203\n",
     "trailing separators": CLEAN.replace("\n", ",\n").replace("count,", "count"),
     "spaces after separators": CLEAN.replace(",", ", ").replace("-2", '"-2"'),
     "n/a": CLEAN.replace("1.25,", "1.25,#N/A"),
-    "row of units": CLEAN.replace("count\n", "count\n,[s],people\n"),
-    "units in cells": CLEAN.replace("0.5", "0.5 s"),
-    "negatives in brackets": CLEAN.replace("-2", "(2)"),
     "minus sign": CLEAN.replace("-", "−"),
     "decomposed accent": unicodedata.normalize("NFD", CLEAN),
     "no final newline": CLEAN.strip(),
@@ -84,12 +77,19 @@ WRONG = {
         "row 5, .*'1 ms'",
     ),
     "other units": (CLEAN.replace("count\n", "count\n,ms,\n"), "row 2, column time_s: 'ms'"),
+    "row of units": (CLEAN.replace("count\n", "count\n,[s],\n"), "row 2, .*Delete any row of units"),
+    "note": (CLEAN.replace("\nNA", "\n# second day\nNA"), "row 3: .*Delete any row of notes"),
+    "totals": (CLEAN + "Total,-0.25,1203\n", "row 5 seems to hold the totals"),
+    "thousands points": (GERMAN.replace("1200", "1.200"), "row 2, .*could have decimals or thousands"),
+    "thousands commas": (CLEAN.replace("1200", '"1,200"'), "row 2, .*could have decimals or thousands"),
+    "thousands spaces": (GERMAN.replace("1200", "1\u202f200"), "row 2, .*has a thousands separator"),
+    "thousands among decimals": (GERMAN.replace("-2", "1.200"), "row 4, .*has a thousands separator"),
     "infinity": (CLEAN.replace("1200", "inf"), "row 2, column count: 'inf'"),
     "spreadsheet error": (CLEAN.replace("1200", "#DIV/0!"), "row 2, column count"),
     "thousands or decimals": ("id;time_s;count\na;1;1.200\n", "row 2, .*'1.200' could have decimals or"),
     "quoted thousands or decimals": ('id,time_s,count\na,1,"1,200"\n', "could have decimals or"),
     "counts around a thousand": ("id\ttime_s\tcount\na\t1\t950\nb\t2\t1.200\n", "row 3, .*could have"),
-    "mixed marks": (GERMAN.replace("1,25", "1.25"), "stands among numbers with decimal"),
+    "mixed marks": (GERMAN.replace("1,25", "1.25"), "another decimal mark"),
     "mixed percentages": (CLEAN.replace("1200", "12%"), "row 2, .*is a percentage"),
     "unquoted decimal comma": (CLEAN.replace("0.5", "0,5"), "row 2: .* has 4 cell"),
     "short row": (CLEAN + "x,1\n", "row 5: 'x,1' has 2 cell"),
@@ -118,6 +118,10 @@ def test_a_header_needs_no_line_end(read):
 
 def test_what_only_looks_like_a_total_or_a_comment_is_kept(read):
     assert read(CLEAN + "#1,4,5\nTotal,7,8\n")["id"].tolist()[-2:] == ["#1", "Total"]
+
+
+def test_a_table_without_a_header_keeps_its_first_row(read):
+    assert read("1,0.5\n2,0.25\n3,4\n", (), ()).to_dict("list") == {"1": [1, 2, 3], "2": [0.5, 0.25, 4]}
 
 
 def test_percentages_and_truth_values_are_numbers(read):
