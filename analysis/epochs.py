@@ -1,14 +1,10 @@
 """Gaze during each viewing of a video, in the video's own pixels and time."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from ..core.errors import UserError
 from ..core.session import Session
-from .cohort import group_sessions, load_timeline
+from .divergence.samples import FROM_SESSIONS
 
 MARGIN_S = 1.0
 
@@ -64,22 +60,6 @@ def epoch_samples(epochs: pd.DataFrame) -> pd.DataFrame:
     lengths = [len(samples) for samples in epochs["samples"]]
     columns = {name: pd.Categorical(epochs[name]).repeat(lengths) for name in ("participant", "video")}
     columns["viewing"] = epochs["viewing"].to_numpy(np.int8).repeat(lengths)
-    return pd.DataFrame(columns | dict(zip(("time_s", "x_px", "y_px"), values.T, strict=True)))
-
-
-def pooled_epochs(paths: Sequence[Path]) -> pd.DataFrame:
-    """The epochs of session files, without any study's exclusions. See `video_epochs`."""
-    people, problems = group_sessions([Path(path) for path in paths])
-    if problems:
-        raise UserError("\n".join(problems))
-    tables, origins = [], set()
-    for name, own in people.items():
-        session = load_timeline(own)
-        origins.add(session.attrs.get("origin") == "simulated")
-        epochs = video_epochs(session, session.trials[session.trials["outcome"] == "complete"])
-        tables += [epochs.assign(participant=name)] if len(epochs) else []
-    if len(origins) > 1:
-        raise UserError("Some of these sessions are simulated and some are not. The two are never pooled.")
-    if not tables:
-        raise UserError("These session files hold no viewing of a video ad.")
-    return pd.concat(tables, ignore_index=True)
+    samples = pd.DataFrame(columns | dict(zip(("time_s", "x_px", "y_px"), values.T, strict=True)))
+    samples.attrs[FROM_SESSIONS] = True
+    return samples

@@ -1,14 +1,15 @@
 """Checks on the tables that users rank and scale, with messages that name the row."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import UserError, suggest
+from ..core.names import require_one_spelling
 
 MAX_ITEMS = 2000
+_LABELS = ["participant", "trial", "group", "condition", "test"]
 
 
 def has_columns(table: pd.DataFrame, columns: Iterable[str]) -> bool:
@@ -28,6 +29,8 @@ def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[st
         if not pd.api.types.is_numeric_dtype(table[column]):
             empty |= table[column].isin([""])
         refuse_rows(table, empty.to_numpy(), f"{column} is empty. Fill it in or remove the row.")
+    for column in table.columns.intersection(_LABELS):
+        require_one_spelling(table[column].dropna().unique(), column)
     return columns
 
 
@@ -73,13 +76,7 @@ def numbered(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """A number for each row and the names that the numbers stand for, in order of appearance."""
     codes, values = pd.factorize(column)
     names = [str(value) for value in values]
-    seen: dict[str, str] = {}
-    for name in names:
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-        if (other := seen.setdefault(key, name)) != name:
-            raise UserError(
-                f"'{other}' and '{name}' differ only in case, spaces or a full stop. Spell them alike."
-            )
+    require_one_spelling(names, str(column.name or "item"))
     if len(names) > MAX_ITEMS:
         raise UserError(f"The table names {len(names)} items; the limit is {MAX_ITEMS}.")
     return codes, names

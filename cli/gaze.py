@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import naming
+from ..core.errors import UserError, naming
 from .common import (
     Columns,
     DistanceMm,
@@ -94,6 +94,10 @@ def igdi(
     duration_s: Annotated[
         float | None, typer.Option(help="The videos' length, if a table runs on past their end.")
     ] = None,
+    study: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The study whose exclusions apply to files outside its folder."),
+    ] = None,
 ) -> None:
     """The eye-gaze divergence index of each video, between and within viewings."""
     import pandas as pd
@@ -104,7 +108,7 @@ def igdi(
     check_output(out, files)
     tables = []
     given = {"duration_s": duration_s, "px_per_deg": px_per_deg}
-    for name, samples, known in _video_samples(files):
+    for name, samples, known in _video_samples(files, study):
         with naming(name):
             tables.append(igdi_by_video(samples, **(given | known)).assign(file=name))
     table = pd.concat(tables)
@@ -118,20 +122,30 @@ def igdi(
             print(f"{name}, {video}: {note}.", file=sys.stderr)
 
 
-def _video_samples(files: list[Path]) -> "Iterator[tuple[str, pd.DataFrame, dict[str, float]]]":
+def _video_samples(
+    files: list[Path], study: Path | None
+) -> "Iterator[tuple[str, pd.DataFrame, dict[str, float]]]":
     """Each table by itself, then all session files together, with what they say of each video."""
     from ..acquisition.importers import read_gaze
     from ..core.session import is_session_file
 
     sessions = [path for path in files if is_session_file(path)]
+    if study and len(sessions) < len(files):
+        raise UserError(
+            "--study applies to session files only. Remove excluded people from a table yourself."
+        )
     for path in files:
         if path not in sessions:
             yield path.name, read_gaze(path)[0], {}
     if sessions:
-        from ..analysis.epochs import epoch_samples, pooled_epochs
+        from ..analysis.divergence.sessions import pooled_epochs
+        from ..analysis.epochs import epoch_samples
 
+        epochs, notes = pooled_epochs(sessions, study)
+        for note in notes:
+            print(note, file=sys.stderr)
         name = sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions"
-        for _, own in pooled_epochs(sessions).groupby("video"):
+        for _, own in epochs.groupby("video"):
             # Epochs run a second past the video, so its length cannot be left to the samples.
             known = {"duration_s": own["duration_s"].max(), "px_per_deg": own["px_per_deg"].mean()}
             yield name, epoch_samples(own), known

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .names import require_one_spelling
 from .progress import track
 
 # Rows that differ in any of these belong to different recordings.
@@ -22,6 +23,8 @@ def each_recording(samples: pd.DataFrame, description: str) -> Iterator[tuple[di
         yield {}, samples
         return
     recordings = samples.groupby(keys, sort=False, dropna=False, observed=True)
+    for key in keys:
+        require_one_spelling(recordings.size().index.unique(key), key)
     for values, rows in track(recordings, description, recordings.ngroups):
         yield dict(zip(keys, values, strict=True)), rows
 

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from ..configs.magazine import RATING_POINTS
-from ..core.errors import UserError, suggest
+from ..core.errors import UserError, naming, suggest
+from ..core.names import require_one_spelling
 from ..core.tables import read_table
 from .magazine import Magazine
 from .names import meant
@@ -29,6 +30,8 @@ def read_ratings(magazine: Magazine) -> tuple[pd.DataFrame, dict[str, float]]:
             raise UserError(f"{path}, row {row}: no ad is called '{name}'. {suggest(name, names)}")
     table["ad"] = table["ad"].map(ads)
     table["coder"] = table.get("coder", "all")
+    with naming(path):
+        require_one_spelling(table["coder"].unique(), "coder")
 
     words: dict[str, float] = {}
     if "headline_words" in table:

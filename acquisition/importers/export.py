@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
+from ...core.positions import is_known_code, is_position
 from ...core.sampling import sampling_rate_hz
 from ...core.screen import Screen
 from ..binocular import EYES, Binocular, Eye
@@ -66,7 +67,8 @@ def checked_rate_hz(path: Path, time_s: NDArray) -> float:
     if not MIN_RATE_HZ * 0.99 <= rate_hz <= MAX_RATE_HZ * 1.01:
         raise UserError(
             f"{path} has a row every {1 / rate_hz:.4g} s, outside {MIN_RATE_HZ} to {MAX_RATE_HZ} samples "
-            "a second. Check the unit of time, and export every sample, not only fixations."
+            "a second. Check the unit of time (time_s is in seconds, not milliseconds), and export "
+            "every sample, not only fixations."
         )
     return rate_hz
 
@@ -86,6 +88,8 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
         for flag in {"valid", f"{prefix}valid"} & {*gaze}:
             lost |= ~gaze[flag].to_numpy(bool)
         x, y = (np.where(lost, np.nan, axis * scale[i] + shift[i]) for i, axis in enumerate((x, y)))
+        lost = ~is_position(x, y)
+        x[lost] = y[lost] = np.nan
         return Eye(x, y, *(np.where(~lost & (size > 0), size, np.nan) for size in (pupil, distance)))
 
     left, right = (eye(f"{side}_") for side in EYES)
@@ -99,9 +103,9 @@ def _is_lost(x: NDArray, y: NDArray, mapping: ColumnMapping) -> NDArray:
     lost = ~np.isfinite(x + y)
     if mapping.lost_value is not None:
         lost |= (x == mapping.lost_value) | (y == mapping.lost_value)
-    # Trackers write exactly (0, 0) for a lost eye. Only in whole pixels from the centre is it a real place.
+    # Only in whole pixels from the centre is a code such as (0, 0) a real place.
     if not (str(mapping.origin).startswith("centre") and (x[~lost] % 1 == 0).all()):
-        lost |= (x == 0) & (y == 0)
+        lost |= is_known_code(x, y)
     return lost
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.errors import UserError, suggest
+from ...core.errors import UserError, naming, suggest
+from ...core.names import require_one_spelling
 from ...core.scenes import Layer, scene_columns
 from ...core.screen import Rect, Screen
 from ...core.session_writer import Log, log_event
@@ -32,6 +33,8 @@ def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float)
     table = (
         table.reindex(columns=[*numbers, *text]).fillna({"kind": ""}).sort_values("onset_s", kind="stable")
     )
+    with naming(path):
+        require_one_spelling(table["stimulus"], "stimulus")
     trials: list[Trial] = []
     seen: Counter[str] = Counter()
     for number, row in zip(table.index, table.to_dict("records"), strict=True):

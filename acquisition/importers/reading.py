@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UserError
+from ...core.positions import is_position
 from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.screen import Screen
 from ...core.session import is_session_file, read_session
@@ -188,7 +189,8 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
             f"{path}, row {table['time_s'].isna().idxmax()}: time_s is empty. Mend or remove the row."
         )
     table.index = pd.RangeIndex(len(table))
-    if "gaze" in held and (lost := ((table["x_px"] == 0) & (table["y_px"] == 0)).to_numpy()).any():
+    if "gaze" in held:
+        lost = ~is_position(table["x_px"].to_numpy(), table["y_px"].to_numpy())
         table.loc[lost, ["x_px", "y_px"]] = np.nan
     groups = recording_columns(table)
     samples = {}

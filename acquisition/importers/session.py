@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
 from ...core.files import file_hash
+from ...core.names import require_one_spelling
+from ...core.positions import require_pixels
 from ...core.recordings import RECORDING_COLUMNS
 from ...core.screen import Screen
 from ...core.session import is_session_file
@@ -62,12 +64,17 @@ def import_recording(
         value = "x_px" if signal == "gaze" else signal
         if "participant" in table:
             people = table["participant"].unique()
+            with naming(path):
+                require_one_spelling(people, "participant")
             if len(people) > 1 and participant not in people:
                 raise UserError(f"{path} holds {len(people)} participants. Choose one with --participant.")
             table = table[table["participant"] == participant] if len(people) > 1 else table
             participant = participant or people[0]
         time_s = table["time_s"].to_numpy()
         rate_hz, lost = checked_rate_hz(path, time_s), table[value].isna().mean()
+        if signal == "gaze":
+            with naming(path):
+                require_pixels(*table[["x_px", "y_px"]].dropna().to_numpy().T)
         summary.append(
             (signal, recording.program, len(table), rate_hz, time_s[0], time_s[-1] - time_s[0], lost)
         )

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
+from ...core.names import require_one_spelling
 from ...core.tables import read_table
 from .names import MEASURES
 
@@ -104,6 +105,8 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
         raise UserError(f"{name}: give a row per ad, with the proportions of readers who said yes.")
     if (table["ad"].fillna("") == "").any():
         raise UserError(f"{name}: a row has no ad. Name it, or delete the row.")
+    with naming(name):
+        require_one_spelling(table["ad"], "ad")
     for column in table.columns.intersection([*MEASURES, "readers"]):
         least, most, remedy = (0, 1, "a proportion from 0 to 1, so 54% is 0.54")
         if column == "readers":

@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
 from ...core.files import natural_key
+from ...core.names import require_one_spelling
 from ...core.tables import read_table
 from .names import AREAS, ELEMENTS, FIXATIONS, GAZE, MEASURES, SIZES
 
 MIN_PEOPLE, MIN_ADS, MAX_CELLS = 10, 6, 200_000
 _MIN_ANSWERS, _MIN_FIXATED = 5, 20
+# A broadsheet spread, and a 27-inch screen.
+_MAX_AREA_IN2, _MAX_USUAL_AREA_IN2 = 750, 320
 _NUMBERS = ["familiarity", *FIXATIONS, *GAZE, *AREAS, *MEASURES]
 _TEXT = ["participant", "ad", "condition", "detector"]
 
@@ -76,6 +79,9 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
         refuse(table[column].notna() & ~values.between(0, 1e6), f"{column} must be a number, 0 or more.")
         table[column] = values
     refuse((table["participant"] == "") | (table["ad"] == ""), "every row needs a participant and an ad.")
+    with naming(name):
+        for column in ("participant", "ad"):
+            require_one_spelling(table[column].unique(), column)
     refuse(~table["condition"].isin(["lab", "home"]), "condition must be lab or home.")
     refuse(table.duplicated(["condition", "participant", "ad"]), "keep one row per person and ad.")
     refuse(table["familiarity"] > 3, "familiarity runs from 0 to 3. Recode it.")
@@ -101,10 +107,30 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
             f"{count} and {gaze} must both be 0, or neither.",
         )
         refuse(table[gaze] > 20 * table[count], f"{gaze} is over 20 s a fixation. Give it in seconds.")
+    with naming(name):
+        _require_square_inches(table[tracked])
     for measure, area in (("associated", AREAS[0]), ("read_most", AREAS[2])):
         table.loc[table["noted"] == 0, measure] = 0.0
         table.loc[(table[area] == 0) | table["noted"].isna(), measure] = np.nan
     return table
+
+
+def _require_square_inches(rows: pd.DataFrame) -> None:
+    """The model takes log(1 + area), so another unit would change its estimates and not only their scale."""
+    by_ad = rows.groupby("ad")[AREAS].max()
+    largest = by_ad.max(axis=1)
+    if largest.max() > _MAX_AREA_IN2 or largest.median() > _MAX_USUAL_AREA_IN2:
+        ad = largest.idxmax()
+        raise UserError(
+            f"{by_ad.loc[ad].idxmax()} of ad {ad} is {largest[ad]:g}, but a magazine page has about 90. "
+            "Give areas in square inches: divide cm² by 6.4516, mm² by 645.16, and pixels by the "
+            "square of the pixels per inch."
+        )
+    if 0 < largest.max() <= 1:
+        raise UserError(
+            "No area is over 1, so they seem to be shares of the page. Multiply them by the page's area in "
+            "square inches."
+        )
 
 
 def is_tracked(table: pd.DataFrame) -> pd.Series:

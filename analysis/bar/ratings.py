@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from ...core.errors import UserError
+from ...core.names import require_one_spelling
 from .fit import BarFit
 from .names import MEASURES
 
@@ -27,6 +28,8 @@ def rating_components(ratings: pd.DataFrame) -> RatingComponents:
     if missing := [name for name in ("ad", "coder", "item", "rating") if name not in ratings]:
         raise UserError(f"The ratings have no column {', '.join(missing)}.")
     ratings = ratings.dropna(subset="rating").astype({"ad": str, "item": str})
+    for column in ("ad", "coder", "item"):
+        require_one_spelling(ratings[column].dropna().unique(), column)
     if len(twice := ratings[ratings.duplicated(["ad", "coder", "item"])]):
         coder, ad, item = twice[["coder", "ad", "item"]].iloc[0]
         raise UserError(f"Coder {coder} rated ad {ad} twice on '{item}'. Keep one rating.")

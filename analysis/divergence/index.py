@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.errors import UserError, naming
+from ...core.names import require_one_spelling
 from ...core.progress import track
 from .dispersion import Side, dispersions
 from .null import as_cloud, place_knots
@@ -64,7 +65,7 @@ def gaze_divergence(
     ----------
     samples
         `participant, viewing, time_s, x_px, y_px` for one video, timed from its start. `viewing` is 1 or 2.
-        Lost samples (NaN) and those outside the video are left out.
+        Lost samples (NaN, or a code such as -1) and those outside the video are left out.
     duration_s
         The video's length. By default it ends one sampling interval after the last sample.
     px_per_deg
@@ -150,6 +151,7 @@ def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
     if (samples["video"].isna() | (samples["video"] == "")).any():
         raise UserError("Some rows have no video. Fill in that column on every row.")
     videos = samples.groupby("video", sort=False, observed=True)
+    require_one_spelling(videos.size().index, "video")
     rows = []
     for video, own in track(videos, "Measuring divergence", videos.ngroups):
         with naming(f"video {video}"):

@@ -6,15 +6,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.errors import UserError
+from ...core.errors import UserError, naming
+from ...core.names import require_one_spelling
+from ...core.positions import CORNER_PX, is_position, require_pixels
 from ...core.sampling import sample_interval_s
-from ..gaze.trace import interleaved, is_position
+from ..gaze.trace import interleaved
 from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, per_window
 
 COLUMNS = ("participant", "viewing", "time_s", "x_px", "y_px")
 MAX_DURATION_S = 4 * 3600
 # 60 Hz ticks fall on the windows' edges, where rounding must not move them to the step before.
 _EDGE_GUARD_S = 1e-9
+# A key in a table's `attrs`: adgaze itself gave these samples their clock and their unit.
+FROM_SESSIONS = "from_sessions"
+# Viewings are on different clocks if one lies this far from the others, or a quarter of them the second.
+_SHIFT_OF_ONE_S, _SHIFT_OF_MANY_S = 1.0, 0.1
 
 
 class Viewings(NamedTuple):
@@ -40,6 +46,7 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
         raise UserError("Some rows have no participant. Fill in that column on every row.")
     if (odd := (viewing != 1) & (viewing != 2)).any():
         raise UserError(f"viewing must be 1 or 2, not {viewing[odd][0]:g}. Keep the first two viewings only.")
+    require_one_spelling(names, "participant")
     path = 2 * viewer + (viewing == 2)
     # The longest recording shows the rate, and is the one to show a doubling.
     longest = np.flatnonzero((path == np.bincount(path, minlength=1).argmax()) & np.isfinite(time))
@@ -51,6 +58,11 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
             f"{names[viewer[row]]} has the same times more than once in viewing {viewing[row]:g}. "
             "Give each person, video and viewing a name or number of its own."
         )
+    seen = is_position(x, y)
+    if seen.any() and not samples.attrs.get(FROM_SESSIONS):
+        labels = [f"participant {name}, viewing {which}" for name in names for which in (1, 2)]
+        _require_one_clock(path, time, labels)
+        _require_pixels_throughout(path, x, y, seen, labels)
     if duration_s is None:
         duration_s = max(float(np.max(time, initial=0, where=np.isfinite(time))) + interval_s, 0)
         if (first_s := np.min(time, initial=duration_s, where=np.isfinite(time))) > max(duration_s / 2, 10):
@@ -67,7 +79,7 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     steps = windows + STEPS_PER_WINDOW - 1 if windows else 0
     step = (time + _EDGE_GUARD_S) / STEP_S
     inside = (step >= 0) & (step < steps)
-    valid = inside & is_position(x, y)
+    valid = inside & seen
     number = rng.permutation(len(names))
 
     def gaze(rows: NDArray) -> Gaze:
@@ -83,6 +95,37 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     expected = np.maximum(np.maximum(received, by_clock), 1)
     coverage = (per_window(first.step, windows) + per_window(second.step, windows)) / expected
     return Viewings(first, second, len(names), windows, duration_s, coverage)
+
+
+def _require_one_clock(path: NDArray, time: NDArray, labels: list[str]) -> None:
+    """Absent rows make a viewing start late or end early. Only another clock moves both ends one way."""
+    spans = pd.Series(time).groupby(path).agg(["min", "max"]).dropna()
+    if len(spans) < 2:
+        return
+    late_s, over_s = (spans - spans.median()).to_numpy().T
+    shift_s = np.minimum(np.abs(late_s), np.abs(over_s))
+    shift_s[np.abs(late_s - over_s) > shift_s] = 0
+    if shift_s.max() > _SHIFT_OF_ONE_S or np.mean(shift_s > _SHIFT_OF_MANY_S) >= 0.25:
+        one, other = (
+            f"{labels[at]} runs from {spans['min'][at]:.2f} to {spans['max'][at]:.2f} s"
+            for at in (spans["min"].idxmin(), spans["min"].idxmax())
+        )
+        raise UserError(
+            f"The viewings are on different clocks: {one}, but {other}. Give time_s from the start of "
+            "the video, by subtracting the time at which it began in each viewing."
+        )
+
+
+def _require_pixels_throughout(
+    path: NDArray, x: NDArray, y: NDArray, seen: NDArray, labels: list[str]
+) -> None:
+    """One person's export may be in another unit than the rest."""
+    in_corner = seen & (x <= CORNER_PX) & (y <= CORNER_PX)
+    counts = [np.bincount(path[rows], minlength=len(labels)) for rows in (in_corner, seen)]
+    for suspect in np.flatnonzero(counts[0] > counts[1] / 2):
+        rows = seen & (path == suspect)
+        with naming(labels[suspect]):
+            require_pixels(x[rows], y[rows])
 
 
 def require_columns(samples: pd.DataFrame, names: tuple[str, ...]) -> None:
@@ -102,6 +145,6 @@ def _interval_s(time: NDArray) -> float:
     if interval_s > WINDOW_S * 1.001:
         raise UserError(
             f"The samples are {interval_s:g} s apart, and a window lasts {WINDOW_S} s. "
-            "Check that time_s is in seconds."
+            "Check that time_s is in seconds, not milliseconds."
         )
     return interval_s

@@ -31,7 +31,7 @@ def detect_fixations(
     Parameters
     ----------
     time_s, x_px, y_px
-        Samples at 20 Hz or more, evenly spaced or not. Lost samples are NaN or absent.
+        Samples at 20 Hz or more, evenly spaced or not. Lost samples are NaN, absent or a code such as -1.
     screen
         The viewing geometry. With None, the default method takes its scale from the recording's own
         movements, and I-VT and I-DT refuse, since their thresholds are angles.

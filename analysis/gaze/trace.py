@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
+from ...core.positions import is_position, require_pixels
 from ...core.sampling import longest_jitter_s, sample_interval_s
 
 MIN_RATE_HZ = 20
 # Clock corrections move a stamp back by a few samples at most. A longer step starts another recording.
 MAX_BACKSTEP_S = 0.1
-# Far beyond any screen: such a value is a tracker's mark for a lost eye.
-MAX_POSITION_PX = 1e6
 # Keeps a duration that equals a limit from falling on either side of it by rounding.
 GUARD_S = 1e-4
 
@@ -26,10 +25,6 @@ class Trace(NamedTuple):
     interval_s: float
     # The time lost between each sample and the next.
     lost_s: NDArray
-
-
-def is_position(x: NDArray, y: NDArray) -> NDArray:
-    return (np.abs(x) < MAX_POSITION_PX) & (np.abs(y) < MAX_POSITION_PX)
 
 
 def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
@@ -55,7 +50,7 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     if not 0 < interval_s <= 1.001 / MIN_RATE_HZ:
         raise UserError(
             f"The samples are {interval_s:g} s apart, and fixations need at least {MIN_RATE_HZ} a second. "
-            "Check that time_s is in seconds and has not been rounded."
+            "Check that time_s is in seconds, not milliseconds, and has not been rounded."
         )
     valid = is_position(x, y)
     if steps[worst] <= 0 and interleaved(time, x, y):
@@ -64,9 +59,10 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
             "Tell recordings apart in a participant column, and give one point of gaze for both eyes."
         )
     at = np.flatnonzero(valid)
-    steps = np.diff(time[at])
+    x, y, steps = x[at], y[at], np.diff(time[at])
+    require_pixels(x, y)
     lost = (np.diff(at) > 1) | (steps > longest_jitter_s(time, interval_s))
-    return Trace(time[at], x[at], y[at], interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
+    return Trace(time[at], x, y, interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
 
 
 def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:

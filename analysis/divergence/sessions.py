@@ -1,0 +1,107 @@
+"""Pools the gaze of session files, leaving out what their study leaves out."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from ...configs.model import parse_toml
+from ...configs.regions import Regions
+from ...configs.study import Study, StudyConfig, load_study
+from ...core.errors import UserError
+from ...core.names import require_one_spelling
+from ...core.progress import track
+from ...core.session import Session, read_session
+from ...core.signals import HEART_SIGNALS
+from ..cohort import find_participants, group_sessions, load_timeline
+from ..epochs import video_epochs
+from ..left_out import why_left_out
+from ..person import Person
+
+_SESSION_FOLDERS = ("sessions", "simulated")
+
+
+def pooled_epochs(paths: Sequence[Path], study_folder: Path | None = None) -> tuple[pd.DataFrame, list[str]]:
+    """Everyone's usable `video_epochs`, and sentences on who was left out and by which rules.
+
+    The rules are those of `study_folder`, or else of the study in whose folder a file lies, or else
+    those stored in the file.
+    """
+    people, problems = group_sessions(list(dict.fromkeys(Path(path).resolve() for path in paths)))
+    if problems:
+        raise UserError("\n".join(problems))
+    require_one_spelling(people, "participant")
+    heads = {name: read_session(own[0], tables=()) for name, own in people.items()}
+    if len({head.attrs.get("origin") == "simulated" for head in heads.values()}) > 1:
+        raise UserError("Some of these sessions are simulated and some are not. The two are never pooled.")
+
+    open_study = cache(_open_study)
+    tables, notes = [], []
+    for name, own in track(people.items(), "Reading sessions", len(people)):
+        if folder := study_folder or _folder_around(own[0]):
+            study, recorded = open_study(folder, heads[name].attrs.get("origin") == "simulated")
+            own = _with_other_parts(own, recorded.get(name, []), notes)
+        else:
+            study = _stored_study(heads[name], notes)
+        try:
+            epochs = _usable_epochs(study, own, notes)
+        except UserError as error:
+            notes.append(f"Left out {name}: {why_left_out(error, own)}")
+            continue
+        if len(epochs):
+            tables.append(epochs.assign(participant=name))
+    notes = list(dict.fromkeys(notes))
+    if not tables:
+        raise UserError("\n".join(["These session files hold no usable viewing of a video ad.", *notes]))
+    return pd.concat(tables, ignore_index=True), notes
+
+
+def _folder_around(path: Path) -> Path | None:
+    folder = path.parent.parent
+    return folder if path.parent.name in _SESSION_FOLDERS and (folder / "study.toml").is_file() else None
+
+
+def _open_study(folder: Path, simulated: bool) -> tuple[Study, dict[str, list[Path]]]:
+    study = load_study(folder, simulated=simulated, need_files=False)
+    return study, find_participants(study)[0]
+
+
+def _with_other_parts(given: list[Path], recorded: list[Path], notes: list[str]) -> list[Path]:
+    """A study judges a resumed session as a whole, and a later part may replace a viewing."""
+    given_names = {path.name for path in given}
+    if not given_names < {path.name for path in recorded}:
+        return given
+    others = [path.name for path in recorded if path.name not in given_names]
+    notes.append(f"Also read {', '.join(others)}, of the same session as {given[0].name}.")
+    return recorded
+
+
+def _stored_study(head: Session, notes: list[str]) -> Study | None:
+    if "study.toml" not in head.documents:
+        notes.append("Some files belong to no study, so no exclusion rules apply. Name one with --study.")
+        return None
+    notes.append(
+        "Files outside their study's folder were judged by the exclusion rules stored in them, which lack "
+        "anyone who was excluded after the recording. Give --study DIR for today's rules."
+    )
+    config = parse_toml(head.documents["study.toml"], StudyConfig, head.path, need_files=False)
+    return Study(head.path.parent, config)
+
+
+def _usable_epochs(study: Study | None, paths: list[Path], notes: list[str]) -> pd.DataFrame:
+    if study is None:
+        session = load_timeline(paths)
+        return video_epochs(session, session.trials[session.trials["outcome"] == "complete"])
+    person = Person(study, paths, Regions())
+    # Heartbeats take time to find, and have no say in whether gaze is used.
+    for signal in HEART_SIGNALS:
+        person.session.tables.pop(signal, None)
+    trials = person.session.trials
+    viewings = trials["trial"][trials["kind"] == "video"]
+    excluded = person.exclusions.query("measure == 'gaze'")
+    excluded = excluded[excluded["trial"].isin(viewings)]
+    if len(excluded):
+        which = "" if len(excluded) == len(viewings) else f"{', '.join(excluded['trial'])} of "
+        notes.append(f"Left out {which}{person.id}: {'; '.join(excluded['reason'].unique())}.")
+    return video_epochs(person.session, person.trials("gaze"))
