@@ -45,11 +45,16 @@ def _piles_up(axis: NDArray, other_axis: NDArray) -> NDArray:
     so_far = np.r_[0, np.cumsum(counts)]
     first, end = np.searchsorted(values, [values - _NEAR_PX, values + _NEAR_PX])
     neighbours = so_far[end] - so_far[first] - counts
-    off_screen = (values < 0) | (values >= _LARGE_SCREEN_PX)
-    # Some trackers hold gaze at the screen's edge, where it still moves along the other axis.
-    if len(np.unique(other_axis[axis == 0])) == 1:
-        off_screen |= values == 0
-    return np.isin(axis, values[off_screen & (counts >= _MIN_REPEATS + 3 * neighbours)])
+    off_screen = (values <= 0) | (values >= _LARGE_SCREEN_PX)
+    piled_up = np.zeros(len(axis), bool)
+    for value in values[off_screen & (counts >= _MIN_REPEATS + 3 * neighbours)]:
+        on_value = axis == value
+        on_point = on_value & (other_axis == np.median(other_axis[on_value]))
+        if on_point.sum() > on_value.sum() / 2:
+            piled_up |= on_point
+        elif value != 0:  # Some trackers hold gaze at the screen's edge, along which it still moves.
+            piled_up |= on_value
+    return piled_up
 
 
 def _is_noisy(x: NDArray, y: NDArray) -> bool:

@@ -142,13 +142,14 @@ def _is_data(columns: list[Any], header: list[str]) -> NDArray:
 
 
 def _ends_in_totals(table: pd.DataFrame) -> bool:
-    """A brand may be called Total, so the last row must have no other text, and a column must add up."""
+    """A brand may be called Total, so the last row must have no other text, and most numbers must add up."""
     labels = {name_key(cell) for cell in table.iloc[-1] if isinstance(cell, str) and cell}
     if not labels or not labels <= _TOTALS:
         return False
     numbers = table.select_dtypes(float).to_numpy()
+    numbers = numbers[:, np.nan_to_num(numbers[-1]) != 0]
     adds_up = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3)
-    return bool((adds_up & (numbers[-1] != 0)).any())
+    return adds_up.sum() > len(adds_up) / 2
 
 
 def _texts(column: Any) -> NDArray:

@@ -107,7 +107,7 @@ def _require_one_clock(path: NDArray, time: NDArray, labels: list[str]) -> None:
     shift_s[np.abs(late_s - over_s) > shift_s] = 0
     if shift_s.max() > _SHIFT_OF_ONE_S or np.mean(shift_s > _SHIFT_OF_MANY_S) >= 0.25:
         one, other = (
-            f"{labels[at]} runs from {spans['min'][at]:.2f} to {spans['max'][at]:.2f} s"
+            f"{labels[int(at)]} runs from {spans['min'][at]:.2f} to {spans['max'][at]:.2f} s"
             for at in (spans["min"].idxmin(), spans["min"].idxmax())
         )
         raise UserError(

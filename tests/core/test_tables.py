@@ -118,6 +118,7 @@ def test_a_header_needs_no_line_end(read):
 
 def test_what_only_looks_like_a_total_or_a_comment_is_kept(read):
     assert read(CLEAN + "#1,4,5\nTotal,7,8\n")["id"].tolist()[-2:] == ["#1", "Total"]
+    assert len(read("id,time_s,count\nBP,1,10\nShell,10,20\nTotal,20,30\n")) == 3
 
 
 def test_a_table_without_a_header_keeps_its_first_row(read):
