@@ -102,10 +102,6 @@ def longest_step_s(time_s: NDArray, interval_s: float) -> float:
     return max(1.8 * wait_s, longest_jitter_s(time_s, min(wait_s, interval_s)))
 
 
-def sample_step_s(time_s: NDArray) -> float:
-    return 1 / sampling_rate_hz(time_s)
-
-
 def sample_durations_s(time_s: NDArray) -> NDArray:
     """Each sample stands for the time until the next, unless samples are missing in between."""
     if len(time_s) < 2:

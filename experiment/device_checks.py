@@ -10,8 +10,6 @@ from ..acquisition.clock import now_s
 from ..acquisition.devices import open_sources
 from ..acquisition.journal import Nowhere
 from ..acquisition.source import Samples, Source
-from ..analysis.gaze import trace
-from ..analysis.heart import ecg, wave
 from ..configs.rig import Rig
 from ..core.errors import UserError
 from ..core.sampling import sampling_rate_hz
@@ -20,7 +18,6 @@ from .protocols import Finding
 
 _FIRST_SAMPLE_S = 10
 _MOST_MISSING = 0.1
-_LEAST_HZ = {"gaze": trace.MIN_RATE_HZ, "ppg": wave.MIN_RATE_HZ, "ecg": ecg.MIN_RATE_HZ}
 
 
 class Signal(NamedTuple):
@@ -91,6 +88,11 @@ def _signal(rig: Rig, source: Source, received: list[Samples]) -> Signal:
 
 
 def signal_findings(signals: dict[str, Signal]) -> Iterator[Finding]:
+    # Here, since a session has no use for the detectors, which are slow to load.
+    from ..analysis.gaze import trace
+    from ..analysis.heart import ecg, wave
+
+    least_rates_hz = {"gaze": trace.MIN_RATE_HZ, "ppg": wave.MIN_RATE_HZ, "ecg": ecg.MIN_RATE_HZ}
     for name, signal in signals.items():
         text = f"{name}: {signal.measured_hz:.1f} Hz, {signal.valid:.0%} valid"
         if signal.is_simulated:
@@ -98,7 +100,7 @@ def signal_findings(signals: dict[str, Signal]) -> Iterator[Finding]:
         elif np.isnan(signal.measured_hz):
             level = "warning" if name in SIGNAL_COLUMNS else "ok"
             yield Finding(level, f"{name} delivers, but too little to measure its rate.")
-        elif signal.measured_hz < 0.98 * (least_hz := _LEAST_HZ.get(name, 0)):
+        elif signal.measured_hz < 0.98 * (least_hz := least_rates_hz.get(name, 0)):
             yield Finding("problem", f"{text}, but analysis needs {least_hz} Hz. Raise the device's rate.")
         elif signal.wanted_hz and _differ(signal.measured_hz, signal.wanted_hz):
             yield Finding("warning", f"{text}, but rig.toml asks for {signal.wanted_hz:g} Hz.")

@@ -166,3 +166,17 @@ def test_a_virtual_recording_follows_its_clock_and_its_seed(tmp_path):
     assert (len(first["gaze"]), len(first["ppg"]), first.attrs["status"]) == (5401, 9001, "aborted")
     assert first["gaze"].equals(again["gaze"]) and first["ppg"].equals(again["ppg"])
     assert first.attrs["truth_rmssd_ms"] != other.attrs["truth_rmssd_ms"]
+
+
+def test_a_strap_and_a_finger_sensor_show_one_heart(tmp_path):
+    clock, rig = [0.0], Rig(ecg={"source": "simulated", "rate_hz": 1000, "rmssd_ms": 25, "noise": 0})
+    recording = VirtualRecording(tmp_path / "a.h5", rig, lambda: clock[0], 1)
+    for clock[0] in (0.2, 77, 300):
+        recording.recent("ecg", 0, 0)
+    recording.close("complete")
+    session = read_session(recording.path)
+    peaks_s, pulses_s = (session[name]["time_s"].to_numpy() for name in ("truth_r_peaks", "truth_beats"))
+    np.testing.assert_allclose(peaks_s[:200] + 0.3, pulses_s[pulses_s > 0.3][:200])
+    assert rmssd_ms(peaks_s) == pytest.approx(25, rel=0.08)
+    around = np.round(peaks_s[1:-1, None] * 1000).astype(int) + np.arange(-400, 401)
+    assert np.abs(session["ecg"]["value"].to_numpy()[around].argmax(axis=1) - 400).max() <= 1
