@@ -1,0 +1,120 @@
+"""Files that Excel, a sync client or a virus scanner has open."""
+
+import errno
+import shutil
+import sys
+import threading
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from adgaze.analysis import analyze, read_session, write_results
+from adgaze.configs.study import load_study
+from adgaze.core import files
+from adgaze.core.session_writer import SessionWriter
+from adgaze.experiment.cohort import simulate
+from adgaze.experiment.ledger import Entry, entry_path, read_ledger, save_entry, settle_ledger
+from adgaze.experiment.withdrawal import withdraw
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """Keeps a file open. On systems where that stops nobody, Windows' refusals are imitated."""
+    held = set()
+
+    def refusing(method):
+        def call(*paths, **options):
+            if held.intersection(paths):
+                raise PermissionError(errno.EACCES, "Access is denied", str(paths[0]), None, str(paths[-1]))
+            return method(*paths, **options)
+
+        return call
+
+    if sys.platform != "win32":
+        for name in ("replace", "rename", "unlink"):
+            monkeypatch.setattr(Path, name, refusing(getattr(Path, name)))
+
+    @contextmanager
+    def holding(path):
+        with path.open("rb"):
+            held.add(path)
+            yield
+            held.remove(path)
+
+    return holding
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(files, "_PATIENCE_S", 0.1)
+
+
+def for_a_moment(holding):
+    holding.__enter__()
+    threading.Timer(0.3, holding.__exit__, (None, None, None)).start()
+
+
+def test_a_file_is_replaced_once_it_is_let_go(hold, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("old")
+    for_a_moment(hold(path))
+    files.replace_text(path, "new")
+    assert path.read_text() == "new" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_file_that_stays_open_is_named_and_kept(hold, impatient, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("old")
+    with hold(path), pytest.raises(PermissionError) as refusal:
+        files.replace_text(path, "new")
+    assert refusal.value.filename == str(path)
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_session_file_waits_for_the_scanner(hold, tmp_path):
+    with SessionWriter(tmp_path / "P01.h5") as writer:
+        writer.append("ppg", {"time_s": [0.0, 0.1], "value": [3.0, 4.0]})
+        writer.finish()
+        for_a_moment(hold(writer.temporary))
+    assert list(read_session(tmp_path / "P01.h5")["ppg"]["value"]) == [3, 4]
+
+
+@pytest.fixture
+def study(small_video_study, tmp_path):
+    return load_study(shutil.copytree(small_video_study, tmp_path / "study"))
+
+
+@pytest.fixture
+def finished_while_held(hold, impatient, study):
+    started = Entry("P01", slot=0, seed=1, condition="", assignment={})
+    finished = replace(started, status="complete", memory={"seen": ["quillora"]})
+    save_entry(study, started)
+    with hold(entry_path(study, "P01")):
+        save_entry(study, finished)
+        assert read_ledger(study) == settle_ledger(study) == [finished]
+    return finished
+
+
+def test_a_ledger_entry_is_kept_until_its_file_is_free(study, finished_while_held):
+    assert settle_ledger(study) == read_ledger(study) == [finished_while_held]
+    assert [path.name for path in (study.sessions_folder / "ledger").iterdir()] == ["P01.json"]
+
+
+def test_a_waiting_ledger_entry_is_withdrawn_too(study, finished_while_held):
+    withdraw(study.folder, "P01")
+    assert read_ledger(study) == []
+
+
+def test_one_open_table_leaves_all_earlier_results_as_they_were(hold, impatient, study):
+    simulate(study.folder, 2)
+    results = analyze(load_study(study.folder, simulated=True))
+    folder = write_results(results).parent
+    written = [folder / "report.html", *folder.glob("*.csv")]
+    for path in written:
+        path.write_text("earlier")
+    with hold(folder / "hrv.csv"), pytest.raises(PermissionError) as refusal:
+        write_results(results)
+    assert refusal.value.filename == str(folder / "hrv.csv")
+    assert {path.read_text("utf-8") for path in written} == {"earlier"}
