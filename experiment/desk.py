@@ -10,6 +10,7 @@ import typer
 from ..configs.rig import load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
+from .checks import prepare_videos
 from .ledger import Entry, find_entry, next_id, read_ledger, refuse_used
 from .resume import changes_since, describe_changes
 from .runner import stimulus_hashes
@@ -19,7 +20,9 @@ def start(folder: str | Path, condition: str = "") -> None:
     """Ask for a participant's ID and run their session, again and again."""
     while True:
         study = load_study(folder)
-        study = replace(study, simulated=load_rig(study.folder / "rig.toml").is_simulated)
+        rig = load_rig(study.folder / "rig.toml")
+        study = replace(study, simulated=rig.is_simulated)
+        prepare_videos(study, rig)  # now, and not once a participant is seated
         ledger = read_ledger(study)
         typer.echo(
             f"\n{study.config.title}: {sum(one.status == 'complete' for one in ledger)} finished so far."
@@ -27,7 +30,9 @@ def start(folder: str | Path, condition: str = "") -> None:
         if study.simulated:
             typer.echo("rig.toml names a simulated device. This is a REHEARSAL, and will not count as data.")
         participant, resumed = _ask_who(study, ledger)
-        options = [f"--participant={participant}", f"--condition={condition}", *["--resume"] * bool(resumed)]
+        options = [f"--participant={participant}", f"--condition={condition}"]
+        if resumed:
+            options.append("--resume")
         if not study.simulated and (
             changes := changes_since(study, stimulus_hashes(study), resumed or ledger)
         ):

@@ -13,7 +13,7 @@ from ..core.files import delete, safe_name
 from ..core.session import read_session
 from .ledger import files_of, sole_use
 
-_PERSONAL_FOLDERS = ("", "ledger", "corrections", "rehearsals")
+_PERSONAL_FOLDERS = ("", "ledger", "corrections", "corrections/ecg", "rehearsals")
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
 _DERIVED = ("cache", "quality")
 

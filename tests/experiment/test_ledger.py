@@ -12,11 +12,12 @@ from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment import desk
 from adgaze.experiment.display import Input
+from adgaze.experiment.keys import KEYS
 from adgaze.experiment.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
 from adgaze.experiment.runner import enrol
 from adgaze.experiment.withdrawal import withdraw
 
-ABORT = ("escape", "escape")
+ABORT = (KEYS["abort"], KEYS["abort"])
 
 
 @pytest.fixture
@@ -135,16 +136,16 @@ def test_edits_are_noticed_until_they_are_accepted(study):
 
 
 def test_a_skipped_ad_is_not_asked_about(study):
-    _, path = sit(study, "P01", once(during("viewing1"), "f8", "f8"))
+    _, path = sit(study, "P01", once(during("viewing1"), "skip", "skip"))
     assert outcomes(path, "viewing1") == outcomes(path, "questions1") == ["skipped", "complete", "complete"]
     assert len(read_session(path)["answers"]) == 4
 
 
 def test_one_press_cuts_nothing_short(study):
     presses = (
-        once(during("viewing1"), "escape"),
-        once(during("filler"), "f8"),
-        once(during("viewing2"), "escape"),
+        once(during("viewing1"), "abort"),
+        once(during("filler"), "skip"),
+        once(during("viewing2"), "abort"),
     )
     status, path = sit(study, "P01", *presses)
     assert status == "complete" and set(outcomes(path, "")) == {"complete"}
@@ -154,11 +155,13 @@ def test_a_pause_waits_for_the_trial_and_a_repeat_does_not(study):
     def go_on(stage):
         if showing("A short break")(stage) and stage.now() > due[-1] + 1:
             due.append(stage.now() + 30)
-            stage.display.inject(Input("key", "f9", time_s=due[-1]))
+            stage.display.inject(Input("key", KEYS["continue"], time_s=due[-1]))
 
     due = [0]
 
-    _, path = sit(study, "P01", go_on, once(during("viewing1"), "f5"), once(during("viewing2"), "f7", "f7"))
+    _, path = sit(
+        study, "P01", go_on, once(during("viewing1"), "pause"), once(during("viewing2"), "repeat", "repeat")
+    )
     assert outcomes(path, "viewing1") == ["complete"] * 3
     assert outcomes(path, "viewing2") == ["interrupted"] + ["complete"] * 3
     session = read_session(path)
@@ -173,7 +176,7 @@ def test_recalibration_and_a_note_by_keyboard(study):
             for kind, value in (("text", "sneezed!"), ("key", "backspace"), ("key", "return")):
                 stage.display.inject(Input(kind, value, time_s=stage.now()))
 
-    session = read_session(sit(study, "P01", write, once(during("viewing1"), "f2", "f6"))[1])
+    session = read_session(sit(study, "P01", write, once(during("viewing1"), "note", "recalibrate"))[1])
     ad, note = session.trials.query("kind == 'video'").iloc[0], session.events("note").iloc[0]
     assert note["text"] == "sneezed" and ad["start_s"] < note["time_s"] < ad["end_s"]
     assert (session.events("calibration")["time_s"] > ad["end_s"]).tolist() == [False, True]
