@@ -3,11 +3,12 @@ rem Installs what adgaze needs into .venv. Arguments go to `uv sync`, which fetc
 setlocal
 cd /d "%~dp0.."
 
-call :find_uv
-if errorlevel 1 (
-  winget install --exact --source winget --id astral-sh.uv
-  call :find_uv
-)
+rem winget changes PATH only for windows that open later. Without an administrator it makes no link either.
+set "winget_folder=%LOCALAPPDATA%\Microsoft\WinGet"
+set "PATH=%PATH%;%winget_folder%\Links;%winget_folder%\Packages\astral-sh.uv_Microsoft.Winget.Source_8wekyb3d8bbwe"
+uv --version >nul 2>nul
+if errorlevel 1 winget install --exact --source winget --id astral-sh.uv
+uv --version >nul 2>nul
 if errorlevel 1 (
   echo uv could not be installed. Install it from https://docs.astral.sh/uv/ and run this again.
   exit /b 1
@@ -18,14 +19,7 @@ if not exist "%SystemRoot%\System32\msvcp140.dll" winget install --exact --sourc
 
 rem A lab with an older tracker has installed Tobii's SDK 1.x, which the lock must not replace.
 set "keep="
-for /d %%d in (.venv\Lib\site-packages\tobii_research-1.*) do set "keep=--no-install-package tobii-research"
+if exist .venv\Lib\site-packages\tobii_research-1.* set "keep=--no-install-package tobii-research"
 
 uv sync --frozen --inexact --extra tobii --python 3.10 %keep% %*
-exit /b %errorlevel%
-
-:find_uv
-rem winget changes PATH only for windows that open later. Without an administrator it makes no link either.
-set "PATH=%PATH%;%LOCALAPPDATA%\Microsoft\WinGet\Links"
-for /d %%d in ("%LOCALAPPDATA%\Microsoft\WinGet\Packages\astral-sh.uv_*") do set "PATH=%PATH%;%%~d"
-uv --version >nul 2>nul
 exit /b %errorlevel%

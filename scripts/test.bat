@@ -1,6 +1,13 @@
 @echo off
+rem Sets everything up, then lints and type-checks the Python and the JavaScript, and runs pytest.
 setlocal
-call "%~dp0setup.bat" || exit /b 1
 cd /d "%~dp0.."
 set "PATH=%CD%\.venv\Scripts;%PATH%"
-ruff check . && ruff format --check . && pyright && npm ci --loglevel=error && npm run --silent check && pytest -q %*
+call scripts\setup.bat
+if not errorlevel 1 ruff check .
+if not errorlevel 1 ruff format --check .
+if not errorlevel 1 pyright
+if not errorlevel 1 npm ci --loglevel=error
+if not errorlevel 1 npm run --silent check
+if not errorlevel 1 pytest -q %*
+exit /b %errorlevel%

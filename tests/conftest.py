@@ -15,6 +15,15 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """On Windows all windows share one screen and keyboard, so `--dist loadgroup` opens them one by one."""
+    if sys.platform == "win32":
+        for item in items:
+            group = "screen" if "display" in item.fixturenames else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Public reference recordings. Their licences forbid shipping them, so they lie beside the checkout."""
@@ -41,7 +50,13 @@ def adgaze():
 
 @pytest.fixture(scope="session")
 def display():
-    """Our own 1280 x 720 X server with a window manager, as DISPLAY for this process and its children."""
+    """Our own 1280 x 720 X server with a window manager, as DISPLAY for this process and its children.
+
+    Windows has no such thing, so there it is the screen that there is.
+    """
+    if sys.platform == "win32":
+        yield None
+        return
     if not (shutil.which("Xvfb") and shutil.which("openbox")):
         pytest.skip("window tests need Xvfb and openbox")
     quiet = {"stderr": subprocess.DEVNULL}
