@@ -90,7 +90,8 @@ def find_header(rows: Sequence[Sequence[str]], keys: Collection[str]) -> Header:
         matches = len({name_key(cell) for cell in row[:MAX_COLUMNS]} & {*keys})
         if matches > best.matches and _extent(row) > 1:
             best = Header(row, matches, number)
-        if best.matches == len(keys):
+        # A row of nothing but wanted names is no title, whatever stands below it.
+        if matches == len(keys) or matches == _extent(row) > 1:
             break
     if best.matches or not rows:
         return best

@@ -191,7 +191,8 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
     table.index = pd.RangeIndex(len(table))
     if "gaze" in held:
         lost = ~is_position(table["x_px"].to_numpy(), table["y_px"].to_numpy())
-        table.loc[lost, ["x_px", "y_px"]] = np.nan
+        for axis in ("x_px", "y_px"):
+            table[axis] = np.where(lost, np.nan, table[axis])
     groups = recording_columns(table)
     samples = {}
     for signal in held:

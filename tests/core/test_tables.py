@@ -125,6 +125,11 @@ def test_a_table_without_a_header_keeps_its_first_row(read):
     assert read("1,0.5\n2,0.25\n3,4\n", (), ()).to_dict("list") == {"1": [1, 2, 3], "2": [0.5, 0.25, 4]}
 
 
+def test_a_table_above_another_is_not_taken_for_a_title(read):
+    with pytest.raises(UserError, match="row 3: .* has 3 cell"):
+        read("id,time_s\na,1\n" + CLEAN, ("time_s", "count"), ("id",), ("count",))
+
+
 def test_percentages_and_truth_values_are_numbers(read):
     table = read("id;time_s;count\na;12,5 %;TRUE\nb;50%;false\n")
     assert table[["time_s", "count"]].to_numpy().tolist() == [[0.125, 1], [0.5, 0]]
