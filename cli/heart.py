@@ -22,6 +22,11 @@ class Polarity(str, Enum):
     down = "down"
 
 
+class Signal(str, Enum):
+    ecg = "ecg"
+    ppg = "ppg"
+
+
 @app.command()
 def hrv(
     files: Files,
@@ -34,11 +39,14 @@ def hrv(
             metavar="TABLE", help="Your corrections: action (add, remove, reject), time_s, end_s, file."
         ),
     ] = None,
-    low_pass_hz: Annotated[float, typer.Option(help="The low-pass filter's cutoff, from 3 to 20.")] = 8,
+    signal: Annotated[
+        Signal | None, typer.Option(help="Which to measure in a file with both. By default the ECG.")
+    ] = None,
+    low_pass_hz: Annotated[float, typer.Option(help="A pulse wave's low-pass cutoff, from 3 to 20.")] = 8,
     polarity: Annotated[Polarity, typer.Option(help="Which way a pulse moves the signal.")] = Polarity.auto,
     columns: Columns = None,
 ) -> None:
-    """RMSSD, SDNN, pNN50 and heart rate from a pulse wave, window by window."""
+    """RMSSD, SDNN, pNN50 and heart rate from an ECG or a pulse wave, window by window."""
     inputs = [*files, *filter(None, [corrections])]
     check_output(out, inputs)
     check_output(beats, inputs)
@@ -47,8 +55,8 @@ def hrv(
 
     import pandas as pd
 
-    from ..acquisition.importers import read_ppg
-    from ..analysis.heart import hrv_by_recording
+    from ..acquisition.importers import read_heart
+    from ..analysis.heart.recordings import heart_signal_in, hrv_by_recording
     from ..configs.pulse import PulseSettings
     from ..core.progress import track
     from ..core.tables import write_table
@@ -57,13 +65,14 @@ def hrv(
     by_file = _corrections(corrections, [path.name for path in files]) if corrections else {}
     windows, found = [], []
     for path in track(files, "Finding beats") if len(files) > 1 else files:
-        pulse = read_ppg(path, columns)
+        samples = read_heart(path, columns, signal.value if signal else None)
         with naming(path):
-            tables = hrv_by_recording(pulse, window_s, settings, by_file.get(path.name))
+            tables = hrv_by_recording(samples, window_s, settings, by_file.get(path.name))
         if tables[0].empty:
             print(f"{path} is shorter than one window of {window_s:g} s. See --window-s.", file=sys.stderr)
         for table, tables_so_far in zip(tables, (windows, found), strict=True):
             table.insert(0, "file", path.name)
+            table["signal"] = heart_signal_in(samples)
             tables_so_far.append(table)
     if beats:
         write_table(pd.concat(found), beats)

@@ -27,3 +27,28 @@ def planted_wave(beats_s, time_s, hump=0.4, noise=0.003, breathing=0.1, seed=0):
 
 def true_rmssd_ms(beats_s, start_s, end_s):
     return 1000 * np.sqrt(np.mean(np.diff(beats_s[(beats_s >= start_s) & (beats_s < end_s)], 2) ** 2))
+
+
+def with_early_beats(beats_s, every, share, pause=1.0):
+    """Each `every`th beat comes `share` of an interval early, and `pause` of that is made up by the next."""
+    intervals_s = np.diff(beats_s)
+    early = np.arange(3, len(intervals_s) - 1, every)
+    leads_s = share * intervals_s[early]
+    intervals_s[early] -= leads_s
+    intervals_s[early + 1] += pause * leads_s
+    return beats_s[0] + np.r_[0, np.cumsum(intervals_s)]
+
+
+def in_packets(
+    time_s, packet_s=0.1, lost=0.0, stall_s=0.0, stalls=0.01, jitter_s=0.004, dated_back=False, seed=0
+):
+    """Which samples arrive, and their stamps: their packet's arrival, or dated back from it."""
+    rng = np.random.default_rng(seed)
+    packets = (time_s / packet_s + 1e-9).astype(int)
+    count = packets[-1] + 1
+    delays_s = rng.exponential(jitter_s, count) + stall_s * (rng.random(count) < stalls)
+    stamps_s = np.maximum.accumulate((np.arange(count) + 1) * packet_s + delays_s)[packets]
+    if dated_back:
+        stamps_s -= time_s[np.searchsorted(packets, packets, "right") - 1] - time_s
+    arrived = (rng.random(count) >= lost)[packets]
+    return arrived, stamps_s[arrived]

@@ -5,17 +5,14 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
-from .filters import butterworth, running_median, slope_of
-from .intervals import DISTORTED, GAP, Beats, judge_rhythm
+from .filters import butterworth, slope_of
+from .intervals import ALTERNATING, DISTORTED, GAP, NO_PULSE, Beats, judge_rhythm
+from .pulse_shapes import alternating, distorted, unlike_pulses
 from .timing import blend, landmarks
-from .upstrokes import extremes, find_upstrokes, likeness
-from .wave import Wave, even_wave, known_samples
+from .upstrokes import extremes, find_upstrokes
+from .wave import BLIND_GAP_S, Wave, even_wave, known_samples
 
-# The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
-MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
-# A pulse this many times steeper than its neighbours is a movement.
-MAX_STRENGTH = 3
-# A gap this near an upstroke spoils its timing, and one of twice this length may hide a beat.
+# A gap this near an upstroke spoils its timing.
 _GAP_REACH_S = 0.1
 # Rises and falls differ clearly in steepness when their difference is this share of their sum.
 _CLEAR_LEAD = 0.1
@@ -52,7 +49,9 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
         return _NO_BEATS
     marks = landmarks(values, slope, beats, wave.rate_hz, _middle(periods))
     rises_s = wave.time_s(marks[:, 0])
-    faults = signal_faults(wave, rises_s, _distorted(likeness(slope, beats, periods), strengths))
+    faults = signal_faults(wave, rises_s, distorted(slope, beats, periods, strengths))
+    faults[(faults == 0) & unlike_pulses(slope, marks[:, 0])] = NO_PULSE
+    faults[(faults == 0) & alternating(values, marks[:, 0], marks[:, 1])] = ALTERNATING
     moves = blend(marks, judge_rhythm(rises_s, faults).faults)
     # One shift for all takes the beats to where people expect them, and changes no interval.
     to_peak = _middle(marks[:, 1] - marks[:, 0])
@@ -72,13 +71,6 @@ def _middle(values: NDArray) -> float:
     return float(np.sort(values)[len(values) // 2])
 
 
-def _distorted(like: NDArray, strengths: NDArray) -> NDArray:
-    """Pulses that noise or movement has bent. The cleaner a signal is, the less bending stands out."""
-    usual = running_median(like, 31)
-    odd = 1 - like > np.maximum(10 * (1 - usual), 0.1)
-    return odd | (like < MIN_LIKENESS) | (usual < MIN_USUAL_LIKENESS) | (strengths > MAX_STRENGTH)
-
-
 def signal_faults(wave: Wave, time_s: NDArray, spoilt: NDArray, fault: int = DISTORTED) -> NDArray:
     """What the signal has against the interval that ends at each beat."""
     faults = spoilt * fault
@@ -86,7 +78,7 @@ def signal_faults(wave: Wave, time_s: NDArray, spoilt: NDArray, fault: int = DIS
     starts, ends = wave.gap_starts_s, wave.gap_ends_s
     if len(starts):
         near = np.searchsorted(starts, time_s + _GAP_REACH_S) > np.searchsorted(ends, time_s - _GAP_REACH_S)
-        passed = np.searchsorted(ends[ends - starts > 2 * _GAP_REACH_S], time_s)
+        passed = np.searchsorted(ends[ends - starts > BLIND_GAP_S], time_s)
         faults[near] = GAP
         faults[1:][near[:-1] | (passed[1:] > passed[:-1])] = GAP
     return faults

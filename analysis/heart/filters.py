@@ -61,3 +61,16 @@ def running_median(values: NDArray, count: int) -> NDArray:
             for j in range(first, len(values) if i == len(values) - 1 else i - count // 2 + 1):
                 medians[j] = window[count // 2]
     return medians
+
+
+@njit(cache=True)
+def running_mean(values: NDArray, reach: int) -> NDArray:
+    """The mean of each value and `reach` on either side. The windows stay whole at the ends."""
+    count = min(2 * reach + 1, len(values))
+    sums, means = np.zeros(len(values) + 1), np.empty(len(values))
+    for i, value in enumerate(values):
+        sums[i + 1] = sums[i] + value
+    for i in range(len(values)):
+        first = min(max(i - reach, 0), len(values) - count)
+        means[i] = (sums[first + count] - sums[first]) / count
+    return means

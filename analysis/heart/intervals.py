@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.errors import UserError, suggest
-from .filters import running_median
+from .rhythm import erratic, frayed, out_of_step
 
 # What can be wrong with an interval. The first stands for nothing.
 REASONS = (
@@ -17,12 +17,14 @@ REASONS = (
     "missed, extra or premature beat",
     "rejected by hand",
     "beat of another shape",
+    "intervals too erratic to measure",
+    "noisy signal",
+    "no pulse found",
+    "pulses alternate in height",
 )
-GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE = range(1, len(REASONS))
-# A little beyond 40 to 180 beats a minute, since single intervals swing about the mean.
-SHORTEST_S, LONGEST_S = 0.27, 2.0
-# An interval is out of rhythm when it strays from the usual by both this share and this many local spreads.
-_STRAY_SHARE, _STRAY_SPREADS = 0.2, 5
+GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE, ERRATIC, NOISY, NO_PULSE, ALTERNATING = range(1, len(REASONS))
+# The faults of the recording, as against those of the rhythm that it shows.
+UNREADABLE = (GAP, DISTORTED, NOISY, NO_PULSE)
 _ACTIONS = ("add", "remove", "reject")
 _REACH_S = 0.15
 
@@ -57,38 +59,58 @@ def judge_rhythm(time_s: NDArray, faults: NDArray) -> Beats:
     faults[:1] = GAP
     intervals[1:] = time_s[1:] - time_s[:-1]
     intervals[faults == GAP] = np.nan
-    faults[(faults == 0) & ((intervals < SHORTEST_S) | (intervals > LONGEST_S))] = IRREGULAR
     sound = (faults == 0).nonzero()[0]
-    faults[sound[_out_of_rhythm(intervals[sound])]] = IRREGULAR
+    sound_s = intervals[sound]
+    stray = out_of_step(sound_s)
+    faults[sound[stray]] = IRREGULAR
+    faults[sound[erratic(sound_s, stray)]] = ERRATIC
+    spoilt = (faults == DISTORTED) | (faults == NOISY)
+    if spoilt.any():
+        faults[frayed(intervals, faults == 0, spoilt)] = IRREGULAR
     return Beats(time_s, 1000 * intervals, faults)
 
 
-def _out_of_rhythm(intervals: NDArray) -> NDArray:
-    """Intervals that stray further than this heart's own swings explain.
+def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame, *, strict: bool = True) -> pd.DataFrame:
+    """Apply a person's corrections to a table of beats, and judge the rhythm anew.
 
-    The limit follows the local spread, as in Lipponen and Tarvainen (2019), so a deep sinus
-    arrhythmia passes while a premature beat in a steady rhythm does not.
-    """
-    usual = running_median(intervals, 11)
-    strays = np.abs(intervals - usual)
-    limit = np.maximum(_STRAY_SPREADS * running_median(strays, 61), _STRAY_SHARE * usual)
-    return (strays > limit) | (intervals < 0.55 * usual) | (intervals > 1.7 * usual)
-
-
-def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:
-    """Apply a person's corrections to the table from `detect_beats`, and judge the rhythm anew.
+    A stretch that was too erratic to measure stays so: the part of it that is left may look calm by chance.
 
     Parameters
     ----------
     corrections
         Rows of `action` and `time_s`. `add` puts a beat there, `remove` takes away the beat within
         0.15 s, and `reject` distrusts every interval that overlaps the span from there to `end_s`.
+    strict
+        Whether to refuse adding a beat that is there, or removing one that is not. Corrections that
+        were saved against another version's beats may be met already.
     """
-    rows = corrections.reindex(columns=["action", "time_s", "end_s"]).astype(
-        {"time_s": float, "end_s": float}
-    )
+    rows = _checked(corrections)
     time_s, _, faults = Beats.from_table(beats)
     faults[faults == IRREGULAR] = 0
+    # Removing comes first, so that a beat can be moved whatever the order of the rows.
+    for at_s in rows["time_s"][rows["action"] == "remove"]:
+        distance = np.abs(time_s - at_s)
+        if (distance <= _REACH_S).any():
+            time_s, faults = _without_beat(time_s, faults, int(distance.argmin()))
+        elif strict:
+            raise UserError(f"There is no beat within {_REACH_S} s of {at_s} s to remove. Check that time.")
+    for at_s in rows["time_s"][rows["action"] == "add"]:
+        if not (np.abs(time_s - at_s) <= _REACH_S).any():
+            time_s, faults = _with_beat(time_s, faults, at_s)
+        elif strict:
+            raise UserError(f"There is already a beat within {_REACH_S} s of {at_s} s. Remove it to move it.")
+    # The rhythm is judged from all the beats, so that rejecting some cannot make others trusted.
+    judged = judge_rhythm(time_s, np.where(faults == ERRATIC, 0, faults))
+    judged.faults[faults == ERRATIC] = ERRATIC
+    for _, start_s, end_s in rows[rows["action"] == "reject"].itertuples(index=False):
+        overlaps = (time_s > start_s) & (np.r_[np.inf, time_s[:-1]] < end_s)
+        judged.faults[overlaps & (judged.faults != GAP)] = REJECTED
+    return judged.table()
+
+
+def _checked(corrections: pd.DataFrame) -> pd.DataFrame:
+    rows = corrections.reindex(columns=["action", "time_s", "end_s"])
+    rows = rows.astype({"time_s": float, "end_s": float})
     rows["action"] = rows["action"].astype(str).str.strip().str.lower()
     for action, at_s, end_s in rows.itertuples(index=False):
         if action not in _ACTIONS:
@@ -97,24 +119,18 @@ def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFram
             raise UserError(
                 f"The correction '{action}' at {at_s} s needs a time_s, and 'reject' a later end_s."
             )
-    # Removing comes first, so that a beat can be moved whatever the order of the rows.
-    for at_s in rows["time_s"][rows["action"] == "remove"]:
-        distance = np.abs(time_s - at_s)
-        if not (distance <= _REACH_S).any():
-            raise UserError(f"There is no beat within {_REACH_S} s of {at_s} s to remove. Check that time.")
-        at = distance.argmin()
-        if at + 1 < len(faults) and faults[at] in (GAP, REJECTED):
-            faults[at + 1] = faults[at]
-        time_s, faults = np.delete(time_s, at), np.delete(faults, at)
-    for at_s in rows["time_s"][rows["action"] == "add"]:
-        if (np.abs(time_s - at_s) <= _REACH_S).any():
-            raise UserError(f"There is already a beat within {_REACH_S} s of {at_s} s. Remove it to move it.")
-        at = np.searchsorted(time_s, at_s)
-        fault = faults[at] if 0 < at < len(faults) else 0
-        if at == 0:
-            faults[:1] = 0  # The old first beat now ends an interval.
-        time_s, faults = np.insert(time_s, at, at_s), np.insert(faults, at, fault)
-    for _, start_s, end_s in rows[rows["action"] == "reject"].itertuples(index=False):
-        overlaps = (time_s > start_s) & (np.r_[np.inf, time_s[:-1]] < end_s)
-        faults[overlaps & (faults != GAP)] = REJECTED
-    return judge_rhythm(time_s, faults).table()
+    return rows
+
+
+def _without_beat(time_s: NDArray, faults: NDArray, at: int) -> tuple[NDArray, NDArray]:
+    if at + 1 < len(faults) and faults[at] in (GAP, REJECTED, ERRATIC) and faults[at + 1] != GAP:
+        faults[at + 1] = faults[at]
+    return np.delete(time_s, at), np.delete(faults, at)
+
+
+def _with_beat(time_s: NDArray, faults: NDArray, at_s: float) -> tuple[NDArray, NDArray]:
+    at = int(np.searchsorted(time_s, at_s))
+    fault = faults[at] if 0 < at < len(faults) else 0
+    if at == 0:
+        faults[:1] = 0  # The old first beat now ends an interval.
+    return np.insert(time_s, at, at_s), np.insert(faults, at, fault)

@@ -1,4 +1,4 @@
-"""Picks the one upstroke of each heartbeat from the slope of a pulse wave, and judges its shape."""
+"""Picks the one upstroke of each heartbeat from the slope of a pulse wave."""
 
 import numpy as np
 from numba import njit
@@ -9,11 +9,15 @@ from .filters import running_median
 # A stretch this long holds an upstroke even at 40 beats a minute.
 _STRETCH_S = 1.5
 _REFRACTORY_S = 0.25
-# The wave reflected from the lower body follows the upstroke within this time.
-_ECHO_S = 0.6
+# The wave reflected from the lower body follows the upstroke within this time. A sensor that rings puts a
+# hump midway between beats, which may be later.
+_ECHO_S, _RING_S = 0.45, 0.55
+# Beats closer than this would be more than 180 a minute.
+_FASTEST_S = 0.33
 # Steepness beside that of the beats around: of a plain beat, and of the weakest that may be one.
 _PLAIN, _WEAKEST = 0.5, 0.2
-_SHAPE_POINTS, _SHAPE_NEIGHBOURS = 24, 15
+# Breathing cannot weaken every second beat so many times in a row.
+_ALTERNATIONS = 4
 
 
 @njit(cache=True)
@@ -43,14 +47,31 @@ def _unrivalled(at: NDArray, heights: NDArray, i: int, reach: float) -> bool:
 
 
 @njit(cache=True)
-def _is_echo(at: NDArray, heights: NDArray, last: int, i: int, following: int, rate_hz: float) -> bool:
-    """Whether a rise is the last beat's second hump: soon after it, and less steep.
+def _is_echo(at: NDArray, heights: NDArray, last: int, i: int, rate_hz: float) -> bool:
+    """Whether a steep rise is the last beat's second hump: soon after it, and less steep.
 
-    A weak beat of a fast heart lies midway between its neighbours, so there it must be much less steep.
+    A weak beat of a fast heart lies midway between its neighbours. There a hump must be much less
+    steep, or come after every beat.
     """
-    since, until = at[i] - at[last], at[following] - at[i]
-    midway = abs(since - until) < 0.1 * (since + until)
-    return since < _ECHO_S * rate_hz and heights[i] < (0.6 if midway else 0.85) * heights[last]
+    since, until = at[i] - at[last], at[min(i + 1, len(at) - 1)] - at[i]
+    if abs(since - until) > 0.1 * (since + until):
+        return since < _ECHO_S * rate_hz and heights[i] < 0.85 * heights[last]
+    if since < _ECHO_S * rate_hz and heights[i] < 0.6 * heights[last]:
+        return True
+    return since < _RING_S * rate_hz and _alternates(heights, i, 0.9 if since < _FASTEST_S * rate_hz else 0.8)
+
+
+@njit(cache=True)
+def _alternates(heights: NDArray, i: int, share: float) -> bool:
+    """Whether this rise is one of a row in which every second is under that share of both neighbours."""
+    row = 0
+    for direction in (-2, 2):
+        j = i
+        while 0 < j < len(heights) - 1 and heights[j] < share * min(heights[j - 1], heights[j + 1]):
+            row, j = row + 1, j + direction
+            if row > _ALTERNATIONS:
+                return True
+    return False
 
 
 @njit(cache=True)
@@ -75,14 +96,14 @@ def find_upstrokes(slope: NDArray, rises: NDArray, rate_hz: float) -> tuple[NDAr
             steep[total] = i
             total += 1
     plain, intervals, found, last = np.zeros(count, np.bool_), np.empty(count), 0, -1
+    steep_at, steep_heights = at[steep[:total]], heights[steep[:total]]
     for n in range(total):
-        i = steep[n]
         if last >= 0:
-            if _is_echo(at, heights, last, i, steep[min(n + 1, total - 1)], rate_hz):
+            if _is_echo(steep_at, steep_heights, last, n, rate_hz):
                 continue
-            intervals[found] = min(at[i] - at[last], 2 * rate_hz)
+            intervals[found] = min(steep_at[n] - steep_at[last], 2 * rate_hz)
             found += 1
-        plain[i], last = True, i
+        plain[steep[n]], last = True, n
     rhythm = running_median(intervals[:found], 15)
 
     beats, periods, strengths = np.empty(count, np.int64), np.empty(count), np.empty(count)
@@ -95,34 +116,3 @@ def find_upstrokes(slope: NDArray, rises: NDArray, rate_hz: float) -> tuple[NDAr
             beats[kept], periods[kept], strengths[kept] = at[i], period, heights[i] / usual[at[i] // size]
             kept += 1
     return beats[:kept], periods[:kept], strengths[:kept]
-
-
-@njit(cache=True)
-def likeness(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
-    """How well each beat's slope correlates with the mean of its neighbours' slopes."""
-    shapes = np.zeros((len(beats), _SHAPE_POINTS))
-    for i in range(len(beats)):
-        mean = norm = 0.0
-        for j in range(_SHAPE_POINTS):
-            at = min(max(beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25), 0), len(slope) - 2)
-            shapes[i, j] = slope[int(at)] + (at - int(at)) * (slope[int(at) + 1] - slope[int(at)])
-            mean += shapes[i, j] / _SHAPE_POINTS
-        for j in range(_SHAPE_POINTS):
-            shapes[i, j] -= mean
-            norm += shapes[i, j] ** 2
-        for j in range(_SHAPE_POINTS):
-            shapes[i, j] /= norm**0.5 + 1e-150
-    correlations, total = np.zeros(len(beats)), np.zeros(_SHAPE_POINTS)
-    for i in range(-_SHAPE_NEIGHBOURS, len(beats)):
-        product = norm = 0.0
-        for j in range(_SHAPE_POINTS):
-            if i + _SHAPE_NEIGHBOURS < len(beats):
-                total[j] += shapes[i + _SHAPE_NEIGHBOURS, j]
-            if i > _SHAPE_NEIGHBOURS:
-                total[j] -= shapes[i - _SHAPE_NEIGHBOURS - 1, j]
-            if i >= 0:
-                product += shapes[i, j] * (total[j] - shapes[i, j])
-                norm += (total[j] - shapes[i, j]) ** 2
-        if i >= 0:
-            correlations[i] = product / (norm**0.5 + 1e-9)
-    return correlations

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...configs.pulse import PulseSettings
 from ...core.errors import UserError
 from .beats import find_beats
-from .intervals import GAP, REASONS, Beats
+from .intervals import GAP, NO_PULSE, REASONS, Beats
 
 MIN_DIFFERENCES = 4
 MAX_WINDOWS = 1_000_000
@@ -77,7 +77,7 @@ def _why_unusable(beats: Beats, inside: slice, length_s: float) -> str:
     """The fault that cost the most time. Time that no interval covers is a gap."""
     faults = beats.faults[inside]
     if not len(faults):
-        return "no pulse found"
+        return REASONS[NO_PULSE]
     lost_ms = np.bincount(faults[1:], np.nan_to_num(beats.interval_ms[inside][1:]), len(REASONS))
     lost_ms[GAP] = 1000 * length_s - lost_ms.sum()
     return REASONS[1 + lost_ms[1:].argmax()]

@@ -1,0 +1,142 @@
+"""Judges from its shape whether each pulse can be timed, and whether the wave is a pulse at all."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .filters import running_mean, running_median
+
+# The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
+MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
+# A pulse this many times steeper than its neighbours is a movement.
+MAX_STRENGTH = 3
+# Pulses of one stretch differ in steepness by less than this factor.
+_EVEN = 1.6
+# Between two distorted pulses, fewer sound ones than this are noise that looks right by chance.
+MIN_RUN = 4
+# The second harmonic's share of the first: of any pulse, and of one that keeps time like a clock.
+MIN_HARMONIC, MIN_HARMONIC_IF_STEADY = 0.06, 0.4
+_STEADY = 0.002
+# Every second pulse standing higher by this share of its height may be one pulse with two humps.
+_MAX_ALTERNATION = 0.1
+_SHAPE_POINTS, _SHAPE_NEIGHBOURS = 24, 15
+_CYCLE = np.exp(-2j * np.pi * np.arange(12) / 12)
+
+
+@njit(cache=True)
+def distorted(slope: NDArray, beats: NDArray, periods: NDArray, strengths: NDArray) -> NDArray:
+    """Pulses that noise or movement has bent. The cleaner a signal is, the less bending stands out."""
+    like = _likeness(slope, beats, periods)
+    usual = running_median(like, 2 * _SHAPE_NEIGHBOURS + 1)
+    bent, last = np.zeros(len(beats), np.bool_), 0
+    for i in range(len(beats)):
+        odd = 1 - like[i] > max(10 * (1 - usual[i]), 0.1)
+        if odd or like[i] < MIN_LIKENESS or usual[i] < MIN_USUAL_LIKENESS or strengths[i] > MAX_STRENGTH:
+            bent[last if last > 0 and i - last <= MIN_RUN and i + 1 < len(beats) else i : i + 1] = True
+            last = i
+    # Movement has bumps that pass for pulses. So from its edge on, pulses must be as good as usual here.
+    movement = bent.copy()
+    for order in (np.arange(len(beats)), np.arange(len(beats))[::-1].copy()):
+        spreading = False
+        for i in order:
+            poor = 1 - like[i] > max(3 * (1 - usual[i]), 0.02) or not 1 / _EVEN < strengths[i] < _EVEN
+            # The first and last pulse may be bent only by the end of the recording.
+            spreading = (bent[i] and 0 < i < len(beats) - 1) or (spreading and poor)
+            movement[i] |= spreading
+    spoilt = movement.copy()
+    for i in range(1, len(beats) - 1):
+        if movement[i - 1] and movement[i] and movement[i + 1]:
+            spoilt[max(i - 2, 0) : i + 3] = True
+    return spoilt
+
+
+@njit(cache=True)
+def _between(values: NDArray, position: float) -> float:
+    position = min(max(position, 0), len(values) - 2)
+    at = int(position)
+    return values[at] + (position - at) * (values[at + 1] - values[at])
+
+
+@njit(cache=True)
+def _likeness(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
+    """How well each beat's slope correlates with the mean of its neighbours' slopes."""
+    shapes = np.zeros((len(beats), _SHAPE_POINTS))
+    for i in range(len(beats)):
+        mean = norm = 0.0
+        for j in range(_SHAPE_POINTS):
+            shapes[i, j] = _between(slope, beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25))
+            mean += shapes[i, j] / _SHAPE_POINTS
+        for j in range(_SHAPE_POINTS):
+            shapes[i, j] -= mean
+            norm += shapes[i, j] ** 2
+        for j in range(_SHAPE_POINTS):
+            shapes[i, j] /= norm**0.5 + 1e-150
+    correlations, total = np.zeros(len(beats)), np.zeros(_SHAPE_POINTS)
+    for i in range(-_SHAPE_NEIGHBOURS, len(beats)):
+        product = norm = 0.0
+        for j in range(_SHAPE_POINTS):
+            if i + _SHAPE_NEIGHBOURS < len(beats):
+                total[j] += shapes[i + _SHAPE_NEIGHBOURS, j]
+            if i > _SHAPE_NEIGHBOURS:
+                total[j] -= shapes[i - _SHAPE_NEIGHBOURS - 1, j]
+            if i >= 0:
+                product += shapes[i, j] * (total[j] - shapes[i, j])
+                norm += (total[j] - shapes[i, j]) ** 2
+        if i >= 0:
+            correlations[i] = product / (norm**0.5 + 1e-9)
+    return correlations
+
+
+@njit(cache=True)
+def unlike_pulses(slope: NDArray, rises: NDArray) -> NDArray:
+    """The cycles, from one steepest rise to the next, amid a wave that repeats but is no row of pulses.
+
+    A pulse rises faster than it falls, which gives it a second harmonic in step with the first. Hum has
+    none. Filtered noise has a little by chance, and changes in steepness by more from cycle to cycle.
+    """
+    count = len(rises)
+    if count < 4:
+        return np.zeros(count, np.bool_)
+    wobbles, unsteadiness = np.zeros(count), np.zeros(count)
+    for i in range(1, count):
+        steep, before = _between(slope, rises[i]), _between(slope, rises[i - 1])
+        wobbles[i] = 2 * abs(steep - before) / (abs(steep + before) + 1e-300)
+    for i in range(1, count - 1):
+        span = rises[i + 1] - rises[i - 1]
+        unsteadiness[i] = 2 * abs(rises[i + 1] - 2 * rises[i] + rises[i - 1]) / max(span, 1)
+    wobbles = running_median(wobbles, 2 * _SHAPE_NEIGHBOURS + 1)
+    # Noise shakes a hum's timing no more than its steepness.
+    steady = running_mean(unsteadiness, _SHAPE_NEIGHBOURS) < _STEADY + wobbles
+    least = np.maximum(2 * wobbles, np.where(steady, MIN_HARMONIC_IF_STEADY, MIN_HARMONIC))
+    return _second_harmonic(slope, rises) < least
+
+
+@njit(cache=True)
+def alternating(values: NDArray, rises: NDArray, peaks: NDArray) -> NDArray:
+    """The pulses amid a row in which every second one is higher, so that the count may be double."""
+    excess = np.zeros(len(rises))
+    for i in range(1, len(rises) - 1):
+        top = _between(values, peaks[i])
+        beside = (_between(values, peaks[i - 1]) + _between(values, peaks[i + 1])) / 2
+        height = 2 * abs(max(top, beside) - _between(values, rises[i])) + 1e-300
+        # Capped, so that only a row can reach the limit, and no few wild pulses.
+        share = min(max((top - beside) / height, -1.5 * _MAX_ALTERNATION), 1.5 * _MAX_ALTERNATION)
+        excess[i] = share if i % 2 else -share
+    return np.abs(running_mean(excess, _SHAPE_NEIGHBOURS)) > _MAX_ALTERNATION
+
+
+@njit(cache=True)
+def _second_harmonic(slope: NDArray, rises: NDArray) -> NDArray:
+    """Its size beside the first, in the mean of the cycles around each."""
+    parts = np.zeros((4, len(rises)))
+    for i in range(1, len(rises)):
+        first = second = 0j
+        for j in range(len(_CYCLE)):
+            value = _between(slope, rises[i - 1] + (rises[i] - rises[i - 1]) * j / len(_CYCLE))
+            first, second = first + value * _CYCLE[j], second + value * _CYCLE[2 * j % len(_CYCLE)]
+        size = np.sqrt(first.real**2 + first.imag**2 + second.real**2 + second.imag**2) + 1e-300
+        parts[0, i], parts[1, i] = first.real / size, first.imag / size
+        parts[2, i], parts[3, i] = second.real / size, second.imag / size
+    for row in range(len(parts)):
+        parts[row] = running_mean(parts[row], _SHAPE_NEIGHBOURS) ** 2
+    return np.sqrt((parts[2] + parts[3]) / (parts[0] + parts[1] + 1e-12))

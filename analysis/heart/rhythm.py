@@ -1,0 +1,240 @@
+"""Tells a heart's own swings from beats that are out of step, and from a rhythm without order.
+
+Size alone cannot do it, since a young heart's sinus arrhythmia is as large as either. Beats out of step
+stand apart from the same heart's other swings, and sinus arrhythmia can be foreseen from earlier beats.
+The functions take the intervals, in seconds, that the signal has nothing against.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .filters import running_mean, running_median
+
+# Hearts of 40 to 180 beats a minute, with room for the usual interval and more for a single one.
+_USUAL_S, _SINGLE_S = (0.31, 1.65), (0.27, 2.0)
+# Sizes are shares of the usual interval. These are the least for an early beat, and for any other jump.
+_LEAST_DIP, _LEAST_JUMP = 0.04, 0.2
+# A beat stands apart at this many times the mean size of the heart's own swings.
+_APART = 4
+# The mean change and mean lead assumed among beats in doubt, at one beat a second. Faster hearts swing less.
+_ASSUMED_CHANGE, _ASSUMED_LEAD = 0.03, 0.008
+# Where under this share of beats stand apart, each must do so by this factor more among its nearest.
+_RARE, _PLAINLY = 0.04, 1.5
+# Numbers of beats on either side: for a moment, for the heart's habit, and for its order.
+_NEAR, _FAR, _SESSION = 8, 64, 150
+_LONGEST_PAUSE, _LONGEST_RUN, _MOST_ROUNDS = 3, 12, 12
+# Next to a spoilt stretch of this many intervals, as many must change by under this many mean swings.
+_FRAY, _FRAYED = 3, 3
+# A median change between intervals is wide above this share of the interval: for a fast and a slow heart.
+_WIDE_FAST, _WIDE_SLOW = 0.06, 0.09
+# Order is the sum of squared autocorrelations. Chance gives under _CHANCE / n in 98% of n beats.
+_LAGS, _LEAST_ORDER, _CHANCE = 4, 0.15, 12
+
+
+class _Steps(NamedTuple):
+    """Each interval beside its neighbours, in shares of the usual one."""
+
+    usual_s: NDArray
+    # From the interval before.
+    changes: NDArray
+    # How much shorter it is than both neighbours.
+    dips: NDArray
+    # How early the beat that ends it is, on a curve through two beats on either side. Breathing hardly shows.
+    leads: NDArray
+    # Whether its dip is in proportion to that lead. A pause nearby makes a lead too.
+    fitting: NDArray
+
+
+@njit(cache=True)
+def out_of_step(intervals: NDArray) -> NDArray:
+    """The intervals that touch an early, extra or missed beat."""
+    stray = (intervals < _SINGLE_S[0]) | (intervals > _SINGLE_S[1])
+    # A stray interval stays in its place, so that its neighbours are judged beside it.
+    return stray | _standing_apart(np.minimum(np.maximum(intervals, 0.1), 2 * _SINGLE_S[1]))
+
+
+@njit(cache=True)
+def _standing_apart(intervals: NDArray) -> NDArray:
+    """The intervals that this heart's own swings do not explain.
+
+    Beats in doubt are left out of the measure of the heart's swings, so that frequent ones cannot vouch for
+    each other. The doubts and the measure are revised in turn until they agree.
+    """
+    count = len(intervals)
+    if count < 3:
+        return np.zeros(count, np.bool_)
+    steps = _steps(intervals)
+    change, lead = _ASSUMED_CHANGE * steps.usual_s, _ASSUMED_LEAD * steps.usual_s
+    doubted = np.ones(count, np.bool_)
+    for _ in range(_MOST_ROUNDS):
+        early = _earliness(steps, change, lead) > 1
+        before, doubted = doubted, _touching(early, steps) | _jumps(intervals, steps, change)
+        if (doubted == before).all():
+            break
+        change, lead = _swings(steps, doubted, _FAR)
+    if not doubted.any():
+        return doubted
+    # A deep breath makes a few large swings together. A lone early beat has calm around it.
+    near_change, near_lead = _swings(steps, doubted, _NEAR)
+    frequent = running_mean(early * 1.0, _FAR) > _RARE + 2 / min(count, 2 * _FAR + 1)
+    early &= frequent | (_earliness(steps, near_change, near_lead) > _PLAINLY)
+    return _touching(early, steps) | _jumps(intervals, steps, np.maximum(change, near_change))
+
+
+@njit(cache=True)
+def _steps(intervals: NDArray) -> _Steps:
+    count = len(intervals)
+    # Where every second beat is early the median flips between two lengths, which the mean evens out.
+    usual = running_mean(running_median(intervals, 11), 2)
+    changes, dips, leads = np.zeros(count), np.zeros(count), np.zeros(count)
+    for i in range(1, count):
+        changes[i] = (intervals[i] - intervals[i - 1]) / usual[i]
+    for i in range(1, count - 1):
+        dips[i] = min(-changes[i], changes[i + 1])
+    for i in range(1, count - 2):
+        leads[i] = (2 * changes[i + 1] - changes[i] - changes[i + 2]) / 6
+    dips[0] = min(1 - intervals[0] / usual[0], changes[1])
+    dips[-1] = min(1 - intervals[-1] / usual[-1], -changes[-1])
+    return _Steps(usual, changes, dips, leads, leads < 2.5 * dips)
+
+
+@njit(cache=True)
+def _swings(steps: _Steps, doubted: NDArray, reach: int) -> tuple[NDArray, NDArray]:
+    """The mean sizes of the changes and of the leads around each interval."""
+    change = _mean_size(steps.changes, doubted, 0, reach, _ASSUMED_CHANGE * steps.usual_s)
+    lead = _mean_size(steps.leads, doubted, 2, reach, _ASSUMED_LEAD * steps.usual_s)
+    return change, lead
+
+
+@njit(cache=True)
+def _mean_size(values: NDArray, doubted: NDArray, ahead: int, reach: int, assumed: NDArray) -> NDArray:
+    """Of the values that rest on no doubted interval. The fewer they are, the more `assumed` counts."""
+    sizes, clear = np.zeros(len(values)), np.zeros(len(values))
+    for i in range(1, len(values) - ahead):
+        if not (doubted[i - 1] or doubted[i] or doubted[i + ahead // 2] or doubted[i + ahead]):
+            sizes[i], clear[i] = abs(values[i]), 1
+    sizes, clear = running_mean(sizes, reach), running_mean(clear, reach)
+    weights = (1 - clear) ** 2 / 2 + 1 / min(len(values), 2 * reach + 1)
+    return (sizes + weights * assumed) / (clear + weights)
+
+
+@njit(cache=True)
+def _earliness(steps: _Steps, change: NDArray, lead: NDArray) -> NDArray:
+    """Over 1 where the beat that ends an interval stands apart as early, with or without a pause after it."""
+    # A few seconds cannot show how far this heart swings, so there only a deeper dip counts.
+    deep = steps.dips > _LEAST_DIP + 0.5 / len(change)
+    return deep * np.maximum(steps.dips / change, steps.fitting * steps.leads / lead) / _APART
+
+
+@njit(cache=True)
+def _touching(early: NDArray, steps: _Steps) -> NDArray:
+    touching = early.copy()
+    for i in np.flatnonzero(early):
+        touching[i : i + 2] = True
+        # A late beat makes the next look early, and has lengthened the interval before.
+        if i > 1 and min(steps.changes[i - 1], -steps.changes[i] - steps.dips[i]) > steps.dips[i] / 2:
+            touching[i - 1] = True
+    return touching
+
+
+@njit(cache=True)
+def _jumps(intervals: NDArray, steps: _Steps, change: NDArray) -> NDArray:
+    """Pauses that end as suddenly as they began, and runs of short intervals with the one that follows."""
+    last, usual = len(intervals) - 1, steps.usual_s
+    jumps = np.zeros(len(intervals), np.bool_)
+    for i, interval in enumerate(intervals):
+        before = intervals[i - 1] if i > 0 else usual[i]
+        limit = max(_LEAST_JUMP, _APART * change[i]) * usual[i]
+        if not (0.55 * usual[i] < interval < 1.7 * usual[i] and _USUAL_S[0] < usual[i] < _USUAL_S[1]):
+            jumps[i] = True
+        if interval - max(before, usual[i]) > limit:
+            for stop in range(i + 1, min(i + _LONGEST_PAUSE, last + 1) + 1):
+                after = intervals[stop] if stop <= last else usual[i]
+                if intervals[i:stop].min() - max(before, after) > limit:
+                    jumps[i:stop] = True
+        # A heart can slow within one beat, but from its usual pace it quickens only by degrees.
+        level = min(before, usual[max(i - 6, 0)])
+        if level - interval > limit:
+            end = i
+            while end < min(last, i + _LONGEST_RUN) and level - intervals[end] > limit / 2:
+                end += 1
+            jumps[i : end + 1] = True
+    return jumps
+
+
+@njit(cache=True)
+def frayed(intervals: NDArray, trusted: NDArray, spoilt: NDArray) -> NDArray:
+    """The trusted intervals at the edge of a spoilt stretch that are not yet in step with those beyond.
+
+    Unlike the other functions, this takes every interval, with whether movement or noise has spoilt it.
+    """
+    count, found = len(intervals), np.zeros(len(intervals), np.bool_)
+    paired = np.flatnonzero(trusted[1:] & trusted[:-1]) + 1
+    if not len(paired):
+        return found
+    changes = running_mean(np.abs(intervals[paired] - intervals[paired - 1]), _FAR)
+    start = 0
+    while start < count:
+        stop = start
+        while stop < count and not trusted[stop]:
+            stop += 1
+        if stop - start >= _FRAY and spoilt[start:stop].any():
+            limit = _FRAYED * changes[min(np.searchsorted(paired, start), len(paired) - 1)]
+            for edge, way in ((start - 1, -1), (stop, 1)):
+                for depth in range(_FRAY):
+                    at, beyond = edge + way * depth, edge + way * (depth + 1)
+                    if not (0 <= beyond < count and trusted[at]):
+                        break
+                    if not trusted[beyond] or abs(intervals[at] - intervals[beyond]) > limit:
+                        found[min(edge, at) : max(edge, at) + 1] = True
+        start = stop + 1
+    return found
+
+
+@njit(cache=True)
+def erratic(intervals: NDArray, stray: NDArray) -> NDArray:
+    """The intervals in stretches that vary widely even without the stray ones, and show no order."""
+    kept, found = np.flatnonzero(~stray), np.zeros(len(intervals), np.bool_)
+    found[kept] = _wide_without_order(intervals[kept])
+    for i in range(1, len(intervals)):
+        found[i] |= stray[i] and found[i - 1]
+    return found
+
+
+@njit(cache=True)
+def _wide_without_order(intervals: NDArray) -> NDArray:
+    """Width is judged over half a minute, and order over the minutes of the recording around.
+
+    Where most of those minutes are wide, only a plainly calm stretch passes: chance makes lulls.
+    """
+    if len(intervals) < 3:
+        return np.zeros(len(intervals), np.bool_)
+    level = running_mean(intervals, 15)
+    widths = np.empty(len(intervals))
+    for i in range(1, len(intervals)):
+        limit = min(max(_WIDE_SLOW * level[i], _WIDE_FAST), _WIDE_SLOW)
+        widths[i] = abs(intervals[i] - intervals[i - 1]) / level[i] / limit
+    widths[1:] = running_median(widths[1:], 31)
+    widths[0] = widths[1]
+    wide = widths > 1
+    if not wide.any():
+        return wide
+    mostly_wide = running_mean(wide * 1.0, _SESSION) > 0.5
+    return (wide | (mostly_wide & (widths > 0.5))) & ~_orderly(intervals / level - 1)
+
+
+@njit(cache=True)
+def _orderly(swings: NDArray) -> NDArray:
+    """Whether the swings around each one follow from the few before them, as breathing makes them do."""
+    count = len(swings)
+    power = running_mean(swings**2, _SESSION) + 1e-12
+    order, products = np.zeros(count), np.zeros(count)
+    for lag in range(1, min(_LAGS + 1, count)):
+        products[:lag] = 0
+        for i in range(lag, count):
+            products[i] = swings[i] * swings[i - lag]
+        order += (running_mean(products, _SESSION) / power) ** 2
+    return order > _LEAST_ORDER + _CHANCE / min(count, 2 * _SESSION + 1)
