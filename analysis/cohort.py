@@ -11,6 +11,7 @@ import pandas as pd
 from ..configs.study import Study
 from ..core.errors import UserError, suggest
 from ..core.files import natural_key
+from ..core.names import spelling_key
 from ..core.scenes import scene_columns
 from ..core.session import Session, read_session
 
@@ -24,6 +25,7 @@ def group_sessions(
 ) -> tuple[dict[str, list[Path]], list[str]]:
     """Each person's files in order, and a sentence for each file that cannot be used."""
     parts: dict[str, dict[int, Path]] = defaultdict(dict)
+    spellings: dict[str, str] = {}
     problems = []
     for path in sorted(paths, key=lambda path: natural_key(path.stem)):
         try:
@@ -35,6 +37,11 @@ def group_sessions(
         if simulated is not None and (session.attrs.get("origin") == "simulated") != simulated:
             problems.append(
                 f"{path.name} is in the wrong folder: simulated and real sessions are never pooled."
+            )
+        elif (first := spellings.setdefault(spelling_key(name), name)) != name:
+            problems.append(
+                f"{path.name} is of '{name}', which differs from '{first}' only in case or spaces, so it was "
+                "left out. If they are two people, import it again under another ID."
             )
         elif part in parts[name]:
             problems.append(

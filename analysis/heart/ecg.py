@@ -9,18 +9,17 @@ from ...configs.pulse import PulseSettings
 from ...core.errors import UserError
 from .beats import signal_faults
 from .ecg_complexes import find_complexes
-from .ecg_shapes import Shapes, compare_shapes
+from .ecg_shapes import ALIKE, LARGEST, SMALLEST, Shapes, compare_shapes
 from .filters import running_median
 from .intervals import DISTORTED, GAP, ODD_SHAPE, Beats, judge_rhythm
 from .wave import even_wave, known_samples
 
 MIN_RATE_HZ = 100
 _GRID_HZ = 170
-# A clear complex is like the usual one, as noise is not; stands out of a quiet line, as hum does not; and
-# is brisk, as a pulse wave or the jump of a loose lead is not.
-_CLEAR_LIKENESS, _CLEAR_CONTRAST = 0.85, 4
+# How many times sharper than its background a plain complex is.
+_CLEAR_CONTRAST = 4
 # An ECG has at least these shares of clear complexes and of intervals that recur, over this many beats.
-_CLEAR_SHARE, _RECURRING_SHARE, _NEARBY = 0.3, 0.6, 31
+_CLEAR_SHARE, _RECURRING_SHARE, _NEARBY = 0.3, 0.64, 31
 _NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
 
 
@@ -53,7 +52,8 @@ def find_ecg_beats(time_s: ArrayLike, ecg: ArrayLike, settings: PulseSettings) -
     if not len(complexes):
         return _NO_BEATS
     shapes = compare_shapes(wave.values, complexes, wave.rate_hz)
-    alike, plain = shapes.likeness > _CLEAR_LIKENESS, contrasts > _CLEAR_CONTRAST
+    alike, plain = shapes.likeness > ALIKE, contrasts > _CLEAR_CONTRAST
+    # Noise is not alike, hum is not plain, and a pulse wave or the jump of a loose lead is not brisk.
     clear, murky = alike & plain & (shapes.briskness > 1), ~alike & ~plain
     real = np.flatnonzero(~_stray(shapes, contrasts, clear))
     inside = _in_an_ecg(shapes.peaks[real], clear[real], murky[real])
@@ -70,7 +70,7 @@ def _stray(shapes: Shapes, contrasts: NDArray, clear: NDArray) -> NDArray:
     """Twitches: unlike the usual complex, faint, and between two beats that follow each other on time."""
     peaks, stray = shapes.peaks, np.zeros(len(clear), bool)
     pairs = np.flatnonzero(clear[1:] & clear[:-1])
-    faint = ~clear & ((shapes.sizes < 0.5) | (contrasts < 1.5 * _CLEAR_CONTRAST))
+    faint = ~clear & ((shapes.sizes < SMALLEST) | (contrasts < 1.5 * _CLEAR_CONTRAST))
     suspects = 1 + np.flatnonzero(faint[1:-1] & ~faint[:-2] & ~faint[2:])
     if len(pairs) and len(suspects):
         usual = running_median(peaks[pairs + 1] - peaks[pairs], 7)
@@ -84,10 +84,13 @@ def _in_an_ecg(peaks: NDArray, clear: NDArray, murky: NDArray) -> NDArray:
     intervals = np.diff(peaks)
     recurs = np.zeros(len(peaks), bool)
     recurs[:2] = True
-    # Up to three back, for a heart in which every second or third beat comes early.
+    # Even in fibrillation, most intervals are near one of the three before.
     for back in (1, 2, 3):
         later, earlier = intervals[back:], intervals[:-back]
         recurs[back + 1 :] |= np.abs(later - earlier) < 0.125 * (later + earlier)
+    # An early beat and its pause together last as long as the two intervals before.
+    later, earlier = peaks[4:] - peaks[2:-2], peaks[2:-2] - peaks[:-4]
+    recurs[4:] |= np.abs(later - earlier) < 0.04 * (later + earlier)
     beating = _share_nearby(recurs, 3 * _NEARBY) > _RECURRING_SHARE
     amid_noise = ~clear & (_share_nearby(murky, 7) > 0.5)
     return beating & (_share_nearby(clear, _NEARBY) > _CLEAR_SHARE) & ~amid_noise
@@ -109,5 +112,5 @@ def _unusual(likeness: NDArray, sizes: NDArray) -> tuple[NDArray, NDArray]:
     differs = 1 - likeness
     # Of each two beats the likelier, since every second one may be ventricular.
     background = running_median(np.minimum(differs, np.roll(differs, 1)), _NEARBY)
-    odd = (differs > np.clip(12 * background, 0.07, 0.25)) | (sizes > 1.8) | (sizes < 0.5)
+    odd = (differs > np.clip(12 * background, 0.07, 1 - ALIKE)) | (sizes > LARGEST) | (sizes < SMALLEST)
     return odd, background > 0.08

@@ -15,6 +15,8 @@ _STRETCH_S = 2.0
 _REFRACTORY_S = 0.2
 # A T wave follows its complex within this time, and a P wave precedes it within this.
 _T_WAVE_S, _PEAKED_T_WAVE_S, _P_WAVE_S = 0.45, 0.33, 0.3
+# Where a P wave usually peaks, before its complex.
+_P_PEAK_S = 0.16
 # Sharpness beside that of the beats around: of a plain beat, and of the weakest that may be one.
 _PLAIN, _WEAKEST = 0.4, 0.1
 # A weak beat where a T wave could be must be this many times sharper than the background.
@@ -85,7 +87,8 @@ def _pick(energy: NDArray, rate_hz: float) -> tuple[NDArray, NDArray]:
 
     beats = at[kept]
     places, contrasts = np.empty(len(beats)), np.empty(len(beats))
-    for n, i in enumerate(beats):
+    for n in range(len(beats)):
+        i = int(beats[n])
         places[n] = i + vertex(energy[i - 1], energy[i], energy[i + 1])
         contrasts[n] = np.sqrt(energy[i] / _background(energy, i, rate_hz))
     return places, contrasts
@@ -134,35 +137,38 @@ def _add_weak(
     rate_hz: float,
 ) -> None:
     """Keep the summits between plain beats n and n + 1 that stand well above the others there."""
-    first, last = plain[n], plain[n + 1]
-    # Where no beat is due it takes more: there it could only be the small one of every two beats.
-    least = _WEAKEST if at[last] - at[first] > 1.4 * period else 2 * _WEAKEST
+    first, last, around = plain[n], plain[n + 1], at[plain[max(n - 3, 0) : n + 4]]
+    # Where no beat is due it takes more: there it could only be a small beat among huge ventricular ones.
+    least = _WEAKEST if at[last] - at[first] > 1.4 * period else 1.5 * _WEAKEST
     before = first
     for i in range(first + 1, last):
         if strengths[i] < least or at[last] - at[i] < _P_WAVE_S * rate_hz:
             continue
+        own = float(energy[at[i]])
+        if _recurs(energy, own / 4, around - round(_P_PEAK_S * rate_hz)):
+            continue
         since = at[i] - at[before]
         if since < _T_WAVE_S * rate_hz:
             # The T wave of a ventricular beat does not recur either, but it is broad, and its beat early.
-            broad = energy[at[i]] < _CRISP**2 * _background(energy, at[i], rate_hz)
+            broad = own < _CRISP**2 * _background(energy, at[i], rate_hz)
             early = before != first or at[first] - at[plain[max(n - 1, 0)]] < 0.7 * period
-            if broad or early or _recurs(energy, at[i], at[plain[max(n - 3, 0) : n + 4]] + since):
+            if broad or early or _recurs(energy, own / 9, around + since):
                 continue
         rival = 0.0
         for j in range(max(i - 2, first + 1), min(i + 3, last)):
-            if j != i and abs(at[j] - at[i]) < 0.6 * period:
+            if j != i and abs(at[j] - at[i]) < min(0.6 * period, _T_WAVE_S * rate_hz):
                 rival = max(rival, strengths[j])
         if strengths[i] > 1.5 * rival:
             kept[i], before = True, i
 
 
 @njit(cache=True)
-def _recurs(energy: NDArray, at: int, elsewhere: NDArray) -> bool:
-    """Whether most beats have as much at the same delay. A T wave recurs, and an early beat does not."""
-    alike = 0
-    for other in elsewhere:
-        alike += 9 * energy[min(other, len(energy) - 1)] > energy[at]
-    return alike > len(elsewhere) / 2
+def _recurs(energy: NDArray, level: float, places: NDArray) -> bool:
+    """Whether the energy reaches a level at most of these places. P and T waves recur with every beat."""
+    reached = 0
+    for place in places:
+        reached += energy[min(max(place, 0), len(energy) - 1)] > level
+    return bool(reached > len(places) / 2)
 
 
 @njit(cache=True)

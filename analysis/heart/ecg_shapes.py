@@ -20,7 +20,8 @@ _LOW_PASS_HZ, _LOW_PASS_S = 38, 0.08
 _PHASES = 4
 # The usual shape is learnt from this many beats, and learnt anew after this many in a row that differ.
 _LEARNT_FROM, _LOST_AFTER = 64, 8
-_ALIKE = 0.85
+# A complex of the usual kind has at least this correlation with it, and a size between these.
+ALIKE, SMALLEST, LARGEST = 0.85, 0.5, 1.8
 # The weight of each new beat in the usual shape, which so follows posture and drying electrodes.
 _FOLLOWING = 0.06
 
@@ -156,7 +157,7 @@ def _main_peak(shape: NDArray, margin: int) -> tuple[int, float]:
     """Where a complex is best timed, and the sign there: its tallest peak, or a much deeper trough."""
     middle = shape[margin:-margin]
     level = (shape[0] + shape[-1]) / 2
-    high, low = middle.argmax(), middle.argmin()
+    high, low = int(middle.argmax()), int(middle.argmin())
     if level - middle[low] > 1.5 * (middle[high] - level):
         return margin + low, -1.0
     return margin + high, 1.0
@@ -186,9 +187,9 @@ def _follow(
         cut = cuts[n]
         start, likeness[n], size = _fit(cut, usual, shape)
         sizes[n] = size / usual_size
-        if likeness[n] > _ALIKE:
+        if likeness[n] > ALIKE and SMALLEST < sizes[n] < LARGEST:
             unlike = 0
-            usual_size *= min(max(sizes[n], 0.5), 2.0) ** (3 * _FOLLOWING)
+            usual_size *= sizes[n] ** (3 * _FOLLOWING)
             for i in range(len(usual)):
                 shape[i] = usual[i] + _FOLLOWING * (shape[i] - usual[i])
             _standardise(shape, usual)

@@ -28,7 +28,7 @@ def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     """Write one person's quality page. Returns its path, and its findings as sentences."""
     person = load_participant(study, participant)
     row = session_quality(person).iloc[0]
-    findings = [f"The session is {row['status']}, with {row['trials_complete']} completed trials."]
+    findings = [f"The session is {row['status']}, with {counted(row['trials_complete'], 'completed trial')}."]
     findings += [words.format(row[name]) for name, words in _VERDICTS.items() if pd.notna(row[name])]
     incidents = find_incidents(person.session)
     findings += _heart_findings(person, row) + _incident_findings(person, incidents)
@@ -130,7 +130,8 @@ def _pulse(person: Person) -> list[Part]:
         label="rejected",
     )
     axes.set(xlabel="Time (min)", ylabel="Beat interval (ms)")
-    axes.legend(frameon=False, ncols=2)
+    axes.legend(frameon=False, ncols=2, loc="lower right", bbox_to_anchor=(1, 1))
+    axes.ticklabel_format(axis="y", useOffset=False)
     return [
         Figure(
             "beats",

@@ -58,7 +58,7 @@ def quality_plot(rows: pd.DataFrame, rules: ExclusionRules, axis: str) -> list[P
         axes.set_ylabel(heading.replace(" ", "\n", 1), size=9)
         axes.set_ylim(0, 1.1 * np.nanmax([*values, limit, 1e-3]))
     figure.axes[-1].set_xlabel(axis)
-    figure.axes[-1].xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    figure.axes[-1].xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)  # type: ignore[call-arg]
     return [
         Figure(
             "quality",

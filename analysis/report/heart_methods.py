@@ -16,7 +16,7 @@ def signals_sentence(sessions: pd.DataFrame) -> str:
         if signal in people
     ]
     text = f"Heartbeats came from {' and '.join(sources)}."
-    if fallen := int(ecg_gave_way(sessions).sum()):
+    if fallen := int(_ecg_gave_way(sessions).sum()):
         text += (
             f" The ECG of {counted(fallen, 'participant')} gave way to the pulse wave for the whole session, "
             f"since it had under {CLEARLY_LESS:.0%} as much readable signal."
@@ -24,7 +24,7 @@ def signals_sentence(sessions: pd.DataFrame) -> str:
     return text
 
 
-def ecg_gave_way(sessions: pd.DataFrame) -> pd.Series:
+def _ecg_gave_way(sessions: pd.DataFrame) -> pd.Series:
     """The people whose ECG was recorded and not used."""
     return (sessions["heart_signal"] == "ppg") & sessions["ecg_gap_s"].notna()
 

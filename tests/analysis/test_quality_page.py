@@ -97,3 +97,11 @@ def test_a_tracker_that_resumes_at_another_rate_loses_nothing(lab):
     again = ("viewing2/ad", *showing_video(2)[1:])
     write_session(lab.sessions_folder / "P1.part2.h5", [again], attrs={"part": 2}, gaze=gaze)
     assert (load_participant(lab, "P1").quality["gaze_loss"] < 0.01).all()
+
+
+def test_one_id_in_two_spellings_is_not_two_people(lab):
+    for file, name in (("a.h5", "P1"), ("b.h5", "p1")):
+        write_session(lab.sessions_folder / file, [showing_video(2)], attrs={"participant": name})
+    results = analyze(lab)
+    assert list(results.tables["sessions"]["participant"]) == ["P1"]
+    assert len(results.problems) == 1 and "only in case or spaces" in results.problems[0]

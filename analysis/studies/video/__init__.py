@@ -86,4 +86,5 @@ def _procedure(trials: pd.DataFrame, study: Study) -> str:
     if (ads["viewing"] == 2).any():
         text += ", and then the advertisements again"
     orders = ads[ads["viewing"] != 2].groupby("participant")["stimulus"].agg(tuple)
-    return f"{text}. The {len(orders)} participants saw {orders.nunique()} different orders."
+    people, different = counted(len(orders), "participant"), counted(orders.nunique(), "different order")
+    return f"{text}. The {people} saw {different}."
