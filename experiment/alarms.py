@@ -18,8 +18,7 @@ def alarms(status: Status) -> dict[str, str]:
     """What is wrong with each signal that is lost."""
     found = {}
     for stream, silent_s in status.silent_s.items():
-        # A slow stream, such as a thermometer's, is not lost between its samples.
-        if silent_s > max(SILENT_S, 3 / status.rate_hz[stream]):
+        if silent_s > SILENT_S:
             found[stream] = f"No signal from {device_name(stream)}"
         elif stream in SIGNALS and status.invalid_s[stream] > _UNSEEN_S:
             found[stream] = _NO_VALUES[stream]

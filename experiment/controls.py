@@ -170,9 +170,13 @@ class Controls:
         if draft is None or self.paused_for == "note":
             return
         if not self.has_console:
-            yield f"Note, until Enter: {draft[-_CORNER_CHARACTERS:]}_"
+            yield f"Note, until Enter: {self._in_public(draft)[-_CORNER_CHARACTERS:]}_"
         elif getattr(stage, "listening", False) or self._window.hidden:
             yield stage.study.config.calibration.texts.wait
+
+    def _in_public(self, draft: str) -> str:
+        """What was written on a console, which may only be reloading, is not for the participant."""
+        return draft if self.console_seen_s == -math.inf else "•" * len(draft)
 
     def _log_alarms(self, found: dict[str, str]) -> None:
         for stream in {*found, *self._alarms}:
@@ -222,7 +226,9 @@ class Controls:
         with self.paused("note"):
             while notes.has_keyboard:
                 draft = notes.draft
-                request = "" if draft is None else f"type your note, then press Enter.\n\n{draft}_"
+                request = ""
+                if draft is not None:
+                    request = f"type your note, then press Enter.\n\n{self._in_public(draft)}_"
                 self._show_waiting(stage.study.config.calibration.texts.wait, request)
                 if entry := stage.wait(stage.now() + 0.05, lambda entry: entry.kind != "press"):
                     notes.type(entry)

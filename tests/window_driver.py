@@ -2,21 +2,26 @@
 
 import gc
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 from numbered_clip import read_number
 from PIL import ImageGrab
 
+from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
 from adgaze.core.session_writer import SessionWriter
+from adgaze.experiment.calibration import Calibration
+from adgaze.experiment.controls import Aborted, Controls
 from adgaze.experiment.display import Text
 from adgaze.experiment.live.window import Window
 from adgaze.experiment.questions import Question, ask, ask_typed, tell
-from adgaze.experiment.stage import Stage
+from adgaze.experiment.resume import Progress
+from adgaze.experiment.stage import Stage, Trial
+from adgaze.experiment.trials import run_trials
 from adgaze.stimuli.video import open_video
 
 
@@ -40,8 +45,8 @@ def read_back(stage, clips):
     play(stage, clips)
 
 
-def questionnaire(stage, _):
-    """Prints each screen's name once it is showing, with the places of its buttons."""
+def announce_screens(stage):
+    """Print each screen's texts once it is showing, with their places."""
     present = stage.present
 
     def announce(items):
@@ -56,11 +61,29 @@ def questionnaire(stage, _):
         return onset_s
 
     stage.present = announce
+
+
+def questionnaire(stage, _):
+    announce_screens(stage)
     tell(stage, "instructions")
     for name in ("click", "number", "arrows"):
         ask(stage, Question(name, name, ["low", "middle", "high"]), None)
     ask_typed(stage, Question("typed", "typed", ()), None)
     ask_typed(stage, Question("touched", "touched", ()), None, (1, 120))
+
+
+def one_screen(stage, paths):
+    """Four questions, with an operator who has no console."""
+
+    def question(name):
+        return Trial(name, "question", lambda _: ask(stage, Question(name, name, ["low", "high"]), None))
+
+    announce_screens(stage)
+    stage.recording = VirtualRecording(paths[0], stage.rig, stage.now, 1)
+    controls = Controls(stage)
+    with suppress(Aborted):
+        run_trials(controls, Calibration(stage, controls), [*map(question, "abcd")], Progress())
+    stage.recording.close("aborted")
 
 
 def endure(stage, clips):

@@ -45,6 +45,20 @@ def click(page, label, twice=False):
     button.evaluate("(button, twice) => { button.click(); if (twice) button.click(); }", twice)
 
 
+def close_from_the_task_bar():
+    """The message that a window manager sends, which xdotool can only bring about by Alt+F4."""
+    from pyglet.libs.x11 import xlib
+
+    window = int(subprocess.check_output(["xdotool", "search", "--onlyvisible", "--name", "^adgaze$"]))
+    server, event = xlib.XOpenDisplay(None), xlib.XEvent()
+    message = event.xclient
+    message.type, message.window, message.format = xlib.ClientMessage, window, 32
+    message.message_type = xlib.XInternAtom(server, b"WM_PROTOCOLS", False)
+    message.data.l[0] = xlib.XInternAtom(server, b"WM_DELETE_WINDOW", False)
+    xlib.XSendEvent(server, window, False, 0, event)
+    xlib.XCloseDisplay(server)
+
+
 def playing(state):
     return state["trial"].startswith("viewing") and state["video"]
 
@@ -53,7 +67,7 @@ def test_a_session_outlives_a_closed_window_a_dead_recorder_and_a_killed_runner(
     folder = make('[gaze]\nsource = "simulated"\n[ppg]\nsource = "simulated"\n')
     with live_run(folder, "P1", "--dry-run") as run:
         first_ad = run.until(playing)["trial"]
-        xdotool("search", "--onlyvisible", "--name", "^adgaze$", "windowquit")  # as from the task bar
+        close_from_the_task_bar()
         assert "ended early" in run.end(1)
     with live_run(folder, "P1", "--dry-run", "--resume") as run:
         page.goto(run.url)

@@ -123,9 +123,20 @@ def test_every_r_peak_survives_the_thinning(rate_hz):
     np.testing.assert_allclose(6 * across[heights == 1], time_s[peaks], atol=0.004)
 
 
-def test_alarms_name_the_ecg():
-    assert alarms(Status({"ecg": 1}, {"ecg": 1}, {"ecg": 130})) == {"ecg": "No signal from the ECG sensor"}
-    assert "electrodes" in alarms(Status({"ecg": 0}, {"ecg": 1}, {"ecg": 130}))["ecg"]
+@pytest.mark.parametrize(
+    ("stream", "silent_s", "invalid_s", "text"),
+    [
+        ("gaze", 0.16, 0.4, ""),
+        ("gaze", 0, 0.75, "The tracker cannot see the eyes"),
+        ("gaze", 0.55, 0.55, "No signal from the eye tracker"),
+        ("ppg", 0.55, 0.55, "No signal from the pulse sensor"),
+        ("ecg", 0.55, 0.55, "No signal from the ECG sensor"),
+        ("ecg", 0, 0.75, "The ECG has no values: check the electrodes"),
+        ("stream_heat", 0, 1.2, ""),
+    ],
+)
+def test_alarms_name_the_device_and_ignore_blinks_and_stalls(stream, silent_s, invalid_s, text):
+    assert alarms(Status({stream: silent_s}, {stream: invalid_s})).get(stream, "") == text
 
 
 def test_stutter_is_judged_by_the_limit_of_the_analysis():

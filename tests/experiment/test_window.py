@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numbered_clip import clicks, numbered_frame
+from sittings import xdotool
 
 from adgaze.core.session import read_session
 from adgaze.stimuli.video_writer import write_video
@@ -99,9 +100,6 @@ def test_sound_reaches_the_sink_with_its_frame(command, tmp_path, audio_server, 
 
 
 def test_a_questionnaire_takes_real_keys_and_instant_clicks(command, tmp_path):
-    def xdotool(*words):
-        subprocess.run(["xdotool", *words], check=True)
-
     with subprocess.Popen(command("questionnaire"), stdout=subprocess.PIPE, text=True) as driver:
 
         def screen(name):
@@ -134,6 +132,45 @@ def test_a_questionnaire_takes_real_keys_and_instant_clicks(command, tmp_path):
     assert list(answers["label"]) == ["high", "middle", "low", "=Hallo Welt", "42"]
     assert list(answers["value"].dropna()) == [3, 2, 1, 42]
     assert (answers["response_time_s"] > 0.25).all()
+
+
+def test_one_screen_gives_the_operator_every_control_and_the_participant_none(command, tmp_path):
+    job = command("one_screen", tmp_path / "session.h5")
+    with subprocess.Popen(job, stdout=subprocess.PIPE, text=True) as driver:
+
+        def shown(text):
+            assert any(text in line for line in driver.stdout), text
+            time.sleep(0.6)
+
+        try:
+            shown("screen|a@")
+            pressed = "Escape Escape F2 F5 F6 F7 F7 F8 F8 F12 F12 ctrl+shift+F5 ctrl+w alt+F4"
+            xdotool("key", *pressed.split())
+            xdotool("keydown", "ctrl+shift+F12", "sleep", 1, "keyup", "ctrl+shift+F12")  # held is not twice
+            xdotool("key", "ctrl+shift+F2", "type", "2 coughs")
+            shown("2 coughs_")
+            xdotool("key", "Return")
+            shown("screen|a@")
+            xdotool("key", "ctrl+shift+F8", "1")
+            shown("screen|b@")
+            xdotool("key", "ctrl+shift+F8", "ctrl+shift+F7", "ctrl+shift+F7")
+            shown("Ctrl+Shift+F9: Go on")
+            xdotool("key", "ctrl+shift+F9")
+            shown("screen|b@")
+            xdotool("key", "ctrl+shift+F8", "ctrl+shift+F8")
+            shown("screen|c@")
+            xdotool("key", "2")
+            shown("screen|d@")
+            xdotool("key", "ctrl+shift+F3", "1")
+            shown("Ctrl+Shift+F12: End the session")
+            xdotool("key", "ctrl+shift+F12", "ctrl+shift+F12")
+            assert driver.wait(60) == 0
+        finally:
+            driver.kill()
+    session = read_session(tmp_path / "session.h5")
+    assert session.events("operator")["command"].tolist() == ["repeat", "continue", "skip", "pause", "abort"]
+    assert session.events("note")["text"].tolist() == ["2 coughs"]
+    assert session["answers"][["question", "value"]].to_numpy().tolist() == [["a", 1], ["c", 2], ["d", 1]]
 
 
 def test_many_videos_and_changing_texts_use_up_nothing(command, tmp_path):
