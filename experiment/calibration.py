@@ -125,7 +125,9 @@ class Calibration:
         points = [stage.screen.rect.centre] if purpose == "drift" else self._points(_VALIDATION_POINTS, count)
         limit_deg = settings.max_drift_deg if purpose == "drift" else settings.max_error_deg
         targets = measure(stage, points)
-        self.latest = Validation(purpose, self._attempts[purpose], targets, limit_deg, settings.max_loss)
+        max_noise_deg = stage.study.config.exclusions.max_precision_deg
+        attempt = self._attempts[purpose]
+        self.latest = Validation(purpose, attempt, targets, limit_deg, settings.max_loss, max_noise_deg)
         log_targets(stage, self.latest)
         return self.latest
 

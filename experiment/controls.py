@@ -171,7 +171,7 @@ class Controls:
             return
         if not self.has_console:
             yield f"Note, until Enter: {self._in_public(draft)[-_CORNER_CHARACTERS:]}_"
-        elif getattr(stage, "listening", False) or self._window.hidden:
+        elif stage.listening or self._window.hidden:
             yield stage.study.config.calibration.texts.wait
 
     def _in_public(self, draft: str) -> str:
@@ -236,12 +236,7 @@ class Controls:
     def _cover_question(self) -> None:
         """A stimulus stays, since covering it would spoil the trial. It gets a sign in the corner."""
         stage = self.stage
-        if (
-            self.notes.draft is None
-            or not getattr(stage, "listening", False)
-            or self.paused_for
-            or stage.participant
-        ):
+        if self.notes.draft is None or not stage.listening or self.paused_for or stage.participant:
             return
         if not any(isinstance(item, Picture) for item in stage.items):
             question = stage.items

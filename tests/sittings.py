@@ -80,15 +80,7 @@ def once(condition, *keys):
 
     The operator's keys go by their commands, such as "abort".
     """
-    earlier = {
-        "escape": "abort",
-        "f2": "note",
-        "f5": "pause",
-        "f6": "recalibrate",
-        "f7": "repeat",
-        "f8": "skip",
-    }
-    keys = [KEYS.get(earlier.get(key, key), key) for key in keys]
+    keys = [KEYS.get(key, key) for key in keys]
     waiting = list(keys)
 
     def watch(stage):

@@ -79,6 +79,7 @@ def one_screen(stage, paths):
         return Trial(name, "question", lambda _: ask(stage, Question(name, name, ["low", "high"]), None))
 
     announce_screens(stage)
+    stage.rig = stage.rig.without_devices()
     stage.recording = VirtualRecording(paths[0], stage.rig, stage.now, 1)
     controls = Controls(stage)
     with suppress(Aborted):

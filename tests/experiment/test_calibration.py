@@ -79,6 +79,13 @@ def test_the_participants_keys_cannot_override_and_an_abort_keeps_the_attempt(st
     assert verdicts(session, "opening") == [[1, False, False]]
 
 
+def test_a_tracker_too_noisy_for_the_analysis_fails_the_gate(study):
+    session = session_of(
+        study, once(showing("from sample to sample"), "abort", "abort"), gaze={"noise_deg": 2}
+    )
+    assert session.attrs["status"] == "aborted" and verdicts(session, "opening") == [[1, False, False]]
+
+
 def test_a_tracker_with_its_own_software_is_only_validated(study):
     class OwnSoftware(VirtualRecording):
         def status(self):
