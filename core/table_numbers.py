@@ -14,6 +14,8 @@ pc: Any = pyarrow.compute  # Its functions are made at import, so a type checker
 
 _MISSING = ["", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "null", "none", ".", "-", "–", "—"]
 _NUMBER = r"^[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?$"
+_SPACES = r"'’\pZ"
+_GROUPED = r"^[+-]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
 _LIKE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 # This many cells nearly always show how a column is written, which saves searching the rest.
 _FIRST_CELLS = 300
@@ -23,7 +25,7 @@ Place = Callable[[str, int], str]
 
 
 def parse_numbers(columns: Mapping[str, Any], separator: str, place: Place) -> dict[str, NDArray]:
-    """Floats for columns of text. Thousands separators are refused, and so is a 1.200 that may hold one."""
+    """Floats for columns of text. A 1.200 that could have decimals or thousands is refused."""
     values, certain_marks, uncertain = {}, set(), {}
     for name, cells in columns.items():
         values[name], cells, mark = _parse_column(name, cells, place)
@@ -38,7 +40,9 @@ def parse_numbers(columns: Mapping[str, Any], separator: str, place: Place) -> d
     for name, (mark, marked) in uncertain.items():
         # Beside a 950, a 1.200 may well be a count, unless commas separate the cells.
         is_usual = mark == usual_mark and (separator == "," or pc.all(marked).as_py())
-        if certain_marks != {mark} and (certain_marks or not is_usual):
+        if certain_marks and mark not in certain_marks:  # the table's decimals have the other mark
+            values[name] = np.where(marked.fill_null(False), np.round(1000 * values[name]), values[name])
+        elif certain_marks != {mark} and (certain_marks or not is_usual):
             raise UserError(
                 f"{place(name, _first(marked))} could have decimals or thousands. Save the numbers "
                 "without thousands separators, or with four decimals, or as XLSX."
@@ -53,6 +57,7 @@ def _parse_column(name: str, cells: Any, place: Place) -> tuple[NDArray, Any, st
     values = _floats(cells, mark)
     if values is None:
         cells, divisor = _tidy(name, cells, place)
+        cells = _ungrouped(cells)
         mark = _commoner_mark(cells)
         values = _floats(cells, mark)
         if values is None:
@@ -111,12 +116,22 @@ def _tidy(name: str, cells: Any, place: Place) -> tuple[Any, float]:
     return pc.utf8_rtrim_whitespace(pc.utf8_slice_codeunits(cells, 0, -1)), 100
 
 
+def _ungrouped(cells: Any) -> Any:
+    """Without thousands separators, as a spreadsheet writes them, if the column can be read only one way."""
+    readings = [
+        pc.replace_substring_regex(cells, f"[{other}{_SPACES}]", "")
+        for mark, other in (".,", ",.")
+        if pc.all(pc.match_substring_regex(cells, _GROUPED.format(mark=mark, group=other + _SPACES))).as_py()
+    ]
+    return readings[0] if readings and readings[0].equals(readings[-1]) else cells
+
+
 def _not_a_number(name: str, cells: Any, mark: str, place: Place) -> UserError:
     at = _first(pc.invert(pc.match_substring_regex(cells, _NUMBER.format(mark=mark))))
     if pc.match_substring_regex(cells[at], r"^[+-]?\d[\d.,'’\pZ]*\d$").as_py():
         return UserError(
-            f"{place(name, at)} has a thousands separator, or another decimal mark than its column. "
-            "Write all numbers with one decimal mark and no other, or save the table as XLSX."
+            f"{place(name, at)} has another decimal mark or thousands separator than its column. "
+            "Write all its numbers one way, or save the table as XLSX."
         )
     return UserError(
         f"{place(name, at)} is not a number. Write digits only, or leave the cell empty. "
