@@ -59,6 +59,8 @@ def _step_of_capture_s(steps_s: NDArray, rough_s: float) -> float | None:
     # Short gaps are counted in samples, so that the rounding of the stamps cancels along the run.
     counts = np.rint(steps_s / step_s)
     short = counts <= _COUNTABLE_STEPS
+    if np.mean(np.abs(steps_s[short] / step_s - counts[short]) > 0.35) > 0.05:
+        return None  # too many steps are no whole number of samples
     return float(steps_s[short].sum() / counts[short].sum())
 
 

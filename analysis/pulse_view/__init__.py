@@ -19,7 +19,7 @@ from ..heart import hrv_spans
 from ..heart.wave import even_wave, known_samples
 from ..person import Person, load_participant
 from .edits import Edit, apply_sound_rows, edited, rows_of
-from .snapping import snap_beat
+from .snapping import REACH_S, snap_beat
 
 _GRID_HZ = 170
 _LONGEST_VIEW_S = 120
@@ -54,6 +54,9 @@ class _Editor:
             return self._person.read_corrections(), ""
         except UserError as error:
             return pd.DataFrame(), str(error)
+
+    def _beats(self) -> pd.DataFrame:
+        return apply_sound_rows(self._detected, self._read()[0])[0]
 
     def _rmssd(self, beats: pd.DataFrame, starts_s: Any, ends_s: Any) -> list[dict[str, Any]]:
         now, detected = (
@@ -91,19 +94,21 @@ class _Editor:
         if not 0 < end_s - start_s <= _LONGEST_VIEW_S:
             raise UserError(f"A view lasts up to {_LONGEST_VIEW_S} s.")
         inside = slice(*self._time_s.searchsorted([start_s, end_s]))
-        beats = apply_sound_rows(self._detected, self._read()[0])[0]
         return {
             "wave": np.column_stack([self._time_s[inside], self._values[inside]]).tolist(),
-            "rmssd": self._rmssd(beats, start_s, end_s)[0],
+            "rmssd": self._rmssd(self._beats(), start_s, end_s)[0],
         }
 
     def snap(self, near_s: float) -> float:
         trusted_s = self._detected["time_s"][self._detected["interval_ok"]].to_numpy()
-        return snap_beat(self._time_s, self._values, trusted_s, near_s, self._person.heart_signal or "ppg")
+        beat_s = snap_beat(self._time_s, self._values, trusted_s, near_s, self._person.heart_signal or "ppg")
+        if (self._beats()["time_s"] - beat_s).abs().min() <= REACH_S:
+            raise UserError("No beat was added: the peak nearest to your click already has one.")
+        return beat_s
 
     def edit(self, edit: Edit) -> None:
         # A file that cannot be read raises here, and so is never overwritten.
-        changed = edited(self._detected, self._person.read_corrections(), edit)
+        changed = edited(self._person.read_corrections(), edit)
         try:
             write_table(changed, self._person.corrections_path)
         except OSError as error:

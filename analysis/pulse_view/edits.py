@@ -15,8 +15,6 @@ class Edit(BaseModel):
 
     put: list[Row] = []
     drop: list[Row] = []
-    # Whether the rows were in the file but could not be applied. Only those may come back faulty.
-    faulty: bool = False
 
 
 def rows_of(corrections: pd.DataFrame) -> list[Row]:
@@ -26,26 +24,23 @@ def rows_of(corrections: pd.DataFrame) -> list[Row]:
 
 def apply_sound_rows(beats: pd.DataFrame, corrections: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, str]]:
     """The beats after every correction that can be applied, and by position what is wrong with the rest."""
-    if corrections.empty:
-        return beats, {}
+    faults = {}
     try:
-        return correct_beats(beats, corrections), {}
+        return _corrected(beats, corrections), faults
     except UserError:
-        pass
-    rows, corrected = rows_of(corrections), beats
-    sound: list[int] = []
-    faults: dict[int, str] = {}
-    # Removing comes first, as it does for the whole table.
-    for at in sorted(range(len(rows)), key=lambda at: rows[at][0] != "remove"):
-        try:
-            corrected = correct_beats(beats, corrections.iloc[sorted([*sound, at])])
-            sound.append(at)
-        except UserError as error:
-            faults[at] = str(error)
-    return corrected, faults
+        for at in range(len(corrections)):
+            try:
+                _corrected(beats[:0], corrections.iloc[[at]])
+            except UserError as error:
+                faults[at] = str(error)
+    return _corrected(beats, corrections.drop(corrections.index[list(faults)])), faults
 
 
-def edited(beats: pd.DataFrame, corrections: pd.DataFrame, edit: Edit) -> pd.DataFrame:
+def _corrected(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:
+    return correct_beats(beats, corrections, strict=False) if len(corrections) else beats
+
+
+def edited(corrections: pd.DataFrame, edit: Edit) -> pd.DataFrame:
     """The table after an edit. Its other rows, and any columns of the user's own, stay as they are."""
     rows = rows_of(corrections)
     if any(row not in rows for row in edit.drop) or any(row in rows for row in edit.put):
@@ -53,9 +48,4 @@ def edited(beats: pd.DataFrame, corrections: pd.DataFrame, edit: Edit) -> pd.Dat
     changed = corrections.drop(corrections.index[[rows.index(row) for row in edit.drop]])
     records = changed.to_dict("records") + [dict(zip(COLUMNS, row, strict=True)) for row in edit.put]
     columns = pd.Index(dict.fromkeys([*corrections.columns, *COLUMNS]))
-    changed = pd.DataFrame(records, columns=columns).astype({"time_s": float, "end_s": float})
-    known = apply_sound_rows(beats, corrections)[1].values()
-    new = [fault for fault in apply_sound_rows(beats, changed)[1].values() if fault not in known]
-    if new and not edit.faulty:
-        raise UserError(f"Nothing was changed. {new[0]}")
-    return changed
+    return pd.DataFrame(records, columns=columns).astype({"time_s": float, "end_s": float})

@@ -7,7 +7,7 @@ from scipy.interpolate import CubicSpline
 from ...core.errors import UserError
 from ...core.signals import HeartSignal
 
-_REACH_S, _STEP_S = 0.15, 0.0005
+REACH_S, _STEP_S = 0.15, 0.0005
 _NEIGHBOURS = 12
 # The steep part of each signal, which times a beat, and the span over which its slope is taken.
 _STEEP_S: dict[HeartSignal, tuple[float, float, float]] = {
@@ -39,7 +39,7 @@ def snap_beat(
 
     nearest_s = beats_s[np.argsort(np.abs(beats_s - near_s))[:_NEIGHBOURS]]
     usual = np.mean([slopes(np.array([beat_s]))[0] for beat_s in nearest_s], axis=0)
-    tried_s = near_s + np.arange(-_REACH_S, _REACH_S, _STEP_S)
+    tried_s = near_s + np.arange(-REACH_S, REACH_S, _STEP_S)
     likeness = slopes(tried_s) @ usual / np.linalg.norm(usual)
     best = int(likeness.argmax())
     if likeness[best] < _MIN_LIKENESS or best in (0, len(tried_s) - 1):

@@ -119,6 +119,8 @@ def test_a_double_or_right_click_changes_no_beat(editor):
     tab.page.mouse.dblclick(*tab.at(beats_s[4]))
     tab.click(beats_s[6], button="right")
     tab.click(beats_s[7], button="middle")
+    tab.click(beats_s[8] + 0.17)
+    expect(tab.page.locator("#message")).to_contain_text("No beat was added", timeout=30_000)
     tab.drag(beats_s[10], beats_s[12])
     tab.lists("Rejected")
     tab.page.wait_for_timeout(700)

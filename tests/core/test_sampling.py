@@ -87,6 +87,15 @@ def test_stamps_dated_back_by_a_false_rate_give_the_true_one():
     assert sampling_rate_hz(in_bursts(TICKS[4::5], 60, 1 / 150)) == pytest.approx(60, rel=0.001)
 
 
+@pytest.mark.parametrize("jitter_s", [0, 0.005, 0.02])
+def test_uneven_packets_that_are_dated_back_from_their_arrival_give_the_rate(jitter_s):
+    rng = np.random.default_rng(1)
+    packet = np.arange(3000) * 2 // 5
+    behind = np.searchsorted(packet, packet, "right") - 1 - np.arange(3000)
+    time_s = (0.1 * np.arange(1200) + rng.uniform(0, jitter_s, 1200))[packet] - behind / 25
+    assert sampling_rate_hz(time_s[(rng.random(1200) > 0.01)[packet]]) == pytest.approx(25, rel=0.004)
+
+
 @pytest.mark.parametrize("time_s", [[], [1.0], [1.0, 1.0, 1.0]])
 def test_stamps_that_do_not_move_give_no_rate(time_s):
     assert np.isnan(sampling_rate_hz(np.array(time_s)))

@@ -48,7 +48,7 @@ function listCorrections() {
   const items = state.corrections.map(({ row, fault }) => {
     const [action, timeS, endS] = row;
     const item = document.createElement("li");
-    item.append(button("Take back", () => queue(() => save({ drop: [row], faulty: Boolean(fault) }))));
+    item.append(button("Take back", () => queue(() => save({ drop: [row] }))));
     if (fault) {
       item.className = "fault";
       item.append(`Not applied: ${fault}`);
@@ -111,9 +111,9 @@ async function send(edit, noteSaved) {
   say(`Saved. Corrections: ${state.corrections.length}.`);
 }
 
-function save({ put = [], drop = [], faulty = false }) {
-  return send({ put, drop, faulty }, () => {
-    history.undo.push({ put: drop, drop: put, faulty });
+function save({ put = [], drop = [] }) {
+  return send({ put, drop }, () => {
+    history.undo.push({ put: drop, drop: put });
     history.redo = [];
   });
 }
@@ -127,10 +127,10 @@ function retrace(from, to) {
     // What another tab has already taken back cannot be, and must not block the steps before it.
     if (!edit.drop.every(has) || edit.put.some(has)) history[from].pop();
     const timeS = [...edit.put, ...edit.drop][0][1];
-    if (!edit.faulty && (timeS < startS || timeS > startS + VIEW_S)) goTo(timeS - VIEW_S / 2);
+    if (timeS < startS || timeS > startS + VIEW_S) goTo(timeS - VIEW_S / 2);
     await send(edit, () => {
       history[from].pop();
-      history[to].push({ put: edit.drop, drop: edit.put, faulty: edit.faulty });
+      history[to].push({ put: edit.drop, drop: edit.put });
     });
   });
 }
