@@ -43,8 +43,8 @@ class MagazineTexts(Model):
         "Now the magazine itself. Leaf through it as you would at home or in a waiting room, "
         "at your own pace. Skip whatever does not interest you."
     )
-    turning: str = "To turn the page, touch the arrow at the lower right or press the space bar."
-    going_back: str = "To go back, touch the arrow at the lower left or press the left arrow key."
+    turning: str = "To turn the page, touch the arrow in the lower corner or press the space bar."
+    going_back: str = "To go back, touch the arrow in the other corner or press Backspace."
     zooming: str = "To look more closely, touch or click the page. Touch it again to see all of it."
     answers: tuple[str, str] = ("No", "Yes")
     recalls_issue: str = "Do you remember looking through this issue?"
@@ -90,6 +90,8 @@ class MagazineStudy(Model):
     layout: Literal["spreads", "single"] = "spreads"
     # The first page stands alone, so that page 2 faces page 3.
     cover: bool = True
+    # The side of the spine, seen from the front. By default the side on which the study's writing starts.
+    binding: Literal["left", "right"] | None = None
     zoom: float = Field(default=2, ge=1, le=4)
     going_back: bool = False
 

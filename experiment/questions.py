@@ -176,7 +176,7 @@ def _choose(
         entry = stage.wait(until_s, has_meaning, onset_s)
         if entry is None:
             return keys[typed], typed_s
-        if (pressed := option_at(entry)) is not None:
+        if entry.kind == "press" and (pressed := option_at(entry)) is not None:
             return pressed, entry.time_s
         # A digit comes as a key and then as text. Signs, and digits on a French keyboard, are only text.
         counted = after_digit_key and entry.kind == "text"

@@ -38,6 +38,8 @@ class Magazine:
     warm_up: list[Page]
     distractors: list[Page]
     markings: dict[str, Marking]
+    # As Hebrew and Arabic magazines are, whose pages run from right to left.
+    bound_right: bool = False
 
     @cached_property
     def by_id(self) -> dict[str, Page]:
@@ -74,14 +76,21 @@ class Magazine:
 
     @cached_property
     def spreads(self) -> list[Spread]:
-        return facing(self.pages, self.settings.cover)
+        return self._facing(self.pages, self.settings.cover)
+
+    def _facing(self, pages: Sequence[Page], cover: bool) -> list[Spread]:
+        """Each spread has its left page first."""
+        spreads = facing(pages, cover)
+        return [spread[::-1] for spread in spreads] if self.bound_right else spreads
 
     def spread_of(self, page: Page) -> Spread:
         return next(spread for spread in self.spreads if page in spread)
 
     def views(self, pages: Sequence[Page], cover: bool) -> list[Spread]:
         """What a reader sees at a time."""
-        return facing(pages, cover) if self.settings.layout == "spreads" else [(page,) for page in pages]
+        if self.settings.layout == "single":
+            return [(page,) for page in pages]
+        return self._facing(pages, cover)
 
     def area_in2(self, page: Page) -> float | None:
         """The printed page's area, where that is known."""
@@ -137,7 +146,8 @@ def open_magazine(study: Study) -> Magazine:
         raise UserError(f"{min(both)} is in the magazine, so it cannot be a warm-up or a distractor too.")
     marks = study.folder / "regions.toml"
     version = (marks.stat().st_mtime_ns, marks.stat().st_size) if marks.exists() else None
-    key = marks, version, settings.model_dump_json(), tuple(pages + warm_up + distractors)
+    bound_right = settings.binding == "right" if settings.binding else study.config.appearance.right_to_left
+    key = marks, version, bound_right, settings.model_dump_json(), tuple(pages + warm_up + distractors)
     # The same object for as long as nothing changes, so that what is worked out from it is kept too.
     if (magazine := _OPENED.get(key)) is None:
         markings = load_regions(study.folder).stimuli
@@ -145,5 +155,5 @@ def open_magazine(study: Study) -> Magazine:
             if any(region.keyframes for region in marking.regions):
                 raise UserError(f"{marks}: {name} is a page, so its regions take no keyframes.")
         _OPENED.clear()
-        magazine = _OPENED[key] = Magazine(settings, pages, warm_up, distractors, markings)
+        magazine = _OPENED[key] = Magazine(settings, pages, warm_up, distractors, markings, bound_right)
     return magazine

@@ -173,6 +173,20 @@ def test_right_to_left_options_pictures_and_arrows_start_on_the_right(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("binding", "key", "pages"),
+    [("", "left", ["page-p3", "page-p2"]), ('binding = "left"\n', "right", ["page-p2", "page-p3"])],
+)
+def test_a_right_to_left_magazine_turns_to_the_left_unless_bound_there(tmp_path, binding, key, pages):
+    magazine = open_magazine(study := make_magazine(tmp_path, binding + RIGHT_TO_LEFT))
+    seat = Seat(study)
+    seat.key(1, key)
+    seat.press(2, (30 if key == "left" else 1890, 1010))
+    reading.leaf(seat.stage, magazine, magazine.spreads, 0, 1)
+    layers = [item.layer for item in seat.screens[-1][1] if isinstance(item, Picture)]
+    assert [layer.stimulus for layer in sorted(layers, key=lambda layer: layer.rect.x)] == pages
+
+
+@pytest.mark.parametrize(
     ("ads", "reminder"), [([2, 4], ["page-p1"]), ([1, 2, 5], ["page-p6"]), ([1, 2, 5, 7, 8], [])]
 )
 def test_the_reminder_of_the_issue_is_no_page_of_a_test(tmp_path, ads, reminder):

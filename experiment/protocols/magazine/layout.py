@@ -31,7 +31,10 @@ def desk(screen: Rect, magazine: Magazine) -> Desk:
     above = Rect(0, 0, screen.width, top)
     views = magazine.views(magazine.pages[:6], magazine.settings.cover)
     area = max(between, above, key=lambda area: min(_fitting_height(view, area) for view in views))
-    return Desk(area, Rect(screen.width - side, top, side, side), Rect(0, top, side, side))
+    left, right = Rect(0, top, side, side), Rect(screen.width - side, top, side, side)
+    if magazine.bound_right:
+        return Desk(area, forward=left, back=right)
+    return Desk(area, forward=right, back=left)
 
 
 def _fitting_height(spread: Spread, area: Rect) -> int:

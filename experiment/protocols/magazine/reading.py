@@ -14,8 +14,9 @@ from ...stage import Stage
 from . import reader
 from .layout import Desk, desk, lay_out, pictures
 
-_FORWARD_KEYS = ("space", "right", "pagedown")
-_BACK_KEYS = ("left", "pageup", "backspace")
+_FORWARD_KEYS = ("space", "pagedown")
+_BACK_KEYS = ("pageup", "backspace")
+_CORNER_SIGNS = {"left": "◄", "right": "►"}
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _SHORT_RUN_VIEWS = 4
 
@@ -63,9 +64,10 @@ def _look_at(
     """Show one view, enlarged or not as the reader likes. Returns 1 for forward and -1 for back."""
     zoom = magazine.settings.zoom
     may_go_back = magazine.settings.going_back and at > 0
-    corners: list[Item] = button(stage, "►", place.forward)
+    forward, back = ("left", "right") if magazine.bound_right else ("right", "left")
+    corners: list[Item] = button(stage, _CORNER_SIGNS[forward], place.forward)
     if may_go_back:
-        corners += button(stage, "◄", place.back)
+        corners += button(stage, _CORNER_SIGNS[back], place.back)
 
     def shown(layers: Sequence[Layer]) -> list[Picture]:
         return pictures(stage, magazine, layers)
@@ -73,9 +75,9 @@ def _look_at(
     def meaning(entry: Input, layers: Sequence[Layer], enlarged: bool) -> str | None:
         if enlarged and entry.kind == "key" and entry.value in _ARROWS:
             return "pan"
-        if _is(entry, _FORWARD_KEYS, place.forward):
+        if _is(entry, (*_FORWARD_KEYS, forward), place.forward):
             return "forward"
-        if may_go_back and _is(entry, _BACK_KEYS, place.back):
+        if may_go_back and _is(entry, (*_BACK_KEYS, back), place.back):
             return "back"
         if zoom > 1 and any(_is(entry, ("z",), layer.clip or layer.rect) for layer in layers):
             return "zoom"
