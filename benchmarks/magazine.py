@@ -114,7 +114,9 @@ def pages(folder):
             was_ready = all(key in window._painter._textures for key in keys)
             is_new, onset_s = items is not stage.items, present(items)
             if is_new:
-                window.inject(Input("key", "space", time_s=onset_s + (TURN_AFTER_S if keys else 1)))
+                # One key twice in quick succession would be a doubled press.
+                key = "pagedown" if keys and len(screens) % 2 else "space"
+                window.inject(Input("key", key, time_s=onset_s + (TURN_AFTER_S if keys else 1)))
             if is_new and keys:
                 ready.append(was_ready)
                 memory_mb.append(psutil.Process().memory_info().rss / 1e6)

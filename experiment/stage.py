@@ -17,13 +17,8 @@ from ..core.signals import HEART_SIGNALS
 from ..stimuli.video import Video
 from .display import Display, Input, Item, Picture
 from .participant import Behaviour, SimulatedParticipant
+from .slips import DOUBLE_PRESS_S, TOO_SOON_S, Slips
 
-# No one can respond to a screen this soon, so such input was meant for the screen before.
-_TOO_SOON_S = 0.1
-# Windows takes two clicks up to 0.5 s apart for a double click, and ours are stamped a little late.
-DOUBLE_PRESS_S = 0.55
-# How far a finger strays between two taps, as a share of the screen's height.
-_DOUBLE_PRESS_REACH = 0.05
 _SHORT_RUN_WAIT_S = 3.0
 
 Simulate = Callable[[SimulatedParticipant], Behaviour]
@@ -85,9 +80,7 @@ class Stage:
         self.shared: dict[str, Any] = {}
         # Whether the screen is waiting for the participant's input.
         self.listening = False
-        self._accepted = Input("key", time_s=-math.inf)
-        # What the key that was pressed last has typed.
-        self._typed = ""
+        self._slips = Slips(self.screen.height_px)
 
     def now(self) -> float:
         return self.display.now()
@@ -131,8 +124,12 @@ class Stage:
         until_s: float = math.inf,
         accept: Callable[[Input], object] | None = None,
         onset_s: float = -math.inf,
+        allow_runs: bool = False,
     ) -> Input | None:
-        """Wait for an input that `accept` likes, made in response to what appeared at `onset_s`."""
+        """Wait for an input that `accept` likes, made in response to what appeared at `onset_s`.
+
+        `allow_runs` is for screens that people may flick through, at several presses a second.
+        """
         while True:
             self.listening = accept is not None
             self.tick()
@@ -142,36 +139,18 @@ class Stage:
                     return None
             elif entry.kind == "key" and entry.value in self.hotkeys:
                 self.hotkeys[entry.value]()
-            elif self._is_held(entry) or self._is_left_over(entry, onset_s):
+            elif self._slips.is_slip(entry, onset_s, allow_runs):
                 continue
             elif accept and accept(entry):
-                self._accepted = entry
+                self._slips.accepted = entry
                 return entry
-
-    def _is_held(self, entry: Input) -> bool:
-        """A key that is held down is pressed once, but types its text again and again."""
-        held = entry.kind == "text" and entry.value == self._typed
-        self._typed = entry.value if entry.kind == "text" else ""
-        return held
-
-    def _is_left_over(self, entry: Input, onset_s: float) -> bool:
-        """Whether an input was meant for the screen before the one that appeared at `onset_s`."""
-        if entry.time_s < onset_s + _TOO_SOON_S:
-            return True
-        first = self._accepted
-        if first.time_s > onset_s or entry.time_s >= first.time_s + DOUBLE_PRESS_S:
-            return False
-        if entry.kind == "press":
-            apart_px = math.hypot(entry.x_px - first.x_px, entry.y_px - first.y_px)
-            return apart_px < _DOUBLE_PRESS_REACH * self.screen.height_px
-        return entry.value == first.value
 
     def act(self, onset_s: float, behaviour: Behaviour) -> None:
         """Have the simulated participant carry out a behaviour."""
         self.display.discard_injected()
         self.look(onset_s, behaviour.looks)
-        time_s = onset_s + max(min(behaviour.after_s, 0.5 if self.short else math.inf), 1.5 * _TOO_SOON_S)
-        time_s = max(time_s, self._accepted.time_s + DOUBLE_PRESS_S)
+        time_s = onset_s + max(min(behaviour.after_s, 0.5 if self.short else math.inf), 1.5 * TOO_SOON_S)
+        time_s = max(time_s, self._slips.accepted.time_s + DOUBLE_PRESS_S)
         if isinstance(behaviour.response, str):
             self.display.inject(Input("key", behaviour.response, time_s=time_s))
         elif behaviour.response is not None:

@@ -91,6 +91,15 @@ def test_a_doubled_key_turns_one_page_and_quick_panning_all_counts(tmp_path):
     assert [items[0].layer.stimulus for _, items in seat.screens] == ["page-p1"] + ["page-p2"] * 5
 
 
+def test_flicking_through_a_magazine_keeps_its_pace(tmp_path):
+    magazine = open_magazine(study := make_magazine(tmp_path))
+    seat = Seat(study)
+    seat.type(1, " " * 6, 0.3)
+    reading.leaf(seat.stage, magazine, magazine.spreads, 0, 4)
+    turned_s = [onset_s - seat.start_s for onset_s, _ in seat.screens[1:]]
+    assert turned_s == pytest.approx([1, 1.6, 1.9, 2.2], abs=0.02)
+
+
 def test_the_quickest_honest_answers_all_count_with_their_own_times(seat):
     present = seat.present
 

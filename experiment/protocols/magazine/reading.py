@@ -99,7 +99,7 @@ def _look_at(
             ahead.insert(1, lay_out(views[at], place.area, zoom))
             stage.display.preload([picture for layers in ahead for picture in shown(layers)])
         understand = partial(meaning, layers=layers, enlarged=bool(focus))
-        entry = stage.wait(accept=understand, onset_s=onset_s)
+        entry = stage.wait(accept=understand, onset_s=onset_s, allow_runs=True)
         assert entry is not None
         action = understand(entry)
         stage.log("page", entry.time_s, action=action, by=entry.kind)

@@ -11,7 +11,8 @@ from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...display import Item, Picture, Text
 from ...participant import SimulatedParticipant
 from ...questions import Question, ask, ask_age, ask_gender, in_reading_order, part
-from ...stage import DOUBLE_PRESS_S, Stage
+from ...slips import DOUBLE_PRESS_S
+from ...stage import Stage
 from . import taste
 from .reading import page_layout, was_read
 

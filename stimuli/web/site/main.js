@@ -12,7 +12,7 @@ import { divideLongWords } from "./words.js";
 const FONTS = ["18px Text", "bold 18px Text", "bold 18px Slab", "bold 18px Wide"];
 // The time that the window is given to come to the front.
 const FOCUSING_S = 0.5;
-// As in experiment/stage.py: a second click this soon and this near is half of a double click.
+// As in experiment/slips.py: a second click this soon and this near is half of a double click.
 const DOUBLE_CLICK_S = 0.55;
 const DOUBLE_CLICK_PX = 50;
 const now = () => performance.now() / 1000;
