@@ -165,7 +165,7 @@ class Controls:
         stage, draft = self.stage, self.notes.draft
         if not self.has_console:
             yield self.prompt()
-        if stage.now() < max(self._hinted_s, self._window.refused_close_s) + _CONFIRM_S:
+        if stage.now() < max(self._hinted_s, self._window.events.refused_close_s) + _CONFIRM_S:
             yield f"{key_label('abort')} twice ends the session"
         if draft is None or self.paused_for == "note":
             return

@@ -4,7 +4,6 @@ import ctypes
 import math
 import sys
 import time
-from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -20,8 +19,9 @@ from ...core.screen import Rect
 from ...core.windows import require_cpp_runtime, use_fine_timers
 from ...stimuli.video import Video, read_sound
 from ..display import Input, Item, Picture, Shape, Text, WindowClosed
-from ..keys import CHORD, KEYS
+from ..keys import KEYS
 from .decoder import Decoder
+from .events import Events
 from .foreground import earn_foreground
 from .playback import Playback
 from .sound import Speaker
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 # Time for the decoder to get ahead and for the sound to pass through its buffers.
 _LEAD_S = 0.3
 _REPAINT_S = 0.5
-# A request to close that comes this soon after Alt or Command was pressed is taken for Alt+F4 or Command+Q.
-_SHORTCUT_S = 10
 
 
 class Window:
@@ -65,23 +63,10 @@ class Window:
         self.notes: Notes | None = None
         # Whether the participant's browser has the screen, and whether it should now take the keyboard.
         self.hidden = self.focus_wanted = False
-        self.refused_close_s = self._shortcut_s = -math.inf
+        self.events = Events(self._handle, self.size_px)
         self._items: Sequence[Item] = ()
-        self._inputs: deque[Input] = deque()
         self._injected: list[Input] = []
-        self._pointer_px = self.size_px[0] / 2, self.size_px[1] / 2
-        self._closed = self._exposed = False
         self._speaker: Speaker | None = None
-        self._handle.push_handlers(
-            on_key_press=self._on_key,
-            on_text=self._on_text,
-            on_mouse_press=self._on_press,
-            on_mouse_motion=self._on_motion,
-            on_close=self._on_close,
-            on_expose=self._on_expose,
-        )
-        if sys.platform == "linux":
-            _report_held_keys_once(self._handle)
         self.vsync, self.frame_s = self._measure_refresh()
         self._flip_s = now_s()
 
@@ -96,47 +81,6 @@ class Window:
         if steady and "llvmpipe" not in self._handle.context.get_info().get_renderer():
             return True, step_s
         return False, 1 / (self._rig.screen.refresh_hz or 60)
-
-    # Presses come from events, since a touch is over before any poll could see it.
-    # Returning True keeps them out of PsychoPy's own buffers, which nothing here empties.
-    def _on_key(self, symbol: int, modifiers: int) -> bool:
-        from pyglet.window import key
-
-        system_keys = (key.LALT, key.RALT, key.LCOMMAND, key.RCOMMAND)
-        if symbol in system_keys or modifiers & (key.MOD_ALT | key.MOD_COMMAND):
-            self._shortcut_s = now_s()
-        if symbol in (key.LCTRL, key.RCTRL, key.LSHIFT, key.RSHIFT, *system_keys):
-            return True
-        name = key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
-        if modifiers & key.MOD_CTRL and modifiers & key.MOD_SHIFT:
-            name = CHORD + name
-        self._inputs.append(Input("key", "return" if name == "enter" else name, time_s=now_s()))
-        return True
-
-    def _on_text(self, text: str) -> bool:
-        if text.isprintable():
-            self._inputs.append(Input("text", text, time_s=now_s()))
-        return True
-
-    def _on_motion(self, x: int, y: int, *_: int) -> bool:
-        scale = self.size_px[0] / self._handle.width  # a Retina screen has two pixels to a point
-        self._pointer_px = x * scale, self.size_px[1] - y * scale
-        return True
-
-    def _on_press(self, x: int, y: int, *_: int) -> bool:
-        self._on_motion(x, y)
-        self._inputs.append(Input("press", "", *self._pointer_px, now_s()))
-        return True
-
-    def _on_close(self) -> bool:
-        if now_s() < self._shortcut_s + _SHORTCUT_S:
-            self.refused_close_s = now_s()
-        else:
-            self._closed = True
-        return True
-
-    def _on_expose(self) -> None:
-        self._exposed = True
 
     def now(self) -> float:
         return now_s()
@@ -182,10 +126,10 @@ class Window:
         give_up_s = min(until_s, now_s() + 0.025)
         while True:
             self._handle.dispatch_events()
-            if self._closed:
+            if self.events.closed:
                 raise WindowClosed
-            while self._inputs:
-                if not self._goes_to_note(entry := self._inputs.popleft()):
+            while self.events.inputs:
+                if not self._goes_to_note(entry := self.events.inputs.popleft()):
                     return entry
             if self._injected and self._injected[0].time_s <= now_s():
                 return self._injected.pop(0)
@@ -194,8 +138,8 @@ class Window:
             if until_s - now_s() > 0.1 and not self.hidden:
                 self._painter.upload_one()
                 # Another window may have passed over ours, and not every system says so.
-                if self._exposed or now_s() - self._flip_s > _REPAINT_S:
-                    self._exposed = False
+                if self.events.exposed or now_s() - self._flip_s > _REPAINT_S:
+                    self.events.exposed = False
                     self.present(self._items)
             time.sleep(0.001)
 
@@ -209,7 +153,7 @@ class Window:
 
     def receive(self, inputs: Sequence[Input]) -> None:
         """Take keys that reached a browser, as if they had been pressed here."""
-        self._inputs.extend(inputs)
+        self.events.inputs.extend(inputs)
 
     def inject(self, entry: Input) -> None:
         self._injected.append(entry)
@@ -288,22 +232,13 @@ class Window:
         self._handle.set_visible(False)
 
     def pointer_px(self) -> tuple[float, float]:
-        return self._pointer_px
+        return self.events.pointer_px
 
     def close(self) -> None:
         if self._speaker:
             self._speaker.close()
         self._painter.close()
         self.psychopy.close()
-
-
-def _report_held_keys_once(handle: Any) -> None:
-    """pyglet asks X for this on its first connection only, and PsychoPy opens another."""
-    from pyglet.window.xlib import XkbSetDetectableAutoRepeat
-
-    XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
-    # A key that is let go while the browser has the keyboard would count as held for ever.
-    handle.push_handlers(on_deactivate=handle.pressed_keys.clear)
 
 
 def _may_be_pressed(item: Item) -> bool:

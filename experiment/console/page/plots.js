@@ -104,14 +104,15 @@ export function drawScreen(live, about, frame) {
     pen.fill();
     drawValidation(pen, about.validation, about.px_per_deg, unit);
   } else if (live.video && frame) {
-    pen.drawImage(frame, ...live.video);
+    const [x, y, across, down] = live.video;
+    pen.drawImage(frame, x, y, across, down);
   } else {
     for (const item of live.items) drawItem(pen, item, about.appearance.text);
   }
   const gaze = live.gaze ?? [];
   const latest = gaze.slice(-4).findLast(([, y]) => y !== null);
   // A white edge under a strong colour shows on any picture.
-  for (const [stroke, thickness] of [["#fff", 0.6], ["#e5178c", 0.36]]) {
+  for (const { stroke, thickness } of [{ stroke: "#fff", thickness: 0.6 }, { stroke: "#e5178c", thickness: 0.36 }]) {
     pen.strokeStyle = stroke;
     pen.lineWidth = thickness * unit * 0.6;
     line(pen, gaze);

@@ -23,7 +23,7 @@ function buttonInReach() {
 // Tab marks the button, Enter presses it, and so does Space once it is marked or the page can go no further.
 // The buttons never take the real focus, since the browser would scroll the page behind the log's back.
 function buttonKeys(press) {
-  let inReach, marked, stirredAt = 0, pressedAt = -Infinity;
+  let inReach, marked, stirredAt = 0;
   function look() {
     const button = buttonInReach();
     if (button !== inReach) stirredAt = performance.now();
@@ -51,9 +51,7 @@ function buttonKeys(press) {
     const stuck = atEnd || inReach?.dataset.region === "close";
     const meant = event.key === "Enter" || inReach === marked || (stuck && event.timeStamp - stirredAt > DELIBERATE_MS);
     if (event.key === " ") stirredAt = event.timeStamp;
-    // The second half of a double press would hit the next button unseen.
-    if (!inReach || !meant || event.repeat || event.timeStamp - pressedAt < DELIBERATE_MS) return;
-    pressedAt = event.timeStamp;
+    if (!inReach || !meant || event.repeat) return;
     event.preventDefault();
     press(inReach.dataset.region, event.timeStamp);
   };
