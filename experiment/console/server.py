@@ -207,7 +207,7 @@ def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[Conso
                     _show_ending(console, console.ending, browser)
 
 
-def _show_ending(console: Console, ending: Ending, browser: subprocess.Popen[bytes] | None) -> None:
+def _show_ending(console: Console, ending: Ending, browser: subprocess.Popen[Any] | None) -> None:
     if not console.ending_fetched.wait(_FETCHING_S) or browser is None:
         return
     until_s = time.monotonic() + (_FAILURE_S if ending.level == "alarm" else _ENDING_S)
@@ -216,7 +216,7 @@ def _show_ending(console: Console, ending: Ending, browser: subprocess.Popen[byt
 
 
 @contextmanager
-def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[subprocess.Popen[bytes]]:
+def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[subprocess.Popen[Any]]:
     with tempfile.TemporaryDirectory(prefix="adgaze-console-", ignore_cleanup_errors=True) as profile:
         command = [
             str(find_browser(rig.browser.path)),
