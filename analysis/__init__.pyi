@@ -36,10 +36,10 @@ from .gaze.recordings import fixations_by_recording as fixations_by_recording
 from .heart import change_from_baseline as change_from_baseline
 from .heart import correct_beats as correct_beats
 from .heart import detect_beats as detect_beats
+from .heart import detect_ecg_beats as detect_ecg_beats
 from .heart import hrv_by_recording as hrv_by_recording
 from .heart import hrv_spans as hrv_spans
 from .heart import hrv_windows as hrv_windows
-from .heart.ecg import detect_ecg_beats as detect_ecg_beats
 from .judgment.categorical import categorical_scale as categorical_scale
 from .judgment.comparative import comparative_scale as comparative_scale
 from .judgment.detection import forced_choice_d_prime as forced_choice_d_prime

@@ -20,15 +20,14 @@ from .aoi.metrics import attention
 from .aoi.splitting import place_fixations
 from .cohort import each_part, files_of, load_timeline
 from .gaze.detect import detect_fixations
-from .heart import correct_beats, detect_beats
-from .heart.ecg import detect_ecg_beats
+from .heart import correct_beats
 from .heart.ecg_or_ppg import better_signal
+from .heart.recordings import DETECTORS
 from .quality.exclusions import find_exclusions
 from .quality.trials import trial_quality
 from .studies import stimulus_image
 
 Measure = Literal["gaze", "pulse", "answers"]
-_DETECTORS = {"ecg": detect_ecg_beats, "ppg": detect_beats}
 
 
 class Person:
@@ -122,7 +121,7 @@ class Person:
 
     def _beats_in(self, signal: HeartSignal) -> pd.DataFrame:
         if signal not in self._detected:
-            detect, settings = _DETECTORS[signal], self.study.config.pulse
+            detect, settings = DETECTORS[signal], self.study.config.pulse
             parts = [detect(own["time_s"], own["value"], settings) for own in each_part(self.session, signal)]
             beats = pd.concat(parts, ignore_index=True)
             # With no corrections, this judges the rhythm of the session as a whole.
@@ -147,7 +146,7 @@ class Person:
         """Heartbeats over the whole session, with any corrections made by hand."""
         beats, corrections = self.detected_beats, self.read_corrections()
         with naming(self.corrections_path):
-            return correct_beats(beats, corrections) if len(corrections) else beats
+            return correct_beats(beats, corrections, strict=False) if len(corrections) else beats
 
 
 def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:

@@ -11,7 +11,7 @@ from .beats import signal_faults
 from .ecg_complexes import find_complexes
 from .ecg_shapes import ALIKE, LARGEST, SMALLEST, Shapes, compare_shapes
 from .filters import running_median
-from .intervals import DISTORTED, GAP, ODD_SHAPE, Beats, judge_rhythm
+from .intervals import GAP, NOISY, ODD_SHAPE, Beats, judge_rhythm
 from .wave import even_wave, known_samples
 
 MIN_RATE_HZ = 100
@@ -62,7 +62,7 @@ def find_ecg_beats(time_s: ArrayLike, ecg: ArrayLike, settings: PulseSettings) -
     odd, noisy = _unusual(shapes.likeness[real], shapes.sizes[real])
     faults = signal_faults(wave, beats_s, odd, ODD_SHAPE)
     noisy[1:] |= np.diff(np.flatnonzero(inside)) > 1
-    faults[noisy & (faults != GAP)] = DISTORTED
+    faults[noisy & (faults != GAP)] = NOISY
     return judge_rhythm(beats_s, faults)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...configs.pulse import PulseSettings
 from ...core.errors import UserError
 from ...core.signals import HeartSignal
-from .intervals import DISTORTED, GAP, Beats
+from .intervals import UNREADABLE, Beats
 
 # The ECG gives way when it can be read for less than this share of the time that the pulse wave can.
 CLEARLY_LESS = 0.8
@@ -46,7 +46,7 @@ def _worth(beats: pd.DataFrame, trials: pd.DataFrame, settings: PulseSettings) -
 
 def _readable_shares(beats: Beats, trials: pd.DataFrame) -> NDArray:
     """An uneven rhythm counts as read: the signal that shows it is no worse than one that hides it."""
-    readable_ms = np.where(np.isin(beats.faults, (GAP, DISTORTED)), 0, np.nan_to_num(beats.interval_ms))
+    readable_ms = np.where(np.isin(beats.faults, UNREADABLE), 0, np.nan_to_num(beats.interval_ms))
     edges_s = trials[["start_s", "end_s"]].to_numpy(float).T
     before_s, after_s = np.interp(edges_s, beats.time_s, np.cumsum(readable_ms) / 1000)
     return (after_s - before_s) / np.maximum(edges_s[1] - edges_s[0], 1e-3)
