@@ -2,15 +2,19 @@
 
 import pytest
 from magazines import make_magazine
+from web_studies import web_study
 
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.experiment.display import Input, Picture, Text
 from adgaze.experiment.protocols.magazine import reading, recognition
+from adgaze.experiment.protocols.web import survey
 from adgaze.experiment.questions import Question, ask, ask_typed, tell
 from adgaze.experiment.stage import Stage
 from adgaze.experiment.virtual_display import VirtualDisplay
 from adgaze.stimuli.magazine import open_magazine
+from adgaze.stimuli.web.catalogue import AD_FREE
+from adgaze.stimuli.web.content import Page
 
 WORDS = ["low", "middle", "high"]
 ELEVEN = [str(number) for number in range(11)]
@@ -79,6 +83,15 @@ def test_a_double_on_continue_passes_one_instruction(seat, apart_s):
     for ends_s in (1, 3, 5):
         tell(seat.stage, "Read this")
         assert ends_s < seat.now() - seat.start_s < ends_s + 0.5
+
+
+def test_the_double_of_a_click_in_the_browser_answers_nothing_in_the_window(tmp_path_factory):
+    seat, rows = Seat(web_study(tmp_path_factory, experiences=["desktop-inline"])), []
+    seat.stage.log_row = lambda _, **row: rows.append(row)
+    seat.press(0.45, (960, 490))
+    seat.type(2, "3245", 1)
+    survey.rate_page(seat.stage, Page(AD_FREE, "library"))
+    assert [row["value"] for row in rows] == [3, 2, 4, 5]
 
 
 def test_a_doubled_key_turns_one_page_and_quick_panning_all_counts(tmp_path):
