@@ -86,7 +86,7 @@ def test_a_double_on_continue_passes_one_instruction(seat, apart_s):
 
 
 def test_the_double_of_a_click_in_the_browser_answers_nothing_in_the_window(tmp_path_factory):
-    seat, rows = Seat(web_study(tmp_path_factory, experiences=["desktop-inline"])), []
+    seat, rows = Seat(web_study(tmp_path_factory, experiences="desktop")), []
     seat.stage.log_row = lambda _, **row: rows.append(row)
     seat.press(0.45, (960, 490))
     seat.type(2, "3245", 1)
