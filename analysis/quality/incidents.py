@@ -49,9 +49,16 @@ def _pauses(session: Session) -> Iterator[Incident]:
         yield Incident(time_s, "pause", trial, "for a note" if reason == "note" else "", end_s - time_s)
     if not pauses:
         # Earlier versions logged only the request.
-        for time_s, trial, command in _events(session, "operator", "command"):
-            if command == "pause":
-                yield Incident(time_s, "pause", trial, "asked for")
+        yield from _requests(session, "pause", "pause")
+
+
+def _requests(session: Session, asked: str, incident: str) -> Iterator[Incident]:
+    """A request waits for the trial's end, and `continue` before then takes it back."""
+    commands = list(_events(session, "operator", "command"))
+    for at, (time_s, trial, command) in enumerate(commands):
+        taken_back = trial and any(later[1:] == (trial, "continue") for later in commands[at + 1 :])
+        if command == asked and not taken_back:
+            yield Incident(time_s, incident, trial, "asked for")
 
 
 def _attempts(session: Session) -> Iterator[Incident]:
@@ -66,9 +73,7 @@ def _attempts(session: Session) -> Iterator[Incident]:
 
 
 def _calibrations(session: Session) -> Iterator[Incident]:
-    for time_s, trial, command in _events(session, "operator", "command"):
-        if command == "recalibrate":
-            yield Incident(time_s, "recalibration", trial, "asked for")
+    yield from _requests(session, "recalibrate", "recalibration")
     for time_s, trial, purpose, error_deg, overridden in _events(
         session, "validation", "purpose", "accuracy_deg", "overridden"
     ):

@@ -128,7 +128,7 @@ def session_quality(person: "Person") -> pd.DataFrame:
     looked = done[done["shows_stimulus"]]
     checks = session.events("validation").reindex(columns=["purpose", "accuracy_deg", "overridden"])
     accuracy = checks.groupby("purpose")["accuracy_deg"].last()
-    gaze = session["gaze"]
+    gaze, rates = session["gaze"], _rates(session)
     steps_s = np.diff(gaze["time_s"])
     hashes = json.loads(session.documents.get("stimulus_hashes.json", "{}"))
     row = {
@@ -146,7 +146,8 @@ def session_quality(person: "Person") -> pd.DataFrame:
         "heart_signal": person.heart_signal or "",
         "pulse_usable": _time_mean(done, "pulse_usable"),
         "beat_corrections": len(person.read_corrections()) if person.heart_signal else 0,
-        **_rates(session),
+        **rates,
+        "measured_rate_hz": rates["gaze_rate_hz"],
         "step_spread_ms": 1000 * np.subtract(*np.percentile(steps_s, [75, 25])) if len(steps_s) else np.nan,
         "eyes": " and ".join(
             eye for eye in ("left", "right") if gaze.filter([f"{eye}_x_px"]).notna().any(axis=None)

@@ -59,6 +59,17 @@ def test_the_page_shows_what_the_operator_did(lab):
     assert "The session had 1 note, 3 pauses, 1 skip, 1 override, 1 resume, 1 repeat." in findings
 
 
+def test_a_request_that_was_taken_back_is_no_incident(lab):
+    def request(time_s, command, trial):
+        return time_s, "operator", {"command": command, "trial": trial}
+
+    events = [request(2.2, "pause", "a"), request(2.3, "recalibrate", "a"), request(2.5, "continue", "a")]
+    events += [request(6, "pause", "b"), request(9, "continue", "")]
+    write_session(lab.sessions_folder / "P1.h5", [showing_video(2)], events=events)
+    incidents = analyze(lab).tables["incidents"]
+    assert incidents[["incident", "trial"]].to_numpy().tolist() == [["pause", "b"]]
+
+
 def test_gaps_are_given_device_by_device(lab):
     time_s = np.r_[np.arange(0, 4, 0.01), np.arange(20, 34, 0.01)]
     gaze = {"time_s": time_s, "x_px": 900 + 0 * time_s, "y_px": 500 + 0 * time_s}
