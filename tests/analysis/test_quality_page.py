@@ -8,6 +8,8 @@ import pytest
 from exported import showing_video, steady_gaze, video_folder, write_session
 
 from adgaze.analysis import analyze, load_participant, load_study, review_session
+from adgaze.analysis.quality.incidents import find_incidents
+from adgaze.core.session_writer import SessionWriter, log_event
 
 NOTE = "<script>alert(1)</script> sneezed & said {{ 6 * 7 }}"
 FAILED = {"purpose": "drift", "attempt": 1, "accuracy_deg": 1.25, "rms_s2s_deg": 0.1, "loss": 0.0}
@@ -60,13 +62,11 @@ def test_the_page_shows_what_the_operator_did(lab):
 
 
 def test_a_request_that_was_taken_back_is_no_incident(lab):
-    def request(time_s, command, trial):
-        return time_s, "operator", {"command": command, "trial": trial}
-
-    events = [request(2.2, "pause", "a"), request(2.3, "recalibrate", "a"), request(2.5, "continue", "a")]
-    events += [request(6, "pause", "b"), request(9, "continue", "")]
-    write_session(lab.sessions_folder / "P1.h5", [showing_video(2)], events=events)
-    incidents = analyze(lab).tables["incidents"]
+    commands = [("pause", "a"), ("recalibrate", "a"), ("continue", "a"), ("pause", "b"), ("continue", "")]
+    with SessionWriter(lab.sessions_folder / "P1.h5") as writer:
+        for time_s, (command, trial) in enumerate(commands):
+            log_event(writer, time_s, "operator", trial, command=command)
+    incidents = find_incidents(load_participant(lab, "P1").session)
     assert incidents[["incident", "trial"]].to_numpy().tolist() == [["pause", "b"]]
 
 
