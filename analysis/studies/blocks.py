@@ -30,6 +30,9 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
         if len(rows := person.session[f"block_{kind}"]):
             # A trial that was interrupted after its answer has been answered again.
             rows = rows.loc[rows["trial"].isin(usable)].drop_duplicates("trial", keep="last")
+            if kind == "ratings":  # on a scale from 0 to 10, the place is not the number that was chosen
+                labels = dict(zip(person.answers["trial"], person.answers["label"], strict=True))
+                rows = rows.assign(label=rows["trial"].map(labels))
             tables[f"block_{kind}"] = rows.drop(columns="time_s").reset_index(drop=True)
     return tables
 

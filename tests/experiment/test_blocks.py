@@ -176,3 +176,11 @@ def test_a_dry_run_in_the_real_window(tmp_path, display, adgaze):
     pairs, flashes = session["block_pairs"], session["block_detection"]
     assert len(pairs) == 2 and ((pairs.chosen == pairs.left) | (pairs.chosen == pairs.right)).all()
     assert sorted(flashes.size_deg[flashes.present]) == [1, 2, 4] and (flashes.duration_ms > 0).all()
+
+
+def test_a_rating_from_0_to_10_is_listed_as_it_was_chosen(tmp_path):
+    options = [str(number) for number in range(11)]
+    settings = f'[[blocks]]\nkind = "ratings"\nname = "b"\nnames = ["x", "y", "z"]\noptions = {options}'
+    simulate(make_study(tmp_path, settings), 2)
+    ratings = analyze(load_study(tmp_path, simulated=True)).tables["block_ratings"]
+    assert len(ratings) == 6 and (ratings["label"].astype(int) == ratings["value"] - 1).all()
