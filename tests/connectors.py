@@ -38,14 +38,21 @@ class Eyes:
         self._errors = (
             errors[(rows["target_id"] > 0) & (rows["tar_x"] == 0) & (rows["tar_y"] == 0)] * WIDTH_PX / 1920
         )
-        self._target_file, self._text, self._since_s = target_file, "", -np.inf
+        self._target = "", -np.inf
+        threading.Thread(target=self._watch, args=(target_file,), daemon=True).start()
+
+    def _watch(self, target_file):
+        """Apart from the sending, since opening a file on Windows can take longer than a sample."""
+        while True:
+            with suppress(OSError):
+                if (text := target_file.read_text()).endswith("\n") and text != self._target[0]:
+                    self._target = text, pylsl.local_clock()
+            time.sleep(0.03)
 
     def at(self, time_s):
-        with suppress(OSError):
-            if (text := self._target_file.read_text()).endswith("\n") and text != self._text:
-                self._text, self._since_s = text, time_s
-        if time_s - self._since_s < _HOLD_S:
-            target_px = np.array(self._text.split()[:2] * 2, float)
+        text, since_s = self._target
+        if time_s - since_s < _HOLD_S:
+            target_px = np.array(text.split()[:2] * 2, float)
             eyes_px = target_px + self._errors[int(time_s * 120) % len(self._errors)]
         else:
             eyes_px = self._film[int(time_s * 60) % len(self._film)]

@@ -86,7 +86,6 @@ class Inlet:
         self._offset_s = math.inf
         self._step_s = 1 / (self.info.nominal_srate() or 1)
         self._held: list[tuple[NDArray, NDArray]] = []
-        self._overlaps = False
         self._released = threading.Event()
         self._rejoiner = threading.Thread(target=self._keep_rejoining, daemon=True)
 
@@ -167,8 +166,10 @@ class Inlet:
             self._rejoiner.start()
         pulled = self._pull(now_s, log)
         if self._next_link:
-            self._link, self._next_link = self._next_link, None
-            self._overlaps = True  # liblsl may have rejoined the old inlet too
+            # If liblsl has rejoined the old inlet meanwhile, a change would lose or repeat samples.
+            if now_s - self._arrived_s >= _REJOIN_AFTER_S and not self._held:
+                self._link = self._next_link
+            self._next_link = None
         return pulled
 
     def _pull(self, now_s: float, log: Log) -> Pulled | None:
@@ -198,11 +199,7 @@ class Inlet:
             if self._stream in SIGNALS:
                 raise UserError(problem)
             self.warnings.append(problem)
-        if self._overlaps:
-            pulled = Pulled(*(part[pulled.time_s > self._last_s + 1e-4] for part in pulled))
-            if not len(pulled.time_s):
-                return None
-        self._last_s, self._overlaps = pulled.time_s[-1], False
+        self._last_s = pulled.time_s[-1]
         return pulled
 
     def _follow_offset(self, measured_s: float, now_s: float, log: Log) -> None:
