@@ -1,0 +1,165 @@
+"""Study folders as release 0.1.0 left them, with the tables that it gave. See data/released/README.md."""
+
+import json
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from adgaze.analysis import analyze, load_participant, load_study, read_session
+
+RELEASED = Path(__file__).parent / "data" / "released"
+ABORTED = "P04"
+
+# Beat detection and the estimate of a sampling rate may improve. These columns may move by this much.
+TOLERANCES = {
+    "gaze_loss": 0.01,
+    "gaze_rate_hz": 0.1,
+    "ppg_rate_hz": 0.1,
+    "measured_rate_hz": 0.1,
+    "beats": 1,
+    "heart_rate_bpm": 1,
+    "usable_share": 0.1,
+    "pnn50": 10,
+    "rmssd_ms": 3,
+    "sdnn_ms": 3,
+    "baseline_rmssd_ms": 3,
+}
+USABLE_PULSE_TOLERANCE_S = 2
+# One interval more or less in a 30 s baseline moves these by tens of percent, so they need only be there.
+FROM_RMSSD = r"matched_|change_|baseline_windows|statistic$|p$|estimate|low|high"
+
+
+def unpack(name, folder):
+    with tarfile.open(RELEASED / f"{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def read_tables(folder):
+    return {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
+
+
+def resume(folder, participant):
+    """What `adgaze run --dry-run --resume` does, on the virtual clock. Only this uses internal names."""
+    from adgaze.acquisition.virtual import VirtualRecording
+    from adgaze.configs.rig import load_rig
+    from adgaze.experiment.participant import SimulatedParticipant
+    from adgaze.experiment.protocols import protocols
+    from adgaze.experiment.runner import conduct, enrol
+    from adgaze.experiment.stage import Stage
+    from adgaze.experiment.virtual_display import VirtualDisplay
+
+    study, rig = load_study(folder, simulated=True), load_rig(folder / "rig.toml")
+    entry, visit, hashes = enrol(study, participant, resume=True)
+    for protocol in protocols(study):
+        protocol.prepare(study, rig, False)
+    display = VirtualDisplay()
+    stage = Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
+    path = folder / "simulated" / f"{participant}.part{visit.progress.part}.h5"
+    conduct(stage, entry, hashes, lambda: VirtualRecording(path, rig, display.now, entry.seed), visit)
+    return read_session(path)
+
+
+def agrees(name, column, old, new):
+    """For each row, whether a released column still holds."""
+    before, after = old[column], new[column]
+    if column == "pulse_fault":  # the detector's own wording
+        return pd.Series(True, old.index)
+    blank = before.isna() & after.isna()
+    if before.dtype.kind not in "fi" or after.dtype.kind not in "fi":
+        return blank | (before == after)
+    tolerance = TOLERANCES.get(column, 1e-9)
+    if column == "pulse_usable":
+        tolerance = USABLE_PULSE_TOLERANCE_S / old["duration_s"]
+    if name.startswith("hrv") and re.match(FROM_RMSSD, column):
+        tolerance = np.inf
+    return blank | (before == after) | ((after - before).abs() <= tolerance + 1e-6 * before.abs())
+
+
+def differences(released, tables):
+    """Every released table, column and row must be there. Further tables and columns are welcome."""
+    for name, old in released.items():
+        new = tables.get(name)
+        if new is None or len(new) != len(old):
+            yield f"{name} is gone, or no longer has {len(old)} rows"
+            continue
+        for column in old:
+            if column not in new:
+                yield f"{name}.{column} is gone"
+            elif not (same := agrees(name, column, old, new)).all():
+                yield f"{name}.{column}: {list(old[column][~same])[:3]} became {list(new[column][~same])[:3]}"
+
+
+@pytest.fixture(scope="module", params=["video", "magazine", "web"])
+def analysed(request, tmp_path_factory, adgaze):
+    """A released folder, recovered and analysed by today's commands."""
+    folder = unpack(request.param, tmp_path_factory.mktemp(request.param)) / "study"
+    if any(folder.glob("simulated/*.journal")):
+        adgaze("recover", folder)
+    assert "Left out" not in adgaze("analyze", folder, "--simulated").stdout
+    return folder
+
+
+def test_a_released_study_gives_the_same_tables(analysed):
+    released = read_tables(analysed.parent / "tables")
+    assert len(released) > 15
+    found = list(differences(released, read_tables(analysed / "results" / "simulated")))
+    assert not found, "\n".join(found)
+    assert not list(analysed.glob("simulated/*.journal"))
+
+
+def test_released_pulse_corrections_apply(analysed):
+    person = load_participant(load_study(analysed, simulated=True), "P01")
+    edits = pd.read_csv(analysed / "simulated" / "corrections" / "P01.csv").set_index("action")
+    beats = person.beats
+    assert (beats["time_s"] - edits.at["remove", "time_s"]).abs().min() > 0.3
+    assert (beats["time_s"] - edits.at["add", "time_s"]).abs().min() < 1e-6
+    rejected = beats["time_s"].between(*edits.loc["reject", ["time_s", "end_s"]])
+    assert rejected.any() and not beats["interval_ok"][rejected].any()
+
+
+def test_the_aborted_person_is_resumed_and_nobody_else_changes(analysed, tmp_path):
+    folder = shutil.copytree(analysed, tmp_path / "study")
+    first = read_session(folder / "simulated" / f"{ABORTED}.h5")
+    second = resume(folder, ABORTED)
+    assert second.attrs["status"] == "complete"
+    assert "study_changed" not in set(second["events"]["event"])
+    assert second.trials["trial"].iloc[0] == first.trials["trial"].iloc[-1]
+
+    tables = analyze(load_study(folder, simulated=True)).tables
+    person = tables["sessions"].set_index("participant").loc[ABORTED]
+    assert (person["status"], person["parts"]) == ("complete", 2)
+    trials = dict(list(tables["trials"].groupby("participant")))
+    assert set(trials[ABORTED]["outcome"]) == {"complete"}
+    assert list(trials[ABORTED]["kind"]) == list(trials["P01"]["kind"])
+
+    before = pd.read_csv(analysed.parent / "tables" / "attention.csv")
+    others = f"participant != '{ABORTED}'"
+    np.testing.assert_allclose(
+        tables["attention"].query(others)["fixation_duration_s"].astype(float),
+        before.query(others)["fixation_duration_s"],
+    )
+
+
+def test_a_crashed_person_is_resumed_from_the_journal_and_an_edit_is_noticed(tmp_path):
+    folder = unpack("video", tmp_path) / "study"
+    settings = folder / "study.toml"
+    settings.write_text(settings.read_text("utf-8").replace("pause_s = 1 ", "pause_s = 2 "), "utf-8")
+    second = resume(folder, "P05")
+    assert read_session(folder / "simulated" / "P05.h5").attrs["status"] == "recovered"
+    assert (second.attrs["status"], second.trials["trial"].iloc[0]) == ("complete", "viewing1/zestavo")
+    details = second["events"].query("event == 'study_changed'")["details"].item()
+    (change,) = json.loads(details)["changes"]
+    assert "pause_s" in change
+
+
+def test_a_released_fit_gives_the_same_scores(tmp_path, adgaze):
+    unpack("bar", tmp_path)
+    adgaze("bar", "adjust", tmp_path / "raw.csv", "--fit", tmp_path / "fit.nc", "--out", tmp_path / "now.csv")
+    tables = read_tables(tmp_path)
+    pd.testing.assert_frame_equal(tables["now"][tables["adjusted"].columns], tables["adjusted"])
