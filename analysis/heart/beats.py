@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
 from .filters import butterworth, slope_of
-from .intervals import ALTERNATING, DISTORTED, GAP, NO_PULSE, Beats, judge_rhythm
+from .intervals import ALTERNATING, DISTORTED, GAP, NO_PULSE, Beats, judge_rhythm, with_strays
 from .pulse_shapes import alternating, distorted, unlike_pulses
 from .timing import blend, landmarks
 from .upstrokes import extremes, find_upstrokes
@@ -52,7 +52,7 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
     faults = signal_faults(wave, rises_s, distorted(slope, beats, periods, strengths))
     faults[(faults == 0) & unlike_pulses(slope, marks[:, 0])] = NO_PULSE
     faults[(faults == 0) & alternating(values, marks[:, 0], marks[:, 1])] = ALTERNATING
-    moves = blend(marks, judge_rhythm(rises_s, faults).faults)
+    moves = blend(marks, with_strays(rises_s, faults))
     # One shift for all takes the beats to where people expect them, and changes no interval.
     to_peak = _middle(marks[:, 1] - marks[:, 0])
     return judge_rhythm(rises_s + (moves + to_peak) / wave.rate_hz, faults)

@@ -53,17 +53,22 @@ class Beats(NamedTuple):
         return pd.DataFrame(columns, copy=False)
 
 
+def with_strays(time_s: NDArray, faults: NDArray) -> NDArray:
+    """The faults that the signal has against each interval, and those of beats out of step."""
+    faults = faults.copy()
+    faults[:1] = GAP
+    sound = (faults == 0).nonzero()[0]
+    faults[sound[out_of_step(time_s[sound] - time_s[sound - 1])]] = IRREGULAR
+    return faults
+
+
 def judge_rhythm(time_s: NDArray, faults: NDArray) -> Beats:
     """Add the faults of rhythm to those that the signal has against each interval."""
-    faults, intervals = faults.copy(), np.empty(len(time_s))
-    faults[:1] = GAP
+    faults, intervals = with_strays(time_s, faults), np.empty(len(time_s))
     intervals[1:] = time_s[1:] - time_s[:-1]
     intervals[faults == GAP] = np.nan
-    sound = (faults == 0).nonzero()[0]
-    sound_s = intervals[sound]
-    stray = out_of_step(sound_s)
-    faults[sound[stray]] = IRREGULAR
-    faults[sound[erratic(sound_s, stray)]] = ERRATIC
+    sound = ((faults == 0) | (faults == IRREGULAR)).nonzero()[0]
+    faults[sound[erratic(intervals[sound])]] = ERRATIC
     spoilt = (faults == DISTORTED) | (faults == NOISY)
     if spoilt.any():
         faults[frayed(intervals, faults == 0, spoilt)] = IRREGULAR

@@ -17,8 +17,11 @@ from .filters import running_mean, running_median
 _USUAL_S, _SINGLE_S = (0.31, 1.65), (0.27, 2.0)
 # Sizes are shares of the usual interval. These are the least for an early beat, and for any other jump.
 _LEAST_DIP, _LEAST_JUMP = 0.04, 0.2
-# A beat stands apart at this many times the mean size of the heart's own swings.
-_APART = 4
+# A pause of this size is a missed beat in any heart.
+_SURE_PAUSE = 0.6
+# A beat stands apart at this many times the mean size of the heart's own swings. A pause takes more,
+# since a sound heart often slows for a beat or two.
+_APART, _PAUSE = 4, 6.5
 # The mean change and mean lead assumed among beats in doubt, at one beat a second. Faster hearts swing less.
 _ASSUMED_CHANGE, _ASSUMED_LEAD = 0.03, 0.008
 # Where under this share of beats stand apart, each must do so by this factor more among its nearest.
@@ -30,8 +33,10 @@ _LONGEST_PAUSE, _LONGEST_RUN, _MOST_ROUNDS = 3, 12, 12
 _FRAY, _FRAYED = 3, 3
 # A median change between intervals is wide above this share of the interval: for a fast and a slow heart.
 _WIDE_FAST, _WIDE_SLOW = 0.06, 0.09
-# Order is the sum of squared autocorrelations. Chance gives under _CHANCE / n in 98% of n beats.
-_LAGS, _LEAST_ORDER, _CHANCE = 4, 0.15, 12
+_VERY_WIDE = 1.6
+# Order is the sum of squared autocorrelations. For n beats, chance gives under twice _CHANCE / n in 98%.
+_LAGS, _LEAST_ORDER, _CHANCE = 4, 0.15, 6
+_WIDEST_SWING = 0.35
 
 
 class _Steps(NamedTuple):
@@ -150,10 +155,12 @@ def _jumps(intervals: NDArray, steps: _Steps, change: NDArray) -> NDArray:
         limit = max(_LEAST_JUMP, _APART * change[i]) * usual[i]
         if not (0.55 * usual[i] < interval < 1.7 * usual[i] and _USUAL_S[0] < usual[i] < _USUAL_S[1]):
             jumps[i] = True
-        if interval - max(before, usual[i]) > limit:
+        pause = min(max(_LEAST_JUMP, _PAUSE * change[i]), _SURE_PAUSE) * usual[i]
+        if interval - max(before, usual[i]) > pause:
             for stop in range(i + 1, min(i + _LONGEST_PAUSE, last + 1) + 1):
                 after = intervals[stop] if stop <= last else usual[i]
-                if intervals[i:stop].min() - max(before, after) > limit:
+                excess = intervals[i:stop] - max(before, after)
+                if excess.max() > pause and excess.min() > pause / 2 and after - usual[i] < pause / 2:
                     jumps[i:stop] = True
         # A heart can slow within one beat, but from its usual pace it quickens only by degrees.
         level = min(before, usual[max(i - 6, 0)])
@@ -195,20 +202,11 @@ def frayed(intervals: NDArray, trusted: NDArray, spoilt: NDArray) -> NDArray:
 
 
 @njit(cache=True)
-def erratic(intervals: NDArray, stray: NDArray) -> NDArray:
-    """The intervals in stretches that vary widely even without the stray ones, and show no order."""
-    kept, found = np.flatnonzero(~stray), np.zeros(len(intervals), np.bool_)
-    found[kept] = _wide_without_order(intervals[kept])
-    for i in range(1, len(intervals)):
-        found[i] |= stray[i] and found[i - 1]
-    return found
+def erratic(intervals: NDArray) -> NDArray:
+    """The intervals in stretches that vary widely, and show no order.
 
-
-@njit(cache=True)
-def _wide_without_order(intervals: NDArray) -> NDArray:
-    """Width is judged over half a minute, and order over the minutes of the recording around.
-
-    Where most of those minutes are wide, only a plainly calm stretch passes: chance makes lulls.
+    Width is judged over half a minute, and order over the minutes of the recording around. Where most of
+    those minutes are wide, only a plainly calm stretch passes: chance makes lulls.
     """
     if len(intervals) < 3:
         return np.zeros(len(intervals), np.bool_)
@@ -223,13 +221,21 @@ def _wide_without_order(intervals: NDArray) -> NDArray:
     if not wide.any():
         return wide
     mostly_wide = running_mean(wide * 1.0, _SESSION) > 0.5
-    return (wide | (mostly_wide & (widths > 0.5))) & ~_orderly(intervals / level - 1)
+    order, chance = _order(intervals / level - 1)
+    # The wider the rhythm, the more order it must show.
+    doubt = np.minimum(np.maximum(widths, running_mean(widths, _SESSION)) / _VERY_WIDE, 1) ** 3
+    orderly = order > doubt * _LEAST_ORDER + (1 + doubt) * chance
+    found = (wide | (mostly_wide & (widths > 0.5))) & ~orderly
+    # A median places the ends of a stretch only to within some beats.
+    return running_mean(found * 1.0, _NEAR) > 0
 
 
 @njit(cache=True)
-def _orderly(swings: NDArray) -> NDArray:
-    """Whether the swings around each one follow from the few before them, as breathing makes them do."""
+def _order(swings: NDArray) -> tuple[NDArray, NDArray]:
+    """How far the swings around each follow from the few before, as with breathing, and chance's share."""
     count = len(swings)
+    # A missed beat must not outweigh the rest.
+    swings = np.minimum(np.maximum(swings, -_WIDEST_SWING), _WIDEST_SWING)
     power = running_mean(swings**2, _SESSION) + 1e-12
     order, products = np.zeros(count), np.zeros(count)
     for lag in range(1, min(_LAGS + 1, count)):
@@ -237,4 +243,6 @@ def _orderly(swings: NDArray) -> NDArray:
         for i in range(lag, count):
             products[i] = swings[i] * swings[i - lag]
         order += (running_mean(products, _SESSION) / power) ** 2
-    return order > _LEAST_ORDER + _CHANCE / min(count, 2 * _SESSION + 1)
+    # Chance goes by the number of swings that weigh in, and a few wide ones outweigh many calm ones.
+    weighing = min(count, 2 * _SESSION + 1) * power**2 / (running_mean(swings**4, _SESSION) + 1e-24)
+    return order, _CHANCE / np.maximum(np.minimum(3 * weighing, count), 1)

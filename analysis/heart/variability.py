@@ -4,15 +4,20 @@ import math
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
 from ...core.errors import UserError
+from ...core.signals import HeartSignal
 from .beats import find_beats
+from .ecg import find_ecg_beats
 from .intervals import GAP, NO_PULSE, REASONS, Beats
 
 MIN_DIFFERENCES = 4
 MAX_WINDOWS = 1_000_000
+_FINDERS = {"ecg": find_ecg_beats, "ppg": find_beats}
+_MEASURES = ("rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm")
 
 
 def hrv_spans(
@@ -35,35 +40,48 @@ def hrv_spans(
 
 
 def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings) -> pd.DataFrame:
-    time_s, ok = beats.time_s, beats.faults == 0
-    intervals = np.where(ok, beats.interval_ms, 0)
-    paired = ok & np.concatenate([[False], ok])[:-1]
-    differences = (intervals - np.concatenate([[0], intervals[:-1]])) * paired
-    first, stop = time_s.searchsorted(starts), time_s.searchsorted(ends)
-    sums = np.zeros((6, len(time_s) + 1))
-    sums[:, 1:] = ok, intervals, intervals**2, paired, differences**2, np.abs(differences) > 50
-    sums.cumsum(axis=1, out=sums)
-    # A span's first beat ends an interval that began outside it, and its second a difference with that.
-    count, length_ms, squares = sums[:3, stop] - sums[:3, np.minimum(first + 1, stop)]
-    pairs, squared_differences, large = sums[3:, stop] - sums[3:, np.minimum(first + 2, stop)]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean = length_ms / count
-        measures = {
-            "rmssd_ms": np.sqrt(squared_differences / pairs),
-            "sdnn_ms": np.sqrt(np.maximum(squares - count * mean**2, 0) / (count - 1)),
-            "pnn50": 100 * large / pairs,
-            "heart_rate_bpm": 60_000 / mean,
-        }
-    share = _covered_share(time_s, sums[1, 1:] / 1000, starts, ends)
+    first, stop = beats.time_s.searchsorted(starts), beats.time_s.searchsorted(ends)
+    measures, pairs, covered_s = _measures(beats.interval_ms, beats.faults == 0, first, stop)
+    share = _covered_share(beats.time_s, covered_s, starts, ends)
     reasons = np.full(len(starts), "", object)
-    reasons[pairs < MIN_DIFFERENCES] = "too few beats in a row"
-    for span in (share < settings.min_usable_share).nonzero()[0].tolist():
+    too_few, unusable = pairs < MIN_DIFFERENCES, share < settings.min_usable_share
+    reasons[too_few] = "too few beats in a row"
+    for span in unusable.nonzero()[0].tolist():
         reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), float(ends[span] - starts[span]))
-    declined = reasons != ""
-    for values in measures.values():
-        values[declined] = np.nan
-    rest = {"beats": stop - first, "usable_share": share, "reason": reasons}
-    return pd.DataFrame({"start_s": starts, "end_s": ends} | measures | rest, copy=False)
+    measures[:, too_few | unusable] = np.nan
+    columns = {"start_s": starts, "end_s": ends} | dict(zip(_MEASURES, measures, strict=True))
+    columns |= {"beats": stop - first, "usable_share": share, "reason": reasons}
+    return pd.DataFrame(columns, copy=False)
+
+
+@njit(cache=True, error_model="numpy")
+def _measures(
+    intervals_ms: NDArray, ok: NDArray, first: NDArray, stop: NDArray
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Each span's _MEASURES and number of differences, and the trusted time up to each beat."""
+    sums = np.zeros((len(ok) + 1, 6))
+    for i, interval in enumerate(intervals_ms):
+        sums[i + 1] = sums[i]
+        if ok[i]:
+            sums[i + 1, 0] += 1
+            sums[i + 1, 1] += interval
+            sums[i + 1, 2] += interval**2
+        if ok[i] and i > 0 and ok[i - 1]:
+            difference = interval - intervals_ms[i - 1]
+            sums[i + 1, 3] += 1
+            sums[i + 1, 4] += difference**2
+            sums[i + 1, 5] += abs(difference) > 50
+    measures, pairs = np.empty((4, len(first))), np.empty(len(first))
+    for span, end in enumerate(stop):
+        # A span's first beat ends an interval that began outside it, and its second a difference with that.
+        count, length_ms, squares = sums[end, :3] - sums[min(first[span] + 1, end), :3]
+        pairs[span], squared_differences, large = sums[end, 3:] - sums[min(first[span] + 2, end), 3:]
+        mean = length_ms / count
+        measures[0, span] = np.sqrt(squared_differences / pairs[span])
+        measures[1, span] = np.sqrt(max(squares - count * mean**2, 0) / (count - 1))
+        measures[2, span] = 100 * large / pairs[span]
+        measures[3, span] = 60_000 / mean
+    return measures, pairs, sums[1:, 1] / 1000
 
 
 def _covered_share(time_s: NDArray, covered_s: NDArray, starts: NDArray, ends: NDArray) -> NDArray:
@@ -88,7 +106,8 @@ def window_edges(time_s: ArrayLike, window_s: float) -> NDArray:
     if not 0 < window_s < math.inf:
         raise UserError(f"The window must be a positive number of seconds, not {window_s}.")
     time_s = np.asarray(time_s, float)
-    time_s = time_s if np.isfinite(time_s).all() else time_s[np.isfinite(time_s)]
+    if len(time_s) and not math.isfinite(time_s[-1] - time_s[0]):
+        time_s = time_s[np.isfinite(time_s)]
     if len(time_s) < 2:
         return np.empty(0)
     # The last sample stands for a step of its own, and a recording cut a few samples short still counts.
@@ -99,12 +118,21 @@ def window_edges(time_s: ArrayLike, window_s: float) -> NDArray:
 
 
 def hrv_windows(
-    time_s: ArrayLike, ppg: ArrayLike, window_s: float = 30, settings: PulseSettings | None = None
+    time_s: ArrayLike,
+    ppg: ArrayLike,
+    window_s: float = 30,
+    settings: PulseSettings | None = None,
+    signal: HeartSignal = "ppg",
 ) -> pd.DataFrame:
-    """`hrv_spans` for whole windows of a pulse wave, back to back from its first sample."""
+    """`hrv_spans` for whole windows of a pulse wave, back to back from its first sample.
+
+    With `signal="ecg"`, the values are an ECG's.
+    """
+    if signal not in _FINDERS:
+        raise UserError(f"There is no heart signal '{signal}'. Choose ecg or ppg.")
     edges = window_edges(time_s, window_s)
     settings = settings or PulseSettings()
-    return _spans(find_beats(time_s, ppg, settings), edges[:-1].copy(), edges[1:], settings)
+    return _spans(_FINDERS[signal](time_s, ppg, settings), edges[:-1].copy(), edges[1:], settings)
 
 
 def change_from_baseline(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
@@ -12,6 +13,7 @@ from ...core.sampling import sampling_rate_hz, usual_wait_s
 from .stamps import device_clock, stamped_on_arrival
 
 MIN_RATE_HZ, MAX_RATE_HZ = 15, 20_000
+_LEAST_GRID_HZ = 49.9
 # Anything shorter, such as a camera's dropped frame, is bridged.
 _SHORTEST_GAP_S = 0.05
 # Longer gaps are shortened to this on the grid, so that memory follows the samples and not the clock.
@@ -55,33 +57,71 @@ def even_wave(time_s: NDArray, values: NDArray, grid_hz: float = 100) -> Wave | 
     """Known samples as a wave at 50 Hz to twice `grid_hz`, or None if they are too few to hold a beat."""
     if len(values) < MIN_RATE_HZ:
         return None
-    steps = time_s[1:] - time_s[:-1]
-    shortest, longest = steps.min(), steps.max()
-    if shortest < -_LONGEST_OVERLAP_S or (shortest < 0 and np.mean(steps < 0) > 0.4):
-        at = steps.argmin()
-        raise UserError(
-            f"time_s goes back from {time_s[at]} to {time_s[at + 1]}. Give one recording, in order."
-        )
-    even = longest - shortest <= 0.01 * longest
-    timeline = _as_stamped(time_s, steps, np.empty(0, int)) if even else _uneven(time_s, steps, values)
+    shortest, longest = _step_range(time_s)
+    if longest > 0 and longest - shortest <= 0.01 * longest:
+        step = (time_s[-1] - time_s[0]) / (len(time_s) - 1)
+        _check_step(step)
+        ends_s = np.array([time_s[0], time_s[-1]])
+        if ends_s[1] - ends_s[0] < 1:
+            return None
+        if step < 1 / _LEAST_GRID_HZ:
+            return _averaged(values, step, grid_hz, (ends_s - ends_s[0], ends_s), np.empty(0), np.empty(0))
+        timeline = _as_stamped(time_s, np.empty(0, int))
+    else:
+        timeline = _uneven(time_s, values)
+    return _on_grid(timeline, values, grid_hz)
+
+
+@njit(cache=True)
+def _step_range(time_s: NDArray) -> tuple[float, float]:
+    shortest, longest = np.inf, -np.inf
+    for i in range(1, len(time_s)):
+        step = time_s[i] - time_s[i - 1]
+        shortest, longest = min(shortest, step), max(longest, step)
+    return shortest, longest
+
+
+def _on_grid(timeline: _Timeline, values: NDArray, grid_hz: float) -> Wave | None:
     step, clock, time_s, knots, gaps, gap_ends_s = timeline
     _check_step(step)
-
-    finer, coarser = math.ceil(step * 49.9), max(int(1.001 / grid_hz / step), 1)
-    rate_hz = finer / coarser / step
     if len(gaps):
         excess = np.maximum(clock[gaps + 1] - clock[gaps] - _LONGEST_GAP_S, 0)
         cut = np.r_[0, np.cumsum(np.rint(excess / step) * step)]
         clock = clock - np.repeat(cut, np.diff(np.r_[0, gaps + 1, len(clock)]))
     if not 1 <= clock[-1] <= 1000 * step * len(values):
         return None
-    if finer > 1 or not even:
-        values = np.interp(np.arange(round(clock[-1] / step) * finer + 1) * (step / finer), clock, values)
-    if coarser > 1:
-        values = values[: len(values) // coarser * coarser].reshape(-1, coarser)
-        values = values @ np.full(coarser, 1 / coarser)
-    positions = (clock[knots] - (coarser - 1) / 2 * step) * rate_hz
-    return Wave(values - values[0], rate_hz, (positions, time_s[knots]), time_s[gaps], gap_ends_s)
+    finer = math.ceil(step * _LEAST_GRID_HZ)
+    values = np.interp(np.arange(round(clock[-1] / step) * finer + 1) * (step / finer), clock, values)
+    return _averaged(values, step / finer, grid_hz, (clock[knots], time_s[knots]), time_s[gaps], gap_ends_s)
+
+
+def _averaged(
+    values: NDArray,
+    step_s: float,
+    grid_hz: float,
+    knots_s: tuple[NDArray, NDArray],
+    gap_starts_s: NDArray,
+    gap_ends_s: NDArray,
+) -> Wave:
+    """Even samples, averaged down to no less than `grid_hz`. Knots pair their clock with the recording's."""
+    size = max(int(1.001 / grid_hz / step_s), 1)
+    rate_hz = 1 / size / step_s
+    positions = (knots_s[0] - (size - 1) / 2 * step_s) * rate_hz
+    return Wave(_block_means(values, size), rate_hz, (positions, knots_s[1]), gap_starts_s, gap_ends_s)
+
+
+@njit(cache=True)
+def _block_means(values: NDArray, size: int) -> NDArray:
+    """Less the first value, so that a flat signal is exactly zero."""
+    if size == 1:
+        return values - values[0]
+    means = np.empty(len(values) // size)
+    for block in range(len(means)):
+        total = 0.0
+        for i in range(block * size, (block + 1) * size):
+            total += values[i] - values[0]
+        means[block] = total / size
+    return means
 
 
 def _check_step(step_s: float) -> None:
@@ -92,21 +132,28 @@ def _check_step(step_s: float) -> None:
         )
 
 
-def _as_stamped(time_s: NDArray, steps: NDArray, gaps: NDArray) -> _Timeline:
-    step_s = (time_s[-1] - time_s[0] - steps[gaps].sum()) / (len(steps) - len(gaps))
+def _as_stamped(time_s: NDArray, gaps: NDArray) -> _Timeline:
+    absent_s = (time_s[gaps + 1] - time_s[gaps]).sum()
+    step_s = (time_s[-1] - time_s[0] - absent_s) / (len(time_s) - 1 - len(gaps))
     knots = np.array([0, *np.add.outer(gaps, (0, 1)).ravel(), -1])
     return _Timeline(step_s, time_s - time_s[0], time_s, knots, gaps, time_s[gaps + 1])
 
 
-def _uneven(time_s: NDArray, steps: NDArray, values: NDArray) -> _Timeline:
+def _uneven(time_s: NDArray, values: NDArray) -> _Timeline:
+    steps = np.diff(time_s)
+    if steps.min() < -_LONGEST_OVERLAP_S or np.mean(steps < 0) > 0.4:
+        at = steps.argmin()
+        raise UserError(
+            f"time_s goes back from {time_s[at]} to {time_s[at + 1]}. Give one recording, in order."
+        )
     in_order = np.maximum.accumulate(time_s)
     gaps = np.flatnonzero(steps > max(_SHORTEST_GAP_S, 2.5 * usual_wait_s(in_order)))
-    stamped = _as_stamped(time_s, steps, gaps)
+    stamped = _as_stamped(time_s, gaps)
+    _check_step(stamped.step_s)
     if not stamped_on_arrival(steps, stamped.step_s, values, gaps):
         return stamped
-    step_s = 1 / sampling_rate_hz(in_order)
-    _check_step(step_s)
-    clock = device_clock(time_s, step_s)
+    clock = device_clock(time_s, 1 / sampling_rate_hz(in_order))
+    step_s = clock.step_s
     starts_s, ends_s = clock.time_s[clock.losses], clock.time_s[clock.losses + 1]
     long = ~clock.counted | (ends_s - starts_s > max(_SHORTEST_GAP_S, 2.5 * step_s))
     # The length of an interval across a loss is known only if the lost samples could be counted.
@@ -118,11 +165,21 @@ def _uneven(time_s: NDArray, steps: NDArray, values: NDArray) -> _Timeline:
     return _Timeline(clock.step_s, clock_s, clock.time_s, knots, clock.losses[long], ends_s[long])
 
 
-def known_samples(time_s: ArrayLike, ppg: ArrayLike) -> tuple[NDArray, NDArray]:
-    time_s, ppg = np.asarray(time_s, float), np.asarray(ppg, float)
-    if time_s.ndim != 1 or time_s.shape != ppg.shape:
+def known_samples(time_s: ArrayLike, values: ArrayLike) -> tuple[NDArray, NDArray]:
+    time_s, values = np.ascontiguousarray(time_s, float), np.ascontiguousarray(values, float)
+    if time_s.ndim != 1 or time_s.shape != values.shape:
         raise UserError(
-            f"time_s and ppg must be equally long lists, not of shapes {time_s.shape}, {ppg.shape}."
+            f"time_s and the signal must be equally long lists, not of shapes {time_s.shape}, {values.shape}."
         )
-    known = np.isfinite(time_s) & np.isfinite(ppg)
-    return (time_s, ppg) if known.all() else (time_s[known], ppg[known])
+    if _all_known(time_s, values):
+        return time_s, values
+    known = np.isfinite(time_s) & np.isfinite(values)
+    return time_s[known], values[known]
+
+
+@njit(cache=True)
+def _all_known(time_s: NDArray, values: NDArray) -> bool:
+    known = True
+    for i in range(len(time_s)):
+        known &= math.isfinite(time_s[i]) & math.isfinite(values[i])
+    return known

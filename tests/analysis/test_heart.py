@@ -221,7 +221,7 @@ def test_a_correction_that_cannot_apply_is_refused(row, message):
 
 @pytest.mark.parametrize(
     ("group", "answered", "limits"),
-    [("contact", 0.97, {"median_ms": 3.95, "mean_ms": 4.8, "p90_ms": 10}), ("camera", 0.75, {"p90_ms": 12})],
+    [("contact", 0.97, {"median_ms": 3.9, "mean_ms": 4.8, "p90_ms": 10}), ("camera", 0.75, {"p90_ms": 9})],
 )
 @pytest.mark.filterwarnings("ignore:Mean of empty slice")  # The scorer's 60 s windows get no answers.
 def test_accuracy_against_the_ecg(shared, group, answered, limits):
