@@ -9,15 +9,10 @@ from pathlib import Path
 import numpy as np
 from ecg_peers import PEERS
 
-from adgaze.analysis import detect_ecg_beats, hrv_spans
+from adgaze.analysis import hrv_windows
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from planted_ecg import draw, sinus_beats
-
-
-def ours(time_s, ecg):
-    starts_s = np.arange(0, time_s[-1], 30)
-    return hrv_spans(detect_ecg_beats(time_s, ecg), starts_s, starts_s + 30)
 
 
 def least_ms(job, repeats):
@@ -28,7 +23,7 @@ print("| ECG | Peer | adgaze | Peer | Times as fast |\n|---|---|---|---|---|")
 for minutes, rate_hz, repeats in ((5, 130, 30), (5, 360, 30), (60, 130, 7), (60, 360, 7), (60, 1000, 5)):
     time_s = np.arange(60 * minutes * rate_hz) / rate_hz
     ecg = draw(time_s, sinus_beats(60 * minutes))
-    ours_ms = least_ms(partial(ours, time_s, ecg), repeats)
+    ours_ms = least_ms(partial(hrv_windows, time_s, ecg, signal="ecg"), repeats)
     for name, peer in PEERS.items():
         peer_ms = least_ms(partial(peer, ecg, rate_hz), repeats)
         figures = f"{ours_ms:.3g} ms | {peer_ms:.3g} ms | {peer_ms / ours_ms:.1f}x"
