@@ -1,9 +1,10 @@
-"""Error of RMSSD against the ECG beside NeuroKit2 and HeartPy, and against planted beats.
+"""Error of RMSSD against the ECG beside NeuroKit2 and HeartPy, and the rhythms that are declined.
 
-Usage: python benchmarks/pulse_accuracy.py [FOLDER], where FOLDER holds data/ppg and tools/score_ppg.py.
+Usage: python benchmarks/pulse_accuracy.py [FOLDER], where FOLDER holds data/ and tools/score_ppg.py.
 """
 
 import importlib
+import itertools
 import sys
 import warnings
 from pathlib import Path
@@ -47,29 +48,70 @@ METHODS = {
     "NeuroKit2": lambda _, ppg: neurokit(ppg, 60),
     "HeartPy": lambda _, ppg: filtered_heartpy(ppg, 60),
 }
+# Each set's folder, and the group and start of name of its recordings.
+SETS = {
+    "Awake, person 3": ("physio/ppg_awake", "contact", "padua_3"),
+    "Awake, person 1": ("physio/ppg_awake", "contact", "padua_1"),
+    "Contact": ("ppg", "contact", ""),
+    "Camera": ("ppg", "camera", ""),
+}
 RUNS = [
-    *(("contact", interpolated, name) for name in METHODS),
-    ("contact", polyphase, "adgaze"),
-    ("contact", as_recorded, "adgaze"),
-    ("camera", as_recorded, "adgaze"),
-    *(("camera", interpolated, name) for name in ("NeuroKit2", "HeartPy")),
+    *((group, interpolated, name) for group in list(SETS)[:3] for name in METHODS),
+    ("Contact", polyphase, "adgaze"),
+    ("Contact", as_recorded, "adgaze"),
+    ("Camera", as_recorded, "adgaze"),
+    *(("Camera", interpolated, name) for name in ("NeuroKit2", "HeartPy")),
 ]
 
-print("| Set | Sampling | Method | Answered | Median ms | Mean ms | 90th percentile ms | Beat F1 |")
-print("|---|---|---|---|---|---|---|---|")
-for group, sample, name in RUNS:
-    reference = scorer.load_reference(SHARED / "data/ppg", group)
+print(
+    "| Set | Sampling | Method | Answered | Median ms | Mean ms | 90th percentile ms | Beat F1 "
+    "| Median and mean ms where adgaze answers |\n|---|---|---|---|---|---|---|---|---|"
+)
+answered = {}
+for label, sample, name in RUNS:
+    folder, group, prefix = SETS[label]
+    reference = scorer.load_reference(SHARED / "data" / folder, group)
+    reference = {file: beats for file, beats in reference.items() if file.startswith(prefix)}
     windows, beats = [], []
     for file in reference:
-        rmssd, beats_s = METHODS[name](*sample(*pd.read_csv(SHARED / "data/ppg" / file).to_numpy(float).T))
+        samples = pd.read_csv(SHARED / "data" / folder / file).to_numpy(float).T
+        rmssd, beats_s = METHODS[name](*sample(*samples))
         windows.append(rmssd.assign(file=file))
         beats.append(pd.DataFrame({"file": file, "time_s": beats_s}))
-    scores = scorer.score(reference, pd.concat(windows), pd.concat(beats))
+    windows = pd.concat(windows)
+    scores = scorer.score(reference, windows, pd.concat(beats))
+    if name == "adgaze":
+        answered[label] = windows.dropna(subset="rmssd_ms")[scorer.KEY]
+    shared = scorer.score(reference, windows.merge(answered[label]))["30s"]
     errors = " | ".join(f"{scores['30s'][key]:.2f}" for key in ("median_ms", "mean_ms", "p90_ms"))
     print(
-        f"| {group} | {sample.__name__.replace('_', ' ')} | {name} | {scores['30s']['answered']:.0%} "
-        f"| {errors} | {scores['beat_f1']['mean']:.4f} |"
+        f"| {label} | {sample.__name__.replace('_', ' ')} | {name} | {scores['30s']['answered']:.0%} "
+        f"| {errors} | {scores['beat_f1']['mean']:.3f} | {shared['median_ms']:.2f}, {shared['mean_ms']:.2f} |"
     )
+
+segments = []
+for path in sorted((SHARED / "data/physio/ppg_rhythm").glob("liu*.csv.gz")):
+    labels = pd.read_csv(path.with_name(path.name.replace(".csv.gz", ".labels.csv")), index_col="segment")
+    for segment, rows in pd.read_csv(path).groupby("segment"):
+        segments.append((labels.rhythm[segment], hrv_windows(rows.time_s, rows.ppg, 10).rmssd_ms[0]))
+print("\n| Rhythm | Segments | Answered | Median RMSSD ms |\n|---|---|---|---|")
+for rhythm, found in pd.DataFrame(segments, columns=["rhythm", "rmssd_ms"]).groupby("rhythm")["rmssd_ms"]:
+    print(
+        f"| {rhythm.replace('_', ' ')} | {len(found)} | {found.notna().mean():.0%} | {found.median():.0f} |"
+    )
+
+print("\n| Simulated early beats | True RMSSD ms | Answered | Over 25% off |\n|---|---|---|---|")
+time_s = np.arange(0, 120, 1 / 60)
+for (share, pause), rmssd_ms in itertools.product(((0.1, 1), (0.15, 0), (0.15, 1), (0.3, 0.5)), (20, 50)):
+    found = []
+    for seed, (bpm, every) in enumerate(itertools.product((55, 65, 75, 90), (2, 3, 4, 6, 12, 25)), 1000):
+        beats_s = planted.with_early_beats(
+            planted.planted_beats(bpm, rmssd_ms, 150, seed), every, share, pause
+        )
+        found += list(hrv_windows(time_s, planted.planted_wave(beats_s, time_s, seed=seed)).rmssd_ms)
+    wrong = np.abs(np.array(found) / rmssd_ms - 1) > 0.25
+    kind = f"{share:.0%} early, {pause:.0%} made up"
+    print(f"| {kind} | {rmssd_ms} | {np.isfinite(found).mean():.0%} | {wrong.mean():.0%} |")
 
 print("\n| Simulated rate | Windows | Mean error ms | 95th percentile ms |\n|---|---|---|---|")
 for rate_hz in (25, 60, 1000):

@@ -64,7 +64,7 @@ def hrv(
     settings = parse_settings(PulseSettings, {"low_pass_hz": low_pass_hz, "polarity": polarity.value})
     by_file = _corrections(corrections, [path.name for path in files]) if corrections else {}
     windows, found = [], []
-    for path in track(files, "Finding beats") if len(files) > 1 else files:
+    for path in track(files, "Finding beats"):
         samples = read_heart(path, columns, signal.value if signal else None)
         with naming(path):
             tables = hrv_by_recording(samples, window_s, settings, by_file.get(path.name))

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...core.errors import UserError, suggest
-from .rhythm import erratic, frayed, out_of_step
+from .erratic import erratic
+from .rhythm import frayed, out_of_step
 
 # What can be wrong with an interval. The first stands for nothing.
 REASONS = (

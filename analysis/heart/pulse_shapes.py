@@ -105,10 +105,13 @@ def unlike_pulses(slope: NDArray, rises: NDArray) -> NDArray:
         span = rises[i + 1] - rises[i - 1]
         unsteadiness[i] = 2 * abs(rises[i + 1] - 2 * rises[i] + rises[i - 1]) / max(span, 1)
     wobbles = running_median(wobbles, 2 * _SHAPE_NEIGHBOURS + 1)
-    # Noise shakes a hum's timing no more than its steepness.
-    steady = running_mean(unsteadiness, _SHAPE_NEIGHBOURS) < _STEADY + wobbles
-    least = np.maximum(2 * wobbles, np.where(steady, MIN_HARMONIC_IF_STEADY, MIN_HARMONIC))
-    return _second_harmonic(slope, rises) < least
+    unsteadiness, harmonics = running_mean(unsteadiness, _SHAPE_NEIGHBOURS), _second_harmonic(slope, rises)
+    unlike = np.zeros(count, np.bool_)
+    for i in range(count):
+        # Noise shakes a hum's timing no more than its steepness.
+        least = MIN_HARMONIC_IF_STEADY if unsteadiness[i] < _STEADY + wobbles[i] else MIN_HARMONIC
+        unlike[i] = harmonics[i] < max(least, 2 * wobbles[i])
+    return unlike
 
 
 @njit(cache=True)
@@ -137,6 +140,5 @@ def _second_harmonic(slope: NDArray, rises: NDArray) -> NDArray:
         size = np.sqrt(first.real**2 + first.imag**2 + second.real**2 + second.imag**2) + 1e-300
         parts[0, i], parts[1, i] = first.real / size, first.imag / size
         parts[2, i], parts[3, i] = second.real / size, second.imag / size
-    for row in range(len(parts)):
-        parts[row] = running_mean(parts[row], _SHAPE_NEIGHBOURS) ** 2
-    return np.sqrt((parts[2] + parts[3]) / (parts[0] + parts[1] + 1e-12))
+    powers = [running_mean(part, _SHAPE_NEIGHBOURS) ** 2 for part in parts]
+    return np.sqrt((powers[2] + powers[3]) / (powers[0] + powers[1] + 1e-12))

@@ -1,8 +1,7 @@
-"""Tells a heart's own swings from beats that are out of step, and from a rhythm without order.
+"""Tells beats that are out of step from a heart's own swings.
 
-Size alone cannot do it, since a young heart's sinus arrhythmia is as large as either. Beats out of step
-stand apart from the same heart's other swings, and sinus arrhythmia can be foreseen from earlier beats.
-The functions take the intervals, in seconds, that the signal has nothing against.
+Size alone cannot do it, since a young heart's sinus arrhythmia is as large as an early beat. But beats out
+of step stand apart from the same heart's other swings. Intervals are in seconds.
 """
 
 from typing import NamedTuple
@@ -26,17 +25,11 @@ _APART, _PAUSE = 4, 6.5
 _ASSUMED_CHANGE, _ASSUMED_LEAD = 0.03, 0.008
 # Where under this share of beats stand apart, each must do so by this factor more among its nearest.
 _RARE, _PLAINLY = 0.04, 1.5
-# Numbers of beats on either side: for a moment, for the heart's habit, and for its order.
-_NEAR, _FAR, _SESSION = 8, 64, 150
+# Numbers of beats on either side: for a moment, and for the heart's habit.
+_NEAR, _FAR = 8, 64
 _LONGEST_PAUSE, _LONGEST_RUN, _MOST_ROUNDS = 3, 12, 12
 # Next to a spoilt stretch of this many intervals, as many must change by under this many mean swings.
 _FRAY, _FRAYED = 3, 3
-# A median change between intervals is wide above this share of the interval: for a fast and a slow heart.
-_WIDE_FAST, _WIDE_SLOW = 0.06, 0.09
-_VERY_WIDE = 1.6
-# Order is the sum of squared autocorrelations. For n beats, chance gives under twice _CHANCE / n in 98%.
-_LAGS, _LEAST_ORDER, _CHANCE = 4, 0.15, 6
-_WIDEST_SWING = 0.35
 
 
 class _Steps(NamedTuple):
@@ -53,12 +46,11 @@ class _Steps(NamedTuple):
     fitting: NDArray
 
 
-@njit(cache=True)
 def out_of_step(intervals: NDArray) -> NDArray:
-    """The intervals that touch an early, extra or missed beat."""
+    """Of the intervals that the signal has nothing against, those of an early, extra or missed beat."""
     stray = (intervals < _SINGLE_S[0]) | (intervals > _SINGLE_S[1])
     # A stray interval stays in its place, so that its neighbours are judged beside it.
-    return stray | _standing_apart(np.minimum(np.maximum(intervals, 0.1), 2 * _SINGLE_S[1]))
+    return stray | _standing_apart(np.maximum(intervals, 0.1))
 
 
 @njit(cache=True)
@@ -176,7 +168,7 @@ def _jumps(intervals: NDArray, steps: _Steps, change: NDArray) -> NDArray:
 def frayed(intervals: NDArray, trusted: NDArray, spoilt: NDArray) -> NDArray:
     """The trusted intervals at the edge of a spoilt stretch that are not yet in step with those beyond.
 
-    Unlike the other functions, this takes every interval, with whether movement or noise has spoilt it.
+    This takes every interval, with whether movement or noise has spoilt it.
     """
     count, found = len(intervals), np.zeros(len(intervals), np.bool_)
     paired = np.flatnonzero(trusted[1:] & trusted[:-1]) + 1
@@ -199,50 +191,3 @@ def frayed(intervals: NDArray, trusted: NDArray, spoilt: NDArray) -> NDArray:
                         found[min(edge, at) : max(edge, at) + 1] = True
         start = stop + 1
     return found
-
-
-@njit(cache=True)
-def erratic(intervals: NDArray) -> NDArray:
-    """The intervals in stretches that vary widely, and show no order.
-
-    Width is judged over half a minute, and order over the minutes of the recording around. Where most of
-    those minutes are wide, only a plainly calm stretch passes: chance makes lulls.
-    """
-    if len(intervals) < 3:
-        return np.zeros(len(intervals), np.bool_)
-    level = running_mean(intervals, 15)
-    widths = np.empty(len(intervals))
-    for i in range(1, len(intervals)):
-        limit = min(max(_WIDE_SLOW * level[i], _WIDE_FAST), _WIDE_SLOW)
-        widths[i] = abs(intervals[i] - intervals[i - 1]) / level[i] / limit
-    widths[1:] = running_median(widths[1:], 31)
-    widths[0] = widths[1]
-    wide = widths > 1
-    if not wide.any():
-        return wide
-    mostly_wide = running_mean(wide * 1.0, _SESSION) > 0.5
-    order, chance = _order(intervals / level - 1)
-    # The wider the rhythm, the more order it must show.
-    doubt = np.minimum(np.maximum(widths, running_mean(widths, _SESSION)) / _VERY_WIDE, 1) ** 3
-    orderly = order > doubt * _LEAST_ORDER + (1 + doubt) * chance
-    found = (wide | (mostly_wide & (widths > 0.5))) & ~orderly
-    # A median places the ends of a stretch only to within some beats.
-    return running_mean(found * 1.0, _NEAR) > 0
-
-
-@njit(cache=True)
-def _order(swings: NDArray) -> tuple[NDArray, NDArray]:
-    """How far the swings around each follow from the few before, as with breathing, and chance's share."""
-    count = len(swings)
-    # A missed beat must not outweigh the rest.
-    swings = np.minimum(np.maximum(swings, -_WIDEST_SWING), _WIDEST_SWING)
-    power = running_mean(swings**2, _SESSION) + 1e-12
-    order, products = np.zeros(count), np.zeros(count)
-    for lag in range(1, min(_LAGS + 1, count)):
-        products[:lag] = 0
-        for i in range(lag, count):
-            products[i] = swings[i] * swings[i - lag]
-        order += (running_mean(products, _SESSION) / power) ** 2
-    # Chance goes by the number of swings that weigh in, and a few wide ones outweigh many calm ones.
-    weighing = min(count, 2 * _SESSION + 1) * power**2 / (running_mean(swings**4, _SESSION) + 1e-24)
-    return order, _CHANCE / np.maximum(np.minimum(3 * weighing, count), 1)

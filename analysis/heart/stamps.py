@@ -78,9 +78,11 @@ def _fit_clock(stamps_s: NDArray, step_s: float) -> Clock:
     floor_s, breaks = _floor(late_s, reach, least_loss_s)
     # Packets that a stall held up say nothing of the clock.
     prompt = late_s - floor_s < least_loss_s + 3 * jitter_s
+    prompt[breaks] = True
     losses, next_ends = ends[breaks], ends[breaks + 1]
     ends, late_s = ends[prompt], late_s[prompt]
-    drift_s = _drift_s(ends, late_s, losses.searchsorted(ends))
+    # Bounded, since a few packets can suggest any slope.
+    drift_s = float(np.clip(_drift_s(ends, late_s, losses.searchsorted(ends)), -step_s / 10, step_s / 10))
     step_s, late_s = step_s + drift_s, late_s - ends * drift_s
 
     rises_s, errors_s = _rises(np.split(late_s, ends.searchsorted(losses, "right")), reach, jitter_s)

@@ -41,7 +41,9 @@ def hrv_spans(
 
 def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings) -> pd.DataFrame:
     first, stop = beats.time_s.searchsorted(starts), beats.time_s.searchsorted(ends)
-    measures, pairs, covered_s = _measures(beats.interval_ms, beats.faults == 0, first, stop)
+    ok = beats.faults == 0
+    measures, pairs = _measures(beats.interval_ms, ok, first, stop)
+    covered_s = np.where(ok, beats.interval_ms, 0).cumsum() / 1000
     share = _covered_share(beats.time_s, covered_s, starts, ends)
     reasons = np.full(len(starts), "", object)
     too_few, unusable = pairs < MIN_DIFFERENCES, share < settings.min_usable_share
@@ -55,33 +57,29 @@ def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings
 
 
 @njit(cache=True, error_model="numpy")
-def _measures(
-    intervals_ms: NDArray, ok: NDArray, first: NDArray, stop: NDArray
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Each span's _MEASURES and number of differences, and the trusted time up to each beat."""
-    sums = np.zeros((len(ok) + 1, 6))
-    for i, interval in enumerate(intervals_ms):
-        sums[i + 1] = sums[i]
-        if ok[i]:
-            sums[i + 1, 0] += 1
-            sums[i + 1, 1] += interval
-            sums[i + 1, 2] += interval**2
-        if ok[i] and i > 0 and ok[i - 1]:
-            difference = interval - intervals_ms[i - 1]
-            sums[i + 1, 3] += 1
-            sums[i + 1, 4] += difference**2
-            sums[i + 1, 5] += abs(difference) > 50
-    measures, pairs = np.empty((4, len(first))), np.empty(len(first))
-    for span, end in enumerate(stop):
+def _measures(intervals_ms: NDArray, ok: NDArray, first: NDArray, stop: NDArray) -> tuple[NDArray, NDArray]:
+    """Each span's _MEASURES, and its number of differences."""
+    measures, pair_counts = np.empty((4, len(first))), np.zeros(len(first))
+    for span in range(len(first)):
+        count = pairs = length_ms = squares = squared_differences = large = 0.0
         # A span's first beat ends an interval that began outside it, and its second a difference with that.
-        count, length_ms, squares = sums[end, :3] - sums[min(first[span] + 1, end), :3]
-        pairs[span], squared_differences, large = sums[end, 3:] - sums[min(first[span] + 2, end), 3:]
+        for i in range(first[span] + 1, stop[span]):
+            if ok[i]:
+                count += 1
+                length_ms += intervals_ms[i]
+                squares += intervals_ms[i] ** 2
+            if ok[i] and ok[i - 1] and i > first[span] + 1:
+                difference = intervals_ms[i] - intervals_ms[i - 1]
+                pairs += 1
+                squared_differences += difference**2
+                large += abs(difference) > 50
         mean = length_ms / count
-        measures[0, span] = np.sqrt(squared_differences / pairs[span])
-        measures[1, span] = np.sqrt(max(squares - count * mean**2, 0) / (count - 1))
-        measures[2, span] = 100 * large / pairs[span]
+        measures[0, span] = math.sqrt(squared_differences / pairs)
+        measures[1, span] = math.sqrt(max(squares - count * mean**2, 0.0) / max(count - 1, 1.0))
+        measures[2, span] = 100 * large / pairs
         measures[3, span] = 60_000 / mean
-    return measures, pairs, sums[1:, 1] / 1000
+        pair_counts[span] = pairs
+    return measures, pair_counts
 
 
 def _covered_share(time_s: NDArray, covered_s: NDArray, starts: NDArray, ends: NDArray) -> NDArray:

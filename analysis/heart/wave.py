@@ -152,8 +152,9 @@ def _uneven(time_s: NDArray, values: NDArray) -> _Timeline:
     _check_step(stamped.step_s)
     if not stamped_on_arrival(steps, stamped.step_s, values, gaps):
         return stamped
-    clock = device_clock(time_s, 1 / sampling_rate_hz(in_order))
-    step_s = clock.step_s
+    step_s = 1 / sampling_rate_hz(in_order)
+    _check_step(step_s)
+    clock = device_clock(time_s, step_s)
     starts_s, ends_s = clock.time_s[clock.losses], clock.time_s[clock.losses + 1]
     long = ~clock.counted | (ends_s - starts_s > max(_SHORTEST_GAP_S, 2.5 * step_s))
     # The length of an interval across a loss is known only if the lost samples could be counted.

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from planted_pulse import in_packets, planted_beats, planted_wave, true_rmssd_ms, with_early_beats
 from recording_helpers import MemoryLog
 from scipy.signal import butter, sosfiltfilt
@@ -220,3 +222,22 @@ def test_a_loose_sensor_costs_intervals_and_not_accuracy():
         errors += list(np.abs(windows.rmssd_ms / truth_ms(beats_s, windows.start_s) - 1))
     assert np.isfinite(errors).mean() > 0.7
     assert np.nanmax(errors) < 0.3
+
+
+@given(
+    st.sampled_from([1, 3, 10]),
+    st.sampled_from([0.02, 0.1, 0.56, 2]),
+    st.sampled_from([0, 0.3]),
+    st.sampled_from([0, 0.004, 0.1]),
+    st.booleans(),
+    st.integers(0, 10**6),
+)
+def test_any_scrap_of_packets_gives_ordered_beats(length_s, packet_s, lost, jitter_s, dated_back, seed):
+    time_s = TIME_S[: 60 * length_s]
+    arrived, stamps_s = in_packets(time_s, packet_s, lost, 3, 0.3, jitter_s, dated_back, seed)
+    try:
+        beats = detect_beats(stamps_s, planted_wave(planted_beats(), time_s)[arrived])
+    except UserError as error:
+        assert "time_s" in str(error)
+    else:
+        assert beats.time_s.is_monotonic_increasing
