@@ -19,7 +19,10 @@ def heart_signal_in(samples: pd.DataFrame) -> HeartSignal:
     present: list[HeartSignal] = [signal for signal in HEART_SIGNALS if signal in samples]
     if not present or "time_s" not in samples:
         raise UserError("The table needs a column named time_s, and one named ecg or ppg.")
-    return next((signal for signal in present if samples[signal].notna().any()), present[0])
+    for signal in present:
+        if samples[signal].notna().any():
+            return signal
+    return present[0]
 
 
 def hrv_by_recording(

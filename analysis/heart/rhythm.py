@@ -65,7 +65,7 @@ def _standing_apart(intervals: NDArray) -> NDArray:
         return np.zeros(count, np.bool_)
     steps = _steps(intervals)
     change, lead = _ASSUMED_CHANGE * steps.usual_s, _ASSUMED_LEAD * steps.usual_s
-    doubted = np.ones(count, np.bool_)
+    early, doubted = np.zeros(count, np.bool_), np.ones(count, np.bool_)
     for _ in range(_MOST_ROUNDS):
         early = _earliness(steps, change, lead) > 1
         before, doubted = doubted, _touching(early, steps) | _jumps(intervals, steps, change)
@@ -76,7 +76,7 @@ def _standing_apart(intervals: NDArray) -> NDArray:
         return doubted
     # A deep breath makes a few large swings together. A lone early beat has calm around it.
     near_change, near_lead = _swings(steps, doubted, _NEAR)
-    frequent = running_mean(early * 1.0, _FAR) > _RARE + 2 / min(count, 2 * _FAR + 1)
+    frequent = running_mean(np.where(early, 1.0, 0.0), _FAR) > _RARE + 2 / min(count, 2 * _FAR + 1)
     early &= frequent | (_earliness(steps, near_change, near_lead) > _PLAINLY)
     return _touching(early, steps) | _jumps(intervals, steps, np.maximum(change, near_change))
 
