@@ -15,13 +15,13 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """On Windows all windows share one screen and keyboard, so `--dist loadgroup` opens them one by one."""
-    if sys.platform == "win32":
-        for item in items:
-            group = "screen" if "display" in item.fixturenames else item.path.stem
-            item.add_marker(pytest.mark.xdist_group(group))
+def pytest_runtest_setup(item):
+    """Most tests with a window need an X server's tools. Those that do not are listed for Windows."""
+    if sys.platform == "win32" and "display" in item.fixturenames:
+        folder = Path(__file__).parent / "windows"
+        listed = item.nodeid.partition("::")[0] in (folder / "selection.txt").read_text("utf-8").split()
+        if not listed and item.path.parent != folder:
+            pytest.skip("needs an X server")
 
 
 @pytest.fixture(scope="session")
