@@ -15,7 +15,7 @@ _CALM, _VERY_WIDE = 0.5, 1.6
 # Numbers of beats on either side: for width, and for order.
 _NEAR, _SESSION = 15, 150
 # Order is the sum of squared autocorrelations. For n beats, chance gives under twice _CHANCE / n in 98%.
-_LAGS, _LEAST_ORDER, _CHANCE = 4, 0.15, 6
+_LAGS, _LEAST_ORDER, _CHANCE = 8, 0.15, 9
 _WIDEST_SWING = 0.35
 
 

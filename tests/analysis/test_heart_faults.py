@@ -137,6 +137,13 @@ def test_deep_sinus_arrhythmia_is_answered(bpm, breath_hz, rmssd_ms):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_breathing_and_a_slower_wave_together_still_show_order(seed):
+    heart = SimulatedHeart(SimulatedPulse(heart_rate_bpm=55, rmssd_ms=200), 0, seed)
+    samples = heart.read(180.5, MemoryLog())
+    assert hrv_windows(samples["time_s"], samples["value"]).rmssd_ms.notna().all()
+
+
 @pytest.mark.parametrize("bpm", [60, 80, 110])
 @pytest.mark.parametrize("spread", [0.13, 0.25])
 def test_an_erratic_rhythm_is_declined(bpm, spread):
