@@ -9,6 +9,8 @@ from .model import Model
 
 class CalibrationTexts(Model):
     position: str = "Sit comfortably, so that the two dots are inside the frame and turn green."
+    # In its place while the tracker does not say where the head is.
+    sit: str = "Sit comfortably, facing the screen."
     closer: str = "Come a little closer."
     further: str = "Move back a little."
     not_found: str = "The eye tracker cannot see your eyes."

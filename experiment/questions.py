@@ -14,6 +14,8 @@ from .stage import Stage
 _BUTTON, _CHOSEN, _BUTTON_TEXT = "#e9edf2", "#9cc7ee", "#14202b"
 _ARROWS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _KEYPAD = [*"1234567890", "←"]
+_ERASERS = ("backspace", "escape")
+_REFUSED = "#f2b84b"
 _NUMBER_SIGNS = {*"0123456789-+."}
 # How long a typed 1 waits for the 0 of 10.
 _NEXT_DIGIT_S = 1.5
@@ -169,7 +171,7 @@ def _choose(
     def has_meaning(entry: Input) -> bool:
         if entry.kind == "press":
             return option_at(entry) is not None
-        return entry.value in (*arrows, "return", "space", "backspace") or plain(entry.value) in _NUMBER_SIGNS
+        return entry.value in (*arrows, "return", "space", *_ERASERS) or plain(entry.value) in _NUMBER_SIGNS
 
     marked, typed, typed_s, until_s, after_digit_key = None, "", math.nan, math.inf, False
     while True:
@@ -221,11 +223,11 @@ def ask_typed(
     fixed = [
         *session_bar(stage),
         _prompt(stage, question.text, part(area, 0.17, 0.08, 0.66, 0.3)),
-        Text(hint, part(area, 0.17, 0.54, 0.66, 0.08), stage.screen.height_px / 45),
         *(item for key, rect in buttons.items() for item in button(stage, key.strip() or texts.next, rect)),
     ]
     field, typed = part(area, 0.25, 0.42, 0.5, 0.1), ""
-    onset_s = stage.present([*fixed, *button(stage, "_", field, chosen=True)])
+    reminder = Text(hint, part(area, 0.17, 0.54, 0.66, 0.08), stage.screen.height_px / 45)
+    onset_s = stage.present([*fixed, reminder, *button(stage, "_", field, chosen=True)])
     if stage.participant:
         stage.display.discard_injected()
         stage.display.inject(Input("text", str(simulate(stage.participant)), time_s=onset_s + 0.4))
@@ -252,7 +254,10 @@ def ask_typed(
             typed = typed[:-1]
         elif key.isdecimal() or not limits:
             typed = (typed + key)[:500]
-        stage.present([*fixed, *button(stage, typed + "_", field, chosen=True)])
+        shown = reminder
+        if key == "\n":  # the answer was not taken
+            shown = reminder._replace(colour=_REFUSED, height_px=1.3 * reminder.height_px)
+        stage.present([*fixed, shown, *button(stage, typed + "_", field, chosen=True)])
 
 
 def ask_age(stage: Stage) -> None:

@@ -2,12 +2,11 @@
 
 import math
 
+from ..core.presses import DOUBLE_PRESS_S
 from .display import Input
 
 # No one can respond to a screen this soon, so such input was meant for the screen before.
 TOO_SOON_S = 0.1
-# Windows takes two clicks up to 0.5 s apart for a double click, and ours are stamped a little late.
-DOUBLE_PRESS_S = 0.55
 # How far a finger strays between two taps, as a share of the screen's height.
 _DOUBLE_PRESS_REACH = 0.05
 

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from ..acquisition.recording import Recording
 from ..configs.rig import Rig
 from ..configs.study import Study
+from ..core.presses import DOUBLE_PRESS_S
 from ..core.scenes import Layer, scene_columns
 from ..core.session_writer import log_event, log_row
 from ..core.signals import HEART_SIGNALS
 from ..stimuli.video import Video
 from .display import Display, Input, Item, Picture
 from .participant import Behaviour, SimulatedParticipant
-from .slips import DOUBLE_PRESS_S, TOO_SOON_S, Slips
+from .slips import TOO_SOON_S, Slips
 
 _SHORT_RUN_WAIT_S = 3.0
 

@@ -127,8 +127,9 @@ class Inlet:
             raise UserError(
                 f"No LSL stream with {wanted} appeared for {self._stream} in {wait_s:g} s. "
                 f"Streams found: {', '.join(map(_describe, seen)) or 'none'}. "
-                "Start the device's LSL program; "
-                "if it runs on another computer, list that under `hosts` in the rig's [lsl]."
+                + ("If it is one of those, give its `profile` or `name` in the rig. " if seen else "")
+                + "Start the device's LSL program if it is not running. "
+                "If it runs on another computer, list that under `hosts` in the rig's [lsl]."
             )
 
     def _keep_rejoining(self) -> None:

@@ -47,7 +47,7 @@ def categorical_scale(
     counts = answers.counts(len(categories))
     kept, used = _estimable(counts, equal_spreads)
     why = (
-        "every rating is in the lowest category, or every one in the highest"
+        "the ratings lie at one end of those given, and overlap no other item's enough to place it"
         if equal_spreads
         else "an sd of its own needs ratings that span three categories, not only the two extremes"
     )

@@ -22,14 +22,18 @@ _VERDICTS = {
     "gaze_loss": "{:.0%} of gaze was lost while stimuli showed.",
     "dropped_frames": "{:.1%} of video frames were dropped.",
 }
+_ENDINGS = {"aborted": "ended early", "recovered": "was recovered after a crash"}
 
 
 def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     """Write one person's quality page. Returns its path, and its findings as sentences."""
     person = load_participant(study, participant)
     row = session_quality(person).iloc[0]
-    findings = [f"The session is {row['status']}, with {counted(row['trials_complete'], 'completed trial')}."]
+    ending = _ENDINGS.get(row["status"], f"is {row['status']}")
+    findings = [f"The session {ending}, with {counted(row['trials_complete'], 'completed trial')}."]
     findings += [words.format(row[name]) for name, words in _VERDICTS.items() if pd.notna(row[name])]
+    if row["closing_accuracy_deg"] > study.config.calibration.max_error_deg:
+        findings.append(f"The closing validation failed: gaze was off by {row['closing_accuracy_deg']:.2f}°.")
     incidents = find_incidents(person.session)
     findings += _heart_findings(person, row) + _incident_findings(person, incidents)
     left_out = exclusions_table(person.exclusions.assign(participant=person.id))

@@ -71,14 +71,19 @@ def trial_quality(person: "Person") -> pd.DataFrame:
 
 def _accuracy(session: Session, time_s: NDArray) -> NDArray:
     """Drift is taken to grow evenly from one validation or drift check to the next."""
-    checks = session.events("validation").reindex(columns=["time_s", "purpose", "accuracy_deg"]).dropna()
+    checks = session.events("validation").reindex(columns=["time_s", "purpose", "accuracy_deg", "passed"])
+    checks = checks.dropna(subset="accuracy_deg")
     if checks.empty:
         return np.full(len(time_s), np.nan)
     checked_s, accuracy = checks["time_s"].to_numpy(float), checks["accuracy_deg"].to_numpy(float)
     following = np.searchsorted(checked_s, time_s).clip(max=len(checks) - 1)
     # A check of a new calibration says nothing about the old one.
     anew = (checks["purpose"].to_numpy() == "opening")[following] & (checked_s[following] > time_s)
-    return np.where(anew, accuracy[(following - 1).clip(0)], np.interp(time_s, checked_s, accuracy))
+    drifted_deg = np.where(anew, accuracy[(following - 1).clip(0)], np.interp(time_s, checked_s, accuracy))
+    # A drift check's one central target cannot clear an error that a failed validation found all over.
+    opening = checks[checks["purpose"] == "opening"]
+    failed_deg = np.r_[0, opening["accuracy_deg"].where(opening["passed"].eq(False), 0)]
+    return np.maximum(drifted_deg, failed_deg[np.searchsorted(opening["time_s"], time_s)])
 
 
 def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArray]:

@@ -10,7 +10,7 @@ from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError
 from ...core.session import read_session
 from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
-from .parts import Heading, Part, Section
+from .parts import Heading, Part, Section, counted
 
 _INTRODUCTION = (
     "A draft for a paper, written from the session files. Labels such as A1 are the reporting items of "
@@ -96,10 +96,8 @@ def methods_section(study: Study, tables: dict[str, pd.DataFrame], analyses: lis
 
 def _participants(sessions: pd.DataFrame, answers: pd.DataFrame, study: Study) -> str:
     finished = int((sessions["status"] == "complete").sum())
-    text = (
-        f"{len(sessions)} {'simulated participants' if study.simulated else 'people'} took part, and "
-        f"{finished} finished."
-    )
+    people = counted(len(sessions), "simulated participant" if study.simulated else "participant")
+    text = f"{people} took part, and {finished} finished."
     ages, genders = (answers[answers["question"] == name] for name in ("age", "gender"))
     if len(ages):
         text += (
@@ -201,7 +199,8 @@ def _calibration(sessions: pd.DataFrame, recorded: StudyConfig | None) -> str:
         )
     if sessions["closing_accuracy_deg"].notna().any():
         text += " The validation was repeated at the end."
-    return f"{text} A failed check was overridden for {int((sessions['overrides'] > 0).sum())} participants."
+    overridden = counted(int((sessions["overrides"] > 0).sum()), "participant")
+    return f"{text} A failed check was overridden for {overridden}."
 
 
 def _processing(study: Study, sessions: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> str:

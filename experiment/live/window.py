@@ -53,6 +53,7 @@ class Window:
         self.size_px: tuple[int, int] = tuple(map(int, self.psychopy.frameBufferSize))  # type: ignore[assignment]
         # Shown in a corner of every screen, such as the sign that gaze is being recorded.
         self.notice = ""
+        self._background = appearance.background
         # The frame of video that is on the screen, for the console.
         self.video_pixels: np.ndarray | None = None
         # What to play in place of each master: the same frames at the same times, prepared for this screen.
@@ -92,10 +93,11 @@ class Window:
         if self.notice:
             height = self.size_px[1] / 60
             top = self.size_px[1] - 1.6 * height
-            self._painter.draw(
-                Shape(Rect(0.5 * height, top + 0.4 * height, *[0.7 * height] * 2), "#e5484d", True)
-            )
             box = Rect(1.3 * height, top, 0.6 * height * (len(self.notice) + 1), 1.5 * height)
+            dot = Rect(0.5 * height, top + 0.4 * height, 0.7 * height, 0.7 * height)
+            # On the study's background, or it could not be read over a light page.
+            self._painter.draw(Shape(box, self._background))
+            self._painter.draw(Shape(dot, "#e5484d", True))
             self._painter.draw(Text(self.notice, box, height))
         if not self.vsync:
             time.sleep(max(0, due_s - now_s()))

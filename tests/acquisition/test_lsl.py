@@ -149,7 +149,7 @@ def test_a_remote_clock_is_mapped_and_its_jitter_keeps_samples_in_order(outlet, 
 
 def test_streams_that_would_give_wrong_data_are_refused(outlet):
     first = outlet("One", "PPG", ["red", "green"])
-    with pytest.raises(UserError, match="No LSL stream with name 'adgaze-ppg'.*'One'"):
+    with pytest.raises(UserError, match="No LSL stream with name 'adgaze-ppg'.*'One'.*`profile`"):
         LslPulseSource(LslPulse(wait_s=2))
     with pytest.raises(UserError, match="more than one channel.*1 'red', 2 'green'"):
         LslPulseSource(LslPulse(profile="custom"))

@@ -116,3 +116,18 @@ def test_one_id_in_two_spellings_is_not_two_people(lab):
     results = analyze(lab)
     assert list(results.tables["sessions"]["participant"]) == ["P1"]
     assert len(results.problems) == 1 and "only in case or spaces" in results.problems[0]
+
+
+def test_a_central_drift_check_does_not_clear_an_overridden_validation(lab):
+    off = FAILED | {"accuracy_deg": 15.0, "passed": False}
+    events = [
+        (1, "validation", off | {"purpose": "opening", "overridden": True}),
+        (2, "validation", FAILED | {"accuracy_deg": 0.25, "passed": True, "overridden": False}),
+        (60, "validation", FAILED | {"accuracy_deg": 0.25, "passed": True, "overridden": False}),
+        (70, "validation", off | {"purpose": "closing", "overridden": False}),
+    ]
+    gaze = steady_gaze(0, 75, 900, 500)
+    write_session(lab.sessions_folder / "P1.h5", [showing_video(5)], events=events, gaze=gaze)
+    person = load_participant(lab, "P1")
+    assert person.quality["accuracy_deg"].tolist() == [15] and person.trials("gaze").empty
+    assert "The closing validation failed: gaze was off by 15.00°." in review_session(lab, "P1")[1]

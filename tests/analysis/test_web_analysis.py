@@ -9,12 +9,13 @@ from scipy import stats
 from web_studies import web_study, with_web
 
 from adgaze.analysis.aoi.mapping import SceneMap
+from adgaze.analysis.person import load_participant
 from adgaze.analysis.pipeline import analyze
 from adgaze.analysis.report.parts import Note, Pictures
 from adgaze.analysis.results import data_dictionary, write_results
 from adgaze.analysis.studies.web import layer_image, stimulus_image
 from adgaze.analysis.studies.web.drivers import drivers_summary, ten_metrics
-from adgaze.analysis.studies.web.exposure import viewability
+from adgaze.analysis.studies.web.exposure import page_exposure, viewability
 from adgaze.analysis.studies.web.rankings import ranking_summary
 from adgaze.analysis.studies.web.ratings import against_ad_free
 from adgaze.configs.regions import Regions, RegionSettings
@@ -204,3 +205,13 @@ def test_a_later_phase_keeps_the_scale_of_its_anchors(cohort, tmp_path):
     )
     _, fit = ranking_summary(rankings({FOUR[1]: 2, FOUR[2]: 1, FOUR[3]: 3}, 5000), study, {})
     assert fit.table.set_index("item")["score"][FOUR].to_numpy() == pytest.approx([1, 5, 3, 7], abs=0.3)
+
+
+def test_a_double_click_on_an_ad_counts_once(cohort):
+    person = load_participant(cohort[0], "sim001")
+    trial = person.session.trials.query("kind == 'page' and experience != 'no-ads'").iloc[0].to_dict()
+    before = page_exposure(person, trial)["ad_clicks"]
+    clicks = {"time_s": trial["end_s"] - np.array([0.9, 0.7, 0.1, 0.01]), "event": "click"}
+    clicks |= {"trial": trial["trial"], "details": '{"region": "ad"}'}
+    person.session.tables["events"] = pd.concat([person.session["events"], pd.DataFrame(clicks)])
+    assert page_exposure(person, trial)["ad_clicks"] == before + 2

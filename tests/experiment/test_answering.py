@@ -219,3 +219,20 @@ def test_the_reminder_of_the_issue_is_no_page_of_a_test(tmp_path, ads, reminder)
     seat.type(1, "2")
     recognition.ask_check(seat.stage, open_magazine(study), "recalls_issue")
     assert [item.layer.stimulus for item in seat.screens[0][1] if isinstance(item, Picture)] == reminder
+
+
+@pytest.mark.parametrize("eraser", ["backspace", "escape"])
+def test_a_number_that_is_still_open_can_be_taken_back(seat, eraser):
+    seat.type(1, "1")
+    seat.key(1.6, eraser)
+    seat.type(5, "7")
+    assert seat.ask(ELEVEN).label == "7"
+
+
+def test_a_number_out_of_range_makes_the_hint_stand_out(seat):
+    seat.type(1, "334\n")
+    seat.key(3, "backspace")
+    seat.type(4, "\n")
+    assert ask_typed(seat.stage, Question("age", "?", ()), None, (1, 120)).value == 33
+    hints = [item for _, items in seat.screens for item in items if "1 to 120" in getattr(item, "text", "")]
+    assert [hint.colour is not None for hint in hints[:6]] == [False, False, False, False, True, False]

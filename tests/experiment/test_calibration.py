@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sittings import copy_study, once, showing, sit
 
+from adgaze.acquisition.simulated.tracker import SimulatedTracker
 from adgaze.acquisition.source import finished
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.study import load_study
@@ -117,3 +118,12 @@ def test_a_missed_target_is_collected_again_and_the_mode_is_always_left(study):
     steps.clear()
     sit(study, "b", once(lambda _: len(steps) == 3, "abort", "abort"), recording=Missing)
     assert [step[0] for step in steps] == ["enter", "collect", "collect", "leave"]
+
+
+@pytest.mark.parametrize("knows_place", [True, False])
+def test_the_head_guide_approves_only_a_place_that_the_tracker_gives(study, monkeypatch, knows_place):
+    if not knows_place:
+        monkeypatch.setattr(SimulatedTracker, "head", lambda *_: {})
+    texts, shown = study.config.calibration.texts, set()
+    sit(study, "a", lambda stage: shown.update(getattr(item, "text", "") for item in stage.items))
+    assert (texts.position in shown, texts.sit in shown) == (knows_place, not knows_place)

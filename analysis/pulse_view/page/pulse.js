@@ -65,7 +65,7 @@ function listCorrections() {
 function problem() {
   if (state.unreadable) return `${state.unreadable} Until the file is mended, beats are shown as detected.`;
   const faulty = state.corrections.some(({ fault }) => fault);
-  return faulty ? "Some saved corrections cannot be applied, and analysis stops at them. Take them back below." : "";
+  return faulty ? "Some saved corrections cannot be applied, so analysis leaves this person out. Take them back below." : "";
 }
 
 function draw() {

@@ -86,5 +86,6 @@ def _procedure(trials: pd.DataFrame, study: Study) -> str:
     if (ads["viewing"] == 2).any():
         text += ", and then the advertisements again"
     orders = ads[ads["viewing"] != 2].groupby("participant")["stimulus"].agg(tuple)
-    people, different = counted(len(orders), "participant"), counted(orders.nunique(), "different order")
-    return f"{text}. The {people} saw {different}."
+    if len(orders) == 1:
+        return f"{text}."
+    return f"{text}. The {len(orders)} participants saw them in {counted(orders.nunique(), 'order')}."

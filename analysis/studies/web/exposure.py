@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.presses import DOUBLE_PRESS_S
 from ....core.screen import Rect
 from ....stimuli.web.layouts import ad_density
 from ...aoi.mapping import SceneMap
@@ -77,6 +78,7 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
     shown, sheet = events["page_shown"][0], scenes.first_row[own[0]]
     reading_s = (scenes.end_s - scenes.start_s)[own].sum()
     focus_s = np.r_[times_s("focus_lost", "focus_back"), scenes.end_s[own[-1]]]
+    ad_clicks_s = [click["time_s"] for click in events["click"] if click["region"] == "ad"]
     return {
         "phone": shown["phone"],
         "scale": shown["scale"],
@@ -91,7 +93,7 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
         **seen,
         "time_to_dismiss_s": first_s("dismissed") - first_s("locked", "ad_shown"),
         "dismiss_delay_s": first_s("dismissed") - first_s("closable"),
-        "ad_clicks": sum(click["region"] == "ad" for click in events["click"]),
+        "ad_clicks": int((np.diff(ad_clicks_s, prepend=-np.inf) > DOUBLE_PRESS_S).sum()),
     }
 
 

@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 from ....configs.web import AD_RATINGS, PAGE_RATINGS
+from ....core.presses import DOUBLE_PRESS_S
 from ....core.scenes import Layer
 from ....core.screen import Rect
 from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
@@ -11,7 +12,6 @@ from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...display import Item, Picture, Text
 from ...participant import SimulatedParticipant
 from ...questions import Question, ask, ask_age, ask_gender, in_reading_order, part
-from ...slips import DOUBLE_PRESS_S
 from ...stage import Stage
 from . import taste
 from .reading import page_layout, was_read
