@@ -28,6 +28,8 @@ from .quality.trials import trial_quality
 from .studies import stimulus_image
 
 Measure = Literal["gaze", "pulse", "answers"]
+# A beat may be placed a little outside the stamps, since packets are stamped late.
+_EDGE_S = 2
 
 
 class Person:
@@ -144,9 +146,23 @@ class Person:
     @cached_property
     def beats(self) -> pd.DataFrame:
         """Heartbeats over the whole session, with any corrections made by hand."""
-        beats, corrections = self.detected_beats, self.read_corrections()
+        corrections = self.read_corrections()
         with naming(self.corrections_path):
-            return correct_beats(beats, corrections, strict=False) if len(corrections) else beats
+            return self.corrected_beats(corrections)
+
+    def corrected_beats(self, corrections: pd.DataFrame) -> pd.DataFrame:
+        """A row that is already met is passed over, but one outside the recording is a mistake."""
+        if corrections.empty or not self.heart_signal:
+            return self.detected_beats
+        first_s, last_s = self.session[self.heart_signal]["time_s"].iloc[[0, -1]]
+        spans_s = corrections.reindex(columns=["time_s", "end_s"])
+        outside = (spans_s.max(axis=1) < first_s - _EDGE_S) | (spans_s["time_s"] > last_s + _EDGE_S)
+        for time_s in spans_s["time_s"][outside]:
+            raise UserError(
+                f"A correction has the time_s {time_s}, but the recording runs from {first_s:.2f} to "
+                f"{last_s:.2f}. Times are on the session's clock, not counted from its start."
+            )
+        return correct_beats(self.detected_beats, corrections, strict=False)
 
 
 def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:

@@ -67,6 +67,7 @@ def analyze(
 ) -> None:
     """Write the report and the tables."""
     from ..analysis.pipeline import analyze
+    from ..analysis.quality.exclusions import unmatched_exclusions
     from ..analysis.results import write_results
     from ..configs.study import load_study
 
@@ -74,4 +75,7 @@ def analyze(
     report = write_results(results, out)
     for problem in results.problems:
         print(f"Left out: {problem}")
+    people = results.tables["sessions"]["participant"].tolist()
+    for note in unmatched_exclusions(results.study.config.exclusions, people):
+        print(note)
     print(f"Wrote {report} and {len(results.tables)} tables beside it.")

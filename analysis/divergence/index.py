@@ -157,6 +157,9 @@ def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
         with naming(f"video {video}"):
             summary = gaze_divergence(own, **options).summary
         notes = [summary[f"reason{end}"] for end in INDICES.values()]
+        most = max(summary["viewers_within_1"], summary["viewers_within_2"])
+        if 0 < summary["viewers"] < most:
+            notes.append(f"only {summary['viewers']} of {most} viewers have both viewings and count in igdi")
         notes.append("tightly watched, whatever the index" if summary["tightly_watched"] else "")
         rows.append({"video": video, **summary, "note": "; ".join(dict.fromkeys(filter(None, notes)))})
     return pd.DataFrame(rows)

@@ -18,6 +18,7 @@ from ..cohort import find_participants, group_sessions, load_timeline
 from ..epochs import video_epochs
 from ..left_out import why_left_out
 from ..person import Person
+from ..quality.exclusions import unmatched_exclusions
 
 _SESSION_FOLDERS = ("sessions", "simulated")
 
@@ -42,6 +43,7 @@ def pooled_epochs(paths: Sequence[Path], study_folder: Path | None = None) -> tu
         if folder := study_folder or _folder_around(own[0]):
             study, recorded = open_study(folder, heads[name].attrs.get("origin") == "simulated")
             own = _with_other_parts(own, recorded.get(name, []), notes)
+            notes += unmatched_exclusions(study.config.exclusions, {*recorded, *people})
         else:
             study = _stored_study(heads[name], notes)
         try:

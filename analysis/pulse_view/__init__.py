@@ -56,7 +56,7 @@ class _Editor:
             return pd.DataFrame(), str(error)
 
     def _beats(self) -> pd.DataFrame:
-        return apply_sound_rows(self._detected, self._read()[0])[0]
+        return apply_sound_rows(self._person, self._read()[0])[0]
 
     def _rmssd(self, beats: pd.DataFrame, starts_s: Any, ends_s: Any) -> list[dict[str, Any]]:
         now, detected = (
@@ -66,14 +66,19 @@ class _Editor:
         pairs = zip(_rows(now[["rmssd_ms", "reason"]]), _rows(detected[["rmssd_ms"]]), strict=True)
         return [{"ms": ms, "reason": reason, "detected_ms": before} for (ms, reason), (before,) in pairs]
 
+    def _require_session(self) -> None:
+        if not self._person.session.path.exists():
+            raise UserError(f"{self._person.id}'s session has been withdrawn or moved. Close this page.")
+
     def version(self) -> str:
+        self._require_session()
         path = self._person.corrections_path
         return f"{path.stat().st_mtime_ns} {path.stat().st_size}" if path.exists() else ""
 
     def state(self) -> dict[str, Any]:
         version = self.version()
         corrections, unreadable = self._read()
-        beats, faults = apply_sound_rows(self._detected, corrections)
+        beats, faults = apply_sound_rows(self._person, corrections)
         rmssd = self._rmssd(beats, self._trials["start_s"], self._trials["end_s"])
         trials = self._trials[["trial", "start_s", "end_s"]].to_dict("records")
         return {
@@ -107,6 +112,7 @@ class _Editor:
         return beat_s
 
     def edit(self, edit: Edit) -> None:
+        self._require_session()
         # A file that cannot be read raises here, and so is never overwritten.
         changed = edited(self._person.read_corrections(), edit)
         try:

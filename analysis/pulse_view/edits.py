@@ -4,7 +4,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from ...core.errors import UserError
-from ..heart import correct_beats
+from ..person import Person
 
 COLUMNS = ["action", "time_s", "end_s"]
 Row = tuple[str, float | None, float | None]
@@ -22,22 +22,18 @@ def rows_of(corrections: pd.DataFrame) -> list[Row]:
     return [(action.strip().lower(), time_s, end_s) for action, time_s, end_s in cells]
 
 
-def apply_sound_rows(beats: pd.DataFrame, corrections: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, str]]:
+def apply_sound_rows(person: Person, corrections: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, str]]:
     """The beats after every correction that can be applied, and by position what is wrong with the rest."""
     faults = {}
     try:
-        return _corrected(beats, corrections), faults
+        return person.corrected_beats(corrections), faults
     except UserError:
         for at in range(len(corrections)):
             try:
-                _corrected(beats[:0], corrections.iloc[[at]])
+                person.corrected_beats(corrections.iloc[[at]])
             except UserError as error:
                 faults[at] = str(error)
-    return _corrected(beats, corrections.drop(corrections.index[list(faults)])), faults
-
-
-def _corrected(beats: pd.DataFrame, corrections: pd.DataFrame) -> pd.DataFrame:
-    return correct_beats(beats, corrections, strict=False) if len(corrections) else beats
+    return person.corrected_beats(corrections.drop(corrections.index[list(faults)])), faults
 
 
 def edited(corrections: pd.DataFrame, edit: Edit) -> pd.DataFrame:

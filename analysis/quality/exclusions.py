@@ -1,5 +1,7 @@
 """Applies the study's exclusion rules to one person."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
@@ -89,3 +91,13 @@ def _gaze_faults(looked: pd.DataFrame, rules: ExclusionRules) -> list[Row]:
 def _pulse_faults(felt: pd.DataFrame) -> list[Row]:
     faults = zip(felt["trial"], felt["pulse_fault"], strict=True)
     return [(trial, "pulse", "min_usable_share", fault) for trial, fault in faults if fault]
+
+
+def unmatched_exclusions(rules: ExclusionRules, participants: Collection[str]) -> list[str]:
+    """A sentence for each excluded ID that nobody has, since a misspelt one leaves its person in."""
+    known = {name.casefold() for name in participants}
+    return [
+        f"study.toml excludes {name}, but no such session was found, so nobody is left out for it."
+        for name in rules.participants
+        if name.casefold() not in known
+    ]

@@ -8,6 +8,7 @@ from ...core.signals import SIGNALS, device_name
 from ..report.figures import BLUE, GREY, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from ..report.parts import Figure, Note, Part, Section, Summary, Table
+from .exclusions import unmatched_exclusions
 
 # Each figure with its heading, the factor that it is shown by, and the rule that limits it.
 _FIGURES = {
@@ -102,9 +103,7 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
                 "same."
             )
         )
-    known = set(sessions["participant"].str.casefold())
-    if unknown := [name for name in rules.participants if name.casefold() not in known]:
-        parts.append(Note(f"study.toml excludes {', '.join(unknown)}, but no such session was found."))
+    parts += map(Note, unmatched_exclusions(rules, sessions["participant"].tolist()))
     noted = sessions[sessions["notes"] != ""]
     if len(noted):
         parts.append(

@@ -12,6 +12,7 @@ from adgaze.analysis.pulse_view import pulse_view
 from adgaze.analysis.pulse_view.snapping import snap_beat
 from adgaze.core.errors import UserError
 from adgaze.experiment.cohort import simulate
+from adgaze.experiment.withdrawal import withdraw
 
 VIEW_S = 15
 RIGS = {
@@ -119,6 +120,11 @@ def test_a_double_or_right_click_changes_no_beat(editor):
     tab.page.mouse.dblclick(*tab.at(beats_s[4]))
     tab.click(beats_s[6], button="right")
     tab.click(beats_s[7], button="middle")
+    tab.page.mouse.move(*tab.at(beats_s[2]))
+    tab.page.mouse.down()
+    for beat in (3, 2):
+        tab.page.mouse.move(*tab.at(beats_s[beat]))
+    tab.page.mouse.up()
     tab.click(beats_s[8] + 0.17)
     expect(tab.page.locator("#message")).to_contain_text("No beat was added", timeout=30_000)
     tab.drag(beats_s[10], beats_s[12])
@@ -157,11 +163,27 @@ def test_a_bad_row_is_named_and_the_others_still_count(editor):
     tab.lists("removed")
     assert person.read_corrections()[["action", "why"]].to_numpy().tolist() == [["remove", "cough"]]
 
+    person.corrections_path.write_text("action,time_s,end_s\nreject,40,45\n")
+    tab.lists("not counted from its start")
+    with pytest.raises(UserError, match="sim001.csv.*time_s 40.0, but the recording runs from"):
+        len(load_participant(person.study, "sim001").beats)
+
     person.corrections_path.write_text(text := "action,time_s\nremove,soon\n")
     expect(tab.page.locator("#problem")).to_contain_text("soon", timeout=30_000)
     tab.click(beat_s)
     expect(tab.page.locator("#message")).to_contain_text("soon", timeout=30_000)
     assert person.corrections_path.read_text() == text
+
+
+def test_an_open_page_stores_nothing_of_a_withdrawn_person(studies, browser, tmp_path):
+    study = load_study(shutil.copytree(studies["ecg"].folder, tmp_path / "study"), simulated=True)
+    with pulse_view(study, "sim001") as address, browser.new_context() as context:
+        tab = Tab(context, address)
+        withdraw(study.folder, "sim001")
+        reply = tab.page.request.post(f"{address}edit", data={"put": [["remove", tab.start_s, None]]})
+        assert "withdrawn" in reply.json()["error"]
+        expect(tab.page.locator("#message")).to_contain_text("withdrawn", timeout=30_000)
+    assert not list(study.folder.rglob("sim001*"))
 
 
 @pytest.mark.parametrize(

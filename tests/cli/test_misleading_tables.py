@@ -229,7 +229,9 @@ def test_igdi_of_sessions_leaves_out_what_the_study_does(adgaze, small_video_stu
     listed, blinded, resumed = sessions[:3]
     settings = study / "study.toml"
     text = settings.read_text("utf-8").partition("\n[exclusions")[0]
-    settings.write_text(f'{text}\n[exclusions.participants]\n{listed.stem} = "knew the purpose"\n', "utf-8")
+    settings.write_text(
+        f'{text}\n[exclusions.participants]\n{listed.stem} = "knew the purpose"\nsim9 = "x"', "utf-8"
+    )
     with h5py.File(blinded, "r+") as file:
         file["gaze/x_px"][::2] = np.nan
     # The second part repeats every viewing, so the first part's lost gaze no longer counts.
@@ -246,8 +248,8 @@ def test_igdi_of_sessions_leaves_out_what_the_study_does(adgaze, small_video_stu
     assert f"Left out {listed.stem}: knew the purpose" in notes
     assert f"Left out {blinded.stem}: " in notes and "of gaze was lost" in notes
     assert f"Also read {resumed.stem}.part2.h5" in notes
-    assert table.viewers.tolist() == [2, 2, 2]
-    adgaze("analyze", study, "--simulated")
+    assert table.viewers.tolist() == [2, 2, 2] and "excludes sim9, but no such session" in notes
+    assert "excludes sim9, but no such session" in adgaze("analyze", study, "--simulated").stdout
     in_report = pd.read_csv(study / "results/simulated/igdi.csv", index_col="video").sort_index()
     np.testing.assert_allclose(table.threshold_px, in_report.threshold_px)
 
@@ -255,3 +257,15 @@ def test_igdi_of_sessions_leaves_out_what_the_study_does(adgaze, small_video_stu
     stored, notes = igdi(*copies)
     assert stored.viewers.tolist() == [3, 3, 3] and "--study DIR" in notes
     pd.testing.assert_frame_equal(igdi(*copies, "--study", study)[0].iloc[:, 1:], table.iloc[:, 1:])
+
+
+def test_igdi_says_how_many_viewers_lack_a_viewing():
+    rng = np.random.default_rng(1)
+    people = [("a", 1), ("a", 2), ("b", 1), ("b", 2), ("P01", 1), ("P1", 2)]
+    samples = pd.concat(
+        pd.DataFrame(rng.uniform(200, 900, (180, 2)), columns=["x_px", "y_px"]).assign(
+            participant=name, viewing=viewing, video="ad", time_s=np.arange(180) / 60
+        )
+        for name, viewing in people
+    )
+    assert "only 2 of 3 viewers have both viewings" in igdi_by_video(samples)["note"].item()

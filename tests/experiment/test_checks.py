@@ -104,7 +104,7 @@ def test_a_person_is_warned_calibrated_and_overridden_by_keyboard(folder, with_t
         press_until("1", "Seat the participant")
         assert "Tobii" in run.state()["credit"]
         press_until("space", "Go on anyway")  # the stand-in's eyes never move
-        press_until("ctrl+shift+F9", "text/baseline")
+        press_until("ctrl+shift+F9", "text/instructions")  # there is no heart sensor, and so no baseline
         run.send("abort")
         assert "quality" in run.end(1)
     session = read_session(folder / "sessions/P01.h5")

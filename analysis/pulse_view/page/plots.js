@@ -87,7 +87,7 @@ export function drawWave(state, startS, wave, held) {
   drawBeats(plot, state.beats, startS);
   drawSignal(plot, wave, state.gaps_s);
   pen.fillStyle = "#17222d";
-  pen.fillText(`${Math.round(startS - state.span_s[0])} s into the recording`, 8, 15);
+  pen.fillText(`${Math.round(startS - state.span_s[0])} s into the recording (time_s ${startS.toFixed(2)})`, 8, 15);
   for (const row of appliedRows(state)) drawCorrection(plot, row);
   pen.fillStyle = "#00795a33";
   if (held) pen.fillRect(x(Math.min(...held)) - 3, 40, Math.abs(x(held[1]) - x(held[0])) + 6, height - 80);

@@ -168,19 +168,21 @@ wave.onpointerdown = (event) => {
   }
   flushClick();
   wave.setPointerCapture(event.pointerId);
-  press = { x: event.offsetX, spanS: [timeAt(event), timeAt(event)] };
+  press = { x: event.offsetX, dragged: false, spanS: [timeAt(event), timeAt(event)] };
 };
 wave.onpointermove = (event) => {
   if (!press) return;
   press.spanS[1] = timeAt(event);
+  press.dragged ||= Math.abs(event.offsetX - press.x) >= DRAG_PX;
   draw();
 };
 wave.onpointerup = (event) => {
   if (!press) return;
-  const { x, spanS } = press;
+  const { x, spanS, dragged } = press;
   press = null;
-  if (Math.abs(event.offsetX - x) < DRAG_PX) click = { x, spanS, timer: setTimeout(flushClick, DOUBLE_CLICK_MS) };
-  else queue(() => save({ put: [["reject", Math.min(...spanS), Math.max(...spanS)]] }));
+  // A drag that came back to its start is a changed mind.
+  if (Math.abs(event.offsetX - x) >= DRAG_PX) queue(() => save({ put: [["reject", Math.min(...spanS), Math.max(...spanS)]] }));
+  else if (!dragged) click = { x, spanS, timer: setTimeout(flushClick, DOUBLE_CLICK_MS) };
   draw();
 };
 function cancelPress() {
@@ -218,7 +220,9 @@ addEventListener("resize", draw);
 
 // Another tab, or a spreadsheet, may change the file.
 async function follow() {
-  if ((await ask("version")) !== state.version) await refresh();
+  if ((await ask("version")) === state.version) return;
+  say("");
+  await refresh();
 }
 setInterval(() => queue(follow), 1000);
 
