@@ -227,7 +227,9 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
         intake.release()
         raise
     gaze = sources.get("gaze")
-    runner.send("ready", bool(gaze and gaze.can_calibrate), gaze.credit if gaze else "", simulated)
+    runner.send(
+        "ready", os.getpid(), bool(gaze and gaze.can_calibrate), gaze.credit if gaze else "", simulated
+    )
     threading.Thread(target=loop.listen, args=(pipe,), daemon=True).start()
     try:
         status = loop.run()

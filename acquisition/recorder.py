@@ -67,6 +67,7 @@ class Recorder(Encoder):
         self._calibrations: dict[int, Future[dict[str, Any]]] = {}
         self._started, self._stopping = threading.Event(), threading.Event()
         self._process = _launch()
+        # Until the recorder gives its own: in a virtual environment on Windows, this one only starts it.
         self.pid = self._process.pid
         self._sender = Sender(cast(IO[bytes], self._process.stdin))
         self._sender.send(self.path, rig, seed)
@@ -94,7 +95,7 @@ class Recorder(Encoder):
                 elif kind == "calibrated" and (future := self._calibrations.pop(details[0], None)):
                     future.set_result(details[1])
                 elif kind == "ready":
-                    self._can_calibrate, self._credit, self.is_simulated = details
+                    self.pid, self._can_calibrate, self._credit, self.is_simulated = details
                     self._is_ready = True
                     self._started.set()
                 elif kind == "stopped":

@@ -23,12 +23,6 @@ def eventually(condition, wait_s=60):
     return result
 
 
-def interpreter(pid):
-    """The process that runs the code. In a virtual environment on Windows, python.exe only starts it."""
-    process = psutil.Process(pid)
-    return next((child for child in process.children() if child.name() == "python.exe"), process)
-
-
 class MemoryLog:
     """A log that keeps its tables as DataFrames."""
 

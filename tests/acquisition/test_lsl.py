@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pylsl
 import pytest
-from recording_helpers import MemoryLog, eventually, interpreter, require_loopback_only
+from recording_helpers import MemoryLog, eventually, require_loopback_only
 
 from adgaze.acquisition.clock import now_s
 from adgaze.acquisition.lsl.config import config_text, configure
@@ -176,7 +177,7 @@ def test_a_sender_that_is_killed_and_restarted_leaves_a_gap_and_the_run_goes_on(
         killed_s = now_s()
         eventually(lambda: min(recorder.status().silent_s.values()) > 3)
         # The search must leave most of LSL's 32 ports free for the sender to come back on.
-        assert len(interpreter(recorder.pid).net_connections("udp")) < 16
+        assert len(psutil.Process(recorder.pid).net_connections("udp")) < 16
         with counted.publishing(new_id):
             eventually(
                 lambda: all(

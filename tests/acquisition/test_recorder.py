@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from recording_helpers import eventually, interpreter
+from recording_helpers import eventually
 
 from adgaze.acquisition import recorder as recorder_module
 from adgaze.acquisition.clock import now_s
@@ -66,7 +66,7 @@ def test_a_session_from_start_to_end(tmp_path):
         assert recorder.calibrate("enter").result(60) == {"ok": True}
         record_until(recorder, (seen_s := now_s()) + 1)
         live, status = recorder.recent("gaze", seen_s + 0.2, seen_s + 1), recorder.status()
-        assert interpreter(recorder.pid).net_connections() == []
+        assert psutil.Process(recorder.pid).net_connections() == []
         assert [result.outcome for result in recover_folder(tmp_path)] == ["in use"]
         with pytest.raises(UserError, match="being recorded"):
             Recorder(path, rig)
@@ -101,7 +101,7 @@ def test_a_killed_runner_loses_nothing_that_it_had_seen(tmp_path, both, status):
     with subprocess.Popen([sys.executable, script, path], stdout=subprocess.PIPE, text=True) as runner:
         pid, mark_s = runner.stdout.readline().split()
         if both:
-            interpreter(int(pid)).kill()
+            psutil.Process(int(pid)).kill()
         runner.kill()
     if both:
         with pytest.raises(UserError, match="adgaze recover"):
@@ -116,7 +116,7 @@ def test_a_killed_runner_loses_nothing_that_it_had_seen(tmp_path, both, status):
 def test_a_dead_recorder_stops_the_run_and_its_data_is_kept(tmp_path):
     recorder = Recorder(tmp_path / "a.h5", Rig())
     record_until(recorder, mark_s := now_s() + 0.2)
-    interpreter(recorder.pid).kill()
+    psutil.Process(recorder.pid).kill()
     assert "ended unexpectedly" in eventually(lambda: stopped(recorder))
     assert isinstance(recorder.calibrate("enter").exception(60), RecordingStopped)
     with pytest.raises(RecordingStopped):
@@ -127,7 +127,7 @@ def test_a_dead_recorder_stops_the_run_and_its_data_is_kept(tmp_path):
 
 def test_a_hung_recorder_stops_the_run(tmp_path, monkeypatch):
     recorder = Recorder(tmp_path / "a.h5", Rig())
-    interpreter(recorder.pid).suspend()
+    psutil.Process(recorder.pid).suspend()
     monkeypatch.setattr(recorder_module, "_HUNG_S", 0.2)
     assert "not answered" in eventually(lambda: stopped(recorder))
     recorder.close("aborted")
@@ -139,7 +139,7 @@ def test_a_disk_that_takes_no_more_stops_the_run_and_keeps_the_journal(tmp_path)
     recorder = Recorder(tmp_path / "a.h5", Rig())
     record_until(recorder, mark_s := now_s() + 0.2)
     limit = journal_path(recorder.path).stat().st_size + 100_000
-    interpreter(recorder.pid).rlimit(psutil.RLIMIT_FSIZE, (limit, limit))
+    psutil.Process(recorder.pid).rlimit(psutil.RLIMIT_FSIZE, (limit, limit))
     recorder.append("filler", {"x": np.zeros(50_000)})
     assert "cannot write to the disk" in eventually(lambda: stopped(recorder))
     with pytest.raises(RecordingStopped, match="cannot write to the disk"):

@@ -55,6 +55,8 @@ ROOMS = {
         "ecg": ("opensignals", 1000, 1000),
     },
 }
+pytestmark = pytest.mark.timeout(1200)
+# What `check` said, and when the sender started.
 Sitting = namedtuple("Sitting", "room checked session start_s")
 
 
@@ -84,10 +86,7 @@ def connected(room, study, shared):
             sender.kill()
 
 
-@pytest.fixture(scope="module", params=ROOMS)
-def sitting(request, adgaze, display, shared, study):
-    """One person in each room: what `check` said, the session, and when the sender started."""
-    room = request.param
+def sit(room, adgaze, shared, study):
     with connected(room, study, shared) as start_s:
         checked = adgaze("check", study).stdout
         run = ["run", study, "--participant", room, "--dry-run", "--real-devices"]
@@ -98,6 +97,19 @@ def sitting(request, adgaze, display, shared, study):
         )
     assert done.returncode == 0, done.stderr.decode()
     return Sitting(room, " ".join(checked.split()), read_session(study / "simulated" / f"{room}.h5"), start_s)
+
+
+@pytest.fixture(scope="module")
+def sittings(adgaze, display, shared, study):
+    """One person in each room, and then the analysis of them all."""
+    sat = {room: sit(room, adgaze, shared, study) for room in ROOMS}
+    adgaze("analyze", study, "--simulated")
+    return sat
+
+
+@pytest.fixture(params=ROOMS)
+def sitting(request, sittings):
+    return sittings[request.param]
 
 
 def test_the_measured_rate_is_checked_and_stored(sitting):
@@ -120,10 +132,8 @@ def test_packets_are_neither_gaps_nor_silence(sitting):
     assert len(gaps) <= 3 and len(alarms) <= 6
 
 
-def test_the_report_has_real_fixations_and_the_recorded_hearts(sitting, adgaze, shared, study):
+def test_the_report_has_real_fixations_and_the_recorded_hearts(sitting, shared, study):
     room, _, session, start_s = sitting
-    adgaze("simulate", study, "--participants", 1)  # iGDI takes two viewers
-    adgaze("analyze", study, "--simulated")
     results = study / "results" / "simulated"
     own = {
         name: read_table(results / f"{name}.csv").query(f"participant == '{room}'")
