@@ -154,7 +154,7 @@ class Person:
         """A row that is already met is passed over, but one outside the recording is a mistake."""
         if corrections.empty or not self.heart_signal:
             return self.detected_beats
-        first_s, last_s = self.session[self.heart_signal]["time_s"].iloc[[0, -1]]
+        first_s, last_s = self.session[self.heart_signal]["time_s"].to_numpy()[[0, -1]]
         spans_s = corrections.reindex(columns=["time_s", "end_s"])
         outside = (spans_s.max(axis=1) < first_s - _EDGE_S) | (spans_s["time_s"] > last_s + _EDGE_S)
         for time_s in spans_s["time_s"][outside]:
