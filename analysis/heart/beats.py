@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...configs.pulse import PulseSettings
 from .filters import butterworth, slope_of
+from .hum import humming
 from .intervals import ALTERNATING, DISTORTED, GAP, NO_PULSE, Beats, judge_rhythm, with_strays
 from .pulse_shapes import alternating, distorted, unlike_pulses
 from .timing import blend, landmarks
@@ -38,7 +39,8 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
     wave = even_wave(*known_samples(time_s, ppg))
     if wave is None:
         return _NO_BEATS
-    values = butterworth(wave.values, settings.low_pass_hz / wave.rate_hz, False)
+    cutoff = settings.low_pass_hz / wave.rate_hz
+    values = butterworth(wave.values, cutoff, False)
     slope = slope_of(values)
     rises, falls = extremes(slope, wave.rate_hz)
     auto = settings.polarity == "auto"
@@ -50,8 +52,9 @@ def find_beats(time_s: ArrayLike, ppg: ArrayLike, settings: PulseSettings) -> Be
     marks = landmarks(values, slope, beats, wave.rate_hz, _middle(periods))
     rises_s = wave.time_s(marks[:, 0])
     faults = signal_faults(wave, rises_s, distorted(slope, beats, periods, strengths))
-    faults[(faults == 0) & unlike_pulses(slope, marks[:, 0])] = NO_PULSE
-    faults[(faults == 0) & alternating(values, marks[:, 0], marks[:, 1])] = ALTERNATING
+    faults[(faults == 0) & alternating(values, slope, marks[:, 0], marks[:, 1])] = ALTERNATING
+    no_pulse = unlike_pulses(slope, marks[:, 0]) | humming(slope, marks[:, 2], cutoff)
+    faults[(faults == 0) & no_pulse] = NO_PULSE
     moves = blend(marks, with_strays(rises_s, faults))
     # One shift for all takes the beats to where people expect them, and changes no interval.
     to_peak = _middle(marks[:, 1] - marks[:, 0])

@@ -40,6 +40,14 @@ def slope_of(values: NDArray) -> NDArray:
 
 
 @njit(cache=True)
+def between(values: NDArray, position: float) -> float:
+    """The value at a position between samples."""
+    position = min(max(position, 0), len(values) - 2)
+    at = int(position)
+    return values[at] + (position - at) * (values[at + 1] - values[at])
+
+
+@njit(cache=True)
 def running_median(values: NDArray, count: int) -> NDArray:
     """The median of the `count` values around each one. The windows stay whole at the ends."""
     count = min(count, len(values))

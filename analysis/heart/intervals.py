@@ -21,7 +21,7 @@ REASONS = (
     "intervals too erratic to measure",
     "noisy signal",
     "no pulse found",
-    "pulses alternate in height",
+    "pulses alternate in shape",
 )
 GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE, ERRATIC, NOISY, NO_PULSE, ALTERNATING = range(1, len(REASONS))
 # The faults of the recording, as against those of the rhythm that it shows.

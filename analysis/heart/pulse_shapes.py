@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .filters import running_mean, running_median
+from .filters import between, running_mean, running_median
 
 # The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
 MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
@@ -17,8 +17,8 @@ MIN_RUN = 4
 # The second harmonic's share of the first: of any pulse, and of one that keeps time like a clock.
 MIN_HARMONIC, MIN_HARMONIC_IF_STEADY = 0.06, 0.4
 _STEADY = 0.002
-# Every second pulse standing higher by this share of its height may be one pulse with two humps.
-_MAX_ALTERNATION = 0.1
+# Every second pulse being higher or steeper by these shares may be one pulse with two humps.
+_HIGHER, _STEEPER = 0.1, 0.2
 _SHAPE_POINTS, _SHAPE_NEIGHBOURS = 24, 15
 _CYCLE = np.exp(-2j * np.pi * np.arange(12) / 12)
 
@@ -51,20 +51,13 @@ def distorted(slope: NDArray, beats: NDArray, periods: NDArray, strengths: NDArr
 
 
 @njit(cache=True)
-def _between(values: NDArray, position: float) -> float:
-    position = min(max(position, 0), len(values) - 2)
-    at = int(position)
-    return values[at] + (position - at) * (values[at + 1] - values[at])
-
-
-@njit(cache=True)
 def _likeness(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
     """How well each beat's slope correlates with the mean of its neighbours' slopes."""
     shapes = np.zeros((len(beats), _SHAPE_POINTS))
     for i in range(len(beats)):
         mean = norm = 0.0
         for j in range(_SHAPE_POINTS):
-            shapes[i, j] = _between(slope, beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25))
+            shapes[i, j] = between(slope, beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25))
             mean += shapes[i, j] / _SHAPE_POINTS
         for j in range(_SHAPE_POINTS):
             shapes[i, j] -= mean
@@ -99,7 +92,7 @@ def unlike_pulses(slope: NDArray, rises: NDArray) -> NDArray:
         return np.zeros(count, np.bool_)
     wobbles, unsteadiness = np.zeros(count), np.zeros(count)
     for i in range(1, count):
-        steep, before = _between(slope, rises[i]), _between(slope, rises[i - 1])
+        steep, before = between(slope, rises[i]), between(slope, rises[i - 1])
         wobbles[i] = 2 * abs(steep - before) / (abs(steep + before) + 1e-300)
     for i in range(1, count - 1):
         span = rises[i + 1] - rises[i - 1]
@@ -115,17 +108,33 @@ def unlike_pulses(slope: NDArray, rises: NDArray) -> NDArray:
 
 
 @njit(cache=True)
-def alternating(values: NDArray, rises: NDArray, peaks: NDArray) -> NDArray:
-    """The pulses amid a row in which every second one is higher, so that the count may be double."""
-    excess = np.zeros(len(rises))
+def alternating(values: NDArray, slope: NDArray, rises: NDArray, peaks: NDArray) -> NDArray:
+    """The pulses amid a row in which every second is higher or steeper, so the count may be double."""
+    higher, steeper = np.zeros(len(rises)), np.zeros(len(rises))
     for i in range(1, len(rises) - 1):
-        top = _between(values, peaks[i])
-        beside = (_between(values, peaks[i - 1]) + _between(values, peaks[i + 1])) / 2
-        height = 2 * abs(max(top, beside) - _between(values, rises[i])) + 1e-300
+        top = between(values, peaks[i])
+        beside = (between(values, peaks[i - 1]) + between(values, peaks[i + 1])) / 2
+        height = 2 * abs(max(top, beside) - between(values, rises[i])) + 1e-300
+        higher[i] = (top - beside) / height
+        # Clipping levels the tops, but not the rises.
+        steep = between(slope, rises[i])
+        beside = (between(slope, rises[i - 1]) + between(slope, rises[i + 1])) / 2
+        steeper[i] = (steep - beside) / (abs(max(steep, beside)) + 1e-300)
+    found = _every_second(steeper, _STEEPER)
+    if found.any():
+        # So high a limit is reached only well inside a row.
+        found = running_mean(np.where(found, 1.0, 0.0), _SHAPE_NEIGHBOURS // 2) > 0
+    return found | _every_second(higher, _HIGHER)
+
+
+@njit(cache=True)
+def _every_second(shares: NDArray, limit: float) -> NDArray:
+    excess = np.empty(len(shares))
+    for i, share in enumerate(shares):
         # Capped, so that only a row can reach the limit, and no few wild pulses.
-        share = min(max((top - beside) / height, -1.5 * _MAX_ALTERNATION), 1.5 * _MAX_ALTERNATION)
-        excess[i] = share if i % 2 else -share
-    return np.abs(running_mean(excess, _SHAPE_NEIGHBOURS)) > _MAX_ALTERNATION
+        capped = min(max(share, -1.5 * limit), 1.5 * limit)
+        excess[i] = capped if i % 2 else -capped
+    return np.abs(running_mean(excess, _SHAPE_NEIGHBOURS)) > limit
 
 
 @njit(cache=True)
@@ -135,7 +144,7 @@ def _second_harmonic(slope: NDArray, rises: NDArray) -> NDArray:
     for i in range(1, len(rises)):
         first = second = 0j
         for j in range(len(_CYCLE)):
-            value = _between(slope, rises[i - 1] + (rises[i] - rises[i - 1]) * j / len(_CYCLE))
+            value = between(slope, rises[i - 1] + (rises[i] - rises[i - 1]) * j / len(_CYCLE))
             first, second = first + value * _CYCLE[j], second + value * _CYCLE[2 * j % len(_CYCLE)]
         size = np.sqrt(first.real**2 + first.imag**2 + second.real**2 + second.imag**2) + 1e-300
         parts[0, i], parts[1, i] = first.real / size, first.imag / size

@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from .breathing import with_breathing
 from .filters import running_mean, running_median
 
 # Hearts of 40 to 180 beats a minute, with room for the usual interval and more for a single one.
@@ -25,6 +26,8 @@ _APART, _PAUSE = 4, 6.5
 _ASSUMED_CHANGE, _ASSUMED_LEAD = 0.03, 0.008
 # Where under this share of beats stand apart, each must do so by this factor more among its nearest.
 _RARE, _PLAINLY = 0.04, 1.5
+# Up to this many early beats cannot be a swing with breathing.
+_SEVERAL = 5
 # Numbers of beats on either side: for a moment, and for the heart's habit.
 _NEAR, _FAR = 8, 64
 _LONGEST_PAUSE, _LONGEST_RUN, _MOST_ROUNDS = 3, 12, 12
@@ -55,30 +58,47 @@ def out_of_step(intervals: NDArray) -> NDArray:
 
 @njit(cache=True)
 def _standing_apart(intervals: NDArray) -> NDArray:
-    """The intervals that this heart's own swings do not explain.
-
-    Beats in doubt are left out of the measure of the heart's swings, so that frequent ones cannot vouch for
-    each other. The doubts and the measure are revised in turn until they agree.
-    """
+    """The intervals that this heart's own swings do not explain."""
     count = len(intervals)
     if count < 3:
         return np.zeros(count, np.bool_)
     steps = _steps(intervals)
-    change, lead = _ASSUMED_CHANGE * steps.usual_s, _ASSUMED_LEAD * steps.usual_s
-    early, doubted = np.zeros(count, np.bool_), np.ones(count, np.bool_)
+    assumed = _ASSUMED_CHANGE * steps.usual_s, _ASSUMED_LEAD * steps.usual_s
+    early, doubted, change = _doubts(intervals, steps, assumed)
+    if early.sum() > _SEVERAL:
+        # Where breathing explains the frequent dips, they are this heart's own swings.
+        breathing = with_breathing(steps.changes)
+        if breathing.any():
+            assumed[0][breathing] = running_mean(np.abs(steps.changes), _NEAR)[breathing]
+            assumed[1][breathing] = running_mean(np.abs(steps.leads), _NEAR)[breathing]
+            early, doubted, change = _doubts(intervals, steps, assumed)
+    if not doubted.any():
+        return doubted
+    # A deep breath makes a few large swings together. A lone early beat has calm around it.
+    near_change, near_lead = _swings(steps, doubted, _NEAR, assumed)
+    frequent = running_mean(np.where(early, 1.0, 0.0), _FAR) > _RARE + 2 / min(count, 2 * _FAR + 1)
+    early &= frequent | (_earliness(steps, near_change, near_lead) > _PLAINLY)
+    return _touching(early, steps) | _jumps(intervals, steps, np.maximum(change, near_change))
+
+
+@njit(cache=True)
+def _doubts(
+    intervals: NDArray, steps: _Steps, assumed: tuple[NDArray, NDArray]
+) -> tuple[NDArray, NDArray, NDArray]:
+    """The early beats, all intervals in doubt, and the mean change among the others.
+
+    Beats in doubt are left out of the measure of the heart's swings, so that frequent ones cannot vouch for
+    each other. The doubts and the measure are revised in turn until they agree.
+    """
+    change, lead = assumed
+    early, doubted = np.zeros(len(intervals), np.bool_), np.ones(len(intervals), np.bool_)
     for _ in range(_MOST_ROUNDS):
         early = _earliness(steps, change, lead) > 1
         before, doubted = doubted, _touching(early, steps) | _jumps(intervals, steps, change)
         if (doubted == before).all():
             break
-        change, lead = _swings(steps, doubted, _FAR)
-    if not doubted.any():
-        return doubted
-    # A deep breath makes a few large swings together. A lone early beat has calm around it.
-    near_change, near_lead = _swings(steps, doubted, _NEAR)
-    frequent = running_mean(np.where(early, 1.0, 0.0), _FAR) > _RARE + 2 / min(count, 2 * _FAR + 1)
-    early &= frequent | (_earliness(steps, near_change, near_lead) > _PLAINLY)
-    return _touching(early, steps) | _jumps(intervals, steps, np.maximum(change, near_change))
+        change, lead = _swings(steps, doubted, _FAR, assumed)
+    return early, doubted, change
 
 
 @njit(cache=True)
@@ -99,10 +119,12 @@ def _steps(intervals: NDArray) -> _Steps:
 
 
 @njit(cache=True)
-def _swings(steps: _Steps, doubted: NDArray, reach: int) -> tuple[NDArray, NDArray]:
+def _swings(
+    steps: _Steps, doubted: NDArray, reach: int, assumed: tuple[NDArray, NDArray]
+) -> tuple[NDArray, NDArray]:
     """The mean sizes of the changes and of the leads around each interval."""
-    change = _mean_size(steps.changes, doubted, 0, reach, _ASSUMED_CHANGE * steps.usual_s)
-    lead = _mean_size(steps.leads, doubted, 2, reach, _ASSUMED_LEAD * steps.usual_s)
+    change = _mean_size(steps.changes, doubted, 0, reach, assumed[0])
+    lead = _mean_size(steps.leads, doubted, 2, reach, assumed[1])
     return change, lead
 
 

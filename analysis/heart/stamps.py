@@ -14,6 +14,8 @@ from .filters import running_mean, running_median
 
 # Lateness is compared over at least this time and this many packets, and smoothed over several times more.
 _LEVEL_S, _LEVEL_PACKETS, _SMOOTHING = 1.0, 12, 5
+# Some devices send a packet only every second or two.
+LONGEST_PACKET_S = 2.5
 # Stamps are often rounded to milliseconds.
 _ROUNDING_S = 0.0011
 # A step under this share of the device's lies within a burst.
@@ -45,6 +47,8 @@ def stamped_on_arrival(steps: NDArray, step: float, values: NDArray, gaps: NDArr
     after_gaps = np.add.outer(gaps, (1, 2)).clip(0, len(steps) - 1)
     if hurried.mean() > 0.003 or steps.min() < 0 or hurried[after_gaps].all(axis=1).any():
         return True
+    if _dated_back(steps):
+        return True
     excess = steps - step
     excess[gaps] = 0
     late = np.cumsum(excess)
@@ -56,6 +60,17 @@ def stamped_on_arrival(steps: NDArray, step: float, values: NDArray, gaps: NDArr
     predicted[np.add.outer(gaps, (-2, -1, 0)).clip(0, len(predicted) - 1)] = 0
     # By sign, so that a few wild samples do not decide.
     return bool(np.sign(predicted) @ np.diff(moves, 2) < 0.5 * np.abs(predicted).sum())
+
+
+def _dated_back(steps: NDArray) -> bool:
+    """Whether the steps are exact but for one in every packet, which is as often too short as too long."""
+    excess = steps - np.median(steps[:: len(steps) // 2000 * 2 + 1])
+    borders = np.flatnonzero(np.abs(excess) > _ROUNDING_S)
+    if len(borders) < 4:
+        return False
+    sizes = np.diff(borders)
+    size = np.median(sizes)
+    return bool(size > 2 and np.mean(sizes % size == 0) > 0.8 and np.mean(excess[borders] < 0) > 0.25)
 
 
 def device_clock(stamps_s: NDArray, step_s: float) -> Clock:
@@ -79,7 +94,7 @@ def _fit_clock(stamps_s: NDArray, step_s: float) -> Clock:
     # Packets that a stall held up say nothing of the clock.
     prompt = late_s - floor_s < least_loss_s + 3 * jitter_s
     prompt[breaks] = True
-    losses, next_ends = ends[breaks], ends[breaks + 1]
+    losses = ends[breaks]
     ends, late_s = ends[prompt], late_s[prompt]
     # Bounded, since a few packets can suggest any slope.
     drift_s = float(np.clip(_drift_s(ends, late_s, losses.searchsorted(ends)), -step_s / 10, step_s / 10))
@@ -87,13 +102,15 @@ def _fit_clock(stamps_s: NDArray, step_s: float) -> Clock:
 
     rises_s, errors_s = _rises(np.split(late_s, ends.searchsorted(losses, "right")), reach, jitter_s)
     real = rises_s > np.maximum(least_loss_s - errors_s, least_loss_s / 2)
-    losses, next_ends = losses[real], next_ends[real]
+    losses = losses[real]
     firsts = ends.searchsorted(losses, "right")
     rises_s, errors_s = _rises(np.split(late_s, firsts), reach, jitter_s)
     lost = np.rint(rises_s / step_s).clip(0).astype(int)
     counted = np.abs(rises_s - lost * step_s) + errors_s < step_s / 2
+    # A loss may lie anywhere among the packets that a stall held up.
+    doubts_s = np.maximum((ends[firsts] - losses) * step_s - packet_s, 0)
     # A packet that was held up just before a loss looks as if it came after it.
-    doubts_s = (ends[firsts] - next_ends) * step_s + (packet_s + 2 * jitter_s) * (8 * jitter_s > rises_s)
+    doubts_s += (packet_s + 2 * jitter_s) * (8 * jitter_s > rises_s)
 
     skipped = np.zeros(len(stamps_s), int)
     skipped[losses + 1] = lost
@@ -110,7 +127,7 @@ def _packet_ends(stamps_s: NDArray, step_s: float) -> NDArray:
     shared = (steps >= 0) & (steps < _HURRIED * step_s)
     dated = np.abs(steps - step_s) <= min(_ROUNDING_S, step_s / 4)
     ends = np.append(np.flatnonzero(~shared & ~dated), len(steps))
-    in_packets = len(ends) > max(len(stamps_s) * step_s / _LEVEL_S, 2)
+    in_packets = len(ends) > max(len(stamps_s) * step_s / LONGEST_PACKET_S, 2)
     return ends if in_packets else np.arange(len(stamps_s))
 
 

@@ -5,6 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from .filters import running_median
+from .humps import tied_humps
 
 # A stretch this long holds an upstroke even at 40 beats a minute.
 _STRETCH_S = 1.5
@@ -88,11 +89,19 @@ def find_upstrokes(slope: NDArray, rises: NDArray, rate_hz: float) -> tuple[NDAr
             count += 1
     at, heights = at[:count], heights[:count]
 
-    steep, total = np.empty(count, np.int64), 0
+    alone, total = np.empty(count, np.int64), 0
     for i in range(count):
-        if heights[i] > _PLAIN * usual[at[i] // size] and _unrivalled(
-            at, heights, i, _REFRACTORY_S * rate_hz
-        ):
+        if _unrivalled(at, heights, i, _REFRACTORY_S * rate_hz):
+            alone[total] = i
+            total += 1
+    alone = alone[:total]
+    # A fast heart's humps are told by their steepness alone, further on.
+    humps = alone[tied_humps(slope, at[alone], heights[alone], _FASTEST_S * rate_hz)]
+    heights[humps] = 0
+
+    steep, total = np.empty(count, np.int64), 0
+    for i in alone:
+        if heights[i] > _PLAIN * usual[at[i] // size]:
             steep[total] = i
             total += 1
     plain, intervals, found, last = np.zeros(count, np.bool_), np.empty(count), 0, -1
@@ -112,7 +121,7 @@ def find_upstrokes(slope: NDArray, rises: NDArray, rate_hz: float) -> tuple[NDAr
         period = rhythm[min(passed, found - 1)]
         passed += plain[i]
         reach = max((0.5 if plain[i] else 0.7) * period, _REFRACTORY_S * rate_hz)
-        if _unrivalled(at, heights, i, reach):
+        if heights[i] > 0 and _unrivalled(at, heights, i, reach):
             beats[kept], periods[kept], strengths[kept] = at[i], period, heights[i] / usual[at[i] // size]
             kept += 1
     return beats[:kept], periods[:kept], strengths[:kept]

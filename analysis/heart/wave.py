@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
 from ...core.sampling import sampling_rate_hz, usual_wait_s
-from .stamps import device_clock, stamped_on_arrival
+from .stamps import LONGEST_PACKET_S, device_clock, stamped_on_arrival
 
 MIN_RATE_HZ, MAX_RATE_HZ = 15, 20_000
 _LEAST_GRID_HZ = 49.9
@@ -18,8 +18,6 @@ _LEAST_GRID_HZ = 49.9
 _SHORTEST_GAP_S = 0.05
 # Longer gaps are shortened to this on the grid, so that memory follows the samples and not the clock.
 _LONGEST_GAP_S = 3
-# Samples dated back from their packet's arrival can overlap the packet before by this much.
-_LONGEST_OVERLAP_S = 0.8
 # A gap this long may hide a beat, so no interval across it is trusted.
 BLIND_GAP_S = 0.2
 
@@ -58,6 +56,10 @@ def even_wave(time_s: NDArray, values: NDArray, grid_hz: float = 100) -> Wave | 
     if len(values) < MIN_RATE_HZ:
         return None
     shortest, longest = _step_range(time_s)
+    # Samples dated back from their packet's arrival can overlap the packet before, but by no more.
+    if shortest < -LONGEST_PACKET_S:
+        time_s, values = _without_overlaps(time_s, values)
+        shortest, longest = _step_range(time_s)
     if longest > 0 and longest - shortest <= 0.01 * longest:
         step = (time_s[-1] - time_s[0]) / (len(time_s) - 1)
         _check_step(step)
@@ -79,6 +81,25 @@ def _step_range(time_s: NDArray) -> tuple[float, float]:
         step = time_s[i] - time_s[i - 1]
         shortest, longest = min(shortest, step), max(longest, step)
     return shortest, longest
+
+
+def _without_overlaps(time_s: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
+    """Where stamps step back, the seconds that they cover twice become a gap: either claim may be wrong."""
+    starts = np.flatnonzero(np.diff(time_s) < -LONGEST_PACKET_S) + 1
+    runs = [np.floor(np.maximum.accumulate(run)) for run in np.split(time_s, starts)]
+    covered, claims = np.unique(np.concatenate([np.unique(run) for run in runs]), return_counts=True)
+    seconds = np.concatenate(runs)
+    kept = np.flatnonzero(np.isin(seconds, covered[claims == 1]))
+    # A clock that starts again, or runs mostly twice, means several recordings and no slip of one.
+    if (claims[:3] > 1).all() or len(kept) < len(time_s) / 2:
+        raise _out_of_order(time_s)
+    kept = kept[np.argsort(seconds[kept], kind="stable")]
+    return time_s[kept], values[kept]
+
+
+def _out_of_order(time_s: NDArray) -> UserError:
+    at = np.diff(time_s).argmin()
+    return UserError(f"time_s goes back from {time_s[at]} to {time_s[at + 1]}. Give one recording, in order.")
 
 
 def _on_grid(timeline: _Timeline, values: NDArray, grid_hz: float) -> Wave | None:
@@ -141,11 +162,8 @@ def _as_stamped(time_s: NDArray, gaps: NDArray) -> _Timeline:
 
 def _uneven(time_s: NDArray, values: NDArray) -> _Timeline:
     steps = np.diff(time_s)
-    if steps.min() < -_LONGEST_OVERLAP_S or np.mean(steps < 0) > 0.4:
-        at = steps.argmin()
-        raise UserError(
-            f"time_s goes back from {time_s[at]} to {time_s[at + 1]}. Give one recording, in order."
-        )
+    if np.mean(steps < 0) > 0.6:
+        raise _out_of_order(time_s)
     in_order = np.maximum.accumulate(time_s)
     gaps = np.flatnonzero(steps > max(_SHORTEST_GAP_S, 2.5 * usual_wait_s(in_order)))
     stamped = _as_stamped(time_s, gaps)
@@ -157,6 +175,8 @@ def _uneven(time_s: NDArray, values: NDArray) -> _Timeline:
     clock = device_clock(time_s, step_s)
     starts_s, ends_s = clock.time_s[clock.losses], clock.time_s[clock.losses + 1]
     long = ~clock.counted | (ends_s - starts_s > max(_SHORTEST_GAP_S, 2.5 * step_s))
+    # Even one lost sample shifts every beat between where it is put and where it was.
+    long |= clock.doubts_s > BLIND_GAP_S
     # The length of an interval across a loss is known only if the lost samples could be counted.
     blind_until_s = starts_s + np.where(clock.counted, 0, 1.01 * BLIND_GAP_S)
     ends_s = np.maximum.accumulate(np.maximum(ends_s + clock.doubts_s, blind_until_s))
