@@ -12,6 +12,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+LONGEST = ("test_connectors", "test_demo_and_docs", "test_live_session", "test_web_live")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -22,6 +23,16 @@ def pytest_runtest_setup(item):
         listed = item.nodeid.partition("::")[0] in (folder / "selection.txt").read_text("utf-8").split()
         if not listed and item.path.parent != folder:
             pytest.skip("needs an X server")
+
+
+def pytest_collection_modifyitems(items):
+    """Files with live sessions mostly wait, so they take turns with the others, the longest first."""
+    files = list(dict.fromkeys(item.path for item in items))
+    live = list(dict.fromkeys(item.path for item in items if "display" in item.fixturenames))
+    live.sort(key=lambda path: path.stem not in LONGEST)
+    others = [path for path in files if path not in live]
+    turn = {path: 3 * at for at, path in enumerate(live)} | {path: at + 0.5 for at, path in enumerate(others)}
+    items.sort(key=lambda item: turn[item.path])
 
 
 @pytest.fixture(scope="session")
