@@ -22,4 +22,6 @@ set "keep="
 if exist .venv\Lib\site-packages\tobii_research-1.* set "keep=--no-install-package tobii-research"
 
 uv sync --frozen --inexact --extra tobii --python 3.10 %keep% %*
-exit /b %errorlevel%
+if errorlevel 1 exit /b %errorlevel%
+if exist .venv\Lib\site-packages\numba .venv\Scripts\python.exe -m adgaze.analysis.heart.precompile
+exit /b 0
