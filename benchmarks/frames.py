@@ -20,12 +20,12 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.local_server import serve
 from adgaze.experiment.calibration import Calibration
-from adgaze.experiment.checks import played_videos
 from adgaze.experiment.console.server import Console
-from adgaze.experiment.controls import Controls
-from adgaze.experiment.live import window as live
 from adgaze.experiment.new_study import init_study
-from adgaze.experiment.stage import Stage
+from adgaze.experiment.screen.live import window as live
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.session.checks import played_videos
+from adgaze.experiment.session.controls import Controls
 from adgaze.stimuli.browser import launch
 
 SCREEN = {"width_px": 1280, "height_px": 720}
@@ -39,7 +39,7 @@ class Stopwatch:
     """Wall and CPU time that is ours, read at every flip."""
 
     def __init__(self, window):
-        from adgaze.experiment.live.painter import Painter, Texture
+        from adgaze.experiment.screen.live.painter import Painter, Texture
 
         self.left_out, self.readings, self.window = np.zeros(2), [], window
         Texture.upload, Painter.draw_texture = (

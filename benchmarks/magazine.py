@@ -20,8 +20,8 @@ import pypdfium2
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
-from adgaze.experiment.display import Input, Picture
-from adgaze.stimuli.magazine import open_magazine
+from adgaze.experiment.screen.display import Input, Picture
+from adgaze.stimuli.still.magazine import open_magazine
 
 READERS, PAGES, TURN_AFTER_S = 185, 300, 0.2
 # The laboratory group in Table 1 of Aribarg, Pieters and Wedel.
@@ -72,15 +72,15 @@ def recovery(folder):
 def pages(folder):
     """The reading trials, through the runner and the recorder, for a reader who turns five times a second."""
     from adgaze.acquisition.recorder import Recorder
+    from adgaze.experiment.blocks import magazine
     from adgaze.experiment.calibration import Calibration
-    from adgaze.experiment.controls import Controls
-    from adgaze.experiment.ledger import new_entry
-    from adgaze.experiment.live.window import Window
-    from adgaze.experiment.protocols import magazine
-    from adgaze.experiment.resume import Progress
     from adgaze.experiment.runner import on_this_screen, plan_session
-    from adgaze.experiment.stage import Stage
-    from adgaze.experiment.trials import run_trials
+    from adgaze.experiment.screen.live.window import Window
+    from adgaze.experiment.screen.stage import Stage
+    from adgaze.experiment.session.controls import Controls
+    from adgaze.experiment.session.ledger import new_entry
+    from adgaze.experiment.session.resume import Progress
+    from adgaze.experiment.session.trials import run_trials
 
     short, long = folder / "stimuli/magazine/daylight.pdf", pypdfium2.PdfDocument.new()
     with closing(pypdfium2.PdfDocument(short.read_bytes())) as source:

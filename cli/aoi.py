@@ -15,6 +15,6 @@ def aoi(
     browser: Annotated[bool, typer.Option(help="Open a browser, or only print the address.")] = True,
 ) -> None:
     """Mark ads and draw regions on pages or videos."""
-    from ..stimuli.editor import edit_regions
+    from ..studio.editor import edit_regions
 
     edit_regions(folder, open_browser=browser)

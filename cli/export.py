@@ -17,7 +17,7 @@ def export(
     simulated: Simulated = False,
 ) -> None:
     """Write the recordings as a BIDS dataset."""
-    from ..analysis.bids import export_bids
+    from ..analysis.export.bids import export_bids
     from ..configs.study import load_study
 
     done = export_bids(load_study(folder, simulated=simulated, need_files=False), bids)
@@ -46,7 +46,7 @@ def replay(
     choice = {"simulated": simulated, "participant": participant, "trial": trial, "stimulus": stimulus}
     choice |= {"attention": attention, "regions": regions}
     if mp4:
-        from ..analysis.replay.film import export_mp4
+        from ..analysis.export.film import export_mp4
 
         notes = export_mp4(source, mp4, width_px=width_px, **choice)
         print(*notes, f"Wrote {mp4}.", sep="\n")

@@ -59,7 +59,7 @@ def fixations(
 
     from ..acquisition.importers import read_gaze
     from ..analysis.gaze.recordings import fixations_by_recording
-    from ..configs.detection import FixationSettings
+    from ..configs.fixations import FixationSettings
     from ..core.progress import track
 
     check_output(out, files)
@@ -139,7 +139,7 @@ def _video_samples(
             yield path.name, read_gaze(path)[0], {}
     if sessions:
         from ..analysis.divergence.sessions import pooled_epochs
-        from ..analysis.epochs import epoch_samples
+        from ..analysis.study.epochs import epoch_samples
 
         epochs, notes = pooled_epochs(sessions, study)
         for note in notes:

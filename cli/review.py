@@ -23,9 +23,9 @@ def quality(folder: StudyFolder, participant: Participant, simulated: Simulated 
 @app.command()
 def pulse(folder: StudyFolder, participant: Participant, simulated: Simulated = False) -> None:
     """See one person's heartbeats in the browser, and correct them."""
-    from ..analysis.pulse_view import pulse_view
     from ..configs.study import load_study
     from ..core.local_server import browse
+    from ..studio.heartbeats import pulse_view
 
     with pulse_view(load_study(folder, simulated=simulated), participant) as url:
         browse(url)

@@ -32,7 +32,7 @@ def check(folder: StudyFolder) -> None:
 @app.command()
 def start(folder: StudyFolder, condition: Condition = "") -> None:
     """Run one participant after another, asking for each ID."""
-    from ..experiment.desk import start
+    from ..experiment.session.desk import start
 
     start(folder, condition)
 

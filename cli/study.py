@@ -66,9 +66,9 @@ def analyze(
     out: Annotated[Path | None, typer.Option(help="Where to write, if not in DIR/results.")] = None,
 ) -> None:
     """Write the report and the tables."""
-    from ..analysis.pipeline import analyze
+    from ..analysis.export.results import write_results
     from ..analysis.quality.exclusions import unmatched_exclusions
-    from ..analysis.results import write_results
+    from ..analysis.study.pipeline import analyze
     from ..configs.study import load_study
 
     results = analyze(load_study(folder, simulated=simulated))

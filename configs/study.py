@@ -9,17 +9,17 @@ from typing import Any
 from pydantic import Field, model_validator
 
 from ..core.errors import UserError
-from .blocks import Block
+from .blocks.judgments import Block
+from .blocks.magazine import MagazineStudy
+from .blocks.video import VideoStudy
+from .blocks.web import WebStudy
 from .calibration import CalibrationSettings
-from .detection import FixationSettings
 from .exclusions import ExclusionRules
-from .magazine import MagazineStudy
+from .fixations import FixationSettings
 from .model import Model, parse_toml, read_text, validate
 from .pulse import PulseSettings
 from .regions import RegionSettings
 from .texts import Appearance, Texts
-from .video import VideoStudy
-from .web import WebStudy
 
 KINDS = ("video", "magazine", "web")
 # In the results folder: the settings behind the results, and the list of their files.

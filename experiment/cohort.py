@@ -12,12 +12,12 @@ from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..core.progress import track
 from ..core.workers import workers
-from .ledger import Entry, new_entry, read_ledger
-from .participant import SimulatedParticipant
-from .protocols import protocols
+from .blocks import protocols
 from .runner import conduct, rig_for, stimulus_hashes
-from .stage import Stage
-from .virtual_display import VirtualDisplay
+from .screen.stage import Stage
+from .screen.virtual_display import VirtualDisplay
+from .session.ledger import Entry, new_entry, read_ledger
+from .simulated.participant import SimulatedParticipant
 
 MAX_PARTICIPANTS = 20_000
 

@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..analysis.pipeline import analyze
-from ..analysis.results import write_results
+from ..analysis.export.results import write_results
+from ..analysis.study.pipeline import analyze
 from ..configs.study import load_study
 from ..core.errors import UserError
 from .cohort import simulate

@@ -12,12 +12,12 @@ from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..stimuli.browser import find_browser
-from . import checks
-from .device_checks import Signal, probe_devices, rig_findings, signal_findings
-from .ledger import new_entry, read_ledger
-from .protocols import Finding, protocols
-from .resume import changes_since, describe_changes
+from .blocks import Finding, protocols
 from .runner import plan_session, rig_for, session_length_s, stimulus_hashes
+from .session import checks
+from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
+from .session.ledger import new_entry, read_ledger
+from .session.resume import changes_since, describe_changes
 
 _WATCH_S = 2
 _TONE_S, _TONE_HZ = 0.4, 440
@@ -96,7 +96,7 @@ def _browser(study: Study, rig: Rig) -> Iterator[Finding]:
 
 
 def _window(study: Study, rig: Rig) -> Iterator[Finding]:
-    from .live.window import Window
+    from .screen.live.window import Window
 
     with closing(Window(rig, study.config.appearance)) as window:
         yield from checks.screen_findings(window, rig)

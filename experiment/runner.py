@@ -19,13 +19,16 @@ from ..core.errors import UserError, suggest
 from ..core.files import file_hash
 from ..core.progress import track
 from ..core.session_writer import refuse_existing
-from . import checks
+from .blocks import Finding, protocols
 from .calibration import Calibration, expected_s
-from .controls import Aborted, Controls, Decision
-from .device_checks import probe_devices, rig_findings
-from .display import WindowClosed
-from .keys import describe_keys
-from .ledger import (
+from .screen.display import WindowClosed
+from .screen.questions import Question, ask, tell
+from .screen.stage import Stage, Trial
+from .session import checks
+from .session.controls import Aborted, Controls, Decision
+from .session.device_checks import probe_devices, rig_findings
+from .session.keys import describe_keys
+from .session.ledger import (
     Entry,
     check_id,
     find_entry,
@@ -36,12 +39,9 @@ from .ledger import (
     settle_ledger,
     sole_use,
 )
-from .participant import SimulatedParticipant
-from .protocols import Finding, protocols
-from .questions import Question, ask, tell
-from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals
-from .stage import Stage, Trial
-from .trials import close_trials, run_trials
+from .session.resume import Progress, changes_since, describe_changes, read_progress, recover_journals
+from .session.trials import close_trials, run_trials
+from .simulated.participant import SimulatedParticipant
 
 if TYPE_CHECKING:
     from .console.server import Console
@@ -224,7 +224,7 @@ def run_session(
     """
     from ..acquisition.recorder import Recorder
     from .console.server import open_console
-    from .live.window import Window
+    from .screen.live.window import Window
 
     check_id(participant)
     study = load_study(folder)

@@ -11,7 +11,7 @@ from ..configs.study import ANALYSIS_RECORD, Study, StudyConfig
 from ..core.errors import UserError, suggest
 from ..core.files import delete, safe_name
 from ..core.session import read_session
-from .ledger import files_of, sole_use
+from .session.ledger import files_of, sole_use
 
 _PERSONAL_FOLDERS = ("", "ledger", "corrections", "corrections/ecg", "rehearsals")
 # What adgaze writes into results/, besides the files that the record of an analysis lists.

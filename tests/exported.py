@@ -13,8 +13,8 @@ from adgaze.core.scenes import Layer, scene_columns
 from adgaze.core.screen import Rect, Screen
 from adgaze.core.session_writer import SessionWriter, log_event, screen_attrs
 from adgaze.experiment.cohort import simulate
-from adgaze.stimuli.storyboard import make_storyboard
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.storyboard import make_storyboard
+from adgaze.stimuli.video.writer import write_video
 
 SCREEN = Screen(1920, 1080, 510, 287, 650)
 # Where the 4:3 video of `video_folder` lies on that screen.

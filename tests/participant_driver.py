@@ -15,11 +15,11 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
 from adgaze.core.session_writer import SessionWriter
-from adgaze.experiment.display import Text
-from adgaze.experiment.live.window import Window
-from adgaze.experiment.protocols import web
-from adgaze.experiment.questions import Question, ask, ask_typed, tell
-from adgaze.experiment.stage import Stage
+from adgaze.experiment.blocks import web
+from adgaze.experiment.screen.display import Text
+from adgaze.experiment.screen.live.window import Window
+from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.screen.stage import Stage
 from adgaze.stimuli.web.content import Page
 
 RIG = Rig(screen={"width_px": 1280, "height_px": 720})

@@ -14,13 +14,13 @@ from recording_helpers import eventually
 
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
-from adgaze.experiment.display import Input
-from adgaze.experiment.keys import KEYS
-from adgaze.experiment.ledger import part_path
-from adgaze.experiment.participant import SimulatedParticipant
 from adgaze.experiment.runner import conduct, enrol
-from adgaze.experiment.stage import Stage
-from adgaze.experiment.virtual_display import VirtualDisplay
+from adgaze.experiment.screen.display import Input
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.keys import KEYS
+from adgaze.experiment.session.ledger import part_path
+from adgaze.experiment.simulated.participant import SimulatedParticipant
 
 # The start of a rig.toml for the tests' X server, and a calibration that takes little time.
 SCREEN = """

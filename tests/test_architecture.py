@@ -40,7 +40,7 @@ def loaded_by(code):
 
 
 def test_analysis_loads_no_display_or_device_library():
-    studies = ", ".join(f"adgaze.analysis.studies.{kind}" for kind in ("video", "magazine", "web", "blocks"))
+    studies = ", ".join(f"adgaze.analysis.blocks.{kind}" for kind in ("video", "magazine", "web", "blocks"))
     loaded = loaded_by(f"from adgaze.analysis import *\nimport {studies}")
     assert "pandas" in loaded
     assert not loaded & {"psychopy", "pyglet", "pylsl", "playwright", "tobii_research", "sounddevice"}

@@ -48,11 +48,11 @@ def resume(folder, participant):
     """What `adgaze run --dry-run --resume` does, on the virtual clock. Only this uses internal names."""
     from adgaze.acquisition.virtual import VirtualRecording
     from adgaze.configs.rig import load_rig
-    from adgaze.experiment.participant import SimulatedParticipant
-    from adgaze.experiment.protocols import protocols
+    from adgaze.experiment.blocks import protocols
     from adgaze.experiment.runner import conduct, enrol
-    from adgaze.experiment.stage import Stage
-    from adgaze.experiment.virtual_display import VirtualDisplay
+    from adgaze.experiment.screen.stage import Stage
+    from adgaze.experiment.screen.virtual_display import VirtualDisplay
+    from adgaze.experiment.simulated.participant import SimulatedParticipant
 
     study, rig = load_study(folder, simulated=True), load_rig(folder / "rig.toml")
     entry, visit, hashes = enrol(study, participant, resume=True)

@@ -15,12 +15,12 @@ from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session_writer import screen_attrs
-from adgaze.experiment.controls import Controls, TrialStopped
-from adgaze.experiment.display import Shape
-from adgaze.experiment.live.window import Window
-from adgaze.experiment.participant import still_looks
-from adgaze.experiment.protocols import web
-from adgaze.experiment.stage import Stage
+from adgaze.experiment.blocks import web
+from adgaze.experiment.screen.display import Shape
+from adgaze.experiment.screen.live.window import Window
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.session.controls import Controls, TrialStopped
+from adgaze.experiment.simulated.participant import still_looks
 from adgaze.stimuli.web.content import Page
 
 RIG = Rig.model_validate({"gaze": {"source": "simulated", "blinks_per_min": 0, "loss": 0}})

@@ -15,13 +15,13 @@ from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
 from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.calibration import Calibration
-from adgaze.experiment.controls import Aborted, Controls
-from adgaze.experiment.display import Text
-from adgaze.experiment.live.window import Window
-from adgaze.experiment.questions import Question, ask, ask_typed, tell
-from adgaze.experiment.resume import Progress
-from adgaze.experiment.stage import Stage, Trial
-from adgaze.experiment.trials import run_trials
+from adgaze.experiment.screen.display import Text
+from adgaze.experiment.screen.live.window import Window
+from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.screen.stage import Stage, Trial
+from adgaze.experiment.session.controls import Aborted, Controls
+from adgaze.experiment.session.resume import Progress
+from adgaze.experiment.session.trials import run_trials
 from adgaze.stimuli.video import open_video
 
 

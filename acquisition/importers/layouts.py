@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...configs.columns import ColumnMapping
-from ...core.table_cells import name_key
+from ...core.tables.cells import name_key
 from ..binocular import EYES, PREFIXES
 
 # Enough of each layout's names to find its header below a preamble.

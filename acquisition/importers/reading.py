@@ -14,8 +14,8 @@ from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.screen import Screen
 from ...core.session import is_session_file, read_session
 from ...core.signals import HEART_SIGNALS, HeartSignal
-from ...core.table_cells import name_key, read_bytes
 from ...core.tables import read_header, read_table
+from ...core.tables.cells import name_key, read_bytes
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
-from ...core.table_cells import read_bytes
-from ...core.table_numbers import pc
 from ...core.tables import read_table
+from ...core.tables.cells import read_bytes
+from ...core.tables.numbers import pc
 from ..binocular import PREFIXES
 from .export import PER_SECOND, Export
 from .layouts import Layout

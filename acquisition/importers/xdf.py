@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
-from ...core.table_cells import read_bytes
+from ...core.tables.cells import read_bytes
 from ..binocular import PREFIXES
 from ..lsl.profiles import GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
 from .export import Export

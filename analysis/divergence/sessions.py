@@ -14,11 +14,11 @@ from ...core.names import require_one_spelling
 from ...core.progress import track
 from ...core.session import Session, read_session
 from ...core.signals import HEART_SIGNALS
-from ..cohort import find_participants, group_sessions, load_timeline
-from ..epochs import video_epochs
-from ..left_out import why_left_out
-from ..person import Person
 from ..quality.exclusions import unmatched_exclusions
+from ..study.epochs import video_epochs
+from ..study.left_out import why_left_out
+from ..study.person import Person
+from ..study.timeline import find_participants, group_sessions, load_timeline
 
 _SESSION_FOLDERS = ("sessions", "simulated")
 

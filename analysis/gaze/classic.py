@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ...configs.detection import FixationSettings
+from ...configs.fixations import FixationSettings
 from .trace import GUARD_S, Trace, spans_s
 
 

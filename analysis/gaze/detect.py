@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ...configs.detection import FixationSettings
+from ...configs.fixations import FixationSettings
 from ...core.errors import UserError
 from ...core.screen import Screen
 from .adaptive import adaptive

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...configs.detection import FixationSettings
+from ...configs.fixations import FixationSettings
 from ...core.errors import naming
 from ...core.recordings import each_recording, in_words
 from ...core.screen import Screen

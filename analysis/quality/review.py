@@ -8,11 +8,11 @@ import pandas as pd
 from ...configs.study import Study
 from ...core.files import replace_text, safe_name
 from ...core.signals import device_name
-from ..person import Person, load_participant
 from ..report.figures import BLUE, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES
 from ..report.html import render_page, svg
 from ..report.parts import Figure, Part, Section, Summary, Table, counted
+from ..study.person import Person, load_participant
 from .incidents import SHORTEST_LISTED_GAP_S, find_incidents
 from .sections import exclusions_table, figures_table, quality_plot
 from .trials import session_quality

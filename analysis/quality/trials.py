@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ...core.sampling import sampling_rate_hz
 from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, SIGNALS
-from ..cohort import declared_rate_hz, each_part
 from ..gaze.quality import precision_in_spans
 from ..heart import hrv_spans
+from ..study.timeline import declared_rate_hz, each_part
 
 if TYPE_CHECKING:
-    from ..person import Person
+    from ..study.person import Person
 
 _DESCRIBING = (
     *(

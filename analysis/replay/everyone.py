@@ -17,7 +17,7 @@ from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
-from ..epochs import epoch_samples
+from ..study.epochs import epoch_samples
 from .clip import Clip, Entry, region_shares, series, title_of
 from .viewings import HEART_STEP_S, Viewing
 

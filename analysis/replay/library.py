@@ -15,9 +15,9 @@ from ...core.files import file_hash
 from ...core.progress import track
 from ...core.session import is_session_file, read_session
 from ...core.workers import workers
-from ..cohort import find_participants, group_sessions
-from ..left_out import nobody_left, why_left_out
-from ..person import Person
+from ..study.left_out import nobody_left, why_left_out
+from ..study.person import Person
+from ..study.timeline import find_participants, group_sessions
 from .clip import Clip, Entry
 from .everyone import everyone_entries
 from .one import person_entries

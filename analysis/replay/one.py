@@ -13,7 +13,7 @@ from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..aoi.mapping import SceneMap
 from ..heart.wave import even_wave, known_samples
-from ..person import Person
+from ..study.person import Person
 from .clip import Clip, Entry, Looks, region_shares, series, title_of
 
 WHOLE_SESSION = "session"

@@ -12,10 +12,10 @@ from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.scenes import Layer
 from ...stimuli.video import Video, open_video, read_sound
-from ...stimuli.video_reader import FrameReader
-from ...stimuli.video_study import study_videos
-from ...stimuli.video_writer import SOUND_HZ
-from .. import studies
+from ...stimuli.video.block import study_videos
+from ...stimuli.video.reader import FrameReader
+from ...stimuli.video.writer import SOUND_HZ
+from .. import blocks as studies
 from .clip import Clip
 
 Size = tuple[int, int]

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
-from ...stimuli.video_writer import SOUND_HZ
+from ...stimuli.video.writer import SOUND_HZ
 from .clip import Clip
 from .library import EVERYONE, Library
 from .painter import Overlays, paint

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...core.sampling import sampling_rate_hz
 from ..aoi.mapping import SceneMap
-from ..epochs import MARGIN_S, video_epochs
-from ..person import Person
+from ..study.epochs import MARGIN_S, video_epochs
+from ..study.person import Person
 from .one import heart_rate_bpm
 
 HEART_STEP_S = 0.25

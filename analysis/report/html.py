@@ -17,7 +17,7 @@ from PIL.Image import Image
 from .parts import Section, Summary, Table
 
 if TYPE_CHECKING:
-    from ..pipeline import Results
+    from ..study.pipeline import Results
 
 _MAX_ROWS = 100
 # A cell that holds a number, or a number with its interval.

@@ -22,14 +22,14 @@ from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
 from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
-from ..controls import CONFIRMED, Controls
-from ..display import Picture
-from ..keys import KEYS, browser_inputs
-from ..notes import MAX_NOTE_CHARACTERS
+from ..screen.display import Picture
+from ..session.controls import CONFIRMED, Controls
+from ..session.keys import KEYS, browser_inputs
+from ..session.notes import MAX_NOTE_CHARACTERS
 from .state import heart_trace, live_state, picture_id, quality, shown_items, stutter
 
 if TYPE_CHECKING:
-    from ..live.window import Window
+    from ..screen.live.window import Window
 
 _PICTURE_PX, _FRAME_PX = 700, 640
 _MAX_BODY_BYTES = 8 * MAX_NOTE_CHARACTERS

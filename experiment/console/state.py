@@ -14,14 +14,14 @@ from ...analysis.gaze.quality import windowed_precision
 from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.signals import HEART_SIGNALS
-from ..alarms import alarms, stutter_warning
 from ..calibration import Calibration
-from ..controls import Controls
-from ..display import Item, Picture, Text
-from ..head_position import is_well_placed
-from ..keys import KEYS
-from ..stage import Stage
-from ..validation import Validation
+from ..calibration.head_position import is_well_placed
+from ..calibration.validation import Validation
+from ..screen.display import Item, Picture, Text
+from ..screen.stage import Stage
+from ..session.alarms import alarms, stutter_warning
+from ..session.controls import Controls
+from ..session.keys import KEYS
 
 _TRAIL_S, _QUALITY_S, _HEART_S = 0.5, 3, 6
 _TRAIL_POINTS, _HEART_STRETCHES = 30, 240
@@ -54,7 +54,7 @@ def _still_key(layer: Layer) -> str:
 
 
 def _web_layer(stage: Stage, layer: Layer) -> Image:
-    from ...analysis.studies.web import layer_image
+    from ...analysis.blocks.web import layer_image
 
     return layer_image(stage.study, layer)
 

@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 
 from ...core.errors import UserError
 from ...core.progress import track
-from ..storyboard import Storyboard, make_storyboard
 from ..video import find_videos
-from ..video_writer import SOUND_HZ, write_video
+from ..video.storyboard import Storyboard, make_storyboard
+from ..video.writer import SOUND_HZ, write_video
 from .brands import BRANDS, Brand, gradient, lettering, logo, product
 
 _SIZE_PX = _WIDTH, _HEIGHT = 960, 540

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ..video_writer import write_video
+from ..video.writer import write_video
 from ..web.catalogue import built_in
 from ..web.content import Size, ad_sizes
 from .brands import Brand, font, gradient, lettering, logo, product

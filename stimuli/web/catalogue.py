@@ -5,10 +5,10 @@ from pathlib import Path
 
 import tomli
 
-from ...configs.experience import Experience
+from ...configs.blocks.experience import Experience
+from ...configs.blocks.web import WebStudy
 from ...configs.model import validate
 from ...configs.study import Study
-from ...configs.web import WebStudy
 from ...core.errors import UserError, suggest
 
 DEVICES = ("desktop", "mobile")

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps, ImageSequence
 
-from ...configs.experience import Experience
+from ...configs.blocks.experience import Experience
+from ...configs.blocks.web import Article
 from ...configs.model import load_toml
 from ...configs.study import Study
-from ...configs.web import Article
 from ...core.errors import UserError
 from ...core.files import natural_key
 from ..video import VIDEO_SUFFIXES, Video, open_video
-from ..video_copy import browser_copy
-from ..video_reader import still
+from ..video.copies import browser_copy
+from ..video.reader import still
 from .catalogue import web_settings
 
 MAX_FRAMES = 300

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...configs.experience import Experience
+from ...configs.blocks.experience import Experience
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError

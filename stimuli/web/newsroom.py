@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PIL import Image
 
-from ...configs.experience import Experience
+from ...configs.blocks.experience import Experience
+from ...configs.blocks.web import Article
 from ...configs.study import Study
-from ...configs.web import Article
 from ...core.errors import UserError
 from ...core.files import file_hash, replacing
 from ...core.scenes import Layer
 from ...core.screen import Rect, Screen
-from ..pages import find_pages, render_page
+from ..still.pages import find_pages, render_page
 from ..typesetting import hyphenations
 from .catalogue import web_settings
 from .content import (

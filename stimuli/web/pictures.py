@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from ...configs.experience import Experience
+from ...configs.blocks.experience import Experience
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.scenes import Layer

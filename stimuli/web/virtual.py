@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ...configs.experience import OVERLAYS, Experience
+from ...configs.blocks.experience import OVERLAYS, Experience
 from ...core.screen import Rect
 from ..video import open_video
 from .content import Reel, Size

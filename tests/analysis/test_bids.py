@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adgaze.analysis import export_bids, load_participant, load_study, read_session
-from adgaze.analysis.bids import subject_labels
-from adgaze.analysis.bids.physio import regular_grid
+from adgaze.analysis.export.bids import subject_labels
+from adgaze.analysis.export.bids.physio import regular_grid
 from adgaze.core.errors import UserError
 
 TYPED = ["a\tb\nc", '"Quoted" and \\t', "=1+1", "n/a", "Zoë, 12", "-3", "'tis"]

@@ -21,7 +21,7 @@ from adgaze.analysis.replay.one import person_entries
 from adgaze.configs.rig import Rig
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.withdrawal import plan_withdrawal
-from adgaze.stimuli.storyboard import make_storyboard
+from adgaze.stimuli.video.storyboard import make_storyboard
 
 STRAP = {"source": "simulated"}
 # By participant: an ECG alone, both signals, and a strap that hardly touches the skin.

@@ -8,11 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from adgaze.analysis import detect_beats, hrv_spans, load_participant, load_study
-from adgaze.analysis.pulse_view import pulse_view
-from adgaze.analysis.pulse_view.snapping import snap_beat
 from adgaze.core.errors import UserError
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.withdrawal import withdraw
+from adgaze.studio.heartbeats import pulse_view
+from adgaze.studio.heartbeats.snapping import snap_beat
 
 VIEW_S = 15
 RIGS = {

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adgaze.analysis.judgment.recognition_report import recognition_test_summary
-from adgaze.analysis.judgment.report import rating_scale_summary
 from adgaze.analysis.report.parts import Figure, Note
+from adgaze.analysis.report.recognition import recognition_test_summary
+from adgaze.analysis.report.scales import rating_scale_summary
 
 
 def figures(summary):

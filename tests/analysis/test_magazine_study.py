@@ -8,15 +8,15 @@ from sittings import during, once, showing, sit
 
 from adgaze.analysis import describe_exposures, starch_scores
 from adgaze.analysis.bar.exposures import read_exposures
-from adgaze.analysis.pipeline import analyze
-from adgaze.analysis.results import data_dictionary, write_results
-from adgaze.analysis.studies.magazine.rows import ad_table
+from adgaze.analysis.blocks.magazine.rows import ad_table
+from adgaze.analysis.export.results import data_dictionary, write_results
+from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.regions import Marking, Regions, load_regions, save_regions
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment.cohort import simulate
-from adgaze.stimuli.ad_ratings import read_ratings
-from adgaze.stimuli.magazine import open_magazine
+from adgaze.stimuli.still.ad_ratings import read_ratings
+from adgaze.stimuli.still.magazine import open_magazine
 
 EVERYTHING = """
 going_back = true

@@ -10,17 +10,17 @@ from numbered_clip import numbered_frame
 from scipy import stats
 
 from adgaze.analysis import analyze, load_participant, load_study, read_session, read_table, write_results
-from adgaze.analysis.pulse_view import pulse_view
+from adgaze.analysis.blocks.video.answers import answers_summary
 from adgaze.analysis.report.parts import interval
-from adgaze.analysis.studies.video.answers import answers_summary
 from adgaze.configs.regions import Regions, save_regions
 from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
+from adgaze.experiment.blocks import video as protocol
 from adgaze.experiment.cohort import simulate
-from adgaze.experiment.display import WindowClosed
-from adgaze.experiment.protocols import video as protocol
-from adgaze.stimuli.storyboard import make_storyboard
-from adgaze.stimuli.video_writer import write_video
+from adgaze.experiment.screen.display import WindowClosed
+from adgaze.stimuli.video.storyboard import make_storyboard
+from adgaze.stimuli.video.writer import write_video
+from adgaze.studio.heartbeats import pulse_view
 
 SHARES = np.linspace(0.08, 0.72, 12)
 TITLE = "<script>alert(1)</script> & $5 or $6"

@@ -9,18 +9,18 @@ from scipy import stats
 from web_studies import web_study, with_web
 
 from adgaze.analysis.aoi.mapping import SceneMap
-from adgaze.analysis.person import load_participant
-from adgaze.analysis.pipeline import analyze
+from adgaze.analysis.blocks.web import layer_image, stimulus_image
+from adgaze.analysis.blocks.web.drivers import drivers_summary, ten_metrics
+from adgaze.analysis.blocks.web.exposure import page_exposure, viewability
+from adgaze.analysis.blocks.web.rankings import ranking_summary
+from adgaze.analysis.blocks.web.ratings import against_ad_free
+from adgaze.analysis.export.results import data_dictionary, write_results
 from adgaze.analysis.report.parts import Note, Pictures
-from adgaze.analysis.results import data_dictionary, write_results
-from adgaze.analysis.studies.web import layer_image, stimulus_image
-from adgaze.analysis.studies.web.drivers import drivers_summary, ten_metrics
-from adgaze.analysis.studies.web.exposure import page_exposure, viewability
-from adgaze.analysis.studies.web.rankings import ranking_summary
-from adgaze.analysis.studies.web.ratings import against_ad_free
+from adgaze.analysis.study.person import load_participant
+from adgaze.analysis.study.pipeline import analyze
+from adgaze.configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from adgaze.configs.regions import Regions, RegionSettings
 from adgaze.configs.rig import ScreenSettings
-from adgaze.configs.web import AD_RATINGS, PAGE_RATINGS
 from adgaze.core.scenes import Layer, scene_columns
 from adgaze.core.screen import Rect
 from adgaze.core.session import read_session

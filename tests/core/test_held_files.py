@@ -15,7 +15,7 @@ from adgaze.configs.study import load_study
 from adgaze.core import files
 from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.cohort import simulate
-from adgaze.experiment.ledger import Entry, entry_path, read_ledger, save_entry, settle_ledger
+from adgaze.experiment.session.ledger import Entry, entry_path, read_ledger, save_entry, settle_ledger
 from adgaze.experiment.withdrawal import withdraw
 
 

@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adgaze.core import table_cells, table_sheets
 from adgaze.core.errors import UserError
+from adgaze.core.tables import cells as table_cells
 from adgaze.core.tables import read_header, read_table, write_table
+from adgaze.core.tables import sheets as table_sheets
 
 CLEAN = "id,time_s,count\n007,0.5,1200\nNA,1.25,\nCafé,-2,3\n"
 EXPECTED = pd.DataFrame({"id": ["007", "NA", "Café"], "time_s": [0.5, 1.25, -2], "count": [1200, np.nan, 3]})

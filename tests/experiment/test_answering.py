@@ -6,13 +6,13 @@ from web_studies import web_study
 
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.experiment.display import Input, Picture, Text
-from adgaze.experiment.protocols.magazine import reading, recognition
-from adgaze.experiment.protocols.web import survey
-from adgaze.experiment.questions import Question, ask, ask_typed, tell
-from adgaze.experiment.stage import Stage
-from adgaze.experiment.virtual_display import VirtualDisplay
-from adgaze.stimuli.magazine import open_magazine
+from adgaze.experiment.blocks.magazine import reading, recognition
+from adgaze.experiment.blocks.web import survey
+from adgaze.experiment.screen.display import Input, Picture, Text
+from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.stimuli.still.magazine import open_magazine
 from adgaze.stimuli.web.catalogue import AD_FREE
 from adgaze.stimuli.web.content import Page
 

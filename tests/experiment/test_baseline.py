@@ -6,16 +6,16 @@ from sittings import copy_study, edit
 
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.analysis import read_session
-from adgaze.analysis.pipeline import analyze
+from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.experiment.controls import Aborted
-from adgaze.experiment.display import Shape, Text
-from adgaze.experiment.ledger import part_path
-from adgaze.experiment.participant import SimulatedParticipant
 from adgaze.experiment.runner import conduct, enrol, plan_session, session_length_s
-from adgaze.experiment.stage import Stage
-from adgaze.experiment.virtual_display import VirtualDisplay
+from adgaze.experiment.screen.display import Shape, Text
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.controls import Aborted
+from adgaze.experiment.session.ledger import part_path
+from adgaze.experiment.simulated.participant import SimulatedParticipant
 
 NO_HEART = {"gaze": {"source": "simulated"}, "ppg": {"source": "none"}}
 PULSE = NO_HEART | {"ppg": {"source": "simulated"}}

@@ -6,13 +6,14 @@ import pytest
 from PIL import Image
 
 from adgaze.analysis import UserError, read_session
-from adgaze.analysis.pipeline import analyze
+from adgaze.analysis.blocks.judgments import stimulus_image
+from adgaze.analysis.export.results import data_dictionary
 from adgaze.analysis.report.parts import Figure, Note
-from adgaze.analysis.results import data_dictionary
-from adgaze.analysis.studies.blocks import stimulus_image
+from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.study import load_study
+from adgaze.experiment.blocks import Request
+from adgaze.experiment.blocks import judgments as blocks
 from adgaze.experiment.cohort import simulate
-from adgaze.experiment.protocols import Request, blocks
 
 BLOCKS = """
 [[blocks]]

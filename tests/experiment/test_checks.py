@@ -15,10 +15,10 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment import checks
-from adgaze.experiment.device_checks import Signal
 from adgaze.experiment.runner import run_session
-from adgaze.stimuli.video_writer import write_video
+from adgaze.experiment.session import checks
+from adgaze.experiment.session.device_checks import Signal
+from adgaze.stimuli.video.writer import write_video
 
 TOBII = """
 [gaze]

@@ -14,7 +14,7 @@ from numbered_clip import numbered_frame
 from recording_helpers import require_loopback_only
 
 from adgaze.analysis import read_session, read_table
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.writer import write_video
 
 STUDY = """
 [video]

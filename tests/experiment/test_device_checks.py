@@ -2,7 +2,7 @@ import pytest
 
 from adgaze.configs.devices import Device, NoSource
 from adgaze.configs.rig import EcgSettings, GazeSettings, PulseSettings, Rig
-from adgaze.experiment.device_checks import Signal, rig_findings, signal_findings
+from adgaze.experiment.session.device_checks import Signal, rig_findings, signal_findings
 
 GOOD = Signal(nominal_hz=60, measured_hz=60, valid=1, columns=3, is_simulated=False)
 CASES = {

@@ -6,15 +6,15 @@ import shutil
 import pytest
 from sittings import copy_study, during, edit, once, showing, sit
 
-from adgaze.analysis.person import load_participant
+from adgaze.analysis.study.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment import desk
-from adgaze.experiment.display import Input
-from adgaze.experiment.keys import KEYS
-from adgaze.experiment.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
 from adgaze.experiment.runner import enrol
+from adgaze.experiment.screen.display import Input
+from adgaze.experiment.session import desk
+from adgaze.experiment.session.keys import KEYS
+from adgaze.experiment.session.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
 from adgaze.experiment.withdrawal import withdraw
 
 ABORT = (KEYS["abort"], KEYS["abort"])

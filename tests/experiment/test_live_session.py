@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from recording_helpers import eventually
 from sittings import SCREEN, live_run, two_ad_study, xdotool
 
-from adgaze.analysis.person import load_participant
+from adgaze.analysis.study.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 

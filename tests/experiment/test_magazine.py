@@ -10,21 +10,21 @@ from hypothesis import strategies as st
 from magazines import make_magazine
 from sittings import during, once, sit
 
-from adgaze.analysis.person import load_participant
+from adgaze.analysis.study.person import load_participant
 from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.screen import Rect
 from adgaze.core.session import read_session
-from adgaze.experiment.display import Input, Picture
-from adgaze.experiment.participant import SimulatedParticipant
-from adgaze.experiment.protocols import Request
-from adgaze.experiment.protocols import magazine as protocol
-from adgaze.experiment.protocols.magazine import reading
-from adgaze.experiment.protocols.magazine.layout import desk, lay_out
-from adgaze.experiment.stage import Stage
-from adgaze.experiment.virtual_display import VirtualDisplay
-from adgaze.stimuli.magazine import open_magazine
-from adgaze.stimuli.pages import Page
+from adgaze.experiment.blocks import Request
+from adgaze.experiment.blocks import magazine as protocol
+from adgaze.experiment.blocks.magazine import reading
+from adgaze.experiment.blocks.magazine.layout import desk, lay_out
+from adgaze.experiment.screen.display import Input, Picture
+from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.simulated.participant import SimulatedParticipant
+from adgaze.stimuli.still.magazine import open_magazine
+from adgaze.stimuli.still.pages import Page
 
 ALL_TESTS = 'tests = ["through_the_book", "yes_no", "confidence", "forced_choice"]\nalternatives = 3\n'
 sides = st.integers(300, 3000)

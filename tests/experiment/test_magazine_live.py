@@ -13,7 +13,7 @@ from sittings import edit
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 from adgaze.experiment.new_study import init_study
-from adgaze.stimuli.magazine import open_magazine
+from adgaze.stimuli.still.magazine import open_magazine
 
 pytestmark = pytest.mark.usefixtures("display")
 SCREENS = [(1280, 720), (900, 720), (451, 719)]

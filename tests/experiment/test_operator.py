@@ -13,12 +13,12 @@ from sittings import copy_study, during, showing, sit
 from adgaze.acquisition.recording import Status
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
-from adgaze.experiment.alarms import alarms, stutter_warning
 from adgaze.experiment.console.state import heart_trace
-from adgaze.experiment.display import Input
-from adgaze.experiment.keys import KEYS
-from adgaze.experiment.live.foreground import offer_foreground
-from adgaze.experiment.live.window import Window
+from adgaze.experiment.screen.display import Input
+from adgaze.experiment.screen.live.foreground import offer_foreground
+from adgaze.experiment.screen.live.window import Window
+from adgaze.experiment.session.alarms import alarms, stutter_warning
+from adgaze.experiment.session.keys import KEYS
 
 
 @pytest.fixture

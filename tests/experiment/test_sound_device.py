@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from adgaze.experiment.live.sound import find_output
+from adgaze.experiment.screen.live.sound import find_output
 
 # As PortAudio lists them on Windows: once for each host API, and under MME cut to 31 characters.
 APIS = ["MME", "Windows DirectSound", "Windows WASAPI"]

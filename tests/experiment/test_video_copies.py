@@ -23,11 +23,11 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment.checks import prepare_videos
-from adgaze.stimuli import video_copy
+from adgaze.experiment.session.checks import prepare_videos
+from adgaze.stimuli.video import copies as video_copy
 from adgaze.stimuli.video import open_video, read_frames, read_sound
-from adgaze.stimuli.video_copy import screen_copy
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.copies import screen_copy
+from adgaze.stimuli.video.writer import write_video
 from adgaze.stimuli.web import content
 from adgaze.stimuli.web.catalogue import built_in
 from adgaze.stimuli.web.content import Page

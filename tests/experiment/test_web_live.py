@@ -13,9 +13,9 @@ from scipy import ndimage
 from web_studies import web_study
 
 from adgaze.analysis.aoi.mapping import SceneMap
-from adgaze.analysis.person import Person
-from adgaze.analysis.studies.web import stimulus_image
-from adgaze.analysis.studies.web.exposure import page_exposure
+from adgaze.analysis.blocks.web import stimulus_image
+from adgaze.analysis.blocks.web.exposure import page_exposure
+from adgaze.analysis.study.person import Person
 from adgaze.core.session import read_session
 
 MAGENTA, INK = (255, 0, 255), (0x1D, 0x23, 0x29)

@@ -13,9 +13,9 @@ from web_studies import web_study, with_web
 from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment.protocols import Other, Request, web
-from adgaze.experiment.protocols.web.checks import refuse_flashing, study_reels
-from adgaze.stimuli.flashing import check_flashing
+from adgaze.experiment.blocks import Other, Request, web
+from adgaze.experiment.blocks.web.checks import refuse_flashing, study_reels
+from adgaze.stimuli.video.flashing import check_flashing
 from adgaze.stimuli.web.catalogue import built_in, study_experiences
 from adgaze.stimuli.web.content import article_files, read_article
 from adgaze.stimuli.web.newsroom import view_of

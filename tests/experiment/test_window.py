@@ -15,7 +15,7 @@ from numbered_clip import clicks, numbered_frame
 from sittings import xdotool
 
 from adgaze.core.session import read_session
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.writer import write_video
 
 DRIVER = Path(__file__).parents[1] / "window_driver.py"
 

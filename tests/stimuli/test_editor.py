@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from adgaze.analysis.aoi.shapes import outline
 from adgaze.configs.regions import load_regions
 from adgaze.configs.study import load_study
-from adgaze.stimuli.editor import Editor
-from adgaze.stimuli.video_study import study_videos
+from adgaze.stimuli.video.block import study_videos
+from adgaze.studio.editor import Editor
 
 
 class User:

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from adgaze.core.screen import Screen
-from adgaze.stimuli.flashing import check_flashing, video_flashing
 from adgaze.stimuli.video import open_video
+from adgaze.stimuli.video.flashing import check_flashing, video_flashing
 
 BLACK, WHITE, RED = (0, 0, 0), (255, 255, 255), (255, 0, 0)
 TIMES = np.arange(120) / 60

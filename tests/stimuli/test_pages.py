@@ -7,8 +7,8 @@ from magazines import MARKER, make_magazine, marked_page
 from PIL import Image, ImageCms
 
 from adgaze.core.errors import UserError
-from adgaze.stimuli.magazine import facing, open_magazine
-from adgaze.stimuli.pages import cache_page, find_pages, load_cached, render_page
+from adgaze.stimuli.still.magazine import facing, open_magazine
+from adgaze.stimuli.still.pages import cache_page, find_pages, load_cached, render_page
 
 # What a camera stores, for each EXIF orientation, of an upright picture.
 STORED = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE"}

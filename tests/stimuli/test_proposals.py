@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 from adgaze.configs.study import load_study
 from adgaze.experiment.new_study import init_study
-from adgaze.stimuli.editor.proposals import propose
-from adgaze.stimuli.magazine import open_magazine, outline
-from adgaze.stimuli.pages import find_pages
+from adgaze.stimuli.still.magazine import open_magazine, outline
+from adgaze.stimuli.still.pages import find_pages
+from adgaze.stimuli.still.proposals import propose
 
 
 def boxes(marking, name):

@@ -8,10 +8,10 @@ from PIL import Image
 
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.stimuli.audience import read_audience_scores
 from adgaze.stimuli.video import find_videos, open_video, read_frames, read_sound
-from adgaze.stimuli.video_reader import still
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.audience import read_audience_scores
+from adgaze.stimuli.video.reader import still
+from adgaze.stimuli.video.writer import write_video
 
 
 def encode(path, codec, stamps, rate=25, **settings):

@@ -26,12 +26,12 @@ from PIL import Image
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.experiment.checks import prepare_videos
+from adgaze.experiment.session.checks import prepare_videos
 from adgaze.stimuli.video import open_video, read_frames, read_sound
-from adgaze.stimuli.video_copy import browser_copy
-from adgaze.stimuli.video_reader import still
-from adgaze.stimuli.video_study import study_videos
-from adgaze.stimuli.video_writer import write_video
+from adgaze.stimuli.video.block import study_videos
+from adgaze.stimuli.video.copies import browser_copy
+from adgaze.stimuli.video.reader import still
+from adgaze.stimuli.video.writer import write_video
 
 GREEN = np.array([0, 168, 98])
 # Numbered pictures, each but the last held for five frames by empty packets. PyAV has no Theora encoder.

@@ -6,7 +6,7 @@ import pytest
 from numbered_clip import numbered_frame, read_number
 
 from adgaze.stimuli.video import open_video
-from adgaze.stimuli.video_reader import FrameReader
+from adgaze.stimuli.video.reader import FrameReader
 
 
 @pytest.mark.parametrize(

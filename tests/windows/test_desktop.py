@@ -15,10 +15,10 @@ from adgaze.acquisition.clock import now_s
 from adgaze.configs.rig import Rig
 from adgaze.configs.texts import Appearance
 from adgaze.core.screen import Rect
-from adgaze.experiment.display import Text
-from adgaze.experiment.keys import KEYS
-from adgaze.experiment.live.sound import Speaker
-from adgaze.experiment.live.window import Window
+from adgaze.experiment.screen.display import Text
+from adgaze.experiment.screen.live.sound import Speaker
+from adgaze.experiment.screen.live.window import Window
+from adgaze.experiment.session.keys import KEYS
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from numpy.random import Generator
 from ....configs.regions import Marking, Regions, save_regions
 from ....core.errors import UserError
 from ....core.progress import track
-from ...pages import find_pages, page_files
+from ...still.pages import find_pages, page_files
 from ..brands import BRANDS, Brand
 from . import editorial
 from .ads import LAYOUTS, Draft

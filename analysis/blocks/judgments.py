@@ -1,0 +1,229 @@
+"""Results of the paired-comparison, rating and detection blocks that any study can add."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import pandas as pd
+from PIL.Image import Image
+
+from ...configs.blocks.judgments import Block, DetectionBlock, PairsBlock, RatingsBlock
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...stimuli.still.judged import block_picture, block_things
+from ..judgment.comparative import comparative_scale
+from ..judgment.functional import functional_measurement
+from ..judgment.thresholds import ogive_threshold
+from ..report.parts import Figure, Note, Part, Section, Summary, Table, p_value
+from ..study.person import Person
+
+_LATE_MS = 10
+_KINDS = ("pairs", "ratings", "detection")
+
+
+def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
+    return block_picture(study, stimulus)
+
+
+def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
+    usable, tables = person.trials("answers")["trial"], {}
+    for kind in _KINDS:
+        if len(rows := person.session[f"block_{kind}"]):
+            # A trial that was interrupted after its answer has been answered again.
+            rows = rows.loc[rows["trial"].isin(usable)].drop_duplicates("trial", keep="last")
+            if kind == "ratings":  # on a scale from 0 to 10, the place is not the number that was chosen
+                labels = dict(zip(person.answers["trial"], person.answers["label"], strict=True))
+                rows = rows.assign(label=rows["trial"].map(labels))
+            tables[f"block_{kind}"] = rows.drop(columns="time_s").reset_index(drop=True)
+    return tables
+
+
+def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
+    from ..report.scales import without_result
+
+    total = Summary({name: tables[name] for kind in _KINDS if len(tables[name := f"block_{kind}"])})
+    for block in study.config.blocks:
+        rows = tables[f"block_{block.kind}"]
+        if rows.empty or (rows := rows.loc[rows["block"] == block.name]).empty:
+            total += without_result(_title(block), "Nobody has completed a trial of this block.")
+            continue
+        if isinstance(block, PairsBlock):
+            part = _pairs(block, rows)
+        elif isinstance(block, RatingsBlock):
+            part = _ratings(study, block, rows)
+        else:
+            part = _detection(block, rows)
+        each, people = rows.groupby("participant").size().median(), rows["participant"].nunique()
+        asked = f"In the block '{block.name}', {people} participants answered \"{block.question}\" "
+        asked += f"a median of {each:.0f} times."
+        # Blocks of one kind share their tables of results, which so have the same names in every study.
+        for name, table in part.tables.items():
+            own = table.assign(block=block.name)[["block", *table.columns]]
+            total.tables[name] = pd.concat([total.tables.get(name), own], ignore_index=True)
+        total += replace(
+            part, tables={}, methods=[asked, *(m for m in part.methods if m not in total.methods)]
+        )
+    return total
+
+
+def _title(block: Block) -> str:
+    kind = {"pairs": "Paired comparisons", "ratings": "Ratings", "detection": "Detection"}[block.kind]
+    return f"{kind}: {block.name}"
+
+
+def _pairs(block: PairsBlock, rows: pd.DataFrame) -> Summary:
+    from ..report.scales import intervals, scale_parts, without_result
+
+    left = (rows["chosen"] == rows["left"]).astype(int)
+    pairs = rows[["participant"]].assign(a=rows["left"], b=rows["right"], wins_a=left, wins_b=1 - left)
+    shown = pd.concat([rows["left"], rows["right"]]).value_counts()
+    share = (rows["chosen"].value_counts().reindex(shown.index, fill_value=0) / shown).sort_values(
+        ascending=False
+    )
+    try:
+        # The item chosen about half the time is the surest zero.
+        fit = comparative_scale(pairs, reference=str((share - 0.5).abs().idxmin()))
+    except UserError as error:
+        summary = without_result(_title(block), error)
+        counts = pd.DataFrame({"Item": share.index, "Share of its pairs won": share.to_numpy()})
+        summary.sections[0].parts.append(Table("How often each item was chosen.", counts))
+        return summary
+    table = fit.table.assign(share_chosen=fit.table["item"].map(share))
+    table = table.sort_values("scale", ascending=False, ignore_index=True)
+    parts = scale_parts(fit, f"block_{block.name}", _title(block))
+    parts.append(f"The left side was chosen in {left.mean():.0%} of {len(rows)} trials.")
+    results = {"block_pair_scales": table, "block_pair_choices": fit.details}
+    try:
+        own = comparative_scale(pairs, "case3", reference=table["reference"].iloc[0])
+    except UserError:
+        pass  # too few items or choices, and Case V stands
+    else:
+        p = own.statistics["p_equal_sd"]
+        if p < 0.01:
+            parts += [Note(f"The items' spreads differ ({p_value(p)}), so Case III follows.")]
+            parts += scale_parts(own, f"block_{block.name}_case3", f"{_title(block)}, Case III")
+            results["block_pair_scales_case3"] = own.table
+        else:
+            parts.append(f"A spread for each item (Case III) does not fit clearly better ({p_value(p)}).")
+    top = table.iloc[0]
+    lead = (
+        ""
+        if top["item"] == top["reference"]
+        else f", {intervals(table, 'scale')[0]} scale units above '{top['reference']}'"
+    )
+    return Summary(
+        results,
+        [Section(_title(block), parts)],
+        [f"In the paired comparisons '{block.name}', '{top['item']}' came highest{lead}."],
+        [
+            "Paired choices were scaled by Thurstone's Case V, by maximum likelihood with errors "
+            "clustered by participant."
+        ],
+    )
+
+
+def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
+    from ..report.scale_figures import factorial_plot
+    from ..report.scales import intervals, rating_scale_summary, without_result
+
+    if not block.factors:
+        summary = rating_scale_summary(rows, f"block_{block.name}", _title(block))
+        return replace(
+            summary, tables=dict(zip(["block_rating_scales"], summary.tables.values(), strict=False))
+        )
+    factors = list(block.factors)
+    levels = {name: thing.levels for name, thing in block_things(study, block).items()}
+    ratings = rows[["participant", "item", "value"]].join(
+        pd.DataFrame(levels.values(), index=list(levels), columns=factors), on="item", how="inner"
+    )
+    ratings = ratings.sort_values("item", key=lambda items: items.map(list(levels).index), kind="stable")
+    try:
+        fit = functional_measurement(ratings, factors)
+    except UserError as error:
+        return without_result(_title(block), error)
+    parts: list[Part] = [" ".join(fit.notes)]
+    for number, two in enumerate(combinations(factors, 2), 1):
+        across, curves = sorted(two, key=lambda factor: -len(block.factors[factor]))
+        caption = f"Mean ratings (± SE) by {across} and {curves}. Adding is parallel; multiplying, a fan."
+        parts.append(
+            Figure(f"block_{block.name}_{number}", caption, factorial_plot(ratings, fit, across, curves))
+        )
+    values = fit.table[["factor", "level"]].rename(columns=str.capitalize)
+    tests = fit.details.dropna(subset="p")
+    parts += [
+        Table(
+            "Scale values.", values.assign(**{"Scale value (95% interval)": intervals(fit.table, "scale")})
+        ),
+        Table(
+            "Adding predicts no interaction. Multiplying predicts a bilinear one, with no residual.",
+            pd.DataFrame(
+                {
+                    "Factors": tests["factors"],
+                    "Test": tests["test"],
+                    "F": [
+                        f"F({one:.1f}, {two:.1f}) = {f:.2f}"
+                        for f, one, two in tests[["f", "df1", "df2"]].to_numpy()
+                    ],
+                    "Result": tests["p"].map(p_value),
+                }
+            ),
+        ),
+    ]
+    return Summary(
+        {"block_factor_scales": fit.table, "block_factor_tests": fit.details},
+        [Section(_title(block), parts)],
+        [f"In the ratings '{block.name}', {note}" for note in fit.notes[1:]],
+        ["Factorial ratings were analysed by functional measurement, with Greenhouse-Geisser tests."],
+    )
+
+
+def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:
+    from ..report.scale_figures import ogive_plot
+    from ..report.scales import fit_sentence, intervals
+
+    by_duration = block.varies == "duration_ms"
+    unit, label, digits = ("ms", "Duration (ms)", 0) if by_duration else ("deg", "Size (degrees)", 2)
+    present = rows["present"].astype(bool)
+    trials = rows[["participant"]].assign(
+        level=rows[block.varies] * present, response=rows["seen"].astype(float)
+    )
+    planned = rows["planned_ms" if by_duration else "size_deg"] * present
+    points = trials.groupby(planned.to_numpy()).agg(
+        level=("level", "mean"), trials=("level", "size"), observed=("response", "mean")
+    )
+    summary = Summary({"block_detection_rates": points.assign(unit=unit).reset_index(drop=True)})
+    parts: list[Part] = []
+    try:
+        fit = ogive_threshold(trials, axis="log")
+    except UserError as error:
+        fit = None
+        parts.append(Note(f"No threshold is given. {error}"))
+    else:
+        threshold, jnd = (intervals(fit.table, name, digits)[0] for name in ("threshold", "jnd"))
+        shown = {f"Threshold, {unit}": threshold, f"Just noticeable difference, {unit}": jnd}
+        shown |= {
+            "Weber fraction": intervals(fit.table, "weber_fraction")[0],
+            "Guess rate": fit.table["guess"][0],
+        }
+        parts += [
+            " ".join([*fit.notes, fit_sentence(fit.table.iloc[0])]).strip(),
+            Table("For everyone's trials together, with 95% intervals.", pd.DataFrame([shown])),
+        ]
+        summary.tables["block_thresholds"] = fit.table.assign(unit=unit)
+        summary.findings.append(
+            f"In the detection block '{block.name}', ads were noticed half the time at {threshold} {unit}."
+        )
+        summary.methods.append(
+            "Detection thresholds are the midpoint of a normal ogive over the log of the level, with the "
+            "guess rate fitted from catch trials, durations as measured, and errors clustered by participant."
+        )
+    if present.any():
+        caption = "The share of ads noticed" + (
+            ", and Fechner's scale from the threshold up." if fit else "."
+        )
+        parts.append(Figure(f"block_{block.name}", caption, ogive_plot(points, fit, label)))
+    if late := int(((rows["duration_ms"] - rows["planned_ms"]).abs() > _LATE_MS)[present].sum()):
+        parts.append(
+            Note(f"{late} of {present.sum()} pictures missed their planned time by over {_LATE_MS} ms.")
+        )
+    summary.sections.append(Section(_title(block), parts))
+    return summary

@@ -1,0 +1,77 @@
+"""What viewers said of the ads, and how long they looked at any regions drawn on them."""
+
+import pandas as pd
+
+from ....configs.regions import WHOLE
+from ....configs.study import Study
+from ...aoi.metrics import attention_summary
+from ...comparison import compare, level_means, proportion_interval
+from ...report.parts import Section, Summary, Table, interval
+from ...report.scales import rating_scale_summary
+
+
+def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
+    assert study.config.video
+    # A person's first answer about an ad is the one that no second viewing has coloured.
+    first = answers.drop_duplicates(["participant", "stimulus", "question"]).rename(
+        columns={"stimulus": "video"}
+    )
+    liking, sharing = (first[first["question"] == name] for name in ("liking", "sharing"))
+    if liking.empty:
+        return Summary()
+    table = level_means(liking, "value", "video").rename(
+        columns={"mean": "liking", "low": "liking_low", "high": "liking_high"}
+    )
+    shares = (sharing["value"] == 2).groupby(sharing["video"]).agg(["sum", "size"]).reindex(table["video"])
+    table["sharing"] = (shares["sum"] / shares["size"]).to_numpy()
+    table["sharing_low"], table["sharing_high"] = proportion_interval(
+        shares["sum"].to_numpy(), shares["size"].to_numpy()
+    )
+    table = table.sort_values("liking", ascending=False, kind="stable")
+    points = len(study.config.video.texts.liking_options)
+    table[["liking_low", "liking_high"]] = table[["liking_low", "liking_high"]].clip(1, points)
+    means = [interval(*row, digits=1) for row in table[["liking", "liking_low", "liking_high"]].to_numpy()]
+    percents = [
+        interval(*row, digits=0) for row in 100 * table[["sharing", "sharing_low", "sharing_high"]].to_numpy()
+    ]
+    shown = pd.DataFrame(
+        {
+            "Ad": table["video"],
+            "People": table["people"],
+            f"Liking, 1 to {points}": means,
+            "Would share (%)": percents,
+        }
+    )
+    findings = [
+        f"“{table['video'].iloc[0]}” was liked most, at {means[0]} out of {points}, and "
+        f"“{table['video'].iloc[-1]}” least, at {means[-1]}."
+    ]
+    caption = "Means with 95% intervals. liking_differences.csv tests each pair of ads within people."
+    return Summary(
+        {"liking": table, "liking_differences": compare(liking, "value", "video")},
+        [Section("Liking and sharing", [Table(caption, shown)])],
+        findings if table["liking"].nunique() > 1 else [],
+    ) + rating_scale_summary(
+        liking.rename(columns={"video": "item"}), "liking", "Liking on an interval scale"
+    )
+
+
+def regions_summary(attention: pd.DataFrame) -> Summary:
+    table = attention_summary(attention, ["stimulus", "region", "exposure"])
+    tables = {"attention": attention, "attention_summary": table}
+    drawn = table[table["region"] != WHOLE].sort_values(["stimulus", "region", "exposure"])
+    if drawn.empty:
+        return Summary(tables)
+    headings = {
+        "stimulus": "Ad",
+        "region": "Region",
+        "exposure": "Viewing",
+        "viewers": "Viewers",
+        "hit_ratio": "Hit ratio",
+    }
+    headings |= {"shown_s": "Shown (s)", "dwell_s": "Dwell (s)", "fixation_count": "Fixations"}
+    headings["time_to_first_fixation_from_region_s"] = "First looked at after (s)"
+    caption = "Means over viewers. The hit ratio is the share who fixated the region at all."
+    return Summary(
+        tables, [Section("Regions", [Table(caption, drawn[list(headings)].rename(columns=headings))])]
+    )

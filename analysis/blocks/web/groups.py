@@ -1,0 +1,90 @@
+"""Whether groups of people differ in how annoyed they were, or in what they preferred."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from ....configs.blocks.web import WebStudy
+from ....core.errors import UserError
+from ...comparison import compare, level_means
+from ...preference.ranking import Ranking
+from ...report.parts import Section, Summary, Table, interval, stacked
+from .rankings import fit_ranking
+
+# The bands of Ad Experience Research Group (2016), by their first year.
+_AGES = {0: "Under 22", 22: "22 to 34", 35: "35 to 44", 45: "45 to 54", 55: "55 to 64", 65: "65 or over"}
+# A group gets scores of its own once it has this many people for each experience.
+_PEOPLE_PER_EXPERIENCE = 2
+
+
+def _groups(answers: pd.DataFrame, split: str) -> pd.Series:
+    """Each person's group, with the groups in the order of the question's options."""
+    own = answers[(answers["trial"] == "demographics") & (answers["question"] == split)]
+    own = own.sort_values("value").set_index("participant")
+    names = own["label"]
+    if split == "age":
+        names = pd.cut(own["value"], [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(str)
+    return names.astype(pd.CategoricalDtype(list(names.unique())))
+
+
+def groups_summary(
+    answers: pd.DataFrame,
+    ratings: pd.DataFrame,
+    rankings: pd.DataFrame,
+    fit: Ranking | None,
+    settings: WebStudy,
+) -> Summary:
+    if ratings.empty:
+        return Summary()
+    annoyance = ratings[ratings["rating"] == "annoying"]
+    # People saw different experiences, so each rating is taken relative to its experience's mean.
+    annoyance = annoyance.assign(
+        value=annoyance["value"] - annoyance.groupby("experience")["value"].transform("mean")
+    )
+    means, tests, scores = {}, {}, {}
+    for split in settings.demographics:
+        groups = _groups(answers, split)
+        rows = annoyance.join(groups.rename("group"), on="participant", how="inner")
+        if len(rows):
+            means[split], tests[split] = level_means(rows, "value", "group"), compare(rows, "value", "group")
+            scores[split] = _scores(rankings, groups, fit, settings) if fit else pd.DataFrame()
+    table = stacked(means, "split")
+    if table.empty:
+        return Summary()
+    tables = {
+        "web_groups": table,
+        "web_group_differences": stacked(tests, "split"),
+        "web_group_scores": stacked(scores, "split"),
+    }
+    reliable = {split for split, one in tests.items() if (one["p_holm"] < 0.05).any()}
+    shown = {
+        "Question": table["split"].str.capitalize().mask(table["split"].duplicated(), ""),
+        "Group": table["group"],
+        "People": table["people"],
+        "Annoyance against the average": [
+            interval(*row, digits=1) for row in table[["mean", "low", "high"]].to_numpy()
+        ],
+    }
+    verdict = (
+        f"Some groups differ by {' and by '.join(sorted(reliable))}" if reliable else "No two groups differ"
+    )
+    caption = (
+        f"Points above or below others who had the same experiences, with 95% intervals. {verdict} at p < "
+        "0.05, with Holm's correction within each question."
+        + " web_group_scores.csv scores the experiences within each group that is large enough."
+        * bool(len(tables["web_group_scores"]))
+    )
+    section = Section("Groups of people", [Table(caption, pd.DataFrame(shown))])
+    return Summary({name: one for name, one in tables.items() if len(one)}, [section])
+
+
+def _scores(rankings: pd.DataFrame, groups: pd.Series, fit: Ranking, settings: WebStudy) -> pd.DataFrame:
+    """On the anchors of the whole study, so that the groups' scores can be compared."""
+    tables = {}
+    for group, own in rankings.groupby(rankings["participant"].map(groups), observed=True):
+        if own["participant"].nunique() >= _PEOPLE_PER_EXPERIENCE * len(fit.table):
+            with suppress(UserError):
+                table = fit_ranking(own, settings, settings.anchors or fit.anchors).table
+                tables[group] = table[["item", "score", "score_low", "score_high"]].dropna(subset="score")
+    return stacked(tables, "group")

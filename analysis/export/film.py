@@ -1,0 +1,72 @@
+"""A replay as an MP4 file."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+from PIL.Image import Image
+
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...core.files import replacing
+from ...core.progress import track
+from ...stimuli.video.writer import write_video
+from ..replay.library import Library
+from ..replay.painter import Overlays, add_caption, paint
+
+FPS = 30
+
+
+def export_mp4(
+    source: Study | str | Path,
+    out: str | Path,
+    *,
+    participant: str = "",
+    trial: str = "",
+    stimulus: str = "",
+    attention: bool = False,
+    regions: bool = False,
+    width_px: int = 1280,
+    simulated: bool = False,
+) -> list[str]:
+    """Write a film of gaze, or of an attention map, over what was shown. Returns any notes on it.
+
+    Parameters
+    ----------
+    source
+        A study, its folder (with `simulated` for its simulated sessions), or one session file.
+    participant
+        One person's screen. By default a study gives everyone whose gaze its exclusion rules allow.
+    trial, stimulus
+        What to film: a trial's name, or a stimulus, which means the first trial that showed it.
+    attention
+        An attention map in place of the points of gaze.
+    regions
+        Outline the regions too.
+    """
+    out = Path(out)
+    if out.suffix.lower() != ".mp4":
+        raise UserError(f"The film's name must end in .mp4, unlike {out}.")
+    if out.exists():
+        raise UserError(f"{out} already exists, and an export never overwrites. Choose another name.")
+    if not 160 <= width_px <= 3840:
+        raise UserError(f"The film's width must be from 160 to 3840 pixels, not {width_px}.")
+    library = Library(source, simulated)
+    who, entry = library.choose(participant, trial, stimulus)
+    if not (trial or stimulus) and len(entries := library.entries(who)) > 1:
+        names = ", ".join(one.name for one in entries[:8]) + ", ..." * (len(entries) > 8)
+        raise UserError(f"Say what to film with --stimulus, or with --trial: {names}.")
+    clip, overlays = entry.build(), Overlays(not attention, attention, regions)
+
+    def frames() -> Iterator[Image]:
+        for number in track(range(max(math.ceil(clip.duration_s * FPS - 1e-3), 1)), "Filming"):
+            # A frame stands for the middle of its time on the screen.
+            frame = paint(clip, library.pictures, (number + 0.5) / FPS, width_px, overlays)
+            add_caption(frame, clip.caption)
+            yield frame
+
+    with closing(library.pictures), replacing(out) as temporary:
+        write_video(temporary, frames(), Fraction(FPS), library.pictures.sound(clip), fine=True)
+    return library.notes_on(clip)

@@ -1,0 +1,95 @@
+"""Report sections for interval scales, for any study to add to its own."""
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import UserError
+from ...core.files import safe_name
+from ..judgment.categorical import categorical_scale
+from ..judgment.probit import Scale
+from .figures import interval_plot
+from .parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
+
+
+def without_result(title: str, reason: object) -> Summary:
+    """A section that says why it has no numbers."""
+    return Summary(sections=[Section(title, [Note(plain(f"No estimate is given. {reason}"))])])
+
+
+def plain(note: str) -> str:
+    """A message without the advice that only suits the command line."""
+    return note.replace(" Use equal spreads (--equal-spreads).", "")
+
+
+def intervals(table: pd.DataFrame, name: str, digits: int = 2) -> list[str]:
+    """A column with its `_low` and `_high`, for reading."""
+    rows = table[[name, f"{name}_low", f"{name}_high"]].to_numpy(dtype=float)
+    return [interval(value, low, high, digits) for value, low, high in rows]
+
+
+def fit_sentence(statistics: "dict[str, float] | pd.Series") -> str:
+    if np.isnan(p := statistics["p"]):
+        return ""
+    adjusted = ", allowing for repeated answers" if "design_effect" in statistics else ""
+    return f"Test of fit: χ²({statistics['df']:.0f}) = {statistics['pearson']:.1f}, {p_value(p)}{adjusted}."
+
+
+def scale_parts(fit: Scale, name: str, title: str) -> list[Part]:
+    """A scale of items, highest first, as a plot and a table."""
+    table = fit.table.dropna(subset="scale").sort_values("scale", ascending=False)
+    zero = table["reference"].iloc[0]
+    axis = "Scale value, from the reference item"
+    plot = interval_plot(
+        table["item"].tolist(), table["scale"], table["scale_low"], table["scale_high"], axis
+    )
+    shown = pd.DataFrame({"Item": table["item"], "Scale value (95% interval)": intervals(table, "scale")})
+    shown.loc[table["item"] == zero, "Scale value (95% interval)"] = "0 (reference)"
+    if table["sd"].nunique() > 1:
+        shown["Spread (SD)"] = table["sd"]
+    return [
+        plain(" ".join([*fit.notes, fit_sentence(fit.statistics)]).strip()),
+        Figure(
+            safe_name(name), f"{title}: scale values, with 95% intervals of the distance from '{zero}'.", plot
+        ),
+        Table(title, shown),
+    ]
+
+
+def rating_scale_summary(ratings: pd.DataFrame, name: str, title: str) -> Summary:
+    """An interval scale of items from `participant, item, value`, or a section that says why there is none.
+
+    The table is `NAME_scale`. Items share one spread unless a test rejects that and each can have its own.
+    """
+    if ratings.empty or ratings["value"].isna().all():
+        return without_result(title, "Nobody gave these ratings.")
+    table = (
+        ratings[["participant", "item", "value"]]
+        .dropna()
+        .set_axis(["participant", "group", "category"], axis=1)
+    )
+    # The most rated, most middling item is the surest zero.
+    items = table.groupby("group")["category"].agg(["size", "mean", "nunique"])
+    items = items.assign(
+        varies=items["nunique"].clip(upper=3), near=-(items["mean"] - table["category"].mean()).abs()
+    )
+    order = items.sort_values(["varies", "size", "near"], ascending=False).index
+    table = table.iloc[np.argsort(order.get_indexer(pd.Index(table["group"])), kind="stable")]
+    try:
+        fit, spreads = categorical_scale(table, equal_spreads=True), "one spread for all items"
+    except UserError as error:
+        return without_result(title, error)
+    try:
+        own = categorical_scale(table)
+        if own.statistics["p_equal_sd"] < 0.01 and own.table["scale"].count() == fit.table["scale"].count():
+            fit, spreads = own, "a spread for each item, as equal spreads were rejected at p < 0.01"
+    except UserError:
+        pass  # too few ratings for a spread each
+    lead = f"The ratings as an interval scale, by the law of categorical judgment with {spreads}."
+    return Summary(
+        tables={f"{name}_scale": fit.table.sort_values("scale", ascending=False, ignore_index=True)},
+        sections=[Section(title, [lead, *scale_parts(fit, f"{name}_scale", title)])],
+        methods=[
+            "Category ratings were put on interval scales by Thurstone's law of categorical judgment, fitted "
+            "by maximum likelihood with errors clustered by participant."
+        ],
+    )

@@ -1,0 +1,65 @@
+"""Gaze during each viewing of a video, in the video's own pixels and time."""
+
+import numpy as np
+import pandas as pd
+
+from ...core.session import Session
+from ..divergence.samples import FROM_SESSIONS
+
+MARGIN_S = 1.0
+
+
+def viewings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
+    """The trials that showed an ad: `trial, video, viewing`, and `onset_s, offset_s` on the screen."""
+    ads = trials[trials["kind"] == "video"].reindex(columns=["trial", "stimulus", "viewing"])
+    ads = ads.rename(columns={"stimulus": "video"}).fillna({"viewing": 1}).astype({"viewing": int})
+    return ads.join(session.shown_spans, on="trial", how="inner").reset_index(drop=True)
+
+
+def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
+    """A row for each viewing among `trials`, from 1 s before the video to 1 s after it.
+
+    `samples` holds rows of (time_s, x_px, y_px). A sample's time lies within the frame that was on the
+    screen, so a stall or a dropped frame never credits gaze to a picture that nobody saw.
+    """
+    table, scenes = viewings(session, trials), session["scenes"]
+    gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
+    rows_of = scenes.groupby(scenes["trial"].where(scenes["stimulus"] != "")).indices
+    flips_s, media_s = scenes["time_s"].to_numpy(), scenes["media_time_s"].fillna(0).to_numpy()
+    places = scenes[
+        ["x_px", "y_px", "width_px", "height_px", "source_width_px", "source_height_px"]
+    ].to_numpy()
+    samples, durations_s, scales = [], [], []
+    for trial, onset_s, offset_s in zip(table["trial"], table["onset_s"], table["offset_s"], strict=True):
+        rows = rows_of[trial]
+        shown_s = np.diff(flips_s[rows], append=offset_s)
+        steps_s = np.diff(media_s[rows]) / np.nan_to_num(np.diff(scenes["frame"].to_numpy()[rows]), nan=1)
+        frame_s = np.append(steps_s, np.median(steps_s) if len(steps_s) else shown_s[-1])
+        own = gaze[slice(*np.searchsorted(gaze[:, 0], [onset_s - MARGIN_S, offset_s + MARGIN_S]))]
+        at = np.maximum(np.searchsorted(flips_s[rows], own[:, 0], side="right") - 1, 0)
+        time_s = (
+            media_s[rows][at] + (own[:, 0] - flips_s[rows][at]) * (frame_s / np.maximum(frame_s, shown_s))[at]
+        )
+        duration_s = media_s[rows[-1]] + frame_s[-1]
+        time_s = np.where(own[:, 0] < onset_s, own[:, 0] - onset_s, time_s)
+        time_s = np.where(own[:, 0] >= offset_s, duration_s + own[:, 0] - offset_s, time_s)
+        corner, size, source = places[rows[0]].reshape(3, 2)
+        scale = np.nan_to_num(source / size, nan=1)
+        samples.append(np.c_[time_s, (own[:, 1:] - corner) * scale].astype(np.float32))
+        durations_s.append(duration_s)
+        scales.append(scale[0])
+    px_per_deg = np.array(scales) * (session.screen.px_per_deg if session.screen else np.nan)
+    return table.assign(
+        duration_s=durations_s, px_per_deg=px_per_deg, samples=pd.Series(samples, dtype=object)
+    )
+
+
+def epoch_samples(epochs: pd.DataFrame) -> pd.DataFrame:
+    """Epochs of any number of people as `participant, video, viewing, time_s, x_px, y_px`."""
+    values = np.concatenate([np.empty((0, 3), np.float32), *epochs["samples"]])
+    lengths = [len(samples) for samples in epochs["samples"]]
+    columns = {name: pd.Categorical(epochs[name]).repeat(lengths) for name in ("participant", "video")}
+    columns["viewing"] = epochs["viewing"].to_numpy(np.int8).repeat(lengths)
+    samples = pd.DataFrame(columns | dict(zip(("time_s", "x_px", "y_px"), values.T, strict=True)))
+    samples.attrs[FROM_SESSIONS] = True
+    return samples

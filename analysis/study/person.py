@@ -1,0 +1,176 @@
+"""One person's recording, with each step of the analysis worked out when it is first needed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from ...configs.regions import Regions, load_regions
+from ...configs.study import Study
+from ...core.errors import UserError, naming
+from ...core.files import safe_name
+from ...core.screen import Rect, Screen
+from ...core.session import Session
+from ...core.signals import HEART_SIGNALS, HeartSignal
+from ...core.tables import read_table
+from ..aoi.mapping import SceneMap
+from ..aoi.metrics import attention
+from ..aoi.splitting import place_fixations
+from ..blocks import stimulus_image
+from ..gaze.detect import detect_fixations
+from ..heart import correct_beats
+from ..heart.ecg_or_ppg import better_signal
+from ..heart.recordings import DETECTORS
+from ..quality.exclusions import find_exclusions
+from ..quality.trials import trial_quality
+from .timeline import each_part, files_of, load_timeline
+
+Measure = Literal["gaze", "pulse", "answers"]
+# A beat may be placed a little outside the stamps, since packets are stamped late.
+_EDGE_S = 2
+
+
+class Person:
+    def __init__(self, study: Study, paths: Sequence[Path], regions: Regions | None = None) -> None:
+        self.study = study
+        self.session: Session = load_timeline(paths)
+        self.id = self.session.participant
+        self.regions = load_regions(study.folder) if regions is None else regions
+        self._detected: dict[HeartSignal, pd.DataFrame] = {}
+        self._fit_imported_stimuli()
+
+    def _fit_imported_stimuli(self) -> None:
+        """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
+        scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
+        unsized = scenes[scenes["source_width_px"].isna()]
+        for (stimulus, *area), rows in unsized.groupby([("stimulus"), *place]).groups.items():  # type: ignore[misc]
+            size = stimulus_image(self.study, stimulus).size
+            columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
+            scenes.loc[rows, columns] = [*Rect(*area).fit(*size) * 2, *size]
+
+    @property
+    def screen(self) -> Screen:
+        if self.session.screen is None:
+            raise UserError(f"{self.session.path.name} lacks the screen's size. Import it again with that.")
+        return self.session.screen
+
+    @cached_property
+    def quality(self) -> pd.DataFrame:
+        """A row for each trial."""
+        return trial_quality(self)
+
+    @cached_property
+    def exclusions(self) -> pd.DataFrame:
+        """`trial, measure, rule, reason` for everything that the study's rules leave out."""
+        return find_exclusions(self.session, self.quality, self.study.config.exclusions)
+
+    def trials(self, measure: Measure) -> pd.DataFrame:
+        """The completed trials that may be used for gaze, for pulse or for answers."""
+        trials = self.session.trials
+        recorded = {"gaze": len(self.session["gaze"]), "pulse": self.session.heart_signal, "answers": True}
+        if not recorded[measure]:
+            return trials[:0]
+        excluded = self.exclusions["trial"][self.exclusions["measure"] == measure]
+        return trials[(trials["outcome"] == "complete") & ~trials["trial"].isin(excluded)]
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        answers = self.session["answers"]
+        return answers[answers["trial"].isin(self.trials("answers")["trial"])].reset_index(drop=True)
+
+    @cached_property
+    def scene_map(self) -> SceneMap:
+        return SceneMap(self.session["scenes"], self.screen, self.regions, self.study.config.regions)
+
+    @cached_property
+    def detected_fixations(self) -> pd.DataFrame:
+        """On the screen, over the whole session, before any exclusion."""
+        gaze = self.session["gaze"]
+        return detect_fixations(
+            gaze["time_s"], gaze["x_px"], gaze["y_px"], self.screen, self.study.config.fixations
+        )
+
+    @cached_property
+    def fixations(self) -> pd.DataFrame:
+        """Fixations made while a stimulus showed in a usable trial, split by what they fell on."""
+        shortest_s = self.study.config.fixations.shortest_s
+        placed = place_fixations(self.detected_fixations, self.session["gaze"], self.scene_map, shortest_s)
+        return placed[placed["trial"].isin(self.trials("gaze")["trial"])].reset_index(drop=True)
+
+    def attention(
+        self, exposures: Mapping[str, str] | None = None, expected: Collection[str] = ()
+    ) -> pd.DataFrame:
+        """Every AOI metric, by exposure, stimulus (or the ad that it is marked as) and region.
+
+        `exposures` maps trial names to the label under which they are pooled, such as every reading trial
+        to "reading". By default each completed trial is its own. Trials excluded for gaze count as not
+        tracked. Stimuli in `expected` get rows even if they were never shown.
+        """
+        if exposures is None:
+            trials = self.session.trials
+            exposures = {name: name for name in trials["trial"][trials["outcome"] == "complete"]}
+        tracked = set(self.trials("gaze")["trial"])
+        return attention(self.scene_map, self.session["gaze"], self.fixations, exposures, tracked, expected)
+
+    @cached_property
+    def heart_signal(self) -> HeartSignal | None:
+        """The one signal that all this person's beats come from. Corrections have no say in the choice."""
+        if all(len(self.session[signal]) for signal in HEART_SIGNALS):
+            return better_signal(self._beats_in, self.session.trials, self.study.config.pulse)
+        return self.session.heart_signal
+
+    def _beats_in(self, signal: HeartSignal) -> pd.DataFrame:
+        if signal not in self._detected:
+            detect, settings = DETECTORS[signal], self.study.config.pulse
+            parts = [detect(own["time_s"], own["value"], settings) for own in each_part(self.session, signal)]
+            beats = pd.concat(parts, ignore_index=True)
+            # With no corrections, this judges the rhythm of the session as a whole.
+            self._detected[signal] = correct_beats(beats, pd.DataFrame()) if len(parts) > 1 else beats
+        return self._detected[signal]
+
+    @property
+    def detected_beats(self) -> pd.DataFrame:
+        return self._beats_in(self.heart_signal or "ppg")
+
+    @property
+    def corrections_path(self) -> Path:
+        return corrections_path(self.study, self.id, self.heart_signal or "ppg")
+
+    def read_corrections(self) -> pd.DataFrame:
+        if not (path := self.corrections_path).exists():
+            return pd.DataFrame()
+        return read_table(path, numbers=["time_s", "end_s"], text=["action"], optional=["end_s"])
+
+    @cached_property
+    def beats(self) -> pd.DataFrame:
+        """Heartbeats over the whole session, with any corrections made by hand."""
+        corrections = self.read_corrections()
+        with naming(self.corrections_path):
+            return self.corrected_beats(corrections)
+
+    def corrected_beats(self, corrections: pd.DataFrame) -> pd.DataFrame:
+        """A row that is already met is passed over, but one outside the recording is a mistake."""
+        if corrections.empty or not self.heart_signal:
+            return self.detected_beats
+        first_s, last_s = self.session[self.heart_signal]["time_s"].to_numpy()[[0, -1]]
+        spans_s = corrections.reindex(columns=["time_s", "end_s"])
+        outside = (spans_s.max(axis=1) < first_s - _EDGE_S) | (spans_s["time_s"] > last_s + _EDGE_S)
+        for time_s in spans_s["time_s"][outside]:
+            raise UserError(
+                f"A correction has the time_s {time_s}, but the recording runs from {first_s:.2f} to "
+                f"{last_s:.2f}. Times are on the session's clock, not counted from its start."
+            )
+        return correct_beats(self.detected_beats, corrections, strict=False)
+
+
+def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:
+    """Each signal has its own corrections, since a pulse arrives some tenths of a second after its R peak."""
+    folder = study.sessions_folder / "corrections"
+    return (folder if signal == "ppg" else folder / signal) / f"{safe_name(participant)}.csv"
+
+
+def load_participant(study: Study, participant: str) -> Person:
+    """One person of a study, by ID."""
+    return Person(study, files_of(study, participant))

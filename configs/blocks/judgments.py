@@ -1,0 +1,142 @@
+"""The `[[blocks]]` of study.toml: judgments that follow a study's own protocol, or stand alone."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from ..model import Model, StudyPaths
+
+MAX_TRIALS = 2000
+# Columns of the ratings table, which a factor's own column must not replace.
+_RESERVED = ("participant", "trial", "block", "item", "value", "response_time_s")
+
+
+def _different(values: Sequence[Any]) -> Sequence[Any]:
+    seen = set()
+    for value in values:
+        if str(value).casefold() in seen:
+            raise ValueError(f"'{value}' is there twice.")
+        seen.add(str(value).casefold())
+    return values
+
+
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Labels = Annotated[list[Label], Field(max_length=200), AfterValidator(_different)]
+
+
+class _Block(Model):
+    # Names the block's trials and its tables of results.
+    name: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
+    # A folder of pictures, or a list of files. An item's name is its file name without the ending.
+    pictures: StudyPaths = []
+
+
+class PairsBlock(_Block):
+    kind: Literal["pairs"]
+    names: Labels = []
+    pairs_per_person: int | None = Field(default=None, ge=1)
+    repeats: int = Field(default=1, ge=1, le=50)
+    instructions: str = (
+        "You will see two things side by side. Choose one of them each time, "
+        "by clicking it or with the left and right arrow keys."
+    )
+    question: str = "Which do you prefer?"
+
+    @model_validator(mode="after")
+    def _one_source(self) -> "PairsBlock":
+        if bool(self.pictures) == bool(self.names):
+            raise ValueError("a pairs block needs either pictures or names.")
+        return self
+
+
+class RatingsBlock(_Block):
+    kind: Literal["ratings"]
+    names: Labels = []
+    # Every combination of levels is rated. With pictures, each has the file named LEVEL_LEVEL.
+    factors: dict[Label, Annotated[Labels, Field(min_length=2)]] = {}
+    # How a combination is worded, with each {factor} in braces. By default its levels, one to a line.
+    wording: str = ""
+    repeats: int = Field(default=1, ge=1, le=50)
+    instructions: str = "You will see several things, one at a time. Please rate each."
+    question: str = "How much do you like this?"
+    # From least to most.
+    options: tuple[str, ...] = Field(
+        default=("Not at all", "A little", "Moderately", "Quite a lot", "Very much"),
+        min_length=2,
+        max_length=11,
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> "RatingsBlock":
+        if bool(self.names) == bool(self.pictures or self.factors):
+            raise ValueError("a ratings block needs names, or else pictures, factors or both of those.")
+        if len(self.factors) == 1:
+            raise ValueError("factors needs two or more factors. For one, list its levels as names.")
+        if math.prod(map(len, self.factors.values())) > 1000:
+            raise ValueError("the factors have more than the limit of 1000 combinations.")
+        if self.wording and (self.pictures or not self.factors):
+            raise ValueError("wording is for factors without pictures.")
+        for factor in self.factors:
+            if factor in _RESERVED:
+                raise ValueError(f"'{factor}' names a column of the results. Give the factor another name.")
+            if self.wording and f"{{{factor}}}" not in self.wording:
+                raise ValueError(f"wording lacks {{{factor}}}, so participants would not see that factor.")
+        return self
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Levels = Annotated[
+    list[Annotated[float, Field(gt=0, le=10_000)]],
+    BeforeValidator(_as_list),
+    Field(min_length=1),
+    AfterValidator(_different),
+]
+
+
+class DetectionBlock(_Block):
+    kind: Literal["detection"]
+    # One of these two lists three or more levels. The size is a picture's longer side.
+    durations_ms: Levels = [200]
+    sizes_deg: Levels = [6]
+    # How far from the fixation dot a picture's centre is, in a random direction.
+    offset_deg: float = Field(default=4, ge=0)
+    trials_per_level: int = Field(default=6, ge=1, le=200)
+    catch_share: float = Field(default=0.2, ge=0, le=0.5)
+    instructions: str = (
+        "Look at the dot. A jumble will appear, and sometimes an advertisement will flash up in it. "
+        "Say whether you saw a whole one, not just pieces. Often there is none."
+    )
+    question: str = "Did you see an advertisement?"
+    # No first, then yes.
+    options: tuple[str, str] = ("No", "Yes")
+
+    @property
+    def varies(self) -> str:
+        return "duration_ms" if len(self.durations_ms) > 1 else "size_deg"
+
+    @model_validator(mode="after")
+    def _one_series(self) -> "DetectionBlock":
+        if not self.pictures:
+            raise ValueError("a detection block needs pictures.")
+        fewer, more = sorted((len(self.durations_ms), len(self.sizes_deg)))
+        if fewer > 1 or more < 3:
+            raise ValueError(
+                "give three or more durations_ms and one size, or three or more sizes_deg and one duration."
+            )
+        return self
+
+
+def _known_kind(value: Any) -> Any:
+    if isinstance(value, dict) and value.get("kind") not in ("pairs", "ratings", "detection"):
+        raise ValueError('a block needs kind = "pairs", "ratings" or "detection".')
+    return value
+
+
+Block = Annotated[
+    PairsBlock | RatingsBlock | DetectionBlock, Field(discriminator="kind"), BeforeValidator(_known_kind)
+]

@@ -1,0 +1,208 @@
+"""Reading users' tables and writing tidy ones."""
+
+import contextlib
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..errors import UserError
+from ..files import replacing
+from .cells import (
+    HEAD_BYTES,
+    MAX_COLUMNS,
+    TextTable,
+    find_table,
+    name_key,
+    read_bytes,
+    read_cells,
+    without_unfinished_row,
+)
+from .numbers import Place, parse_numbers, pc
+
+# Text that a spreadsheet would run as a formula, or that already looks guarded against that.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_ZIP = b"PK\3\4"
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "somme", "suma"}
+
+
+def read_table(
+    path: str | Path,
+    numbers: Sequence[str] = (),
+    text: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    others: bool = True,
+    row_numbers: bool = False,
+    cut_short: bool = False,
+) -> pd.DataFrame:
+    """Read a CSV, TSV, gzipped or XLSX table as people and spreadsheets save it.
+
+    Parameters
+    ----------
+    numbers, text
+        Columns to read as floats (missing is NaN) and as text (missing is ""). Headers match them
+        whatever their case, spaces and punctuation.
+    optional
+        Those of them that may be absent.
+    others
+        Also return the remaining columns, named in lower case with underscores: as floats where
+        all their values are numbers, and otherwise as text.
+    row_numbers
+        Index the result by the file's own row numbers, for messages.
+    cut_short
+        Leave out an unfinished last row, as a recording that was stopped abruptly has.
+    """
+    path = Path(path)
+    wanted = {name_key(name): name for name in (*optional, *numbers, *text)}
+    source = _open(path, wanted, head_only=False)
+    header = source.header.names
+    names = _column_names(path, header, wanted)
+    if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
+        found = ", ".join(cell.strip()[:40] for cell in header[:40] if cell.strip())
+        raise UserError(
+            f"{path} has no column named {' or '.join(missing)}. Its columns are: {found}. "
+            "Name the columns in a row above the values."
+        )
+    names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
+    least_cells = 1 + max((at for at, name in names.items() if name in (*numbers, *text)), default=0)
+    cells = read_cells(without_unfinished_row(source) if cut_short else source, list(names), least_cells)
+    is_data = _is_data(cells, [header[at] for at in names])
+    cells = cells if is_data.all() else [column.filter(is_data) for column in cells]
+    columns = dict(zip(names.values(), cells, strict=True))
+    rows = np.flatnonzero(is_data) + source.header.rows_above + 1
+
+    def place(name: str, index: int) -> str:
+        return f"{path}, row {rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
+
+    values = parse_numbers({n: c for n, c in columns.items() if n in numbers}, source.separator, place)
+    for name, column in columns.items():
+        if name not in numbers:
+            values[name] = _texts(column) if name in text else _either(name, column, source.separator, place)
+    table = pd.DataFrame(
+        {name: values[name] for name in columns}, index=rows if row_numbers else None, copy=False
+    )
+    if len(table) > 2 and _ends_in_totals(table):
+        raise UserError(
+            f"{path}, row {rows[-1]} seems to hold the totals of the rows above. Delete it or, "
+            "if it holds data, move it higher up."
+        )
+    return table
+
+
+def read_header(path: str | Path, expected: Sequence[str] = ()) -> list[str]:
+    """A table's column names as written, without reading it all. `expected` helps to find their row."""
+    source = _open(Path(path), {name_key(name) for name in expected}, head_only=True)
+    return [cell.strip() for cell in source.header.names]
+
+
+def _open(path: Path, keys: Collection[str], head_only: bool) -> TextTable:
+    data = read_bytes(path, head_only)
+    if data.startswith(_ZIP):
+        from .sheets import sheet_as_csv  # openpyxl is slow to import
+
+        data = sheet_as_csv(path, read_bytes(path), keys, head_only)
+    elif head_only and len(data) == HEAD_BYTES:  # It must not end within a character.
+        data = data[: data.rfind(b"\n") + 1] or data
+    return find_table(path, data, keys)
+
+
+def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> dict[int, str]:
+    """The name to return for each position in the header that has one."""
+    if len(header) > MAX_COLUMNS:
+        raise UserError(f"{path} is over the limit of {MAX_COLUMNS} columns. Remove those not needed.")
+    positions: dict[str, int] = {}
+    for at, cell in enumerate(header):
+        key = name_key(cell)
+        plain = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", cell).lower()).strip("_")
+        name = wanted.get(key, plain or key)
+        if name in positions and (key in wanted or not wanted):
+            raise UserError(f"{path} has two columns named {name}. Rename or remove one.")
+        if name:
+            positions[f"{name}_{at + 1}" if name in positions else name] = at
+    return {at: name for name, at in positions.items()}
+
+
+def _is_data(columns: list[Any], header: list[str]) -> NDArray:
+    """False for empty rows, and for the repeats of the header that joining files leaves."""
+    empty = np.ones(len(columns[0]) if columns else 0, bool)
+    repeat = empty & (len(columns) > 1)
+    for column, name in zip(columns, header, strict=True):
+        if empty.any():
+            empty &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+        if repeat.any():
+            repeat &= pc.equal(column, name).to_numpy()
+    return ~(empty | repeat)
+
+
+def _ends_in_totals(table: pd.DataFrame) -> bool:
+    """A brand may be called Total, so the last row must have no other text, and most numbers must add up."""
+    labels = {name_key(cell) for cell in table.iloc[-1] if isinstance(cell, str) and cell}
+    if not labels or not labels <= _TOTALS:
+        return False
+    numbers = table.select_dtypes(float).to_numpy()
+    numbers = numbers[:, np.nan_to_num(numbers[-1]) != 0]
+    adds_up = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-3)
+    return adds_up.sum() > len(adds_up) / 2
+
+
+def _texts(column: Any) -> NDArray:
+    encoded = pc.dictionary_encode(column).combine_chunks()
+    words = [
+        unicodedata.normalize("NFC", word.strip().replace("\xa0", " "))
+        for word in encoded.dictionary.to_pylist()
+    ]
+    words = [word[1:] if word[:1] == "'" and _FORMULA.match(word) else word for word in words]
+    return np.array(words, object)[encoded.indices.to_numpy()]
+
+
+def _either(name: str, column: Any, separator: str, place: Place) -> NDArray:
+    """Numbers if the column holds nothing else, and none with a leading zero as IDs have."""
+    with contextlib.suppress(UserError):
+        values = parse_numbers({name: column}, separator, place)[name]
+        if not pc.any(pc.match_substring_regex(column, r"^\s*0\d")).as_py():
+            return values
+    return _texts(column)
+
+
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a CSV file that Excel, R and pandas read alike.
+
+    Numbers keep every digit and missing values are empty. Text that a spreadsheet would run as a
+    formula gets a leading apostrophe, which `read_table` takes off again.
+    """
+    header = ",".join(_cell(str(name)) for name in table.columns)
+    columns = [_written(table.iloc[:, at]) for at in range(table.shape[1])]
+    # Excel needs the byte-order mark to show accents; plain text is safer without it.
+    plain = header.isascii() and all(pc.all(pc.string_is_ascii(c), min_count=0).as_py() for c in columns)
+    with replacing(Path(path)) as temporary, temporary.open("wb") as file:
+        file.write(f"{header}\n".encode("utf-8" if plain else "utf-8-sig"))
+        for start in range(0, len(table) if columns else 0, 100_000):
+            rows = pc.binary_join_element_wise(*(c[start : start + 100_000] for c in columns), ",")
+            file.write(("\n".join(row or '""' for row in rows.to_pylist()) + "\n").encode())
+
+
+def _written(column: pd.Series) -> Any:
+    if column.dtype.kind in "fiu":
+        return pc.fill_null(pc.cast(pa.array(column, from_pandas=True), pa.string()), "")
+    if pd.api.types.infer_dtype(column) not in ("string", "boolean"):
+        return pa.array([_cell(value) for value in column], pa.string())
+    codes, values = pd.factorize(column)
+    return pa.array(["", *map(_cell, values)], pa.string()).take(codes + 1)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, int | float | np.number):
+        return str(value)
+    text = "'" * bool(_FORMULA.match(str(value))) + str(value)
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

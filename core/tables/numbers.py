@@ -1,0 +1,139 @@
+"""Turns a table's cells into numbers, with a decimal point or a decimal comma."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute
+from numpy.typing import NDArray
+
+from ..errors import UserError
+
+pc: Any = pyarrow.compute  # Its functions are made at import, so a type checker sees none.
+
+_MISSING = ["", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "-nan", "null", "none", ".", "-", "–", "—"]
+_NUMBER = r"^[+-]?(\d+[{mark}]?\d*|[{mark}]\d+)(e[+-]?\d+)?$"
+_SPACES = r"'’\pZ"
+_GROUPED = r"^[+-]?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d+)?$"
+_LIKE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+# This many cells nearly always show how a column is written, which saves searching the rest.
+_FIRST_CELLS = 300
+
+# Names the place and the value of a column's nth cell.
+Place = Callable[[str, int], str]
+
+
+def parse_numbers(columns: Mapping[str, Any], separator: str, place: Place) -> dict[str, NDArray]:
+    """Floats for columns of text. A 1.200 that could have decimals or thousands is refused."""
+    values, certain_marks, uncertain = {}, set(), {}
+    for name, cells in columns.items():
+        values[name], cells, mark = _parse_column(name, cells, place)
+        if _shows_decimals(cells[:_FIRST_CELLS], mark):
+            certain_marks.add(mark)
+        elif pc.any(marked := pc.match_substring(cells, mark)).as_py():
+            if _shows_decimals(cells, mark):
+                certain_marks.add(mark)
+            else:
+                uncertain[name] = mark, marked
+    usual_mark = "," if separator == ";" else "."
+    for name, (mark, marked) in uncertain.items():
+        # Beside a 950, a 1.200 may well be a count, unless commas separate the cells.
+        is_usual = mark == usual_mark and (separator == "," or pc.all(marked).as_py())
+        if certain_marks and mark not in certain_marks:  # the table's decimals have the other mark
+            values[name] = np.where(marked.fill_null(False), np.round(1000 * values[name]), values[name])
+        elif certain_marks != {mark} and (certain_marks or not is_usual):
+            raise UserError(
+                f"{place(name, _first(marked))} could have decimals or thousands. Save the numbers "
+                "without thousands separators, or with four decimals, or as XLSX."
+            )
+    return values
+
+
+def _parse_column(name: str, cells: Any, place: Place) -> tuple[NDArray, Any, str]:
+    """The values, the cells that they came from, and the decimal mark."""
+    cells = _without(cells, pc.equal(pc.binary_length(cells), 0))
+    mark = _commoner_mark(cells[:_FIRST_CELLS])
+    values = _floats(cells, mark)
+    if values is None:
+        cells, divisor = _tidy(name, cells, place)
+        cells = _ungrouped(cells)
+        mark = _commoner_mark(cells)
+        values = _floats(cells, mark)
+        if values is None:
+            raise _not_a_number(name, cells, mark, place)
+        values /= divisor
+    if np.isinf(values).any():
+        raise UserError(f"{place(name, int(np.isinf(values).argmax()))} is not a finite number. Mend it.")
+    return values, cells, mark
+
+
+def _first(flags: Any) -> int:
+    return pc.index(flags, True).as_py()
+
+
+def _without(cells: Any, missing: Any) -> Any:
+    return pc.if_else(missing, None, cells) if pc.any(missing).as_py() else cells
+
+
+def _commoner_mark(cells: Any) -> str:
+    points, commas = (pc.sum(pc.match_substring(cells, mark), min_count=0).as_py() for mark in ".,")
+    return "," if commas > points else "."
+
+
+def _shows_decimals(cells: Any, mark: str) -> bool:
+    marked = cells.filter(pc.match_substring(cells, mark))
+    return not pc.all(pc.match_substring_regex(marked, _LIKE_THOUSANDS), min_count=0).as_py()
+
+
+def _floats(cells: Any, mark: str) -> NDArray | None:
+    """None unless every cell is a number with that decimal mark."""
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        return np.require(pc.cast(cells, pa.float64()).to_numpy(), requirements="W")
+    except pa.ArrowInvalid:
+        return None
+
+
+def _tidy(name: str, cells: Any, place: Place) -> tuple[Any, float]:
+    """Cells without the spellings of missing, minus, true, false and per cent, and what to divide them by."""
+    cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+    cells = _without(cells, pc.is_in(cells, pa.array(_MISSING)))
+    cells = pc.replace_substring(cells, "−", "-")
+    for word, digit in (("true", "1"), ("false", "0")):
+        cells = pc.if_else(pc.equal(cells, word), digit, cells)
+    percent = pc.ends_with(cells, "%")
+    if not pc.any(percent).as_py():
+        return cells, 1
+    if not pc.all(percent).as_py():
+        raise UserError(
+            f"{place(name, _first(percent))} is a percentage, unlike others in its column. "
+            "Write them all one way."
+        )
+    return pc.utf8_rtrim_whitespace(pc.utf8_slice_codeunits(cells, 0, -1)), 100
+
+
+def _ungrouped(cells: Any) -> Any:
+    """Without thousands separators, as a spreadsheet writes them, if the column can be read only one way."""
+    readings = [
+        pc.replace_substring_regex(cells, f"[{other}{_SPACES}]", "")
+        for mark, other in (".,", ",.")
+        if pc.all(pc.match_substring_regex(cells, _GROUPED.format(mark=mark, group=other + _SPACES))).as_py()
+    ]
+    return readings[0] if readings and readings[0].equals(readings[-1]) else cells
+
+
+def _not_a_number(name: str, cells: Any, mark: str, place: Place) -> UserError:
+    at = _first(pc.invert(pc.match_substring_regex(cells, _NUMBER.format(mark=mark))))
+    if pc.match_substring_regex(cells[at], r"^[+-]?\d[\d.,'’\pZ]*\d$").as_py():
+        return UserError(
+            f"{place(name, at)} has another decimal mark or thousands separator than its column. "
+            "Write all its numbers one way, or save the table as XLSX."
+        )
+    return UserError(
+        f"{place(name, at)} is not a number. Write digits only, or leave the cell empty. "
+        "Delete any row of units, notes or totals."
+    )

@@ -1,0 +1,75 @@
+"""What must hold before anyone reads a page."""
+
+from collections.abc import Iterator
+
+from ....analysis.preference.assignment import MAX_ITEMS
+from ....configs.study import Study
+from ....core.errors import UserError, suggest
+from ....core.screen import Screen
+from ....stimuli.video import read_frames
+from ....stimuli.video.flashing import MAX_FLASHES_PER_S, check_flashing
+from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
+from ....stimuli.web.content import (
+    Reel,
+    Size,
+    article_files,
+    browser_video,
+    creative_folders,
+    picture_frames,
+    read_article,
+    reels,
+)
+from ....stimuli.web.earlier import earlier_rankings
+from ....stimuli.web.newsroom import view_of
+
+
+def study_reels(study: Study) -> Iterator[tuple[Size, Reel]]:
+    """Everything that the study's ads show, once each."""
+    experiences, folders = study_experiences(study).values(), creative_folders(study).values()
+    yield from dict.fromkeys(
+        pair for one in experiences for folder in folders for pair in reels(one, folder).items()
+    )
+
+
+def check_design(study: Study) -> None:
+    settings, path = web_settings(study), study.folder / "study.toml"
+    names = [name for name in study_experiences(study) if name != AD_FREE]
+    multi = settings.design == "multi"
+    for folder, found, needed, what in (
+        (settings.articles, article_files(study), 4 if multi else 1, "articles, as TOML files"),
+        (settings.creatives, creative_folders(study), 3 if multi else 1, "advertisers, as folders"),
+    ):
+        if len(found) < needed:
+            raise UserError(f"{folder} holds {len(found)} {what}. This design needs at least {needed}.")
+    for name in article_files(study):
+        if picture := read_article(study, name).picture:
+            picture_frames(picture)
+    ranked = {*names, *earlier_rankings(study)["item"]}
+    for anchor in settings.anchors or ():
+        if anchor not in ranked:
+            raise UserError(f"{path}: the anchor '{anchor}' is not in the study. {suggest(anchor, ranked)}")
+    if len(names) > MAX_ITEMS:
+        raise UserError(f"{path}: a study can have {MAX_ITEMS} experiences at most.")
+    if settings.assignment == "phase2" and len(set(names) - set(settings.old)) < 2:
+        raise UserError(f"{path}: phase 2 needs at least two experiences that are not in web.old.")
+
+
+def refuse_flashing(study: Study, screen: Screen) -> None:
+    """No animation or video may flash beyond WCAG 2.3.1, at the size at which it is shown."""
+    scale = view_of(study, screen, study_experiences(study)[AD_FREE].device).scale
+    for size, reel in study_reels(study):
+        if reel.motion == "video":
+            video = browser_video(study, reel, size, scale)
+            frames = read_frames(video, (size[0] // 4, size[1] // 4))
+            times_s, loop_s = video.frame_times_s.tolist(), video.duration_s
+        elif reel.ends_s:
+            frames, times_s, loop_s = reel.frames(), [0, *reel.ends_s[:-1]], reel.ends_s[-1]
+        else:
+            continue
+        width_deg, height_deg = (side * scale / screen.px_per_deg for side in size)
+        found = check_flashing(frames, times_s, (width_deg, height_deg), loop_s=loop_s)
+        if not found.passed:
+            raise UserError(
+                f"{reel.files[0]} flashes {max(found[:2]):g} times in a second, which can cause seizures. "
+                f"Slow it to {MAX_FLASHES_PER_S} at most."
+            )

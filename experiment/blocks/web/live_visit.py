@@ -1,0 +1,172 @@
+"""Hands the screen to the browser for one page, logs what it shows on our clock, and takes it back."""
+
+from collections.abc import Callable
+from concurrent import futures
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
+
+from playwright.sync_api import Error
+
+from ....core.errors import UserError
+from ....stimuli.web.content import Page
+from ....stimuli.web.layouts import Layout
+from ....stimuli.web.newsroom import Order
+from ...screen.stage import Stage
+from ...session.controls import TrialStopped
+from ...session.keys import KEYS, browser_inputs
+from ...simulated.participant import still_looks
+from .kiosk import Kiosk
+from .visit import Visit
+
+if TYPE_CHECKING:
+    from ...screen.live.window import Window
+
+T = TypeVar("T")
+_POLL_S = 0.03
+_YIELD_S = 10
+_STARTING_S, _ANSWERING_S = 90, 10
+
+
+class LiveVisit(Visit):
+    def __init__(self, stage: Stage, page: Page, layout: Layout, order: Order, limit_s: float) -> None:
+        super().__init__(stage, page, layout, limit_s)
+        self._order = order
+        self._window = cast("Window", stage.display)
+        self._content: list[float] = []
+        # When the page was last known to be as logged; None while it is not on the screen.
+        self._sound_s: float | None = None
+        self._draining: futures.Future[dict[str, Any]] | None = None
+        self._pointer: Any = None
+        self._last_s = self._raised_s = 0.0
+        if "kiosk" not in stage.shared:
+            monitor = self._window.psychopy.winHandle.screen
+            kiosk = Kiosk(stage.rig, self.view, (monitor.x, monitor.y))
+            stage.shared["kiosk"] = stage.resources.enter_context(closing(kiosk))
+        self._kiosk: Kiosk = stage.shared["kiosk"]
+
+    def _await(self, future: "futures.Future[T]", patience_s: float = _ANSWERING_S) -> T:
+        give_up_s = self.stage.now() + patience_s
+        while not futures.wait([future], _POLL_S).done:
+            self.stage.wait(0)
+            if self.stage.now() > give_up_s:
+                raise Error("it stopped answering")
+        return future.result()
+
+    def _do(self, method: Callable[..., object], *args: Any) -> None:
+        try:
+            self._await(self._kiosk.submit(method, *args))
+        except Error:
+            self._spoilt("closed or hung")
+
+    def load(self) -> None:
+        """Build the page out of sight, starting the browser if need be."""
+        stage, kiosk = self.stage, self._kiosk
+        stage.present([])
+        # A second try, in case the browser was closed since the last page.
+        for last in (False, True):
+            try:
+                self._content = self._await(
+                    kiosk.submit(kiosk.load, self._order, not stage.study.simulated), _STARTING_S
+                )
+                break
+            except Error as error:
+                kiosk.abandon()
+                if last:
+                    reason = error.message.splitlines()[0]
+                    raise UserError(f"The browser cannot show {self.page.stimulus}: {reason}") from error
+
+    def begin(self) -> None:
+        stage = self.stage
+        self.load()
+        stage.display.hide()
+        self._sound_s = self.start_s = stage.now()
+        self._do(self._kiosk.show)
+        while not self.layers:
+            self.advance(stage.now())
+            if stage.now() - self.start_s > _ANSWERING_S:
+                self._spoilt("not drawing")
+
+    def advance(self, until_s: float) -> None:
+        stage, kiosk, window = self.stage, self._kiosk, self._window
+        stage.wait(min(until_s, stage.now() + _POLL_S))
+        asked_s = stage.now()
+        noting = bool(window.notes and window.notes.has_keyboard)
+        self._draining = kiosk.submit(kiosk.drain, window.notice, noting)
+        try:
+            report = self._await(self._draining)
+        except Error:
+            self._spoilt("closed or hung")
+        self._draining = None
+        self._log(report)
+        if any(event == "video_failed" for _, event, _ in report["events"]):
+            self._spoilt("unable to play the video")
+        if report["spoilt"] and not self.done:
+            self._spoilt("zoomed, moved or resized")
+        self._sound_s = asked_s
+        # Another window may now cover the page. An operator who soon takes the focus again may keep it.
+        covered = any(event == "focus_lost" for _, event, _ in report["events"])
+        if covered and not noting and asked_s > self._raised_s + _YIELD_S:
+            self._raised_s = asked_s
+            window.focus_wanted = True
+        if window.focus_wanted:
+            window.focus_wanted = False
+            self._do(kiosk.raise_window)
+        if stage.rig.gaze.source == "mouse" and report["pointer"] not in (None, self._pointer):
+            self._pointer = report["pointer"]
+            stage.look(stage.now(), still_looks([0], [[side * self.view.scale for side in self._pointer]]))
+
+    def _log(self, report: dict[str, Any]) -> None:
+        stage, offset_s, scale = self.stage, self._kiosk.offset_s, self.view.scale
+        # What a frame's script sets up reaches the screen with the next refresh.
+        painted_s = offset_s + stage.display.frame_s
+        scenes = [
+            (time_s + painted_s, self.view.layers(self.page.stimulus, one))
+            for time_s, one in report["scenes"]
+        ]
+        if scenes:
+            if not self.layers:
+                self.shown(scenes[0][0], self._content, f"Chromium {self._kiosk.version}")
+            self.layers = scenes[-1][1] or self.layers
+            self._last_s = scenes[-1][0]
+            stage.log_scenes(scenes)
+        for time_s, event, details in report["events"]:
+            if event == "click" and details["x"] is None:  # a button pressed by key
+                stage.log(event, time_s + offset_s, region=details["region"])
+            elif event == "click":
+                place = {"x_px": details["x"] * scale, "y_px": details["y"] * scale}
+                stage.log(event, time_s + offset_s, region=details["region"], **place)
+            else:
+                stage.log(event, time_s + painted_s)
+        self.done = report["done"]
+        for key in report["keys"]:
+            # Dated from the start of the page, so that none can answer the question after it.
+            self._window.receive(browser_inputs(key, self.start_s))
+
+    def _spoilt(self, reason: str) -> NoReturn:
+        """End the scenes where they were last sure, and hold the session for the operator."""
+        stage = self.stage
+        if stage.layers:
+            stage.log_scenes([(max(self._sound_s or 0, self._last_s + 1e-3), [])])
+        self._sound_s = None
+        stage.log("browser_problem", reason=reason)
+        self._kiosk.abandon()
+        if pause := stage.hotkeys.get(KEYS["pause"]):
+            pause()
+        raise TrialStopped("interrupted")
+
+    def wheel(self, down_px: float) -> None:
+        self._do(self._kiosk.wheel, down_px)
+
+    def click(self, x_px: float, y_px: float) -> None:
+        self._do(self._kiosk.click, x_px, y_px)
+
+    def end(self) -> None:
+        kiosk = self._kiosk
+        if self._sound_s is not None:
+            # No tick here: the trial may be ending because one has raised.
+            with suppress(Error, futures.TimeoutError):
+                for future in filter(None, (self._draining, kiosk.submit(kiosk.drain, "", False, True))):
+                    self._log(future.result(_ANSWERING_S))
+        # The browser may have come to the front while it started; showing our window anew raises it.
+        self.stage.display.hide()
+        self.stage.present([])

@@ -1,0 +1,64 @@
+"""The trial in which a page is read."""
+
+import math
+from contextlib import suppress
+
+from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
+from ....stimuli.web.content import Page, article_files, creative_folders, reels
+from ....stimuli.web.layouts import Layout, load_layout
+from ....stimuli.web.newsroom import order_page, view_of
+from ....stimuli.web.virtual import VirtualPage
+from ...screen.stage import Stage
+from ...simulated import web_taste as taste
+from ...simulated.web_reader import Reader
+from .visit import Over, VirtualVisit, Visit
+
+_SHORT_RUN_LIMIT_S = 7.5
+
+
+def page_layout(stage: Stage, page: Page) -> Layout:
+    view = view_of(stage.study, stage.screen, study_experiences(stage.study)[AD_FREE].device)
+    return load_layout(stage.study, view, page)
+
+
+def was_read(stage: Stage, page: Page) -> bool:
+    return page.stimulus in stage.memory.get("read", ())
+
+
+def _visit(stage: Stage, page: Page) -> Visit:
+    study, layout = stage.study, page_layout(stage, page)
+    experience = study_experiences(study)[page.experience]
+    limit_s = _SHORT_RUN_LIMIT_S if stage.short else web_settings(study).reading_limit_s
+    if stage.display.live:
+        from .live_visit import LiveVisit  # a simulated cohort need not load Playwright
+
+        return LiveVisit(stage, page, layout, order_page(study, layout.view, page, experience), limit_s)
+    shown = reels(experience, creative_folders(study)[page.creative]) if page.creative else {}
+    return VirtualVisit(stage, page, VirtualPage(layout, experience, shown), limit_s)
+
+
+def start_browser(stage: Stage) -> None:
+    """Before the recording, so that neither its opening window nor any fault falls into a trial."""
+    visit = _visit(stage, Page(AD_FREE, next(iter(article_files(stage.study)))))
+    visit.load()
+    visit.end()
+
+
+def read_page(stage: Stage, page: Page) -> None:
+    visit, person = _visit(stage, page), stage.participant
+    experience = study_experiences(stage.study)[page.experience]
+    reader = person and Reader(visit, person, experience)
+    try:
+        with suppress(Over):
+            visit.begin()
+            reader.read() if reader else visit.wait(math.inf)
+    finally:
+        visit.end()
+    if not visit.done:
+        stage.log("reading_limit")
+    if person and reader:
+        ability = taste.ability(person, page.experience, experience)
+        stage.log_row(
+            "truth_web", experience=page.experience, ability=ability, ad_looking_s=reader.ad_looking_s
+        )
+    stage.memory["read"] = [*stage.memory.get("read", ()), page.stimulus]

@@ -1,0 +1,109 @@
+"""The questions of the web study. Its ratings are stored from least (1) to most (5)."""
+
+from functools import cache, partial
+
+from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
+from ....core.presses import DOUBLE_PRESS_S
+from ....core.scenes import Layer
+from ....core.screen import Rect
+from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
+from ....stimuli.web.content import Page, read_article
+from ....stimuli.web.pictures import SCREENSHOT, PagePictures
+from ...screen.display import Item, Picture, Text
+from ...screen.questions import Question, ask, ask_age, ask_gender, in_reading_order, part
+from ...screen.stage import Stage
+from ...simulated import web_taste as taste
+from ...simulated.participant import SimulatedParticipant
+from .reading import page_layout, was_read
+
+
+def _any_of(count: int, person: SimulatedParticipant) -> int:
+    return int(person.rng.integers(count)) + 1
+
+
+def ask_background(stage: Stage) -> None:
+    settings, common = web_settings(stage.study), {"age": ask_age, "gender": ask_gender}
+    for name in settings.demographics:
+        if name in common:
+            common[name](stage)
+        else:
+            options = getattr(settings.texts, f"{name}_options")
+            ask(stage, Question(name, getattr(settings.texts, name), options), partial(_any_of, len(options)))
+
+
+def _screenshot(stage: Stage, page: Page, area: Rect) -> Picture:
+    pictures = PagePictures(stage.study, page, page_layout(stage, page))
+    size = pictures.screenshot_rect[2:]
+    layer = Layer(page.stimulus + SCREENSHOT, area.fit(*size), size)
+    return Picture(layer, layer.stimulus, cache(pictures.screenshot))
+
+
+def rate_page(stage: Stage, page: Page) -> None:
+    texts, screen = web_settings(stage.study).texts, stage.screen.rect
+    experience, article = (
+        study_experiences(stage.study)[page.experience],
+        read_article(stage.study, page.article),
+    )
+    beside: list[Item] = []
+    if page.experience != AD_FREE:
+        picture = _screenshot(stage, page, part(screen, 0.03, 0.11, 0.58, 0.82))
+        stage.display.preload([picture])
+        beside = [picture, Text(texts.screenshot, part(screen, 0.03, 0.03, 0.58, 0.07), screen.height / 40)]
+
+    # The click that ended the page went to the browser. Its double, if any, comes to this window.
+    stage.show([], duration_s=DOUBLE_PRESS_S)
+    right = article.options.index(article.answer) + 1
+    answer = ask(
+        stage,
+        Question("comprehension", article.question, article.options, page.stimulus),
+        lambda person: right if person.rng.random() < 0.6 else _any_of(len(article.options), person),
+    )
+    stage.log("comprehension", correct=answer.value == right)
+    for name in PAGE_RATINGS + AD_RATINGS * bool(beside):
+        options = texts.satisfied_options if name == "satisfied" else texts.rating_options
+        question = Question(name, getattr(texts, name), options, page.stimulus)
+        simulate = partial(taste.rate, rating=name, name=page.experience, experience=experience)
+        if name in PAGE_RATINGS:
+            ask(stage, question, simulate)
+        else:
+            ask(stage, question, simulate, beside=beside, area=part(screen, 0.63, 0.05, 0.34, 0.9))
+
+
+def _side_by_side(stage: Stage, pages: dict[str, Page]) -> list[Item]:
+    screen, items = stage.screen.rect, []
+    lefts = [0.505 + 0.325 * (index - len(pages) / 2) for index in range(len(pages))]
+    areas = in_reading_order(stage, [part(screen, left, 0.09, 0.315, 0.62) for left in lefts])
+    for (letter, page), area in zip(pages.items(), areas, strict=True):
+        picture = _screenshot(stage, page, area)
+        label_px = 0.07 * screen.height
+        label = picture.layer.rect._replace(y=picture.layer.rect.y - label_px, height=label_px)
+        items += [picture, Text(letter, label, screen.height / 24)]
+    return items
+
+
+def rank_pages(stage: Stage, pages: list[Page]) -> None:
+    """The least preferred, then the most preferred of the others. Only pages that were read are offered."""
+    pages = [page for page in pages if stage.short or was_read(stage, page)]
+    if len(pages) < 2:
+        return
+    texts, experiences = web_settings(stage.study).texts, study_experiences(stage.study)
+    left = dict(zip("ABC", pages, strict=False))
+
+    def choose(name: str, sign: int) -> str:
+        def simulate(person: SimulatedParticipant) -> int:
+            names = [page.experience for page in left.values()]
+            likings = [sign * taste.liking(person, one, experiences[one]) for one in names]
+            return likings.index(max(likings)) + 1
+
+        question, below = (
+            Question(name, getattr(texts, name), list(left)),
+            part(stage.screen.rect, 0, 0.72, 1, 0.26),
+        )
+        answer = ask(stage, question, simulate, beside=_side_by_side(stage, left), area=below)
+        return left.pop(answer.label).experience
+
+    least = choose("least", -1)
+    best = [choose("most", 1)] if len(left) > 1 else []
+    ranking = [*best, *(page.experience for page in left.values()), least]
+    stage.log("ranking", experiences=ranking)
+    stage.memory["ranking"] = ranking

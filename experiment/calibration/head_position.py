@@ -1,0 +1,85 @@
+"""The screen on which the participant finds the right place in front of the tracker."""
+
+from ...core.screen import Rect
+from ..screen.display import Item, Shape, Text
+from ..screen.questions import button, part
+from ..screen.stage import Stage
+from ..session.controls import Controls, Decision
+from ..simulated.participant import Behaviour
+
+_GOOD, _OFF = "#5fd39a", "#f2b84b"
+# How far from the middle of the tracker's range the head may be, which runs from 0 to 1.
+_TOLERANCE = 0.17
+_BLINK_S = 0.5
+
+Head = dict[str, tuple[float, float, float]]
+
+
+def head_centre(head: Head) -> list[float]:
+    return [sum(axis) / len(head) for axis in zip(*head.values(), strict=True)]
+
+
+def is_well_placed(head: Head) -> bool:
+    return len(head) == 2 and all(abs(value - 0.5) <= _TOLERANCE for value in head_centre(head))
+
+
+def position_head(stage: Stage, controls: Controls) -> None:
+    """Mirror the eyes until the participant or the operator goes on."""
+    assert stage.recording
+    config, screen = stage.study.config, stage.screen
+    next_rect = part(screen.rect, 0.41, 0.83, 0.18, 0.075)
+    fixed, texts = button(stage, config.texts.next, next_rect), config.calibration.texts
+    onset_s = stage.present([*fixed, _instruction(stage, texts.sit)])
+    if stage.participant:
+        stage.act(onset_s, Behaviour(None, 2, next_rect.centre))
+    head: Head = {}
+    # Many sources say only whether they see the eyes, and a place that is not known is not approved.
+    knows_place = False
+    with controls.asking(Decision("Seat the participant.", {"continue": "Start the targets"})):
+        while not controls.answer:
+            status = stage.recording.status()
+            seen = status.invalid_s["gaze"] < _BLINK_S
+            head = status.head or (head if seen else {})
+            knows_place = knows_place or bool(head)
+            guide = _mirror(stage, head) if knows_place else [_instruction(stage, texts.sit)]
+            stage.present([*fixed, *guide, *_hint(stage, head, seen)])
+            if stage.wait(
+                stage.now() + (0.03 if stage.display.live else 5),
+                lambda entry: (
+                    entry.value in ("space", "return") or next_rect.contains(entry.x_px, entry.y_px)
+                ),
+                onset_s,
+            ):
+                break
+    if head:
+        stage.log("head_position", **dict(zip("xyz", head_centre(head), strict=True)))
+
+
+def _instruction(stage: Stage, text: str) -> Text:
+    return Text(text, part(stage.screen.rect, 0.17, 0.05, 0.66, 0.17), stage.screen.height_px / 30)
+
+
+def _mirror(stage: Stage, head: Head) -> list[Item]:
+    config, screen = stage.study.config, stage.screen
+    box = part(screen.rect, 0.28, 0.24, 0.44, 0.46)
+    colour = _GOOD if is_well_placed(head) else _OFF
+    items: list[Item] = [
+        _instruction(stage, config.calibration.texts.position),
+        Shape(part(box, 0.25, 0.25, 0.5, 0.5), config.appearance.text, line_px=2),
+    ]
+    for eye in head.values():
+        x, y, z = (min(max(value, 0), 1) for value in eye)
+        size_px = screen.height_px * (0.07 - 0.05 * z)
+        left, top, *_ = part(box, x, y, 0, 0)
+        items.append(Shape(Rect(left - size_px / 2, top - size_px / 2, size_px, size_px), colour, True))
+    return items
+
+
+def _hint(stage: Stage, head: Head, seen: bool) -> list[Item]:
+    texts, screen = stage.study.config.calibration.texts, stage.screen
+    hint = "" if head or seen else texts.not_found
+    if head and abs(depth := head_centre(head)[2] - 0.5) > _TOLERANCE:
+        hint = texts.closer if depth > 0 else texts.further
+    if not hint:
+        return []
+    return [Text(hint, part(screen.rect, 0.17, 0.72, 0.66, 0.08), screen.height_px / 30, _OFF)]

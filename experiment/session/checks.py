@@ -1,0 +1,152 @@
+"""What to make sure of before anyone sits down: the videos, the disk and the screen."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...configs.rig import Rig
+from ...configs.study import Study
+from ...core.files import replace_text
+from ...core.progress import track
+from ...stimuli.video import LENGTHLESS_SUFFIXES, VIDEO_SUFFIXES, Video, open_video, read_sound
+from ...stimuli.video.copies import PICTURE_VERSION, screen_copy
+from ...stimuli.video.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
+from ..blocks import Finding, protocols
+from .device_checks import Signal
+
+if TYPE_CHECKING:
+    from ..screen.live.window import Window
+
+# The journal and the session file exist side by side for a moment, and a session may take twice as long.
+_COPIES = 4.4
+_SPARE_BYTES = 200_000_000
+_SCENE_BYTES_PER_S = 20_000
+
+
+def played_videos(study: Study) -> list[Video]:
+    """The videos that fill the participant's window. Those inside web pages are the browser's."""
+    parts = [one for one in protocols(study) if not one.__name__.endswith(".web")]
+    paths = dict.fromkeys(path for one in parts for path in one.stimulus_files(study))
+    return [open_video(path) for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+
+
+def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
+    """Make the copies that the screen and the browser lack. Returns what the window plays, by master."""
+    screen = rig.screen.geometry
+    if study.config.web:
+        from ..blocks.web.playback import prepare_creatives  # the other kinds need no browser
+
+        prepare_creatives(study, rig)
+    return {
+        video.path: screen_copy(video, (screen.width_px, screen.height_px), study.cache_folder)
+        for video in played_videos(study)
+    }
+
+
+def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
+    """Decode all that will be played, and count flashes. The result is kept until a file changes."""
+    played = prepare_videos(study, rig)
+    screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
+    try:
+        known = json.loads(cache.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        known = {}
+    keys = {
+        path: f"{video.path} {(s := video.path.stat()).st_size} {s.st_mtime_ns} {screen} {PICTURE_VERSION}"
+        for path, video in played.items()
+    }
+    for path in track([path for path, key in keys.items() if key not in known], "Checking videos"):
+        if played[path].has_sound:
+            read_sound(played[path], 8000)
+        known[keys[path]] = video_flashing(played[path], screen)
+        replace_text(cache, json.dumps({k: known[k] for k in keys.values() if k in known}))
+    return {path: Flashing(*known[key]) for path, key in keys.items()}
+
+
+def file_findings(played: dict[Path, Video]) -> Iterator[Finding]:
+    for path, video in played.items():
+        if path.suffix.lower() in LENGTHLESS_SUFFIXES:
+            text = f"{path.name} lasts {video.duration_s:.1f} s. Its format states no length to compare."
+            yield Finding("ok", text)
+        if video.path != path:
+            width, height = video.size_px
+            yield Finding(
+                "ok", f"{path.name} plays from a copy for this screen, of {width} x {height} pixels."
+            )
+
+
+def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:
+    for path, flashing in scanned.items():
+        if not flashing.passed:
+            yield Finding(
+                "warning",
+                f"{path.name} flashes {max(flashing[:2]):g} times a second near {flashing.time_s:.1f} s, "
+                f"and the limit is {MAX_FLASHES_PER_S}. Participants will be asked about photosensitivity.",
+            )
+    if scanned:
+        passed = sum(flashing.passed for flashing in scanned.values())
+        yield Finding(
+            "ok", f"All {len(scanned)} videos decode, and {passed} are within the limits on flashing."
+        )
+
+
+def disk_finding(study: Study, signals: dict[str, Signal], seconds: float) -> Finding:
+    per_s = _SCENE_BYTES_PER_S + sum(8 * signal.columns * signal.nominal_hz for signal in signals.values())
+    needed, free = _COPIES * per_s * seconds + _SPARE_BYTES, shutil.disk_usage(study.folder).free
+    if free < needed:
+        return Finding(
+            "problem",
+            f"The disk of {study.folder} has {free / 1e6:,.0f} MB free, and a session needs "
+            f"{needed / 1e6:,.0f} MB. Free some space.",
+        )
+    return Finding(
+        "ok", f"The disk has {free / 1e9:,.1f} GB free. A session takes up to {per_s * seconds / 1e6:.0f} MB."
+    )
+
+
+def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
+    screen, handle = rig.screen, window.psychopy.winHandle
+    width, height = window.size_px
+    if screen.number >= (screens := len(handle.display.get_screens())):
+        yield Finding(
+            "problem",
+            f"rig.toml: screen.number is {screen.number}, but this computer has {screens} screen(s), "
+            "counted from 0. Connect the participant's screen.",
+        )
+    elif (width, height) != (screen.width_px, screen.height_px):
+        yield Finding(
+            "problem",
+            f"The screen has {width} x {height} pixels, but rig.toml says "
+            f"{screen.width_px} x {screen.height_px}. Correct [screen], or the display settings.",
+        )
+    else:
+        yield Finding(
+            "ok", f"The screen has {width} x {height} pixels, at a scaling of {_scaling(window):.0%}."
+        )
+    if abs(screen.width_mm / screen.height_mm * screen.height_px / screen.width_px - 1) > 0.04:
+        yield Finding(
+            "warning", "rig.toml: the screen's millimetres and pixels differ in shape. Measure it again."
+        )
+    if not screen.fullscreen and rig.gaze.source == "lsl":
+        yield Finding("warning", "rig.toml: without screen.fullscreen, gaze and stimuli may not line up.")
+    refresh_hz = 1 / window.frame_s
+    if not window.vsync:
+        yield Finding("warning", "Drawing is not locked to the screen's refresh, so onsets are less exact.")
+    elif screen.refresh_hz and abs(refresh_hz / screen.refresh_hz - 1) > 0.03:
+        text = f"The screen refreshes at {refresh_hz:.1f} Hz, but rig.toml says {screen.refresh_hz:g}."
+        yield Finding("problem", f"{text} Correct screen.refresh_hz, or the display settings.")
+    else:
+        yield Finding("ok", f"The screen refreshes at {refresh_hz:.1f} Hz.")
+
+
+def _scaling(window: "Window") -> float:
+    """The window draws in real pixels whatever this is."""
+    handle = window.psychopy.winHandle
+    if sys.platform == "win32":
+        import ctypes
+
+        return ctypes.windll.user32.GetDpiForWindow(handle._hwnd) / 96
+    return window.size_px[0] / handle.width

@@ -1,0 +1,1 @@
+"""What the simulated participant looks at, remembers and answers."""

@@ -1,0 +1,145 @@
+"""What the simulated reader attends to and remembers: Tables 2 and 3 of Aribarg, Pieters and Wedel.
+
+Everything here follows from the person's seed and the magazine alone, so a resumed session
+remembers what the interrupted one saw.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...configs.blocks.magazine import ELEMENTS, MEASURES, RATING_POINTS
+from ...stimuli.still.magazine import Ad, Magazine, Spread
+from ...stimuli.still.pages import Page
+from .participant import SimulatedParticipant, keyed_rng
+
+# A row per element: the intercept, the three sizes, and familiarity.
+_ATTENTION = np.array(
+    [
+        [0.769, 1.231, -0.611, -0.557, 0.023],
+        [1.640, 0.128, 0.847, -0.215, 0.049],
+        [0.896, -0.785, -0.095, 1.742, 0.098],
+    ]
+)
+_INTERCEPT_COVARIANCE = np.array([[0.403, 0.176, 0.336], [0.176, 0.227, 0.186], [0.336, 0.186, 0.519]])
+_LOG_DURATION_S = np.array([-1.573, -1.639, -1.596])
+# A row per measure: the intercept, the three sizes, familiarity, and attention to the three elements.
+# The paper prints the second intercept as -0.569, which contradicts its own scores.
+_MEMORY = np.array(
+    [
+        [-0.636, -0.345, 0.278, 0.036, 0.137, 0.128, 0.447, 0.264],
+        [0.569, -0.276, 0.074, 0.122, -0.011, 0.337, -0.080, -0.128],
+        [-0.633, -0.609, 0.138, 0.342, 0.067, 0.068, 0.018, -0.026],
+    ]
+)
+# How much people differ, where the paper does not say.
+_ATTENTION_SD = np.array([0, 0.1, 0.1, 0.1, 0.05])
+_LOG_DURATION_SD = 0.15
+_MEMORY_SD = np.array([0.7, 0.2, 0.2, 0.2, 0.1, 0.2, 0.2, 0.2])
+# These cut a standard normal into 0 to 3 with Table 1's mean and standard deviation.
+_FAMILIARITY_CUTOFFS, _MEAN_FAMILIARITY = (-1.175, -0.496, 0.524), 1.873
+_SKIPPED = 0.03
+# What is left of attention after a week: about the paper's in-home score for noting.
+_HOME_ATTENTION = 0.35
+_USUAL_PAGE_IN2 = 85
+_TRAITS = {"brand_known": "popular", "ad_seen": "popular", "brand_familiar": "popular"}
+_TRAITS |= {"original": "unique", "unexpected": "unique", "exciting": "attractive"}
+
+
+class Reader(NamedTuple):
+    attention: NDArray
+    mean_duration_s: NDArray
+    memory: NDArray
+
+
+def traits(person: SimulatedParticipant) -> Reader:
+    if "reader" not in person.notes:
+        rng = keyed_rng(person.seed, "reader")
+        attention = rng.normal(_ATTENTION, _ATTENTION_SD)
+        attention[:, 0] += np.linalg.cholesky(_INTERCEPT_COVARIANCE) @ rng.standard_normal(3)
+        duration_s = np.exp(rng.normal(_LOG_DURATION_S, _LOG_DURATION_SD))
+        person.notes["reader"] = Reader(attention, duration_s, rng.normal(_MEMORY, _MEMORY_SD))
+    return person.notes["reader"]
+
+
+def familiarity(person: SimulatedParticipant, brand: str) -> int:
+    """From 0 to 3."""
+    if ("brand", brand) not in person.notes:
+        known = 0.6 * person.planted("popular", brand) + 0.8 * person.trait("brand", brand)
+        person.notes["brand", brand] = int(np.searchsorted(_FAMILIARITY_CUTOFFS, known))
+    return person.notes["brand", brand]
+
+
+def skips(person: SimulatedParticipant, view: Spread) -> bool:
+    return keyed_rng(person.seed, "skip", view[0].id).random() < _SKIPPED
+
+
+@lru_cache(maxsize=2)
+def _sizes(magazine: Magazine) -> tuple[dict[str, NDArray], dict[str, NDArray], dict[str, Spread]]:
+    """Each ad's centred log sizes, each page's share of its ad's elements, and each page's view."""
+    areas = {
+        page.id: np.multiply(magazine.element_shares(page), magazine.area_in2(page) or _USUAL_PAGE_IN2)
+        for ad in magazine.ads
+        for page in ad.pages
+    }
+    totals = {ad.id: np.sum([areas[page.id] for page in ad.pages], axis=0) for ad in magazine.ads}
+    centre = np.log10(1 + np.array(list(totals.values()))).mean(axis=0)
+    sizes = {name: np.log10(1 + total) - centre for name, total in totals.items()}
+    shares = {name: area / np.maximum(totals[magazine.ad_of[name].id], 1e-9) for name, area in areas.items()}
+    views = magazine.views(magazine.pages, magazine.settings.cover)
+    return sizes, shares, {page.id: view for view in views for page in view}
+
+
+def _predictors(person: SimulatedParticipant, magazine: Magazine, ad: Ad) -> NDArray:
+    return np.array([1, *_sizes(magazine)[0][ad.id], familiarity(person, ad.brand) - _MEAN_FAMILIARITY])
+
+
+def expected_fixations(person: SimulatedParticipant, magazine: Magazine, page: Page) -> NDArray:
+    """On each element of an ad's page: none on an element that it lacks, or if it is skipped."""
+    _, shares, views = _sizes(magazine)
+    if skips(person, views[page.id]):
+        return np.zeros(len(ELEMENTS))
+    predictors = _predictors(person, magazine, magazine.ad_of[page.id])
+    # The paper's rates are means over skipped pages too, so the others get that much more.
+    return np.exp(traits(person).attention @ predictors) * shares[page.id] / (1 - _SKIPPED)
+
+
+def _attention_s(person: SimulatedParticipant, magazine: Magazine, ad: Ad, condition: str) -> NDArray:
+    fixations = np.sum([expected_fixations(person, magazine, page) for page in ad.pages], axis=0)
+    return fixations * traits(person).mean_duration_s * (_HOME_ATTENTION if condition == "home" else 1)
+
+
+def claims(person: SimulatedParticipant, magazine: Magazine, ad: Ad, condition: str) -> dict[str, bool]:
+    """The answer to each through-the-book question, if it is asked."""
+    predictors = np.concatenate(
+        [_predictors(person, magazine, ad), _attention_s(person, magazine, ad, condition)]
+    )
+    strength = traits(person).memory @ predictors + keyed_rng(person.seed, "claims", ad.id).standard_normal(3)
+    return dict(zip(MEASURES, (strength > 0).tolist(), strict=True))
+
+
+def _strength(person: SimulatedParticipant, magazine: Magazine, page: Page, condition: str) -> float:
+    """How familiar a page feels: standard normal if it is new, and higher the more attention it got."""
+    ad = magazine.ad_of.get(page.id)
+    attention_s = _attention_s(person, magazine, ad, condition).sum() if ad else 0
+    return np.sqrt(attention_s) + person.trait("strength", page.id)
+
+
+def confidence(
+    person: SimulatedParticipant, magazine: Magazine, page: Page, condition: str, points: int
+) -> int:
+    criteria = 0.8 + 0.2 * person.trait("caution") + np.linspace(-1.8, 1.8, points + 1)[1:-1]
+    return int(np.searchsorted(criteria, _strength(person, magazine, page, condition))) + 1
+
+
+def choice(person: SimulatedParticipant, magazine: Magazine, pages: Sequence[Page], condition: str) -> int:
+    return int(np.argmax([_strength(person, magazine, page, condition) for page in pages])) + 1
+
+
+def rating(person: SimulatedParticipant, ad: Ad, item: str) -> int:
+    """Coders agree on three things about an ad: a popular brand, uniqueness and attractiveness."""
+    trait = _TRAITS.get(item, item)
+    return person.rate(person.planted(trait, ad.brand if trait == "popular" else ad.id), RATING_POINTS)

@@ -1,0 +1,96 @@
+"""The pictures, names and masks that blocks show."""
+
+from functools import lru_cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ...configs.blocks.judgments import Block, DetectionBlock, RatingsBlock
+from ...configs.study import Study
+from ...core.errors import UserError
+from .pages import Page, cache_page, find_pages, load_cached
+
+MASKS = 6
+MASK_PX = 768
+_TILE_PX = 32
+_MAX_SOURCES = 12
+_CACHED_HEIGHT_PX = 1440
+
+
+class Thing(NamedTuple):
+    """What is judged: a picture, or else a text. In a factorial block it has a level of each factor."""
+
+    text: str = ""
+    page: Page | None = None
+    levels: tuple[str, ...] = ()
+
+
+def block_things(study: Study, block: Block) -> dict[str, Thing]:
+    """A block's items by name."""
+    place = f"{study.folder / 'study.toml'}: the block '{block.name}'"
+    things = {page.id: Thing(page=page) for page in find_pages(block.pictures)}
+    if isinstance(block, RatingsBlock) and block.factors:
+        pictures, things = things, {}
+        for levels in product(*block.factors.values()):
+            name, text = "_".join(levels), block.wording or "\n".join(levels)
+            if block.pictures and name not in pictures:
+                raise UserError(f"{place} needs a picture named '{name}', such as {name}.png.")
+            if name in things:
+                raise UserError(f"{place} has two combinations named '{name}'. Take the _ out of its levels.")
+            for factor, level in zip(block.factors, levels, strict=True):
+                text = text.replace(f"{{{factor}}}", level)
+            things[name] = Thing(text, pictures[name].page if pictures else None, levels)
+    elif not isinstance(block, DetectionBlock) and block.names:
+        things = {name: Thing(name) for name in block.names}
+    least = 1 if isinstance(block, DetectionBlock) else 2
+    if len(things) < least:
+        raise UserError(f"{place} needs at least {least} pictures or names, and has {len(things)}.")
+    return things
+
+
+def picture_of(study: Study, page: Page, size_px: tuple[int, int]) -> Image.Image:
+    return load_cached(cache_page(page, min(page.size_px[1], _CACHED_HEIGHT_PX), study.cache_folder), size_px)
+
+
+def block_picture(study: Study, stimulus: str) -> Image.Image:
+    """What a scene showed as `block/NAME/ITEM`, `block/NAME/scrambled/ITEM` or `block/NAME/mask/NUMBER`."""
+    for block in study.config.blocks:
+        if stimulus.startswith(prefix := f"block/{block.name}/"):
+            kind, _, name = stimulus.removeprefix(prefix).rpartition("/")
+            if kind == "mask":
+                return mask_of(study, block, int(name))
+            if page := block_things(study, block).get(name, Thing()).page:
+                image = picture_of(study, page, page.size_at(min(page.size_px[1], _CACHED_HEIGHT_PX)))
+                return scrambled(image) if kind else image
+    raise UserError(f"'{stimulus}' is not a picture of one of the study's blocks.")
+
+
+def scrambled(image: Image.Image) -> Image.Image:
+    """The same colours and local detail, with nothing left to recognise."""
+    return _shuffled_tiles([image], 8, 0).resize(image.size, Image.Resampling.LANCZOS)
+
+
+def mask_of(study: Study, block: Block, number: int) -> Image.Image:
+    """A square jumble of pieces of the block's pictures."""
+    pages = find_pages(block.pictures)
+    sources = [_small(study.cache_folder, page) for page in pages[:: len(pages) // _MAX_SOURCES + 1]]
+    return _shuffled_tiles(sources, MASK_PX // _TILE_PX, number)
+
+
+@lru_cache(maxsize=2 * _MAX_SOURCES)
+def _small(cache_folder: Path, page: Page) -> Image.Image:
+    return load_cached(cache_page(page, 256, cache_folder), (256, 256))
+
+
+def _shuffled_tiles(images: list[Image.Image], across: int, seed: int) -> Image.Image:
+    """A square of tiles drawn from the images, each cut eight by eight, and turned at random."""
+    rng, side = np.random.default_rng(seed), 8 * _TILE_PX
+    pixels = np.array([image.convert("RGB").resize((side, side)) for image in images])
+    tiles = pixels.reshape(-1, 8, _TILE_PX, 8, _TILE_PX, 3).swapaxes(2, 3).reshape(-1, _TILE_PX, _TILE_PX, 3)
+    picks = rng.permutation(max(across**2, len(tiles)))[: across**2] % len(tiles)
+    drawn = np.array([np.rot90(tiles[pick], int(rng.integers(4))) for pick in picks])
+    square = drawn.reshape(across, across, _TILE_PX, _TILE_PX, 3).swapaxes(1, 2)
+    return Image.fromarray(square.reshape(across * _TILE_PX, across * _TILE_PX, 3))

@@ -1,0 +1,203 @@
+"""Pages from PDFs and images: what they are, and their pixels at any size."""
+
+import hashlib
+import io
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps
+
+from ...core.errors import UserError
+from ...core.files import natural_key, replacing
+from ..names import file_id
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif")
+PAGE_SUFFIXES = (".pdf", *IMAGE_SUFFIXES)
+MAX_PAGES = 2000
+# What Pillow agrees to decode.
+MAX_MEGAPIXELS = 178
+# Pictures that we cannot show. Passing over one would shift every later spread.
+_UNSHOWN_SUFFIXES = (".heic", ".heif", ".avif", ".psd", ".svg", ".eps", ".ai", ".indd", ".jp2")
+_PDF_PX_PER_IN = 150
+_EXIF_ORIENTATION = 0x0112
+# PDFium may be used by only one thread at a time, whichever document it has open.
+_PDFIUM = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Page:
+    """An image is known by its file name without the ending; page 7 of issue.pdf is `issue-p7`."""
+
+    id: str
+    path: Path = field(hash=False)
+    # Its place in a PDF, from 0. None for an image.
+    index: int | None
+    size_px: tuple[int, int]
+    # None for an image, whose stated resolution is too often only a camera's or a program's default.
+    height_in: float | None
+    # Changes when the file does.
+    version: tuple[int, int]
+
+    @property
+    def aspect(self) -> float:
+        return self.size_px[0] / self.size_px[1]
+
+    def size_at(self, height_px: float) -> tuple[int, int]:
+        return max(1, round(height_px * self.aspect)), max(1, round(height_px))
+
+
+def page_files(places: Sequence[Path]) -> list[Path]:
+    """The PDFs and images in these files and folders, each folder in natural order."""
+    paths: list[Path] = []
+    for place in places:
+        if place.is_dir():
+            wanted = (*PAGE_SUFFIXES, *_UNSHOWN_SUFFIXES)
+            inside = [p for p in place.iterdir() if p.suffix.lower() in wanted and p.name[0] != "."]
+            paths += sorted(inside, key=lambda path: natural_key(path.stem))
+        else:
+            paths.append(place)
+    for path in paths:
+        if path.suffix.lower() not in PAGE_SUFFIXES:
+            raise UserError(f"{path} cannot be shown as a page. Save it as PDF, PNG or JPEG instead.")
+    return paths
+
+
+def find_pages(places: Sequence[Path], prefix: str = "") -> list[Page]:
+    """Every page in these files and folders, in order. `prefix` goes before each id."""
+    pages: dict[str, Page] = {}
+    for path in page_files(places):
+        status = path.stat()
+        for page in _probe(path, (status.st_mtime_ns, status.st_size)):
+            page = replace(page, id=prefix + page.id) if prefix else page
+            if other := pages.get(page.id):
+                raise UserError(f"{other.path} and {path} are both the page '{page.id}'. Rename one.")
+            pages[page.id] = page
+        if len(pages) > MAX_PAGES:
+            raise UserError(f"With {path} there are more pages than the limit of {MAX_PAGES}.")
+    return list(pages.values())
+
+
+@lru_cache(maxsize=2 * MAX_PAGES)
+def _probe(path: Path, version: tuple[int, int]) -> list[Page]:
+    if path.suffix.lower() != ".pdf":
+        with _open_image(path) as image:
+            if image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
+                raise UserError(f"{path} holds several pages. Save it as a PDF, or as one image per page.")
+            # Pillow already gives a TIFF's size as it stands upright.
+            turned = image.format != "TIFF" and image.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8)
+            size_px = (image.height, image.width) if turned else image.size
+            return [Page(file_id(path), path, None, size_px, None, version)]
+    with _open_pdf(path) as pdf:
+        if len(pdf) > MAX_PAGES:
+            raise UserError(f"{path} has {len(pdf)} pages, more than the limit of {MAX_PAGES}.")
+        sizes_in = [np.divide(pdf.get_page_size(index), 72) for index in range(len(pdf))]
+    return [
+        Page(
+            f"{file_id(path)}-p{index + 1}",
+            path,
+            index,
+            (max(1, round(width_in * _PDF_PX_PER_IN)), max(1, round(height_in * _PDF_PX_PER_IN))),
+            float(height_in),
+            version,
+        )
+        for index, (width_in, height_in) in enumerate(sizes_in)
+    ]
+
+
+@contextmanager
+def _open_pdf(path: Path) -> Iterator[Any]:
+    """Opened anew each time: PDFium keeps what it has decoded for as long as a document is open."""
+    import pypdfium2
+
+    with _PDFIUM:
+        try:
+            with closing(pypdfium2.PdfDocument(path)) as pdf:
+                yield pdf
+        except pypdfium2.PdfiumError as error:
+            raise UserError(
+                f"{path} cannot be read: {error} Export it again as a PDF without a password."
+            ) from error
+
+
+@contextmanager
+def open_pdf_page(page: Page) -> Iterator[Any]:
+    """The pypdfium2 page, for use inside the `with` block only."""
+    with _open_pdf(page.path) as pdf, closing(pdf[page.index]) as opened:
+        yield opened
+
+
+@contextmanager
+def _open_image(path: Path) -> Iterator[Image.Image]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            opened = Image.open(path)
+        with opened:
+            yield opened
+    except Image.DecompressionBombError as error:
+        raise UserError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.") from error
+    except (OSError, SyntaxError, ImageCms.PyCMSError) as error:
+        raise UserError(f"{path} cannot be read as an image ({error}). Save it again as PNG.") from error
+
+
+def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
+    """The page upright, in sRGB on white paper, stretched to exactly this size."""
+    if page.index is not None:
+        return _render_pdf(page, size_px)
+    with _open_image(page.path) as image:
+        profile = image.info.get("icc_profile")
+        image.draft(None, (max(size_px), max(size_px)))  # a JPEG can be decoded at a fraction of its size
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.has_transparency_data:
+            image = image.convert("RGBA")
+        elif image.mode not in ("RGB", "CMYK", "L"):
+            image = image.convert("L" if image.mode == "1" else "RGB")
+        small = image.resize(size_px, Image.Resampling.LANCZOS, reducing_gap=3)
+        if small.mode == "RGBA":
+            small = Image.alpha_composite(Image.new("RGBA", size_px, "white"), small).convert("RGB")
+        if profile:
+            source: Any = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if source.profile.xcolor_space.strip() == small.mode.replace("L", "GRAY"):
+                srgb = ImageCms.createProfile("sRGB")
+                small = ImageCms.profileToProfile(small, source, srgb, outputMode="RGB") or small
+        return small.convert("RGB")
+
+
+def _render_pdf(page: Page, size_px: tuple[int, int]) -> Image.Image:
+    import pypdfium2
+    from pypdfium2 import raw
+
+    # pypdfium2's own `render` takes a scale and rounds the size up, which can be a pixel out.
+    with open_pdf_page(page) as opened:
+        bitmap = pypdfium2.PdfBitmap.new_native(*size_px, raw.FPDFBitmap_BGR)
+        with closing(bitmap):
+            raw.FPDFBitmap_FillRect(bitmap, 0, 0, *size_px, 0xFFFFFFFF)
+            raw.FPDF_RenderPageBitmap(bitmap, opened, 0, 0, *size_px, 0, raw.FPDF_ANNOT)
+            return bitmap.to_pil().convert("RGB")
+
+
+def cache_page(page: Page, height_px: int, cache_folder: Path) -> Path:
+    """A copy of the page that loads in the same short time however heavy its file is."""
+    key = hashlib.sha256(repr((page.path.name, page.id, page.version, height_px)).encode()).hexdigest()
+    path = cache_folder / "pages" / f"{key[:20]}.jpg"
+    if not path.exists():
+        image = render_page(page, page.size_at(height_px))
+        with replacing(path) as temporary:
+            image.save(temporary, quality=95, subsampling=0)
+    return path
+
+
+def load_cached(path: Path, size_px: tuple[int, int]) -> Image.Image:
+    with Image.open(path) as image:
+        # Decoding at a fraction rounds the size up, so the page is only this part of the result.
+        _, box = image.draft(None, size_px) or (None, None)
+        return image.resize(size_px, Image.Resampling.LANCZOS, box)

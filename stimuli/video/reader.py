@@ -1,0 +1,67 @@
+"""Frames of a video in any order, quickly where they are asked for in turn."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any
+
+from PIL import Image
+
+from ...core.errors import UserError
+from . import Video, opened, upright_pixels
+from .decoding import decoded, deinterlaced
+
+# Up to this many frames ahead, decoding on is quicker than going back to a key frame.
+_NEAR_FRAMES = 60
+
+
+class FrameReader:
+    """Keeps the file open, and its place in it, until it is closed."""
+
+    def __init__(self, video: Video) -> None:
+        self.video = video
+        self._frames: Generator[tuple[int, Any]] | None = None
+        self._index, self._frame = -1, None
+
+    def picture(self, time_s: float, size_px: tuple[int, int], fine: bool = False) -> Image.Image:
+        wanted = int(self.video.frame_at(time_s))
+        if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
+            self.close()
+            self._frames, self._index = self._from(wanted), -1
+        while self._index < wanted:
+            if (following := next(self._frames, None)) is None:
+                raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
+            self._index, self._frame = following
+        return Image.fromarray(upright_pixels(self.video, self._frame, size_px, fine)).convert("RGB")
+
+    def _from(self, wanted: int) -> Generator[tuple[int, Any]]:
+        """Numbered frames, beginning no later than the wanted one."""
+        video = self.video
+        if wanted > _NEAR_FRAMES:
+            with opened(video.path) as container:
+                stream = container.streams.video[0]
+                container.seek(
+                    int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
+                )
+                last = None
+                for frame in deinterlaced(decoded(container)):
+                    time_s = -1 if frame.time is None else frame.time - video.start_s
+                    index = int(video.frame_at(time_s + 1e-3))
+                    due = index <= wanted if last is None else index == last + 1
+                    if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
+                        break  # some containers cannot seek to an earlier key frame, or have no true stamps
+                    yield (last := index), frame
+        with opened(video.path) as container:
+            yield from enumerate(deinterlaced(decoded(container)))
+
+    def close(self) -> None:
+        if self._frames is not None:
+            self._frames.close()
+        self._frames = None
+
+
+def still(video: Video, time_s: float, width_px: int | None = None) -> Image.Image:
+    """The picture at one time."""
+    width_px = width_px or video.size_px[0]
+    height_px = max(1, round(width_px * video.size_px[1] / video.size_px[0]))
+    with closing(FrameReader(video)) as reader:
+        return reader.picture(time_s, (width_px, height_px), fine=True)

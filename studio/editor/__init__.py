@@ -1,0 +1,155 @@
+"""The region editor: a page in the browser that marks ads and their regions, and saves regions.toml."""
+
+import io
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from ...configs.model import MAX_TOML_BYTES, validate
+from ...configs.regions import Regions, load_regions, save_regions
+from ...configs.study import Study, load_study
+from ...core.errors import UserError
+from ...core.files import file_hash
+from ...core.local_server import browse, page_beside, serve
+from ...stimuli.still.magazine import open_magazine
+from ...stimuli.still.pages import Page, render_page
+from ...stimuli.still.proposals import propose
+from ...stimuli.video import Video
+from ...stimuli.video.block import study_videos
+from ...stimuli.video.reader import still
+
+_TALLEST_PX = 3000
+
+
+class Editor:
+    """What the page may ask for. Stimuli are addressed by their place in the list."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.path = study, study.folder / "regions.toml"
+        self.finished = threading.Event()
+        self._saving, self._backed_up = threading.Lock(), False
+        self.stimuli: list[Page | Video]
+        if study.config.kind == "video":
+            self.stimuli = list(study_videos(study)[0].values())
+            self._about = [{"role": "video"} for _ in self.stimuli]
+            load_regions(study.folder)
+        elif study.config.kind == "magazine":
+            magazine = open_magazine(study)
+            self.stimuli = [*magazine.pages, *magazine.distractors]
+            self._about = [
+                {"role": role, "isPdf": page.index is not None, "areaIn2": magazine.area_in2(page)}
+                for role, pages in (("page", magazine.pages), ("distractor", magazine.distractors))
+                for page in pages
+            ]
+        else:
+            raise UserError(
+                f"{study.folder} is no magazine or video study, so it has nothing to draw regions on. "
+                "The ads of a web study are measured in the browser."
+            )
+
+    def _version(self) -> str:
+        return file_hash(self.path) if self.path.exists() else ""
+
+    def _chosen(self, request: Request) -> Page | Video:
+        if request.path_params["index"] >= len(self.stimuli):
+            raise UserError("The study has no such stimulus. Reload the page.")
+        return self.stimuli[request.path_params["index"]]
+
+    def describe(self, _: Request) -> Response:
+        stimuli = [
+            {"id": one.id, "aspect": one.size_px[0] / one.size_px[1], **about}
+            for one, about in zip(self.stimuli, self._about, strict=True)
+        ]
+        with self._saving:
+            saved = {
+                "version": self._version(),
+                "markings": load_regions(self.study.folder).model_dump()["stimuli"],
+            }
+        return JSONResponse({"title": self.study.config.title, "stimuli": stimuli, **saved})
+
+    def frames(self, request: Request) -> Response:
+        """Rounded down, so that a keyframe takes effect on its own frame and not on the next."""
+        one = self._chosen(request)
+        return JSONResponse(
+            (np.floor(one.frame_times_s * 1e4) / 1e4).tolist() if isinstance(one, Video) else [0]
+        )
+
+    def picture(self, request: Request) -> Response:
+        one, height_px = self._chosen(request), min(max(request.path_params["height"], 16), _TALLEST_PX)
+        if isinstance(one, Video):
+            time_s = one.frame_times_s[min(request.path_params["frame"], len(one.frame_times_s) - 1)]
+            image = still(one, float(time_s), round(min(height_px / one.size_px[1], 1) * one.size_px[0]))
+        else:
+            image = render_page(one, one.size_at(min(height_px, 2 * _TALLEST_PX / one.aspect)))
+        data = io.BytesIO()
+        image.convert("RGB").save(data, "JPEG", quality=90)
+        return Response(
+            data.getvalue(), media_type="image/jpeg", headers={"Cache-Control": "private, max-age=86400"}
+        )
+
+    def proposals(self, request: Request) -> Response:
+        one = self._chosen(request)
+        if isinstance(one, Video):
+            raise UserError("Regions are proposed for PDF pages only.")
+        return JSONResponse(propose(one, request.query_params.get("brand", "")[:200]).model_dump())
+
+    async def save(self, request: Request) -> Response:
+        try:
+            sent = await request.json()
+            version, markings = sent["version"], sent["markings"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise UserError("The editor's request was not understood. Reload the page.") from error
+        return JSONResponse({"version": await run_in_threadpool(self._save, version, markings)})
+
+    def _save(self, version: str, markings: Any) -> str:
+        regions = validate({"stimuli": markings}, Regions, self.path)
+        if len(tomli_w.dumps(regions.model_dump(exclude_defaults=True)).encode()) > 0.9 * MAX_TOML_BYTES:
+            raise UserError(
+                f"{self.path} would be too large to read again. Remove some keyframes or corners."
+            )
+        with self._saving:
+            if version != self._version():
+                raise UserError(f"{self.path} was changed in another window or program. Reload this page.")
+            try:
+                if version and not self._backed_up:
+                    shutil.copyfile(self.path, self.path.with_name("regions.previous.toml"))
+                self._backed_up = True
+                save_regions(self.study.folder, regions)
+            except OSError as error:
+                raise UserError(f"{self.path} cannot be written: {error.strerror}.") from error
+            return self._version()
+
+    def finish(self, _: Request) -> Response:
+        self.finished.set()
+        return JSONResponse({})
+
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Yields the editor's address."""
+        routes = [
+            Route("/study", self.describe),
+            Route("/frames/{index:int}", self.frames),
+            Route("/picture/{index:int}/{frame:int}/{height:int}", self.picture),
+            Route("/proposals/{index:int}", self.proposals),
+            Route("/save", self.save, methods=["POST"]),
+            Route("/finish", self.finish, methods=["POST"]),
+        ]
+        with serve([*routes, page_beside(__file__)]) as address:
+            yield address
+
+
+def edit_regions(folder: str | Path, *, open_browser: bool = True) -> None:
+    """Open the region editor of a magazine or video study, and wait until the user finishes."""
+    editor = Editor(load_study(folder))
+    with editor.serving() as address:
+        browse(address, editor.finished, open_browser=open_browser)
