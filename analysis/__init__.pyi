@@ -18,7 +18,6 @@ from .bar.tables import diagnostic_values_by_ad as diagnostic_values_by_ad
 from .bar.tables import predictive_check as predictive_check
 from .bar.tables import recognition_effects as recognition_effects
 from .bar.validation import validate_bar as validate_bar
-from .blocks import stimulus_image as stimulus_image
 from .blocks.magazine.attention import describe_exposures as describe_exposures
 from .blocks.magazine.starch import starch_scores as starch_scores
 from .comparison import compare as compare
@@ -67,6 +66,7 @@ from .shared import UserError as UserError
 from .shared import load_study as load_study
 from .shared import read_session as read_session
 from .shared import read_table as read_table
+from .shared import stimulus_image as stimulus_image
 from .shared import write_table as write_table
 from .study.epochs import epoch_samples as epoch_samples
 from .study.epochs import video_epochs as video_epochs

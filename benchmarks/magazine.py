@@ -21,6 +21,7 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 from adgaze.experiment.screen.display import Input, Picture
+from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.still.magazine import open_magazine
 
 READERS, PAGES, TURN_AFTER_S = 185, 300, 0.2
@@ -52,7 +53,10 @@ def recovery(folder):
     exposures = pd.read_csv(folder / "results/simulated/exposures.csv").set_index(["participant", "ad"])
     sessions = {path.stem: read_session(path, ["truth_attention"]) for path in folder.glob("simulated/*.h5")}
     truth = pd.concat({name: one["truth_attention"] for name, one in sessions.items()}, names=["participant"])
-    names = {page: ad.name for page, ad in open_magazine(load_study(folder)).ad_of.items()}
+    names = {
+        page: ad.name
+        for page, ad in open_magazine(study := load_study(folder), study.blocks[0]).ad_of.items()
+    }
     planted = truth.groupby(["participant", truth["stimulus"].map(names).rename("ad"), "region"]).sum(
         numeric_only=True
     )
@@ -72,13 +76,13 @@ def recovery(folder):
 def pages(folder):
     """The reading trials, through the runner and the recorder, for a reader who turns five times a second."""
     from adgaze.acquisition.recorder import Recorder
-    from adgaze.experiment.blocks import magazine
     from adgaze.experiment.calibration import Calibration
-    from adgaze.experiment.runner import on_this_screen, plan_session
+    from adgaze.experiment.runner import on_this_screen
     from adgaze.experiment.screen.live.window import Window
     from adgaze.experiment.screen.stage import Stage
     from adgaze.experiment.session.controls import Controls
-    from adgaze.experiment.session.ledger import new_entry
+    from adgaze.experiment.session.design import new_entry
+    from adgaze.experiment.session.plan import plan_session
     from adgaze.experiment.session.resume import Progress
     from adgaze.experiment.session.trials import run_trials
 
@@ -98,7 +102,7 @@ def pages(folder):
 
     with closing(Window(rig, study.config.appearance)) as window:
         rig, start_s = on_this_screen(rig, window.size_px), time.perf_counter()
-        magazine.prepare(study, rig, True)
+        prepare_blocks(study, rig, True)
         print(f"| Preparing {PAGES} pages, once per study | {time.perf_counter() - start_s:.1f} s |")
         stage, present, poll = Stage(study, rig, window, None), window.present, window.poll
 

@@ -2,12 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin
 
 import tomli
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic_core import ErrorDetails
 
 from ..core.errors import UserError, suggest
@@ -21,6 +30,51 @@ class Model(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True
     )
+    # Keys that change nothing that a participant sees, and so may be edited while a study runs.
+    for_analysis: ClassVar[set[str]] = set()
+
+
+def all_different(values: Sequence[Any]) -> Sequence[Any]:
+    seen = set()
+    for value in values:
+        if str(value).casefold() in seen:
+            raise ValueError(f"'{value}' is there twice.")
+        seen.add(str(value).casefold())
+    return values
+
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,40}", name):
+        raise ValueError(f"'{name}' cannot be a name. Use up to 40 letters, digits, - and _, with no space.")
+    return name
+
+
+def known_tag(thing: str, key: str, models: Sequence[type[BaseModel]]) -> Callable[[Any], Any]:
+    """A validator for a table whose `key` says which of the models it is, in any letter case."""
+    tags = [model.model_fields[key].default for model in models]
+
+    def check(table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        tag = str(table.get(key, "")).strip().lower()
+        if tag not in tags:
+            choices = ", ".join(f'"{one}"' for one in tags)
+            given = f", not '{table[key]}'" if key in table else ""
+            raise ValueError(f"{thing} needs {key} = one of {choices}{given}.")
+        return table | {key: tag}
+
+    return check
+
+
+# What a block, a question or a factor is called in tables and file names.
+Name = Annotated[str, AfterValidator(_plain_name)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Labels = Annotated[list[Label], Field(max_length=200), AfterValidator(all_different)]
+OneOrMore = Annotated[Labels, BeforeValidator(as_list)]
 
 
 def _either_slash(value: Any) -> Any:
@@ -43,7 +97,7 @@ def _in_folder(path: Path, info: ValidationInfo) -> Path:
 # A file or folder that must exist, given relative to the settings file.
 StudyPath = Annotated[Path, BeforeValidator(_either_slash), AfterValidator(_in_folder)]
 # One of those, or a list of them.
-StudyPaths = Annotated[list[StudyPath], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+StudyPaths = Annotated[list[StudyPath], BeforeValidator(as_list)]
 
 M = TypeVar("M", bound=BaseModel)
 

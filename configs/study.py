@@ -1,38 +1,48 @@
 """study.toml, and the folder around it."""
 
-import importlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar, TypeVar, get_args
 
 from pydantic import Field, model_validator
 
 from ..core.errors import UserError
-from .blocks.judgments import Block
-from .blocks.magazine import MagazineStudy
-from .blocks.video import VideoStudy
-from .blocks.web import WebStudy
+from .blocks import Block, ListedBlock
+from .blocks.common import BlockSettings
+from .blocks.magazine import READING, MagazineBlock, Reading
+from .blocks.questions import QuestionsBlock
+from .blocks.video import VideoBlock
+from .blocks.web import WebBlock
 from .calibration import CalibrationSettings
+from .design import Conditions, Factors, check_design
 from .exclusions import ExclusionRules
 from .fixations import FixationSettings
-from .model import Model, parse_toml, read_text, validate
+from .model import Model, all_different, parse_toml, read_text, validate
 from .pulse import PulseSettings
 from .regions import RegionSettings
+from .results import ResultSettings
 from .texts import Appearance, Texts
 
-KINDS = ("video", "magazine", "web")
+# The kinds of block that a table of that name can stand for.
+SHORT_TABLES = ("video", "magazine", "web")
 # In the results folder: the settings behind the results, and the list of their files.
 ANALYSIS_RECORD = "analysis.json"
 
+B = TypeVar("B", bound=BlockSettings)
+
 
 class StudyConfig(Model):
+    for_analysis: ClassVar = {"title", "results", "exclusions", "fixations", "pulse", "regions"}
+
     title: str = "Untitled study"
     seed: int = Field(default=1, ge=0)
-    video: VideoStudy | None = None
-    magazine: MagazineStudy | None = None
-    web: WebStudy | None = None
-    blocks: list[Block] = []
+    conditions: Conditions = {}
+    # These four are how the file lists its blocks. Code reads `session_blocks`.
+    video: VideoBlock | None = None
+    magazine: MagazineBlock | None = None
+    web: WebBlock | None = None
+    blocks: list[ListedBlock] = Field(default=[], max_length=100)
+    results: ResultSettings = ResultSettings()
     texts: Texts = Texts()
     appearance: Appearance = Appearance()
     calibration: CalibrationSettings = CalibrationSettings()
@@ -41,18 +51,71 @@ class StudyConfig(Model):
     pulse: PulseSettings = PulseSettings()
     regions: RegionSettings = RegionSettings()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _short_table_gives_way(cls, data: Any) -> Any:
+        """A listed block may be called `video` in a study that also has [video]."""
+        if not isinstance(data, dict) or not isinstance(listed := data.get("blocks"), list):
+            return data
+        taken = [str(block.get("name") or block.get("kind")) for block in listed if isinstance(block, dict)]
+        for kind in set(SHORT_TABLES) & set(map(str.casefold, taken)):
+            if isinstance(data.get(kind), dict):
+                data = data | {kind: {"name": f"main-{kind}"} | data[kind]}
+        return data
+
     @model_validator(mode="after")
-    def _one_kind(self) -> "StudyConfig":
-        kinds = [kind for kind in KINDS if getattr(self, kind) is not None]
-        if len(kinds) > 1 or not (kinds or self.blocks):
+    def _check(self) -> "StudyConfig":
+        if len(self._short_blocks) > 1:
             raise ValueError(
-                "a study needs one of the tables [video], [magazine] and [web], or [[blocks]] alone."
+                "only one of the tables [video], [magazine] and [web] can stand in a study. "
+                'Write the others as [[blocks]], with a line such as kind = "web".'
             )
+        blocks = self.session_blocks
+        if not blocks:
+            raise ValueError("a study needs [[blocks]], or one of the tables [video], [magazine] and [web].")
+        try:
+            all_different([block.name for block in blocks])
+        except ValueError as error:
+            raise ValueError(f"blocks: {error} Give each block a name of its own.") from None
+        for block in blocks[_leading_questions(blocks) :]:
+            if isinstance(block, QuestionsBlock) and block.screens_out:
+                raise ValueError(
+                    f"the block '{block.name}' can end a session, so it must come before any stimuli. "
+                    "Move it up."
+                )
+        if self.chosen_factors.keys() & self.conditions.keys():
+            raise ValueError(f"conditions: a magazine has its own factor '{READING}'. Choose another name.")
+        check_design(self.conditions, self.factors, blocks)
         return self
 
     @property
-    def kind(self) -> str:
-        return next((kind for kind in KINDS if getattr(self, kind) is not None), "blocks")
+    def _short_blocks(self) -> list[Block]:
+        return [block for block in (self.video, self.magazine, self.web) if block]
+
+    @property
+    def session_blocks(self) -> list[Block]:
+        """In the order in which they are run. Only screening comes before [video], [magazine] or [web]."""
+        leading = self.blocks[: _leading_questions(self.blocks)]
+        ends = [
+            at for at, one in enumerate(leading, 1) if isinstance(one, QuestionsBlock) and one.screens_out
+        ]
+        screening = max(ends, default=0)
+        return [*self.blocks[:screening], *self._short_blocks, *self.blocks[screening:]]
+
+    @property
+    def chosen_factors(self) -> Factors:
+        """Those whose level the operator chooses. Nobody can be sent home to read by the draw of a lot."""
+        has_magazine = any(isinstance(block, MagazineBlock) for block in self.session_blocks)
+        return {READING: get_args(Reading)} if has_magazine else {}
+
+    @property
+    def factors(self) -> Factors:
+        return {**self.conditions, **self.chosen_factors}
+
+
+def _leading_questions(blocks: list[Block]) -> int:
+    """How many blocks of questions stand before the first of any other kind."""
+    return next((at for at, one in enumerate(blocks) if not isinstance(one, QuestionsBlock)), len(blocks))
 
 
 @dataclass(frozen=True)
@@ -76,15 +139,36 @@ class Study:
         """For what can be made again from the stimuli. It holds nothing about people."""
         return self.folder / "cache"
 
-    def parts(self, package: str) -> list[ModuleType]:
-        """The package's module for this kind of study, then the one for its blocks if it has any."""
-        names = dict.fromkeys([self.config.kind, *(["blocks"] if self.config.blocks else [])])
-        return [importlib.import_module(f"{package}.{name}") for name in names]
+    @property
+    def settings_path(self) -> Path:
+        return self.folder / "study.toml"
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.config.session_blocks
+
+    @property
+    def kind(self) -> str:
+        """A word for titles and file names: the kind of its blocks of ads, if those are all alike."""
+        kinds = {block.kind for block in self.blocks} & {"stills", *SHORT_TABLES}
+        return "mixed" if len(kinds) > 1 else min(kinds, default="blocks")
+
+    def blocks_of(self, kind: type[B]) -> list[B]:
+        return [block for block in self.blocks if isinstance(block, kind)]
+
+    def main_block_of(self, kind: str) -> str:
+        """The name of the block that format 1 knows only by its kind."""
+        names = [block.name for block in self.blocks if block.kind == kind]
+        return kind if kind in names or not names else names[0]
+
+    def place_of(self, block: BlockSettings) -> str:
+        """How a message about a block's settings begins."""
+        return f"{self.settings_path}: the block '{block.name}'"
 
     def with_settings(self, **changes: Any) -> "Study":
         """A copy with other settings, such as `fixations={"method": "ivt"}`. No file changes."""
         data = _merged(self.config.model_dump(exclude_unset=True), changes)
-        return replace(self, config=validate(data, StudyConfig, self.folder / "study.toml"))
+        return replace(self, config=validate(data, StudyConfig, self.settings_path))
 
 
 def _merged(old: Any, new: Any) -> Any:

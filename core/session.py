@@ -11,24 +11,31 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from .errors import UserError
+from .errors import UserError, suggest
 from .scenes import SCENE_COLUMNS
 from .screen import Screen
 from .session_writer import FORMAT_VERSION
 from .signals import HEART_SIGNALS, SIGNAL_COLUMNS, SIGNALS, HeartSignal
+from .trials import read_record
 
-_TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label"}
+_TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label", "stream"}
 _STANDARD_COLUMNS = {
     **SIGNAL_COLUMNS,
     "scenes": SCENE_COLUMNS,
     "events": ("time_s", "event", "trial", "details"),
     "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s"),
+    "gaps": ("stream", "start_s", "end_s"),
+    "clock_offsets": (),
+    "validations": (),
+    "block_pairs": (),
+    "block_ratings": (),
+    "block_detection": (),
 }
 
 
 @dataclass
 class Session:
-    """One recording. `session["gaze"]` is a table; one that was not recorded is empty."""
+    """One recording. `session["gaze"]` is a table; a standard one without rows is empty."""
 
     path: Path
     attrs: dict[str, Any]
@@ -38,7 +45,10 @@ class Session:
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name in self.tables:
             return self.tables[name]
-        columns = _STANDARD_COLUMNS.get(name, ())
+        if name not in _STANDARD_COLUMNS:
+            known = {*self.tables, *_STANDARD_COLUMNS}
+            raise UserError(f"{self.path.name} has no table '{name}'. {suggest(name, known)}")
+        columns = _STANDARD_COLUMNS[name]
         return pd.DataFrame({c: np.empty(0, object if c in _TEXT_COLUMNS else float) for c in columns})
 
     @property
@@ -77,7 +87,7 @@ class Session:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """Every attempt at a trial, in order: `trial, kind, stimulus, start_s, end_s, outcome` and details.
+        """Every attempt at a trial, in order: its record, and `start_s, end_s, outcome`.
 
         The outcome is `complete`, `skipped` or `interrupted`; a crash leaves no `end_s`.
         """
@@ -88,11 +98,12 @@ class Session:
         ):
             if event == "trial_start":
                 rows.append(
-                    {"trial": trial, "start_s": time_s, "outcome": "interrupted"} | json.loads(details)
+                    {"trial": trial, "start_s": time_s, "outcome": "interrupted"}
+                    | read_record(json.loads(details))
                 )
             elif rows and rows[-1]["trial"] == trial:
                 rows[-1] |= {"end_s": time_s} | json.loads(details)
-        first = ["trial", "kind", "stimulus", "start_s", "end_s", "outcome"]
+        first = ["trial", "kind", "stimulus", "start_s", "end_s", "outcome", "block", "role", "ad", "about"]
         columns = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
         return pd.DataFrame(rows, columns=columns).astype({"start_s": float, "end_s": float})
 

@@ -12,11 +12,12 @@ from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..core.progress import track
 from ..core.workers import workers
-from .blocks import protocols
-from .runner import conduct, rig_for, stimulus_hashes
 from .screen.stage import Stage
 from .screen.virtual_display import VirtualDisplay
-from .session.ledger import Entry, new_entry, read_ledger
+from .session.conduct import conduct, rig_for
+from .session.design import new_entry
+from .session.ledger import Entry, read_ledger
+from .session.plan import prepare_blocks, stimulus_hashes
 from .simulated.participant import SimulatedParticipant
 
 MAX_PARTICIPANTS = 20_000
@@ -33,8 +34,7 @@ def simulate(
         raise UserError(f"Simulate from 1 to {MAX_PARTICIPANTS} participants, with a seed of 0 or more.")
     study = load_study(folder, simulated=True)
     rig = load_rig(study.folder / "rig.toml")
-    for protocol in protocols(study):
-        protocol.prepare(study, rig, False)
+    prepare_blocks(study, rig, live=False)
     hashes, ledger = stimulus_hashes(study), read_ledger(study)
     used = {entry.participant.casefold() for entry in ledger}
     used |= {path.stem.casefold() for path in study.sessions_folder.glob("*.h5")}

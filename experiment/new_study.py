@@ -11,9 +11,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..configs.model import parse_toml
-from ..configs.study import KINDS, StudyConfig
+from ..configs.study import StudyConfig
 from ..core.errors import UserError, suggest
 
+TEMPLATES = ("video", "magazine", "web")
 _TEXTS_HEADING = """
 # Everything that participants read. To replace a text, in any language, remove the # before it
 # and before the [heading] above it.
@@ -23,8 +24,8 @@ _TEXTS_HEADING = """
 def init_study(folder: str | Path, template: str, source: str | Path | None = None, **example: Any) -> Path:
     """Make a runnable study in a new or empty folder, with example stimuli or with those at `source`."""
     folder = Path(folder).resolve()
-    if template not in KINDS:
-        raise UserError(f"There is no template '{template}'. {suggest(template, KINDS)}")
+    if template not in TEMPLATES:
+        raise UserError(f"There is no template '{template}'. {suggest(template, TEMPLATES)}")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(
             f"{folder} is not an empty folder. Choose a new name, so that nothing is overwritten."

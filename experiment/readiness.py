@@ -8,15 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
+from ..configs.blocks.web import WebBlock
+from ..configs.regions import load_regions
 from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..stimuli.browser import find_browser
-from .blocks import Finding, protocols
-from .runner import plan_session, rig_for, session_length_s, stimulus_hashes
+from ..stimuli.catalogue import Catalogue
+from .blocks import protocols
 from .session import checks
+from .session.conduct import rig_for
+from .session.design import new_entry
 from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
-from .session.ledger import new_entry, read_ledger
+from .session.findings import Finding
+from .session.ledger import read_ledger
+from .session.plan import plan_session, session_length_s, stimulus_hashes
 from .session.resume import changes_since, describe_changes
 
 _WATCH_S = 2
@@ -56,16 +62,21 @@ def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
 
 
 def _videos(study: Study, rig: Rig) -> Iterator[Finding]:
-    yield from checks.file_findings(checks.prepare_videos(study, rig))
-    yield from checks.video_findings(checks.scan_videos(study, rig))
+    played = checks.prepare_videos(study, rig)
+    yield from checks.file_findings(played)
+    yield from checks.video_findings(checks.scan_videos(study, rig, played))
 
 
 def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
     yield from _trying(lambda: _videos(study, rig))
     for protocol in protocols(study):
-        protocol.prepare(study, rig, True)
-        if hasattr(protocol, "check"):
-            yield from protocol.check(study, rig)
+        protocol.prepare(rig, live=True)
+        yield from protocol.check(rig)
+    known = set(Catalogue(study).marking_names.values())
+    if unknown := [name for name in load_regions(study.folder).stimuli if name not in known]:
+        names = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
+        text = f"regions.toml marks stimuli that the study does not have. Was a file renamed? ({names})"
+        yield Finding("warning", text)
 
 
 def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:
@@ -90,7 +101,7 @@ def _browser(study: Study, rig: Rig) -> Iterator[Finding]:
     try:
         yield Finding("ok", f"The browser is {find_browser(rig.browser.path)}.")
     except UserError as error:
-        if study.config.kind == "web":
+        if study.blocks_of(WebBlock):
             raise
         yield Finding("warning", f"The console cannot be shown. {error}")
 

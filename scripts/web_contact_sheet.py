@@ -9,14 +9,15 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
+from adgaze.configs.blocks.web import WebBlock
 from adgaze.configs.rig import ScreenSettings
 from adgaze.configs.study import load_study
 from adgaze.core.progress import track
 from adgaze.experiment.new_study import init_study
 from adgaze.stimuli.browser import launch
 from adgaze.stimuli.examples.brands import font
-from adgaze.stimuli.web.catalogue import built_in
 from adgaze.stimuli.web.content import Page, article_files, creative_folders
+from adgaze.stimuli.web.experiences import WebContent, built_in
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
 SHEET = Path(__file__).parents[1] / "docs" / "images" / "web-experiences.jpg"
@@ -38,15 +39,16 @@ POSE = """({ place, latency_s, refresh_s }) => {
 
 def screenshots(folder: Path) -> dict[str, Image.Image]:
     study, screen, shots = load_study(init_study(folder, "web")), ScreenSettings().geometry, {}
-    articles, creatives = list(article_files(study)), list(creative_folders(study))
+    web = WebContent(study, study.blocks_of(WebBlock)[0])
+    articles, creatives = list(article_files(web)), list(creative_folders(web))
     with sync_playwright() as playwright:
         tab = launch(playwright).new_page(viewport={"width": screen.width_px, "height": screen.height_px})
         newsroom = Newsroom(tab)
         newsroom.open()
         for index, (name, experience) in enumerate(track(built_in().items(), "Showing the experiences")):
-            view = view_of(study, screen, experience.device)
+            view = view_of(web, screen, experience.device)
             page = Page(name, articles[index % len(articles)], creatives[index % len(creatives)])
-            newsroom.build(order_page(study, view, page, experience))
+            newsroom.build(order_page(web, view, page, experience))
             tab.evaluate(POSE, experience.model_dump())
             shots[name] = Image.open(io.BytesIO(tab.screenshot(type="jpeg", clip=view.viewport._asdict())))
     return shots

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
+from first_block import web_of
 from PIL import ImageGrab
 
 from adgaze.configs.rig import Rig
@@ -18,8 +19,9 @@ from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.blocks import web
 from adgaze.experiment.screen.display import Text
 from adgaze.experiment.screen.live.window import Window
-from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
 from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.web.content import Page
 
 RIG = Rig(screen={"width_px": 1280, "height_px": 720})
@@ -115,7 +117,7 @@ def give_up(stage, first_seen_s):
 
 def main(folder, out):
     study = load_study(folder, simulated=True)
-    web.prepare(study, RIG, True)
+    prepare_blocks(study, RIG, True)
     with closing(Window(RIG, study.config.appearance)) as window, SessionWriter(out / "log.h5") as log:
         stage = Stage(study, RIG, window, None)
         stage.recording = log
@@ -127,12 +129,12 @@ def main(folder, out):
         tell(stage, "second")
         stage.log("told")
         for name, (options, _) in QUESTIONS.items():
-            ask(stage, Question(name, name, options), None)
-        ask_typed(stage, Question("typed", "typed", ()), None, (1, 120))
+            ask(stage, Prompt(name, name, options), None)
+        ask_typed(stage, Prompt("typed", "typed", ()), None, (1, 120))
         page = Page("desktop-prestitial", "library", "nuvexa")
         with stage.resources, suppress(Done):
-            web.read_page(stage, page)
-            web.survey.rate_page(stage, page)
+            web.read_page(stage, web_of(stage.study), page)
+            web.survey.rate_page(stage, web_of(stage.study), page)
 
 
 if __name__ == "__main__":

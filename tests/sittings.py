@@ -14,10 +14,11 @@ from recording_helpers import eventually
 
 from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.configs.rig import Rig
-from adgaze.experiment.runner import conduct, enrol
 from adgaze.experiment.screen.display import Input
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.conduct import conduct
+from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.keys import KEYS
 from adgaze.experiment.session.ledger import part_path
 from adgaze.experiment.simulated.participant import SimulatedParticipant

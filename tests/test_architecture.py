@@ -14,6 +14,7 @@ MAY_IMPORT = {
     "acquisition": {"core", "configs"},
     "analysis": {"core", "configs", "stimuli"},
     "experiment": {"core", "configs", "stimuli", "acquisition", "analysis"},
+    "studio": {"core", "configs", "stimuli", "acquisition", "analysis", "experiment"},
 }
 
 
@@ -40,7 +41,9 @@ def loaded_by(code):
 
 
 def test_analysis_loads_no_display_or_device_library():
-    studies = ", ".join(f"adgaze.analysis.blocks.{kind}" for kind in ("video", "magazine", "web", "blocks"))
+    studies = ", ".join(
+        f"adgaze.analysis.blocks.{kind}" for kind in ("video", "magazine", "web", "judgments")
+    )
     loaded = loaded_by(f"from adgaze.analysis import *\nimport {studies}")
     assert "pandas" in loaded
     assert not loaded & {"psychopy", "pyglet", "pylsl", "playwright", "tobii_research", "sounddevice"}

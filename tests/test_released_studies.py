@@ -48,16 +48,16 @@ def resume(folder, participant):
     """What `adgaze run --dry-run --resume` does, on the virtual clock. Only this uses internal names."""
     from adgaze.acquisition.virtual import VirtualRecording
     from adgaze.configs.rig import load_rig
-    from adgaze.experiment.blocks import protocols
-    from adgaze.experiment.runner import conduct, enrol
     from adgaze.experiment.screen.stage import Stage
     from adgaze.experiment.screen.virtual_display import VirtualDisplay
+    from adgaze.experiment.session.conduct import conduct
+    from adgaze.experiment.session.enrolment import enrol
+    from adgaze.experiment.session.plan import prepare_blocks
     from adgaze.experiment.simulated.participant import SimulatedParticipant
 
     study, rig = load_study(folder, simulated=True), load_rig(folder / "rig.toml")
     entry, visit, hashes = enrol(study, participant, resume=True)
-    for protocol in protocols(study):
-        protocol.prepare(study, rig, False)
+    prepare_blocks(study, rig, live=False)
     display = VirtualDisplay()
     stage = Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
     path = folder / "simulated" / f"{participant}.part{visit.progress.part}.h5"
@@ -70,6 +70,8 @@ def agrees(name, column, old, new):
     before, after = old[column], new[column]
     if column == "pulse_fault":  # the detector's own wording
         return pd.Series(True, old.index)
+    if column == "block":  # it was blank for the trials of [video], [magazine] and [web]
+        return before.isna() | (before == after)
     blank = before.isna() & after.isna()
     if before.dtype.kind not in "fi" or after.dtype.kind not in "fi":
         return blank | (before == after)

@@ -9,6 +9,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from first_block import web_of
 from PIL import ImageGrab
 
 from adgaze.acquisition.virtual import VirtualRecording
@@ -20,6 +21,7 @@ from adgaze.experiment.screen.display import Shape
 from adgaze.experiment.screen.live.window import Window
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.session.controls import Controls, TrialStopped
+from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.experiment.simulated.participant import still_looks
 from adgaze.stimuli.web.content import Page
 
@@ -200,7 +202,7 @@ def read(stage, out, name, experience):
     stage.trial = name
     stage.log("trial_start", kind="page", stimulus=page.stimulus, **page._asdict(), position=1)
     try:
-        web.read_page(stage, page)
+        web.read_page(stage, web_of(stage.study), page)
         outcome = "complete"
     except TrialStopped as stopped:
         outcome = stopped.args[0]
@@ -219,7 +221,7 @@ def main(out, *jobs):
     studies = [load_study(folder) for folder in sittings]
     with closing(Window(RIG, studies[0].config.appearance)) as window:
         for number, (study, pages) in enumerate(zip(studies, sittings.values(), strict=True)):
-            web.prepare(study, RIG, True)
+            prepare_blocks(study, RIG, True)
             stage = Stage(study, RIG, window, None)
             controls = Controls(stage)
             controls.in_trial, controls.possible = True, {"pause"}

@@ -14,11 +14,12 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
 from adgaze.core.session_writer import SessionWriter
+from adgaze.experiment.blocks.protocol import Trial
 from adgaze.experiment.calibration import Calibration
 from adgaze.experiment.screen.display import Text
 from adgaze.experiment.screen.live.window import Window
-from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
-from adgaze.experiment.screen.stage import Stage, Trial
+from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
+from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.session.controls import Aborted, Controls
 from adgaze.experiment.session.resume import Progress
 from adgaze.experiment.session.trials import run_trials
@@ -67,16 +68,18 @@ def questionnaire(stage, _):
     announce_screens(stage)
     tell(stage, "instructions")
     for name in ("click", "number", "arrows"):
-        ask(stage, Question(name, name, ["low", "middle", "high"]), None)
-    ask_typed(stage, Question("typed", "typed", ()), None)
-    ask_typed(stage, Question("touched", "touched", ()), None, (1, 120))
+        ask(stage, Prompt(name, name, ["low", "middle", "high"]), None)
+    ask_typed(stage, Prompt("typed", "typed", ()), None)
+    ask_typed(stage, Prompt("touched", "touched", ()), None, (1, 120))
 
 
 def one_screen(stage, paths):
     """Four questions, with an operator who has no console."""
 
     def question(name):
-        return Trial(name, "question", lambda _: ask(stage, Question(name, name, ["low", "high"]), None))
+        return Trial(
+            name, "questions", "question", run=lambda _: ask(stage, Prompt(name, name, ["low", "high"]), None)
+        )
 
     announce_screens(stage)
     stage.rig = stage.rig.without_devices()

@@ -11,6 +11,7 @@ from ...core.scenes import Layer, scene_columns
 from ...core.screen import Rect, Screen
 from ...core.session_writer import Log, log_event
 from ...core.tables import read_table
+from ...core.trials import TrialRecord
 
 KINDS = ("video", "baseline", "reading")
 _PLACEMENT = ("x_px", "y_px", "width_px", "height_px")
@@ -52,7 +53,12 @@ def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float)
             )
         if kind != "baseline" and not stimulus:
             raise UserError(f"{place}: the stimulus is empty. Give the id that it has in the study.")
-        details: dict[str, Any] = {"kind": kind, "stimulus": "" if kind == "baseline" else stimulus}
+        record = (
+            TrialRecord("", "rest", kind)
+            if kind == "baseline"
+            else TrialRecord("", "exposure", kind, stimulus)
+        )
+        details: dict[str, Any] = record.logged()
         layers = []
         if kind != "baseline":
             media_time_s = 0 if kind == "video" else math.nan

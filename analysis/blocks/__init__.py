@@ -1,23 +1,41 @@
-"""One module for each kind of study, and one for blocks. Each has these functions:
+"""How each kind of block is analysed."""
 
-- `measure(person, study) -> dict[str, DataFrame]`: one person's rows, from the trials that
-  `person.trials(measure)` allows. It runs in parallel and is cached; `participant` is added to each table.
-  One with a "/" in its name is loaded only while `summarise` asks for it.
-- `summarise(tables, study) -> Summary`: everyone's rows by table name, with the common `answers`,
-  `fixations`, `trials`, `quality` and `exclusions`. A table that nobody has rows for is empty.
-  Only what it puts in `Summary.tables` is written out, beside the common tables.
-- `stimulus_image(study, stimulus, time_s=0) -> Image`: a picture of what a scene's layer showed.
-"""
+from typing import Any
 
-from typing import TYPE_CHECKING
+from typing_extensions import assert_never
 
+from ...configs.blocks import Block
+from ...configs.blocks.baseline import BaselineBlock
+from ...configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
+from ...configs.blocks.magazine import MagazineBlock
+from ...configs.blocks.questions import QuestionsBlock
+from ...configs.blocks.stills import StillsBlock
+from ...configs.blocks.video import VideoBlock
+from ...configs.blocks.web import WebBlock
 from ...configs.study import Study
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from .protocol import BlockAnalysis, PlainAnalysis
 
 
-def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> "Image":
-    """A picture of a page, of a whole web page, or of a video at `time_s`."""
-    part = -1 if stimulus.startswith("block/") else 0
-    return study.parts(__name__)[part].stimulus_image(study, stimulus, time_s)
+def analysis_of(study: Study, block: Block) -> BlockAnalysis[Block, Any]:
+    """Each is imported when a study has it, since some take long to load."""
+    match block:
+        case QuestionsBlock() | BaselineBlock() | StillsBlock():
+            return PlainAnalysis(study, block)
+        case VideoBlock():
+            from .video import VideoAnalysis
+
+            return VideoAnalysis(study, block)
+        case MagazineBlock():
+            from .magazine import MagazineAnalysis
+
+            return MagazineAnalysis(study, block)
+        case WebBlock():
+            from .web import WebAnalysis
+
+            return WebAnalysis(study, block)
+        case PairsBlock() | RatingsBlock() | DetectionBlock():
+            from .judgments import JudgmentsAnalysis
+
+            return JudgmentsAnalysis(study, block)
+        case _:
+            assert_never(block)

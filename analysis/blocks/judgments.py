@@ -1,71 +1,71 @@
-"""Results of the paired-comparison, rating and detection blocks that any study can add."""
+"""Results of the paired-comparison, rating and detection blocks."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import pandas as pd
-from PIL.Image import Image
+from typing_extensions import override
 
-from ...configs.blocks.judgments import Block, DetectionBlock, PairsBlock, RatingsBlock
+from ...configs.blocks.judgments import DetectionBlock, JudgmentBlock, PairsBlock, RatingsBlock
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...stimuli.still.judged import block_picture, block_things
+from ...stimuli.still.judged import block_things
 from ..judgment.comparative import comparative_scale
 from ..judgment.functional import functional_measurement
 from ..judgment.thresholds import ogive_threshold
 from ..report.parts import Figure, Note, Part, Section, Summary, Table, p_value
 from ..study.person import Person
+from ..study.rows import CommonRows, Rows
+from .protocol import BlockAnalysis
 
 _LATE_MS = 10
-_KINDS = ("pairs", "ratings", "detection")
 
 
-def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
-    return block_picture(study, stimulus)
+@dataclass(frozen=True)
+class JudgmentRows(Rows):
+    judgments: pd.DataFrame
 
 
-def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
-    usable, tables = person.trials("answers")["trial"], {}
-    for kind in _KINDS:
-        if len(rows := person.session[f"block_{kind}"]):
-            # A trial that was interrupted after its answer has been answered again.
-            rows = rows.loc[rows["trial"].isin(usable)].drop_duplicates("trial", keep="last")
-            if kind == "ratings":  # on a scale from 0 to 10, the place is not the number that was chosen
-                labels = dict(zip(person.answers["trial"], person.answers["label"], strict=True))
-                rows = rows.assign(label=rows["trial"].map(labels))
-            tables[f"block_{kind}"] = rows.drop(columns="time_s").reset_index(drop=True)
-    return tables
+class JudgmentsAnalysis(BlockAnalysis[JudgmentBlock, JudgmentRows]):
+    @override
+    def measure(self, person: Person, attention: pd.DataFrame) -> JudgmentRows | None:
+        rows = person.session[f"block_{self.block.kind}"]
+        if rows.empty:
+            return None
+        # A trial that was interrupted after its answer has been answered again.
+        usable = person.trials("answers", self.block)["trial"]
+        rows = rows.loc[rows["trial"].isin(usable)].drop_duplicates("trial", keep="last")
+        if isinstance(self.block, RatingsBlock):
+            # On a scale from 0 to 10, the place is not the number that was chosen.
+            labels = dict(zip(person.answers["trial"], person.answers["label"], strict=True))
+            rows = rows.assign(label=rows["trial"].map(labels))
+        return JudgmentRows(rows.drop(columns="time_s").reset_index(drop=True)) if len(rows) else None
 
-
-def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
-    from ..report.scales import without_result
-
-    total = Summary({name: tables[name] for kind in _KINDS if len(tables[name := f"block_{kind}"])})
-    for block in study.config.blocks:
-        rows = tables[f"block_{block.kind}"]
-        if rows.empty or (rows := rows.loc[rows["block"] == block.name]).empty:
-            total += without_result(_title(block), "Nobody has completed a trial of this block.")
-            continue
+    @override
+    def summarise(self, rows: JudgmentRows, common: CommonRows) -> Summary:
+        block, judgments = self.block, rows.judgments
         if isinstance(block, PairsBlock):
-            part = _pairs(block, rows)
+            summary = _pairs(block, judgments)
         elif isinstance(block, RatingsBlock):
-            part = _ratings(study, block, rows)
+            summary = _ratings(self.study, block, judgments)
         else:
-            part = _detection(block, rows)
-        each, people = rows.groupby("participant").size().median(), rows["participant"].nunique()
-        asked = f"In the block '{block.name}', {people} participants answered \"{block.question}\" "
-        asked += f"a median of {each:.0f} times."
-        # Blocks of one kind share their tables of results, which so have the same names in every study.
-        for name, table in part.tables.items():
-            own = table.assign(block=block.name)[["block", *table.columns]]
-            total.tables[name] = pd.concat([total.tables.get(name), own], ignore_index=True)
-        total += replace(
-            part, tables={}, methods=[asked, *(m for m in part.methods if m not in total.methods)]
-        )
-    return total
+            summary = _detection(block, judgments)
+        counts = judgments.groupby("participant").size()
+        asked = f"In the block '{block.name}', {len(counts)} participants answered \"{block.question}\" "
+        asked += f"a median of {counts.median():.0f} times."
+        tables = {f"block_{block.kind}": judgments}
+        for name, table in summary.tables.items():
+            tables[name] = table.assign(block=block.name)[["block", *table.columns]]
+        return replace(summary, tables=tables, methods=[asked, *summary.methods])
+
+    @override
+    def of_nobody(self) -> Summary:
+        from ..report.scales import without_result
+
+        return without_result(_title(self.block), "Nobody has completed a trial of this block.")
 
 
-def _title(block: Block) -> str:
+def _title(block: JudgmentBlock) -> str:
     kind = {"pairs": "Paired comparisons", "ratings": "Ratings", "detection": "Detection"}[block.kind]
     return f"{kind}: {block.name}"
 

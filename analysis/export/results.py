@@ -26,7 +26,7 @@ def data_dictionary(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     under [any] serve every table that has no description of its own for that name.
     """
     known: dict[str, dict[str, str]] = {}
-    for file in sorted(Path(__file__).with_name("dictionary").iterdir(), key=str):
+    for file in sorted((Path(__file__).parents[1] / "dictionary").iterdir(), key=str):
         for table, columns in tomli.loads(file.read_text("utf-8")).items():
             known.setdefault(table, {}).update(columns)
     rows = [

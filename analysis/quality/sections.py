@@ -8,6 +8,7 @@ from ...core.signals import SIGNALS, device_name
 from ..report.figures import BLUE, GREY, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from ..report.parts import Figure, Note, Part, Section, Summary, Table
+from ..study.rows import CommonRows
 from .exclusions import unmatched_exclusions
 
 # Each figure with its heading, the factor that it is shown by, and the rule that limits it.
@@ -78,8 +79,8 @@ def _incident_counts(incidents: pd.DataFrame) -> list[Part]:
     return [Table(caption, counts.set_axis(["What", "Times", "Participants"], axis=1))]
 
 
-def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> Summary:
-    sessions, exclusions = tables["sessions"], tables["exclusions"]
+def quality_summary(tables: CommonRows, rules: ExclusionRules) -> Summary:
+    sessions, exclusions = tables.sessions, tables.exclusions
     parts = quality_plot(sessions, rules, "Participant, in the order of sessions.csv")
     notable = sessions["participant"].isin(exclusions["participant"]) | (sessions["status"] != "complete")
     listed, caption = sessions, "Each person, over their completed trials. quality.csv has each trial."
@@ -95,7 +96,7 @@ def quality_summary(tables: dict[str, pd.DataFrame], rules: ExclusionRules) -> S
         parts.append(Table(caption, table))
     if (sessions["heart_signal"] != "").any():
         parts.append(f"{signals_sentence(sessions)} {corrections_sentence(sessions)}")
-    parts += _incident_counts(tables["incidents"])
+    parts += _incident_counts(tables.incidents)
     if len(set(sessions["stimuli_version"]) - {""}) > 1:
         parts.append(
             Note(

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...configs.blocks.web import WebBlock
 from ...configs.regions import Regions
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import natural_key
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.catalogue import Catalogue
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
@@ -72,18 +74,18 @@ def _clip(
     sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]
     video = first.epoch is not None
     layers = _side_by_side(stimuli, sizes_px, _CANVAS if video else _BOARD)
-    if study.config.web:
-        from .web import is_page, layout_of, page_board
+    if study.blocks_of(WebBlock):
+        from .web import layout_of, page_board, web_page
 
-        if is_page(study, stimuli[0]):
+        if page := web_page(Catalogue(study), stimuli[0]):
             usual = Counter(tuple(one.sizes_px[0]) for one in viewings).most_common(1)[0][0]
             alike = [one for one in viewings if abs(one.sizes_px[0] - usual).max() <= 3]
             if others := len(viewings) - len(alike):
                 notes.append(f"Not shown: {others} who read this page in another layout.")
             viewings, layers = alike, _side_by_side(stimuli, np.array([usual]), _BOARD)
             with suppress(UserError):  # the painter says that the page has no picture
-                if layout := layout_of(study, stimuli[0], usual):
-                    layers, ads = page_board(study, stimuli[0], layout, _BOARD)
+                if layout := layout_of(page, usual):
+                    layers, ads = page_board(page, layout, _BOARD)
                     regions = Regions(stimuli={stimuli[0]: ads})
     samples, lengths_s = _pooled(viewings, {layer.stimulus for layer in layers}, video)
     columns = ["time_s", "viewer", "x_fraction", "y_fraction", "step_s"]

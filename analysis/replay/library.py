@@ -15,6 +15,7 @@ from ...core.files import file_hash
 from ...core.progress import track
 from ...core.session import is_session_file, read_session
 from ...core.workers import workers
+from ...stimuli.catalogue import Catalogue
 from ..study.left_out import nobody_left, why_left_out
 from ..study.person import Person
 from ..study.timeline import find_participants, group_sessions
@@ -48,7 +49,7 @@ class Library:
         self.clip: Callable[[str, str], Clip] = lru_cache(4)(self._clip)
 
     def _open_study(self, study: Study) -> None:
-        self.study, self.regions, self.pictures = study, load_regions(study.folder), Pictures(study)
+        self.study, self.regions, self.pictures = study, _regions(study), Pictures(study)
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
@@ -60,7 +61,7 @@ class Library:
         above = [one.parent for one in path.parents[:2] if one.name in ("sessions", "simulated")]
         if above and (above[0] / "study.toml").is_file():
             self.study = load_study(above[0], simulated=simulated, need_files=False)
-            self.regions, self.pictures = load_regions(above[0]), Pictures(self.study)
+            self.regions, self.pictures = _regions(self.study), Pictures(self.study)
             parts = group_sessions(list(path.parent.glob("[!.]*.h5")))[0].get(name, [])
             self.people = {name: parts if path in parts else [path]}
             return
@@ -149,6 +150,14 @@ class Library:
             f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
         )
         return [*self.notes, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
+
+
+def _regions(study: Study) -> Regions:
+    marked = load_regions(study.folder)
+    try:
+        return Catalogue(study, marked).regions
+    except (UserError, OSError):  # gaze is still shown, over outlines
+        return marked
 
 
 def _viewings(study: Study, paths: Sequence[Path], regions: Regions) -> list[Viewing] | str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +10,15 @@ from PIL import Image, ImageOps
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.scenes import Layer
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.stimulus import VideoStimulus
 from ...stimuli.video import Video, open_video, read_sound
-from ...stimuli.video.block import study_videos
 from ...stimuli.video.reader import FrameReader
 from ...stimuli.video.writer import SOUND_HZ
-from .. import blocks as studies
+from ...stimuli.web.pictures import PagePictures
+from ...stimuli.web.stimulus import WebStimulus
 from .clip import Clip
+from .web import layout_of
 
 Size = tuple[int, int]
 # The sound of a whole session would fill the memory.
@@ -33,7 +35,7 @@ class Pictures:
         self._reader: FrameReader | None = None
         self._source: Callable[..., Image.Image] = lru_cache(24)(self._load)
         self._sized: Callable[..., Image.Image] = lru_cache(48)(self._resize)
-        self._page: Callable[..., Any] = lru_cache(8)(self._web_page)
+        self._page: Callable[..., PagePictures] = lru_cache(8)(self._web_page)
 
     def of(self, layer: Layer, base: Layer, size_px: Size, whole: bool) -> Image.Image | None:
         """A layer's picture at a size. `base` is the lowest layer of its stimulus."""
@@ -51,16 +53,21 @@ class Pictures:
         return None
 
     @cached_property
-    def _videos(self) -> dict[str, Video]:
+    def _catalogue(self) -> Catalogue:
         assert self.study
-        return {name: video for group in study_videos(self.study) for name, video in group.items()}
+        return Catalogue(self.study)
+
+    def _video(self, stimulus: str) -> Video | None:
+        found = self._catalogue.find(stimulus)
+        return found.video if isinstance(found, VideoStimulus) else None
 
     def _video_frame(self, layer: Layer, base: Layer, size_px: Size) -> Image.Image:
         assert self.study
         if layer.region:
-            reel = self._page(layer.stimulus, base.size_px).reels[tuple(map(round, layer.size_px))]
+            width_px, height_px = map(round, layer.size_px)
+            reel = self._page(layer.stimulus, base.size_px).reels[width_px, height_px]
             video = open_video(reel.files[0])
-        elif not self.study.config.video or (video := self._videos.get(layer.stimulus)) is None:
+        elif (video := self._video(layer.stimulus)) is None:
             raise UserError(f"It is not one of the videos in {self.study.folder / 'study.toml'}.")
         if self._reader is None or self._reader.video is not video:
             self.close()
@@ -69,29 +76,23 @@ class Pictures:
             return ImageOps.pad(self._reader.picture(layer.media_time_s, video.size_px), size_px)
         return self._reader.picture(layer.media_time_s, size_px)
 
-    def _web_page(self, stimulus: str, size_px: tuple[float, float]) -> Any:
-        from ...stimuli.web.content import Page
-        from ...stimuli.web.pictures import SCREENSHOT, PagePictures
-        from .web import layout_of
-
-        assert self.study
-        layout = layout_of(self.study, stimulus, size_px)
-        if layout is None and not stimulus.endswith(SCREENSHOT):
+    def _web_page(self, stimulus: str, size_px: tuple[float, float]) -> PagePictures:
+        page = self._catalogue[stimulus]
+        assert self.study and isinstance(page, WebStimulus)
+        layout = layout_of(page, size_px)
+        if layout is None and not page.is_screenshot:
             raise UserError(
                 f"{self.study.cache_folder} has no picture of it at the width at which it was read. "
                 "`adgaze check` stores one, with that session's screen in rig.toml."
             )
-        return PagePictures(self.study, Page.of(stimulus), layout)
+        return PagePictures(page.web, page.page, layout)
 
     def _load(self, layer: Layer, base_px: tuple[float, float], whole: bool) -> Image.Image:
-        assert self.study
-        parts = self.study.parts(studies.__name__)
-        if layer.stimulus.startswith("block/") or not self.study.config.web:
-            return parts[-layer.stimulus.startswith("block/")].stimulus_image(self.study, layer.stimulus)
-        from .web import is_page
-
+        stimulus = self._catalogue[layer.stimulus]
+        if not isinstance(stimulus, WebStimulus):
+            return stimulus.picture()
         page = self._page(layer.stimulus, base_px)
-        if not is_page(self.study, layer.stimulus):
+        if stimulus.is_screenshot:
             return page.screenshot()
         return page.whole() if whole else page.layer(layer)
 
@@ -99,10 +100,10 @@ class Pictures:
         return self._source(layer, base_px, whole).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=2)
 
     def sounds(self, clip: Clip) -> list[tuple[float, Video]]:
-        if not (self.study and self.study.config.video) or clip.duration_s > _LONGEST_SOUND_S:
+        if not self.study or clip.duration_s > _LONGEST_SOUND_S:
             return []
         try:
-            videos = [(start_s, self._videos.get(name)) for start_s, name in clip.sounds]
+            videos = [(start_s, self._video(name)) for start_s, name in clip.sounds]
         except (UserError, OSError):  # reported with the pictures
             return []
         return [(start_s, video) for start_s, video in videos if video and video.has_sound]

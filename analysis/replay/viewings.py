@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...configs.blocks.web import WebBlock
 from ...core.sampling import sampling_rate_hz
 from ..aoi.mapping import SceneMap
 from ..study.epochs import MARGIN_S, video_epochs
@@ -53,10 +54,10 @@ def _placed(person: Person, gaze: NDArray, time_s: NDArray) -> pd.DataFrame:
     on = hits.row >= 0
     row, xy_px = hits.row[on], gaze[on, 1:]
     stimulus, fractions = scenes.stimulus[row], scenes.fractions(row, xy_px)
-    if person.study.config.web and len(row):
+    if person.study.blocks_of(WebBlock) and len(row):
         from .web import move_floating
 
-        stimulus, fractions = move_floating(person.study, scenes, row, xy_px, fractions)
+        stimulus, fractions = move_floating(person.catalogue, scenes, row, xy_px, fractions)
     labels = {"stimulus": pd.Categorical(stimulus), "region": pd.Categorical(hits.region[on])}
     numbers = {"time_s": time_s[on], "x_fraction": fractions[:, 0], "y_fraction": fractions[:, 1]}
     return pd.DataFrame(numbers, dtype=np.float32).assign(**labels)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...configs.regions import Marking, Region
-from ...configs.study import Study
 from ...core.scenes import Layer
 from ...core.screen import Rect
-from ...stimuli.web.content import Page
+from ...stimuli.catalogue import Catalogue
 from ...stimuli.web.layouts import Layout, stored_layouts
 from ...stimuli.web.pictures import SCREENSHOT, PagePictures
+from ...stimuli.web.stimulus import WebStimulus
 from ..aoi.mapping import SceneMap
 
 # Marks the picture of the window, on which gaze at floating ads is drawn. It ends like any screenshot's name.
@@ -20,23 +20,25 @@ WINDOW = f"/window{SCREENSHOT}"
 _GAP = 0.04
 
 
-def layout_of(study: Study, stimulus: str, size_px: Sequence[float]) -> Layout | None:
+def layout_of(page: WebStimulus, size_px: Sequence[float]) -> Layout | None:
     """The stored page that is most like the one that was read."""
-    layouts = [one for one in stored_layouts(study, Page.of(stimulus)) if abs(one.size[0] - size_px[0]) < 1]
+    layouts = [one for one in stored_layouts(page.web, page.page) if abs(one.size[0] - size_px[0]) < 1]
     return min(layouts, key=lambda one: abs(one.size[1] - size_px[1]), default=None)
 
 
-def is_page(study: Study, stimulus: str) -> bool:
-    return bool(study.config.web) and not stimulus.startswith("block/") and not stimulus.endswith(SCREENSHOT)
+def web_page(catalogue: Catalogue, stimulus: str) -> WebStimulus | None:
+    """None for any other stimulus, a page's screenshot included."""
+    found = catalogue.find(stimulus)
+    return found if isinstance(found, WebStimulus) and not found.is_screenshot else None
 
 
 def move_floating(
-    study: Study, scenes: SceneMap, row: NDArray, xy_px: NDArray, fractions: NDArray
+    catalogue: Catalogue, scenes: SceneMap, row: NDArray, xy_px: NDArray, fractions: NDArray
 ) -> tuple[NDArray, NDArray]:
     """Gaze on a sticky side rail goes to its place on the page, and gaze on what floats to the window."""
     stimulus, base = scenes.stimulus[row], scenes.base_row[row]
-    page = stimulus[0]
-    if not is_page(study, page) or not (layout := layout_of(study, page, tuple(scenes.source_size[base[0]]))):
+    page = web_page(catalogue, stimulus[0])
+    if not page or not (layout := layout_of(page, tuple(scenes.source_size[base[0]]))):
         return stimulus, fractions
     scale = scenes.size[base[0], 0] / scenes.source_size[base[0], 0]
     scroll_px = (scenes.low[base, 1] - scenes.corner[base, 1]) / scale
@@ -45,8 +47,8 @@ def move_floating(
     for part in layout.parts:
         own = scenes.layer_region[row] == part.region
         if part.fixed:
-            window = PagePictures(study, Page.of(page), layout).screenshot_rect
-            stimulus[own], moved[own] = page + WINDOW, (xy_px[own] / scale - window[:2]) / window[2:]
+            window = PagePictures(page.web, page.page, layout).screenshot_rect
+            stimulus[own], moved[own] = page.id + WINDOW, (xy_px[own] / scale - window[:2]) / window[2:]
         elif part.pinned:
             own &= abs(left_px - part.rect.x) < 2
             carried_px = (scroll_px[own] - part.pinned[0]).clip(0, max(part.pinned[1] - part.pinned[0], 0))
@@ -54,9 +56,9 @@ def move_floating(
     return stimulus, moved
 
 
-def page_board(study: Study, stimulus: str, layout: Layout, area: Rect) -> tuple[list[Layer], Marking]:
+def page_board(page: WebStimulus, layout: Layout, area: Rect) -> tuple[list[Layer], Marking]:
     """The page cut into the columns that show it largest, then the window if ads float; and its ads."""
-    window, (width, height) = PagePictures(study, Page.of(stimulus), layout).screenshot_rect, layout.size
+    window, (width, height) = PagePictures(page.web, page.page, layout).screenshot_rect, layout.size
     floats = any(part.fixed for part in layout.parts)
     ads = [p.rect.intersect(p.clip or p.rect) for p in layout.parts if p.region == "ad" and not p.fixed]
     # Empty margins are left off.
@@ -75,13 +77,13 @@ def page_board(study: Study, stimulus: str, layout: Layout, area: Rect) -> tuple
     layers = []
     for column in range(columns):
         whole = Rect(x - scale * left, y - column * tall, scale * width, scale * height)
-        layers.append(Layer(stimulus, whole, layout.size, Rect(x, y, scale * wide, tall)))
+        layers.append(Layer(page.id, whole, layout.size, Rect(x, y, scale * wide, tall)))
         x += scale * wide * (1 + _GAP)
     if floats:
         rect = Rect(
             x, area.centre[1] - scale * window.height / 2, scale * window.width, scale * window.height
         )
-        layers.append(Layer(stimulus + WINDOW, rect, layout.size))
+        layers.append(Layer(page.id + WINDOW, rect, layout.size))
     boxes = [
         np.clip([(x / width, y / height), ((x + w) / width, (y + h) / height)], 0, 1) for x, y, w, h in ads
     ]

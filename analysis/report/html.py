@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL.Image import Image
 
-from .parts import Section, Summary, Table
+from .parts import Section, Summary, Table, counted
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
@@ -111,8 +111,8 @@ def render_report(results: "Results", figures: dict[str, str], record: dict[str,
     summary = results.summary + Summary(sections=[Section("Settings", parts)])
     people = len(results.tables["sessions"])
     subtitle = (
-        f"{study.config.kind.capitalize()} study · {people} "
-        f"{'simulated ' * study.simulated}participant{'s' * (people != 1)}"
+        f"{study.kind.capitalize()} study · "
+        f"{counted(people, 'simulated participant' if study.simulated else 'participant')}"
     )
     return render_page(
         study.config.title, summary, figures, study.simulated, subtitle=subtitle, problems=results.problems

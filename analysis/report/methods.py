@@ -9,6 +9,7 @@ from ...configs.rig import Rig
 from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError
 from ...core.session import read_session
+from ..study.rows import CommonRows
 from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from .parts import Heading, Part, Section, counted
 
@@ -76,14 +77,14 @@ def _as_recorded(study: Study) -> tuple[StudyConfig | None, Rig | None]:
     return None, None
 
 
-def methods_section(study: Study, tables: dict[str, pd.DataFrame], analyses: list[str]) -> Section:
-    sessions = tables["sessions"]
+def methods_section(study: Study, tables: CommonRows, analyses: list[str]) -> Section:
+    sessions = tables.sessions
     recorded, rig = _as_recorded(study)
     tracked = sessions[sessions["gaze_rate_hz"].notna()]
     parts: list[Part] = [
         _INTRODUCTION,
         Heading("Participants"),
-        _participants(sessions, tables["answers"], study),
+        _participants(sessions, tables.answers, study),
     ]
     parts += [Heading("Apparatus"), _screen(_Facts(sessions), rig)]
     if len(tracked):
@@ -203,11 +204,11 @@ def _calibration(sessions: pd.DataFrame, recorded: StudyConfig | None) -> str:
     return f"{text} A failed check was overridden for {overridden}."
 
 
-def _processing(study: Study, sessions: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> str:
+def _processing(study: Study, sessions: pd.DataFrame, tables: CommonRows) -> str:
     facts, config = _Facts(sessions), study.config
     detector, rules = config.fixations, config.exclusions
-    shown = tables["quality"][tables["quality"]["shows_stimulus"]].dropna(subset="gaze_loss")
-    excluded = tables["exclusions"][tables["exclusions"]["measure"] == "gaze"]
+    shown = tables.quality[tables.quality["shows_stimulus"]].dropna(subset="gaze_loss")
+    excluded = tables.exclusions[tables.exclusions["measure"] == "gaze"]
     key = ["participant", "trial"]
     left_out = shown.set_index(key).index.isin(excluded.set_index(key).index)
     share = shown["duration_s"][left_out].sum() / (shown["duration_s"].sum() or 1)

@@ -20,8 +20,10 @@ def cache_folder(study: Study) -> Path:
 
 
 def code_files() -> list[Path]:
-    root = Path(__file__).parents[1]
-    return sorted(path for name in ("analysis", "core", "stimuli") for path in (root / name).rglob("*.py"))
+    root = Path(__file__).parents[2]
+    return sorted(
+        path for name in ("analysis", "configs", "core", "stimuli") for path in (root / name).rglob("*.py")
+    )
 
 
 def fingerprint(text: str, paths: Sequence[Path]) -> str:
@@ -31,15 +33,15 @@ def fingerprint(text: str, paths: Sequence[Path]) -> str:
     return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]
 
 
-def remembered(study: Study, function: Callable[..., T], *arguments: Any) -> T:
-    """The result of a slow function of tables and settings, kept until one of them changes."""
+def remembered(study: Study, name: str, function: Callable[..., T], *arguments: Any) -> T:
+    """The result of a slow function of tables and settings, kept by name until one of them changes."""
     inputs = [one.to_csv() if isinstance(one, pd.DataFrame) else repr(one) for one in arguments]
     inputs.append(version("matplotlib"))  # whose figures a result may hold
-    path = cache_folder(study) / f"{function.__name__}.{fingerprint(repr(inputs), code_files())}.pickle"
+    path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), code_files())}.pickle"
     if path.exists():
         return pickle.loads(path.read_bytes())
     result = function(*arguments)
-    for earlier in path.parent.glob(f"{function.__name__}.*.pickle"):
+    for earlier in path.parent.glob(f"{name}.*.pickle"):
         discard(earlier)
     with replacing(path) as temporary:
         temporary.write_bytes(pickle.dumps(result))

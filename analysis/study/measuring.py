@@ -5,27 +5,32 @@ import pickle
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from joblib import delayed
 from pydantic import BaseModel
 
-from ...configs.regions import Regions, load_regions
+from ...configs.regions import Regions
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import replacing, safe_name
 from ...core.progress import track
 from ...core.signals import HEART_SIGNALS
 from ...core.workers import workers
-from .. import blocks as studies
+from ...stimuli.catalogue import Catalogue
+from ..blocks import analysis_of
+from ..measures import COLUMNS, block_measures
 from ..quality.incidents import find_incidents
 from ..quality.trials import session_quality
 from .cache import cache_folder, code_files, fingerprint
 from .left_out import nobody_left, why_left_out
+from .people import person_row
 from .person import Person, corrections_path
+from .rows import CommonRows, Rows
 from .timeline import find_participants
 
 Tables = dict[str, pd.DataFrame]
@@ -33,54 +38,104 @@ Tables = dict[str, pd.DataFrame]
 _BATCH = 50
 
 
-class Measured(dict[str, pd.DataFrame]):
-    """Everyone's rows by table. One that nobody has is empty.
+class Measured(NamedTuple):
+    """One person's rows or everyone's. A block that nobody has rows for is absent."""
 
-    A table with a "/" in its name is bulky: it is read from the cache when asked for, and not kept.
-    """
-
-    def __init__(self, kept: dict[str, Path]) -> None:
-        self._kept = kept
-        batches: dict[str, list[pd.DataFrame]] = defaultdict(list)
-        names = list(kept)
-        for start in range(0, len(names), _BATCH):
-            rows: dict[str, Tables] = defaultdict(dict)
-            for name in names[start : start + _BATCH]:
-                for table, own in pickle.loads(kept[name].read_bytes()).items():
-                    rows[table][name] = own
-            for table, by_person in rows.items():
-                batches[table].append(_with_shared_text(_stacked(by_person)))
-        super().__init__({table: _joined(batches.pop(table)) for table in list(batches)})
-
-    def __missing__(self, table: str) -> pd.DataFrame:
-        paths = {name: _bulky_path(path, table) for name, path in self._kept.items()}
-        rows = {name: pickle.loads(path.read_bytes()) for name, path in paths.items() if path.exists()}
-        return _stacked(rows) if rows else pd.DataFrame()
+    common: CommonRows
+    by_block: dict[str, Rows]
 
 
-def _bulky_path(kept: Path, table: str) -> Path:
-    return kept.with_name(f"{hashlib.sha256(f'{kept.name}{table}'.encode()).hexdigest()[:32]}.pickle")
+class _Bulky(Mapping[str, pd.DataFrame]):
+    """Everyone's rows of tables that are read from the cache when asked for, and not kept."""
+
+    def __init__(self) -> None:
+        # By table, then by participant.
+        self.paths: dict[str, dict[str, Path]] = defaultdict(dict)
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        if table not in self.paths:
+            raise KeyError(table)
+        return _stacked({name: pickle.loads(path.read_bytes()) for name, path in self.paths[table].items()})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self.paths))
+
+    def __len__(self) -> int:
+        return len(self.paths)
 
 
-def measure_person(person: Person) -> Tables:
-    tables = {
-        "sessions": session_quality(person),
-        "trials": person.session.trials,
-        "quality": person.quality,
-        "exclusions": person.exclusions,
-        "incidents": find_incidents(person.session),
-        "answers": person.answers,
-        "fixations": person.fixations,
-    }
-    for part in person.study.parts(studies.__name__):
-        tables |= part.measure(person, person.study)
-    return {name: table.drop(columns="participant", errors="ignore") for name, table in tables.items()}
+class _Stack:
+    """Gathers people's records of one type into everyone's."""
+
+    def __init__(self, kind: type[Rows]) -> None:
+        self._kind = kind
+        self._waiting: dict[str, Tables] = defaultdict(dict)
+        self._batches: dict[str, list[pd.DataFrame]] = defaultdict(list)
+        self._bulky: dict[str, _Bulky] = defaultdict(_Bulky)
+
+    def add(self, participant: str, rows: Rows) -> None:
+        for name, value in vars(rows).items():
+            if isinstance(value, pd.DataFrame):
+                self._waiting[name][participant] = value
+                if len(self._waiting[name]) == _BATCH:
+                    self._join(name)
+            else:
+                paths = self._bulky[name].paths
+                for table, path in value.items():
+                    paths[table][participant] = path
+
+    def _join(self, name: str) -> None:
+        self._batches[name].append(_with_shared_text(_stacked(self._waiting.pop(name))))
+
+    def everyone(self) -> Any:
+        for name in list(self._waiting):
+            self._join(name)
+        tables = {name: _joined(self._batches.pop(name)) for name in list(self._batches)}
+        return self._kind(**tables, **self._bulky)
 
 
-def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
-    """Everyone's rows by table, and a sentence for each file or person that had to be left out."""
+def _read_everyone(kept: dict[str, Path]) -> Measured:
+    common, by_block = _Stack(CommonRows), {}
+    for participant, path in kept.items():
+        own: Measured = pickle.loads(path.read_bytes())
+        common.add(participant, own.common)
+        for block, rows in own.by_block.items():
+            by_block.setdefault(block, _Stack(type(rows))).add(participant, rows)
+    return Measured(common.everyone(), {block: stack.everyone() for block, stack in by_block.items()})
+
+
+def measure_person(person: Person) -> Measured:
+    trials = person.session.trials
+    by_block, measures = {}, []
+    for block in person.study.blocks:
+        if not (trials["block"] == block.name).any():
+            continue
+        analysis = analysis_of(person.study, block)
+        attention = analysis.attention(person)
+        rows, own = analysis.measure(person, attention), pd.DataFrame()
+        if rows is not None:
+            by_block[block.name], own = rows, analysis.measures(person, rows)
+        measures.append(block_measures(person, block, attention, own))
+    block_of = dict(zip(trials["trial"], trials["block"], strict=True))
+    ad_of = {name: one.ad for name in set(trials["stimulus"]) if (one := person.catalogue.find(name))}
+    common = CommonRows(
+        people=person_row(person),
+        measures=_joined(measures or [pd.DataFrame(columns=pd.Index(COLUMNS))]),
+        sessions=session_quality(person),
+        trials=trials.assign(ad=[ad_of.get(name, "") for name in trials["stimulus"]]),
+        quality=person.quality,
+        exclusions=person.exclusions,
+        incidents=find_incidents(person.session),
+        answers=person.answers.assign(block=person.answers["trial"].map(block_of)),
+        fixations=person.fixations.assign(block=person.fixations["trial"].map(block_of)),
+    )
+    return Measured(common, by_block)
+
+
+def measure_everyone(study: Study) -> tuple[Measured, list[str]]:
+    """Everyone's rows, and a sentence for each file or person that had to be left out."""
     people, problems = find_participants(study)
-    regions, cache = load_regions(study.folder), cache_folder(study)
+    regions, cache = Catalogue(study).regions, cache_folder(study)
     shared = fingerprint(
         study.config.model_dump_json(),
         [study.folder / "regions.toml", *_sources(study.config), *code_files()],
@@ -97,7 +152,7 @@ def measure_everyone(study: Study) -> tuple[Tables, list[str]]:
         shutil.rmtree(stale, ignore_errors=True)
     if not (kept := {name: path for name, path in kept.items() if path.exists()}):
         raise nobody_left(study, "that can be analysed", problems)
-    return Measured(kept), problems
+    return _read_everyone(kept), problems
 
 
 def _corrections(study: Study, participant: str) -> list[Path]:
@@ -107,14 +162,26 @@ def _corrections(study: Study, participant: str) -> list[Path]:
 def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) -> str:
     shutil.rmtree(kept.parent, ignore_errors=True)
     try:
-        tables = measure_person(Person(study, paths, regions))
+        measured = measure_person(Person(study, paths, regions))
     except UserError as error:
         return why_left_out(error, paths)
     with replacing(kept) as temporary:
-        for name in [name for name in tables if "/" in name]:
-            _bulky_path(kept, name).write_bytes(pickle.dumps(tables.pop(name)))
-        temporary.write_bytes(pickle.dumps(tables))
+        by_block = {block: _set_aside(rows, kept, block) for block, rows in measured.by_block.items()}
+        temporary.write_bytes(pickle.dumps(Measured(measured.common, by_block)))
     return ""
+
+
+def _set_aside(rows: Rows, kept: Path, block: str) -> Rows:
+    """With each bulky table in a file of its own, whose path takes its place."""
+    paths: dict[str, dict[str, Path]] = {}
+    for field, tables in vars(rows).items():
+        if not isinstance(tables, pd.DataFrame):
+            paths[field] = {}
+            for name, table in tables.items():
+                digest = hashlib.sha256(repr((kept.name, block, field, name)).encode()).hexdigest()
+                paths[field][name] = kept.with_name(f"{digest[:32]}.pickle")
+                paths[field][name].write_bytes(pickle.dumps(table))
+    return replace(rows, **paths)
 
 
 def _joined(tables: Collection[pd.DataFrame]) -> pd.DataFrame:
@@ -123,7 +190,7 @@ def _joined(tables: Collection[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _stacked(by_person: Tables) -> pd.DataFrame:
-    table = _joined(by_person.values())
+    table = _joined(by_person.values()).drop(columns="participant", errors="ignore")
     names = pd.Index(list(by_person), dtype=object).repeat([len(own) for own in by_person.values()])
     table.insert(0, "participant", names)
     return table

@@ -1,24 +1,27 @@
 """One person's recording, with each step of the analysis worked out when it is first needed."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from ...configs.regions import Regions, load_regions
-from ...configs.study import Study
+from ...configs.blocks import Block
+from ...configs.blocks.magazine import READING
+from ...configs.regions import Regions
+from ...configs.study import SHORT_TABLES, Study
 from ...core.errors import UserError, naming
 from ...core.files import safe_name
 from ...core.screen import Rect, Screen
 from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, HeartSignal
 from ...core.tables import read_table
+from ...stimuli.catalogue import Catalogue
 from ..aoi.mapping import SceneMap
 from ..aoi.metrics import attention
 from ..aoi.splitting import place_fixations
-from ..blocks import stimulus_image
 from ..gaze.detect import detect_fixations
 from ..heart import correct_beats
 from ..heart.ecg_or_ppg import better_signal
@@ -37,18 +40,46 @@ class Person:
         self.study = study
         self.session: Session = load_timeline(paths)
         self.id = self.session.participant
-        self.regions = load_regions(study.folder) if regions is None else regions
+        self.catalogue = Catalogue(study, regions)
+        self.regions = self.catalogue.regions if regions is None else regions
         self._detected: dict[HeartSignal, pd.DataFrame] = {}
+        self._name_blocks()
         self._fit_imported_stimuli()
+
+    def _name_blocks(self) -> None:
+        """Format 1 names no block for the trials of its [video], [magazine] or [web], nor does an import."""
+        trials, blocks = self.session.trials, self.study.blocks
+        unnamed = trials["block"] == ""
+        if kinds := [kind for kind in SHORT_TABLES if kind in self._document("assignment.json")]:
+            trials.loc[unnamed, "block"] = self.study.main_block_of(kinds[0])
+        elif unnamed.any() and blocks:
+            find = self.catalogue.find if len(blocks) > 1 else lambda _: None
+            found = pd.Series([one.block if (one := find(name)) else None for name in trials["stimulus"]])
+            trials.loc[unnamed, "block"] = found.bfill().ffill().fillna(blocks[0].name)
+
+    def _document(self, name: str) -> dict[str, Any]:
+        return json.loads(self.session.documents.get(name, "{}"))
+
+    @cached_property
+    def levels(self) -> dict[str, str]:
+        """Their level of each factor."""
+        reading = self._document("assignment.json").get("magazine", {}).get("condition", "lab")
+        return {READING: reading} | self._document("design.json").get("levels", {})
+
+    def assignment(self, block: Block) -> dict[str, Any]:
+        """What they were given in a block. An imported person has nothing."""
+        stored = self._document("assignment.json")
+        return stored.get(block.name if "design.json" in self.session.documents else block.kind, {})
 
     def _fit_imported_stimuli(self) -> None:
         """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
         scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
         unsized = scenes[scenes["source_width_px"].isna()]
         for (stimulus, *area), rows in unsized.groupby([("stimulus"), *place]).groups.items():  # type: ignore[misc]
-            size = stimulus_image(self.study, stimulus).size
+            size = self.catalogue[stimulus].size_px
+            rect = Rect(*area).fit(*size)
             columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
-            scenes.loc[rows, columns] = [*Rect(*area).fit(*size) * 2, *size]
+            scenes.loc[rows, columns] = [*rect, *rect, *size]
 
     @property
     def screen(self) -> Screen:
@@ -66,9 +97,11 @@ class Person:
         """`trial, measure, rule, reason` for everything that the study's rules leave out."""
         return find_exclusions(self.session, self.quality, self.study.config.exclusions)
 
-    def trials(self, measure: Measure) -> pd.DataFrame:
+    def trials(self, measure: Measure, block: Block | None = None) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
         trials = self.session.trials
+        if block:
+            trials = trials[trials["block"] == block.name]
         recorded = {"gaze": len(self.session["gaze"]), "pulse": self.session.heart_signal, "answers": True}
         if not recorded[measure]:
             return trials[:0]
@@ -79,6 +112,9 @@ class Person:
     def answers(self) -> pd.DataFrame:
         answers = self.session["answers"]
         return answers[answers["trial"].isin(self.trials("answers")["trial"])].reset_index(drop=True)
+
+    def answers_in(self, block: Block) -> pd.DataFrame:
+        return self.answers[self.answers["trial"].isin(self.trials("answers", block)["trial"])]
 
     @cached_property
     def scene_map(self) -> SceneMap:

@@ -1,18 +1,18 @@
 """The one path from a study folder to results: load, quality and exclusions, tables, report sections."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from ...configs.blocks import Block
 from ...configs.study import Study, load_study
-from .. import blocks as studies
+from ..blocks import analysis_of
 from ..quality.sections import quality_summary
 from ..report.methods import methods_section
-from ..report.parts import Summary
-from .measuring import measure_everyone
-
-COMMON_TABLES = ("sessions", "trials", "quality", "exclusions", "incidents", "answers", "fixations")
+from ..report.parts import Figure, Section, Summary
+from .measuring import Measured, measure_everyone
+from .rows import CommonRows
 
 
 @dataclass
@@ -30,10 +30,58 @@ class Results:
 def analyze(study: Study | str | Path) -> Results:
     """Analyse a study. `write_results` then saves the report and the tables."""
     study = study if isinstance(study, Study) else load_study(study)
-    tables, problems = measure_everyone(study)
-    summary = Summary()
-    for part in study.parts(studies.__name__):
-        summary += part.summarise(tables, study)
-    summary += quality_summary(tables, study.config.exclusions)
-    summary.sections.append(methods_section(study, tables, summary.methods))
-    return Results(study, Summary({name: tables[name] for name in COMMON_TABLES}) + summary, problems)
+    measured, problems = measure_everyone(study)
+    common = measured.common
+    summary = Summary(common.by_name())
+    for block in study.blocks:
+        summary = _with_block(summary, _block_summary(study, block, measured))
+    summary += quality_summary(common, study.config.exclusions)
+    summary.sections.append(methods_section(study, common, summary.methods))
+    return Results(study, summary, problems)
+
+
+def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:
+    analysis = analysis_of(study, block)
+    if (rows := measured.by_block.get(block.name)) is None:
+        return analysis.of_nobody()
+    summary = analysis.summarise(rows, _part_of(measured.common, block))
+    for name, table in summary.tables.items():
+        if "block" not in table:
+            summary.tables[name] = table.assign(block=block.name)
+    is_one_of_several = sum(other.kind == block.kind for other in study.blocks) > 1
+    return _told_apart(summary, block.name) if is_one_of_several else summary
+
+
+def _part_of(common: CommonRows, block: Block) -> CommonRows:
+    with_blocks = {name: table for name, table in common.by_name().items() if "block" in table}
+    return replace(
+        common, **{name: table[table["block"] == block.name] for name, table in with_blocks.items()}
+    )
+
+
+def _told_apart(summary: Summary, block: str) -> Summary:
+    """With the block's name wherever it is not said already."""
+    sections = []
+    for title, parts in summary.sections:
+        parts = [
+            part._replace(name=f"{block}_{part.name}")
+            if isinstance(part, Figure) and not part.name.startswith(f"block_{block}")
+            else part
+            for part in parts
+        ]
+        sections.append(Section(title if title.endswith(f": {block}") else f"{title}: {block}", parts))
+    findings, methods = (
+        [text if f"'{block}'" in text else f"Block '{block}': {text}" for text in texts]
+        for texts in (summary.findings, summary.methods[:1])
+    )
+    return Summary(summary.tables, sections, findings, methods + summary.methods[1:])
+
+
+def _with_block(summary: Summary, own: Summary) -> Summary:
+    """Blocks share their tables, which so have the same names in every study. A method is said once."""
+    tables = {}
+    for name, table in own.tables.items():
+        parts = [one for one in (summary.tables.get(name), table) if one is not None and len(one)]
+        tables[name] = pd.concat(parts, ignore_index=True) if len(parts) > 1 else next(iter(parts), table)
+    methods = [text for text in own.methods if text not in summary.methods]
+    return summary + Summary(tables, own.sections, own.findings, methods)

@@ -1,40 +1,25 @@
-"""The `[[blocks]]` of study.toml: judgments that follow a study's own protocol, or stand alone."""
+"""Blocks of judgments: paired comparisons, ratings and detection."""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ..model import Model, StudyPaths
+from ..model import Label, Labels, StudyPaths, all_different, as_list
+from .common import VersionedBlock
 
 MAX_TRIALS = 2000
 # Columns of the ratings table, which a factor's own column must not replace.
 _RESERVED = ("participant", "trial", "block", "item", "value", "response_time_s")
 
 
-def _different(values: Sequence[Any]) -> Sequence[Any]:
-    seen = set()
-    for value in values:
-        if str(value).casefold() in seen:
-            raise ValueError(f"'{value}' is there twice.")
-        seen.add(str(value).casefold())
-    return values
-
-
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Labels = Annotated[list[Label], Field(max_length=200), AfterValidator(_different)]
-
-
-class _Block(Model):
-    # Names the block's trials and its tables of results.
-    name: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,40}$")]
+class _Judgments(VersionedBlock):
     # A folder of pictures, or a list of files. An item's name is its file name without the ending.
     pictures: StudyPaths = []
 
 
-class PairsBlock(_Block):
-    kind: Literal["pairs"]
+class PairsBlock(_Judgments):
+    kind: Literal["pairs"] = "pairs"
     names: Labels = []
     pairs_per_person: int | None = Field(default=None, ge=1)
     repeats: int = Field(default=1, ge=1, le=50)
@@ -51,8 +36,8 @@ class PairsBlock(_Block):
         return self
 
 
-class RatingsBlock(_Block):
-    kind: Literal["ratings"]
+class RatingsBlock(_Judgments):
+    kind: Literal["ratings"] = "ratings"
     names: Labels = []
     # Every combination of levels is rated. With pictures, each has the file named LEVEL_LEVEL.
     factors: dict[Label, Annotated[Labels, Field(min_length=2)]] = {}
@@ -86,23 +71,19 @@ class RatingsBlock(_Block):
         return self
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-Levels = Annotated[
+Series = Annotated[
     list[Annotated[float, Field(gt=0, le=10_000)]],
-    BeforeValidator(_as_list),
+    BeforeValidator(as_list),
     Field(min_length=1),
-    AfterValidator(_different),
+    AfterValidator(all_different),
 ]
 
 
-class DetectionBlock(_Block):
-    kind: Literal["detection"]
+class DetectionBlock(_Judgments):
+    kind: Literal["detection"] = "detection"
     # One of these two lists three or more levels. The size is a picture's longer side.
-    durations_ms: Levels = [200]
-    sizes_deg: Levels = [6]
+    durations_ms: Series = [200]
+    sizes_deg: Series = [6]
     # How far from the fixation dot a picture's centre is, in a random direction.
     offset_deg: float = Field(default=4, ge=0)
     trials_per_level: int = Field(default=6, ge=1, le=200)
@@ -131,12 +112,4 @@ class DetectionBlock(_Block):
         return self
 
 
-def _known_kind(value: Any) -> Any:
-    if isinstance(value, dict) and value.get("kind") not in ("pairs", "ratings", "detection"):
-        raise ValueError('a block needs kind = "pairs", "ratings" or "detection".')
-    return value
-
-
-Block = Annotated[
-    PairsBlock | RatingsBlock | DetectionBlock, Field(discriminator="kind"), BeforeValidator(_known_kind)
-]
+JudgmentBlock = PairsBlock | RatingsBlock | DetectionBlock

@@ -1,13 +1,16 @@
-"""The `[magazine]` table of study.toml."""
+"""A magazine block, which `[magazine]` is short for."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from ..bar import BarSettings
 from ..model import Model, StudyPath, StudyPaths
+from .common import VersionedBlock
 
-Condition = Literal["lab", "home", "coder"]
+# The factor that a magazine brings to a study. People get its first level unless another is asked for.
+READING = "reading"
+Reading = Literal["lab", "home", "coder"]
 Test = Literal["through_the_book", "yes_no", "confidence", "forced_choice"]
 # The three elements of an ad that the recognition model knows. Regions may have any other name too.
 ELEMENTS = ("brand", "pictorial", "text")
@@ -79,7 +82,17 @@ class MagazineTexts(Model):
         return text
 
 
-class MagazineStudy(Model):
+class MagazineBlock(VersionedBlock):
+    for_analysis: ClassVar = {
+        "page_height_mm",
+        "exclude_if",
+        "ratings",
+        "simulated_conditions",
+        "bias_adjustment",
+        "bar",
+    }
+
+    kind: Literal["magazine"] = "magazine"
     # PDFs or images, or folders of them. Each folder is read in natural order.
     pages: StudyPaths = Field(min_length=1)
     warm_up: StudyPaths = []
@@ -105,14 +118,14 @@ class MagazineStudy(Model):
     # A table of coders' ratings: `ad`, `coder`, and either `item` and `rating` or a column per item.
     ratings: StudyPath | None = None
     # A simulated cohort takes these in turn.
-    simulated_conditions: list[Condition] = Field(default=["lab"], min_length=1)
+    simulated_conditions: list[Reading] = Field(default=["lab"], min_length=1)
     texts: MagazineTexts = MagazineTexts()
     # Fit the model of attention and recognition for the report. It takes most of the analysis's time.
     bias_adjustment: bool = True
     bar: BarSettings = BarSettings()
 
     @model_validator(mode="after")
-    def _tests_once(self) -> "MagazineStudy":
+    def _tests_once(self) -> "MagazineBlock":
         if len(set(self.tests)) < len(self.tests):
             raise ValueError("tests names the same test twice.")
         return self

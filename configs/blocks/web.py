@@ -1,10 +1,11 @@
-"""The `[web]` table of study.toml, and the article files of a web study."""
+"""A block of web pages, which `[web]` is short for, and its article files."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from ..model import Model, StudyPath
+from .common import StimulusBlock
 from .experience import Experience
 
 PAGE_RATINGS = ("satisfied", "predictable", "fast")
@@ -108,7 +109,10 @@ class Article(Model):
         return self
 
 
-class WebStudy(Model):
+class WebBlock(StimulusBlock):
+    for_analysis: ClassVar = {"anchors", "model", "rescale"}
+
+    kind: Literal["web"] = "web"
     # Names of experiences. "desktop" and "mobile" stand for all the built-in ones of that device.
     experiences: Names = Field(min_length=1)
     own: dict[str, Experience] = {}
@@ -139,7 +143,7 @@ class WebStudy(Model):
     texts: WebTexts = WebTexts()
 
     @model_validator(mode="after")
-    def _check(self) -> "WebStudy":
+    def _check(self) -> "WebBlock":
         if self.design == "single" and self.assignment != "balanced":
             raise ValueError("the single-ad design has no triples to choose. Remove assignment.")
         if self.assignment == "stages" and not self.planned_participants:

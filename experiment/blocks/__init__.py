@@ -1,45 +1,53 @@
-"""One module for each kind of study, and one for blocks. Each has these functions:
+"""How each kind of block is run."""
 
-- `stimulus_files(study) -> list[Path]`: every file that participants see; their hashes are stored.
-- `prepare(study, rig, live) -> None`: make any caches, and raise UserError if the study cannot run.
-- `assign(study, request) -> dict`: this person's order and conditions, as JSON. `"tracked": False`
-  runs the session without devices.
-- `plan(study, assignment) -> list[Trial]`: the same trials whenever the assignment is the same.
+from typing_extensions import assert_never
 
-Optional:
-- `screening(stage) -> bool`: more to ask with the consent; False ends the session with nothing stored.
-- `check(study, rig) -> Iterator[Finding]`: slow or advisory checks for `adgaze check`.
-"""
-
-from collections.abc import Sequence
-from types import ModuleType
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
-
+from ...configs.blocks import Block
+from ...configs.blocks.baseline import BaselineBlock
+from ...configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
+from ...configs.blocks.magazine import MagazineBlock
+from ...configs.blocks.questions import QuestionsBlock
+from ...configs.blocks.stills import StillsBlock
+from ...configs.blocks.video import VideoBlock
+from ...configs.blocks.web import WebBlock
 from ...configs.study import Study
+from .protocol import BlockProtocol
 
 
-class Other(NamedTuple):
-    """Someone whose assignment still counts: they finished, or are still expected to."""
-
-    assignment: dict[str, Any]
-    memory: dict[str, Any]
+def protocols(study: Study) -> list[BlockProtocol[Block]]:
+    return [protocol_of(study, block) for block in study.blocks]
 
 
-class Request(NamedTuple):
-    # The lowest place in the counterbalancing, from 0, that nobody in this condition holds.
-    slot: int
-    others: Sequence[Other]
-    rng: np.random.Generator
-    condition: str = ""
-    simulated_cohort: bool = False
+def protocol_of(study: Study, block: Block) -> BlockProtocol[Block]:
+    """Each is imported when a study has it, since some take long to load."""
+    match block:
+        case QuestionsBlock():
+            from .questions import QuestionsProtocol
 
+            return QuestionsProtocol(study, block)
+        case BaselineBlock():
+            from .baseline import BaselineProtocol
 
-class Finding(NamedTuple):
-    level: Literal["ok", "warning", "problem"]
-    text: str
+            return BaselineProtocol(study, block)
+        case StillsBlock():
+            from .stills import StillsProtocol
 
+            return StillsProtocol(study, block)
+        case VideoBlock():
+            from .video import VideoProtocol
 
-def protocols(study: Study) -> list[ModuleType]:
-    return study.parts(__name__)
+            return VideoProtocol(study, block)
+        case MagazineBlock():
+            from .magazine import MagazineProtocol
+
+            return MagazineProtocol(study, block)
+        case WebBlock():
+            from .web import WebProtocol
+
+            return WebProtocol(study, block)
+        case PairsBlock() | RatingsBlock() | DetectionBlock():
+            from .judgments import JudgmentsProtocol
+
+            return JudgmentsProtocol(study, block)
+        case _:
+            assert_never(block)

@@ -14,6 +14,7 @@ from ...analysis.gaze.quality import windowed_precision
 from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.signals import HEART_SIGNALS
+from ...stimuli.web.stimulus import WebStimulus
 from ..calibration import Calibration
 from ..calibration.head_position import is_well_placed
 from ..calibration.validation import Validation
@@ -41,7 +42,11 @@ def picture_id(picture: Picture) -> int:
 
 def shown_items(stage: Stage) -> Sequence[Item]:
     """A web page is in the browser's window, so it is put together from the study's stored pictures."""
-    if stage.items or stage.study.config.kind != "web":
+    if (
+        stage.items
+        or not stage.layers
+        or not isinstance(stage.catalogue.find(stage.layers[0].stimulus), WebStimulus)
+    ):
         return stage.items
     in_view = [one for one in stage.layers if min(one.rect.intersect(one.clip or one.rect)[2:]) > 0]
     return [Picture(one, _still_key(one), partial(_web_layer, stage, one)) for one in in_view]
@@ -54,9 +59,7 @@ def _still_key(layer: Layer) -> str:
 
 
 def _web_layer(stage: Stage, layer: Layer) -> Image:
-    from ...analysis.blocks.web import layer_image
-
-    return layer_image(stage.study, layer)
+    return stage.catalogue[layer.stimulus].layer_picture(layer)
 
 
 def live_state(controls: Controls) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _NEXT_DIGIT_S = 1.5
 _CONFIRMING_S = 0.3
 
 
-class Question(NamedTuple):
+class Prompt(NamedTuple):
     # The name that its answers are stored under. The value of an answer is its option's number, from 1.
     name: str
     text: str
@@ -118,7 +118,7 @@ def _layout(area: Rect, count: int, screen: Rect) -> tuple[Rect, list[Rect]]:
 
 def ask(
     stage: Stage,
-    question: Question,
+    question: Prompt,
     simulate: Callable[[SimulatedParticipant], int],
     *,
     beside: Sequence[Item] = (),
@@ -200,14 +200,14 @@ def _choose(
         stage.present(screen(marked))
 
 
-def store_answer(stage: Stage, question: Question, answer: Answer) -> Answer:
+def store_answer(stage: Stage, question: Prompt, answer: Answer) -> Answer:
     stage.log_row("answers", stimulus=question.stimulus, question=question.name, **answer._asdict())
     return answer
 
 
 def ask_typed(
     stage: Stage,
-    question: Question,
+    question: Prompt,
     simulate: Callable[[SimulatedParticipant], object],
     limits: tuple[int, int] | None = None,
 ) -> Answer:
@@ -261,7 +261,7 @@ def ask_typed(
 
 
 def ask_age(stage: Stage) -> None:
-    question = Question("age", stage.study.config.texts.age, ())
+    question = Prompt("age", stage.study.config.texts.age, ())
     ask_typed(stage, question, lambda person: person.rng.integers(18, 66), (1, 120))
 
 
@@ -269,7 +269,7 @@ def ask_gender(stage: Stage) -> None:
     texts = stage.study.config.texts
     ask(
         stage,
-        Question("gender", texts.gender, texts.gender_options),
+        Prompt("gender", texts.gender, texts.gender_options),
         lambda person: int(person.rng.integers(1, 3)),
     )
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from ...configs.study import Study
 from ...core.presses import DOUBLE_PRESS_S
 from ...core.scenes import Layer, scene_columns
 from ...core.session_writer import log_event, log_row
-from ...core.signals import HEART_SIGNALS
+from ...stimuli.catalogue import Catalogue
 from ...stimuli.video import Video
 from ..simulated.participant import Behaviour, SimulatedParticipant
 from .display import Display, Input, Item, Picture
@@ -23,28 +22,6 @@ from .slips import TOO_SOON_S, Slips
 _SHORT_RUN_WAIT_S = 3.0
 
 Simulate = Callable[[SimulatedParticipant], Behaviour]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The unit that is logged, skipped, repeated after an interruption, and excluded."""
-
-    # Unique within a session, and the same each time the plan is made.
-    name: str
-    kind: str
-    run: Callable[["Stage"], object]
-    stimulus: str = ""
-    details: Mapping[str, Any] = field(default_factory=dict)
-    # A drift check comes first, where gaze is tracked.
-    starts_block: bool = False
-    expected_s: float = 5.0
-    # A short rehearsal runs the first typical trial of each kind.
-    typical: bool = True
-    # Left out on a rig that has neither a pulse sensor nor an ECG.
-    needs_heart: bool = False
-
-    def applies_to(self, rig: Rig) -> bool:
-        return not self.needs_heart or any(signal in rig.devices for signal in HEART_SIGNALS)
 
 
 class Response(NamedTuple):
@@ -58,6 +35,7 @@ class Stage:
         self, study: Study, rig: Rig, display: Display, participant: SimulatedParticipant | None
     ) -> None:
         self.study = study
+        self.catalogue = Catalogue(study)
         self.rig = rig
         self.screen = rig.screen.geometry
         self.display = display
@@ -65,6 +43,9 @@ class Stage:
         # None until consent is given: before that nothing is stored.
         self.recording: Recording | None = None
         self.trial = ""
+        # This person's level of each factor, and their version of each ad that has several.
+        self.levels: Mapping[str, str] = {}
+        self.versions: Mapping[str, str] = {}
         # How much of the session's expected time is over, from 0 to 1. None before the first trial.
         self.share_done: float | None = None
         self.items: Sequence[Item] = ()

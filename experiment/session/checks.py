@@ -11,11 +11,13 @@ from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.files import replace_text
 from ...core.progress import track
-from ...stimuli.video import LENGTHLESS_SUFFIXES, VIDEO_SUFFIXES, Video, open_video, read_sound
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.stimulus import VideoStimulus
+from ...stimuli.video import LENGTHLESS_SUFFIXES, Video, open_video, read_sound
 from ...stimuli.video.copies import PICTURE_VERSION, screen_copy
 from ...stimuli.video.flashing import MAX_FLASHES_PER_S, Flashing, video_flashing
-from ..blocks import Finding, protocols
 from .device_checks import Signal
+from .findings import Finding
 
 if TYPE_CHECKING:
     from ..screen.live.window import Window
@@ -28,27 +30,21 @@ _SCENE_BYTES_PER_S = 20_000
 
 def played_videos(study: Study) -> list[Video]:
     """The videos that fill the participant's window. Those inside web pages are the browser's."""
-    parts = [one for one in protocols(study) if not one.__name__.endswith(".web")]
-    paths = dict.fromkeys(path for one in parts for path in one.stimulus_files(study))
-    return [open_video(path) for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+    paths = dict.fromkeys(one.path for one in Catalogue(study).stimuli if isinstance(one, VideoStimulus))
+    return [open_video(path) for path in paths]
 
 
 def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
-    """Make the copies that the screen and the browser lack. Returns what the window plays, by master."""
+    """Make the copies that the screen lacks. Returns what the window plays, by master."""
     screen = rig.screen.geometry
-    if study.config.web:
-        from ..blocks.web.playback import prepare_creatives  # the other kinds need no browser
-
-        prepare_creatives(study, rig)
     return {
         video.path: screen_copy(video, (screen.width_px, screen.height_px), study.cache_folder)
         for video in played_videos(study)
     }
 
 
-def scan_videos(study: Study, rig: Rig) -> dict[Path, Flashing]:
+def scan_videos(study: Study, rig: Rig, played: dict[Path, Video]) -> dict[Path, Flashing]:
     """Decode all that will be played, and count flashes. The result is kept until a file changes."""
-    played = prepare_videos(study, rig)
     screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
     try:
         known = json.loads(cache.read_text(encoding="utf-8"))

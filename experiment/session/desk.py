@@ -10,9 +10,9 @@ import typer
 from ...configs.rig import load_rig
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
-from ..runner import stimulus_hashes
 from .checks import prepare_videos
 from .ledger import Entry, find_entry, next_id, read_ledger, refuse_used
+from .plan import prepare_blocks, stimulus_hashes
 from .resume import changes_since, describe_changes
 
 
@@ -22,7 +22,9 @@ def start(folder: str | Path, condition: str = "") -> None:
         study = load_study(folder)
         rig = load_rig(study.folder / "rig.toml")
         study = replace(study, simulated=rig.is_simulated)
-        prepare_videos(study, rig)  # now, and not once a participant is seated
+        # Now, and not once a participant is seated.
+        prepare_videos(study, rig)
+        prepare_blocks(study, rig, live=True)
         ledger = read_ledger(study)
         typer.echo(
             f"\n{study.config.title}: {sum(one.status == 'complete' for one in ledger)} finished so far."

@@ -14,7 +14,7 @@ from ...configs.rig import Rig
 from ...core.errors import UserError
 from ...core.sampling import sampling_rate_hz
 from ...core.signals import HEART_SIGNALS, SIGNAL_COLUMNS
-from ..blocks import Finding
+from .findings import Finding
 
 _FIRST_SAMPLE_S = 10
 _MOST_MISSING = 0.1

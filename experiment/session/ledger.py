@@ -11,31 +11,41 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ...configs.blocks.magazine import READING
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import move, natural_key, replace_text
-from ..blocks import Other, Request, protocols
-from ..simulated.participant import keyed_rng
 
 # Windows takes these for devices, whatever follows the dot.
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 # An entry keeps this ending while another program holds the person's file open, and counts in its place.
 _NEWER = ".newer"
+LEDGER_VERSION = 2
 
 
 @dataclass
 class Entry:
     participant: str
-    slot: int
     seed: int
-    condition: str
-    # By protocol: the kind of study, and "blocks".
-    assignment: dict[str, Any]
+    # Their level of each factor, and their version of each ad that has several.
+    levels: dict[str, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    # By block: their place in its counterbalancing, and what they get in it.
+    places: dict[str, int] = field(default_factory=dict)
+    assignment: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The block whose trials go by their own names alone. It stays the same, whatever blocks are added.
+    main_block: str = ""
     # "started", and then "complete" or "aborted".
     status: str = "started"
     memory: dict[str, Any] = field(default_factory=dict)
     # When the latest part began, in UTC.
     started: str = ""
+    format_version: int = LEDGER_VERSION
+
+    @property
+    def holds_place(self) -> bool:
+        """Whether they count in the design: they have finished, or are under way."""
+        return self.status in ("started", "complete")
 
 
 def entry_path(study: Study, participant: str) -> Path:
@@ -57,17 +67,34 @@ def read_ledger(study: Study) -> list[Entry]:
     folder = entry_path(study, "").parent
     paths = {path.stem: path for path in folder.glob("[!.]*.json")}
     paths |= {path.stem: path for path in folder.glob(f"[!.]*{_NEWER}")}
-    return [_read_entry(paths[participant]) for participant in sorted(paths)]
+    return [_read_entry(study, paths[participant]) for participant in sorted(paths)]
 
 
-def _read_entry(path: Path) -> Entry:
+def _read_entry(study: Study, path: Path) -> Entry:
     try:
-        return Entry(**json.loads(path.read_text(encoding="utf-8")))
-    except (ValueError, TypeError) as error:
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        return Entry(**stored) if "format_version" in stored else _from_format_1(study, stored)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise UserError(
             f"{path} is damaged ({error}). Restore it from a backup, or move it away. "
             "That person then cannot be resumed, and their place in the counterbalancing is given again."
         ) from error
+
+
+def _from_format_1(study: Study, stored: dict[str, Any]) -> Entry:
+    """Format 1 has one place for all blocks, and assignments by the kind of study and under "blocks"."""
+    kept = {name: stored[name] for name in ("status", "memory", "started") if name in stored}
+    entry = Entry(stored["participant"], stored["seed"], **kept)
+    for kind, assignment in stored["assignment"].items():
+        if kind == "blocks":
+            entry.assignment |= {name: {"order": order} for name, order in assignment["orders"].items()}
+            continue
+        entry.main_block = study.main_block_of(kind)
+        entry.assignment[entry.main_block] = assignment
+        if kind == "magazine":
+            entry.levels[READING] = assignment["condition"]
+    entry.places = dict.fromkeys(entry.assignment, int(stored["slot"]))
+    return entry
 
 
 def save_entry(study: Study, entry: Entry) -> None:
@@ -139,19 +166,3 @@ def next_id(study: Study, ledger: list[Entry]) -> str:
     stem, digits = numbered[-1].groups() if numbered else ("P", "00")
     names = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
     return next(name for name in names if name.casefold() not in used)
-
-
-def new_entry(
-    study: Study, participant: str, ledger: list[Entry], seed: int, condition: str = "", cohort: bool = False
-) -> Entry:
-    """Assign someone to the lowest place in the counterbalancing that a drop-out left, or else the next."""
-    counting = [entry for entry in ledger if entry.status != "aborted"]
-    held = {entry.slot for entry in counting if entry.condition == condition}
-    slot = next(slot for slot in count() if slot not in held)
-    rng = keyed_rng(seed, "participant", participant)
-    entry = Entry(participant, slot, int(rng.integers(2**31)), condition, {})
-    for protocol in protocols(study):
-        name = protocol.__name__.rpartition(".")[2]
-        others = [Other(one.assignment[name], one.memory) for one in counting if name in one.assignment]
-        entry.assignment[name] = protocol.assign(study, Request(slot, others, rng, condition, cohort))
-    return entry

@@ -9,15 +9,14 @@ from typing import Any
 
 from ...acquisition.journal import SUFFIX
 from ...acquisition.recovery import recover
-from ...configs.model import parse_toml
-from ...configs.study import KINDS, Study, StudyConfig
+from ...configs.blocks.common import BlockSettings
+from ...configs.model import Model, parse_toml
+from ...configs.questions import QuestionSettings
+from ...configs.study import SHORT_TABLES, Study, StudyConfig
 from ...core.errors import UserError
 from ...core.session import read_session
 from .ledger import Entry, files_of
 
-# The rest of study.toml matters only to the analysis.
-_SHAPES_A_SESSION = {*KINDS, "seed", "blocks", "texts", "appearance", "calibration"}
-_FOR_ANALYSIS = {"audience_scores", "ratings", "bar", "anchors", "simulated_conditions"}
 # A recorder whose runner has just died is still writing its file.
 _RECORDER_S = 60
 
@@ -95,14 +94,26 @@ def describe_changes(changes: Sequence[str]) -> str:
 
 
 def _settings(config: StudyConfig) -> dict[str, Any]:
-    def flat(value: Any, place: str) -> Iterator[tuple[str, Any]]:
-        if not isinstance(value, dict):
-            yield place.lstrip("."), value
-            return
-        for key in value.keys() - _FOR_ANALYSIS:
-            yield from flat(value[key], f"{place}.{key}")
+    """All that shapes a session, by its place in the file. A block's place is its name."""
+    names = [block.name for block in config.session_blocks]
+    settings = {place: value for place, value in _flat(config, "") if place not in ("blocks", *SHORT_TABLES)}
+    for block in config.session_blocks:
+        settings |= dict(_flat(block, f"{block.name}."))
+    return settings | {"the list of blocks": names}
 
-    return dict(flat(config.model_dump(include=_SHAPES_A_SESSION), ""))
+
+def _flat(model: Model, prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in model:
+        if key in model.for_analysis:
+            continue
+        if isinstance(value, Model) and not isinstance(value, BlockSettings):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], QuestionSettings):
+            yield prefix + key, [question.name for question in value]
+            for question in value:
+                yield from _flat(question, f"{prefix}{question.name}.")
+        else:
+            yield prefix + key, value
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:

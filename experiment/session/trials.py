@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..blocks.protocol import Trial
 from ..calibration import Calibration
-from ..screen.stage import Stage, Trial
+from ..screen.stage import Stage
 from .controls import Controls, Decision, TrialStopped
 from .resume import Progress
 
@@ -42,8 +43,9 @@ def close_trials(controls: Controls, calibration: Calibration) -> None:
 def _prepare(controls: Controls, calibration: Calibration, trial: Trial) -> None:
     """All that comes before a trial. The operator may ask for more while any of it is under way."""
     controls.possible = {"pause", "recalibrate"} if calibration.applies else {"pause"}
-    calibration.ensure_open()
-    needs_check = trial.starts_block
+    if trial.needs_gaze:
+        calibration.ensure_open()
+    needs_check = trial.checks_drift
     while _take_break(controls, calibration) or needs_check:
         calibration.check_drift()
         needs_check = False
@@ -82,10 +84,10 @@ def _attempt(controls: Controls, trial: Trial, progress: Progress) -> None:
     before = json.dumps(stage.memory)
     stage.trial = controls.activity = trial.name
     again = {"repeated": True} if trial.name in progress.outcomes else {}
-    stage.log("trial_start", kind=trial.kind, stimulus=trial.stimulus, **trial.details, **again)
+    stage.log("trial_start", **trial.logged(), **again)
     try:
         # Nobody is asked about what they were not shown.
-        if progress.outcomes.get(trial.details.get("about", "")) == "skipped":
+        if progress.outcomes.get(trial.about) == "skipped":
             raise TrialStopped("skipped")
         controls.in_trial = True
         trial.run(stage)

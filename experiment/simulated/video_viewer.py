@@ -51,6 +51,6 @@ def moved_by(stage: Stage, video: Video) -> Iterator[None]:
     stage.recording.arouse(stage.now(), 1.0)
 
 
-def rate(person: SimulatedParticipant, video: Video, points: int, bias: float) -> int:
-    appeal = 3 * (0.4 - _scattered_share(video)) + 0.3 * person.planted("appeal", video.id)
-    return person.rate(appeal + 0.4 * person.trait("generosity") + bias, points)
+def appeal(person: SimulatedParticipant, video: Video) -> float:
+    """Ads that hold the eyes are liked better."""
+    return 3 * (0.4 - _scattered_share(video)) + 0.3 * person.planted("appeal", video.id)

@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from ..video.writer import write_video
-from ..web.catalogue import built_in
 from ..web.content import Size, ad_sizes
+from ..web.experiences import built_in
 from .brands import Brand, font, gradient, lettering, logo, product
 from .video import jingle
 

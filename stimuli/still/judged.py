@@ -1,4 +1,4 @@
-"""The pictures, names and masks that blocks show."""
+"""The pictures, names and masks that blocks of judgments show."""
 
 from functools import lru_cache
 from itertools import product
@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ...configs.blocks.judgments import Block, DetectionBlock, RatingsBlock
+from ...configs.blocks.judgments import DetectionBlock, JudgmentBlock, RatingsBlock
 from ...configs.study import Study
 from ...core.errors import UserError
+from ..ids import block_prefix
 from .pages import Page, cache_page, find_pages, load_cached
 
 MASKS = 6
@@ -28,9 +29,9 @@ class Thing(NamedTuple):
     levels: tuple[str, ...] = ()
 
 
-def block_things(study: Study, block: Block) -> dict[str, Thing]:
+def block_things(study: Study, block: JudgmentBlock) -> dict[str, Thing]:
     """A block's items by name."""
-    place = f"{study.folder / 'study.toml'}: the block '{block.name}'"
+    place = study.place_of(block)
     things = {page.id: Thing(page=page) for page in find_pages(block.pictures)}
     if isinstance(block, RatingsBlock) and block.factors:
         pictures, things = things, {}
@@ -55,17 +56,16 @@ def picture_of(study: Study, page: Page, size_px: tuple[int, int]) -> Image.Imag
     return load_cached(cache_page(page, min(page.size_px[1], _CACHED_HEIGHT_PX), study.cache_folder), size_px)
 
 
-def block_picture(study: Study, stimulus: str) -> Image.Image:
-    """What a scene showed as `block/NAME/ITEM`, `block/NAME/scrambled/ITEM` or `block/NAME/mask/NUMBER`."""
-    for block in study.config.blocks:
-        if stimulus.startswith(prefix := f"block/{block.name}/"):
-            kind, _, name = stimulus.removeprefix(prefix).rpartition("/")
-            if kind == "mask":
-                return mask_of(study, block, int(name))
-            if page := block_things(study, block).get(name, Thing()).page:
-                image = picture_of(study, page, page.size_at(min(page.size_px[1], _CACHED_HEIGHT_PX)))
-                return scrambled(image) if kind else image
-    raise UserError(f"'{stimulus}' is not a picture of one of the study's blocks.")
+def item_id(block: JudgmentBlock, item: str) -> str:
+    return block_prefix(block.name) + item
+
+
+def scrambled_id(block: JudgmentBlock, item: str) -> str:
+    return item_id(block, f"scrambled/{item}")
+
+
+def mask_id(block: JudgmentBlock, number: int) -> str:
+    return item_id(block, f"mask/{number}")
 
 
 def scrambled(image: Image.Image) -> Image.Image:
@@ -73,7 +73,7 @@ def scrambled(image: Image.Image) -> Image.Image:
     return _shuffled_tiles([image], 8, 0).resize(image.size, Image.Resampling.LANCZOS)
 
 
-def mask_of(study: Study, block: Block, number: int) -> Image.Image:
+def mask_of(study: Study, block: JudgmentBlock, number: int) -> Image.Image:
     """A square jumble of pieces of the block's pictures."""
     pages = find_pages(block.pictures)
     sources = [_small(study.cache_folder, page) for page in pages[:: len(pages) // _MAX_SOURCES + 1]]

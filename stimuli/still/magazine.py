@@ -8,14 +8,17 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...configs.blocks.magazine import ELEMENTS, MagazineStudy
-from ...configs.regions import Marking, Region, load_regions
+from ...configs.blocks.magazine import ELEMENTS, MagazineBlock
+from ...configs.regions import Marking, Region
 from ...configs.study import Study
 from ...core.errors import UserError
+from ..catalogue import Catalogue
+from ..ids import DISTRACTOR, WARM_UP, id_prefix
 from .pages import Page, find_pages
 
 Spread = tuple[Page, ...]
 _OPENED: dict[object, "Magazine"] = {}
+_MOST_OPENED = 8
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Ad:
 
 @dataclass(frozen=True, eq=False)
 class Magazine:
-    settings: MagazineStudy
+    settings: MagazineBlock
     pages: list[Page]
     warm_up: list[Page]
     distractors: list[Page]
@@ -131,17 +134,15 @@ def facing(pages: Sequence[Page], cover: bool) -> list[Spread]:
     return spreads
 
 
-def open_magazine(study: Study) -> Magazine:
-    """The magazine of a study, with what regions.toml says of it."""
-    settings = study.config.magazine
-    if settings is None:
-        raise UserError(f"{study.folder / 'study.toml'} has no [magazine] table.")
-    pages = find_pages(settings.pages)
+def open_magazine(study: Study, settings: MagazineBlock) -> Magazine:
+    """The magazine of a block, with what regions.toml says of it."""
+    prefix = id_prefix(study, settings)
+    pages = find_pages(settings.pages, prefix)
     if not pages:
         places = " or ".join(map(str, settings.pages))
         raise UserError(f"There are no pages in {places}. Put a PDF, or one image per page, there.")
-    warm_up = find_pages(settings.warm_up, "warm-up-")
-    distractors = find_pages(settings.distractors, "distractor-")
+    warm_up = find_pages(settings.warm_up, prefix + WARM_UP)
+    distractors = find_pages(settings.distractors, prefix + DISTRACTOR)
     if both := {page.path for page in pages} & {page.path for page in (*warm_up, *distractors)}:
         raise UserError(f"{min(both)} is in the magazine, so it cannot be a warm-up or a distractor too.")
     marks = study.folder / "regions.toml"
@@ -150,10 +151,11 @@ def open_magazine(study: Study) -> Magazine:
     key = marks, version, bound_right, settings.model_dump_json(), tuple(pages + warm_up + distractors)
     # The same object for as long as nothing changes, so that what is worked out from it is kept too.
     if (magazine := _OPENED.get(key)) is None:
-        markings = load_regions(study.folder).stimuli
-        for name, marking in markings.items():
-            if any(region.keyframes for region in marking.regions):
-                raise UserError(f"{marks}: {name} is a page, so its regions take no keyframes.")
-        _OPENED.clear()
+        markings = Catalogue(study).regions.stimuli
+        for page in (*pages, *distractors):
+            if page.id in markings and any(region.keyframes for region in markings[page.id].regions):
+                raise UserError(f"{marks}: {page.id} is a page, so its regions take no keyframes.")
+        if len(_OPENED) >= _MOST_OPENED:
+            _OPENED.clear()
         magazine = _OPENED[key] = Magazine(settings, pages, warm_up, distractors, markings, bound_right)
     return magazine

@@ -50,10 +50,12 @@ class Video:
     has_sound: bool
     # What shows that the file lacks its end, if anything does.
     sign_of_cut: str = ""
+    # Sets its id apart from that of another block's file of the same name.
+    prefix: str = ""
 
     @property
     def id(self) -> str:
-        return file_id(self.path)
+        return self.prefix + file_id(self.path)
 
     def frame_at(self, time_s: ArrayLike) -> Any:
         return np.maximum(np.searchsorted(self.frame_times_s, np.add(time_s, 1e-6), side="right") - 1, 0)
@@ -159,6 +161,10 @@ def _packet_stamps(container: Any, path: Path) -> list[Any]:
 
 
 def find_videos(places: Sequence[Path], *, cut_ok: bool = False) -> list[Video]:
+    return [open_video(path, cut_ok=cut_ok) for path in video_files(places)]
+
+
+def video_files(places: Sequence[Path]) -> list[Path]:
     """The videos in these files and folders, each folder in natural order."""
     paths: list[Path] = []
     for place in places:
@@ -171,7 +177,7 @@ def find_videos(places: Sequence[Path], *, cut_ok: bool = False) -> list[Video]:
     for path in paths:
         if path.suffix.lower() in _UNPLAYED_SUFFIXES:
             raise UserError(f"{path} is not in a format that can be shown. Export it as an MP4 file instead.")
-    return [open_video(path, cut_ok=cut_ok) for path in paths]
+    return paths
 
 
 def upright_pixels(video: Video, frame: Any, size_px: tuple[int, int], fine: bool = False) -> NDArray:

@@ -13,13 +13,12 @@ from PIL import Image, ImageOps, ImageSequence
 from ...configs.blocks.experience import Experience
 from ...configs.blocks.web import Article
 from ...configs.model import load_toml
-from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import natural_key
 from ..video import VIDEO_SUFFIXES, Video, open_video
 from ..video.copies import browser_copy
 from ..video.reader import still
-from .catalogue import web_settings
+from .experiences import WebContent
 
 MAX_FRAMES = 300
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -35,34 +34,38 @@ class Page(NamedTuple):
     experience: str
     article: str
     creative: str = ""
+    # That of its block's content.
+    prefix: str = ""
+
+    @property
+    def levels(self) -> dict[str, str]:
+        return {"experience": self.experience, "article": self.article, "creative": self.creative}
 
     @property
     def stimulus(self) -> str:
-        return "/".join(filter(None, self))
+        return self.prefix + "/".join(filter(None, self.levels.values()))
 
     @classmethod
-    def of(cls, stimulus: str) -> "Page":
-        return cls(*stimulus.split("/")[:3])
+    def of(cls, web: WebContent, stimulus: str) -> "Page":
+        return cls(*stimulus.removeprefix(web.prefix).split("/")[:3], prefix=web.prefix)
 
 
 def _inside(folder: Path) -> list[Path]:
     if not folder.is_dir():
-        raise UserError(f"{folder} is not a folder. Correct the path under [web] in study.toml.")
+        raise UserError(f"{folder} is not a folder. Correct the path in study.toml.")
     return sorted((path for path in folder.iterdir() if path.name[0] not in ".~"), key=natural_key)
 
 
-def article_files(study: Study) -> dict[str, Path]:
-    return {
-        path.stem: path for path in _inside(web_settings(study).articles) if path.suffix.lower() == ".toml"
-    }
+def article_files(web: WebContent) -> dict[str, Path]:
+    return {path.stem: path for path in _inside(web.settings.articles) if path.suffix.lower() == ".toml"}
 
 
-def read_article(study: Study, name: str) -> Article:
-    return load_toml(article_files(study)[name], Article)
+def read_article(web: WebContent, name: str) -> Article:
+    return load_toml(article_files(web)[name], Article)
 
 
-def creative_folders(study: Study) -> dict[str, Path]:
-    return {path.name: path for path in _inside(web_settings(study).creatives) if path.is_dir()}
+def creative_folders(web: WebContent) -> dict[str, Path]:
+    return {path.name: path for path in _inside(web.settings.creatives) if path.is_dir()}
 
 
 def ad_sizes(experience: Experience) -> list[Size]:
@@ -97,10 +100,10 @@ class Reel:
         return next(islice(self.frames(), frame, None))
 
 
-def browser_video(study: Study, reel: Reel, size: Size, scale: float) -> Video:
+def browser_video(web: WebContent, reel: Reel, size: Size, scale: float) -> Video:
     """What the browser plays for a video ad of this size, at the scale of its pages."""
     box_px = round(size[0] * scale), round(size[1] * scale)
-    return browser_copy(open_video(reel.files[0]), box_px, study.cache_folder)
+    return browser_copy(open_video(reel.files[0]), box_px, web.study.cache_folder)
 
 
 def _find(folder: Path, stem: str, suffixes: tuple[str, ...] = PICTURE_SUFFIXES) -> Path | None:

@@ -2,17 +2,16 @@
 
 import pandas as pd
 
-from ...configs.study import Study
 from ...core.errors import UserError, suggest
 from ...core.tables import read_table
-from .catalogue import web_settings
+from .experiences import WebContent
 
 _COLUMNS = ["participant", "rank", "item"]
 
 
-def earlier_rankings(study: Study) -> pd.DataFrame:
+def earlier_rankings(web: WebContent) -> pd.DataFrame:
     """`participant, rank, item`; empty if the study names no such table."""
-    settings = web_settings(study)
+    settings = web.settings
     if (path := settings.earlier_rankings) is None:
         return pd.DataFrame(columns=pd.Index(_COLUMNS))
     table = read_table(path, numbers=["rank"], text=["participant", "item"])[_COLUMNS]

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 from ...configs.blocks.experience import Experience
 from ...configs.rig import Rig
-from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import replace_text, replacing, safe_name
 from ...core.progress import track
 from ...core.screen import Rect
 from ..browser import launch
-from .catalogue import AD_FREE, study_experiences
 from .content import Page, article_files
+from .experiences import AD_FREE, WebContent, study_experiences
 from .newsroom import SITE, Newsroom, Order, View, order_page, view_of
 
 MAX_DENSITY_ERROR = 0.02
@@ -70,23 +69,21 @@ def ad_density(ads: list[Rect], content: Rect, phone: bool) -> float:
     return sum(ad.width * ad.height for ad in inside) / (content.width * content.height)
 
 
-def _file(study: Study, view: View, page: Page) -> Path:
+def _file(web: WebContent, view: View, page: Page) -> Path:
     screen = f"{view.screen[0]}x{view.screen[1]}"
-    return (
-        study.cache_folder / "web" / screen / safe_name(page.experience) / f"{safe_name(page.article)}.json"
-    )
+    return web.layouts_folder / screen / safe_name(page.experience) / f"{safe_name(page.article)}.json"
 
 
-def load_layout(study: Study, view: View, page: Page) -> Layout:
+def load_layout(web: WebContent, view: View, page: Page) -> Layout:
     """The layout that `measure_pages` stored for this view."""
-    path = _file(study, view, page)
+    path = _file(web, view, page)
     return _read(path, path.stat().st_mtime_ns)
 
 
-def stored_layouts(study: Study, page: Page) -> list[Layout]:
+def stored_layouts(web: WebContent, page: Page) -> list[Layout]:
     """A page's layouts on every screen that it was measured for, the largest first."""
-    pattern = f"web/*/{safe_name(page.experience)}/{safe_name(page.article)}.json"
-    layouts = [_read(path, path.stat().st_mtime_ns) for path in study.cache_folder.glob(pattern)]
+    pattern = f"*/{safe_name(page.experience)}/{safe_name(page.article)}.json"
+    layouts = [_read(path, path.stat().st_mtime_ns) for path in web.layouts_folder.glob(pattern)]
     return sorted(
         (one for one in layouts if one.picture.exists()), key=lambda one: one.view.screen, reverse=True
     )
@@ -121,15 +118,15 @@ def _digest(*things: object) -> str:
     return hashlib.sha256(json.dumps(things).encode()).hexdigest()[:20]
 
 
-def measure_pages(study: Study, rig: Rig) -> None:
+def measure_pages(web: WebContent, rig: Rig) -> None:
     """Measure every page that is not in the cache yet, and refuse any that the screen cannot show."""
-    experiences = study_experiences(study)
-    view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
+    experiences = study_experiences(web)
+    view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     code = _digest(*(path.read_text(encoding="utf-8") for path in sorted(SITE.iterdir())))
-    pages = [Page(name, article) for name in experiences for article in article_files(study)]
+    pages = [Page(name, article) for name in experiences for article in article_files(web)]
     missing = []
     for page in pages:
-        order, path = order_page(study, view, page, experiences[page.experience]), _file(study, view, page)
+        order, path = order_page(web, view, page, experiences[page.experience]), _file(web, view, page)
         stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
         if (
             stored.get("key") != _digest(code, order.spec)
@@ -141,8 +138,8 @@ def measure_pages(study: Study, rig: Rig) -> None:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(_measure, missing, view, code, rig.browser.path).result()
     for page in pages:
-        if fault := _fault(load_layout(study, view, page), experiences[page.experience]):
-            raise UserError(f"{study.folder / 'study.toml'}: '{page.experience}' on '{page.article}' {fault}")
+        if fault := _fault(load_layout(web, view, page), experiences[page.experience]):
+            raise UserError(f"{web.study.settings_path}: '{page.experience}' on '{page.article}' {fault}")
 
 
 def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Path | None) -> None:

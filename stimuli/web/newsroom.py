@@ -8,14 +8,12 @@ from PIL import Image
 
 from ...configs.blocks.experience import Experience
 from ...configs.blocks.web import Article
-from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import file_hash, replacing
 from ...core.scenes import Layer
 from ...core.screen import Rect, Screen
 from ..still.pages import find_pages, render_page
 from ..typesetting import hyphenations
-from .catalogue import web_settings
 from .content import (
     Page,
     Reel,
@@ -27,6 +25,7 @@ from .content import (
     read_article,
     reels,
 )
+from .experiences import WebContent
 from .fonts import font_files, headline_family
 
 if TYPE_CHECKING:
@@ -77,8 +76,8 @@ class View(NamedTuple):
         ]
 
 
-def view_of(study: Study, screen: Screen, device: str) -> View:
-    settings, size = web_settings(study), (screen.width_px, screen.height_px)
+def view_of(web: WebContent, screen: Screen, device: str) -> View:
+    settings, size = web.settings, (screen.width_px, screen.height_px)
     least, most = (min(size[0] / width, size[1] / height) for width, height in (_SMALLEST_PX, _USUAL_PX))
     scale = settings.scale or (
         max(math.floor(least * 20) / 20, 0.5) if least < 1 else max(math.floor(most * 4) / 4, 1)
@@ -89,7 +88,7 @@ def view_of(study: Study, screen: Screen, device: str) -> View:
     across, down = settings.phone_px
     if across > width or down > height:
         raise UserError(
-            f"{study.folder / 'study.toml'}: at a scale of {scale:g} the screen has room for a phone of "
+            f"{web.study.settings_path}: at a scale of {scale:g} the screen has room for a phone of "
             f"{width} x {height} at most. Lower web.scale or web.phone_px."
         )
     return View(scale, (width, height), Rect((width - across) // 2, (height - down) // 2, across, down), True)
@@ -102,12 +101,12 @@ class Order(NamedTuple):
     files: dict[str, Path]
 
 
-def _for_browser(study: Study, picture: Path) -> Path:
+def _for_browser(web: WebContent, picture: Path) -> Path:
     """The picture itself or, if a browser cannot show its format, a PNG of it in the cache."""
     with Image.open(picture) as opened:
         if opened.format in _BROWSER_FORMATS:
             return picture
-    copy = study.cache_folder / "web" / f"{file_hash(picture)}.png"
+    copy = web.study.cache_folder / "web" / f"{file_hash(picture)}.png"
     if not copy.exists():
         [page] = find_pages([picture])
         height_px = min(page.size_px[1], _CONVERTED_PX)
@@ -116,10 +115,10 @@ def _for_browser(study: Study, picture: Path) -> Path:
     return copy
 
 
-def _typography(study: Study, article: Article) -> dict[str, Any]:
-    site = web_settings(study).site
+def _typography(web: WebContent, article: Article) -> dict[str, Any]:
+    site = web.settings.site
     # One typeface for all of a study's pages, or they would differ in more than their ads.
-    headlines = [read_article(study, name).headline for name in article_files(study)]
+    headlines = [read_article(web, name).headline for name in article_files(web)]
     words = " ".join(
         [
             *(article.section, article.headline, article.summary, article.byline, article.caption),
@@ -130,11 +129,11 @@ def _typography(study: Study, article: Article) -> dict[str, Any]:
     return {
         "headline_family": headline_family("".join([site.name, site.stories_title, *headlines])),
         "hyphenations": hyphenations(words),
-        "direction": "rtl" if study.config.appearance.right_to_left else "ltr",
+        "direction": "rtl" if web.study.config.appearance.right_to_left else "ltr",
     }
 
 
-def order_page(study: Study, view: View, page: Page, experience: Experience) -> Order:
+def order_page(web: WebContent, view: View, page: Page, experience: Experience) -> Order:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
 
@@ -145,17 +144,17 @@ def order_page(study: Study, view: View, page: Page, experience: Experience) -> 
 
     def addresses(reel: Reel, size: Size) -> list[str]:
         if reel.motion == "video":
-            return [address(browser_video(study, reel, size, view.scale).path)]
-        return [address(_for_browser(study, path)) for path in reel.files]
+            return [address(browser_video(web, reel, size, view.scale).path)]
+        return [address(_for_browser(web, path)) for path in reel.files]
 
-    article, appearance = read_article(study, page.article), study.config.appearance
-    shown = reels(experience, creative_folders(study)[page.creative]) if page.creative else {}
-    picture = article.picture and address(_for_browser(study, article.picture))
+    article, appearance = read_article(web, page.article), web.study.config.appearance
+    shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
+    picture = article.picture and address(_for_browser(web, article.picture))
     spec = {
         **view._asdict(),
-        "site": web_settings(study).site.model_dump(),
+        "site": web.settings.site.model_dump(),
         "background": appearance.background,
-        **_typography(study, article),
+        **_typography(web, article),
         "article": article.model_dump(include={"section", "headline", "summary", "byline", "caption"})
         | {"paragraphs": article.paragraphs, "picture": picture},
         "experience": experience.model_dump(exclude={"label"}),

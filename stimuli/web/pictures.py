@@ -7,14 +7,13 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ...configs.blocks.experience import Experience
-from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..examples.brands import font
 from ..typesetting import drawn_lines, has_right_to_left
-from .catalogue import AD_FREE, known_experiences, study_experiences
 from .content import Page, Reel, Size, creative_folders, reels
+from .experiences import AD_FREE, WebContent, known_experiences, study_experiences
 from .layouts import Layout, Part, stored_layouts
 from .virtual import VirtualPage
 
@@ -36,13 +35,13 @@ def _colour(css: str) -> tuple[int, ...]:
 class PagePictures:
     """The pictures of one page, as laid out for one screen."""
 
-    def __init__(self, study: Study, page: Page, layout: Layout | None = None) -> None:
-        layout = layout or next(iter(stored_layouts(study, page)), None)
-        known = known_experiences(study) | {AD_FREE: study_experiences(study)[AD_FREE]}
-        folders = creative_folders(study)
+    def __init__(self, web: WebContent, page: Page, layout: Layout | None = None) -> None:
+        layout = layout or next(iter(stored_layouts(web, page)), None)
+        known = known_experiences(web) | {AD_FREE: study_experiences(web)[AD_FREE]}
+        folders = creative_folders(web)
         if layout is None or page.experience not in known or page.creative not in ("", *folders):
             raise UserError(
-                f"{study.folder} holds no picture of the page {page.stimulus}. "
+                f"{web.study.folder} holds no picture of the page {page.stimulus}. "
                 "`adgaze check` stores one for each page that is in the study."
             )
         self.page, self.layout = page, layout

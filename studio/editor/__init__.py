@@ -15,17 +15,19 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from ...configs.blocks.magazine import MagazineBlock
 from ...configs.model import MAX_TOML_BYTES, validate
 from ...configs.regions import Regions, load_regions, save_regions
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from ...core.files import file_hash
 from ...core.local_server import browse, page_beside, serve
+from ...stimuli.catalogue import Catalogue
 from ...stimuli.still.magazine import open_magazine
 from ...stimuli.still.pages import Page, render_page
 from ...stimuli.still.proposals import propose
+from ...stimuli.stimulus import StillStimulus, VideoStimulus
 from ...stimuli.video import Video
-from ...stimuli.video.block import study_videos
 from ...stimuli.video.reader import still
 
 _TALLEST_PX = 3000
@@ -38,23 +40,29 @@ class Editor:
         self.study, self.path = study, study.folder / "regions.toml"
         self.finished = threading.Event()
         self._saving, self._backed_up = threading.Lock(), False
-        self.stimuli: list[Page | Video]
-        if study.config.kind == "video":
-            self.stimuli = list(study_videos(study)[0].values())
-            self._about = [{"role": "video"} for _ in self.stimuli]
-            load_regions(study.folder)
-        elif study.config.kind == "magazine":
-            magazine = open_magazine(study)
-            self.stimuli = [*magazine.pages, *magazine.distractors]
-            self._about = [
-                {"role": role, "isPdf": page.index is not None, "areaIn2": magazine.area_in2(page)}
-                for role, pages in (("page", magazine.pages), ("distractor", magazine.distractors))
-                for page in pages
-            ]
-        else:
+        self.stimuli: list[Page | Video] = []
+        self._about: list[dict[str, Any]] = []
+        catalogue = Catalogue(study)
+        # A file that several blocks show is marked once.
+        by_name = {
+            catalogue.marking_names[one.id]: one for one in reversed(catalogue.stimuli) if one.use != "extra"
+        }
+        magazines = {block.name: open_magazine(study, block) for block in study.blocks_of(MagazineBlock)}
+        for name, one in sorted(by_name.items(), key=lambda pair: catalogue.stimuli.index(pair[1])):
+            if isinstance(one, VideoStimulus):
+                self.stimuli.append(one.video)
+                self._about.append({"id": name, "role": "video"})
+            elif isinstance(one, StillStimulus):
+                area_in2 = magazines[one.block].area_in2(one.page) if one.block in magazines else None
+                role = "still" if one.use == "ad" else one.use
+                self.stimuli.append(one.page)
+                self._about.append(
+                    {"id": name, "role": role, "isPdf": one.page.index is not None, "areaIn2": area_in2}
+                )
+        if not self.stimuli:
             raise UserError(
-                f"{study.folder} is no magazine or video study, so it has nothing to draw regions on. "
-                "The ads of a web study are measured in the browser."
+                f"{study.folder} has no pictures, pages or videos to draw regions on. "
+                "Ads in web pages are measured in the browser."
             )
 
     def _version(self) -> str:
@@ -67,7 +75,7 @@ class Editor:
 
     def describe(self, _: Request) -> Response:
         stimuli = [
-            {"id": one.id, "aspect": one.size_px[0] / one.size_px[1], **about}
+            {"aspect": one.size_px[0] / one.size_px[1], **about}
             for one, about in zip(self.stimuli, self._about, strict=True)
         ]
         with self._saving:
@@ -149,7 +157,7 @@ class Editor:
 
 
 def edit_regions(folder: str | Path, *, open_browser: bool = True) -> None:
-    """Open the region editor of a magazine or video study, and wait until the user finishes."""
+    """Open the region editor of a study, and wait until the user finishes."""
     editor = Editor(load_study(folder))
     with editor.serving() as address:
         browse(address, editor.finished, open_browser=open_browser)

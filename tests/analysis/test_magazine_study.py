@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from first_block import magazine_of
 from magazines import REGIONS, make_magazine
 from sittings import during, once, showing, sit
 
@@ -16,7 +17,6 @@ from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment.cohort import simulate
 from adgaze.stimuli.still.ad_ratings import read_ratings
-from adgaze.stimuli.still.magazine import open_magazine
 
 EVERYTHING = """
 going_back = true
@@ -123,7 +123,7 @@ def test_areas_add_over_pages_and_none_is_not_unknown(tmp_path):
     double = Marking(ad="double", headline="Buy it - now", regions=REGIONS)
     marks = {"page-p2": double, "page-p3": double, "page-p4": Marking(ad="bare")}
     save_regions(tmp_path, Regions(stimuli=marks | {"page-p6": Marking(ad="photo", regions=REGIONS[:1])}))
-    table = ad_table(open_magazine(study), {}).iloc[:, 4:].to_numpy(float)
+    table = ad_table(magazine_of(study), {}).iloc[:, 4:].to_numpy(float)
     expected = [[3, 96 * 0.02 * np.pi, 96 * 0.7, 96 * 0.16], [np.nan] * 4, [0, 0, 48 * 0.7, 0]]
     assert table == pytest.approx(np.array(expected), rel=1e-3, nan_ok=True)
 
@@ -181,7 +181,7 @@ def test_coders_alone_give_their_ratings(tmp_path):
 
 def ratings_from(folder, text):
     (folder / "ratings.csv").write_text(text, "utf-8")
-    return read_ratings(open_magazine(make_magazine(folder, 'ratings = "ratings.csv"')))
+    return read_ratings(magazine_of(make_magazine(folder, 'ratings = "ratings.csv"')))
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from first_block import web_of
 from scipy import stats
 from web_studies import web_study, with_web
 
+from adgaze.analysis import stimulus_image
 from adgaze.analysis.aoi.mapping import SceneMap
-from adgaze.analysis.blocks.web import layer_image, stimulus_image
 from adgaze.analysis.blocks.web.drivers import drivers_summary, ten_metrics
 from adgaze.analysis.blocks.web.exposure import page_exposure, viewability
 from adgaze.analysis.blocks.web.rankings import ranking_summary
@@ -26,6 +27,7 @@ from adgaze.core.screen import Rect
 from adgaze.core.session import read_session
 from adgaze.core.tables import write_table
 from adgaze.experiment.cohort import simulate
+from adgaze.stimuli.catalogue import Catalogue
 
 FOUR = ["desktop-popup-countdown", "desktop-density-35", "desktop-video-reflow", "desktop-takeover"]
 
@@ -95,7 +97,7 @@ def test_pictures_need_no_browser(cohort):
     for row in scenes[scenes["stimulus"] != ""].drop_duplicates(["stimulus", "region"]).itertuples():
         size = row.source_width_px, row.source_height_px
         layer = Layer(row.stimulus, Rect(0, 0, *size), size, None, row.region, row.frame, row.media_time_s)
-        assert layer_image(study, layer).size == pytest.approx(size, abs=1)
+        assert Catalogue(study)[layer.stimulus].layer_picture(layer).size == pytest.approx(size, abs=1)
         assert row.region or stimulus_image(study, row.stimulus).size == pytest.approx(size, abs=1)
 
 
@@ -203,7 +205,7 @@ def test_a_later_phase_keeps_the_scale_of_its_anchors(cohort, tmp_path):
     study = with_web(
         folder, experiences=FOUR[2:], old=FOUR[1:2], anchors=FOUR[:2], earlier_rankings="earlier.csv"
     )
-    _, fit = ranking_summary(rankings({FOUR[1]: 2, FOUR[2]: 1, FOUR[3]: 3}, 5000), study, {})
+    _, fit = ranking_summary(rankings({FOUR[1]: 2, FOUR[2]: 1, FOUR[3]: 3}, 5000), web_of(study), {})
     assert fit.table.set_index("item")["score"][FOUR].to_numpy() == pytest.approx([1, 5, 3, 7], abs=0.3)
 
 

@@ -88,7 +88,7 @@ def study(small_video_study, tmp_path):
 
 @pytest.fixture
 def finished_while_held(hold, impatient, study):
-    started = Entry("P01", slot=0, seed=1, condition="", assignment={})
+    started = Entry("P01", seed=1)
     finished = replace(started, status="complete", memory={"seen": ["quillora"]})
     save_entry(study, started)
     with hold(entry_path(study, "P01")):

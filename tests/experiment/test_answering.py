@@ -1,6 +1,7 @@
 """Slips and number keys on the virtual clock, where the time of every press is exact."""
 
 import pytest
+from first_block import magazine_of, web_of
 from magazines import make_magazine
 from web_studies import web_study
 
@@ -9,12 +10,11 @@ from adgaze.configs.study import load_study
 from adgaze.experiment.blocks.magazine import reading, recognition
 from adgaze.experiment.blocks.web import survey
 from adgaze.experiment.screen.display import Input, Picture, Text
-from adgaze.experiment.screen.questions import Question, ask, ask_typed, tell
+from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
-from adgaze.stimuli.still.magazine import open_magazine
-from adgaze.stimuli.web.catalogue import AD_FREE
 from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.experiences import AD_FREE
 
 WORDS = ["low", "middle", "high"]
 ELEVEN = [str(number) for number in range(11)]
@@ -50,7 +50,7 @@ class Seat(VirtualDisplay):
         self.inject(Input("key", name, time_s=self.start_s + after_s))
 
     def ask(self, options, **where):
-        return ask(self.stage, Question("q", "?", options), None, **where)
+        return ask(self.stage, Prompt("q", "?", options), None, **where)
 
     def texts(self):
         return {item.text: item.rect for item in self.screens[-1][1] if isinstance(item, Text)}
@@ -71,7 +71,7 @@ def test_a_double_click_or_a_doubled_key_gives_one_answer(seat, apart_s):
     seat.type(7, "22", apart_s)
     seat.type(9, "42\n")
     assert [seat.ask(WORDS).label for _ in range(4)] == ["middle", "low", "high", "middle"]
-    assert ask_typed(seat.stage, Question("age", "?", ()), None, (1, 999)).value == 42
+    assert ask_typed(seat.stage, Prompt("age", "?", ()), None, (1, 999)).value == 42
 
 
 @pytest.mark.parametrize("apart_s", [0.3, 0.4, 0.5])
@@ -90,12 +90,12 @@ def test_the_double_of_a_click_in_the_browser_answers_nothing_in_the_window(tmp_
     seat.stage.log_row = lambda _, **row: rows.append(row)
     seat.press(0.45, (960, 490))
     seat.type(2, "3245", 1)
-    survey.rate_page(seat.stage, Page(AD_FREE, "library"))
+    survey.rate_page(seat.stage, web_of(seat.stage.study), Page(AD_FREE, "library"))
     assert [row["value"] for row in rows] == [3, 2, 4, 5]
 
 
 def test_a_doubled_key_turns_one_page_and_quick_panning_all_counts(tmp_path):
-    magazine = open_magazine(study := make_magazine(tmp_path))
+    magazine = magazine_of(study := make_magazine(tmp_path))
     seat = Seat(study)
     seat.type(1, "  ", 0.4)
     for after_s, key in [(2, "z"), (2.4, "z"), (3, "down"), (3.05, "down"), (3.2, "down"), (5, "space")]:
@@ -105,7 +105,7 @@ def test_a_doubled_key_turns_one_page_and_quick_panning_all_counts(tmp_path):
 
 
 def test_flicking_through_a_magazine_keeps_its_pace(tmp_path):
-    magazine = open_magazine(study := make_magazine(tmp_path))
+    magazine = magazine_of(study := make_magazine(tmp_path))
     seat = Seat(study)
     seat.type(1, " " * 6, 0.3)
     reading.leaf(seat.stage, magazine, magazine.spreads, 0, 4)
@@ -182,7 +182,7 @@ def test_a_french_keyboard_types_its_digits_with_shift(seat):
 
 
 def test_right_to_left_options_pictures_and_arrows_start_on_the_right(tmp_path):
-    magazine = open_magazine(study := make_magazine(tmp_path, RIGHT_TO_LEFT, distractors=2))
+    magazine = magazine_of(study := make_magazine(tmp_path, RIGHT_TO_LEFT, distractors=2))
     seat, pages = Seat(study), [magazine.pages[1], *magazine.distractors]
     for after_s, key in [(1, "left"), (1.2, "left"), (1.4, "return")]:
         seat.key(after_s, key)
@@ -199,7 +199,7 @@ def test_right_to_left_options_pictures_and_arrows_start_on_the_right(tmp_path):
     [("", "left", ["page-p3", "page-p2"]), ('binding = "left"\n', "right", ["page-p2", "page-p3"])],
 )
 def test_a_right_to_left_magazine_turns_to_the_left_unless_bound_there(tmp_path, binding, key, pages):
-    magazine = open_magazine(study := make_magazine(tmp_path, binding + RIGHT_TO_LEFT))
+    magazine = magazine_of(study := make_magazine(tmp_path, binding + RIGHT_TO_LEFT))
     seat = Seat(study)
     seat.key(1, key)
     seat.press(2, (30 if key == "left" else 1890, 1010))
@@ -217,7 +217,7 @@ def test_the_reminder_of_the_issue_is_no_page_of_a_test(tmp_path, ads, reminder)
     (tmp_path / "regions.toml").write_text(marks, "utf-8")
     seat = Seat(study)
     seat.type(1, "2")
-    recognition.ask_check(seat.stage, open_magazine(study), "recalls_issue")
+    recognition.ask_check(seat.stage, magazine_of(study), "recalls_issue")
     assert [item.layer.stimulus for item in seat.screens[0][1] if isinstance(item, Picture)] == reminder
 
 
@@ -233,6 +233,6 @@ def test_a_number_out_of_range_makes_the_hint_stand_out(seat):
     seat.type(1, "334\n")
     seat.key(3, "backspace")
     seat.type(4, "\n")
-    assert ask_typed(seat.stage, Question("age", "?", ()), None, (1, 120)).value == 33
+    assert ask_typed(seat.stage, Prompt("age", "?", ()), None, (1, 120)).value == 33
     hints = [item for _, items in seat.screens for item in items if "1 to 120" in getattr(item, "text", "")]
     assert [hint.colour is not None for hint in hints[:6]] == [False, False, False, False, True, False]

@@ -9,12 +9,14 @@ from adgaze.analysis import read_session
 from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.experiment.runner import conduct, enrol, plan_session, session_length_s
 from adgaze.experiment.screen.display import Shape, Text
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.conduct import conduct
 from adgaze.experiment.session.controls import Aborted
+from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.ledger import part_path
+from adgaze.experiment.session.plan import plan_session, session_length_s
 from adgaze.experiment.simulated.participant import SimulatedParticipant
 
 NO_HEART = {"gaze": {"source": "simulated"}, "ppg": {"source": "none"}}

@@ -1,18 +1,15 @@
 import itertools
 from collections import Counter
 
-import numpy as np
 import pytest
+from first_block import protocol_of, request
 from PIL import Image
 
-from adgaze.analysis import UserError, read_session
-from adgaze.analysis.blocks.judgments import stimulus_image
+from adgaze.analysis import UserError, read_session, stimulus_image
 from adgaze.analysis.export.results import data_dictionary
 from adgaze.analysis.report.parts import Figure, Note
 from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.study import load_study
-from adgaze.experiment.blocks import Request
-from adgaze.experiment.blocks import judgments as blocks
 from adgaze.experiment.cohort import simulate
 
 BLOCKS = """
@@ -63,10 +60,7 @@ def make_study(folder, settings=BLOCKS):
 
 def orders(folder, people):
     study = load_study(folder)
-    return [
-        blocks.assign(study, Request(slot, [], np.random.default_rng()))["orders"]["b"]
-        for slot in range(people)
-    ]
+    return [protocol_of(study).assign(request(slot))["order"] for slot in range(people)]
 
 
 def pairs_block(count, more=""):

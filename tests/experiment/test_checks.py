@@ -73,13 +73,15 @@ def test_check_reports_everything_at_once_and_stores_nothing(folder, with_tobii,
 
 def test_a_video_that_breaks_off_is_found_though_it_passed_before(folder):
     study, path = load_study(folder), folder / "ads/strobe.mp4"
-    assert [one.passed for one in checks.scan_videos(study, Rig()).values()] == [True, False]
+    assert [
+        one.passed for one in checks.scan_videos(study, Rig(), checks.prepare_videos(study, Rig())).values()
+    ] == [True, False]
     data = bytearray(path.read_bytes())
     middle = data.index(b"moov") * 2 // 3
     data[middle : data.index(b"moov") - 4] = bytes(data.index(b"moov") - 4 - middle)
     path.write_bytes(data)
     with pytest.raises(UserError, match="strobe.mp4"):
-        checks.scan_videos(study, Rig())
+        checks.scan_videos(study, Rig(), checks.prepare_videos(study, Rig()))
 
 
 def test_the_disk_must_hold_the_session(folder, monkeypatch):

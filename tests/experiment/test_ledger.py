@@ -10,9 +10,9 @@ from adgaze.analysis.study.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment.runner import enrol
 from adgaze.experiment.screen.display import Input
 from adgaze.experiment.session import desk
+from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.keys import KEYS
 from adgaze.experiment.session.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
 from adgaze.experiment.withdrawal import withdraw

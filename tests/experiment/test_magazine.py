@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from first_block import magazine_of, protocol_of, request
 from hypothesis import given
 from hypothesis import strategies as st
 from magazines import make_magazine
@@ -15,15 +16,13 @@ from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.screen import Rect
 from adgaze.core.session import read_session
-from adgaze.experiment.blocks import Request
-from adgaze.experiment.blocks import magazine as protocol
 from adgaze.experiment.blocks.magazine import reading
 from adgaze.experiment.blocks.magazine.layout import desk, lay_out
 from adgaze.experiment.screen.display import Input, Picture
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.experiment.simulated.participant import SimulatedParticipant
-from adgaze.stimuli.still.magazine import open_magazine
 from adgaze.stimuli.still.pages import Page
 
 ALL_TESTS = 'tests = ["through_the_book", "yes_no", "confidence", "forced_choice"]\nalternatives = 3\n'
@@ -44,7 +43,7 @@ class Watched(VirtualDisplay):
 
 def leaf(study, *inputs):
     """Page numbers on each screen, and the layers, for a person who gives these inputs a second apart."""
-    magazine, display = open_magazine(study), Watched()
+    magazine, display = magazine_of(study), Watched()
     stage = Stage(study, Rig(), display, None)
     for second, one in enumerate(inputs, 1):
         entry = Input("key", one) if isinstance(one, str) else Input("press", "", *one)
@@ -54,8 +53,8 @@ def leaf(study, *inputs):
     return ["".join(layer.stimulus[-1] for layer in layers) for layers in display.screens], display.screens
 
 
-def assign(study, slot=0, condition="", cohort=False):
-    return protocol.assign(study, Request(slot, [], np.random.default_rng(slot), condition, cohort))
+def assign(study, slot=0, condition="lab"):
+    return protocol_of(study).assign(request(slot, reading=condition))
 
 
 @given(
@@ -80,14 +79,14 @@ def test_pages_fit_keep_their_shape_and_zoom_about_the_finger(width, height, siz
 
 @pytest.mark.parametrize("screen", [(1920, 1080), (1280, 1024), (1080, 1920)])
 def test_the_corners_hide_no_page(tmp_path, screen):
-    place = desk(Rect(0, 0, *screen), open_magazine(make_magazine(tmp_path)))
+    place = desk(Rect(0, 0, *screen), magazine_of(make_magazine(tmp_path)))
     for corner in (place.forward, place.back):
         assert 0 in corner.intersect(place.area)[2:]
 
 
 def test_front_to_back_by_key_or_corner_and_no_way_back(tmp_path):
     study = make_magazine(tmp_path, pages=5)
-    place = desk(Rect(0, 0, 1920, 1080), open_magazine(study))
+    place = desk(Rect(0, 0, 1920, 1080), magazine_of(study))
     shown, _ = leaf(study, "space", "left", place.back.centre, "x", place.forward.centre, "right")
     assert shown == ["1", "23", "45"]
 
@@ -170,7 +169,7 @@ def test_a_resumed_reader_remembers_the_same(tmp_path):
 def test_any_trial_runs_without_those_before_it(tmp_path, condition):
     study = make_magazine(tmp_path, ALL_TESTS + "going_back = true", distractors=4)
     assignment = assign(study, condition=condition)
-    trials = protocol.plan(study, assignment)
+    trials = list(protocol_of(study).plan(assignment))
     assert assignment["tracked"] == any(trial.kind == "reading" for trial in trials) == (condition == "lab")
     for short in (False, True):
         for trial in trials[::-1]:
@@ -202,4 +201,4 @@ def test_a_study_that_cannot_run_says_so_before_anyone_starts(tmp_path, settings
     if marks is not None:
         (tmp_path / "regions.toml").write_text(marks)
     with pytest.raises(UserError, match=message):
-        protocol.prepare(study, Rig(), False)
+        prepare_blocks(study, Rig(), False)

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from first_block import magazine_of
 from magazines import MARKER, make_magazine
 from PIL import Image
 from sittings import edit
@@ -13,7 +14,6 @@ from sittings import edit
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 from adgaze.experiment.new_study import init_study
-from adgaze.stimuli.still.magazine import open_magazine
 
 pytestmark = pytest.mark.usefixtures("display")
 SCREENS = [(1280, 720), (900, 720), (451, 719)]
@@ -26,14 +26,14 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.live.window import Window
-from adgaze.experiment.protocols.magazine import reading
-from adgaze.experiment.protocols.magazine.layout import desk
+from adgaze.experiment.blocks.magazine import reading
+from adgaze.experiment.blocks.magazine.layout import desk
 from adgaze.experiment.stage import Stage
 from adgaze.stimuli.magazine import open_magazine
 
 for folder, width, height in zip(*[iter(sys.argv[1:])] * 3):
     study, width, height = load_study(folder), int(width), int(height)
-    magazine = open_magazine(study)
+    magazine = magazine_of(study)
     rig = Rig.model_validate({"screen": {"width_px": width, "height_px": height, "fullscreen": False}})
     window = Window(rig, study.config.appearance)
     stage = Stage(study, rig, window, None)
@@ -87,7 +87,7 @@ def test_a_marker_is_on_the_screen_where_the_scene_log_puts_it(tmp_path):
 
 def test_a_pdf_goes_through_the_editor_and_a_dry_run_to_the_report(adgaze, browser, tmp_path):
     example = init_study(tmp_path / "example", "magazine", ads=2)
-    brands = [ad.brand for ad in open_magazine(load_study(example)).ads]
+    brands = [ad.brand for ad in magazine_of(load_study(example)).ads]
     folder = tmp_path / "my study"
     adgaze("init", folder, "--template", "magazine", "--from", example / "stimuli/magazine/daylight.pdf")
     assert "adgaze aoi" in adgaze("simulate", folder, "--participants", 1, status=2).stderr
@@ -97,7 +97,7 @@ def test_a_pdf_goes_through_the_editor_and_a_dry_run_to_the_report(adgaze, brows
         try:
             page = browser.new_page()
             page.goto(editor.stdout.readline().split()[-1])
-            for ad in open_magazine(load_study(example)).ads:
+            for ad in magazine_of(load_study(example)).ads:
                 page.get_by_title(ad.id).click()
                 page.keyboard.type(f"a{ad.brand}\n")
                 page.locator("#accept").click()

@@ -12,6 +12,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from first_block import web_of
 from masters import INTERLACED, PQ, QUIET_X265, RATE_HZ, flat, numbered, tone, write_master, ycbcr_frame
 from numbered_clip import clicks, read_number
 from PIL import Image, ImageGrab
@@ -29,8 +30,8 @@ from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.copies import screen_copy
 from adgaze.stimuli.video.writer import write_video
 from adgaze.stimuli.web import content
-from adgaze.stimuli.web.catalogue import built_in
 from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
 SCREEN_PX = (1280, 720)
@@ -161,8 +162,8 @@ def video_box(tab):
 
 def build_page(browser, study, swapped_video=None):
     tab = browser.new_page(viewport={"width": 1920, "height": 1080})
-    newsroom, view = Newsroom(tab), view_of(study, Rig().screen.geometry, "desktop")
-    order = order_page(study, view, Page(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
+    newsroom, view = Newsroom(tab), view_of(web_of(study), Rig().screen.geometry, "desktop")
+    order = order_page(web_of(study), view, Page(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
     if swapped_video:
         [reel] = order.spec["reels"].values()
         order.files[reel["urls"][0]] = swapped_video

@@ -12,8 +12,8 @@ from PIL import Image
 from scipy import ndimage
 from web_studies import web_study
 
+from adgaze.analysis import stimulus_image
 from adgaze.analysis.aoi.mapping import SceneMap
-from adgaze.analysis.blocks.web import stimulus_image
 from adgaze.analysis.blocks.web.exposure import page_exposure
 from adgaze.analysis.study.person import Person
 from adgaze.core.session import read_session

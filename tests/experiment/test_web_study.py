@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from first_block import protocol_of, request, web_of
 from PIL import Image
 from sittings import once, sit
 from web_studies import web_study, with_web
@@ -13,11 +14,12 @@ from web_studies import web_study, with_web
 from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment.blocks import Other, Request, web
+from adgaze.experiment.blocks.protocol import Other
 from adgaze.experiment.blocks.web.checks import refuse_flashing, study_reels
+from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.video.flashing import check_flashing
-from adgaze.stimuli.web.catalogue import built_in, study_experiences
 from adgaze.stimuli.web.content import article_files, read_article
+from adgaze.stimuli.web.experiences import built_in, study_experiences
 from adgaze.stimuli.web.newsroom import view_of
 
 RIG = Rig.model_validate({})
@@ -33,7 +35,7 @@ def folder(tmp_path_factory):
 def assigned(study, people, prefer=sorted):
     others, rng = [], np.random.default_rng(0)
     for slot in range(people):
-        assignment = web.assign(study, Request(slot, others, rng))
+        assignment = protocol_of(study).assign(request(slot, others, rng))
         ranking = prefer([page[0] for page in assignment["pages"] if page[0] != "no-ads"])
         others.append(Other(assignment, {"ranking": ranking}))
     rows = [
@@ -62,7 +64,7 @@ def test_the_single_ad_design_gives_one_page_and_equal_groups(folder):
     study = with_web(folder, experiences=SIX, design="single")
     pages = assigned(study, 28)
     assert len(pages) == 28 and (pd.crosstab(pages["experience"], pages["article"]) == 1).all(axis=None)
-    kinds = [trial.kind for trial in web.plan(study, {"pages": [pages.iloc[0, 2:].tolist()]})]
+    kinds = [trial.kind for trial in protocol_of(study).plan({"pages": [pages.iloc[0, 2:].tolist()]})]
     assert kinds == ["demographics", "instructions", "page", "questions"]
 
 
@@ -100,42 +102,42 @@ def test_phase_two_and_stages_reach_the_choice_of_triples(folder):
 )
 def test_mistakes_in_the_settings_are_named(folder, settings, message):
     with pytest.raises(UserError, match=message):
-        web.prepare(with_web(folder, **{"experiences": SIX} | settings), RIG, False)
+        prepare_blocks(with_web(folder, **{"experiences": SIX} | settings), RIG, False)
 
 
 def test_mistakes_in_the_content_are_named(folder):
     study, creative = with_web(folder, experiences=SIX), folder / "stimuli/creatives/nuvexa/728x90.jpg"
     Image.new("RGB", (728, 200)).save(creative)
     with pytest.raises(UserError, match="728x90.jpg has 728 x 200 pixels"):
-        web.prepare(study, RIG, False)
+        prepare_blocks(study, RIG, False)
     creative.write_text("no picture")
     with pytest.raises(UserError, match="728x90.jpg cannot be read as a picture"):
-        web.prepare(study, RIG, False)
+        prepare_blocks(study, RIG, False)
     article = folder / "stimuli/articles/orchard.toml"
     article.write_text(article.read_text("utf-8").replace('answer = "A', 'answer = "The'), "utf-8")
     with pytest.raises(UserError, match="orchard.toml: answer must repeat"):
-        web.prepare(study, RIG, False)
+        prepare_blocks(study, RIG, False)
     article.unlink()
     with pytest.raises(UserError, match="holds 3 articles"):
-        web.prepare(study, RIG, False)
+        prepare_blocks(study, RIG, False)
 
 
 def test_the_examples_flash_within_the_limit_and_a_faster_ad_is_refused(folder):
     for device in ("desktop", "mobile"):
-        refuse_flashing(with_web(folder, experiences=device), RIG.screen.geometry)
+        refuse_flashing(web_of(with_web(folder, experiences=device)), RIG.screen.geometry)
     study = with_web(folder, experiences=["desktop-flashing"], design="single")
-    for _, reel in study_reels(study):
+    for _, reel in study_reels(web_of(study)):
         found = check_flashing(reel.frames(), [0, *reel.ends_s[:-1]], (7.3, 6.1), loop_s=reel.ends_s[-1])
         assert found.general_per_s == 2
     black, white = (Image.new("RGB", (300, 250), colour) for colour in ("black", "white"))
     black.save(reel.files[0], save_all=True, append_images=[white], duration=100, loop=0)
     with pytest.raises(UserError, match="flashes 5 times in a second"):
-        web.prepare(study, RIG, False)
+        prepare_blocks(study, RIG, False)
 
 
 def test_the_articles_have_about_400_words(folder):
     study = with_web(folder, experiences=SIX)
-    words = [len(read_article(study, name).text.split()) for name in article_files(study)]
+    words = [len(read_article(web_of(study), name).text.split()) for name in article_files(web_of(study))]
     assert len(words) == 4 and all(370 <= count <= 430 for count in words), words
 
 
@@ -144,12 +146,12 @@ def test_the_articles_have_about_400_words(folder):
 )
 def test_the_scale_follows_the_screen(folder, size, scale):
     screen = RIG.screen.model_copy(update={"width_px": size[0], "height_px": size[1]}).geometry
-    assert view_of(with_web(folder, experiences=SIX), screen, "mobile").scale == scale
+    assert view_of(web_of(with_web(folder, experiences=SIX)), screen, "mobile").scale == scale
 
 
 def test_an_own_experience_starts_from_the_one_it_is_like(folder):
     own = {"late": {"like": "desktop-popup-countdown", "delay_s": 20, "countdown_s": 0}}
-    late = study_experiences(with_web(folder, experiences=["late", *SIX], own=own))["late"]
+    late = study_experiences(web_of(with_web(folder, experiences=["late", *SIX], own=own)))["late"]
     assert (late.label, late.place, late.size_px, late.delay_s, late.countdown_s) == (
         "late",
         "popup",
@@ -161,7 +163,7 @@ def test_an_own_experience_starts_from_the_one_it_is_like(folder):
 
 def test_a_skipped_page_is_neither_rated_nor_ranked_and_a_resume_remembers_the_rest(folder):
     study = with_web(folder, experiences=THREE)
-    web.prepare(study, RIG, False)
+    prepare_blocks(study, RIG, False)
     skip = once(lambda stage: stage.trial == "page1", "skip", "skip")
     abort = once(lambda stage: stage.trial == "page4", "abort", "abort")
     status, first = sit(study, "p1", skip, abort)

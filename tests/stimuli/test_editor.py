@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from first_block import videos_of
 from magazines import make_magazine
 from playwright.sync_api import expect
 
 from adgaze.analysis.aoi.shapes import outline
 from adgaze.configs.regions import load_regions
 from adgaze.configs.study import load_study
-from adgaze.stimuli.video.block import study_videos
 from adgaze.studio.editor import Editor
 
 
@@ -132,7 +132,7 @@ def test_a_file_edited_meanwhile_is_not_overwritten(browser, tmp_path):
 def test_a_keyframed_region_is_where_the_editor_showed_it(browser, small_video_study, tmp_path):
     folder = shutil.copytree(small_video_study, tmp_path / "video")
     (folder / "regions.toml").unlink(missing_ok=True)
-    video = next(iter(study_videos(load_study(folder))[0].values()))
+    video = next(iter(videos_of(load_study(folder))[0].values()))
     with editing(browser, folder) as user:
         frame = user.page.locator("#frame")
         expect(frame).to_have_attribute("max", str(len(video.frame_times_s) - 1), timeout=60_000)

@@ -3,11 +3,12 @@
 import numpy as np
 import pypdfium2
 import pytest
+from first_block import magazine_of
 from magazines import MARKER, make_magazine, marked_page
 from PIL import Image, ImageCms
 
 from adgaze.core.errors import UserError
-from adgaze.stimuli.still.magazine import facing, open_magazine
+from adgaze.stimuli.still.magazine import facing
 from adgaze.stimuli.still.pages import cache_page, find_pages, load_cached, render_page
 
 # What a camera stores, for each EXIF orientation, of an upright picture.
@@ -136,6 +137,6 @@ def test_facing_pages(tmp_path):
     ("pdf", "setting", "area_in2"), [(True, "# ", 48), (False, "# ", None), (True, "", 12)]
 )
 def test_areas_come_from_the_pdf_or_the_setting_and_are_never_guessed(tmp_path, pdf, setting, area_in2):
-    magazine = open_magazine(make_magazine(tmp_path, f"{setting}page_height_mm = 101.6", pages=2, pdf=pdf))
+    magazine = magazine_of(make_magazine(tmp_path, f"{setting}page_height_mm = 101.6", pages=2, pdf=pdf))
     assert magazine.area_in2(magazine.pages[1]) == pytest.approx(area_in2)
     assert magazine.element_shares(magazine.pages[1]) == pytest.approx([np.pi * 0.02, 0.7, 0.16], rel=1e-3)

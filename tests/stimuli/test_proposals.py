@@ -4,12 +4,13 @@ import numpy as np
 import pypdfium2
 import pytest
 import shapely
+from first_block import magazine_of
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from adgaze.configs.study import load_study
 from adgaze.experiment.new_study import init_study
-from adgaze.stimuli.still.magazine import open_magazine, outline
+from adgaze.stimuli.still.magazine import outline
 from adgaze.stimuli.still.pages import find_pages
 from adgaze.stimuli.still.proposals import propose
 
@@ -74,7 +75,7 @@ def test_placed_artwork_on_a_turned_page(ad, tmp_path):
 
 
 def test_the_example_has_its_elements_where_its_regions_say(tmp_path):
-    magazine = open_magazine(load_study(init_study(tmp_path / "study", "magazine", ads=12)))
+    magazine = magazine_of(load_study(init_study(tmp_path / "study", "magazine", ads=12)))
     assert (len(magazine.ads), len(magazine.distractors)) == (12, 6)
     for ad in magazine.ads:
         (page,) = ad.pages

@@ -96,7 +96,7 @@ def test_scores_find_their_ads_as_macs_and_spreadsheets_leave_the_names(tmp_path
 
     def scores(rows):
         (tmp_path / "scores.csv").write_text(f"video,score\n{rows}", "utf-8")
-        return read_audience_scores(load_study(tmp_path)).to_dict()
+        return read_audience_scores(study := load_study(tmp_path), study.blocks[0]).to_dict()
 
     assert scores("MÜLLER.mp4,1\n7,2\n1,3\n01,4") == {"Müller": 1, "007": 2, "1": 3, "01": 4}
     for unclear in ("001", "spot v1.2"):

@@ -5,6 +5,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from first_block import videos_of
 from masters import (
     BT601,
     BT709,
@@ -28,7 +29,6 @@ from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.experiment.session.checks import prepare_videos
 from adgaze.stimuli.video import open_video, read_frames, read_sound
-from adgaze.stimuli.video.block import study_videos
 from adgaze.stimuli.video.copies import browser_copy
 from adgaze.stimuli.video.reader import still
 from adgaze.stimuli.video.writer import write_video
@@ -218,6 +218,6 @@ def test_a_cut_file_that_people_have_watched_is_analysed_but_not_shown_again(tmp
     path = noisy(tmp_path / "a.ts", "libx264", "aac")
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 8192 * 4096])
     (tmp_path / "study.toml").write_text('[video]\nads = "."')
-    assert 20 < len(study_videos(load_study(tmp_path))[0]["a"].frame_times_s) < 30
+    assert 20 < len(videos_of(load_study(tmp_path))[0]["a"].frame_times_s) < 30
     with pytest.raises(UserError, match="a.ts is cut off"):
         prepare_videos(load_study(tmp_path), Rig())

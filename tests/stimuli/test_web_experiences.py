@@ -4,12 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from first_block import web_of
 from web_studies import web_study
 
 from adgaze.configs.rig import Rig
 from adgaze.core.screen import Rect
-from adgaze.stimuli.web.catalogue import built_in
 from adgaze.stimuli.web.content import Page, creative_folders, reels
+from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import load_layout, measure_pages
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 from adgaze.stimuli.web.virtual import VirtualPage
@@ -91,11 +92,11 @@ class Tab:
 
     def __init__(self, newsroom, study, name, article="library", twin=True):
         experience, page = built_in()[name], Page(name, article, "nuvexa")
-        self.tab, self.view = newsroom.tab, view_of(study, RIG.screen.geometry, experience.device)
+        self.tab, self.view = newsroom.tab, view_of(web_of(study), RIG.screen.geometry, experience.device)
         self.window, self.time_s, self.events = self.view.viewport, 0, []
-        newsroom.build(order_page(study, self.view, page, experience))
-        shown = reels(experience, creative_folders(study)["nuvexa"])
-        self.twin = twin and VirtualPage(load_layout(study, self.view, page), experience, shown)
+        newsroom.build(order_page(web_of(study), self.view, page, experience))
+        shown = reels(experience, creative_folders(web_of(study))["nuvexa"])
+        self.twin = twin and VirtualPage(load_layout(web_of(study), self.view, page), experience, shown)
         self.at(0)
 
     def at(self, time_s):
@@ -349,7 +350,7 @@ def studies(tmp_path_factory):
         name: web_study(tmp_path_factory, ["library"], experiences=name) for name in ("desktop", "mobile")
     }
     for study in made.values():
-        measure_pages(study, RIG)
+        measure_pages(web_of(study), RIG)
     return made
 
 

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from first_block import web_of
 from PIL import Image
 from sittings import edit
 from web_studies import web_study
@@ -11,8 +12,8 @@ from web_studies import web_study
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.stimuli.web.catalogue import built_in
 from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import measure_pages
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
@@ -49,9 +50,9 @@ def tab(browser):
 
 def show(tab, study):
     [name], newsroom = study.config.web.experiences, Newsroom(tab)
-    view = view_of(study, RIG.screen.geometry, built_in()[name].device)
+    view = view_of(web_of(study), RIG.screen.geometry, built_in()[name].device)
     newsroom.open()
-    newsroom.build(order_page(study, view, Page(name, "library", "nuvexa"), built_in()[name]))
+    newsroom.build(order_page(web_of(study), view, Page(name, "library", "nuvexa"), built_in()[name]))
     tab.evaluate("site.step(0)")
     return view.viewport
 
@@ -103,9 +104,9 @@ def test_right_to_left_buttons_run_from_the_right(make, tab):
 
 
 def test_a_long_button_text_wraps_or_is_named_as_the_fault(make):
-    measure_pages(make("mobile-popup", site={"finish": LONG_BUTTON, "close": LONG_BUTTON}), RIG)
+    measure_pages(web_of(make("mobile-popup", site={"finish": LONG_BUTTON, "close": LONG_BUTTON})), RIG)
     with pytest.raises(UserError, match=r"button that says 'Ich habe.*Shorten that text under \[web.site\]"):
-        measure_pages(make("desktop-prestitial-large", site={"skip": LONG_BUTTON * 8}), RIG)
+        measure_pages(web_of(make("desktop-prestitial-large", site={"skip": LONG_BUTTON * 8})), RIG)
 
 
 @pytest.mark.parametrize(("name", "mode"), [("print.tif", "CMYK"), ("misnamed.jpg", "RGB")])

@@ -1,55 +1,59 @@
-"""The magazine study: recognition scores, attention to the ads' elements, and how the two relate."""
+"""A magazine block: recognition scores, attention to the ads' elements, and how the two relate."""
+
+from functools import cached_property
 
 import pandas as pd
-from PIL.Image import Image
+from typing_extensions import override
 
-from ....configs.study import Study
-from ....core.errors import UserError, suggest
+from ....configs.blocks.magazine import MagazineBlock
+from ....core.errors import UserError
 from ....stimuli.still.ad_ratings import RATING_COLUMNS, read_ratings
 from ....stimuli.still.magazine import Magazine, open_magazine
-from ....stimuli.still.pages import render_page
 from ...report.parts import Figure, Section, Summary
 from ...study.cache import remembered
-from .rows import AREAS, EXPOSURE_COLUMNS, ad_table, measure
-
-__all__ = ["measure", "stimulus_image", "summarise"]
-_TALLEST_PX = 2000
-
-
-def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
-    pages = open_magazine(study).by_id
-    if stimulus not in pages:
-        raise UserError(f"'{stimulus}' is not one of the study's pages. {suggest(stimulus, pages)}")
-    page = pages[stimulus]
-    return render_page(page, page.size_at(min(page.size_px[1], _TALLEST_PX)))
+from ...study.person import Person
+from ...study.rows import CommonRows
+from ..protocol import BlockAnalysis
+from .rows import AREAS, EXPOSURE_COLUMNS, MagazineRows, ad_table, reader_rows, reading_attention
 
 
-def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
-    from .attention import attention_parts
-    from .starch import starch_summary
+class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
+    @cached_property
+    def magazine(self) -> Magazine:
+        return open_magazine(self.study, self.block)
 
-    magazine, readers = open_magazine(study), tables["readers"]
-    ratings, words = _ratings(magazine, tables["ratings"])
-    ads = ad_table(magazine, words)
-    exposures = tables["exposures"].merge(ads[["ad", *AREAS]], how="left")[["participant", *EXPOSURE_COLUMNS]]
-    own = {"readers": readers, "ads": ads, "exposures": exposures, "ratings": ratings}
-    own["recognition_trials"] = tables["recognition_trials"]
-    summary = (
-        Summary(
-            {name: table for name, table in own.items() if len(table)},
-            methods=[_procedure(magazine, readers)],
+    @override
+    def attention(self, person: Person) -> pd.DataFrame:
+        return reading_attention(person, self.magazine)
+
+    @override
+    def measure(self, person: Person, attention: pd.DataFrame) -> MagazineRows:
+        return reader_rows(person, self.magazine, attention)
+
+    @override
+    def summarise(self, rows: MagazineRows, common: CommonRows) -> Summary:
+        from .attention import attention_parts
+        from .starch import starch_summary
+
+        magazine = self.magazine
+        ratings, words = _ratings(magazine, rows.ratings)
+        ads = ad_table(magazine, words)
+        exposures = rows.exposures.merge(ads[["ad", *AREAS]], how="left")[["participant", *EXPOSURE_COLUMNS]]
+        own = {"readers": rows.readers, "ads": ads, "exposures": exposures, "ratings": ratings}
+        own["recognition_trials"] = rows.recognition_trials
+        filled = {name: table for name, table in own.items() if len(table)}
+        summary = (
+            Summary(filled, methods=[_procedure(magazine, rows.readers)])
+            + starch_summary(exposures, rows.readers)
+            + _signal_detection(rows.recognition_trials)
+            + attention_parts(magazine, ads, exposures, rows.attention, common.fixations, common.trials)
         )
-        + starch_summary(exposures, readers)
-        + _signal_detection(tables["recognition_trials"])
-        + attention_parts(
-            magazine, ads, exposures, tables["attention"], tables["fixations"], tables["trials"]
-        )
-    )
-    if magazine.settings.bias_adjustment and exposures["noted"].notna().any():
-        from ...report.bar import bar_summary
+        if self.block.bias_adjustment and exposures["noted"].notna().any():
+            from ...report.bar import bar_summary
 
-        summary += remembered(study, bar_summary, exposures, magazine.settings.bar, ads, ratings)
-    return summary
+            name = f"bar_summary-{self.block.name}"
+            summary += remembered(self.study, name, bar_summary, exposures, self.block.bar, ads, ratings)
+        return summary
 
 
 def _signal_detection(trials: pd.DataFrame) -> Summary:

@@ -1,20 +1,20 @@
 """One person's rows in the magazine study's tables, and the table of ads."""
 
-import json
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from ....configs.blocks.magazine import ELEMENTS, MEASURES
-from ....configs.study import Study
-from ....stimuli.still.magazine import Ad, Magazine, open_magazine
+from ....configs.blocks.magazine import ELEMENTS, MEASURES, READING
+from ....stimuli.still.magazine import Ad, Magazine
 from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...aoi.shapes import element_areas
 from ...bar.names import AREAS, FIXATIONS, GAZE
 from ...study.person import Person
+from ...study.rows import Rows
 
 EXPOSURE_COLUMNS = ["ad", "familiarity", *FIXATIONS, *GAZE, *AREAS, *MEASURES, "condition", "detector"]
 # Each check, by the name under which it can exclude: its question, and the option that fails it.
@@ -27,6 +27,15 @@ _TRIAL_COLUMNS = ["test", "stimulus", "old", "response", "alternatives", "correc
 
 # The option chosen, from 1, by question and stimulus.
 Answers = Mapping[tuple[str, str], float]
+
+
+@dataclass(frozen=True)
+class MagazineRows(Rows):
+    readers: pd.DataFrame
+    attention: pd.DataFrame
+    exposures: pd.DataFrame
+    ratings: pd.DataFrame
+    recognition_trials: pd.DataFrame
 
 
 def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.DataFrame:
@@ -71,10 +80,23 @@ def reading_trials(trials: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
     return trials[(trials["kind"] == "reading") | imported]
 
 
-def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
-    magazine, given = open_magazine(study), person.answers
-    assignment = json.loads(person.session.documents.get("assignment.json", "{}")).get("magazine", {})
-    condition = assignment.get("condition", "lab")
+def _own_reading(person: Person, magazine: Magazine) -> pd.DataFrame:
+    trials = person.session.trials
+    return reading_trials(trials[trials["block"] == magazine.settings.name], magazine)
+
+
+def reading_attention(person: Person, magazine: Magazine) -> pd.DataFrame:
+    """Over the whole of the reading, since a reader may come back to a page."""
+    reading = _own_reading(person, magazine)
+    if reading.empty:
+        return pd.DataFrame()
+    attention = person.attention(dict.fromkeys(reading["trial"], "reading"), [ad.name for ad in magazine.ads])
+    return _without_partial(attention, _partly_known(person, magazine, reading))
+
+
+def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> MagazineRows:
+    study, given = person.study, person.answers_in(magazine.settings)
+    assignment, condition = person.assignment(magazine.settings), person.levels[READING]
     answers = dict(zip(zip(given["question"], given["stimulus"], strict=True), given["value"], strict=True))
     failed = {
         name: answers[question, ""] == option if (question, "") in answers else None
@@ -82,14 +104,7 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
     }
     excluded = [name for name in magazine.settings.exclude_if if failed[name]]
 
-    trials = person.session.trials
-    reading = reading_trials(trials, magazine)
-    attention = pd.DataFrame()
-    if len(reading):
-        attention = person.attention(
-            dict.fromkeys(reading["trial"], "reading"), [ad.name for ad in magazine.ads]
-        )
-        attention = _without_partial(attention, _partly_known(person, magazine, reading))
+    trials, reading = person.session.trials, _own_reading(person, magazine)
     looked, claims = _looking(attention), {} if excluded else _by_ad(answers, magazine)
     brand_of = {
         magazine.ad_of[p].name: b for p, b in assignment.get("brand_of", {}).items() if p in magazine.ad_of
@@ -114,15 +129,13 @@ def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
         for (question, ad), value in _by_ad(answers, magazine).items()
         if question.startswith("rating_")
     ]
-    return {
-        "readers": pd.DataFrame([reader]),
-        "attention": attention,
-        "exposures": pd.DataFrame(rows, columns=pd.Index([c for c in EXPOSURE_COLUMNS if c not in AREAS])),
-        "ratings": pd.DataFrame(ratings, columns=pd.Index(["ad", "item", "rating"])),
-        "recognition_trials": _recognition_trials(
-            given[:0] if excluded else given, trials, magazine, condition
-        ),
-    }
+    return MagazineRows(
+        readers=pd.DataFrame([reader]),
+        attention=attention,
+        exposures=pd.DataFrame(rows, columns=pd.Index([c for c in EXPOSURE_COLUMNS if c not in AREAS])),
+        ratings=pd.DataFrame(ratings, columns=pd.Index(["ad", "item", "rating"])),
+        recognition_trials=_recognition_trials(given[:0] if excluded else given, trials, magazine, condition),
+    )
 
 
 def _by_ad(answers: Answers, magazine: Magazine) -> Answers:

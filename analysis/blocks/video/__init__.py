@@ -1,45 +1,66 @@
-"""The video study: gaze divergence, audience scores, heart rate variability, answers and regions."""
+"""A video block: gaze divergence, audience scores, heart rate variability, answers and regions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pandas as pd
-from PIL.Image import Image
+from typing_extensions import override
 
-from ....configs.study import Study
-from ....core.errors import UserError, suggest
-from ....stimuli.video.block import study_videos
-from ....stimuli.video.reader import still
+from ....configs.blocks.video import VideoBlock
 from ...heart import change_from_baseline, hrv_spans
 from ...report.parts import Summary, counted
 from ...study import epochs
 from ...study.person import Person
+from ...study.rows import CommonRows, Rows
+from ..protocol import BlockAnalysis
 
 
-def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
-    videos = {name: video for group in study_videos(study) for name, video in group.items()}
-    if stimulus not in videos:
-        raise UserError(f"'{stimulus}' is not one of the study's videos. {suggest(stimulus, videos)}")
-    return still(videos[stimulus], time_s)
+@dataclass(frozen=True)
+class VideoRows(Rows):
+    # By video.
+    epochs: Mapping[str, pd.DataFrame]
+    attention: pd.DataFrame
+    hrv: pd.DataFrame
 
 
-def measure(person: Person, study: Study) -> dict[str, pd.DataFrame]:
-    shown = epochs.viewings(person.session, person.trials("answers"))
-    attention = person.attention(
-        {t: f"viewing {v}" for t, v in zip(shown["trial"], shown["viewing"], strict=True)}
-    )
-    watched = epochs.video_epochs(person.session, person.trials("gaze"))
-    return {
-        **{f"epochs/{video}": own for video, own in watched.groupby("video")},
-        "watched": watched[["video"]],
-        "attention": attention,
-        "hrv": _hrv(person),
-    }
+class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
+    @override
+    def exposure_names(self, trials: pd.DataFrame) -> list[str]:
+        viewings = trials.reindex(columns=["viewing"])["viewing"].fillna(1)
+        return [f"viewing {viewing:.0f}" for viewing in viewings]
+
+    @override
+    def measure(self, person: Person, attention: pd.DataFrame) -> VideoRows:
+        watched = epochs.video_epochs(person.session, person.trials("gaze", self.block))
+        by_video = {str(video): own for video, own in watched.groupby("video")}
+        return VideoRows(by_video, attention, _hrv(person, self.block))
+
+    @override
+    def summarise(self, rows: VideoRows, common: CommonRows) -> Summary:
+        from .answers import answers_summary, regions_summary
+        from .audience import audience_summary
+        from .divergence import divergence_summary
+        from .heart import heart_summary
+
+        divergence, ads = divergence_summary(rows.epochs, self.study, self.block)
+        igdi = divergence.tables.get("igdi", pd.DataFrame())
+        return (
+            Summary(methods=[_procedure(common.trials)])
+            + divergence
+            + audience_summary(igdi, self.study, self.block)
+            + heart_summary(rows.hrv, igdi, common.sessions)
+            + answers_summary(common.answers, self.block)
+            + regions_summary(rows.attention)
+            + ads
+        )
 
 
-def _hrv(person: Person) -> pd.DataFrame:
+def _hrv(person: Person, block: VideoBlock) -> pd.DataFrame:
     trials, settings = person.trials("pulse"), person.study.config.pulse
-    shown = epochs.viewings(person.session, trials)
+    shown = epochs.viewings(person.session, trials[trials["block"] == block.name])
     if shown.empty:
         return pd.DataFrame()
-    spans, rest = (shown["onset_s"], shown["offset_s"]), trials[trials["kind"] == "baseline"]
+    spans, rest = (shown["onset_s"], shown["offset_s"]), trials[trials["role"] == "rest"]
     if len(rest):
         table = change_from_baseline(
             person.beats, (rest["start_s"].iloc[0], rest["end_s"].iloc[0]), *spans, settings
@@ -52,26 +73,7 @@ def _hrv(person: Person) -> pd.DataFrame:
     return pd.concat([shown[["trial", "video", "viewing"]].assign(signal=person.heart_signal), table], axis=1)
 
 
-def summarise(tables: dict[str, pd.DataFrame], study: Study) -> Summary:
-    from .answers import answers_summary, regions_summary
-    from .audience import audience_summary
-    from .divergence import divergence_summary
-    from .heart import heart_summary
-
-    divergence, ads = divergence_summary(tables, study)
-    igdi = divergence.tables.get("igdi", pd.DataFrame())
-    return (
-        Summary(methods=[_procedure(tables["trials"], study)])
-        + divergence
-        + audience_summary(igdi, study)
-        + heart_summary(tables["hrv"], igdi, tables["sessions"])
-        + answers_summary(tables["answers"], study)
-        + regions_summary(tables["attention"])
-        + ads
-    )
-
-
-def _procedure(trials: pd.DataFrame, study: Study) -> str:
+def _procedure(trials: pd.DataFrame) -> str:
     done = trials[trials["outcome"] == "complete"].reindex(columns=[*trials.columns.union(["viewing"])])
     ads, rest = done[done["kind"] == "video"], done[done["kind"] == "baseline"]
     if ads.empty:

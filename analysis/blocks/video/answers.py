@@ -2,22 +2,21 @@
 
 import pandas as pd
 
+from ....configs.blocks.video import VideoBlock
 from ....configs.regions import WHOLE
-from ....configs.study import Study
 from ...aoi.metrics import attention_summary
 from ...comparison import compare, level_means, proportion_interval
 from ...report.parts import Section, Summary, Table, interval
 from ...report.scales import rating_scale_summary
 
 
-def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
-    assert study.config.video
+def answers_summary(answers: pd.DataFrame, block: VideoBlock) -> Summary:
     # A person's first answer about an ad is the one that no second viewing has coloured.
     first = answers.drop_duplicates(["participant", "stimulus", "question"]).rename(
         columns={"stimulus": "video"}
     )
     liking, sharing = (first[first["question"] == name] for name in ("liking", "sharing"))
-    if liking.empty:
+    if liking.empty or "questions" in block.model_fields_set:
         return Summary()
     table = level_means(liking, "value", "video").rename(
         columns={"mean": "liking", "low": "liking_low", "high": "liking_high"}
@@ -28,7 +27,7 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
         shares["sum"].to_numpy(), shares["size"].to_numpy()
     )
     table = table.sort_values("liking", ascending=False, kind="stable")
-    points = len(study.config.video.texts.liking_options)
+    points = len(block.texts.liking_options)
     table[["liking_low", "liking_high"]] = table[["liking_low", "liking_high"]].clip(1, points)
     means = [interval(*row, digits=1) for row in table[["liking", "liking_low", "liking_high"]].to_numpy()]
     percents = [
@@ -57,6 +56,8 @@ def answers_summary(answers: pd.DataFrame, study: Study) -> Summary:
 
 
 def regions_summary(attention: pd.DataFrame) -> Summary:
+    if attention.empty:
+        return Summary()
     table = attention_summary(attention, ["stimulus", "region", "exposure"])
     tables = {"attention": attention, "attention_summary": table}
     drawn = table[table["region"] != WHOLE].sort_values(["stimulus", "region", "exposure"])

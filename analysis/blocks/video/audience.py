@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ....configs.blocks.video import VideoBlock
 from ....configs.study import Study
 from ....stimuli.video.audience import read_audience_scores
 from ...divergence.regression import AudienceRegression, audience_regression
@@ -30,8 +31,8 @@ _HEADINGS = {
 }
 
 
-def audience_summary(igdi: pd.DataFrame, study: Study) -> Summary:
-    scores, main = read_audience_scores(study), main_index(igdi)
+def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock) -> Summary:
+    scores, main = read_audience_scores(study, block), main_index(igdi)
     if scores.empty or not main:
         return Summary()
     indices = igdi.set_index("video")

@@ -1,13 +1,16 @@
 """iGDI for each ad, and the pages that show where each one loses its viewers."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
 
+from ....configs.blocks.video import VideoBlock
 from ....configs.study import Study
 from ....core.progress import track
 from ....stimuli.video import Video
-from ....stimuli.video.block import study_videos
+from ....stimuli.video.block import block_videos
 from ....stimuli.video.reader import still
 from ...divergence.index import Divergence, gaze_divergence
 from ...report.figures import BLUE, GREY, ORANGE, RED, interval_plot, new_figure
@@ -34,11 +37,13 @@ def main_index(igdi: pd.DataFrame) -> str | None:
     return next((name for name in INDEX_NAMES if name in igdi and igdi[name].notna().any()), None)
 
 
-def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple[Summary, Summary]:
+def divergence_summary(
+    epochs: Mapping[str, pd.DataFrame], study: Study, block: VideoBlock
+) -> tuple[Summary, Summary]:
     """The overview, and the section that goes through the ads one by one."""
     found, samples = {}, {}
-    for video in track(sorted(set(measured["watched"]["video"])), "Comparing viewers' gaze"):
-        own = measured[f"epochs/{video}"]
+    for video in track(list(epochs), "Comparing viewers' gaze"):
+        own = epochs[video]
         found[video] = gaze_divergence(
             epoch_samples(own), own["duration_s"].max(), px_per_deg=own["px_per_deg"].mean()
         )
@@ -56,7 +61,7 @@ def divergence_summary(measured: dict[str, pd.DataFrame], study: Study) -> tuple
         reason = igdi["reason_within_1"].iloc[0] if found else "no viewing has usable gaze"
         none = f"There is no iGDI: {reason}."
         return Summary(tables, [Section("Gaze divergence", [Note(none)])], [none]), Summary()
-    ranked, videos = igdi.dropna(subset=index).sort_values(index), study_videos(study)[0]
+    ranked, videos = igdi.dropna(subset=index).sort_values(index), block_videos(study, block)[0]
     parts = _overview(igdi.sort_values(index), index) + _reliability(tables.get("igdi_reliability"), index)
     pages = [
         p

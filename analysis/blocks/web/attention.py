@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.progress import track
-from ....stimuli.web.catalogue import AD_FREE
 from ....stimuli.web.content import Page
+from ....stimuli.web.experiences import AD_FREE, WebContent
 from ....stimuli.web.layouts import stored_layouts
 from ....stimuli.web.pictures import PagePictures
 from ...aoi.metrics import LOOKED, NOT_LOOKED
@@ -134,7 +133,9 @@ def _plot(ads: pd.DataFrame, labels: dict[str, str]) -> Figure:
     )
 
 
-def heat_maps(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame, labels: dict[str, str]) -> Summary:
+def heat_maps(
+    web: WebContent, pages: pd.DataFrame, fixations: pd.DataFrame, labels: dict[str, str]
+) -> Summary:
     keys = ["participant", "trial", "stimulus"]
     placed = fixations.merge(
         pages[[*keys, "experience", "article", "scale", "page_width_px", "page_height_px"]], on=keys
@@ -146,7 +147,7 @@ def heat_maps(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame, labels
         floating = None
         for article in sorted(own["article"].value_counts().index[:_MAX_ARTICLES]):
             rows = own[own["article"] == article]
-            pictures, matched = _as_read(study, rows)
+            pictures, matched = _as_read(web, rows)
             left_out += rows["participant"].nunique() - matched["participant"].nunique()
             if pictures:
                 maps.append((f"{article}, {_readers(matched)}", _page_map(pictures, matched)))
@@ -174,17 +175,17 @@ def _readers(rows: pd.DataFrame) -> str:
     return f"n = {rows['participant'].nunique()}"
 
 
-def _as_read(study: Study, rows: pd.DataFrame) -> tuple[PagePictures | None, pd.DataFrame]:
+def _as_read(web: WebContent, rows: pd.DataFrame) -> tuple[PagePictures | None, pd.DataFrame]:
     """The stored page that most of these fixations were made on, and those fixations."""
-    page, sizes = Page.of(rows["stimulus"].iloc[0]), rows[["page_width_px", "page_height_px"]].to_numpy()
+    page, sizes = Page.of(web, rows["stimulus"].iloc[0]), rows[["page_width_px", "page_height_px"]].to_numpy()
     matches = [
         (layout, rows.iloc[np.flatnonzero((abs(sizes - layout.size) <= 3).all(axis=1))])
-        for layout in stored_layouts(study, page)
+        for layout in stored_layouts(web, page)
     ]
     layout, matched = max(matches, key=lambda pair: len(pair[1]), default=(None, rows[:0]))
     with suppress(UserError):  # the experience or the advertiser has since left the study
         if len(matched):
-            return PagePictures(study, page, layout), matched
+            return PagePictures(web, page, layout), matched
     return None, rows[:0]
 
 

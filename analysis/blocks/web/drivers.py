@@ -5,7 +5,7 @@ import pandas as pd
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from ....core.errors import UserError
-from ....stimuli.web.catalogue import AD_FREE
+from ....stimuli.web.experiences import AD_FREE
 from ...preference.pls import pls_regression
 from ...report.parts import Figure, Note, Part, Section, Summary, Table
 from .ratings import shaded_table

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ....configs.blocks.web import WebStudy
+from ....configs.blocks.web import WebBlock
 from ....core.errors import UserError
 from ...comparison import compare, level_means
 from ...preference.ranking import Ranking
@@ -20,7 +20,7 @@ _PEOPLE_PER_EXPERIENCE = 2
 
 def _groups(answers: pd.DataFrame, split: str) -> pd.Series:
     """Each person's group, with the groups in the order of the question's options."""
-    own = answers[(answers["trial"] == "demographics") & (answers["question"] == split)]
+    own = answers[(answers["stimulus"] == "") & (answers["question"] == split)]
     own = own.sort_values("value").set_index("participant")
     names = own["label"]
     if split == "age":
@@ -33,7 +33,7 @@ def groups_summary(
     ratings: pd.DataFrame,
     rankings: pd.DataFrame,
     fit: Ranking | None,
-    settings: WebStudy,
+    settings: WebBlock,
 ) -> Summary:
     if ratings.empty:
         return Summary()
@@ -79,7 +79,7 @@ def groups_summary(
     return Summary({name: one for name, one in tables.items() if len(one)}, [section])
 
 
-def _scores(rankings: pd.DataFrame, groups: pd.Series, fit: Ranking, settings: WebStudy) -> pd.DataFrame:
+def _scores(rankings: pd.DataFrame, groups: pd.Series, fit: Ranking, settings: WebBlock) -> pd.DataFrame:
     """On the anchors of the whole study, so that the groups' scores can be compared."""
     tables = {}
     for group, own in rankings.groupby(rankings["participant"].map(groups), observed=True):

@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ....configs.blocks.web import WebStudy
-from ....configs.study import Study
+from ....configs.blocks.web import WebBlock
 from ....core.errors import UserError
-from ....stimuli.web.catalogue import web_settings
 from ....stimuli.web.earlier import earlier_rankings
+from ....stimuli.web.experiences import WebContent
 from ...preference.ranking import Ranking, rank_items
 from ...report.figures import interval_plot
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
@@ -18,7 +17,7 @@ _TITLE = "Ranking of the ad experiences"
 _SCORES = ["score", "score_low", "score_high"]
 
 
-def fit_ranking(rankings: pd.DataFrame, settings: WebStudy, anchors: tuple[str, str] | None) -> Ranking:
+def fit_ranking(rankings: pd.DataFrame, settings: WebBlock, anchors: tuple[str, str] | None) -> Ranking:
     """Where the anchors cannot carry a scale, abilities are still given, but no scores."""
     options = {"rescale": settings.rescale, "partial": True}
     try:
@@ -33,9 +32,9 @@ def fit_ranking(rankings: pd.DataFrame, settings: WebStudy, anchors: tuple[str, 
 
 
 def ranking_summary(
-    own: pd.DataFrame, study: Study, labels: dict[str, str]
+    own: pd.DataFrame, web: WebContent, labels: dict[str, str]
 ) -> tuple[Summary, Ranking | None]:
-    settings, earlier = web_settings(study), earlier_rankings(study)
+    settings, earlier = web.settings, earlier_rankings(web)
     if own.empty:
         sections = [Section(_TITLE, [Note("Nobody ranked their ads.")])] * (settings.design == "multi")
         return Summary(sections=sections), None

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebStudy
-from ....stimuli.web.catalogue import AD_FREE
+from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
+from ....stimuli.web.experiences import AD_FREE
 from ...comparison import compare, holm, level_means
 from ...report.figures import new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
@@ -47,7 +47,7 @@ def against_ad_free(ratings: pd.DataFrame, paired: bool) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"].to_numpy())) if len(table) else table
 
 
-def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: WebStudy) -> Summary:
+def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: WebBlock) -> Summary:
     if ratings.empty:
         return Summary(sections=[Section(_TITLE, [Note("Nobody rated a page.")])])
     each = {name: own for name in PAGE_RATINGS + AD_RATINGS if len(own := ratings[ratings["rating"] == name])}

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from ....configs.regions import Regions, load_regions
+from ....configs.regions import Regions
 from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import move
 from ....core.progress import track
 from ....core.session import Session, read_session
+from ....stimuli.catalogue import Catalogue
 from ...study.left_out import nobody_left, why_left_out
 from ...study.person import Person
 from ...study.timeline import find_participants
@@ -59,7 +60,7 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} already exists, and an export never overwrites. Choose a new folder.")
     people, problems = find_participants(study)
-    labels, regions = subject_labels(people), load_regions(study.folder)
+    labels, regions = subject_labels(people), Catalogue(study).regions
     out.parent.mkdir(parents=True, exist_ok=True)
     # Built beside its place and moved there, so that half a dataset is never taken for a whole one.
     with tempfile.TemporaryDirectory(".partial", f".{out.name}.", out.parent) as temporary:
@@ -128,7 +129,7 @@ def _read_run(path: Path) -> tuple[Session, float]:
 
 def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, root: Path, stem: str) -> None:
     """`stem` has a place for the task's label."""
-    subject, task = stem.partition("_")[0], study.config.kind
+    subject, task = stem.partition("_")[0], study.kind
     folder = root / subject / "beh"
     folder.mkdir(parents=True, exist_ok=True)
 

@@ -6,12 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from ....configs.blocks.judgments import Block, DetectionBlock, PairsBlock, RatingsBlock
+from ....configs.blocks.judgments import DetectionBlock, JudgmentBlock, PairsBlock, RatingsBlock
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.still.judged import MASK_PX, MASKS, Thing, mask_of, picture_of, scrambled
+from ....stimuli.still.judged import (
+    MASK_PX,
+    MASKS,
+    Thing,
+    item_id,
+    mask_id,
+    mask_of,
+    picture_of,
+    scrambled,
+    scrambled_id,
+)
 from ...screen.display import Input, Item, Picture, Shape, Text
-from ...screen.questions import Question, ask, confirm, fixate, part
+from ...screen.questions import Prompt, ask, confirm, fixate, part
 from ...screen.stage import Stage
 from ...simulated.participant import Behaviour, SimulatedParticipant, still_looks
 
@@ -22,7 +32,7 @@ _CARD, _CARD_TEXT, _CHOSEN = "#e9edf2", "#14202b", "#9cc7ee"
 _GUESS_RATE = 0.05
 
 
-def _items(stage: Stage, block: Block, name: str, thing: Thing, box: Rect) -> list[Item]:
+def _items(stage: Stage, block: JudgmentBlock, name: str, thing: Thing, box: Rect) -> list[Item]:
     """A picture as large as fits in the box, or a text on a card."""
     if thing.page is None:
         card = part(box, 0.1, 0.25, 0.8, 0.5)
@@ -30,7 +40,7 @@ def _items(stage: Stage, block: Block, name: str, thing: Thing, box: Rect) -> li
         return [Shape(card, _CARD), text]
     rect = box.fit(*thing.page.size_px)
     size_px = int(rect.width), int(rect.height)
-    layer = Layer(f"block/{block.name}/{name}", rect, thing.page.size_px)
+    layer = Layer(item_id(block, name), rect, thing.page.size_px)
     return [Picture(layer, (thing.page, size_px), partial(picture_of, stage.study, thing.page, size_px))]
 
 
@@ -43,7 +53,7 @@ def _get_ready(stage: Stage, items: list[Item], duration_s: float) -> None:
     fixate(stage, duration_s)
 
 
-def _planted(stage: Stage, block: Block, name: str, value: float) -> float:
+def _planted(stage: Stage, block: JudgmentBlock, name: str, value: float) -> float:
     """Save a value that all simulated participants share, once, beside their answers."""
     assert stage.participant
     if (key := ("truth", block.name, name)) not in stage.participant.notes:
@@ -106,7 +116,7 @@ def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[
         return person.rate(worth + 0.3 * person.trait(block.name), len(block.options))
 
     _get_ready(stage, items, 0.4)
-    question = Question(f"block/{block.name}", block.question, block.options, name)
+    question = Prompt(f"block/{block.name}", block.question, block.options, name)
     answer = ask(stage, question, rating, beside=items, area=part(screen, 0, 0.72, 1, 0.27))
     stage.log_row(
         "block_ratings",
@@ -136,11 +146,11 @@ def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], row: l
     (target,) = _items(stage, block, name, things[name], Rect(x, y, side_px, side_px))
     assert isinstance(target, Picture)
     if not present:
-        whole, layer = target.load, target.layer._replace(stimulus=f"block/{block.name}/scrambled/{name}")
+        whole, layer = target.load, target.layer._replace(stimulus=scrambled_id(block, name))
         target = Picture(layer, ("scrambled", target.key), lambda: scrambled(whole()))
     before, after = (
         Picture(
-            Layer(f"block/{block.name}/mask/{number}", mask_rect(screen.rect), (MASK_PX, MASK_PX)),
+            Layer(mask_id(block, number), mask_rect(screen.rect), (MASK_PX, MASK_PX)),
             (block.name, "mask", number),
             partial(mask_of, stage.study, block, number),
         )
@@ -166,7 +176,7 @@ def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], row: l
         noticed = present and math.log((shown_ms if by_duration else size_deg) / threshold) > noise
         return 1 + int(noticed or person.rng.random() < _GUESS_RATE)
 
-    answer = ask(stage, Question(f"block/{block.name}", block.question, block.options, name), seen)
+    answer = ask(stage, Prompt(f"block/{block.name}", block.question, block.options, name), seen)
     stage.log_row(
         "block_detection",
         block=block.name,

@@ -1,21 +1,24 @@
 """The magazine study of Aribarg, Pieters and Wedel: brand familiarity, reading, and a surprise test."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from ....configs.blocks.magazine import ELEMENTS, Condition
+from typing_extensions import override
+
+from ....configs.blocks.magazine import ELEMENTS, READING, MagazineBlock
 from ....configs.rig import Rig
 from ....configs.study import Study
-from ....core.errors import UserError, suggest
+from ....core.errors import UserError
 from ....core.progress import track
 from ....stimuli.still.ad_ratings import read_ratings
 from ....stimuli.still.magazine import Magazine, open_magazine
 from ....stimuli.still.pages import cache_page
 from ...screen.questions import ask_demographics, tell
-from ...screen.stage import Stage, Trial
-from .. import Finding, Request
+from ...screen.stage import Stage
+from ...session.findings import Finding
+from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions
 from . import reading, recognition
 from .design import deal_tests, distractors_per_ad, most_ads_per_test
 from .layout import cached_height_px, desk, lay_out
@@ -23,23 +26,68 @@ from .layout import cached_height_px, desk, lay_out
 _BRANDS_PER_TRIAL = 10
 
 
-def stimulus_files(study: Study) -> list[Path]:
-    return list(dict.fromkeys(page.path for page in open_magazine(study).by_id.values()))
+class MagazineProtocol(BlockProtocol[MagazineBlock]):
+    @override
+    def prepare(self, rig: Rig, live: bool) -> None:
+        magazine = _marked_magazine(self.study, self.block)
+        read_ratings(magazine)
+        if live:
+            height_px = cached_height_px(rig.screen.geometry.rect, magazine)
+            unseen = magazine.distractors if distractors_per_ad(magazine) else []
+            for page in track([*magazine.warm_up, *magazine.pages, *unseen], "Preparing pages"):
+                cache_page(page, height_px, self.study.cache_folder)
+
+    @override
+    def check(self, rig: Rig) -> Iterator[Finding]:
+        return _findings(open_magazine(self.study, self.block), rig)
+
+    @override
+    def assign(self, request: Request) -> Assignment:
+        magazine, condition = _marked_magazine(self.study, self.block), request.levels[READING]
+        own = {ad.id: ad.brand for ad in magazine.ads}
+        if condition == "coder":
+            return {
+                "condition": condition,
+                "brand_of": own,
+                "ads": request.rng.permutation(list(own)).tolist(),
+            }
+        # Distractors' brands are asked about too, or a name met in these questions would mark an ad as old.
+        others = [*self.block.filler_brands, *(magazine.marking(page).brand for page in magazine.distractors)]
+        brands = {brand.casefold(): brand for brand in (*others, *own.values()) if brand}
+        per_test = self.block.ads_per_test or most_ads_per_test(magazine) or len(own)
+        place = request.place(math.ceil(len(own) / per_test))
+        return {
+            "condition": condition,
+            "brand_of": {ad: brands[brand.casefold()] for ad, brand in own.items()},
+            "brands": request.rng.permutation(list(brands.values())).tolist(),
+            "tests": deal_tests(magazine, self.study.config.seed, place, request.rng),
+        }
+
+    @override
+    def plan(self, assignment: Assignment) -> Iterator[Trial]:
+        magazine, condition = open_magazine(self.study, self.block), assignment["condition"]
+        if gone := [ad for ad in assignment["brand_of"] if ad not in magazine.ad_of]:
+            raise UserError(
+                f"This participant's session has an ad on {gone[0]}, which is no longer marked as one."
+            )
+        if self.block.demographics:
+            yield Trial("demographics", "questions", "demographics", run=ask_demographics)
+        if condition == "coder":
+            yield from _coding(magazine, assignment["ads"])
+            return
+        yield from _familiarity(magazine, assignment["brands"])
+        if condition == "lab":
+            yield from _reading(magazine)
+        yield _check(magazine, "recalls_issue")
+        yield from _tests(magazine, assignment["tests"], condition)
+        yield _check(magazine, "expected_test")
+        if condition == "lab":
+            yield _check(magazine, "seen_before")
 
 
-def prepare(study: Study, rig: Rig, live: bool) -> None:
-    magazine = _marked_magazine(study)
-    read_ratings(magazine)
-    if live:
-        height_px = cached_height_px(rig.screen.geometry.rect, magazine)
-        unseen = magazine.distractors if distractors_per_ad(magazine) else []
-        for page in track([*magazine.warm_up, *magazine.pages, *unseen], "Preparing pages"):
-            cache_page(page, height_px, study.cache_folder)
-
-
-def _marked_magazine(study: Study) -> Magazine:
+def _marked_magazine(study: Study, block: MagazineBlock) -> Magazine:
     """The magazine, if a session can be run with it."""
-    magazine = open_magazine(study)
+    magazine = open_magazine(study, block)
     settings, remedy = magazine.settings, f'in the editor: adgaze aoi "{study.folder}"'
     if not magazine.ads:
         raise UserError(f"No page of the magazine is marked as an ad. Mark them {remedy}")
@@ -49,15 +97,15 @@ def _marked_magazine(study: Study) -> Magazine:
         count = settings.ads_per_test or 1
         if most_ads_per_test(magazine) < count:
             raise UserError(
-                f"{study.folder / 'study.toml'}: with {count} ad(s) per test, magazine.tests needs "
+                f"{study.settings_path}: with {count} ad(s) per test, {block.name}.tests needs "
                 f"{count * len(settings.tests)} ads and {count * sum(needs.values())} distractors, but "
                 f"there are {len(magazine.ads)} and {len(magazine.distractors)}. Add some, or ask for fewer."
             )
     return magazine
 
 
-def check(study: Study, rig: Rig) -> Iterator[Finding]:
-    magazine, screen = open_magazine(study), rig.screen.geometry
+def _findings(magazine: Magazine, rig: Rig) -> Iterator[Finding]:
+    screen = rig.screen.geometry
     counts = (
         f"{len(magazine.pages)} pages, {len(magazine.ads)} ads and {len(magazine.distractors)} distractors"
     )
@@ -74,9 +122,6 @@ def check(study: Study, rig: Rig) -> Iterator[Finding]:
             for page in magazine.distractors
             if distractors_per_ad(magazine) and not magazine.marking(page).brand
         ],
-        "regions.toml marks pages that the study does not have. Was a file renamed?": [
-            name for name in magazine.markings if name not in magazine.by_id
-        ],
         "These images have fewer pixels than the screen gives them, so they will look blurred": [
             page.id for page in magazine.pages if page.index is None and page.size_px[1] < height_px[page.id]
         ],
@@ -89,69 +134,26 @@ def check(study: Study, rig: Rig) -> Iterator[Finding]:
             yield Finding("warning", f"{text} ({', '.join(names[:5])}{', ...' * (len(names) > 5)}).")
 
 
-def assign(study: Study, request: Request) -> dict[str, Any]:
-    magazine = _marked_magazine(study)
-    condition, place = request.condition or "lab", request.slot
-    if condition not in get_args(Condition):
-        raise UserError(
-            f"A magazine study has no condition '{condition}'. {suggest(condition, get_args(Condition))}"
-        )
-    if request.simulated_cohort and not request.condition:
-        cycle = magazine.settings.simulated_conditions
-        rounds, turn = divmod(request.slot, len(cycle))
-        condition = cycle[turn]
-        place = rounds * cycle.count(condition) + cycle[:turn].count(condition)
-    own = {ad.id: ad.brand for ad in magazine.ads}
-    assignment = {"condition": condition, "tracked": condition == "lab", "brand_of": own}
-    if condition == "coder":
-        return assignment | {"ads": request.rng.permutation(list(own)).tolist()}
-    # Distractors' brands are asked about too, or a name met in these questions would mark an ad as old.
-    others = [
-        *magazine.settings.filler_brands,
-        *(magazine.marking(page).brand for page in magazine.distractors),
-    ]
-    brands = {brand.casefold(): brand for brand in (*others, *own.values()) if brand}
-    return assignment | {
-        "brand_of": {ad: brands[brand.casefold()] for ad, brand in own.items()},
-        "brands": request.rng.permutation(list(brands.values())).tolist(),
-        "tests": deal_tests(magazine, study.config.seed, place, request.rng),
-    }
-
-
-def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
-    magazine, condition = open_magazine(study), assignment["condition"]
+def _coding(magazine: Magazine, ads: list[str]) -> Iterator[Trial]:
     texts = magazine.settings.texts
-    if gone := [ad for ad in assignment["brand_of"] if ad not in magazine.ad_of]:
-        raise UserError(
-            f"This participant's session has an ad on {gone[0]}, which is no longer marked as one."
-        )
-    trials = [Trial("demographics", "demographics", ask_demographics)] * magazine.settings.demographics
-    if condition == "coder":
-        trials.append(_instructions("coding", texts.coding))
-        for name in assignment["ads"]:
-            run = partial(recognition.rate, magazine=magazine, ad=magazine.ad_of[name])
-            trials.append(
-                Trial(f"rating/{name}", "rating", run, name, expected_s=2.5 * len(texts.rating_items))
-            )
-        return trials
-
-    trials.append(_instructions("familiarity", texts.familiarity_instructions))
-    for start in range(0, len(assignment["brands"]), _BRANDS_PER_TRIAL):
-        brands = assignment["brands"][start : start + _BRANDS_PER_TRIAL]
-        run = partial(recognition.ask_familiarity, magazine=magazine, brands=brands)
-        trials.append(Trial(f"familiarity/{start + 1}", "familiarity", run, expected_s=2 * len(brands)))
-    if condition == "lab":
-        trials += _reading(magazine)
-    checks = ["recalls_issue", "expected_test", *["seen_before"] * (condition == "lab")]
-    first, *last = (
-        Trial(f"check/{name}", "check", partial(recognition.ask_check, magazine=magazine, name=name))
-        for name in checks
-    )
-    return [*trials, first, *_tests(magazine, assignment["tests"], condition), *last]
+    yield instructions("text/coding", texts.coding)
+    for name in ads:
+        run = partial(recognition.rate, magazine=magazine, ad=magazine.ad_of[name])
+        expected_s = 2.5 * len(texts.rating_items)
+        yield Trial(f"rating/{name}", "questions", "rating", name, run=run, expected_s=expected_s)
 
 
-def _instructions(name: str, text: str) -> Trial:
-    return Trial(f"text/{name}", "instructions", partial(tell, text=text), expected_s=10)
+def _familiarity(magazine: Magazine, brands: list[str]) -> Iterator[Trial]:
+    yield instructions("text/familiarity", magazine.settings.texts.familiarity_instructions)
+    for start in range(0, len(brands), _BRANDS_PER_TRIAL):
+        some = brands[start : start + _BRANDS_PER_TRIAL]
+        run = partial(recognition.ask_familiarity, magazine=magazine, brands=some)
+        yield Trial(f"familiarity/{start + 1}", "questions", "familiarity", run=run, expected_s=2 * len(some))
+
+
+def _check(magazine: Magazine, name: str) -> Trial:
+    run = partial(recognition.ask_check, magazine=magazine, name=name)
+    return Trial(f"check/{name}", "questions", "check", run=run)
 
 
 def _reading(magazine: Magazine) -> Iterator[Trial]:
@@ -168,11 +170,19 @@ def _reading(magazine: Magazine) -> Iterator[Trial]:
         tell(stage, reading.instructions(magazine, texts.reading))
 
     if magazine.warm_up:
-        yield Trial("warm_up", "warm_up", warm_up, expected_s=30)
-    yield Trial("text/reading", "instructions", introduce, expected_s=10)
+        yield Trial("warm_up", "filler", "warm_up", run=warm_up, expected_s=30)
+    yield Trial("text/reading", "instructions", "instructions", run=introduce, expected_s=10)
     for at, view in enumerate(views):
         run = partial(reading.leaf, magazine=magazine, views=views, first=at, last=at)
-        yield Trial(f"reading/{view[0].id}", "reading", run, view[0].id, starts_block=at == 0, expected_s=8)
+        yield Trial(
+            f"reading/{view[0].id}",
+            "exposure",
+            "reading",
+            view[0].id,
+            run=run,
+            checks_drift=at == 0,
+            expected_s=8,
+        )
 
 
 def _tests(magazine: Magazine, tests: dict[str, list[Any]], condition: str) -> Iterator[Trial]:
@@ -180,7 +190,7 @@ def _tests(magazine: Magazine, tests: dict[str, list[Any]], condition: str) -> I
     openings = {"through_the_book": texts.through_the_book, "forced_choice": texts.choosing}
     # Going through the book comes last, because its facing pages show ads of the other tests.
     for test in sorted(tests, key=lambda test: test == "through_the_book"):
-        yield _instructions(test, openings.get(test, texts.old_or_new))
+        yield instructions(f"text/{test}", openings.get(test, texts.old_or_new))
         for name in tests[test]:
             if test == "through_the_book":
                 run, details = partial(recognition.through_the_book, ad=magazine.ad_of[name], **common), {}
@@ -193,4 +203,4 @@ def _tests(magazine: Magazine, tests: dict[str, list[Any]], condition: str) -> I
                 run = partial(recognition.old_or_new, test=test, page=magazine.by_id[name], **common)
                 options = texts.answers if test == "yes_no" else texts.confidence_options
                 details = {"old": name in magazine.ad_of, "points": len(options)}
-            yield Trial(f"{test}/{name}", test, run, name, details)
+            yield Trial(f"{test}/{name}", "test", test, name, details=details, run=run)

@@ -8,7 +8,7 @@ from ....core.screen import Rect
 from ....stimuli.still.magazine import Ad, Magazine
 from ....stimuli.still.pages import Page
 from ...screen.display import Item, Shape, Text
-from ...screen.questions import Question, ask, in_reading_order, part
+from ...screen.questions import Prompt, ask, in_reading_order, part
 from ...screen.stage import Stage
 from ...simulated import magazine_memory as memory
 from .layout import lay_out, pictures
@@ -41,7 +41,7 @@ def ask_familiarity(stage: Stage, magazine: Magazine, brands: Sequence[str]) -> 
     texts = magazine.settings.texts
     for brand in _some(stage, brands):
         text = texts.familiarity.replace("{brand}", brand)
-        question = Question("familiarity", text, texts.familiarity_options, brand)
+        question = Prompt("familiarity", text, texts.familiarity_options, brand)
         ask(stage, question, lambda person, brand=brand: memory.familiarity(person, brand) + 1)
 
 
@@ -50,7 +50,7 @@ def ask_check(stage: Stage, magazine: Magazine, name: str) -> None:
     texts, (above, below) = magazine.settings.texts, _areas(stage)
     page = _reminder(magazine)
     beside = pictures(stage, magazine, lay_out((page,), above)) if page else []
-    question = Question(name, getattr(texts, name), texts.answers)
+    question = Prompt(name, getattr(texts, name), texts.answers)
     ask(stage, question, lambda _: 1 + (name == "recalls_issue"), beside=beside, area=below if page else None)
 
 
@@ -70,7 +70,7 @@ def through_the_book(stage: Stage, magazine: Magazine, ad: Ad, condition: str) -
     beside = [*pictures(stage, magazine, layers), _frame(stage, own)]
     claims = memory.claims(stage.participant, magazine, ad, condition) if stage.participant else {}
     for measure in MEASURES:
-        question = Question(measure, getattr(texts, measure), texts.answers, ad.id)
+        question = Prompt(measure, getattr(texts, measure), texts.answers, ad.id)
         answer = ask(stage, question, lambda _, m=measure: 1 + claims[m], beside=beside, area=below)
         if measure == "noted" and answer.value == 1:
             return
@@ -82,7 +82,7 @@ def old_or_new(stage: Stage, magazine: Magazine, test: str, page: Page, conditio
     options = texts.answers if test == "yes_no" else texts.confidence_options
     ask(
         stage,
-        Question(test, getattr(texts, test), options, page.id),
+        Prompt(test, getattr(texts, test), options, page.id),
         lambda person: memory.confidence(person, magazine, page, condition, len(options)),
         beside=pictures(stage, magazine, lay_out((page,), above)),
         area=below,
@@ -106,7 +106,7 @@ def forced_choice(stage: Stage, magazine: Magazine, old: Page, pages: Sequence[P
     numbers = [str(index + 1) for index in range(len(pages))]
     ask(
         stage,
-        Question("forced_choice", magazine.settings.texts.forced_choice, numbers, old.id),
+        Prompt("forced_choice", magazine.settings.texts.forced_choice, numbers, old.id),
         lambda person: memory.choice(person, magazine, pages, condition),
         beside=beside,
         area=below,
@@ -122,7 +122,7 @@ def rate(stage: Stage, magazine: Magazine, ad: Ad) -> None:
         options = [f"1  {item.low}", *map(str, range(2, RATING_POINTS)), f"{RATING_POINTS}  {item.high}"]
         ask(
             stage,
-            Question(f"rating_{name}", item.question, options, ad.id),
+            Prompt(f"rating_{name}", item.question, options, ad.id),
             lambda person, name=name: memory.rating(person, ad, name),
             beside=beside,
             area=below,

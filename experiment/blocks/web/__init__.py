@@ -1,99 +1,124 @@
 """The web study of Ad Experience Research Group (2016): read, rate, and rank the ads."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
+from typing_extensions import override
+
+from ....configs.blocks.web import WebBlock
 from ....configs.rig import Rig
-from ....configs.study import Study
 from ....core.errors import UserError
 from ....stimuli.browser import find_browser
-from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import Page, article_files, creative_folders, read_article
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import measure_pages
 from ....stimuli.web.newsroom import view_of
-from ...screen.questions import Question, ask, tell
-from ...screen.stage import Stage, Trial
-from .. import Finding
+from ...screen.questions import Prompt, ask
+from ...screen.stage import Stage
+from ...session.findings import Finding
+from ..asking import questions_about
+from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions, require_present
+from . import assignment as assigning
 from . import survey
-from .assignment import assign as assign
 from .checks import check_design, refuse_flashing, study_reels
+from .playback import prepare_creatives
 from .reading import read_page, start_browser
 
 
-def stimulus_files(study: Study) -> list[Path]:
-    articles = article_files(study)
-    pictures = [path for name in articles if (path := read_article(study, name).picture)]
-    ads = [path for _, reel in study_reels(study) for path in reel.files]
-    return list(dict.fromkeys([*articles.values(), *pictures, *ads]))
+class WebProtocol(BlockProtocol[WebBlock]):
+    @cached_property
+    def web(self) -> WebContent:
+        return WebContent(self.study, self.block)
 
+    @override
+    def files(self) -> list[Path]:
+        articles = article_files(self.web)
+        pictures = [path for name in articles if (path := read_article(self.web, name).picture)]
+        ads = [path for _, reel in study_reels(self.web) for path in reel.files]
+        return [*articles.values(), *pictures, *ads, *super().files()]
 
-def prepare(study: Study, rig: Rig, live: bool) -> None:
-    check_design(study)
-    refuse_flashing(study, rig.screen.geometry)
-    if live:
-        find_browser(rig.browser.path)
-        if not rig.screen.fullscreen and not study.simulated:
-            raise UserError(
-                f"{study.folder / 'rig.toml'}: the browser fills the screen, so set screen.fullscreen = true."
-            )
-    measure_pages(study, rig)
+    @override
+    def prepare(self, rig: Rig, live: bool) -> None:
+        check_design(self.web)
+        if live:
+            find_browser(rig.browser.path)
+            if not rig.screen.fullscreen and not self.study.simulated:
+                path = self.study.folder / "rig.toml"
+                raise UserError(f"{path}: the browser fills the screen, so set screen.fullscreen = true.")
+            prepare_creatives(self.web, rig)
+        refuse_flashing(self.web, rig.screen.geometry)
+        measure_pages(self.web, rig)
 
+    @override
+    def check(self, rig: Rig) -> Iterator[Finding]:
+        experiences = study_experiences(self.web)
+        view = view_of(self.web, rig.screen.geometry, experiences[AD_FREE].device)
+        yield Finding("ok", f"Web pages are shown at a scale of {view.scale:.0%}.")
+        if view.scale < 1:
+            text = "The screen is too small for web ads at their nominal size, so all is shrunk."
+            yield Finding("warning", text)
+        if rig.sound.device and any(one.sound for one in experiences.values()):
+            text = "Web videos play on the system's default sound device, not on sound.device."
+            yield Finding("warning", text)
 
-def check(study: Study, rig: Rig) -> Iterator[Finding]:
-    experiences = study_experiences(study)
-    view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
-    yield Finding("ok", f"Web pages are shown at a scale of {view.scale:.0%}.")
-    if view.scale < 1:
-        yield Finding(
-            "warning", "The screen is too small for web ads at their nominal size, so all is shrunk."
+    @override
+    def admits(self, stage: Stage) -> bool:
+        if any(one.motion != "still" for one in study_experiences(self.web).values()):
+            texts = self.block.texts
+            prompt = Prompt("photosensitivity", texts.photosensitivity, texts.photosensitivity_options)
+            if ask(stage, prompt, lambda _: 1).value != 1:
+                return False
+        start_browser(stage, self.web)
+        return True
+
+    @override
+    def assign(self, request: Request) -> Assignment:
+        return assigning.assign(self.web, request)
+
+    @override
+    def plan(self, assignment: Assignment) -> Iterator[Trial]:
+        web, texts, experiences = self.web, self.block.texts, study_experiences(self.web)
+        present = {*experiences, *article_files(web), *creative_folders(web), ""}
+        require_present((name for page in assignment["pages"] for name in page), present)
+        pages = [Page(*page, prefix=web.prefix) for page in assignment["pages"]]
+        if self.block.demographics:
+            run = partial(survey.ask_background, web=web)
+            yield Trial("demographics", "questions", "demographics", run=run, expected_s=25)
+        opening = texts.instructions
+        if experiences[AD_FREE].device == "mobile":
+            opening = f"{opening}\n\n{texts.phone_instructions}".strip()
+        yield instructions("text/instructions", opening)
+        for position, page in enumerate(pages, 1):
+            yield from self._visit(page, position, typical=page.experience != AD_FREE or len(pages) == 1)
+        with_ads = [page for page in pages if page.experience != AD_FREE]
+        if len(with_ads) > 1:
+            run = partial(survey.rank_pages, web=web, pages=with_ads)
+            yield Trial("ranking", "questions", "ranking", run=run, expected_s=20)
+
+    def _visit(self, page: Page, position: int, typical: bool) -> Iterator[Trial]:
+        details = page.levels | {"position": position}
+        reading = Trial(
+            f"page{position}",
+            "exposure",
+            "page",
+            page.stimulus,
+            details=details,
+            run=partial(read_page, web=self.web, page=page),
+            checks_drift=True,
+            expected_s=110,
+            typical=typical,
         )
-    if rig.sound.device and any(one.sound for one in experiences.values()):
-        yield Finding("warning", "Web videos play on the system's default sound device, not on sound.device.")
-
-
-def screening(stage: Stage) -> bool:
-    if any(one.motion != "still" for one in study_experiences(stage.study).values()):
-        texts = web_settings(stage.study).texts
-        question = Question("photosensitivity", texts.photosensitivity, texts.photosensitivity_options)
-        if ask(stage, question, lambda _: 1).value != 1:
-            return False
-    start_browser(stage)
-    return True
-
-
-def plan(study: Study, assignment: dict[str, Any]) -> list[Trial]:
-    settings, experiences = web_settings(study), study_experiences(study)
-    pages = [Page(*page) for page in assignment["pages"]]
-    present = {*experiences, *article_files(study), *creative_folders(study), ""}
-    if gone := {name for page in pages for name in page} - present:
-        raise UserError(f"This participant was assigned '{gone.pop()}', which is no longer in the study.")
-    phone = settings.texts.phone_instructions * (experiences[AD_FREE].device == "mobile")
-    instructions = f"{settings.texts.instructions}\n\n{phone}".strip()
-    trials = [Trial("demographics", "demographics", survey.ask_background, expected_s=25)] * bool(
-        settings.demographics
-    )
-    trials.append(Trial("text/instructions", "instructions", partial(tell, text=instructions), expected_s=15))
-    for position, page in enumerate(pages, 1):
-        name, details = f"page{position}", page._asdict() | {"position": position}
-        read, rate = (partial(step, page=page) for step in (read_page, survey.rate_page))
-        typical = page.experience != AD_FREE or len(pages) == 1
-        trials += [
-            Trial(
-                name, "page", read, page.stimulus, details, starts_block=True, expected_s=110, typical=typical
-            ),
-            Trial(
-                f"questions{position}",
-                "questions",
-                rate,
-                page.stimulus,
-                details | {"about": name},
-                expected_s=45,
-                typical=typical,
-            ),
-        ]
-    with_ads = [page for page in pages if page.experience != AD_FREE]
-    if len(with_ads) > 1:
-        trials.append(Trial("ranking", "ranking", partial(survey.rank_pages, pages=with_ads), expected_s=20))
-    return trials
+        yield reading
+        yield Trial(
+            f"questions{position}",
+            "questions",
+            "questions",
+            page.stimulus,
+            about=reading.name,
+            details=details,
+            run=partial(survey.rate_page, web=self.web, page=page),
+            expected_s=45,
+            typical=typical,
+        )
+        yield from questions_about(reading, self.block)

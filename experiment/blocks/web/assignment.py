@@ -8,38 +8,39 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ....analysis.preference.assignment import choose_triple
-from ....configs.study import Study
-from ....core.errors import UserError
-from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import article_files, creative_folders
 from ....stimuli.web.earlier import earlier_rankings
-from .. import Request
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
+from ..protocol import Request
 
 # A page being put together: its level of each factor so far.
-Levels = dict[str, Any]
+Draft = dict[str, Any]
 
 
-def assign(study: Study, request: Request) -> dict[str, Any]:
-    if request.condition:
-        raise UserError(f"A web study has no condition '{request.condition}'.")
+def ranking_key(web: WebContent) -> str:
+    """Where a person's memory holds their ranking, for those who come after them."""
+    return f"{web.prefix}ranking"
+
+
+def assign(web: WebContent, request: Request) -> dict[str, Any]:
     earlier = [
         {"experience": experience, "article": article, "creative": creative, "position": position}
         for other in request.others
         for position, (experience, article, creative) in enumerate(other.assignment["pages"])
     ]
-    pages: list[Levels] = [{"experience": name} for name in _experiences(study, request)]
+    pages: list[Draft] = [{"experience": name} for name in _experiences(web, request)]
     _balance(pages, "position", range(len(pages)), earlier, request.rng)
     pages.sort(key=lambda page: page["position"])
     if not earlier:  # so that a short rehearsal, which stops after one page, has an ad
         pages.sort(key=lambda page: page["experience"] == AD_FREE)
-    _balance(pages, "article", list(article_files(study)), earlier, request.rng)
+    _balance(pages, "article", list(article_files(web)), earlier, request.rng)
     with_ads = [page for page in pages if page["experience"] != AD_FREE]
-    _balance(with_ads, "creative", list(creative_folders(study)), earlier, request.rng)
+    _balance(with_ads, "creative", list(creative_folders(web)), earlier, request.rng)
     return {"pages": [[page["experience"], page["article"], page.get("creative", "")] for page in pages]}
 
 
-def _experiences(study: Study, request: Request) -> list[str]:
-    settings, names = web_settings(study), list(study_experiences(study))
+def _experiences(web: WebContent, request: Request) -> list[str]:
+    settings, names = web.settings, list(study_experiences(web))
     given = [[page[0] for page in other.assignment["pages"]] for other in request.others]
     if settings.design == "single":
         seen = Counter(name for one in given for name in one)
@@ -47,10 +48,10 @@ def _experiences(study: Study, request: Request) -> list[str]:
     names.remove(AD_FREE)
     assigned = [[name for name in one if name != AD_FREE] for one in given if len(one) == 4]
     rankings = [
-        other.memory["ranking"] for other in request.others if len(other.memory.get("ranking", ())) == 3
+        ranking for other in request.others if len(ranking := other.memory.get(ranking_key(web), ())) == 3
     ]
     if settings.assignment == "adaptive":
-        earlier = earlier_rankings(study).sort_values("rank").groupby("participant")["item"].agg(list)
+        earlier = earlier_rankings(web).sort_values("rank").groupby("participant")["item"].agg(list)
         rankings = [*(one for one in earlier if len(one) == 3), *rankings]
     triple = choose_triple(
         names,
@@ -66,7 +67,7 @@ def _experiences(study: Study, request: Request) -> list[str]:
 
 
 def _balance(
-    pages: list[Levels], factor: str, levels: Sequence[Any], earlier: list[Levels], rng: np.random.Generator
+    pages: list[Draft], factor: str, levels: Sequence[Any], earlier: list[Draft], rng: np.random.Generator
 ) -> None:
     """Give each page a different level: the ones that have least often met what the page already has.
 

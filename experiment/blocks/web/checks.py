@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from ....analysis.preference.assignment import MAX_ITEMS
-from ....configs.study import Study
 from ....core.errors import UserError, suggest
 from ....core.screen import Screen
 from ....stimuli.video import read_frames
 from ....stimuli.video.flashing import MAX_FLASHES_PER_S, check_flashing
-from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import (
     Reel,
     Size,
@@ -20,31 +18,32 @@ from ....stimuli.web.content import (
     reels,
 )
 from ....stimuli.web.earlier import earlier_rankings
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.newsroom import view_of
 
 
-def study_reels(study: Study) -> Iterator[tuple[Size, Reel]]:
+def study_reels(web: WebContent) -> Iterator[tuple[Size, Reel]]:
     """Everything that the study's ads show, once each."""
-    experiences, folders = study_experiences(study).values(), creative_folders(study).values()
+    experiences, folders = study_experiences(web).values(), creative_folders(web).values()
     yield from dict.fromkeys(
         pair for one in experiences for folder in folders for pair in reels(one, folder).items()
     )
 
 
-def check_design(study: Study) -> None:
-    settings, path = web_settings(study), study.folder / "study.toml"
-    names = [name for name in study_experiences(study) if name != AD_FREE]
+def check_design(web: WebContent) -> None:
+    settings, path = web.settings, web.study.settings_path
+    names = [name for name in study_experiences(web) if name != AD_FREE]
     multi = settings.design == "multi"
     for folder, found, needed, what in (
-        (settings.articles, article_files(study), 4 if multi else 1, "articles, as TOML files"),
-        (settings.creatives, creative_folders(study), 3 if multi else 1, "advertisers, as folders"),
+        (settings.articles, article_files(web), 4 if multi else 1, "articles, as TOML files"),
+        (settings.creatives, creative_folders(web), 3 if multi else 1, "advertisers, as folders"),
     ):
         if len(found) < needed:
             raise UserError(f"{folder} holds {len(found)} {what}. This design needs at least {needed}.")
-    for name in article_files(study):
-        if picture := read_article(study, name).picture:
+    for name in article_files(web):
+        if picture := read_article(web, name).picture:
             picture_frames(picture)
-    ranked = {*names, *earlier_rankings(study)["item"]}
+    ranked = {*names, *earlier_rankings(web)["item"]}
     for anchor in settings.anchors or ():
         if anchor not in ranked:
             raise UserError(f"{path}: the anchor '{anchor}' is not in the study. {suggest(anchor, ranked)}")
@@ -54,12 +53,12 @@ def check_design(study: Study) -> None:
         raise UserError(f"{path}: phase 2 needs at least two experiences that are not in web.old.")
 
 
-def refuse_flashing(study: Study, screen: Screen) -> None:
+def refuse_flashing(web: WebContent, screen: Screen) -> None:
     """No animation or video may flash beyond WCAG 2.3.1, at the size at which it is shown."""
-    scale = view_of(study, screen, study_experiences(study)[AD_FREE].device).scale
-    for size, reel in study_reels(study):
+    scale = view_of(web, screen, study_experiences(web)[AD_FREE].device).scale
+    for size, reel in study_reels(web):
         if reel.motion == "video":
-            video = browser_video(study, reel, size, scale)
+            video = browser_video(web, reel, size, scale)
             frames = read_frames(video, (size[0] // 4, size[1] // 4))
             times_s, loop_s = video.frame_times_s.tolist(), video.duration_s
         elif reel.ends_s:

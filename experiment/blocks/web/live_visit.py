@@ -38,11 +38,13 @@ class LiveVisit(Visit):
         self._draining: futures.Future[dict[str, Any]] | None = None
         self._pointer: Any = None
         self._last_s = self._raised_s = 0.0
-        if "kiosk" not in stage.shared:
+        # A browser's scale is set when it starts, and two blocks may differ in it.
+        key = f"kiosk {self.view}"
+        if key not in stage.shared:
             monitor = self._window.psychopy.winHandle.screen
             kiosk = Kiosk(stage.rig, self.view, (monitor.x, monitor.y))
-            stage.shared["kiosk"] = stage.resources.enter_context(closing(kiosk))
-        self._kiosk: Kiosk = stage.shared["kiosk"]
+            stage.shared[key] = stage.resources.enter_context(closing(kiosk))
+        self._kiosk: Kiosk = stage.shared[key]
 
     def _await(self, future: "futures.Future[T]", patience_s: float = _ANSWERING_S) -> T:
         give_up_s = self.stage.now() + patience_s

@@ -5,33 +5,30 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ....configs.rig import Rig
-from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import replace_text
 from ....core.progress import track
 from ....stimuli.browser import find_browser, launch
-from ....stimuli.web.catalogue import AD_FREE, study_experiences
 from ....stimuli.web.content import Page, article_files, browser_video, creative_folders, reels
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.newsroom import Newsroom, Order, order_page, view_of
-from .checks import check_design
 
 
-def prepare_creatives(study: Study, rig: Rig) -> None:
+def prepare_creatives(web: WebContent, rig: Rig) -> None:
     """Make the copies that the browser needs, and load each video in it once."""
-    check_design(study)
-    experiences, article = study_experiences(study), next(iter(article_files(study)))
-    view = view_of(study, rig.screen.geometry, experiences[AD_FREE].device)
+    experiences, article = study_experiences(web), next(iter(article_files(web)))
+    view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     # By the file that will note its success: each video's master, and a page that shows it.
     untried: dict[Path, tuple[Path, Order]] = {}
     for name, experience in experiences.items():
         if experience.motion != "video":
             continue
-        for creative, folder in creative_folders(study).items():
+        for creative, folder in creative_folders(web).items():
             for size, reel in reels(experience, folder).items():
-                played = browser_video(study, reel, size, view.scale).path
-                note = _note(study, played, find_browser(rig.browser.path))
+                played = browser_video(web, reel, size, view.scale).path
+                note = _note(web, played, find_browser(rig.browser.path))
                 if not note.exists():
-                    order = order_page(study, view, Page(name, article, creative), experience)
+                    order = order_page(web, view, Page(name, article, creative), experience)
                     untried[note] = reel.files[0], order
     if untried:
         # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
@@ -39,10 +36,12 @@ def prepare_creatives(study: Study, rig: Rig) -> None:
             thread.submit(_try, untried, find_browser(rig.browser.path)).result()
 
 
-def _note(study: Study, *paths: Path) -> Path:
+def _note(web: WebContent, *paths: Path) -> Path:
     versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
     return (
-        study.cache_folder / "videos" / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
+        web.study.cache_folder
+        / "videos"
+        / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
     )
 
 

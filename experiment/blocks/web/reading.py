@@ -3,8 +3,8 @@
 import math
 from contextlib import suppress
 
-from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import Page, article_files, creative_folders, reels
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import Layout, load_layout
 from ....stimuli.web.newsroom import order_page, view_of
 from ....stimuli.web.virtual import VirtualPage
@@ -16,37 +16,37 @@ from .visit import Over, VirtualVisit, Visit
 _SHORT_RUN_LIMIT_S = 7.5
 
 
-def page_layout(stage: Stage, page: Page) -> Layout:
-    view = view_of(stage.study, stage.screen, study_experiences(stage.study)[AD_FREE].device)
-    return load_layout(stage.study, view, page)
+def page_layout(stage: Stage, web: WebContent, page: Page) -> Layout:
+    view = view_of(web, stage.screen, study_experiences(web)[AD_FREE].device)
+    return load_layout(web, view, page)
 
 
 def was_read(stage: Stage, page: Page) -> bool:
     return page.stimulus in stage.memory.get("read", ())
 
 
-def _visit(stage: Stage, page: Page) -> Visit:
-    study, layout = stage.study, page_layout(stage, page)
-    experience = study_experiences(study)[page.experience]
-    limit_s = _SHORT_RUN_LIMIT_S if stage.short else web_settings(study).reading_limit_s
+def _visit(stage: Stage, web: WebContent, page: Page) -> Visit:
+    layout = page_layout(stage, web, page)
+    experience = study_experiences(web)[page.experience]
+    limit_s = _SHORT_RUN_LIMIT_S if stage.short else web.settings.reading_limit_s
     if stage.display.live:
         from .live_visit import LiveVisit  # a simulated cohort need not load Playwright
 
-        return LiveVisit(stage, page, layout, order_page(study, layout.view, page, experience), limit_s)
-    shown = reels(experience, creative_folders(study)[page.creative]) if page.creative else {}
+        return LiveVisit(stage, page, layout, order_page(web, layout.view, page, experience), limit_s)
+    shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
     return VirtualVisit(stage, page, VirtualPage(layout, experience, shown), limit_s)
 
 
-def start_browser(stage: Stage) -> None:
+def start_browser(stage: Stage, web: WebContent) -> None:
     """Before the recording, so that neither its opening window nor any fault falls into a trial."""
-    visit = _visit(stage, Page(AD_FREE, next(iter(article_files(stage.study)))))
+    visit = _visit(stage, web, Page(AD_FREE, next(iter(article_files(web))), prefix=web.prefix))
     visit.load()
     visit.end()
 
 
-def read_page(stage: Stage, page: Page) -> None:
-    visit, person = _visit(stage, page), stage.participant
-    experience = study_experiences(stage.study)[page.experience]
+def read_page(stage: Stage, web: WebContent, page: Page) -> None:
+    visit, person = _visit(stage, web, page), stage.participant
+    experience = study_experiences(web)[page.experience]
     reader = person and Reader(visit, person, experience)
     try:
         with suppress(Over):

@@ -6,14 +6,15 @@ from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from ....core.presses import DOUBLE_PRESS_S
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.web.catalogue import AD_FREE, study_experiences, web_settings
 from ....stimuli.web.content import Page, read_article
+from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...screen.display import Item, Picture, Text
-from ...screen.questions import Question, ask, ask_age, ask_gender, in_reading_order, part
+from ...screen.questions import Prompt, ask, ask_age, ask_gender, in_reading_order, part
 from ...screen.stage import Stage
 from ...simulated import web_taste as taste
 from ...simulated.participant import SimulatedParticipant
+from .assignment import ranking_key
 from .reading import page_layout, was_read
 
 
@@ -21,32 +22,32 @@ def _any_of(count: int, person: SimulatedParticipant) -> int:
     return int(person.rng.integers(count)) + 1
 
 
-def ask_background(stage: Stage) -> None:
-    settings, common = web_settings(stage.study), {"age": ask_age, "gender": ask_gender}
+def ask_background(stage: Stage, web: WebContent) -> None:
+    settings, common = web.settings, {"age": ask_age, "gender": ask_gender}
     for name in settings.demographics:
         if name in common:
             common[name](stage)
         else:
             options = getattr(settings.texts, f"{name}_options")
-            ask(stage, Question(name, getattr(settings.texts, name), options), partial(_any_of, len(options)))
+            ask(stage, Prompt(name, getattr(settings.texts, name), options), partial(_any_of, len(options)))
 
 
-def _screenshot(stage: Stage, page: Page, area: Rect) -> Picture:
-    pictures = PagePictures(stage.study, page, page_layout(stage, page))
+def _screenshot(stage: Stage, web: WebContent, page: Page, area: Rect) -> Picture:
+    pictures = PagePictures(web, page, page_layout(stage, web, page))
     size = pictures.screenshot_rect[2:]
     layer = Layer(page.stimulus + SCREENSHOT, area.fit(*size), size)
     return Picture(layer, layer.stimulus, cache(pictures.screenshot))
 
 
-def rate_page(stage: Stage, page: Page) -> None:
-    texts, screen = web_settings(stage.study).texts, stage.screen.rect
+def rate_page(stage: Stage, web: WebContent, page: Page) -> None:
+    texts, screen = web.settings.texts, stage.screen.rect
     experience, article = (
-        study_experiences(stage.study)[page.experience],
-        read_article(stage.study, page.article),
+        study_experiences(web)[page.experience],
+        read_article(web, page.article),
     )
     beside: list[Item] = []
     if page.experience != AD_FREE:
-        picture = _screenshot(stage, page, part(screen, 0.03, 0.11, 0.58, 0.82))
+        picture = _screenshot(stage, web, page, part(screen, 0.03, 0.11, 0.58, 0.82))
         stage.display.preload([picture])
         beside = [picture, Text(texts.screenshot, part(screen, 0.03, 0.03, 0.58, 0.07), screen.height / 40)]
 
@@ -55,13 +56,13 @@ def rate_page(stage: Stage, page: Page) -> None:
     right = article.options.index(article.answer) + 1
     answer = ask(
         stage,
-        Question("comprehension", article.question, article.options, page.stimulus),
+        Prompt("comprehension", article.question, article.options, page.stimulus),
         lambda person: right if person.rng.random() < 0.6 else _any_of(len(article.options), person),
     )
     stage.log("comprehension", correct=answer.value == right)
     for name in PAGE_RATINGS + AD_RATINGS * bool(beside):
         options = texts.satisfied_options if name == "satisfied" else texts.rating_options
-        question = Question(name, getattr(texts, name), options, page.stimulus)
+        question = Prompt(name, getattr(texts, name), options, page.stimulus)
         simulate = partial(taste.rate, rating=name, name=page.experience, experience=experience)
         if name in PAGE_RATINGS:
             ask(stage, question, simulate)
@@ -69,24 +70,24 @@ def rate_page(stage: Stage, page: Page) -> None:
             ask(stage, question, simulate, beside=beside, area=part(screen, 0.63, 0.05, 0.34, 0.9))
 
 
-def _side_by_side(stage: Stage, pages: dict[str, Page]) -> list[Item]:
+def _side_by_side(stage: Stage, web: WebContent, pages: dict[str, Page]) -> list[Item]:
     screen, items = stage.screen.rect, []
     lefts = [0.505 + 0.325 * (index - len(pages) / 2) for index in range(len(pages))]
     areas = in_reading_order(stage, [part(screen, left, 0.09, 0.315, 0.62) for left in lefts])
     for (letter, page), area in zip(pages.items(), areas, strict=True):
-        picture = _screenshot(stage, page, area)
+        picture = _screenshot(stage, web, page, area)
         label_px = 0.07 * screen.height
         label = picture.layer.rect._replace(y=picture.layer.rect.y - label_px, height=label_px)
         items += [picture, Text(letter, label, screen.height / 24)]
     return items
 
 
-def rank_pages(stage: Stage, pages: list[Page]) -> None:
+def rank_pages(stage: Stage, web: WebContent, pages: list[Page]) -> None:
     """The least preferred, then the most preferred of the others. Only pages that were read are offered."""
     pages = [page for page in pages if stage.short or was_read(stage, page)]
     if len(pages) < 2:
         return
-    texts, experiences = web_settings(stage.study).texts, study_experiences(stage.study)
+    texts, experiences = web.settings.texts, study_experiences(web)
     left = dict(zip("ABC", pages, strict=False))
 
     def choose(name: str, sign: int) -> str:
@@ -96,14 +97,14 @@ def rank_pages(stage: Stage, pages: list[Page]) -> None:
             return likings.index(max(likings)) + 1
 
         question, below = (
-            Question(name, getattr(texts, name), list(left)),
+            Prompt(name, getattr(texts, name), list(left)),
             part(stage.screen.rect, 0, 0.72, 1, 0.26),
         )
-        answer = ask(stage, question, simulate, beside=_side_by_side(stage, left), area=below)
+        answer = ask(stage, question, simulate, beside=_side_by_side(stage, web, left), area=below)
         return left.pop(answer.label).experience
 
     least = choose("least", -1)
     best = [choose("most", 1)] if len(left) > 1 else []
     ranking = [*best, *(page.experience for page in left.values()), least]
     stage.log("ranking", experiences=ranking)
-    stage.memory["ranking"] = ranking
+    stage.memory[ranking_key(web)] = ranking

@@ -1,24 +1,38 @@
-"""The built-in ad experiences, and those that a study has chosen."""
+"""The built-in ad experiences, and those that a block has chosen."""
 
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import tomli
 
 from ...configs.blocks.experience import Experience
-from ...configs.blocks.web import WebStudy
+from ...configs.blocks.web import WebBlock
 from ...configs.model import validate
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
+from ..ids import id_prefix
 
 DEVICES = ("desktop", "mobile")
 # The control condition.
 AD_FREE = "no-ads"
 
 
-def web_settings(study: Study) -> WebStudy:
-    assert study.config.web
-    return study.config.web
+@dataclass(frozen=True)
+class WebContent:
+    """A web block, with the study in whose folder its pages are made."""
+
+    study: Study
+    settings: WebBlock
+
+    @cached_property
+    def prefix(self) -> str:
+        """What stands before the ids of its pages."""
+        return id_prefix(self.study, self.settings)
+
+    @property
+    def layouts_folder(self) -> Path:
+        return self.study.cache_folder / (f"web-{self.settings.name}" if self.prefix else "web")
 
 
 @cache
@@ -48,16 +62,16 @@ def _own(name: str, experience: Experience, path: Path) -> Experience:
         raise UserError(str(error).replace(str(path), place)) from None
 
 
-def known_experiences(study: Study) -> dict[str, Experience]:
+def known_experiences(web: WebContent) -> dict[str, Experience]:
     """The built-in experiences and the study's own, whether or not it shows them."""
-    path = study.folder / "study.toml"
-    return built_in() | {name: _own(name, one, path) for name, one in web_settings(study).own.items()}
+    path = web.study.settings_path
+    return built_in() | {name: _own(name, one, path) for name, one in web.settings.own.items()}
 
 
-def study_experiences(study: Study) -> dict[str, Experience]:
-    """What the study shows, with the ad-free page last."""
-    settings, path = web_settings(study), study.folder / "study.toml"
-    known, chosen = known_experiences(study), {}
+def study_experiences(web: WebContent) -> dict[str, Experience]:
+    """What the block shows, with the ad-free page last."""
+    settings, path = web.settings, web.study.settings_path
+    known, chosen = known_experiences(web), {}
     for name in (*settings.experiences, *settings.old):
         if name in DEVICES:
             chosen |= {key: one for key, one in built_in().items() if one.device == name}
@@ -69,7 +83,7 @@ def study_experiences(study: Study) -> dict[str, Experience]:
     if len(first) > 1:
         raise UserError(
             f"{path}: '{first['desktop']}' is for the desktop and '{first['mobile']}' for the phone. "
-            "A ranking compares experiences of one device, so make a study for each."
+            "A ranking compares experiences of one device, so make a block for each."
         )
     if settings.design == "multi" and len(chosen) < 3:
         raise UserError(f"{path}: each person ranks three experiences. List more, or set design = 'single'.")

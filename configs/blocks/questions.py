@@ -1,0 +1,18 @@
+"""A block of questions that are asked once."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ..questions import Questions
+from .common import BlockSettings
+
+
+class QuestionsBlock(BlockSettings):
+    kind: Literal["questions"] = "questions"
+    instructions: str = ""
+    questions: Questions = Field(min_length=1)
+
+    @property
+    def screens_out(self) -> bool:
+        return any(question.screens_out for question in self.questions)

@@ -1,0 +1,141 @@
+"""One session, from consent to debrief, on either display."""
+
+import json
+import platform
+from collections.abc import Callable
+from datetime import datetime, timezone
+from importlib.metadata import version
+
+from ...acquisition.recording import Recording, opening_attrs
+from ...configs.blocks.magazine import READING
+from ...configs.model import read_text
+from ...configs.rig import Rig
+from ...core.errors import UserError
+from ..blocks import protocols
+from ..calibration import Calibration
+from ..screen.display import WindowClosed
+from ..screen.questions import Prompt, ask, tell
+from ..screen.stage import Stage
+from .controls import Aborted, Controls, Decision
+from .enrolment import Visit
+from .ledger import Entry, save_entry
+from .plan import plan_session
+from .trials import close_trials, run_trials
+
+# Those who read the magazine at home, and those who rate its ads, only answer questions.
+_UNTRACKED = ("home", "coder")
+
+
+def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
+    """The rig as this session uses it."""
+    if entry.levels.get(READING) in _UNTRACKED:
+        return rig.without_devices()
+    if not simulate_devices:
+        return rig
+    return rig.with_simulated(name for name, device in rig.devices.items() if device.is_real)
+
+
+def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
+    study = stage.study
+    recording.set_attrs(
+        {
+            "participant": entry.participant,
+            "part": part,
+            "origin": "simulated" if study.simulated else "person",
+            "condition": "+".join(entry.levels.values()),
+            "clock": "real" if stage.display.live else "virtual",
+            "refresh_hz": 1 / stage.display.frame_s,
+            "psychopy_version": version("psychopy"),
+            "python_version": platform.python_version(),
+            "system": f"{platform.system()} {platform.release()}",
+            **opening_attrs(stage.rig, entry.seed),
+        }
+    )
+    for name in ("study.toml", "rig.toml", "regions.toml"):
+        if (study.folder / name).exists():
+            recording.add_document(name, read_text(study.folder / name))
+    recording.add_document("assignment.json", json.dumps(entry.assignment))
+    recording.add_document("design.json", json.dumps({"levels": entry.levels, "versions": entry.versions}))
+    recording.add_document("stimulus_hashes.json", json.dumps(hashes))
+
+
+def _consents(stage: Stage, flashes: bool) -> bool:
+    texts = stage.study.config.texts
+    for text in (texts.consent, texts.flashing) if flashes else (texts.consent,):
+        if ask(stage, Prompt("consent", text, texts.consent_options), lambda _: 1).value != 1:
+            return False
+    return all(one.admits(stage) for one in protocols(stage.study) if one.block.is_for(dict(stage.levels)))
+
+
+def _start(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:
+    """A cable that came loose since the checks should not send the participant home."""
+    stage, wait = controls.stage, controls.stage.study.config.calibration.texts.wait
+    while True:
+        controls.activity = "Starting the recording"
+        stage.present([])
+        try:
+            return start_recording()
+        except UserError as error:
+            if stage.participant:
+                raise
+            controls.decide(Decision(str(error), {"continue": "Try again"}), wait)
+
+
+def conduct(
+    stage: Stage,
+    entry: Entry,
+    hashes: dict[str, str],
+    start_recording: Callable[[], Recording],
+    visit: Visit | None = None,
+) -> str:
+    """Take one person through the study, or the rest of it. Returns `complete`, `aborted` or `declined`.
+
+    Nothing is stored until they have consented and the recording has started.
+    """
+    study, visit = stage.study, visit or Visit()
+    trials = plan_session(study, entry, stage.short, stage.rig)
+    stage.levels, stage.versions = entry.levels, entry.versions
+    controls = Controls(stage)
+    calibration = Calibration(stage, controls)
+    if visit.console:
+        visit.console.attach(controls, calibration)
+    status = "aborted"
+    try:
+        with stage.resources:
+            if visit.progress.part == 1 and not _consents(stage, visit.flashes):
+                status = "declined"
+                tell(stage, study.config.texts.declined)
+                return status
+            stage.recording = _start(controls, start_recording)
+            stage.memory = entry.memory = visit.progress.memory
+            entry.started = datetime.now(timezone.utc).isoformat()
+            if stage.display.live:
+                _keep(stage, entry, "started")
+            _describe(stage, stage.recording, entry, hashes, visit.progress.part)
+            stage.log("consent" if visit.progress.part == 1 else "resumed")
+            controls.notes.store(earliest_s=stage.now())
+            if visit.changes:
+                stage.log("study_changed", changes=visit.changes)
+            run_trials(controls, calibration, trials, visit.progress)
+            status = "complete"
+            close_trials(controls, calibration)
+            controls.activity = "Debrief"
+            tell(stage, study.config.texts.debrief)
+    except (WindowClosed, Aborted, KeyboardInterrupt) as reason:
+        if isinstance(reason, KeyboardInterrupt) and not stage.display.live:
+            raise
+        stage.log("ended_early", reason="window closed" if isinstance(reason, WindowClosed) else "operator")
+    finally:
+        controls.activity = "Saving"
+        controls.notes.finish()
+        if stage.recording:
+            # If this raises, the entry stays unfinished, and so it can be resumed.
+            stage.recording.close(status)  # type: ignore[arg-type]
+            _keep(stage, entry, status)
+    return status
+
+
+def _keep(stage: Stage, entry: Entry, status: str) -> None:
+    entry.status = status
+    if not stage.short:
+        save_entry(stage.study, entry)

@@ -1,0 +1,56 @@
+"""From a study's blocks and a person's entry to the trials of their session."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...configs.rig import Rig
+from ...configs.study import Study
+from ...core.files import file_hash
+from ...core.progress import track
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.ids import block_prefix
+from ..blocks import protocols
+from ..blocks.protocol import Trial
+from ..calibration import expected_s
+from .ledger import Entry
+
+
+def prepare_blocks(study: Study, rig: Rig, live: bool) -> None:
+    for protocol in protocols(study):
+        protocol.prepare(rig, live)
+
+
+def plan_session(study: Study, entry: Entry, short: bool = False, rig: Rig | None = None) -> list[Trial]:
+    """Given a rig, without the trials that it has no device for."""
+    catalogue, trials = Catalogue(study), []
+    for protocol in protocols(study):
+        block = protocol.block.name
+        if block not in entry.assignment:
+            continue
+        prefix = "" if block == entry.main_block else block_prefix(block)
+        for trial in protocol.plan(entry.assignment[block]):
+            if rig is None or trial.applies_to(rig):
+                stimulus = catalogue.find(trial.stimulus)
+                ad = stimulus.ad if stimulus else ""
+                about = prefix + trial.about if trial.about else ""
+                trials.append(replace(trial, name=prefix + trial.name, block=block, ad=ad, about=about))
+    if short:
+        first = {(trial.block, trial.kind): trial for trial in reversed(trials) if trial.typical}
+        return [trial for trial in trials if first.get((trial.block, trial.kind)) is trial]
+    return trials
+
+
+def session_length_s(study: Study, rig: Rig, trials: Sequence[Trial]) -> float:
+    """How long these trials should take, with consent, calibration and debrief."""
+    seconds = 60 + sum(trial.expected_s for trial in trials)
+    if "gaze" in rig.devices and any(trial.needs_gaze for trial in trials):
+        seconds += expected_s(study.config.calibration, sum(trial.checks_drift for trial in trials))
+    return seconds
+
+
+def stimulus_hashes(study: Study) -> dict[str, str]:
+    paths = [path for protocol in protocols(study) for path in protocol.files()]
+    inside = {
+        path: path.relative_to(study.folder) if path.is_relative_to(study.folder) else path for path in paths
+    }
+    return {name.as_posix(): file_hash(path) for path, name in track(inside.items(), "Reading the stimuli")}

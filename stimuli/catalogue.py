@@ -1,0 +1,191 @@
+"""Everything that a study shows, whatever its block, with the ads and versions that it belongs to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from PIL.Image import Image
+from typing_extensions import assert_never
+
+from ..configs.blocks import Block
+from ..configs.blocks.baseline import BaselineBlock
+from ..configs.blocks.common import StimulusBlock, VersionedBlock
+from ..configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
+from ..configs.blocks.magazine import MagazineBlock
+from ..configs.blocks.questions import QuestionsBlock
+from ..configs.blocks.stills import StillsBlock
+from ..configs.blocks.video import VideoBlock
+from ..configs.blocks.web import WebBlock
+from ..configs.regions import Regions, load_regions
+from ..configs.study import Study
+from ..core.errors import UserError, suggest
+from .ids import DISTRACTOR, WARM_UP, block_prefix, id_prefix
+from .names import file_id, meant
+from .still.judged import MASKS, mask_id, mask_of, scrambled, scrambled_id
+from .still.pages import Page, find_pages
+from .stimulus import DrawnStimulus, StillStimulus, Stimulus, Use, VideoStimulus
+from .video import video_files
+
+_Source = tuple[Path, int | None]
+
+
+class Catalogue:
+    """The study's stimuli as they were when it was first asked."""
+
+    def __init__(self, study: Study, regions: Regions | None = None) -> None:
+        """`regions` stands in for regions.toml."""
+        self.study = study
+        self._marked = load_regions(study.folder) if regions is None else regions
+
+    @cached_property
+    def _listed(self) -> list[Stimulus]:
+        return [one for block in self.study.blocks for one in _stimuli(self.study, block)]
+
+    @cached_property
+    def stimuli(self) -> list[Stimulus]:
+        """In order of block. Web pages are too many to list, and are found by their ids."""
+        versions = _versions_by_source(self.study, self._listed)
+        found = []
+        for one in self._listed:
+            marking = self.regions.stimuli.get(one.id)
+            label = marking.ad if marking and marking.ad else one.name
+            is_ad = one.use == "ad" or (one.use == "page" and marking and marking.ad)
+            ad, version = versions.get(one.source, (label if is_ad else "", ""))
+            found.append(replace(one, label=label, ad=ad, version=version))
+        return found
+
+    @cached_property
+    def _by_id(self) -> dict[str, Stimulus]:
+        return {one.id: one for one in reversed(self.stimuli)}
+
+    def in_block(self, block: Block) -> list[Stimulus]:
+        return [one for one in self.stimuli if one.block == block.name]
+
+    def find(self, stimulus: str) -> Stimulus | None:
+        if stimulus in self._by_id:
+            return self._by_id[stimulus]
+        # The first web block's ids have no prefix, so it is asked last.
+        for block in reversed(self.study.blocks_of(WebBlock)):
+            from .web.experiences import WebContent
+            from .web.stimulus import web_stimulus
+
+            is_of_another = any(
+                stimulus.startswith(block_prefix(other.name)) for other in self.study.blocks if other != block
+            )
+            if not is_of_another and (page := web_stimulus(WebContent(self.study, block), stimulus)):
+                return page
+        return None
+
+    def __getitem__(self, stimulus: str) -> Stimulus:
+        if found := self.find(stimulus):
+            return found
+        raise UserError(f"'{stimulus}' is not one of the study's stimuli. {suggest(stimulus, self._by_id)}")
+
+    @cached_property
+    def marking_names(self) -> dict[str, str]:
+        """By id: what regions.toml calls it. A file that several blocks show is marked once, by its name."""
+        files = Counter(name for name, _ in {(one.name, one.source) for one in self._listed})
+        return {
+            one.id: one.name if files[one.name] == 1 and one.id not in self._marked.stimuli else one.id
+            for one in self._listed
+        }
+
+    @cached_property
+    def regions(self) -> Regions:
+        """regions.toml, with each marking also under the ids that scenes have for its stimulus."""
+        marked = self._marked.stimuli
+        by_id = {stimulus: marked[name] for stimulus, name in self.marking_names.items() if name in marked}
+        return self._marked.model_copy(update={"stimuli": marked | by_id})
+
+    def hidden(self, block: Block, versions: Mapping[str, str]) -> frozenset[str]:
+        """The ids of the block's stimuli that are other versions than someone's own, which are by ad."""
+        if not isinstance(block, VersionedBlock) or block.all_versions:
+            return frozenset()
+        others = (one for one in self.in_block(block) if one.version and one.version != versions.get(one.ad))
+        return frozenset(one.id for one in others)
+
+
+def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
+    """A picture of a page, of a whole web page, or of a video at `time_s`."""
+    return Catalogue(study)[stimulus].picture(time_s)
+
+
+def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
+    prefix = id_prefix(study, block)
+
+    def stills(pages: Iterable[Page], use: Use) -> Iterator[StillStimulus]:
+        for page in pages:
+            yield StillStimulus(id=prefix + page.id, name=page.id, block=block.name, use=use, page=page)
+
+    def videos(places: list[Path], use: Use) -> Iterator[VideoStimulus]:
+        for path in video_files(places):
+            name = file_id(path)
+            yield VideoStimulus(id=prefix + name, name=name, block=block.name, use=use, path=path)
+
+    match block:
+        case QuestionsBlock() | BaselineBlock() | WebBlock():
+            pass
+        case StillsBlock() | PairsBlock() | RatingsBlock():
+            yield from stills(find_pages(block.pictures), "ad")
+        case DetectionBlock():
+            pictures = list(stills(find_pages(block.pictures), "ad"))
+            yield from pictures
+            yield from _jumbles(study, block, pictures)
+        case VideoBlock():
+            yield from videos(block.ads, "ad")
+            yield from videos(block.fillers, "extra")
+        case MagazineBlock():
+            yield from stills(find_pages(block.pages), "page")
+            yield from stills(find_pages(block.warm_up, WARM_UP), "extra")
+            yield from stills(find_pages(block.distractors, DISTRACTOR), "distractor")
+        case _:
+            assert_never(block)
+    yield from _question_pictures(block)
+
+
+def question_picture_id(block: str, question: str) -> str:
+    return f"{block_prefix(block)}question/{question}"
+
+
+def _question_pictures(block: Block) -> Iterator[StillStimulus]:
+    for question in block.questions if isinstance(block, QuestionsBlock | StimulusBlock) else ():
+        for page in find_pages([question.picture])[:1] if question.picture else ():
+            stimulus = question_picture_id(block.name, question.name)
+            yield StillStimulus(id=stimulus, name=page.id, block=block.name, use="extra", page=page)
+
+
+def _jumbles(study: Study, block: DetectionBlock, pictures: list[StillStimulus]) -> Iterator[DrawnStimulus]:
+    drawings = {mask_id(block, number): partial(mask_of, study, block, number) for number in range(MASKS)}
+    for one in pictures:
+        drawings[scrambled_id(block, one.name)] = partial(_scrambled, one)
+    for stimulus, draw in drawings.items():
+        yield DrawnStimulus(id=stimulus, name=stimulus, block=block.name, use="extra", draw=draw)
+
+
+def _scrambled(stimulus: Stimulus) -> Image:
+    return scrambled(stimulus.picture())
+
+
+def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source | None, tuple[str, str]]:
+    """Ad and version by file, so that a version is hidden in blocks that only list its folder, too."""
+    found: dict[_Source | None, tuple[str, str]] = {}
+    for block in study.blocks_of(VersionedBlock):
+        own = {one.name: one for one in stimuli if one.block == block.name and one.use in ("ad", "page")}
+        for ad, versions in block.versions.items():
+            for version, names in versions.items():
+                for name in names:
+                    known = meant(name, own) or meant(Path(name).stem, own)
+                    if known is None:
+                        raise UserError(
+                            f"{study.place_of(block)} has no file '{name}' for version {version} of '{ad}'. "
+                            f"{suggest(name, own)}"
+                        )
+                    other_ad, other_version = found.setdefault(own[known].source, (ad, version))
+                    if (other_ad, other_version) != (ad, version):
+                        raise UserError(
+                            f"{study.place_of(block)}: '{name}' is version {other_version} of '{other_ad}', "
+                            f"so it cannot be version {version} of '{ad}' too."
+                        )
+    return found
