@@ -172,7 +172,7 @@ class Recorder(Encoder):
     def arouse(self, start_s: float, rmssd_ratio: float) -> None:
         self._sender.send("arouse", float(start_s), float(rmssd_ratio))
 
-    def close(self, status: Literal["complete", "aborted"]) -> None:
+    def close(self, status: Literal["complete", "aborted", "screened_out"]) -> None:
         """Raises RecordingStopped if the file cannot be put in place, or is cut short though "complete"."""
         if self._closed:
             return

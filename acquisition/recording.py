@@ -85,5 +85,5 @@ class Recording(Log, Protocol):
     def arouse(self, start_s: float, rmssd_ratio: float) -> None:
         """From start_s on, a simulated heart varies by this multiple of its resting RMSSD."""
 
-    def close(self, status: Literal["complete", "aborted"]) -> None:
+    def close(self, status: Literal["complete", "aborted", "screened_out"]) -> None:
         """Stop, and put the session file in place."""

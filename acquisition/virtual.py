@@ -86,7 +86,7 @@ class VirtualRecording:
             for source in self._sources.values():
                 source.arouse(start_s, rmssd_ratio)
 
-    def close(self, status: Literal["complete", "aborted"]) -> None:
+    def close(self, status: Literal["complete", "aborted", "screened_out"]) -> None:
         with self._lock:
             if self._closed:
                 return

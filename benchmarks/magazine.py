@@ -21,7 +21,6 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session import read_session
 from adgaze.experiment.screen.display import Input, Picture
-from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.still.magazine import open_magazine
 
 READERS, PAGES, TURN_AFTER_S = 185, 300, 0.2
@@ -53,10 +52,8 @@ def recovery(folder):
     exposures = pd.read_csv(folder / "results/simulated/exposures.csv").set_index(["participant", "ad"])
     sessions = {path.stem: read_session(path, ["truth_attention"]) for path in folder.glob("simulated/*.h5")}
     truth = pd.concat({name: one["truth_attention"] for name, one in sessions.items()}, names=["participant"])
-    names = {
-        page: ad.name
-        for page, ad in open_magazine(study := load_study(folder), study.blocks[0]).ad_of.items()
-    }
+    study = load_study(folder)
+    names = {page: ad.name for page, ad in open_magazine(study, study.blocks[0]).ad_of.items()}
     planted = truth.groupby(["participant", truth["stimulus"].map(names).rename("ad"), "region"]).sum(
         numeric_only=True
     )
@@ -82,7 +79,7 @@ def pages(folder):
     from adgaze.experiment.screen.stage import Stage
     from adgaze.experiment.session.controls import Controls
     from adgaze.experiment.session.design import new_entry
-    from adgaze.experiment.session.plan import plan_session
+    from adgaze.experiment.session.plan import plan_session, prepare_blocks
     from adgaze.experiment.session.resume import Progress
     from adgaze.experiment.session.trials import run_trials
 

@@ -90,8 +90,8 @@ def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Fin
     )
     yield checks.disk_finding(study, signals, length_s)
     if ledger and not study.simulated:
-        unfinished = [one.participant for one in ledger if one.status != "complete"]
-        text = f"{len(ledger) - len(unfinished)} participant(s) have finished."
+        unfinished = [one.participant for one in ledger if one.is_unfinished]
+        text = f"{sum(one.status == 'complete' for one in ledger)} participant(s) have finished."
         yield Finding("ok", f"{text} Unfinished: {', '.join(unfinished)}." if unfinished else text)
         if changes := changes_since(study, stimulus_hashes(study), ledger):
             yield Finding("warning", describe_changes(changes))

@@ -18,7 +18,8 @@ from ..quality.exclusions import unmatched_exclusions
 from ..study.epochs import video_epochs
 from ..study.left_out import why_left_out
 from ..study.person import Person
-from ..study.timeline import find_participants, group_sessions, load_timeline
+from ..study.sessions import find_participants, group_sessions
+from ..study.timeline import load_timeline
 
 _SESSION_FOLDERS = ("sessions", "simulated")
 

@@ -18,7 +18,7 @@ from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
 from ..study.left_out import nobody_left, why_left_out
 from ..study.person import Person
-from ..study.timeline import find_participants, group_sessions
+from ..study.sessions import find_participants, group_sessions
 from .clip import Clip, Entry
 from .everyone import everyone_entries
 from .one import person_entries

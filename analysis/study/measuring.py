@@ -5,10 +5,10 @@ import pickle
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from joblib import delayed
@@ -22,27 +22,16 @@ from ...core.progress import track
 from ...core.signals import HEART_SIGNALS
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
-from ..blocks import analysis_of
-from ..measures import COLUMNS, block_measures
-from ..quality.incidents import find_incidents
-from ..quality.trials import session_quality
 from .cache import cache_folder, code_files, fingerprint
 from .left_out import nobody_left, why_left_out
-from .people import person_row
 from .person import Person, corrections_path
-from .rows import CommonRows, Rows
-from .timeline import find_participants
+from .person_rows import Measured, measure_person
+from .rows import CommonRows, Rows, joined
+from .sessions import find_participants
 
 Tables = dict[str, pd.DataFrame]
 # People are joined this many at a time, since thousands of small tables take far more memory than one.
 _BATCH = 50
-
-
-class Measured(NamedTuple):
-    """One person's rows or everyone's. A block that nobody has rows for is absent."""
-
-    common: CommonRows
-    by_block: dict[str, Rows]
 
 
 class _Bulky(Mapping[str, pd.DataFrame]):
@@ -90,7 +79,7 @@ class _Stack:
     def everyone(self) -> Any:
         for name in list(self._waiting):
             self._join(name)
-        tables = {name: _joined(self._batches.pop(name)) for name in list(self._batches)}
+        tables = {name: joined(self._batches.pop(name)) for name in list(self._batches)}
         return self._kind(**tables, **self._bulky)
 
 
@@ -102,34 +91,6 @@ def _read_everyone(kept: dict[str, Path]) -> Measured:
         for block, rows in own.by_block.items():
             by_block.setdefault(block, _Stack(type(rows))).add(participant, rows)
     return Measured(common.everyone(), {block: stack.everyone() for block, stack in by_block.items()})
-
-
-def measure_person(person: Person) -> Measured:
-    trials = person.session.trials
-    by_block, measures = {}, []
-    for block in person.study.blocks:
-        if not (trials["block"] == block.name).any():
-            continue
-        analysis = analysis_of(person.study, block)
-        attention = analysis.attention(person)
-        rows, own = analysis.measure(person, attention), pd.DataFrame()
-        if rows is not None:
-            by_block[block.name], own = rows, analysis.measures(person, rows)
-        measures.append(block_measures(person, block, attention, own))
-    block_of = dict(zip(trials["trial"], trials["block"], strict=True))
-    ad_of = {name: one.ad for name in set(trials["stimulus"]) if (one := person.catalogue.find(name))}
-    common = CommonRows(
-        people=person_row(person),
-        measures=_joined(measures or [pd.DataFrame(columns=pd.Index(COLUMNS))]),
-        sessions=session_quality(person),
-        trials=trials.assign(ad=[ad_of.get(name, "") for name in trials["stimulus"]]),
-        quality=person.quality,
-        exclusions=person.exclusions,
-        incidents=find_incidents(person.session),
-        answers=person.answers.assign(block=person.answers["trial"].map(block_of)),
-        fixations=person.fixations.assign(block=person.fixations["trial"].map(block_of)),
-    )
-    return Measured(common, by_block)
 
 
 def measure_everyone(study: Study) -> tuple[Measured, list[str]]:
@@ -184,13 +145,8 @@ def _set_aside(rows: Rows, kept: Path, block: str) -> Rows:
     return replace(rows, **paths)
 
 
-def _joined(tables: Collection[pd.DataFrame]) -> pd.DataFrame:
-    """Empty tables have no say in the columns' types."""
-    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
-
-
 def _stacked(by_person: Tables) -> pd.DataFrame:
-    table = _joined(by_person.values()).drop(columns="participant", errors="ignore")
+    table = joined(by_person.values()).drop(columns="participant", errors="ignore")
     names = pd.Index(list(by_person), dtype=object).repeat([len(own) for own in by_person.values()])
     table.insert(0, "participant", names)
     return table

@@ -28,7 +28,8 @@ from ..heart.ecg_or_ppg import better_signal
 from ..heart.recordings import DETECTORS
 from ..quality.exclusions import find_exclusions
 from ..quality.trials import trial_quality
-from .timeline import each_part, files_of, load_timeline
+from .sessions import files_of
+from .timeline import each_part, load_timeline
 
 Measure = Literal["gaze", "pulse", "answers"]
 # A beat may be placed a little outside the stamps, since packets are stamped late.

@@ -11,7 +11,8 @@ from ..blocks import analysis_of
 from ..quality.sections import quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
-from .measuring import Measured, measure_everyone
+from .measuring import measure_everyone
+from .person_rows import Measured
 from .rows import CommonRows
 
 

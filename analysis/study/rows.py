@@ -1,5 +1,6 @@
 """Records of tables. One person's are measured and cached, and everyone's are the same record, stacked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 
 import pandas as pd
@@ -27,3 +28,8 @@ class CommonRows(Rows):
     incidents: pd.DataFrame
     answers: pd.DataFrame
     fixations: pd.DataFrame
+
+
+def joined(tables: Collection[pd.DataFrame]) -> pd.DataFrame:
+    """Empty tables have no say in the columns' types."""
+    return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)

@@ -1,6 +1,5 @@
 """From session files to one timeline per person."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -8,69 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...configs.study import Study
-from ...core.errors import UserError, suggest
-from ...core.files import natural_key
-from ...core.names import spelling_key
+from ...core.errors import UserError
 from ...core.scenes import scene_columns
 from ...core.session import Session, read_session
 
 _TIME_COLUMNS = ("time_s", "start_s", "end_s", "onset_s", "offset_s")
 _BETWEEN_PARTS_S = 60
 _ASSUMED_FRAME_S = 0.04
-
-
-def group_sessions(
-    paths: Sequence[Path], simulated: bool | None = None
-) -> tuple[dict[str, list[Path]], list[str]]:
-    """Each person's files in order, and a sentence for each file that cannot be used."""
-    parts: dict[str, dict[int, Path]] = defaultdict(dict)
-    spellings: dict[str, str] = {}
-    problems = []
-    for path in sorted(paths, key=lambda path: natural_key(path.stem)):
-        try:
-            session = read_session(path, tables=())
-        except UserError as error:
-            problems.append(str(error))
-            continue
-        name, part = session.participant or path.stem, int(session.attrs.get("part", 1))
-        if simulated is not None and (session.attrs.get("origin") == "simulated") != simulated:
-            problems.append(
-                f"{path.name} is in the wrong folder: simulated and real sessions are never pooled."
-            )
-        elif (first := spellings.setdefault(spelling_key(name), name)) != name:
-            problems.append(
-                f"{path.name} is of '{name}', which differs from '{first}' only in case or spaces, so it was "
-                "left out. If they are two people, import it again under another ID."
-            )
-        elif part in parts[name]:
-            problems.append(
-                f"{path.name} has the same participant as {parts[name][part].name}, who counts once."
-            )
-        else:
-            parts[name][part] = path
-    return {name: [files[part] for part in sorted(files)] for name, files in parts.items()}, problems
-
-
-def find_participants(study: Study) -> tuple[dict[str, list[Path]], list[str]]:
-    people, problems = group_sessions(list(study.sessions_folder.glob("[!.]*.h5")), study.simulated)
-    for journal in sorted(study.sessions_folder.glob("*.journal")):
-        problems.append(f"{journal.name} is still being recorded, or needs `adgaze recover`.")
-    return people, problems
-
-
-def participants(study: Study) -> list[str]:
-    """The IDs of everyone who has a session file."""
-    return list(find_participants(study)[0])
-
-
-def files_of(study: Study, participant: str) -> list[Path]:
-    people = find_participants(study)[0]
-    if participant not in people:
-        raise UserError(
-            f"{study.sessions_folder} has no session of '{participant}'. {suggest(participant, people)}"
-        )
-    return people[participant]
 
 
 def load_timeline(paths: Sequence[Path]) -> Session:

@@ -1,14 +1,10 @@
 """One session, from consent to debrief, on either display."""
 
-import json
-import platform
 from collections.abc import Callable
 from datetime import datetime, timezone
-from importlib.metadata import version
 
-from ...acquisition.recording import Recording, opening_attrs
+from ...acquisition.recording import Recording
 from ...configs.blocks.magazine import READING
-from ...configs.model import read_text
 from ...configs.rig import Rig
 from ...core.errors import UserError
 from ..blocks import protocols
@@ -17,6 +13,7 @@ from ..screen.display import WindowClosed
 from ..screen.questions import Prompt, ask, tell
 from ..screen.stage import Stage
 from .controls import Aborted, Controls, Decision
+from .description import describe
 from .enrolment import Visit
 from .ledger import Entry, save_entry
 from .plan import plan_session
@@ -33,30 +30,6 @@ def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
     if not simulate_devices:
         return rig
     return rig.with_simulated(name for name, device in rig.devices.items() if device.is_real)
-
-
-def _describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
-    study = stage.study
-    recording.set_attrs(
-        {
-            "participant": entry.participant,
-            "part": part,
-            "origin": "simulated" if study.simulated else "person",
-            "condition": "+".join(entry.levels.values()),
-            "clock": "real" if stage.display.live else "virtual",
-            "refresh_hz": 1 / stage.display.frame_s,
-            "psychopy_version": version("psychopy"),
-            "python_version": platform.python_version(),
-            "system": f"{platform.system()} {platform.release()}",
-            **opening_attrs(stage.rig, entry.seed),
-        }
-    )
-    for name in ("study.toml", "rig.toml", "regions.toml"):
-        if (study.folder / name).exists():
-            recording.add_document(name, read_text(study.folder / name))
-    recording.add_document("assignment.json", json.dumps(entry.assignment))
-    recording.add_document("design.json", json.dumps({"levels": entry.levels, "versions": entry.versions}))
-    recording.add_document("stimulus_hashes.json", json.dumps(hashes))
 
 
 def _consents(stage: Stage, flashes: bool) -> bool:
@@ -111,7 +84,7 @@ def conduct(
             entry.started = datetime.now(timezone.utc).isoformat()
             if stage.display.live:
                 _keep(stage, entry, "started")
-            _describe(stage, stage.recording, entry, hashes, visit.progress.part)
+            describe(stage, stage.recording, entry, hashes, visit.progress.part)
             stage.log("consent" if visit.progress.part == 1 else "resumed")
             controls.notes.store(earliest_s=stage.now())
             if visit.changes:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import count
+from uuid import uuid4
 
 from ...configs.blocks.magazine import READING, MagazineBlock
 from ...configs.design import Levels, cells, is_rotated, named_levels, versions_by_ad, versions_for
@@ -29,6 +30,7 @@ def new_entry(
 ) -> Entry:
     """`condition` names levels that this person must get. A simulated `cohort` takes readings in turn."""
     entry = Entry(participant, int(keyed_rng(seed, "participant", participant).integers(2**31)))
+    entry.session_id = uuid4().hex
     try:
         entry.levels = named_levels(condition, study.config.factors)
     except ValueError as error:

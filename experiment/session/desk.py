@@ -57,7 +57,7 @@ def _ask_who(study: Study, ledger: list[Entry]) -> tuple[str, list[Entry]]:
     while True:
         participant = typer.prompt("Participant ID", default=next_id(study, ledger)).strip()
         entry = find_entry(ledger, participant)
-        if entry and entry.status != "complete":
+        if entry and entry.is_unfinished:
             if _is_here(entry):
                 return entry.participant, [entry]
             continue

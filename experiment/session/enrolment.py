@@ -37,10 +37,10 @@ def enrol(
         refuse_used(study, participant, ledger)
         entry = new_entry(study, participant, ledger, study.config.seed, condition)
     elif (entry := find_entry(ledger, participant)) is None:
-        unfinished = [one.participant for one in ledger if one.status != "complete"]
+        unfinished = [one.participant for one in ledger if one.is_unfinished]
         hint = suggest(participant, unfinished) if unfinished else "Nobody's session is unfinished."
         raise UserError(f"{study.sessions_folder} has no session of {participant} to resume. {hint}")
-    elif entry.status == "complete":
+    elif not entry.is_unfinished:
         raise UserError(f"{entry.participant} has finished the study, so there is nothing to resume.")
     else:
         visit.progress = read_progress(study, entry)

@@ -35,17 +35,23 @@ class Entry:
     assignment: dict[str, dict[str, Any]] = field(default_factory=dict)
     # The block whose trials go by their own names alone. It stays the same, whatever blocks are added.
     main_block: str = ""
-    # "started", and then "complete" or "aborted".
+    # "started", and then "complete", "aborted" or "screened_out".
     status: str = "started"
     memory: dict[str, Any] = field(default_factory=dict)
     # When the latest part began, in UTC.
     started: str = ""
+    # Shared by this entry and every part of the session. Format 1 has none.
+    session_id: str = ""
     format_version: int = LEDGER_VERSION
 
     @property
     def holds_place(self) -> bool:
         """Whether they count in the design: they have finished, or are under way."""
         return self.status in ("started", "complete")
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status in ("started", "aborted")
 
 
 def entry_path(study: Study, participant: str) -> Path:
@@ -146,7 +152,7 @@ def check_id(participant: str) -> None:
 def refuse_used(study: Study, participant: str, ledger: list[Entry]) -> None:
     check_id(participant)
     entry = find_entry(ledger, participant)
-    if entry and entry.status != "complete":
+    if entry and entry.is_unfinished:
         raise UserError(
             f"{entry.participant} began but did not finish. Add --resume to go on, or use another ID."
         )

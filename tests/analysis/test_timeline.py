@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from adgaze.analysis.study.epochs import video_epochs
-from adgaze.analysis.study.timeline import group_sessions, load_timeline
+from adgaze.analysis.study.sessions import group_sessions
+from adgaze.analysis.study.timeline import load_timeline
 from adgaze.core.scenes import Layer, scene_columns
 from adgaze.core.screen import Rect, Screen
 from adgaze.core.session_writer import SessionWriter, log_event, log_row, screen_attrs

@@ -123,10 +123,10 @@ def test_exactly_the_planted_bad_participants_are_excluded(study, monkeypatch):
     simulate(study.folder, 7, rigs=dict(enumerate(rigs)))
     watch = protocol._watch
 
-    def leave(stage, video):
+    def leave(stage, video, pause_s):
         if stage.trial.startswith("viewing2"):
             raise WindowClosed
-        watch(stage, video)
+        watch(stage, video, pause_s)
 
     monkeypatch.setattr(protocol, "_watch", leave)
     simulate(study.folder, 1)

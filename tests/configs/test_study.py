@@ -24,7 +24,7 @@ from adgaze.experiment.new_study import init_study
         ('[video]\nads = "."\nnext = "Weiter"', r"unknown key video.next. It belongs under \[texts\]"),
         ('[video]\nads\xa0= "."', r"The line is: ads.*\n.*no-break space"),
         ("[texts]\n[texts]", r"The line is: \[texts\]\n.*only once"),
-        ('title = "x"', "needs one of the tables"),
+        ('title = "x"', "or one of the tables"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("#" * 3_000_000, "over the limit"),
     ],

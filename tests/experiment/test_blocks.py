@@ -147,7 +147,7 @@ def test_one_participant_gets_reasons_in_place_of_numbers(tmp_path):
     ("old", "new", "message"),
     [
         ('kind = "pairs"', 'kind = "pair"', r"blocks\[1\]: a block needs kind"),
-        ('name = "offers"', 'name = "Ads"', "shares its name"),
+        ('name = "offers"', 'name = "Ads"', "a name of its own"),
         ('"Cedar"', '"alder"', "there twice"),
         ("trials_per_level", "trial_per_level", "Did you mean 'trials_per_level'"),
         ("[17, 33, 67, 133]", "[10, 20, 67]", "a frame lasts 16.7 ms"),

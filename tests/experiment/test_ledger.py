@@ -37,16 +37,14 @@ def outcomes(path, start):
     return trials[trials["trial"].str.startswith(start)]["outcome"].tolist()
 
 
-def test_the_place_of_a_drop_out_or_a_crash_is_given_again(study):
+def test_a_drop_out_or_a_crash_holds_no_place(study):
     sit(study, "P01")
     assert sit(study, "P02", once(during("viewing1"), *ABORT))[0] == "aborted"
     sit(study, "P03")
     crashed = enrol(study, "P04")[0]
     save_entry(study, crashed)
     sit(study, "P05")
-    assert [(one.slot, one.status) for one in read_ledger(study)] == [
-        *[(0, "complete"), (1, "aborted"), (1, "complete"), (2, "aborted"), (2, "complete")]
-    ]
+    assert [one.holds_place for one in read_ledger(study)] == [True, False, True, False, True]
     assert next_id(study, read_ledger(study)) == "P06"
 
 
@@ -201,7 +199,7 @@ def test_withdrawal_leaves_no_trace_and_takes_nothing_else(study, adgaze):
     ]
     assert left == sorted(others + people)
     assert not list(study.folder.rglob("Zq1"))
-    assert enrol(study, "P03")[0].slot == 0
+    assert enrol(study, "P03")[0].participant == "P03"
 
 
 def test_the_desk_offers_to_resume_and_then_the_next_id(study, monkeypatch):

@@ -1,7 +1,6 @@
 """The magazine protocol on the virtual clock."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,6 +20,7 @@ from adgaze.experiment.blocks.magazine.layout import desk, lay_out
 from adgaze.experiment.screen.display import Input, Picture
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.experiment.simulated.participant import SimulatedParticipant
 from adgaze.stimuli.still.pages import Page
@@ -170,7 +170,7 @@ def test_any_trial_runs_without_those_before_it(tmp_path, condition):
     study = make_magazine(tmp_path, ALL_TESTS + "going_back = true", distractors=4)
     assignment = assign(study, condition=condition)
     trials = list(protocol_of(study).plan(assignment))
-    assert assignment["tracked"] == any(trial.kind == "reading" for trial in trials) == (condition == "lab")
+    assert any(trial.kind == "reading" for trial in trials) == (condition == "lab")
     for short in (False, True):
         for trial in trials[::-1]:
             stage = Stage(study, Rig(), Watched(), SimulatedParticipant(3, 1))
@@ -181,10 +181,13 @@ def test_any_trial_runs_without_those_before_it(tmp_path, condition):
 
 def test_only_a_cohort_mixes_conditions(tmp_path):
     study = make_magazine(tmp_path, 'simulated_conditions = ["lab", "home"]')
-    assert [assign(study, slot, cohort=True)["condition"] for slot in range(3)] == ["lab", "home", "lab"]
-    assert assign(replace(study, simulated=False), 1)["condition"] == "lab"
+    ledger = []
+    for name in "abc":
+        ledger.append(new_entry(study, name, ledger, 0, cohort=True))
+    assert [one.levels["reading"] for one in ledger] == ["lab", "home", "lab"]
+    assert new_entry(study, "d", ledger, 0).levels == {"reading": "lab"}
     with pytest.raises(UserError, match="Did you mean 'home'"):
-        assign(study, condition="hom")
+        new_entry(study, "d", ledger, 0, "hom")
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_the_foreground_is_taken_and_given_by_the_rules_of_windows(monkeypatch):
 
 def test_a_broken_psychopy_is_not_blamed_on_the_screen(tmp_path):
     (tmp_path / "psychopy.py").write_text("raise ImportError('DLL load failed while importing _ufuncs')")
-    script = "from adgaze.experiment.live.window import *; Window(Rig(), Appearance())"
+    script = "from adgaze.experiment.screen.live.window import *; Window(Rig(), Appearance())"
     broken = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=broken, capture_output=True, text=True)
     said = done.stderr.splitlines()[-1]

@@ -82,7 +82,7 @@ def test_phase_two_and_stages_reach_the_choice_of_triples(folder):
     ("settings", "message"),
     [
         ({"experiences": ["desktop-popupp", *SIX]}, "Did you mean 'desktop-popup'"),
-        ({"experiences": ["mobile-popup", *SIX]}, "make a study for each"),
+        ({"experiences": ["mobile-popup", *SIX]}, "make a block for each"),
         ({"experiences": SIX[:2]}, "each person ranks three"),
         ({"anchors": ["desktop-top", "desktop-popup"]}, "anchor 'desktop-top' is not in the study"),
         ({"assignment": "stages"}, "needs planned_participants"),

@@ -22,7 +22,7 @@ from ....core.session import Session, read_session
 from ....stimuli.catalogue import Catalogue
 from ...study.left_out import nobody_left, why_left_out
 from ...study.person import Person
-from ...study.timeline import find_participants
+from ...study.sessions import find_participants
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
 from .physio import Files, gaze_files, heart_files
 from .text import column, write_json, write_tsv
