@@ -44,7 +44,8 @@ def main() -> None:
         require_cpp_runtime()
         app()
     except UserError as error:
-        _fail(str(error))
+        options = " ".join(f"--{name.replace('_', '-')}" for name in error.arguments)
+        _fail(f"{error} ({options})" if options else str(error))
     except OSError as error:
         if error.filename is None:
             raise

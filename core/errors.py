@@ -1,12 +1,20 @@
 """The one error that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
 class UserError(ValueError):
-    """A mistake that the user can mend. The message names the file, the place and the remedy."""
+    """A mistake that the user can mend. The message names the file, the place and the remedy.
+
+    A remedy is put in plain words. `arguments` names those of the function that carry it out, such as
+    `resume`, so that each front end can point to its own option or button.
+    """
+
+    def __init__(self, message: str, *, arguments: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.arguments = tuple(arguments)
 
 
 @contextmanager
@@ -17,7 +25,7 @@ def naming(place: object) -> Iterator[None]:
     except UserError as error:
         if not place:
             raise
-        raise type(error)(f"{place}: {error}") from error
+        raise type(error)(f"{place}: {error}", arguments=error.arguments) from error
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
