@@ -8,13 +8,12 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from ..configs.rig import Rig, SimulatedGaze
+from ..configs.rig import Rig
 from ..core.session_writer import Columns, SessionWriter
-from .heart import simulated_sensors
+from .devices import open_devices
 from .history import History
 from .recording import CalibrationStep, RecordingStopped, Status
-from .simulated.tracker import SimulatedTracker
-from .source import NOT_CALIBRATED, Intake, Source, finished
+from .source import NOT_CALIBRATED, Intake, finished
 
 
 class VirtualRecording:
@@ -26,11 +25,7 @@ class VirtualRecording:
 
     def __init__(self, path: str | Path, rig: Rig, clock: Callable[[], float], seed: int) -> None:
         self.path, self._clock = Path(path), clock
-        self._sources: dict[str, Source] = {}
-        rig = rig.with_simulated(rig.devices)
-        if isinstance(rig.gaze, SimulatedGaze):
-            self._sources["gaze"] = SimulatedTracker(rig.gaze, rig.screen.geometry, clock(), seed)
-        self._sources |= {sensor.stream: sensor for sensor in simulated_sensors(rig, clock(), seed)}
+        self._sources = open_devices(rig.with_simulated(rig.devices), seed, clock)
         self._writer = SessionWriter(self.path)
         self._intake = Intake(self._sources, self._writer)
         self._history = History()

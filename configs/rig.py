@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from ..core.errors import UserError, suggest
 from ..core.screen import Screen
 from ..core.signals import SIGNALS
-from .devices import Device, NoSource, RealDevice, StandIn
+from .devices import NoSource, RealDevice, StandIn
 from .model import Model, StudyPath, load_toml
 from .trackers import DirectTracker
 
@@ -211,9 +211,10 @@ class Lab(Model):
     head_restraint: str | None = None
 
 
-GazeSettings = SimulatedGaze | DirectTracker | LslGaze | ReplayGaze | MouseGaze | NoSource
-PulseSettings = SimulatedPulse | LslPulse | Replay | NoSource
-EcgSettings = SimulatedEcg | LslEcg | Replay | NoSource
+GazeDevice = SimulatedGaze | DirectTracker | LslGaze | ReplayGaze | MouseGaze
+PulseDevice = SimulatedPulse | LslPulse | Replay
+EcgDevice = SimulatedEcg | LslEcg | Replay
+DeviceSettings = GazeDevice | PulseDevice | EcgDevice
 _SIMULATED: dict[str, type[StandIn]] = {"gaze": SimulatedGaze, "ppg": SimulatedPulse, "ecg": SimulatedEcg}
 
 
@@ -221,9 +222,9 @@ class Rig(Model):
     """With no arguments, a rig whose devices are all simulated."""
 
     screen: ScreenSettings = Field(default_factory=ScreenSettings)
-    gaze: GazeSettings = Field(default_factory=SimulatedGaze, discriminator="source")
-    ppg: PulseSettings = Field(default_factory=SimulatedPulse, discriminator="source")
-    ecg: EcgSettings = Field(default_factory=NoSource, discriminator="source")
+    gaze: GazeDevice | NoSource = Field(default_factory=SimulatedGaze, discriminator="source")
+    ppg: PulseDevice | NoSource = Field(default_factory=SimulatedPulse, discriminator="source")
+    ecg: EcgDevice | NoSource = Field(default_factory=NoSource, discriminator="source")
     streams: tuple[FurtherStream, ...] = ()
     lsl: LslSettings = Field(default_factory=LslSettings)
     latency: Latency = Field(default_factory=Latency)
@@ -261,10 +262,10 @@ class Rig(Model):
         return streams
 
     @property
-    def devices(self) -> dict[str, Device]:
+    def devices(self) -> dict[str, DeviceSettings]:
         """The settings of each signal that is recorded."""
         settings = {name: getattr(self, name) for name in SIGNALS}
-        return {name: one for name, one in settings.items() if isinstance(one, Device)}
+        return {name: one for name, one in settings.items() if not isinstance(one, NoSource)}
 
     @property
     def is_simulated(self) -> bool:

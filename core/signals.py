@@ -1,17 +1,28 @@
 """The signals that adgaze measures. Each is a table of the session file and of the rig file."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class SignalType(NamedTuple):
+    # What people call the device that gives it.
+    device: str
+    # The columns that it always has. The second holds NaN where a sample is invalid.
+    columns: tuple[str, ...] = ("time_s", "value")
+
+
+_TYPES = {
+    "gaze": SignalType("the eye tracker", ("time_s", "x_px", "y_px")),
+    "ppg": SignalType("the pulse sensor"),
+    "ecg": SignalType("the ECG sensor"),
+}
+SIGNALS = tuple(_TYPES)
+SIGNAL_COLUMNS = {name: signal.columns for name, signal in _TYPES.items()}
 
 HeartSignal = Literal["ecg", "ppg"]
 # The better one first: an ECG marks the beat itself, and a pulse wave its arrival at the sensor.
 HEART_SIGNALS: tuple[HeartSignal, ...] = ("ecg", "ppg")
-# The columns that each always has. The second holds NaN where a sample is invalid.
-SIGNAL_COLUMNS = {"gaze": ("time_s", "x_px", "y_px"), "ppg": ("time_s", "value"), "ecg": ("time_s", "value")}
-SIGNALS = tuple(SIGNAL_COLUMNS)
-
-_DEVICE_NAMES = {"gaze": "the eye tracker", "ppg": "the pulse sensor", "ecg": "the ECG sensor"}
 
 
 def device_name(stream: str) -> str:
     """What people call the device behind a table. A further stream goes by its label."""
-    return _DEVICE_NAMES.get(stream, stream.removeprefix("stream_"))
+    return _TYPES[stream].device if stream in SIGNALS else stream.removeprefix("stream_")

@@ -1,7 +1,7 @@
 import pytest
 
-from adgaze.configs.devices import Device, NoSource
-from adgaze.configs.rig import EcgSettings, GazeSettings, PulseSettings, Rig
+from adgaze.configs.devices import Device
+from adgaze.configs.rig import DeviceSettings, Rig
 from adgaze.experiment.session.device_checks import Signal, rig_findings, signal_findings
 
 GOOD = Signal(nominal_hz=60, measured_hz=60, valid=1, columns=3, is_simulated=False)
@@ -21,7 +21,7 @@ def test_a_devices_rate_is_judged_by_what_was_measured(name, facts, level, words
 
 
 def test_every_driver_says_whether_it_is_real():
-    drivers = {*GazeSettings.__args__, *PulseSettings.__args__, *EcgSettings.__args__} - {NoSource}
+    drivers = set(DeviceSettings.__args__)
     real = {one.model_fields["source"].default for one in drivers if issubclass(one, Device) and one.is_real}
     assert all(issubclass(one, Device) for one in drivers) and real == {"tobii", "gazepoint", "lsl"}
 
