@@ -13,6 +13,7 @@ from ..core.screen import Screen
 from ..core.signals import SIGNALS
 from .devices import NoSource, RealDevice, StandIn
 from .model import Model, StudyPath, load_toml
+from .rooms import Backup, Rooms
 from .trackers import DirectTracker
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -232,6 +233,8 @@ class Rig(Model):
     browser: Browser = Field(default_factory=Browser)
     console: Console = Field(default_factory=Console)
     lab: Lab = Field(default_factory=Lab)
+    rooms: Rooms = Field(default_factory=Rooms)
+    backup: Backup = Field(default_factory=Backup)
 
     @model_validator(mode="before")
     @classmethod

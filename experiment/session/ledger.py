@@ -42,6 +42,8 @@ class Entry:
     started: str = ""
     # Shared by this entry and every part of the session. Format 1 has none.
     session_id: str = ""
+    # The room that ran them, where rooms have names.
+    room: str = ""
     format_version: int = LEDGER_VERSION
 
     @property
