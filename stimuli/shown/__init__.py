@@ -1,0 +1,1 @@
+"""What people were shown: kept by content, and set against what the study holds today."""
