@@ -1,13 +1,181 @@
-"""Answers to a lab's own questions, as rows of the measures table."""
+"""Answers to a lab's own questions. A question's name is its measure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
+from typing_extensions import assert_never
 
 from ...configs.blocks import Block
+from ...configs.blocks.common import StimulusBlock
+from ...configs.blocks.questions import QuestionsBlock
+from ...configs.blocks.video import VideoBlock
+from ...configs.questions import (
+    ChoiceQuestion,
+    NumberQuestion,
+    OptionsQuestion,
+    Question,
+    ScaleQuestion,
+    SeveralQuestion,
+    SliderQuestion,
+    TextQuestion,
+)
 from ..study.person import Person
+from .ad_links import with_ads
+from .brands import find_brands
+from .exposures import Exposures
+from .measure import Measure, MeasureKind
+from .options import scale_values, yes_place
+
+Row = dict[str, Any]
 
 
-def answer_measures(person: Person, block: Block) -> pd.DataFrame:
-    answers = person.answers_in(block)
-    viewings = person.session.trials.set_index("trial").reindex(columns=["viewing"])["viewing"]
-    table = answers[["stimulus", "question", "value", "label"]].assign(viewing=answers["trial"].map(viewings))
-    return table.rename(columns={"question": "measure"})
+def questions_of(block: Block) -> list[Question]:
+    """The lab's own. A block's built-in questions are its speciality."""
+    if isinstance(block, StimulusBlock):
+        return block.asked
+    return block.questions if isinstance(block, QuestionsBlock) else []
+
+
+def first_mention_name(question: str) -> str:
+    # No question's own name can have a full stop.
+    return f"{question}.first"
+
+
+def scale_kind(name: str, text: str, options: Sequence[str]) -> MeasureKind:
+    values = scale_values(options)
+    points = ", ".join(
+        f"{value:g}" if label in ("", f"{value:g}") else f"{value:g} = {label}"
+        for value, label in zip(values, options, strict=True)
+    )
+    return MeasureKind(name, text, "scale", "", f"“{text}” {points}.", "answer", values, tuple(options))
+
+
+def _question_kind(question: Question, block: Block) -> MeasureKind:
+    kind = MeasureKind(question.name, question.text, "number", "", f"“{question.text}”", "answer")
+    match question:
+        case ScaleQuestion():
+            return scale_kind(question.name, question.text, question.options)
+        case ChoiceQuestion() if (yes := _yes_place(question, block)) is not None:
+            labels = question.options[1 - yes], question.options[yes]
+            meaning = f"0 = {labels[0]}, 1 = {labels[1]}."
+            return replace(kind, kind="share", labels=labels, description=f"{kind.description} {meaning}")
+        case ChoiceQuestion() | SeveralQuestion():
+            meaning = "A row for each option, which `label` names: 1 if it was chosen."
+            labels = _labels(question)
+            return replace(kind, kind="choice", labels=labels, description=f"{kind.description} {meaning}")
+        case TextQuestion() if question.codes:
+            description = f"{kind.description} A row for each brand, which `label` names: 1 if it was named."
+            labels = tuple(question.codes)
+            return replace(kind, kind="choice", topic="recall", labels=labels, description=description)
+        case TextQuestion():
+            return replace(kind, kind="text", description=f"{kind.description} `label` has the answer.")
+        case SliderQuestion() | NumberQuestion():
+            return kind
+        case _:
+            assert_never(question)
+
+
+def _labels(question: OptionsQuestion) -> tuple[str, ...]:
+    return (*question.options, question.other) if question.other else tuple(question.options)
+
+
+def _yes_place(question: ChoiceQuestion, block: Block) -> int | None:
+    if isinstance(block, VideoBlock) and not block.questions:
+        return 1  # `sharing_options` has no before yes, in whatever language.
+    return yes_place(_labels(question))
+
+
+def _kinds(block: Block) -> list[MeasureKind]:
+    kinds = []
+    for question in questions_of(block):
+        kind = _question_kind(question, block)
+        kinds.append(kind)
+        if kind.topic == "recall":
+            name, title = first_mention_name(kind.name), f"{kind.title} (named first)"
+            description = f"“{kind.title}” A row for each brand: 1 if it was named before the others."
+            kinds.append(replace(kind, name=name, title=title, description=description))
+    return kinds
+
+
+def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
+    block = exposures.block
+    asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(block)}
+    trials = exposures.trials[(exposures.trials["kind"] == "questions") | (exposures.trials["about"] != "")]
+    viewings = dict(zip(trials["trial"], trials["viewing"], strict=True))
+    given: dict[tuple[str, str, str], list[Row]] = {}
+    for answer in person.answers.to_dict("records"):
+        if answer["trial"] in viewings and answer["question"] in asked:
+            given.setdefault((answer["trial"], answer["stimulus"], answer["question"]), []).append(answer)  # type: ignore[arg-type]
+    rows = []
+    for (trial, stimulus, name), answers in given.items():
+        question, kind = asked[name]
+        about = {"stimulus": stimulus, "viewing": viewings[trial], "measure": name}
+        blanks = {
+            "value": math.nan,
+            "label": "",
+            "text": "",
+            "reason": "",
+            "is_option": kind.kind == "choice",
+        }
+        rows += [about | blanks | row for row in _answer_rows(question, kind, answers)]
+    if not rows:
+        return pd.DataFrame()
+    table = _averaged(pd.DataFrame(rows))
+    return with_ads(table, person, block) if isinstance(block, QuestionsBlock) else table
+
+
+def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> Iterator[Row]:
+    """`answers` has the stored rows of one question, asked once."""
+    value, label = answers[0]["value"], answers[0]["label"]
+    is_blank = math.isnan(value) and not label
+    if isinstance(question, TextQuestion) and question.codes:
+        named = [mention.brand for mention in find_brands(label, question.codes)]
+        for brand in question.codes:
+            yield {"label": brand, "text": label, "value": float(brand in named)}
+        for brand in question.codes:
+            measure = first_mention_name(question.name)
+            yield {"measure": measure, "label": brand, "text": label, "value": float(brand in named[:1])}
+    elif kind.kind == "choice" and is_blank and isinstance(question, ChoiceQuestion):
+        yield from ({"label": option, "reason": "not answered"} for option in kind.labels)
+    elif kind.kind == "choice":
+        typed = {answer["value"]: _typed(answer) for answer in answers}
+        for place, option in enumerate(kind.labels, 1):
+            yield {"label": option, "value": float(place in typed), "text": typed.get(place, "")}
+    elif is_blank:
+        yield {"reason": "not answered"}
+    elif kind.kind == "scale":
+        yield {"label": label, "value": kind.values[int(value) - 1]}
+    elif isinstance(question, ChoiceQuestion):
+        yield {"label": label, "value": float(question.options[int(value) - 1] == kind.labels[1])}
+    elif kind.kind == "text":
+        yield {"label": label}
+    else:
+        yield {"value": value}
+
+
+def _typed(answer: Row) -> str:
+    """What was typed beside "other". Format 1 has no such column."""
+    text = answer.get("text")
+    return text if isinstance(text, str) else ""
+
+
+def _averaged(table: pd.DataFrame) -> pd.DataFrame:
+    """One row for a question that was asked about a stimulus several times, as in a block with repeats."""
+    table = table.assign(option=table["label"].where(table["is_option"], ""))
+    key = ["stimulus", "viewing", "measure", "option"]
+    if table.duplicated(key).any():
+        groups = table.groupby(key)
+        means = groups["value"].transform("mean")
+        is_alike = means.isna() | (groups["label"].transform("nunique") == 1)
+        table = table.assign(
+            value=means,
+            label=table["label"].where(is_alike, ""),
+            reason=table["reason"].where(means.isna(), ""),
+        )
+    return table.drop_duplicates(key).drop(columns="option")
+
+
+ANSWERS = Measure("answers", _kinds, _rows)

@@ -1,20 +1,69 @@
-"""Attention to each stimulus and region, as rows of the measures table."""
+"""How long each stimulus and region showed, and the attention that it got."""
+
+from functools import partial
 
 import pandas as pd
 
+from ...configs.blocks import Block
+from ...configs.blocks.common import StimulusBlock
 from ..aoi.metrics import LOOKED, NOT_LOOKED, NOT_SHOWN
+from ..study.person import Person
+from .exposures import Exposures
+from .measure import Measure, MeasureKind
 
-_MEASURES = ["seen", "shown_s", "dwell_s", "dwell_share", "fixation_count", "fixation_duration_s"]
-_MEASURES += ["time_to_first_fixation_s", "revisit_count"]
+_kind = partial(MeasureKind, topic="attention")
+_SHOWN = [_kind("shown_s", "Time shown", "amount", "s", "Time for which some of the region could be seen.")]
+_LOOKING = [
+    _kind("fixated", "Looked at", "share", "", "1 if the region was fixated at all, and otherwise 0."),
+    _kind("dwell_s", "Dwell", "amount", "s", "Time for which raw gaze samples lay in the region."),
+    _kind(
+        "dwell_share",
+        "Share of the time",
+        "amount",
+        "",
+        "dwell_s over the time for which the region showed and gaze is known.",
+    ),
+    _kind("fixation_count", "Fixations", "amount", "", "Fixations in the region."),
+    _kind("fixation_duration_s", "Fixation time", "amount", "s", "The summed length of its fixations."),
+    _kind(
+        "time_to_first_fixation_s",
+        "Time to first look",
+        "latency",
+        "s",
+        "Time for which the stimulus had been showing when the region was first fixated.",
+    ),
+    _kind(
+        "time_to_first_fixation_from_region_s",
+        "Time to first look, once in view",
+        "latency",
+        "s",
+        "Time for which the region itself had been showing when it was first fixated.",
+    ),
+    _kind("revisit_count", "Revisits", "amount", "", "Visits to the region after the first."),
+]
 
 
-def attention_measures(attention: pd.DataFrame) -> pd.DataFrame:
-    if attention.empty:
+def viewing_name(viewing: int) -> str:
+    """The `exposure` of `Person.attention` for a block that shows its stimuli more than once."""
+    return f"viewing {viewing}"
+
+
+def _kinds(kinds: list[MeasureKind], block: Block) -> list[MeasureKind]:
+    return kinds if isinstance(block, StimulusBlock) else []
+
+
+def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.DataFrame:
+    if exposures.attention.empty:
         return pd.DataFrame()
-    shown = attention[attention["status"] != NOT_SHOWN]
+    shown = exposures.attention[exposures.attention["status"] != NOT_SHOWN]
+    viewings = {viewing_name(viewing): viewing for viewing in exposures.trials["viewing"]}
     shown = shown.assign(
-        seen=shown["status"].map({LOOKED: 1.0, NOT_LOOKED: 0.0}),
-        viewing=(shown["exposure"] == "viewing 2") + 1,
+        fixated=shown["status"].map({LOOKED: 1.0, NOT_LOOKED: 0.0}),
+        viewing=shown["exposure"].map(viewings),
     )
-    table = shown.melt(["stimulus", "viewing", "region", "status"], _MEASURES, "measure")
+    table = shown.melt(["stimulus", "viewing", "region", "status"], [one.name for one in kinds], "measure")
     return table.assign(reason=table.pop("status").where(table["value"].isna(), ""))
+
+
+TIME_SHOWN = Measure("scenes", partial(_kinds, _SHOWN), partial(_rows, _SHOWN))
+ATTENTION = Measure("gaze", partial(_kinds, _LOOKING), partial(_rows, _LOOKING))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ..blocks import analysis_of
-from ..measures import COLUMNS, block_measures
+from ..measures.table import block_measures, no_measures
 from ..quality.incidents import find_incidents
 from ..quality.trials import session_quality
 from .people import person_row
@@ -36,7 +36,7 @@ def measure_person(person: Person) -> Measured:
     ad_of = {name: one.ad for name in set(trials["stimulus"]) if (one := person.catalogue.find(name))}
     common = CommonRows(
         people=person_row(person),
-        measures=joined(measures or [pd.DataFrame(columns=pd.Index(COLUMNS))]),
+        measures=joined(measures or [no_measures()]),
         sessions=session_quality(person),
         trials=trials.assign(ad=[ad_of.get(name, "") for name in trials["stimulus"]]),
         quality=person.quality,

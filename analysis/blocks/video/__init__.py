@@ -8,6 +8,8 @@ from typing_extensions import override
 
 from ....configs.blocks.video import VideoBlock
 from ...heart import change_from_baseline, hrv_spans
+from ...measures.attention import viewing_name
+from ...measures.heart import nearest_rest
 from ...report.parts import Summary, counted
 from ...study import epochs
 from ...study.person import Person
@@ -27,7 +29,7 @@ class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
     @override
     def exposure_names(self, trials: pd.DataFrame) -> list[str]:
         viewings = trials.reindex(columns=["viewing"])["viewing"].fillna(1)
-        return [f"viewing {viewing:.0f}" for viewing in viewings]
+        return [viewing_name(int(viewing)) for viewing in viewings]
 
     @override
     def measure(self, person: Person, attention: pd.DataFrame) -> VideoRows:
@@ -56,15 +58,13 @@ class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
 
 
 def _hrv(person: Person, block: VideoBlock) -> pd.DataFrame:
-    trials, settings = person.trials("pulse"), person.study.config.pulse
-    shown = epochs.viewings(person.session, trials[trials["block"] == block.name])
+    settings = person.study.config.pulse
+    shown = epochs.viewings(person.session, person.trials("pulse", block))
     if shown.empty:
         return pd.DataFrame()
-    spans, rest = (shown["onset_s"], shown["offset_s"]), trials[trials["role"] == "rest"]
-    if len(rest):
-        table = change_from_baseline(
-            person.beats, (rest["start_s"].iloc[0], rest["end_s"].iloc[0]), *spans, settings
-        )
+    spans = shown["onset_s"], shown["offset_s"]
+    if rest_s := nearest_rest(person, block):
+        table = change_from_baseline(person.beats, rest_s, *spans, settings)
     else:
         table = hrv_spans(person.beats, *spans, settings).assign(
             change_pct=float("nan"), matched_change_pct=float("nan")
@@ -75,7 +75,7 @@ def _hrv(person: Person, block: VideoBlock) -> pd.DataFrame:
 
 def _procedure(trials: pd.DataFrame) -> str:
     done = trials[trials["outcome"] == "complete"].reindex(columns=[*trials.columns.union(["viewing"])])
-    ads, rest = done[done["kind"] == "video"], done[done["kind"] == "baseline"]
+    ads, rest = done[done["role"] == "exposure"], done[done["role"] == "rest"]
     if ads.empty:
         return "No advertisement was watched to its end."
     count = ads.groupby("participant")["stimulus"].nunique().median()
@@ -83,7 +83,7 @@ def _procedure(trials: pd.DataFrame) -> str:
     if len(rest):
         rest_s = (rest["end_s"] - rest["start_s"]).median()
         text = f"After a resting baseline of {rest_s:.0f} s, {text.lower()}"
-    if fillers := (done["kind"] == "filler").groupby(done["participant"]).sum().median():
+    if fillers := (done["role"] == "filler").groupby(done["participant"]).sum().median():
         text += f", then {fillers:.0f} filler videos"
     if (ads["viewing"] == 2).any():
         text += ", and then the advertisements again"

@@ -1,0 +1,52 @@
+"""Ties what someone says of a brand, as in free or aided recall, to the study's ads for that brand."""
+
+import pandas as pd
+
+from ...configs.blocks import Block
+from ..study.person import Person
+from .brands import brand_key
+
+
+def with_ads(rows: pd.DataFrame, person: Person, block: Block) -> pd.DataFrame:
+    """With the `ad` and `version` that each option names, and a row for each ad if it names several.
+
+    `viewing` is 0 for an ad that the person had not been shown by then.
+    """
+    if not rows["is_option"].any():
+        return rows
+    ads_of, shown = _ads_by_brand(person), _versions_shown(person, block)
+    linked = []
+    for row in rows.to_dict("records"):
+        ads = ads_of.get(brand_key(row["label"]), []) if row["is_option"] else []
+        for ad in ads:
+            linked.append(row | {"ad": ad, "version": shown.get(ad, ""), "viewing": int(ad in shown)})
+        if not ads:
+            linked.append(row)
+    return pd.DataFrame(linked)
+
+
+def _ads_by_brand(person: Person) -> dict[str, list[str]]:
+    pairs = []
+    for stimulus in person.catalogue.stimuli:
+        marking = person.regions.stimuli.get(stimulus.id)
+        pairs += [(stimulus.ad, stimulus.ad), (marking.brand if marking else "", stimulus.ad)]
+    # On a web page the ad is the experience, and advertisers take turns in it.
+    pages = person.session.trials.reindex(columns=["creative", "experience"]).dropna()
+    pairs += zip(pages["creative"], pages["experience"], strict=True)
+    found: dict[str, set[str]] = {}
+    for brand, ad in pairs:
+        if ad and (key := brand_key(brand)):
+            found.setdefault(key, set()).add(ad)
+    return {key: sorted(ads) for key, ads in found.items()}
+
+
+def _versions_shown(person: Person, block: Block) -> dict[str, str]:
+    """By ad, of those shown before the block. Someone who was shown several versions has none."""
+    trials, scenes = person.session.trials, person.session["scenes"]
+    asked_s = trials["start_s"][trials["block"] == block.name].min()
+    earlier = trials["trial"][(trials["role"] == "exposure") & (trials["start_s"] < asked_s)]
+    versions: dict[str, set[str]] = {}
+    for name in scenes["stimulus"][scenes["trial"].isin(earlier)].unique():
+        if name and (stimulus := person.catalogue.find(name)) and stimulus.ad:
+            versions.setdefault(stimulus.ad, set()).add(stimulus.version)
+    return {ad: min(own) if len(own) == 1 else "" for ad, own in versions.items()}
