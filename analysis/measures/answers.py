@@ -22,6 +22,8 @@ from ...configs.questions import (
     SliderQuestion,
     TextQuestion,
 )
+from ...configs.study import Study
+from ...stimuli.shown.earlier import earlier_questions
 from ..study.person import Person
 from .ad_links import with_ads
 from .brands import find_brands
@@ -32,11 +34,16 @@ from .options import scale_values, yes_place
 Row = dict[str, Any]
 
 
-def questions_of(block: Block) -> list[Question]:
+def listed_questions(block: Block) -> list[Question]:
     """The lab's own. A block's built-in questions are its speciality."""
     if isinstance(block, StimulusBlock):
         return block.asked
     return block.questions if isinstance(block, QuestionsBlock) else []
+
+
+def questions_of(study: Study, block: Block) -> list[Question]:
+    """Also as they were asked before any change to the study."""
+    return [*listed_questions(block), *earlier_questions(study, block)]
 
 
 def first_mention_name(question: str) -> str:
@@ -88,9 +95,9 @@ def _yes_place(question: ChoiceQuestion, block: Block) -> int | None:
     return yes_place(_labels(question))
 
 
-def _kinds(block: Block) -> list[MeasureKind]:
+def _kinds(study: Study, block: Block) -> list[MeasureKind]:
     kinds = []
-    for question in questions_of(block):
+    for question in questions_of(study, block):
         kind = _question_kind(question, block)
         kinds.append(kind)
         if kind.topic == "recall":
@@ -102,7 +109,7 @@ def _kinds(block: Block) -> list[MeasureKind]:
 
 def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     block = exposures.block
-    asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(block)}
+    asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(person.study, block)}
     trials = exposures.trials[(exposures.trials["kind"] == "questions") | (exposures.trials["about"] != "")]
     viewings = dict(zip(trials["trial"], trials["viewing"], strict=True))
     given: dict[tuple[str, str, str], list[Row]] = {}

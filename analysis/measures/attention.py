@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...configs.blocks import Block
 from ...configs.blocks.common import StimulusBlock
+from ...configs.study import Study
 from ..aoi.metrics import LOOKED, NOT_LOOKED, NOT_SHOWN
 from ..study.person import Person
 from .exposures import Exposures
@@ -48,7 +49,7 @@ def viewing_name(viewing: int) -> str:
     return f"viewing {viewing}"
 
 
-def _kinds(kinds: list[MeasureKind], block: Block) -> list[MeasureKind]:
+def _kinds(kinds: list[MeasureKind], study: Study, block: Block) -> list[MeasureKind]:
     return kinds if isinstance(block, StimulusBlock) else []
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ...configs.blocks import Block
 from ...configs.blocks.baseline import BaselineBlock
 from ...configs.blocks.common import StimulusBlock
+from ...configs.study import Study
 from ..study.person import Person
 from .exposures import Exposures, joined_spans
 from .measure import Measure, MeasureKind
@@ -77,7 +78,7 @@ def nearest_rest(person: Person, block: Block) -> tuple[float, float] | None:
     return rest["start_s"], rest["end_s"]
 
 
-def _kinds(block: Block) -> list[MeasureKind]:
+def _kinds(study: Study, block: Block) -> list[MeasureKind]:
     if isinstance(block, StimulusBlock):
         return [*_LEVELS, *_CHANGES]
     return _LEVELS if isinstance(block, BaselineBlock) else []
@@ -106,14 +107,12 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
         at_rest = tuple(Figure(one.value, f"rest: {one.reason}" if one.reason else "") for one in found)
     rest_rate, rest_rmssd = at_rest
 
-    rows = []
+    kinds, rows = _kinds(person.study, exposures.block), []
     for (stimulus, viewing), reason in spans.groupby(key, sort=False)["reason"].first().items():  # type: ignore[misc]
         rate, rmssd = figures.get((stimulus, viewing), (Figure(reason=reason),) * 2)
         rate_change = Figure(rate.value - rest_rate.value, rate.reason or rest_rate.reason)
         rmssd_change = Figure(100 * (rmssd.value / rest_rmssd.value - 1), rmssd.reason or rest_rmssd.reason)
-        for kind, figure in zip(
-            _kinds(exposures.block), (rate, rmssd, rate_change, rmssd_change), strict=False
-        ):
+        for kind, figure in zip(kinds, (rate, rmssd, rate_change, rmssd_change), strict=False):
             rows.append({"stimulus": stimulus, "viewing": viewing, "measure": kind.name, **figure._asdict()})
     return pd.DataFrame(rows)
 

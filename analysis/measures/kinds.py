@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...configs.blocks import Block
 from ...configs.study import Study
 from ..blocks import analysis_of
-from .answers import ANSWERS, questions_of
+from .answers import ANSWERS, listed_questions
 from .attention import ATTENTION, TIME_SHOWN
 from .heart import HEART
 from .measure import Measure, MeasureKind
@@ -21,12 +21,14 @@ def measure_kinds(study: Study) -> dict[str, dict[str, MeasureKind]]:
 
 def block_kinds(study: Study, block: Block) -> dict[str, MeasureKind]:
     built_in = list(getattr(analysis_of(study, block), "kinds", list)())
-    built_in += [kind for measure in MEASURES if measure is not ANSWERS for kind in measure.kinds(block)]
-    kinds = ANSWERS.kinds(block) + [replace(one, name=free_name(one.name, block)) for one in built_in]
+    built_in += [
+        kind for measure in MEASURES if measure is not ANSWERS for kind in measure.kinds(study, block)
+    ]
+    kinds = ANSWERS.kinds(study, block) + [replace(one, name=free_name(one.name, block)) for one in built_in]
     return {kind.name: kind for kind in kinds}
 
 
 def free_name(name: str, block: Block) -> str:
     """What a built-in measure is called. It gives way to a question of the same name."""
-    is_taken = any(question.name == name for question in questions_of(block))
+    is_taken = any(question.name == name for question in listed_questions(block))
     return f"{name}.built_in" if is_taken else name

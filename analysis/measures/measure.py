@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from ...configs.blocks import Block
+from ...configs.study import Study
 from ..study.person import Person
 from .exposures import Exposures
 
@@ -45,7 +46,7 @@ class Measure:
     # `heart`, or a table of the session file such as `gaze`. Someone who lacks it gets no rows.
     signal: str
     # What it gives for a block. If that is nothing, it is not run.
-    kinds: Callable[[Block], list[MeasureKind]]
+    kinds: Callable[[Study, Block], list[MeasureKind]]
     # `stimulus, measure, value`, and any of `viewing, region, label, text, reason`. A stimulus goes by
     # its id or its label, and "" stands for the block as a whole.
     rows: Callable[[Person, Exposures], pd.DataFrame]

@@ -27,7 +27,7 @@ def block_measures(person: Person, block: Block, attention: pd.DataFrame, own: p
         return no_measures()
     parts = [_giving_way(own, block)]
     for measure in MEASURES:
-        if measure.kinds(block) and _has_signal(person, measure.signal):
+        if measure.kinds(person.study, block) and _has_signal(person, measure.signal):
             rows = measure.rows(person, exposures)
             parts.append(rows if measure is ANSWERS else _giving_way(rows, block))
     filled = [_with_blanks(part) for part in parts if len(part)]
