@@ -21,6 +21,8 @@ from .model import Model, all_different, parse_toml, read_text, validate
 from .pulse import PulseSettings
 from .regions import RegionSettings
 from .results import ResultSettings
+from .same import SameSettings
+from .simulation import SimulationSettings
 from .texts import Appearance, Texts
 
 # The kinds of block that a table of that name can stand for.
@@ -32,7 +34,16 @@ B = TypeVar("B", bound=BlockSettings)
 
 
 class StudyConfig(Model):
-    for_analysis: ClassVar = {"title", "results", "exclusions", "fixations", "pulse", "regions"}
+    for_analysis: ClassVar = {
+        "title",
+        "results",
+        "exclusions",
+        "fixations",
+        "pulse",
+        "regions",
+        "same",
+        "simulation",
+    }
 
     title: str = "Untitled study"
     seed: int = Field(default=1, ge=0)
@@ -50,6 +61,8 @@ class StudyConfig(Model):
     fixations: FixationSettings = FixationSettings()
     pulse: PulseSettings = PulseSettings()
     regions: RegionSettings = RegionSettings()
+    same: SameSettings = SameSettings()
+    simulation: SimulationSettings = SimulationSettings()
 
     @model_validator(mode="before")
     @classmethod

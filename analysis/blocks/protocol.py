@@ -8,6 +8,7 @@ from typing_extensions import override
 
 from ...configs.blocks import Block
 from ...configs.study import Study
+from ..measures.measure import MeasureKind
 from ..report.parts import Summary
 from ..study.person import Person
 from ..study.rows import CommonRows, Rows
@@ -36,6 +37,10 @@ class BlockAnalysis(ABC, Generic[B, R]):
     @abstractmethod
     def measure(self, person: Person, attention: pd.DataFrame) -> R | None:
         """One person's rows, from the trials that `person.trials` allows. They are cached."""
+
+    def kinds(self) -> list[MeasureKind]:
+        """What `measures` gives."""
+        return []
 
     def measures(self, person: Person, rows: R) -> pd.DataFrame:
         """The block's own part of the `measures` table: `stimulus, measure, value`, and any `region`."""

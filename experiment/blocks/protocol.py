@@ -40,6 +40,8 @@ class Trial(TrialRecord):
     needs_heart: bool = False
     # A short rehearsal runs each block's first typical trial of each kind.
     typical: bool = True
+    # The name of a later block that the trial waits for. By default it stays with its own.
+    after: str = ""
 
     def applies_to(self, rig: Rig) -> bool:
         return not self.needs_heart or any(signal in rig.devices for signal in HEART_SIGNALS)

@@ -34,6 +34,8 @@ def plan_session(study: Study, entry: Entry, short: bool = False, rig: Rig | Non
                 ad = stimulus.ad if stimulus else ""
                 about = prefix + trial.about if trial.about else ""
                 trials.append(replace(trial, name=prefix + trial.name, block=block, ad=ad, about=about))
+    turn = {block.name: at for at, block in enumerate(study.blocks)}
+    trials.sort(key=lambda trial: (turn.get(trial.after, turn[trial.block]), bool(trial.after)))
     if short:
         first = {(trial.block, trial.kind): trial for trial in reversed(trials) if trial.typical}
         return [trial for trial in trials if first.get((trial.block, trial.kind)) is trial]
