@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
+from ...core.cached import is_whole_picture
 from ...core.errors import UserError
 from ...core.files import natural_key, replacing
 from ..names import file_id
@@ -185,11 +186,30 @@ def _render_pdf(page: Page, size_px: tuple[int, int]) -> Image.Image:
             return bitmap.to_pil().convert("RGB")
 
 
+def _cache_path(page: Page, size: object, cache_folder: Path) -> Path:
+    key = hashlib.sha256(repr((page.path.name, page.id, page.version, size)).encode()).hexdigest()
+    return cache_folder / "pages" / key[:20]
+
+
+def cache_exact(page: Page, size_px: tuple[int, int], cache_folder: Path) -> Path:
+    """A copy of the page at the one size at which it is shown, with every pixel as it was drawn."""
+    path = _cache_path(page, size_px, cache_folder).with_suffix(".png")
+    if not is_whole_picture(path):
+        image = render_page(page, size_px)
+        with replacing(path) as temporary:
+            image.save(temporary, "PNG", compress_level=1)
+    return path
+
+
+def load_exact(page: Page, size_px: tuple[int, int], cache_folder: Path) -> Image.Image:
+    with Image.open(cache_exact(page, size_px, cache_folder)) as image:
+        return image.convert("RGB")
+
+
 def cache_page(page: Page, height_px: int, cache_folder: Path) -> Path:
     """A copy of the page that loads in the same short time however heavy its file is."""
-    key = hashlib.sha256(repr((page.path.name, page.id, page.version, height_px)).encode()).hexdigest()
-    path = cache_folder / "pages" / f"{key[:20]}.jpg"
-    if not path.exists():
+    path = _cache_path(page, height_px, cache_folder).with_suffix(".jpg")
+    if not is_whole_picture(path):
         image = render_page(page, page.size_at(height_px))
         with replacing(path) as temporary:
             image.save(temporary, quality=95, subsampling=0)
