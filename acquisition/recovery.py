@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +16,9 @@ from filelock import FileLock, Timeout
 
 from ..core.errors import UserError
 from ..core.files import discard, move
+from ..core.locking import StudyInUse, enclosing_study_lock
 from ..core.progress import track
+from ..core.seal import is_seal_broken
 from ..core.session_writer import SessionWriter
 from .journal import SUFFIX, JournalReader, journal_path
 
@@ -84,8 +87,12 @@ def _holds_journal(path: Path, reader: JournalReader) -> bool:
     """Whether every row of the journal reads back from the file unchanged."""
     rows: Counter[str] = Counter()
     try:
+        if is_seal_broken(path):
+            return False
         with h5py.File(path, "r") as opened:
             file: Any = opened
+            # Kept open, so that each chunk is unpacked once.
+            column_of = cache(lambda table, name: file[table][name])
             for method, arguments in _calls(reader):
                 if method != "append":
                     continue
@@ -93,7 +100,7 @@ def _holds_journal(path: Path, reader: JournalReader) -> bool:
                 start = rows[table]
                 rows[table] += len(next(iter(columns.values())))
                 for name, values in columns.items():
-                    dataset, is_text = file[table][name], values.dtype.kind == "O"
+                    dataset, is_text = column_of(table, name), values.dtype.kind == "O"
                     stored = (dataset.asstr() if is_text else dataset)[start : rows[table]]
                     if not np.array_equal(stored, values, equal_nan=not is_text):
                         return False
@@ -130,7 +137,7 @@ def convert(path: Path) -> Recovered:
 def _write(path: Path, reader: JournalReader) -> None:
     needed = round(reader.path.stat().st_size * 1.2) + 2_000_000
     try:
-        # HDF5 copes badly with a disk that fills under it.
+        # At once, and without taking the last of the disk from other programs.
         if shutil.disk_usage(path.parent).free < needed:
             raise OSError(errno.ENOSPC, "not enough free space")
         with SessionWriter(path) as writer:
@@ -172,4 +179,12 @@ def recover_folder(folder: str | Path) -> list[Recovered]:
             f"{folder} is not a folder. Name the study folder, or the one that was recorded into."
         )
     journals = sorted(path for path in folder.rglob(f"*.h5{SUFFIX}") if not path.name.startswith("._"))
-    return [recover(journal.with_suffix("")) for journal in track(journals, "Recovering")]
+    return [_recover_in_study(journal.with_suffix("")) for journal in track(journals, "Recovering")]
+
+
+def _recover_in_study(path: Path) -> Recovered:
+    try:
+        with enclosing_study_lock(path, "recovery"):
+            return recover(path)
+    except StudyInUse as error:
+        return Recovered(path, "failed", str(error))

@@ -22,12 +22,13 @@ def _patiently(action: Callable[[], object], path: Path) -> None:
             return
         except OSError as error:
             if not isinstance(error, PermissionError) or time.monotonic() > give_up_s:
-                raise _about(path, error) from error
+                raise about(path, error) from error
         time.sleep(_RETRY_S)
 
 
-def _about(path: Path, error: OSError) -> OSError:
-    return OSError(error.errno, error.strerror, str(path))
+def about(path: Path, error: OSError) -> OSError:
+    """The same error, naming a path that the user knows."""
+    return OSError(error.errno, error.strerror or str(error), str(path))
 
 
 def move(source: Path, target: Path) -> None:
@@ -62,8 +63,8 @@ def replacing(path: Path) -> Iterator[Path]:
         sync_file(temporary)
         move(temporary, path)
     except OSError as error:
-        if str(error.filename) == str(temporary):  # a name that means nothing to the user
-            raise _about(path, error) from error
+        if str(error.filename) == str(temporary) or (error.errno and error.filename is None):
+            raise about(path, error) from error
         raise
     finally:
         discard(temporary)

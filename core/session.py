@@ -1,6 +1,7 @@
 """Reads a session file as DataFrames."""
 
 import json
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -14,9 +15,11 @@ import pandas as pd
 from .errors import UserError, suggest
 from .scenes import SCENE_COLUMNS
 from .screen import Screen
+from .seal import is_seal_broken
 from .session_writer import FORMAT_VERSION
 from .signals import HEART_SIGNALS, SIGNAL_COLUMNS, SIGNALS, HeartSignal
 from .trials import read_record
+from .zeroed import drop_zeroed_gaze, evident_damage
 
 _TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label", "stream"}
 _STANDARD_COLUMNS = {
@@ -125,6 +128,8 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
     if not path.is_file():
         raise UserError(f"{path}: no such file.")
     try:
+        if is_seal_broken(path):
+            raise _damaged(path, "it does not match its checksum")
         with h5py.File(path, "r") as file:
             attrs = {name: v.item() if isinstance(v, np.generic) else v for name, v in file.attrs.items()}
             _check_version(path, attrs.get("format_version"))
@@ -133,13 +138,32 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
             }
             documents: Any = groups.pop("documents", {})
             texts = {name: dataset.asstr()[()] for name, dataset in documents.items()}
-            return Session(path, attrs, {name: _read_table(group) for name, group in groups.items()}, texts)
+            read = {name: _read_table(group) for name, group in groups.items()}
     except UserError:
         raise
     except (OSError, KeyError, RuntimeError, ValueError, TypeError) as error:
         raise UserError(
             f"{path} is damaged or is no HDF5 file ({error}). Restore it from a backup."
         ) from error
+    if attrs["format_version"] == 1:
+        _check_for_zeros(path, read)
+    return Session(path, attrs, read, texts)
+
+
+def _damaged(path: Path, reason: str) -> UserError:
+    return UserError(f"{path} is damaged: {reason}. Restore it from a backup.")
+
+
+def _check_for_zeros(path: Path, tables: dict[str, pd.DataFrame]) -> None:
+    for name, table in tables.items():
+        if reason := evident_damage(name, table):
+            raise _damaged(path, reason)
+    if "gaze" in tables and (count := drop_zeroed_gaze(tables["gaze"])):
+        warnings.warn(
+            f"{path} has {count:,} gaze samples at exactly 0, which count as lost. "
+            "If the file is damaged, restore it from a backup.",
+            stacklevel=3,
+        )
 
 
 def _check_version(path: Path, version: Any) -> None:

@@ -1,6 +1,7 @@
 """Writes the session file: attributes, text documents, and tables that grow by rows."""
 
 import json
+import weakref
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,11 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import UserError
-from .files import discard, move, sync_file
+from .files import about, discard, move, sync_file
+from .hdf5_output import GuardedOutput
+from .seal import Span, add_seal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _UNITS = {"s": "s", "ms": "ms", "us": "us", "px": "px", "mm": "mm", "deg": "deg", "hz": "Hz"}
 _BUFFER_VALUES = 2_000_000
+_CHUNK_ROWS = 16384
+# The oldest layout of HDF5 whose own structures all have checksums.
+_LAYOUT = ("v110", "v110")
+# Fletcher-32 accepts a chunk of nothing but zeros. Gzip does not, and has a checksum of its own.
+_FILTERS = {"shuffle": True, "compression": "gzip", "compression_opts": 1, "fletcher32": True}
 
 Columns = Mapping[str, Any]
 
@@ -77,7 +85,10 @@ class SessionWriter:
         path.parent.mkdir(parents=True, exist_ok=True)
         self.path = path
         self.temporary = path.with_name(path.name + ".partial")
-        self._file = h5py.File(self.temporary, "w", track_order=True)
+        self._output = GuardedOutput(self.temporary)
+        self._file = h5py.File(self._output, "w", track_order=True, libver=_LAYOUT)
+        # HDF5 would otherwise close a forgotten file through Python, after Python has ended.
+        self._close = weakref.finalize(self, _close, self._file, self._output)
         self._file.attrs["format_version"] = FORMAT_VERSION
         self._waiting: dict[str, list[Columns]] = defaultdict(list)
         self._waiting_values = 0
@@ -120,20 +131,41 @@ class SessionWriter:
                     group[name].resize((end,))
                     group[name][start:] = values
                     continue
-                growing = {} if last else {"maxshape": (None,), "chunks": (min(max(end, 256), 16384),)}
                 data = np.concatenate([_blank(dtype, start), values]) if start else values
-                dataset = group.create_dataset(name, data=data, dtype=dtype, **growing)
+                dataset = group.create_dataset(name, data=data, dtype=dtype, **_storage(data, last))
                 unit = _UNITS.get(name.rpartition("_")[2], "")
                 dataset.attrs["unit"] = self._units.get((table, name), unit)
         self._waiting.clear()
         self._waiting_values = 0
+        self._require_written()
+
+    def _require_written(self) -> None:
+        if error := self._output.error:
+            raise about(self.path, error) from error
+
+    def _checked_spans(self) -> list[Span]:
+        """Where the chunks lie that passed through every filter."""
+        self._file.flush()
+        file: Any = self._file
+        chunks: list[Any] = []
+        for table in self._written:
+            for dataset in file[table].values():
+                if dataset.dtype.kind != "O":
+                    dataset.id.chunk_iter(chunks.append)
+        return [(one.byte_offset, one.byte_offset + one.size) for one in chunks if not one.filter_mask]
 
     def finish(self) -> None:
         """Close and sync the file under its temporary name, so that it can be checked before the move."""
         if self._file:
             self._flush(last=True)
-            self._file.close()
-            sync_file(self.temporary)
+            checked = self._checked_spans()
+            self._close()
+            self._require_written()
+            try:
+                add_seal(self.temporary, checked)
+                sync_file(self.temporary)
+            except OSError as error:
+                raise about(self.path, error) from error
 
     def __enter__(self) -> "SessionWriter":
         return self
@@ -146,9 +178,22 @@ class SessionWriter:
                 move(self.temporary, self.path)
         finally:
             try:
-                self._file.close()
+                self._close()
             finally:
                 discard(self.temporary)
+
+
+def _close(file: h5py.File, output: GuardedOutput) -> None:
+    file.close()
+    output.close()
+
+
+def _storage(data: NDArray, is_whole: bool) -> dict[str, Any]:
+    """HDF5 keeps text outside the chunks, where no filter reaches it."""
+    filters = {} if data.dtype.kind == "O" else _FILTERS
+    if not is_whole:
+        return filters | {"maxshape": (None,), "chunks": (min(max(len(data), 256), _CHUNK_ROWS),)}
+    return filters | {"chunks": (min(len(data), _CHUNK_ROWS),)} if filters else {}
 
 
 def screen_attrs(screen: Any) -> dict[str, float]:

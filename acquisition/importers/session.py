@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...core.errors import UserError, naming
 from ...core.files import file_hash
+from ...core.locking import enclosing_study_lock
 from ...core.names import require_one_spelling
 from ...core.positions import require_pixels
 from ...core.recordings import RECORDING_COLUMNS
@@ -67,7 +68,9 @@ def import_recording(
             with naming(path):
                 require_one_spelling(people, "participant")
             if len(people) > 1 and participant not in people:
-                raise UserError(f"{path} holds {len(people)} participants. Choose one with --participant.")
+                raise UserError(
+                    f"{path} holds {len(people)} participants. Choose one.", arguments=["participant"]
+                )
             table = table[table["participant"] == participant] if len(people) > 1 else table
             participant = participant or people[0]
         time_s = table["time_s"].to_numpy()
@@ -94,7 +97,7 @@ def import_recording(
         end_s = max(stream["time_s"][-1] for stream in streams.values())
         trials = read_onsets(Path(onsets), recording.screen, start_s, end_s)
 
-    with SessionWriter(out) as writer:
+    with enclosing_study_lock(out, "import"), SessionWriter(out) as writer:
         writer.set_attrs({"participant": participant or out.stem, "origin": "imported", "status": "complete"})
         writer.set_attrs({"imported_from": recording.program, "imported_sha256": file_hash(path)})
         writer.set_attrs({"adgaze_version": version("adgaze")})

@@ -17,7 +17,7 @@ def test_rows_come_back_whole_and_missing_columns_are_blank(tmp_path, monkeypatc
         writer.append("gaze", {"time_s": [4, 5], "x_px": [7, 8]})
     with h5py.File(tmp_path / "a.h5") as file:
         np.testing.assert_array_equal(file["gaze/x_px"], [0.1, np.nan, np.nan, 7, 8])
-        assert (file["gaze/x_px"].attrs["unit"], file.attrs["format_version"]) == ("px", 1)
+        assert (file["gaze/x_px"].attrs["unit"], file.attrs["format_version"]) == ("px", 2)
     gaze = read_session(tmp_path / "a.h5")["gaze"]
     assert list(gaze["time_s"]) == [1, 2, 3.5, 4, 5]
     assert list(gaze["label"]) == ["", "", "größer", "", ""]
