@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 
 from .errors import UserError
 from .progress import track
+from .staging import clear_abandoned
 
 Purpose = Literal[
     "session",
@@ -85,6 +86,7 @@ def study_lock(folder: str | Path, purpose: Purpose) -> Iterator[None]:
     """Hold a study for one kind of work. A thread is never kept out by what it holds itself.
 
     Work that is in the way is waited for, up to ten seconds. Then `StudyInUse` says what it is.
+    What a killed analysis or export left behind is then removed.
     """
     folder = Path(folder)
     if not folder.is_dir():
@@ -96,7 +98,16 @@ def study_lock(folder: str | Path, purpose: Purpose) -> Iterator[None]:
             # An archive that cannot be written to can still be exported.
             if purpose != "export" or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
                 raise
+        _tidy(folder, purpose)
         yield
+
+
+def _tidy(folder: Path, purpose: Purpose) -> None:
+    if purpose in _ALONE:  # what is left may hold the very person
+        clear_abandoned(folder)
+    elif purpose not in ("session", "edit"):  # where somebody is waiting
+        with suppress(OSError):
+            clear_abandoned(folder)
 
 
 def enclosing_study_lock(path: Path, purpose: Purpose) -> AbstractContextManager[None]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import pickle
-from collections.abc import Callable, Sequence
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,16 +34,36 @@ def fingerprint(text: str, paths: Sequence[Path]) -> str:
     return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]
 
 
+def store(path: Path, members: Mapping[str, Any]) -> None:
+    """Pickles in one archive, which has a checksum for each and lets them be read one by one."""
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name, value in members.items():
+            archive.writestr(name, pickle.dumps(value))
+
+
+def is_stored(path: Path) -> bool:
+    """False if the file is missing, cut off or damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return bool(archive.namelist()) and archive.testzip() is None
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile):
+        return False
+
+
+def fetch(path: Path, member: str) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        return pickle.loads(archive.read(member))
+
+
 def remembered(study: Study, name: str, function: Callable[..., T], *arguments: Any) -> T:
     """The result of a slow function of tables and settings, kept by name until one of them changes."""
     inputs = [one.to_csv() if isinstance(one, pd.DataFrame) else repr(one) for one in arguments]
     inputs.append(version("matplotlib"))  # whose figures a result may hold
-    path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), code_files())}.pickle"
-    if path.exists():
-        return pickle.loads(path.read_bytes())
+    path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), code_files())}.zip"
+    if is_stored(path):
+        return fetch(path, "result")
     result = function(*arguments)
-    for earlier in path.parent.glob(f"{name}.*.pickle"):
+    for earlier in path.parent.glob(f"{name}.*.*"):
         discard(earlier)
-    with replacing(path) as temporary:
-        temporary.write_bytes(pickle.dumps(result))
+    store(path, {"result": result})
     return result

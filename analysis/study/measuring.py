@@ -1,7 +1,5 @@
 """Measures everyone in parallel, and remembers each person's tables until something changes."""
 
-import hashlib
-import pickle
 import shutil
 import sys
 from collections import defaultdict
@@ -17,12 +15,12 @@ from pydantic import BaseModel
 from ...configs.regions import Regions
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.files import replacing, safe_name
+from ...core.files import discard, safe_name
 from ...core.progress import track
 from ...core.signals import HEART_SIGNALS
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
-from .cache import cache_folder, code_files, fingerprint
+from .cache import cache_folder, code_files, fetch, fingerprint, is_stored, store
 from .left_out import nobody_left, why_left_out
 from .person import Person, corrections_path
 from .person_rows import Measured, measure_person
@@ -32,25 +30,27 @@ from .sessions import find_participants
 Tables = dict[str, pd.DataFrame]
 # People are joined this many at a time, since thousands of small tables take far more memory than one.
 _BATCH = 50
+# The member of a person's cache file that holds all but the bulky tables.
+_ROWS = "rows"
 
 
 class _Bulky(Mapping[str, pd.DataFrame]):
     """Everyone's rows of tables that are read from the cache when asked for, and not kept."""
 
     def __init__(self) -> None:
-        # By table, then by participant.
-        self.paths: dict[str, dict[str, Path]] = defaultdict(dict)
+        # By table, then by participant: a cache file and its member.
+        self.places: dict[str, dict[str, tuple[Path, str]]] = defaultdict(dict)
 
     def __getitem__(self, table: str) -> pd.DataFrame:
-        if table not in self.paths:
+        if table not in self.places:
             raise KeyError(table)
-        return _stacked({name: pickle.loads(path.read_bytes()) for name, path in self.paths[table].items()})
+        return _stacked({name: fetch(*place) for name, place in self.places[table].items()})
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self.paths))
+        return iter(sorted(self.places))
 
     def __len__(self) -> int:
-        return len(self.paths)
+        return len(self.places)
 
 
 class _Stack:
@@ -69,9 +69,9 @@ class _Stack:
                 if len(self._waiting[name]) == _BATCH:
                     self._join(name)
             else:
-                paths = self._bulky[name].paths
-                for table, path in value.items():
-                    paths[table][participant] = path
+                places = self._bulky[name].places
+                for table, place in value.items():
+                    places[table][participant] = place
 
     def _join(self, name: str) -> None:
         self._batches[name].append(_with_shared_text(_stacked(self._waiting.pop(name))))
@@ -86,7 +86,7 @@ class _Stack:
 def _read_everyone(kept: dict[str, Path]) -> Measured:
     common, by_block = _Stack(CommonRows), {}
     for participant, path in kept.items():
-        own: Measured = pickle.loads(path.read_bytes())
+        own: Measured = fetch(path, _ROWS)
         common.add(participant, own.common)
         for block, rows in own.by_block.items():
             by_block.setdefault(block, _Stack(type(rows))).add(participant, rows)
@@ -102,15 +102,17 @@ def measure_everyone(study: Study) -> tuple[Measured, list[str]]:
         [study.folder / "regions.toml", *_sources(study.config), *code_files()],
     )
     kept = {
-        name: cache / safe_name(name) / f"{fingerprint(shared, paths + _corrections(study, name))}.pickle"
+        name: cache / safe_name(name) / f"{fingerprint(shared, paths + _corrections(study, name))}.zip"
         for name, paths in people.items()
     }
-    todo = [name for name in people if not kept[name].exists()]
+    todo = [name for name in people if not is_stored(kept[name])]
     jobs = (delayed(_measure)(study, people[name], regions, kept[name]) for name in todo)
     outcomes = workers(len(todo), return_as="generator")(jobs)
     problems += [problem for problem in track(outcomes, "Measuring", len(todo)) if problem]
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
+    for half_written in cache.glob(".*.partial.*"):
+        discard(half_written)
     if not (kept := {name: path for name, path in kept.items() if path.exists()}):
         raise nobody_left(study, "that can be analysed", problems)
     return _read_everyone(kept), problems
@@ -126,23 +128,22 @@ def _measure(study: Study, paths: Sequence[Path], regions: Regions, kept: Path) 
         measured = measure_person(Person(study, paths, regions))
     except UserError as error:
         return why_left_out(error, paths)
-    with replacing(kept) as temporary:
-        by_block = {block: _set_aside(rows, kept, block) for block, rows in measured.by_block.items()}
-        temporary.write_bytes(pickle.dumps(Measured(measured.common, by_block)))
+    bulky: Tables = {}
+    by_block = {block: _set_aside(rows, kept, bulky) for block, rows in measured.by_block.items()}
+    store(kept, {_ROWS: Measured(measured.common, by_block), **bulky})
     return ""
 
 
-def _set_aside(rows: Rows, kept: Path, block: str) -> Rows:
-    """With each bulky table in a file of its own, whose path takes its place."""
-    paths: dict[str, dict[str, Path]] = {}
+def _set_aside(rows: Rows, kept: Path, bulky: Tables) -> Rows:
+    """Move each bulky table to `bulky`, and leave in its place where it will be found in the cache."""
+    places: dict[str, dict[str, tuple[Path, str]]] = {}
     for field, tables in vars(rows).items():
         if not isinstance(tables, pd.DataFrame):
-            paths[field] = {}
+            places[field] = {}
             for name, table in tables.items():
-                digest = hashlib.sha256(repr((kept.name, block, field, name)).encode()).hexdigest()
-                paths[field][name] = kept.with_name(f"{digest[:32]}.pickle")
-                paths[field][name].write_bytes(pickle.dumps(table))
-    return replace(rows, **paths)
+                member = str(len(bulky))
+                bulky[member], places[field][name] = table, (kept, member)
+    return replace(rows, **places)
 
 
 def _stacked(by_person: Tables) -> pd.DataFrame:

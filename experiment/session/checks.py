@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...configs.rig import Rig
 from ...configs.study import Study
+from ...core.cached import read_cached_json
 from ...core.files import replace_text
 from ...core.progress import track
 from ...stimuli.catalogue import Catalogue
@@ -46,10 +47,7 @@ def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
 def scan_videos(study: Study, rig: Rig, played: dict[Path, Video]) -> dict[Path, Flashing]:
     """Decode all that will be played, and count flashes. The result is kept until a file changes."""
     screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
-    try:
-        known = json.loads(cache.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        known = {}
+    known = read_cached_json(cache)
     keys = {
         path: f"{video.path} {(s := video.path.stat()).st_size} {s.st_mtime_ns} {screen} {PICTURE_VERSION}"
         for path, video in played.items()

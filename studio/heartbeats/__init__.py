@@ -17,6 +17,7 @@ from ...analysis.study.person import Person, load_participant
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
+from ...core.locking import study_lock
 from ...core.tables import write_table
 from .edits import Edit, apply_sound_rows, edited, rows_of
 from .snapping import REACH_S, snap_beat
@@ -40,6 +41,7 @@ class _Editor:
         if not (signal and wave):
             raise UserError(f"{person.id}'s session has no pulse wave or ECG.")
         self._person, self._detected = person, person.detected_beats
+        self._written_ns = session.path.stat().st_mtime_ns
         # On the detector's clock: the stamps themselves may come in bursts.
         self._time_s, self._values = wave.time_s(np.arange(len(wave.values))), wave.values
         rising = np.diff(self._time_s, prepend=-np.inf) > 0
@@ -67,7 +69,9 @@ class _Editor:
         return [{"ms": ms, "reason": reason, "detected_ms": before} for (ms, reason), (before,) in pairs]
 
     def _require_session(self) -> None:
-        if not self._person.session.path.exists():
+        path = self._person.session.path
+        # Someone else may have been given the same ID since.
+        if not path.exists() or path.stat().st_mtime_ns != self._written_ns:
             raise UserError(f"{self._person.id}'s session has been withdrawn or moved. Close this page.")
 
     def version(self) -> str:
@@ -112,6 +116,10 @@ class _Editor:
         return beat_s
 
     def edit(self, edit: Edit) -> None:
+        with study_lock(self._person.study.folder, "edit"):
+            self._save(edit)
+
+    def _save(self, edit: Edit) -> None:
         self._require_session()
         # A file that cannot be read raises here, and so is never overwritten.
         changed = edited(self._person.read_corrections(), edit)
