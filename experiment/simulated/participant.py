@@ -1,12 +1,15 @@
 """The simulated participant's mind. Its eyes and heart are sources in `acquisition`."""
 
 import zlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.screen import Rect
+
+if TYPE_CHECKING:
+    from ..screen.stage import Stage
 
 
 def keyed_rng(seed: int, *key: object) -> np.random.Generator:
@@ -26,6 +29,9 @@ class Behaviour(NamedTuple):
 
 class SimulatedParticipant:
     """Protocols hand the stage small functions of this object, which say how it behaves."""
+
+    # Where it sits. It learns its ads, versions and planted effects from there.
+    stage: "Stage"
 
     def __init__(self, seed: int, study_seed: int) -> None:
         self.seed = seed
