@@ -10,8 +10,10 @@ from .common import BlockSettings
 
 class QuestionsBlock(BlockSettings):
     kind: Literal["questions"] = "questions"
-    instructions: str = ""
-    questions: Questions = Field(min_length=1)
+    instructions: str = Field(
+        default="", title="Instructions", description="A page before the first question."
+    )
+    questions: Questions = Field(min_length=1, title="Questions", description="Asked in this order.")
 
     @property
     def screens_out(self) -> bool:

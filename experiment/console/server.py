@@ -26,6 +26,7 @@ from ..screen.display import Picture
 from ..session.controls import CONFIRMED, Controls
 from ..session.keys import KEYS, browser_inputs
 from ..session.notes import MAX_NOTE_CHARACTERS
+from ..session.screening import SCREENED_OUT
 from .state import heart_trace, live_state, picture_id, quality, shown_items, stutter
 
 if TYPE_CHECKING:
@@ -58,6 +59,9 @@ _ENDINGS = {
     "aborted": Ending(
         "warn", "The session was ended early. All that was recorded is saved, and it can be resumed."
     ),
+    "screened_out": Ending(
+        "warn", "The participant was screened out{reason}. Their answers are saved, and they hold no place."
+    ),
     "declined": Ending("", "The participant does not take part. Nothing was stored."),
     "unrecorded": Ending("", "The session was ended before recording began. Nothing was stored."),
 }
@@ -78,7 +82,9 @@ class Console:
         controls.stage.watchers.append(self._pass_on)
 
     def end(self, status: str) -> None:
-        self.ending = _ENDINGS[status]
+        level, text = _ENDINGS[status]
+        reason = self._session and self._session[0].stage.memory.get(SCREENED_OUT)
+        self.ending = Ending(level, text.format(reason=f": {reason}" if reason else ""))
 
     @property
     def is_watched(self) -> bool:

@@ -22,6 +22,8 @@ class Picture:
     key: Hashable
     # Called only by a real display, and perhaps on another thread.
     load: Callable[[], "Image"] = field(compare=False)
+    # False keeps the pointer hidden, where it would draw the eyes.
+    pressable: bool = field(default=True, compare=False)
 
 
 class Text(NamedTuple):
@@ -40,9 +42,13 @@ class Shape(NamedTuple):
     colour: str
     round: bool = False
     line_px: float = 0
+    # False keeps the pointer hidden, where it would draw the eyes.
+    pressable: bool = True
 
 
 Item = Picture | Text | Shape
+# The key that is reported again and again while Backspace is held down. No other key repeats.
+BACKSPACE_HELD = "backspace held"
 
 
 class Input(NamedTuple):
@@ -53,6 +59,11 @@ class Input(NamedTuple):
     x_px: float = float("nan")
     y_px: float = float("nan")
     time_s: float = float("nan")
+
+
+class Drag(NamedTuple):
+    start_px: tuple[float, float]
+    end_px: tuple[float, float]
 
 
 class Display(Protocol):
@@ -86,6 +97,9 @@ class Display(Protocol):
         """Give the screen to another program until the next `present`."""
 
     def pointer_px(self) -> tuple[float, float]: ...
+
+    def drag(self) -> Drag | None:
+        """How the pointer has been dragged since the latest press, if it has."""
 
     def close(self) -> None: ...
 

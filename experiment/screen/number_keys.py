@@ -7,7 +7,7 @@ from collections.abc import Sequence
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 # As in "7", "$7", "-3 = very bad", "18-24", "Very bad (-3)" and "Extremely 10".
 _NUMBERED = re.compile(rf"[^\w+-]*?({_NUMBER})\W*$|\(?({_NUMBER})|.*[\s(=:]({_NUMBER})\)?$", re.DOTALL)
-_SIGNS = {",": ".", "٫": ".", "−": "-", "–": "-"}
+_SIGNS = {",": ".", "٫": ".", "−": "-", "–": "-", "،": ".", "，": ".", "．": ".", "。": ".", "－": "-"}
 _MOST_PLACE_KEYS = 9
 
 
@@ -34,7 +34,7 @@ def label_options(options: Sequence[str]) -> tuple[list[str], dict[str, int]]:
         for index, option in enumerate(options):
             if not numbers[index]:
                 numbers[index] = str(index + 1)
-                labels[index] = f"{index + 1}   {option}"
+                labels[index] = f"{index + 1}   {option}".rstrip()
     keys = {number: index for index, number in enumerate(numbers) if number and numbers.count(number) == 1}
     return labels, keys
 

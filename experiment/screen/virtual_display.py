@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.screen import Rect
 from ...stimuli.video import Video
-from .display import Input, Item, Picture
+from .display import Drag, Input, Item, Picture
 
 
 class VirtualDisplay:
@@ -55,6 +55,9 @@ class VirtualDisplay:
 
     def pointer_px(self) -> tuple[float, float]:
         return math.nan, math.nan
+
+    def drag(self) -> Drag | None:
+        return None
 
     def close(self) -> None:
         pass

@@ -6,17 +6,22 @@ from datetime import datetime, timezone
 from ...acquisition.recording import Recording
 from ...configs.blocks.magazine import READING
 from ...configs.rig import Rig
+from ...configs.study import Study
 from ...core.errors import UserError
 from ..blocks import protocols
+from ..blocks.asking import PERSON_SEED
+from ..blocks.questions import ANSWER_COUNTS
 from ..calibration import Calibration
 from ..screen.display import WindowClosed
-from ..screen.questions import Prompt, ask, tell
+from ..screen.questions import Prompt, ask
 from ..screen.stage import Stage
+from ..screen.widgets import tell
 from .controls import Aborted, Controls, Decision
 from .description import describe
 from .enrolment import Visit
-from .ledger import Entry, save_entry
+from .ledger import Entry, read_ledger, save_entry
 from .plan import plan_session
+from .screening import SCREENED_OUT, Counts, count_answers, questions_with_quotas
 from .trials import close_trials, run_trials
 
 # Those who read the magazine at home, and those who rate its ads, only answer questions.
@@ -60,14 +65,18 @@ def conduct(
     hashes: dict[str, str],
     start_recording: Callable[[], Recording],
     visit: Visit | None = None,
+    counts: Counts | None = None,
 ) -> str:
-    """Take one person through the study, or the rest of it. Returns `complete`, `aborted` or `declined`.
+    """Take one person through the study, or the rest of it.
 
-    Nothing is stored until they have consented and the recording has started.
+    Returns `complete`, `aborted`, `screened_out` or `declined`. Nothing is stored until they have consented
+    and the recording has started. Quotas go by the `counts` of others' answers, by default the ledger's.
     """
     study, visit = stage.study, visit or Visit()
     trials = plan_session(study, entry, stage.short, stage.rig)
     stage.levels, stage.versions = entry.levels, entry.versions
+    stage.shared[PERSON_SEED] = entry.seed
+    stage.shared[ANSWER_COUNTS] = _others_answers(study, entry) if counts is None else counts
     controls = Controls(stage)
     calibration = Calibration(stage, controls)
     if visit.console:
@@ -90,6 +99,12 @@ def conduct(
             if visit.changes:
                 stage.log("study_changed", changes=visit.changes)
             run_trials(controls, calibration, trials, visit.progress)
+            if reason := stage.memory.get(SCREENED_OUT):
+                status = "screened_out"
+                stage.log("screened_out", reason=reason)
+                controls.activity = f"Screened out: {reason}"
+                tell(stage, study.config.texts.screened_out)
+                return status
             status = "complete"
             close_trials(controls, calibration)
             controls.activity = "Debrief"
@@ -106,6 +121,11 @@ def conduct(
             stage.recording.close(status)  # type: ignore[arg-type]
             _keep(stage, entry, status)
     return status
+
+
+def _others_answers(study: Study, entry: Entry) -> Counts:
+    ledger = read_ledger(study) if questions_with_quotas(study) else []
+    return count_answers(one for one in ledger if one.participant != entry.participant)
 
 
 def _keep(stage: Stage, entry: Entry, status: str) -> None:

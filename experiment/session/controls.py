@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..screen.display import Item, Picture, Text
-from ..screen.questions import part
 from ..screen.stage import Stage
+from ..screen.widgets import part
 from ..simulated.participant import still_looks
 from .alarms import SILENT_S, alarms
 from .keys import KEYS, key_label

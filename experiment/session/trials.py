@@ -9,16 +9,22 @@ from ..calibration import Calibration
 from ..screen.stage import Stage
 from .controls import Controls, Decision, TrialStopped
 from .resume import Progress
+from .screening import SCREENED_OUT
 
 
 def run_trials(
     controls: Controls, calibration: Calibration, trials: Sequence[Trial], progress: Progress
 ) -> None:
-    """Run those that are not over yet. An interrupted trial is shown again from its start."""
+    """Run those that are not over yet. An interrupted trial is shown again from its start.
+
+    None is run after answers that end the session.
+    """
     stage = controls.stage
     controls.trials_total = len(trials)
     starts_s = [0.0, *accumulate(trial.expected_s for trial in trials)]
     for index, trial in enumerate(trials):
+        if SCREENED_OUT in stage.memory:
+            break
         stage.share_done = starts_s[index] / (starts_s[-1] or 1)
         controls.trials_done = index
         controls.left_s = starts_s[-1] - starts_s[index] if stage.display.live else 0
@@ -28,6 +34,9 @@ def run_trials(
                 controls.possible.discard("recalibrate")
             _attempt(controls, trial, progress)
     stage.share_done = 1.0
+    if SCREENED_OUT in stage.memory:
+        controls.left_s, controls.possible = 0, set()
+        return
     controls.trials_done, controls.left_s = len(trials), 0
     controls.possible = {"pause"}
     _take_break(controls, calibration)

@@ -10,8 +10,9 @@ from ....stimuli.web.content import Page, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...screen.display import Item, Picture, Text
-from ...screen.questions import Prompt, ask, ask_age, ask_gender, in_reading_order, part
+from ...screen.questions import Prompt, ask, ask_age, ask_gender, lab_asks
 from ...screen.stage import Stage
+from ...screen.widgets import in_reading_order, part
 from ...simulated import web_taste as taste
 from ...simulated.participant import SimulatedParticipant
 from .assignment import ranking_key
@@ -25,6 +26,8 @@ def _any_of(count: int, person: SimulatedParticipant) -> int:
 def ask_background(stage: Stage, web: WebContent) -> None:
     settings, common = web.settings, {"age": ask_age, "gender": ask_gender}
     for name in settings.demographics:
+        if lab_asks(stage, name):
+            continue
         if name in common:
             common[name](stage)
         else:

@@ -2,12 +2,13 @@
 
 import math
 import sys
+import unicodedata
 from collections import deque
 from typing import Any
 
 from ....acquisition.clock import now_s
 from ...session.keys import CHORD
-from ..display import Input
+from ..display import BACKSPACE_HELD, Drag, Input
 
 # A request to close that comes this soon after Alt or Command was pressed is taken for Alt+F4 or Command+Q.
 _SHORTCUT_S = 10
@@ -20,11 +21,17 @@ class Events:
         self._handle, self._size_px = handle, size_px
         self.inputs: deque[Input] = deque()
         self.pointer_px = size_px[0] / 2, size_px[1] / 2
+        self.drag: Drag | None = None
+        self._pressed_px = self.pointer_px
+        # The first half of a character that Windows sends in two, and whether Backspace was just pressed.
+        self._first_half, self._erasing = "", False
         self.closed = self.exposed = False
         self.refused_close_s = self._shortcut_s = -math.inf
         self._handle.push_handlers(
             on_key_press=self._on_key,
             on_text=self._on_text,
+            on_text_motion=self._on_text_motion,
+            on_mouse_drag=self._on_drag,
             on_mouse_press=self._on_press,
             on_mouse_motion=self._on_motion,
             on_close=self._on_close,
@@ -44,14 +51,34 @@ class Events:
         if symbol in (key.LCTRL, key.RCTRL, key.LSHIFT, key.RSHIFT, *system_keys):
             return True
         name = key.symbol_string(symbol).lower().removeprefix("num_").lstrip("_")
+        self._erasing = symbol == key.BACKSPACE
         if modifiers & key.MOD_CTRL and modifiers & key.MOD_SHIFT:
             name = CHORD + name
         self.inputs.append(Input("key", "return" if name == "enter" else name, time_s=now_s()))
         return True
 
     def _on_text(self, text: str) -> bool:
-        if text.isprintable():
+        if "\ud800" <= text <= "\udbff":
+            self._first_half = text
+            return True
+        text = (self._first_half + text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        self._first_half = ""
+        # Persian words hold a non-joiner, and Japanese has a space of its own: so most signs count.
+        if text and not any(unicodedata.category(character) in ("Cc", "Co") for character in text):
             self.inputs.append(Input("text", text, time_s=now_s()))
+        return True
+
+    def _on_text_motion(self, motion: int) -> bool:
+        from pyglet.window import key
+
+        if motion == key.MOTION_BACKSPACE and not self._erasing:
+            self.inputs.append(Input("key", BACKSPACE_HELD, time_s=now_s()))
+        self._erasing = False
+        return True
+
+    def _on_drag(self, x: int, y: int, *_: int) -> bool:
+        self._on_motion(x, y)
+        self.drag = Drag(self._pressed_px, self.pointer_px)
         return True
 
     def _on_motion(self, x: int, y: int, *_: int) -> bool:
@@ -61,6 +88,7 @@ class Events:
 
     def _on_press(self, x: int, y: int, *_: int) -> bool:
         self._on_motion(x, y)
+        self.drag, self._pressed_px = None, self.pointer_px
         self.inputs.append(Input("press", "", *self.pointer_px, now_s()))
         return True
 

@@ -19,7 +19,7 @@ from ....core.screen import Rect
 from ....core.windows import require_cpp_runtime, use_fine_timers
 from ....stimuli.video import Video, read_sound
 from ...session.keys import KEYS
-from ..display import Input, Item, Picture, Shape, Text, WindowClosed
+from ..display import Drag, Input, Item, Picture, Shape, Text, WindowClosed
 from .decoder import Decoder
 from .events import Events
 from .foreground import earn_foreground
@@ -236,6 +236,9 @@ class Window:
     def pointer_px(self) -> tuple[float, float]:
         return self.events.pointer_px
 
+    def drag(self) -> Drag | None:
+        return self.events.drag
+
     def close(self) -> None:
         if self._speaker:
             self._speaker.close()
@@ -244,7 +247,9 @@ class Window:
 
 
 def _may_be_pressed(item: Item) -> bool:
-    return isinstance(item, Picture) or (isinstance(item, Shape) and not item.round)
+    if isinstance(item, Shape):
+        return item.pressable and not item.round
+    return isinstance(item, Picture) and item.pressable
 
 
 def _open(rig: Rig, appearance: Appearance) -> Any:
