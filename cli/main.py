@@ -1,5 +1,6 @@
 """The `adgaze` command."""
 
+import errno
 import importlib
 import sys
 import warnings
@@ -47,6 +48,9 @@ def main() -> None:
         options = " ".join(f"--{name.replace('_', '-')}" for name in error.arguments)
         _fail(f"{error} ({options})" if options else str(error))
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            place = f" of {error.filename}" if error.filename else ""
+            _fail(f"The disk{place} is full. What was saved before is kept. Free some space, and try again.")
         if error.filename is None:
             raise
         reason = str(error.strerror).rstrip(".")

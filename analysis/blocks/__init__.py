@@ -19,8 +19,12 @@ from .protocol import BlockAnalysis, PlainAnalysis
 def analysis_of(study: Study, block: Block) -> BlockAnalysis[Block, Any]:
     """Each is imported when a study has it, since some take long to load."""
     match block:
-        case QuestionsBlock() | BaselineBlock() | StillsBlock():
+        case QuestionsBlock() | BaselineBlock():
             return PlainAnalysis(study, block)
+        case StillsBlock():
+            from .stills import StillsAnalysis
+
+            return StillsAnalysis(study, block)
         case VideoBlock():
             from .video import VideoAnalysis
 

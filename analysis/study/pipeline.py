@@ -1,12 +1,13 @@
 """The one path from a study folder to results: load, quality and exclusions, tables, report sections."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from ...configs.blocks import Block
 from ...configs.study import Study, load_study
+from ...core.locking import study_lock
 from ..blocks import analysis_of
 from ..quality.sections import quality_summary
 from ..report.methods import methods_section
@@ -14,6 +15,7 @@ from ..report.parts import Figure, Section, Summary
 from .measuring import measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
+from .sources import Sources, current_sources
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Results:
     summary: Summary
     # A sentence for each file that could not be used.
     problems: list[str]
+    sources: Sources = field(default_factory=dict, repr=False)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -31,6 +34,11 @@ class Results:
 def analyze(study: Study | str | Path) -> Results:
     """Analyse a study. `write_results` then saves the report and the tables."""
     study = study if isinstance(study, Study) else load_study(study)
+    with study_lock(study.folder, "analysis"):
+        return replace(_analyze(study), sources=current_sources(study))
+
+
+def _analyze(study: Study) -> Results:
     measured, problems = measure_everyone(study)
     common = measured.common
     summary = Summary(common.by_name())
