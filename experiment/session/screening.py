@@ -1,13 +1,16 @@
 """Who is asked what, and who goes on: the rules of `show_if`, screeners and quotas. They show nothing."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from ...configs.blocks.questions import QuestionsBlock
 from ...configs.questions import ListQuestion, NumberQuestion, Question
 from ...configs.study import Study
 from ...core.replies import Reply
+from ...core.session import read_session
 from .findings import Finding
 from .ledger import Entry
 
@@ -81,6 +84,13 @@ def foresee(
                     replies[question.name] = answer(question)
             settle(memory, block.questions, replies, counts)
     return memory
+
+
+def screening_reason(path: Path) -> str:
+    """Why the session in this file was ended, if a screener or a quota ended it."""
+    events = read_session(path, ["events"])["events"]
+    details = events.loc[events["event"] == "screened_out", "details"]
+    return next((json.loads(one)["reason"] for one in details), "")
 
 
 def questions_with_quotas(study: Study) -> list[ListQuestion]:
