@@ -1,0 +1,37 @@
+"""Scorecards and comparisons, made once over the table of measures. The person is always the unit."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from ...configs.study import StudyConfig
+from .comparisons import comparisons, is_designed_for
+from .primary import is_primary
+from .scorecards import scorecards
+from .splits import Split, study_splits, within_segments
+from .values import Kinds, scored_values
+
+
+class Scores(NamedTuple):
+    # What each `block, ad, region, measure` of the two tables stands for: see `values.Scored`.
+    series: pd.DataFrame
+    scorecards: pd.DataFrame
+    comparisons: pd.DataFrame
+
+
+def score(measures: pd.DataFrame, people: pd.DataFrame, kinds: Kinds, config: StudyConfig) -> Scores:
+    values = scored_values(measures, kinds)
+    series = values.series.assign(is_primary=is_primary(values.series, config.results.primary))
+    splits = study_splits(values, people, config)
+    splits += _for_whom(series, splits)
+    return Scores(series, scorecards(series, splits), comparisons(series, splits))
+
+
+def _for_whom(series: pd.DataFrame, splits: list[Split]) -> list[Split]:
+    """The primary comparisons again, within each group of each segment."""
+    found = []
+    for split in splits:
+        rows = split.rows[split.rows["series"].isin(series.index[is_designed_for(series, split)])]
+        for segment in (one for one in splits if one.role == "segment" and len(rows)):
+            found += within_segments(split._replace(rows=rows), segment)
+    return found

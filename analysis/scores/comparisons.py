@@ -1,0 +1,122 @@
+"""Differences between versions, conditions, segments and ads, and which of them can be relied on."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..comparison import holm
+from .differences import Sample, t_test, welch_error
+from .pairs import level_pairs
+from .scorecards import group_samples
+from .splits import Split
+from .values import ALL_ADS, SERIES
+
+COLUMNS = [*SERIES, "by", "level_a", "level_b", "difference", "low", "high", "p", "p_holm", "primary"]
+COLUMNS += ["reliable", "people_a", "people_b", "test"]
+BY_AD = "ad"
+ALPHA = 0.05
+# Stricter, so that the primary and the exploratory together still claim little by chance.
+EXPLORATORY_ALPHA = 0.01
+MAX_LEVELS = 12
+MAX_ADS = 100
+
+
+def comparisons(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
+    """`series` has `is_primary`. The first split is that of everyone."""
+    compared = series[series["is_compared"].astype(bool)]
+    parts = [_by_level(compared, split) for split in splits[1:]]
+    between_ads = _by_ad(compared, splits[0])
+    # A study that varies nothing asks which of its ads does best.
+    if any(part["primary"].any() for part in parts):
+        between_ads["primary"] = False
+    parts += [between_ads, *_interactions(compared, splits)]
+    table = pd.concat([part for part in parts if len(part)] or [between_ads], ignore_index=True)
+    primary, p = table["primary"].to_numpy(bool), table["p"].to_numpy(float)
+    p_holm = holm(p)
+    p_holm[primary] = holm(p[primary])
+    reliable = p_holm < np.where(primary, ALPHA, EXPLORATORY_ALPHA)
+    return table.assign(primary=primary, p_holm=p_holm, reliable=reliable)[COLUMNS]
+
+
+def _by_level(series: pd.DataFrame, split: Split) -> pd.DataFrame:
+    by_person = split.by_person()
+    is_compared = by_person["series"].isin(series.index) & (by_person["level"].nunique() <= MAX_LEVELS)
+    table = level_pairs(by_person[is_compared], series["kind"]).join(series, on="series")
+    return table.assign(by=split.by, primary=table["series"].map(is_designed_for(series, split)).astype(bool))
+
+
+def is_designed_for(series: pd.DataFrame, split: Split) -> pd.Series:
+    """Which primary series a split was made to test."""
+    if split.role not in ("version", "factor"):
+        return pd.Series(False, series.index)
+    if split.ads:
+        return series["is_primary"] & series["ad"].isin([*split.ads, ""])
+    # A condition that changes no one ad is tested on them all together.
+    is_pooled = series["ad"] == ALL_ADS
+    has_pooled = is_pooled.groupby([series["block"], series["region"], series["measure"]]).transform("any")
+    return series["is_primary"] & (is_pooled | ~has_pooled)
+
+
+def _by_ad(series: pd.DataFrame, everyone: Split) -> pd.DataFrame:
+    ads = series[~series["ad"].isin(("", ALL_ADS))]
+    rivals = ads.index.to_series().groupby([ads["block"], ads["region"], ads["measure"]])
+    # Each set of rivals becomes one series, under the number of its first.
+    first = rivals.transform("first")[(rivals.transform("size") <= MAX_ADS) | ads["is_primary"]]
+    by_person = everyone.by_person()
+    by_person = by_person[by_person["series"].isin(first.index)]
+    level = pd.Categorical(by_person["series"].map(ads["ad"]), categories=ads["ad"].unique())
+    by_person = by_person.assign(level=level, series=by_person["series"].map(first))
+    table = level_pairs(by_person, series["kind"]).join(series, on="series")
+    return table.assign(ad="", by=BY_AD, primary=table["is_primary"].astype(bool))
+
+
+def interaction_name(by: str, level_a: str, level_b: str, segment: str) -> str:
+    return f"{by} {level_a} minus {level_b}, by {segment}"
+
+
+def _interactions(series: pd.DataFrame, splits: Sequence[Split]) -> Iterator[pd.DataFrame]:
+    """Whether a primary difference is itself different from one of a segment's groups to another."""
+    for split in splits:
+        tested = series.index[is_designed_for(series, split)]
+        by_person = split._replace(rows=split.rows[split.rows["series"].isin(tested)]).by_person()
+        is_between_people = ~by_person.duplicated(["series", "participant"]).groupby(
+            by_person["series"]
+        ).transform("any")
+        by_person = by_person[is_between_people]
+        for segment in (one for one in splits if one.role == "segment" and len(by_person)):
+            group_of = segment.rows.drop_duplicates("participant").set_index("participant")["level"]
+            if 2 <= group_of.nunique() <= MAX_LEVELS:
+                yield _interaction(by_person, group_of, split.by, segment.by).join(series, on="series")
+
+
+def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment: str) -> pd.DataFrame:
+    by_group = []
+    for order, group in enumerate(group_of.cat.categories):
+        samples = group_samples(by_person[by_person["participant"].isin(group_of.index[group_of == group])])
+        pairs = samples.merge(samples, on="series", suffixes=("_1", "_2"))
+        pairs = pairs[pairs["level_1"].cat.codes < pairs["level_2"].cat.codes]
+        by_group.append(pairs.assign(level=group, order=order))
+    pairs = pd.concat([one for one in by_group if len(one)] or by_group)
+    both = pairs.merge(pairs, on=["series", "level_1", "level_2"], suffixes=("_a", "_b"))
+    both = both[both["order_a"] < both["order_b"]]
+    cells = [
+        Sample(*(both[f"{field}_{cell}"].to_numpy(float) for field in Sample._fields))
+        for cell in ("1_a", "2_a", "1_b", "2_b")
+    ]
+    difference = (cells[0].mean - cells[1].mean) - (cells[2].mean - cells[3].mean)
+    # A cell in which all agree would pass for one without error.
+    variance = np.mean([cell.variance for cell in cells], axis=0)
+    floored = [cell._replace(variance=np.where(cell.variance > 0, cell.variance, variance)) for cell in cells]
+    names = [
+        interaction_name(by, one, two, segment)
+        for one, two in zip(both["level_1"], both["level_2"], strict=True)
+    ]
+    return both[["series", "level_a", "level_b"]].assign(
+        **t_test(difference, *welch_error(*floored))._asdict(),
+        by=names,
+        primary=False,
+        people_a=both["people_1_a"] + both["people_2_a"],
+        people_b=both["people_1_b"] + both["people_2_b"],
+        test="Welch",
+    )

@@ -1,0 +1,57 @@
+"""Each series's mean with its interval, for everyone and for each group."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from ..comparison import proportion_interval
+from .splits import Split
+from .values import ALL_ADS, SERIES
+
+COLUMNS = [*SERIES, "by", "level", "people", "mean", "low", "high", "place", "of_ads"]
+SKEWED = ("amount", "latency")
+
+
+def group_samples(by_person: pd.DataFrame) -> pd.DataFrame:
+    """`series, level, people, mean, variance`, and `is_binary` where a series has only 0 and 1."""
+    table = by_person.assign(is_binary=by_person["value"].isin((0, 1)))
+    samples = table.groupby(["series", "level"], observed=True).agg(
+        people=("value", "size"),
+        mean=("value", "mean"),
+        variance=("value", "var"),
+        is_binary=("is_binary", "all"),
+    )
+    return samples.assign(is_binary=samples.groupby("series")["is_binary"].transform("all")).reset_index()
+
+
+def scorecards(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
+    parts = [
+        group_samples(split.by_person()).astype({"level": object}).assign(by=split.by) for split in splits
+    ]
+    table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+    table = table.join(series, on="series").sort_values("series", kind="stable", ignore_index=True)
+    table["low"], table["high"] = _interval(table)
+    ads = table[~table["ad"].isin(("", ALL_ADS))]
+    rivals = ads.groupby(["block", "region", "measure", "by", "level"])["mean"]
+    highest_first, lowest_first = (rivals.rank(method="min", ascending=way) for way in (False, True))
+    table["place"] = highest_first.where(ads["kind"] != "latency", lowest_first)
+    table["of_ads"] = rivals.transform("size")
+    return table[COLUMNS]
+
+
+def _interval(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Wilson's for a share. Otherwise Student's, for the mean's logarithm if values are skewed."""
+    people, mean = table["people"].astype(float), table["mean"]
+    margin = stdtrit(people - 1, 0.975) * np.sqrt(table["variance"] / people)
+    # A few people who agree would otherwise look like certainty.
+    margin = margin.where(margin > 1e-9 * (1 + mean.abs()))
+    low, high = mean - margin, mean + margin
+    is_skewed = (table["kind"] == "amount") & (mean > 0)
+    factor = np.exp((margin / mean).where(is_skewed).clip(upper=50))
+    low, high = low.mask(is_skewed, mean / factor), high.mask(is_skewed, mean * factor)
+    is_share = (table["kind"] == "share") & table["is_binary"]
+    shares = proportion_interval((mean * people).where(is_share).to_numpy(), people.to_numpy())
+    low, high = low.mask(is_share, shares[0]), high.mask(is_share, shares[1])
+    return low.clip(lower=table["least"].astype(float)), high.clip(upper=table["most"].astype(float))

@@ -1,0 +1,122 @@
+"""The ways in which results are split: by version, by each factor and by each segment."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from ...configs.blocks.magazine import READING
+from ...configs.design import named_levels, versions_by_ad
+from ...configs.study import StudyConfig
+from .values import ALL_ADS, Values
+
+ALL = "all"
+# A number with more values than this is split at its median.
+_MOST_NUMBER_LEVELS = 6
+
+
+class Split(NamedTuple):
+    by: str
+    # A `chosen` factor's levels were not drawn by lot.
+    role: Literal["all", "version", "factor", "chosen", "segment"]
+    # The rows of `Values` that it has a level for, with that `level` as an ordered category.
+    rows: pd.DataFrame
+    # The ads whose versions it tells apart.
+    ads: frozenset[str] = frozenset()
+
+    def by_person(self) -> pd.DataFrame:
+        """`series, level, participant, value`."""
+        return (
+            self.rows.groupby(["series", "level", "participant"], observed=True)["value"].mean().reset_index()
+        )
+
+
+def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> list[Split]:
+    by_id = people.set_index("participant")
+    everyone = values.rows
+    rows = everyone
+    # Those who read at home answer a week later, and coders are no readers.
+    if READING in config.chosen_factors and (by_id[READING] == "lab").any():
+        rows = rows[rows["participant"].isin(by_id.index[by_id[READING] == "lab"])]
+    shown = rows[rows["was_shown"]]
+    factor_of = _factors_of_versions(config)
+    splits = [Split(ALL, "all", shown.assign(level=pd.Categorical([ALL] * len(shown))))]
+    splits += _by_version(values, shown, config, [ad for ad, factor in factor_of.items() if not factor])
+    for factor, levels in config.conditions.items():
+        # A control group's recall of an ad that it was not shown is what the others are held against.
+        ads = frozenset(ad for ad, own in factor_of.items() if own == factor)
+        splits.append(Split(factor, "factor", _with_levels(rows, by_id[factor], levels), ads))
+    for factor, levels in config.chosen_factors.items():
+        if by_id[factor].nunique() > 1:
+            splits.append(Split(factor, "chosen", _with_levels(everyone, by_id[factor], levels)))
+    for segment in config.results.segments:
+        if segment in by_id and segment not in config.factors:
+            groups = segment_groups(by_id[segment], _listed_order(config, segment))
+            splits.append(Split(segment, "segment", _with_levels(shown, groups, groups.cat.categories)))
+    return splits
+
+
+def _with_levels(rows: pd.DataFrame, by_participant: pd.Series, levels: Sequence[str]) -> pd.DataFrame:
+    participants = rows["participant"].cat
+    own = pd.Categorical(by_participant.reindex(participants.categories).astype(object), categories=levels)
+    return rows.assign(level=own.take(participants.codes.to_numpy())).dropna(subset="level")
+
+
+def _factors_of_versions(config: StudyConfig) -> dict[str, str]:
+    """By ad: the one factor that its versions follow, or "" if they rotate or follow several."""
+    found = {}
+    for ad, versions in versions_by_ad(config.session_blocks).items():
+        try:
+            factors = {factor for version in versions for factor in named_levels(version, config.conditions)}
+        except ValueError:
+            factors = set()
+        found[ad] = factors.pop() if len(factors) == 1 else ""
+    for block in config.session_blocks:
+        if getattr(block, "all_versions", False):
+            found |= dict.fromkeys(found, "")
+    return found
+
+
+def _by_version(values: Values, rows: pd.DataFrame, config: StudyConfig, ads: list[str]) -> Iterator[Split]:
+    if not ads:
+        return
+    versions = versions_by_ad(config.session_blocks)
+    names = list(dict.fromkeys(version for ad in ads for version in versions[ad]))
+    # "Version A of all ads" means something only if they all have the same versions.
+    are_alike = len(versions) > 1 and all(set(own) == set(names) for own in versions.values())
+    wanted = values.series.index[values.series["ad"].isin([*ads, ALL_ADS] if are_alike else ads)]
+    rows = rows[rows["series"].isin(wanted)]
+    rows = rows.assign(level=rows["version"].cat.set_categories(names)).dropna(subset="level")
+    is_taken = "version" in (*config.factors, *config.results.segments)
+    yield Split("ad version" if is_taken else "version", "version", rows, frozenset(ads))
+
+
+def _listed_order(config: StudyConfig, name: str) -> list[str]:
+    questions = [one for block in config.session_blocks for one in getattr(block, "questions", ())]
+    return [option for one in questions if one.name == name for option in getattr(one, "options", ())]
+
+
+def segment_groups(column: pd.Series, listed: Sequence[str] = ()) -> pd.Series:
+    """Each person's group, as a category. Someone with a blank is in none."""
+    if pd.api.types.is_numeric_dtype(column):
+        numbers = column.dropna().astype(float)
+        if numbers.nunique() <= _MOST_NUMBER_LEVELS:
+            return numbers.astype("category").cat.rename_categories(lambda number: f"{number:g}")
+        middle = min(numbers.median(), numbers[numbers < numbers.max()].max())
+        names = [f"up to {middle:g}", f"over {middle:g}"]
+        return pd.cut(numbers, [float("-inf"), middle, float("inf")], labels=names)
+    words = column[column.notna() & (column != "")].astype(str)
+    order = [word for word in dict.fromkeys([*listed, *sorted(set(words))]) if word in set(words)]
+    return words.astype(pd.CategoricalDtype(order))
+
+
+def within_segments(split: Split, segment: Split) -> Iterator[Split]:
+    """The split again for each of a segment's groups."""
+    group_of = segment.rows.drop_duplicates("participant").set_index("participant")["level"]
+    for group in group_of.cat.categories:
+        rows = split.rows[split.rows["participant"].isin(group_of.index[group_of == group])]
+        yield Split(within_name(split.by, segment.by, group), "segment", rows)
+
+
+def within_name(by: str, segment: str, group: str) -> str:
+    return f"{by}, {segment} = {group}"
