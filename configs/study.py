@@ -19,6 +19,7 @@ from .exclusions import ExclusionRules
 from .fixations import FixationSettings
 from .model import Model, all_different, parse_toml, read_text, validate
 from .pulse import PulseSettings
+from .question_checks import check_questions
 from .regions import RegionSettings
 from .results import ResultSettings
 from .same import SameSettings
@@ -99,6 +100,7 @@ class StudyConfig(Model):
         if self.chosen_factors.keys() & self.conditions.keys():
             raise ValueError(f"conditions: a magazine has its own factor '{READING}'. Choose another name.")
         check_design(self.conditions, self.factors, blocks)
+        check_questions(blocks, self.factors)
         return self
 
     @property

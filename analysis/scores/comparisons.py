@@ -105,15 +105,12 @@ def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment:
         for cell in ("1_a", "2_a", "1_b", "2_b")
     ]
     difference = (cells[0].mean - cells[1].mean) - (cells[2].mean - cells[3].mean)
-    # A cell in which all agree would pass for one without error.
-    variance = np.mean([cell.variance for cell in cells], axis=0)
-    floored = [cell._replace(variance=np.where(cell.variance > 0, cell.variance, variance)) for cell in cells]
     names = [
         interaction_name(by, one, two, segment)
         for one, two in zip(both["level_1"], both["level_2"], strict=True)
     ]
     return both[["series", "level_a", "level_b"]].assign(
-        **t_test(difference, *welch_error(*floored))._asdict(),
+        **t_test(difference, *welch_error(*cells))._asdict(),
         by=names,
         primary=False,
         people_a=both["people_1_a"] + both["people_2_a"],

@@ -36,7 +36,9 @@ def t_test(difference: NDArray, error: NDArray, df: NDArray) -> Difference:
 
 def welch_error(*samples: Sample) -> tuple[NDArray, NDArray]:
     """The standard error of a sum or difference of separate groups' means, and Satterthwaite's df."""
-    parts = [sample.variance / sample.people for sample in samples]
+    # A group in which all agree would pass for one without error, so it is given the others' variance.
+    largest = np.max([sample.variance for sample in samples], axis=0)
+    parts = [np.where(one.variance > 0, one.variance, largest) / one.people for one in samples]
     total = np.sum(parts, axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         spread = [part**2 / (sample.people - 1) for part, sample in zip(parts, samples, strict=True)]

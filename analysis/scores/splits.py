@@ -52,13 +52,15 @@ def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> l
     for segment in config.results.segments:
         if segment in by_id and segment not in config.factors:
             groups = segment_groups(by_id[segment], _listed_order(config, segment))
-            splits.append(Split(segment, "segment", _with_levels(shown, groups, groups.cat.categories)))
+            splits.append(Split(segment, "segment", _with_levels(shown, groups, list(groups.cat.categories))))
     return splits
 
 
 def _with_levels(rows: pd.DataFrame, by_participant: pd.Series, levels: Sequence[str]) -> pd.DataFrame:
     participants = rows["participant"].cat
-    own = pd.Categorical(by_participant.reindex(participants.categories).astype(object), categories=levels)
+    own = pd.Categorical(
+        by_participant.reindex(participants.categories).astype(object), categories=list(levels)
+    )
     return rows.assign(level=own.take(participants.codes.to_numpy())).dropna(subset="level")
 
 

@@ -9,9 +9,12 @@ from ...configs.blocks import Block
 from ...configs.study import Study, load_study
 from ...core.locking import study_lock
 from ..blocks import analysis_of
+from ..measures.kinds import measure_kinds
 from ..quality.sections import quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
+from ..scores import score
+from ..scores.verdicts import verdicts
 from .measuring import measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
@@ -41,7 +44,9 @@ def analyze(study: Study | str | Path) -> Results:
 def _analyze(study: Study) -> Results:
     measured, problems = measure_everyone(study)
     common = measured.common
-    summary = Summary(common.by_name())
+    scores = score(common.measures, common.people, measure_kinds(study), study.config)
+    summary = Summary(common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons})
+    summary.findings += [verdict.text for verdict in verdicts(scores, study.config.results.segments)]
     for block in study.blocks:
         summary = _with_block(summary, _block_summary(study, block, measured))
     summary += quality_summary(common, study.config.exclusions)

@@ -16,8 +16,8 @@ from ...core.errors import UserError
 from ...core.signals import HEART_SIGNALS
 from ...core.trials import TrialRecord
 from ...stimuli.catalogue import Catalogue
-from ..screen.questions import tell
 from ..screen.stage import Stage
+from ..screen.widgets import tell
 from ..session.findings import Finding
 
 B = TypeVar("B", bound=Block, covariant=True)
