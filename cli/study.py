@@ -12,6 +12,7 @@ app = typer.Typer()
 
 
 class Template(str, Enum):
+    ab = "ab"
     video = "video"
     magazine = "magazine"
     web = "web"
@@ -21,7 +22,7 @@ class Template(str, Enum):
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")] = Path("adgaze-demo"),
 ) -> None:
-    """Rehearse, simulate and analyse one study of each kind."""
+    """Rehearse, simulate and analyse a study from each template."""
     from ..experiment.demo import run_demo
 
     reports = run_demo(out)
@@ -34,7 +35,7 @@ def init(
     folder: StudyFolder,
     template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of study.")],
     source: Annotated[
-        Path | None, typer.Option("--from", help="Your own PDF, or folder of pages or videos, to use.")
+        Path | None, typer.Option("--from", help="Your own PDF, or folder of pictures or videos, to use.")
     ] = None,
 ) -> None:
     """Make a complete study with example stimuli."""
@@ -49,7 +50,7 @@ def simulate(
     folder: StudyFolder,
     participants: Annotated[int, typer.Option(metavar="N", help="How many to add.")],
     seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = 0,
-    condition: Annotated[str, typer.Option(help="Such as `home` in a magazine study.")] = "",
+    condition: Annotated[str, typer.Option(help="Levels for everyone, such as `B` or `B+low`.")] = "",
 ) -> None:
     """Simulate a cohort, with no window."""
     from ..experiment.cohort import simulate

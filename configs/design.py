@@ -30,7 +30,9 @@ def cells(factors: Factors) -> list[Levels]:
 def named_levels(text: str, factors: Factors) -> Levels:
     """The levels that a text such as "A" or "A+young" names, in any letter case."""
     known = {level.casefold(): (factor, level) for factor, levels in factors.items() for level in levels}
-    words = [text] if text.strip().casefold() in known else re.split("[+,]", text)
+    # A level such as "55+" has a separator in its own name.
+    own_names = [re.escape(level) for level in sorted(known, key=len, reverse=True)]
+    words = re.findall(rf"(?i)\s*({'|'.join([*own_names, '[^+,]*'])})\s*(?:[+,]|$)", text)
     named: Levels = {}
     for word in filter(None, map(str.strip, words)):
         if word.casefold() not in known:

@@ -1,4 +1,4 @@
-"""The demo: each kind of study made, rehearsed in the real window, simulated and analysed."""
+"""The demo: a study from each template made, rehearsed in the real window, simulated and analysed."""
 
 import subprocess
 import sys
@@ -9,18 +9,18 @@ from ..analysis.study.pipeline import analyze
 from ..configs.study import load_study
 from ..core.errors import UserError
 from .cohort import simulate
-from .new_study import init_study
+from .new_study import TemplateName, init_study
 
-_COHORTS = {"video": 16, "magazine": 49, "web": 30}
+COHORTS: dict[TemplateName, int] = {"ab": 80, "video": 16, "magazine": 49, "web": 30}
 
 
 def run_demo(out: str | Path) -> list[Path]:
-    """Make a study of each kind under `out`, and return their reports."""
+    """Make a study from each template under `out`, and return their reports."""
     out = Path(out)
-    if used := [kind for kind in _COHORTS if (out / kind).exists()]:
+    if used := [kind for kind in COHORTS if (out / kind).exists()]:
         raise UserError(f"{out / used[0]} already exists. Delete {out}, or choose another folder with --out.")
     reports = []
-    for kind, participants in _COHORTS.items():
+    for kind, participants in COHORTS.items():
         print(f"The {kind} study: making the example stimuli", flush=True)
         folder = init_study(out / kind, kind)
         _show_more(folder / "study.toml")

@@ -1,20 +1,35 @@
 """Makes a study folder from a template."""
 
-import importlib
 import json
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from string import Template
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
+from typing_extensions import assert_never
 
 from ..configs.model import parse_toml
+from ..configs.regions import load_regions
 from ..configs.study import StudyConfig
 from ..core.errors import UserError, suggest
 
-TEMPLATES = ("video", "magazine", "web")
+TemplateName = Literal["ab", "video", "magazine", "web"]
+TEMPLATES: tuple[TemplateName, ...] = get_args(TemplateName)
+_EXAMPLE_TESTS = """\
+tests = ["yes_no"]          # "Did you see this?", among distractors
+distractors = "stimuli/distractors"
+tests_after = "memory"      # so that seeing the posters again does not aid recall"""
+_EXAMPLE_EFFECT = """\
+[[simulation.effects]]
+ad = {ad}
+version = "B"
+answers = {{ intent = 1.0 }}  # points of the scale
+gaze_s = {{ brand = 0.5 }}    # seconds on a marked region
+recall = 0.3                # share of people"""
 _TEXTS_HEADING = """
 # Everything that participants read. To replace a text, in any language, remove the # before it
 # and before the [heading] above it.
@@ -32,21 +47,66 @@ def init_study(folder: str | Path, template: str, source: str | Path | None = No
         )
     if source is not None and not Path(source).exists():
         raise UserError(f"{source} does not exist.")
-    templates = Path(__file__).parents[1] / "configs" / "templates"
-    settings = "\n".join((templates / f"{name}.toml").read_text("utf-8") for name in (template, "common"))
-    config = parse_toml(settings, StudyConfig, folder / "study.toml", need_files=False)
     (folder / "sessions").mkdir(parents=True)
     try:
+        own = _write_stimuli(folder, template, None if source is None else Path(source), example)
+        settings = f"{own}\n{_template('common')}"
+        config = parse_toml(settings, StudyConfig, folder / "study.toml", need_files=False)
         (folder / "study.toml").write_text(settings + _TEXTS_HEADING + "".join(_texts(config)), "utf-8")
-        (folder / "rig.toml").write_text((templates / "rig.toml").read_text("utf-8"), "utf-8")
+        (folder / "rig.toml").write_text(_template("rig"), "utf-8")
         _write_launcher(folder)
-        examples = importlib.import_module(f"..stimuli.examples.{template}", __package__)
-        examples.write_example(folder, source and Path(source), **example)
     except BaseException:  # half a study would block the next attempt
         for made in folder.iterdir():
             shutil.rmtree(made) if made.is_dir() else made.unlink()
         raise
     return folder
+
+
+def _template(name: str) -> str:
+    return (Path(__file__).parents[1] / "configs" / "templates" / f"{name}.toml").read_text("utf-8")
+
+
+def _write_stimuli(folder: Path, template: TemplateName, source: Path | None, example: dict[str, Any]) -> str:
+    """Returns the template's settings. Examples are imported when needed, since some load slowly."""
+    match template:
+        case "ab":
+            from ..stimuli.examples import ab
+
+            return _ab_settings(
+                folder, ab.write_example(folder, source, **example), is_example=source is None
+            )
+        case "video":
+            from ..stimuli.examples import video
+
+            video.write_example(folder, source, **example)
+        case "magazine":
+            from ..stimuli.examples import magazine
+
+            magazine.write_example(folder, source, **example)
+        case "web":
+            from ..stimuli.examples import web
+
+            web.write_example(folder, source, **example)
+        case _:
+            assert_never(template)
+    return _template(template)
+
+
+def _ab_settings(folder: Path, versions: dict[str, dict[str, list[str]]], is_example: bool) -> str:
+    """With one's own pictures, what needs distractors or marked regions is left behind a #."""
+
+    def optional(lines: str) -> str:
+        return lines if is_example else textwrap.indent(lines, "# ")
+
+    markings = load_regions(folder).stimuli.values()
+    brands = dict.fromkeys([one.brand for one in markings if one.regions] or versions)
+    return Template(_template("ab")).substitute(
+        product="coffee" if is_example else "this kind of product",
+        tests=optional(_EXAMPLE_TESTS),
+        versions="\n".join(f"{_toml_value(ad)} = {_toml_value(files)}" for ad, files in versions.items()),
+        codes="\n".join(f"{_toml_value(brand)} = []" for brand in brands),
+        effect=optional(_EXAMPLE_EFFECT.format(ad=_toml_value(next(iter(versions))))),
+    )
 
 
 def _texts(settings: BaseModel, place: str = "") -> Iterator[str]:

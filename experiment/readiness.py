@@ -17,13 +17,13 @@ from ..stimuli.browser import find_browser
 from ..stimuli.catalogue import Catalogue
 from .blocks import protocols
 from .session import checks
-from .session.conduct import rig_for
-from .session.design import new_entry
+from .session.design_checks import design_findings, try_sessions
 from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
 from .session.findings import Finding
 from .session.ledger import read_ledger
-from .session.plan import plan_session, session_length_s, stimulus_hashes
+from .session.plan import stimulus_hashes
 from .session.resume import changes_since, describe_changes
+from .simulated.checks import check_effects
 
 _WATCH_S = 2
 _TONE_S, _TONE_HZ = 0.4, 440
@@ -48,6 +48,8 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     yield from _trying(devices)
     yield from _trying(lambda: _stimuli(study, rig))
     yield from _trying(lambda: _session(study, rig, signals))
+    # What is planted touches no person, so a mistake in it stops no session.
+    yield from (one._replace(level="warning") for one in _trying(lambda: check_effects(study) or ()))
     # A study may be written on a computer that will never show it to anyone.
     for finding in _trying(lambda: _browser(study, rig), lambda: _window(study, rig)):
         yield finding._replace(level="warning") if finding.level == "problem" and study.simulated else finding
@@ -81,17 +83,18 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
 
 def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:
     ledger = read_ledger(study)
-    entry = new_entry(study, "check", ledger, study.config.seed)
-    rig = rig_for(rig, entry, simulate_devices=False)
-    trials = plan_session(study, entry, rig=rig)
-    length_s = session_length_s(study, rig, trials)
-    yield Finding(
-        "ok", f"A session has {len(trials)} trials and should take about {length_s / 60:.0f} minutes."
-    )
+    yield from design_findings(study, ledger)
+    sessions = list(try_sessions(study, rig))
+    yield from dict.fromkeys(finding for one in sessions for finding in one.findings)
+    longest = max(sessions, key=lambda one: one.length_s)
+    length_s, minutes = longest.length_s, round(longest.length_s / 60)
+    is_one_length = all(round(one.length_s / 60) == minutes for one in sessions)
+    which = "A session" if is_one_length else f"The longest session, that of {longest.condition},"
+    yield Finding("ok", f"{which} has {longest.trials} trials and should take about {minutes} minutes.")
     yield checks.disk_finding(study, signals, length_s)
     if ledger and not study.simulated:
         unfinished = [one.participant for one in ledger if one.is_unfinished]
-        text = f"{sum(one.status == 'complete' for one in ledger)} participant(s) have finished."
+        text = f"Participants who have finished: {sum(one.status == 'complete' for one in ledger)}."
         yield Finding("ok", f"{text} Unfinished: {', '.join(unfinished)}." if unfinished else text)
         if changes := changes_since(study, stimulus_hashes(study), ledger):
             yield Finding("warning", describe_changes(changes))
