@@ -7,7 +7,6 @@ from pydantic import Field
 from .common import BlockSettings
 
 USUAL_BASELINE_S = 300
-# {duration} becomes "5 min", and {minutes} or {seconds} the bare number.
 BASELINE_INSTRUCTIONS = (
     "First we measure your pulse at rest. Sit comfortably, breathe normally, "
     "keep still and rest your eyes on the dot.\n\n"
@@ -17,5 +16,15 @@ BASELINE_INSTRUCTIONS = (
 
 class BaselineBlock(BlockSettings):
     kind: Literal["baseline"] = "baseline"
-    duration_s: float = Field(default=USUAL_BASELINE_S, gt=0, le=3600)
-    instructions: str = BASELINE_INSTRUCTIONS
+    duration_s: float = Field(
+        default=USUAL_BASELINE_S,
+        gt=0,
+        le=3600,
+        title="Length (s)",
+        description="How long the participant rests.",
+    )
+    instructions: str = Field(
+        default=BASELINE_INSTRUCTIONS,
+        title="Instructions",
+        description="{duration} becomes the length, as in 5 min, and {minutes} or {seconds} the bare number.",
+    )

@@ -14,20 +14,42 @@ _RESERVED = ("participant", "trial", "block", "item", "value", "response_time_s"
 
 
 class _Judgments(VersionedBlock):
-    # A folder of pictures, or a list of files. An item's name is its file name without the ending.
-    pictures: StudyPaths = []
+    pictures: StudyPaths = Field(
+        default=[],
+        title="Pictures",
+        description="A folder of images and PDFs, or a list of files. Each is named after its file.",
+    )
 
 
 class PairsBlock(_Judgments):
     kind: Literal["pairs"] = "pairs"
-    names: Labels = []
-    pairs_per_person: int | None = Field(default=None, ge=1)
-    repeats: int = Field(default=1, ge=1, le=50)
-    instructions: str = (
-        "You will see two things side by side. Choose one of them each time, "
-        "by clicking it or with the left and right arrow keys."
+    names: Labels = Field(
+        default=[], title="Names", description="Texts to compare, such as brands, in place of pictures."
     )
-    question: str = "Which do you prefer?"
+    pairs_per_person: int | None = Field(
+        default=None,
+        ge=1,
+        title="Pairs per person",
+        description="Give each person only this many. By default everyone judges all.",
+    )
+    repeats: int = Field(
+        default=1,
+        ge=1,
+        le=50,
+        title="Repeats",
+        description="Times through the pairs, with the sides exchanged each time.",
+    )
+    instructions: str = Field(
+        default=(
+            "You will see two things side by side. Choose one of them each time, "
+            "by clicking it or with the left and right arrow keys."
+        ),
+        title="Instructions",
+        description="Shown before the first trial. An empty text is passed over.",
+    )
+    question: str = Field(
+        default="Which do you prefer?", title="Question", description="Stands above each pair."
+    )
 
     @model_validator(mode="after")
     def _one_source(self) -> "PairsBlock":
@@ -38,19 +60,32 @@ class PairsBlock(_Judgments):
 
 class RatingsBlock(_Judgments):
     kind: Literal["ratings"] = "ratings"
-    names: Labels = []
-    # Every combination of levels is rated. With pictures, each has the file named LEVEL_LEVEL.
-    factors: dict[Label, Annotated[Labels, Field(min_length=2)]] = {}
-    # How a combination is worded, with each {factor} in braces. By default its levels, one to a line.
-    wording: str = ""
-    repeats: int = Field(default=1, ge=1, le=50)
-    instructions: str = "You will see several things, one at a time. Please rate each."
-    question: str = "How much do you like this?"
-    # From least to most.
+    names: Labels = Field(default=[], title="Names", description="Texts to rate, in place of pictures.")
+    factors: dict[Label, Annotated[Labels, Field(min_length=2)]] = Field(
+        default={},
+        title="Factors",
+        description="Every combination of levels is rated. With pictures, each has the file LEVEL_LEVEL.",
+    )
+    wording: str = Field(
+        default="",
+        title="Wording",
+        description="A combination's text, with each {factor} in braces. By default its levels.",
+    )
+    repeats: int = Field(default=1, ge=1, le=50, title="Repeats", description="Times through the items.")
+    instructions: str = Field(
+        default="You will see several things, one at a time. Please rate each.",
+        title="Instructions",
+        description="Shown before the first trial. An empty text is passed over.",
+    )
+    question: str = Field(
+        default="How much do you like this?", title="Question", description="Stands below each item."
+    )
     options: tuple[str, ...] = Field(
         default=("Not at all", "A little", "Moderately", "Quite a lot", "Very much"),
         min_length=2,
         max_length=11,
+        title="Options",
+        description="From least to most.",
     )
 
     @model_validator(mode="after")
@@ -81,20 +116,46 @@ Series = Annotated[
 
 class DetectionBlock(_Judgments):
     kind: Literal["detection"] = "detection"
-    # One of these two lists three or more levels. The size is a picture's longer side.
-    durations_ms: Series = [200]
-    sizes_deg: Series = [6]
-    # How far from the fixation dot a picture's centre is, in a random direction.
-    offset_deg: float = Field(default=4, ge=0)
-    trials_per_level: int = Field(default=6, ge=1, le=200)
-    catch_share: float = Field(default=0.2, ge=0, le=0.5)
-    instructions: str = (
-        "Look at the dot. A jumble will appear, and sometimes an advertisement will flash up in it. "
-        "Say whether you saw a whole one, not just pieces. Often there is none."
+    durations_ms: Series = Field(
+        default=[200],
+        title="Durations (ms)",
+        description="Either this or sizes_deg lists three or more levels.",
     )
-    question: str = "Did you see an advertisement?"
-    # No first, then yes.
-    options: tuple[str, str] = ("No", "Yes")
+    sizes_deg: Series = Field(default=[6], title="Sizes (°)", description="Of a picture's longer side.")
+    offset_deg: float = Field(
+        default=4,
+        ge=0,
+        title="Offset (°)",
+        description="From the fixation dot to a picture's centre, in a random direction.",
+    )
+    trials_per_level: int = Field(
+        default=6,
+        ge=1,
+        le=200,
+        title="Trials per level",
+        description="Trials with an ad at each duration or size.",
+    )
+    catch_share: float = Field(
+        default=0.2,
+        ge=0,
+        le=0.5,
+        title="Share of catch trials",
+        description="The share of all trials in which the ad is scrambled.",
+    )
+    instructions: str = Field(
+        default=(
+            "Look at the dot. A jumble will appear, and sometimes an advertisement will flash up in it. "
+            "Say whether you saw a whole one, not just pieces. Often there is none."
+        ),
+        title="Instructions",
+        description="Shown before the first trial. An empty text is passed over.",
+    )
+    question: str = Field(
+        default="Did you see an advertisement?", title="Question", description="Asked after each flash."
+    )
+    options: tuple[str, str] = Field(
+        default=("No", "Yes"), title="No and yes", description="The two answers, with no first."
+    )
 
     @property
     def varies(self) -> str:
