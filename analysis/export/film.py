@@ -57,7 +57,9 @@ def export_mp4(
     who, entry = library.choose(participant, trial, stimulus)
     if not (trial or stimulus) and len(entries := library.entries(who)) > 1:
         names = ", ".join(one.name for one in entries[:8]) + ", ..." * (len(entries) > 8)
-        raise UserError(f"Say what to film with --stimulus, or with --trial: {names}.")
+        raise UserError(
+            f"Say what to film: a stimulus, or one of the trials {names}.", arguments=["stimulus", "trial"]
+        )
     clip, overlays = entry.build(), Overlays(not attention, attention, regions)
 
     def frames() -> Iterator[Image]:

@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.regions import Regions
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.ids import block_prefix
 
 # A stimulus, its named part or "", and which of the scene's parts of that name it is.
 Anchor = tuple[str, str, int]
 # By anchor, in order of time: rows of (time_s, viewer, x_fraction, y_fraction, duration_s).
 Looks = dict[Anchor, NDArray]
+# The name of the part that pools a block's two viewings.
+BOTH = "both"
 _MOST_POINTS = 20_000
 _BINS = 400
 
@@ -28,6 +32,35 @@ class Entry(NamedTuple):
     title: str
     stimuli: tuple[str, ...]
     build: Callable[[], "Clip"]
+    # None for the whole session.
+    part: "Part | None" = None
+
+
+class Part(NamedTuple):
+    """Trials of one block that belong together, such as its first viewing or its reading."""
+
+    block: str
+    name: str
+
+    def in_words(self, with_block: bool) -> str:
+        words = "both viewings" if self.name == BOTH else self.name.replace("viewing", "viewing ")
+        words = words.replace("_", " ")
+        return f"{self.block}: {words}" if with_block else words
+
+
+def parts_by_trial(trials: pd.DataFrame) -> dict[str, Part]:
+    viewings = trials.reindex(columns=["viewing"])["viewing"].fillna(1)
+    return {
+        trial: Part(block, f"viewing{viewing:.0f}" if kind == "video" else kind)
+        for trial, block, kind, viewing in zip(
+            trials["trial"], trials["block"], trials["kind"], viewings, strict=True
+        )
+    }
+
+
+def unused_name(name: str, part: Part, entries: Sequence[Entry]) -> str:
+    """The first block to have a clip of some name keeps it plain."""
+    return block_prefix(part.block) + name if any(one.name == name for one in entries) else name
 
 
 @dataclass

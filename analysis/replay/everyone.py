@@ -20,10 +20,9 @@ from ...stimuli.catalogue import Catalogue
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
-from .clip import Clip, Entry, region_shares, series, title_of
+from .clip import BOTH, Clip, Entry, Part, region_shares, series, title_of, unused_name
 from .viewings import HEART_STEP_S, Viewing
 
-BOTH = "both"
 _CANVAS, _BOARD = Rect(0, 0, 1920, 1080), Rect(30, 30, 1860, 1020)
 _INDEX_OF = {
     BOTH: "igdi",
@@ -39,28 +38,28 @@ def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]
     for one in viewings:
         for name in one.stimuli:
             company[one.part, name].add(one.stimuli)
-    twice = {name for part, name in company if part == "viewing2" and ("viewing1", name) in company}
-    groups = defaultdict(list)
+    groups: dict[tuple[Part, tuple[str, ...]], list[Viewing]] = defaultdict(list)
     for one in viewings:
         together = all(len(company[one.part, name]) == 1 for name in one.stimuli)
-        parts = [BOTH] * (one.stimuli[0] in twice and one.part.startswith("viewing")) + [one.part]
+        parts = [one.part]
+        both = [Part(one.part.block, name) for name in ("viewing1", "viewing2")]
+        if one.part in both and all((part, one.stimuli[0]) in company for part in both):
+            parts.insert(0, Part(one.part.block, BOTH))
         for stimuli in [one.stimuli] if together else [(name,) for name in one.stimuli]:
             for part in parts:
                 groups[part, stimuli].append(one)
     order = list(dict.fromkeys(part for part, _ in groups))
-    entries = []
-    for part, stimuli in sorted(
-        groups, key=lambda k: (k[0] == "warm_up", order.index(k[0]), natural_key(k[1]))
-    ):
-        own, name = groups[part, stimuli], f"{part}/{'+'.join(stimuli)}"
+    turn = {block.name: at for at, block in enumerate(study.blocks)}
+    order.sort(key=lambda part: (turn.get(part.block, len(turn)), part.name == "warm_up"))
+    has_blocks = len({part.block for part in order}) > 1
+    entries: list[Entry] = []
+    for part, stimuli in sorted(groups, key=lambda key: (order.index(key[0]), natural_key(key[1]))):
+        own, words = groups[part, stimuli], part.in_words(has_blocks)
+        name = unused_name(f"{part.name}/{'+'.join(stimuli)}", part, entries)
         title = f"{title_of(stimuli, regions)} ({_people(own)})"
-        build = partial(_clip, study, regions, part, stimuli, own)
-        entries.append(Entry(name, _in_words(part), title, stimuli, build))
+        build = partial(_clip, study, regions, part, words, stimuli, own)
+        entries.append(Entry(name, words, title, stimuli, build, part))
     return entries
-
-
-def _in_words(part: str) -> str:
-    return "both viewings" if part == BOTH else part.replace("viewing", "viewing ").replace("_", " ")
 
 
 def _people(viewings: Sequence[Viewing]) -> int:
@@ -68,7 +67,7 @@ def _people(viewings: Sequence[Viewing]) -> int:
 
 
 def _clip(
-    study: Study, regions: Regions, part: str, stimuli: tuple[str, ...], viewings: list[Viewing]
+    study: Study, regions: Regions, part: Part, words: str, stimuli: tuple[str, ...], viewings: list[Viewing]
 ) -> Clip:
     first, notes = viewings[0], []
     sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]
@@ -94,12 +93,12 @@ def _clip(
     shares = region_shares(
         samples["time_s"].to_numpy(), samples["region"].to_numpy(), duration_s, step_s, len(lengths_s)
     )
-    charts = {"regions": shares} | (_heart(viewings) | _dispersion(viewings, part) if video else {})
+    charts = {"regions": shares} | (_heart(viewings) | _dispersion(viewings, part.name) if video else {})
     if not video:
         notes.append("Each person's clock starts when they first see this, and runs only while it shows.")
     audience = "1 person" if people == 1 else f"{people} people"
     return Clip(
-        f"{title_of(stimuli, regions)} · {_in_words(part)} · {audience}",
+        f"{title_of(stimuli, regions)} · {words} · {audience}",
         study.simulated,
         duration_s,
         _CANVAS[2:],

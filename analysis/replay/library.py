@@ -107,7 +107,8 @@ class Library:
         if who == EVERYONE and not self._everyone:
             if trial or stimulus:
                 raise UserError(
-                    "Nobody has gaze that the study's rules allow. Name one person with --participant."
+                    "Nobody has gaze that the study's rules allow. Name one person.",
+                    arguments=["participant"],
                 )
             who = next(iter(self.people))
         entries = self.entries(who)
@@ -123,12 +124,14 @@ class Library:
         return who, showing[0]
 
     def _clip(self, who: str, name: str) -> Clip:
-        clip = self.choose(who, name)[1].build()
+        entry = self.choose(who, name)[1]
+        clip = entry.build()
         if who and self.pooled and len(clip.sounds) == 1:
             # One person's video is shown with the curve of everyone in the same viewing.
-            pooled = any(one.name == name for one in self._everyone)
-            if pooled and (curve := self.clip(EVERYONE, name).charts.get("dispersion")):
-                clip.charts["dispersion"] = curve
+            for pooled in self._everyone:
+                is_same = (pooled.part, pooled.stimuli) == (entry.part, entry.stimuli)
+                if is_same and (curve := self.clip(EVERYONE, pooled.name).charts.get("dispersion")):
+                    clip.charts["dispersion"] = curve
         return clip
 
     @cached_property

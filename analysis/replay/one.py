@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.ids import block_prefix
 from ..aoi.mapping import SceneMap
 from ..heart.wave import even_wave, known_samples
 from ..study.person import Person
-from .clip import Clip, Entry, Looks, region_shares, series, title_of
+from .clip import Clip, Entry, Looks, Part, parts_by_trial, region_shares, series, title_of, unused_name
 
 WHOLE_SESSION = "session"
 _LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
@@ -22,25 +23,28 @@ _WAVE_HZ, _WAVE_MARGIN_S = 125, 10
 
 
 def person_entries(person: Person) -> list[Entry]:
-    """Each trial that showed a stimulus, each family of them such as `reading/...`, and the whole session."""
+    """Each trial that showed a stimulus, each part of a block such as its reading, and the whole session."""
     session = person.session
     spans = session.shown_spans.dropna().sort_values("onset_s").drop("", errors="ignore")
     spans = spans[spans["offset_s"] > spans["onset_s"]]
     shown = session["scenes"][session["scenes"]["stimulus"] != ""].groupby("trial")["stimulus"].unique()
-    families = defaultdict(list)
+    parts, by_part = parts_by_trial(session.trials), defaultdict(list)
     for trial in spans.index:
-        families[trial.partition("/")[0] if "/" in trial else "trials"].append(trial)
-    entries = []
-    for family, trials in families.items():
-        if len(trials) > 1 and family != "trials":
-            span_s = spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]]
-            entries.append(Entry(family, family, "All in a row", (), partial(_clip, person, family, *span_s)))
+        by_part[parts.get(trial, Part("", "trials"))].append(trial)
+    has_blocks = len({part.block for part in by_part}) > 1
+    entries: list[Entry] = []
+    for part, trials in by_part.items():
+        group = part.in_words(has_blocks)
+        if len(trials) > 1:
+            name = unused_name(part.name, part, entries)
+            build = partial(_clip, person, name, spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]])
+            entries.append(Entry(name, group, "All in a row", (), build, part))
         for trial in trials:
             stimuli, build = tuple(shown[trial]), partial(_clip, person, trial, *spans.loc[trial])
             title = title_of(stimuli, person.regions)
-            entries.append(
-                Entry(trial, family, title if "/" in trial else f"{trial}: {title}", stimuli, build)
-            )
+            if stimuli[0] not in trial:
+                title = f"{trial.removeprefix(block_prefix(part.block))}: {title}"
+            entries.append(Entry(trial, group, title, stimuli, build, part))
     build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
     return [*entries, Entry(WHOLE_SESSION, "session", "From start to end", (), build)]
 

@@ -13,6 +13,7 @@ from ...core.sampling import sampling_rate_hz
 from ..aoi.mapping import SceneMap
 from ..study.epochs import MARGIN_S, video_epochs
 from ..study.person import Person
+from .clip import Part, parts_by_trial
 from .one import heart_rate_bpm
 
 HEART_STEP_S = 0.25
@@ -22,7 +23,7 @@ class Viewing(NamedTuple):
     """One person's time with a video, or with stimuli that showed side by side, in one part of the study."""
 
     participant: str
-    part: str
+    part: Part
     stimuli: tuple[str, ...]
     sizes_px: NDArray
     duration_s: float
@@ -68,7 +69,7 @@ def _px_per_deg(scenes: SceneMap, row: int) -> float:
 
 
 def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
-    scenes, kinds = person.scene_map, trials.set_index("trial")["kind"]
+    scenes, parts = person.scene_map, parts_by_trial(trials)
     felt = set(person.trials("pulse")["trial"])
     epochs = video_epochs(person.session, trials.assign(kind="video")).assign(participant=person.id)
     for at, epoch in enumerate(epochs.to_dict("records")):
@@ -80,7 +81,7 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         steps_s = onset_s + np.arange(0, duration_s, HEART_STEP_S)
         yield Viewing(
             person.id,
-            f"viewing{epoch['viewing']}" if kinds[trial] == "video" else kinds[trial],
+            parts[trial],
             (epoch["video"],),
             scenes.source_size[[row]],
             duration_s,
@@ -94,19 +95,19 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
 
 def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
     """A stimulus's clock runs only while it shows, so going back to a page carries on where it left off."""
-    scenes, kinds = person.scene_map, dict(zip(trials["trial"], trials["kind"], strict=True))
+    scenes, parts = person.scene_map, parts_by_trial(trials)
     views = defaultdict(list)
     for scene, (trial, first, count) in enumerate(
         zip(scenes.trial, scenes.first_row, scenes.layers, strict=True)
     ):
-        if trial in kinds and scenes.stimulus[first]:
-            views[kinds[trial], tuple(dict.fromkeys(scenes.stimulus[first : first + count]))].append(scene)
+        if trial in parts and scenes.stimulus[first]:
+            views[parts[trial], tuple(dict.fromkeys(scenes.stimulus[first : first + count]))].append(scene)
     # Zooming can push one page of a spread off the screen.
-    for kind, stimuli in [view for view in views if len(view[1]) == 1]:
-        if len(spreads := [v for v in views if v[0] == kind and stimuli[0] in v[1] and len(v[1]) > 1]) == 1:
-            views[spreads[0]] += views.pop((kind, stimuli))
+    for part, stimuli in [view for view in views if len(view[1]) == 1]:
+        if len(spreads := [v for v in views if v[0] == part and stimuli[0] in v[1] and len(v[1]) > 1]) == 1:
+            views[spreads[0]] += views.pop((part, stimuli))
     scene_of = scenes.scene_at(gaze[:, 0])
-    for (kind, stimuli), own in views.items():
+    for (part, stimuli), own in views.items():
         first = int(scenes.first_row[own[0]])
         rows = [
             first + list(scenes.stimulus[first : first + scenes.layers[own[0]]]).index(n) for n in stimuli
@@ -118,5 +119,5 @@ def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         time_s = gaze[during, 0] + shifts_s[np.searchsorted(own, scene_of[during])]
         sizes_px, samples = scenes.source_size[rows], _placed(person, gaze[during], time_s)
         yield Viewing(
-            person.id, kind, stimuli, sizes_px, lengths_s.sum(), _px_per_deg(scenes, first), step_s, samples
+            person.id, part, stimuli, sizes_px, lengths_s.sum(), _px_per_deg(scenes, first), step_s, samples
         )

@@ -138,7 +138,7 @@ async function openViewer(who, name, stimulus) {
   if (request !== requests) return;
   entries = listed;
   const items = entries.flatMap((entry, at) => [
-    ...(entry.group === entries[at - 1]?.group ? [] : [element("h3", {}, entry.group.replace(/(\D)(\d)/, "$1 $2").replace("_", " "))]),
+    ...(entry.group === entries[at - 1]?.group ? [] : [element("h3", {}, entry.group)]),
     element("button", { value: entry.name, title: entry.name, onclick: () => openClip(who, entry).catch(fail) }, entry.title),
   ]);
   $("nav").replaceChildren(...items);
