@@ -9,8 +9,8 @@ from typing_extensions import override
 
 from ...configs.blocks.baseline import BaselineBlock
 from ..screen.progress import RING_STEPS, waiting_ring
-from ..screen.questions import dot
 from ..screen.stage import Stage
+from ..screen.widgets import dot
 from ..simulated.participant import still_looks
 from .protocol import Assignment, BlockProtocol, Trial, instructions
 

@@ -11,6 +11,8 @@ from ...configs.blocks.questions import QuestionsBlock
 from ...configs.blocks.video import VideoBlock
 from ...configs.rig import Rig
 from ...core.errors import UserError
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.stimulus import Stimulus
 from ...stimuli.video import Video
 from ...stimuli.video.audience import read_audience_scores
 from ...stimuli.video.block import block_videos
@@ -19,6 +21,7 @@ from ..simulated import video_viewer
 from .asking import questions_about
 from .baseline import rest_trials
 from .protocol import Assignment, BlockProtocol, Request, Trial, instructions, require_present
+from .versions import own_ads
 
 
 class VideoProtocol(BlockProtocol[VideoBlock]):
@@ -26,25 +29,29 @@ class VideoProtocol(BlockProtocol[VideoBlock]):
     def prepare(self, rig: Rig, live: bool) -> None:
         read_audience_scores(self.study, self.block)
         for name, videos, per_person in self._groups():
-            if (per_person or 0) > len(videos):
+            if (per_person or 0) > (count := len(own_ads(self.block, videos))):
                 raise UserError(
                     f"{self.study.settings_path}: {self.block.name}.{name}_per_person is more than the "
-                    f"{len(videos)} {name}."
+                    f"{count} {name} that one person can see."
                 )
 
-    def _groups(self) -> list[tuple[str, dict[str, Video], int | None]]:
-        ads, fillers = block_videos(self.study, self.block)
-        return [("ads", ads, self.block.ads_per_person), ("fillers", fillers, self.block.fillers_per_person)]
+    def _groups(self) -> list[tuple[str, list[Stimulus], int | None]]:
+        block, catalogue = self.block, Catalogue(self.study)
+        by_id = {one.id: one for one in catalogue.in_block(block)}
+        ads, fillers = ([by_id[name] for name in videos] for videos in block_videos(self.study, block))
+        return [("ads", ads, block.ads_per_person), ("fillers", fillers, block.fillers_per_person)]
 
     @override
     def assign(self, request: Request) -> Assignment:
         assignment = {}
         for name, videos, per_person in self._groups():
-            # Where each person sees only some, those seen least so far are chosen.
-            seen = Counter(video for other in request.others for video in other.assignment[name])
-            own = [video for video in videos if video not in request.hidden]
-            rarest = sorted(request.rng.permutation(own).tolist(), key=seen.__getitem__)
-            assignment[name] = request.rng.permutation(rarest[:per_person]).tolist()
+            ads = own_ads(self.block, videos, request.hidden)
+            ads = [ads[at] for at in request.rng.permutation(len(ads))]
+            if per_person:
+                seen = Counter(video for other in request.others for video in other.assignment[name])
+                ads = _least_seen_first(ads, own_ads(self.block, videos), seen)
+            ads = ads[:per_person]
+            assignment[name] = [video for at in request.rng.permutation(len(ads)) for video in ads[at]]
         return assignment
 
     @override
@@ -56,6 +63,8 @@ class VideoProtocol(BlockProtocol[VideoBlock]):
         order = [ads[name] for name in assignment["ads"]]
         if baseline_s := self._baseline_s():
             yield from rest_trials(texts.baseline, baseline_s)
+        if not order:
+            return
         yield instructions("text/instructions", texts.instructions, checks_drift=True)
         yield from self._viewing(1, order)
         if self.block.viewings == 2:
@@ -93,6 +102,12 @@ class VideoProtocol(BlockProtocol[VideoBlock]):
         pause_s = self.block.pause_s
         run, expected_s = partial(_watch, video=video, pause_s=pause_s), video.duration_s + 2 * pause_s
         return Trial(f"filler/{video.id}", "filler", "filler", video.id, run=run, expected_s=expected_s)
+
+
+def _least_seen_first(own: list[list[str]], ads: list[list[str]], seen: Counter[str]) -> list[list[str]]:
+    """`ads` has the files of all versions. Counted by file alone, an ad with versions would always lead."""
+    of_ad = {video: sum(seen[other] for other in ad) for ad in ads for video in ad}
+    return sorted(own, key=lambda videos: (of_ad[videos[0]] / len(videos), seen[videos[0]]))
 
 
 def _watch(stage: Stage, video: Video, pause_s: float) -> None:

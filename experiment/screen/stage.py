@@ -40,6 +40,8 @@ class Stage:
         self.screen = rig.screen.geometry
         self.display = display
         self.participant = participant
+        if participant:
+            participant.stage = self
         # None until consent is given: before that nothing is stored.
         self.recording: Recording | None = None
         self.trial = ""
@@ -156,8 +158,11 @@ class Stage:
         onset_s = self.present(items)
         if self.participant:
             self.act(onset_s, simulate(self.participant) if simulate else Behaviour())
-        until_s = onset_s + duration_s - 0.75 * self.display.frame_s
-        return Response(onset_s, self.wait(until_s, accept, onset_s))
+        return Response(onset_s, self.wait(self.last_moment_s(onset_s, duration_s), accept, onset_s))
+
+    def last_moment_s(self, onset_s: float, duration_s: float) -> float:
+        """When to start drawing the next screen, for it to replace this one after `duration_s`."""
+        return onset_s + duration_s - 0.75 * self.display.frame_s
 
     def play(
         self, video: Video, simulate: Callable[[SimulatedParticipant, Layer], NDArray] | None = None

@@ -11,10 +11,13 @@ from typing_extensions import override
 from ....configs.blocks.judgments import MAX_TRIALS, DetectionBlock, JudgmentBlock, PairsBlock, RatingsBlock
 from ....configs.rig import Rig
 from ....core.errors import UserError
+from ....stimuli.catalogue import Catalogue
 from ....stimuli.still.judged import block_things, item_id, picture_of
+from ....stimuli.stimulus import Stimulus
 from ...simulated.participant import keyed_rng
 from ..asking import questions_about
 from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions, require_present
+from ..versions import fewest_seen, own_ads
 from . import trials
 
 
@@ -26,16 +29,39 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
         if (count := _trial_count(block, len(things))) > MAX_TRIALS:
             remedy = "Set pairs_per_person." if isinstance(block, PairsBlock) else "Use fewer."
             raise UserError(f"{place} has {count} trials, over the limit of {MAX_TRIALS}. {remedy}")
+        least = 2 if isinstance(block, PairsBlock) else 1
+        if block.pictures and (fewest := fewest_seen(study, block, self._pictures())) < least:
+            raise UserError(
+                f"{place} leaves some people {fewest} ad(s), since each sees only their own version. Add "
+                "pictures, set all_versions = true to show every version, or limit the block with `only`."
+            )
         if isinstance(block, DetectionBlock):
             _check_detection(block, rig, place)
         for thing in things.values() if live else ():
             if thing.page:
                 picture_of(study, thing.page, (8, 8))
 
+    def _pictures(self) -> list[Stimulus]:
+        things = block_things(self.study, self.block)
+        return [
+            one
+            for one in Catalogue(self.study).in_block(self.block)
+            if one.use == "ad" and one.name in things
+        ]
+
+    def _names(self, hidden: frozenset[str]) -> list[str]:
+        """The items of one person, with each version in its ad's place."""
+        block = self.block
+        names = {item_id(block, name): name for name in block_things(self.study, block)}
+        pictures = self._pictures()
+        if not any(one.version for one in pictures):
+            return list(names.values())
+        return [names[stimulus] for ad in own_ads(block, pictures, hidden) for stimulus in ad]
+
     @override
     def assign(self, request: Request) -> Assignment:
         study, block = self.study, self.block
-        names = [name for name in block_things(study, block) if item_id(block, name) not in request.hidden]
+        names = self._names(request.hidden)
         # People come in twos: the second gets the first's trials backwards, with the sides exchanged.
         couple, second = divmod(request.place(2), 2)
         rng = keyed_rng(study.config.seed, "block", block.name, couple)
@@ -60,9 +86,12 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
                 run = partial(trials.rate, block=block, things=things, row=row)
             else:
                 run = partial(trials.detect, block=block, things=things, row=row)
-            trial = Trial(str(number), "exposure", f"block_{block.kind}", run=run, expected_s=3.5)
+            # A pair has no one item, and a catch trial shows none.
+            is_of_one = isinstance(block, RatingsBlock) or (isinstance(block, DetectionBlock) and row[-1])
+            about = item_id(block, row[0]) if is_of_one else ""
+            shown = about if isinstance(block, RatingsBlock) else ""
+            trial = Trial(str(number), "exposure", f"block_{block.kind}", shown, run=run, expected_s=3.5)
             yield trial
-            about = "" if isinstance(block, PairsBlock) else item_id(block, row[0])
             yield from questions_about(replace(trial, stimulus=about), block)
 
 

@@ -21,8 +21,10 @@ from ....stimuli.still.judged import (
     scrambled_id,
 )
 from ...screen.display import Input, Item, Picture, Shape, Text
-from ...screen.questions import Prompt, ask, confirm, fixate, part
+from ...screen.questions import Prompt, ask
 from ...screen.stage import Stage
+from ...screen.widgets import confirm, fixate, part
+from ...simulated.effects import ad_of
 from ...simulated.participant import Behaviour, SimulatedParticipant, still_looks
 
 _FIXATION_S, _MASK_S = 0.7, 0.4
@@ -62,6 +64,11 @@ def _planted(stage: Stage, block: JudgmentBlock, name: str, value: float) -> flo
     return value
 
 
+def _ad(stage: Stage, block: JudgmentBlock, name: str) -> str:
+    """Planted values go by this, so that the versions of an ad differ by chance alone."""
+    return ad_of(stage, item_id(block, name))
+
+
 def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list[str]) -> None:
     screen = stage.screen.rect
     boxes = [part(screen, x, 0.17, 0.43, 0.76) for x in (0.04, 0.53)]
@@ -78,8 +85,8 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
     def choose(person: SimulatedParticipant) -> Behaviour:
         # Case V: half of an item's variance of 0.5 is lasting taste, and half is of the moment.
         felt = [
-            _planted(stage, block, name, 0.6 * person.planted(block.name, name))
-            + 0.5 * (person.trait(block.name, name) + person.rng.standard_normal())
+            _planted(stage, block, name, 0.6 * person.planted(block.name, _ad(stage, block, name)))
+            + 0.5 * (person.trait(block.name, _ad(stage, block, name)) + person.rng.standard_normal())
             for name in row
         ]
         seconds, chosen = 1.5 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(felt))]
@@ -111,7 +118,7 @@ def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[
         values = {
             f"{factor}={level}": levels.index(level) / (len(levels) - 1) - 0.5
             for (factor, levels), level in zip(block.factors.items(), thing.levels, strict=True)
-        } or {name: 0.6 * person.planted(block.name, name)}
+        } or {name: 0.6 * person.planted(block.name, _ad(stage, block, name))}
         worth = sum(_planted(stage, block, key, value) for key, value in values.items())
         return person.rate(worth + 0.3 * person.trait(block.name), len(block.options))
 

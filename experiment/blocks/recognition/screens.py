@@ -10,8 +10,9 @@ import numpy as np
 from ....configs.blocks.recognition import RecognitionTexts
 from ....core.screen import Rect
 from ...screen.display import Item, Picture, Text
-from ...screen.questions import Prompt, ask, in_reading_order, part
+from ...screen.questions import Prompt, ask
 from ...screen.stage import Stage
+from ...screen.widgets import in_reading_order, part
 from ...simulated.participant import SimulatedParticipant
 from ..protocol import Trial, instructions
 
