@@ -1,10 +1,13 @@
 import ast
+import re
 import subprocess
 import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+
+from adgaze.analysis import UserError, read_session
 
 ROOT = Path(__file__).resolve().parents[1]
 MAY_IMPORT = {
@@ -51,3 +54,17 @@ def test_analysis_loads_no_display_or_device_library():
 
 def test_the_command_line_starts_without_heavy_libraries():
     assert not loaded_by("import adgaze.cli.main") & {"numpy", "pandas", "pydantic"}
+
+
+def test_only_the_settings_know_how_a_block_was_written():
+    """[video] is a short way to list a block, so nothing else may tell the two apart."""
+    sources = [path for package in (*MAY_IMPORT, "cli") for path in (ROOT / package).rglob("*.py")]
+    knowing = re.compile(r"config\.(video|magazine|web|blocks)\b")
+    assert [path.name for path in sources if knowing.search(path.read_text("utf-8"))] == []
+
+
+def test_a_misspelt_table_is_an_error():
+    session = read_session(ROOT / "tests/data/format-1.h5")
+    assert session["ecg"].empty
+    with pytest.raises(UserError, match="no table 'gase'. Did you mean 'gaze'"):
+        session["gase"]
