@@ -53,11 +53,13 @@ def simulate(
     condition: Annotated[str, typer.Option(help="Levels for everyone, such as `B` or `B+low`.")] = "",
 ) -> None:
     """Simulate a cohort, with no window."""
-    from ..experiment.cohort import simulate
+    from ..experiment.cohort import count_screened_out, simulate
 
     paths = simulate(folder, participants, seed=seed, condition=condition)
-    print(f"Added {len(paths)} simulated sessions to {paths[0].parent}. Next:")
-    print(f'  adgaze analyze "{folder}" --simulated')
+    print(f"Added {len(paths)} simulated sessions to {paths[0].parent}.")
+    if screened_out := count_screened_out(folder, paths):
+        print(f"Screeners and quotas ended {screened_out} of them, so {len(paths) - screened_out} took part.")
+    print(f'Next:\n  adgaze analyze "{folder}" --simulated')
 
 
 @app.command()

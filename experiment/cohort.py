@@ -1,12 +1,15 @@
 """A simulated cohort, on the virtual clock."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
 from joblib import Parallel, delayed
 
 from ..acquisition.virtual import VirtualRecording
+from ..configs.blocks.questions import QuestionsBlock
 from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
@@ -19,7 +22,9 @@ from .session.conduct import conduct, rig_for
 from .session.design import new_entry
 from .session.ledger import Entry, read_ledger
 from .session.plan import prepare_blocks, stimulus_hashes
+from .session.screening import SCREENED_OUT, Counts, count_answers, foresee
 from .session.tally import Tally
+from .simulated.answers import simulated_answer
 from .simulated.checks import check_effects
 from .simulated.participant import SimulatedParticipant
 
@@ -33,7 +38,8 @@ def simulate(
 ) -> list[Path]:
     """Add simulated participants to the study's `simulated` folder, and return their session files.
 
-    `rigs` gives some of them, counted from 0, devices of their own, such as a tracker that drifts.
+    Those who are screened out count among them. `rigs` gives some of them, counted from 0, devices
+    of their own, such as a tracker that drifts.
     """
     if not 1 <= participants <= MAX_PARTICIPANTS or seed < 0:
         raise UserError(f"Simulate from 1 to {MAX_PARTICIPANTS} participants, with a seed of 0 or more.")
@@ -51,20 +57,32 @@ def _run(
     check_effects(study)
     hashes, ledger = stimulus_hashes(study), read_ledger(study)
     tally, todo = Tally(ledger), enumerate(islice(_free_names(study, ledger), participants))
+    counts = count_answers(ledger)
     while people := list(islice(todo, _ROUND)):
-        jobs, memories = [], []
+        jobs, expected = [], []
         for index, name in people:
             entry = new_entry(study, name, tally, seed, condition, cohort=True)
-            tally.add(entry)
-            memories.append(entry.memory)
-            jobs.append(delayed(_take_part)(study, rigs.get(index, rig), entry, hashes))
+            jobs.append(delayed(_take_part)(study, rigs.get(index, rig), entry, hashes, counts.copy()))
+            expected.append(outcome := _foreseen(study, rig, entry, counts))
+            tally.add(outcome)
+            counts.update(count_answers([outcome]))
         done: list = list(parallel(jobs))  # type: ignore[arg-type]
-        for memory, (entry, path) in zip(memories, done, strict=True):
-            memory.update(entry.memory)
+        for outcome, (entry, path) in zip(expected, done, strict=True):
+            outcome.memory.update(entry.memory)
             ledger.append(entry)
             yield path
         if any(entry.is_unfinished for entry, _ in done):
-            tally = Tally(ledger)
+            tally, counts = Tally(ledger), count_answers(ledger)
+
+
+def _foreseen(study: Study, rig: Rig, entry: Entry, counts: Counts) -> Entry:
+    """The entry as screening will leave it. The next people are assigned before this one has answered."""
+    memory = {}
+    if any(block.screens_out for block in study.blocks_of(QuestionsBlock)):
+        stage = _stage(study, rig, entry)
+        stage.levels, stage.versions = entry.levels, entry.versions
+        memory = foresee(study, entry, partial(simulated_answer, stage, stimulus="", appeal=None), counts)
+    return replace(entry, status="screened_out" if SCREENED_OUT in memory else "complete", memory=memory)
 
 
 def _free_names(study: Study, ledger: list[Entry]) -> Iterator[str]:
@@ -73,10 +91,22 @@ def _free_names(study: Study, ledger: list[Entry]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"sim{number:03}") not in used)
 
 
-def _take_part(study: Study, rig: Rig, entry: Entry, hashes: dict[str, str]) -> tuple[Entry, Path]:
-    rig = rig_for(rig, entry, simulate_devices=False)  # a virtual recording simulates them all itself
+def _stage(study: Study, rig: Rig, entry: Entry) -> Stage:
     display = VirtualDisplay(rig.screen.refresh_hz or 60)
-    stage = Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
-    path = study.sessions_folder / f"{entry.participant}.h5"
-    conduct(stage, entry, hashes, lambda: VirtualRecording(path, rig, display.now, entry.seed))
+    return Stage(study, rig, display, SimulatedParticipant(entry.seed, study.config.seed))
+
+
+def _take_part(
+    study: Study, rig: Rig, entry: Entry, hashes: dict[str, str], counts: Counts
+) -> tuple[Entry, Path]:
+    rig = rig_for(rig, entry, simulate_devices=False)  # a virtual recording simulates them all itself
+    stage, path = _stage(study, rig, entry), study.sessions_folder / f"{entry.participant}.h5"
+    conduct(stage, entry, hashes, lambda: VirtualRecording(path, rig, stage.now, entry.seed), counts=counts)
     return entry, path
+
+
+def count_screened_out(folder: str | Path, paths: Iterable[Path]) -> int:
+    """How many of these simulated sessions a screener or a quota ended."""
+    names = {path.stem for path in paths}
+    ledger = read_ledger(load_study(folder, simulated=True))
+    return sum(entry.status == "screened_out" for entry in ledger if entry.participant in names)

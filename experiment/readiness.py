@@ -23,6 +23,7 @@ from .session.findings import Finding
 from .session.ledger import read_ledger
 from .session.plan import stimulus_hashes
 from .session.resume import changes_since, describe_changes
+from .session.screening import quota_findings
 from .simulated.checks import check_effects
 
 _WATCH_S = 2
@@ -84,6 +85,7 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
 def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:
     ledger = read_ledger(study)
     yield from design_findings(study, ledger)
+    yield from quota_findings(study, ledger)
     sessions = list(try_sessions(study, rig))
     yield from dict.fromkeys(finding for one in sessions for finding in one.findings)
     longest = max(sessions, key=lambda one: one.length_s)

@@ -6,6 +6,7 @@ planted effect moves the cuts just so far that the mean, or an option's share, c
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from scipy.special import ndtr
 from ...configs.blocks.questions import QuestionsBlock
 from ...configs.questions import (
     ChoiceQuestion,
+    ListQuestion,
     NumberQuestion,
     OptionsQuestion,
     Question,
@@ -26,6 +28,7 @@ from ...configs.questions import (
 )
 from ...core.replies import Reply
 from ..screen.stage import Stage
+from ..session.screening import is_shown, reason_to_end
 from . import recall
 from .effects import ad_of, asked_once, effects_on_answer, log_truth
 from .participant import SimulatedParticipant, keyed_rng
@@ -45,37 +48,26 @@ _REHEARSAL_TRIES = 200
 
 def simulated_answer(stage: Stage, question: Question, stimulus: str, appeal: Appeal | None) -> Reply:
     """It follows from the person's seed. In the real window it passes screeners, to rehearse the rest."""
-    reply = _Answerer(stage, question, stimulus, appeal).reply()
-    if stage.display.live and question.screens_out:
-        retries = (_Answerer(stage, question, stimulus, appeal, again) for again in range(_REHEARSAL_TRIES))
-        return next((one for retry in retries if _is_safe(question, one := retry.reply())), reply)
+    for attempt in range(_REHEARSAL_TRIES):
+        reply = _Answerer(stage, question, stimulus, appeal, attempt).reply()
+        if not (stage.display.live and reason_to_end([question], {question.name: reply}, Counter())):
+            break
     return reply
 
 
-def segment_of(stage: Stage, name: str) -> set[str]:
+def segment_of(stage: Stage, name: str) -> list[str]:
     """The options that this person chooses in a question that is asked once, whenever that is."""
     question = asked_once(stage.study).get(name)
+    if not isinstance(question, ListQuestion):
+        return []
     assert stage.participant
-    if not isinstance(question, OptionsQuestion | ScaleQuestion):
-        return set()
     notes = stage.participant.notes
     if ("segment", name) not in notes:
-        notes["segment", name] = set()
-        if all(not segment_of(stage, one).isdisjoint(after) for one, after in question.show_if.items()):
+        notes["segment", name] = []
+        if is_shown(question, {one: segment_of(stage, one) for one in question.show_if}):
             reply = simulated_answer(stage, question, "", None)
-            notes["segment", name] = {option_labels(question)[at] for at in reply.options}
+            notes["segment", name] = [question.labels[at] for at in reply.options]
     return notes["segment", name]
-
-
-def option_labels(question: OptionsQuestion | ScaleQuestion) -> list[str]:
-    has_other = isinstance(question, OptionsQuestion) and question.other
-    return [*question.options, question.other] if has_other else list(question.options)
-
-
-def _is_safe(question: Question, reply: Reply) -> bool:
-    if not isinstance(question, OptionsQuestion):
-        return True
-    return not any(option_labels(question)[at] in (*question.end_if, *question.quota) for at in reply.options)
 
 
 class _Answerer:
@@ -112,7 +104,7 @@ class _Answerer:
                 points = np.arange(1.0, len(question.options) + 1)
                 return Reply(options=(int(self._graded(points, self._liking(), self._opinion())) - 1,))
             case SliderQuestion():
-                values = _steps(question.min, question.max)
+                values = _steps(question.min, question.max, question.step_size)
                 return Reply(number=self._graded(values, self._liking(), self._opinion()))
             case NumberQuestion():
                 return Reply(number=self._number(question))
@@ -140,15 +132,15 @@ class _Answerer:
         return float(values[np.searchsorted(_cutoffs(len(values)), moved + opinion)])
 
     def _number(self, question: NumberQuestion) -> float:
-        low, high = question.min, question.max
-        if _AGE.search(f"{question.name} {question.text}"):
-            youngest = max(_AGES[0], -math.inf if low is None else low)
-            oldest = min(_AGES[1], math.inf if high is None else high)
-            if youngest < oldest:
-                return self._graded(_steps(youngest, oldest), _USUAL_AGE, self.person.trait("age"))
-        if low is None:
-            low = 0 if high is None or high > 0 else high - 20
-        values = _steps(low, low + 20 if high is None else high)
+        least, most = question.limits
+        youngest, oldest = max(_AGES[0], least), min(_AGES[1], most)
+        if youngest < oldest and _AGE.search(f"{question.name} {question.text}"):
+            return self._graded(_steps(youngest, oldest, 1), _USUAL_AGE, self.rng.standard_normal())
+        # Without limits, the numbers reach a little past any that end the session.
+        ends = [one for one in (question.end_below, question.end_above) if one is not None]
+        low = least if math.isfinite(least) else min(0, most - 20, *(math.floor(one) - 5 for one in ends))
+        high = most if math.isfinite(most) else max(low + 20, *(2 * abs(one) for one in [0, *ends]))
+        values = _steps(low, high, 1 if high - low >= 2 else 10**-question.decimals)
         if self.stimulus:
             return self._graded(values, self._liking(), self._opinion())
         return self._graded(values, -0.5, self.rng.standard_normal())
@@ -164,7 +156,7 @@ class _Answerer:
 
     def _choice(self, question: ChoiceQuestion) -> int:
         """About an ad, the later options go with liking it, as in "No", "Yes"."""
-        labels, count = option_labels(question), len(question.options)
+        labels, count = question.labels, len(question.options)
         if self.stimulus:
             before = np.diff([0, *ndtr(_cutoffs(count) - self._liking()), 1])
         else:
@@ -181,28 +173,28 @@ class _Answerer:
         return int(np.searchsorted(np.cumsum(after)[:-1], rank, "right"))
 
     def _several(self, question: SeveralQuestion) -> list[int]:
-        """A list with brands of the study's ads is aided recall."""
-        labels = option_labels(question)
-        is_recall = not self.stimulus and not question.screens_out
-        if (
-            is_recall
-            and not self.planted
-            and any(recall.is_brand(self.stage, one) for one in question.options)
-        ):
-            options = enumerate(question.options)
-            ticked = [
-                at for at, brand in options if recall.recalls(self.stage, self.person, brand, aided=True)
-            ]
+        labels = question.labels
+        is_exclusive = np.isin(labels, question.exclusive)
+        if self._is_aided_recall(question):
+            ticks = [recall.recalls(self.stage, self.person, label, aided=True) for label in labels]
         else:
-            rare = np.isin(labels, [*question.end_if, question.other])
-            before = np.where(rare, _OTHER, _TICKED)
+            before = np.where(np.isin(labels, [*question.end_if, question.other]), _OTHER, _TICKED)
             after = np.clip(before + self._added_shares(labels), 0, 1)
             self._log_shares(labels, before, after)
-            ranks = ndtr(
-                0.4 * self.person.trait("ticking") + 0.84**0.5 * self.rng.standard_normal(len(labels))
-            )
-            ticked = np.flatnonzero(ranks < after).tolist()
-        return ticked
+            whims = self.rng.standard_normal(len(labels))
+            ticks = ndtr(0.4 * self.person.trait("ticking") + 0.84**0.5 * whims) < after
+        ticked = np.flatnonzero(ticks & ~is_exclusive).tolist()
+        if ticked or (question.optional and not question.exclusive):
+            return ticked
+        # One must be ticked. It is none with a planted share, so that those stay as stated.
+        spare = is_exclusive if question.exclusive else self._added_shares(labels) == 0
+        return [int(self.rng.choice(np.flatnonzero(spare) if spare.any() else len(labels)))]
+
+    def _is_aided_recall(self, question: SeveralQuestion) -> bool:
+        """A list with brands of the study's ads, after some were shown."""
+        if self.stimulus or self.planted or not recall.has_seen_ads(self.stage):
+            return False
+        return any(recall.is_brand(self.stage, option) for option in question.options)
 
     def _with_other(self, question: OptionsQuestion, options: list[int]) -> Reply:
         text = self._one_of(_OTHER_ANSWERS) if len(question.options) in options else ""
@@ -218,12 +210,10 @@ class _Answerer:
         return texts[self.rng.integers(len(texts))]
 
 
-def _steps(low: float, high: float) -> NDArray:
-    """Round numbers between two limits: whole ones, where there are a few."""
-    first, last = math.ceil(low), math.floor(high)
-    if last - first < 2:
-        return np.linspace(low, high, 11).round(6)
-    return np.arange(first, last + 1, math.ceil((last - first) / _MOST_STEPS), dtype=float)
+def _steps(low: float, high: float, step: float) -> NDArray:
+    """Values that a question accepts, thinned out where there are very many."""
+    count = math.floor((high - low) / step + 1e-9)
+    return (low + step * np.arange(0, count + 1, max(1, math.ceil(count / _MOST_STEPS)))).round(6)
 
 
 def _cutoffs(points: int) -> NDArray:

@@ -4,13 +4,12 @@ from collections.abc import Collection
 
 from ...configs.blocks.common import StimulusBlock
 from ...configs.blocks.questions import QuestionsBlock
-from ...configs.questions import OptionsQuestion, Question, ScaleQuestion, TextQuestion
+from ...configs.questions import ListQuestion, OptionsQuestion, Question, ScaleQuestion, TextQuestion
 from ...configs.simulation import Effect
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import Stimulus
-from .answers import option_labels
 from .effects import asked_once
 
 
@@ -44,11 +43,7 @@ def _stimuli(catalogue: Catalogue, effect: Effect) -> list[Stimulus]:
 
 def _check_people(study: Study, effect: Effect) -> None:
     questions = asked_once(study).items()
-    groups = {
-        name: option_labels(one)
-        for name, one in questions
-        if isinstance(one, OptionsQuestion | ScaleQuestion)
-    }
+    groups = {name: one.labels for name, one in questions if isinstance(one, ListQuestion)}
     groups |= {factor: list(levels) for factor, levels in study.config.factors.items()}
     changed = {name for one in study.config.simulation.effects for name in one.answers}
     for name, levels in effect.only.items():
@@ -77,7 +72,9 @@ def _check_change(question: Question, change: float | dict[str, float]) -> None:
             example = f'{question.name} = {{ "{question.options[-1]}" = 0.2 }}'
             raise ValueError(f"'{question.name}' has options. Name the one whose share changes: {example}.")
         for option in change:
-            _require(option, option_labels(question), f"'{question.name}' has no option")
+            _require(option, question.labels, f"'{question.name}' has no option")
+            if option in question.exclusive and question.type == "several":
+                raise ValueError(f"the share of '{option}' follows from the other options. Change theirs.")
     elif isinstance(change, dict):
         raise ValueError(f"'{question.name}' takes what is added to its mean: {question.name} = 0.5.")
     elif isinstance(question, ScaleQuestion) and abs(change) >= len(question.options) - 1:

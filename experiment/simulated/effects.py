@@ -76,4 +76,4 @@ def _is_in(stage: Stage, name: str, levels: Sequence[str]) -> bool:
 
     if name in stage.levels:
         return stage.levels[name] in levels
-    return not segment_of(stage, name).isdisjoint(levels)
+    return any(option in levels for option in segment_of(stage, name))

@@ -29,6 +29,10 @@ def remember(stage: Stage, stimulus: str, looked: bool) -> None:
         seen[stimulus] = seen.get(stimulus, False) or bool(looked)
 
 
+def has_seen_ads(stage: Stage) -> bool:
+    return _SEEN in stage.memory
+
+
 def brand_of(stage: Stage, stimulus: str) -> str:
     """As it is marked, or else the ad's name."""
     marking = stage.catalogue.regions.stimuli.get(stimulus)
