@@ -15,8 +15,11 @@ def quality(folder: StudyFolder, participant: Participant, simulated: Simulated 
     """Write one session's quality page."""
     from ..analysis.quality.review import review_session
     from ..configs.study import load_study
+    from ..core.locking import study_lock
 
-    path, findings = review_session(load_study(folder, simulated=simulated), participant)
+    study = load_study(folder, simulated=simulated)
+    with study_lock(study.folder, "quality"):
+        path, findings = review_session(study, participant)
     print(*findings, f"Details: {path}", sep="\n")
 
 

@@ -1,6 +1,7 @@
 """Commands for running participants."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -56,6 +57,7 @@ def run(
     """Run one session. The exit status is 1 if it ends early."""
     from ..core.session import read_session
     from ..experiment.runner import run_session
+    from ..experiment.session.screening import screening_reason
 
     path = run_session(
         folder,
@@ -72,13 +74,11 @@ def run(
         return
     attrs = read_session(path, []).attrs
     print(f"Saved {path}")
+    if attrs["status"] == "screened_out":
+        print(f"{participant} was screened out: {screening_reason(path)}. They are in no result.")
+        return
     if not short:
-        from .review import quality
-
-        try:
-            quality(folder, attrs["participant"], simulated=attrs.get("origin") != "person")
-        except UserError as error:
-            print(f"The recording is safe, but its quality page was not made: {error}")
+        _review(folder, attrs["session_id"], simulated=attrs.get("origin") != "person")
     if short:
         print("This was a short rehearsal, which no analysis uses.")
     elif attrs.get("origin") != "person":
@@ -86,6 +86,19 @@ def run(
     if attrs["status"] != "complete":
         print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")
         raise typer.Exit(1)
+
+
+def _review(folder: Path, session_id: str, simulated: bool) -> None:
+    from ..analysis.study.roll import take_roll
+    from ..configs.study import load_study
+    from .review import quality
+
+    try:
+        for record in take_roll(load_study(folder, simulated=simulated)).records:
+            if record.session_id == session_id:
+                quality(folder, record.participant, simulated)
+    except UserError as error:
+        print(f"The recording is safe, but its quality page was not made: {error}")
 
 
 @app.command()
@@ -97,16 +110,17 @@ def withdraw(
     """Delete a person's data, and all results that it went into."""
     from ..experiment.withdrawal import plan_withdrawal, withdraw
 
-    own, derived, kept = plan_withdrawal(folder, participant)
-    print("To be deleted:", *own, f"and {len(derived)} file(s) of results", sep="\n  ")
+    plan = plan_withdrawal(folder, participant)
+    print("To be deleted:", *plan.own, f"and {len(plan.derived)} file(s) of results", sep="\n  ")
     if sys.stdin.isatty() and not yes:
         typer.confirm("This cannot be undone. Delete them?", abort=True)
-    withdraw(folder, participant)
+    done = withdraw(folder, participant)
     print(f"{participant} is withdrawn. `adgaze analyze` makes the results again.")
-    if kept:
-        print(
-            "These files are not adgaze's and were kept. See whether they hold this person:",
-            *kept,
-            sep="\n  ",
-        )
-    print("Also delete any copies elsewhere: backups, exports, films, and results written with --out.")
+    if done.kept:
+        heading = "These files are not adgaze's and were kept. See whether they hold this person:"
+        print(heading, *done.kept, sep="\n  ")
+    if done.unreached:
+        print("Not reached:", *done.unreached, sep="\n  ")
+    print(
+        "Also delete any copies elsewhere: your own backups, exports, films, and results written with --out."
+    )

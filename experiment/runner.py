@@ -1,14 +1,17 @@
 """One session in the real window, with the checks that come before it."""
 
+from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
 from ..acquisition.recording import RecordingStopped
 from ..configs.rig import Rig, load_rig
-from ..configs.study import load_study
+from ..configs.study import Study, load_study
 from ..core.errors import UserError
+from ..core.locking import study_lock
 from ..core.session_writer import refuse_existing
+from .rooms.backup import back_up_session, backup_findings
 from .screen.stage import Stage
 from .session import checks
 from .session.conduct import conduct, rig_for
@@ -16,11 +19,7 @@ from .session.device_checks import probe_devices, rig_findings
 from .session.enrolment import enrol
 from .session.findings import require
 from .session.keys import describe_keys
-from .session.ledger import (
-    check_id,
-    part_path,
-    sole_use,
-)
+from .session.ledger import check_id, part_path
 from .session.plan import plan_session, prepare_blocks, session_length_s
 from .simulated.participant import SimulatedParticipant
 
@@ -53,14 +52,18 @@ def run_session(
     from .console.server import open_console
     from .screen.live.window import Window
 
-    check_id(participant)
+    if not resume:
+        check_id(participant)
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
     study = replace(study, simulated=dry_run or rig.is_simulated)
     require(() if dry_run else rig_findings(rig))
     simulate_devices = dry_run and not real_devices
-    with sole_use(study), ExitStack() as stack:
+    with study_lock(study.folder, "rehearsal" if study.simulated else "session"), ExitStack() as stack:
         entry, visit, hashes = enrol(study, participant, condition, resume, accept_changes)
+        require(backup_findings(study))
+        # Once the window is closed, and however the session ends.
+        stack.callback(_back_up, study)
         rig = rig_for(rig, entry, simulate_devices)
         path = part_path(study, entry.participant, visit.progress.part)
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
@@ -71,7 +74,8 @@ def run_session(
             if fake := [name for name, signal in signals.items() if signal.is_simulated]:
                 raise UserError(
                     f"The {fake[0]} stream is simulated, so it is no use for a participant. "
-                    "Start the real device, or rehearse with --dry-run --real-devices."
+                    "Start the real device, or rehearse with a dry run on the real devices.",
+                    arguments=["dry_run", "real_devices"],
                 )
             visit.flashes = not all(one.passed for one in checks.scan_videos(study, rig, copies).values())
         length_s = session_length_s(study, rig, plan_session(study, entry, short, rig))
@@ -90,13 +94,26 @@ def run_session(
         stage.short = short
         visit.console = stack.enter_context(open_console(window, rig, entry.participant))
         print(describe_keys(), flush=True)
+        # Quotas that a simulated cohort has filled must not turn a rehearsal away.
+        counts = Counter() if dry_run else None
         try:
-            status = conduct(stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit)
+            status = conduct(
+                stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit, counts=counts
+            )
         except RecordingStopped as error:
-            raise RecordingStopped(f"{error} The session was stopped; --resume continues it.") from error
+            raise RecordingStopped(
+                f"{error} The session was stopped, and can be resumed.", arguments=["resume"]
+            ) from error
         if visit.console:
             visit.console.end(status if stage.recording or status == "declined" else "unrecorded")
     return path if stage.recording else None
+
+
+def _back_up(study: Study) -> None:
+    for finding in back_up_session(study):
+        require([finding])
+        if finding.level == "ok":
+            print(finding.text)
 
 
 def on_this_screen(rig: Rig, size_px: tuple[int, int]) -> Rig:

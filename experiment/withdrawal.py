@@ -1,104 +1,148 @@
-"""Removes a person, and everything that was worked out from them."""
+"""Removes a person, and everything that was worked out from them, here and in the backup."""
 
-import json
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from ..acquisition.journal import SUFFIX
-from ..acquisition.recovery import holding
-from ..configs.study import ANALYSIS_RECORD, Study, StudyConfig
-from ..core.errors import UserError, suggest
-from ..core.files import delete, safe_name
-from ..core.session import read_session
-from .session.ledger import files_of, sole_use
+from ..analysis.study.personal_files import correction_files, correction_paths
+from ..analysis.study.references import excluded, variables
+from ..analysis.study.roll import Record, Roll, take_roll
+from ..configs.ledger import Entry, read_withdrawals
+from ..configs.study import Study, load_study
+from ..core.copies import free_path, named_for
+from ..core.errors import UserError
+from ..core.files import move
+from ..core.locking import study_lock
+from .erasure import delete_own, delete_results, own_files, remember, sides, sort_results, tokens_of
+from .rooms.backup import backed_up_studies, backup_of
+from .session.ledger import run_here
 
-_PERSONAL_FOLDERS = ("", "ledger", "corrections", "corrections/ecg", "rehearsals")
-# What adgaze writes into results/, besides the files that the record of an analysis lists.
-_DERIVED = ("cache", "quality")
 
-
-class Withdrawal(NamedTuple):
-    own: list[Path]
-    derived: list[Path]
+@dataclass
+class Withdrawal:
+    # Their files, here and in backups.
+    own: list[Path] = field(default_factory=list)
+    derived: list[Path] = field(default_factory=list)
     # The researcher's own files among the results. They are not ours to delete.
-    kept: list[Path]
-
-
-def _sides(folder: str | Path) -> list[Study]:
-    """People's side and the rehearsals'. The settings stay unread: a mistake there must not delay this."""
-    folder = Path(folder).resolve()
-    if not (folder / "study.toml").is_file():
-        raise UserError(f"{folder} has no study.toml. Name the study folder.")
-    return [Study(folder, StudyConfig.model_construct(), simulated) for simulated in (False, True)]
+    kept: list[Path] = field(default_factory=list)
+    # A sentence for each place that may still hold something of them.
+    unreached: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
 
 
 def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
     """The files that `withdraw` would delete and keep."""
     if not participant.strip(". "):
         raise UserError("Name the participant to withdraw.")
-    plan, sides = Withdrawal([], [], []), _sides(folder)
-    for study in sides:
-        if own := _own_files(study, participant):
-            plan.own.extend(own)
-            _sort_results(study, participant, plan)
-    if not plan.own:
-        names = {
-            path.name.partition(".")[0] for one in sides for path in one.sessions_folder.glob("[!.]*.h5")
-        }
-        hint = suggest(participant, sorted(names)) if names else ""
-        raise UserError(f"{sides[0].folder} has no data of {participant}. {hint}".strip())
+    plan, studies = Withdrawal(), sides(folder)
+    rolls = [take_roll(study) for study in studies]
+    for study, roll in zip(studies, rolls, strict=True):
+        if record := _find(study, roll, participant):
+            plan.records.append(record)
+            known = roll if record in (*roll.records, *roll.withdrawn) else Roll([*roll.records, record])
+            plan.own += own_files(study, known, [record, *roll.withdrawn])
+            derived, kept = sort_results(study, [record.participant])
+            plan.derived += derived
+            plan.kept += kept
+            plan.unreached += _out_of_reach(study, roll, record, plan.own)
+    if not plan.records:
+        hint = Roll([record for roll in rolls for record in roll.records]).hint(participant)
+        raise UserError(f"{studies[0].folder} has no data of {participant}. {hint}".strip())
+    try:
+        plan.own = [*_in_backups(studies[0], plan.records), *plan.own]
+    except (UserError, OSError) as error:
+        plan.unreached.append(_backup_waits(error))
+    plan.own = list(dict.fromkeys(plan.own))
     return plan
 
 
-def _own_files(study: Study, participant: str) -> list[Path]:
-    places = [study.sessions_folder / name for name in _PERSONAL_FOLDERS]
-    names = participant, safe_name(participant)
-    own = {path for place in places for name in names for path in files_of(place, name) if path.is_file()}
-    # An imported or copied file may have any name. Analysis goes by the ID inside it, and so does this.
-    for path in study.sessions_folder.glob("[!.]*.h5"):
-        with suppress(UserError):
-            inside = read_session(path, []).participant or path.stem
-            (own.add if inside.casefold() == participant.casefold() else own.discard)(path)
-    return sorted(own)
+def _find(study: Study, roll: Roll, participant: str) -> Record | None:
+    """On the roll. Or else in the backup alone, or by the names of files that are too damaged to say."""
+    if record := Roll([*roll.records, *roll.withdrawn]).find(participant):
+        return record
+    backed_up = Roll([])
+    with suppress(UserError, OSError):
+        if backup := backup_of(study):
+            here = {record.session_id for record in roll.records}
+            backed_up = Roll([one for one in take_roll(backup).records if one.session_id not in here])
+    if record := backed_up.find(participant):
+        return Record(record.session_id, Entry(record.name, 0, part_keys=sorted(record.keys)), [], [])
+    entry = Entry(participant, 0)
+    record = Record(entry.session_id, entry, [], [])
+    was_called_so = any(participant.casefold() in map(str.casefold, one.former_ids) for one in roll.records)
+    return record if not was_called_so and own_files(study, Roll([*roll.records, record]), [record]) else None
 
 
-def _sort_results(study: Study, participant: str, plan: Withdrawal) -> None:
-    results, listed = study.results_folder, set()
-    with suppress(OSError, ValueError):
-        listed = set(json.loads((results / ANALYSIS_RECORD).read_text(encoding="utf-8")).get("files", ()))
-    named = set(files_of(results, participant))
-    for path in sorted(results.rglob("*")):
-        name = path.relative_to(results)
-        if (
-            not path.is_file()
-            or name == Path(ANALYSIS_RECORD)
-            or (name.parts[0] == "simulated" and not study.simulated)
-        ):
-            continue
-        first = name.parts[0].partition(".")[0]
-        ours = name.as_posix() in listed or first in _DERIVED or ".partial" in name.name or path in named
-        (plan.derived if ours else plan.kept).append(path)
-    # Last, so that it still lists the rest if one of them is open in another program and stops the deleting.
-    plan.derived.extend(results.glob(ANALYSIS_RECORD))
+def _in_backups(study: Study, records: Sequence[Record]) -> Iterator[Path]:
+    tokens = tokens_of(records) | read_withdrawals(study)
+    for backup in backed_up_studies(study):
+        roll = take_roll(backup)
+        theirs = [one for one in roll.records if one.is_among(tokens)]
+        yield from own_files(backup, roll, [*theirs, *roll.withdrawn])
+
+
+def _backup_waits(error: Exception) -> str:
+    return (
+        f"The backup still holds them. {error} They are deleted there when it is next brought up to date: "
+        "after any session, or by `adgaze backup`."
+    )
+
+
+def _out_of_reach(study: Study, roll: Roll, record: Record, own: Sequence[Path]) -> Iterator[str]:
+    names = [record.name, record.participant, *record.former_ids]
+    for path in roll.unusable:
+        if path not in own and named_for(path, names):
+            yield f"{path} cannot be read, so it may be theirs or someone else's. It was kept."
+    if record.has_namesake:
+        for path in correction_files(study):
+            if path not in own and named_for(path, [record.name]):
+                yield f"{path.parent} has corrections for {record.name}, which two people were called."
+    if record.missing and record.entry and record.entry.paths:
+        yield "A session file of theirs is missing here. If it was moved out of the study, delete it there."
+    with suppress(UserError):  # a mistake in the settings must not delay a withdrawal
+        if record.entry and record.entry.room and not run_here(study, [record.entry]):
+            first_id = [*record.former_ids, record.name][0]
+            yield (
+                f"They came from the room '{record.entry.room}', as {first_id}. Withdraw them there too, or "
+                "merge this folder into that one."
+            )
+        settings = load_study(study.folder, need_files=False)
+        asked = {record.name.casefold(), record.participant.casefold()}
+        if asked & excluded(settings).keys():
+            yield f"{study.settings_path} excludes them by ID. Take that out before the ID is used again."
+        if asked & variables(settings).keys():
+            yield f"{settings.config.results.variables} is your own file, and has a row for them."
 
 
 def withdraw(folder: str | Path, participant: str) -> Withdrawal:
     """Delete a person's recordings, ledger entry and corrections, and all results that they went into.
 
     Their place in the counterbalancing is given again. `analyze` makes the results anew, without them.
+    `unreached` in the answer says where something of them may remain.
     """
-    with sole_use(_sides(folder)[0]):
-        with ExitStack() as stack:
-            # A recorder that has outlived its runner would put the file back.
-            for path in plan_withdrawal(folder, participant).own:
-                if path.suffix == SUFFIX:
-                    stack.enter_context(holding(path.with_suffix(""), wait_s=10))
+    studies = sides(folder)
+    with study_lock(studies[0].folder, "withdrawal"):
         plan = plan_withdrawal(folder, participant)
         # Results first: if one cannot be deleted, the person can still be found at the next try.
-        for path in (*plan.derived, *plan.own):
-            delete(path)
-        for place in sorted({path.parent for path in plan.derived}, reverse=True):
-            with suppress(OSError):  # not empty
-                place.rmdir()
+        delete_results(studies[0], plan.derived)
+        for study in studies:
+            _set_aside_shared_corrections(study, plan.records)
+        # From here on they are in no result, however far the deleting gets.
+        remember(studies[0], tokens_of(plan.records))
+        here = [path for path in plan.own if studies[0].folder in path.parents]
+        try:
+            delete_own([path for path in plan.own if path not in here])
+        except OSError as error:
+            plan.unreached.append(_backup_waits(error))
+        delete_own(here)
     return plan
+
+
+def _set_aside_shared_corrections(study: Study, records: Sequence[Record]) -> None:
+    """Those named for an ID that two people had must not fall to the one who stays."""
+    for record in records:
+        if record.has_namesake:
+            for path in correction_paths(study, record.name).values():
+                if path.exists():
+                    move(path, free_path(path.with_stem(f"{path.stem} (of either person)")))

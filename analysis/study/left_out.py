@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...configs.study import Study
 from ...core.errors import UserError
+from .roll import take_roll
 
 
 def why_left_out(error: Exception, paths: Sequence[Path]) -> str:
@@ -15,6 +16,9 @@ def why_left_out(error: Exception, paths: Sequence[Path]) -> str:
 def nobody_left(study: Study, purpose: str, problems: Sequence[str]) -> UserError:
     """`purpose` ends the sentence "... holds no session"."""
     message = f"{study.sessions_folder} holds no session {purpose}."
+    if screened_out := sum(record.status == "screened_out" for record in take_roll(study).records):
+        message += f" Screening or a quota ended {screened_out}."
     if not study.simulated and any(study.folder.glob("simulated/*.h5")):
-        message += " Add --simulated for the simulated ones."
+        remedy = "There are simulated sessions, which are used only when asked for."
+        return UserError("\n".join([message, *problems, remedy]), arguments=["simulated"])
     return UserError("\n".join([message, *problems]))

@@ -1,64 +1,109 @@
-"""Which session files a study has, and whose they are."""
+"""Whose sessions can be analysed, from which files, and what is amiss with the others."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
-from ...core.files import natural_key
-from ...core.names import spelling_key
-from ...core.session import read_session
+from ...core.parts import OwnFiles
+from .personal_files import unused_corrections
+from .references import require_clear_references
+from .roll import Record, Roll, namesakes, roll_of, take_roll
+
+People = dict[str, OwnFiles]
+_RESTORE = "Put it back, or merge the backup into this folder."
 
 
-def group_sessions(
-    paths: Sequence[Path], simulated: bool | None = None
-) -> tuple[dict[str, list[Path]], list[str]]:
-    """Each person's files in order, and a sentence for each file that cannot be used."""
-    parts: dict[str, dict[int, Path]] = defaultdict(dict)
-    spellings: dict[str, str] = {}
-    problems = []
-    for path in sorted(paths, key=lambda path: natural_key(path.stem)):
-        try:
-            session = read_session(path, tables=())
-        except UserError as error:
-            problems.append(str(error))
-            continue
-        name, part = session.participant or path.stem, int(session.attrs.get("part", 1))
-        if simulated is not None and (session.attrs.get("origin") == "simulated") != simulated:
-            problems.append(
-                f"{path.name} is in the wrong folder: simulated and real sessions are never pooled."
-            )
-        elif (first := spellings.setdefault(spelling_key(name), name)) != name:
-            problems.append(
-                f"{path.name} is of '{name}', which differs from '{first}' only in case or spaces, so it was "
-                "left out. If they are two people, import it again under another ID."
-            )
-        elif part in parts[name]:
-            problems.append(
-                f"{path.name} has the same participant as {parts[name][part].name}, who counts once."
-            )
-        else:
-            parts[name][part] = path
-    return {name: [files[part] for part in sorted(files)] for name, files in parts.items()}, problems
+def group_sessions(paths: Sequence[Path], simulated: bool | None = None) -> tuple[People, list[str]]:
+    """Each person's files in order, and a sentence for each file that cannot be used.
+
+    These files are a choice, with no ledger, so a session's other parts are not asked for.
+    """
+    roll = roll_of(paths, simulated=simulated)
+    return _people(roll, [record for record in roll.records if record.status != "screened_out"])
 
 
-def find_participants(study: Study) -> tuple[dict[str, list[Path]], list[str]]:
-    people, problems = group_sessions(list(study.sessions_folder.glob("[!.]*.h5")), study.simulated)
-    for journal in sorted(study.sessions_folder.glob("*.journal")):
-        problems.append(f"{journal.name} is still being recorded, or needs `adgaze recover`.")
+def find_participants(study: Study) -> tuple[People, list[str]]:
+    """As `group_sessions`, for a whole study, whose files are checked against its ledger."""
+    roll = take_roll(study)
+    require_clear_references(study, roll)
+    records = [record for record in roll.records if record.status != "screened_out"]
+    people, problems = _people(roll, [record for record in records if _can_be_used(record)])
+    journals = sorted(study.sessions_folder.glob("[!.]*.journal"))
+    problems += [f"{one.name} is still being recorded, or needs `adgaze recover`." for one in journals]
+    for record in records:
+        is_under_way = bool(journals) and record.status == "started"
+        if (record.missing or not record.parts) and not is_under_way:
+            problems.append(describe_missing(record))
+    if roll.withdrawn:
+        problems.append(
+            "Files of someone who was withdrawn are in the folder, as after a sync or an interrupted "
+            "withdrawal. Withdraw that person again to delete them."
+        )
+    return people, [*problems, *roll.damaged_entries, *unused_corrections(study, roll)]
+
+
+def _can_be_used(record: Record) -> bool:
+    """The first parts stand without the last. A later one does not say what the person had already seen."""
+    return bool(record.parts) and all(number > record.parts[-1].number for number in record.missing)
+
+
+def describe_missing(record: Record) -> str:
+    who = record.participant
+    if not record.missing:
+        return f"{who} began, but nothing of the session was recorded."
+    if not record.parts:
+        return f"{who} is in the ledger, but their session file is missing. {_RESTORE}"
+    numbers = " and ".join(map(str, record.missing))
+    outcome = "counts as unfinished" if _can_be_used(record) else "is in no result"
+    return f"Part {numbers} of the session of {who} is missing, so {who} {outcome}. {_RESTORE}"
+
+
+def _people(roll: Roll, records: list[Record]) -> tuple[People, list[str]]:
+    problems = list(roll.unusable.values())
+    names = {record.session_id: record.participant for record in records}
+    # Two imports under one ID may well be one person, exported twice.
+    for first, *others in namesakes(records):
+        if all(record.is_import for record in (first, *others)):
+            names[first.session_id] = first.name
+            for other in others:
+                del names[other.session_id]
+                problems.append(_describe_twin(first, other))
+    people = {}
+    for record in records:
+        if name := names.get(record.session_id):
+            people[name] = OwnFiles(name, [part.path for part in record.parts])
+            used = {part.key: part.path.name for part in record.parts}
+            problems += [
+                f"{one.path.name} is a copy of {used[one.key]}, which counts once." for one in record.copies
+            ]
     return people, problems
 
 
+def _describe_twin(first: Record, other: Record) -> str:
+    file, remedy = other.parts[0].path.name, f"If they are two people, give {other.participant} another ID."
+    if other.name == first.name:
+        return f"{file} has the same participant as {first.parts[0].path.name}, who counts once. {remedy}"
+    return (
+        f"{file} is of '{other.name}', which differs from '{first.name}' only in case or spaces, so it was "
+        f"left out. {remedy}"
+    )
+
+
 def participants(study: Study) -> list[str]:
-    """The IDs of everyone who has a session file."""
+    """The IDs of everyone whose session can be analysed."""
     return list(find_participants(study)[0])
 
 
-def files_of(study: Study, participant: str) -> list[Path]:
+def files_of(study: Study, participant: str) -> OwnFiles:
     people = find_participants(study)[0]
-    if participant not in people:
-        raise UserError(
-            f"{study.sessions_folder} has no session of '{participant}'. {suggest(participant, people)}"
-        )
-    return people[participant]
+    if participant in people:
+        return people[participant]
+    record = take_roll(study).find(participant)
+    if record and record.status == "screened_out":
+        raise UserError(f"{record.participant} was screened out, and is in no result.")
+    if record and not _can_be_used(record):
+        raise UserError(describe_missing(record))
+    raise UserError(
+        f"{study.sessions_folder} has no session of '{participant}'. {suggest(participant, people)}"
+    )

@@ -2,18 +2,22 @@
 
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import typer
 
+from ...analysis.study.roll import Record, Roll
+from ...configs.ledger import Entry
 from ...configs.rig import load_rig
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from .checks import prepare_videos
-from .ledger import Entry, find_entry, next_id, read_ledger, refuse_used
+from .ledger import next_id, read_roll, refuse_used, run_here
 from .plan import prepare_blocks, stimulus_hashes
 from .resume import changes_since, describe_changes
+from .screening import quota_findings
 
 
 def start(folder: str | Path, condition: str = "") -> None:
@@ -25,18 +29,21 @@ def start(folder: str | Path, condition: str = "") -> None:
         # Now, and not once a participant is seated.
         prepare_videos(study, rig)
         prepare_blocks(study, rig, live=True)
-        ledger = read_ledger(study)
-        typer.echo(
-            f"\n{study.config.title}: {sum(one.status == 'complete' for one in ledger)} finished so far."
-        )
+        roll = read_roll(study)
+        statuses = Counter(record.status for record in roll.records)
+        typer.echo(f"\n{study.config.title}: {statuses['complete']} finished so far.")
+        if statuses["screened_out"]:
+            typer.echo(f"{statuses['screened_out']} screened out.")
+        for finding in quota_findings(study, roll.ledger):
+            typer.echo(finding.text)
         if study.simulated:
             typer.echo("rig.toml names a simulated device. This is a REHEARSAL, and will not count as data.")
-        participant, resumed = _ask_who(study, ledger)
+        participant, resumed = _ask_who(study, roll)
         options = [f"--participant={participant}", f"--condition={condition}"]
         if resumed:
             options.append("--resume")
         if not study.simulated and (
-            changes := changes_since(study, stimulus_hashes(study), resumed or ledger)
+            changes := changes_since(study, stimulus_hashes(study), resumed or roll.ledger)
         ):
             typer.echo(describe_changes(changes))
             if not typer.confirm("Has the researcher approved these changes?", default=False):
@@ -48,30 +55,33 @@ def start(folder: str | Path, condition: str = "") -> None:
             return
 
 
-def _ask_who(study: Study, ledger: list[Entry]) -> tuple[str, list[Entry]]:
+def _ask_who(study: Study, roll: Roll) -> tuple[str, list[Entry]]:
     """An ID, with its entry if the session is to be resumed."""
-    latest = max(ledger, key=lambda entry: entry.started, default=None)
+    latest = max(run_here(study, roll.ledger), key=lambda entry: entry.started, default=None)
     # No default: one press of Enter too many must not put a new person into the last one's session.
-    if latest and latest.status != "complete" and _is_here(latest):
-        return latest.participant, [latest]
+    for record in roll.records:
+        if latest and record.entry is latest and _is_unfinished(record) and _is_here(record):
+            return record.participant, [latest]
     while True:
-        participant = typer.prompt("Participant ID", default=next_id(study, ledger)).strip()
-        entry = find_entry(ledger, participant)
-        if entry and entry.is_unfinished:
-            if _is_here(entry):
-                return entry.participant, [entry]
-            continue
+        participant = typer.prompt("Participant ID", default=next_id(study, roll)).strip()
         try:
-            refuse_used(study, participant, ledger)
+            record = roll.find(participant)
+            if not (record and record.entry and _is_unfinished(record)):
+                refuse_used(study, participant, roll)
+                return participant, []
+            if _is_here(record):
+                return record.participant, [record.entry]
         except UserError as error:
             typer.echo(str(error))
-        else:
-            return participant, []
 
 
-def _is_here(entry: Entry) -> bool:
+def _is_unfinished(record: Record) -> bool:
+    return record.status in ("started", "aborted")
+
+
+def _is_here(record: Record) -> bool:
     return typer.confirm(
-        f"{entry.participant} did not finish. Is the same person here to go on?", default=None
+        f"{record.participant} did not finish. Is the same person here to go on?", default=None
     )
 
 

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ...analysis.study.roll import Roll
+from ...analysis.study.sessions import describe_missing
+from ...configs.ledger import FINISHED, Entry
+from ...configs.rooms import load_places
 from ...configs.study import Study
-from ...core.errors import UserError, suggest
+from ...core.errors import UserError
+from ..erasure import erase_withdrawn
 from .design import complete_entry, new_entry
 from .findings import Finding, require
-from .ledger import Entry, find_entry, refuse_used, settle_ledger
+from .ledger import read_roll, refuse_used
 from .plan import stimulus_hashes
-from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals
+from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals, settle_ledger
 
 if TYPE_CHECKING:
     from ..console.server import Console
@@ -32,24 +37,43 @@ def enrol(
     study: Study, participant: str, condition: str = "", resume: bool = False, accept_changes: bool = False
 ) -> tuple[Entry, Visit, dict[str, str]]:
     """The person's entry, what is known of the sitting, and the hashes of the stimuli."""
-    ledger, visit = settle_ledger(study), Visit()
-    if not resume:
-        refuse_used(study, participant, ledger)
-        entry = new_entry(study, participant, ledger, study.config.seed, condition)
-    elif (entry := find_entry(ledger, participant)) is None:
-        unfinished = [one.participant for one in ledger if one.is_unfinished]
-        hint = suggest(participant, unfinished) if unfinished else "Nobody's session is unfinished."
-        raise UserError(f"{study.sessions_folder} has no session of {participant} to resume. {hint}")
-    elif not entry.is_unfinished:
-        raise UserError(f"{entry.participant} has finished the study, so there is nothing to resume.")
+    awaited = read_roll(study).find(participant) if resume else None
+    unrecovered = recover_journals(study, awaited.session_id if awaited else "")
+    require(Finding("warning", problem) for problem in unrecovered)
+    erase_withdrawn(study)
+    roll, visit = settle_ledger(study), Visit()
+    rooms = load_places(study.folder).rooms
+    if resume:
+        entry, visit.progress = _resumed(study, roll, participant)
+        complete_entry(study, entry, roll.ledger, rooms)
     else:
-        visit.progress = read_progress(study, entry)
-        complete_entry(study, entry, ledger)
-    require(Finding("warning", problem) for problem in recover_journals(study))
+        refuse_used(study, participant, roll)
+        entry = new_entry(study, participant, roll.ledger, study.config.seed, condition, rooms=rooms)
+    entry.parts = visit.progress.part
     hashes = stimulus_hashes(study)
-    visit.changes = changes_since(study, hashes, [entry] if resume else ledger)
+    visit.changes = changes_since(study, hashes, [entry] if resume else roll.ledger)
     if visit.changes and not (accept_changes or study.simulated):
         raise UserError(
-            f"{describe_changes(visit.changes)}\nUndo that, or add --accept-changes to run it as it is."
+            f"{describe_changes(visit.changes)}\nUndo that, or accept the changes to run it as it is.",
+            arguments=["accept_changes"],
         )
     return entry, visit, hashes
+
+
+def _resumed(study: Study, roll: Roll, participant: str) -> tuple[Entry, Progress]:
+    record = roll.find(participant)
+    if record is None:
+        unfinished = [one for one in roll.records if one.entry and one.entry.is_unfinished]
+        hint = Roll(unfinished).hint(participant) or "Nobody's session is unfinished."
+        raise UserError(f"{study.sessions_folder} has no session of {participant} to resume. {hint}")
+    if record.status in FINISHED:
+        ending = "has finished the study" if record.status == "complete" else "was screened out"
+        raise UserError(f"{record.participant} {ending}, so there is nothing to resume.")
+    if record.entry is None or not record.entry.is_unfinished:
+        raise UserError(
+            f"The ledger lacks what {record.participant} was to be shown, so the session cannot be resumed. "
+            "Merge the backup, or the folder of the room that ran it, into this one."
+        )
+    if record.missing:
+        raise UserError(" ".join([describe_missing(record), *roll.unusable.values(), "Then resume."]))
+    return record.entry, read_progress(record)

@@ -1,147 +1,84 @@
-"""Who has taken part, with their assignment and how far they got: one small file per person."""
+"""Keeps the ledger of who has taken part and how far they got, and says which IDs are free."""
 
-import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from collections import defaultdict
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
-
-from ...configs.blocks.magazine import READING
+from ...acquisition.journal import SUFFIX
+from ...analysis.study.personal_files import correction_files
+from ...analysis.study.roll import Roll, take_roll
+from ...configs.ledger import NEWER, Entry, latest, ledger_folder, read_entries, read_entry, read_withdrawals
+from ...configs.rooms import load_places
 from ...configs.study import Study
+from ...core.copies import free_path
 from ...core.errors import UserError
-from ...core.files import move, natural_key, replace_text
+from ...core.files import discard, move, natural_key, replace_text, safe_name
+from ...core.names import spelling_key
 
 # Windows takes these for devices, whatever follows the dot.
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
-# An entry keeps this ending while another program holds the person's file open, and counts in its place.
-_NEWER = ".newer"
-LEDGER_VERSION = 2
-
-
-@dataclass
-class Entry:
-    participant: str
-    seed: int
-    # Their level of each factor, and their version of each ad that has several.
-    levels: dict[str, str] = field(default_factory=dict)
-    versions: dict[str, str] = field(default_factory=dict)
-    # By block: their place in its counterbalancing, and what they get in it.
-    places: dict[str, int] = field(default_factory=dict)
-    assignment: dict[str, dict[str, Any]] = field(default_factory=dict)
-    # The block whose trials go by their own names alone. It stays the same, whatever blocks are added.
-    main_block: str = ""
-    # "started", and then "complete", "aborted" or "screened_out".
-    status: str = "started"
-    memory: dict[str, Any] = field(default_factory=dict)
-    # When the latest part began, in UTC.
-    started: str = ""
-    # Shared by this entry and every part of the session. Format 1 has none.
-    session_id: str = ""
-    # The room that ran them, where rooms have names.
-    room: str = ""
-    format_version: int = LEDGER_VERSION
-
-    @property
-    def holds_place(self) -> bool:
-        """Whether they count in the design: they have finished, or are under way."""
-        return self.status in ("started", "complete")
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.status in ("started", "aborted")
 
 
 def entry_path(study: Study, participant: str) -> Path:
-    return study.sessions_folder / "ledger" / f"{participant}.json"
+    return ledger_folder(study) / f"{safe_name(participant)}.json"
 
 
 def part_path(study: Study, participant: str, part: int = 1) -> Path:
-    return study.sessions_folder / f"{participant}{f'.part{part}' if part > 1 else ''}.h5"
+    """Where a new part goes. Its usual name may be taken, as by someone who had this ID before."""
+    name = f"{safe_name(participant)}{f'.part{part}' if part > 1 else ''}.h5"
+    return free_path(study.sessions_folder / name, SUFFIX)
 
 
-def files_of(folder: Path, participant: str) -> list[Path]:
-    """The files in a folder that are named for this person in any letter case, hidden ones included."""
-    # An ID has no dot. A file that was being written when a program died has a prefix.
-    named = re.compile(rf"(\.\d+\.partial\.|\._?)?{re.escape(participant)}\..+", re.I)
-    return sorted((path for path in folder.glob("*") if named.fullmatch(path.name)), key=natural_key)
+def read_roll(study: Study) -> Roll:
+    """The roll, for work that must not go on past a damaged entry."""
+    roll = take_roll(study)
+    for problem in roll.damaged_entries:
+        raise UserError(problem)
+    return roll
 
 
 def read_ledger(study: Study) -> list[Entry]:
-    folder = entry_path(study, "").parent
-    paths = {path.stem: path for path in folder.glob("[!.]*.json")}
-    paths |= {path.stem: path for path in folder.glob(f"[!.]*{_NEWER}")}
-    return [_read_entry(study, paths[participant]) for participant in sorted(paths)]
-
-
-def _read_entry(study: Study, path: Path) -> Entry:
-    try:
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        return Entry(**stored) if "format_version" in stored else _from_format_1(study, stored)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise UserError(
-            f"{path} is damaged ({error}). Restore it from a backup, or move it away. "
-            "That person then cannot be resumed, and their place in the counterbalancing is given again."
-        ) from error
-
-
-def _from_format_1(study: Study, stored: dict[str, Any]) -> Entry:
-    """Format 1 has one place for all blocks, and assignments by the kind of study and under "blocks"."""
-    kept = {name: stored[name] for name in ("status", "memory", "started") if name in stored}
-    entry = Entry(stored["participant"], stored["seed"], **kept)
-    for kind, assignment in stored["assignment"].items():
-        if kind == "blocks":
-            entry.assignment |= {name: {"order": order} for name, order in assignment["orders"].items()}
-            continue
-        entry.main_block = study.main_block_of(kind)
-        entry.assignment[entry.main_block] = assignment
-        if kind == "magazine":
-            entry.levels[READING] = assignment["condition"]
-    entry.places = dict.fromkeys(entry.assignment, int(stored["slot"]))
-    return entry
+    entries, damaged = read_entries(study)
+    if damaged or read_withdrawals(study) or not all(entry.session_id for entry in entries):
+        return read_roll(study).ledger
+    # Otherwise the entries say all, and thousands of session files need not be opened.
+    copies = defaultdict(list)
+    for entry in entries:
+        copies[entry.session_id].append(entry)
+    return sorted(map(latest, copies.values()), key=lambda entry: natural_key(entry.participant))
 
 
 def save_entry(study: Study, entry: Entry) -> None:
+    """Under the person's ID, in place of every copy that it was read from."""
     path = entry_path(study, entry.participant)
-    newer = path.with_suffix(_NEWER)
-    replace_text(newer, json.dumps(asdict(entry), indent=1))
+    if not all(_is_free_for(study, one, entry) for one in (path, path.with_suffix(NEWER))):
+        path = path.with_name(f"{path.stem}.{entry.session_id[:8]}.json")
+    newer = path.with_suffix(NEWER)
+    replace_text(newer, entry.to_json())
     with suppress(PermissionError):
         move(newer, path)
+    for copy in entry.paths:
+        # Where letter case does not count, a name that differs only in that is the file just written.
+        if copy.exists() and not any(one.exists() and copy.samefile(one) for one in (path, newer)):
+            discard(copy)
+    entry.paths = [one for one in (newer, path) if one.exists()]
 
 
-@contextmanager
-def sole_use(study: Study) -> Iterator[None]:
-    """Keep other sessions out of the study folder. The system drops the claim if this process dies."""
-    study.cache_folder.mkdir(exist_ok=True)
-    lock = FileLock(study.cache_folder / "session.lock")
+def _is_free_for(study: Study, path: Path, entry: Entry) -> bool:
+    if not path.exists() or path in entry.paths:
+        return True
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise UserError(f"A session of {study.folder} is running. Wait for it to end.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+        return read_entry(study, path).session_id == entry.session_id
+    except UserError:
+        return False
 
 
-def settle_ledger(study: Study) -> list[Entry]:
-    """The ledger, with the sessions that a crash left open marked as aborted. Needs `sole_use`."""
-    ledger = read_ledger(study)
-    for entry in ledger:
-        if entry.status == "started":
-            entry.status = "aborted"
-            save_entry(study, entry)
-        elif entry_path(study, entry.participant).with_suffix(_NEWER).exists():
-            save_entry(study, entry)
-    return ledger
-
-
-def find_entry(ledger: list[Entry], participant: str) -> Entry | None:
-    return next((entry for entry in ledger if entry.participant.casefold() == participant.casefold()), None)
+def run_here(study: Study, ledger: list[Entry]) -> list[Entry]:
+    """Without the people who were merged in from other rooms, or imported."""
+    room = load_places(study.folder).rooms.this
+    return [entry for entry in ledger if entry.room in ("", room) and entry.status != "imported"]
 
 
 def check_id(participant: str) -> None:
@@ -151,26 +88,38 @@ def check_id(participant: str) -> None:
         )
 
 
-def refuse_used(study: Study, participant: str, ledger: list[Entry]) -> None:
+def used_ids(study: Study, roll: Roll) -> set[str]:
+    """As spelling keys. Also the names of files that a new person would otherwise inherit."""
+    unread = [*roll.unusable, *study.sessions_folder.glob(f"[!.]*{SUFFIX}"), *correction_files(study)]
+    names = [
+        name for record in (*roll.records, *roll.withdrawn) for name in (record.name, record.participant)
+    ]
+    return set(map(spelling_key, [*names, *(path.name.partition(".")[0] for path in unread)]))
+
+
+def refuse_used(study: Study, participant: str, roll: Roll) -> None:
     check_id(participant)
-    entry = find_entry(ledger, participant)
-    if entry and entry.is_unfinished:
+    if spelling_key(participant) not in used_ids(study, roll):
+        return
+    record = roll.find(participant)
+    if record and record.entry and record.status in ("started", "aborted"):
         raise UserError(
-            f"{entry.participant} began but did not finish. Add --resume to go on, or use another ID."
+            f"{record.participant} began but did not finish. Resume that session, or use another ID.",
+            arguments=["resume"],
         )
-    if entry or any(".h5" in path.suffixes for path in files_of(study.sessions_folder, participant)):
-        raise UserError(
-            f"{entry.participant if entry else participant} has already taken part. "
-            f"Use another ID, such as {next_id(study, ledger)}."
-        )
+    raise UserError(
+        f"{record.participant if record else participant} has already taken part. "
+        f"Use another ID, such as {next_id(study, roll)}."
+    )
 
 
-def next_id(study: Study, ledger: list[Entry]) -> str:
-    """The first free ID after the latest one that ends in a number."""
-    used = {path.name.partition(".")[0].casefold() for path in study.sessions_folder.glob("*.h5*")}
-    used |= {entry.participant.casefold() for entry in ledger}
-    in_order = sorted(ledger, key=lambda entry: entry.started)
+def next_id(study: Study, roll: Roll) -> str:
+    """The first free ID after this room's latest that ends in a number. Rooms take the numbers in turn."""
+    rooms, used = load_places(study.folder).rooms, used_ids(study, roll)
+    used |= {spelling_key(name) for entry in roll.ledger for name in entry.former_ids}
+    in_order = sorted(run_here(study, roll.ledger), key=lambda entry: entry.started)
     numbered = [match for entry in in_order if (match := re.fullmatch(r"(.*?)([0-9]+)", entry.participant))]
     stem, digits = numbered[-1].groups() if numbered else ("P", "00")
-    names = (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
-    return next(name for name in names if name.casefold() not in used)
+    numbers = (number for number in count(int(digits) + 1) if (number - 1) % rooms.count == rooms.index)
+    names = (f"{stem}{number:0{len(digits)}}" for number in numbers)
+    return next(name for name in names if spelling_key(name) not in used)

@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...acquisition.journal import SUFFIX
-from ...acquisition.recovery import recover
+from ...acquisition.stray_journals import journal_attrs, recover_any
+from ...analysis.study.roll import Record, Roll, take_roll
 from ...configs.blocks.common import BlockSettings
+from ...configs.ledger import FINISHED, NEWER, Entry
 from ...configs.model import Model, parse_toml
 from ...configs.questions import QuestionSettings
 from ...configs.study import SHORT_TABLES, Study, StudyConfig
 from ...core.errors import UserError
+from ...core.parts import Part
 from ...core.session import read_session
-from .ledger import Entry, files_of
+from .ledger import read_roll, run_here, save_entry
 
 # A recorder whose runner has just died is still writing its file.
 _RECORDER_S = 60
@@ -35,29 +37,45 @@ class Progress:
         return self.outcomes.get(trial) in ("complete", "skipped")
 
 
-def recover_journals(study: Study, participant: str = "") -> Iterator[str]:
-    """Finish what crashes have left, for one person or for all. Yields what could not be finished."""
-    folder = study.sessions_folder
-    for path in files_of(folder, participant) if participant else sorted(folder.glob("[!.]*")):
-        if path.suffix == SUFFIX:
-            result = recover(path.with_suffix(""), _RECORDER_S if participant else 0)
-            if result.outcome in ("failed", "in use"):
-                yield result.message
+def recover_journals(study: Study, session_id: str = "") -> list[str]:
+    """Finish what crashes have left, and say what could not be finished. Waits for one session's recorder."""
+    problems = []
+    for journal in sorted(study.sessions_folder.glob(f"[!.]*{SUFFIX}")):
+        is_awaited = bool(session_id) and journal_attrs(journal).get("session_id") == session_id
+        result = recover_any(journal, _RECORDER_S if is_awaited else 0)
+        if result.outcome in ("failed", "in use"):
+            problems.append(result.message)
+    return problems
 
 
-def _parts(study: Study, participant: str) -> list[Path]:
-    found = files_of(study.sessions_folder, participant)
-    return [path for path in found if path.suffix == ".h5" and not path.name.startswith(".")]
+def settle_ledger(study: Study) -> Roll:
+    """The roll, with the entries that a crash left behind brought into line with the recordings.
+
+    No session may be running.
+    """
+    roll = read_roll(study)
+    has_journals = any(study.sessions_folder.glob(f"[!.]*{SUFFIX}"))
+    for record in roll.records:
+        if (entry := record.entry) is None:
+            continue
+        if entry.is_unfinished and record.status in FINISHED:
+            entry.status, entry.memory = record.status, read_progress(record).memory
+        elif entry.status == "started":
+            entry.status = "aborted"
+            if entry.parts in record.missing and not (has_journals or roll.unusable):
+                entry.parts -= 1  # the crash came before anything reached the disk
+        elif len(entry.paths) == 1 and entry.paths[0].suffix != NEWER:
+            continue
+        save_entry(study, entry)
+    return roll
 
 
-def read_progress(study: Study, entry: Entry) -> Progress:
+def read_progress(record: Record) -> Progress:
     """From the recordings themselves, so that a trial counts as done only if its data reached the disk."""
-    for problem in recover_journals(study, entry.participant):
-        raise UserError(problem)
     progress = Progress()
-    for path in _parts(study, entry.participant):
-        progress.part = int(path.stem.partition(".part")[2] or 1) + 1
-        events, memory = read_session(path, ["events"])["events"], progress.memory
+    for part in record.parts:
+        progress.part = part.number + 1
+        events, memory = read_session(part.path, ["events"])["events"], progress.memory
         for event, trial, details in zip(events["event"], events["trial"], events["details"], strict=True):
             if event == "trial_start":
                 progress.outcomes[trial] = "interrupted"
@@ -68,29 +86,43 @@ def read_progress(study: Study, entry: Entry) -> Progress:
     return progress
 
 
+class Edition(NamedTuple):
+    """The study as it was at one time."""
+
+    config: StudyConfig
+    hashes: dict[str, str]
+
+    def changes_to(self, later: "Edition") -> list[str]:
+        settings = _differences(_settings(self.config), _settings(later.config))
+        return [*(f"study.toml: {change}" for change in settings), *_differences(self.hashes, later.hashes)]
+
+
+def read_edition(study: Study, part: Part) -> Edition | None:
+    """What a part was run under, unless it is imported, damaged or cut off at its very start."""
+    with suppress(UserError, KeyError):
+        documents = read_session(part.path, []).documents
+        config = parse_toml(documents["study.toml"], StudyConfig, study.settings_path, need_files=False)
+        return Edition(config, json.loads(documents["stimulus_hashes.json"]))
+    return None
+
+
 def changes_since(study: Study, hashes: dict[str, str], ledger: list[Entry]) -> list[str]:
-    """The settings and stimuli that differ from what the latest of these people got."""
-    for entry in sorted(ledger, key=lambda entry: entry.started, reverse=True):
-        for path in reversed(_parts(study, entry.participant)):
-            with suppress(UserError, KeyError):  # damaged, or cut off at its very start: try the one before
-                documents = read_session(path, []).documents
-                old_hashes = json.loads(documents["stimulus_hashes.json"])
-                old = parse_toml(
-                    documents["study.toml"], StudyConfig, study.folder / "study.toml", need_files=False
-                )
-                return [
-                    *(
-                        f"study.toml: {change}"
-                        for change in _differences(_settings(old), _settings(study.config))
-                    ),
-                    *_differences(old_hashes, hashes),
-                ]
+    """The settings and stimuli that differ from what the latest of these people got, in this room if any."""
+    parts = {record.session_id: record.parts for record in take_roll(study).records}
+    for entry in sorted(run_here(study, ledger) or ledger, key=lambda entry: entry.started, reverse=True):
+        for part in reversed(parts.get(entry.session_id, [])):
+            if edition := read_edition(study, part):
+                return edition.changes_to(Edition(study.config, hashes))
     return []
 
 
-def describe_changes(changes: Sequence[str]) -> str:
-    shown = [*changes[:10], *[f"and {len(changes) - 10} more"] * (len(changes) > 10)]
-    return "The study was edited since the last session:" + "".join(f"\n  {change}" for change in shown)
+def describe_changes(
+    changes: Sequence[str], opening: str = "The study was edited since the last session:"
+) -> str:
+    shown = list(changes[:10])
+    if len(changes) > len(shown):
+        shown.append(f"and {len(changes) - len(shown)} more")
+    return opening + "".join(f"\n  {change}" for change in shown)
 
 
 def _settings(config: StudyConfig) -> dict[str, Any]:

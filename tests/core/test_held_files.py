@@ -15,7 +15,8 @@ from adgaze.configs.study import load_study
 from adgaze.core import files
 from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.cohort import simulate
-from adgaze.experiment.session.ledger import Entry, entry_path, read_ledger, save_entry, settle_ledger
+from adgaze.experiment.session.ledger import Entry, entry_path, read_ledger, save_entry
+from adgaze.experiment.session.resume import settle_ledger
 from adgaze.experiment.withdrawal import withdraw
 
 
@@ -93,12 +94,12 @@ def finished_while_held(hold, impatient, study):
     save_entry(study, started)
     with hold(entry_path(study, "P01")):
         save_entry(study, finished)
-        assert read_ledger(study) == settle_ledger(study) == [finished]
+        assert read_ledger(study) == settle_ledger(study).ledger == [finished]
     return finished
 
 
 def test_a_ledger_entry_is_kept_until_its_file_is_free(study, finished_while_held):
-    assert settle_ledger(study) == read_ledger(study) == [finished_while_held]
+    assert settle_ledger(study).ledger == read_ledger(study) == [finished_while_held]
     assert [path.name for path in (study.sessions_folder / "ledger").iterdir()] == ["P01.json"]
 
 

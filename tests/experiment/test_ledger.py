@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sittings import copy_study, during, edit, once, showing, sit
@@ -9,12 +10,13 @@ from sittings import copy_study, during, edit, once, showing, sit
 from adgaze.analysis.study.person import load_participant
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
+from adgaze.core.locking import study_lock
 from adgaze.core.session import read_session
 from adgaze.experiment.screen.display import Input
 from adgaze.experiment.session import desk
 from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.keys import KEYS
-from adgaze.experiment.session.ledger import entry_path, next_id, read_ledger, save_entry, sole_use
+from adgaze.experiment.session.ledger import entry_path, next_id, read_ledger, read_roll, save_entry
 from adgaze.experiment.withdrawal import withdraw
 
 ABORT = (KEYS["abort"], KEYS["abort"])
@@ -45,14 +47,14 @@ def test_a_drop_out_or_a_crash_holds_no_place(study):
     save_entry(study, crashed)
     sit(study, "P05")
     assert [one.holds_place for one in read_ledger(study)] == [True, False, True, False, True]
-    assert next_id(study, read_ledger(study)) == "P06"
+    assert next_id(study, read_roll(study)) == "P06"
 
 
 def test_used_and_impossible_ids_are_refused(study):
     sit(study, "P01")
     sit(study, "P02", once(during("viewing1"), *ABORT))
     (study.sessions_folder / "Imported.h5").touch()
-    refusals = {"P01": "already taken part.*P03", "p01": "already", "p02": "--resume", "imported": "already"}
+    refusals = {"P01": "already taken part.*P03", "p01": "already", "p02": "Resume", "imported": "already"}
     for name, message in (
         refusals | dict.fromkeys(["", "../x", "a.b", "NUL", "x" * 41], "cannot be")
     ).items():
@@ -71,8 +73,8 @@ def test_a_damaged_entry_is_named(study):
 
 
 def test_two_sessions_cannot_share_a_folder(study):
-    with sole_use(study), pytest.raises(UserError, match="is running"):
-        withdraw(study.folder, "P01")
+    with study_lock(study.folder, "session"), ThreadPoolExecutor() as elsewhere:
+        assert "is running" in str(elsewhere.submit(withdraw, study.folder, "P01").exception())
 
 
 @pytest.mark.parametrize("keys", [("2",), ABORT])

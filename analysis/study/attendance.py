@@ -1,0 +1,33 @@
+"""What the report says of those who came, beyond the people in its tables."""
+
+from collections.abc import Collection
+
+from ...configs.study import Study
+from ..report.parts import counted
+from .roll import namesakes, take_roll
+
+
+def attendance_findings(study: Study, analysed: Collection[str]) -> list[str]:
+    """Sentences on people who were screened out, are in no result or share an ID."""
+    records = take_roll(study).records
+    findings = []
+    if screened_out := sum(record.status == "screened_out" for record in records):
+        findings.append(f"Screening or a quota ended {counted(screened_out, 'further session')}.")
+    present = set(analysed)
+    absent = [
+        record.participant
+        for record in records
+        if record.status != "screened_out" and not {record.participant, record.name} & present
+    ]
+    if absent:
+        findings.append(
+            f"The data of {counted(len(absent), 'participant')} is missing or cannot be used, and is in no "
+            f"result: {', '.join(absent)}."
+        )
+    for group in namesakes(records):
+        if not all(record.is_import for record in group):
+            findings.append(
+                f"{len(group)} people have the ID {group[0].name}. They are told apart as "
+                f"{' and '.join(record.describe() for record in group)}. `adgaze rename` changes an ID."
+            )
+    return findings

@@ -1,0 +1,46 @@
+"""Where a study's settings name people: exclusions, and the lab's own variables."""
+
+from typing import Any
+
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...core.tables import read_table
+from .roll import Roll, namesakes
+
+
+def excluded(study: Study) -> dict[str, str]:
+    """The reason for each ID, in lower case."""
+    return {name.casefold(): reason for name, reason in study.config.exclusions.participants.items()}
+
+
+def variables(study: Study) -> dict[str, dict[Any, str]]:
+    """The row for each ID, in lower case."""
+    path = study.config.results.variables
+    if path is None or not path.is_file():
+        return {}
+    table = read_table(path, text=["participant"])
+    rows = table.drop(columns="participant").astype(str).to_dict("records")
+    return dict(zip(table["participant"].astype(str).str.strip().str.casefold(), rows, strict=True))
+
+
+def require_clear_references(study: Study, roll: Roll) -> None:
+    """Refuse settings that name an ID which two people have, or exclude one that its person no longer has."""
+    names = excluded(study)
+    for group in namesakes(roll.records):
+        name = group[0].name
+        if all(record.is_import for record in group) or name.casefold() not in names | variables(study):
+            continue
+        place = study.settings_path if name.casefold() in names else study.config.results.variables
+        raise UserError(
+            f"{place} names {name}, but {len(group)} people have that ID: "
+            f"{' and '.join(record.describe() for record in group)}. "
+            "Give one of them another with `adgaze rename`, or write the longer ID there."
+        )
+    unmatched = names.keys() - {record.participant.casefold() for record in roll.records}
+    for record in roll.records:
+        for former in (*record.former_ids, record.long_id):
+            if former.casefold() in unmatched and record.participant.casefold() not in names:
+                raise UserError(
+                    f"{study.settings_path} excludes {former}, which nobody is called now. Someone who was "
+                    f"is {record.participant}. Write that ID there, or take the line out."
+                )

@@ -1,0 +1,84 @@
+"""Whose recording a session file holds, and which part of it. The file's name has no say in that."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from .errors import UserError
+from .session import Session, read_session
+
+
+@dataclass(frozen=True)
+class Part:
+    path: Path
+    # The same in every copy of this recording, and in no other.
+    key: str
+    # Empty in format 1.
+    session_id: str
+    # The ID when it was recorded. The ledger knows today's.
+    participant: str
+    number: int
+    seed: int | None
+    # Seconds since 1970. An import has none.
+    started_s: float | None
+    origin: str
+    status: str
+
+
+class OwnFiles(list[Path]):
+    """One person's session files in order, with the ID that the person has now."""
+
+    def __init__(self, participant: str, paths: Iterable[Path]) -> None:
+        super().__init__(paths)
+        self.participant = participant
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
+
+
+def read_part(path: Path) -> Part:
+    if not path.is_file():
+        raise UserError(f"{path}: no such file.")
+    state = path.stat()
+    return _read_part(path, state.st_size, state.st_mtime_ns, state.st_ino)
+
+
+@lru_cache(maxsize=50_000)
+def _read_part(path: Path, *_state: int) -> Part:
+    session = read_session(path, tables=())
+    attrs = session.attrs
+    if not session.participant and attrs.get("status") == "recovered":
+        raise UserError(f"{path.name} was cut off before it said whose it is. It can be deleted.")
+    participant, number = session.participant or path.stem, int(attrs.get("part", 1))
+    session_id, started = str(attrs.get("session_id", "")), attrs.get("started")
+    facts = [session_id] if session_id else [participant, attrs.get("imported_sha256"), _first_time_s(path)]
+    return Part(
+        path=path,
+        key=digest(*facts, number, started),
+        session_id=session_id,
+        participant=participant,
+        number=number,
+        seed=attrs.get("seed"),
+        started_s=datetime.fromisoformat(started).timestamp() if started else None,
+        origin=str(attrs.get("origin", "")),
+        status=str(attrs.get("status", "")),
+    )
+
+
+def _first_time_s(path: Path) -> list[float]:
+    """Two rooms may start the same ID in the same second, but their clocks never read the same."""
+    return read_session(path, ["events"])["events"]["time_s"][:1].tolist()
+
+
+def fullness(part: Part) -> tuple[bool, int]:
+    """Ranks copies of a part. One may be damaged, or come from a journal that was copied halfway."""
+    try:
+        session: Session = read_session(part.path)
+    except UserError:
+        return False, 0
+    return True, sum(len(table) for table in session.tables.values()) + (part.status != "recovered")

@@ -1,0 +1,151 @@
+"""Finds and deletes every file of a session in one folder, and the results that it went into."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..acquisition.journal import SUFFIX
+from ..acquisition.recovery import holding
+from ..acquisition.stray_journals import journal_attrs
+from ..analysis.study.personal_files import by_owner, correction_files
+from ..analysis.study.roll import Record, Roll, take_roll
+from ..configs.ledger import ledger_folder, token_of, withdrawals_folder
+from ..configs.study import Study, StudyConfig
+from ..core.copies import is_conflict_copy, named_for
+from ..core.errors import UserError
+from ..core.files import delete, safe_name, sync_file
+from ..core.parts import read_part
+from ..core.results_record import RECORD, listed_files
+
+# What adgaze writes into results/, besides the files that the record of an analysis lists.
+_DERIVED = ("cache", "quality")
+# A recorder that has outlived its runner would put its file back.
+_RECORDER_S = 10
+
+
+def sides(folder: str | Path) -> list[Study]:
+    """People's side and the rehearsals'. The settings stay unread: a mistake there must not delay this."""
+    folder = Path(folder).resolve()
+    if not (folder / "study.toml").is_file():
+        raise UserError(f"{folder} has no study.toml. Name the study folder.")
+    return [Study(folder, StudyConfig.model_construct(), simulated) for simulated in (False, True)]
+
+
+def remember(study: Study, tokens: Collection[str]) -> None:
+    for token in tokens:
+        if not (path := withdrawals_folder(study) / token).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
+            sync_file(path)
+
+
+def tokens_of(records: Sequence[Record]) -> set[str]:
+    return {token_of(key) for record in records for key in record.keys}
+
+
+def own_files(study: Study, roll: Roll, records: Sequence[Record]) -> list[Path]:
+    """In the order of deletion. What says whose the rest is comes last, so that a second try finds it all."""
+    if not records:
+        return []
+    keys = {key for record in records for key in record.keys}
+    recordings, nameless = [], []
+    for path in _recordings(study):
+        if (own_keys := _keys_in(path)) & keys:
+            recordings.append(path)
+        elif not own_keys and study.sessions_folder in path.parents:
+            nameless.append(path)
+    listed = {
+        path for record in (*roll.records, *roll.withdrawn) if record.entry for path in record.entry.paths
+    }
+    nameless += [path for path in ledger_folder(study).glob("*") if path not in listed]
+    named = by_owner(correction_files(study), roll)
+    # A recording keeps its name when its person's ID changes, so that name may be of either holder.
+    named |= {path: one for path, one in by_owner(nameless, roll).items() if not _had_others(path, one, roll)}
+    entries = [path for record in records if record.entry for path in record.entry.paths]
+    return [*sorted(path for path, one in named.items() if one in records), *sorted(recordings), *entries]
+
+
+def _recordings(study: Study) -> Iterator[Path]:
+    """Wherever in the folder they were moved to."""
+    return (path for path in study.folder.rglob("*") if ".h5" in path.name and path.is_file())
+
+
+def _keys_in(path: Path) -> set[str]:
+    """By which the recording in a file is known. None if it does not say whose it is."""
+    if SUFFIX in path.name:
+        attrs = journal_attrs(path)
+        return {attrs["session_id"]} if attrs.get("session_id") else set()
+    with suppress(UserError):
+        part = read_part(path)
+        # A short rehearsal is in no ledger, so it goes with whoever has its ID.
+        if path.parent.name != "rehearsals":
+            return {part.key, part.session_id} - {""}
+    return set()
+
+
+def _had_others(path: Path, record: Record, roll: Roll) -> bool:
+    """Whether someone else has a recording under the ID for which this file is named."""
+    theirs = {
+        part.path.name.partition(".")[0] for one in roll.records if one is not record for part in one.parts
+    }
+    return named_for(path, {*theirs, record.participant}) in theirs
+
+
+def delete_own(paths: Sequence[Path]) -> None:
+    """Journals first give way to their recorders, whose session files are then deleted with them."""
+    journals = [path for path in paths if path.name.endswith(f".h5{SUFFIX}")]
+    for journal in journals:
+        path = journal.with_suffix("")
+        was_there = path.exists()
+        with holding(path, _RECORDER_S):
+            delete(journal)
+            if not was_there:
+                delete(path)
+    for path in paths:
+        delete(path)
+
+
+def erase_withdrawn(study: Study) -> None:
+    """Delete what is left of withdrawn people, or has come back."""
+    if withdrawals_folder(study).exists():
+        roll = take_roll(study)
+        delete_own(own_files(study, roll, roll.withdrawn))
+
+
+def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
+    """The results to delete when people of these IDs go, and the researcher's own files among them."""
+    results, derived, kept = study.results_folder, [], []
+    listed = {*listed_files(results), RECORD}
+    stems = {Path(name).stem for name in listed} | {*names, *map(safe_name, names)}
+    for path in sorted(results.rglob("*")):
+        name = path.relative_to(results)
+        if (
+            not path.is_file()
+            or name == Path(RECORD)
+            or (name.parts[0] == "simulated" and not study.simulated)
+        ):
+            continue
+        is_ours = (
+            name.as_posix() in listed
+            or name.parts[0].partition(".")[0] in _DERIVED
+            or ".partial" in name.as_posix()
+            or _is_copy(path, stems, names)
+        )
+        (derived if is_ours else kept).append(path)
+    # Last, so that it still lists the rest if one of them is open in another program and stops the deleting.
+    return [*derived, *results.glob(RECORD)], kept
+
+
+def _is_copy(path: Path, stems: Collection[str], names: Collection[str]) -> bool:
+    """Named for the person, or a conflict copy of a result. "people-by-age.csv" is the researcher's."""
+    stem = named_for(path, stems)
+    return stem is not None and (stem in names or is_conflict_copy(path))
+
+
+def delete_results(study: Study, derived: Sequence[Path]) -> None:
+    for path in derived:
+        delete(path)
+    places = {place for path in derived for place in path.parents if study.folder in place.parents}
+    for place in sorted(places, reverse=True):
+        with suppress(OSError):  # not empty
+            place.rmdir()

@@ -1,0 +1,1 @@
+"""A study in more than one folder: other rooms, and backups."""
