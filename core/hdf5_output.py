@@ -1,8 +1,8 @@
 """Lets HDF5 write to a disk that may fill."""
 
-import io
 import os
 from collections.abc import Callable
+from io import BytesIO, FileIO
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ class GuardedOutput:
     """
 
     def __init__(self, path: Path) -> None:
-        self._file: io.FileIO | io.BytesIO = io.FileIO(path, "w+")
+        self._file: FileIO | BytesIO = FileIO(path, "w+")
         self.error: OSError | None = None
 
     def _change(self, action: Callable[[], object]) -> None:
@@ -25,7 +25,7 @@ class GuardedOutput:
             self.error = error
             with self._file as on_disk:
                 on_disk.seek(0)
-                self._file = io.BytesIO(on_disk.read())
+                self._file = BytesIO(on_disk.read())
             self._file.seek(position)
             action()
 

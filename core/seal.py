@@ -12,9 +12,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+from .hdf5_spans import Span, spans_between
+
 _MAGIC = b"adgaze seal\n"
-# The first byte of a stretch, and the one after its last.
-Span = tuple[int, int]
 _SPAN = struct.Struct("<QQ")
 # After the spans: how many there are, and the CRC-32 of them and of the bytes that they cover.
 _END = struct.Struct(f"<II{len(_MAGIC)}s")
@@ -27,11 +27,7 @@ def add_seal(path: Path, checked: Iterable[Span]) -> None:
     """Seal all of a closed file but the spans that have checksums of their own."""
     with path.open("r+b") as file:
         size = file.seek(0, os.SEEK_END)
-        spans, at = [], 0
-        for start, end in [*sorted(checked), (size, size)]:
-            if start > at:
-                spans.append((at, start))
-            at = end
+        spans = spans_between(checked, size)
         listed = b"".join(_SPAN.pack(*span) for span in spans)
         checksum = _checksum(file, listed)
         file.seek(size)

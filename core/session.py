@@ -19,14 +19,14 @@ from .seal import is_seal_broken
 from .session_writer import FORMAT_VERSION
 from .signals import HEART_SIGNALS, SIGNAL_COLUMNS, SIGNALS, HeartSignal
 from .trials import read_record
-from .zeroed import drop_zeroed_gaze, evident_damage
+from .zeroed import drop_zeroed_gaze, evident_damage, has_zeroed_text
 
-_TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label", "stream"}
+_TEXT_COLUMNS = {"trial", "stimulus", "region", "event", "details", "question", "label", "text", "stream"}
 _STANDARD_COLUMNS = {
     **SIGNAL_COLUMNS,
     "scenes": SCENE_COLUMNS,
     "events": ("time_s", "event", "trial", "details"),
-    "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s"),
+    "answers": ("time_s", "trial", "stimulus", "question", "value", "label", "response_time_s", "text"),
     "gaps": ("stream", "start_s", "end_s"),
     "clock_offsets": (),
     "validations": (),
@@ -131,8 +131,11 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
         if is_seal_broken(path):
             raise _damaged(path, "it does not match its checksum")
         with h5py.File(path, "r") as file:
+            version = file.attrs.get("format_version")
+            _check_version(path, version)
+            if version == 1 and has_zeroed_text(path, file):
+                raise _damaged(path, "part of its text is zeros")
             attrs = {name: v.item() if isinstance(v, np.generic) else v for name, v in file.attrs.items()}
-            _check_version(path, attrs.get("format_version"))
             groups = {
                 str(name): file[name] for name in file if tables is None or name in (*tables, "documents")
             }
@@ -141,11 +144,11 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
             read = {name: _read_table(group) for name, group in groups.items()}
     except UserError:
         raise
-    except (OSError, KeyError, RuntimeError, ValueError, TypeError) as error:
+    except (OSError, AttributeError, KeyError, RuntimeError, ValueError, TypeError) as error:
         raise UserError(
             f"{path} is damaged or is no HDF5 file ({error}). Restore it from a backup."
         ) from error
-    if attrs["format_version"] == 1:
+    if version == 1:
         _check_for_zeros(path, read)
     return Session(path, attrs, read, texts)
 

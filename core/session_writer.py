@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from .errors import UserError
 from .files import about, discard, move, sync_file
 from .hdf5_output import GuardedOutput
-from .seal import Span, add_seal
+from .hdf5_spans import number_spans
+from .seal import add_seal
 
 FORMAT_VERSION = 2
 _UNITS = {"s": "s", "ms": "ms", "us": "us", "px": "px", "mm": "mm", "deg": "deg", "hz": "Hz"}
@@ -143,22 +144,12 @@ class SessionWriter:
         if error := self._output.error:
             raise about(self.path, error) from error
 
-    def _checked_spans(self) -> list[Span]:
-        """Where the chunks lie that passed through every filter."""
-        self._file.flush()
-        file: Any = self._file
-        chunks: list[Any] = []
-        for table in self._written:
-            for dataset in file[table].values():
-                if dataset.dtype.kind != "O":
-                    dataset.id.chunk_iter(chunks.append)
-        return [(one.byte_offset, one.byte_offset + one.size) for one in chunks if not one.filter_mask]
-
     def finish(self) -> None:
         """Close and sync the file under its temporary name, so that it can be checked before the move."""
         if self._file:
             self._flush(last=True)
-            checked = self._checked_spans()
+            self._file.flush()
+            checked = number_spans(self._file)
             self._close()
             self._require_written()
             try:

@@ -1,12 +1,47 @@
 """Finds stretches that a disk replaced with zeros in a session file of format 1, which has no checksums."""
 
+import re
+import struct
+from pathlib import Path
+
+import h5py
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .hdf5_spans import number_spans, spans_between
+
 # Disks lose whole sectors, and the smallest holds 64 numbers, of which it may cut through one.
 _SECTOR_VALUES = 63
 _EYES = ("left_", "right_")
+# HDF5 keeps text in "global heaps". A heap starts with its size, and each entry with its number and size.
+_HEAP = re.compile(rb"GCOL\x01\0\0\0(.{8})", re.DOTALL)
+_ENTRY = struct.Struct("<H6xQ")
+
+
+def has_zeroed_text(path: Path, file: h5py.File) -> bool:
+    """Ask before reading any text: HDF5 never returns from a heap with zeros in place of an entry."""
+    with path.open("rb") as raw:
+        for start, end in spans_between(number_spans(file), path.stat().st_size):
+            raw.seek(start)
+            content = raw.read(end - start)
+            for heap in _HEAP.finditer(content):
+                if _has_zeros(content[heap.end() : heap.start() + int.from_bytes(heap[1], "little")]):
+                    return True
+    return False
+
+
+def _has_zeros(entries: bytes) -> bool:
+    at = 0
+    while at + _ENTRY.size <= len(entries):
+        number, size = _ENTRY.unpack_from(entries, at)
+        if number == 0:  # the free space, which is all the rest
+            return size != len(entries) - at
+        at += _ENTRY.size
+        if 0 in entries[at : at + size]:
+            return True
+        at += size + -size % 8
+    return False
 
 
 def zero_runs(values: NDArray) -> list[slice]:

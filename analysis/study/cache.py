@@ -1,8 +1,10 @@
 """What lets an analysis redo only what has changed."""
 
 import hashlib
+import io
 import pickle
 import zipfile
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +16,7 @@ from ...configs.study import Study
 from ...core.files import discard, replacing
 
 T = TypeVar("T")
+_CHECKSUM_BYTES = 4
 
 
 def cache_folder(study: Study) -> Path:
@@ -35,19 +38,28 @@ def fingerprint(text: str, paths: Sequence[Path]) -> str:
 
 
 def store(path: Path, members: Mapping[str, Any]) -> None:
-    """Pickles in one archive, which has a checksum for each and lets them be read one by one."""
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    """Pickles in one archive, so that they can be read one by one, followed by a checksum of it all."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
         for name, value in members.items():
             archive.writestr(name, pickle.dumps(value))
+    content.write(_checksum(content.getvalue()))
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.getvalue())
 
 
 def is_stored(path: Path) -> bool:
     """False if the file is missing, cut off or damaged."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return bool(archive.namelist()) and archive.testzip() is None
-    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile):
+        content = memoryview(path.read_bytes())
+    except OSError:
         return False
+    archive, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    return len(archive) > 0 and checksum == _checksum(archive)
+
+
+def _checksum(content: bytes | memoryview) -> bytes:
+    return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES, "little")
 
 
 def fetch(path: Path, member: str) -> Any:
