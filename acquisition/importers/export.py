@@ -17,7 +17,8 @@ from ..binocular import EYES, Binocular, Eye
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 MIN_RATE_HZ, MAX_RATE_HZ = 10, 20_000
-GIVE_SCREEN = "Give --screen-px, --screen-mm and --distance-mm (in a script, `screen`)."
+GIVE_SCREEN = "Give the screen's size in pixels and in millimetres, and its distance."
+SCREEN_ARGUMENTS = ("screen_px", "screen_mm", "distance_mm")
 
 
 @dataclass
@@ -114,8 +115,9 @@ def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]
     units, origin = export.mapping.units, export.mapping.origin
     if units is None or origin is None:
         raise UserError(
-            f"{export.path} does not say how it measures gaze. In a column mapping (--columns), give units "
-            "(px, mm or share) and origin (top-left, bottom-left, centre-y-up or centre-y-down)."
+            f"{export.path} does not say how it measures gaze. In a column mapping, give units "
+            "(px, mm or share) and origin (top-left, bottom-left, centre-y-up or centre-y-down).",
+            arguments=["columns"],
         )
     if (units, origin) == ("px", "top-left"):
         return np.ones(2), np.zeros(2)
@@ -124,7 +126,8 @@ def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]
         unit = {"px": "pixels", "mm": "millimetres", "share": "shares of the screen"}[units]
         raise UserError(
             f"{export.path} gives gaze in {unit} from the {origin.partition('-y')[0]}, but not the size of "
-            f"the screen. {GIVE_SCREEN}"
+            f"the screen. {GIVE_SCREEN}",
+            arguments=SCREEN_ARGUMENTS,
         )
     size_px = np.array(size, float)
     scale = np.ones(2) if units == "px" else size_px

@@ -178,7 +178,8 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
         raise UserError(
             f"{path} lacks the columns {' or '.join(', '.join(needs[signal]) for signal in signals)}, and is "
             f"no export that adgaze knows. Its columns are: {', '.join(filter(None, header[:40]))[:600]}. "
-            "Rename them, or describe them in a column mapping (--columns)."
+            "Rename them, or describe them in a column mapping.",
+            arguments=["columns"],
         )
     numbers = [*(name for signal in held for name in needs[signal]), "viewing"]
     table = read_table(

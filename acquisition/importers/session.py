@@ -49,7 +49,7 @@ def import_recording(
         A row for each signal: `signal, program, samples, rate_hz, start_s, duration_s, lost_share`.
     """
     from ..binocular import unknown_eyes
-    from .export import GIVE_SCREEN, checked_rate_hz
+    from .export import GIVE_SCREEN, SCREEN_ARGUMENTS, checked_rate_hz
 
     path, out = Path(path), Path(out)
     if is_session_file(path):
@@ -91,7 +91,8 @@ def import_recording(
     if onsets is not None:
         if recording.screen is None and "gaze" in streams:
             raise UserError(
-                f"{path} does not give the screen's geometry, which analysis needs. {GIVE_SCREEN}"
+                f"{path} does not give the screen's geometry, which analysis needs. {GIVE_SCREEN}",
+                arguments=SCREEN_ARGUMENTS,
             )
         start_s = min(stream["time_s"][0] for stream in streams.values())
         end_s = max(stream["time_s"][-1] for stream in streams.values())

@@ -26,7 +26,9 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan)"
 def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
     mapping = layout.mapping
     if mapping.time is None:
-        raise UserError(f"{path}: name the column of time stamps, as `time` in a column mapping (--columns).")
+        raise UserError(
+            f"{path}: name the column of time stamps, as `time` in a column mapping.", arguments=["columns"]
+        )
     parts = {"time": mapping.time} | mapping.gaze_columns | mapping.heart_columns
     parts = {part: _column_name(path, header, column) for part, column in parts.items()}
     in_points = any(parts.get(f"{eye}x", 0) == parts.get(f"{eye}y") for eye in PREFIXES)

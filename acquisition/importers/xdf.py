@@ -97,8 +97,9 @@ def read_xdf(path: Path, mapping: ColumnMapping, signals: tuple[str, ...]) -> Ex
         found = [pair for pair in found if pair[1] is not None]
         if len(found) > 1:
             raise UserError(
-                f"{path} has several streams of {signal}. Name one as {signal}_stream in a column mapping "
-                f"(--columns). {listing}"
+                f"{path} has several streams of {signal}. Name one as {signal}_stream in a column mapping. "
+                f"{listing}",
+                arguments=["columns"],
             )
         if not found and (name or (mapping.gaze_columns if signal == "gaze" else getattr(mapping, signal))):
             raise UserError(
@@ -116,7 +117,8 @@ def read_xdf(path: Path, mapping: ColumnMapping, signals: tuple[str, ...]) -> Ex
     if export.gaze is None and not export.heart:
         raise UserError(
             f"{path} has no stream that adgaze knows as {' or '.join(signals)}. If it has one, name the "
-            f"stream and its channels in a column mapping (--columns). {listing}"
+            f"stream and its channels in a column mapping. {listing}",
+            arguments=["columns"],
         )
     for stream in streams:
         if isinstance(stream.values, list):

@@ -52,7 +52,7 @@ def test_real_exports(shared, tmp_path, name):
 
 @pytest.mark.parametrize("name", ["tobii_prolab_a.tsv", "gazepoint_a.csv", "tobii_validation_120hz.tsv"])
 def test_a_missing_screen_is_asked_for(shared, name):
-    with pytest.raises(UserError, match="--screen-px"):
+    with pytest.raises(UserError, match="Give the screen's size"):
         read_gaze(shared / "data/gaze/exports" / name)
 
 
@@ -176,7 +176,7 @@ def test_any_table_by_a_mapping(tmp_path):
     gaze, _ = read_gaze(path, SCREEN, ColumnMapping(**MAPPING))
     np.testing.assert_allclose(gaze[["time_s", "x_px", "y_px"]], THREE_SAMPLES)
     assert read_ppg(path, ColumnMapping(**MAPPING)).ppg.tolist() == [5, 6, 7]
-    with pytest.raises(UserError, match="Its columns are: t, gx, gy, ok, bvp.*--columns"):
+    with pytest.raises(UserError, match="Its columns are: t, gx, gy, ok, bvp.*column mapping"):
         read_gaze(path, SCREEN)
     with pytest.raises(UserError, match="Check the unit of time"):
         read_gaze(path, SCREEN, ColumnMapping(**MAPPING | {"time_unit": "s"}))
