@@ -3,40 +3,36 @@
 import hashlib
 import re
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 
 from ....configs.regions import Regions
 from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import move
+from ....core.locking import study_lock
 from ....core.progress import track
 from ....core.session import Session, read_session
+from ....core.staging import staging
 from ....stimuli.catalogue import Catalogue
 from ...study.left_out import nobody_left, why_left_out
 from ...study.person import Person
 from ...study.sessions import find_participants
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
+from .participants import Participant, participant_of, participants_file
 from .physio import Files, gaze_files, heart_files
 from .text import column, write_json, write_tsv
 
 BIDS_VERSION = "1.11.1"
 _SIMULATED = "SIMULATED DATA: made by adgaze's simulator. No person was recorded."
-_PARTICIPANT_COLUMNS = {
-    "source_id": column("The participant's ID in the study folder."),
-    "origin": column("person, simulated, or imported from another program's recording."),
-    "status": column("How the last run ended: complete, aborted, or recovered after a crash."),
-    "condition": column("The condition that the participant was run in."),
-    "heart_signal": column("The recording, ecg or ppg, from which adgaze's analysis takes heartbeats."),
-    "runs": column("More than 1 if the session was resumed. Each run has its own clock."),
-}
 
 
 class BidsExport(NamedTuple):
@@ -59,25 +55,32 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
     out = Path(out).resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} already exists, and an export never overwrites. Choose a new folder.")
-    people, problems = find_participants(study)
-    labels, regions = subject_labels(people), Catalogue(study).regions
-    out.parent.mkdir(parents=True, exist_ok=True)
     # Built beside its place and moved there, so that half a dataset is never taken for a whole one.
-    with tempfile.TemporaryDirectory(".partial", f".{out.name}.", out.parent) as temporary:
-        root = Path(temporary) / "dataset"
-        jobs = (delayed(_export_person)(study, people[n], regions, root, labels[n]) for n in people)
-        # Most of the time goes into formatting and compressing, which threads can share.
-        parallel = Parallel(min(cpu_count(), 4), prefer="threads", return_as="generator")
-        done = list(track(parallel(jobs), "Exporting", len(people)))
-        problems += [one for one in done if isinstance(one, str)]
-        rows = [one for one in done if isinstance(one, dict)]
-        if not rows:
-            raise nobody_left(study, "that can be exported", problems)
-        _describe_dataset(study, root, pd.DataFrame(rows))
+    with study_lock(study.folder, "export"), staging(study.folder, out.parent) as root:
+        labels, problems = _write_dataset(study, root)
         if out.exists():
             out.rmdir()
         move(root, out)
-    return BidsExport(out, {row["source_id"]: labels[row["source_id"]] for row in rows}, problems)
+    return BidsExport(out, labels, problems)
+
+
+def _write_dataset(study: Study, root: Path) -> tuple[dict[str, str], list[str]]:
+    people, problems = find_participants(study)
+    labels, regions = subject_labels(people), Catalogue(study).regions
+    # Most of the time goes into formatting and compressing, which threads can share. After an error
+    # the pool waits for those under way, so that nothing writes into a folder that is being removed.
+    with ThreadPoolExecutor(min(cpu_count(), 4)) as threads:
+        jobs = threads.map(
+            lambda name: _export_person(study, people[name], regions, root, labels[name]), people
+        )
+        with closing(jobs):  # type: ignore[type-var]
+            done = list(track(jobs, "Exporting", len(people)))
+    problems += [one for one in done if isinstance(one, str)]
+    exported = [one for one in done if isinstance(one, Participant)]
+    if not exported:
+        raise nobody_left(study, "that can be exported", problems)
+    _describe_dataset(study, root, exported)
+    return {one.id: labels[one.id] for one in exported}, problems
 
 
 def subject_labels(ids: Collection[str]) -> dict[str, str]:
@@ -95,7 +98,7 @@ def subject_labels(ids: Collection[str]) -> dict[str, str]:
 
 def _export_person(
     study: Study, paths: Sequence[Path], regions: Regions, root: Path, label: str
-) -> dict[str, Any] | str:
+) -> Participant | str:
     """The person's row of participants.tsv, or why there is none."""
     subject = f"sub-{label}"
     try:
@@ -105,15 +108,13 @@ def _export_person(
         for at, (run, end_s) in enumerate(runs):
             later = {name for other, _ in runs[at + 1 :] for name in other.trials["trial"]}
             trials = attempts(run, person.exclusions, later)
-            number = f"_run-{int(run.attrs.get('part', 1))}" * (len(runs) > 1)
+            number = f"_run-{int(run.attrs.get('part', 1))}" if len(runs) > 1 else ""
             _write_run(study, run, trials, end_s, root, f"{subject}_task-{{}}{number}")
+        return participant_of(person, subject, len(runs))
     except UserError as error:
         for folder in (root / subject, root / "sourcedata" / subject):
             shutil.rmtree(folder, ignore_errors=True)
         return why_left_out(error, paths)
-    facts = {name: person.session.attrs.get(name, "") for name in ("origin", "status", "condition")}
-    facts["heart_signal"] = person.heart_signal or ""
-    return {"participant_id": subject, "source_id": person.id, **facts, "runs": len(runs)}
 
 
 def _read_run(path: Path) -> tuple[Session, float]:
@@ -173,12 +174,13 @@ def _title(study: Study) -> str:
     return f"{study.config.title} (simulated data)" if study.simulated else study.config.title
 
 
-def _describe_dataset(study: Study, root: Path, people: pd.DataFrame) -> None:
+def _describe_dataset(study: Study, root: Path, people: list[Participant]) -> None:
     description = {"Name": _title(study), "BIDSVersion": BIDS_VERSION, "DatasetType": "raw"}
     made_by = [{"Name": "adgaze", "Version": version("adgaze")}]
     write_json(root / "dataset_description.json", description | {"GeneratedBy": made_by})
-    write_tsv(root / "participants.tsv", people)
-    write_json(root / "participants.json", _PARTICIPANT_COLUMNS)
+    table, sidecar = participants_file(study, people)
+    write_tsv(root / "participants.tsv", table)
+    write_json(root / "participants.json", sidecar)
     guide = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
     head = [f"# {_title(study)}", *[_SIMULATED] * study.simulated]
     (root / "README").write_text("\n\n".join([*head, guide]), encoding="utf-8")

@@ -12,7 +12,7 @@ from .text import column
 # Trials get rows of their own, memory is the runner's, and an operator's note may name the participant.
 _LEFT_OUT = ("trial_start", "trial_end", "memory", "note")
 _TRIAL = column("The trial's name, which is unique for a participant unless the trial was begun again.")
-_STIMULUS = column("The video, page or ad, by its name in the study.")
+_STIMULUS = column("The picture, video, page or ad, by its name in the study.")
 _EXCLUDED = column(
     "The measures (gaze, pulse, answers) from which adgaze's analysis leaves this attempt out, if any."
 )
@@ -25,7 +25,11 @@ EVENT_COLUMNS = {
     ),
     "trial": _TRIAL,
     "kind": column("The kind of trial, such as video, reading or questions."),
+    "block": column("The block of the study that the trial belongs to."),
+    "role": column("What the trial is for, such as an exposure to a stimulus or questions about one."),
     "stimulus": _STIMULUS,
+    "ad": column("The ad that the stimulus is, or is a version of."),
+    "about": column("The trial that these questions are about."),
     "outcome": column("How the attempt ended: complete, skipped or interrupted."),
     "excluded": _EXCLUDED,
     "exclusion_reason": column("Why it is left out."),
@@ -36,8 +40,12 @@ ANSWER_COLUMNS = {
     "trial": _TRIAL,
     "stimulus": _STIMULUS,
     "question": column("The question's name."),
-    "value": column("The number of the chosen option, from 1, or the number that was typed."),
+    "value": column(
+        "The chosen option's place in the study's list, from 1, or the number that was given. "
+        "A question that takes several options has a row for each."
+    ),
     "label": column("The words of the chosen option, or the text that was typed."),
+    "text": column("What was typed beside the option 'other'."),
     "response_time": column("From the question's appearance to the answer.", "s"),
     "excluded": _EXCLUDED,
 }
