@@ -3,18 +3,20 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import tomli
 
-from ...configs.study import ANALYSIS_RECORD
-from ...core.errors import UserError
-from ...core.files import delete, replace_text, require_replaceable, safe_name
+from ...core.files import safe_name
+from ...core.locking import study_lock
 from ...core.progress import track
-from ...core.tables import write_table
+from ...core.results_record import REPORT
 from ..report.html import render_report, svg
 from ..report.parts import Figure
 from ..study.pipeline import Results
+from ..study.sources import require_sources
+from .publishing import Content, publish
 
 _LIBRARIES = ("adgaze", "numpy", "scipy", "pandas")
 
@@ -38,44 +40,38 @@ def data_dictionary(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def write_results(results: Results, out: str | Path | None = None) -> Path:
-    """Write `report.html`, a CSV file per table and an SVG file per figure. Returns the report's path."""
+    """Write `report.html`, a CSV file per table and an SVG file per figure. Returns the report's path.
+
+    They replace the last analysis as a whole. Other files in the folder are kept.
+    """
     study = results.study
     out = Path(out) if out else study.results_folder
+    with study_lock(study.folder, "analysis"):
+        require_sources(study, results.sources)
+        record = _record(results)
+        publish(study.folder, out, _result_files(results, record), record)
+    return out / REPORT
+
+
+def _record(results: Results) -> dict[str, Any]:
+    study = results.study
+    folder = json.dumps(f"{study.folder / '_'}", ensure_ascii=False)[1:-2]
+    return {
+        "simulated": study.simulated,
+        "versions": {name: version(name) for name in _LIBRARIES},
+        "settings": json.loads(study.config.model_dump_json().replace(folder, "")),
+        "left_out": results.problems,
+    }
+
+
+def _result_files(results: Results, record: dict[str, Any]) -> dict[str, Content]:
     tables = results.tables | {"dictionary": data_dictionary(results.tables)}
     figures = [
         part for section in results.summary.sections for part in section.parts if isinstance(part, Figure)
     ]
-    drawn = {one.name: svg(one.figure, study.simulated) for one in track(figures, "Drawing figures")}
-    record = {
-        "simulated": study.simulated,
-        "versions": {name: version(name) for name in _LIBRARIES},
-        "settings": json.loads(
-            study.config.model_dump_json().replace(
-                json.dumps(f"{study.folder / '_'}", ensure_ascii=False)[1:-2], ""
-            )
-        ),
-        "left_out": results.problems,
+    drawn = {one.name: svg(one.figure, results.study.simulated) for one in track(figures, "Drawing figures")}
+    return {
+        **{f"figures/{safe_name(name)}.svg": text.encode() for name, text in drawn.items()},
+        REPORT: render_report(results, drawn, record).encode(),
+        **{f"{name}.csv": table for name, table in tables.items()},
     }
-    texts = {f"figures/{safe_name(name)}.svg": text for name, text in drawn.items()}
-    texts["report.html"] = render_report(results, drawn, record)
-    names = [*texts, *(f"{name}.csv" for name in tables)]
-    _clear(out, names)
-    # The record goes first, so that an interrupted run still knows its own files.
-    for name, text in {ANALYSIS_RECORD: json.dumps(record | {"files": names}, indent=1), **texts}.items():
-        replace_text(out / name, text)
-    for name, table in track(tables.items(), "Writing tables"):
-        write_table(table, out / f"{name}.csv")
-    return out / "report.html"
-
-
-def _clear(out: Path, names: list[str]) -> None:
-    """Remove what the last analysis wrote and this one will not, and refuse to replace anything else."""
-    record = out / ANALYSIS_RECORD
-    ours = json.loads(record.read_text(encoding="utf-8")).get("files", []) if record.exists() else []
-    for name in names:
-        if name not in ours and (out / name).exists():
-            raise UserError(f"{out / name} was not written by an analysis. Move it, or choose another --out.")
-    require_replaceable(out / name for name in [ANALYSIS_RECORD, *ours])
-    for path in [*out.glob("*.csv"), *out.glob("figures/*.svg")]:
-        if (name := path.relative_to(out).as_posix()) in ours and name not in names:
-            delete(path)
