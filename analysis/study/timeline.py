@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UserError
+from ...core.parts import OwnFiles
 from ...core.scenes import scene_columns
 from ...core.session import Session, read_session
 
@@ -43,7 +44,8 @@ def load_timeline(paths: Sequence[Path]) -> Session:
     # The first part that knows a fact gives it: a sensor may have been put on only when the session resumed.
     attrs = {name: value for part in reversed(parts) for name, value in part.attrs.items()}
     attrs |= {"status": parts[-1].attrs.get("status"), "parts": len(parts), "breaks_s": breaks_s[:-1]}
-    attrs["participant"] = parts[0].participant or paths[0].stem
+    recorded_id = parts[0].participant or paths[0].stem
+    attrs["participant"] = paths.participant if isinstance(paths, OwnFiles) else recorded_id
     return _last_attempts(Session(paths[0], attrs, tables, parts[0].documents))
 
 
