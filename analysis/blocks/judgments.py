@@ -13,6 +13,8 @@ from ...stimuli.still.judged import block_things
 from ..judgment.comparative import comparative_scale
 from ..judgment.functional import functional_measurement
 from ..judgment.thresholds import ogive_threshold
+from ..measures.judged import judged_kinds, judged_measures
+from ..measures.measure import MeasureKind
 from ..report.parts import Figure, Note, Part, Section, Summary, Table, p_value
 from ..study.person import Person
 from ..study.rows import CommonRows, Rows
@@ -40,6 +42,14 @@ class JudgmentsAnalysis(BlockAnalysis[JudgmentBlock, JudgmentRows]):
             labels = dict(zip(person.answers["trial"], person.answers["label"], strict=True))
             rows = rows.assign(label=rows["trial"].map(labels))
         return JudgmentRows(rows.drop(columns="time_s").reset_index(drop=True)) if len(rows) else None
+
+    @override
+    def kinds(self) -> list[MeasureKind]:
+        return judged_kinds(self.block)
+
+    @override
+    def measures(self, person: Person, rows: JudgmentRows) -> pd.DataFrame:
+        return judged_measures(self.block, rows.judgments)
 
     @override
     def summarise(self, rows: JudgmentRows, common: CommonRows) -> Summary:

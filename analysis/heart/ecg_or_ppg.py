@@ -14,6 +14,7 @@ from .intervals import UNREADABLE, Beats
 # The ECG gives way when it can be read for less than this share of the time that the pulse wave can.
 CLEARLY_LESS = 0.8
 # The trials over which heart rate variability is measured.
+HEART_ROLES = ("rest", "exposure")
 HEART_KINDS = ("baseline", "video")
 
 
@@ -22,8 +23,8 @@ def better_signal(
 ) -> HeartSignal:
     """The ECG, unless clearly less of it can be read in the completed trials."""
     trials = trials[trials["outcome"] == "complete"]
-    if trials["kind"].isin(HEART_KINDS).any():
-        trials = trials[trials["kind"].isin(HEART_KINDS)]
+    if trials["role"].isin(HEART_ROLES).any():
+        trials = trials[trials["role"].isin(HEART_ROLES)]
 
     def worth(signal: HeartSignal) -> float:
         try:
@@ -36,12 +37,13 @@ def better_signal(
 
 
 def _worth(beats: pd.DataFrame, trials: pd.DataFrame, settings: PulseSettings) -> float:
-    """The mean share of a trial that can be read. It is halved if the baseline, which all need, cannot."""
+    """The mean share of a trial that can be read. It is halved if no rest, which all need, can."""
     if beats.empty or trials.empty:
         return 0
     shares = _readable_shares(Beats.from_table(beats), trials)
-    resting = shares[trials["kind"] == "baseline"]
-    return shares.mean() / (2 if (resting < settings.min_usable_share).any() else 1)
+    resting = shares[trials["role"] == "rest"]
+    lacks_rest = len(resting) > 0 and resting.max() < settings.min_usable_share
+    return shares.mean() / (2 if lacks_rest else 1)
 
 
 def _readable_shares(beats: Beats, trials: pd.DataFrame) -> NDArray:

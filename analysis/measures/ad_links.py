@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...configs.blocks import Block
 from ..study.person import Person
-from .brands import brand_key
+from .spelling import plain
 
 
 def with_ads(rows: pd.DataFrame, person: Person, block: Block) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def with_ads(rows: pd.DataFrame, person: Person, block: Block) -> pd.DataFrame:
     ads_of, shown = _ads_by_brand(person), _versions_shown(person, block)
     linked = []
     for row in rows.to_dict("records"):
-        ads = ads_of.get(brand_key(row["label"]), []) if row["is_option"] else []
+        ads = ads_of.get(plain(row["label"]), []) if row["is_option"] else []
         for ad in ads:
             linked.append(row | {"ad": ad, "version": shown.get(ad, ""), "viewing": int(ad in shown)})
         if not ads:
@@ -35,7 +35,7 @@ def _ads_by_brand(person: Person) -> dict[str, list[str]]:
     pairs += zip(pages["creative"], pages["experience"], strict=True)
     found: dict[str, set[str]] = {}
     for brand, ad in pairs:
-        if ad and (key := brand_key(brand)):
+        if ad and (key := plain(brand)):
             found.setdefault(key, set()).add(ad)
     return {key: sorted(ads) for key, ads in found.items()}
 

@@ -51,8 +51,8 @@ def first_mention_name(question: str) -> str:
     return f"{question}.first"
 
 
-def scale_kind(name: str, text: str, options: Sequence[str]) -> MeasureKind:
-    values = scale_values(options)
+def scale_kind(name: str, text: str, options: Sequence[str], values: tuple[float, ...] = ()) -> MeasureKind:
+    values = values or scale_values(options)
     points = ", ".join(
         f"{value:g}" if label in ("", f"{value:g}") else f"{value:g} = {label}"
         for value, label in zip(values, options, strict=True)
@@ -110,15 +110,20 @@ def _kinds(study: Study, block: Block) -> list[MeasureKind]:
 def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     block = exposures.block
     asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(person.study, block)}
-    trials = exposures.trials[(exposures.trials["kind"] == "questions") | (exposures.trials["about"] != "")]
+    trials = _asking_trials(person, exposures.trials)
     viewings = dict(zip(trials["trial"], trials["viewing"], strict=True))
     given: dict[tuple[str, str, str], list[Row]] = {}
     for answer in person.answers.to_dict("records"):
         if answer["trial"] in viewings and answer["question"] in asked:
             given.setdefault((answer["trial"], answer["stimulus"], answer["question"]), []).append(answer)  # type: ignore[arg-type]
-    rows = []
+    rows, typed = [], set()
     for (trial, stimulus, name), answers in given.items():
         question, kind = asked[name]
+        # Of words that were asked for twice no mean can be taken. The first are the unprompted ones.
+        if isinstance(question, TextQuestion):
+            if (stimulus, viewings[trial], name) in typed:
+                continue
+            typed.add((stimulus, viewings[trial], name))
         about = {"stimulus": stimulus, "viewing": viewings[trial], "measure": name}
         blanks = {
             "value": math.nan,
@@ -134,12 +139,20 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     return with_ads(table, person, block) if isinstance(block, QuestionsBlock) else table
 
 
+def _asking_trials(person: Person, trials: pd.DataFrame) -> pd.DataFrame:
+    """Those with the lab's questions, whose names a block's built-in ones may have too."""
+    events = person.session["events"]
+    rates_a_page = trials["trial"].isin(events["trial"][events["event"] == "comprehension"])
+    asks = (trials["kind"] == "questions") | (trials["about"] != "")
+    return trials[asks & (trials["role"] != "test") & ~rates_a_page]
+
+
 def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> Iterator[Row]:
     """`answers` has the stored rows of one question, asked once."""
     value, label = answers[0]["value"], answers[0]["label"]
     is_blank = math.isnan(value) and not label
     if isinstance(question, TextQuestion) and question.codes:
-        named = [mention.brand for mention in find_brands(label, question.codes)]
+        named = [mention.brand for mention in find_brands(label, question) if mention.counts]
         for brand in question.codes:
             yield {"label": brand, "text": label, "value": float(brand in named)}
         for brand in question.codes:
@@ -148,7 +161,7 @@ def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> I
     elif kind.kind == "choice" and is_blank and isinstance(question, ChoiceQuestion):
         yield from ({"label": option, "reason": "not answered"} for option in kind.labels)
     elif kind.kind == "choice":
-        typed = {answer["value"]: _typed(answer) for answer in answers}
+        typed = {answer["value"]: typed_beside(answer) for answer in answers}
         for place, option in enumerate(kind.labels, 1):
             yield {"label": option, "value": float(place in typed), "text": typed.get(place, "")}
     elif is_blank:
@@ -163,7 +176,7 @@ def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> I
         yield {"value": value}
 
 
-def _typed(answer: Row) -> str:
+def typed_beside(answer: Row) -> str:
     """What was typed beside "other". Format 1 has no such column."""
     text = answer.get("text")
     return text if isinstance(text, str) else ""

@@ -20,7 +20,7 @@ def measure_kinds(study: Study) -> dict[str, dict[str, MeasureKind]]:
 
 
 def block_kinds(study: Study, block: Block) -> dict[str, MeasureKind]:
-    built_in = list(getattr(analysis_of(study, block), "kinds", list)())
+    built_in = [*analysis_of(study, block).kinds()]
     built_in += [
         kind for measure in MEASURES if measure is not ANSWERS for kind in measure.kinds(study, block)
     ]

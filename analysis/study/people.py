@@ -1,14 +1,127 @@
 """A row for each person: their conditions, and their answers to the questions that are asked once."""
 
+import math
+from collections import defaultdict
+from itertools import combinations
+from typing import Any, NamedTuple
+
 import pandas as pd
 
+from ...configs.blocks import Block
+from ...configs.blocks.magazine import MagazineBlock
 from ...configs.blocks.questions import QuestionsBlock
+from ...configs.blocks.web import WebBlock
+from ...configs.questions import (
+    ChoiceQuestion,
+    NumberQuestion,
+    OptionsQuestion,
+    Question,
+    ScaleQuestion,
+    SliderQuestion,
+)
+from ...configs.study import Study
+from ..measures.answers import questions_of, typed_beside
+from ..measures.options import own_numbers, scale_values
 from .person import Person
 
 
+class Asked(NamedTuple):
+    block: Block
+    question: Question
+
+
+def question_columns(study: Study) -> dict[str, list[Asked]]:
+    """The columns of `people` that hold answers, each with where it is asked. The first answer counts.
+
+    A column has its question's name. If that would not tell it apart, the block's name stands before it.
+    """
+    by_name: dict[str, list[Asked]] = defaultdict(list)
+    for block in study.blocks_of(QuestionsBlock):
+        for question in questions_of(study, block):
+            by_name[question.name].append(Asked(block, question))
+    taken = {"participant", *study.config.factors}
+    columns: dict[str, list[Asked]] = {}
+    for name, places in by_name.items():
+        if name not in taken and all(_are_alternatives(*two) for two in combinations(places, 2)):
+            columns[name] = places
+        else:
+            columns |= {f"{one.block.name}.{name}": [one] for one in places}
+    for block in study.blocks:
+        for question in _demographics(study, block):
+            is_taken = question.name in taken or question.name in by_name
+            name = f"{block.name}.{question.name}" if is_taken else question.name
+            columns.setdefault(name, []).append(Asked(block, question))
+    return columns
+
+
+def _are_alternatives(one: Asked, other: Asked) -> bool:
+    """Whether they are one question, which nobody gets in both blocks."""
+    factors = one.block.only.keys() & other.block.only.keys()
+    are_apart = any(set(one.block.only[name]).isdisjoint(other.block.only[name]) for name in factors)
+    options = [getattr(place.question, "options", None) for place in (one, other)]
+    return are_apart and one.question.type == other.question.type and options[0] == options[1]
+
+
+def _demographics(study: Study, block: Block) -> list[Question]:
+    """Those that a magazine or a web block asks by itself."""
+    if isinstance(block, MagazineBlock) and block.demographics:
+        names = ["age", "gender"]
+    elif isinstance(block, WebBlock):
+        names = block.demographics
+    else:
+        return []
+    questions: list[Question] = []
+    for name in names:
+        texts = study.config.texts if name in ("age", "gender") else block.texts
+        text = getattr(texts, name)
+        if name == "age":
+            questions.append(NumberQuestion.model_construct(name=name, text=text))
+        else:
+            options = getattr(texts, f"{name}_options")
+            questions.append(ChoiceQuestion.model_construct(name=name, text=text, options=options))
+    return questions
+
+
+def people_columns(study: Study) -> dict[str, str]:
+    """What each column holds, but for `participant` and the lab's variables."""
+    columns = {
+        factor: f"The person's condition: {', '.join(levels)}."
+        for factor, levels in study.config.factors.items()
+    }
+    for name, (first, *_) in question_columns(study).items():
+        columns[name] = f"The answer to “{first.question.text}”"
+        if _has_other(first.question):
+            columns[f"{name}.other"] = f"What was typed as another answer to “{first.question.text}”"
+    return columns
+
+
 def person_row(person: Person) -> pd.DataFrame:
-    row = {factor: person.levels.get(factor, "") for factor in person.study.config.factors}
-    for block in person.study.blocks_of(QuestionsBlock):
-        answers = person.answers_in(block)
-        row |= dict(zip(answers["question"], answers["label"], strict=True))
+    row: dict[str, Any] = {factor: person.levels.get(factor, "") for factor in person.study.config.factors}
+    block_of = dict(zip(person.session.trials["trial"], person.session.trials["block"], strict=True))
+    given = defaultdict(list)
+    for answer in person.answers[person.answers["stimulus"] == ""].to_dict("records"):
+        given[block_of[answer["trial"]], answer["question"]].append(answer)
+    for name, places in question_columns(person.study).items():
+        question = places[0].question
+        answers = next(filter(None, (given[one.block.name, question.name] for one in places)), [])
+        row[name] = _cell(question, answers)
+        if _has_other(question):
+            row[f"{name}.other"] = "".join(map(typed_beside, answers))
     return pd.DataFrame([row])
+
+
+def _has_other(question: Question) -> bool:
+    return isinstance(question, OptionsQuestion) and bool(question.other)
+
+
+def _cell(question: Question, answers: list[dict[Any, Any]]) -> float | str:
+    """A number if the question is answered in numbers, and otherwise the words."""
+    value = answers[0]["value"] if answers else math.nan
+    if isinstance(question, NumberQuestion | SliderQuestion):
+        return value
+    if isinstance(question, ScaleQuestion):
+        has_words = all(question.options) and len(set(question.options)) == len(question.options)
+        if own_numbers(question.options) or not has_words:
+            return value if math.isnan(value) else scale_values(question.options)[int(value) - 1]
+    in_order = sorted(answers, key=lambda answer: answer["value"])
+    return "; ".join(answer["label"] for answer in in_order)

@@ -7,11 +7,13 @@ from typing_extensions import override
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
 from ....stimuli.web.experiences import AD_FREE, WebContent, known_experiences
+from ...measures.measure import MeasureKind
 from ...report.parts import Summary
 from ...study.person import Person
 from ...study.rows import CommonRows, Rows
 from ..protocol import BlockAnalysis
 from .exposure import page_exposure, trial_events
+from .measures import AD, web_kinds, web_measures
 
 _ABOUT = ["experience", "article", "creative", "position"]
 _GAZE = ["status", "fixation_count", "dwell_s", "dwell_share", "time_to_first_fixation_from_region_s"]
@@ -33,24 +35,25 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
     @override
     def measure(self, person: Person, attention: pd.DataFrame) -> WebRows | None:
         trials = person.trials("answers", self.block)
-        read = trials[trials["kind"] == "page"]
+        read = trials[trials["role"] == "exposure"]
         if read.empty:
             return None
         asked = trials[(trials["kind"] == "questions") & trials["stimulus"].isin(read["stimulus"])]
+        # The lab's own questions have a trial of their own, and may be named as a rating is.
+        checks = _events(person, asked, "comprehension")
+        asked = asked[asked["trial"].isin([trial["trial"] for trial, _ in checks])]
         answers = person.answers[["trial", "question", "value"]].merge(asked[["trial", *_ABOUT]])
         ratings = answers[answers["question"].isin(PAGE_RATINGS + AD_RATINGS)].rename(
             columns={"question": "rating"}
         )
 
-        gaze = attention[attention["region"] == "ad"].set_index("stimulus")[_GAZE]
+        gaze = attention[attention["region"] == AD].set_index("stimulus")[_GAZE]
         pages = pd.DataFrame(
             [page_exposure(person, one) for one in read.to_dict("records")], index=read.index
         )
         pages = pd.concat([read[["trial", "stimulus", *_ABOUT, "attempts"]], pages], axis=1)
         pages = pages.join(gaze, on="stimulus")
-        correct = {
-            one["stimulus"]: event["correct"] for one, event in _events(person, asked, "comprehension")
-        }
+        correct = {trial["stimulus"]: event["correct"] for trial, event in checks}
         pages["comprehension"] = pages["stimulus"].map(correct).astype(float)
 
         rankings = _events(person, trials[trials["kind"] == "ranking"], "ranking")
@@ -60,6 +63,14 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
         ranks = enumerate(ranked if len(ranked) > 1 else [], 1)
         ranking = pd.DataFrame(ranks, columns=pd.Index(["rank", "item"]))
         return WebRows(pages, ratings[[*_ABOUT, "rating", "value"]], ranking, attention)
+
+    @override
+    def kinds(self) -> list[MeasureKind]:
+        return web_kinds(self.block)
+
+    @override
+    def measures(self, person: Person, rows: WebRows) -> pd.DataFrame:
+        return web_measures(rows.pages, rows.ratings, rows.rankings)
 
     @override
     def summarise(self, rows: WebRows, common: CommonRows) -> Summary:
