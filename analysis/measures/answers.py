@@ -15,7 +15,6 @@ from ...configs.blocks.video import VideoBlock
 from ...configs.questions import (
     ChoiceQuestion,
     NumberQuestion,
-    OptionsQuestion,
     Question,
     ScaleQuestion,
     SeveralQuestion,
@@ -71,7 +70,7 @@ def _question_kind(question: Question, block: Block) -> MeasureKind:
             return replace(kind, kind="share", labels=labels, description=f"{kind.description} {meaning}")
         case ChoiceQuestion() | SeveralQuestion():
             meaning = "A row for each option, which `label` names: 1 if it was chosen."
-            labels = _labels(question)
+            labels = tuple(question.labels)
             return replace(kind, kind="choice", labels=labels, description=f"{kind.description} {meaning}")
         case TextQuestion() if question.codes:
             description = f"{kind.description} A row for each brand, which `label` names: 1 if it was named."
@@ -85,14 +84,10 @@ def _question_kind(question: Question, block: Block) -> MeasureKind:
             assert_never(question)
 
 
-def _labels(question: OptionsQuestion) -> tuple[str, ...]:
-    return (*question.options, question.other) if question.other else tuple(question.options)
-
-
 def _yes_place(question: ChoiceQuestion, block: Block) -> int | None:
     if isinstance(block, VideoBlock) and not block.questions:
         return 1  # `sharing_options` has no before yes, in whatever language.
-    return yes_place(_labels(question))
+    return yes_place(question.labels)
 
 
 def _kinds(study: Study, block: Block) -> list[MeasureKind]:

@@ -48,8 +48,7 @@ def question_columns(study: Study) -> dict[str, list[Asked]]:
             columns |= {f"{one.block.name}.{name}": [one] for one in places}
     for block in study.blocks:
         for question in _demographics(study, block):
-            is_taken = question.name in taken or question.name in by_name
-            name = f"{block.name}.{question.name}" if is_taken else question.name
+            name = f"{block.name}.{question.name}" if question.name in taken else question.name
             columns.setdefault(name, []).append(Asked(block, question))
     return columns
 

@@ -21,7 +21,7 @@ _PEOPLE_PER_EXPERIENCE = 2
 def _groups(answers: pd.DataFrame, split: str) -> pd.Series:
     """Each person's group, with the groups in the order of the question's options."""
     own = answers[(answers["stimulus"] == "") & (answers["question"] == split)]
-    own = own.sort_values("value").set_index("participant")
+    own = own.drop_duplicates("participant").sort_values("value").set_index("participant")
     names = own["label"]
     if split == "age":
         names = pd.cut(own["value"], [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(str)
