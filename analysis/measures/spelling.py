@@ -19,7 +19,7 @@ _SOUNDS = [("ph", "f"), ("ck", "k"), ("qu", "kw"), ("x", "ks"), ("c(?=[eiy])", "
 _SOUNDS += [("z", "s"), ("y", "i"), (r"(\D)\1+", r"\1")]
 # The dictionaries count each word's uses. With no more than these it is likelier a slip, or a name.
 _RARE = 100
-_LANGUAGES = ("en", "es", "de", "fr", "pt", "it", "nl", "ru")
+_OTHER_LANGUAGES = ("es", "de", "fr", "pt", "it", "nl", "ru")
 
 
 class Word(NamedTuple):
@@ -73,21 +73,24 @@ def sound(key: str) -> str:
 
 
 def is_ordinary(word: str, question: str) -> bool:
-    """Whether it is a word of the language in which the question was asked."""
-    return _dictionary(_language(question))[word] > _RARE
+    """Whether it is a word of English, or of the language in which the question was asked."""
+    return any(word.lower() in _common_words(language) for language in _languages(question))
 
 
 @cache
-def _dictionary(language: str) -> SpellChecker:
-    return SpellChecker(language=language)
+def _common_words(language: str) -> frozenset[str]:
+    uses = SpellChecker(language=language).word_frequency.dictionary
+    return frozenset(word for word, count in uses.items() if count > _RARE)
 
 
 @cache
-def _language(question: str) -> str:
-    """The first that has nearly all of its words, or else English. Each dictionary takes time to load."""
-    words = [question[word.start : word.stop] for word in split_words(question)]
-    words = [word for word in words if len(word) > 2]
-    for language in _LANGUAGES if words else ():
-        if sum(word in _dictionary(language) for word in words) >= 0.75 * len(words):
-            return language
-    return "en"
+def _languages(question: str) -> list[str]:
+    """Some dictionaries lack inflected forms, so a language need have only a part of the question's words."""
+    words = [question[word.start : word.stop].lower() for word in split_words(question) if len(word.key) > 2]
+
+    def share_in(language: str) -> float:
+        return sum(word in _common_words(language) for word in words) / max(len(words), 1)
+
+    if share_in("en") >= 0.7:
+        return ["en"]
+    return ["en", *(language for language in _OTHER_LANGUAGES if share_in(language) >= 0.3)]

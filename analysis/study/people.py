@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -31,34 +30,17 @@ class Asked(NamedTuple):
 
 
 def question_columns(study: Study) -> dict[str, list[Asked]]:
-    """The columns of `people` that hold answers, each with where it is asked. The first answer counts.
-
-    A column has its question's name. If that would not tell it apart, the block's name stands before it.
-    """
-    by_name: dict[str, list[Asked]] = defaultdict(list)
+    """The columns of `people` that hold answers, each with where it is asked. The first answer counts."""
+    columns: dict[str, list[Asked]] = {}
     for block in study.blocks_of(QuestionsBlock):
         for question in questions_of(study, block):
-            by_name[question.name].append(Asked(block, question))
-    taken = {"participant", *study.config.factors}
-    columns: dict[str, list[Asked]] = {}
-    for name, places in by_name.items():
-        if name not in taken and all(_are_alternatives(*two) for two in combinations(places, 2)):
-            columns[name] = places
-        else:
-            columns |= {f"{one.block.name}.{name}": [one] for one in places}
+            columns.setdefault(question.name, []).append(Asked(block, question))
     for block in study.blocks:
         for question in _demographics(study, block):
-            name = f"{block.name}.{question.name}" if question.name in taken else question.name
+            is_a_factor = question.name in study.config.factors
+            name = f"{block.name}.{question.name}" if is_a_factor else question.name
             columns.setdefault(name, []).append(Asked(block, question))
     return columns
-
-
-def _are_alternatives(one: Asked, other: Asked) -> bool:
-    """Whether they are one question, which nobody gets in both blocks."""
-    factors = one.block.only.keys() & other.block.only.keys()
-    are_apart = any(set(one.block.only[name]).isdisjoint(other.block.only[name]) for name in factors)
-    options = [getattr(place.question, "options", None) for place in (one, other)]
-    return are_apart and one.question.type == other.question.type and options[0] == options[1]
 
 
 def _demographics(study: Study, block: Block) -> list[Question]:
