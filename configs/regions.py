@@ -1,18 +1,25 @@
 """regions.toml: what is marked on each stimulus, and the `[regions]` table of study.toml."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import tomli_w
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from ..core.files import replace_text
-from .model import Model, load_toml
+from .model import Label, Model, load_toml
 
 # Fractions of the stimulus's width and height, from its top left.
 Points = list[tuple[float, float]]
 # The name under which a stimulus as a whole is reported.
 WHOLE = "whole"
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
+_SMALLEST_PART = 0.01
+
+
+def _require_fractions(outlines: list[Points]) -> None:
+    if any(not -1 <= value <= 2 for points in outlines for point in points for value in point):
+        raise ValueError("points are fractions of the width and height, from 0 to 1, not pixels.")
 
 
 class Keyframe(Model):
@@ -44,33 +51,81 @@ class Region(Model):
             raise ValueError("every keyframe of a region needs the same number of points.")
         if min(counts) < 3 if self.shape == "polygon" else counts != {2}:
             raise ValueError("a rectangle or ellipse needs two points, and a polygon at least three.")
-        if any(not -1 <= value <= 2 for points in outlines for point in points for value in point):
-            raise ValueError("points are fractions of the width and height, from 0 to 1, not pixels.")
+        _require_fractions(outlines)
         times_s = [frame.time_s for frame in self.keyframes]
         if times_s != sorted(set(times_s)):
             raise ValueError("keyframes must be in order of time, each at its own time.")
         return self
 
 
+class AdRecord(Model):
+    """An ad, to which pages and parts of pages belong. Its key in `[ads]` is its identity."""
+
+    name: Trimmed = Field(default="", title="Name", description="What results call it. By default its key.")
+    brand: str = Field(default="", title="Brand", description="Readers are asked how well they know it.")
+    headline: str = Field(default="", title="Headline", description="Its words are counted.")
+
+
+class AdPart(Model):
+    """A rectangle of a page that belongs to an ad. The regions inside it are that ad's."""
+
+    ad: Label = Field(title="Ad", description="The key of the ad.")
+    points: Points = Field(min_length=2, max_length=2, title="Corners", description="Two opposite corners.")
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom, as far as it is on the page."""
+        xs, ys = ([min(max(value, 0.0), 1.0) for value in axis] for axis in zip(*self.points, strict=True))
+        return min(xs), min(ys), max(xs), max(ys)
+
+    @model_validator(mode="after")
+    def _check(self) -> "AdPart":
+        _require_fractions([self.points])
+        left, top, right, bottom = self.box
+        if min(right - left, bottom - top) < _SMALLEST_PART:
+            raise ValueError(f"an ad takes at least {_SMALLEST_PART:.0%} of its page's width and height.")
+        return self
+
+
 class Marking(Model):
-    # The ad that this page belongs to; pages with the same name are one ad. Empty for editorial pages.
-    ad: str = ""
-    brand: str = ""
-    headline: str = ""
-    regions: list[Region] = []
+    ad: Trimmed = Field(
+        default="", title="Ad", description="The key of the ad that it belongs to. Empty for editorial pages."
+    )
+    brand: str = Field(default="", title="Brand", description="May be written here, or in the ad's record.")
+    headline: str = Field(default="", title="Headline", description="Counts if the ad's record has none.")
+    parts: list[AdPart] = Field(
+        default=[], title="Ads on the page", description="Those that take part of it."
+    )
+    regions: list[Region] = Field(default=[], title="Regions", description="In fractions of the whole.")
 
 
 class Regions(Model):
-    stimuli: dict[str, Marking] = {}
+    ads: dict[str, AdRecord] = Field(
+        default={}, title="Ads", description="By key. An ad that has no record here is named after its key."
+    )
+    stimuli: dict[str, Marking] = Field(default={}, title="Markings", description="By the stimulus's name.")
 
 
 class RegionSettings(Model):
-    # Gaze this close to a drawn region, and inside none, counts for the nearest.
-    margin_deg: float = Field(default=0.0, ge=0, le=5)
-    # Where drawn regions overlap: the smallest one, or the one drawn last, gets the gaze.
-    overlap: Literal["smallest", "last"] = "smallest"
-    # A region is "not tracked" if gaze is known for less than this share of the time that it showed.
-    min_tracked_share: float = Field(default=0.5, gt=0, le=1)
+    margin_deg: float = Field(
+        default=0.0,
+        ge=0,
+        le=5,
+        title="Margin (degrees)",
+        description="Gaze this close to a drawn region, and inside none, counts for the nearest.",
+    )
+    overlap: Literal["smallest", "last"] = Field(
+        default="smallest",
+        title="Where regions overlap",
+        description="The smallest one, or the one drawn last, gets the gaze.",
+    )
+    min_tracked_share: float = Field(
+        default=0.5,
+        gt=0,
+        le=1,
+        title="Least tracked share",
+        description="A region is not tracked if gaze is known for less than this share of its time on show.",
+    )
 
 
 def load_regions(folder: Path) -> Regions:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL.Image import Image
 from typing_extensions import assert_never
@@ -18,17 +19,27 @@ from ..configs.blocks.questions import QuestionsBlock
 from ..configs.blocks.stills import StillsBlock
 from ..configs.blocks.video import VideoBlock
 from ..configs.blocks.web import WebBlock
-from ..configs.regions import Regions, load_regions
+from ..configs.regions import Marking, Regions
 from ..configs.study import Study
 from ..core.errors import UserError, suggest
-from .ids import DISTRACTOR, WARM_UP, block_prefix, id_prefix
+from .ad_parts import part_ids
+from .ads import ResolvedRegions, resolve_ads
+from .ids import DISTRACTOR, STAND_IN, WARM_UP, block_prefix, id_prefix
 from .names import file_id, meant
+from .shown.earlier import earlier_stimuli, study_regions
 from .still.judged import MASKS, mask_id, mask_of, scrambled, scrambled_id
-from .still.pages import Page, find_pages
+from .still.pages import Page, find_pages, part_of
 from .stimulus import DrawnStimulus, StillStimulus, Stimulus, Use, VideoStimulus
 from .video import video_files
 
 _Source = tuple[Path, int | None]
+_UNMARKED = Marking()
+
+
+class _Version(NamedTuple):
+    ad: str
+    version: str
+    place_in_version: int
 
 
 class Catalogue:
@@ -37,24 +48,44 @@ class Catalogue:
     def __init__(self, study: Study, regions: Regions | None = None) -> None:
         """`regions` stands in for regions.toml."""
         self.study = study
-        self._marked = load_regions(study.folder) if regions is None else regions
+        self._marked = study_regions(study) if regions is None else regions
 
     @cached_property
-    def _listed(self) -> list[Stimulus]:
-        return [one for block in self.study.blocks for one in _stimuli(self.study, block)]
+    def listed(self) -> list[Stimulus]:
+        """As study.toml has them, whatever is marked: only a version has an `ad`."""
+        study = self.study
+        found = [
+            one for block in study.blocks for one in (*_stimuli(study, block), *earlier_stimuli(study, block))
+        ]
+        versions = _versions_by_source(study, found)
+        return [
+            replace(one, **versions[one.source]._asdict()) if one.source in versions else one for one in found
+        ]
 
     @cached_property
     def stimuli(self) -> list[Stimulus]:
-        """In order of block. Web pages are too many to list, and are found by their ids."""
-        versions = _versions_by_source(self.study, self._listed)
-        found = []
-        for one in self._listed:
-            marking = self.regions.stimuli.get(one.id)
-            label = marking.ad if marking and marking.ad else one.name
-            is_ad = one.use == "ad" or (one.use == "page" and marking and marking.ad)
-            ad, version = versions.get(one.source, (label if is_ad else "", ""))
-            found.append(replace(one, label=label, ad=ad, version=version))
-        return found
+        """In order of block, each page followed by its parts. Web pages are only found by their ids."""
+        return [self._as_marked(one) for whole in self.listed for one in (whole, *self.parts_of(whole))]
+
+    def parts_of(self, whole: Stimulus) -> list[StillStimulus]:
+        """The rectangles of a magazine's page that are marked as ads."""
+        marking = self.regions.stimuli.get(whole.id)
+        if not (marking and whole.use == "page" and isinstance(whole, StillStimulus)):
+            return []
+        parts = zip(marking.parts, part_ids(whole.id, marking), part_ids(whole.name, marking), strict=True)
+        return [
+            replace(whole, id=part_id, name=name, page=part_of(whole.page, name, part.box))
+            for part, part_id, name in parts
+        ]
+
+    def _as_marked(self, one: Stimulus) -> Stimulus:
+        marking = self.regions.stimuli.get(one.id, _UNMARKED)
+        label = marking.ad or one.name
+        if one.use == "page":
+            ad = self.regions.version_of.get(marking.ad, marking.ad)
+        else:
+            ad = one.ad or (label if one.use == "ad" else "")
+        return replace(one, label=label, ad=ad, brand=marking.brand.strip())
 
     @cached_property
     def _by_id(self) -> dict[str, Stimulus]:
@@ -86,25 +117,27 @@ class Catalogue:
     @cached_property
     def marking_names(self) -> dict[str, str]:
         """By id: what regions.toml calls it. A file that several blocks show is marked once, by its name."""
-        files = Counter(name for name, _ in {(one.name, one.source) for one in self._listed})
+        files = Counter(name for name, _ in {(one.name, one.source) for one in self.listed})
         return {
             one.id: one.name if files[one.name] == 1 and one.id not in self._marked.stimuli else one.id
-            for one in self._listed
+            for one in self.listed
         }
 
     @cached_property
-    def regions(self) -> Regions:
-        """regions.toml, with each marking also under the ids that scenes have for its stimulus."""
+    def regions(self) -> ResolvedRegions:
+        """regions.toml, with each marking also under the id that scenes have for its stimulus."""
+        if isinstance(self._marked, ResolvedRegions):
+            return self._marked
         marked = self._marked.stimuli
         by_id = {stimulus: marked[name] for stimulus, name in self.marking_names.items() if name in marked}
-        return self._marked.model_copy(update={"stimuli": marked | by_id})
+        return resolve_ads(marked | by_id, self._marked.ads, self.listed)
 
     def hidden(self, block: Block, versions: Mapping[str, str]) -> frozenset[str]:
         """The ids of the block's stimuli that are other versions than someone's own, which are by ad."""
         if not isinstance(block, VersionedBlock) or block.all_versions:
             return frozenset()
-        others = (one for one in self.in_block(block) if one.version and one.version != versions.get(one.ad))
-        return frozenset(one.id for one in others)
+        varied = (one for one in self.listed if one.block == block.name and one.version)
+        return frozenset(one.id for one in varied if one.version != versions.get(one.ad))
 
 
 def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
@@ -127,7 +160,10 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
     match block:
         case QuestionsBlock() | BaselineBlock() | WebBlock():
             pass
-        case StillsBlock() | PairsBlock() | RatingsBlock():
+        case StillsBlock():
+            yield from stills(find_pages(block.pictures), "ad")
+            yield from stills(find_pages(block.distractors, DISTRACTOR), "distractor")
+        case PairsBlock() | RatingsBlock():
             yield from stills(find_pages(block.pictures), "ad")
         case DetectionBlock():
             pictures = list(stills(find_pages(block.pictures), "ad"))
@@ -139,6 +175,7 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
         case MagazineBlock():
             yield from stills(find_pages(block.pages), "page")
             yield from stills(find_pages(block.warm_up, WARM_UP), "extra")
+            yield from stills(find_pages(block.stand_ins, STAND_IN), "extra")
             yield from stills(find_pages(block.distractors, DISTRACTOR), "distractor")
         case _:
             assert_never(block)
@@ -168,21 +205,23 @@ def _scrambled(stimulus: Stimulus) -> Image:
     return scrambled(stimulus.picture())
 
 
-def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source | None, tuple[str, str]]:
+def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source | None, _Version]:
     """Ad and version by file, so that a version is hidden in blocks that only list its folder, too."""
-    found: dict[_Source | None, tuple[str, str]] = {}
+    found: dict[_Source | None, _Version] = {}
     for block in study.blocks_of(VersionedBlock):
         own = {one.name: one for one in stimuli if one.block == block.name and one.use in ("ad", "page")}
         for ad, versions in block.versions.items():
             for version, names in versions.items():
-                for name in names:
+                for place, name in enumerate(names):
                     known = meant(name, own) or meant(Path(name).stem, own)
                     if known is None:
                         raise UserError(
                             f"{study.place_of(block)} has no file '{name}' for version {version} of '{ad}'. "
                             f"{suggest(name, own)}"
                         )
-                    other_ad, other_version = found.setdefault(own[known].source, (ad, version))
+                    other_ad, other_version, _ = found.setdefault(
+                        own[known].source, _Version(ad, version, place)
+                    )
                     if (other_ad, other_version) != (ad, version):
                         raise UserError(
                             f"{study.place_of(block)}: '{name}' is version {other_version} of '{other_ad}', "

@@ -13,7 +13,7 @@ from .names import file_id
 from .still.pages import find_pages
 from .video import video_files
 
-WARM_UP, DISTRACTOR = "warm-up-", "distractor-"
+WARM_UP, DISTRACTOR, STAND_IN = "warm-up-", "distractor-", "stand-in-"
 # Who keeps the plain name. By kind first, so that adding stills to a running study renames no video or page.
 _PRECEDENCE = (VideoBlock, MagazineBlock, StillsBlock)
 
@@ -46,7 +46,10 @@ def id_prefix(study: Study, block: Block) -> str:
 def _files_by_name(block: VideoBlock | MagazineBlock | StillsBlock) -> dict[str, Path]:
     if isinstance(block, VideoBlock):
         return {file_id(path): path for path in video_files([*block.ads, *block.fillers])}
+    pages = find_pages(block.distractors, DISTRACTOR)
     if isinstance(block, StillsBlock):
-        return {page.id: page.path for page in find_pages(block.pictures)}
-    others = [*find_pages(block.warm_up, WARM_UP), *find_pages(block.distractors, DISTRACTOR)]
-    return {page.id: page.path for page in [*find_pages(block.pages), *others]}
+        pages += find_pages(block.pictures)
+    else:
+        pages += find_pages(block.pages) + find_pages(block.warm_up, WARM_UP)
+        pages += find_pages(block.stand_ins, STAND_IN)
+    return {page.id: page.path for page in pages}

@@ -34,6 +34,9 @@ class Stimulus(ABC):
     # The ad that it shows, if any, and which version of it.
     ad: str = ""
     version: str = ""
+    # Among the files of its version, from 0.
+    place_in_version: int = 0
+    brand: str = ""
 
     @property
     def source(self) -> tuple[Path, int | None] | None:

@@ -4,7 +4,6 @@ Everything here follows from the person's seed and the magazine alone, so a resu
 remembers what the interrupted one saw.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -89,8 +88,10 @@ def _sizes(magazine: Magazine) -> tuple[dict[str, NDArray], dict[str, NDArray], 
     centre = np.log10(1 + np.array(list(totals.values()))).mean(axis=0)
     sizes = {name: np.log10(1 + total) - centre for name, total in totals.items()}
     shares = {name: area / np.maximum(totals[magazine.ad_of[name].id], 1e-9) for name, area in areas.items()}
-    views = magazine.views(magazine.pages, magazine.settings.cover)
-    return sizes, shares, {page.id: view for view in views for page in view}
+    views = {
+        piece.id: view for view in magazine.reading_views for page in view for piece in magazine.pieces(page)
+    }
+    return sizes, shares, views
 
 
 def _predictors(person: SimulatedParticipant, magazine: Magazine, ad: Ad) -> NDArray:
@@ -117,26 +118,15 @@ def claims(person: SimulatedParticipant, magazine: Magazine, ad: Ad, condition: 
     predictors = np.concatenate(
         [_predictors(person, magazine, ad), _attention_s(person, magazine, ad, condition)]
     )
-    strength = traits(person).memory @ predictors + keyed_rng(person.seed, "claims", ad.id).standard_normal(3)
-    return dict(zip(MEASURES, (strength > 0).tolist(), strict=True))
+    latent = traits(person).memory @ predictors + keyed_rng(person.seed, "claims", ad.id).standard_normal(3)
+    return dict(zip(MEASURES, (latent > 0).tolist(), strict=True))
 
 
-def _strength(person: SimulatedParticipant, magazine: Magazine, page: Page, condition: str) -> float:
+def strength(person: SimulatedParticipant, magazine: Magazine, page: Page, condition: str) -> float:
     """How familiar a page feels: standard normal if it is new, and higher the more attention it got."""
     ad = magazine.ad_of.get(page.id)
     attention_s = _attention_s(person, magazine, ad, condition).sum() if ad else 0
     return np.sqrt(attention_s) + person.trait("strength", page.id)
-
-
-def confidence(
-    person: SimulatedParticipant, magazine: Magazine, page: Page, condition: str, points: int
-) -> int:
-    criteria = 0.8 + 0.2 * person.trait("caution") + np.linspace(-1.8, 1.8, points + 1)[1:-1]
-    return int(np.searchsorted(criteria, _strength(person, magazine, page, condition))) + 1
-
-
-def choice(person: SimulatedParticipant, magazine: Magazine, pages: Sequence[Page], condition: str) -> int:
-    return int(np.argmax([_strength(person, magazine, page, condition) for page in pages])) + 1
 
 
 def rating(person: SimulatedParticipant, ad: Ad, item: str) -> int:

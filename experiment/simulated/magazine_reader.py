@@ -72,7 +72,7 @@ def _looks(person: SimulatedParticipant, magazine: Magazine, view: Spread) -> tu
         return [], []
     rng = keyed_rng(person.seed, "looks", view[0].id)
     visits: list[list[Look]] = []
-    for page in view:
+    for page in (piece for whole in view for piece in magazine.pieces(whole)):
         if page.id in magazine.ad_of:
             counts = rng.poisson(memory.expected_fixations(person, magazine, page))
             wanted = zip(ELEMENTS, counts, memory.traits(person).mean_duration_s, strict=True)
@@ -95,7 +95,9 @@ def _targets(magazine: Magazine, page: Page, element: str, overlap: str) -> NDAr
     """Points to look at, as fractions of the page: where gaze counts for this element, mostly central."""
     rng = keyed_rng(0, "targets", page.id, element)
     if not element:
-        return 0.08 + 0.84 * rng.beta(1.5, 1.5, (200, 2))
+        points = 0.08 + 0.84 * rng.beta(1.5, 1.5, (200, 2))
+        ads = shapely.union_all([shapely.box(*part.box) for part in magazine.pieces(page) if part.box])
+        return points[~shapely.contains_xy(ads.buffer(_INSET), *points.T)]
     parts = [(region.name.casefold(), outline(region, page)) for region in magazine.marking(page).regions]
     shape = shapely.Polygon()
     # Each part is painted over those that it takes gaze from.
@@ -114,9 +116,11 @@ def _targets(magazine: Magazine, page: Page, element: str, overlap: str) -> NDAr
 def _on_screen(
     stage: Stage, magazine: Magazine, page: Page, element: str, layers: Sequence[Layer]
 ) -> NDArray:
-    layer = next(layer for layer in layers if layer.stimulus == page.id)
+    whole = magazine.page_of.get(page.id, page)
+    layer = next(layer for layer in layers if layer.stimulus == whole.id)
+    rect = page.rect_on(layer.rect)
     points = _targets(magazine, page, element, stage.study.config.regions.overlap)
-    points = points * layer.rect[2:] + layer.rect[:2]
+    points = points * rect[2:] + rect[:2]
     if layer.clip:
         x, y, width, height = layer.clip
         edge = stage.screen.px_per_deg / 2

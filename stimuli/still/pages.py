@@ -17,6 +17,7 @@ from PIL import Image, ImageCms, ImageOps
 from ...core.cached import is_whole_picture
 from ...core.errors import UserError
 from ...core.files import natural_key, replacing
+from ...core.screen import Rect
 from ..names import file_id
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif")
@@ -27,6 +28,8 @@ MAX_MEGAPIXELS = 178
 # Pictures that we cannot show. Passing over one would shift every later spread.
 _UNSHOWN_SUFFIXES = (".heic", ".heif", ".avif", ".psd", ".svg", ".eps", ".ai", ".indd", ".jp2")
 _PDF_PX_PER_IN = 150
+# A page is rendered no larger than this to cut a part from it.
+_LARGEST_WHOLE_PX = 4000
 _EXIF_ORIENTATION = 0x0112
 # PDFium may be used by only one thread at a time, whichever document it has open.
 _PDFIUM = threading.RLock()
@@ -45,13 +48,30 @@ class Page:
     height_in: float | None
     # Changes when the file does.
     version: tuple[int, int]
+    # For a part of a page: its left, top, right and bottom in fractions of the whole.
+    box: tuple[float, float, float, float] | None = None
 
     @property
     def aspect(self) -> float:
         return self.size_px[0] / self.size_px[1]
 
+    def rect_on(self, whole: Rect) -> Rect:
+        """Where a part lies when its whole page is at this place."""
+        left, top, right, bottom = self.box or (0, 0, 1, 1)
+        x, y, width, height = whole
+        return Rect(x + left * width, y + top * height, (right - left) * width, (bottom - top) * height)
+
     def size_at(self, height_px: float) -> tuple[int, int]:
         return max(1, round(height_px * self.aspect)), max(1, round(height_px))
+
+
+def part_of(page: Page, part_id: str, box: tuple[float, float, float, float]) -> Page:
+    """A rectangle of a page, as a page of its own."""
+    width, height = box[2] - box[0], box[3] - box[1]
+    size_px = max(1, round(page.size_px[0] * width)), max(1, round(page.size_px[1] * height))
+    return replace(
+        page, id=part_id, size_px=size_px, height_in=page.height_in and page.height_in * height, box=box
+    )
 
 
 def page_files(places: Sequence[Path]) -> list[Path]:
@@ -150,6 +170,8 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
 
 def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
     """The page upright, in sRGB on white paper, stretched to exactly this size."""
+    if page.box:
+        return _render_part(page, page.box, size_px)
     if page.index is not None:
         return _render_pdf(page, size_px)
     with _open_image(page.path) as image:
@@ -173,6 +195,14 @@ def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
         return small.convert("RGB")
 
 
+def _render_part(page: Page, box: tuple[float, float, float, float], size_px: tuple[int, int]) -> Image.Image:
+    whole_px = np.divide(size_px, np.subtract(box[2:], box[:2]))
+    width, height = np.ceil(whole_px * min(1, _LARGEST_WHOLE_PX / whole_px.max())).astype(int).tolist()
+    whole = render_page(replace(page, box=None), (width, height))
+    box_px = box[0] * width, box[1] * height, box[2] * width, box[3] * height
+    return whole.resize(size_px, Image.Resampling.LANCZOS, box_px)
+
+
 def _render_pdf(page: Page, size_px: tuple[int, int]) -> Image.Image:
     import pypdfium2
     from pypdfium2 import raw
@@ -187,7 +217,7 @@ def _render_pdf(page: Page, size_px: tuple[int, int]) -> Image.Image:
 
 
 def _cache_path(page: Page, size: object, cache_folder: Path) -> Path:
-    key = hashlib.sha256(repr((page.path.name, page.id, page.version, size)).encode()).hexdigest()
+    key = hashlib.sha256(repr((page.path.name, page.id, page.version, page.box, size)).encode()).hexdigest()
     return cache_folder / "pages" / key[:20]
 
 

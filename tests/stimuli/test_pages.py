@@ -8,7 +8,7 @@ from magazines import MARKER, make_magazine, marked_page
 from PIL import Image, ImageCms
 
 from adgaze.core.errors import UserError
-from adgaze.stimuli.still.magazine import facing
+from adgaze.stimuli.still.editions import facing
 from adgaze.stimuli.still.pages import cache_page, find_pages, load_cached, render_page
 
 # What a camera stores, for each EXIF orientation, of an upright picture.

@@ -6,15 +6,20 @@ import pandas as pd
 from typing_extensions import override
 
 from ....configs.blocks.magazine import MagazineBlock
+from ....configs.study import Study
 from ....core.errors import UserError
+from ....stimuli.shown.earlier import earlier_stimuli
 from ....stimuli.still.ad_ratings import RATING_COLUMNS, read_ratings
 from ....stimuli.still.magazine import Magazine, open_magazine
+from ...measures.measure import MeasureKind
 from ...report.parts import Figure, Section, Summary
 from ...study.cache import remembered
 from ...study.person import Person
 from ...study.rows import CommonRows
 from ..protocol import BlockAnalysis
-from .rows import AREAS, EXPOSURE_COLUMNS, MagazineRows, ad_table, reader_rows, reading_attention
+from .measures import magazine_kinds, magazine_measures
+from .reading import reading_attention
+from .rows import AREAS, EXPOSURE_COLUMNS, MagazineRows, ad_table, own_ads, reader_rows
 
 
 class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
@@ -24,17 +29,27 @@ class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
 
     @override
     def attention(self, person: Person) -> pd.DataFrame:
-        return reading_attention(person, self.magazine)
+        return reading_attention(person, self.magazine, own_ads(person, self.magazine))
 
     @override
     def measure(self, person: Person, attention: pd.DataFrame) -> MagazineRows:
         return reader_rows(person, self.magazine, attention)
 
     @override
+    def kinds(self) -> list[MeasureKind]:
+        return magazine_kinds(self.block)
+
+    @override
+    def measures(self, person: Person, rows: MagazineRows) -> pd.DataFrame:
+        return magazine_measures(rows)
+
+    @override
     def summarise(self, rows: MagazineRows, common: CommonRows) -> Summary:
         from .attention import attention_parts
         from .starch import starch_summary
 
+        for reason in rows.misfits["reason"]:
+            raise UserError(reason)
         magazine = self.magazine
         ratings, words = _ratings(magazine, rows.ratings)
         ads = ad_table(magazine, words)
@@ -43,7 +58,7 @@ class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
         own["recognition_trials"] = rows.recognition_trials
         filled = {name: table for name, table in own.items() if len(table)}
         summary = (
-            Summary(filled, methods=[_procedure(magazine, rows.readers)])
+            Summary(filled, methods=[_procedure(self.study, magazine, rows.readers)])
             + starch_summary(exposures, rows.readers)
             + _signal_detection(rows.recognition_trials)
             + attention_parts(magazine, ads, exposures, rows.attention, common.fixations, common.trials)
@@ -85,9 +100,20 @@ def _ratings(magazine: Magazine, collected: pd.DataFrame) -> tuple[pd.DataFrame,
     return pd.concat([one for one in (loaded, collected) if len(one)] or [loaded], ignore_index=True), words
 
 
-def _procedure(magazine: Magazine, readers: pd.DataFrame) -> str:
+def _procedure(study: Study, magazine: Magazine, readers: pd.DataFrame) -> str:
     settings, people = magazine.settings, readers["condition"].value_counts()
-    sentences = [f"The magazine had {len(magazine.pages)} pages with {len(magazine.ads)} advertisements."]
+    earlier = {one.id for one in earlier_stimuli(study, settings)}
+    pages = sum(page.id not in earlier for page in magazine.pages)
+    versions = {} if settings.all_versions else magazine.versions
+    for by_version in versions.values():
+        lengths = [sum(page.id not in earlier for page in own) for own in by_version.values()]
+        pages -= sum(lengths) - max(lengths)
+    ads = {ad.joined for ad in magazine.ads if magazine.page_of[ad.id].id not in earlier}
+    sentences = [f"The magazine had {pages} pages with {len(ads)} advertisements."]
+    if versions:
+        sentences.append(
+            f"Of {len(versions)} advertisement(s) each reader had one version, at the same place."
+        )
     if lab := people.get("lab"):
         shown = "two facing pages" if settings.layout == "spreads" else "one page"
         sentences.append(

@@ -14,7 +14,8 @@ from ...aoi.metrics import LOOKED, NOT_LOOKED, attention_summary
 from ...aoi.pictures import heat_map, scan_path
 from ...comparison import level_means
 from ...report.parts import Note, Part, Pictures, Section, Summary, Table, interval
-from .rows import AREAS, FIXATIONS, GAZE, reading_trials
+from .reading import fixations_by_piece, reading_trials
+from .rows import AREAS, FIXATIONS, GAZE
 from .starch import CONDITIONS, LABELS
 
 _PICTURE_PX, _MOST_PICTURES, _SCAN_PATHS = 250, 120, 3
@@ -102,7 +103,7 @@ def attention_parts(
         [(page, ad.name) for page, ad in magazine.ad_of.items()], columns=pd.Index(["stimulus", "ad"])
     )
     counted = whole[["participant", "stimulus"]].set_axis(["participant", "ad"], axis=1)
-    if len(placed := fixations.merge(reading).merge(pages).merge(counted)):
+    if len(placed := fixations_by_piece(fixations.merge(reading), magazine).merge(pages).merge(counted)):
         summary.sections.append(Section("Where readers looked", _pictures(magazine, placed)))
     return summary
 
@@ -143,7 +144,7 @@ def _pictures(magazine: Magazine, fixations: pd.DataFrame) -> list[Part]:
         return render_page(page, page.size_at(min(_PICTURE_PX, 2 * _PICTURE_PX / page.aspect)))
 
     on_page = dict(list(fixations.groupby("stimulus")))
-    pages = [page for page in magazine.pages if page.id in on_page][:_MOST_PICTURES]
+    pages = [page for page in magazine.by_id.values() if page.id in on_page][:_MOST_PICTURES]
     # On grey pages, since an ad's own colours would be taken for heat.
     maps = [
         (magazine.ad_of[page.id].name, heat_map(picture(page).convert("L"), on_page[page.id], 0.04))

@@ -4,17 +4,20 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
+import tomli
 
 from ....configs.blocks.magazine import ELEMENTS, MEASURES, READING
+from ....core.errors import UserError
+from ....stimuli.still.asked_ads import AskedAds, asked_ads, require_asked_ads
 from ....stimuli.still.magazine import Ad, Magazine
-from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...aoi.shapes import element_areas
 from ...bar.names import AREAS, FIXATIONS, GAZE
 from ...study.person import Person
 from ...study.rows import Rows
+from ..recognition import recognition_rows
+from .reading import own_reading, pages_shown
 
 EXPOSURE_COLUMNS = ["ad", "familiarity", *FIXATIONS, *GAZE, *AREAS, *MEASURES, "condition", "detector"]
 # Each check, by the name under which it can exclude: its question, and the option that fails it.
@@ -23,7 +26,6 @@ CHECKS = {
     "expected_test": ("expected_test", 2),
     "seen_before": ("seen_before", 2),
 }
-_TRIAL_COLUMNS = ["test", "stimulus", "old", "response", "alternatives", "correct", "response_time_s"]
 
 # The option chosen, from 1, by question and stimulus.
 Answers = Mapping[tuple[str, str], float]
@@ -36,6 +38,9 @@ class MagazineRows(Rows):
     exposures: pd.DataFrame
     ratings: pd.DataFrame
     recognition_trials: pd.DataFrame
+    # `reason` why their answers no longer fit the marked ads. That stops the whole analysis, where an error
+    # while they are measured would only leave them out.
+    misfits: pd.DataFrame
 
 
 def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.DataFrame:
@@ -64,9 +69,13 @@ def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.Data
             ]
             + [area if marked else math.nan for area in areas.values()]
         )
-    return pd.DataFrame(
+    table = pd.DataFrame(
         rows, columns=pd.Index(["ad", "brand", "pages", "headline", "headline_words", *AREAS])
     )
+    if any(ad.version for ad in magazine.ads):
+        table["version_of"] = [ad.joined if ad.version else "" for ad in magazine.ads]
+        table["version"] = [ad.version for ad in magazine.ads]
+    return table
 
 
 def _has_elements(magazine: Magazine, ad: Ad) -> bool:
@@ -74,27 +83,40 @@ def _has_elements(magazine: Magazine, ad: Ad) -> bool:
     return any(one.name.casefold() in ELEMENTS for page in ad.pages for one in magazine.marking(page).regions)
 
 
-def reading_trials(trials: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
-    """An import that was not told the kind of its trials calls them videos, even those that show pages."""
-    imported = (trials["kind"] == "video") & trials["stimulus"].isin(list(magazine.by_id))
-    return trials[(trials["kind"] == "reading") | imported]
+def own_ads(person: Person, magazine: Magazine) -> list[Ad]:
+    """The ads that were in this person's issue."""
+    asked = _asked_ads(person, magazine)
+    shown = pages_shown(person, own_reading(person, magazine)["trial"])
+
+    def is_own(ad: Ad) -> bool:
+        was_met = any(page.id in asked or magazine.page_of[page.id].id in shown for page in ad.pages)
+        # Of an imported reader nothing else is known.
+        return was_met or not (asked or ad.version)
+
+    return list(filter(is_own, magazine.ads))
 
 
-def _own_reading(person: Person, magazine: Magazine) -> pd.DataFrame:
-    trials = person.session.trials
-    return reading_trials(trials[trials["block"] == magazine.settings.name], magazine)
+def _misfits(person: Person, magazine: Magazine) -> pd.DataFrame:
+    try:
+        require_asked_ads(magazine, _asked_ads(person, magazine), person.id)
+    except UserError as error:
+        return pd.DataFrame({"reason": [str(error)]})
+    return pd.DataFrame({"reason": []})
 
 
-def reading_attention(person: Person, magazine: Magazine) -> pd.DataFrame:
-    """Over the whole of the reading, since a reader may come back to a page."""
-    reading = _own_reading(person, magazine)
-    if reading.empty:
-        return pd.DataFrame()
-    attention = person.attention(dict.fromkeys(reading["trial"], "reading"), [ad.name for ad in magazine.ads])
-    return _without_partial(attention, _partly_known(person, magazine, reading))
+def _asked_ads(person: Person, magazine: Magazine) -> AskedAds:
+    assignment = person.assignment(magazine.settings)
+    asked = asked_ads(assignment)
+    if "pages_of" in assignment or "regions.toml" not in person.session.documents:
+        return asked
+    # Format 1 tells an ad's other pages only by the regions.toml that the session keeps.
+    marked = tomli.loads(person.session.documents["regions.toml"]).get("stimuli", {})
+    names = {page: marking["ad"] for page, marking in marked.items() if marking.get("ad")}
+    return {first: [page for page, name in names.items() if name == names.get(first)] for first in asked}
 
 
 def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> MagazineRows:
+    ads = own_ads(person, magazine)
     study, given = person.study, person.answers_in(magazine.settings)
     assignment, condition = person.assignment(magazine.settings), person.levels[READING]
     answers = dict(zip(zip(given["question"], given["stimulus"], strict=True), given["value"], strict=True))
@@ -104,7 +126,7 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     }
     excluded = [name for name in magazine.settings.exclude_if if failed[name]]
 
-    trials, reading = person.session.trials, _own_reading(person, magazine)
+    trials, reading = person.session.trials, own_reading(person, magazine)
     looked, claims = _looking(attention), {} if excluded else _by_ad(answers, magazine)
     brand_of = {
         magazine.ad_of[p].name: b for p, b in assignment.get("brand_of", {}).items() if p in magazine.ad_of
@@ -114,7 +136,7 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
         [study.config.fixations.method, *(f"{key} = {value}" for key, value in detector.items())]
     )
     rows = []
-    for ad in magazine.ads if condition != "coder" else ():
+    for ad in ads if condition != "coder" else ():
         gaze = looked.get(ad.name) if _has_elements(magazine, ad) else None
         noted, *others = (claims.get((name, ad.name), math.nan) - 1 for name in MEASURES)
         familiarity = answers.get(("familiarity", brand_of.get(ad.name, ad.brand)), math.nan) - 1
@@ -129,12 +151,18 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
         for (question, ad), value in _by_ad(answers, magazine).items()
         if question.startswith("rating_")
     ]
+    tested = recognition_rows(
+        given[:0] if excluded else given,
+        trials,
+        lambda page: magazine.ad_of[page].name if page in magazine.ad_of else page,
+    )
     return MagazineRows(
         readers=pd.DataFrame([reader]),
         attention=attention,
         exposures=pd.DataFrame(rows, columns=pd.Index([c for c in EXPOSURE_COLUMNS if c not in AREAS])),
         ratings=pd.DataFrame(ratings, columns=pd.Index(["ad", "item", "rating"])),
-        recognition_trials=_recognition_trials(given[:0] if excluded else given, trials, magazine, condition),
+        recognition_trials=tested.assign(condition=condition),
+        misfits=_misfits(person, magazine),
     )
 
 
@@ -145,24 +173,6 @@ def _by_ad(answers: Answers, magazine: Magazine) -> Answers:
         for (question, page), value in answers.items()
         if page in magazine.ad_of
     }
-
-
-def _partly_known(person: Person, magazine: Magazine, reading: pd.DataFrame) -> set[str]:
-    """Ads and pages seen in a trial that is excluded, cut short or begun twice, or not shown in full."""
-    usable = reading["trial"].isin(person.trials("gaze")["trial"]) & (reading["attempts"] == 1)
-    scenes = person.session["scenes"]
-    pages = set(scenes["stimulus"][scenes["trial"].isin(reading["trial"][~usable])])
-    pages |= set(magazine.ad_of) - set(scenes["stimulus"][scenes["trial"].isin(reading["trial"])])
-    return {magazine.ad_of[page].name if page in magazine.ad_of else page for page in pages}
-
-
-def _without_partial(attention: pd.DataFrame, stimuli: set[str]) -> pd.DataFrame:
-    """A count from only some of the looking would be too low, so none is given."""
-    if stimuli:
-        partial = attention["stimulus"].isin(stimuli) & attention["status"].isin([LOOKED, NOT_LOOKED])
-        attention.loc[partial, "status"] = "not tracked"
-        attention.loc[partial, "fixation_count":"dwell_share"] = math.nan
-    return attention
 
 
 def _looking(attention: pd.DataFrame) -> dict[str, list[float]]:
@@ -178,25 +188,3 @@ def _looking(attention: pd.DataFrame) -> dict[str, list[float]]:
             if math.isnan(count):
                 unknown.add(stimulus)
     return {stimulus: totals for stimulus, totals in looked.items() if stimulus not in unknown}
-
-
-def _recognition_trials(
-    answers: pd.DataFrame, trials: pd.DataFrame, magazine: Magazine, condition: str
-) -> pd.DataFrame:
-    asked = answers[answers["question"].isin(["yes_no", "confidence", "forced_choice"])]
-    about: Any = trials.set_index("trial").to_dict("index") if len(asked) else {}
-    rows = []
-    for trial, test, page, value, seconds in asked[
-        ["trial", "question", "stimulus", "value", "response_time_s"]
-    ].to_numpy():
-        name, details = magazine.ad_of[page].name if page in magazine.ad_of else page, about[trial]
-        if test == "forced_choice":
-            rows.append(
-                [test, name, True, value, details["alternatives"], value == details["position"], seconds]
-            )
-        else:
-            old, response = bool(details["old"]), value - (test == "yes_no")
-            rows.append(
-                [test, name, old, response, math.nan, response == old if test == "yes_no" else None, seconds]
-            )
-    return pd.DataFrame(rows, columns=pd.Index(_TRIAL_COLUMNS)).assign(condition=condition)

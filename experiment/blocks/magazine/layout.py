@@ -62,6 +62,12 @@ def lay_out(
     return layers
 
 
+def rect_of(piece: Page, magazine: Magazine, layers: Sequence[Layer]) -> Rect:
+    """Where a page, or a part of one, is among the layers of its spread."""
+    page = magazine.page_of[piece.id]
+    return piece.rect_on(next(layer.rect for layer in layers if layer.stimulus == page.id))
+
+
 def _start(low: float, room: float, length: float, focus: float, zoom: float) -> int:
     middle = low + room / 2
     slack = max(length - room, 0) / 2

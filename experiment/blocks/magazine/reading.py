@@ -8,8 +8,8 @@ from ....core.scenes import Layer
 from ....core.screen import Rect
 from ....stimuli.still.magazine import Magazine, Spread
 from ...screen.display import Input, Item, Picture
-from ...screen.questions import button
 from ...screen.stage import Stage
+from ...screen.widgets import button
 from ...simulated import magazine_reader as reader
 from ...simulated.participant import Behaviour
 from .layout import Desk, desk, lay_out, pictures

@@ -1,0 +1,108 @@
+"""One reader's attention to the ads and pages of a magazine."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ....configs.regions import Regions
+from ....core.screen import Rect
+from ....stimuli.still.magazine import Ad, Magazine
+from ...aoi.mapping import SceneMap
+from ...aoi.metrics import LOOKED, NOT_LOOKED, NOT_TRACKED, attention
+from ...aoi.splitting import place_fixations
+from ...study.person import Person
+
+_PLACE = ["x_px", "y_px", "width_px", "height_px"]
+_CLIP = [f"clip_{name}" for name in _PLACE]
+_SOURCE = ["source_width_px", "source_height_px"]
+
+
+def reading_trials(trials: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
+    """An import that was not told the kind of its trials calls them videos, even those that show pages."""
+    imported = (trials["kind"] == "video") & trials["stimulus"].isin(list(magazine.by_id))
+    return trials[(trials["kind"] == "reading") | imported]
+
+
+def own_reading(person: Person, magazine: Magazine) -> pd.DataFrame:
+    trials = person.session.trials
+    return reading_trials(trials[trials["block"] == magazine.settings.name], magazine)
+
+
+def pages_shown(person: Person, trials: pd.Series) -> set[str]:
+    scenes = person.session["scenes"]
+    return set(scenes["stimulus"][scenes["trial"].isin(trials)])
+
+
+def reading_attention(person: Person, magazine: Magazine, ads: Sequence[Ad]) -> pd.DataFrame:
+    """Over the whole of the reading, since a reader may come back to a page. `ads` are the reader's own."""
+    reading = own_reading(person, magazine)
+    if reading.empty:
+        return pd.DataFrame()
+    settings, gaze = person.study.config, person.session["gaze"]
+    scenes, fixations = person.session["scenes"], person.fixations
+    tracked = set(person.trials("gaze")["trial"])
+    # Another magazine may have more pages of the same ad, whose regions are not missing from this one.
+    regions = Regions.model_construct(
+        stimuli={name: magazine.marking(piece) for name, piece in magazine.by_id.items()}
+    )
+    has_parts = any(magazine.parts.values())
+    if has_parts:
+        scenes = _with_parts(scenes, magazine)
+    scene_map = SceneMap(scenes, person.screen, regions, settings.regions)
+    if has_parts:
+        fixations = place_fixations(person.detected_fixations, gaze, scene_map, settings.fixations.shortest_s)
+        fixations = fixations[fixations["trial"].isin(tracked)].reset_index(drop=True)
+    exposures = dict.fromkeys(reading["trial"], "reading")
+    table = attention(scene_map, gaze, fixations, exposures, tracked, [ad.name for ad in ads])
+    return _without_partial(table, _partly_known(person, magazine, ads, reading))
+
+
+def _with_parts(scenes: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
+    """Each part becomes a layer over its page, the smallest on top, and so gets the gaze that falls on it."""
+    scenes = scenes.assign(scene=(scenes["layer"] == 0).cumsum(), under=scenes["layer"], size=math.inf)
+    added = []
+    for layer in scenes[scenes["stimulus"].isin(list(magazine.parts))].to_dict("records"):
+        page = Rect(*(layer[name] for name in _PLACE))
+        clip = Rect(*(layer[name] for name in _CLIP))
+        for part in magazine.parts[layer["stimulus"]]:
+            rect = part.rect_on(page)
+            source = (
+                layer[_SOURCE[0]] * rect.width / page.width,
+                layer[_SOURCE[1]] * rect.height / page.height,
+            )
+            placed = zip([*_PLACE, *_CLIP, *_SOURCE], [*rect, *rect.intersect(clip), *source], strict=True)
+            added.append(layer | dict(placed) | {"stimulus": part.id, "size": rect.width * rect.height})
+    layers = pd.concat([scenes, pd.DataFrame(added)]) if added else scenes
+    layers = layers.sort_values(["scene", "under", "size"], ascending=[True, True, False], ignore_index=True)
+    return layers.assign(layer=layers.groupby("scene").cumcount())
+
+
+def _partly_known(person: Person, magazine: Magazine, ads: Sequence[Ad], reading: pd.DataFrame) -> set[str]:
+    """Ads and pages seen in a trial that is excluded, cut short or begun twice, or not shown in full."""
+    usable = reading["trial"].isin(person.trials("gaze")["trial"]) & (reading["attempts"] == 1)
+    spoilt, shown = pages_shown(person, reading["trial"][~usable]), pages_shown(person, reading["trial"])
+    whole = shown - spoilt
+    return spoilt | {ad.name for ad in ads if any(magazine.page_of[p.id].id not in whole for p in ad.pages)}
+
+
+def _without_partial(table: pd.DataFrame, stimuli: set[str]) -> pd.DataFrame:
+    """A count from only some of the looking would be too low, so none is given."""
+    if stimuli:
+        partial = table["stimulus"].isin(stimuli) & table["status"].isin([LOOKED, NOT_LOOKED])
+        table.loc[partial, "status"] = NOT_TRACKED
+        table.loc[partial, "fixation_count":"dwell_share"] = math.nan
+    return table
+
+
+def fixations_by_piece(fixations: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
+    """Those that lie on a part of a page go to it, with their places as fractions of that part."""
+    fixations = fixations.copy()
+    for page, parts in magazine.parts.items():
+        for part in sorted(parts, key=lambda part: part.size_px[0] * part.size_px[1]):
+            left, top, width, height = part.rect_on(Rect(0, 0, 1, 1))
+            x, y = (fixations["x_fraction"] - left) / width, (fixations["y_fraction"] - top) / height
+            inside = (fixations["stimulus"] == page) & x.between(0, 1) & y.between(0, 1)
+            fixations.loc[inside, "x_fraction"], fixations.loc[inside, "y_fraction"] = x[inside], y[inside]
+            fixations.loc[inside, "stimulus"] = part.id
+    return fixations
