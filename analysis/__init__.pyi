@@ -72,4 +72,5 @@ from .study.epochs import epoch_samples as epoch_samples
 from .study.epochs import video_epochs as video_epochs
 from .study.person import load_participant as load_participant
 from .study.pipeline import analyze as analyze
+from .study.planning import plan_study as plan_study
 from .study.sessions import participants as participants

@@ -13,8 +13,10 @@ from ..core.windows import require_cpp_runtime
 # In the order of the help page. Each module has an `app` that holds its commands.
 _MODULES = [
     "study",
+    "plan",
     "aoi",
     "run",
+    "rooms",
     "review",
     "export",
     "recording",

@@ -13,7 +13,7 @@ from .splits import Split
 from .values import ALL_ADS, SERIES
 
 COLUMNS = [*SERIES, "by", "level_a", "level_b", "difference", "low", "high", "p", "p_holm", "primary"]
-COLUMNS += ["reliable", "people_a", "people_b", "test"]
+COLUMNS += ["reliable", "people_a", "people_b", "sd", "test"]
 BY_AD = "ad"
 ALPHA = 0.05
 # Stricter, so that the primary and the exploratory together still claim little by chance.

@@ -11,6 +11,8 @@ from .scorecards import SKEWED, group_samples
 # People who have both levels are compared with themselves, if they are at least this share of each group.
 _PAIRED_SHARE = 2 / 3
 _FEWEST_PEOPLE = 2
+PAIRED_TESTS = ("paired t", "McNemar-Tango")
+SHARE_TESTS = ("Miettinen-Nurminen", "McNemar-Tango")
 _PAIRED = ["pairs", "pair_mean", "pair_variance", "only_a", "only_b"]
 
 
@@ -42,7 +44,10 @@ def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
             results[applies & enough] = np.transpose(test(pairs[applies & enough]))
             pairs.loc[applies & enough, "test"] = name
     pairs[list(Difference._fields)] = results
-    columns = ["series", "level_a", "level_b", *Difference._fields, "people_a", "people_b", "test"]
+    pairs["sd"] = np.sqrt(
+        pairs["pair_variance"].where(is_paired, (pairs["variance_a"] + pairs["variance_b"]) / 2)
+    )
+    columns = ["series", "level_a", "level_b", *Difference._fields, "people_a", "people_b", "sd", "test"]
     return pairs[columns].astype({"level_a": object, "level_b": object})
 
 

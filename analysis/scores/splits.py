@@ -39,7 +39,7 @@ def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> l
     if READING in config.chosen_factors and (by_id[READING] == "lab").any():
         rows = rows[rows["participant"].isin(by_id.index[by_id[READING] == "lab"])]
     shown = rows[rows["was_shown"]]
-    factor_of = _factors_of_versions(config)
+    factor_of = factors_of_versions(config)
     splits = [Split(ALL, "all", shown.assign(level=pd.Categorical([ALL] * len(shown))))]
     splits += _by_version(values, shown, config, [ad for ad, factor in factor_of.items() if not factor])
     for factor, levels in config.conditions.items():
@@ -64,7 +64,7 @@ def _with_levels(rows: pd.DataFrame, by_participant: pd.Series, levels: Sequence
     return rows.assign(level=own.take(participants.codes.to_numpy())).dropna(subset="level")
 
 
-def _factors_of_versions(config: StudyConfig) -> dict[str, str]:
+def factors_of_versions(config: StudyConfig) -> dict[str, str]:
     """By ad: the one factor that its versions follow, or "" if they rotate or follow several."""
     found = {}
     for ad, versions in versions_by_ad(config.session_blocks).items():

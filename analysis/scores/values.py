@@ -48,6 +48,10 @@ class Values(NamedTuple):
     rows: pd.DataFrame
 
 
+def matching(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
+    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)]
+
+
 def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
     """Of first viewings, and of ads or of blocks as a whole: not of editorial pages or distractors."""
     wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))

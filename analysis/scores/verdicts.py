@@ -11,8 +11,9 @@ from ..comparison import holm
 from ..report.parts import counted, p_value
 from . import Scores
 from .comparisons import ALPHA, BY_AD, interaction_name
+from .pairs import PAIRED_TESTS
 from .splits import ALL, within_name
-from .values import ALL_ADS, SERIES
+from .values import ALL_ADS, SERIES, matching
 
 _MOST_NAMED = 4
 # One from each family of attention measures that tell much the same.
@@ -67,22 +68,18 @@ def verdicts(scores: Scores, segments: Sequence[str]) -> list[Verdict]:
     return sorted(found, key=lambda verdict: not verdict.is_reliable)
 
 
-def _matching(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
-    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)]
-
-
 def _verdict(scores: Scores, pairs: pd.DataFrame, tests: int, segments: Sequence[str]) -> Verdict:
     block, ad, region, measure, by = pairs.iloc[0][[*SERIES, "by"]]
     place = {"block": block, "region": region, "measure": measure}
-    series = _matching(scores.series, **place).iloc[0]
+    series = matching(scores.series, **place).iloc[0]
     if by == BY_AD:
         means = (
-            _matching(scores.scorecards, **place, by=ALL)
+            matching(scores.scorecards, **place, by=ALL)
             .set_index("ad")["mean"]
             .drop(["", ALL_ADS], errors="ignore")
         )
     else:
-        means = _matching(scores.scorecards, **place, ad=ad, by=by).set_index("level")["mean"]
+        means = matching(scores.scorecards, **place, ad=ad, by=by).set_index("level")["mean"]
     pairs = _higher_first(pairs)
     reliable = pairs[pairs["reliable"]]
     where = (
@@ -139,7 +136,7 @@ def _turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
 def _as_in(pairs: pd.DataFrame, model: Row) -> pd.DataFrame:
     """Those of the same two levels, in the same order."""
     turned = _turned(pairs, pairs["level_a"] == model["level_b"])
-    return _matching(turned, level_a=model["level_a"], level_b=model["level_b"])
+    return matching(turned, level_a=model["level_a"], level_b=model["level_b"])
 
 
 def _listed(names: list[str], quoted: bool = False) -> str:
@@ -156,7 +153,7 @@ def _with_interval(pair: Row, series: Row) -> str:
 
 def _evidence(pair: Row, means: pd.Series, series: Row, tests: int) -> str:
     a, b = (figure(means[pair[level]], series) for level in ("level_a", "level_b"))
-    is_paired = pair["test"] in ("paired t", "McNemar-Tango")
+    is_paired = pair["test"] in PAIRED_TESTS
     people = (
         f"within {pair['people_a']} people"
         if is_paired
@@ -182,7 +179,7 @@ def _missed(pairs: pd.DataFrame, means: pd.Series, series: Row) -> str:
 
 def _why(scores: Scores, pair: Row) -> str:
     """Where attention to the same two differs too."""
-    rows = _as_in(_matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
+    rows = _as_in(matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
     is_itself = (rows[SERIES] == pair[SERIES]).all(axis=1)
     rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself].dropna(subset="p")
     if rows.empty:
@@ -194,7 +191,7 @@ def _why(scores: Scores, pair: Row) -> str:
         return "No difference in attention was found to explain it."
     clauses = []
     for _, row in clear[:2].iterrows():
-        series = _matching(
+        series = matching(
             scores.series, block=row["block"], region=row["region"], measure=row["measure"]
         ).iloc[0]
         way = "higher" if row["difference"] > 0 else "lower"
@@ -203,7 +200,7 @@ def _why(scores: Scores, pair: Row) -> str:
 
 
 def _for_whom(scores: Scores, pair: Row, series: Row, segments: Sequence[str]) -> Iterator[str]:
-    rows = _matching(scores.comparisons, **pair[SERIES])
+    rows = matching(scores.comparisons, **pair[SERIES])
     a, b, by = pair["level_a"], pair["level_b"], pair["by"]
     for segment in segments:
         prefix = within_name(by, segment, "")

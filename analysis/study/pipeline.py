@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -13,8 +14,11 @@ from ..measures.kinds import measure_kinds
 from ..quality.sections import quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
-from ..scores import score
+from ..scores import Scores, score
 from ..scores.verdicts import verdicts
+from .attendance import attendance_findings
+from .lab_tables import with_lab_tables
+from .variables import check_result_settings
 from .measuring import measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
@@ -27,6 +31,7 @@ class Results:
     summary: Summary
     # A sentence for each file that could not be used.
     problems: list[str]
+    scores: Scores = field(repr=False)
     sources: Sources = field(default_factory=dict, repr=False)
 
     @property
@@ -41,17 +46,35 @@ def analyze(study: Study | str | Path) -> Results:
         return replace(_analyze(study), sources=current_sources(study))
 
 
-def _analyze(study: Study) -> Results:
-    measured, problems = measure_everyone(study)
-    common = measured.common
+class StudyScores(NamedTuple):
+    measured: Measured
+    scores: Scores
+    # How free recall was coded.
+    coding: Summary
+    problems: list[str]
+
+
+def study_scores(study: Study) -> StudyScores:
+    """The part of an analysis that every block has in common."""
+    check_result_settings(study)
+    with study_lock(study.folder, "analysis"):
+        measured, problems = measure_everyone(study)
+    common, coding, unused = with_lab_tables(study, measured.common)
     scores = score(common.measures, common.people, measure_kinds(study), study.config)
+    return StudyScores(measured._replace(common=common), scores, coding, problems + unused)
+
+
+def _analyze(study: Study) -> Results:
+    measured, scores, coding, problems = study_scores(study)
+    common = measured.common
     summary = Summary(common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons})
     summary.findings += [verdict.text for verdict in verdicts(scores, study.config.results.segments)]
     for block in study.blocks:
         summary = _with_block(summary, _block_summary(study, block, measured))
-    summary += quality_summary(common, study.config.exclusions)
+    summary += coding + quality_summary(common, study.config.exclusions)
+    summary.findings += attendance_findings(study, common.sessions["participant"])
     summary.sections.append(methods_section(study, common, summary.methods))
-    return Results(study, summary, problems)
+    return Results(study, summary, problems, scores)
 
 
 def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:
