@@ -92,9 +92,7 @@ def false_claims(study, common, studies, each, rng):
         is_about_versions = reliable["by"].str.contains("version|buyer")
         claims.append((reliable["primary"].any(), is_about_versions.any()))
     primary, anything = np.mean(claims, axis=0)
-    print(
-        f"Of {studies} studies of {each} a cell with no true difference, {primary:.1%} claim one,"
-    )
+    print(f"Of {studies} studies of {each} a cell with no true difference, {primary:.1%} claim one,")
     print(f"and {anything:.1%} mark any difference of versions or segments as reliable.\n")
 
 

@@ -18,11 +18,11 @@ from ..scores import Scores, score
 from ..scores.verdicts import verdicts
 from .attendance import attendance_findings
 from .lab_tables import with_lab_tables
-from .variables import check_result_settings
 from .measuring import measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
 from .sources import Sources, current_sources
+from .variables import check_result_settings
 
 
 @dataclass
