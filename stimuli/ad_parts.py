@@ -1,6 +1,7 @@
 """Ads that take up part of a page. Each part is treated as a small page of its own."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import shapely
@@ -19,6 +20,14 @@ def part_ids(page: str, marking: Marking) -> list[str]:
         number = f"{_PART_SIGN}{seen[part.ad]}" if seen[part.ad] > 1 else ""
         ids.append(f"{page}{_PART_SIGN}{part.ad}{number}")
     return ids
+
+
+def page_and_key(place: str, pages: Collection[str]) -> tuple[str, str]:
+    """Takes a part's id apart. A whole page has an empty key."""
+    for page in () if place in pages else pages:
+        if place.startswith(page + _PART_SIGN):
+            return page, place.removeprefix(page + _PART_SIGN)
+    return place, ""
 
 
 def regions_by_part(marking: Marking) -> tuple[list[list[Region]], list[Region]]:

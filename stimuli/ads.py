@@ -34,7 +34,7 @@ def resolve_ads(
     markings: Mapping[str, Marking], records: Mapping[str, AdRecord], stimuli: Sequence[Stimulus]
 ) -> ResolvedRegions:
     """`markings` are by id, and name their ads by the keys of `records`. An ad may lack a record."""
-    markings = dict(markings) | _unmarked_versions(markings, stimuli)
+    markings = dict(markings) | unmarked_versions(markings, stimuli)
     by_key = _places_by_key(markings, stimuli)
     places: dict[str, list[_Place]] = {}
     ads: dict[str, AdRecord] = {}
@@ -62,7 +62,7 @@ def resolve_ads(
     return ResolvedRegions(stimuli=markings, ads=ads, version_of=version_of)
 
 
-def _unmarked_versions(markings: Mapping[str, Marking], stimuli: Iterable[Stimulus]) -> dict[str, Marking]:
+def unmarked_versions(markings: Mapping[str, Marking], stimuli: Iterable[Stimulus]) -> dict[str, Marking]:
     """A page that `versions` names is an ad even if nobody marked it, unless the ads there are parts."""
     pages = [(one, markings.get(one.id, Marking())) for one in stimuli if one.version and one.use == "page"]
     in_parts = {page.ad for page, marking in pages if marking.parts}

@@ -65,7 +65,13 @@ class Catalogue:
     @cached_property
     def stimuli(self) -> list[Stimulus]:
         """In order of block, each page followed by its parts. Web pages are only found by their ids."""
-        return [self._as_marked(one) for whole in self.listed for one in (whole, *self.parts_of(whole))]
+        found = [self._as_marked(one) for whole in self.listed for one in (whole, *self.parts_of(whole))]
+        # A version that is given no brand has that of the first one that is.
+        brands = {one.ad: one.brand for one in reversed(found) if one.version and one.ad and one.brand}
+        return [
+            replace(one, brand=brands.get(one.ad, "")) if one.version and not one.brand else one
+            for one in found
+        ]
 
     def parts_of(self, whole: Stimulus) -> list[StillStimulus]:
         """The rectangles of a magazine's page that are marked as ads."""

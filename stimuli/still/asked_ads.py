@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core.errors import UserError
 from .magazine import Magazine
+from .pages import Page
 
 # By the id that an ad's answers are stored under: all its pages and parts at the time.
 AskedAds = Mapping[str, Sequence[str]]
@@ -13,7 +14,7 @@ AskedAds = Mapping[str, Sequence[str]]
 def asked_record(magazine: Magazine, edition: Magazine) -> dict[str, Any]:
     """What a person's assignment keeps about their ads."""
     pages_of = {ad.id: [page.id for page in ad.pages] for ad in edition.ads}
-    return {"pages_of": pages_of, "file_sizes": _file_sizes(magazine)}
+    return {"pages_of": pages_of, "file_sizes": _file_sizes(magazine.pages)}
 
 
 def asked_ads(assignment: Mapping[str, Any]) -> AskedAds:
@@ -21,13 +22,13 @@ def asked_ads(assignment: Mapping[str, Any]) -> AskedAds:
     return assignment.get("pages_of") or {ad: [ad] for ad in assignment.get("brand_of", {})}
 
 
-def _file_sizes(magazine: Magazine) -> list[int]:
+def _file_sizes(pages: Sequence[Page]) -> list[int]:
     """Tells cheaply whether pages may have been renumbered since."""
-    return list({page.path: page.version[1] for page in magazine.pages}.values())
+    return list({page.path: page.version[1] for page in pages}.values())
 
 
-def has_same_files(magazine: Magazine, assignment: Mapping[str, Any]) -> bool:
-    sizes = _file_sizes(magazine)
+def has_same_files(pages: Sequence[Page], assignment: Mapping[str, Any]) -> bool:
+    sizes = _file_sizes(pages)
     return assignment.get("file_sizes", sizes) == sizes
 
 

@@ -33,20 +33,17 @@ def edition_spreads(
     pages: Sequence[Page], cover: bool, versions: Versions, hidden: Collection[str], stand_ins: Sequence[Page]
 ) -> list[Spread]:
     """The spreads of the issue, with the reader's versions put in. Every other page faces as it did."""
-    in_versions = {page for by_version in versions.values() for own in by_version.values() for page in own}
-    issue_files = {page.path for page in pages if page not in in_versions}
+    issue, places = _issue(pages, versions)
     spare = list(stand_ins)
     replacements: dict[Page, Sequence[Page]] = {}
-    for by_version in versions.values():
-        place = _place_in_issue(list(by_version.values()), issue_files)
+    for ad, by_version in versions.items():
         own = [page for some in by_version.values() for page in some if page.id not in hidden]
-        replacements |= _page_by_page(place, own, spare)
-    issue = [page for page in pages if page not in in_versions or page in replacements]
+        replacements |= _page_by_page(places[ad], own, spare)
     spreads = []
     for spread in facing(issue, cover):
         shown = tuple(one for page in spread for one in replacements.get(page, [page]))
         if _width_in_pages(shown) > 2:
-            names = " and ".join(page.id for page in shown if page in in_versions)
+            names = " and ".join(page.id for page in shown if page not in spread)
             taken = " and ".join(page.id for page in spread if page in replacements)
             raise UserError(
                 f"{names} cannot take the place of {taken} without shifting the spreads. "
@@ -57,11 +54,31 @@ def edition_spreads(
     return spreads
 
 
-def _place_in_issue(versions: Sequence[Sequence[Page]], issue_files: Collection[object]) -> Sequence[Page]:
-    """The version that is inside the issue's own PDF, or else the largest. The first listed wins a tie."""
-    return max(
-        versions, key=lambda own: (any(page.path in issue_files for page in own), _width_in_pages(own))
-    )
+def page_numbers(pages: Sequence[Page], versions: Versions) -> dict[str, int]:
+    """By id, from 1. A version has the numbers of the pages whose place it takes."""
+    issue, places = _issue(pages, versions)
+    numbers = {page.id: number for number, page in enumerate(issue, 1)}
+    for ad, by_version in versions.items():
+        for own in by_version.values():
+            for taken, shown in _page_by_page(places[ad], own, []).items():
+                numbers |= {page.id: numbers[taken.id] for page in shown}
+    return numbers
+
+
+def _issue(pages: Sequence[Page], versions: Versions) -> tuple[list[Page], dict[str, Sequence[Page]]]:
+    """The pages with one version of each ad, and by ad the pages of that version.
+
+    It is the one inside the issue's own PDF, or else the largest. The first listed wins a tie.
+    """
+    varied = {page for by_version in versions.values() for own in by_version.values() for page in own}
+    issue_files = {page.path for page in pages if page not in varied}
+
+    def precedence(own: Sequence[Page]) -> tuple[bool, int]:
+        return any(page.path in issue_files for page in own), _width_in_pages(own)
+
+    places = {ad: max(by_version.values(), key=precedence) for ad, by_version in versions.items()}
+    put_in = varied.difference(*places.values())
+    return [page for page in pages if page not in put_in], places
 
 
 def _page_by_page(place: Sequence[Page], own: Sequence[Page], spare: list[Page]) -> dict[Page, list[Page]]:

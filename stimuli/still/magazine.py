@@ -211,7 +211,7 @@ def open_magazine(study: Study, settings: MagazineBlock) -> Magazine:
             markings=_markings(catalogue, pages, distractors),
             stimuli={one.id: one for one in catalogue.in_block(settings)},
             parts={page.id: _parts(catalogue, listed[page.id]) for page in pages},
-            versions=_versions(study, [(listed[page.id], page) for page in pages]),
+            versions=versions_of(study, [(listed[page.id], page) for page in pages]),
             bound_right=bound_right,
         )
     return magazine
@@ -241,7 +241,8 @@ def _parts(catalogue: Catalogue, page: Stimulus) -> list[Page]:
     return [replace(part.page, id=part.id) for part in catalogue.parts_of(page)]
 
 
-def _versions(study: Study, pages: Iterable[tuple[Stimulus, Page]]) -> Versions:
+def versions_of(study: Study, pages: Iterable[tuple[Stimulus, Page]]) -> Versions:
+    """From each page together with its entry in `Catalogue.listed`."""
     found = {ad: {version: [] for version in names} for ad, names in versions_by_ad(study.blocks).items()}
     for stimulus, page in sorted(pages, key=lambda pair: pair[0].place_in_version):
         if stimulus.version in found.get(stimulus.ad, ()):

@@ -15,20 +15,20 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from ...configs.blocks.magazine import MagazineBlock
 from ...configs.model import MAX_TOML_BYTES, validate
 from ...configs.regions import Regions, load_regions, save_regions
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from ...core.files import file_hash
 from ...core.local_server import browse, page_beside, serve
+from ...core.locking import study_lock
 from ...stimuli.catalogue import Catalogue
-from ...stimuli.still.magazine import open_magazine
 from ...stimuli.still.pages import Page, render_page
 from ...stimuli.still.proposals import propose
-from ...stimuli.stimulus import StillStimulus, VideoStimulus
+from ...stimuli.stimulus import VideoStimulus
 from ...stimuli.video import Video
 from ...stimuli.video.reader import still
+from .contents import about_stimuli, asked_issues, markable_stimuli, with_records
 
 _TALLEST_PX = 3000
 
@@ -40,25 +40,11 @@ class Editor:
         self.study, self.path = study, study.folder / "regions.toml"
         self.finished = threading.Event()
         self._saving, self._backed_up = threading.Lock(), False
-        self.stimuli: list[Page | Video] = []
-        self._about: list[dict[str, Any]] = []
-        catalogue = Catalogue(study)
-        # A file that several blocks show is marked once.
-        by_name = {
-            catalogue.marking_names[one.id]: one for one in reversed(catalogue.stimuli) if one.use != "extra"
-        }
-        magazines = {block.name: open_magazine(study, block) for block in study.blocks_of(MagazineBlock)}
-        for name, one in sorted(by_name.items(), key=lambda pair: catalogue.stimuli.index(pair[1])):
-            if isinstance(one, VideoStimulus):
-                self.stimuli.append(one.video)
-                self._about.append({"id": name, "role": "video"})
-            elif isinstance(one, StillStimulus):
-                area_in2 = magazines[one.block].area_in2(one.page) if one.block in magazines else None
-                role = "still" if one.use == "ad" else one.use
-                self.stimuli.append(one.page)
-                self._about.append(
-                    {"id": name, "role": role, "isPdf": one.page.index is not None, "areaIn2": area_in2}
-                )
+        self._catalogue = Catalogue(study)
+        self._by_name = markable_stimuli(self._catalogue)
+        self.stimuli: list[Page | Video] = [
+            one.video if isinstance(one, VideoStimulus) else one.page for one in self._by_name.values()
+        ]
         if not self.stimuli:
             raise UserError(
                 f"{study.folder} has no pictures, pages or videos to draw regions on. "
@@ -74,16 +60,17 @@ class Editor:
         return self.stimuli[request.path_params["index"]]
 
     def describe(self, _: Request) -> Response:
-        stimuli = [
-            {"aspect": one.size_px[0] / one.size_px[1], **about}
-            for one, about in zip(self.stimuli, self._about, strict=True)
-        ]
         with self._saving:
-            saved = {
-                "version": self._version(),
-                "markings": load_regions(self.study.folder).model_dump()["stimuli"],
+            version, regions = self._version(), load_regions(self.study.folder)
+        return JSONResponse(
+            {
+                "title": self.study.config.title,
+                "stimuli": about_stimuli(self.study, self._by_name),
+                "version": version,
+                "regions": with_records(regions, self._by_name).model_dump(),
+                "issues": asked_issues(self._catalogue),
             }
-        return JSONResponse({"title": self.study.config.title, "stimuli": stimuli, **saved})
+        )
 
     def frames(self, request: Request) -> Response:
         """Rounded down, so that a keyframe takes effect on its own frame and not on the next."""
@@ -114,18 +101,18 @@ class Editor:
     async def save(self, request: Request) -> Response:
         try:
             sent = await request.json()
-            version, markings = sent["version"], sent["markings"]
+            version, regions = sent["version"], sent["regions"]
         except (ValueError, KeyError, TypeError) as error:
             raise UserError("The editor's request was not understood. Reload the page.") from error
-        return JSONResponse({"version": await run_in_threadpool(self._save, version, markings)})
+        return JSONResponse({"version": await run_in_threadpool(self._save, version, regions)})
 
-    def _save(self, version: str, markings: Any) -> str:
-        regions = validate({"stimuli": markings}, Regions, self.path)
+    def _save(self, version: str, sent: Any) -> str:
+        regions = validate(sent, Regions, self.path)
         if len(tomli_w.dumps(regions.model_dump(exclude_defaults=True)).encode()) > 0.9 * MAX_TOML_BYTES:
             raise UserError(
                 f"{self.path} would be too large to read again. Remove some keyframes or corners."
             )
-        with self._saving:
+        with self._saving, study_lock(self.study.folder, "edit"):
             if version != self._version():
                 raise UserError(f"{self.path} was changed in another window or program. Reload this page.")
             try:

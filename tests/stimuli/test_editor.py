@@ -5,13 +5,15 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from first_block import videos_of
-from magazines import make_magazine
+from first_block import magazine_of, videos_of
+from magazines import make_magazine, marked_page
 from playwright.sync_api import expect
+from sittings import sit
 
 from adgaze.analysis.aoi.shapes import outline
 from adgaze.configs.regions import load_regions
 from adgaze.configs.study import load_study
+from adgaze.stimuli.catalogue import Catalogue
 from adgaze.studio.editor import Editor
 
 
@@ -37,6 +39,13 @@ class User:
         for point in points:
             self.page.mouse.click(*self.at(*point))
 
+    def enter(self, field, text):
+        self.page.fill(f"#{field}", text)
+        self.keys("Enter")
+
+    def is_refused(self, words):
+        expect(self.page.locator("#status.problem")).to_contain_text(words)
+
     def saved(self):
         self.keys("Control+s")
         expect(self.page.locator("#status")).to_have_text("Saved", timeout=60_000)
@@ -44,10 +53,10 @@ class User:
 
 
 @contextmanager
-def editing(browser, folder):
+def editing(browser, folder, simulated=False):
     page, errors = browser.new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
-    with Editor(load_study(folder)).serving() as address:
+    with Editor(load_study(folder, simulated=simulated)).serving() as address:
         page.goto(address)
         page.locator("#picture").wait_for()
         yield User(page, folder)
@@ -109,7 +118,9 @@ def test_a_second_ad_of_a_brand_is_another_ad_unless_it_is_said_to_continue(brow
             user.page.keyboard.type("Aper 3")
             user.keys("PageDown")
         user.page.click("#continues")
-        marks = {page: (one.ad, one.brand) for page, one in user.saved().items()}
+        keys = {page: one.ad for page, one in user.saved().items()}
+    ads = load_regions(tmp_path).ads
+    marks = {page: (ads[key].name, ads[key].brand) for page, key in keys.items()}
     second = ("Aper 3 2", "Aper 3")
     assert marks == {
         "gone": ("kept", ""),
@@ -117,6 +128,75 @@ def test_a_second_ad_of_a_brand_is_another_ad_unless_it_is_said_to_continue(brow
         "page-p2": second,
         "page-p3": second,
     }
+
+
+def test_an_ad_is_edited_as_one_and_keeps_what_people_answered(browser, tmp_path):
+    study = make_magazine(tmp_path, pages=4)
+    page = '[stimuli.page-p{}]\nad = "{}"\nbrand = "{}"\nheadline = "Line {}"\n'
+    marked = (
+        page.format(2, "double", "Duo", 1)
+        + page.format(3, "double", "Duo", 2)
+        + page.format(4, "single", "Solo", 3)
+    )
+    (tmp_path / "regions.toml").write_text(marked)
+    sit(study, "P1", condition="home")
+    (tmp_path / "regions.toml").write_text(marked.replace("Duo", "Dou", 1))
+    with editing(browser, tmp_path, simulated=True) as user:
+        user.keys("PageDown", "PageDown")
+        user.page.locator("#brands button", has_text="Duo").click()
+        expect(user.page.locator("#brands")).to_be_hidden()
+        user.enter("brand", "Due")
+        user.enter("ad", "new")
+        user.keys("PageDown")
+        user.page.click("#is-ad")
+        user.is_refused("their answers would be lost")
+        expect(user.page.locator("#is-ad")).to_be_checked()
+        user.enter("ad", "new")
+        user.is_refused("Another ad or page is called 'new'")
+        user.page.click("#continues")
+        user.is_refused("Keep them apart")
+        user.keys("PageUp")
+        user.page.select_option("#belongs", label="single")
+        user.is_refused("as one ad")
+        user.keys("PageDown")
+        user.enter("brand", "Sole")
+        saved = user.saved()
+    ads = [(ad.name, ad.brand, ad.headline, len(ad.pages)) for ad in magazine_of(study).ads]
+    assert ads == [("new", "Due", "Line 1", 2), ("single", "Sole", "Line 3", 1)]
+    assert saved["page-p3"].headline == "Line 2"
+
+
+def test_outlines_brands_and_versions_in_a_study_of_several_blocks(browser, tmp_path):
+    make_magazine(tmp_path, pages=1)
+    (tmp_path / "posters").mkdir()
+    for name in ("a", "b"):
+        marked_page().save(tmp_path / f"posters/{name}.png")
+    with (tmp_path / "study.toml").open("a") as settings:
+        settings.write('[[blocks]]\nkind = "stills"\npictures = "posters"\n')
+        settings.write('versions = { velox = { A = "a", B = "b" } }\n')
+    with editing(browser, tmp_path) as user:
+        expect(user.page.locator("nav h2")).to_have_text(["magazine", "stills"])
+        expect(user.page.locator("nav small")).to_have_text(["velox: A", "velox: B"])
+        user.keys("4")
+        for top, brand in ((0.05, "Upper"), (0.55, "Lower")):
+            user.drag((0.1, top), (0.9, top + 0.4))
+            user.page.keyboard.type(f"{brand}\n")
+        user.keys("1")
+        user.drag((0.1, 0.55), (0.5, 0.75))
+        user.keys("4", "PageDown")
+        user.drag((0.2, 0.2), (0.6, 0.4))
+        user.enter("brand", "Velox")
+        user.keys("PageDown")
+        user.page.click("text=Copy from version A")
+        expect(user.page.locator("#copies button")).to_have_count(0)
+        expect(user.page.locator("#progress")).to_have_text("Ads: 4. With regions: 3.")
+        saved = user.saved()
+    assert saved["b"].regions == saved["a"].regions and [one.name for one in saved["b"].regions] == ["brand"]
+    study = load_study(tmp_path)
+    assert Catalogue(study)["b"].brand == "Velox"
+    magazine = magazine_of(study)
+    shares = {ad.name: magazine.element_shares(ad.pages[0])[0] for ad in magazine.ads}
+    assert shares == pytest.approx({"Upper": 0, "Lower": 0.25}, abs=0.01)
 
 
 def test_a_file_edited_meanwhile_is_not_overwritten(browser, tmp_path):

@@ -47,7 +47,7 @@ def require_earlier_ads(study: Study, magazine: Magazine) -> None:
     """Once people were asked about ads that are marked in two ways, no marking would fit them all."""
     for entry in read_ledger(study):
         assignment = entry.assignment.get(magazine.settings.name, {})
-        if assignment and has_same_files(magazine, assignment):
+        if assignment and has_same_files(magazine.pages, assignment):
             require_asked_ads(magazine, asked_ads(assignment), entry.participant)
 
 

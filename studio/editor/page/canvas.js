@@ -1,7 +1,9 @@
 // The picture, and drawing and dragging regions on it.
 
+import { addOutline } from "./ad_panel.js";
+import { OUTLINE, SMALLEST_OUTLINE } from "./ads.js";
 import { area, bounds, clamp, contains, corners, newRegion, outline, placeAt, setPlace, shifted, withCorner } from "./geometry.js";
-import { $, change, colourOf, leaveField, marking, now, onChange, report, request, selected, state, stimulus, update } from "./state.js";
+import { $, change, colourOf, labelOf, leaveField, marking, now, onChange, report, request, selected, state, stimulus, update } from "./state.js";
 
 const GRIP_PX = 8;
 const PADDING_PX = 14;
@@ -27,16 +29,19 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-function drawn({ name, shape }, points, classes, handles) {
+function drawn(region, points, classes, handles) {
+  const { name, shape } = region;
   const ring = outline(shape, points).map(pixels).join(" ");
-  const [x, y] = pixels(bounds(points)[0]);
+  const [[left, top], [, bottom]] = bounds(points).map(pixels);
+  // An ad's name stands at its foot, clear of the names of regions that start in its corner.
+  const baseline = name === OUTLINE ? bottom - 7 : top + 15;
   const grips = handles ? corners(shape, points).map(pixels) : [];
   return svg(
     "g",
     { class: `${colourOf(name)} ${classes}` },
     svg("polygon", { class: "halo", points: ring }),
     svg("polygon", { class: "outline", points: ring }),
-    svg("text", { x: x + 6, y: y + 15 }, name),
+    svg("text", { x: left + 6, y: baseline }, labelOf(region)),
     ...grips.map(([cx, cy]) => svg("circle", { class: "handle", cx, cy, r: 5 })),
   );
 }
@@ -88,9 +93,11 @@ function keep() {
   const { shape, points, replaces, name } = draft;
   draft = null;
   const [low, high] = bounds(points).map(pixels);
-  if (Math.min(high[0] - low[0], high[1] - low[1]) < 3) return drawRegions();
+  const leastPx = name === OUTLINE ? SMALLEST_OUTLINE * Math.max(...size) : 3;
+  if (Math.min(high[0] - low[0], high[1] - low[1]) < leastPx) return drawRegions();
   if (replaces !== undefined) return change((next) => setPlace(next.regions[replaces], now(), points));
   const region = newRegion(name, shape, points, stimulus().role === "video" ? now() : undefined);
+  if (name === OUTLINE) return addOutline(region);
   return change((next) => next.regions.push(region), { selected: marking().regions.length });
 }
 

@@ -1,8 +1,11 @@
 // Puts the editor together: the list of stimuli, the tools and the keyboard.
 
+import { toggleAd } from "./ad_panel.js";
+import { OUTLINE } from "./ads.js";
 import { endPolygon, nudge, startCanvas } from "./canvas.js";
-import { accept, propose, regionName, remove, startPanel, toggleAd } from "./panel.js";
-import { $, ELEMENTS, canStep, leaveField, load, make, markingOf, onChange, report, request, save, selected, state, step, stimulus, update } from "./state.js";
+import { reveal, startList } from "./list.js";
+import { accept, propose, regionName, remove, startPanel } from "./panel.js";
+import { $, ELEMENTS, canStep, leaveField, load, onChange, report, request, save, selected, state, step, stimulus, update } from "./state.js";
 import { goToFrame, startTimeline } from "./timeline.js";
 
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
@@ -12,14 +15,14 @@ const HINTS = {
   polygon: "Click each corner. Click the first again, or press Enter, to close it. Esc gives up.",
   move: "Drag a region, or one of its corners.",
 };
-let thumbnails = [];
 let drawingTool = state.tool;
 
 async function open(index) {
   if (!state.stimuli[index]) return;
   leaveField(); // a field that is being typed in belongs to the stimulus that we leave
   update({ index, frames: [0], frame: 0, selected: -1, proposed: null });
-  thumbnails[index].scrollIntoView({ block: "nearest" });
+  reveal(index);
+  if (state.element === OUTLINE && stimulus().role !== "page") chooseElement(ELEMENTS[0]);
   if (stimulus().role !== "video") return;
   const frames = await request(`frames/${index}`);
   if (index === state.index) update({ frames });
@@ -33,35 +36,26 @@ function travel(way) {
 
 function chooseTool(tool) {
   if (tool !== "move") drawingTool = tool;
+  // An ad's outline is a rectangle, so another shape is meant for a region.
+  if (state.element === OUTLINE && ["ellipse", "polygon"].includes(tool)) update({ element: ELEMENTS[0] });
   update(tool === "move" ? { tool } : { tool, selected: -1 });
 }
 
 function chooseElement(element) {
-  if (element) update({ element, tool: drawingTool, selected: -1 });
+  if (!element || (element === OUTLINE && stimulus().role !== "page")) return;
+  update({ element, tool: element === OUTLINE ? "rectangle" : drawingTool, selected: -1 });
 }
 
 function hint() {
   if (state.proposed?.regions.length) return "The dashed regions are proposals. Accept them all, or click those you want.";
   if (state.proposed) return "The PDF gives no further regions for this page. Draw them by hand.";
+  if (state.element === OUTLINE && state.tool !== "move") return "Drag around an ad that takes part of the page. Regions inside it are that ad's.";
   const onVideo = " A region starts at the frame where you draw it. Move it on a later frame, and it glides there.";
   return HINTS[state.tool] + (stimulus().role === "video" ? onVideo : "");
 }
 
 function draw() {
-  const ads = new Map();
-  state.stimuli.forEach(({ id, role }, index) => {
-    const { ad, brand, regions } = markingOf(id);
-    const finished = role === "distractor" ? brand : regions.length && (brand || role === "video");
-    const isAd = role !== "page" || ad;
-    if (isAd && role !== "distractor") ads.set(ad || id, Boolean(finished) || ads.get(ad || id));
-    Object.assign(thumbnails[index], {
-      className: isAd ? (finished ? "marked" : "unfinished") : "",
-      ariaCurrent: String(index === state.index),
-    });
-    thumbnails[index].lastChild.textContent = role === "page" ? `${index + 1} ${ad}` : brand || id;
-  });
-  const ready = [...ads.values()].filter(Boolean).length;
-  $("progress").textContent = `Ads: ${ads.size}. With regions: ${ready}.`;
+  $("outline").hidden = stimulus().role !== "page";
   $("hint").textContent = hint();
   for (const button of [$("undo"), $("redo")]) button.disabled = !canStep(button.id);
   for (const button of $("tools").querySelectorAll("button")) button.ariaPressed = String(button.dataset.tool === state.tool);
@@ -74,6 +68,7 @@ function draw() {
 function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   const name = key.toLowerCase();
   const typing = document.activeElement.matches("input:not([type])");
+  if (document.activeElement.matches("select")) return undefined;
   const keep = () => {
     leaveField();
     save();
@@ -90,6 +85,7 @@ function commandFor({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   return {
     ...always,
     ...Object.fromEntries(ELEMENTS.map((element, i) => [i + 1, () => chooseElement(element)])),
+    4: () => chooseElement(OUTLINE),
     r: () => chooseTool("rectangle"),
     e: () => chooseTool("ellipse"),
     p: () => chooseTool("polygon"),
@@ -112,21 +108,10 @@ async function finish() {
   document.body.replaceChildren("The regions are saved. You can close this tab.");
 }
 
-function listStimuli() {
-  thumbnails = state.stimuli.map(({ id, aspect }, index) => {
-    const image = make("img", { loading: "lazy", src: `picture/${index}/0/200`, alt: "" });
-    image.style.aspectRatio = aspect;
-    return make("button", { title: id, onclick: () => open(index) }, image, make("span"));
-  });
-  $("stimuli").replaceChildren(...thumbnails);
-  $("stimuli").classList.toggle("videos", stimulus().role === "video");
-  thumbnails[state.stimuli.findIndex(({ role }) => role === "distractor")]?.before(make("h2", {}, "Distractors"));
-}
-
 async function start() {
   const { title } = await load();
   document.title = $("title").textContent = `${title}: regions`;
-  listStimuli();
+  startList(open);
   [startPanel, startTimeline, startCanvas].forEach((part) => part());
   onChange(draw);
   for (const way of ["undo", "redo"]) $(way).addEventListener("click", () => travel(way));

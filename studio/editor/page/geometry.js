@@ -37,6 +37,11 @@ export function bounds(points) {
   return [[Math.min(...xs), Math.min(...ys)], [Math.max(...xs), Math.max(...ys)]];
 }
 
+export function middle(points) {
+  const [low, high] = bounds(points);
+  return low.map((value, axis) => (value + high[axis]) / 2);
+}
+
 // The points that can be dragged.
 export function corners(shape, points) {
   if (shape === "polygon") return points;
@@ -62,14 +67,14 @@ const edges = (ring) => ring.map((point, i) => [...point, ...ring[(i + 1) % ring
 
 export const area = (ring) => Math.abs(edges(ring).reduce((sum, [a, b, c, d]) => sum + a * d - b * c, 0)) / 2;
 
-export function contains(ring, [x, y]) {
+export function contains(ring, point) {
+  const [x, y] = point;
   const crossed = edges(ring).filter(([a, b, c, d]) => b > y !== d > y && x < a + ((y - b) * (c - a)) / (d - b));
   return crossed.length % 2 === 1;
 }
 
 // Moved as far as it goes with its middle still on the stimulus.
 export function shifted(points, by) {
-  const [low, high] = bounds(points);
-  const middle = low.map((value, axis) => (value + high[axis]) / 2);
-  return points.map((point) => point.map((value, axis) => value + clamp(by[axis], -middle[axis], 1 - middle[axis])));
+  const centre = middle(points);
+  return points.map((point) => point.map((value, axis) => value + clamp(by[axis], -centre[axis], 1 - centre[axis])));
 }

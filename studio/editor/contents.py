@@ -1,0 +1,113 @@
+"""What the region editor is told about a study: its stimuli, their markings, and the ads that must stay."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...configs.blocks.magazine import MagazineBlock
+from ...configs.regions import AdRecord, Marking, Regions
+from ...configs.study import Study
+from ...experiment.session.ledger import read_ledger
+from ...stimuli.ad_parts import page_and_key
+from ...stimuli.ads import unmarked_versions
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.still.asked_ads import asked_ads, has_same_files
+from ...stimuli.still.editions import page_numbers
+from ...stimuli.still.magazine import printed_area_in2, versions_of
+from ...stimuli.stimulus import StillStimulus, VideoStimulus
+
+# By what regions.toml calls each.
+Markable = Mapping[str, StillStimulus | VideoStimulus]
+
+
+def markable_stimuli(catalogue: Catalogue) -> Markable:
+    """In order of block. A file that several blocks show is marked once: as a page if it is one anywhere."""
+    found: dict[str, StillStimulus | VideoStimulus] = {}
+    for one in catalogue.listed:
+        if one.use == "extra" or not isinstance(one, StillStimulus | VideoStimulus):
+            continue
+        name = catalogue.marking_names[one.id]
+        if name in found and one.use == "page" and found[name].use != "page":
+            del found[name]
+        found.setdefault(name, one)
+    return found
+
+
+def about_stimuli(study: Study, stimuli: Markable) -> list[dict[str, Any]]:
+    numbers = {}
+    for block in study.blocks_of(MagazineBlock):
+        own = (one for one in stimuli.values() if one.block == block.name and one.use == "page")
+        pages = [(one, replace(one.page, id=one.id)) for one in own if isinstance(one, StillStimulus)]
+        numbers |= page_numbers([page for _, page in pages], versions_of(study, pages))
+    return [_about(study, name, one) | {"pageNumber": numbers.get(one.id)} for name, one in stimuli.items()]
+
+
+def _about(study: Study, name: str, one: StillStimulus | VideoStimulus) -> dict[str, Any]:
+    about = {
+        "id": name,
+        "name": one.name,
+        "block": one.block,
+        "aspect": one.size_px[0] / one.size_px[1],
+        "versionOf": one.ad,
+        "version": one.version,
+        "placeInVersion": one.place_in_version,
+    }
+    if isinstance(one, VideoStimulus):
+        return about | {"role": "video"}
+    magazines = (block for block in study.blocks_of(MagazineBlock) if block.name == one.block)
+    return about | {
+        "role": "still" if one.use == "ad" else one.use,
+        "isPdf": one.page.index is not None,
+        "areaIn2": next((printed_area_in2(one.page, block) for block in magazines), None),
+    }
+
+
+def with_records(regions: Regions, stimuli: Markable) -> Regions:
+    """Every ad gets a record, which takes over the brand and the headline that its pages agree on."""
+    by_id = {one.id: regions.stimuli[name] for name, one in stimuli.items() if name in regions.stimuli}
+    versions = unmarked_versions(by_id, stimuli.values())
+    markings = regions.stimuli | {
+        name: versions[one.id] for name, one in stimuli.items() if one.id in versions
+    }
+    pages_of: dict[str, list[str]] = defaultdict(list)
+    for name, marking in markings.items():
+        if marking.ad:
+            pages_of[marking.ad].append(name)
+        for part in marking.parts:
+            pages_of.setdefault(part.ad, [])
+    ads = dict(regions.ads)
+    for key, pages in pages_of.items():
+        record = ads.get(key, AdRecord())
+        owners: list[AdRecord | Marking] = [record, *(markings[page] for page in pages)]
+        given = {
+            field: {getattr(one, field).strip() for one in owners} - {""} for field in ("brand", "headline")
+        }
+        agreed = {field: texts.pop() for field, texts in given.items() if len(texts) == 1}
+        ads[key] = record.model_copy(update={"name": record.name or key, **agreed})
+        for page in pages:
+            markings[page] = markings[page].model_copy(update=dict.fromkeys(agreed, ""))
+    return Regions(ads=ads, stimuli=markings)
+
+
+def asked_issues(catalogue: Catalogue) -> list[list[list[dict[str, str]]]]:
+    """The ads of each issue that anyone was given, each as its places: `on` a page, and any `part`."""
+    ledger, issues = read_ledger(catalogue.study), []
+    for block in catalogue.study.blocks_of(MagazineBlock):
+        listed = (one for one in catalogue.listed if one.block == block.name and one.use == "page")
+        pages = {one.id: one.page for one in listed if isinstance(one, StillStimulus)}
+        assignments = (entry.assignment[block.name] for entry in ledger if block.name in entry.assignment)
+        distinct = {
+            tuple(map(tuple, asked_ads(assignment).values()))
+            for assignment in assignments
+            if has_same_files(list(pages.values()), assignment)
+        }
+        for ads in distinct:
+            places = [[page_and_key(place, pages) for place in ad] for ad in ads]
+            issues.append(
+                [
+                    [{"on": catalogue.marking_names.get(page, page), "part": key} for page, key in ad]
+                    for ad in places
+                ]
+            )
+    return issues
