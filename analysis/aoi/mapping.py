@@ -88,8 +88,16 @@ class SceneMap:
         near = (
             (place >= bounds[:, :2] - margin_px / size) & (place <= bounds[:, 2:] + margin_px / size)
         ).all(axis=1)
-        point, part, shapes, place, size = (one[near] for one in (point, part, shapes, place, size))
-        distance_px = np.where(shapely.intersects_xy(shapes, *place.T), 0, np.inf)
+        point, part, shapes, bounds, place, size = (
+            one[near] for one in (point, part, shapes, bounds, place, size)
+        )
+        inside = shapely.intersects_xy(shapes, *place.T)
+        # An ellipse's outline is a polygon, which cuts a sliver off between each two corners.
+        oval = np.flatnonzero(self.parts.is_ellipse[part] & ~inside)
+        low, high = bounds[oval, :2], bounds[oval, 2:]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            inside[oval] = np.hypot(*((2 * place[oval] - low - high) / (high - low)).T) <= 1
+        distance_px = np.where(inside, 0, np.inf)
         if margin_px and (out := np.flatnonzero(distance_px > 0)).size:
             corners, owner = shapely.get_coordinates(shapes[out], return_index=True)
             on_screen = shapely.set_coordinates(shapes[out], corners * size[out][owner])

@@ -54,6 +54,7 @@ class Parts:
         groups = [regions.stimuli[name].regions if name in regions.stimuli else [] for name in stimuli]
         self.regions = [region for group in groups for region in group]
         self.names = np.array([region.name for region in self.regions], object)
+        self.is_ellipse = np.array([region.shape == "ellipse" for region in self.regions], bool)
         self.counts = np.array([len(group) for group in groups], int)
         self._still = np.array(
             [None if r.keyframes else outline(r, np.zeros(1))[0] for r in self.regions], object
