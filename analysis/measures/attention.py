@@ -1,5 +1,6 @@
 """How long each stimulus and region showed, and the attention that it got."""
 
+import math
 from functools import partial
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from ...configs.blocks import Block
 from ...configs.blocks.common import StimulusBlock
 from ...configs.study import Study
-from ..aoi.metrics import LOOKED, NOT_LOOKED, NOT_SHOWN
+from ..aoi.metrics import LOOKED, NOT_LOOKED, NOT_SHOWN, NOT_TRACKED
 from ..study.person import Person
 from .exposures import Exposures
 from .measure import Measure, MeasureKind
@@ -54,16 +55,25 @@ def _kinds(kinds: list[MeasureKind], study: Study, block: Block) -> list[Measure
 
 
 def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.DataFrame:
-    if exposures.attention.empty:
-        return pd.DataFrame()
-    shown = exposures.attention[exposures.attention["status"] != NOT_SHOWN]
     viewings = {viewing_name(viewing): viewing for viewing in exposures.trials["viewing"]}
-    shown = shown.assign(
-        fixated=shown["status"].map({LOOKED: 1.0, NOT_LOOKED: 0.0}),
-        viewing=shown["exposure"].map(viewings),
+    # A total over only some of a stimulus's showings would be too low.
+    left_out = exposures.left_out("gaze")
+    showings = exposures.showings.itertuples() if left_out else ()
+    partly_known = {(one.stimulus, one.viewing) for one in showings if one.trial in left_out}
+    rows = []
+    for row in exposures.attention.to_dict("records"):
+        if row["status"] == NOT_SHOWN:
+            continue
+        viewing = viewings.get(row["exposure"], 1)
+        if partly_known and (exposures.label_of(row["stimulus"]), viewing) in partly_known:
+            row |= {"status": NOT_TRACKED} | {kind.name: math.nan for kind in _LOOKING}
+        row["fixated"] = {LOOKED: 1.0, NOT_LOOKED: 0.0}.get(row["status"], math.nan)
+        for kind in kinds:
+            reason = row["status"] if math.isnan(row[kind.name]) else ""
+            rows.append((row["stimulus"], viewing, row["region"], kind.name, row[kind.name], reason))
+    return pd.DataFrame(
+        rows, columns=pd.Index(["stimulus", "viewing", "region", "measure", "value", "reason"])
     )
-    table = shown.melt(["stimulus", "viewing", "region", "status"], [one.name for one in kinds], "measure")
-    return table.assign(reason=table.pop("status").where(table["value"].isna(), ""))
 
 
 TIME_SHOWN = Measure("scenes", partial(_kinds, _SHOWN), partial(_rows, _SHOWN))

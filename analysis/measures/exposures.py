@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.blocks import Block
 from ...stimuli.stimulus import Stimulus
@@ -24,8 +25,7 @@ class Exposures:
     def trials(self) -> pd.DataFrame:
         """The block's trials that ran as they should, each with its `viewing`."""
         trials = self._person.trials("answers", self.block)
-        viewings = trials.reindex(columns=["viewing"])["viewing"]
-        return trials.assign(viewing=viewings.fillna(1).astype(int))
+        return trials.assign(viewing=trials["viewing"].fillna(1).astype(int) if "viewing" in trials else 1)
 
     @cached_property
     def showings(self) -> pd.DataFrame:
@@ -33,17 +33,30 @@ class Exposures:
 
         A stimulus goes by its label, so the pages of one ad are one. Masks and fillers are left out.
         """
-        exposures = self.trials[self.trials["role"] == "exposure"].set_index("trial")
+        is_exposure = self.trials["role"] == "exposure"
+        viewings = dict(
+            zip(self.trials["trial"][is_exposure], self.trials["viewing"][is_exposure], strict=True)
+        )
         scenes = self._person.session["scenes"]
         is_first_layer = scenes["layer"].to_numpy() == 0
         starts_s = scenes["time_s"].to_numpy(float)[is_first_layer]
-        ends_s = np.append(starts_s[1:], starts_s[-1:])[np.cumsum(is_first_layer) - 1]
-        layers = scenes[["trial", "stimulus"]].assign(onset_s=scenes["time_s"], offset_s=ends_s)
-        layers = layers[layers["trial"].isin(exposures.index) & (layers["stimulus"] != "")]
-        labels = {name: self.label_of(name) for name in layers["stimulus"].unique()}
-        layers = layers.assign(stimulus=layers["stimulus"].map(labels)).dropna(subset="stimulus")
-        showings = joined_spans(layers, ["trial", "stimulus"])
-        return showings.assign(viewing=showings["trial"].map(exposures["viewing"]))
+        ends_s = np.append(starts_s[1:], starts_s[-1:])
+        spans_s = np.c_[starts_s, ends_s][np.cumsum(is_first_layer) - 1]
+        layers: dict[tuple[str, str], list[NDArray]] = {}
+        for (trial, name), at in scenes.groupby(["trial", "stimulus"], sort=False).indices.items():  # type: ignore[misc]
+            if trial in viewings and name and (label := self.label_of(name)):
+                layers.setdefault((trial, label), []).append(spans_s[at])
+        rows = [
+            (trial, label, viewings[trial], onset_s, offset_s)
+            for (trial, label), own in layers.items()
+            for onset_s, offset_s in joined_spans(np.concatenate(own))
+        ]
+        return pd.DataFrame(rows, columns=pd.Index(["trial", "stimulus", "viewing", "onset_s", "offset_s"]))
+
+    def left_out(self, measure: str) -> dict[str, str]:
+        """The trials that the exclusion rules leave out of `gaze` or `pulse`, each with the reason."""
+        exclusions = self._person.exclusions[["trial", "measure", "reason"]].to_numpy()
+        return {trial: reason for trial, of, reason in exclusions if of == measure}
 
     def label_of(self, name: str) -> str | None:
         """What results call a stimulus. None for one that they pass over."""
@@ -68,11 +81,12 @@ class Exposures:
         return by_name | by_label | by_id
 
 
-def joined_spans(spans: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """The columns `by`, `onset_s` and `offset_s`, with each group's spans that touch made into one."""
-    spans = spans.sort_values("onset_s", kind="stable")
-    pause_s = spans["onset_s"] - spans.groupby(by)["offset_s"].shift()
-    spans = spans.assign(is_new=~(pause_s < _JOIN_S))
-    spans = spans.assign(stay=spans.groupby(by)["is_new"].cumsum())
-    stays = spans.groupby([*by, "stay"], sort=False).agg({"onset_s": "min", "offset_s": "max"})
-    return stays.reset_index().drop(columns="stay")
+def joined_spans(spans_s: NDArray) -> NDArray:
+    """Rows of (onset_s, offset_s), with those that touch made into one, and none that is empty."""
+    spans_s = spans_s[spans_s[:, 1] > spans_s[:, 0]]
+    if not len(spans_s):
+        return spans_s
+    onsets_s, offsets_s = spans_s[np.argsort(spans_s[:, 0])].T
+    offsets_s = np.maximum.accumulate(offsets_s)
+    has_pause = onsets_s[1:] - offsets_s[:-1] >= _JOIN_S
+    return np.c_[onsets_s[np.r_[True, has_pause]], offsets_s[np.r_[has_pause, True]]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.blocks import Block
 from ...configs.blocks.baseline import BaselineBlock
@@ -14,12 +15,15 @@ from ...configs.study import Study
 from ..study.person import Person
 from .exposures import Exposures, joined_spans
 from .measure import Measure, MeasureKind
-from .pooled_beats import pooled_hrv
+from .pooled_beats import Pooled, pooled_hrv
 
 # Limits on time rather than on beats, which would keep only the people whose hearts are quick.
 SHORTEST_RATE_S, SHORTEST_RMSSD_S = 2, 10
 # A picture that is planned for 10 s may miss that by a frame.
 _FRAME_S = 0.05
+
+# A stimulus, or "" for the whole block, and the viewing.
+_Key = tuple[str, int]
 
 _kind = partial(MeasureKind, topic="heart")
 _LEVELS = [
@@ -61,21 +65,22 @@ def nearest_rest(person: Person, block: Block) -> tuple[float, float] | None:
     It is the usable rest with the fewest exposures between it and the block, and of two the one before it.
     """
     trials = person.session.trials
-    rests = person.trials("pulse").query("role == 'rest'")
-    exposures = trials[trials["role"] == "exposure"]
-    own_s = exposures["start_s"][exposures["block"] == block.name]
-    if rests.empty or own_s.empty:
+    if not (trials["role"] == "rest").any():
         return None
-    faults = person.quality.set_index("trial")["pulse_fault"]
-
-    def remoteness(rest: dict) -> tuple[bool, int, bool, float]:
-        is_after = rest["start_s"] > own_s.min()
-        from_s, to_s = (own_s.max(), rest["start_s"]) if is_after else (rest["start_s"], own_s.min())
-        between = exposures["start_s"].between(from_s, to_s, inclusive="neither").sum()
-        return bool(faults[rest["trial"]]), between, is_after, to_s - from_s
-
-    rest = min(rests.to_dict("records"), key=remoteness)
-    return rest["start_s"], rest["end_s"]
+    is_exposure = (trials["role"] == "exposure").to_numpy()
+    exposures_s = trials["start_s"].to_numpy()[is_exposure]
+    own_s = exposures_s[trials["block"].to_numpy()[is_exposure] == block.name]
+    allowed = person.trials("pulse")[["trial", "role", "start_s", "end_s"]].to_numpy()
+    faults = dict(zip(person.quality["trial"], person.quality["pulse_fault"], strict=True))
+    rests = []
+    for trial, role, start_s, end_s in allowed:
+        if role == "rest" and len(own_s):
+            is_after = start_s > own_s.min()
+            from_s, to_s = (own_s.max(), start_s) if is_after else (start_s, own_s.min())
+            between = ((exposures_s > from_s) & (exposures_s < to_s)).sum()
+            remoteness = bool(faults[trial]), between, is_after, to_s - from_s
+            rests.append((remoteness, (start_s, end_s)))
+    return min(rests)[1] if rests else None
 
 
 def _kinds(study: Study, block: Block) -> list[MeasureKind]:
@@ -85,49 +90,56 @@ def _kinds(study: Study, block: Block) -> list[MeasureKind]:
 
 
 def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
-    is_rest = isinstance(exposures.block, BaselineBlock)
-    trials = exposures.trials[exposures.trials["role"] == ("rest" if is_rest else "exposure")]
-    if trials.empty:
-        return pd.DataFrame()
-    whole = trials[["trial", "viewing"]].assign(
-        stimulus="", onset_s=trials["start_s"], offset_s=trials["end_s"]
-    )
-    spans = pd.concat([one for one in (exposures.showings, whole) if len(one)], ignore_index=True)
-    left_out = person.exclusions[person.exclusions["measure"] == "pulse"].set_index("trial")["reason"]
-    spans["reason"] = spans["trial"].map(left_out)
-    key = ["stimulus", "viewing"]
-    usable = joined_spans(spans[spans["reason"].isna()], key)
-    settings = person.study.config.pulse
-    figures = {key: _figures(row) for key, row in pooled_hrv(person.beats, usable, key, settings).iterrows()}
-
-    at_rest = (Figure(reason="no usable rest"),) * 2
-    if rest_s := nearest_rest(person, exposures.block):
-        rest = pd.DataFrame({"rest": [1], "onset_s": rest_s[0], "offset_s": rest_s[1]})
-        found = _figures(pooled_hrv(person.beats, rest, ["rest"], settings).iloc[0])
-        at_rest = tuple(Figure(one.value, f"rest: {one.reason}" if one.reason else "") for one in found)
-    rest_rate, rest_rmssd = at_rest
-
+    usable, reasons = _spans(exposures)
+    rest_s = nearest_rest(person, exposures.block)
+    groups = [*usable.values(), np.array([rest_s] if rest_s else np.empty((0, 2)))]
+    *pooled, rest = pooled_hrv(person.beats, groups, person.study.config.pulse)
+    rest_rate, rest_rmssd = (_of_rest(figure, rest) for figure in _figures(rest))
     kinds, rows = _kinds(person.study, exposures.block), []
-    for (stimulus, viewing), reason in spans.groupby(key, sort=False)["reason"].first().items():  # type: ignore[misc]
-        rate, rmssd = figures.get((stimulus, viewing), (Figure(reason=reason),) * 2)
+    for key, own in zip(usable, pooled, strict=True):
+        is_left_out = not own.duration_s and key in reasons
+        rate, rmssd = (Figure(reason=reasons[key]),) * 2 if is_left_out else _figures(own)
         rate_change = Figure(rate.value - rest_rate.value, rate.reason or rest_rate.reason)
         rmssd_change = Figure(100 * (rmssd.value / rest_rmssd.value - 1), rmssd.reason or rest_rmssd.reason)
-        for kind, figure in zip(kinds, (rate, rmssd, rate_change, rmssd_change), strict=False):
-            rows.append({"stimulus": stimulus, "viewing": viewing, "measure": kind.name, **figure._asdict()})
-    return pd.DataFrame(rows)
+        figures = zip(kinds, (rate, rmssd, rate_change, rmssd_change), strict=False)
+        rows += [(*key, kind.name, figure.value, figure.reason) for kind, figure in figures]
+    return pd.DataFrame(rows, columns=pd.Index(["stimulus", "viewing", "measure", "value", "reason"]))
 
 
-def _figures(pooled: pd.Series) -> tuple[Figure, Figure]:
+def _spans(exposures: Exposures) -> tuple[dict[_Key, NDArray], dict[_Key, str]]:
+    """The usable spans of each stimulus and of the block as a whole, and why any others were left out."""
+    role = "rest" if isinstance(exposures.block, BaselineBlock) else "exposure"
+    trials = exposures.trials[exposures.trials["role"] == role]
+    spans = list(exposures.showings.itertuples(index=False))
+    for trial, viewing, start_s, end_s in trials[["trial", "viewing", "start_s", "end_s"]].to_numpy():
+        spans.append((trial, "", viewing, start_s, end_s))
+    left_out, usable, reasons = exposures.left_out("pulse"), {}, {}
+    for trial, stimulus, viewing, onset_s, offset_s in spans:
+        own = usable.setdefault((stimulus, viewing), [])
+        if trial in left_out:
+            reasons[stimulus, viewing] = left_out[trial]
+        else:
+            own.append((onset_s, offset_s))
+    return {key: joined_spans(np.reshape(own, (-1, 2))) for key, own in usable.items()}, reasons
+
+
+def _figures(pooled: Pooled) -> tuple[Figure, Figure]:
     """The heart rate and the RMSSD."""
 
     def figure(value: float, shortest_s: float) -> Figure:
-        if pooled["duration_s"] < shortest_s - _FRAME_S:
+        if pooled.duration_s < shortest_s - _FRAME_S:
             return Figure(reason=f"shorter than {shortest_s} s")
-        if pooled["fault"]:
-            return Figure(reason=pooled["fault"])
-        return Figure(value) if np.isfinite(value) and value > 0 else Figure(reason="too few beats in a row")
+        if pooled.fault:
+            return Figure(reason=pooled.fault)
+        return Figure(value) if value > 0 else Figure(reason="too few beats in a row")
 
-    return figure(pooled["heart_rate_bpm"], SHORTEST_RATE_S), figure(pooled["rmssd_ms"], SHORTEST_RMSSD_S)
+    return figure(pooled.heart_rate_bpm, SHORTEST_RATE_S), figure(pooled.rmssd_ms, SHORTEST_RMSSD_S)
+
+
+def _of_rest(figure: Figure, rest: Pooled) -> Figure:
+    if not rest.duration_s:
+        return Figure(reason="no usable rest")
+    return Figure(reason=f"rest: {figure.reason}") if figure.reason else figure
 
 
 HEART = Measure("heart", _kinds, _rows)

@@ -1,5 +1,9 @@
 """Heart rate and RMSSD over several spans of time together, such as a reader's visits to one page."""
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,41 +13,46 @@ from ..heart.intervals import Beats
 from ..heart.variability import MIN_DIFFERENCES, hrv_spans
 
 
-def pooled_hrv(
-    beats: pd.DataFrame, spans: pd.DataFrame, by: list[str], settings: PulseSettings
-) -> pd.DataFrame:
-    """`duration_s, heart_rate_bpm, rmssd_ms, fault` for each group of spans with `onset_s, offset_s`.
+class Pooled(NamedTuple):
+    duration_s: float
+    heart_rate_bpm: float
+    rmssd_ms: float
+    # Why too little of the time has trusted beats, if that is so.
+    fault: str
 
-    For a single span they are those of `hrv_spans`. No interval or difference reaches from one to another.
+
+def pooled_hrv(beats: pd.DataFrame, groups: Sequence[NDArray], settings: PulseSettings) -> list[Pooled]:
+    """For each group of spans, which are rows of (onset_s, offset_s).
+
+    For a single span the figures are those of `hrv_spans`. No interval reaches from one span to another.
     """
-    spans = spans[spans["offset_s"] > spans["onset_s"]]
-    each = hrv_spans(beats, spans["onset_s"], spans["offset_s"], settings)
+    spans_s = np.concatenate([np.empty((0, 2)), *groups])
+    owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    each = hrv_spans(beats, spans_s[:, 0], spans_s[:, 1], settings)
+    durations_s = spans_s[:, 1] - spans_s[:, 0]
+    lost_s = durations_s * (1 - each["usable_share"].to_numpy())
+    reasons = each["reason"].to_numpy()
+
     heart = Beats.from_table(beats)
-    first, stop = heart.time_s.searchsorted(each["start_s"]), heart.time_s.searchsorted(each["end_s"])
+    first, stop = heart.time_s.searchsorted(spans_s.T)
     intervals_ms = np.where(heart.faults == 0, heart.interval_ms, np.nan)
     squares_ms2 = np.diff(intervals_ms, prepend=np.nan) ** 2
 
     def sums(values: NDArray, skipped: int) -> NDArray:
         running = np.r_[0, np.nancumsum(values)]
-        return running[stop] - running[np.minimum(first + skipped, stop)]
+        return np.bincount(owner, running[stop] - running[np.minimum(first + skipped, stop)], len(groups))
 
-    duration_s = (each["end_s"] - each["start_s"]).to_numpy()
     # A span's first beat ends an interval that began outside it, and its second a difference with that.
-    parts = spans[by].assign(
-        duration_s=duration_s,
-        lost_s=duration_s * (1 - each["usable_share"].to_numpy()),
-        intervals=sums(np.isfinite(intervals_ms), 1),
-        length_ms=sums(intervals_ms, 1),
-        differences=sums(np.isfinite(squares_ms2), 2),
-        squares_ms2=sums(squares_ms2, 2),
-    )
-    total = parts.groupby(by).sum()
-    worst = parts.assign(reason=each["reason"].to_numpy()).sort_values("lost_s")
-    worst_reason = worst[worst["reason"] != ""].groupby(by)["reason"].last().reindex(total.index)
-    is_usable = 1 - total["lost_s"] / total["duration_s"] >= settings.min_usable_share
-    differences = total["differences"].where(total["differences"] >= MIN_DIFFERENCES)
-    return total[["duration_s"]].assign(
-        heart_rate_bpm=60_000 * total["intervals"] / total["length_ms"],
-        rmssd_ms=np.sqrt(total["squares_ms2"] / differences),
-        fault=worst_reason.where(~is_usable, ""),
-    )
+    intervals, length_ms = sums(np.isfinite(intervals_ms), 1), sums(intervals_ms, 1)
+    differences, summed_ms2 = sums(np.isfinite(squares_ms2), 2), sums(squares_ms2, 2)
+    pooled = []
+    for at in range(len(groups)):
+        own = owner == at
+        duration_s, fault = durations_s[own].sum(), ""
+        if lost_s[own].sum() > (1 - settings.min_usable_share) * duration_s:
+            fault = reasons[np.argmax(np.where(own & (reasons != ""), lost_s, -1))]
+        rate_bpm = 60_000 * intervals[at] / length_ms[at] if intervals[at] else math.nan
+        has_enough = differences[at] >= MIN_DIFFERENCES
+        rmssd_ms = math.sqrt(summed_ms2[at] / differences[at]) if has_enough else math.nan
+        pooled.append(Pooled(duration_s, rate_bpm, rmssd_ms, fault))
+    return pooled

@@ -1,6 +1,10 @@
 """Puts one person's rows of the measures table together."""
 
+import math
+
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.blocks import Block
 from ...configs.blocks.judgments import JudgmentBlock
@@ -11,13 +15,16 @@ from .answers import ANSWERS
 from .exposures import Exposures
 from .kinds import MEASURES, block_kinds, free_name
 
-COLUMNS = ["block", "ad", "version", "stimulus", "viewing", "region", "measure", "value", "label", "text"]
-COLUMNS += ["reason"]
-_BLANKS = {"ad": "", "version": "", "stimulus": "", "region": WHOLE, "label": "", "text": "", "reason": ""}
+# Each column, with what stands in it where a measure does not fill it.
+_BLANKS = {"block": "", "ad": "", "version": "", "stimulus": "", "viewing": 1, "region": WHOLE, "measure": ""}
+_BLANKS |= {"value": math.nan, "label": "", "text": "", "reason": ""}
+_NUMBERS = {"viewing": int, "value": float}
+
+_Columns = dict[str, NDArray]
 
 
 def no_measures() -> pd.DataFrame:
-    return pd.DataFrame(columns=pd.Index(COLUMNS)).astype({"value": float, "viewing": int})
+    return pd.DataFrame(_columns(pd.DataFrame()))
 
 
 def block_measures(person: Person, block: Block, attention: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
@@ -25,15 +32,12 @@ def block_measures(person: Person, block: Block, attention: pd.DataFrame, own: p
     exposures = Exposures(person, block, attention)
     if exposures.trials.empty:
         return no_measures()
-    parts = [_giving_way(own, block)]
+    parts = [_giving_way(_columns(own), block)]
     for measure in MEASURES:
         if measure.kinds(person.study, block) and _has_signal(person, measure.signal):
-            rows = measure.rows(person, exposures)
-            parts.append(rows if measure is ANSWERS else _giving_way(rows, block))
-    filled = [_with_blanks(part) for part in parts if len(part)]
-    if not filled:
-        return no_measures()
-    table = pd.concat(filled, ignore_index=True)
+            part = _columns(measure.rows(person, exposures))
+            parts.append(part if measure is ANSWERS else _giving_way(part, block))
+    table = {name: np.concatenate([part[name] for part in parts]) for name in _BLANKS}
     if undeclared := set(table["measure"]) - set(block_kinds(person.study, block)):
         raise LookupError(f"The block '{block.name}' gives {sorted(undeclared)}, of no declared kind.")
     return _named(table, exposures)
@@ -45,34 +49,33 @@ def _has_signal(person: Person, signal: str) -> bool:
     return len(person.session.tables.get(signal, ())) > 0
 
 
-def _giving_way(rows: pd.DataFrame, block: Block) -> pd.DataFrame:
-    if rows.empty:
-        return rows
-    names = {name: free_name(name, block) for name in rows["measure"].unique()}
-    return rows.assign(measure=rows["measure"].map(names))
+def _columns(rows: pd.DataFrame) -> _Columns:
+    """As arrays, since pandas is slow with many small tables."""
+    columns = {}
+    for name, blank in _BLANKS.items():
+        values = np.array(rows[name], object) if name in rows else np.full(len(rows), blank, object)
+        values[pd.isna(values)] = blank
+        columns[name] = values.astype(_NUMBERS.get(name, object))
+    return columns
 
 
-def _with_blanks(rows: pd.DataFrame) -> pd.DataFrame:
-    columns = {"measure": rows["measure"], "value": rows["value"].astype(float)}
-    for name, blank in (_BLANKS | {"viewing": 1}).items():
-        columns[name] = rows[name].where(rows[name].notna(), blank) if name in rows else blank  # type: ignore[assignment]
-    return pd.DataFrame(columns).astype({"viewing": int})
+def _giving_way(part: _Columns, block: Block) -> _Columns:
+    names = {name: free_name(name, block) for name in set(part["measure"])}
+    return part | {"measure": np.array([names[name] for name in part["measure"]], object)}
 
 
-def _named(table: pd.DataFrame, exposures: Exposures) -> pd.DataFrame:
+def _named(table: _Columns, exposures: Exposures) -> pd.DataFrame:
     """Rows come with a stimulus's id or its label, and leave with its label, ad and version."""
-    block, labels, ads, versions = exposures.block, {"": ""}, {}, {}
-    for name in set(table["stimulus"]) - {""}:
-        labels[name] = exposures.label_of(name)
+    block, given = exposures.block, table["stimulus"].copy()
+    table["block"][:] = block.name
+    is_kept = np.ones(len(given), bool)
+    for name in set(given) - {""}:
+        own = given == name
         if stimulus := exposures.find(name):
-            ads[name], versions[name] = stimulus.ad, stimulus.version
+            is_kept[own] = stimulus.use != "extra"
+            table["stimulus"][own] = stimulus.label
+            table["ad"][own] = stimulus.ad
+            table["version"][own] = stimulus.version
         elif isinstance(block, JudgmentBlock):  # a name that was judged as text
-            labels[name] = ads[name] = name.removeprefix(block_prefix(block.name))
-    names = table["stimulus"]
-    table = table.assign(
-        block=block.name,
-        stimulus=names.map(labels),
-        ad=[ads.get(name, own) for name, own in zip(names, table["ad"], strict=True)],
-        version=[versions.get(name, own) for name, own in zip(names, table["version"], strict=True)],
-    )
-    return table.dropna(subset="stimulus")[COLUMNS].reset_index(drop=True)
+            table["stimulus"][own] = table["ad"][own] = name.removeprefix(block_prefix(block.name))
+    return pd.DataFrame({name: values[is_kept] for name, values in table.items()})
