@@ -16,6 +16,7 @@ from ..core.errors import UserError
 from ..stimuli.browser import find_browser
 from ..stimuli.catalogue import Catalogue
 from .blocks import protocols
+from .rooms.backup import backup_findings
 from .session import checks
 from .session.design_checks import design_findings, try_sessions
 from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
@@ -48,9 +49,10 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
 
     yield from _trying(devices)
     yield from _trying(lambda: _stimuli(study, rig))
+    yield from _trying(lambda: _results(study))
+    yield from backup_findings(study)
     yield from _trying(lambda: _session(study, rig, signals))
-    # What is planted touches no person, so a mistake in it stops no session.
-    yield from (one._replace(level="warning") for one in _trying(lambda: check_effects(study) or ()))
+    yield from _effects(study)
     # A study may be written on a computer that will never show it to anyone.
     for finding in _trying(lambda: _browser(study, rig), lambda: _window(study, rig)):
         yield finding._replace(level="warning") if finding.level == "problem" and study.simulated else finding
@@ -80,6 +82,22 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
         names = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
         text = f"regions.toml marks stimuli that the study does not have. Was a file renamed? ({names})"
         yield Finding("warning", text)
+
+
+def _results(study: Study) -> Iterator[Finding]:
+    from ..analysis.study.variables import check_result_settings
+
+    check_result_settings(study)
+    if study.config.results.model_fields_set:
+        yield Finding("ok", "The settings under [results] fit the study.")
+
+
+def _effects(study: Study) -> Iterator[Finding]:
+    """What is planted touches no person, so a mistake in it stops no session."""
+    try:
+        check_effects(study)
+    except UserError as error:
+        yield Finding("warning", str(error))
 
 
 def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Finding]:

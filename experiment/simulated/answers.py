@@ -76,7 +76,6 @@ class _Answerer:
     ) -> None:
         assert stage.participant
         self.stage, self.person, self.stimulus, self.appeal = stage, stage.participant, stimulus, appeal
-        self.person.stage = stage
         self.question, self.ad = question, ad_of(stage, stimulus)
         occasion = stage.trial if stimulus else self._block_name()
         self.rng = keyed_rng(self.person.seed, "answer", question.name, stimulus, occasion, attempt)

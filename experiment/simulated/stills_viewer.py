@@ -29,11 +29,11 @@ from .targets import points_on
 _LATENCY_S, _FIXATION_S, _SHORTEST_S = 0.15, 0.26, 0.1
 _SELF_PACED_S = 3.5
 # The share of a picture's time that its regions draw. The rest is browsing.
-_DRAWN = 0.4
+_DRAWN = 0.28
 # The chance of looking at a region at all, as a probit.
 _NOTICED = 0.8
 # How much the gaze of those who look varies, as the deviation of its logarithm.
-_GAZE_SPREAD = 0.4
+_GAZE_SPREAD = 0.35
 # What a tracker can tell apart.
 _NEAREST_DEG = 1.1
 
@@ -132,10 +132,12 @@ def _layout(stage: Stage, stimulus: str) -> tuple[list[str], str]:
 
 
 def _targets(stage: Stage, stimulus: str, region: str) -> NDArray:
-    still = stage.catalogue[stimulus]
-    assert isinstance(still, StillStimulus)
-    marking = Marking(regions=regions_of(stage, stimulus)).model_dump_json()
-    return _points(still.page, marking, region, stage.study.config.regions.overlap)
+    if (key := f"targets in '{region}' of {stimulus}") not in stage.shared:
+        still = stage.catalogue[stimulus]
+        assert isinstance(still, StillStimulus)
+        marking = Marking(regions=regions_of(stage, stimulus)).model_dump_json()
+        stage.shared[key] = _points(still.page, marking, region, stage.study.config.regions.overlap)
+    return stage.shared[key]
 
 
 @lru_cache(maxsize=4096)

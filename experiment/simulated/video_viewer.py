@@ -94,8 +94,6 @@ def _shapes(parts: list[Region], times_s: NDArray) -> NDArray:
 def moved_by(stage: Stage, video: Video) -> Iterator[None]:
     """Attention slows the heart and makes it vary more, so ads that hold the eyes raise RMSSD."""
     person = stage.participant
-    if person:
-        person.stage = stage
     if not (person and stage.recording):
         yield
         return
