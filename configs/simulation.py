@@ -31,7 +31,7 @@ class Effect(Model):
     )
     recall: Share = Field(default=0, title="Recall", description="Added to the share who name the brand.")
     rmssd_ratio: float = Field(
-        default=1, ge=0.2, le=5, title="Heart", description="Multiplies RMSSD during a still or a video."
+        default=1, ge=0.2, le=5, title="Heart", description="Multiplies RMSSD while the ad shows."
     )
 
     @model_validator(mode="after")

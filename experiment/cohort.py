@@ -86,7 +86,7 @@ def _foreseen(study: Study, rig: Rig, entry: Entry, counts: Counts) -> Entry:
 
 
 def _free_names(study: Study, ledger: list[Entry]) -> Iterator[str]:
-    used = {entry.participant.casefold() for entry in ledger}
+    used = {name.casefold() for entry in ledger for name in (entry.participant, *entry.former_ids)}
     used |= {path.stem.casefold() for path in study.sessions_folder.glob("*.h5")}
     return (name for number in count(1) if (name := f"sim{number:03}") not in used)
 

@@ -1,11 +1,11 @@
 """The demo as a user runs it, and then the manual's code on the studies that it made."""
 
-import os
 import re
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
+import matplotlib
 import pandas as pd
 import pytest
 
@@ -17,7 +17,7 @@ CODE = {
     page.relative_to(ROOT).as_posix(): re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8"))
     for page in PAGES
 }
-KINDS = ["video", "magazine", "web"]
+KINDS = ["ab", "video", "magazine", "web"]
 pytestmark = pytest.mark.timeout(900)
 
 
@@ -27,20 +27,18 @@ def demo(adgaze, display, tmp_path_factory):
     return folder, adgaze("demo", "--out", folder).stdout
 
 
-def python(folder, *arguments):
-    environment = os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
-    done = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, encoding="utf-8"
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def in_demo(demo, monkeypatch):
+    """The manual's code runs in this process, which has loaded the libraries already."""
+    monkeypatch.chdir(demo[0])
+    matplotlib.use("agg")
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, browser):
     folder, output = demo
     report = folder / kind / "results" / "simulated" / "report.html"
-    assert str(report) in [line.strip() for line in output.splitlines()[-3:]]
+    assert str(report) in [line.strip() for line in output.splitlines()[-len(KINDS) :]]
     rehearsal = read_session(folder / kind / "simulated" / "rehearsals" / "rehearsal.h5")
     assert (rehearsal.attrs["clock"], rehearsal.attrs["status"]) == ("real", "complete")
     assert len(rehearsal["gaze"]) > 300 and len(rehearsal.shown_spans)
@@ -64,16 +62,23 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
     assert not re.search(r"\b(nan|None)\b", page.inner_text("main"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_example_scripts_run(demo, kind):
-    assert re.search(
-        r"\d\.\d", python(demo[0], ROOT / "docs" / "examples" / f"{kind}.py", kind, "--simulated")
-    )
+def test_the_ab_demo_finds_what_is_planted(demo):
+    comparisons = pd.read_csv(demo[0] / "ab" / "results" / "simulated" / "comparisons.csv")
+    intent = comparisons.query("measure == 'intent' and primary and level_a in ['A', 'B']")
+    by_ad = intent.groupby("ad")["reliable"].any()
+    assert by_ad["brewhollow"] and not by_ad["quillora"]
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda script: script.stem)
+def test_example_scripts_run(in_demo, script, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [str(script), script.stem, "--simulated"])
+    runpy.run_path(str(script), run_name="__main__")
+    assert re.search(r"\d\.\d", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("page", [page for page, blocks in CODE.items() if blocks])
-def test_code_in_the_manual_runs(demo, page):
-    assert python(demo[0], "-c", "\n".join([*CODE[page], "print('the end')"])).endswith("the end\n")
+def test_code_in_the_manual_runs(in_demo, page):
+    exec(compile("\n".join(CODE[page]), page, "exec"), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,5 +1,6 @@
 """Which planted effects apply to a simulated participant, and the record of what they did."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from ...configs.blocks.questions import QuestionsBlock
@@ -51,6 +52,16 @@ def log_truth(
     """People like this one have the mean `baseline + effect`. A scale's end can cut `effect` short."""
     values = {"baseline": float(baseline), "effect": float(effect)}
     stage.log_row("truth_effects", stimulus=stimulus, region=region, measure=measure, **values)
+
+
+def move_heart(stage: Stage, stimuli: Sequence[str], duration_s: float) -> None:
+    """For as long as these pictures stay, from now on."""
+    ratio = math.prod(one.rmssd_ratio for stimulus in stimuli for one in effects_on(stage, stimulus))
+    if stage.recording and ratio != 1:
+        for stimulus in stimuli:
+            log_truth(stage, stimulus, "rmssd_ratio", 1, ratio - 1)
+        stage.recording.arouse(stage.now(), ratio)
+        stage.recording.arouse(stage.now() + duration_s, 1.0)
 
 
 def _planted(stage: Stage) -> list[Effect]:

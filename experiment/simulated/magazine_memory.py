@@ -4,6 +4,7 @@ Everything here follows from the person's seed and the magazine alone, so a resu
 remembers what the interrupted one saw.
 """
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...configs.blocks.magazine import ELEMENTS, MEASURES, RATING_POINTS
-from ...stimuli.still.magazine import Ad, Magazine, Spread
+from ...stimuli.still.magazine import Ad, Magazine, Spread, open_magazine
 from ...stimuli.still.pages import Page
+from .effects import effects_on, log_truth
 from .participant import SimulatedParticipant, keyed_rng
 
 # A row per element: the intercept, the three sizes, and familiarity.
@@ -76,36 +78,70 @@ def skips(person: SimulatedParticipant, view: Spread) -> bool:
     return keyed_rng(person.seed, "skip", view[0].id).random() < _SKIPPED
 
 
-@lru_cache(maxsize=2)
-def _sizes(magazine: Magazine) -> tuple[dict[str, NDArray], dict[str, NDArray], dict[str, Spread]]:
-    """Each ad's centred log sizes, each page's share of its ad's elements, and each page's view."""
-    areas = {
-        page.id: np.multiply(magazine.element_shares(page), magazine.area_in2(page) or _USUAL_PAGE_IN2)
-        for ad in magazine.ads
-        for page in ad.pages
-    }
-    totals = {ad.id: np.sum([areas[page.id] for page in ad.pages], axis=0) for ad in magazine.ads}
-    centre = np.log10(1 + np.array(list(totals.values()))).mean(axis=0)
-    sizes = {name: np.log10(1 + total) - centre for name, total in totals.items()}
-    shares = {name: area / np.maximum(totals[magazine.ad_of[name].id], 1e-9) for name, area in areas.items()}
+def _areas_in2(magazine: Magazine, page: Page) -> NDArray:
+    return np.multiply(magazine.element_shares(page), magazine.area_in2(page) or _USUAL_PAGE_IN2)
+
+
+@lru_cache(maxsize=4)
+def _sizes(issue: Magazine) -> dict[str, NDArray]:
+    """Each ad's centred log sizes. All its versions get their mean, so that they differ by chance alone."""
+    by_ad = defaultdict(list)
+    for ad in issue.ads:
+        by_ad[_shared_key(ad)].append(np.log10(1 + sum(_areas_in2(issue, page) for page in ad.pages)))
+    sizes = {ad: np.mean(versions, axis=0) for ad, versions in by_ad.items()}
+    centre = np.mean(list(sizes.values()), axis=0)
+    return {ad: size - centre for ad, size in sizes.items()}
+
+
+@lru_cache(maxsize=64)
+def _layout(magazine: Magazine) -> tuple[dict[str, NDArray], dict[str, Spread]]:
+    """Each page's share of its ad's elements, and each page's view."""
+    shares = {}
+    for ad in magazine.ads:
+        areas = {page.id: _areas_in2(magazine, page) for page in ad.pages}
+        shares |= {name: area / np.maximum(sum(areas.values()), 1e-9) for name, area in areas.items()}
     views = {
         piece.id: view for view in magazine.reading_views for page in view for piece in magazine.pieces(page)
     }
-    return sizes, shares, views
+    return shares, views
+
+
+def _shared_key(ad: Ad) -> str:
+    return ad.joined if ad.version else ad.id
 
 
 def _predictors(person: SimulatedParticipant, magazine: Magazine, ad: Ad) -> NDArray:
-    return np.array([1, *_sizes(magazine)[0][ad.id], familiarity(person, ad.brand) - _MEAN_FAMILIARITY])
+    if (key := ("sizes", magazine.settings.name)) not in person.notes:
+        # A reader's edition lacks the other versions.
+        person.notes[key] = _sizes(open_magazine(person.stage.study, magazine.settings))
+    sizes = person.notes[key][_shared_key(ad)]
+    return np.array([1, *sizes, familiarity(person, ad.brand) - _MEAN_FAMILIARITY])
+
+
+def _planted_gaze_s(person: SimulatedParticipant, ad: Ad) -> NDArray:
+    """What effects add to the gaze on each element."""
+    changes = [change for one in effects_on(person.stage, ad.id) for change in one.gaze_s.items()]
+    return np.array([sum(seconds for name, seconds in changes if name.casefold() == one) for one in ELEMENTS])
 
 
 def expected_fixations(person: SimulatedParticipant, magazine: Magazine, page: Page) -> NDArray:
     """On each element of an ad's page: none on an element that it lacks, or if it is skipped."""
-    _, shares, views = _sizes(magazine)
+    shares, views = _layout(magazine)
     if skips(person, views[page.id]):
         return np.zeros(len(ELEMENTS))
-    predictors = _predictors(person, magazine, magazine.ad_of[page.id])
+    ad, reader = magazine.ad_of[page.id], traits(person)
+    usual = np.exp(reader.attention @ _predictors(person, magazine, ad))
+    fixations = np.maximum(0, usual + _planted_gaze_s(person, ad) / reader.mean_duration_s)
     # The paper's rates are means over skipped pages too, so the others get that much more.
-    return np.exp(traits(person).attention @ predictors) * shares[page.id] / (1 - _SKIPPED)
+    return fixations * shares[page.id] / (1 - _SKIPPED)
+
+
+def log_effects(person: SimulatedParticipant, magazine: Magazine, ad: Ad) -> None:
+    reader = traits(person)
+    usual_s = np.exp(reader.attention @ _predictors(person, magazine, ad)) * reader.mean_duration_s
+    for element, baseline_s, added_s in zip(ELEMENTS, usual_s, _planted_gaze_s(person, ad), strict=True):
+        if added_s:
+            log_truth(person.stage, ad.id, "gaze_s", baseline_s, max(added_s, -baseline_s), element)
 
 
 def _attention_s(person: SimulatedParticipant, magazine: Magazine, ad: Ad, condition: str) -> NDArray:
@@ -132,4 +168,6 @@ def strength(person: SimulatedParticipant, magazine: Magazine, page: Page, condi
 def rating(person: SimulatedParticipant, ad: Ad, item: str) -> int:
     """Coders agree on three things about an ad: a popular brand, uniqueness and attractiveness."""
     trait = _TRAITS.get(item, item)
-    return person.rate(person.planted(trait, ad.brand if trait == "popular" else ad.id), RATING_POINTS)
+    return person.rate(
+        person.planted(trait, ad.brand if trait == "popular" else _shared_key(ad)), RATING_POINTS
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 from ...acquisition.simulated.eyes import saccade_s
 from ...configs.blocks.magazine import ELEMENTS
 from ...core.scenes import Layer
-from ...stimuli.still.magazine import Magazine, Spread, outline
+from ...stimuli.still.magazine import Ad, Magazine, Spread
 from ...stimuli.still.pages import Page
 from ..blocks.magazine.layout import Desk, lay_out
 from ..screen.stage import Stage
 from . import magazine_memory as memory
+from .effects import move_heart
 from .participant import Behaviour, SimulatedParticipant, keyed_rng, still_looks
+from .recall import BRAND, remember
+from .targets import INSET, points_on
 
 # What a tracker can tell apart. Fixations keep their mean duration.
 _SHORTEST_S, _NEAREST_DEG = 0.08, 1.1
-# How far inside an element it looks, in page heights, so that the tracker's error seldom crosses the edge.
-_INSET = 0.025
 _EDITORIAL_FIXATIONS, _EDITORIAL_DURATION_S = 6, 0.22
 _ZOOMS, _RETURNS = 0.15, 0.06
 _LATENCY_S, _REACH_S = 0.15, 0.3
@@ -52,6 +53,11 @@ def leaf(
 
     for at in numbers:
         now, _ = _looks(person, magazine, views[at])
+        for ad in _ads_on(magazine, views[at]):
+            remember(
+                stage, ad.id, looked=any(look.page in ad.pages and look.element == BRAND for look in now)
+            )
+            memory.log_effects(person, magazine, ad)
         if settings.going_back and at > 0 and (later := _looks(person, magazine, views[at - 1])[1]):
             yield do([], [], place.back.centre)
             yield do(later, lay_out(views[at - 1], place.area), "space")
@@ -64,6 +70,11 @@ def leaf(
             yield do([look for look in now if look not in close], layers, (x, y))
             now, layers = close, lay_out(views[at], place.area, settings.zoom, (x, y))
         yield do(now, layers, turn)
+
+
+def _ads_on(magazine: Magazine, pages: Iterable[Page]) -> list[Ad]:
+    ads = (magazine.ad_of.get(piece.id) for page in pages for piece in magazine.pieces(page))
+    return list({ad.id: ad for ad in ads if ad}.values())
 
 
 def _looks(person: SimulatedParticipant, magazine: Magazine, view: Spread) -> tuple[list[Look], list[Look]]:
@@ -97,20 +108,8 @@ def _targets(magazine: Magazine, page: Page, element: str, overlap: str) -> NDAr
     if not element:
         points = 0.08 + 0.84 * rng.beta(1.5, 1.5, (200, 2))
         ads = shapely.union_all([shapely.box(*part.box) for part in magazine.pieces(page) if part.box])
-        return points[~shapely.contains_xy(ads.buffer(_INSET), *points.T)]
-    parts = [(region.name.casefold(), outline(region, page)) for region in magazine.marking(page).regions]
-    shape = shapely.Polygon()
-    # Each part is painted over those that it takes gaze from.
-    for name, part in sorted(parts, key=lambda one: -one[1].area * (overlap == "smallest")):
-        shape = shape | part if name == element else shape - part
-    for inset in (_INSET, _INSET / 2, _INSET / 4, 0):
-        inner = shape.buffer(-inset)
-        if inner.area > 0.1 * shape.area:
-            left, top, right, bottom = inner.bounds
-            points = (left, top) + rng.beta(1.6, 1.6, (4000, 2)) * (right - left, bottom - top)
-            if len(points := points[shapely.contains_xy(inner, *points.T)]):
-                return points[:200] / (page.aspect, 1)
-    return np.empty((0, 2))  # other regions cover it
+        return points[~shapely.contains_xy(ads.buffer(INSET), *points.T)]
+    return points_on(page, magazine.marking(page).regions, element, overlap, rng)
 
 
 def _on_screen(
@@ -165,4 +164,6 @@ def _behave(
     for (page, element), count in Counter(look[:2] for look in looks if look.element).items():
         gaze_s = sum(look.duration_s for look in looks if look.page is page and look.element == element)
         stage.log_row("truth_attention", stimulus=page.id, region=element, fixations=count, gaze_s=gaze_s)
+    shown = _ads_on(magazine, (magazine.by_id[layer.stimulus] for layer in layers))
+    move_heart(stage, [ad.id for ad in shown], ends_s[-1])
     return Behaviour(still_looks(np.append(0, ends_s[:-1]), points_px), ends_s[-1], response)

@@ -21,7 +21,7 @@ from ...core.scenes import Layer
 from ...stimuli.still.pages import Page
 from ...stimuli.stimulus import StillStimulus
 from ..screen.stage import Stage
-from .effects import ad_of, effects_on, log_truth, regions_of, versions_of
+from .effects import ad_of, effects_on, log_truth, move_heart, regions_of, versions_of
 from .participant import SimulatedParticipant, keyed_rng, still_looks
 from .recall import BRAND, remember
 from .targets import points_on
@@ -66,7 +66,7 @@ def looks(stage: Stage, person: SimulatedParticipant, layers: Sequence[Layer], d
     flights_s = saccade_s(np.hypot(*np.diff(stage.screen.to_degrees(*points_px.T), axis=1)))
     fixations = _fitted(wanted, duration_s - _LATENCY_S - flights_s.sum())
     _note(stage, layers, fixations)
-    _move_heart(stage, layers, duration_s)
+    move_heart(stage, [layer.stimulus for layer in layers], duration_s)
     steps_s = flights_s + np.array([one.duration_s for one in fixations])
     return still_looks(_LATENCY_S + np.cumsum(steps_s) - steps_s, points_px[1:])
 
@@ -182,12 +182,3 @@ def _note(stage: Stage, layers: Sequence[Layer], fixations: Sequence[Fixation]) 
             )
         brand = [one.name for one in regions_of(stage, layer.stimulus) if one.name.casefold() == BRAND]
         remember(stage, layer.stimulus, looked=not brand or any(counts[name] for name in brand))
-
-
-def _move_heart(stage: Stage, layers: Sequence[Layer], duration_s: float) -> None:
-    ratios = [math.prod(one.rmssd_ratio for one in effects_on(stage, layer.stimulus)) for layer in layers]
-    if stage.recording and (ratio := math.prod(ratios)) != 1:
-        for layer in layers:
-            log_truth(stage, layer.stimulus, "rmssd_ratio", 1, ratio - 1)
-        stage.recording.arouse(stage.now(), ratio)
-        stage.recording.arouse(stage.now() + duration_s, 1.0)

@@ -12,7 +12,7 @@ from ...stimuli.still.magazine import outline
 from ...stimuli.still.pages import Page
 
 # How far inside a region it looks, in page heights, so that the tracker's error seldom crosses the edge.
-_INSET = 0.025
+INSET = 0.025
 
 
 def points_on(page: Page, regions: Sequence[Region], name: str, overlap: str, rng: Generator) -> NDArray:
@@ -25,7 +25,7 @@ def points_on(page: Page, regions: Sequence[Region], name: str, overlap: str, rn
     # Each part is painted over those that it takes gaze from.
     for own, part in sorted(parts, key=lambda one: -one[1].area * (overlap == "smallest")):
         shape = shape | part if own == name.casefold() else shape - part
-    for inset in (_INSET, _INSET / 2, _INSET / 4, 0):
+    for inset in (INSET, INSET / 2, INSET / 4, 0):
         inner = shape.buffer(-inset)
         if inner.area > 0.1 * shape.area:
             left, top, right, bottom = inner.bounds

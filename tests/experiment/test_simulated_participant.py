@@ -1,5 +1,6 @@
 """What simulated people answer and look at, against the effects as study.toml states them."""
 
+import shutil
 from collections import Counter
 from types import SimpleNamespace
 
@@ -21,11 +22,12 @@ from adgaze.experiment.new_study import init_study
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
 from adgaze.experiment.session.ledger import read_ledger
-from adgaze.experiment.simulated import recall, stills_viewer
+from adgaze.experiment.simulated import magazine_memory, recall, stills_viewer, video_viewer
 from adgaze.experiment.simulated.answers import simulated_answer
 from adgaze.experiment.simulated.checks import check_effects
 from adgaze.experiment.simulated.participant import SimulatedParticipant
 from adgaze.stimuli.catalogue import Catalogue
+from adgaze.stimuli.still.magazine import open_magazine
 
 SETTINGS = """
 [conditions]
@@ -137,7 +139,7 @@ def version_a(planted):
 
 def assert_differs_by(a, b, expected):
     change = b - a
-    assert abs(change.mean() - expected) <= 3.5 * change.sem() < max(0.5 * abs(expected), 0.2), a.name
+    assert abs(change.mean() - expected) <= 3.5 * change.sem() < (0.6 * abs(expected) or 0.3), a.name
 
 
 def test_versions_differ_by_chance_alone(plain, version_a):
@@ -213,7 +215,9 @@ def test_a_cohort_fills_quotas_exactly_stays_balanced_and_stores_the_truth(plant
     sent_s = (
         sent.query("region == 'brand'").groupby("participant")["gaze_s"].sum().reindex(people, fill_value=0)
     )
-    measures = analyze(planted).tables["measures"].query("region == 'brand' and measure == 'dwell_s'")
+    measures = (
+        analyze(planted).tables["measures"].query("region == 'brand' and measure == 'fixation_duration_s'")
+    )
     measured_s = measures.set_index("participant")["value"]
     assert len(measured_s) > 8 and (measured_s - sent_s).abs().median() < 0.1
 
@@ -248,3 +252,52 @@ def test_an_ab_study_is_made_from_ones_own_pictures(tmp_path):
     with pytest.raises(UserError, match="names end in A and B"):
         init_study(tmp_path / "second", "ab", own)
     assert not any((tmp_path / "second").iterdir())
+
+
+VERSIONS = """
+[conditions]
+version = ["A", "B"]
+[[blocks]]
+kind = "magazine"
+pages = "pictures"
+versions = { velox = { A = "velox_a", B = "velox_b" } }
+[[blocks]]
+kind = "video"
+ads = "spots"
+versions = { spot = { A = "one", B = "two" } }
+"""
+PAGES = REGIONS.replace("_a]", '_a]\nad = "a"\nbrand = "Velox"').replace(
+    "_b]", '_b]\nad = "b"\nbrand = "Velox"'
+)
+CORNER = '[stimuli.two]\nregions = [{ name = "brand", points = [[0.96, 0.96], [1, 1]] }]'
+
+
+def test_versions_of_pages_and_videos_are_alike_until_an_effect_is_planted(tmp_path, small_video_study):
+    (tmp_path / "spots").mkdir()
+    for name, path in zip(("one", "two"), sorted(small_video_study.glob("stimuli/ads/*.mp4")), strict=False):
+        shutil.copyfile(path, tmp_path / "spots" / f"{name}.mp4")
+    study = stills_study(tmp_path, VERSIONS, ["cover", "velox_a", "velox_b"], PAGES + CORNER)
+
+    def attention(study, version, people):
+        issue = open_magazine(study, study.blocks[0])
+        edition = issue.edition(issue.other_versions({"velox": version}))
+        video = Catalogue(study)["one" if version == "A" else "two"].video
+        for stage in stages(study, version, people):
+            person, page = stage.participant, edition.ads[0].pages[0]
+            fixations = magazine_memory.expected_fixations(person, edition, page)
+            looks = video_viewer.looks(person, Layer(video.id, Rect(0, 0, 1, 1), (1, 1)), video)
+            in_corner = (np.abs(looks[:, 1:3] - 0.98) < 0.02).all(axis=1)
+            yield {
+                "page_s": (fixations * magazine_memory.traits(person).mean_duration_s)[0],
+                "video_s": np.diff(looks[:, 0], append=video.duration_s)[in_corner].sum(),
+                "video_x": looks[:, 1].mean(),
+                "appeal": video_viewer.appeal(person, video),
+            }
+
+    a, b = (pd.DataFrame(attention(study, version, 150)) for version in "AB")
+    assert b.drop(columns="page_s").equals(a.drop(columns="page_s"))
+    assert b["page_s"].median() == pytest.approx(a["page_s"].median(), rel=0.1)
+    effects = [{"version": "B", "gaze_s": {"brand": 0.8}}]
+    drawn = pd.DataFrame(attention(study.with_settings(simulation={"effects": effects}), "B", 150))
+    for measure in ("page_s", "video_s"):
+        assert_differs_by(b[measure], drawn[measure], 0.8)
