@@ -36,7 +36,7 @@ WATCHED = """
 import sys, time
 from pathlib import Path
 from adgaze.cli.main import main
-from adgaze.experiment import validation
+from adgaze.experiment.calibration import validation
 target_file, draw = Path(sys.argv.pop(1)), validation.draw_eyes_to
 def tell_and_draw(stage, point):
     target_file.write_text(f"{point[0]} {point[1]} {time.time()}\\n")
@@ -55,6 +55,9 @@ ROOMS = {
         "ecg": ("opensignals", 1000, 1000),
     },
 }
+# Under Wine each room takes two minutes.
+if sys.platform == "win32" and not os.environ.get("ADGAZE_ALL_ROOMS"):
+    ROOMS = {"A": ROOMS["A"]}
 pytestmark = pytest.mark.timeout(1200)
 # What `check` said, and when the sender started.
 Sitting = namedtuple("Sitting", "room checked session start_s")
