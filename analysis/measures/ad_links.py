@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...configs.blocks import Block
 from ..study.person import Person
+from .exposures import with_parts
 from .spelling import plain
 
 
@@ -28,8 +29,7 @@ def with_ads(rows: pd.DataFrame, person: Person, block: Block) -> pd.DataFrame:
 def _ads_by_brand(person: Person) -> dict[str, list[str]]:
     pairs = []
     for stimulus in person.catalogue.stimuli:
-        marking = person.regions.stimuli.get(stimulus.id)
-        pairs += [(stimulus.ad, stimulus.ad), (marking.brand if marking else "", stimulus.ad)]
+        pairs += [(stimulus.ad, stimulus.ad), (stimulus.brand, stimulus.ad)]
     # On a web page the ad is the experience, and advertisers take turns in it.
     pages = person.session.trials.reindex(columns=["creative", "experience"]).dropna()
     pairs += zip(pages["creative"], pages["experience"], strict=True)
@@ -46,7 +46,8 @@ def _versions_shown(person: Person, block: Block) -> dict[str, str]:
     asked_s = trials["start_s"][trials["block"] == block.name].min()
     earlier = trials["trial"][(trials["role"] == "exposure") & (trials["start_s"] < asked_s)]
     versions: dict[str, set[str]] = {}
-    for name in scenes["stimulus"][scenes["trial"].isin(earlier)].unique():
-        if name and (stimulus := person.catalogue.find(name)) and stimulus.ad:
+    shown = filter(None, scenes["stimulus"][scenes["trial"].isin(earlier)].unique())
+    for name in (part for whole in shown for part in with_parts(person.catalogue, whole)):
+        if (stimulus := person.catalogue.find(name)) and stimulus.ad:
             versions.setdefault(stimulus.ad, set()).add(stimulus.version)
     return {ad: min(own) if len(own) == 1 else "" for ad, own in versions.items()}

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...configs.blocks import Block
+from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import Stimulus
 from ..study.person import Person
 
@@ -44,8 +45,10 @@ class Exposures:
         spans_s = np.c_[starts_s, ends_s][np.cumsum(is_first_layer) - 1]
         layers: dict[tuple[str, str], list[NDArray]] = {}
         for (trial, name), at in scenes.groupby(["trial", "stimulus"], sort=False).indices.items():  # type: ignore[misc]
-            if trial in viewings and name and (label := self.label_of(name)):
-                layers.setdefault((trial, label), []).append(spans_s[at])
+            if trial in viewings and name:
+                labels = map(self.label_of, with_parts(self._person.catalogue, name))
+                for label in filter(None, labels):
+                    layers.setdefault((trial, label), []).append(spans_s[at])
         rows = [
             (trial, label, viewings[trial], onset_s, offset_s)
             for (trial, label), own in layers.items()
@@ -72,13 +75,21 @@ class Exposures:
     @cached_property
     def _by_any_name(self) -> dict[str, Stimulus]:
         # Two versions may share a label. The later entry wins, which is the one that this person saw.
-        shown = set(self._person.session["scenes"]["stimulus"].unique())
-        own = self._person.catalogue.in_block(self.block)
+        catalogue, in_scenes = self._person.catalogue, self._person.session["scenes"]["stimulus"].unique()
+        own = catalogue.in_block(self.block)
+        ids = {one.id for one in own}.intersection(in_scenes)
+        shown = {part for name in ids for part in with_parts(catalogue, name)}
         own = sorted(own, key=lambda one: (one.use != "extra", one.id in shown))
         by_name = {one.name: one for one in own}
         by_label = {one.label: one for one in own}
         by_id = {one.id: one for one in own if one.id in shown}
         return by_name | by_label | by_id
+
+
+def with_parts(catalogue: Catalogue, name: str) -> list[str]:
+    """The id of a stimulus, and those of any ads that take a part of it. They show whenever it does."""
+    whole = catalogue.find(name)
+    return [name, *(part.id for part in catalogue.parts_of(whole))] if whole else [name]
 
 
 def joined_spans(spans_s: NDArray) -> NDArray:

@@ -37,10 +37,14 @@ def question_columns(study: Study) -> dict[str, list[Asked]]:
             columns.setdefault(question.name, []).append(Asked(block, question))
     for block in study.blocks:
         for question in _demographics(study, block):
-            is_a_factor = question.name in study.config.factors
-            name = f"{block.name}.{question.name}" if is_a_factor else question.name
+            name = demographic_column(study, block, question.name)
             columns.setdefault(name, []).append(Asked(block, question))
     return columns
+
+
+def demographic_column(study: Study, block: Block, question: str) -> str:
+    """A built-in question gives way to a factor of its name."""
+    return f"{block.name}.{question}" if question in study.config.factors else question
 
 
 def _demographics(study: Study, block: Block) -> list[Question]:

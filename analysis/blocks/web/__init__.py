@@ -76,7 +76,7 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
     def summarise(self, rows: WebRows, common: CommonRows) -> Summary:
         from .attention import attention_of_ads, heat_maps
         from .drivers import drivers_summary
-        from .groups import groups_summary
+        from .groups import demographic_groups, groups_summary
         from .rankings import ranking_summary
         from .ratings import ratings_summary
 
@@ -88,13 +88,14 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
         # Every table and figure has the experiences in one order: no ads, then from best to worst.
         order = [name for name in dict.fromkeys([AD_FREE, *scores.index, *names]) if name in names]
         labels = {name: known.get(name, name) for name in order}
+        groups = demographic_groups(self.study, self.block, common.people)
         return (
             Summary(methods=[_procedure(pages, self.block)])
             + ranking
             + ratings_summary(ratings, labels, self.block)
             + drivers_summary(ratings, scores)
             + attention_of_ads(pages, rows.attention, labels)
-            + groups_summary(common.answers, ratings, rows.rankings, fit, self.block)
+            + groups_summary(groups, ratings, rows.rankings, fit, self.block)
             + heat_maps(web, pages, common.fixations, labels)
         )
 

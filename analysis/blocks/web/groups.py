@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ....configs.blocks.web import WebBlock
+from ....configs.questions import ListQuestion
+from ....configs.study import Study
 from ....core.errors import UserError
 from ...comparison import compare, level_means
 from ...preference.ranking import Ranking
 from ...report.parts import Section, Summary, Table, interval, stacked
+from ...study.people import demographic_column, question_columns
 from .rankings import fit_ranking
 
 # The bands of Ad Experience Research Group (2016), by their first year.
@@ -18,18 +21,24 @@ _AGES = {0: "Under 22", 22: "22 to 34", 35: "35 to 44", 45: "45 to 54", 55: "55 
 _PEOPLE_PER_EXPERIENCE = 2
 
 
-def _groups(answers: pd.DataFrame, split: str) -> pd.Series:
-    """Each person's group, with the groups in the order of the question's options."""
-    own = answers[(answers["stimulus"] == "") & (answers["question"] == split)]
-    own = own.drop_duplicates("participant").sort_values("value").set_index("participant")
-    names = own["label"]
-    if split == "age":
-        names = pd.cut(own["value"], [*_AGES, np.inf], right=False, labels=list(_AGES.values())).astype(str)
-    return names.astype(pd.CategoricalDtype(list(names.unique())))
+def demographic_groups(study: Study, block: WebBlock, people: pd.DataFrame) -> dict[str, pd.Series]:
+    """By question: each person's group, in the order of its options. Any block may have asked it."""
+    columns, groups = question_columns(study), {}
+    for split in block.demographics:
+        column = demographic_column(study, block, split)
+        given, question = people.set_index("participant")[column], columns[column][0].question
+        if isinstance(question, ListQuestion):
+            given = given[given != ""]
+            order = list(dict.fromkeys([*question.labels, *given]))
+            names = given.astype(pd.CategoricalDtype(order))
+        else:
+            names = pd.cut(given.dropna(), [*_AGES, np.inf], right=False, labels=list(_AGES.values()))
+        groups[split] = names.cat.remove_unused_categories().cat.as_unordered()
+    return groups
 
 
 def groups_summary(
-    answers: pd.DataFrame,
+    splits: dict[str, pd.Series],
     ratings: pd.DataFrame,
     rankings: pd.DataFrame,
     fit: Ranking | None,
@@ -43,8 +52,7 @@ def groups_summary(
         value=annoyance["value"] - annoyance.groupby("experience")["value"].transform("mean")
     )
     means, tests, scores = {}, {}, {}
-    for split in settings.demographics:
-        groups = _groups(answers, split)
+    for split, groups in splits.items():
         rows = annoyance.join(groups.rename("group"), on="participant", how="inner")
         if len(rows):
             means[split], tests[split] = level_means(rows, "value", "group"), compare(rows, "value", "group")
