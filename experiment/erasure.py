@@ -16,6 +16,7 @@ from ..core.errors import UserError
 from ..core.files import delete, safe_name, sync_file
 from ..core.parts import read_part
 from ..core.results_record import RECORD, listed_files
+from .rooms.overrules import drop_overrules
 
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
 _DERIVED = ("cache", "quality")
@@ -91,7 +92,7 @@ def _had_others(path: Path, record: Record, roll: Roll) -> bool:
     return named_for(path, {*theirs, record.participant}) in theirs
 
 
-def delete_own(paths: Sequence[Path]) -> None:
+def _delete_own(paths: Sequence[Path]) -> None:
     """Journals first give way to their recorders, whose session files are then deleted with them."""
     journals = [path for path in paths if path.name.endswith(f".h5{SUFFIX}")]
     for journal in journals:
@@ -105,11 +106,18 @@ def delete_own(paths: Sequence[Path]) -> None:
         delete(path)
 
 
+def erase(study: Study, roll: Roll, records: Sequence[Record]) -> list[str]:
+    """Delete all that a folder holds of these people. Returns a sentence for whatever may remain."""
+    unreached = drop_overrules(study, roll, records)
+    _delete_own(own_files(study, roll, records))
+    return unreached
+
+
 def erase_withdrawn(study: Study) -> None:
     """Delete what is left of withdrawn people, or has come back."""
     if withdrawals_folder(study).exists():
         roll = take_roll(study)
-        delete_own(own_files(study, roll, roll.withdrawn))
+        erase(study, roll, roll.withdrawn)
 
 
 def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:

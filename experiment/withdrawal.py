@@ -8,14 +8,14 @@ from pathlib import Path
 from ..analysis.study.personal_files import correction_files, correction_paths
 from ..analysis.study.references import excluded, variables
 from ..analysis.study.roll import Record, Roll, take_roll
-from ..configs.ledger import Entry, read_withdrawals
+from ..configs.ledger import Entry
 from ..configs.study import Study, load_study
 from ..core.copies import free_path, named_for
 from ..core.errors import UserError
 from ..core.files import move
 from ..core.locking import study_lock
-from .erasure import delete_own, delete_results, own_files, remember, sides, sort_results, tokens_of
-from .rooms.backup import backed_up_studies, backup_of
+from .erasure import delete_results, erase, own_files, remember, sides, sort_results, tokens_of
+from .rooms.backup import backup_of, withdrawn_in_backups
 from .session.ledger import run_here
 
 
@@ -29,6 +29,9 @@ class Withdrawal:
     # A sentence for each place that may still hold something of them.
     unreached: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
+    # Each folder with its roll, and who is deleted from it.
+    here: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
+    in_backups: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
 
 
 def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
@@ -41,7 +44,8 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
         if record := _find(study, roll, participant):
             plan.records.append(record)
             known = roll if record in (*roll.records, *roll.withdrawn) else Roll([*roll.records, record])
-            plan.own += own_files(study, known, [record, *roll.withdrawn])
+            plan.here.append((study, known, [record, *roll.withdrawn]))
+            plan.own += own_files(*plan.here[-1])
             derived, kept = sort_results(study, [record.participant])
             plan.derived += derived
             plan.kept += kept
@@ -50,7 +54,8 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
         hint = Roll([record for roll in rolls for record in roll.records]).hint(participant)
         raise UserError(f"{studies[0].folder} has no data of {participant}. {hint}".strip())
     try:
-        plan.own = [*_in_backups(studies[0], plan.records), *plan.own]
+        plan.in_backups = list(withdrawn_in_backups(studies[0], plan.records))
+        plan.own += [path for place in plan.in_backups for path in own_files(*place)]
     except (UserError, OSError) as error:
         plan.unreached.append(_backup_waits(error))
     plan.own = list(dict.fromkeys(plan.own))
@@ -72,14 +77,6 @@ def _find(study: Study, roll: Roll, participant: str) -> Record | None:
     record = Record(entry.session_id, entry, [], [])
     was_called_so = any(participant.casefold() in map(str.casefold, one.former_ids) for one in roll.records)
     return record if not was_called_so and own_files(study, Roll([*roll.records, record]), [record]) else None
-
-
-def _in_backups(study: Study, records: Sequence[Record]) -> Iterator[Path]:
-    tokens = tokens_of(records) | read_withdrawals(study)
-    for backup in backed_up_studies(study):
-        roll = take_roll(backup)
-        theirs = [one for one in roll.records if one.is_among(tokens)]
-        yield from own_files(backup, roll, [*theirs, *roll.withdrawn])
 
 
 def _backup_waits(error: Exception) -> str:
@@ -111,7 +108,7 @@ def _out_of_reach(study: Study, roll: Roll, record: Record, own: Sequence[Path])
         asked = {record.name.casefold(), record.participant.casefold()}
         if asked & excluded(settings).keys():
             yield f"{study.settings_path} excludes them by ID. Take that out before the ID is used again."
-        if asked & variables(settings).keys():
+        if asked & variables(settings, [record.name, record.participant]).keys():
             yield f"{settings.config.results.variables} is your own file, and has a row for them."
 
 
@@ -130,12 +127,13 @@ def withdraw(folder: str | Path, participant: str) -> Withdrawal:
             _set_aside_shared_corrections(study, plan.records)
         # From here on they are in no result, however far the deleting gets.
         remember(studies[0], tokens_of(plan.records))
-        here = [path for path in plan.own if studies[0].folder in path.parents]
         try:
-            delete_own([path for path in plan.own if path not in here])
+            for place in plan.in_backups:
+                plan.unreached += erase(*place)
         except OSError as error:
             plan.unreached.append(_backup_waits(error))
-        delete_own(here)
+        for place in plan.here:
+            plan.unreached += erase(*place)
     return plan
 
 

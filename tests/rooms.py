@@ -140,7 +140,7 @@ def crash(path):
 
 
 def who_is_who(results):
-    """By ID: the number of the person whose answers and gaze the results hold, and the ads that they rated."""
+    """By ID: the number of the person whose answers and gaze it has, and how many ads they rated."""
     measures, found = results.tables["measures"], {}
     for participant in results.tables["sessions"]["participant"]:
         own = measures[measures["participant"] == participant].dropna(subset="value")

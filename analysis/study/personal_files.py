@@ -47,4 +47,9 @@ def unused_corrections(study: Study, roll: Roll) -> list[str]:
                 f"{name} is a copy that differs from {used.name}, and was not applied. "
                 f"Put the rows that you want into {used.name}, and delete the copy."
             )
+    for path in sorted(study.sessions_folder.glob("corrections/recall/recall_codes?*.csv")):
+        problems.append(
+            f"corrections/recall/{path.name} was not applied. "
+            "Put the rows that you want into recall_codes.csv beside it, and delete it."
+        )
     return problems

@@ -1,11 +1,13 @@
 """Where a study's settings name people: exclusions, and the lab's own variables."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.tables import read_table
 from .roll import Roll, namesakes
+from .typed_ids import TypedIds
 
 
 def excluded(study: Study) -> dict[str, str]:
@@ -13,14 +15,14 @@ def excluded(study: Study) -> dict[str, str]:
     return {name.casefold(): reason for name, reason in study.config.exclusions.participants.items()}
 
 
-def variables(study: Study) -> dict[str, dict[Any, str]]:
-    """The row for each ID, in lower case."""
+def variables(study: Study, ids: Collection[str]) -> dict[str, dict[Any, str]]:
+    """The row of each of these IDs that has one, by the ID in lower case."""
     path = study.config.results.variables
     if path is None or not path.is_file():
         return {}
-    table = read_table(path, text=["participant"])
-    rows = table.drop(columns="participant").astype(str).to_dict("records")
-    return dict(zip(table["participant"].astype(str).str.strip().str.casefold(), rows, strict=True))
+    table, typed = read_table(path, text=["participant"]), TypedIds(ids)
+    rows = {typed.find(row.pop("participant")): row for row in table.astype(str).to_dict("records")}
+    return {name.casefold(): row for name, row in rows.items() if name}
 
 
 def require_clear_references(study: Study, roll: Roll) -> None:
@@ -28,7 +30,9 @@ def require_clear_references(study: Study, roll: Roll) -> None:
     names = excluded(study)
     for group in namesakes(roll.records):
         name = group[0].name
-        if all(record.is_import for record in group) or name.casefold() not in names | variables(study):
+        if all(record.is_import for record in group) or name.casefold() not in names | variables(
+            study, [name]
+        ):
             continue
         place = study.settings_path if name.casefold() in names else study.config.results.variables
         raise UserError(

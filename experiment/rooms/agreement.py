@@ -61,7 +61,7 @@ def check_references(
             arguments=["accept_changes"],
         )
     notes = [text for _, text in faults]
-    rows, their_rows = variables(study), variables(other)
+    rows, their_rows = _variables(study, other, transfers)
     if lacking := [
         transfer.participant
         for transfer in transfers
@@ -77,7 +77,7 @@ def check_references(
 
 def _faults(study: Study, other: Study, transfers: Sequence[Transfer]) -> Iterator[tuple[Transfer, str]]:
     names, their_names = excluded(study), excluded(other)
-    rows, their_rows = variables(study), variables(other)
+    rows, their_rows = _variables(study, other, transfers)
     for transfer in transfers:
         here, there = transfer.participant, transfer.record.participant
         reason = their_names.get(there.casefold())
@@ -92,3 +92,9 @@ def _faults(study: Study, other: Study, transfers: Sequence[Transfer]) -> Iterat
         row, their_row = rows.get(here.casefold()), their_rows.get(there.casefold())
         if row and their_row and any(row[name] != their_row[name] for name in row.keys() & their_row.keys()):
             yield transfer, f"The variables of {here} here differ from those of {there} in that room."
+
+
+def _variables(study: Study, other: Study, transfers: Sequence[Transfer]) -> tuple[dict, dict]:
+    """The rows of these people here, and in the other room."""
+    here, there = [one.participant for one in transfers], [one.record.participant for one in transfers]
+    return variables(study, here), variables(other, there)

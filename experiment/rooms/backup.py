@@ -4,12 +4,13 @@ The copy is a study folder, so merging it restores whatever is missing.
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
-from ...analysis.study.roll import take_roll
+from ...analysis.study.roll import Record, Roll, take_roll
 from ...configs.ledger import read_withdrawals
 from ...configs.rooms import load_places
 from ...configs.study import Study
@@ -17,7 +18,7 @@ from ...core.errors import UserError
 from ...core.files import delete, file_hash, replace_text
 from ...core.locking import study_lock
 from ...core.progress import track
-from ..erasure import delete_own, own_files, remember, sides
+from ..erasure import erase, remember, sides, tokens_of
 from ..session.findings import Finding
 from .transfer import (
     Transfer,
@@ -62,11 +63,23 @@ def backup_of(study: Study) -> Study | None:
     return replace(study, folder=folder)
 
 
-def backed_up_studies(study: Study) -> list[Study]:
-    """Both sides of every backup there. Another room's, or one under an earlier name, may hold a person."""
-    root = _root(study)
-    folders = [mark.parent for mark in sorted(root.glob(f"*/{MARK}"))] if root else []
-    return [Study(folder, study.config, simulated) for folder in folders for simulated in (False, True)]
+def withdrawn_in_backups(
+    study: Study, going: Sequence[Record] = ()
+) -> Iterator[tuple[Study, Roll, list[Record]]]:
+    """Who is to be deleted from each backup there. Another room's, or an earlier one, may hold them too."""
+    if (root := _root(study)) is None:
+        return
+    tokens = read_withdrawals(study) | tokens_of(going)
+    # Someone who was withdrawn and then imported again stays.
+    staying = tokens_of([one for side in sides(study.folder) for one in take_roll(side).records]) - tokens_of(
+        going
+    )
+    for mark in sorted(root.glob(f"*/{MARK}")):
+        for simulated in (False, True):
+            backup = Study(mark.parent, study.config, simulated)
+            roll = take_roll(backup)
+            theirs = [one for one in roll.records if one.is_among(tokens - staying)]
+            yield backup, roll, [*theirs, *roll.withdrawn]
 
 
 def back_up(folder: str | Path) -> tuple[Path, int]:
@@ -132,7 +145,10 @@ def _update(study: Study, compare: bool) -> int:
     for name in ("study.toml", "rig.toml", "regions.toml"):
         _mirror(study.folder / name, backup.folder / name)
     drop_unfinished_copies(backup)
-    _erase_withdrawn(study, backup)
+    if tokens := read_withdrawals(study):
+        remember(backup, tokens)
+        for place in withdrawn_in_backups(study):
+            erase(*place)
     copy_missing(study.folder / "shown", backup.folder / "shown")
     transfers = pair_up(take_roll(study).records, take_roll(backup))
     # All old names go first, since two people may have swapped IDs.
@@ -147,18 +163,8 @@ def _update(study: Study, compare: bool) -> int:
         copies = correction_paths(backup, transfer.record.participant)
         for place, path in correction_paths(study, transfer.record.participant).items():
             _mirror(path, copies[place])
+    _mirror(recall_corrections_path(study), recall_corrections_path(backup))
     return copied
-
-
-def _erase_withdrawn(study: Study, own_backup: Study) -> None:
-    if not (tokens := read_withdrawals(study)):
-        return
-    remember(own_backup, tokens)
-    here = {key for record in take_roll(study).records for key in record.keys}  # as if imported again
-    for backup in backed_up_studies(study):
-        roll = take_roll(backup)
-        theirs = [one for one in roll.records if one.is_among(tokens) and not one.keys & here]
-        delete_own(own_files(backup, roll, [*theirs, *roll.withdrawn]))
 
 
 def _mirror(source: Path, target: Path) -> None:

@@ -21,11 +21,12 @@ from ...core.errors import UserError
 from ...core.locking import study_lock
 from ...core.names import spelling_key
 from ...core.progress import track
-from ..erasure import delete_own, delete_results, own_files, remember, sort_results, tokens_of
+from ..erasure import delete_results, erase, remember, sort_results, tokens_of
 from ..session.ledger import used_ids
 from ..session.resume import recover_journals, settle_ledger
 from .agreement import check_references, require_same_study
 from .backup import MARK, back_up_session
+from .overrules import bring_overrules
 from .transfer import (
     Transfer,
     bring_corrections,
@@ -180,16 +181,17 @@ def _withdraw_as_they_did(plan: _Side, done: Merge) -> None:
             f"{path} is not adgaze's and was kept. It may hold someone withdrawn." for path in kept
         ]
         remember(study, tokens_of(gone))
-    delete_own(own_files(study, roll, [*gone, *roll.withdrawn]))
+    done.notes += erase(study, roll, [*gone, *roll.withdrawn])
 
 
 def _carry_out(plan: _Side, room: str, done: Merge) -> None:
-    study = plan.study
+    study, entries = plan.study, {}
     drop_unfinished_copies(study)
     for transfer in track(plan.transfers, "Merging"):
         record, name = transfer.record, transfer.participant
         entry, has_changed = bring_entry(study, transfer, room)
         has_changed |= bring_parts(study, transfer, compare=True) > 0
+        entries[record.participant] = entry
         merged_before = entry.merged
         for path in bring_corrections(plan.other, study, record, entry):
             done.notes.append(f"Both rooms corrected the heartbeats of {name}. That room's are in {path}.")
@@ -203,6 +205,8 @@ def _carry_out(plan: _Side, room: str, done: Merge) -> None:
             done.notes.append(
                 f"That room now calls {name} {record.name}. `adgaze rename` changes an ID here."
             )
+    overruled = bring_overrules(plan.other, study, entries)
+    done.updated += [name for name in overruled if name not in (*done.added, *done.updated)]
     if plan.transfers or plan.roll.records:
         done.notes += [describe_missing(record) for record in take_roll(study).records if record.missing]
         done.notes += [finding.text for finding in back_up_session(study) if finding.level != "ok"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
 from ...analysis.study.references import excluded, variables
 from ...analysis.study.roll import Record, Roll
@@ -12,9 +13,11 @@ from ...core.errors import UserError
 from ...core.files import delete, safe_name
 from ...core.locking import study_lock
 from ...core.names import spelling_key
+from ...core.tables import write_table
 from ..session.ledger import check_id, save_entry
 from ..session.resume import recover_journals, settle_ledger
 from .backup import back_up_session
+from .overrules import renamed_overrules
 from .transfer import copy_verified, entry_for
 
 
@@ -38,14 +41,19 @@ def rename(folder: str | Path, participant: str, new_id: str, *, simulated: bool
         notes = list(_follow_references(study, record, new_id))
         old_paths, new_paths = (correction_paths(study, name) for name in (record.participant, new_id))
         moves = {path: new_paths[place] for place, path in old_paths.items() if path.exists()}
+        overrules = renamed_overrules(study, roll, record, new_id)
         # Copied first and deleted last, so that under either ID the person always has their corrections.
         for old, new in moves.items():
             copy_verified(old, new)
+        if overrules:
+            write_table(overrules[0], recall_corrections_path(study))
         entry = entry_for(record)
         save_entry(study, replace(entry, participant=new_id, former_ids=[*entry.former_ids, record.name]))
         for old, new in moves.items():
             if not old.samefile(new):
                 delete(old)
+        if overrules:
+            write_table(overrules[1], recall_corrections_path(study))
         delete(study.results_folder / "quality" / f"{safe_name(record.participant)}.html")
         return notes + [finding.text for finding in back_up_session(study) if finding.level != "ok"]
 
@@ -69,7 +77,8 @@ def _follow_references(study: Study, record: Record, new_id: str) -> Iterator[st
     old_ids, new = {record.name.casefold(), record.participant.casefold()}, new_id.casefold()
     if old_ids == {new}:
         return
-    names, rows, table = excluded(study), variables(study), study.config.results.variables
+    names, table = excluded(study), study.config.results.variables
+    rows = variables(study, [record.name, record.participant, new_id])
     if old_ids & names.keys():
         raise UserError(
             f"{study.settings_path} excludes {record.name}. If that means this person, write {new_id} there. "

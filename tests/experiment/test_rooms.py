@@ -104,6 +104,30 @@ def test_a_withdrawal_holds_through_merges_either_way(rooms):
     assert merge(north, south).added == ["Zq2"]
 
 
+def test_overruled_recall_codes_stay_with_their_person(rooms):
+    def overrule(folder, *rows):
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        (folder / place).write_text("\n".join(["participant,answer,recalled", *rows, ""]))
+
+    def overruled(folder, name="recall_codes.csv"):
+        return sorted((folder / place).with_name(name).read_text("utf-8-sig").splitlines()[1:])
+
+    (north, south), place = rooms, "sessions/corrections/recall/recall_codes.csv"
+    overrule(north, "Zq1,figs,1")
+    overrule(south, "zq1,plums,1", "Zq2,007,1")
+    merge(north, south)
+    overrule(south, "zq1,plums,0", "Zq2,007,1")
+    assert merge(north, south).updated == ["south-Zq1"]
+    rename(north, "Zq2", "Zq7")
+    assert not merge(north, south).updated
+    assert overruled(north) == ["Zq1,figs,1", "Zq7,007,1", "south-Zq1,plums,0"]
+    shutil.copy(north / place, (north / place).with_name("recall_codes (1).csv"))
+    assert "recall_codes (1).csv was not applied" in people(north)[1][0]
+    withdraw(north, "south-Zq1")
+    merge(north, south)
+    assert overruled(north) == overruled(north, "recall_codes (1).csv") == ["Zq1,figs,1", "Zq7,007,1"]
+
+
 def test_imports_are_merged_and_renamed_without_having_an_entry(rooms):
     for folder in rooms:
         with SessionWriter(folder / "sessions/x.h5") as writer:
@@ -198,7 +222,7 @@ def test_an_id_is_changed_and_given_again(rooms):
     assert (south / "sessions/Zq1.h5").read_bytes() == raw and corrections(south) == {"Zq9": "2"}
     with pytest.raises(UserError, match="is now Zq9"):
         withdraw(south, "Zq1")
-    with pytest.raises(UserError, match="excludes zq1|excludes Zq1, which nobody is called now.*Zq9"):
+    with pytest.raises(UserError, match="excludes Zq1, which nobody is called now.*Zq9"):
         analyze(load_study(south).with_settings(exclusions={"participants": {"Zq1": "asleep"}}))
     sit(south, "Zq1", 4)
     sit(south, "Zq9", 2, resume=True)
