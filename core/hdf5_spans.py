@@ -9,18 +9,17 @@ import h5py
 Span = tuple[int, int]
 
 
-def number_spans(file: Any) -> list[Span]:
-    """The values of every column but those of text. A chunk that skipped a filter is left out."""
+def number_spans(columns: Iterable[Any]) -> list[Span]:
+    """The values of those low-level datasets that hold no text. A chunk that skipped a filter is left out."""
     spans: list[Span] = []
     chunks: list[Any] = []
-    for group in file.values():
-        for dataset in group.values() if isinstance(group, h5py.Group) else ():
-            if not isinstance(dataset, h5py.Dataset) or dataset.dtype.kind == "O":
-                continue
-            if dataset.chunks:
-                dataset.id.chunk_iter(chunks.append)
-            elif start := dataset.id.get_offset():
-                spans.append((start, start + dataset.nbytes))
+    for column in columns:
+        if column.dtype.kind == "O":
+            continue
+        if start := column.get_offset():
+            spans.append((start, start + column.get_storage_size()))
+        elif column.get_create_plist().get_layout() == h5py.h5d.CHUNKED:
+            column.chunk_iter(chunks.append)
     return spans + [(one.byte_offset, one.byte_offset + one.size) for one in chunks if not one.filter_mask]
 
 

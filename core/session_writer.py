@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from .chunks import CHUNK_ROWS, FILTERS, write_rows
 from .errors import UserError
 from .files import about, discard, move, sync_file
 from .hdf5_output import GuardedOutput
@@ -20,11 +21,8 @@ from .seal import add_seal
 FORMAT_VERSION = 2
 _UNITS = {"s": "s", "ms": "ms", "us": "us", "px": "px", "mm": "mm", "deg": "deg", "hz": "Hz"}
 _BUFFER_VALUES = 2_000_000
-_CHUNK_ROWS = 16384
 # The oldest layout of HDF5 whose own structures all have checksums.
 _LAYOUT = ("v110", "v110")
-# Fletcher-32 accepts a chunk of nothing but zeros. Gzip does not, and has a checksum of its own.
-_FILTERS = {"shuffle": True, "compression": "gzip", "compression_opts": 1, "fletcher32": True}
 
 Columns = Mapping[str, Any]
 
@@ -94,6 +92,8 @@ class SessionWriter:
         self._waiting: dict[str, list[Columns]] = defaultdict(list)
         self._waiting_values = 0
         self._written: dict[str, int] = defaultdict(int)
+        self._groups: dict[str, h5py.Group] = {}
+        self._columns: dict[str, dict[str, h5py.Dataset]] = defaultdict(dict)
         self._units: dict[tuple[str, str], str] = {}
 
     def append(self, table: str, columns: Columns) -> None:
@@ -117,28 +117,40 @@ class SessionWriter:
 
     def _flush(self, last: bool) -> None:
         for table, batches in self._waiting.items():
-            if table not in self._file:
-                self._file.create_group(table, track_order=True)
-            group: Any = self._file[table]
+            columns = self._columns[table]
             lengths = [len(next(iter(batch.values()))) for batch in batches]
             start = self._written[table]
             self._written[table] = end = start + sum(lengths)
-            for name in dict.fromkeys([*group, *(name for batch in batches for name in batch)]):
+            for name in dict.fromkeys([*columns, *(name for batch in batches for name in batch)]):
                 parts = [as_column(batch[name]) if name in batch else None for batch in batches]
-                dtype = group[name].dtype if name in group else next(p for p in parts if p is not None).dtype
+                dtype = (
+                    columns[name].dtype if name in columns else next(p for p in parts if p is not None).dtype
+                )
                 filled = [_blank(dtype, n) if p is None else p for p, n in zip(parts, lengths, strict=True)]
+                if name in columns:
+                    columns[name].resize((end,))
+                else:
+                    columns[name] = self._new_column(table, name, dtype, end, last)
+                    filled.insert(0, _blank(dtype, start))
                 values = np.concatenate(filled).astype(dtype, copy=False)
-                if name in group:
-                    group[name].resize((end,))
-                    group[name][start:] = values
-                    continue
-                data = np.concatenate([_blank(dtype, start), values]) if start else values
-                dataset = group.create_dataset(name, data=data, dtype=dtype, **_storage(data, last))
-                unit = _UNITS.get(name.rpartition("_")[2], "")
-                dataset.attrs["unit"] = self._units.get((table, name), unit)
+                if dtype.kind == "O":
+                    columns[name][end - len(values) :] = values
+                else:
+                    write_rows(columns[name], end - len(values), values)
         self._waiting.clear()
         self._waiting_values = 0
         self._require_written()
+
+    def _new_column(self, table: str, name: str, dtype: np.dtype, rows: int, is_whole: bool) -> h5py.Dataset:
+        if table not in self._groups:
+            self._groups[table] = self._file.create_group(table, track_order=True)
+        # HDF5 keeps text outside the chunks, where no filter reaches it.
+        storage: dict[str, Any] = {} if dtype.kind == "O" else FILTERS | {"chunks": (min(rows, CHUNK_ROWS),)}
+        if not is_whole:
+            storage |= {"maxshape": (None,), "chunks": (min(max(rows, 256), CHUNK_ROWS),)}
+        dataset = self._groups[table].create_dataset(name, (rows,), dtype, **storage)
+        dataset.attrs["unit"] = self._units.get((table, name), _UNITS.get(name.rpartition("_")[2], ""))
+        return dataset
 
     def _require_written(self) -> None:
         if error := self._output.error:
@@ -149,7 +161,7 @@ class SessionWriter:
         if self._file:
             self._flush(last=True)
             self._file.flush()
-            checked = number_spans(self._file)
+            checked = number_spans(one.id for table in self._columns.values() for one in table.values())
             self._close()
             self._require_written()
             try:
@@ -177,14 +189,6 @@ class SessionWriter:
 def _close(file: h5py.File, output: GuardedOutput) -> None:
     file.close()
     output.close()
-
-
-def _storage(data: NDArray, is_whole: bool) -> dict[str, Any]:
-    """HDF5 keeps text outside the chunks, where no filter reaches it."""
-    filters = {} if data.dtype.kind == "O" else _FILTERS
-    if not is_whole:
-        return filters | {"maxshape": (None,), "chunks": (min(max(len(data), 256), _CHUNK_ROWS),)}
-    return filters | {"chunks": (min(len(data), _CHUNK_ROWS),)} if filters else {}
 
 
 def screen_attrs(screen: Any) -> dict[str, float]:

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .hdf5_spans import number_spans, spans_between
+from .signals import SIGNALS
 
 # Disks lose whole sectors, and the smallest holds 64 numbers, of which it may cut through one.
 _SECTOR_VALUES = 63
@@ -21,8 +22,12 @@ _ENTRY = struct.Struct("<H6xQ")
 
 def has_zeroed_text(path: Path, file: h5py.File) -> bool:
     """Ask before reading any text: HDF5 never returns from a heap with zeros in place of an entry."""
+    # The streams are nearly all of a large file, and need not be searched.
+    streams = [name for name in map(str, file) if name in SIGNALS or name.startswith("stream_")]
+    groups = [h5py.h5g.open(file.id, name.encode()) for name in streams]
+    columns = (h5py.h5d.open(group, name) for group in groups for name in group)
     with path.open("rb") as raw:
-        for start, end in spans_between(number_spans(file), path.stat().st_size):
+        for start, end in spans_between(number_spans(columns), path.stat().st_size):
             raw.seek(start)
             content = raw.read(end - start)
             for heap in _HEAP.finditer(content):

@@ -99,6 +99,13 @@ def test_evident_damage_in_format_1_is_refused(tmp_path, column):
         read_session(format_1_with_zeros(tmp_path, column))
 
 
+@pytest.mark.parametrize("start", [4096, 319488, 331776])
+def test_zeros_among_the_texts_of_format_1_do_not_hang_the_reader(tmp_path, start):
+    (path := tmp_path / "old.h5").write_bytes(spoilt(FORMAT_1.read_bytes(), start, 4096, 0))
+    with pytest.raises(UserError, match="old.h5 is damaged"):
+        read_session(path, [])
+
+
 def test_zeros_that_a_device_may_have_sent_are_lost_gaze_in_format_1(tmp_path):
     path = format_1_with_zeros(tmp_path, "gaze/left_x_px")
     before, truth = path.read_bytes(), read_session(FORMAT_1)["gaze"]
