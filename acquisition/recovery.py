@@ -14,6 +14,7 @@ import h5py
 import numpy as np
 from filelock import FileLock, Timeout
 
+from ..core.copies import free_path
 from ..core.errors import UserError
 from ..core.files import discard, move
 from ..core.locking import StudyInUse, enclosing_study_lock
@@ -171,6 +172,21 @@ def recover(path: str | Path, wait_s: float = 0) -> Recovered:
         return Recovered(path, "failed", str(error))
 
 
+def recover_any(journal: Path, wait_s: float = 0) -> Recovered:
+    """Recover a journal of a study, whatever it is called, and whatever has its session file's name.
+
+    It may turn out to be a shorter copy of a file that is there. Analysis then takes the fuller one.
+    """
+    path = journal.with_suffix("")
+    if path.suffix == ".h5":
+        result = recover(path, wait_s)
+        if result.outcome != "failed" or not path.exists():
+            return result
+    path = free_path(journal.with_name(f"{journal.name.partition('.')[0]}.h5"), SUFFIX)
+    move(journal, journal_path(path))
+    return recover(path)
+
+
 def recover_folder(folder: str | Path) -> list[Recovered]:
     """Recover every journal under a folder. One that fails does not hold up the others."""
     folder = Path(folder)
@@ -178,13 +194,25 @@ def recover_folder(folder: str | Path) -> list[Recovered]:
         raise UserError(
             f"{folder} is not a folder. Name the study folder, or the one that was recorded into."
         )
-    journals = sorted(path for path in folder.rglob(f"*.h5{SUFFIX}") if not path.name.startswith("._"))
-    return [_recover_in_study(journal.with_suffix("")) for journal in track(journals, "Recovering")]
+    journals = sorted(
+        path
+        for path in folder.rglob(f"*{SUFFIX}")
+        if not path.name.startswith("._") and (path.name.endswith(f".h5{SUFFIX}") or _is_a_studys(path))
+    )
+    return [_recover_found(journal) for journal in track(journals, "Recovering")]
 
 
-def _recover_in_study(path: Path) -> Recovered:
+def _is_a_studys(journal: Path) -> bool:
+    """There a file's name decides nothing."""
+    folder = journal.resolve().parent
+    is_among_sessions = folder.name in ("sessions", "simulated") and (folder.parent / "study.toml").is_file()
+    return is_among_sessions and not journal.name.startswith(".")
+
+
+def _recover_found(journal: Path) -> Recovered:
+    path = journal.with_suffix("")
     try:
-        with enclosing_study_lock(path, "recovery"):
-            return recover(path)
-    except StudyInUse as error:
+        with enclosing_study_lock(journal, "recovery"):
+            return recover_any(journal) if _is_a_studys(journal) else recover(path)
+    except (StudyInUse, OSError) as error:
         return Recovered(path, "failed", str(error))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...acquisition.journal import SUFFIX
-from ...acquisition.stray_journals import journal_attrs, recover_any
+from ...acquisition.recovery import recover_any
+from ...acquisition.stray_journals import journal_attrs
 from ...analysis.study.roll import Record, Roll, take_roll
 from ...configs.blocks.common import BlockSettings
 from ...configs.ledger import FINISHED, NEWER, Entry

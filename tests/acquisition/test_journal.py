@@ -109,6 +109,15 @@ def test_a_long_journal_with_changing_columns_is_kept_whole(tmp_path):
     assert session.attrs["status"] == "recovered"
 
 
+def test_a_conflict_copy_of_a_journal_in_a_study_is_recovered_beside_the_session(tmp_path):
+    (tmp_path / "study.toml").touch()
+    (sessions := tmp_path / "sessions").mkdir()
+    journal_path(counted(1).save(sessions / "P01.h5")).rename(sessions / "P01.h5 (conflicted copy).journal")
+    counted(2).save(sessions / "P01.h5")
+    assert [one.outcome for one in recover_folder(tmp_path)] == ["recovered"] * 2
+    assert len(list(sessions.glob("*.h5"))) == 2 and not list(sessions.glob("*.journal"))
+
+
 def test_what_cannot_be_stored_is_refused_at_once():
     with pytest.raises(ValueError, match="differ in length"):
         Records().append("a", {"x": [1], "y": [1, 2]})
