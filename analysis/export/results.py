@@ -12,6 +12,7 @@ from ...core.files import safe_name
 from ...core.locking import study_lock
 from ...core.progress import track
 from ...core.results_record import REPORT
+from ..measures.descriptions import with_own_descriptions
 from ..report.html import render_report, svg
 from ..report.parts import Figure
 from ..study.pipeline import Results
@@ -65,7 +66,8 @@ def _record(results: Results) -> dict[str, Any]:
 
 
 def _result_files(results: Results, record: dict[str, Any]) -> dict[str, Content]:
-    tables = results.tables | {"dictionary": data_dictionary(results.tables)}
+    dictionary = with_own_descriptions(data_dictionary(results.tables), results.study)
+    tables = results.tables | {"dictionary": dictionary}
     figures = [
         part for section in results.summary.sections for part in section.parts if isinstance(part, Figure)
     ]

@@ -97,9 +97,11 @@ def measure_everyone(study: Study) -> tuple[Measured, list[str]]:
     """Everyone's rows, and a sentence for each file or person that had to be left out."""
     people, problems = find_participants(study)
     regions, cache = Catalogue(study).regions, cache_folder(study)
+    # The lab's variables are joined afterwards, and change often.
+    sources = [path for path in _sources(study.config) if path != study.config.results.variables]
     shared = fingerprint(
         study.config.model_dump_json(),
-        [study.folder / "regions.toml", *_sources(study.config), *code_files()],
+        [study.folder / "regions.toml", *sources, *code_files()],
     )
     kept = {
         name: cache / safe_name(name) / f"{fingerprint(shared, paths + _corrections(study, name))}.zip"

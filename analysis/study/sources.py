@@ -1,22 +1,25 @@
 """Tells whether everyone who went into an analysis is still in the study."""
 
+from ...configs.ledger import read_entries, read_withdrawals
 from ...configs.study import Study
 from ...core.errors import UserError
+from .roll import session_paths
 
-# By path within the sessions' folder: when the file was written, or 0 for one that changes in normal use.
-Sources = dict[str, int]
+# What must stay as it is: each session file's time of writing, each entry's ID, and the withdrawals.
+Sources = dict[str, object]
 
 
 def current_sources(study: Study) -> Sources:
-    folder = study.sessions_folder
-    entries = {f"ledger/{path.name}": 0 for path in folder.glob("ledger/[!.]*.json")}
-    return entries | {path.name: path.stat().st_mtime_ns for path in folder.glob("[!.]*.h5")}
+    sources: Sources = {path.name: path.stat().st_mtime_ns for path in session_paths(study)}
+    sources |= {f"{one.participant} {one.seed} {one.former_ids}": True for one in read_entries(study)[0]}
+    return sources | {"withdrawals": read_withdrawals(study)}
 
 
 def require_sources(study: Study, sources: Sources) -> None:
     """Sessions that have come since do no harm, but results must not bring back someone who has gone."""
-    if not sources.items() <= current_sources(study).items():
+    now = current_sources(study)
+    if any(now.get(name) != state for name, state in sources.items()):
         raise UserError(
-            f"Someone was withdrawn, or a file of {study.sessions_folder} was moved or replaced, after these "
-            "results were worked out. Nothing was written. Analyse the study again."
+            f"Someone was withdrawn or given another ID, or a file of {study.sessions_folder} was moved, "
+            "after these results were worked out. Nothing was written. Analyse the study again."
         )

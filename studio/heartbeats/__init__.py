@@ -14,6 +14,7 @@ from starlette.routing import Route
 from ...analysis.heart import hrv_spans
 from ...analysis.heart.wave import even_wave, known_samples
 from ...analysis.study.person import Person, load_participant
+from ...analysis.study.sessions import find_participants
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.local_server import page_beside, serve
@@ -121,6 +122,9 @@ class _Editor:
 
     def _save(self, edit: Edit) -> None:
         self._require_session()
+        person = self._person
+        if person.session.path not in find_participants(person.study)[0].get(person.id, []):
+            raise UserError(f"Not saved: this session is no longer that of {person.id}. Close this page.")
         # A file that cannot be read raises here, and so is never overwritten.
         changed = edited(self._person.read_corrections(), edit)
         try:

@@ -58,6 +58,7 @@ def test_any_blocks_are_valid_and_everyone_has_their_row_of_people(tmp_path):
     assert list(table["sex"]) == list(people["sex"])
     assert list(table["study_origin"]) == list(people["origin"]) and set(table["origin"]) == {"simulated"}
     assert list(table["recall"].isna()) == list(table["version"] == "A")
+    assert list(table["home_town"].fillna("")) == ["", "'=Os\\tlo"] and table["hed"][1] == "x y"
     assert set(sidecar) == set(table.columns[1:]) and "How old are you?" in sidecar["age"]["Description"]
 
     answers, sidecar = read(out / "sub-sim001", "*_beh")

@@ -140,14 +140,20 @@ def test_an_added_beat_snaps_to_the_wave_and_the_rmssd_follows(editor):
     true_ms = hrv_spans(person.detected_beats, tab.start_s, tab.start_s + VIEW_S)["rmssd_ms"].item()
     shown = tab.page.locator("#rmssd-view")
     expect(shown).to_have_text(f"RMSSD in view: {true_ms:.1f} ms")
+
+    def rmssd_without(beat):
+        beats = person.corrected_beats(pd.DataFrame({"action": ["remove"], "time_s": [beats_s[beat]]}))
+        return hrv_spans(beats, tab.start_s, tab.start_s + VIEW_S)["rmssd_ms"].item()
+
+    beat = max(range(4, 11), key=lambda beat: abs(rmssd_without(beat) - true_ms))
     # A row typed by hand, a little off, so that a click at the beat is not one on its mark.
-    person.corrections_path.write_text(f"action,time_s\nremove,{beats_s[6] - 0.13}\n")
+    person.corrections_path.write_text(f"action,time_s\nremove,{beats_s[beat] - 0.13}\n")
     tab.lists("removed")
     expect(shown).to_contain_text(f"{true_ms:.1f} ms before corrections")
-    tab.click(beats_s[6], off_px=4)
+    tab.click(beats_s[beat], off_px=4)
     tab.lists("removed", "added")
     corrected = load_participant(person.study, "sim001").beats
-    assert corrected["time_s"][6] == pytest.approx(beats_s[6], abs=0.002)
+    assert corrected["time_s"][beat] == pytest.approx(beats_s[beat], abs=0.002)
     now_ms = hrv_spans(corrected, tab.start_s, tab.start_s + VIEW_S)["rmssd_ms"].item()
     assert now_ms == pytest.approx(true_ms, abs=1)
     expect(shown).to_contain_text(f"RMSSD in view: {now_ms:.1f} ms")

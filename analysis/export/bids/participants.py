@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ....configs.blocks.questions import QuestionsBlock
 from ....configs.study import Study
-from ...study.people import person_row
+from ...study.people import people_columns, person_row
 from ...study.person import Person
 from ...study.rows import joined
+from ...study.variables import with_variables
 from .text import column
 
 _RECORDING_COLUMNS = {
@@ -40,22 +40,12 @@ def participant_of(person: Person, subject: str, runs: int) -> Participant:
 def participants_file(study: Study, participants: list[Participant]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table and its sidecar."""
     table = pd.DataFrame([one.recording for one in participants])
-    people = joined(one.row for one in participants).drop(columns="participant")
-    sidecar, descriptions = dict(_RECORDING_COLUMNS), _descriptions(study)
+    people = with_variables(study, joined(one.row for one in participants))[0].drop(columns="participant")
+    sidecar, descriptions = dict(_RECORDING_COLUMNS), people_columns(study)
     for name in people.columns:
         heading = " ".join(name.split())
         while heading in table or heading in _DEFINED_BY_BIDS or (heading != name and heading in people):
             heading = f"study_{heading}"
         table[heading] = people[name].to_numpy()
-        sidecar[heading] = column(descriptions.get(name, f"The column '{name}' of adgaze's table people."))
+        sidecar[heading] = column(descriptions.get(name, f"The lab's own variable '{name}'."))
     return table, sidecar
-
-
-def _descriptions(study: Study) -> dict[str, str]:
-    descriptions = {
-        factor: f"The participant's level of this factor: {', '.join(levels)}."
-        for factor, levels in study.config.factors.items()
-    }
-    for block in study.blocks_of(QuestionsBlock):
-        descriptions |= {one.name: f"The answer to: {one.text}" for one in block.questions}
-    return descriptions
