@@ -51,16 +51,18 @@ def _column(area: Rect, count: int, screen: Rect) -> Layout:
 
 def _grid(area: Rect, count: int, longest: int, screen: Rect) -> Layout:
     """Filled column by column, with as few columns as hold every option."""
-    body = part(area, 0.04, 0.24, 0.92, 0.71)
     across = _WIDE_CHARACTERS * area.width / screen.width
-    row_px = 0.066 * screen.height * math.ceil(longest / across)
-    most_rows = max(2, int(body.height / row_px))
+    # These are shares of the area's height.
+    bottom = 1 - 0.05 * screen.height / area.height
+    room, least_step = bottom - 0.24, 0.064 * screen.height * math.ceil(longest / across) / area.height
+    most_rows = max(2, int(room / least_step))
     columns = max(1, min(_MOST_COLUMNS, int(across / longest), math.ceil(count / most_rows)))
     rows = min(most_rows, math.ceil(count / columns))
-    width, height = 1 / columns, min(1 / rows, 1.5 * row_px / body.height)
+    step = min(room / rows, 1.4 * least_step)
+    top, width = min(0.42, bottom - rows * step), 0.92 / columns
     cells = [
-        part(body, column * width + 0.004, row * height, width - 0.008, 0.9 * height)
+        part(area, 0.044 + column * width, top + row * step, width - 0.008, 0.9 * step)
         for column in range(columns)
         for row in range(rows)
     ]
-    return Layout(part(area, 0.08, 0.05, 0.84, 0.18), cells[:count], rows if columns > 1 else 1)
+    return Layout(part(area, 0.08, 0.05, 0.84, top - 0.06), cells[:count], rows if columns > 1 else 1)

@@ -30,8 +30,8 @@ class _TypingForm(Form):
         """The keys stand at the foot of the area, under the field and the question."""
         self._stage, self._typed, self._is_shifted = stage, typed, False
         screen_px = stage.screen.height_px
-        row_px = min(0.08 * screen_px, 0.52 * area.height / max(len(rows), 1))
-        top_px = area.y + min(0.94 * area.height - len(rows) * row_px, 0.7 * area.height)
+        row_px = min(0.08 * screen_px, 0.5 * area.height / max(len(rows), 1))
+        top_px = area.y + min(area.height - 0.05 * screen_px - len(rows) * row_px, 0.7 * area.height)
         field_px = min(0.12 * screen_px, 0.17 * area.height)
         column = part(area, 0.17, 0.05, 0.66, 0)
         self._field = column._replace(y=top_px - 1.2 * field_px, height=field_px)
