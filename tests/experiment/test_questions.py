@@ -42,7 +42,7 @@ def typed(text):
 
 
 def soon(action):
-    return 0.25, action
+    return 0.15, action
 
 
 class Hands(VirtualDisplay):
@@ -230,7 +230,7 @@ def test_shuffled_options_are_stored_as_listed(write):
     orders = set()
     for person in "PQRS":
         sitting = Sitting(study, "c", UP, keys("1"), "Never", participant=person)
-        shown = [[text[-1] for text in texts[-7:]] for texts in sitting.hands.texts() if texts[0] == "?"]
+        shown = [[text[-1] for text in texts[-7:]] for texts in sitting.hands.texts() if "?" in texts]
         assert all(order == shown[0] for order in shown) and shown[0][-2:] == ["e", "e"]
         assert sitting.rows()[0] == ["q", "abcde".index(shown[0][0]) + 1, shown[0][0], ""]
         orders.add(tuple(shown[0]))

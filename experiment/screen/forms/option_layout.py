@@ -11,6 +11,8 @@ _MOST_IN_A_LINE = 13
 # How many characters fit on all the buttons of a row, and on two lines of a button that spans the screen.
 _ROW_CHARACTERS, _WIDE_CHARACTERS = 450, 240
 _MOST_COLUMNS = 4
+# From one button of a column to the next, as a share of the screen's height.
+_LEAST_STEP = 0.047
 
 
 class Layout(NamedTuple):
@@ -28,7 +30,8 @@ def lay_out_options(area: Rect, labels: Sequence[str], screen: Rect, in_row: boo
     if count <= _MOST_IN_A_LINE:
         if (is_low or in_row) and count * longest <= _ROW_CHARACTERS:
             return _row(area if is_low else part(area, 0, 0.2, 1, 0.45), count)
-        if not is_low and longest <= _WIDE_CHARACTERS / 2:
+        has_room = 0.62 * area.height / count >= _LEAST_STEP * screen.height
+        if not is_low and has_room and longest <= _WIDE_CHARACTERS / 2:
             return _column(area, count, screen)
     return _grid(area, count, longest, screen)
 
