@@ -171,7 +171,7 @@ def test_a_required_question_waits_and_an_optional_one_stores_a_blank(write):
     sitting = Sitting(study, "No answer", ["Home", "Home", "Continue"], ENTER, ENTER, typed("7"), DOWN, ENTER)
     assert [row[1:] for row in sitting.rows()] == [[-1, "", ""]] * 6
     stuck = Sitting(write(SIX), ENTER, DOWN, UP, ABORT, participant="P2", finishes=False)
-    assert stuck.rows() == [] and not stuck.showed("B?")
+    assert stuck.answers.empty and not stuck.showed("B?")
 
 
 def test_numbers_of_any_script_are_read_and_doubtful_ones_refused(write):
