@@ -148,7 +148,7 @@ def take_part(person, layout):
     person.clicks("Work", times=2)
     person.presses("Where", "3", "Return")
     layout("de")
-    person.presses("Anything else", *GERMAN_KEYS)
+    person.presses("Anything else", "--delay", 1, *GERMAN_KEYS)
     person.sees("éü@ô ")
     layout("ru")
     person.presses("Anything else", *RUSSIAN_KEYS)

@@ -9,6 +9,7 @@ from typing import Any
 from ....acquisition.clock import now_s
 from ...session.keys import CHORD
 from ..display import BACKSPACE_HELD, Drag, Input
+from .x11_keys import mend_keyboard
 
 # A request to close that comes this soon after Alt or Command was pressed is taken for Alt+F4 or Command+Q.
 _SHORTCUT_S = 10
@@ -38,7 +39,7 @@ class Events:
             on_expose=self._on_expose,
         )
         if sys.platform == "linux":
-            _report_held_keys_once(self._handle)
+            mend_keyboard(self._handle)
 
     # Presses come from events, since a touch is over before any poll could see it.
     # Returning True keeps them out of PsychoPy's own buffers, which nothing here empties.
@@ -101,12 +102,3 @@ class Events:
 
     def _on_expose(self) -> None:
         self.exposed = True
-
-
-def _report_held_keys_once(handle: Any) -> None:
-    """pyglet asks X for this on its first connection only, and PsychoPy opens another."""
-    from pyglet.window.xlib import XkbSetDetectableAutoRepeat
-
-    XkbSetDetectableAutoRepeat(handle.display._display, 1, None)
-    # A key that is let go while the browser has the keyboard would count as held for ever.
-    handle.push_handlers(on_deactivate=handle.pressed_keys.clear)
