@@ -12,6 +12,7 @@ from pathlib import Path
 from first_block import web_of
 from PIL import ImageGrab
 
+from adgaze.configs.questions import NumberQuestion
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
@@ -19,8 +20,9 @@ from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.blocks import web
 from adgaze.experiment.screen.display import Text
 from adgaze.experiment.screen.live.window import Window
-from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
+from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.widgets import tell
 from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.web.content import Page
 
@@ -130,7 +132,7 @@ def main(folder, out):
         stage.log("told")
         for name, (options, _) in QUESTIONS.items():
             ask(stage, Prompt(name, name, options), None)
-        ask_typed(stage, Prompt("typed", "typed", ()), None, (1, 120))
+        ask_alone(stage, NumberQuestion(name="typed", text="typed", min=1, max=120))
         page = Page("desktop-prestitial", "library", "nuvexa")
         with stage.resources, suppress(Done):
             web.read_page(stage, web_of(stage.study), page)

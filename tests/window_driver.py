@@ -10,6 +10,7 @@ from numbered_clip import read_number
 from PIL import ImageGrab
 
 from adgaze.acquisition.virtual import VirtualRecording
+from adgaze.configs.questions import NumberQuestion, TextQuestion
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
@@ -18,8 +19,9 @@ from adgaze.experiment.blocks.protocol import Trial
 from adgaze.experiment.calibration import Calibration
 from adgaze.experiment.screen.display import Text
 from adgaze.experiment.screen.live.window import Window
-from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
+from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
+from adgaze.experiment.screen.widgets import tell
 from adgaze.experiment.session.controls import Aborted, Controls
 from adgaze.experiment.session.resume import Progress
 from adgaze.experiment.session.trials import run_trials
@@ -69,8 +71,8 @@ def questionnaire(stage, _):
     tell(stage, "instructions")
     for name in ("click", "number", "arrows"):
         ask(stage, Prompt(name, name, ["low", "middle", "high"]), None)
-    ask_typed(stage, Prompt("typed", "typed", ()), None)
-    ask_typed(stage, Prompt("touched", "touched", ()), None, (1, 120))
+    ask_alone(stage, TextQuestion(name="typed", text="typed"))
+    ask_alone(stage, NumberQuestion(name="touched", text="touched", min=1, max=120))
 
 
 def one_screen(stage, paths):

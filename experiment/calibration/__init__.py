@@ -8,8 +8,8 @@ from typing import Any
 from ...acquisition.recording import CalibrationStep, TargetSequence
 from ...configs.calibration import CalibrationSettings
 from ..screen.display import Text
-from ..screen.questions import part
 from ..screen.stage import Stage
+from ..screen.widgets import part
 from ..session.controls import Controls, Decision
 from ..simulated.participant import keyed_rng
 from .head_position import position_head

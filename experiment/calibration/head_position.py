@@ -2,8 +2,8 @@
 
 from ...core.screen import Rect
 from ..screen.display import Item, Shape, Text
-from ..screen.questions import button, part
 from ..screen.stage import Stage
+from ..screen.widgets import button, part
 from ..session.controls import Controls, Decision
 from ..simulated.participant import Behaviour
 

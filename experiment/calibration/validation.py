@@ -11,8 +11,8 @@ from ...analysis.gaze.quality import GazeQuality, gaze_quality
 from ...core.sampling import sampling_rate_hz
 from ...core.screen import Rect
 from ..screen.display import Item, Shape
-from ..screen.questions import dot
 from ..screen.stage import Stage
+from ..screen.widgets import dot
 from ..simulated.participant import Behaviour, still_looks
 
 Point = tuple[float, float]

@@ -64,6 +64,8 @@ class Input(NamedTuple):
 class Drag(NamedTuple):
     start_px: tuple[float, float]
     end_px: tuple[float, float]
+    # Whether the button has been let go.
+    is_over: bool = False
 
 
 class Display(Protocol):
@@ -99,7 +101,7 @@ class Display(Protocol):
     def pointer_px(self) -> tuple[float, float]: ...
 
     def drag(self) -> Drag | None:
-        """How the pointer has been dragged since the latest press, if it has."""
+        """How the pointer has been dragged since the latest press, if there was one."""
 
     def close(self) -> None: ...
 

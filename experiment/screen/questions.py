@@ -1,6 +1,5 @@
 """Asks one question of any type and stores its answer, whether it is a lab's own or built into a block."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -121,10 +120,15 @@ def store_answer(stage: Stage, question: Question, stimulus: str, given: Given) 
     return rows
 
 
-def _ask_built_in(
-    stage: Stage, question: Question, stimulus: str, placing: Placing, simulated: Reply | None
+def ask_alone(
+    stage: Stage,
+    question: Question,
+    simulated: Reply | None = None,
+    stimulus: str = "",
+    placing: Placing | None = None,
 ) -> Answer:
-    given = ask_question(stage, question, placing, simulated)
+    """Ask a question that has no way back, and store the answer."""
+    given = ask_question(stage, question, placing or Placing(above_buttons(stage)), simulated)
     assert given
     return store_answer(stage, question, stimulus, given)[0]
 
@@ -143,31 +147,14 @@ def ask(
     """
     choice = ChoiceQuestion.model_construct(name=question.name, text=question.text, options=question.options)
     simulated = Reply(options=(simulate(stage.participant) - 1,)) if stage.participant else None
-    return _ask_built_in(
-        stage, choice, question.stimulus, Placing(area or stage.screen.rect, beside), simulated
-    )
-
-
-def ask_typed(
-    stage: Stage,
-    question: Prompt,
-    simulate: Callable[[SimulatedParticipant], object],
-    limits: tuple[int, int] | None = None,
-) -> Answer:
-    """Ask for text or, given `limits`, for a whole number, and store the answer."""
-    name, text = question.name, question.text
-    typed = str(simulate(stage.participant)) if stage.participant else ""
-    if limits:
-        asked = NumberQuestion.model_construct(name=name, text=text, min=limits[0], max=limits[1], decimals=0)
-        simulated = Reply(number=float(typed or math.nan))
-    else:
-        asked, simulated = TextQuestion.model_construct(name=name, text=text), Reply(text=typed)
-    return _ask_built_in(stage, asked, question.stimulus, Placing(above_buttons(stage)), simulated)
+    return ask_alone(stage, choice, simulated, question.stimulus, Placing(area or stage.screen.rect, beside))
 
 
 def ask_age(stage: Stage) -> None:
-    question = Prompt("age", stage.study.config.texts.age, ())
-    ask_typed(stage, question, lambda person: person.rng.integers(18, 66), AGE_LIMITS)
+    text, (youngest, oldest) = stage.study.config.texts.age, AGE_LIMITS
+    question = NumberQuestion.model_construct(name="age", text=text, min=youngest, max=oldest, decimals=0)
+    person = stage.participant
+    ask_alone(stage, question, Reply(number=float(person.rng.integers(18, 66))) if person else None)
 
 
 def ask_gender(stage: Stage) -> None:

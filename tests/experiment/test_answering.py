@@ -5,14 +5,16 @@ from first_block import magazine_of, web_of
 from magazines import make_magazine
 from web_studies import web_study
 
+from adgaze.configs.questions import NumberQuestion
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.experiment.blocks.magazine import reading, recognition
 from adgaze.experiment.blocks.web import survey
 from adgaze.experiment.screen.display import Input, Picture, Text
-from adgaze.experiment.screen.questions import Prompt, ask, ask_typed, tell
+from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.screen.widgets import tell
 from adgaze.stimuli.web.content import Page
 from adgaze.stimuli.web.experiences import AD_FREE
 
@@ -71,7 +73,7 @@ def test_a_double_click_or_a_doubled_key_gives_one_answer(seat, apart_s):
     seat.type(7, "22", apart_s)
     seat.type(9, "42\n")
     assert [seat.ask(WORDS).label for _ in range(4)] == ["middle", "low", "high", "middle"]
-    assert ask_typed(seat.stage, Prompt("age", "?", ()), None, (1, 999)).value == 42
+    assert ask_alone(seat.stage, NumberQuestion(name="age", text="?", min=1, max=999)).value == 42
 
 
 @pytest.mark.parametrize("apart_s", [0.3, 0.4, 0.5])
@@ -233,6 +235,6 @@ def test_a_number_out_of_range_makes_the_hint_stand_out(seat):
     seat.type(1, "334\n")
     seat.key(3, "backspace")
     seat.type(4, "\n")
-    assert ask_typed(seat.stage, Prompt("age", "?", ()), None, (1, 120)).value == 33
+    assert ask_alone(seat.stage, NumberQuestion(name="age", text="?", min=1, max=120)).value == 33
     hints = [item for _, items in seat.screens for item in items if "1 to 120" in getattr(item, "text", "")]
     assert [hint.colour is not None for hint in hints[:6]] == [False, False, False, False, True, False]

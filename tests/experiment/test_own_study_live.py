@@ -9,6 +9,7 @@ from PIL import Image
 from sittings import SCREEN, live_run, xdotool
 
 from adgaze.analysis import analyze
+from adgaze.configs.question_checks import BUILT_IN_MEASURES
 from adgaze.configs.study import load_study
 from adgaze.core.presses import DOUBLE_PRESS_S
 from adgaze.core.screen import Rect
@@ -164,4 +165,35 @@ def test_results_hold_exactly_what_was_typed_and_clicked(folder, layout):
         take_part(Person(run), layout)
         run.end(0)
     tables = analyze(load_study(folder, simulated=True)).tables
-    print(tables["people"].T, tables["measures"].to_string())
+    assert tables["people"].to_dict("records") == [
+        {
+            "participant": "P1",
+            "version": "B",
+            "age": 43,
+            "buyer": "Seldom",
+            "recall": "Velocks, Nimbo",
+            "sure": 74,
+            "where": "Work; Out",
+            "words": "éü@ô даx",
+            "city": "Oslo",
+        }
+    ]
+    measures = tables["measures"].fillna({"value": -1})
+    answers = measures[~measures["measure"].isin([*BUILT_IN_MEASURES, "recall.first"])]
+    assert sorted(answers[["block", "measure", "stimulus", "label", "value"]].values.tolist()) == [
+        ["about", "age", "", "", 43],
+        ["about", "buyer", "", "Never", 0],
+        ["about", "buyer", "", "Seldom", 1],
+        ["about", "buyer", "", "Weekly", 0],
+        ["memory", "recall", "", "Orbita", 0],
+        ["memory", "recall", "", "Velox", 1],
+        ["more", "sure", "", "", 74],
+        ["more", "where", "", "Home", 0],
+        ["more", "where", "", "Out", 1],
+        ["more", "where", "", "Work", 1],
+        ["more", "words", "", "éü@ô даx", -1],
+        ["posters", "intent", "orbita", "Hardly", 2],
+        ["posters", "intent", "velox_b", "Likely", 4],
+        ["spots", "liking", "quillora", "Very much", 5],
+        ["spots", "sharing", "quillora", "No", 0],
+    ]

@@ -90,8 +90,7 @@ class SliderForm(Form):
         self.deadline_s = math.inf
         if entry.kind == "press":
             self._move_to(entry.x_px)
-            if self._stage.display.live:
-                self.deadline_s = self._stage.now() + _FOLLOW_S
+            self.lapse()
         elif self._at is None and entry.value not in ("home", "end"):
             self._at = self._last // 2
         else:
@@ -102,9 +101,11 @@ class SliderForm(Form):
     def lapse(self) -> bool:
         """Follow a drag that began on the line."""
         drag = self._stage.display.drag()
+        self.deadline_s = math.inf
         if drag and self.wants(Input("press", "", *drag.start_px)):
             self._move_to(drag.end_px[0])
-        self.deadline_s = self._stage.now() + _FOLLOW_S
+            if not drag.is_over:
+                self.deadline_s = self._stage.now() + _FOLLOW_S
         return False
 
     @override

@@ -23,7 +23,6 @@ class Events:
         self.inputs: deque[Input] = deque()
         self.pointer_px = size_px[0] / 2, size_px[1] / 2
         self.drag: Drag | None = None
-        self._pressed_px = self.pointer_px
         # The first half of a character that Windows sends in two, and whether Backspace was just pressed.
         self._first_half, self._erasing = "", False
         self.closed = self.exposed = False
@@ -33,6 +32,7 @@ class Events:
             on_text=self._on_text,
             on_text_motion=self._on_text_motion,
             on_mouse_drag=self._on_drag,
+            on_mouse_release=self._on_release,
             on_mouse_press=self._on_press,
             on_mouse_motion=self._on_motion,
             on_close=self._on_close,
@@ -79,7 +79,11 @@ class Events:
 
     def _on_drag(self, x: int, y: int, *_: int) -> bool:
         self._on_motion(x, y)
-        self.drag = Drag(self._pressed_px, self.pointer_px)
+        self.drag = self.drag and self.drag._replace(end_px=self.pointer_px)
+        return True
+
+    def _on_release(self, *_: int) -> bool:
+        self.drag = self.drag and self.drag._replace(is_over=True)
         return True
 
     def _on_motion(self, x: int, y: int, *_: int) -> bool:
@@ -89,7 +93,7 @@ class Events:
 
     def _on_press(self, x: int, y: int, *_: int) -> bool:
         self._on_motion(x, y)
-        self.drag, self._pressed_px = None, self.pointer_px
+        self.drag = Drag(self.pointer_px, self.pointer_px)
         self.inputs.append(Input("press", "", *self.pointer_px, now_s()))
         return True
 
