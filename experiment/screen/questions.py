@@ -28,7 +28,7 @@ from .forms.slider import SliderForm
 from .forms.typed import NumberForm, TextForm
 from .progress import session_bar
 from .stage import Stage
-from .widgets import button, confirm, dot, fixate, in_reading_order, part, tell  # noqa: F401
+from .widgets import part
 
 
 class Prompt(NamedTuple):

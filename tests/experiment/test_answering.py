@@ -8,7 +8,8 @@ from web_studies import web_study
 from adgaze.configs.questions import NumberQuestion
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.experiment.blocks.magazine import reading, recognition
+from adgaze.experiment.blocks.magazine import asking, reading
+from adgaze.experiment.blocks.recognition.screens import recognition_trials
 from adgaze.experiment.blocks.web import survey
 from adgaze.experiment.screen.display import Input, Picture, Text
 from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
@@ -188,7 +189,9 @@ def test_right_to_left_options_pictures_and_arrows_start_on_the_right(tmp_path):
     seat, pages = Seat(study), [magazine.pages[1], *magazine.distractors]
     for after_s, key in [(1, "left"), (1.2, "left"), (1.4, "return")]:
         seat.key(after_s, key)
-    recognition.forced_choice(seat.stage, magazine, pages[0], pages, "lab")
+    material = asking.recognition_material(magazine, "lab")
+    *_, trial = recognition_trials("forced_choice", [[page.id for page in pages]], material)
+    trial.run(seat.stage)
     items = seat.screens[-1][1]
     pictures_x = [item.layer.rect.x for item in items if isinstance(item, Picture)]
     buttons_x = [seat.texts()[number].x for number in "123"]
@@ -219,7 +222,7 @@ def test_the_reminder_of_the_issue_is_no_page_of_a_test(tmp_path, ads, reminder)
     (tmp_path / "regions.toml").write_text(marks, "utf-8")
     seat = Seat(study)
     seat.type(1, "2")
-    recognition.ask_check(seat.stage, magazine_of(study), "recalls_issue")
+    asking.ask_check(seat.stage, magazine_of(study), "recalls_issue")
     assert [item.layer.stimulus for item in seat.screens[0][1] if isinstance(item, Picture)] == reminder
 
 

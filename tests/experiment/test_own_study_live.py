@@ -1,4 +1,4 @@
-"""A lab's own study through `adgaze run`, with the system's keys and clicks, and then through the analysis."""
+"""A lab's own study through `adgaze run`, with the system's keys and clicks, and then its analysis."""
 
 import shutil
 import subprocess

@@ -5,10 +5,12 @@ import json
 import math
 
 import pytest
+from magazines import make_magazine
 from PIL import Image
 from sittings import sit
 
 from adgaze.acquisition.virtual import VirtualRecording
+from adgaze.analysis import analyze
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.screen import Rect
@@ -182,7 +184,9 @@ def test_numbers_of_any_script_are_read_and_doubtful_ones_refused(write):
     actions = [[*typed(text), ENTER, *keys("backspace") * len(text)] for text in refused]
     actions += [[*typed(text), ENTER] for text in read]
     whole = '{ name = "whole", type = "number", text = "?", decimals = 0 }'
-    sitting = Sitting(write(block(*questions, whole)), *actions, typed("3.5"), ENTER, keys("backspace") * 2, ENTER)
+    sitting = Sitting(
+        write(block(*questions, whole)), *actions, typed("3.5"), ENTER, keys("backspace") * 2, ENTER
+    )
     assert sitting.answers["value"].tolist() == [*read.values(), 3]
     assert sitting.showed("at most 2 decimal places") and sitting.showed("a whole number")
 
@@ -206,7 +210,9 @@ THERE = ["Weekly", "Beans", *typed("old"), ENTER, *typed("3"), ENTER]
 
 
 def test_a_changed_answer_drops_those_that_depended_on_it_and_keeps_the_rest(write):
-    sitting = Sitting(write(CHAIN), THERE, ["Back", soon("Back"), UP, UP, "Back"], "Never", "Continue", "Done")
+    sitting = Sitting(
+        write(CHAIN), THERE, ["Back", soon("Back"), UP, UP, "Back"], "Never", "Continue", "Done"
+    )
     assert sitting.rows() == [["buyer", 3, "Never", ""], ["cups", 3, "3", ""], ["last", 1, "Done", ""]]
 
 
@@ -225,8 +231,12 @@ def test_nobody_goes_back_from_the_brands_to_unaided_recall(write):
 
 
 def test_shuffled_options_are_stored_as_listed(write):
-    options = 'options = ["a", "b", "c", "d", "e", "None"], exclusive = "None", other = "Else", shuffle = true'
-    study = write(block(f'{{ name = "q", type = "choice", text = "?", {options} }}', f"{{ {BUYER} }}"))
+    options = (
+        'options = ["a", "b", "c", "d", "e", "None"], exclusive = "None", other = "Else", shuffle = true'
+    )
+    study = write(
+        block(f'{{ name = "q", type = "choice", text = "?", shuffle = true, {options} }}', f"{{ {BUYER} }}")
+    )
     orders = set()
     for person in "PQRS":
         sitting = Sitting(study, "c", UP, keys("1"), "Never", participant=person)
@@ -259,9 +269,16 @@ def test_options_stay_inside_their_area_and_clear_of_each_other(top):
 def test_right_to_left_turns_the_slider_and_the_buttons(write):
     slider = '{ name = "sure", type = "slider", text = "?" }'
     study = write('[appearance]\nwriting = "RTL"\n', block(f"{{ {BUYER} }}", slider))
-    sitting = Sitting(study, "Never", Input("press", "", 1920 * (0.17 + 0.66 * 0.2), 589), keys("left"), ENTER)
+    sitting = Sitting(
+        study, "Never", Input("press", "", 1920 * (0.17 + 0.66 * 0.2), 589), keys("left"), ENTER
+    )
     assert sitting.rows()[1][1] == 81
-    places = {item.text: item.rect.x for items in sitting.hands.screens[-5:-2] for item in items if type(item) is Text}
+    places = {
+        item.text: item.rect.x
+        for items in sitting.hands.screens[-5:-2]
+        for item in items
+        if type(item) is Text
+    }
     assert places["Back"] > 1100 and places["0"] > places["100"]
 
 
@@ -275,7 +292,9 @@ def test_show_if_reaches_back_to_an_earlier_block_across_a_resume(write):
     resumed = Sitting(study, "Yes", "Probably", resume=True)
     assert resumed.rows() == [["swap", 2, "Yes", ""], ["purchase_intent", 4, "Probably", ""]]
     assert set(resumed.answers["stimulus"]) == {"poster"}
-    pictures = {one.layer.stimulus for items in resumed.hands.screens for one in items if type(one) is Picture}
+    pictures = {
+        one.layer.stimulus for items in resumed.hands.screens for one in items if type(one) is Picture
+    }
     assert pictures == {"block/stills/question/swap"}
     assert not Sitting(study, "Never", "Probably", participant="P2").showed("Swap?")
 
@@ -307,7 +326,9 @@ def test_a_quota_counts_those_who_hold_a_place_and_the_others_leave_their_cell_f
     Sitting(study, "Weekly", ENTER, "Done", participant="P3")
     ledger = read_ledger(study)
     assert sorted(entry.levels["version"] for entry in ledger if entry.holds_place) == ["A", "B"]
-    assert [one.text for one in quota_findings(study, ledger)] == ["Quotas of 'buyer': Seldom 1 of 1. Full: Seldom."]
+    assert [one.text for one in quota_findings(study, ledger)] == [
+        "Quotas of 'buyer': Seldom 1 of 1. Full: Seldom."
+    ]
 
 
 def test_a_picture_needs_gaze_unless_the_session_may_yet_be_ended(write):
@@ -317,3 +338,21 @@ def test_a_picture_needs_gaze_unless_the_session_may_yet_be_ended(write):
     study = write(pictured("before"), block(SCREENER), pictured("after"))
     trials = plan_session(study, new_entry(study, "P1", [], 1))
     assert [trial.needs_gaze for trial in trials] == [False, False, True]
+
+
+def test_results_leave_out_an_interrupted_attempt_and_whoever_was_screened_out(write):
+    adult = block('{ name = "age", type = "number", text = "?", end_below = 18 }', name="adult")
+    study = write(adult, CHAIN)
+    Sitting(study, typed("17"), ENTER, ENTER, participant="P2")
+    Sitting(study, typed("30"), ENTER, ENTER, THERE, ABORT, finishes=False)
+    Sitting(study, "Never", typed("0"), ENTER, "Done", resume=True)
+    people = analyze(study).tables["people"].fillna("")
+    assert people[["participant", "age", "buyer", "kind", "cups"]].values.tolist() == [
+        ["P1", 30, "Never", "", 0]
+    ]
+
+
+def test_a_question_of_the_lab_takes_the_place_of_the_magazines_own(tmp_path):
+    study = make_magazine(tmp_path, block('{ name = "age", type = "number", text = "?" }'))
+    answers = read_session(sit(study, "P1", condition="home")[1])["answers"]
+    assert sorted(answers.loc[answers["question"].isin(["age", "gender"]), "question"]) == ["age", "gender"]
