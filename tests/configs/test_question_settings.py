@@ -73,7 +73,9 @@ def test_sets_take_the_brands_and_other_words(tmp_path):
         'set = "unaided_recall", brands = { Velox = ["velocks"], Orbita = [] }',
         'set = "aided_recall", decoys = ["Nimbo"], none = "Keine", text = "Welche?"',
     )
-    study = load(tmp_path, f'{text}{STILLS}questions = ["liking", {{ set = "purchase intent", name = "buy" }}]')
+    study = load(
+        tmp_path, f'{text}{STILLS}questions = ["liking", {{ set = "purchase intent", name = "buy" }}]'
+    )
     age, gender, unaided, aided = study.blocks[0].questions
     assert (age.text, age.end_below, gender.name) == ("Wie alt?", 18, "gender")
     assert unaided.codes == {"Velox": ["velocks"], "Orbita": []}
