@@ -1,7 +1,5 @@
 """The rig file: the screen, the devices and what a lab has measured about them."""
 
-import ipaddress
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -12,14 +10,16 @@ from ..core.errors import UserError, suggest
 from ..core.screen import Screen
 from ..core.signals import SIGNALS
 from .devices import NoSource, RealDevice, StandIn
+from .lsl import Channel as Channel
+from .lsl import FurtherStream, LslEcg, LslGaze, LslPulse, LslSettings
+from .lsl import GazeChannels as GazeChannels
+from .lsl import LslStream as LslStream
 from .model import Model, StudyPath, load_toml
 from .rooms import Backup, Rooms
+from .stand_ins import MouseGaze, Replay, ReplayGaze, SimulatedEcg, SimulatedGaze, SimulatedPulse
 from .trackers import DirectTracker
 
-Share = Annotated[float, Field(ge=0, le=1)]
 Milliseconds = Annotated[float, Field(ge=-1000, le=5000)]
-# An LSL channel by its label, or by its position counted from 1.
-Channel = Annotated[int, Field(ge=1, strict=True)] | str
 
 _GEOMETRY = ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
 # A 5:4 picture stretched over a 16:9 screen is possible. Beyond that it is a slip, such as swapped sizes.
@@ -28,188 +28,84 @@ _MOST_STRETCH = 1.5
 
 class ScreenSettings(Model):
     # The lower limits catch centimetres and inches.
-    width_px: int = Field(default=1920, ge=100, le=16384)
-    height_px: int = Field(default=1080, ge=100, le=16384)
-    width_mm: float = Field(default=527, ge=80, le=20_000)
-    height_mm: float = Field(default=296, ge=60, le=20_000)
-    distance_mm: float = Field(default=650, ge=150, le=20_000)
-    number: int = Field(default=0, ge=0)
-    fullscreen: bool = True
-    refresh_hz: float | None = Field(default=None, ge=20, le=1000)
+    width_px: int = Field(
+        default=1920, ge=100, le=16384, title="Width (px)", description="The screen's resolution."
+    )
+    height_px: int = Field(
+        default=1080, ge=100, le=16384, title="Height (px)", description="The screen's resolution."
+    )
+    width_mm: float = Field(
+        default=527, ge=80, le=20_000, title="Width (mm)", description="Of the lit area, without its frame."
+    )
+    height_mm: float = Field(
+        default=296, ge=60, le=20_000, title="Height (mm)", description="Of the lit area, without its frame."
+    )
+    distance_mm: float = Field(
+        default=650,
+        ge=150,
+        le=20_000,
+        title="Distance (mm)",
+        description="From the eyes to the middle of the screen.",
+    )
+    number: int = Field(
+        default=0, ge=0, title="Monitor", description="The participant's: 0 is the first, 1 the second."
+    )
+    fullscreen: bool = Field(
+        default=True, title="Full screen", description="Otherwise the session runs in a window."
+    )
+    refresh_hz: float | None = Field(
+        default=None, ge=20, le=1000, title="Refresh rate (Hz)", description="What the checks should expect."
+    )
 
     @property
     def geometry(self) -> Screen:
         return Screen(*(getattr(self, name) for name in _GEOMETRY))
 
 
-class SimulatedGaze(StandIn):
-    """A good remote tracker, unless a fault is planted."""
-
-    source: Literal["simulated"] = "simulated"
-    rate_hz: float = Field(default=60, ge=10, le=2000)
-    # RMS of the distance from sample to sample, in each eye.
-    noise_deg: float = Field(default=0.1, ge=0, le=10)
-    # An error of exactly this size in both eyes, which no calibration removes.
-    offset_deg: float | None = Field(default=None, ge=0, le=20)
-    # Grows from the start or from the last calibration.
-    drift_deg_per_min: float = Field(default=0, ge=0, le=60)
-    blinks_per_min: float = Field(default=10, ge=0, le=60)
-    # The share of time for which both eyes are lost, beyond blinks, and for which only one is.
-    loss: Share = 0.005
-    one_eye_loss: Share = 0.01
-    # Faults reported of real trackers: pupil size on only some samples, and delivery that stalls.
-    pupil_rate_hz: float | None = Field(default=None, gt=0)
-    pauses_per_min: float = Field(default=0, ge=0, le=120)
-
-
-class SimulatedPulse(StandIn):
-    """A finger sensor. The resting heart rate and RMSSD follow from the seed unless they are given."""
-
-    source: Literal["simulated"] = "simulated"
-    rate_hz: float = Field(default=100, ge=10, le=2000)
-    heart_rate_bpm: float | None = Field(default=None, ge=35, le=180)
-    rmssd_ms: float | None = Field(default=None, ge=0, le=200)
-    # Standard deviation, as a share of the height of a pulse.
-    noise: float = Field(default=0.005, ge=0, le=10)
-    # The share of time for which the sensor is loose and shows movement, not pulse.
-    loose: Share = 0
-
-
-class SimulatedEcg(SimulatedPulse):
-    """A chest strap. Beside a simulated finger sensor, it shows the same heart."""
-
-    rate_hz: float = Field(default=130, ge=100, le=2000)
-
-
-class MouseGaze(StandIn):
-    can_validate = False
-    can_publish = False
-
-    source: Literal["mouse"] = "mouse"
-    rate_hz: float = Field(default=60, ge=10, le=1000)
-
-
-class Replay(StandIn):
-    can_validate = False
-
-    source: Literal["replay"] = "replay"
-    file: StudyPath
-    loop: bool = True
-
-
-class ReplayGaze(Replay):
-    # Choose among the recordings of a table that holds several. All that match play in turn.
-    participant: str | None = None
-    video: str | None = None
-    viewing: int | None = None
-
-
-class LslStream(Model):
-    """Which stream to take: the one that matches all that is given."""
-
-    name: str | None = None
-    type: str | None = None
-    source_id: str | None = None
-    wait_s: float = Field(default=10, gt=0, le=600)
-
-
-class GazeChannels(Model):
-    x: Channel | None = None
-    y: Channel | None = None
-    valid: Channel | None = None
-    left_x: Channel | None = None
-    left_y: Channel | None = None
-    left_pupil: Channel | None = None
-    left_valid: Channel | None = None
-    left_distance: Channel | None = None
-    right_x: Channel | None = None
-    right_y: Channel | None = None
-    right_pupil: Channel | None = None
-    right_valid: Channel | None = None
-    right_distance: Channel | None = None
-
-
-class LslDevice(LslStream, RealDevice):
-    can_publish = False
-
-    source: Literal["lsl"] = "lsl"
-
-
-class LslGaze(LslDevice):
-    profile: Literal[
-        "adgaze", "tobii-pro", "titta", "gazepoint", "eyelink", "pupil-core", "pupil-companion", "custom"
-    ] = "adgaze"
-    # Each of these replaces the profile's own.
-    channels: GazeChannels | None = None
-    units: Literal["px", "share"] | None = None
-    origin: Literal["top-left", "bottom-left", "centre"] | None = None
-    min_valid: float | None = None
-
-
-class LslPulse(LslDevice):
-    profile: Literal["adgaze", "emotibit", "opensignals", "shimmer", "polar-h10", "custom"] = "adgaze"
-    channel: Channel | None = None
-
-
-class LslEcg(LslDevice):
-    profile: Literal["adgaze", "polar-h10", "opensignals", "custom"] = "adgaze"
-    channel: Channel | None = None
-
-
-class FurtherStream(LslStream):
-    """Any other LSL stream, stored whole as the table `stream_<label>`."""
-
-    label: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")
-
-    @model_validator(mode="after")
-    def _is_named(self) -> "FurtherStream":
-        if not (self.name or self.type or self.source_id):
-            raise ValueError("give the stream's name, type or source_id.")
-        return self
-
-
-class LslSettings(Model):
-    hosts: tuple[str, ...] = ()
-    network: bool = False
-    session_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_.-]{1,64}$")
-    publish_markers: bool = False
-
-    @field_validator("hosts")
-    @classmethod
-    def _are_hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
-        # liblsl answers one bad value by falling back on its defaults, which broadcast.
-        for host in hosts:
-            if re.fullmatch(r"[0-9.]+", host):
-                ipaddress.IPv4Address(host)
-            elif not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]{0,252}", host):
-                raise ValueError(f"'{host}' is neither a computer's name nor an IPv4 address.")
-        return hosts
-
-
 class Latency(Model):
-    display_ms: Milliseconds = 0
-    sound_ms: Milliseconds = 0
-    pulse_ms: Milliseconds = 0
-    ecg_ms: Milliseconds = 0
+    display_ms: Milliseconds = Field(
+        default=0, title="Display (ms)", description="From a flip until the light changes, as measured."
+    )
+    sound_ms: Milliseconds = Field(
+        default=0, title="Sound (ms)", description="The delay of sound, as measured."
+    )
+    pulse_ms: Milliseconds = Field(
+        default=0, title="Pulse (ms)", description="The delay of the pulse sensor's samples, as measured."
+    )
+    ecg_ms: Milliseconds = Field(
+        default=0, title="ECG (ms)", description="The delay of the ECG's samples, as measured."
+    )
 
 
 class Sound(Model):
-    device: str | None = None
+    device: str | None = Field(
+        default=None, title="Sound device", description="The system's default unless named."
+    )
 
 
 class Browser(Model):
-    path: StudyPath | None = None
+    path: StudyPath | None = Field(
+        default=None, title="Browser", description="Its program file. It is found by itself unless named."
+    )
 
 
 class Console(Model):
-    show: Literal["auto", "always", "never"] = "auto"
+    show: Literal["auto", "always", "never"] = Field(
+        default="auto",
+        title="Show the console",
+        description="With auto, it opens if there is a second screen.",
+    )
 
 
 class Lab(Model):
     """Free text for the methods section."""
 
-    lighting: str | None = None
-    head_restraint: str | None = None
+    lighting: str | None = Field(
+        default=None, title="Lighting", description="Such as: No daylight; 300 lux at the eyes."
+    )
+    head_restraint: str | None = Field(
+        default=None, title="Head restraint", description="Such as a chin rest, or none."
+    )
 
 
 GazeDevice = SimulatedGaze | DirectTracker | LslGaze | ReplayGaze | MouseGaze
@@ -222,19 +118,50 @@ _SIMULATED: dict[str, type[StandIn]] = {"gaze": SimulatedGaze, "ppg": SimulatedP
 class Rig(Model):
     """With no arguments, a rig whose devices are all simulated."""
 
-    screen: ScreenSettings = Field(default_factory=ScreenSettings)
-    gaze: GazeDevice | NoSource = Field(default_factory=SimulatedGaze, discriminator="source")
-    ppg: PulseDevice | NoSource = Field(default_factory=SimulatedPulse, discriminator="source")
-    ecg: EcgDevice | NoSource = Field(default_factory=NoSource, discriminator="source")
-    streams: tuple[FurtherStream, ...] = ()
-    lsl: LslSettings = Field(default_factory=LslSettings)
-    latency: Latency = Field(default_factory=Latency)
-    sound: Sound = Field(default_factory=Sound)
-    browser: Browser = Field(default_factory=Browser)
-    console: Console = Field(default_factory=Console)
-    lab: Lab = Field(default_factory=Lab)
-    rooms: Rooms = Field(default_factory=Rooms)
-    backup: Backup = Field(default_factory=Backup)
+    screen: ScreenSettings = Field(
+        default_factory=ScreenSettings, title="Screen", description="Every visual angle depends on it."
+    )
+    gaze: GazeDevice | NoSource = Field(
+        default_factory=SimulatedGaze,
+        discriminator="source",
+        title="Eye tracker",
+        description="Where gaze comes from.",
+    )
+    ppg: PulseDevice | NoSource = Field(
+        default_factory=SimulatedPulse,
+        discriminator="source",
+        title="Pulse sensor",
+        description="Where the pulse wave comes from.",
+    )
+    ecg: EcgDevice | NoSource = Field(
+        default_factory=NoSource,
+        discriminator="source",
+        title="ECG",
+        description="Times heartbeats more exactly than a pulse sensor.",
+    )
+    streams: tuple[FurtherStream, ...] = Field(
+        default=(), title="Further streams", description="Other LSL streams to record alongside."
+    )
+    lsl: LslSettings = Field(
+        default_factory=LslSettings, title="LSL", description="Where streams are looked for."
+    )
+    latency: Latency = Field(
+        default_factory=Latency, title="Latencies", description="Delays that you have measured."
+    )
+    sound: Sound = Field(default_factory=Sound, title="Sound", description="Where it is played.")
+    browser: Browser = Field(
+        default_factory=Browser, title="Browser", description="For web pages and the console."
+    )
+    console: Console = Field(
+        default_factory=Console, title="Console", description="The operator's view of a session."
+    )
+    lab: Lab = Field(default_factory=Lab, title="Lab", description="Free text for the methods section.")
+    rooms: Rooms = Field(
+        default_factory=Rooms, title="Rooms", description="For a study that runs in several at once."
+    )
+    backup: Backup = Field(
+        default_factory=Backup, title="Backup", description="Where each session is copied to."
+    )
 
     @model_validator(mode="before")
     @classmethod

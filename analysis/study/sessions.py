@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...configs.study import Study
+from ...core.copies import named_for
 from ...core.errors import UserError, suggest
 from ...core.parts import OwnFiles
 from .personal_files import unused_corrections
@@ -31,9 +32,11 @@ def find_participants(study: Study) -> tuple[People, list[str]]:
     people, problems = _people(roll, [record for record in records if _can_be_used(record)])
     journals = sorted(study.sessions_folder.glob("[!.]*.journal"))
     problems += [f"{one.name} is still being recorded, or needs `adgaze recover`." for one in journals]
+    damaged = {named_for(path, (record.participant for record in records)) for path in roll.unusable}
     for record in records:
         is_under_way = bool(journals) and record.status == "started"
-        if (record.missing or not record.parts) and not is_under_way:
+        is_damaged = not record.parts and record.participant in damaged  # which has been said
+        if (record.missing or not record.parts) and not (is_under_way or is_damaged):
             problems.append(describe_missing(record))
     if roll.withdrawn:
         problems.append(

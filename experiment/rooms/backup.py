@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ...acquisition.journal import SUFFIX
 from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
 from ...analysis.study.roll import Record, Roll, take_roll
@@ -102,6 +103,8 @@ def back_up_session(study: Study) -> Iterator[Finding]:
     try:
         if backup := backup_of(study):
             _update(study, compare=False)
+            if any(study.sessions_folder.glob(f"[!.]*{SUFFIX}")):
+                raise UserError("A journal has yet to be made into a session file, by `adgaze recover`.")
             yield Finding("ok", f"The backup in {backup.folder} is up to date.")
     except (UserError, OSError) as error:
         yield Finding(

@@ -141,10 +141,15 @@ def _plan(study: Study, other: Study, recovered: list[Path], room: str, accept: 
             coming.append(record)
     transfers = pair_up(coming, roll)
     _choose_ids(study, roll, transfers, room)
-    # Rehearsals are run while a study is still being written, and are nobody's data.
-    only_rehearsals = study.simulated and any(other.folder.glob("sessions/*"))
-    require_same_study(study, other, roll.records, transfers, accept or only_rehearsals)
-    done.notes += check_references(study, other, transfers, accept or only_rehearsals)
+    try:
+        require_same_study(study, other, roll.records, transfers, accept)
+        done.notes += check_references(study, other, transfers, accept)
+    except UserError:
+        # Rehearsals are run while a study is still being written, and must not keep people out.
+        if not (study.simulated and any(other.folder.glob("sessions/*"))):
+            raise
+        done.notes.append("That room's simulated sessions are of an earlier draft, and were not brought in.")
+        transfers = []
     left = [*theirs.unusable.values(), *theirs.damaged_entries, *unused_corrections(other, theirs)]
     done.notes += [f"Not brought in from {other.folder}: {problem}" for problem in left]
     return _Side(study, other, roll, transfers)

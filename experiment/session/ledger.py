@@ -117,7 +117,8 @@ def next_id(study: Study, roll: Roll) -> str:
     """The first free ID after this room's latest that ends in a number. Rooms take the numbers in turn."""
     rooms, used = load_places(study.folder).rooms, used_ids(study, roll)
     used |= {spelling_key(name) for entry in roll.ledger for name in entry.former_ids}
-    in_order = sorted(run_here(study, roll.ledger), key=lambda entry: entry.started)
+    own = run_here(study, roll.ledger) or [entry for entry in roll.ledger if not entry.former_ids]
+    in_order = sorted(own, key=lambda entry: entry.started)
     numbered = [match for entry in in_order if (match := re.fullmatch(r"(.*?)([0-9]+)", entry.participant))]
     stem, digits = numbered[-1].groups() if numbered else ("P", "00")
     numbers = (number for number in count(int(digits) + 1) if (number - 1) % rooms.count == rooms.index)

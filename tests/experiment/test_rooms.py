@@ -15,6 +15,7 @@ from adgaze.analysis.study.sessions import find_participants
 from adgaze.cli import rooms as commands
 from adgaze.core.errors import UserError
 from adgaze.core.session_writer import SessionWriter
+from adgaze.experiment.cohort import simulate
 from adgaze.experiment.rooms import transfer
 from adgaze.experiment.rooms.backup import back_up, back_up_session, backup_findings
 from adgaze.experiment.rooms.merge import merge
@@ -160,6 +161,16 @@ def test_a_different_study_is_refused(rooms, tmp_path):
         merge(north, south)
     assert contents(north) == before
     assert len(merge(north, south, accept_changes=True).added) == 3
+
+
+def test_rehearsals_of_a_draft_do_not_keep_people_out(rooms, tmp_path):
+    north, south = rooms
+    draft = make_room(tmp_path / "draft")
+    edit(draft / "study.toml", ("duration_s = 1", "duration_s = 2"))
+    simulate(draft, 1)
+    shutil.copytree(draft / "simulated", south / "simulated")
+    done = merge(north, south)
+    assert done.added == ["south-Zq1", "Zq2"] and "earlier draft" in done.notes[0]
 
 
 def test_the_other_rooms_exclusions_and_variables_are_not_lost(rooms):
