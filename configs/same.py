@@ -21,10 +21,10 @@ class SameSettings(Model):
         title="Blocks",
         description="The name that results give an earlier block, and today's that it is pooled with.",
     )
-    order: dict[Label, Labels] = Field(
-        default={},
+    order: list[Labels] = Field(
+        default=[],
         title="Order of options",
-        description="For a built-in question whose options were reordered: from no to yes, or least to most.",
+        description="Reordered options of built-in questions, each from no to yes or from least to most.",
     )
     files: OneOrMore = Field(
         default=[],

@@ -147,8 +147,10 @@ class Catalogue:
 
 
 def stimulus_image(study: Study, stimulus: str, time_s: float = 0) -> Image:
-    """A picture of a page, of a whole web page, or of a video at `time_s`."""
-    return Catalogue(study)[stimulus].picture(time_s)
+    """A picture of a page, of a whole web page, or of a video at `time_s`, by its name in the results."""
+    from .shown.history import as_shown  # which reads the catalogue
+
+    return Catalogue(as_shown(study))[stimulus].picture(time_s)
 
 
 def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:

@@ -4,16 +4,28 @@ import json
 import re
 import shutil
 import tarfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from adgaze.analysis import analyze, load_participant, load_study, read_session
+from adgaze.analysis import analyze, load_participant, load_study, read_session, write_results
 
 RELEASED = Path(__file__).parent / "data" / "released"
 ABORTED = "P04"
+# The release counted these, and so its tables differ from today's in all that follows from them. P03 had
+# begun a video and a page before the interruption, and everyone finished their page before its pop-up came.
+MISCOUNTED = {
+    "video": {("P03", "viewing1/brewhollow", measure, "repeated") for measure in ("gaze", "pulse")},
+    "magazine": set(),
+    "web": {("P03", "page2", measure, "repeated") for measure in ("gaze", "pulse")}
+    | {
+        (name, f"questions{page}", "answers", "ad_not_shown")
+        for name, page in {"P01": 2, "P02": 4, "P03": 3, "P04": 1}.items()
+    },
+}
 
 # Beat detection and the estimate of a sampling rate may improve. These columns may move by this much.
 TOLERANCES = {
@@ -97,14 +109,38 @@ def differences(released, tables):
                 yield f"{name}.{column}: {list(old[column][~same])[:3]} became {list(new[column][~same])[:3]}"
 
 
-@pytest.fixture(scope="module", params=["video", "magazine", "web"])
+@contextmanager
+def counting_as_released():
+    """Without the two rules behind MISCOUNTED, so that every other number can be compared."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("quality.exclusions", "study.person"):
+            for rule in ("repeated_exposures", "pages_without_their_ads"):
+                patch.setattr(f"adgaze.analysis.{module}.{rule}", lambda session: set())
+        yield
+
+
+@pytest.fixture(scope="module", params=list(MISCOUNTED))
 def analysed(request, tmp_path_factory, adgaze):
-    """A released folder, recovered and analysed by today's commands."""
+    """A released folder, recovered and analysed today."""
     folder = unpack(request.param, tmp_path_factory.mktemp(request.param)) / "study"
     if any(folder.glob("simulated/*.journal")):
         adgaze("recover", folder)
-    assert "Left out" not in adgaze("analyze", folder, "--simulated").stdout
+    with counting_as_released():
+        results = analyze(load_study(folder, simulated=True))
+    assert not results.problems
+    write_results(results)
     return folder
+
+
+def test_only_what_the_release_miscounted_is_left_out_anew(analysed):
+    study = load_study(analysed, simulated=True)
+    released = pd.read_csv(analysed.parent / "tables" / "exclusions.csv")
+    found = set()
+    for name in pd.read_csv(analysed.parent / "tables" / "sessions.csv")["participant"]:
+        known = set(released["trial"][released["participant"] == name])
+        rows = load_participant(study, name).exclusions[["trial", "measure", "rule"]].itertuples(index=False)
+        found |= {(name, *row) for row in rows if row.trial not in known}
+    assert found == MISCOUNTED[study.kind]
 
 
 def test_a_released_study_gives_the_same_tables(analysed):
@@ -133,7 +169,8 @@ def test_the_aborted_person_is_resumed_and_nobody_else_changes(analysed, tmp_pat
     assert "study_changed" not in set(second["events"]["event"])
     assert second.trials["trial"].iloc[0] == first.trials["trial"].iloc[-1]
 
-    tables = analyze(load_study(folder, simulated=True)).tables
+    with counting_as_released():
+        tables = analyze(load_study(folder, simulated=True)).tables
     person = tables["sessions"].set_index("participant").loc[ABORTED]
     assert (person["status"], person["parts"]) == ("complete", 2)
     trials = dict(list(tables["trials"].groupby("participant")))

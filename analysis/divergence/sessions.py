@@ -1,5 +1,6 @@
 """Pools the gaze of session files, leaving out what their study leaves out."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -11,14 +12,18 @@ from ...configs.regions import Regions
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError
 from ...core.names import require_one_spelling
+from ...core.parts import OwnFiles, read_part
 from ...core.progress import track
 from ...core.session import Session, read_session
 from ...core.signals import HEART_SIGNALS
-from ..quality.exclusions import unmatched_exclusions
+from ...stimuli.shown.changes import refuse_lost
+from ...stimuli.shown.edition import HASHES
+from ...stimuli.video import VIDEO_SUFFIXES
+from ..quality.exclusions import repeated_exposures, unmatched_exclusions
 from ..study.epochs import video_epochs
 from ..study.left_out import why_left_out
-from ..study.person import Person
-from ..study.sessions import find_participants, group_sessions
+from ..study.person import Person, shown_study
+from ..study.sessions import People, find_participants, group_sessions
 from ..study.timeline import load_timeline
 
 _SESSION_FOLDERS = ("sessions", "simulated")
@@ -38,12 +43,16 @@ def pooled_epochs(paths: Sequence[Path], study_folder: Path | None = None) -> tu
     if len({head.attrs.get("origin") == "simulated" for head in heads.values()}) > 1:
         raise UserError("Some of these sessions are simulated and some are not. The two are never pooled.")
 
+    if not study_folder:
+        _refuse_mixed_videos([heads[name] for name, own in people.items() if not _folder_around(own[0])])
+
     open_study = cache(_open_study)
     tables, notes = [], []
     for name, own in track(people.items(), "Reading sessions", len(people)):
         if folder := study_folder or _folder_around(own[0]):
             study, recorded = open_study(folder, heads[name].attrs.get("origin") == "simulated")
-            own = _with_other_parts(own, recorded.get(name, []), notes)
+            own = _as_in_study(own, recorded, notes)
+            name = own.participant
             notes += unmatched_exclusions(study.config.exclusions, {*recorded, *people})
         else:
             study = _stored_study(heads[name], notes)
@@ -60,24 +69,40 @@ def pooled_epochs(paths: Sequence[Path], study_folder: Path | None = None) -> tu
     return pd.concat(tables, ignore_index=True), notes
 
 
+def _refuse_mixed_videos(heads: Sequence[Session]) -> None:
+    """Only their study has the files, which tell a re-export from another ad."""
+    seen: dict[str, str] = {}
+    for head in heads:
+        for name, sha256 in json.loads(head.documents.get(HASHES, "{}")).items():
+            if Path(name).suffix.lower() in VIDEO_SUFFIXES and seen.setdefault(name, sha256) != sha256:
+                raise UserError(
+                    f"These sessions showed different files as {name}. Name the study that they are from.",
+                    arguments=["study"],
+                )
+
+
 def _folder_around(path: Path) -> Path | None:
     folder = path.parent.parent
     return folder if path.parent.name in _SESSION_FOLDERS and (folder / "study.toml").is_file() else None
 
 
-def _open_study(folder: Path, simulated: bool) -> tuple[Study, dict[str, list[Path]]]:
-    study = load_study(folder, simulated=simulated, need_files=False)
+def _open_study(folder: Path, simulated: bool) -> tuple[Study, People]:
+    study = shown_study(load_study(folder, simulated=simulated, need_files=False))
+    # Gaze needs no picture, so a file may be absent. Another file in its place is another ad.
+    refuse_lost(study, [name for name in study.changes.lost if (folder / name).exists()])
     return study, find_participants(study)[0]
 
 
-def _with_other_parts(given: list[Path], recorded: list[Path], notes: list[str]) -> list[Path]:
-    """A study judges a resumed session as a whole, and a later part may replace a viewing."""
-    given_names = {path.name for path in given}
-    if not given_names < {path.name for path in recorded}:
-        return given
-    others = [path.name for path in recorded if path.name not in given_names]
-    notes.append(f"Also read {', '.join(others)}, of the same session as {given[0].name}.")
-    return recorded
+def _as_in_study(given: OwnFiles, recorded: People, notes: list[str]) -> OwnFiles:
+    """A study knows a person's ID today, and judges a resumed session as a whole."""
+    keys = {read_part(path).key for path in given}
+    for own in recorded.values():
+        others = [path.name for path in own if read_part(path).key not in keys]
+        if len(own) - len(others) == len(keys):
+            if others:
+                notes.append(f"Also read {', '.join(others)}, of the same session as {given[0].name}.")
+            return own
+    return given
 
 
 def _stored_study(head: Session, notes: list[str]) -> Study | None:
@@ -95,7 +120,8 @@ def _stored_study(head: Session, notes: list[str]) -> Study | None:
 def _usable_epochs(study: Study | None, paths: list[Path], notes: list[str]) -> pd.DataFrame:
     if study is None:
         session = load_timeline(paths)
-        return video_epochs(session, session.trials[session.trials["outcome"] == "complete"])
+        trials = session.trials[~session.trials["trial"].isin(repeated_exposures(session))]
+        return video_epochs(session, trials[trials["outcome"] == "complete"])
     person = Person(study, paths, Regions())
     # Heartbeats take time to find, and have no say in whether gaze is used.
     for signal in HEART_SIGNALS:

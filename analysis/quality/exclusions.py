@@ -2,18 +2,22 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
 from ...core.session import Session
-from ..heart.ecg_or_ppg import HEART_KINDS
+from ..heart.ecg_or_ppg import HEART_ROLES
 
 MEASURES = ("gaze", "pulse", "answers")
+WHOLE_PERSON_RULES = ("participants", "require_complete")
 # A blink or two in a brief trial is no fault, and leaving such trials out would favour long looks.
 _TOLERATED_LOSS_S = 1.0
 # In less time than this there may be no steady gaze to take the jitter from.
 _BRIEF_S = 2.0
 _SHORTEST_PULSE_S = 10.0
+# Pictures are judged many times over. A magazine's own analysis gives no gaze for a spread begun twice.
+_SEEN_AGAIN_ANYWAY = ("block_pairs", "block_ratings", "block_detection", "reading")
 _LIMITS = {
     "max_accuracy_deg": ("accuracy_deg", "gaze was off by {:.1f}°"),
     "max_precision_deg": ("precision_deg", "gaze jittered by {:.1f}°"),
@@ -27,10 +31,11 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
     """`trial, measure, rule, reason`: what is left out, under the first rule that it breaks."""
     done = quality[quality["outcome"] == "complete"]
     looked = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
-    felt = done[done["kind"].isin(HEART_KINDS) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(
+    of_the_heart = session.trials["trial"][session.trials["role"].isin(HEART_ROLES)]
+    felt = done[done["trial"].isin(of_the_heart) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(
         subset="pulse_usable"
     )
-    rows = _whole_person(session, rules) + _spoilt_trials(session, quality, rules)
+    rows = _whole_person(session, rules) + _spoilt_trials(session, quality, rules) + _not_as_planned(session)
     faults = {"gaze": _gaze_faults(looked, rules), "pulse": _pulse_faults(felt)}
     for measure, trials in (("gaze", looked), ("pulse", felt)):
         rows += faults[measure]
@@ -74,6 +79,49 @@ def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRule
                 (trial, "answers", causes[about][0], f"it asks about {about}, where {causes[about][1]}")
             )
     return rows
+
+
+def repeated_exposures(session: Session) -> set[str]:
+    trials = session.trials
+    viewings = trials[(trials["role"] == "exposure") & ~trials["kind"].isin(_SEEN_AGAIN_ANYWAY)]
+    return set(viewings["trial"]) & session.attrs.get("shown_before", set())
+
+
+def pages_without_their_ads(session: Session) -> set[str]:
+    trials, scenes = session.trials, session["scenes"]
+    if "creative" not in trials:
+        return set()
+    pages = trials[
+        (trials["kind"] == "page") & (trials["outcome"] == "complete") & (trials["creative"] != "")
+    ]
+    ads = scenes[scenes["region"] == "ad"]
+    in_view = pd.Series(True, ads.index)
+    for start, side in (("x_px", "width_px"), ("y_px", "height_px")):
+        low = np.maximum(ads[start], ads[f"clip_{start}"])
+        high = np.minimum(ads[start] + ads[side], ads[f"clip_{start}"] + ads[f"clip_{side}"])
+        in_view &= high - low >= 1
+    return set(pages["trial"]) - set(ads["trial"][in_view])
+
+
+def _not_as_planned(session: Session) -> list[Row]:
+    """Gaze and heart answer otherwise to what is known, and nobody can judge what they did not see."""
+    trials, repeated = session.trials, repeated_exposures(session)
+    reason = "it was shown again after an interruption, so it was no longer new"
+    rows = [
+        (trial, measure, "repeated", reason)
+        for trial in trials["trial"][trials["trial"].isin(repeated)]
+        for measure in ("gaze", "pulse")
+    ]
+    asking = trials[trials["about"].isin(pages_without_their_ads(session))]
+    for trial, page in zip(asking["trial"], asking["about"], strict=True):
+        rows.append((trial, "answers", "ad_not_shown", f"{page} ended before its ad came on the screen"))
+    return rows
+
+
+def left_out_people(exclusions: pd.DataFrame) -> pd.DataFrame:
+    """`participant, rule, reason` for those who are in no result at all."""
+    whole = exclusions[exclusions["rule"].isin(WHOLE_PERSON_RULES)]
+    return whole.drop_duplicates("participant")[["participant", "rule", "reason"]]
 
 
 def _gaze_faults(looked: pd.DataFrame, rules: ExclusionRules) -> list[Row]:

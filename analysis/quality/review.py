@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...configs.study import Study
 from ...core.files import replace_text, safe_name
+from ...core.locking import study_lock
 from ...core.signals import device_name
 from ..report.figures import BLUE, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES
@@ -27,6 +28,11 @@ _ENDINGS = {"aborted": "ended early", "recovered": "was recovered after a crash"
 
 def review_session(study: Study, participant: str) -> tuple[Path, list[str]]:
     """Write one person's quality page. Returns its path, and its findings as sentences."""
+    with study_lock(study.folder, "quality"):
+        return _review(study, participant)
+
+
+def _review(study: Study, participant: str) -> tuple[Path, list[str]]:
     person = load_participant(study, participant)
     row = session_quality(person).iloc[0]
     ending = _ENDINGS.get(row["status"], f"is {row['status']}")

@@ -1,13 +1,16 @@
 """Quality and exclusions as report sections: for the study, and for one session."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
 from ...core.signals import SIGNALS, device_name
+from ...stimuli.shown.changes import Changes
 from ..report.figures import BLUE, GREY, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
-from ..report.parts import Figure, Note, Part, Section, Summary, Table
+from ..report.parts import Figure, Note, Part, Section, Summary, Table, counted
 from ..study.rows import CommonRows
 from .exclusions import unmatched_exclusions
 
@@ -79,7 +82,8 @@ def _incident_counts(incidents: pd.DataFrame) -> list[Part]:
     return [Table(caption, counts.set_axis(["What", "Times", "Participants"], axis=1))]
 
 
-def quality_summary(tables: CommonRows, rules: ExclusionRules) -> Summary:
+def quality_summary(tables: CommonRows, rules: ExclusionRules, problems: Sequence[str] = ()) -> Summary:
+    """`problems` has a sentence for each file or person that is missing from the tables."""
     sessions, exclusions = tables.sessions, tables.exclusions
     parts = quality_plot(sessions, rules, "Participant, in the order of sessions.csv")
     notable = sessions["participant"].isin(exclusions["participant"]) | (sessions["status"] != "complete")
@@ -97,34 +101,42 @@ def quality_summary(tables: CommonRows, rules: ExclusionRules) -> Summary:
     if (sessions["heart_signal"] != "").any():
         parts.append(f"{signals_sentence(sessions)} {corrections_sentence(sessions)}")
     parts += _incident_counts(tables.incidents)
-    if len(set(sessions["stimuli_version"]) - {""}) > 1:
-        parts.append(
-            Note(
-                "Stimuli were edited during the study. `stimuli_version` in sessions.csv says who saw the "
-                "same."
-            )
-        )
     parts += map(Note, unmatched_exclusions(rules, sessions["participant"].tolist()))
     noted = sessions[sessions["notes"] != ""]
     if len(noted):
         parts.append(
             Table("The operator's notes.", noted[["participant", "notes"]].rename(columns=str.capitalize))
         )
-    finding = "No data was left out under the study's exclusion rules."
     if len(exclusions):
-        parts.append(
-            Table(
-                "What was left out of every result. exclusions.csv has each trial.",
-                exclusions_table(exclusions),
-            )
+        caption = "What was left out of every result. exclusions.csv has each trial."
+        parts.append(Table(caption, exclusions_table(exclusions)))
+    finding = _what_was_left_out(sessions, exclusions, problems)
+    findings = [text for text in (finding, corrections_sentence(sessions)) if text]
+    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=findings)
+
+
+def _what_was_left_out(sessions: pd.DataFrame, exclusions: pd.DataFrame, problems: Sequence[str]) -> str:
+    sentences = []
+    if problems:
+        sentences.append(
+            f"Some files or people were left out: see the {counted(len(problems), 'note')} on that."
         )
+    if len(exclusions):
         people = exclusions.groupby("measure")["participant"].nunique()
         counts = ", ".join(f"the {measure} of {count}" for measure, count in people.items())
-        finding = (
+        sentences.append(
             f"The study's exclusion rules left out data of {exclusions['participant'].nunique()} of "
             f"{len(sessions)} participant(s), in part or in whole: {counts}."
         )
     if unfinished := int((sessions["status"] != "complete").sum()):
-        finding += f" {unfinished} did not finish."
-    findings = [text for text in (finding, corrections_sentence(sessions)) if text]
-    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=findings)
+        sentences.append(f"{unfinished} did not finish.")
+    return " ".join(sentences) or "No data was left out under the study's exclusion rules."
+
+
+def changes_summary(changes: Changes) -> Summary:
+    """What was edited while the study ran. Whatever splits a result is a finding too."""
+    apart, pooled = changes.kept_apart(), changes.pooled()
+    if not apart and not pooled:
+        return Summary()
+    section = Section("Changes during the study", [*map(Note, apart), *pooled])
+    return Summary(sections=[section], findings=apart, methods=changes.mixed_settings())

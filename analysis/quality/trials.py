@@ -92,7 +92,10 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
     running = np.r_[0, np.cumsum(np.isfinite(gaze[1] + gaze[2]))]
     valid = running[stop] - running[first]
     due = np.floor((end_s - start_s) * _gaze_rates_hz(person.session, start_s))
-    precision = precision_in_spans(gaze, person.screen, start_s, end_s)
+    precision = np.full(len(start_s), np.nan)
+    for stretch in person.stretches:
+        own = (start_s >= stretch.start_s) & (start_s < stretch.end_s)
+        precision[own] = precision_in_spans(gaze, stretch.screen, start_s[own], end_s[own])
     with np.errstate(divide="ignore", invalid="ignore"):
         loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
     return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}

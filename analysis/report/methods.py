@@ -1,17 +1,15 @@
 """A methods section from what was recorded, covering the reporting items of Dunn et al. (2023)."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from ...configs.model import parse_toml
-from ...configs.rig import Rig
-from ...configs.study import Study, StudyConfig
-from ...core.errors import UserError
-from ...core.session import read_session
+from ...configs.calibration import CalibrationSettings
+from ...configs.study import Study
+from ...core.screen import Screen
+from ..quality.exclusions import left_out_people
 from ..study.rows import CommonRows
 from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
 from .parts import Heading, Part, Section, counted
+from .setups import Setup, for_whom, read_setups
 
 _INTRODUCTION = (
     "A draft for a paper, written from the session files. Labels such as A1 are the reporting items of "
@@ -44,10 +42,12 @@ class _Facts:
 
     def __call__(self, column: str, missing: str) -> str:
         values = self._sessions[column].dropna()
-        words = [
-            f"{value:.4g}" if isinstance(value, float) else str(value) for value in values if value != ""
-        ]
-        return " or ".join(dict.fromkeys(words)) or f"[to supply: {missing}]"
+        words = {
+            name: f"{value:.4g}" if isinstance(value, float) else str(value)
+            for name, value in zip(self._sessions["participant"][values.index], values, strict=True)
+            if value != ""
+        }
+        return for_whom(words.items()) or f"[to supply: {missing}]"
 
     def rate(self, signal: str) -> str:
         """As the time stamps show it. What a device declares may be false."""
@@ -65,40 +65,43 @@ class _Facts:
         return f"{values.mean():.2f}{unit} (range over people {values.min():.2f} to {values.max():.2f})"
 
 
-def _as_recorded(study: Study) -> tuple[StudyConfig | None, Rig | None]:
-    """The settings that the latest session ran under, which the files in the folder may no longer hold."""
-    for path in sorted(study.sessions_folder.glob("*.h5"), key=lambda path: -path.stat().st_mtime):
-        try:
-            documents = read_session(path, tables=()).documents
-            config = parse_toml(documents["study.toml"], StudyConfig, Path(), need_files=False)
-            return config, parse_toml(documents["rig.toml"], Rig, Path(), need_files=False)
-        except (KeyError, UserError):
-            continue  # damaged, or imported and so without these files
-    return None, None
-
-
 def methods_section(study: Study, tables: CommonRows, analyses: list[str]) -> Section:
-    sessions = tables.sessions
-    recorded, rig = _as_recorded(study)
+    left_out = left_out_people(tables.exclusions)
+    parts: list[Part] = [_INTRODUCTION, Heading("Participants"), _participants(tables, left_out, study)]
+    # All that follows describes the people behind the results.
+    sessions = tables.sessions[~tables.sessions["participant"].isin(left_out["participant"])]
+    if sessions.empty:
+        return Section("Methods", parts)
+    setups = read_setups(study, sessions["participant"].tolist())
     tracked = sessions[sessions["gaze_rate_hz"].notna()]
-    parts: list[Part] = [
-        _INTRODUCTION,
-        Heading("Participants"),
-        _participants(sessions, tables.answers, study),
-    ]
-    parts += [Heading("Apparatus"), _screen(_Facts(sessions), rig)]
+    parts += [Heading("Apparatus"), _screen(_Facts(sessions), setups)]
     if len(tracked):
-        parts += [_tracker(_Facts(tracked), tracked), Heading("Calibration"), _calibration(tracked, recorded)]
+        names = set(tracked["participant"])
+        with_gaze = [one for one in setups if one.participant in names]
+        parts += [
+            _tracker(_Facts(tracked), tracked),
+            Heading("Calibration"),
+            _calibration(tracked, with_gaze),
+        ]
         parts += [Heading("Gaze processing and quality"), _processing(study, tracked, tables)]
     if (sessions["heart_signal"] != "").any():
         parts += [Heading("Heartbeats"), _heart(study, sessions)]
     return Section("Methods", [*parts, Heading("Procedure and analysis"), *analyses])
 
 
-def _participants(sessions: pd.DataFrame, answers: pd.DataFrame, study: Study) -> str:
+def _participants(tables: CommonRows, left_out: pd.DataFrame, study: Study) -> str:
+    sessions, answers = tables.sessions, tables.answers
     finished = int((sessions["status"] == "complete").sum())
     people = counted(len(sessions), "simulated participant" if study.simulated else "participant")
     text = f"{people} took part, and {finished} finished."
+    if len(left_out):
+        reasons = "; ".join(
+            f"{reason}: {count}" for reason, count in left_out["reason"].value_counts().items()
+        )
+        text += (
+            f" {len(left_out)} of them {'was' if len(left_out) == 1 else 'were'} excluded ({reasons}), which "
+            f"left {counted(len(sessions) - len(left_out), 'participant')} in the analysis."
+        )
     ages, genders = (answers[answers["question"] == name] for name in ("age", "gender"))
     if len(ages):
         text += (
@@ -117,31 +120,37 @@ def _participants(sessions: pd.DataFrame, answers: pd.DataFrame, study: Study) -
     )
 
 
-def _screen(facts: _Facts, rig: Rig | None) -> str:
-    size = [
-        facts(f"screen_{name}", "size")
-        for name in ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
-    ]
-    restraint = (rig and rig.lab.head_restraint) or "[to supply, or set under [lab] in rig.toml]"
-    lighting = (rig and rig.lab.lighting) or "[to supply, or set under [lab] in rig.toml]"
-    latencies = {name: ms for name, ms in (rig.latency if rig else ()) if ms}
-    measured = ", ".join(f"{name.removesuffix('_ms')} {ms:g} ms" for name, ms in latencies.items())
-    timing = (
-        f"Measured latencies were corrected for: {measured}."
-        if latencies
-        else "[to supply: device latencies; none was corrected for]"
-    )
+def _screen(facts: _Facts, setups: list[Setup]) -> str:
+    unknown = "[to supply, or set under [lab] in rig.toml]"
+    screens = for_whom((one.participant, _geometry(one.screen)) for one in setups if one.screen)
+    restraint = for_whom((one.participant, one.head_restraint or unknown) for one in setups)
+    lighting = for_whom((one.participant, one.lighting or unknown) for one in setups)
+    timing = "[to supply: device latencies; none was corrected for]"
+    if any(one.latencies_ms for one in setups):
+        latencies = for_whom((one.participant, _latencies(one.latencies_ms)) for one in setups)
+        timing = f"Measured latencies were corrected for: {latencies}."
     software = (
         f"adgaze {facts('adgaze_version', 'version')} and PsychoPy {facts('psychopy_version', 'version')}, "
         "and all signals and screen changes were stamped on one clock"
-        if rig
+        if any(one.calibration for one in setups)
         else "[to supply: the presentation software, and how signals were synchronised]"
     )
     return (
-        f"(C1) The screen had {size[0]} × {size[1]} pixels, measured {size[2]} × {size[3]} mm, refreshed at "
-        f"{facts('refresh_hz', 'rate')} Hz and stood {size[4]} mm from the eyes. (A5) Head restraint: "
-        f"{restraint}. (A8) Lighting: {lighting}. (B1) Stimuli were shown with {software}. {timing}"
+        f"(C1) The screen {screens or '[to supply: size and distance]'}. It refreshed at "
+        f"{facts('refresh_hz', 'rate')} Hz. (A5) Head restraint: {restraint or unknown}. (A8) Lighting: "
+        f"{lighting or unknown}. (B1) Stimuli were shown with {software}. {timing}"
     )
+
+
+def _geometry(screen: Screen) -> str:
+    return (
+        f"had {screen.width_px:g} × {screen.height_px:g} pixels, measured {screen.width_mm:g} × "
+        f"{screen.height_mm:g} mm and stood {screen.distance_mm:g} mm from the eyes"
+    )
+
+
+def _latencies(latencies_ms: dict[str, float]) -> str:
+    return ", ".join(f"{name} {ms:g} ms" for name, ms in latencies_ms.items()) or "none"
 
 
 def _tracker(facts: _Facts, sessions: pd.DataFrame) -> str:
@@ -174,32 +183,38 @@ def _heart(study: Study, sessions: pd.DataFrame) -> str:
     return " ".join([*sentences, corrections_sentence(sessions) or "No beat was corrected by hand."])
 
 
-def _calibration(sessions: pd.DataFrame, recorded: StudyConfig | None) -> str:
-    if recorded is None or sessions["opening_accuracy_deg"].isna().all():
+def _validation(rules: CalibrationSettings) -> str:
+    return (
+        f"{rules.validation_points} fresh targets, each measured for {rules.sample_s:g} s after "
+        f"{rules.settle_s:g} s to settle, and passed with a mean error of at most {rules.max_error_deg:g}° "
+        f"and at most {rules.max_loss:.0%} of samples lost"
+    )
+
+
+def _drift(rules: CalibrationSettings) -> str:
+    if not rules.drift_checks:
+        return "not checked"
+    return f"checked between blocks, and an error over {rules.max_drift_deg:g}° called for recalibration"
+
+
+def _calibration(sessions: pd.DataFrame, setups: list[Setup]) -> str:
+    recorded = [(one.participant, one.calibration) for one in setups if one.calibration]
+    if not recorded or sessions["opening_accuracy_deg"].isna().all():
         return (
             "(A9) [to supply: how the tracker was calibrated and validated; no validation is in these "
             "sessions]"
         )
-    rules = recorded.calibration
     text = "(A9) The tracker was calibrated in its own software [to supply: how]."
     if sessions["calibrations"].any():
-        text = (
-            f"(A9) The tracker was calibrated by its own method on {rules.points} targets spread over the "
-            "screen."
-        )
-    text += (
-        f" Participants looked at the centre of a 0.6° disc. Validation used {rules.validation_points} "
-        f"fresh targets, each measured for {rules.sample_s:g} s after {rules.settle_s:g} s to settle, and "
-        f"passed with a mean error of at most {rules.max_error_deg:g}° and at most {rules.max_loss:.0%} of "
-        "samples lost."
-    )
-    if rules.drift_checks:
-        text += (
-            f" Drift was checked between blocks, and an error over {rules.max_drift_deg:g}° called for "
-            "recalibration."
-        )
-    if sessions["closing_accuracy_deg"].notna().any():
-        text += " The validation was repeated at the end."
+        points = for_whom((name, f"{rules.points} targets") for name, rules in recorded)
+        text = f"(A9) The tracker was calibrated by its own method on {points} spread over the screen."
+    validation = for_whom((name, _validation(rules)) for name, rules in recorded)
+    text += f" Participants looked at the centre of a 0.6° disc. Validation used {validation}."
+    if any(rules.drift_checks for _, rules in recorded):
+        text += f" Drift was {for_whom((name, _drift(rules)) for name, rules in recorded)}."
+    if closed := int(sessions["closing_accuracy_deg"].notna().sum()):
+        some = f" for {counted(closed, 'participant')}" if closed < len(sessions) else ""
+        text += f" The validation was repeated at the end{some}."
     overridden = counted(int((sessions["overrides"] > 0).sum()), "participant")
     return f"{text} A failed check was overridden for {overridden}."
 
@@ -208,6 +223,7 @@ def _processing(study: Study, sessions: pd.DataFrame, tables: CommonRows) -> str
     facts, config = _Facts(sessions), study.config
     detector, rules = config.fixations, config.exclusions
     shown = tables.quality[tables.quality["shows_stimulus"]].dropna(subset="gaze_loss")
+    shown = shown[shown["participant"].isin(sessions["participant"])]
     excluded = tables.exclusions[tables.exclusions["measure"] == "gaze"]
     key = ["participant", "trial"]
     left_out = shown.set_index(key).index.isin(excluded.set_index(key).index)
@@ -226,5 +242,13 @@ def _processing(study: Study, sessions: pd.DataFrame, tables: CommonRows) -> str
         f"{rules.max_gaze_loss:.0%} and more than 1 s of it was lost; a person's, if that held for more "
         f"than {rules.max_excluded_share:.0%} of their viewing time. (A12) Of the samples due while stimuli "
         f"showed, {facts.spread('gaze_loss', '%', 'loss', 100)} were lost. Excluded trials made up "
-        f"{share:.1%} of viewing time."
+        f"{share:.1%} of viewing time.{_not_as_planned(tables.exclusions)}"
     )
+
+
+def _not_as_planned(exclusions: pd.DataFrame) -> str:
+    trials = exclusions.drop_duplicates(["participant", "trial", "rule"])
+    if count := int((trials["rule"] == "repeated").sum()):
+        viewings = counted(count, "viewing")
+        return f" Gaze and heartbeats were not used for {viewings} repeated after an interruption."
+    return ""

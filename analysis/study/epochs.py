@@ -5,6 +5,7 @@ import pandas as pd
 
 from ...core.session import Session
 from ..divergence.samples import FROM_SESSIONS
+from .timeline import screen_at
 
 MARGIN_S = 1.0
 
@@ -48,7 +49,8 @@ def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
         samples.append(np.c_[time_s, (own[:, 1:] - corner) * scale].astype(np.float32))
         durations_s.append(duration_s)
         scales.append(scale[0])
-    px_per_deg = np.array(scales) * (session.screen.px_per_deg if session.screen else np.nan)
+    screens = [screen_at(session, onset_s) for onset_s in table["onset_s"]]
+    px_per_deg = np.array(scales) * [screen.px_per_deg if screen else np.nan for screen in screens]
     return table.assign(
         duration_s=durations_s, px_per_deg=px_per_deg, samples=pd.Series(samples, dtype=object)
     )

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from ...configs.blocks import Block
@@ -19,6 +21,10 @@ from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, HeartSignal
 from ...core.tables import read_table
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.shown.changes import refuse_lost
+from ...stimuli.shown.edition import edition_key
+from ...stimuli.shown.history import ShownStudy, as_shown
+from ...stimuli.shown.translation import BlockTranslation
 from ..aoi.mapping import SceneMap
 from ..aoi.metrics import attention
 from ..aoi.splitting import place_fixations
@@ -26,10 +32,16 @@ from ..gaze.detect import detect_fixations
 from ..heart import correct_beats
 from ..heart.ecg_or_ppg import better_signal
 from ..heart.recordings import DETECTORS
-from ..quality.exclusions import find_exclusions
+from ..quality.exclusions import (
+    WHOLE_PERSON_RULES,
+    find_exclusions,
+    pages_without_their_ads,
+    repeated_exposures,
+)
 from ..quality.trials import trial_quality
-from .sessions import files_of
-from .timeline import each_part, load_timeline
+from .rows import joined
+from .sessions import files_of, find_participants
+from .timeline import Stretch, each_part, load_timeline, screen_at, stretches
 
 Measure = Literal["gaze", "pulse", "answers"]
 # A beat may be placed a little outside the stamps, since packets are stamped late.
@@ -38,8 +50,9 @@ _EDGE_S = 2
 
 class Person:
     def __init__(self, study: Study, paths: Sequence[Path], regions: Regions | None = None) -> None:
-        self.study = study
-        self.session: Session = load_timeline(paths)
+        """Given `shown_study(study)`, all its people are put in the same terms."""
+        self.study = study = as_shown(study, paths)
+        self.session: Session = load_timeline(paths, study.translations)
         self.id = self.session.participant
         self.catalogue = Catalogue(study, regions)
         self.regions = self.catalogue.regions if regions is None else regions
@@ -68,9 +81,22 @@ class Person:
         return {READING: reading} | self._document("design.json").get("levels", {})
 
     def assignment(self, block: Block) -> dict[str, Any]:
-        """What they were given in a block. An imported person has nothing."""
-        stored = self._document("assignment.json")
-        return stored.get(block.name if "design.json" in self.session.documents else block.kind, {})
+        """What they were given in a block, with today's ids. An imported person has nothing."""
+        stored, (name, translation) = self._document("assignment.json"), self._as_it_began(block)
+        own = stored.get(name if "design.json" in self.session.documents else block.kind, {})
+        return translation.assignment(own)
+
+    def _as_it_began(self, block: Block) -> tuple[str, BlockTranslation]:
+        """The block's name in the person's first file, and what has changed since."""
+        translation = self.study.translations.get(edition_key(self.session.documents))
+        found = (
+            [pair for pair in translation.blocks.items() if pair[1].name == block.name] if translation else []
+        )
+        return found[0] if found else (block.name, BlockTranslation(block.name))
+
+    def current_id(self, block: Block, stored: str) -> str:
+        """Today's id of a stimulus that the documents of the person's first file name."""
+        return self._as_it_began(block)[1].id_of(stored)
 
     def _fit_imported_stimuli(self) -> None:
         """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
@@ -84,9 +110,27 @@ class Person:
 
     @property
     def screen(self) -> Screen:
+        """That of the first part. `stretches` has each part's."""
         if self.session.screen is None:
             raise UserError(f"{self.session.path.name} lacks the screen's size. Import it again with that.")
         return self.session.screen
+
+    @property
+    def stretches(self) -> list[Stretch]:
+        return stretches(self.session) or [Stretch(self.screen, -np.inf, np.inf)]
+
+    def screen_at(self, time_s: float) -> Screen:
+        return screen_at(self.session, time_s) or self.screen
+
+    @cached_property
+    def repeated(self) -> set[str]:
+        """The viewings and readings whose stimulus an interrupted attempt had already shown."""
+        return repeated_exposures(self.session)
+
+    @cached_property
+    def unseen_ads(self) -> set[str]:
+        """The trials in which a web page was left before any of its ads had come on the screen."""
+        return pages_without_their_ads(self.session)
 
     @cached_property
     def quality(self) -> pd.DataFrame:
@@ -97,6 +141,11 @@ class Person:
     def exclusions(self) -> pd.DataFrame:
         """`trial, measure, rule, reason` for everything that the study's rules leave out."""
         return find_exclusions(self.session, self.quality, self.study.config.exclusions)
+
+    @property
+    def is_left_out(self) -> bool:
+        """Of every result."""
+        return bool(self.exclusions["rule"].isin(WHOLE_PERSON_RULES).any())
 
     def trials(self, measure: Measure, block: Block | None = None) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
@@ -119,15 +168,20 @@ class Person:
 
     @cached_property
     def scene_map(self) -> SceneMap:
-        return SceneMap(self.session["scenes"], self.screen, self.regions, self.study.config.regions)
+        # Where the parts' screens differ, the scenes hold what depends on them, and this one holds them all.
+        screens = [one.screen for one in self.stretches]
+        width_px, height_px = max(one.width_px for one in screens), max(one.height_px for one in screens)
+        screen = replace(self.screen, width_px=width_px, height_px=height_px)
+        return SceneMap(self.session["scenes"], screen, self.regions, self.study.config.regions)
 
     @cached_property
     def detected_fixations(self) -> pd.DataFrame:
         """On the screen, over the whole session, before any exclusion."""
-        gaze = self.session["gaze"]
-        return detect_fixations(
-            gaze["time_s"], gaze["x_px"], gaze["y_px"], self.screen, self.study.config.fixations
-        )
+        gaze, settings, found = self.session["gaze"], self.study.config.fixations, []
+        for screen, start_s, end_s in self.stretches:
+            own = gaze.iloc[slice(*np.searchsorted(gaze["time_s"], [start_s, end_s]))]
+            found.append(detect_fixations(own["time_s"], own["x_px"], own["y_px"], screen, settings))
+        return found[0] if len(found) == 1 else joined(found)
 
     @cached_property
     def fixations(self) -> pd.DataFrame:
@@ -145,6 +199,7 @@ class Person:
         to "reading". By default each completed trial is its own. Trials excluded for gaze count as not
         tracked. Stimuli in `expected` get rows even if they were never shown.
         """
+        refuse_lost(self.study, self.study.changes.lost)
         if exposures is None:
             trials = self.session.trials
             exposures = {name: name for name in trials["trial"][trials["outcome"] == "complete"]}
@@ -208,6 +263,13 @@ def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg"
     return (folder if signal == "ppg" else folder / signal) / f"{safe_name(participant)}.csv"
 
 
+def shown_study(study: Study) -> ShownStudy:
+    """The study with all that the people who can be analysed were shown."""
+    if isinstance(study, ShownStudy):
+        return study
+    return as_shown(study, [path for own in find_participants(study)[0].values() for path in own])
+
+
 def load_participant(study: Study, participant: str) -> Person:
     """One person of a study, by ID."""
-    return Person(study, files_of(study, participant))
+    return Person(shown_study(study), files_of(study, participant))

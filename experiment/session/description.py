@@ -5,9 +5,32 @@ import platform
 from importlib.metadata import version
 
 from ...acquisition.recording import Recording, opening_attrs
+from ...configs.blocks.web import WebBlock
 from ...configs.model import read_text
+from ...configs.rig import Rig
+from ...configs.study import Study
+from ...core.errors import UserError
+from ...stimuli.shown.edition import HASHES, SHOWN, list_stimuli
+from ...stimuli.shown.store import keep
+from ...stimuli.web.experiences import WebContent
 from ..screen.stage import Stage
 from .ledger import Entry
+
+
+def keep_shown(study: Study, rig: Rig, hashes: dict[str, str]) -> str:
+    """Copy what the store lacks of today's stimuli, and return the document that lists them.
+
+    Called before a session, so that the participant does not wait for it.
+    """
+    for name, sha256 in hashes.items():
+        if keep(study, study.folder / name) != sha256:
+            raise UserError(f"{name} was changed while the session was being prepared. Start it again.")
+    web = {}
+    for block in study.blocks_of(WebBlock):
+        from ...stimuli.shown.web import keep_web
+
+        web[block.name] = keep_web(WebContent(study, block), rig)._asdict()
+    return json.dumps({"stimuli": [one._asdict() for one in list_stimuli(study)], "web": web})
 
 
 def describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
@@ -32,4 +55,5 @@ def describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str,
             recording.add_document(name, read_text(study.folder / name))
     recording.add_document("assignment.json", json.dumps(entry.assignment))
     recording.add_document("design.json", json.dumps({"levels": entry.levels, "versions": entry.versions}))
-    recording.add_document("stimulus_hashes.json", json.dumps(hashes))
+    recording.add_document(SHOWN, keep_shown(study, stage.rig, hashes))
+    recording.add_document(HASHES, json.dumps(hashes))

@@ -24,8 +24,8 @@ class EarlierWeb:
     """Of one web block, under the names that results use."""
 
     experiences: dict[str, Experience] = field(default_factory=dict)
-    # By advertiser, then by file name.
-    creatives: dict[str, dict[str, Path]] = field(default_factory=dict)
+    # A folder for each advertiser.
+    creatives: dict[str, Path] = field(default_factory=dict)
     # By experience and article, for every page that anyone was given.
     layouts: dict[tuple[str, str], list[KeptLayout]] = field(default_factory=dict)
 

@@ -65,7 +65,10 @@ def read_article(web: WebContent, name: str) -> Article:
 
 
 def creative_folders(web: WebContent) -> dict[str, Path]:
-    return {path.name: path for path in _inside(web.settings.creatives) if path.is_dir()}
+    earlier = web.earlier.creatives
+    if earlier and not web.settings.creatives.is_dir():
+        return earlier
+    return {path.name: path for path in _inside(web.settings.creatives) if path.is_dir()} | earlier
 
 
 def ad_sizes(experience: Experience) -> list[Size]:

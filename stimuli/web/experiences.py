@@ -12,6 +12,7 @@ from ...configs.model import validate
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
 from ..ids import id_prefix
+from ..shown.earlier import EarlierWeb, earlier_of
 
 DEVICES = ("desktop", "mobile")
 # The control condition.
@@ -29,6 +30,10 @@ class WebContent:
     def prefix(self) -> str:
         """What stands before the ids of its pages."""
         return id_prefix(self.study, self.settings)
+
+    @property
+    def earlier(self) -> EarlierWeb:
+        return earlier_of(self.study).web.get(self.settings.name, EarlierWeb())
 
     @property
     def layouts_folder(self) -> Path:
@@ -65,7 +70,8 @@ def _own(name: str, experience: Experience, path: Path) -> Experience:
 def known_experiences(web: WebContent) -> dict[str, Experience]:
     """The built-in experiences and the study's own, whether or not it shows them."""
     path = web.study.settings_path
-    return built_in() | {name: _own(name, one, path) for name, one in web.settings.own.items()}
+    own = {name: _own(name, one, path) for name, one in web.settings.own.items()}
+    return built_in() | own | web.earlier.experiences
 
 
 def study_experiences(web: WebContent) -> dict[str, Experience]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -9,11 +10,15 @@ from typing import Any, NamedTuple
 
 from ...configs.blocks.experience import Experience
 from ...configs.rig import Rig
+from ...configs.study import Study
+from ...core.cached import is_whole_picture, read_cached_json
 from ...core.errors import UserError
 from ...core.files import replace_text, replacing, safe_name
 from ...core.progress import track
 from ...core.screen import Rect
 from ..browser import launch
+from ..shown.earlier import KeptLayout
+from ..shown.store import store_folder
 from .content import Page, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
 from .newsroom import SITE, Newsroom, Order, View, order_page, view_of
@@ -76,22 +81,65 @@ def _file(web: WebContent, view: View, page: Page) -> Path:
 
 def load_layout(web: WebContent, view: View, page: Page) -> Layout:
     """The layout that `measure_pages` stored for this view."""
-    path = _file(web, view, page)
-    return _read(path, path.stat().st_mtime_ns)
+    files = layout_files(web, view, page)
+    if files is None:
+        raise UserError(f"The page {page.stimulus} has not been laid out for this screen. Check the study.")
+    return _read(files, files.measurements.stat().st_mtime_ns)
 
 
-def stored_layouts(web: WebContent, page: Page) -> list[Layout]:
-    """A page's layouts on every screen that it was measured for, the largest first."""
-    pattern = f"*/{safe_name(page.experience)}/{safe_name(page.article)}.json"
-    layouts = [_read(path, path.stat().st_mtime_ns) for path in web.layouts_folder.glob(pattern)]
-    return sorted(
-        (one for one in layouts if one.picture.exists()), key=lambda one: one.view.screen, reverse=True
+def layout_files(web: WebContent, view: View, page: Page) -> KeptLayout | None:
+    return _with_picture(_file(web, view, page))
+
+
+def _with_picture(path: Path) -> KeptLayout | None:
+    """None if either file is missing or cut off."""
+    name = _picture_name(path, path.stat().st_mtime_ns) if path.exists() else ""
+    return (
+        KeptLayout(path, path.parents[1] / name)
+        if name and is_whole_picture(path.parents[1] / name)
+        else None
     )
 
 
+@lru_cache(maxsize=2048)
+def _picture_name(path: Path, _version: int) -> str:
+    return read_cached_json(path).get("picture", "")
+
+
+def _on_every_screen(folder: Path, page: Page) -> list[KeptLayout]:
+    paths = sorted(folder.glob(f"*/{safe_name(page.experience)}/{safe_name(page.article)}.json"))
+    return [files for path in paths if (files := _with_picture(path))]
+
+
+def stored_layouts(web: WebContent, page: Page) -> list[Layout]:
+    """A page's layouts as people had them or else as measured today, the largest screen first."""
+    kept = web.earlier.layouts.get((page.experience, page.article), [])
+    found = [one for one in kept if read_cached_json(one.measurements) and is_whole_picture(one.picture)]
+    found = found or _on_every_screen(web.layouts_folder, page)
+    layouts = [_read(files, files.measurements.stat().st_mtime_ns) for files in found]
+    return sorted(layouts, key=lambda one: one.view.screen, reverse=True)
+
+
+def released_layouts(study: Study, page: Page) -> list[KeptLayout]:
+    """Those of release 0.1.0, whose sessions do not say which they had."""
+    return _on_every_screen(store_folder(study) / "web", page)
+
+
+def rescue_released_layouts(study: Study) -> None:
+    """That release had the pages as they were read only in the cache, where an edit replaces them."""
+    cache, store = study.cache_folder / "web", store_folder(study) / "web"
+    for path in cache.glob("*/*/[!.]*.json"):
+        if (store / path.relative_to(cache)).exists() or "format" in read_cached_json(path):
+            continue
+        for source in reversed(_with_picture(path) or ()):
+            if not (copy := store / source.relative_to(cache)).exists():
+                with replacing(copy) as temporary:
+                    shutil.copyfile(source, temporary)
+
+
 @lru_cache(maxsize=512)
-def _read(path: Path, _version: int) -> Layout:
-    data = json.loads(path.read_text(encoding="utf-8"))
+def _read(files: KeptLayout, _version: int) -> Layout:
+    data = json.loads(files.measurements.read_text(encoding="utf-8"))
     scale, screen, viewport, phone = data["view"]
 
     def rect(values: list[float] | None) -> Any:
@@ -110,7 +158,7 @@ def _read(path: Path, _version: int) -> Layout:
         [*map(rect, data["lines"])],
         parts,
         data["cramped"],
-        path.parents[1] / data["picture"],
+        files.picture,
     )
 
 
@@ -124,14 +172,11 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
     view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     code = _digest(*(path.read_text(encoding="utf-8") for path in sorted(SITE.iterdir())))
     pages = [Page(name, article) for name in experiences for article in article_files(web)]
+    rescue_released_layouts(web.study)
     missing = []
     for page in pages:
         order, path = order_page(web, view, page, experiences[page.experience]), _file(web, view, page)
-        stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-        if (
-            stored.get("key") != _digest(code, order.spec)
-            or not (path.parents[1] / stored["picture"]).exists()
-        ):
+        if read_cached_json(path).get("key") != _digest(code, order.spec) or not _with_picture(path):
             missing.append((path, order))
     if missing:
         # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
@@ -161,7 +206,7 @@ def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Pa
             ]
             words = {key: value for key, value in order.spec.items() if key not in ("experience", "sizes")}
             picture = path.parents[1] / f"{_digest(code, words, data['size'], flowing)}.jpg"
-            if not picture.exists():
+            if not is_whole_picture(picture):
                 tab.evaluate("site.unroll()")
                 x, y, *_ = view.viewport
                 whole: Any = {"x": x, "y": y, "width": data["size"][0], "height": data["size"][1]}
@@ -169,7 +214,7 @@ def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Pa
                     temporary.write_bytes(
                         tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole, scale="css")
                     )
-            data |= {"key": _digest(code, order.spec), "view": view, "picture": picture.name}
+            data |= {"format": 2, "key": _digest(code, order.spec), "view": view, "picture": picture.name}
             replace_text(path, json.dumps(data))
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from ...configs.blocks.experience import Experience
 from ...configs.blocks.web import Article
+from ...core.cached import is_whole_picture
 from ...core.errors import UserError
 from ...core.files import file_hash, replacing
 from ...core.scenes import Layer
@@ -107,7 +108,7 @@ def _for_browser(web: WebContent, picture: Path) -> Path:
         if opened.format in _BROWSER_FORMATS:
             return picture
     copy = web.study.cache_folder / "web" / f"{file_hash(picture)}.png"
-    if not copy.exists():
+    if not is_whole_picture(copy):
         [page] = find_pages([picture])
         height_px = min(page.size_px[1], _CONVERTED_PX)
         with replacing(copy) as temporary:

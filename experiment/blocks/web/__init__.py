@@ -1,6 +1,7 @@
 """The web study of Ad Experience Research Group (2016): read, rate, and rank the ads."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from . import assignment as assigning
 from . import survey
 from .checks import check_design, refuse_flashing, study_reels
 from .playback import prepare_creatives
-from .reading import read_page, start_browser
+from .reading import if_read, read_page, start_browser
 
 
 class WebProtocol(BlockProtocol[WebBlock]):
@@ -110,7 +111,7 @@ class WebProtocol(BlockProtocol[WebBlock]):
             typical=typical,
         )
         yield reading
-        yield Trial(
+        rating = Trial(
             f"questions{position}",
             "questions",
             "questions",
@@ -121,4 +122,5 @@ class WebProtocol(BlockProtocol[WebBlock]):
             expected_s=45,
             typical=typical,
         )
-        yield from questions_about(reading, self.block)
+        for trial in (rating, *questions_about(reading, self.block)):
+            yield replace(trial, run=partial(if_read, page=page, ask=trial.run))

@@ -131,6 +131,8 @@ class LiveVisit(Visit):
             self.layers = scenes[-1][1] or self.layers
             self._last_s = scenes[-1][0]
             stage.log_scenes(scenes)
+        for _, layers in scenes:
+            self.note_ads(layers)
         for time_s, event, details in report["events"]:
             if event == "click" and details["x"] is None:  # a button pressed by key
                 stage.log(event, time_s + offset_s, region=details["region"])

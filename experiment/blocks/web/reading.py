@@ -1,6 +1,7 @@
 """The trial in which a page is read."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 
 from ....stimuli.web.content import Page, article_files, creative_folders, reels
@@ -22,6 +23,7 @@ def page_layout(stage: Stage, web: WebContent, page: Page) -> Layout:
 
 
 def was_read(stage: Stage, page: Page) -> bool:
+    """With its ads, if it has any."""
     return page.stimulus in stage.memory.get("read", ())
 
 
@@ -61,4 +63,13 @@ def read_page(stage: Stage, web: WebContent, page: Page) -> None:
         stage.log_row(
             "truth_web", experience=page.experience, ability=ability, ad_looking_s=reader.ad_looking_s
         )
-    stage.memory["read"] = [*stage.memory.get("read", ()), page.stimulus]
+    if page.creative and not visit.showed_ad:
+        stage.log("ad_not_shown")
+    else:
+        stage.memory["read"] = [*stage.memory.get("read", ()), page.stimulus]
+
+
+def if_read(stage: Stage, page: Page, ask: Callable[[Stage], object]) -> None:
+    """Nobody is asked about advertising that never came. A short rehearsal shows the questions anyway."""
+    if stage.short or was_read(stage, page):
+        ask(stage)

@@ -23,6 +23,8 @@ class Visit:
         self.stage, self.page, self.layout, self.view = stage, page, layout, layout.view
         self.layers: Sequence[Layer] = ()
         self.done = False
+        # Whether any of its ads has been in the window.
+        self.showed_ad = False
         self.limit_s = limit_s
         self.start_s = stage.now()
 
@@ -53,6 +55,10 @@ class Visit:
         ads = [part for part in self.layout.parts if part.region == "ad"]
         details["in_content"] = not any(ad.fixed or ad.rect.y < self.layout.content.y for ad in ads)
         self.stage.log("page_shown", time_s, browser=browser, **details)
+
+    def note_ads(self, layers: Sequence[Layer]) -> None:
+        in_view = (one.rect.intersect(one.clip or one.rect) for one in layers if one.region == "ad")
+        self.showed_ad = self.showed_ad or any(min(rect.width, rect.height) >= 1 for rect in in_view)
 
     def wait(self, duration_s: float) -> None:
         """Raises Over once there is nothing more to read."""
@@ -86,6 +92,7 @@ class VirtualVisit(Visit):
         if scene != self._scene:
             self._scene, self.layers = scene, self.view.layers(self.page.stimulus, scene)
             self._scenes.append((stage.now(), self.layers))
+            self.note_ads(self.layers)
         while model.events:
             stage.log(model.events.pop(0))
         self.done = model.done
