@@ -23,7 +23,7 @@ def publish(study_folder: Path, out: Path, files: Mapping[str, Content], record:
     names = list(files)
     with staging(study_folder, out) as new:
         earlier = listed_files(out)
-        _refuse_others_files(out, [name for name in names if name not in earlier])
+        _refuse_others_files(out, [name for name in names if name not in earlier or (out / name).is_dir()])
         listing = json.dumps({**record, "files": names}, indent=1).encode()
         for name, content in track([*files.items(), (RECORD, listing)], "Writing results"):
             if isinstance(content, pd.DataFrame):

@@ -97,14 +97,16 @@ def test_short_writes_are_completed(tmp_path):
     assert times(tmp_path / "a") == [0, 1, 2]
 
 
-def test_a_long_journal_with_changing_columns_is_kept_whole(tmp_path):
+def test_a_long_journal_with_changing_columns_is_kept_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("adgaze.acquisition.journal._BATCH_BYTES", 200_000)
+    monkeypatch.setattr("adgaze.core.session_writer._BUFFER_VALUES", 100_000)
     log = Records()
     for batch in range(22):
-        log.append("gaze", {"time_s": np.arange(10**5) + batch * 10**5})
+        log.append("gaze", {"time_s": np.arange(5000) + batch * 5000})
     log.append("gaze", {"time_s": ["late"], "note": ["half \ud83d"]})
     recover(log.save(tmp_path / "a.h5"))
     session = read_session(tmp_path / "a.h5")
-    np.testing.assert_array_equal(session["gaze"].time_s, [*np.arange(22 * 10**5), np.nan])
+    np.testing.assert_array_equal(session["gaze"].time_s, [*np.arange(22 * 5000), np.nan])
     assert session["gaze"].iloc[-1, 1:].tolist() == ["late", "half ?"]
     assert session.attrs["status"] == "recovered"
 

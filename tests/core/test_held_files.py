@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from adgaze.analysis import analyze, read_session, write_results
+from adgaze.analysis import read_session
+from adgaze.analysis.export.publishing import publish
 from adgaze.configs.study import load_study
-from adgaze.core import files
+from adgaze.core import files, staging
 from adgaze.core.session_writer import SessionWriter
-from adgaze.experiment.cohort import simulate
 from adgaze.experiment.session.ledger import Entry, entry_path, read_ledger, save_entry
 from adgaze.experiment.session.resume import settle_ledger
 from adgaze.experiment.withdrawal import withdraw
@@ -108,14 +108,17 @@ def test_a_waiting_ledger_entry_is_withdrawn_too(study, finished_while_held):
     assert read_ledger(study) == []
 
 
-def test_one_open_table_leaves_all_earlier_results_as_they_were(hold, impatient, study):
-    simulate(study.folder, 2)
-    results = analyze(load_study(study.folder, simulated=True))
-    folder = write_results(results).parent
-    written = [folder / "report.html", *folder.glob("*.csv")]
-    for path in written:
-        path.write_text("earlier")
-    with hold(folder / "hrv.csv"), pytest.raises(PermissionError) as refusal:
-        write_results(results)
-    assert refusal.value.filename == str(folder / "hrv.csv")
-    assert {path.read_text("utf-8") for path in written} == {"earlier"}
+@pytest.mark.parametrize("opened", ["before", "during the swap"])
+def test_one_open_table_leaves_all_earlier_results(hold, impatient, tmp_path, monkeypatch, opened):
+    out, names = tmp_path / "results", ["report.html", "answers.csv", "hrv.csv", "figures/a.png"]
+    publish(tmp_path, out, dict.fromkeys(names, b"earlier"), {})
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    before = contents()
+    if opened == "during the swap":
+        monkeypatch.setattr(staging, "require_replaceable", lambda _: None)
+    with hold(out / "hrv.csv"), pytest.raises(PermissionError) as refusal:
+        publish(tmp_path, out, dict.fromkeys(names, b"later"), {})
+    assert refusal.value.filename == str(out / "hrv.csv") and contents() == before
