@@ -9,9 +9,12 @@ import pandas as pd
 from ...configs.blocks import Block
 from ...configs.study import Study, load_study
 from ...core.locking import study_lock
+from ...stimuli.shown.changes import refuse_lost
+from ...stimuli.shown.history import ShownStudy
 from ..blocks import analysis_of
 from ..measures.kinds import measure_kinds
-from ..quality.sections import quality_summary
+from ..quality.exclusions import left_out_people
+from ..quality.sections import changes_summary, quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
 from ..scores import Scores, score
@@ -19,6 +22,7 @@ from ..scores.verdicts import verdicts
 from .attendance import attendance_findings
 from .lab_tables import with_lab_tables
 from .measuring import measure_everyone
+from .person import shown_study
 from .person_rows import Measured
 from .rows import CommonRows
 from .sources import Sources, current_sources
@@ -43,7 +47,13 @@ def analyze(study: Study | str | Path) -> Results:
     """Analyse a study. `write_results` then saves the report and the tables."""
     study = study if isinstance(study, Study) else load_study(study)
     with study_lock(study.folder, "analysis"):
-        return replace(_analyze(study), sources=current_sources(study))
+        return replace(_analyze(_as_shown(study)), sources=current_sources(study))
+
+
+def _as_shown(study: Study) -> ShownStudy:
+    shown = shown_study(study)
+    refuse_lost(shown, shown.changes.lost)
+    return shown
 
 
 class StudyScores(NamedTuple):
@@ -56,6 +66,7 @@ class StudyScores(NamedTuple):
 
 def study_scores(study: Study) -> StudyScores:
     """The part of an analysis that every block has in common."""
+    study = _as_shown(study)
     check_result_settings(study)
     with study_lock(study.folder, "analysis"):
         measured, problems = measure_everyone(study)
@@ -64,14 +75,15 @@ def study_scores(study: Study) -> StudyScores:
     return StudyScores(measured._replace(common=common), scores, coding, problems + unused)
 
 
-def _analyze(study: Study) -> Results:
+def _analyze(study: ShownStudy) -> Results:
     measured, scores, coding, problems = study_scores(study)
     common = measured.common
     summary = Summary(common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons})
     summary.findings += [verdict.text for verdict in verdicts(scores, study.config.results.segments)]
     for block in study.blocks:
         summary = _with_block(summary, _block_summary(study, block, measured))
-    summary += coding + quality_summary(common, study.config.exclusions)
+    summary += coding + quality_summary(common, study.config.exclusions, problems)
+    summary += changes_summary(study.changes)
     summary.findings += attendance_findings(study, common.sessions["participant"])
     summary.sections.append(methods_section(study, common, summary.methods))
     return Results(study, summary, problems, scores)
@@ -90,6 +102,10 @@ def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:
 
 
 def _part_of(common: CommonRows, block: Block) -> CommonRows:
+    """A block's methods count its trials and sessions, so those who are in no result are taken out."""
+    left_out = left_out_people(common.exclusions)["participant"]
+    trials, sessions = (one[~one["participant"].isin(left_out)] for one in (common.trials, common.sessions))
+    common = replace(common, trials=trials, sessions=sessions)
     with_blocks = {name: table for name, table in common.by_name().items() if "block" in table}
     return replace(
         common, **{name: table[table["block"] == block.name] for name, table in with_blocks.items()}
