@@ -22,7 +22,7 @@ from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
 from .cache import cache_folder, code_files, fetch, fingerprint, is_stored, store
 from .left_out import nobody_left, why_left_out
-from .person import Person, corrections_path
+from .person import Person, corrections_path, shown_study
 from .person_rows import Measured, measure_person
 from .rows import CommonRows, Rows, joined
 from .sessions import find_participants
@@ -95,12 +95,13 @@ def _read_everyone(kept: dict[str, Path]) -> Measured:
 
 def measure_everyone(study: Study) -> tuple[Measured, list[str]]:
     """Everyone's rows, and a sentence for each file or person that had to be left out."""
+    study = shown_study(study)
     people, problems = find_participants(study)
     regions, cache = Catalogue(study).regions, cache_folder(study)
     # The lab's variables are joined afterwards, and change often.
     sources = [path for path in _sources(study.config) if path != study.config.results.variables]
     shared = fingerprint(
-        study.config.model_dump_json(),
+        study.config.model_dump_json() + study.fingerprint,
         [study.folder / "regions.toml", *sources, *code_files()],
     )
     kept = {

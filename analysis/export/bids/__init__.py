@@ -24,7 +24,7 @@ from ....core.session import Session, read_session
 from ....core.staging import staging
 from ....stimuli.catalogue import Catalogue
 from ...study.left_out import nobody_left, why_left_out
-from ...study.person import Person
+from ...study.person import Person, shown_study
 from ...study.sessions import find_participants
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
 from .participants import Participant, participant_of, participants_file
@@ -65,6 +65,7 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
 
 
 def _write_dataset(study: Study, root: Path) -> tuple[dict[str, str], list[str]]:
+    study = shown_study(study)
     people, problems = find_participants(study)
     labels, regions = subject_labels(people), Catalogue(study).regions
     # Most of the time goes into formatting and compressing, which threads can share. After an error

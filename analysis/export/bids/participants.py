@@ -40,7 +40,7 @@ def participant_of(person: Person, subject: str, runs: int) -> Participant:
 def participants_file(study: Study, participants: list[Participant]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table and its sidecar."""
     table = pd.DataFrame([one.recording for one in participants])
-    people = with_variables(study, joined(one.row for one in participants))[0].drop(columns="participant")
+    people = with_variables(study, joined([one.row for one in participants]))[0].drop(columns="participant")
     sidecar, descriptions = dict(_RECORDING_COLUMNS), people_columns(study)
     for name in people.columns:
         heading = " ".join(name.split())
