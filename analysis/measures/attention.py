@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -61,12 +62,13 @@ def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.
     showings = exposures.showings.itertuples() if left_out else ()
     partly_known = {(one.stimulus, one.viewing) for one in showings if one.trial in left_out}
     rows = []
-    for row in exposures.attention.to_dict("records"):
+    records: list[dict[Any, Any]] = exposures.attention.to_dict("records")
+    for row in records:
         if row["status"] == NOT_SHOWN:
             continue
         viewing = viewings.get(row["exposure"], 1)
         if partly_known and (exposures.label_of(row["stimulus"]), viewing) in partly_known:
-            row |= {"status": NOT_TRACKED} | {kind.name: math.nan for kind in _LOOKING}
+            row.update({kind.name: math.nan for kind in _LOOKING}, status=NOT_TRACKED)
         row["fixated"] = {LOOKED: 1.0, NOT_LOOKED: 0.0}.get(row["status"], math.nan)
         for kind in kinds:
             reason = row["status"] if math.isnan(row[kind.name]) else ""

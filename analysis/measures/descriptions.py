@@ -16,7 +16,7 @@ def with_own_descriptions(dictionary: pd.DataFrame, study: Study) -> pd.DataFram
     is_own = (dictionary["table"] == "people") & (dictionary["column"] != "participant")
     variables = study.config.results.variables
     variable = f"The lab's own column, from {variables.name}." if variables else ""
-    own = [known.get(column, variable) for column in dictionary["column"]]
+    own = dictionary["column"].map(lambda column: known.get(column, variable))
     dictionary = dictionary.assign(description=dictionary["description"].mask(is_own, own))
 
     blocks: dict[str, dict[str, list[str]]] = {}

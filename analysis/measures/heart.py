@@ -110,7 +110,7 @@ def _spans(exposures: Exposures) -> tuple[dict[_Key, NDArray], dict[_Key, str]]:
     """The usable spans of each stimulus and of the block as a whole, and why any others were left out."""
     role = "rest" if isinstance(exposures.block, BaselineBlock) else "exposure"
     trials = exposures.trials[exposures.trials["role"] == role]
-    spans = list(exposures.showings.itertuples(index=False))
+    spans = exposures.showings.to_numpy().tolist()
     for trial, viewing, start_s, end_s in trials[["trial", "viewing", "start_s", "end_s"]].to_numpy():
         spans.append((trial, "", viewing, start_s, end_s))
     left_out, usable, reasons = exposures.left_out("pulse"), {}, {}

@@ -15,10 +15,12 @@ from adgaze.analysis.measures.kinds import measure_kinds
 from adgaze.analysis.measures.options import scale_values, yes_place
 from adgaze.analysis.measures.pooled_beats import pooled_hrv
 from adgaze.analysis.measures.recall_codes import coded_recall, delete_corrections_of, recall_corrections_path
+from adgaze.analysis.measures.table import block_measures
+from adgaze.analysis.study.people import person_row
 from adgaze.analysis.study.person_rows import measure_person
 from adgaze.analysis.study.variables import check_result_settings, with_variables
 from adgaze.configs.pulse import PulseSettings
-from adgaze.configs.regions import Marking, Regions, save_regions
+from adgaze.configs.regions import AdPart, AdRecord, Marking, Regions, save_regions
 from adgaze.core.tables import write_table
 from adgaze.experiment.cohort import simulate
 
@@ -37,6 +39,7 @@ questions = [
   { name = "age", type = "number", text = "How old are you?", min = 18, max = 99 },
   { name = "buyer", type = "choice", text = "Do you buy coffee?", options = ["Weekly", "Seldom", "Never"] },
   { name = "mood", type = "scale", text = "How do you feel?", options = ["Bad", "Fair", "Good"] },
+  { name = "drink", type = "several", text = "Drinks?", options = ["Tea", "Milk"], other = "Else" },
 ]
 [[blocks]]
 kind = "baseline"
@@ -109,7 +112,9 @@ def study(tmp_path_factory, small_video_study):
     markings = {name: Marking(regions=REGIONS) for name in files["posters"]}
     markings["p2"] = Marking(ad="ad2", brand="Brand 2", regions=REGIONS)
     markings |= dict.fromkeys(["p4", "p5"], Marking(ad="spread", brand="Brand 4", regions=REGIONS))
-    save_regions(folder, Regions(stimuli=markings))
+    markings["p7"] = Marking(parts=[AdPart(ad="strip", points=[(0, 0.5), (1, 1)])])
+    records = {"strip": AdRecord(brand="Brand 7")}
+    save_regions(folder, Regions(ads=records, stimuli=markings))
     (folder / "study.toml").write_text(SETTINGS, "utf-8")
     (folder / "panel.csv").write_text("Participant;Age Group;Score\nSIM001;young;1,5\nP9;old;2\n", "utf-8")
     (folder / "rig.toml").write_text('[gaze]\nsource = "simulated"\n[ppg]\nsource = "simulated"\n', "utf-8")
@@ -233,7 +238,15 @@ def test_a_magazine_gives_heart_figures_which_facing_pages_share(person, own):
     expected, _ = heart_in(person.beats, spans_of(person, "magazine", "p4", "p5"))
     assert rates["spread"] == pytest.approx(expected, rel=1e-3)
     np.testing.assert_equal(rates["ad2"], rates["p3"])
-    assert values(own, "magazine", "rmssd_ms")[""] > 0
+    np.testing.assert_equal(rates["strip"], rates["p6"])
+
+
+def test_a_blocks_heart_figures_are_those_of_the_planted_beats(person, own):
+    planted = person.session["truth_beats"].assign(interval_ok=True)
+    reading = person.session.trials.query("block == 'magazine' and role == 'exposure'")
+    rate_bpm, rmssd_ms = heart_in(planted, [(reading["start_s"].min(), reading["end_s"].max())])
+    assert values(own, "magazine", "heart_rate_bpm")[""] == pytest.approx(rate_bpm, rel=0.01)
+    assert values(own, "magazine", "rmssd_ms")[""] == pytest.approx(rmssd_ms, rel=0.15)
 
 
 def test_pooled_visits_take_no_difference_across_the_time_between():
@@ -309,6 +322,22 @@ def test_people_has_answers_demographics_and_the_labs_columns(results, person):
     assert people["Age group"].to_dict() == {"sim001": "young", "sim002": ""}
     assert people.at["sim001", "score"] == 1.5
     assert ["P9" in results.problems[0], "sim002" in results.problems[1]] == [True, True]
+
+
+def test_ticks_other_words_and_blanks(study, person):
+    someone = load_participant(study, person.id)
+    given = [("drink", 3, "Else", "Mate"), ("drink", 1, "Tea", ""), ("mood", np.nan, "", "")]
+    answers = pd.DataFrame(given, columns=["question", "value", "label", "text"])
+    someone.answers = answers.assign(trial=person.answers["trial"].iloc[0], stimulus="")
+    rows = block_measures(someone, study.blocks[0], pd.DataFrame(), pd.DataFrame()).fillna(-1)
+    assert rows[["value", "label", "text", "reason"]].to_numpy().tolist() == [
+        [1, "Tea", "", ""],
+        [0, "Milk", "", ""],
+        [1, "Else", "Mate", ""],
+        [-1, "", "", "not answered"],
+    ]
+    row = person_row(someone).iloc[0]
+    assert list(row[["drink", "drink.other", "mood", "buyer"]]) == ["Tea; Else", "Mate", "", ""]
 
 
 def test_the_dictionary_explains_every_column_and_measure(study, results):
