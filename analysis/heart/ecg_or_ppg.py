@@ -15,7 +15,6 @@ from .intervals import UNREADABLE, Beats
 CLEARLY_LESS = 0.8
 # The trials over which heart rate variability is measured.
 HEART_ROLES = ("rest", "exposure")
-HEART_KINDS = ("baseline", "video")
 
 
 def better_signal(

@@ -23,6 +23,7 @@ from ...configs.questions import (
 )
 from ...configs.study import Study
 from ...stimuli.shown.earlier import earlier_questions
+from ...stimuli.shown.questions import questions_in
 from ..study.person import Person
 from .ad_links import with_ads
 from .brands import find_brands
@@ -42,7 +43,15 @@ def listed_questions(block: Block) -> list[Question]:
 
 def questions_of(study: Study, block: Block) -> list[Question]:
     """Also as they were asked before any change to the study."""
-    return [*listed_questions(block), *earlier_questions(study, block)]
+    earlier = [one for one in earlier_questions(study, block) if not built_in_name(one, block)]
+    return [*listed_questions(block), *earlier]
+
+
+def built_in_name(earlier: Question, block: Block) -> str:
+    """Which of a block's built-in questions an earlier question was. Empty if it was the lab's own."""
+    built_in = questions_in(block).keys() - {question.name for question in listed_questions(block)}
+    name = earlier.name.rpartition("@")[0] or earlier.name
+    return name if name in built_in else ""
 
 
 def first_mention_name(question: str) -> str:

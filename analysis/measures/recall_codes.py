@@ -14,7 +14,7 @@ import pandas as pd
 from ...configs.questions import TextQuestion
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.tables import read_header, read_table, write_table
+from ...core.tables import read_table
 from ..study.typed_ids import TypedIds
 from .answers import first_mention_name, questions_of
 from .brands import COUNTING, find_brands
@@ -49,21 +49,6 @@ Corrections = dict[Coding, Correction]
 def recall_corrections_path(study: Study) -> Path:
     """In a folder of its own, since the pulse corrections beside it are named after people."""
     return study.sessions_folder / "corrections" / "recall" / FILE_NAME
-
-
-def without_corrections_of(study: Study, participant: str) -> pd.DataFrame | None:
-    """The researcher's file without someone's rows, which hold their words. None if it has none."""
-    if not (path := recall_corrections_path(study)).exists():
-        return None
-    columns = [name for name in read_header(path, ["participant"]) if name]
-    table = read_table(path, text=[*columns, "participant"])
-    is_theirs = table["participant"].map(TypedIds([participant]).find).notna()
-    return table[~is_theirs] if is_theirs.any() else None
-
-
-def delete_corrections_of(study: Study, participant: str) -> None:
-    if (rest := without_corrections_of(study, participant)) is not None:
-        write_table(rest, recall_corrections_path(study))
 
 
 def coded_recall(study: Study, measures: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:

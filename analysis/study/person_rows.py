@@ -34,8 +34,9 @@ def measure_person(person: Person) -> Measured:
         measures.append(block_measures(person, block, attention, own))
     block_of = dict(zip(trials["trial"], trials["block"], strict=True))
     ad_of = {name: one.ad for name in set(trials["stimulus"]) if (one := person.catalogue.find(name))}
+    people = person_row(person)
     common = CommonRows(
-        people=person_row(person),
+        people=people[:0] if person.is_left_out else people,
         measures=joined(measures or [no_measures()]),
         sessions=session_quality(person),
         trials=trials.assign(ad=[ad_of.get(name, "") for name in trials["stimulus"]]),

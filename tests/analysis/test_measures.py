@@ -14,7 +14,7 @@ from adgaze.analysis.measures.heart import nearest_rest
 from adgaze.analysis.measures.kinds import measure_kinds
 from adgaze.analysis.measures.options import scale_values, yes_place
 from adgaze.analysis.measures.pooled_beats import pooled_hrv
-from adgaze.analysis.measures.recall_codes import coded_recall, delete_corrections_of, recall_corrections_path
+from adgaze.analysis.measures.recall_codes import coded_recall, recall_corrections_path
 from adgaze.analysis.measures.table import block_measures
 from adgaze.analysis.study.people import person_row
 from adgaze.analysis.study.person_rows import measure_person
@@ -396,8 +396,7 @@ def test_the_researcher_overrules_codings_in_a_copy(study, results, tmp_path):
     assert notes[0].endswith("rows: 6.")
 
     write_table(codes, study.results_folder / "recall_codes.csv")
-    delete_corrections_of(study, "sim002")
-    assert "coffee" not in kept.read_text("utf-8")
+    write_table(codes.query("participant == 'sim001'"), kept)
     assert list(coded_recall(study, rows)[1]["recalled"]) == [1, 1, 0, 0]
 
 

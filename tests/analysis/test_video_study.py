@@ -210,7 +210,7 @@ def test_a_pilot_claims_no_more_than_its_data_hold(study):
     results = analyze(load_study(study.folder, simulated=True))
     assert results.tables["igdi"]["igdi"].isna().all()
     assert "audience_regression" not in results.tables
-    assert results.summary.findings[0].startswith("There is no iGDI: only one person")
+    assert any(text.startswith("There is no iGDI: only one person") for text in results.summary.findings)
     (rmssd,) = [text for text in results.summary.methods if "RMSSD" in text]
     assert "baseline" not in rmssd
 

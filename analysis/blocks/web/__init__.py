@@ -10,10 +10,10 @@ from ....stimuli.web.experiences import AD_FREE, WebContent, known_experiences
 from ...measures.measure import MeasureKind
 from ...report.parts import Summary
 from ...study.person import Person
-from ...study.rows import CommonRows, Rows
+from ...study.rows import CommonRows, Rows, joined
 from ..protocol import BlockAnalysis
 from .exposure import page_exposure, trial_events
-from .measures import AD, web_kinds, web_measures
+from .measures import AD, earlier_rating_rows, web_kinds, web_measures
 
 _ABOUT = ["experience", "article", "creative", "position"]
 _GAZE = ["status", "fixation_count", "dwell_s", "dwell_share", "time_to_first_fixation_from_region_s"]
@@ -66,11 +66,12 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
 
     @override
     def kinds(self) -> list[MeasureKind]:
-        return web_kinds(self.block)
+        return web_kinds(self.study, self.block)
 
     @override
     def measures(self, person: Person, rows: WebRows) -> pd.DataFrame:
-        return web_measures(rows.pages, rows.ratings, rows.rankings)
+        current = web_measures(rows.pages, rows.ratings, rows.rankings)
+        return joined([current, *earlier_rating_rows(person, self.block)])
 
     @override
     def summarise(self, rows: WebRows, common: CommonRows) -> Summary:

@@ -1,14 +1,19 @@
 """A web block's own rows of the measures table: ratings, rank and viewability."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
+from ....configs.questions import ScaleQuestion
 from ....configs.regions import WHOLE
+from ....configs.study import Study
+from ....stimuli.shown.earlier import earlier_questions
 from ....stimuli.web.experiences import AD_FREE
-from ...measures.answers import scale_kind
+from ...measures.answers import built_in_name, scale_kind
 from ...measures.measure import MeasureKind
+from ...study.person import Person
 from ...study.rows import joined
 
 # The region that all the ads of a page make together.
@@ -36,15 +41,38 @@ _RANK = MeasureKind(
 )
 
 
-def web_kinds(block: WebBlock) -> list[MeasureKind]:
+def web_kinds(study: Study, block: WebBlock) -> list[MeasureKind]:
     texts, kinds = block.texts, []
     for name in PAGE_RATINGS + AD_RATINGS:
         options = texts.satisfied_options if name == "satisfied" else texts.rating_options
-        # The stored ratings run from 1 to 5 whatever their words, and "it" needs the question before it.
-        kind = scale_kind(name, getattr(texts, name), options, values=(1, 2, 3, 4, 5))
-        kinds.append(replace(kind, title=name.capitalize()))
+        kinds.append(_rating_kind(name, getattr(texts, name), options))
+    kinds += [_rating_kind(one.name, one.text, one.options) for one, _ in _earlier_ratings(study, block)]
     ranks = [_RANK] if block.design == "multi" else []
     return [*kinds, *ranks, *_OF_THE_PAGE, *_OF_THE_AD]
+
+
+def _rating_kind(name: str, text: str, options: Sequence[str]) -> MeasureKind:
+    # Ratings run from 1 to 5 whatever their words. "How creepy did it seem?" makes no heading by itself.
+    return replace(scale_kind(name, text, options, values=(1, 2, 3, 4, 5)), title=name.capitalize())
+
+
+def _earlier_ratings(study: Study, block: WebBlock) -> Iterator[tuple[ScaleQuestion, str]]:
+    """Those that have since been reworded, each with the rating that it was."""
+    for question in earlier_questions(study, block):
+        rating = built_in_name(question, block)
+        if isinstance(question, ScaleQuestion) and rating in PAGE_RATINGS + AD_RATINGS:
+            yield question, rating
+
+
+def earlier_rating_rows(person: Person, block: WebBlock) -> Iterator[pd.DataFrame]:
+    for question, rating in _earlier_ratings(person.study, block):
+        answers = person.answers_in(block)
+        rows = answers.loc[answers["question"] == question.name, ["stimulus", "value"]]
+        yield rows.assign(measure=question.name, region=_region_of(rating))
+
+
+def _region_of(rating: str) -> str:
+    return WHOLE if rating in PAGE_RATINGS else AD
 
 
 def web_measures(pages: pd.DataFrame, ratings: pd.DataFrame, rankings: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +81,7 @@ def web_measures(pages: pd.DataFrame, ratings: pd.DataFrame, rankings: pd.DataFr
     rated = pd.DataFrame(
         {
             "stimulus": ratings["experience"].map(stimulus_of),
-            "region": [WHOLE if name in PAGE_RATINGS else AD for name in ratings["rating"]],
+            "region": ratings["rating"].map(_region_of),
             "measure": ratings["rating"],
             "value": ratings["value"],
         }
