@@ -35,6 +35,8 @@ class SceneMap:
         self.stimulus = scenes["stimulus"].to_numpy(object)
         self.layer_region = scenes["region"].to_numpy(object)
         self.media_time_s = scenes["media_time_s"].to_numpy(float)
+        # The parts of a resumed session may have had different screens.
+        self.px_per_deg = np.broadcast_to(scenes.get("px_per_deg", screen.px_per_deg), len(scenes))
         self.corner = scenes[["x_px", "y_px"]].to_numpy(float)
         self.size = scenes[["width_px", "height_px"]].to_numpy(float)
         self.source_size = scenes[["source_width_px", "source_height_px"]].to_numpy(float)
@@ -84,10 +86,9 @@ class SceneMap:
         point, part = self.parts.pairs(self.code[row])
         shapes, bounds, _ = self.parts.at(part, self.media_time_s[row][point])
         place, size = self.fractions(row, xy_px)[point], self.size[row][point]
-        margin_px = self.settings.margin_deg * self.screen.px_per_deg
-        near = (
-            (place >= bounds[:, :2] - margin_px / size) & (place <= bounds[:, 2:] + margin_px / size)
-        ).all(axis=1)
+        margin_px = self.settings.margin_deg * self.px_per_deg[row][point]
+        margin = margin_px[:, None] / size
+        near = ((place >= bounds[:, :2] - margin) & (place <= bounds[:, 2:] + margin)).all(axis=1)
         point, part, shapes, bounds, place, size = (
             one[near] for one in (point, part, shapes, bounds, place, size)
         )
@@ -98,13 +99,13 @@ class SceneMap:
         with np.errstate(divide="ignore", invalid="ignore"):
             inside[oval] = np.hypot(*((2 * place[oval] - low - high) / (high - low)).T) <= 1
         distance_px = np.where(inside, 0, np.inf)
-        if margin_px and (out := np.flatnonzero(distance_px > 0)).size:
+        if self.settings.margin_deg and (out := np.flatnonzero(distance_px > 0)).size:
             corners, owner = shapely.get_coordinates(shapes[out], return_index=True)
             on_screen = shapely.set_coordinates(shapes[out], corners * size[out][owner])
             distance_px[out] = shapely.distance(on_screen, shapely.points(place[out] * size[out]))
         precedence = shapely.area(shapes) if self.settings.overlap == "smallest" else -part
         order = np.lexsort((precedence, distance_px, point))
-        order = order[distance_px[order] <= margin_px]
+        order = order[distance_px[order] <= margin_px[near][order]]
         winners = order[np.diff(point[order], prepend=-1) > 0]
         return point[winners], part[winners]
 

@@ -61,6 +61,8 @@ def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.
     left_out = exposures.left_out("gaze")
     showings = exposures.showings.itertuples() if left_out else ()
     partly_known = {(one.stimulus, one.viewing) for one in showings if one.trial in left_out}
+    showings = exposures.showings.itertuples() if person.repeated else ()
+    repeated = {(one.stimulus, one.viewing) for one in showings if one.trial in person.repeated}
     rows = []
     records: list[dict[Any, Any]] = exposures.attention.to_dict("records")
     for row in records:
@@ -69,6 +71,8 @@ def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.
         viewing = viewings.get(row["exposure"], 1)
         if partly_known and (exposures.label_of(row["stimulus"]), viewing) in partly_known:
             row.update({kind.name: math.nan for kind in _LOOKING}, status=NOT_TRACKED)
+        if repeated and (exposures.label_of(row["stimulus"]), viewing) in repeated:
+            row.update({kind.name: math.nan for kind in _SHOWN}, status="repeated")
         row["fixated"] = {LOOKED: 1.0, NOT_LOOKED: 0.0}.get(row["status"], math.nan)
         for kind in kinds:
             reason = row["status"] if math.isnan(row[kind.name]) else ""

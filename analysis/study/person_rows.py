@@ -24,7 +24,7 @@ def measure_person(person: Person) -> Measured:
     trials = person.session.trials
     by_block, measures = {}, []
     for block in person.study.blocks:
-        if not (trials["block"] == block.name).any():
+        if person.is_left_out or not (trials["block"] == block.name).any():
             continue
         analysis = analysis_of(person.study, block)
         attention = analysis.attention(person)

@@ -52,9 +52,7 @@ def with_variables(study: Study, people: pd.DataFrame) -> tuple[pd.DataFrame, li
     _require_one_row_each(study, ids.dropna(), variables)
     notes = []
     if unknown := list(variables["participant"][ids.isna()]):
-        notes.append(
-            f"The rows of {path.name} for {_listed(unknown)}, who are not among those analysed."
-        )
+        notes.append(f"The rows of {path.name} for {_listed(unknown)}, who are not among those analysed.")
     if missing := list(people["participant"][~people["participant"].isin(ids)]):
         notes.append(f"{_listed(missing)} from any segments of {path.name}, which has no row for them.")
     matched = variables.drop(columns="participant").set_axis(ids)[ids.notna().to_numpy()]

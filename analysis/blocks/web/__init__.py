@@ -16,6 +16,8 @@ from .exposure import page_exposure, trial_events
 from .measures import AD, earlier_rating_rows, web_kinds, web_measures
 
 _ABOUT = ["experience", "article", "creative", "position"]
+# A page that was begun before is read and dismissed sooner.
+_TIMES = ["reading_s", "in_view_s", "time_to_dismiss_s", "dismiss_delay_s"]
 _GAZE = ["status", "fixation_count", "dwell_s", "dwell_share", "time_to_first_fixation_from_region_s"]
 
 
@@ -53,13 +55,13 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
         )
         pages = pd.concat([read[["trial", "stimulus", *_ABOUT, "attempts"]], pages], axis=1)
         pages = pages.join(gaze, on="stimulus")
+        pages.loc[pages["trial"].isin(person.repeated), _TIMES] = float("nan")
         correct = {trial["stimulus"]: event["correct"] for trial, event in checks}
         pages["comprehension"] = pages["stimulus"].map(correct).astype(float)
 
         rankings = _events(person, trials[trials["kind"] == "ranking"], "ranking")
-        ranked = [
-            name for _, event in rankings for name in event["experiences"] if name in set(read["experience"])
-        ]
+        seen = set(read["experience"][~read["trial"].isin(person.unseen_ads)])
+        ranked = [name for _, event in rankings for name in event["experiences"] if name in seen]
         ranks = enumerate(ranked if len(ranked) > 1 else [], 1)
         ranking = pd.DataFrame(ranks, columns=pd.Index(["rank", "item"]))
         return WebRows(pages, ratings[[*_ABOUT, "rating", "value"]], ranking, attention)

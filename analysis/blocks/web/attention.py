@@ -97,7 +97,10 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     if pages["phone"].any():
         parts.append(Note("The phone was an emulation on the desktop screen, not a device held in the hand."))
     for count, what in (
-        (pages["attempts"].gt(1).sum(), "were begun more than once"),
+        (
+            pages["attempts"].gt(1).sum(),
+            "were begun more than once, and lack times and gaze if seen before",
+        ),
         (pages["timed_out"].sum(), "ran into the time limit"),
         (
             pages["unfocused_s"].gt(1).sum(),
@@ -158,10 +161,7 @@ def heat_maps(
         parts += [Heading(labels[name]), Pictures("", maps)] * bool(maps)
     if left_out:
         parts.append(
-            Note(
-                f"{left_out} readings are in no map: the study's cache has no picture of the page as they "
-                "saw it."
-            )
+            Note(f"{left_out} readings are in no map: the study has no picture of the page as they saw it.")
         )
     guide = (
         "Fixation time on each whole page, from purple for little to yellow for most, scaled within each "

@@ -98,4 +98,6 @@ def web_measures(pages: pd.DataFrame, ratings: pd.DataFrame, rankings: pd.DataFr
     with_ads = pages[pages["experience"] != AD_FREE]
     with_ads = with_ads.assign(viewable=(with_ads["viewable_ads"] > 0).astype(float))
     shown = with_ads.melt("stimulus", [kind.name for kind in _OF_THE_AD], "measure").assign(region=AD)
+    # A page that was begun twice has no times.
+    shown["reason"] = shown["value"].isna().map({True: "repeated", False: ""})
     return joined([rated, ranked, understood, shown])
