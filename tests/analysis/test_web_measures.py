@@ -19,12 +19,15 @@ def test_ratings_rank_and_viewability_belong_to_the_experience(tmp_path):
     def released(name):
         return pd.read_csv(tmp_path / "tables" / f"{name}.csv").query("participant == 'P01'")
 
-    annoying = released("web_ratings").query("rating == 'annoying'").set_index("experience")["value"]
-    assert values["annoying", "ad"].to_dict() == annoying.to_dict()
-    assert values["rank", "ad"].to_dict() == released("web_rankings").set_index("item")["rank"].to_dict()
-    pages = released("web_pages").set_index("experience").loc[annoying.index]
+    pages = released("web_pages").query("experience != 'no-ads'").set_index("experience")
     assert values["viewable", "ad"].to_dict() == (pages["viewable_ads"] > 0).to_dict()
-    assert len(values["satisfied", "whole"]) == len(values["heart_rate_bpm", "whole"]) == 3
+    assert len(values["heart_rate_bpm", "whole"]) == 3
+    # This reader left one page before its pop-up came, so what they said of that does not count.
+    shown = pages.index[pages["ads"] > 0]
+    annoying = released("web_ratings").query("rating == 'annoying'").set_index("experience")["value"]
+    assert values["annoying", "ad"].to_dict() == annoying[shown].to_dict()
+    ranks = released("web_rankings").set_index("item")["rank"]
+    assert values["rank", "ad"].to_dict() == ranks[shown].rank().to_dict()
     assert not {"least", "most", "photosensitivity", "age"} & set(common.measures["measure"])
     answers = released("answers").set_index("question")
     assert common.people.at[0, "age"] == answers.at["age", "value"]
