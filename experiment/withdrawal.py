@@ -17,6 +17,7 @@ from ..core.locking import study_lock
 from .erasure import delete_results, erase, own_files, remember, sides, sort_results, tokens_of
 from .rooms.backup import backup_of, withdrawn_in_backups
 from .session.ledger import run_here
+from .session.resume import recover_journals
 
 
 @dataclass
@@ -49,7 +50,7 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
             derived, kept = sort_results(study, [record.participant])
             plan.derived += derived
             plan.kept += kept
-            plan.unreached += _out_of_reach(study, roll, record, plan.own)
+            plan.unreached += _out_of_reach(study, record, plan.own)
     if not plan.records:
         hint = Roll([record for roll in rolls for record in roll.records]).hint(participant)
         raise UserError(f"{studies[0].folder} has no data of {participant}. {hint}".strip())
@@ -59,6 +60,11 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
     except (UserError, OSError) as error:
         plan.unreached.append(_backup_waits(error))
     plan.own = list(dict.fromkeys(plan.own))
+    names = [name for record in plan.records for name in (record.name, *record.former_ids)]
+    for _, roll, going in (*plan.here, *plan.in_backups):
+        for path in roll.unusable:
+            if going and path not in plan.own and named_for(path, names):
+                plan.unreached.append(f"{path} cannot be read, so it may be theirs or someone else's.")
     return plan
 
 
@@ -86,11 +92,7 @@ def _backup_waits(error: Exception) -> str:
     )
 
 
-def _out_of_reach(study: Study, roll: Roll, record: Record, own: Sequence[Path]) -> Iterator[str]:
-    names = [record.name, record.participant, *record.former_ids]
-    for path in roll.unusable:
-        if path not in own and named_for(path, names):
-            yield f"{path} cannot be read, so it may be theirs or someone else's. It was kept."
+def _out_of_reach(study: Study, record: Record, own: Sequence[Path]) -> Iterator[str]:
     if record.has_namesake:
         for path in correction_files(study):
             if path not in own and named_for(path, [record.name]):
@@ -120,6 +122,8 @@ def withdraw(folder: str | Path, participant: str) -> Withdrawal:
     """
     studies = sides(folder)
     with study_lock(studies[0].folder, "withdrawal"):
+        for study in studies:
+            recover_journals(study)  # one of format 1 tells whose it is only as a session file
         plan = plan_withdrawal(folder, participant)
         # Results first: if one cannot be deleted, the person can still be found at the next try.
         delete_results(studies[0], plan.derived)

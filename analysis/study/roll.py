@@ -168,10 +168,15 @@ def _records(parts: Sequence[Part], entries: Sequence[Entry]) -> list[Record]:
     records = []
     for session_id in dict.fromkeys([*files, *listed]):
         ranked = [_best_first(copies) for copies in files[session_id].values()]
-        best = sorted((copies[0] for copies in ranked), key=lambda part: (part.number, part.started_s or 0))
+        best = sorted((copies[0] for copies in ranked), key=_place_in_session)
         entry = latest(listed[session_id]) if listed[session_id] else None
         records.append(Record(session_id, entry, best, [part for copies in ranked for part in copies[1:]]))
     return records
+
+
+def _place_in_session(part: Part) -> tuple[bool, int, float]:
+    """Two rooms may both have resumed a session. The part that finished it then has the last word."""
+    return part.started_s is not None and part.status in FINISHED, part.number, part.started_s or 0
 
 
 def _best_first(copies: list[Part]) -> list[Part]:

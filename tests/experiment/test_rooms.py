@@ -92,6 +92,16 @@ def test_a_merge_keeps_everyone_and_can_be_repeated(rooms):
     assert next_id(load_study(north), read_roll(load_study(north))) == "Zq4"
 
 
+def test_a_session_that_both_rooms_resumed_counts_as_the_one_that_finished(rooms):
+    north, south = rooms
+    merge(north, south)
+    sit(south, "Zq1", 2, resume=True)
+    for _ in range(2):
+        sit(north, "south-Zq1", 2, stop_at=1, resume=True)
+    merge(north, south)
+    assert analysed(north) == ({"Zq1": 1, "south-Zq1": 2, "Zq2": 3}, [])
+
+
 def test_a_withdrawal_holds_through_merges_either_way(rooms):
     north, south = rooms
     merge(north, south)
