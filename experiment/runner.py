@@ -15,6 +15,7 @@ from .rooms.backup import back_up_session, backup_findings
 from .screen.stage import Stage
 from .session import checks
 from .session.conduct import conduct, rig_for
+from .session.description import keep_shown
 from .session.device_checks import probe_devices, rig_findings
 from .session.enrolment import enrol
 from .session.findings import require
@@ -69,6 +70,7 @@ def run_session(
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
         copies = checks.prepare_videos(study, rig)
         prepare_blocks(study, rig, live=True)
+        keep_shown(study, rig, hashes)
         signals = {} if study.simulated else probe_devices(rig, 0)
         if not study.simulated:
             if fake := [name for name, signal in signals.items() if signal.is_simulated]:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, Phase, event, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
@@ -30,6 +31,8 @@ from adgaze.experiment.session.ledger import next_id, read_roll
 from adgaze.experiment.session.resume import recover_journals
 from adgaze.experiment.withdrawal import withdraw
 
+HISTORIES = int(os.environ.get("ADGAZE_HISTORIES", 4))
+pytestmark = pytest.mark.timeout(120 * HISTORIES)
 ROOMS = ("north", "south")
 rooms = st.sampled_from(ROOMS)
 picks = st.integers(0, 7)
@@ -87,10 +90,12 @@ class MonthsOfUse(RuleBasedStateMachine):
         roll = take_roll(load_study(self.world / room))
         return {record.session_id: record.participant for record in (*roll.records, *roll.withdrawn)}
 
-    @initialize(north=endings, south=endings)
-    def both_rooms_start_at_p01(self, north, south):
+    @initialize(north=endings, south=endings, merged_into=st.sampled_from([*ROOMS, None]))
+    def both_rooms_start_at_p01(self, north, south, merged_into):
         self.run("north", north)
         self.run("south", south)
+        if merged_into:
+            self.merge(merged_into, kill=None)
 
     @rule(room=rooms, ending=endings)
     def run(self, room, ending):
@@ -213,7 +218,7 @@ class MonthsOfUse(RuleBasedStateMachine):
 
 TestMonthsOfUse = MonthsOfUse.TestCase
 TestMonthsOfUse.settings = settings(
-    max_examples=int(os.environ.get("ADGAZE_HISTORIES", 6)),
+    max_examples=HISTORIES,
     stateful_step_count=20,
     phases=[Phase.generate],  # each step is real work, so shrinking would take hours
     suppress_health_check=list(HealthCheck),

@@ -10,6 +10,7 @@ from ...configs.ledger import FINISHED, Entry
 from ...configs.rooms import load_places
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...stimuli.shown.history import refuse_moved
 from ..erasure import erase_withdrawn
 from .design import complete_entry, new_entry
 from .findings import Finding, require
@@ -76,4 +77,5 @@ def _resumed(study: Study, roll: Roll, participant: str) -> tuple[Entry, Progres
         )
     if record.missing:
         raise UserError(" ".join([describe_missing(record), *roll.unusable.values(), "Then resume."]))
+    refuse_moved(study, record.participant, [part.path for part in record.parts])
     return record.entry, read_progress(record)
