@@ -141,8 +141,9 @@ def _time_past(time_s: NDArray, until_s: NDArray) -> NDArray:
     return earlier * until_s - np.r_[0, np.cumsum(time_s)][earlier]
 
 
-def title_of(stimuli: Sequence[str], regions: Regions) -> str:
-    names = [name.removesuffix("/screenshot").replace("/", " · ") for name in stimuli]
+def title_of(stimuli: Sequence[str], regions: Regions, part: Part) -> str:
+    names = [name.removeprefix(block_prefix(part.block)).removesuffix("/screenshot") for name in stimuli]
+    names = [name.replace("/", " · ") for name in names]
     brands = dict.fromkeys(regions.stimuli[name].brand for name in stimuli[:2] if name in regions.stimuli)
     shown = " + ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
     return " · ".join(filter(None, [shown, *brands]))

@@ -56,7 +56,7 @@ def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]
     for part, stimuli in sorted(groups, key=lambda key: (order.index(key[0]), natural_key(key[1]))):
         own, words = groups[part, stimuli], part.in_words(has_blocks)
         name = unused_name(f"{part.name}/{'+'.join(stimuli)}", part, entries)
-        title = f"{title_of(stimuli, regions)} ({_people(own)})"
+        title = f"{title_of(stimuli, regions, part)} ({_people(own)})"
         build = partial(_clip, study, regions, part, words, stimuli, own)
         entries.append(Entry(name, words, title, stimuli, build, part))
     return entries
@@ -98,7 +98,7 @@ def _clip(
         notes.append("Each person's clock starts when they first see this, and runs only while it shows.")
     audience = "1 person" if people == 1 else f"{people} people"
     return Clip(
-        f"{title_of(stimuli, regions)} · {words} · {audience}",
+        f"{title_of(stimuli, regions, part)} · {words} · {audience}",
         study.simulated,
         duration_s,
         _CANVAS[2:],

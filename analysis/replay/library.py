@@ -1,6 +1,5 @@
 """Everything that can be replayed from a study, or from one session file."""
 
-import json
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,17 +7,17 @@ from pathlib import Path
 from joblib import delayed
 
 from ...configs.model import parse_toml
-from ...configs.regions import Regions, load_regions
+from ...configs.regions import Regions
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError, suggest
-from ...core.files import file_hash
 from ...core.progress import track
 from ...core.session import is_session_file, read_session
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.shown.earlier import study_regions
 from ..study.left_out import nobody_left, why_left_out
-from ..study.person import Person
-from ..study.sessions import find_participants, group_sessions
+from ..study.person import Person, shown_study
+from ..study.sessions import find_participants
 from .clip import Clip, Entry
 from .everyone import everyone_entries
 from .one import person_entries
@@ -49,6 +48,7 @@ class Library:
         self.clip: Callable[[str, str], Clip] = lru_cache(4)(self._clip)
 
     def _open_study(self, study: Study) -> None:
+        study = shown_study(study)
         self.study, self.regions, self.pictures = study, _regions(study), Pictures(study)
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
@@ -60,10 +60,11 @@ class Library:
         name, simulated = session.participant or path.stem, session.attrs.get("origin") == "simulated"
         above = [one.parent for one in path.parents[:2] if one.name in ("sessions", "simulated")]
         if above and (above[0] / "study.toml").is_file():
-            self.study = load_study(above[0], simulated=simulated, need_files=False)
+            self.study = shown_study(load_study(above[0], simulated=simulated, need_files=False))
             self.regions, self.pictures = _regions(self.study), Pictures(self.study)
-            parts = group_sessions(list(path.parent.glob("[!.]*.h5")))[0].get(name, [])
-            self.people = {name: parts if path in parts else [path]}
+            # By path, since a person may have been given another ID than the one in their file.
+            people = find_participants(self.study)[0]
+            self.people = {who: parts for who, parts in people.items() if path in parts} or {name: [path]}
             return
 
         def recorded(document: str, model: type):
@@ -136,14 +137,9 @@ class Library:
 
     @cached_property
     def _changed(self) -> list[str]:
-        """Stimulus files that are no longer the ones that were shown."""
-        shown: dict[str, set[str]] = {}
-        for paths in self.people.values() if self.pictures.study else ():
-            hashes = json.loads(read_session(paths[0], tables=()).documents.get("stimulus_hashes.json", "{}"))
-            for name, digest in hashes.items():
-                shown.setdefault(name, set()).add(digest)
-        paths = {name: self.study.folder / name for name in shown}
-        return [name for name, path in paths.items() if path.is_file() and shown[name] != {file_hash(path)}]
+        """Stimulus files that are no longer the ones that were shown, and of which no copy was kept."""
+        lost = shown_study(self.study).changes.lost if self.pictures.study else set()
+        return sorted(name for name in lost if (self.study.folder / name).is_file())
 
     def notes_on(self, clip: Clip) -> list[str]:
         """What the viewer should know. It covers the pictures that have been drawn so far."""
@@ -156,7 +152,7 @@ class Library:
 
 
 def _regions(study: Study) -> Regions:
-    marked = load_regions(study.folder)
+    marked = study_regions(study)
     try:
         return Catalogue(study, marked).regions
     except (UserError, OSError):  # gaze is still shown, over outlines

@@ -41,7 +41,7 @@ def person_entries(person: Person) -> list[Entry]:
             entries.append(Entry(name, group, "All in a row", (), build, part))
         for trial in trials:
             stimuli, build = tuple(shown[trial]), partial(_clip, person, trial, *spans.loc[trial])
-            title = title_of(stimuli, person.regions)
+            title = title_of(stimuli, person.regions, part)
             if stimuli[0] not in trial:
                 title = f"{trial.removeprefix(block_prefix(part.block))}: {title}"
             entries.append(Entry(trial, group, title, stimuli, build, part))
@@ -61,12 +61,13 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     # A trial's first scene with a running time, less any of the video that had passed by then.
     playing = session["scenes"].query("region == '' and stimulus != ''").dropna(subset="media_time_s")
     playing = playing[playing["trial"].isin(trials["trial"])].drop_duplicates("trial")
+    screen = person.screen_at(start_s)
     clip = Clip(
         f"{person.id} · {name}",
         session.attrs.get("origin") == "simulated",
         duration_s,
-        (person.screen.width_px, person.screen.height_px),
-        person.screen.px_per_deg,
+        (screen.width_px, screen.height_px),
+        screen.px_per_deg,
         lambda time_s: _layers(scenes, frames, start_s + min(time_s + 1e-6, duration_s - 1e-6)),
         looks,
         person.regions,

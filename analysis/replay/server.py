@@ -52,7 +52,8 @@ def replay_view(
 
     def entries(query: QueryParams) -> Response:
         listed = library.entries(query.get("who", ""))
-        return JSONResponse([{name: getattr(one, name) for name in one._fields[:-1]} for one in listed])
+        fields = "name", "group", "title", "stimuli"
+        return JSONResponse([{name: getattr(one, name) for name in fields} for one in listed])
 
     def details(query: QueryParams) -> Response:
         clip = chosen(query)

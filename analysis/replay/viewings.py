@@ -65,7 +65,7 @@ def _placed(person: Person, gaze: NDArray, time_s: NDArray) -> pd.DataFrame:
 
 
 def _px_per_deg(scenes: SceneMap, row: int) -> float:
-    return scenes.screen.px_per_deg * scenes.source_size[row, 0] / scenes.size[row, 0]
+    return scenes.px_per_deg[row] * scenes.source_size[row, 0] / scenes.size[row, 0]
 
 
 def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
