@@ -234,9 +234,7 @@ def test_shuffled_options_are_stored_as_listed(write):
     options = (
         'options = ["a", "b", "c", "d", "e", "None"], exclusive = "None", other = "Else", shuffle = true'
     )
-    study = write(
-        block(f'{{ name = "q", type = "choice", text = "?", shuffle = true, {options} }}', f"{{ {BUYER} }}")
-    )
+    study = write(block(f'{{ name = "q", type = "choice", text = "?", {options} }}', f"{{ {BUYER} }}"))
     orders = set()
     for person in "PQRS":
         sitting = Sitting(study, "c", UP, keys("1"), "Never", participant=person)
