@@ -97,6 +97,9 @@ class Marking(Model):
         default=[], title="Ads on the page", description="Those that take part of it."
     )
     regions: list[Region] = Field(default=[], title="Regions", description="In fractions of the whole.")
+    content: str = Field(
+        default="", title="Content", description="Set by the editor, to find the page again if it moves."
+    )
 
 
 class Regions(Model):

@@ -23,6 +23,7 @@ from ...core.files import file_hash
 from ...core.local_server import browse, page_beside, serve
 from ...core.locking import study_lock
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.still.moved_marks import follow_pages, with_contents
 from ...stimuli.still.pages import Page, render_page
 from ...stimuli.still.proposals import propose
 from ...stimuli.stimulus import VideoStimulus
@@ -62,12 +63,15 @@ class Editor:
     def describe(self, _: Request) -> Response:
         with self._saving:
             version, regions = self._version(), load_regions(self.study.folder)
+        regions, moves, aside = follow_pages(self.study, regions, self._by_name)
         return JSONResponse(
             {
                 "title": self.study.config.title,
                 "stimuli": about_stimuli(self.study, self._by_name),
                 "version": version,
                 "regions": with_records(regions, self._by_name).model_dump(),
+                "moved": len(moves),
+                "aside": aside,
                 "issues": asked_issues(self._catalogue),
             }
         )
@@ -107,7 +111,7 @@ class Editor:
         return JSONResponse({"version": await run_in_threadpool(self._save, version, regions)})
 
     def _save(self, version: str, sent: Any) -> str:
-        regions = validate(sent, Regions, self.path)
+        regions = with_contents(self.study, validate(sent, Regions, self.path), self._by_name)
         if len(tomli_w.dumps(regions.model_dump(exclude_defaults=True)).encode()) > 0.9 * MAX_TOML_BYTES:
             raise UserError(
                 f"{self.path} would be too large to read again. Remove some keyframes or corners."

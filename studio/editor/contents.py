@@ -1,5 +1,6 @@
 """What the region editor is told about a study: its stimuli, their markings, and the ads that must stay."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -31,15 +32,25 @@ def markable_stimuli(catalogue: Catalogue) -> Markable:
         if name in found and one.use == "page" and found[name].use != "page":
             del found[name]
         found.setdefault(name, one)
-    return found
+    blocks, numbers = [block.name for block in catalogue.study.blocks], _page_numbers(catalogue.study, found)
+
+    def place(name: str) -> tuple[int, float]:
+        return blocks.index(found[name].block), numbers.get(found[name].id, math.inf)
+
+    return {name: found[name] for name in sorted(found, key=place)}
 
 
-def about_stimuli(study: Study, stimuli: Markable) -> list[dict[str, Any]]:
+def _page_numbers(study: Study, stimuli: Markable) -> dict[str, int]:
     numbers = {}
     for block in study.blocks_of(MagazineBlock):
         own = (one for one in stimuli.values() if one.block == block.name and one.use == "page")
         pages = [(one, replace(one.page, id=one.id)) for one in own if isinstance(one, StillStimulus)]
         numbers |= page_numbers([page for _, page in pages], versions_of(study, pages))
+    return numbers
+
+
+def about_stimuli(study: Study, stimuli: Markable) -> list[dict[str, Any]]:
+    numbers = _page_numbers(study, stimuli)
     return [_about(study, name, one) | {"pageNumber": numbers.get(one.id)} for name, one in stimuli.items()]
 
 

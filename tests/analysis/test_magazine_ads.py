@@ -8,10 +8,11 @@ import pytest
 from first_block import magazine_of, protocol_of
 from magazines import REGIONS, make_magazine, marked_page
 from PIL import Image
-from sittings import sit
+from sittings import showing, sit
 
 from adgaze.analysis.blocks.magazine.rows import ad_table
 from adgaze.analysis.export.results import data_dictionary
+from adgaze.analysis.study.person import Person
 from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.regions import AdPart, AdRecord, Marking, Region, Regions, load_regions, save_regions
 from adgaze.configs.rig import load_rig
@@ -19,6 +20,7 @@ from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment.cohort import simulate
+from adgaze.experiment.screen.display import Shape
 from adgaze.stimuli.catalogue import Catalogue
 
 # As the first release's editor wrote it.
@@ -95,8 +97,6 @@ def test_an_edit_that_would_misplace_answers_stops_analysis_and_next_session(
 
 
 def test_a_split_is_found_in_a_session_that_lists_only_first_pages(one_reader, tmp_path, monkeypatch):
-    from adgaze.analysis.study.person import Person
-
     stored = Person.assignment
     monkeypatch.setattr(
         Person, "assignment", lambda *given: {k: v for k, v in stored(*given).items() if k != "pages_of"}
@@ -142,6 +142,31 @@ def test_two_ads_on_a_page_each_have_their_own_area_attention_and_picture(tmp_pa
     assert (attention.groupby("stimulus")["dwell_s"].sum()[["Upper", "Lower"]] > 0.1).all()
     assert set(tables["starch"]["ad"]) == set(tables["recognition_trials"].query("old")["stimulus"])
     assert set(tables["starch"]["ad"]) == {"Upper", "Lower"}
+
+
+def test_the_frame_of_the_test_lies_around_the_part_that_is_asked_about(tmp_path):
+    study = make_magazine(tmp_path, pages=3)
+    part = AdPart(ad="small", points=[(0.5, 0.25), (1, 0.75)])
+    save_regions(
+        tmp_path, Regions(ads={"small": AdRecord(brand="S")}, stimuli={"page-p3": Marking(parts=[part])})
+    )
+    seen = []
+
+    def watch(stage):
+        if showing("Did you see or read")(stage):
+            seen.append(
+                (
+                    stage.layers[-1],
+                    [one for one in stage.items if isinstance(one, Shape) and "#ffd400" in one],
+                )
+            )
+
+    sit(study, "P1", watch, condition="home")
+    page, (frame,) = seen[0]
+    x, y, width, height = page.rect
+    assert page.stimulus == "page-p3"
+    assert frame.rect.centre == pytest.approx((x + 0.75 * width, y + 0.5 * height))
+    assert 0 < frame.rect.width - width / 2 < 20 and 0 < frame.rect.height - height / 2 < 20
 
 
 def versioned(folder, versions, settings="", tables=""):

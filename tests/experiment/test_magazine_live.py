@@ -25,15 +25,15 @@ from PIL import ImageGrab
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session_writer import SessionWriter
-from adgaze.experiment.live.window import Window
+from adgaze.experiment.screen.live.window import Window
 from adgaze.experiment.blocks.magazine import reading
 from adgaze.experiment.blocks.magazine.layout import desk
-from adgaze.experiment.stage import Stage
-from adgaze.stimuli.magazine import open_magazine
+from adgaze.experiment.screen.stage import Stage
+from adgaze.stimuli.still.magazine import open_magazine
 
 for folder, width, height in zip(*[iter(sys.argv[1:])] * 3):
     study, width, height = load_study(folder), int(width), int(height)
-    magazine = magazine_of(study)
+    magazine = open_magazine(study, study.blocks[0])
     rig = Rig.model_validate({"screen": {"width_px": width, "height_px": height, "fullscreen": False}})
     window = Window(rig, study.config.appearance)
     stage = Stage(study, rig, window, None)

@@ -5,14 +5,17 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from first_block import magazine_of, videos_of
+from first_block import magazine_of, protocol_of, videos_of
 from magazines import make_magazine, marked_page
+from PIL import Image
 from playwright.sync_api import expect
 from sittings import sit
 
 from adgaze.analysis.aoi.shapes import outline
 from adgaze.configs.regions import load_regions
+from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
+from adgaze.core.errors import UserError
 from adgaze.stimuli.catalogue import Catalogue
 from adgaze.studio.editor import Editor
 
@@ -197,6 +200,31 @@ def test_outlines_brands_and_versions_in_a_study_of_several_blocks(browser, tmp_
     magazine = magazine_of(study)
     shares = {ad.name: magazine.element_shares(ad.pages[0])[0] for ad in magazine.ads}
     assert shares == pytest.approx({"Upper": 0, "Lower": 0.25}, abs=0.01)
+
+
+def test_markings_go_with_their_pages_when_the_pdf_changes(browser, tmp_path):
+    study = make_magazine(tmp_path, pages=1, pdf=True)
+
+    def print_issue(*greys):
+        first, *rest = (Image.new("L", (60, 80), grey) for grey in greys)
+        first.save(tmp_path / "pages/page.pdf", save_all=True, append_images=rest, resolution=10)
+
+    print_issue(10, 20, 30, 40, 50, 60)
+    marked = (f'[stimuli.page-p{number}]\nad = "ad{number}"\nbrand = "B"\n' for number in (2, 4, 6))
+    (tmp_path / "regions.toml").write_text("".join(marked))
+    with editing(browser, tmp_path) as user:
+        user.drag((0.1, 0.1), (0.5, 0.5))
+        user.saved()
+    print_issue(10, 100, 110, 20, 30, 50, 60)
+    rig = load_rig(tmp_path / "rig.toml")
+    with pytest.raises(UserError, match="marked as page-p2 is now page-p4"):
+        protocol_of(study).prepare(rig, live=False)
+    with editing(browser, tmp_path) as user:
+        expect(user.page.locator("#moved")).to_contain_text("What was marked on page-p4 is no longer found")
+        saved = user.saved()
+    protocol_of(study).prepare(rig, live=False)
+    assert {ad.name: ad.id for ad in magazine_of(study).ads} == {"ad2": "page-p4", "ad6": "page-p7"}
+    assert saved["page-p1"].regions and "ad4" in {one.ad for one in saved.values()}
 
 
 def test_a_file_edited_meanwhile_is_not_overwritten(browser, tmp_path):

@@ -24,7 +24,7 @@ from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions
 from ..recognition.dealing import deal, distractors_per_ad, most_ads_per_test
 from ..recognition.screens import recognition_trials
 from . import asking, reading
-from .checks import magazine_findings, marked_magazine, require_earlier_ads
+from .checks import magazine_findings, marked_magazine, require_earlier_ads, require_marks_in_place
 from .layout import cached_height_px
 
 _BRANDS_PER_TRIAL = 10
@@ -33,6 +33,7 @@ _BRANDS_PER_TRIAL = 10
 class MagazineProtocol(BlockProtocol[MagazineBlock]):
     @override
     def prepare(self, rig: Rig, live: bool) -> None:
+        require_marks_in_place(self.study, self.block)
         require_earlier_ads(self.study, open_magazine(self.study, self.block))
         magazine = marked_magazine(self.study, self.block)
         read_ratings(magazine)

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from ....configs.blocks.magazine import ELEMENTS, MagazineBlock
 from ....configs.design import cells, is_rotated, versions_for
+from ....configs.regions import Regions, load_regions
 from ....configs.rig import Rig
 from ....configs.study import Study
 from ....core.errors import UserError
+from ....stimuli.catalogue import Catalogue
 from ....stimuli.still.asked_ads import asked_ads, has_same_files, require_asked_ads
 from ....stimuli.still.magazine import Magazine, open_magazine
+from ....stimuli.still.moved_marks import moved_marks
 from ...session.findings import Finding
 from ...session.ledger import read_ledger
 from ..recognition.dealing import distractors_per_ad, require_enough
@@ -41,6 +44,19 @@ def _editions(study: Study, magazine: Magazine) -> set[Magazine]:
                     own[ad] = next(iter(versions_for(versions, levels, factors)), "")
             editions.add(magazine.edition(magazine.other_versions(own)))
     return editions
+
+
+def require_marks_in_place(study: Study, block: MagazineBlock) -> None:
+    catalogue = Catalogue(study)
+    pages = {catalogue.marking_names[one.id]: one for one in catalogue.listed if one.block == block.name}
+    marked = load_regions(study.folder)
+    of_others = set(catalogue.marking_names.values()) - set(pages)
+    own = Regions(stimuli={name: one for name, one in marked.stimuli.items() if name not in of_others})
+    for old, new in moved_marks(study, own, pages).items():
+        raise UserError(
+            f"The page that was marked as {old} is now {new}, so readers would be asked about the wrong "
+            f'pages. Open the editor, which moves the markings with their pages: adgaze aoi "{study.folder}"'
+        )
 
 
 def require_earlier_ads(study: Study, magazine: Magazine) -> None:

@@ -109,7 +109,9 @@ async function finish() {
 }
 
 async function start() {
-  const { title } = await load();
+  const { title, moved, aside } = await load();
+  const lost = aside.length ? ` What was marked on ${aside.join(", ")} is no longer found, and has to be marked again if it is still there.` : "";
+  Object.assign($("moved"), { hidden: !moved, textContent: `Pages have moved since they were marked. ${moved} marking(s) went with them.${lost}` });
   document.title = $("title").textContent = `${title}: regions`;
   startList(open);
   [startPanel, startTimeline, startCanvas].forEach((part) => part());

@@ -92,6 +92,7 @@ export async function load() {
   const study = await request("study");
   version = study.version;
   Object.assign(state, { stimuli: study.stimuli, issues: study.issues, ...fromFile(study.regions) });
+  if (study.moved) put(marksNow());
   return study;
 }
 
