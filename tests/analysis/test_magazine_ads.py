@@ -22,6 +22,7 @@ from adgaze.core.session import read_session
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.screen.display import Shape
 from adgaze.stimuli.catalogue import Catalogue
+from adgaze.stimuli.still.moved_marks import follow_pages, with_contents
 
 # As the first release's editor wrote it.
 RELEASED = """
@@ -167,6 +168,27 @@ def test_the_frame_of_the_test_lies_around_the_part_that_is_asked_about(tmp_path
     assert page.stimulus == "page-p3"
     assert frame.rect.centre == pytest.approx((x + 0.75 * width, y + 0.5 * height))
     assert 0 < frame.rect.width - width / 2 < 20 and 0 < frame.rect.height - height / 2 < 20
+
+
+def test_answers_and_gaze_stay_with_outlined_ads_when_pages_are_inserted(tmp_path):
+    study = make_magazine(tmp_path, pages=1, pdf=True)
+
+    def print_issue(*greys):
+        first, *rest = (Image.new("L", (60, 80), grey) for grey in greys)
+        first.save(tmp_path / "pages/page.pdf", save_all=True, append_images=rest, resolution=10)
+        return {one.name: one for one in Catalogue(study).listed}
+
+    outlined = Marking(parts=[AdPart(ad="small", points=[(0, 0), (1, 0.7)])], regions=REGIONS[:2])
+    markings = {"page-p2": outlined, "page-p4": Marking(ad="full", brand="F", regions=REGIONS)}
+    regions = Regions(ads={"small": AdRecord(brand="S")}, stimuli=markings)
+    save_regions(tmp_path, with_contents(study, regions, print_issue(10, 50, 90, 130, 170)))
+    simulate(tmp_path, 2)
+    before = analyze(study).tables["exposures"]
+    assert before.groupby("ad")["fixations_pictorial"].sum().all()
+    pages = print_issue(10, 210, 250, 50, 90, 130, 170)
+    save_regions(tmp_path, follow_pages(study, load_regions(tmp_path), pages)[0])
+    assert [ad.id for ad in magazine_of(study).ads] == ["page-p4#small", "page-p6"]
+    pd.testing.assert_frame_equal(analyze(study).tables["exposures"], before)
 
 
 def versioned(folder, versions, settings="", tables=""):
