@@ -11,7 +11,7 @@ from ..core.errors import UserError
 from .cohort import simulate
 from .new_study import TemplateName, init_study
 
-COHORTS: dict[TemplateName, int] = {"ab": 80, "video": 16, "magazine": 49, "web": 30}
+COHORTS: dict[TemplateName, int] = {"ab": 60, "video": 16, "magazine": 49, "web": 30}
 
 
 def run_demo(out: str | Path) -> list[Path]:

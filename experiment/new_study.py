@@ -101,7 +101,7 @@ def _ab_settings(folder: Path, versions: dict[str, dict[str, list[str]]], is_exa
     markings = load_regions(folder).stimuli.values()
     brands = dict.fromkeys([one.brand for one in markings if one.regions] or versions)
     return Template(_template("ab")).substitute(
-        product="coffee" if is_example else "this kind of product",
+        product="bottled water" if is_example else "this kind of product",
         tests=optional(_EXAMPLE_TESTS),
         versions="\n".join(f"{_toml_value(ad)} = {_toml_value(files)}" for ad, files in versions.items()),
         codes="\n".join(f"{_toml_value(brand)} = []" for brand in brands),

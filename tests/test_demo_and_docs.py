@@ -64,9 +64,10 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
 
 def test_the_ab_demo_finds_what_is_planted(demo):
     comparisons = pd.read_csv(demo[0] / "ab" / "results" / "simulated" / "comparisons.csv")
-    intent = comparisons.query("measure == 'intent' and primary and level_a in ['A', 'B']")
-    by_ad = intent.groupby("ad")["reliable"].any()
-    assert by_ad["brewhollow"] and not by_ad["quillora"]
+    intent = comparisons.query("measure == 'intent' and by == 'version'").set_index("ad")
+    assert intent["reliable"]["quillora"] and not intent["reliable"]["zestavo"]
+    # Differences are A less B.
+    assert intent["low"]["quillora"] < -1 < intent["high"]["quillora"] < 0
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda script: script.stem)

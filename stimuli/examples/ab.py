@@ -23,13 +23,13 @@ Versions = dict[str, dict[str, list[str]]]
 _HEIGHT_PX = 1200
 # Each brand's scene, and its poster's versions.
 _POSTERS = {
-    "Brewhollow": ("rays", "AB"),
+    "Brewhollow": ("rays", "A"),
     "Quillora": ("peaks", "AB"),
-    "Nuvexa": ("night", "A"),
+    "Zestavo": ("sea", "AB"),
     "Oatwick": ("hills", "B"),
 }
 _DISTRACTORS = {
-    "Zestavo": ("sea", "A"),
+    "Nuvexa": ("night", "A"),
     "Tempari": ("lights", "B"),
     "Lumessa": ("arches", "A"),
     "Olivanto": ("leaves", "B"),
