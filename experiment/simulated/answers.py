@@ -123,10 +123,10 @@ class _Answerer:
 
     def _graded(self, values: NDArray, centre: float, opinion: float) -> float:
         """One of some evenly spaced values."""
-        step = values[1] - values[0] if len(values) > 1 else 1
+        step = float(values[1] - values[0]) if len(values) > 1 else 1
         wanted = sum(one for one in self.planted if not isinstance(one, dict))
         moved = _moved_centre(len(values), centre, wanted / step) if wanted else centre
-        before, after = (values[0] + step * _mean_place(len(values), one) for one in (centre, moved))
+        before, after = (float(values[0]) + step * _mean_place(len(values), one) for one in (centre, moved))
         log_truth(self.stage, self.stimulus, self.question.name, before, after - before)
         return float(values[np.searchsorted(_cutoffs(len(values)), moved + opinion)])
 

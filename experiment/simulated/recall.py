@@ -79,7 +79,7 @@ def _typed(brand: str, spellings: Sequence[str], rng: Generator) -> str:
     if rng.random() >= _MISSPELT:
         return word
     if spellings and rng.random() < 0.5:
-        return spellings[rng.integers(len(spellings))]
+        return spellings[int(rng.integers(len(spellings)))]
     if len(word) < 6:  # a slip would make another word of it
         return word.upper()
     at = int(rng.integers(2, len(word) - 1))

@@ -87,7 +87,7 @@ def _attend(
 def _shapes(parts: list[Region], times_s: NDArray) -> NDArray:
     """What these parts cover of the picture at each time."""
     covered = shapely.union_all([outline(part, times_s) for part in parts], axis=0)
-    return shapely.intersection(covered, shapely.box(0, 0, 1, 1))
+    return np.asarray(shapely.intersection(covered, shapely.box(0, 0, 1, 1)))
 
 
 @contextmanager
