@@ -19,6 +19,7 @@ from ..core.workers import workers
 from .screen.stage import Stage
 from .screen.virtual_display import VirtualDisplay
 from .session.conduct import conduct, rig_for
+from .session.description import keep_shown
 from .session.design import new_entry
 from .session.ledger import Entry, read_ledger
 from .session.plan import prepare_blocks, stimulus_hashes
@@ -56,6 +57,7 @@ def _run(
     prepare_blocks(study, rig, live=False)
     check_effects(study)
     hashes, ledger = stimulus_hashes(study), read_ledger(study)
+    keep_shown(study, rig, hashes)
     tally, todo = Tally(ledger), enumerate(islice(_free_names(study, ledger), participants))
     counts = count_answers(ledger)
     while people := list(islice(todo, _ROUND)):
