@@ -112,7 +112,7 @@ def _spans(exposures: Exposures) -> tuple[dict[_Key, NDArray], dict[_Key, str]]:
     trials = exposures.trials[exposures.trials["role"] == role]
     spans = exposures.showings.to_numpy().tolist()
     for trial, viewing, start_s, end_s in trials[["trial", "viewing", "start_s", "end_s"]].to_numpy():
-        spans.append((trial, "", viewing, start_s, end_s))
+        spans.append([trial, "", viewing, start_s, end_s])
     left_out, usable, reasons = exposures.left_out("pulse"), {}, {}
     for trial, stimulus, viewing, onset_s, offset_s in spans:
         own = usable.setdefault((stimulus, viewing), [])
