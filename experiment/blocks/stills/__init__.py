@@ -53,8 +53,8 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
         study, block, place = self.study, self.block, self.study.place_of(self.block)
         grid = Grid(block, rig.screen.geometry, [one.page for one in self._pictures])
         checks.require_fit(grid, rig.screen.geometry, self._pictures, place)
-        checks.require_new(self._pictures, self._distractors, place)
         checks.require_later(study, block)
+        checks.require_new(study, block, self._distractors)
         ads = len(own_ads(block, self._pictures))
         if (block.ads_per_person or 0) > ads:
             raise UserError(f"{place}: ads_per_person is more than the {ads} ad(s) that one person can see.")
@@ -69,7 +69,7 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
 
     @override
     def check(self, rig: Rig) -> Iterator[Finding]:
-        return checks.findings(self.study, self.block, rig, self._pictures, self._distractors)
+        return checks.findings(self.block, rig, self._pictures, self._distractors)
 
     @override
     def assign(self, request: Request) -> Assignment:

@@ -1,11 +1,14 @@
 """What must hold before a block of stills is shown, and what is worth a warning."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
+from ....configs.blocks import Block
 from ....configs.blocks.stills import StillsBlock
 from ....configs.rig import Rig
 from ....configs.study import Study
 from ....core.errors import UserError
+from ....core.files import file_hash
 from ....core.screen import Screen
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.stimulus import StillStimulus
@@ -27,14 +30,34 @@ def require_fit(grid: Grid, screen: Screen, pictures: Sequence[StillStimulus], p
             )
 
 
-def require_new(pictures: Sequence[StillStimulus], distractors: Sequence[StillStimulus], place: str) -> None:
-    shown = {(one.content_hash, one.page.index): one for one in pictures} if distractors else {}
+def require_new(study: Study, block: StillsBlock, distractors: Sequence[StillStimulus]) -> None:
+    """Nobody may have seen a distractor, or another version of it, by the time of the test."""
+    if not distractors:
+        return
+    names = [one.name for one in study.blocks]
+    before = study.blocks[: names.index(block.tests_after or block.name) + 1]
+    shared = {one.name for one in before if _may_get_both(one, block)}
+    own, seen = {one.id for one in distractors}, {}
+    hash_of = cache(file_hash)  # once for all the pages of a PDF
+    for one in Catalogue(study).stimuli:
+        is_own = one.block == block.name and one.id in own
+        if isinstance(one, StillStimulus) and one.block in shared and not is_own:
+            seen[hash_of(one.page.path), one.page.index] = one
     for one in distractors:
-        if same := shown.get((one.content_hash, one.page.index)):
-            raise UserError(
-                f"{place}: the distractor {one.page.path} is the same picture as '{same.name}', which the "
-                "block shows. Take it out of the distractors."
-            )
+        if same := seen.get((hash_of(one.page.path), one.page.index)):
+            fault = f"the same picture as '{same.name}', which the block '{same.block}' shows"
+        elif one.version:
+            fault = f"version {one.version} of the ad '{one.ad}'"
+        else:
+            continue
+        raise UserError(
+            f"{study.place_of(block)}: the distractor {one.page.path} is {fault}. "
+            "Take it out of the distractors."
+        )
+
+
+def _may_get_both(one: Block, other: Block) -> bool:
+    return all(set(levels) & set(other.only.get(factor, levels)) for factor, levels in one.only.items())
 
 
 def require_later(study: Study, block: StillsBlock) -> None:
@@ -48,7 +71,6 @@ def require_later(study: Study, block: StillsBlock) -> None:
 
 
 def findings(
-    study: Study,
     block: StillsBlock,
     rig: Rig,
     pictures: Sequence[StillStimulus],
@@ -60,7 +82,6 @@ def findings(
     if distractors:
         counts += f" and {len(distractors)} distractor(s)"
     yield Finding("ok", f"The block '{block.name}' has {counts}.")
-    elsewhere = {one.source for one in Catalogue(study).stimuli if one.block != block.name}
     warnings = {
         "These images have fewer pixels than the screen gives them, so they will look blurred": [
             one.name
@@ -69,9 +90,6 @@ def findings(
         ],
         "The sign that gaze is being recorded will cover the lower left corner of these pictures": [
             one.name for one in pictures if _is_under_sign(block, screen, grid, one)
-        ],
-        "These distractors are in another block too, and are not new to whoever has that first": [
-            one.name for one in distractors if one.source in elsewhere
         ],
     }
     for text, names in warnings.items():
