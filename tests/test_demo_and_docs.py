@@ -65,7 +65,7 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
 def test_the_ab_demo_finds_what_is_planted(demo):
     comparisons = pd.read_csv(demo[0] / "ab" / "results" / "simulated" / "comparisons.csv")
     intent = comparisons.query("measure == 'intent' and by == 'version'").set_index("ad")
-    assert intent["reliable"]["quillora"] and not intent["reliable"]["zestavo"]
+    assert intent["reliable"]["quillora"] and not intent["reliable"]["tempari"]
     # Differences are A less B.
     assert intent["low"]["quillora"] < -1 < intent["high"]["quillora"] < 0
 

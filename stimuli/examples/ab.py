@@ -25,12 +25,12 @@ _HEIGHT_PX = 1200
 _POSTERS = {
     "Brewhollow": ("rays", "A"),
     "Quillora": ("peaks", "AB"),
-    "Zestavo": ("sea", "AB"),
+    "Tempari": ("lights", "AB"),
     "Oatwick": ("hills", "B"),
 }
 _DISTRACTORS = {
     "Nuvexa": ("night", "A"),
-    "Tempari": ("lights", "B"),
+    "Zestavo": ("sea", "B"),
     "Lumessa": ("arches", "A"),
     "Olivanto": ("leaves", "B"),
 }
