@@ -142,18 +142,18 @@ def crash(path):
 def who_is_who(results):
     """By ID: the number of the person whose answers and gaze it has, and how many ads they rated."""
     measures, found = results.tables["measures"], {}
-    for participant in results.tables["sessions"]["participant"]:
+    for participant, parts in results.tables["sessions"][["participant", "parts"]].to_numpy():
         own = measures[measures["participant"] == participant].dropna(subset="value")
         prices = own[own["measure"] == "price"].set_index("ad")["value"]
         people = {int(price) // 10 for price in prices}
         assert len(people) <= 1, f"{participant} is spliced together from {people}"
         person = min(people, default=None)
-        for ad, price in prices.items():
-            assert price == planted_price(person, ad)
-            gaze = own[
-                (own["ad"] == ad) & (own["measure"] == "fixation_duration_s") & own["region"].isin(STRIPES)
-            ]
-            assert gaze.set_index("region")["value"].idxmax() == planted_stripe(person, ad)
+        assert all(price == planted_price(person, ad) for ad, price in prices.items())
+        gaze = own[(own["measure"] == "fixation_duration_s") & own["region"].isin(STRIPES)]
+        stripes = gaze.set_index("region").groupby("ad")["value"].idxmax()
+        assert all(stripe == planted_stripe(person, ad) for ad, stripe in stripes.items())
+        # The ad in which someone stopped is no longer new when they resume, and so gives no gaze.
+        assert len(stripes) == (1 if parts > 1 else len(prices))
         found[participant] = person, len(prices)
     return found
 
