@@ -67,6 +67,8 @@ class Video:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
+    if not path.stat().st_size:  # FFmpeg would seek to before its start
+        raise UserError(f"{path} is empty. Copy or export it again.")
     try:
         # A file object, so that a name can never be taken for a network address or an option.
         with path.open("rb") as file, av.open(file) as container:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.cached import is_whole_film
 from ...core.errors import UserError
 from ...core.files import file_hash, replacing
 from ...core.progress import track
@@ -89,7 +90,7 @@ def _playable(video: Video, box_px: tuple[int, int], cache_folder: Path, needs_c
         return video
     width, height = (2 * math.ceil(round(side * scale) / 2) for side in video.size_px)
     path = cache_folder / "videos" / f"{_content_hash(video)[:20]}-{width}x{height}-{PICTURE_VERSION}.mp4"
-    if not _is_whole(path):
+    if not is_whole_film(path):
         _write_copy(video, (width, height), path)
     return replace(video, path=path, size_px=(width, height), start_s=0.0, quarter_turns=0)
 
@@ -97,15 +98,6 @@ def _playable(video: Video, box_px: tuple[int, int], cache_folder: Path, needs_c
 @lru_cache(maxsize=1024)
 def _content_hash(video: Video) -> str:
     return file_hash(video.path)
-
-
-def _is_whole(path: Path) -> bool:
-    """A copy gets its name once it is whole, but may have been cut on its way from another computer."""
-    try:
-        with opened(path) as container:  # the index comes last
-            return container.streams.video[0].frames > 0
-    except (UserError, FileNotFoundError):
-        return False
 
 
 def _write_copy(video: Video, size_px: tuple[int, int], path: Path) -> None:
