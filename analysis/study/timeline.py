@@ -101,7 +101,7 @@ def _ask_about_what_was_seen(session: Session) -> None:
     seen = trials["about"].map(dict(zip(trials["trial"], trials["stimulus"], strict=True))).fillna("")
     for at in trials.index[(trials["role"] == "questions") & (seen != trials["stimulus"])]:
         # An earlier stimulus has the name of its heir, and a mark after it.
-        if seen[at].partition("@")[0] == trials.at[at, "stimulus"].partition("@")[0] != "":
+        if seen[at].partition("@")[0] == str(trials.at[at, "stimulus"]).partition("@")[0] != "":
             own = (answers["trial"] == trials.at[at, "trial"]) & (
                 answers["stimulus"] == trials.at[at, "stimulus"]
             )

@@ -128,7 +128,7 @@ def same_video(one: Video, other: Video) -> bool:
         for number, (first, second) in enumerate(zip(ours, theirs, strict=False), 1):
             recent = [*recent[1 - _AVERAGED_FRAMES :], _channels(first) - _channels(second)]
             is_due = number % _AVERAGED_FRAMES == 0 or number == len(one.frame_times_s)
-            if is_due and worst_blot(np.mean(recent, axis=0, dtype=np.float32)) > 1:
+            if is_due and worst_blot(np.stack(recent).mean(axis=0)) > 1:
                 return False
     return not one.has_sound or _same_sound(
         *(read_sound(each, _SOUND_HZ).mean(axis=1) for each in (one, other))

@@ -90,7 +90,7 @@ def wording(question: Question) -> list[Any]:
 def recoding(old: Question, new: Question) -> Recoding | None:
     """Options go by their words, and reworded ones by their order. None if they cannot be paired."""
     before, after = _words(_options(old)), _words(_options(new))
-    if old.type == new.type == "slider" and (old.min, old.max) != (new.min, new.max):
+    if old.type == "slider" and new.type == "slider" and (old.min, old.max) != (new.min, new.max):
         return None
     if old.type != new.type or (old.type == "scale" and len(before) != len(after)):
         return None

@@ -93,7 +93,7 @@ class Translation:
                 if table_name != "events" and "trial" in table:
                     _translate_table(table_name, table, table["trial"].isin(trials), own, name)
             for at in events.index[(events["event"] == "ranking") & events["trial"].isin(trials)]:
-                names = json.loads(events.at[at, "details"])["experiences"]
+                names = json.loads(str(events.at[at, "details"]))["experiences"]
                 ranked = [own.levels["experience"].get(one, one) for one in names]
                 events.at[at, "details"] = json.dumps({"experiences": ranked})
         for at, record in records.items():
@@ -102,7 +102,7 @@ class Translation:
 
 
 def _translate_record(record: dict[str, Any], own: BlockTranslation) -> dict[str, Any]:
-    changes = {"block": own.name, "stimulus": own.id_of(record.get("stimulus", ""))}
+    changes: dict[str, Any] = {"block": own.name, "stimulus": own.id_of(record.get("stimulus", ""))}
     for level, names in own.levels.items():
         if level in record:
             changes[level] = names.get(record[level], record[level])

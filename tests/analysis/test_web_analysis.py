@@ -101,10 +101,12 @@ def test_pictures_need_no_browser(cohort):
         assert row.region or stimulus_image(study, row.stimulus).size == pytest.approx(size, abs=1)
 
 
-def test_without_the_cache_there_are_numbers_but_no_maps(cohort, tmp_path):
+def test_without_the_pictures_there_are_numbers_but_no_maps(cohort, tmp_path):
     folder = shutil.copytree(
         cohort[0].folder, tmp_path / "study", ignore=shutil.ignore_patterns("cache", "sim00[2-9]*", "sim01*")
     )
+    for picture in folder.glob("shown/*.jpg"):
+        picture.unlink()
     results = analyze(with_web(folder, experiences=FOUR))
     notes = " ".join(note.text for note in parts(results.summary, Note))
     assert len(results.tables["web_pages"]) == 4 and "web_scores" not in results.tables
