@@ -23,6 +23,7 @@ from adgaze.analysis.replay.painter import Overlays, paint
 from adgaze.core.errors import UserError
 from adgaze.core.scenes import Layer
 from adgaze.core.screen import Rect
+from adgaze.stimuli.shown.store import store_folder
 from adgaze.stimuli.video import open_video, read_sound
 
 BARE = Overlays(gaze=False)
@@ -146,11 +147,16 @@ def test_a_recording_without_trials_can_be_replayed(tmp_path):
     assert centre(drawn(library, library.choose()[1].build(), 0.5, Overlays())) == (300, 700)
 
 
-def test_a_stimulus_that_has_changed_is_named(tmp_path_factory, tmp_path):
+def test_a_stimulus_that_has_changed_is_replayed_from_its_copy_or_else_named(tmp_path_factory, tmp_path):
     study = copied(simulated_study(tmp_path_factory, "video"), tmp_path / "copy")
     clip = Library(study).choose("sim001")[1].build()
     assert Library(study).notes_on(clip) == []
+    shown = (study.folder / "ads/ad.mp4").read_bytes()
     shutil.copy(video_folder(tmp_path / "other") / "ads/ad.mp4", study.folder / "ads")
+    library = Library(study)
+    ((_, video),) = library.pictures.sounds(clip := library.choose("sim001")[1].build())
+    assert video.path.read_bytes() == shown and library.notes_on(clip) == []
+    shutil.rmtree(store_folder(study))
     assert "ads/ad.mp4" in Library(study).notes_on(clip)[0]
 
 
