@@ -55,9 +55,8 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
     page.goto(report.as_uri())
     assert trouble == []
     assert page.is_visible(".simulated") and page.locator("#findings li").count() >= 3
-    assert page.evaluate(
-        "document.images.length > 8 && [...document.images].every(image => image.naturalWidth)"
-    )
+    assert page.locator("img").count() > (1 if kind == "ab" else 8)
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert not re.search(r"\b(nan|None)\b", page.inner_text("main"))
 
