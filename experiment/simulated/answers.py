@@ -127,7 +127,7 @@ class _Answerer:
         wanted = sum(one for one in self.planted if not isinstance(one, dict))
         moved = _moved_centre(len(values), centre, wanted / step) if wanted else centre
         before, after = (float(values[0]) + step * _mean_place(len(values), one) for one in (centre, moved))
-        log_truth(self.stage, self.stimulus, self.question.name, before, after - before)
+        log_truth(self.stage, self.stimulus, self.question.name, float(before), float(after - before))
         return float(values[np.searchsorted(_cutoffs(len(values)), moved + opinion)])
 
     def _number(self, question: NumberQuestion) -> float:
