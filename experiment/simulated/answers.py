@@ -127,7 +127,7 @@ class _Answerer:
         wanted = sum(one for one in self.planted if not isinstance(one, dict))
         moved = _moved_centre(len(values), centre, wanted / step) if wanted else centre
         before, after = (float(values[0]) + step * _mean_place(len(values), one) for one in (centre, moved))
-        log_truth(self.stage, self.stimulus, self.question.name, float(before), float(after - before))
+        log_truth(self.stage, self.stimulus, self.question.name, before, after - before)
         return float(values[np.searchsorted(_cutoffs(len(values)), moved + opinion)])
 
     def _number(self, question: NumberQuestion) -> float:
@@ -149,7 +149,7 @@ class _Answerer:
         return np.array([sum(one.get(label, 0) for one in by_option) for label in labels], float)
 
     def _log_shares(self, labels: list[str], before: NDArray, after: NDArray) -> None:
-        for at in np.flatnonzero(self._added_shares(labels)):
+        for at in np.flatnonzero(self._added_shares(labels)).tolist():
             measure = f"{self.question.name}: {labels[at]}"
             log_truth(self.stage, self.stimulus, measure, before[at], after[at] - before[at])
 
