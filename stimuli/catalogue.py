@@ -203,7 +203,7 @@ def _question_pictures(block: Block) -> Iterator[StillStimulus]:
 
 def _jumbles(study: Study, block: DetectionBlock, pictures: list[StillStimulus]) -> Iterator[DrawnStimulus]:
     drawings = {mask_id(block, number): partial(mask_of, study, block, number) for number in range(MASKS)}
-    for one in pictures:
+    for one in (*pictures, *earlier_stimuli(study, block)):
         drawings[scrambled_id(block, one.name)] = partial(_scrambled, one)
     for stimulus, draw in drawings.items():
         yield DrawnStimulus(id=stimulus, name=stimulus, block=block.name, use="extra", draw=draw)

@@ -1,5 +1,6 @@
 """Stimuli and blocks are edited after people have seen them. Nobody's data may go to another ad."""
 
+import pickle
 import re
 import shutil
 
@@ -12,6 +13,7 @@ from sittings import once
 from test_released_studies import unpack
 
 from adgaze.analysis import UserError, load_participant, load_study, stimulus_image
+from adgaze.stimuli.catalogue import Catalogue
 from adgaze.stimuli.shown.likeness import same_picture, same_video
 from adgaze.stimuli.still.pages import find_pages
 from adgaze.stimuli.video import open_video
@@ -223,3 +225,8 @@ def test_released_web_pages_outlive_the_cache_and_an_edit(tmp_path):
     trials = load_participant(study, "P03").session.trials.set_index("trial")
     assert re.fullmatch(r"desktop-inline/orchard@\w+/quillora@\w+", earlier := trials.at["page2", "stimulus"])
     assert np.array_equal(stimulus_image(study, earlier), as_read)
+
+    # A deleted picture's scrambled copy is still no ad. Workers get the study by pickle.
+    (folder / "stimuli" / "logos" / "east.png").unlink()
+    shown = pickle.loads(pickle.dumps(load_participant(study, "P01").study))
+    assert Catalogue(shown)["block/glance/scrambled/east"].use == "extra"
