@@ -234,11 +234,12 @@ def test_igdi_of_sessions_leaves_out_what_the_study_does(adgaze, small_video_stu
     )
     with h5py.File(blinded, "r+") as file:
         file["gaze/x_px"][::2] = np.nan
-    # The second part repeats every viewing, so the first part's lost gaze no longer counts.
+    # The second part has every viewing. The first showed nothing, so its lost gaze does not count.
     with h5py.File(shutil.copy(resumed, resumed.with_suffix(".part2.h5")), "r+") as file:
         file.attrs["part"] = 2
     with h5py.File(resumed, "r+") as file:
         file["gaze/x_px"][:] = np.nan
+        file["scenes/stimulus"][:] = b""
 
     def igdi(*arguments):
         notes = adgaze("igdi", *arguments, "--out", tmp_path / "igdi.csv").stderr
