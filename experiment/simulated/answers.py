@@ -151,7 +151,7 @@ class _Answerer:
     def _log_shares(self, labels: list[str], before: NDArray, after: NDArray) -> None:
         for at in np.flatnonzero(self._added_shares(labels)).tolist():
             measure = f"{self.question.name}: {labels[at]}"
-            log_truth(self.stage, self.stimulus, measure, before[at], after[at] - before[at])
+            log_truth(self.stage, self.stimulus, measure, before.item(at), after.item(at) - before.item(at))
 
     def _choice(self, question: ChoiceQuestion) -> int:
         """About an ad, the later options go with liking it, as in "No", "Yes"."""
