@@ -41,6 +41,24 @@ endings = st.sampled_from(["finish", "abort", "crash"])
 kills = st.none() | st.integers(0, 12)
 
 
+def step(name, /, **arguments):
+    return st.tuples(st.just(name), st.fixed_dictionaries(arguments))
+
+
+# They are one rule, since Hypothesis leaves most rules out of any one history, and faults need them together.
+steps = st.one_of(
+    step("run", room=rooms, ending=endings),
+    step("resume", room=rooms, at=picks, ending=endings),
+    step("edit", room=rooms, what=st.sampled_from(["time", "export", "analysis"])),
+    step("change_id", room=rooms, at=picks, name=st.sampled_from(["P01", "P02", "P03", "X1"]), kill=kills),
+    step("merge", room=rooms, kill=kills),
+    step("withdraw", room=rooms, at=picks, kill=kills),
+    step("leave_conflict_copies", room=rooms, seed=picks),
+    step("back_up"),
+    step("analyse", room=rooms, kill=kills),
+)
+
+
 @dataclass
 class Known:
     """A person, as one room should have them."""
@@ -97,19 +115,21 @@ class MonthsOfUse(RuleBasedStateMachine):
         if merged_into:
             self.merge(merged_into, kill=None)
 
-    @rule(room=rooms, ending=endings)
+    @rule(step=steps)
+    def take(self, step):
+        name, arguments = step
+        event(name)
+        getattr(self, name)(**arguments)
+
     def run(self, room, ending):
         study, person = load_study(self.world / room), len(self.session_ids) + 1
         self.people[room][person] = Known(next_id(study, read_roll(study)), rated=0)
         self.take_part(room, person, ending)
 
-    @rule(room=rooms, at=picks, ending=endings)
     def resume(self, room, at, ending):
         if person := self.pick(room, at, only_unfinished=True):
-            event("resumed")
             self.take_part(room, person, ending, resume=True)
 
-    @rule(room=rooms, what=st.sampled_from(["time", "export", "analysis"]))
     def edit(self, room, what):
         folder = self.world / room
         if what == "export":
@@ -121,7 +141,6 @@ class MonthsOfUse(RuleBasedStateMachine):
         else:
             (folder / "study.toml").write_text(STUDY + '[fixations]\nmethod = "ivt"\n', "utf-8")
 
-    @rule(room=rooms, at=picks, name=st.sampled_from(["P01", "P02", "P03", "X1"]), kill=kills)
     def change_id(self, room, at, name, kill):
         taken = [known.name for known in self.people[room].values()]
         if (person := self.pick(room, at)) and name not in taken:
@@ -133,7 +152,6 @@ class MonthsOfUse(RuleBasedStateMachine):
             )
             known.name = name
 
-    @rule(room=rooms, kill=kills)
     def merge(self, room, kill):
         (other,) = set(ROOMS) - {room}
         theirs = contents(self.world / other)
@@ -151,10 +169,8 @@ class MonthsOfUse(RuleBasedStateMachine):
                 here[person] = Known(name, known.rated)
         self.people[room] = here
 
-    @rule(room=rooms, at=picks, kill=kills)
     def withdraw(self, room, at, kill):
         if person := self.pick(room, at):
-            event("withdrew")
             name = self.people[room].pop(person).name
             self.withdrawn[room].add(person)
             self.carry_out(
@@ -163,17 +179,14 @@ class MonthsOfUse(RuleBasedStateMachine):
                 has_happened=lambda: name not in self.names(room).values(),
             )
 
-    @rule(room=rooms, seed=picks)
     def leave_conflict_copies(self, room, seed):
         files = sorted(path for path in (self.world / room).glob("sessions/**/[!.]*") if path.is_file())
         for path in random.Random(seed).sample(files, min(2, len(files))):
             shutil.copy(path, path.with_name(f"{path.stem} (conflicted copy {seed}){path.suffix}"))
 
-    @rule()
     def back_up(self):
         back_up(self.world / "north")
 
-    @rule(room=rooms, kill=kills)
     def analyse(self, room, kill):
         if results := self.check_results(room):
             with nullcontext() if kill is None else killed(self.world, 3 * kill):

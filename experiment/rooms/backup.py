@@ -25,7 +25,7 @@ from .transfer import (
     Transfer,
     bring_entry,
     bring_parts,
-    copy_missing,
+    bring_shown,
     copy_verified,
     drop_unfinished_copies,
     pair_up,
@@ -152,7 +152,7 @@ def _update(study: Study, compare: bool) -> int:
         remember(backup, tokens)
         for place in withdrawn_in_backups(study):
             erase(*place)
-    copy_missing(study.folder / "shown", backup.folder / "shown")
+    bring_shown(study, backup)
     transfers = pair_up(take_roll(study).records, take_roll(backup))
     # All old names go first, since two people may have swapped IDs.
     for transfer in transfers:

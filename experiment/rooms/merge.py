@@ -32,7 +32,7 @@ from .transfer import (
     bring_corrections,
     bring_entry,
     bring_parts,
-    copy_missing,
+    bring_shown,
     drop_unfinished_copies,
     pair_up,
 )
@@ -86,8 +86,7 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
         for plan in plans:
             _withdraw_as_they_did(plan, done)
         remember(study, read_withdrawals(source))
-        copy_missing(source.folder / "shown", study.folder / "shown")
-        copy_missing(source.cache_folder / "web", study.folder / "shown" / "web")  # where format 1 kept them
+        bring_shown(source, study)
         for plan in plans:
             # A backup's people are this room's own.
             _carry_out(plan, "" if (source.folder / MARK).exists() else room, done)

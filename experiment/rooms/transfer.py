@@ -13,6 +13,7 @@ from ...configs.study import Study
 from ...core.copies import free_path
 from ...core.files import delete, file_hash, replacing, sync_file
 from ...core.parts import Part, fullness, read_part
+from ...stimuli.shown.store import store_folder
 from ..session.ledger import part_path, save_entry
 
 
@@ -42,8 +43,13 @@ def copy_verified(source: Path, target: Path) -> None:
             raise OSError(errno.EIO, "The copy read back differently", str(target))
 
 
-def copy_missing(source: Path, target: Path) -> None:
-    """For a tree whose files never change."""
+def bring_shown(source: Study, target: Study) -> None:
+    """The stored stimuli, whose files never change. Format 1 kept web pages' pictures in the cache."""
+    _copy_missing(store_folder(source), store_folder(target))
+    _copy_missing(source.cache_folder / "web", store_folder(target) / "web")
+
+
+def _copy_missing(source: Path, target: Path) -> None:
     for path in sorted(source.rglob("*")):
         name = path.relative_to(source)
         is_hidden = any(part.startswith(".") for part in name.parts)

@@ -266,6 +266,8 @@ def test_exclusions_and_variables_must_follow_a_change_of_id(rooms):
     assert len(rename(south, "Zq2", "Zq8")) == 2
     tables = analyze(south).tables
     assert set(tables["exclusions"].query("rule == 'participants'")["participant"]) == {"Zq8"}
+    edit(south / "study.toml", ('Zq8 = "asleep"', ""))
+    tables = analyze(south).tables
     assert float(tables["people"].set_index("participant").at["Zq8", "age"]) == 40
 
 
