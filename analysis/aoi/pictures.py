@@ -1,11 +1,20 @@
-"""Heat maps and scan paths over a picture of the stimulus."""
+"""Heat maps, opacity maps, scan paths and regions over a picture of the stimulus."""
+
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
+import shapely
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from ...configs.regions import Region
+from .shapes import outline
+
 _GRID_CELLS_PER_SIGMA = 3
+# Lines on a smaller picture are drawn at twice its size and reduced, for smooth edges.
+_SMOOTH_PIXELS = 1_000_000
 
 
 def attention_map(fixations: pd.DataFrame, size_px: tuple[int, int], sigma_px: float) -> NDArray:
@@ -21,16 +30,25 @@ def attention_map(fixations: pd.DataFrame, size_px: tuple[int, int], sigma_px: f
     return grid / (grid.max() or 1)
 
 
-def heat(grid: NDArray, size_px: tuple[int, int]) -> Image.Image:
-    """An attention map in colour, transparent where nobody looked."""
+def _levels(grid: NDArray, size_px: tuple[int, int]) -> Image.Image:
+    return Image.fromarray((255 * grid).round().astype(np.uint8)).resize(size_px, Image.Resampling.BICUBIC)
+
+
+@cache
+def _heat_palette() -> bytes:
     from matplotlib import colormaps
 
-    level = np.asarray(
-        Image.fromarray(grid.astype(np.float32)).resize(size_px, Image.Resampling.BICUBIC)
-    ).clip(0, 1)
-    overlay = colormaps["plasma"](level, bytes=True)
-    overlay[..., 3] = 200 * np.clip(3 * level, 0, 1)
-    return Image.fromarray(overlay)
+    level = np.linspace(0, 1, 256)
+    colours = colormaps["plasma"](level, bytes=True)
+    colours[:, 3] = 200 * np.clip(3 * level, 0, 1)
+    return colours.tobytes()
+
+
+def heat(grid: NDArray, size_px: tuple[int, int]) -> Image.Image:
+    """An attention map in colour, transparent where nobody looked."""
+    levels = _levels(grid, size_px)
+    levels.putpalette(_heat_palette(), "RGBA")
+    return levels.convert("RGBA")
 
 
 def heat_map(image: Image.Image, fixations: pd.DataFrame, sigma_fraction: float = 0.03) -> Image.Image:
@@ -38,22 +56,52 @@ def heat_map(image: Image.Image, fixations: pd.DataFrame, sigma_fraction: float 
 
     `fixations` have `x_fraction, y_fraction, duration_s`. The blur is a fraction of the picture's width.
     """
+    overlay = heat(attention_map(fixations, image.size, sigma_fraction * image.width), image.size)
+    canvas = image.convert("RGB")
+    canvas.paste(overlay, mask=overlay)
+    return canvas
+
+
+def opacity_map(image: Image.Image, fixations: pd.DataFrame, sigma_fraction: float = 0.03) -> Image.Image:
+    """The picture as it was seen: dark where nobody looked, and clear from half of the peak's time."""
     grid = attention_map(fixations, image.size, sigma_fraction * image.width)
-    return Image.alpha_composite(image.convert("RGBA"), heat(grid, image.size)).convert("RGB")
+    darkness = 0.9 * (1 - np.sqrt(np.clip(2 * grid, 0, 1)))
+    canvas = image.convert("RGB")
+    canvas.paste("black", mask=_levels(darkness, image.size))
+    return canvas
+
+
+def _enlarged(image: Image.Image) -> tuple[Image.Image, int]:
+    factor = 2 if image.width * image.height < _SMOOTH_PIXELS else 1
+    size_px = factor * image.width, factor * image.height
+    return image.convert("RGB").resize(size_px, Image.Resampling.NEAREST), factor
 
 
 def scan_path(image: Image.Image, fixations: pd.DataFrame) -> Image.Image:
     """One person's fixations in order, as numbered discs whose area grows with their duration."""
-    canvas = image.convert("RGB").resize(
-        (2 * image.width, 2 * image.height)
-    )  # reduced again, for smooth edges
-    draw, unit = ImageDraw.Draw(canvas, "RGBA"), canvas.width / 100
+    canvas, factor = _enlarged(image)
+    draw, unit = ImageDraw.Draw(canvas, "RGBA"), min(canvas.size) / 100
     placed = fixations.dropna(subset=["x_fraction", "y_fraction"])
     points = [tuple(p) for p in placed[["x_fraction", "y_fraction"]].to_numpy() * canvas.size]
     draw.line(points, fill="#0072b2cc", width=max(2, round(unit / 2.5)))
-    numbers = ImageFont.load_default(2.6 * unit)
+    numbers = ImageFont.load_default(max(1, 2.6 * unit))
     for number, ((x, y), duration_s) in enumerate(zip(points, placed["duration_s"], strict=True), 1):
         radius = unit * np.clip(5 * np.sqrt(duration_s), 1.8, 7)
         draw.ellipse((x - radius, y - radius, x + radius, y + radius), "#0072b2b0", "white", 2)
         draw.text((x, y), str(number), "white", numbers, "mm")
-    return canvas.reduce(2)
+    return canvas.reduce(factor)
+
+
+def with_outlines(
+    image: Image.Image, regions: Sequence[Region], colours: dict[str, str], time_s: float = 0
+) -> Image.Image:
+    """Each region that shows at this time, outlined in the colour of its name."""
+    canvas, factor = _enlarged(image)
+    draw, line_px = ImageDraw.Draw(canvas), max(2, round(max(canvas.size) / 160))
+    for region in regions:
+        for piece in shapely.get_parts(outline(region, np.array([time_s]))):
+            points = [tuple(point) for point in shapely.get_coordinates(piece) * canvas.size]
+            # The white edge keeps it visible on a picture of its own colour.
+            draw.line(points, "white", 2 * line_px, "curve")
+            draw.line(points, colours[region.name], line_px, "curve")
+    return canvas.reduce(factor)

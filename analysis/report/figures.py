@@ -1,5 +1,6 @@
 """One look for every figure. No pyplot, so no window opens and no global state changes."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,11 +30,18 @@ def new_figure(
     return figure, axes
 
 
+def wrapped(name: str, width: int = 34) -> str:
+    """A long name over several lines. Cut short, two versions of an ad would read alike."""
+    return "\n".join(textwrap.wrap(name, width)) or name
+
+
 def interval_plot(
     labels: Sequence[str], values: ArrayLike, lows: ArrayLike, highs: ArrayLike, axis: str
 ) -> Figure:
     """One row per label, top to bottom: a dot with its interval."""
-    figure, axes = new_figure(height_in=0.9 + 0.24 * len(labels))
+    labels = [wrapped(label, 44) for label in labels]
+    lines = max((label.count("\n") + 1 for label in labels), default=1)
+    figure, axes = new_figure(height_in=0.9 + (0.09 + 0.15 * lines) * len(labels))
     rows = np.arange(len(labels))
     axes.hlines(rows, lows, highs, color=BLUE, linewidth=1.6)
     axes.plot(values, rows, "o", color=BLUE, markersize=5)

@@ -40,6 +40,8 @@ class Note(NamedTuple):
 
 class Heading(NamedTuple):
     text: str
+    # The ad that what follows is about, if any. Its scorecard links here.
+    ad: str = ""
 
 
 Part = str | Figure | Table | Pictures | Note | Heading
@@ -78,8 +80,13 @@ def interval(value: float, low: float, high: float, digits: int = 2) -> str:
     """
     if math.isnan(value):
         return ""
-    spread = f" ({low:.{digits}f} to {high:.{digits}f})" if abs(high - low) > 0 else ""
-    return f"{value:.{digits}f}{spread}"
+    spread = f" ({rounded(low, digits)} to {rounded(high, digits)})" if abs(high - low) > 0 else ""
+    return f"{rounded(value, digits)}{spread}"
+
+
+def rounded(value: float, digits: int) -> str:
+    """With no minus sign before a zero."""
+    return f"{round(float(value), digits) + 0:.{digits}f}"
 
 
 def counted(count: int, noun: str) -> str:

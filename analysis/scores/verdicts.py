@@ -1,25 +1,33 @@
 """The primary comparisons in words. A winner is named only where a test supports it."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from ...configs.regions import WHOLE
 from ..comparison import holm
-from ..report.parts import counted, p_value
+from ..report.parts import p_value
 from . import Scores
 from .comparisons import ALPHA, BY_AD, interaction_name
 from .pairs import PAIRED_TESTS
 from .splits import ALL, within_name
 from .values import ALL_ADS, SERIES, matching
+from .wording import (
+    MOST_NAMED,
+    Row,
+    capitalised,
+    figure,
+    listed,
+    lower_is_better,
+    region_name,
+    span,
+    subject,
+)
 
-_MOST_NAMED = 4
 # One from each family of attention measures that tell much the same.
 _EXPLAINING = ("fixated", "dwell_s", "time_to_first_fixation_s")
-
-Row = Any
 
 
 class Verdict(NamedTuple):
@@ -28,101 +36,161 @@ class Verdict(NamedTuple):
     region: str
     measure: str
     by: str
-    # The level that is reliably higher than every other, if there is one.
-    highest: str
+    # The level that is reliably ahead of every other, if any: the highest or, where less is better, lowest.
+    leader: str
     is_reliable: bool
     # Which one, how sure, what else differs, and for whom. The last two are exploratory, and may be empty.
     headline: str
     evidence: str
-    why: str
-    for_whom: str
+    why: str = ""
+    for_whom: str = ""
+    # Where nothing is reliable, the largest difference that the intervals allow.
+    missed: float = math.nan
 
     @property
     def text(self) -> str:
         return " ".join(filter(None, (self.headline, self.evidence, self.why, self.for_whom)))
 
 
-def figure(value: float, series: Row, is_difference: bool = False) -> str:
-    """A mean or a difference as it is printed, with its unit."""
-    if series["kind"] == "share":
-        return f"{round(100 * value)}{' points' if is_difference else '%'}".replace("-", "−")
-    digits = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
-    return f"{round(value, digits) + 0:.{digits}f} {series['unit']}".strip().replace("-", "−")
+class _Contest(NamedTuple):
+    """One series, and the levels or ads that are compared in it."""
+
+    series: Row
+    ad: str
+    by: str
+    # By level, the foremost first.
+    means: pd.Series
+    # With the level that is ahead as `level_a`.
+    pairs: pd.DataFrame
+    labels: Mapping[str, str]
+
+    def name(self, level: str) -> str:
+        if self.by == BY_AD:
+            return f"“{self.labels.get(level, level)}”"
+        return level if len(level) <= 2 else f"“{level}”"
+
+    def names(self, levels: Sequence[str]) -> str:
+        return listed([self.name(level) for level in levels])
+
+    @property
+    def where(self) -> str:
+        if self.ad in ("", ALL_ADS):
+            return ", over all the ads," if self.ad else ""
+        return f" {'of' if 'version' in self.by else 'for'} “{self.labels.get(self.ad, self.ad)}”"
 
 
-def subject(series: Row) -> str:
-    """What a series measures, to stand within a sentence."""
-    if series["topic"] in ("answer", "recall"):
-        return f"“{series['title']}”"
-    title = series["title"]
-    title = title if title[:2].isupper() else title[0].lower() + title[1:]
-    return title if series["region"] == WHOLE else f"{title} for the region “{series['region']}”"
+def verdicts(scores: Scores, segments: Sequence[str], labels: Mapping[str, str] = {}) -> list[Verdict]:
+    """One for each primary series and way of splitting it, the reliable ones first.
 
-
-def verdicts(scores: Scores, segments: Sequence[str]) -> list[Verdict]:
-    """One for each primary series and way of splitting it, the reliable ones first."""
+    `labels` has the words for any ad that has more than its name.
+    """
     primary = scores.comparisons[scores.comparisons["primary"]]
     tests = int(primary["p"].notna().sum())
-    groups = primary.groupby([*SERIES, "by"], sort=False)
-    found = [_verdict(scores, pairs, tests, segments) for _, pairs in groups]
+    needed = [*primary["measure"].unique(), *_EXPLAINING]
+    scores = Scores(*(table[table["measure"].isin(needed)] for table in scores))
+    found = []
+    for _, pairs in primary.groupby([*SERIES, "by"], sort=False):
+        contest = _contest(scores, pairs, labels)
+        is_reliable = pairs["reliable"].any()
+        found.append(_decided(scores, contest, tests, segments) if is_reliable else _undecided(contest))
     return sorted(found, key=lambda verdict: not verdict.is_reliable)
 
 
-def _verdict(scores: Scores, pairs: pd.DataFrame, tests: int, segments: Sequence[str]) -> Verdict:
-    block, ad, region, measure, by = pairs.iloc[0][[*SERIES, "by"]]
-    place = {"block": block, "region": region, "measure": measure}
-    series = matching(scores.series, **place).iloc[0]
-    if by == BY_AD:
-        means = (
-            matching(scores.scorecards, **place, by=ALL)
-            .set_index("ad")["mean"]
-            .drop(["", ALL_ADS], errors="ignore")
-        )
+def compared_means(scores: Scores, of: Row) -> pd.DataFrame:
+    """The rows of the scorecards that a comparison or a verdict is about, indexed by level or by ad."""
+    rows = scores.scorecards[scores.scorecards["measure"] == of.measure]
+    rows = matching(rows, block=of.block, region=of.region)
+    if of.by == BY_AD:
+        return matching(rows, by=ALL).set_index("ad").drop(["", ALL_ADS], errors="ignore")
+    return matching(rows, ad=of.ad, by=of.by).set_index("level")
+
+
+def series_of(scores: Scores, of: Row) -> Row:
+    """What the numbers of a comparison or a verdict are."""
+    rows = scores.series[scores.series["measure"] == of.measure]
+    return matching(rows, block=of.block, region=of.region).iloc[0]
+
+
+def _contest(scores: Scores, pairs: pd.DataFrame, labels: Mapping[str, str]) -> _Contest:
+    first = pairs.iloc[0]
+    series = series_of(scores, first)
+    lowest_first = lower_is_better(series)
+    means = compared_means(scores, first)["mean"].sort_values(ascending=lowest_first, kind="stable")
+    pairs = _turned(pairs, pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0)
+    return _Contest(series, first["ad"], first["by"], means, pairs, labels)
+
+
+def _verdict(contest: _Contest, leader: str, is_reliable: bool, headline: str, evidence: str) -> Verdict:
+    block, region, measure = contest.series[["block", "region", "measure"]]
+    return Verdict(block, contest.ad, region, measure, contest.by, leader, is_reliable, headline, evidence)
+
+
+def _undecided(contest: _Contest) -> Verdict:
+    series, means = contest.series, contest.means
+    if contest.by == BY_AD:
+        rivals = contest.names(list(means.index)) if len(means) == 2 else f"the {len(means)} ads"
     else:
-        means = matching(scores.scorecards, **place, ad=ad, by=by).set_index("level")["mean"]
-    pairs = _higher_first(pairs)
-    reliable = pairs[pairs["reliable"]]
-    where = (
-        ""
-        if not ad
-        else " across the ads"
-        if ad == ALL_ADS
-        else f" of “{ad}”"
-        if "version" in by
-        else f" for “{ad}”"
-    )
-    about = f"{subject(series)}"
-    if reliable.empty:
-        rivals = (
-            f"the {len(means)} ads of '{block}'"
-            if by == BY_AD
-            else f"{by} {_listed(list(means.index))}{where}"
-        )
-        headline = f"No reliable difference between {rivals} in {about}."
-        return Verdict(
-            block, ad, region, measure, by, "", False, headline, _missed(pairs, means, series), "", ""
-        )
-    wins = reliable["level_a"].value_counts()
-    leader = max(wins.index, key=lambda level: (wins[level], means[level]))
-    beaten = reliable[reliable["level_a"] == leader]
-    unbeaten = [level for level in means.index if level not in (leader, *beaten["level_b"])]
-    name = f"“{leader}”" if by == BY_AD else f"{by[0].upper()}{by[1:]} {leader}{where}"
-    others = (
-        "every other" if not unbeaten and len(beaten) > 1 else _listed(list(beaten["level_b"]), by == BY_AD)
-    )
-    headline = f"{name} was higher than {others} in {about}."
+        by = f"{contest.by}s" if contest.by.endswith("version") else contest.by
+        rivals = f"{by} {contest.names(sorted(means.index))}{contest.where}"
+    if len(means) > MOST_NAMED:
+        evidence = f"They ranged from {figure(means.min(), series)} to {figure(means.max(), series)}."
+    else:
+        each = [f"{contest.name(str(level))} had {figure(mean, series)}" for level, mean in means.items()]
+        evidence = f"{capitalised(listed(each))}."
+    missed = float(contest.pairs[["low", "high"]].abs().max(axis=1).max())
+    headline = f"No reliable difference between {rivals} in {subject(series)}."
+    verdict = _verdict(contest, "", False, headline, f"{evidence} {could_have_missed(missed, series)}")
+    return verdict._replace(missed=missed)
+
+
+def could_have_missed(largest: float, series: Row) -> str:
+    if math.isnan(largest):
+        return "There are too few people, or too little variation among them, for a test."
+    return f"The study could have missed a difference of up to {figure(largest, series, True)}."
+
+
+def _decided(scores: Scores, contest: _Contest, tests: int, segments: Sequence[str]) -> Verdict:
+    levels, reliable = list(contest.means.index), contest.pairs[contest.pairs["reliable"]]
+    wins, losers = reliable["level_a"].value_counts(), set(reliable["level_b"])
+    ahead = max((level for level in levels if level in wins), key=lambda one: (one not in losers, wins[one]))
+    won = reliable[reliable["level_a"] == ahead]
+    beaten = [level for level in levels if level in set(won["level_b"])]
+    unbeaten = [level for level in levels if level not in (ahead, *beaten)]
+    if not unbeaten and len(beaten) > 1:
+        others = "every other ad" if contest.by == BY_AD else "every other"
+    elif len(beaten) > 2:
+        others = f"{len(beaten)} of the other {len(levels) - 1}"
+    else:
+        others = contest.names(beaten)
+    name = contest.name(ahead)
+    if contest.by != BY_AD:
+        name = f"{capitalised(contest.by)} {name}{contest.where}"
+    headline = f"{name} {_outdid(contest.series, others)}."
     if unbeaten:
-        headline += f" It cannot be told from {_listed(unbeaten, by == BY_AD)}."
-    closest = beaten.loc[beaten["p_holm"].idxmax()]
-    evidence = _evidence(closest, means, series, tests)
-    why, for_whom = _why(scores, closest), " ".join(_for_whom(scores, closest, series, segments))
-    return Verdict(
-        block, ad, region, measure, by, "" if unbeaten else leader, True, headline, evidence, why, for_whom
+        headline += f" It cannot be told from {contest.names(unbeaten)}."
+    closest = won.loc[won["p_holm"].idxmax()]
+    evidence = f"{_evidence(contest, closest, len(won) > 1, tests)} {_last_place(contest, reliable)}".strip()
+    return _verdict(contest, "" if unbeaten else ahead, True, headline, evidence)._replace(
+        why=_why(scores, contest, closest),
+        for_whom=" ".join(_for_whom(scores, contest, closest, segments)),
     )
 
 
-def _higher_first(pairs: pd.DataFrame) -> pd.DataFrame:
-    return _turned(pairs, pairs["difference"] < 0)
+def _outdid(series: Row, others: str) -> str:
+    region = region_name(series["region"])
+    if series["topic"] == "attention" and series["kind"] == "latency":
+        return f"drew the first look to {region} sooner than {others}"
+    if series["topic"] == "attention" and series["source"] == "fixated":
+        return f"drew more people's eyes to {region} than {others}"
+    if series["topic"] == "attention" and series["source"] == "dwell_s":
+        return f"held the eyes{'' if series['region'] == WHOLE else f' on {region}'} longer than {others}"
+    if subject(series) == "rank":
+        return f"was ranked better than {others}"
+    if lower_is_better(series):
+        return f"scored lower than {others} on {subject(series)}, where lower is better"
+    if series["topic"] in ("answer", "recall"):
+        return f"scored higher than {others} on {subject(series)}"
+    return f"was higher than {others} in {subject(series)}"
 
 
 def _turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
@@ -135,51 +203,46 @@ def _turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
 
 def _as_in(pairs: pd.DataFrame, model: Row) -> pd.DataFrame:
     """Those of the same two levels, in the same order."""
-    turned = _turned(pairs, pairs["level_a"] == model["level_b"])
-    return matching(turned, level_a=model["level_a"], level_b=model["level_b"])
+    levels = [model["level_a"], model["level_b"]]
+    pairs = pairs[pairs["level_a"].isin(levels) & pairs["level_b"].isin(levels)]
+    return _turned(pairs, pairs["level_a"] == model["level_b"])
 
 
-def _listed(names: list[str], quoted: bool = False) -> str:
-    names = [f"“{name}”" if quoted else name for name in names]
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], counted(len(names) - _MOST_NAMED + 1, "other")]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _with_interval(pair: Row, series: Row) -> str:
-    difference, low, high = (figure(pair[name], series, True) for name in ("difference", "low", "high"))
-    return f"{difference} (95% interval {low.partition(' ')[0]} to {high.partition(' ')[0]})"
-
-
-def _evidence(pair: Row, means: pd.Series, series: Row, tests: int) -> str:
-    a, b = (figure(means[pair[level]], series) for level in ("level_a", "level_b"))
-    is_paired = pair["test"] in PAIRED_TESTS
-    people = (
-        f"within {pair['people_a']} people"
-        if is_paired
-        else f"between {pair['people_a']} and {pair['people_b']} people"
-    )
-    allowing = f", allowing for {tests} primary tests" if tests > 1 else ""
-    return (
-        f"It had {a} against {b} for {pair['level_b']}: a difference {people} of "
-        f"{_with_interval(pair, series)}, {p_value(pair['p_holm'])}{allowing}."
-    )
-
-
-def _missed(pairs: pd.DataFrame, means: pd.Series, series: Row) -> str:
-    if len(means) > _MOST_NAMED:
-        text = f"They ranged from {figure(means.min(), series)} to {figure(means.max(), series)}."
+def _evidence(contest: _Contest, pair: Row, is_one_of_several: bool, tests: int) -> str:
+    series = contest.series
+    a, b = (figure(contest.means[pair[level]], series) for level in ("level_a", "level_b"))
+    rival = contest.name(pair["level_b"]) + (", its least certain lead" if is_one_of_several else "")
+    if pair["test"] in PAIRED_TESTS:
+        people = f"within {pair['people_a']} people"
     else:
-        text = f"They had {_listed([figure(mean, series) for mean in means])}."
-    largest = pairs["high"].max()
-    if math.isnan(largest):
-        return f"{text} There are too few people, or too little variation among them, for a test."
-    return f"{text} The study could have missed a difference of up to {figure(largest, series, True)}."
+        people = f"between groups of {pair['people_a']} and {pair['people_b']} people"
+    low, high = sorted((abs(pair["low"]), abs(pair["high"])))
+    allowing = f", allowing for {tests} primary tests" if tests > 1 else ""
+    never = (
+        f" Never looking counts as {figure(series['most'], series)}." if series["kind"] == "latency" else ""
+    )
+    return (
+        f"It had {a}, against {b} for {rival}. The gap of {figure(abs(pair['difference']), series, True)}, "
+        f"measured {people}, is more than chance explains (95% interval {span(low, high, series)}; "
+        f"{p_value(pair['p_holm'])}{allowing}).{never}"
+    )
 
 
-def _why(scores: Scores, pair: Row) -> str:
+def _last_place(contest: _Contest, reliable: pd.DataFrame) -> str:
+    last, others = contest.means.index[-1], len(contest.means) - 1
+    losses = (reliable["level_b"] == last).sum()
+    if others < 2 or losses < 2:
+        return ""
+    end = "highest" if lower_is_better(contest.series) else "lowest"
+    return (
+        f"At the other end, {contest.name(last)} had the {end} figure, "
+        f"{figure(contest.means[last], contest.series)}, and differs reliably from {losses} of the other {others}."
+    )
+
+
+def _why(scores: Scores, contest: _Contest, pair: Row) -> str:
     """Where attention to the same two differs too."""
-    rows = _as_in(matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
+    rows = matching(_as_in(scores.comparisons, pair), ad=pair["ad"], by=pair["by"])
     is_itself = (rows[SERIES] == pair[SERIES]).all(axis=1)
     rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself].dropna(subset="p")
     if rows.empty:
@@ -189,30 +252,40 @@ def _why(scores: Scores, pair: Row) -> str:
     )
     if clear.empty:
         return "No difference in attention was found to explain it."
-    clauses = []
-    for _, row in clear[:2].iterrows():
-        series = matching(
-            scores.series, block=row["block"], region=row["region"], measure=row["measure"]
-        ).iloc[0]
-        way = "higher" if row["difference"] > 0 else "lower"
-        clauses.append(f"{subject(series)} was {figure(abs(row['difference']), series, True)} {way}")
-    return f"Exploratory: its {' and its '.join(clauses)}."
+    clauses = [_attention_clause(row, series_of(scores, row)) for _, row in clear[:2].iterrows()]
+    return (
+        f"Compared with {contest.name(pair['level_b'])}, {', and '.join(clauses)}. "
+        "This is exploratory, and does not prove the cause."
+    )
 
 
-def _for_whom(scores: Scores, pair: Row, series: Row, segments: Sequence[str]) -> Iterator[str]:
-    rows = matching(scores.comparisons, **pair[SERIES])
+def _attention_clause(pair: Row, series: Row) -> str:
+    size, is_more = figure(abs(pair["difference"]), series, True), pair["difference"] > 0
+    region = region_name(series["region"])
+    if series["kind"] == "latency":
+        return f"people found {region} {size} {'later' if is_more else 'sooner'}"
+    if series["kind"] == "share":
+        return f"the share who looked at {region} was {size} {'higher' if is_more else 'lower'}"
+    return f"people looked at {region} for {size} {'longer' if is_more else 'less'}"
+
+
+def _for_whom(scores: Scores, contest: _Contest, pair: Row, segments: Sequence[str]) -> Iterator[str]:
+    rows = matching(scores.comparisons[scores.comparisons["ad"] == pair["ad"]], **pair[SERIES])
     a, b, by = pair["level_a"], pair["level_b"], pair["by"]
+    sign = -1 if lower_is_better(contest.series) else 1
     for segment in segments:
         prefix = within_name(by, segment, "")
         within = _as_in(rows[rows["by"].str.startswith(prefix)], pair).dropna(subset="p")
-        if not 2 <= len(within) <= _MOST_NAMED:
+        if not 2 <= len(within) <= MOST_NAMED:
             continue
         clauses = [
-            f"{figure(row['difference'], series, True)} for {row['by'].removeprefix(prefix)}"
+            f"{figure(sign * row['difference'], contest.series, True)} for “{row['by'].removeprefix(prefix)}”"
             for _, row in within.iterrows()
         ]
         names = [interaction_name(by, a, b, segment), interaction_name(by, b, a, segment)]
         p = rows["p"][rows["by"].isin(names)].dropna().to_numpy(float)
-        differ = len(p) > 0 and holm(p).min() < ALPHA / len(segments)
-        ending = "which differ (exploratory)" if differ else "which cannot be told apart"
-        yield f"By {segment}, the difference was {_listed(clauses)}, {ending}."
+        if len(p) > 0 and holm(p).min() < ALPHA / len(segments):
+            ending = "The groups differ in this, which is exploratory."
+        else:
+            ending = "No reliable difference was found between these groups."
+        yield f"By “{segment}”, the gap was {listed(clauses)}. {ending}"

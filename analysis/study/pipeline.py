@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...configs.blocks import Block
+from ...configs.blocks.web import WebBlock
 from ...configs.study import Study, load_study
 from ...core.locking import study_lock
 from ...stimuli.shown.changes import refuse_lost
@@ -18,7 +19,7 @@ from ..quality.sections import changes_summary, quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
 from ..scores import Scores, score
-from ..scores.verdicts import verdicts
+from ..scores.verdicts import Verdict, verdicts
 from .attendance import attendance_findings
 from .lab_tables import with_lab_tables
 from .measuring import measure_everyone
@@ -37,6 +38,13 @@ class Results:
     problems: list[str]
     scores: Scores = field(repr=False)
     sources: Sources = field(default_factory=dict, repr=False)
+    # The primary comparisons in words, the reliable ones first.
+    verdicts: list[Verdict] = field(default_factory=list, repr=False)
+    # By name: the words for any ad that has more than its name, as a web experience has.
+    labels: dict[str, str] = field(default_factory=dict, repr=False)
+    # `summary.findings` is the verdicts, then what the blocks found, then cautions about the data.
+    block_findings: list[str] = field(default_factory=list, repr=False)
+    cautions: list[str] = field(default_factory=list, repr=False)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -79,14 +87,26 @@ def _analyze(study: ShownStudy) -> Results:
     measured, scores, coding, problems = study_scores(study)
     common = measured.common
     summary = Summary(common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons})
-    summary.findings += [verdict.text for verdict in verdicts(scores, study.config.results.segments)]
     for block in study.blocks:
         summary = _with_block(summary, _block_summary(study, block, measured))
+    block_findings, summary.findings = summary.findings, []
     summary += coding + quality_summary(common, study.config.exclusions, problems)
     summary += changes_summary(study.changes)
-    summary.findings += attendance_findings(study, common.sessions["participant"])
+    cautions = summary.findings + attendance_findings(study, common.sessions["participant"])
+    labels = _ad_labels(study)
+    decided = verdicts(scores, study.config.results.segments, labels)
+    summary.findings = [*(verdict.text for verdict in decided), *block_findings, *cautions]
     summary.sections.append(methods_section(study, common, summary.methods))
-    return Results(study, summary, problems, scores)
+    return Results(study, summary, problems, scores, {}, decided, labels, block_findings, cautions)
+
+
+def _ad_labels(study: Study) -> dict[str, str]:
+    labels = {}
+    for block in study.blocks_of(WebBlock):
+        from ...stimuli.web.experiences import WebContent, known_experiences
+
+        labels |= {name: one.label for name, one in known_experiences(WebContent(study, block)).items()}
+    return labels
 
 
 def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:

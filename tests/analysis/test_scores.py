@@ -131,7 +131,7 @@ def test_a_brand_that_few_find_does_not_seem_quick_to_find():
 
 def test_no_winner_is_named_without_a_test_that_supports_it():
     (verdict,) = verdicts(ab("intent", [2, 3, 4, 3, 5], [3, 3, 4, 2, 4]), [])
-    assert not verdict.highest and verdict.headline.startswith("No reliable difference")
+    assert not verdict.leader and verdict.headline.startswith("No reliable difference")
     largest = stats.ttest_ind([2, 3, 4, 3, 5], [3, 3, 4, 2, 4], equal_var=False).confidence_interval().high
     assert f"could have missed a difference of up to {largest:.2f}" in verdict.text
     (verdict,) = verdicts(ab("intent", [3, 3], [4, 4]), [])
@@ -146,17 +146,17 @@ def test_a_winner_is_named_with_why_and_for_whom():
     parts = [rows("intent", intent), rows("dwell_s", dwell_s, region="brand")]
     settings = AB | {"results": {"segments": "buyer", "primary": "intent"}}
     (verdict,) = verdicts(scored(parts, settings, VELOX, version=version, buyer=buyer), ["buyer"])
-    assert verdict.headline == "Version B of “velox” was higher than A in “Would you buy it?”."
-    assert "between 60 and 60 people" in verdict.evidence
-    assert "dwell for the region “brand”" in verdict.why and "higher" in verdict.why
-    assert "for Weekly" in verdict.for_whom and "which differ" in verdict.for_whom
+    assert verdict.headline == "Version B of “velox” scored higher than A on “Would you buy it?”."
+    assert "between groups of 60 and 60 people" in verdict.evidence
+    assert "looked at the brand for" in verdict.why and "longer" in verdict.why
+    assert "for “Weekly”" in verdict.for_whom and "groups differ" in verdict.for_whom
 
 
 def test_an_ad_that_few_saw_is_not_the_winner_by_its_mean_alone():
     rng = np.random.default_rng(2)
     parts = [rows("intent", [5, 2, 5], "rare"), rows("intent", rng.integers(3, 5, 30), "good")]
     (verdict,) = verdicts(scored([*parts, rows("intent", rng.integers(1, 3, 30), "poor")]), [])
-    assert verdict.headline.startswith("“good” was higher than “poor”") and not verdict.highest
+    assert verdict.headline.startswith("“good” scored higher than “poor”") and not verdict.leader
     assert "cannot be told from “rare”" in verdict.headline and "within 30 people" in verdict.evidence
 
 

@@ -1,0 +1,247 @@
+"""A scorecard for each ad: what the report and the slides print of it, from all the blocks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from ...configs.regions import WHOLE
+from ...core.files import natural_key
+from ...stimuli.catalogue import Catalogue
+from ..measures.kinds import measure_kinds
+from ..measures.measure import MeasureKind
+from ..scores.splits import ALL, factors_of_versions
+from ..scores.values import ALL_ADS, SERIES, TOP_TWO
+from ..scores.wording import Row, capitalised, figure, lower_is_better, span
+from .views import View, study_views
+
+if TYPE_CHECKING:
+    from ..study.pipeline import Results
+
+# The rest of a region's attention measures are in scorecards.csv.
+_ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s")
+_GROUPS = {"answer": "Ratings", "recall": "Memory", "other": "Other measures"}
+_TOPIC_ORDER = ("answer", "recall", "attention")
+_VERSION_SPLITS = ("ad version", "version")
+
+
+class Estimate(NamedTuple):
+    people: int
+    mean: float
+    low: float
+    high: float
+    # As printed: "72%", and "58 to 83" or nothing.
+    text: str
+    interval: str
+
+
+class CardRow(NamedTuple):
+    block: str
+    region: str
+    measure: str
+    # The heading that it stands under.
+    group: str
+    title: str
+    # What the number is, where the title does not say.
+    note: str
+    kind: str
+    is_primary: bool
+    overall: Estimate | None
+    # By each of the card's `levels` that has a figure.
+    by_level: dict[str, Estimate]
+    # Among the study's ads, such as "2nd highest of 6".
+    place: str = ""
+    # Whether any two of the levels differ reliably.
+    differs: bool = False
+    # A scale's share for each option, from least to most.
+    options: tuple["CardRow", ...] = ()
+
+
+class Card(NamedTuple):
+    ad: str
+    label: str
+    # Its versions or, where they follow a factor, that factor's levels.
+    levels: list[str]
+    rows: list[CardRow]
+    views: list[View]
+
+
+def estimate(row: Row, series: Row) -> Estimate:
+    """From `people, mean, low, high`."""
+    mean, low, high = row["mean"], row["low"], row["high"]
+    return Estimate(int(row["people"]), mean, low, high, figure(mean, series), span(low, high, series))
+
+
+def is_printed(series: pd.DataFrame) -> pd.Series:
+    is_chosen = series["measure"].isin(_ATTENTION)
+    is_chosen &= (series["region"] != WHOLE) | (series["kind"] != "latency")
+    return (series["topic"] != "attention") | is_chosen | series["is_primary"].astype(bool)
+
+
+def ad_cards(results: "Results") -> list[Card]:
+    """In order of name."""
+    scores = results.scores
+    series = scores.series[is_printed(scores.series) & ~scores.series["ad"].isin(("", ALL_ADS))]
+    split_of = _version_splits(results)
+    own = scores.scorecards.merge(series[SERIES].reset_index(names="series"))
+    own = own[(own["by"] == ALL) | (own["by"] == own["ad"].map(split_of))]
+    figures: dict[int, list[Row]] = defaultdict(list)
+    for row in own.to_dict("records"):
+        figures[row["series"]].append(row)
+    tested = scores.comparisons[scores.comparisons["reliable"]]
+    tested = tested[tested["by"] == tested["ad"].map(split_of)]
+    differing = set(tested[SERIES].itertuples(index=False, name=None))
+    places, kinds = _places(own[own["by"] == ALL], series), measure_kinds(results.study)
+
+    rows: dict[str, list[CardRow]] = defaultdict(list)
+    for number, one in _in_order(series).to_dict("index").items():
+        row = _row(one, kinds[one["block"]][one["source"]], figures[number])  # type: ignore[index]
+        if row.overall is None and not row.by_level:
+            continue
+        earlier = rows[one["ad"]]
+        if kinds[one["block"]][one["source"]].kind == "scale" and not one["is_compared"]:
+            at = max(at for at, scale in enumerate(earlier) if scale.measure == one["source"])
+            earlier[at] = earlier[at]._replace(options=(*earlier[at].options, row))
+        else:
+            differs = tuple(one[name] for name in SERIES) in differing
+            earlier.append(row._replace(place=places.get(number, ""), differs=differs))  # type: ignore[call-overload]
+    for ad, row in _adjusted_rows(results):
+        last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=-1)
+        rows[ad].insert(last + 1, row)
+
+    views = defaultdict(list)
+    for view in study_views(results.study, results.tables):
+        if view.is_on_card:
+            views[view.ad].append(view)
+    cards = [_card(ad, results.labels.get(ad, ad), own, views[ad]) for ad, own in rows.items() if own]
+    return sorted(cards, key=lambda card: natural_key(card.label))
+
+
+def _version_splits(results: "Results") -> dict[str, str]:
+    """By ad: the `by` of the scorecards that tells its versions apart."""
+    present = set(results.scores.scorecards["by"].unique())
+    rotated = next((by for by in _VERSION_SPLITS if by in present), "")
+    return {ad: factor or rotated for ad, factor in factors_of_versions(results.study.config).items()}
+
+
+def _in_order(series: pd.DataFrame) -> pd.DataFrame:
+    """By topic. Attention goes by region, the whole and the brand first."""
+    is_attention = series["topic"] == "attention"
+    topics = list(dict.fromkeys([*_TOPIC_ORDER, *series["topic"]]))
+    regions = list(dict.fromkeys([WHOLE, "brand", "ad", *series["region"]]))
+    blocks = list(series["block"].unique())
+    keys = {
+        "topic": series["topic"].map(topics.index),
+        "block": series["block"].map(blocks.index),
+        "region": series["region"].map(regions.index).where(is_attention, 0),
+        "measure": series["measure"]
+        .map({name: at for at, name in enumerate(_ATTENTION)})
+        .where(is_attention),
+    }
+    return series.loc[pd.DataFrame(keys).sort_values(list(keys), kind="stable").index]
+
+
+def _row(series: Row, source: MeasureKind, figures: list[Row]) -> CardRow:
+    topic, region = series["topic"], series["region"]
+    if topic == "attention":
+        group = "Attention: " + ("the whole" if region == WHOLE else region)
+    else:
+        group = _GROUPS.get(topic, capitalised(topic))
+    title, note = title_and_note(series, source)
+    return CardRow(
+        block=series["block"],
+        region=region,
+        measure=series["measure"],
+        group=group,
+        title=title,
+        note=note,
+        kind=series["kind"],
+        is_primary=bool(series["is_primary"]),
+        overall=next((estimate(row, series) for row in figures if row["by"] == ALL), None),
+        by_level={row["level"]: estimate(row, series) for row in figures if row["by"] != ALL},
+    )
+
+
+def title_and_note(series: Row, source: MeasureKind) -> tuple[str, str]:
+    is_itself = series["measure"] == source.name
+    if series["measure"] == source.name + TOP_TWO:
+        return source.title, "top two answers"
+    if series["kind"] == "latency":
+        return source.title, f"never counts as {series['most']:.3g} s"
+    if series["kind"] == "scale":
+        return source.title, f"mean, from {series['least']:g} to {series['most']:g}"
+    if is_itself and source.kind == "choice":
+        return source.title, "named it" if source.topic == "recall" else "chose it"
+    if is_itself and source.kind == "share" and source.labels:
+        return source.title, f"answered “{source.labels[1]}”"
+    return series["title"], ""
+
+
+def _places(overall: pd.DataFrame, series: pd.DataFrame) -> dict[int, str]:
+    """By series. Each is counted from the better end, where that is known, and says which end that is."""
+    lowest_first = {number: lower_is_better(one) for number, one in series.to_dict("index").items()}
+    is_turned = overall["series"].map(lowest_first).astype(bool)
+    rivals = overall["mean"].round(9).mask(is_turned, -overall["mean"].round(9))
+    rivals = rivals.groupby([overall["block"], overall["region"], overall["measure"]])
+    first, last = (rivals.rank(method=method, ascending=False) for method in ("min", "max"))
+    columns = overall["series"], first, last, rivals.transform("size"), is_turned
+    return {
+        number: _place(int(place), int(shared_to), ads, "lowest" if turned else "highest")
+        for number, place, shared_to, ads, turned in zip(*columns, strict=True)
+    }
+
+
+def _place(place: int, shared_to: int, ads: int, end: str) -> str:
+    if (place, shared_to) == (1, ads):
+        return ""
+    suffix = "th" if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    words = ["joint" if shared_to > place else "", f"{place}{suffix}" if place > 1 else "", end, f"of {ads}"]
+    return " ".join(filter(None, words))
+
+
+def _adjusted_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
+    """The BAR scores, which come from a model of all readers and so are not in the table of measures."""
+    table = results.tables.get("bar_scores", pd.DataFrame())
+    if table.empty:
+        return
+    stimuli = {(one.block, one.label): one for one in Catalogue(results.study).stimuli}
+    kinds = measure_kinds(results.study)
+    table = table.dropna(subset="bar").rename(
+        columns={"readers": "people", "bar": "mean", "bar_low": "low", "bar_high": "high"}
+    )
+    for (block, condition, measure), own in table.groupby(["block", "condition", "measure"], sort=False):  # type: ignore[misc]
+        note = "bias-adjusted (BAR), " + ("read at home" if condition == "home" else "read in the lab")
+        title = kinds[block][measure].title
+        blank = CardRow(
+            block, WHOLE, f"{measure}.bar", _GROUPS["recall"], title, note, "share", False, None, {}
+        )
+        rows: dict[str, CardRow] = {}
+        for row in own.to_dict("records"):
+            stimulus, score = stimuli[block, row["ad"]], estimate(row, {"kind": "share"})
+            if stimulus.version:
+                by_level = rows.get(stimulus.ad, blank).by_level | {stimulus.version: score}
+                rows[stimulus.ad] = blank._replace(by_level=by_level)
+            else:
+                above, level = (own["mean"] > score.mean).sum(), (own["mean"] == score.mean).sum()
+                place = _place(above + 1, above + level, len(own), "highest")
+                rows[stimulus.ad] = blank._replace(overall=score, place=place)
+        yield from rows.items()
+
+
+def _card(ad: str, label: str, rows: list[CardRow], views: list[View]) -> Card:
+    """Where several blocks give the same rows, their headings name the block."""
+    blocks: Mapping[str, set[str]] = defaultdict(set)
+    for row in rows:
+        blocks[row.group].add(row.block)
+    rows = [
+        row._replace(group=f"{row.group} ({row.block})") if len(blocks[row.group]) > 1 else row
+        for row in rows
+    ]
+    levels = list(dict.fromkeys(level for row in sorted(rows, key=_fullest_first) for level in row.by_level))
+    order = {level: at for at, level in enumerate(levels)}
+    return Card(ad, label, levels, rows, sorted(views, key=lambda view: order.get(view.version, len(order))))
+
+
+def _fullest_first(row: CardRow) -> int:
+    return -len(row.by_level)

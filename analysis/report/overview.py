@@ -1,0 +1,172 @@
+"""What the report and the slides open with: which version or ad, how sure, why, and who took part."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from ..measures.kinds import measure_kinds
+from ..scores.comparisons import BY_AD
+from ..scores.splits import segment_groups
+from ..scores.values import ALL_ADS
+from ..scores.verdicts import Verdict, compared_means, could_have_missed, series_of
+from ..scores.wording import capitalised, listed, lower_is_better, region_name, subject
+from ..study.people import question_columns
+from .cards import Card, Estimate, estimate, title_and_note
+from .parts import counted
+from .views import View
+
+if TYPE_CHECKING:
+    from ..study.pipeline import Results
+
+_MOST_ANSWERS, _MOST_VIEWS, _MOST_GROUPS = 6, 4, 8
+_BACKGROUND = ("age", "gender")
+
+
+class Bar(NamedTuple):
+    label: str
+    estimate: Estimate
+    is_leader: bool
+
+
+class Answer(NamedTuple):
+    """A verdict, with what is needed to draw it."""
+
+    verdict: Verdict
+    title: str
+    # A `share` runs from 0 to 1.
+    kind: str
+    unit: str
+    # Versions in their own order. Ads from the foremost to the last.
+    bars: list[Bar]
+    # The pictures to put side by side, each with its words in `captions`.
+    views: list[View]
+    captions: list[str]
+    # What a mean cannot go beyond. They may be infinite.
+    limits: tuple[float, float]
+
+
+class Breakdown(NamedTuple):
+    title: str
+    counts: dict[str, int]
+
+
+class Overview(NamedTuple):
+    title: str
+    subtitle: str
+    # The reliable verdicts or, if there is none, the first. The first answer opens the report.
+    answers: list[Answer]
+    # All the other verdicts, in brief.
+    also: list[str]
+    people: list[Breakdown]
+    # What bears on the trust that the results deserve.
+    cautions: list[str]
+
+
+def overview(results: "Results", cards: Sequence[Card]) -> Overview:
+    study, verdicts = results.study, results.verdicts
+    told = [verdict for verdict in verdicts if verdict.is_reliable][:_MOST_ANSWERS] or verdicts[:1]
+    rest = verdicts[len(told) :]
+    also = [verdict.headline for verdict in rest if verdict.is_reliable]
+    also += _together(results, [verdict for verdict in rest if not verdict.is_reliable])
+    noun = "simulated participant" if study.simulated else "participant"
+    facts = [counted(len(results.tables["people"]), noun), counted(len(cards), "ad") if cards else ""]
+    return Overview(
+        title=study.config.title,
+        subtitle=" · ".join(filter(None, facts)),
+        answers=[_answer(results, verdict, cards) for verdict in told],
+        also=also,
+        people=list(_breakdowns(results)),
+        cautions=results.cautions,
+    )
+
+
+def measure_title(results: "Results", series: pd.Series) -> str:
+    """With its region and what the number is, so that it can stand alone."""
+    title, note = title_and_note(series, measure_kinds(results.study)[series["block"]][series["source"]])
+    if series["topic"] == "attention":
+        title = f"{title}: {region_name(series['region'])}"
+    return f"{title} ({note})" if note else title
+
+
+def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Answer:
+    series, means = series_of(results.scores, verdict), compared_means(results.scores, verdict)
+    if verdict.by == BY_AD:
+        means = means.sort_values("mean", ascending=lower_is_better(series), kind="stable")
+    bars = [
+        Bar(_level_label(results, verdict.by, str(level)), estimate(row, series), level == verdict.leader)
+        for level, row in means.iterrows()
+    ]
+    pictured = _pictured(verdict, list(means.index), cards)
+    return Answer(
+        verdict=verdict,
+        title=measure_title(results, series),
+        kind=series["kind"],
+        unit=series["unit"],
+        bars=bars,
+        views=[view for view, _ in pictured],
+        captions=[caption for _, caption in pictured],
+        limits=(series["least"], series["most"]),
+    )
+
+
+def _level_label(results: "Results", by: str, level: str) -> str:
+    if by == BY_AD:
+        return results.labels.get(level, level)
+    return f"{capitalised(by)} {level}" if len(level) <= 2 else level
+
+
+def _pictured(verdict: Verdict, levels: list[str], cards: Sequence[Card]) -> list[tuple[View, str]]:
+    """An ad's versions, or the ads at the two ends."""
+    by_ad = {card.ad: card for card in cards}
+
+    def views_of(ad: str) -> list[View]:
+        views = by_ad[ad].views if ad in by_ad else []
+        return [view for view in views if view.block == verdict.block] or views
+
+    if verdict.by == BY_AD:
+        ends = dict.fromkeys([*levels[:1], *levels[-1:]])
+        return [(view, by_ad[ad].label) for ad in ends for view in views_of(ad)[:1]]
+    if verdict.ad in ("", ALL_ADS):
+        return []
+    views = views_of(verdict.ad)
+    if len(views) > _MOST_VIEWS:
+        views = list({view.version: view for view in reversed(views)}.values())[::-1]
+    return [(view, view.caption or by_ad[verdict.ad].label) for view in views[:_MOST_VIEWS]]
+
+
+def _together(results: "Results", verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """One statement for all the ads in which the same thing was tested to no result."""
+    alike = defaultdict(list)
+    for verdict in verdicts:
+        alike[verdict.block, verdict.region, verdict.measure, verdict.by].append(verdict)
+    for first, *others in alike.values():
+        series = series_of(results.scores, first)
+        missed = [one.missed for one in (first, *others) if not math.isnan(one.missed)]
+        limit = could_have_missed(max(missed, default=math.nan), series)
+        if not others:
+            yield f"{first.headline} {limit}"
+            continue
+        ads = listed([f"“{results.labels.get(one.ad, one.ad)}”" for one in (first, *others)])
+        if untested := len(others) + 1 - len(missed):
+            limit += f" {untested} had too little data for a test." if missed else ""
+        yield f"No reliable difference by {first.by} in {subject(series)} for {ads}. {limit}"
+
+
+def _breakdowns(results: "Results") -> Iterator[Breakdown]:
+    config, people = results.study.config, results.tables["people"]
+    asked = {name: places[0].question for name, places in question_columns(results.study).items()}
+    for name in dict.fromkeys([*config.factors, *config.results.segments, *_BACKGROUND]):
+        if name not in people:
+            continue
+        order = config.factors.get(name) or getattr(asked.get(name), "options", ())
+        counts = segment_groups(people[name], order).value_counts(sort=False)
+        if len(counts) > _MOST_GROUPS:
+            largest = counts.nlargest(_MOST_GROUPS - 1)
+            rest = {counted(len(counts) - len(largest), "other group"): counts.sum() - largest.sum()}
+            counts = pd.concat([largest, pd.Series(rest)])
+        if counts.sum():
+            title = asked[name].text if name in asked else capitalised(name)
+            yield Breakdown(title, {str(group): int(count) for group, count in counts.items()})

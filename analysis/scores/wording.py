@@ -1,0 +1,74 @@
+"""How a series and its numbers are put for a reader."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...configs.regions import WHOLE
+from ..report.parts import counted, rounded
+from .values import TOP_TWO
+
+MOST_NAMED = 4
+# A web block's. Of a lab's own questions the better end is not known, so their words take no side.
+_UNWANTED = ("rank", "annoying", "distracting", "inappropriate", "creepy")
+
+# A row of `Scores.series`, or of a table.
+Row = Any
+
+
+def lower_is_better(series: Row) -> bool:
+    return series["kind"] == "latency" or series["measure"].removesuffix(TOP_TWO) in _UNWANTED
+
+
+def bare_figure(value: float, series: Row) -> str:
+    """Without its unit. A share is in percent."""
+    if series["kind"] == "share":
+        return str(round(100 * value)).replace("-", "−")
+    digits = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+    return rounded(value, digits).replace("-", "−")
+
+
+def figure(value: float, series: Row, is_difference: bool = False) -> str:
+    """A mean or a difference as it is printed, with its unit."""
+    number = bare_figure(value, series)
+    if series["kind"] == "share":
+        return f"{number} point{'' if number.lstrip('−') == '1' else 's'}" if is_difference else f"{number}%"
+    return f"{number} {series['unit']}".strip()
+
+
+def span(low: float, high: float, series: Row) -> str:
+    """An interval, or nothing where there is none."""
+    return f"{bare_figure(low, series)} to {bare_figure(high, series)}" if low < high else ""
+
+
+def subject(series: Row) -> str:
+    """What a series measures, to stand within a sentence."""
+    if series["source"] == "rank" and series["topic"] != "answer":
+        return "rank"
+    if series["topic"] == "recall":
+        return f"memory (“{series['title']}”)"
+    if series["topic"] == "answer":
+        return f"“{series['title']}”"
+    title = series["title"]
+    title = title if title[:2].isupper() else title[0].lower() + title[1:]
+    if series["source"] == "fixated":
+        title = "the share who looked"
+    if series["region"] == WHOLE:
+        return title
+    return f"{title} {'on' if title == 'dwell' else 'at'} {region_name(series['region'])}"
+
+
+def region_name(region: str) -> str:
+    """To stand within a sentence."""
+    if region == WHOLE:
+        return "the ad"
+    return f"the {region}" if region in ("ad", "brand") else f"the region “{region}”"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], counted(len(names) - MOST_NAMED + 1, "other")]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
