@@ -1,7 +1,7 @@
 """A scorecard for each ad: what the report and the slides print of it, from all the blocks."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -230,14 +230,10 @@ def _adjusted_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
 
 
 def _card(ad: str, label: str, rows: list[CardRow], views: list[View]) -> Card:
-    """Where several blocks give the same rows, their headings name the block."""
-    blocks: Mapping[str, set[str]] = defaultdict(set)
-    for row in rows:
-        blocks[row.group].add(row.block)
-    rows = [
-        row._replace(group=f"{row.group} ({row.block})") if len(blocks[row.group]) > 1 else row
-        for row in rows
-    ]
+    """Where several blocks give the same row, their headings name the block."""
+    counts = Counter((row.group, row.title, row.note) for row in rows)
+    unclear = {group for (group, _, _), count in counts.items() if count > 1}
+    rows = [row._replace(group=f"{row.group} ({row.block})") if row.group in unclear else row for row in rows]
     levels = list(dict.fromkeys(level for row in sorted(rows, key=_fullest_first) for level in row.by_level))
     order = {level: at for at, level in enumerate(levels)}
     return Card(ad, label, levels, rows, sorted(views, key=lambda view: order.get(view.version, len(order))))

@@ -146,6 +146,8 @@ def _undecided(contest: _Contest) -> Verdict:
 def could_have_missed(largest: float, series: Row) -> str:
     if math.isnan(largest):
         return "There are too few people, or too little variation among them, for a test."
+    if largest >= series["most"] - series["least"]:
+        return "With so few people, the study could have missed a difference of any size."
     return f"The study could have missed a difference of up to {figure(largest, series, True)}."
 
 
@@ -234,9 +236,11 @@ def _last_place(contest: _Contest, reliable: pd.DataFrame) -> str:
     if others < 2 or losses < 2:
         return ""
     end = "highest" if lower_is_better(contest.series) else "lowest"
+    mean = figure(contest.means[last], contest.series)
+    fate = "was ranked worst" if subject(contest.series) == "rank" else f"had the {end} figure"
     return (
-        f"At the other end, {contest.name(last)} had the {end} figure, "
-        f"{figure(contest.means[last], contest.series)}, and differs reliably from {losses} of the other {others}."
+        f"At the other end, {contest.name(last)} {fate}, at {mean}, "
+        f"and differs reliably from {losses} of the other {others}."
     )
 
 
