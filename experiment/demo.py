@@ -18,7 +18,9 @@ def run_demo(out: str | Path) -> list[Path]:
     """Make a study from each template under `out`, and return their reports."""
     out = Path(out)
     if used := [kind for kind in COHORTS if (out / kind).exists()]:
-        raise UserError(f"{out / used[0]} already exists. Delete {out}, or choose another folder with --out.")
+        raise UserError(
+            f"{out / used[0]} already exists. Delete {out}, or choose another folder.", arguments=["out"]
+        )
     reports = []
     for kind, participants in COHORTS.items():
         print(f"The {kind} study: making the example stimuli", flush=True)

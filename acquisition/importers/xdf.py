@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.tables.cells import read_bytes
+from ...core.words import counted
 from ..binocular import PREFIXES
 from ..lsl.profiles import GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
 from .export import Export
@@ -44,7 +45,7 @@ class _Stream:
 
     def __str__(self) -> str:
         labels = ", ".join(one["label"] for one in self.channels[:40] if one["label"])
-        channels = f"{len(self.channels)} channel(s){f': {labels}' if labels else ''}"
+        channels = counted(len(self.channels), "channel") + (f": {labels}" if labels else "")
         return f"'{self.name}' (type '{self.type}', {len(self.time_s)} samples, {channels})"
 
 

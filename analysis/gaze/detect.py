@@ -74,7 +74,8 @@ def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) 
     if screen is None and settings.method != "adaptive":
         raise UserError(
             f"The {settings.method} method has thresholds in degrees, so it needs the screen's size in "
-            "pixels and millimetres and the viewing distance (--screen-px, --screen-mm and --distance-mm)."
+            "pixels and millimetres and the viewing distance.",
+            arguments=["screen_px", "screen_mm", "distance_mm"],
         )
     onset = offset = np.empty(0)
     if len(trace.time_s) > 2:

@@ -51,10 +51,14 @@ def categorical_scale(
         if equal_spreads
         else "an sd of its own needs ratings that span three categories, not only the two extremes"
     )
-    remedy = "Collect more ratings." if equal_spreads else "Use equal spreads (--equal-spreads)."
+    remedy = "Collect more ratings." if equal_spreads else "Use equal spreads."
+    arguments = [] if equal_spreads else ["equal_spreads"]
     if kept.sum() < 2:
         cause = f"For {listed(np.array(names)[~kept])}, {why}. {remedy}" if len(names) > 1 else ""
-        raise NotEstimable(f"A scale needs two items whose ratings vary. {cause}".strip())
+        raise NotEstimable(
+            f"A scale needs two items whose ratings vary. {cause}".strip(),
+            arguments=arguments if cause else (),
+        )
     zero = item_number(reference, names, "reference") if reference else int(kept.argmax())
     if not kept[zero]:
         raise NotEstimable(f"'{reference}' cannot be the reference: {why}. Choose another.")
@@ -68,7 +72,9 @@ def categorical_scale(
     try:
         values, found = fit_categories(answers, int(kept[:zero].sum()), equal_spreads)
     except NotEstimable as error:
-        raise NotEstimable(f"{error} The items' ratings overlap too little. {remedy}") from None
+        raise NotEstimable(
+            f"{error} The items' ratings overlap too little. {remedy}", arguments=arguments
+        ) from None
 
     size, reach = int(kept.sum()), found.reach
     (scale, log_sd, cutoffs), (se, log_sd_se, cutoff_se) = (

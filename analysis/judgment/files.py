@@ -56,7 +56,8 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
         ]
         if not suited:
             raise UserError(
-                f"{path}: no model takes the columns {listed(table.columns)}. See adgaze scale --help."
+                f"{path}: no model takes the columns {listed(table.columns)}. The help lists each model's.",
+                arguments=["help"],
             )
         model = suited[0]
     function = _MODELS[model][0]

@@ -48,7 +48,8 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
     if min(shape) < 2 or np.prod(shape, dtype=float) > MAX_CELLS:
         raise UserError(
             f"The factors {listed(factors)} have {' x '.join(map(str, shape))} levels. Each needs 2 or "
-            f"more, with at most {MAX_CELLS} combinations. Name the factors (--factor)."
+            f"more, with at most {MAX_CELLS} combinations. Name the factors.",
+            arguments=["factor"],
         )
     cell, person = np.ravel_multi_index(codes, shape), people_in(table)
     if person is None or person.max() == 0:

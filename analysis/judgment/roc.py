@@ -55,7 +55,9 @@ def rating_detection(table: pd.DataFrame, *, noise: str | None = None) -> Scale:
     if noise is None:
         found = [name for name in names if name.casefold() in NOISE_WORDS]
         if len(found) != 1:
-            raise UserError(f"Say which of the groups {listed(names)} is the noise, or new items (--noise).")
+            raise UserError(
+                f"Say which of the groups {listed(names)} is the noise, or new items.", arguments=["noise"]
+            )
         noise = found[0]
     zero = item_number(noise, names, "noise group")
     totals = np.bincount(answers.row, answers.count)

@@ -116,8 +116,11 @@ def rank_items(
     main, problem = diagnose(wins, names)
     if problem:
         if not partial or main.sum() < 2:
-            rest = ", or rank the largest connected set alone (--partial)" if main.sum() > 1 else ""
-            raise UserError(f"{problem} Collect more comparisons between these items{rest}.")
+            rest = ", or rank the largest connected set alone" if main.sum() > 1 else ""
+            raise UserError(
+                f"{problem} Collect more comparisons between these items{rest}.",
+                arguments=["partial"] if rest else (),
+            )
         kept = [name for name, inside in zip(names, main, strict=True) if inside]
         for name in (reference, *(anchors or ())):
             if name in names and name not in kept:

@@ -13,12 +13,7 @@ from .parts import Figure, Note, Part, Section, Summary, Table, interval, p_valu
 
 def without_result(title: str, reason: object) -> Summary:
     """A section that says why it has no numbers."""
-    return Summary(sections=[Section(title, [Note(plain(f"No estimate is given. {reason}"))])])
-
-
-def plain(note: str) -> str:
-    """A message without the advice that only suits the command line."""
-    return note.replace(" Use equal spreads (--equal-spreads).", "")
+    return Summary(sections=[Section(title, [Note(f"No estimate is given. {reason}")])])
 
 
 def intervals(table: pd.DataFrame, name: str, digits: int = 2) -> list[str]:
@@ -47,7 +42,7 @@ def scale_parts(fit: Scale, name: str, title: str) -> list[Part]:
     if table["sd"].nunique() > 1:
         shown["Spread (SD)"] = table["sd"]
     return [
-        plain(" ".join([*fit.notes, fit_sentence(fit.statistics)]).strip()),
+        " ".join([*fit.notes, fit_sentence(fit.statistics)]).strip(),
         Figure(
             safe_name(name), f"{title}: scale values, with 95% intervals of the distance from '{zero}'.", plot
         ),

@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from ..errors import UserError
+from ..words import counted
 
 MAX_BYTES = 2_000_000_000
 # Real recordings shrink less than thirtyfold; only a small file may claim more.
@@ -177,9 +178,10 @@ def _uneven_rows(table: TextTable, least_cells: int) -> Iterator[Sequence[str]]:
             number += 1
             if (len(row) < least_cells and _extent(row)) or (len(row) > width and _extent(row) > width):
                 raise UserError(
-                    f"{table.path}, row {number}: '{table.separator.join(row)[:80]}' has {len(row)} cell(s), "
-                    f"but the header has {width}. Give each row a cell for every column, and put quotes "
-                    f"around a value that holds {table.separator!r}. Delete any row of notes."
+                    f"{table.path}, row {number}: '{table.separator.join(row)[:80]}' has "
+                    f"{counted(len(row), 'cell')}, but the header has {width}. Give each row a cell for "
+                    f"every column, and put quotes around a value that holds {table.separator!r}. Delete "
+                    "any row of notes."
                 )
             yield row
     except csv.Error as error:

@@ -12,6 +12,7 @@ from ...configs.study import Study
 from ...core.cached import read_cached_json
 from ...core.files import replace_text
 from ...core.progress import track
+from ...core.words import counted
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import VideoStimulus
 from ...stimuli.video import LENGTHLESS_SUFFIXES, Video, open_video, read_sound
@@ -107,8 +108,8 @@ def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
     if screen.number >= (screens := len(handle.display.get_screens())):
         yield Finding(
             "problem",
-            f"rig.toml: screen.number is {screen.number}, but this computer has {screens} screen(s), "
-            "counted from 0. Connect the participant's screen.",
+            f"rig.toml: screen.number is {screen.number}, but this computer has "
+            f"{counted(screens, 'screen')}, counted from 0. Connect the participant's screen.",
         )
     elif (width, height) != (screen.width_px, screen.height_px):
         yield Finding(

@@ -11,6 +11,7 @@ from typing_extensions import override
 from ....configs.blocks.judgments import MAX_TRIALS, DetectionBlock, JudgmentBlock, PairsBlock, RatingsBlock
 from ....configs.rig import Rig
 from ....core.errors import UserError
+from ....core.words import counted
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.still.judged import block_things, item_id, picture_of
 from ....stimuli.stimulus import Stimulus
@@ -32,8 +33,9 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
         least = 2 if isinstance(block, PairsBlock) else 1
         if block.pictures and (fewest := fewest_seen(study, block, self._pictures())) < least:
             raise UserError(
-                f"{place} leaves some people {fewest} ad(s), since each sees only their own version. Add "
-                "pictures, set all_versions = true to show every version, or limit the block with `only`."
+                f"{place} leaves some people {counted(fewest, 'ad')}, since each sees only their own "
+                "version. Add pictures, set all_versions = true to show every version, or limit the block "
+                "with `only`."
             )
         if isinstance(block, DetectionBlock):
             _check_detection(block, rig, place)

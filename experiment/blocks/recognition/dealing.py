@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from ....configs.blocks.recognition import DISTRACTOR_TESTS, RecognitionSettings
 from ....core.errors import UserError
+from ....core.words import counted
 from ...simulated.participant import keyed_rng
 
 
@@ -37,8 +38,9 @@ def require_enough(settings: RecognitionSettings, ads: int, distractors: int, pl
     needs, count = distractors_per_ad(settings), settings.ads_per_test or 1
     if needs and most_ads_per_test(settings, ads, distractors) < count:
         raise UserError(
-            f"{place}: with {count} ad(s) per test, its tests need {count * len(settings.tests)} ads for "
-            f"each person and {count * sum(needs.values())} distractors, but there are {ads} and "
+            f"{place}: with {counted(count, 'ad')} per test, its tests need "
+            f"{counted(count * len(settings.tests), 'ad')} for each person and "
+            f"{counted(count * sum(needs.values()), 'distractor')}, but there are {ads} and "
             f"{distractors}. Add some, or ask for fewer."
         )
 

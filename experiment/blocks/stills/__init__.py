@@ -11,6 +11,7 @@ from ....configs.blocks.stills import StillsBlock
 from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....core.progress import track
+from ....core.words import counted
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.still.judged import picture_of
 from ....stimuli.still.pages import cache_exact
@@ -57,7 +58,9 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
         checks.require_new(study, block, self._distractors)
         ads = len(own_ads(block, self._pictures))
         if (block.ads_per_person or 0) > ads:
-            raise UserError(f"{place}: ads_per_person is more than the {ads} ad(s) that one person can see.")
+            raise UserError(
+                f"{place}: ads_per_person is more than the {counted(ads, 'ad')} that one person can see."
+            )
         fewest = min(fewest_seen(study, block, self._pictures), block.ads_per_person or ads)
         require_enough(block, fewest, len(self._distractors), place)
         # Drawing each once also finds a file that is broken past its header.

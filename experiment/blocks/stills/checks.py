@@ -10,6 +10,7 @@ from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import file_hash
 from ....core.screen import Screen
+from ....core.words import counted
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.stimulus import StillStimulus
 from ...session.findings import Finding
@@ -78,9 +79,9 @@ def findings(
 ) -> Iterator[Finding]:
     screen = rig.screen.geometry
     grid = Grid(block, screen, [one.page for one in pictures])
-    counts = f"{len(pictures)} picture(s)"
+    counts = counted(len(pictures), "picture")
     if distractors:
-        counts += f" and {len(distractors)} distractor(s)"
+        counts += f" and {counted(len(distractors), 'distractor')}"
     yield Finding("ok", f"The block '{block.name}' has {counts}.")
     warnings = {
         "These images have fewer pixels than the screen gives them, so they will look blurred": [

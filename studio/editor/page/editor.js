@@ -111,7 +111,8 @@ async function finish() {
 async function start() {
   const { title, moved, aside } = await load();
   const lost = aside.length ? ` What was marked on ${aside.join(", ")} is no longer found, and has to be marked again if it is still there.` : "";
-  Object.assign($("moved"), { hidden: !moved, textContent: `Pages have moved since they were marked. ${moved} marking(s) went with them.${lost}` });
+  const markings = moved === 1 ? "1 marking" : `${moved} markings`;
+  Object.assign($("moved"), { hidden: !moved, textContent: `Pages have moved since they were marked. ${markings} went with them.${lost}` });
   document.title = $("title").textContent = `${title}: regions`;
   startList(open);
   [startPanel, startTimeline, startCanvas].forEach((part) => part());
