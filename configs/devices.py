@@ -12,6 +12,10 @@ class Device(Model):
     can_validate: ClassVar[bool] = True
     # Whether gaze comes as a share of the whole screen, which a smaller window would misplace.
     needs_fullscreen: ClassVar[bool] = False
+    # Whether gaze is probably on the whole screen too, though its sender may be set up otherwise.
+    prefers_fullscreen: ClassVar[bool] = False
+    # Whether gaze is wherever the pointer is, so that only a study's window can give it.
+    follows_pointer: ClassVar[bool] = False
     # Whether `adgaze stream` can publish it.
     can_publish: ClassVar[bool] = True
 
@@ -24,5 +28,7 @@ class StandIn(Device):
     is_real = False
 
 
-class NoSource(Model):
+class NoSource(Device):
+    is_real = False
+
     source: Literal["none"] = "none"

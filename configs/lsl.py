@@ -77,6 +77,8 @@ class LslDevice(LslStream, RealDevice):
 
 
 class LslGaze(LslDevice):
+    prefers_fullscreen = True
+
     profile: Literal[
         "adgaze", "tobii-pro", "titta", "gazepoint", "eyelink", "pupil-core", "pupil-companion", "custom"
     ] = Field(default="adgaze", title="Profile", description="The program that sends the stream.")

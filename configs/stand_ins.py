@@ -104,6 +104,7 @@ class SimulatedEcg(SimulatedPulse):
 class MouseGaze(StandIn):
     can_validate = False
     can_publish = False
+    follows_pointer = True
 
     source: Literal["mouse"] = "mouse"
     rate_hz: float = Field(

@@ -156,7 +156,7 @@ class Controls:
             # Words in the corner draw the eyes, so they are only for a dead device that nobody else shows.
             if not self.has_console:
                 signs += [text for stream, text in found.items() if status.silent_s[stream] > SILENT_S]
-            if stage.rig.gaze.source == "mouse" and (at_px := stage.display.pointer_px()) != self._pointer_px:
+            if stage.rig.gaze.follows_pointer and (at_px := stage.display.pointer_px()) != self._pointer_px:
                 self._pointer_px = at_px
                 stage.look(stage.now(), still_looks([0], [at_px]))
         self._window.notice = "  ·  ".join(filter(None, [*signs, *self._signs_about_keys()]))

@@ -38,13 +38,12 @@ def rig_findings(rig: Rig) -> Iterator[Finding]:
     if not rig.has_real_device:
         return
     for name, device in rig.devices.items():
-        source = getattr(rig, name).source
         # The mouse is chosen on purpose, to try a real sensor without a tracker.
-        if not device.is_real and source != "mouse":
+        if not device.is_real and not device.follows_pointer:
             yield Finding(
                 "problem",
-                f'rig.toml: one device is real, but {name}.source is "{source}", so no session would '
-                'count as data. Name the real device, or write source = "none".',
+                f'rig.toml: one device is real, but {name}.source is "{device.source}", so no session '
+                'would count as data. Name the real device, or write source = "none".',
             )
 
 

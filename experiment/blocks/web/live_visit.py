@@ -113,7 +113,7 @@ class LiveVisit(Visit):
         if window.focus_wanted:
             window.focus_wanted = False
             self._do(kiosk.raise_window)
-        if stage.rig.gaze.source == "mouse" and report["pointer"] not in (None, self._pointer):
+        if stage.rig.gaze.follows_pointer and report["pointer"] not in (None, self._pointer):
             self._pointer = report["pointer"]
             stage.look(stage.now(), still_looks([0], [[side * self.view.scale for side in self._pointer]]))
 

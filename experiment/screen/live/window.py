@@ -116,7 +116,7 @@ class Window:
             self.psychopy.flip()
         self._items = items
         # The pointer would draw the eyes on a screen that has nothing to click.
-        self._handle.set_mouse_visible(self._rig.gaze.source == "mouse" or any(map(_may_be_pressed, items)))
+        self._handle.set_mouse_visible(self._rig.gaze.follows_pointer or any(map(_may_be_pressed, items)))
         for item in items:
             self._painter.draw(item)
         return self._flip(self._next_flip_s())
