@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from ..core.signals import HEART_SIGNALS
 from .rig import Channel, GazeChannels
@@ -11,21 +11,39 @@ from .rig import Channel, GazeChannels
 class ColumnMapping(GazeChannels):
     """Each column is given by its name, or by its position counted from 1."""
 
-    time: Channel | None = None
-    time_unit: Literal["s", "ms", "us", "ns"] | None = None
-    # A share runs from 0 to 1 across the screen.
-    units: Literal["px", "mm", "share"] | None = None
-    origin: Literal["top-left", "bottom-left", "centre-y-up", "centre-y-down"] | None = None
-    # What a validity column holds where the eye was found.
-    valid_values: tuple[str, ...] | None = None
-    # A number that stands for a lost position, such as -1.
-    lost_value: float | None = None
-    ppg: Channel | None = None
-    ecg: Channel | None = None
-    # The names of the streams, in an XDF file.
-    gaze_stream: str | None = None
-    ppg_stream: str | None = None
-    ecg_stream: str | None = None
+    time: Channel | None = Field(
+        default=None, title="Time", description="The column's name, or its position from 1."
+    )
+    time_unit: Literal["s", "ms", "us", "ns"] | None = Field(
+        default=None, title="Unit of time", description="Seconds, milliseconds, microseconds or nanoseconds."
+    )
+    units: Literal["px", "mm", "share"] | None = Field(
+        default=None,
+        title="Units",
+        description="Of gaze positions: pixels, millimetres, or a share from 0 to 1 across the screen.",
+    )
+    origin: Literal["top-left", "bottom-left", "centre-y-up", "centre-y-down"] | None = Field(
+        default=None,
+        title="Origin",
+        description="Where positions count from and, from the centre, which way y grows.",
+    )
+    valid_values: tuple[str, ...] | None = Field(
+        default=None,
+        title="Valid values",
+        description="What a validity column holds where the eye was found.",
+    )
+    lost_value: float | None = Field(
+        default=None, title="Lost value", description="A number that stands for a lost position, such as -1."
+    )
+    ppg: Channel | None = Field(
+        default=None, title="Pulse wave", description="The column's name, or its position from 1."
+    )
+    ecg: Channel | None = Field(
+        default=None, title="ECG", description="The column's name, or its position from 1."
+    )
+    gaze_stream: str | None = Field(default=None, title="Gaze stream", description="Its name in an XDF file.")
+    ppg_stream: str | None = Field(default=None, title="Pulse stream", description="Its name in an XDF file.")
+    ecg_stream: str | None = Field(default=None, title="ECG stream", description="Its name in an XDF file.")
 
     @model_validator(mode="after")
     def _positions_are_pairs(self) -> "ColumnMapping":

@@ -15,21 +15,70 @@ _ONLY_FOR = {
 class FixationSettings(Model):
     """A limit that is left out takes the chosen method's own default."""
 
-    method: Literal["adaptive", "ivt", "idt"] = "adaptive"
-    # The bridging limit: no more of any one stretch of lost gaze than this is counted as looking.
-    max_gap_s: float | None = Field(default=None, ge=0, le=1)
-    min_duration_s: float | None = Field(default=None, ge=0, le=2)
-    # Neighbouring fixations closer than this become one (adaptive and I-VT).
-    merge_distance_deg: float = Field(default=0.5, ge=0, le=10)
+    method: Literal["adaptive", "ivt", "idt"] = Field(
+        default="adaptive",
+        title="Method",
+        description='"adaptive", or for comparison with other labs by velocity ("ivt") or dispersion '
+        '("idt").',
+    )
+    max_gap_s: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        title="Bridging limit (s)",
+        description="No part of a longer loss of gaze counts as looking. By default the method's own.",
+    )
+    min_duration_s: float | None = Field(
+        default=None,
+        ge=0,
+        le=2,
+        title="Shortest fixation (s)",
+        description="Shorter ones are left out. By default the method's own.",
+    )
+    merge_distance_deg: float = Field(
+        default=0.5,
+        ge=0,
+        le=10,
+        title="Merging distance (°)",
+        description="Adaptive and I-VT: neighbouring fixations closer than this become one.",
+    )
 
-    # I-VT
-    velocity_deg_s: float = Field(default=30, gt=0, le=1000)
-    velocity_window_s: float = Field(default=0.02, gt=0, le=0.5)
-    merge_gap_s: float = Field(default=0.075, ge=0, le=1)
-    median_samples: int = Field(default=1, ge=1, le=101)
+    velocity_deg_s: float = Field(
+        default=30,
+        gt=0,
+        le=1000,
+        title="Velocity threshold (°/s)",
+        description="I-VT: gaze that moves faster is no fixation.",
+    )
+    velocity_window_s: float = Field(
+        default=0.02,
+        gt=0,
+        le=0.5,
+        title="Velocity window (s)",
+        description="I-VT: the span over which velocity is taken.",
+    )
+    merge_gap_s: float = Field(
+        default=0.075,
+        ge=0,
+        le=1,
+        title="Longest merged gap (s)",
+        description="I-VT: fixations that are further apart in time are not merged.",
+    )
+    median_samples: int = Field(
+        default=1,
+        ge=1,
+        le=101,
+        title="Smoothing (samples)",
+        description="I-VT: the length of a moving median, an odd number. With 1 there is none.",
+    )
 
-    # I-DT: the width plus the height of the samples' bounding box.
-    dispersion_deg: float = Field(default=1.0, gt=0, le=20)
+    dispersion_deg: float = Field(
+        default=1.0,
+        gt=0,
+        le=20,
+        title="Largest dispersion (°)",
+        description="I-DT: the width plus the height of the box around a fixation's samples.",
+    )
 
     @field_validator("median_samples")
     @classmethod

@@ -71,7 +71,7 @@ class ListQuestion(QuestionSettings):
 
     for_analysis: ClassVar = {"quota"}
 
-    options: list[str]
+    options: list[str] = Field(title="Options", description="The answers to choose from.")
     end_if: OneOrMore = Field(default=[], title="End if", description="Answers that end the session.")
     quota: dict[Label, Annotated[int, Field(ge=0)]] = Field(
         default={}, title="Quota", description="The most people who may take part with each of these answers."

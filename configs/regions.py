@@ -23,10 +23,18 @@ def _require_fractions(outlines: list[Points]) -> None:
 
 
 class Keyframe(Model):
-    time_s: float = Field(ge=0)
-    points: Points = Field(min_length=2, max_length=500)
-    # False hides the region from this time until the next keyframe.
-    visible: bool = True
+    time_s: float = Field(ge=0, title="Time (s)", description="From the start of the video.")
+    points: Points = Field(
+        min_length=2,
+        max_length=500,
+        title="Points",
+        description="The region's outline at this time, in fractions of the width and height.",
+    )
+    visible: bool = Field(
+        default=True,
+        title="Visible",
+        description="If not, the region is hidden from this time until the next keyframe.",
+    )
 
 
 class Region(Model):
@@ -36,10 +44,25 @@ class Region(Model):
     `points`: the region appears at the first, moves linearly between them, and stays after the last.
     """
 
-    name: str = Field(min_length=1)
-    shape: Literal["rectangle", "ellipse", "polygon"] = "rectangle"
-    points: Points = Field(default=[], max_length=500)
-    keyframes: list[Keyframe] = []
+    name: str = Field(
+        min_length=1,
+        title="Name",
+        description="What results call it. Parts with the same name count together.",
+    )
+    shape: Literal["rectangle", "ellipse", "polygon"] = Field(
+        default="rectangle", title="Shape", description="A rectangle, an ellipse or a polygon."
+    )
+    points: Points = Field(
+        default=[],
+        max_length=500,
+        title="Points",
+        description="Two opposite corners, or all of a polygon's, in fractions of the width and height.",
+    )
+    keyframes: list[Keyframe] = Field(
+        default=[],
+        title="Keyframes",
+        description="On video, in place of the points: where the region is at each time.",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> "Region":

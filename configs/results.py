@@ -1,12 +1,23 @@
 """The `[results]` table of study.toml: how results are split, and which are tested."""
 
+from pydantic import Field
+
 from .model import Model, OneOrMore, StudyPath
 
 
 class ResultSettings(Model):
-    # Questions, or columns of `variables`, by which every result is split.
-    segments: OneOrMore = []
-    # A table with `participant` and the lab's own columns.
-    variables: StudyPath | None = None
-    # The measures that the findings test.
-    primary: OneOrMore = []
+    segments: OneOrMore = Field(
+        default=[],
+        title="Segments",
+        description="Questions, or columns of the lab's variables, by which every result is split.",
+    )
+    variables: StudyPath | None = Field(
+        default=None,
+        title="The lab's variables",
+        description='A table with the column "participant" and the lab\'s own columns.',
+    )
+    primary: OneOrMore = Field(
+        default=[],
+        title="Primary measures",
+        description="Those that the findings test. Name them before you see any data.",
+    )

@@ -47,8 +47,10 @@ class Places(Model):
 
     model_config = ConfigDict(extra="ignore")
 
-    rooms: Rooms = Rooms()
-    backup: Backup = Backup()
+    rooms: Rooms = Field(
+        default=Rooms(), title="Rooms", description="For a study that runs in several at once."
+    )
+    backup: Backup = Field(default=Backup(), title="Backup", description="Where each session is copied to.")
 
 
 def load_places(folder: Path) -> Places:

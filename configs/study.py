@@ -28,8 +28,6 @@ from .texts import Appearance, Texts
 
 # The kinds of block that a table of that name can stand for.
 SHORT_TABLES = ("video", "magazine", "web")
-# In the results folder: the settings behind the results, and the list of their files.
-ANALYSIS_RECORD = "analysis.json"
 
 B = TypeVar("B", bound=BlockSettings)
 
@@ -46,24 +44,68 @@ class StudyConfig(Model):
         "simulation",
     }
 
-    title: str = "Untitled study"
-    seed: int = Field(default=1, ge=0)
-    conditions: Conditions = {}
+    title: str = Field(default="Untitled study", title="Title", description="The heading of the report.")
+    seed: int = Field(
+        default=1, ge=0, title="Seed", description="Everyone's random orders follow from this number."
+    )
+    conditions: Conditions = Field(
+        default={},
+        title="Conditions",
+        description="Each factor with its levels. A person gets one level of each.",
+    )
     # These four are how the file lists its blocks. Code reads `session_blocks`.
-    video: VideoBlock | None = None
-    magazine: MagazineBlock | None = None
-    web: WebBlock | None = None
-    blocks: list[ListedBlock] = Field(default=[], max_length=100)
-    results: ResultSettings = ResultSettings()
-    texts: Texts = Texts()
-    appearance: Appearance = Appearance()
-    calibration: CalibrationSettings = CalibrationSettings()
-    exclusions: ExclusionRules = ExclusionRules()
-    fixations: FixationSettings = FixationSettings()
-    pulse: PulseSettings = PulseSettings()
-    regions: RegionSettings = RegionSettings()
-    same: SameSettings = SameSettings()
-    simulation: SimulationSettings = SimulationSettings()
+    video: VideoBlock | None = Field(
+        default=None, title="Video", description="A first block of video ads, written shortly."
+    )
+    magazine: MagazineBlock | None = Field(
+        default=None, title="Magazine", description="A first block with a magazine, written shortly."
+    )
+    web: WebBlock | None = Field(
+        default=None, title="Web", description="A first block of web pages, written shortly."
+    )
+    blocks: list[ListedBlock] = Field(
+        default=[], max_length=100, title="Blocks", description="What a session is made of, in order."
+    )
+    results: ResultSettings = Field(
+        default=ResultSettings(), title="Results", description="How results are split, and which are tested."
+    )
+    texts: Texts = Field(
+        default=Texts(),
+        title="Texts",
+        description="What participants read, apart from each block's own texts.",
+    )
+    appearance: Appearance = Field(
+        default=Appearance(),
+        title="Appearance",
+        description="The colours and the font of participants' screens.",
+    )
+    calibration: CalibrationSettings = Field(
+        default=CalibrationSettings(),
+        title="Calibration",
+        description="The targets, the accuracy that is required, and drift checks.",
+    )
+    exclusions: ExclusionRules = Field(
+        default=ExclusionRules(), title="Exclusions", description="What is left out of the results."
+    )
+    fixations: FixationSettings = Field(
+        default=FixationSettings(), title="Fixations", description="How gaze is divided into fixations."
+    )
+    pulse: PulseSettings = Field(
+        default=PulseSettings(),
+        title="Pulse",
+        description="How heartbeats are found, and when there are enough of them.",
+    )
+    regions: RegionSettings = Field(
+        default=RegionSettings(), title="Regions", description="How gaze is counted for the marked regions."
+    )
+    same: SameSettings = Field(
+        default=SameSettings(),
+        title="The same",
+        description="What was edited while the study ran, and is still to be pooled.",
+    )
+    simulation: SimulationSettings = Field(
+        default=SimulationSettings(), title="Simulation", description="Effects to plant in simulated people."
+    )
 
     @model_validator(mode="before")
     @classmethod

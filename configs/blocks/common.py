@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from ..model import Label, Model, Name, OneOrMore
 from ..questions import Question, Questions
 
 
 class BlockSettings(Model):
-    # Names the block in results. By default it is the block's kind.
-    name: Name
-    # The conditions whose people get this block, such as { version = "B" }. By default everyone does.
-    only: dict[Label, OneOrMore] = {}
+    name: Name = Field(title="Name", description="What results call the block. By default its kind.")
+    only: dict[Label, OneOrMore] = Field(
+        default={},
+        title="Only for",
+        description='The conditions that get this block, such as { version = "B" }. By default all do.',
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -28,7 +30,7 @@ class BlockSettings(Model):
 class StimulusBlock(BlockSettings):
     """A block that shows things, and may ask about each."""
 
-    questions: Questions = []
+    questions: Questions = Field(default=[], title="Questions", description="Asked after each stimulus.")
 
     @property
     def asked(self) -> list[Question]:
@@ -39,7 +41,13 @@ class StimulusBlock(BlockSettings):
 class VersionedBlock(StimulusBlock):
     """A block whose stimuli are files, of which several may be versions of one ad."""
 
-    # By ad, then by version: the names of its files. A two-page ad has two, and a control group none.
-    versions: dict[Label, dict[Label, OneOrMore]] = {}
-    # Show everyone every version of an ad, rather than their own alone.
-    all_versions: bool = False
+    versions: dict[Label, dict[Label, OneOrMore]] = Field(
+        default={},
+        title="Versions",
+        description="By ad, then by version: its files. A two-page ad has two, and a control group none.",
+    )
+    all_versions: bool = Field(
+        default=False,
+        title="Show all versions",
+        description="Everyone sees every version of an ad, rather than their own alone.",
+    )

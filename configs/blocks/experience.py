@@ -33,35 +33,95 @@ _PLACES = {
 
 
 class Experience(Model):
-    label: str = ""
-    # In study.toml: a built-in experience, whose settings stand wherever this one gives none.
-    like: str | None = None
-    device: Literal["desktop", "mobile"] = "desktop"
-    place: Place = "inline"
-    size_px: tuple[Pixels, Pixels] = (300, 250)
-    count: int = Field(default=1, ge=1, le=10)
-    # As many ads as the column has room for.
-    fill: bool = False
-    # In a side column, what stays on the screen while the page scrolls.
-    sticky: Literal["no", "ad", "rail"] = "no"
-    full_width: bool = False
-    density: float = Field(default=0, ge=0, le=0.6)
-    chunked: bool = False
-    motion: Literal["still", "animated", "flashing", "video"] = "still"
-    refresh_s: Seconds = 0
-    # Before a pop-up opens, or between the reader reaching a reflowing ad and its arrival.
-    delay_s: Seconds = 0
-    countdown_s: Seconds = 0
-    reflow: bool = False
-    # How long a reflowing ad takes to push the text down.
-    slide_s: Seconds = 0
-    latency_s: Seconds = 0
-    jank_fps: float = Field(default=0, ge=0, le=60)
-    lock_s: Seconds = 0
-    must_close: bool = False
-    autoplay: bool = True
-    sound: bool = False
-    hard_to_pause: bool = False
+    label: str = Field(default="", title="Label", description="What the report calls it.")
+    like: str | None = Field(
+        default=None,
+        title="Like",
+        description="A built-in experience, whose settings stand wherever this one gives none.",
+    )
+    device: Literal["desktop", "mobile"] = Field(
+        default="desktop",
+        title="Device",
+        description="Whether the page is laid out for a computer or for a phone.",
+    )
+    place: Place = Field(default="inline", title="Place", description="Where the ads stand on the page.")
+    size_px: tuple[Pixels, Pixels] = Field(
+        default=(300, 250), title="Size (pixels)", description="The ad's width and height."
+    )
+    count: int = Field(
+        default=1, ge=1, le=10, title="Number of ads", description="In the text, or in a side column."
+    )
+    fill: bool = Field(
+        default=False, title="Fill the column", description="As many ads as the side column has room for."
+    )
+    sticky: Literal["no", "ad", "rail"] = Field(
+        default="no",
+        title="Stays in view",
+        description='In a side column, the "ad" or the whole "rail" stays while the page scrolls.',
+    )
+    full_width: bool = Field(
+        default=False,
+        title="Full width",
+        description="An ad that is fixed to the top or bottom has black bars beside it.",
+    )
+    density: float = Field(
+        default=0,
+        ge=0,
+        le=0.6,
+        title="Density",
+        description='For the place "spread": the share of the content that is ads, from 0.1 to 0.6.',
+    )
+    chunked: bool = Field(
+        default=False, title="In one piece", description='For the place "spread": all ads stand together.'
+    )
+    motion: Literal["still", "animated", "flashing", "video"] = Field(
+        default="still", title="Motion", description="Whether the ad is still, animated, flashing or a video."
+    )
+    refresh_s: Seconds = Field(
+        default=0, title="Refresh (s)", description="How often a still ad changes. With 0 it never does."
+    )
+    delay_s: Seconds = Field(
+        default=0,
+        title="Delay (s)",
+        description="Before a pop-up opens, or from the reader reaching a reflowing ad to its arrival.",
+    )
+    countdown_s: Seconds = Field(
+        default=0,
+        title="Countdown (s)",
+        description="The wait before a pop-up, prestitial or postitial can be closed.",
+    )
+    reflow: bool = Field(
+        default=False,
+        title="Reflow",
+        description="The ad arrives once its place is in the top 60% of the window, and pushes the "
+        "text down.",
+    )
+    slide_s: Seconds = Field(
+        default=0, title="Slide (s)", description="How long a reflowing ad takes to push the text down."
+    )
+    latency_s: Seconds = Field(
+        default=0, title="Late loading (s)", description="The ad and the text below it load this much later."
+    )
+    jank_fps: float = Field(
+        default=0,
+        ge=0,
+        le=60,
+        title="Jerky scrolling",
+        description="Scrolling moves only this many times a second. With 0 it is smooth.",
+    )
+    lock_s: Seconds = Field(
+        default=0, title="Scroll lock (s)", description="How long a full-screen ad holds the scrolling."
+    )
+    must_close: bool = Field(
+        default=False,
+        title="Must be closed",
+        description="A full-screen ad holds the scrolling until it is closed.",
+    )
+    autoplay: bool = Field(default=True, title="Autoplay", description="A video ad starts by itself.")
+    sound: bool = Field(default=False, title="Sound", description="A video ad plays with its sound.")
+    hard_to_pause: bool = Field(
+        default=False, title="Hard to pause", description="A video ad stops only by its small button."
+    )
 
     @model_validator(mode="after")
     def _meaningful(self) -> "Experience":
