@@ -31,7 +31,7 @@ def record(out: str | Path, seconds: float, rig: str | Path | None = None, seed:
     if not 0 < seconds <= MAX_SECONDS:
         raise UserError(f"The length must be above 0 and at most {MAX_SECONDS} seconds, not {seconds:g}.")
     settings = load_rig(rig) if rig else Rig()
-    if settings.gaze.source == "mouse":
+    if settings.gaze.follows_pointer:
         raise UserError(f"{rig}: the mouse stands in for gaze only in a study's window. Use `adgaze run`.")
     if not settings.devices and not settings.streams:
         raise UserError(f"{rig} names no device, so there is nothing to record.")
