@@ -13,6 +13,8 @@ from ..core.session_writer import Columns, SessionWriter
 from .devices import open_devices
 from .history import History
 from .recording import CalibrationStep, RecordingStopped, Status
+from .simulated.pupil import Pupil
+from .simulated.tracker import SimulatedTracker
 from .source import NOT_CALIBRATED, Intake, finished
 
 
@@ -31,6 +33,11 @@ class VirtualRecording:
         self._history = History()
         self._lock = threading.RLock()
         self._closed = False
+
+    @property
+    def pupil(self) -> Pupil | None:
+        gaze = self._sources.get("gaze")
+        return gaze.pupil if isinstance(gaze, SimulatedTracker) else None
 
     def append(self, table: str, columns: Columns) -> None:
         with self._lock:

@@ -25,6 +25,10 @@ BUILT_IN_MEASURES = (
     "rmssd_ms",
     "heart_rate_change_bpm",
     "rmssd_change_pct",
+    "pupil_change_mm",
+    "pupil_light_mm",
+    "pupil_adjusted_mm",
+    "pupil_light_explained",
 )
 
 

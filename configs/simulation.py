@@ -33,11 +33,16 @@ class Effect(Model):
     rmssd_ratio: float = Field(
         default=1, ge=0.2, le=5, title="Heart", description="Multiplies RMSSD while the ad shows."
     )
+    pupil_mm: float = Field(
+        default=0, ge=-1, le=1, title="Pupil (mm)", description="Added to its diameter while the ad shows."
+    )
 
     @model_validator(mode="after")
     def _changes_something(self) -> "Effect":
         if not self.model_fields_set - {"ad", "version", "only"}:
-            raise ValueError("an effect needs one of answers, gaze_s, looked, recall and rmssd_ratio.")
+            raise ValueError(
+                "an effect needs one of answers, gaze_s, looked, recall, rmssd_ratio and pupil_mm."
+            )
         return self
 
 

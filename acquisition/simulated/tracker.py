@@ -16,6 +16,7 @@ from ..recording import CalibrationStep
 from ..source import Metronome, Samples, Source, finished
 from .chance import Episodes, Wander
 from .eyes import Eyes
+from .pupil import Pupil
 
 _BLINK_S = (0.1, 0.25)
 _PAUSE_S = (0.1, 0.16)
@@ -37,6 +38,7 @@ class SimulatedTracker(Source):
         self._eyes = Eyes(screen, np.random.default_rng([seed, 2]), start_s)
         self._binocular = Binocular(settings.rate_hz)
         self._pupil_mm = rng.uniform(3, 4.5)
+        self.pupil = Pupil(np.random.default_rng([seed, 7]), start_s)
         self._dilation, self._sway = Wander(rng, start_s, 1.5), Wander(rng, start_s, 4)
         blinking = settings.blinks_per_min / 60 * sum(_BLINK_S) / 2
         self._blinks = Episodes(rng, start_s, "blink", blinking, _BLINK_S)
@@ -68,7 +70,7 @@ class SimulatedTracker(Source):
         self._pauses.covers(time_s, log)
         x_px, y_px = self._with_offset(time_s, *self._eyes.positions(time_s, log), log)
         lost = self._blinks.covers(time_s, log) | self._losses.covers(time_s, log) | np.isnan(x_px + y_px)
-        pupil_mm = self._pupil_mm + 0.12 * self._dilation(time_s)
+        pupil_mm = self._pupil_mm + self.pupil.change_mm(time_s) + 0.12 * self._dilation(time_s)
         if self._settings.pupil_rate_hz:
             every = max(round(self.rate_hz / self._settings.pupil_rate_hz), 1)
             pupil_mm[(self._count + np.arange(len(time_s))) % every > 0] = np.nan

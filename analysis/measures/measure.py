@@ -18,7 +18,7 @@ from .exposures import Exposures
 # - `amount` is skewed and starts from 0, as times and counts do.
 # - `text` has only a label, and cannot be summarised.
 Kind = Literal["share", "scale", "choice", "latency", "amount", "number", "text"]
-Topic = Literal["attention", "answer", "recall", "heart", "other"]
+Topic = Literal["attention", "answer", "recall", "heart", "pupil", "other"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class MeasureKind:
     values: tuple[float, ...] = ()
     # The words of a scale's or a choice's options. For a share, those of 0 and of 1, if it has any.
     labels: tuple[str, ...] = ()
+    # False where a difference would mislead, as one in the pupil would before light is allowed for.
+    is_compared: bool = True
+    # The measure that holds a modelled part which was taken from this one. Comparisons doubt the model.
+    adjusted_by: str = ""
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,11 @@ class Stage:
         if scenes:
             self.layers = scenes[-1][1]
             if self.recording:
-                self.recording.append("scenes", scene_columns(scenes, self.trial))
+                from ..simulated.pupil import show_to_pupil  # which is written against the stage
+
+                columns = scene_columns(scenes, self.trial)
+                self.recording.append("scenes", columns)
+                show_to_pupil(self, columns)
 
     def look(self, onset_s: float, looks: NDArray | None) -> None:
         """Send the simulated eyes on their way; the looks' times count from `onset_s`."""

@@ -41,6 +41,11 @@ class Flashing(NamedTuple):
         return max(self.general_per_s, self.red_per_s) <= MAX_FLASHES_PER_S
 
 
+def luminance_of(pixels: NDArray) -> NDArray:
+    """Linear light, from 0 to 1, of 8-bit sRGB pixels whose last axis is RGB or RGBA."""
+    return _LINEAR.take(pixels[..., :3]) @ _TO_XYZ[1]
+
+
 def check_flashing(
     frames: Iterable[NDArray | Image.Image],
     times_s: Iterable[float],

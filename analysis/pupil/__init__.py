@@ -1,0 +1,1 @@
+"""Pupil size: cleaning, its change from a baseline, and the part of that change which light explains."""

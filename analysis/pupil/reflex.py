@@ -1,0 +1,51 @@
+"""The shapes that a pupil's response to light can take. A person's own is a weighted sum of them.
+
+As in Korn and Bach (2016), light sets a steady size through a saturating curve, and linear filters give the
+way there, with a quicker one for constriction.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import lfilter
+
+RATE_HZ = 20
+_LATENCY_S = 0.25
+_CONSTRICTION_S, _DILATION_S = 0.3, 2.0
+# Over this time a pupil gives up part of a constriction, although the light stays.
+_ESCAPE_S = 1.0
+# The room's light at the eye, as a share of a white screen's. Nobody measures it, so each gives a curve.
+_ROOM_LIGHT = (0.01, 0.1, 1.0)
+# After light that is not known, the pupil's course is not known either.
+_SETTLING_S = 2.0
+SHAPES = 3 * len(_ROOM_LIGHT)
+# The one that stands for them all: a dim room, and slow dilation.
+TYPICAL = 4
+# The proportions toward which a person's weights are drawn, whatever their sum.
+USUAL_MIX = np.tile([1.0, 1.0, 2.0], len(_ROOM_LIGHT))
+
+
+def reflex_shapes(luminance: NDArray) -> NDArray:
+    """A column for each shape, from luminance at RATE_HZ. From black to white, a steady size falls by 1."""
+    is_known = np.isfinite(luminance)
+    if not is_known.any():
+        return np.full((len(luminance), SHAPES), np.nan)
+    samples = np.arange(len(luminance))
+    delayed = np.interp(samples - _LATENCY_S * RATE_HZ, samples[is_known], luminance[is_known])
+    columns = []
+    for room in _ROOM_LIGHT:
+        drive = np.log1p(delayed / room) / math.log1p(1 / room)
+        quick = _lagging(drive, _CONSTRICTION_S)
+        slow_to_dilate = np.maximum(quick, _lagging(drive, _DILATION_S))
+        passing = np.maximum(quick - _lagging(drive, _ESCAPE_S), 0)
+        columns += [-quick, -slow_to_dilate, -passing]
+    shapes = np.column_stack(columns)
+    last_unknown = np.maximum.accumulate(np.where(is_known, -np.inf, samples))
+    shapes[samples - last_unknown <= _SETTLING_S * RATE_HZ] = np.nan
+    return shapes
+
+
+def _lagging(drive: NDArray, time_constant_s: float) -> NDArray:
+    kept = math.exp(-1 / (RATE_HZ * time_constant_s))
+    return drive[0] + np.asarray(lfilter([1 - kept], [1, -kept], drive - drive[0]))
