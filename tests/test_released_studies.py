@@ -44,6 +44,8 @@ TOLERANCES = {
 USABLE_PULSE_TOLERANCE_S = 2
 # One interval more or less in a 30 s baseline moves these by tens of percent, so they need only be there.
 FROM_RMSSD = r"matched_|change_|baseline_windows|statistic$|p$|estimate|low|high"
+# The release put an unbeaten experience last. These rows are matched by their key, not by their place.
+REORDERED = {"web_scores": "item", "web_attention": "experience"}
 
 
 def unpack(name, folder):
@@ -102,6 +104,8 @@ def differences(released, tables):
         if new is None or len(new) != len(old):
             yield f"{name} is gone, or no longer has {len(old)} rows"
             continue
+        if name in REORDERED:
+            old, new = (one.sort_values(REORDERED[name], ignore_index=True) for one in (old, new))
         for column in old:
             if column not in new:
                 yield f"{name}.{column} is gone"

@@ -9,15 +9,20 @@ from typing_extensions import override
 from ...configs.blocks.judgments import DetectionBlock, JudgmentBlock, PairsBlock, RatingsBlock
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...core.words import counted
 from ...stimuli.still.judged import block_things
+from ..comparison import compare, holm
 from ..judgment.comparative import comparative_scale
 from ..judgment.functional import functional_measurement
+from ..judgment.probit import Scale
 from ..judgment.thresholds import ogive_threshold
 from ..measures.judged import judged_kinds, judged_measures
 from ..measures.measure import MeasureKind
 from ..report.parts import Figure, Note, Part, Section, Summary, Table, p_value
+from ..scores.primary import has_verdict
 from ..study.person import Person
 from ..study.rows import CommonRows, Rows
+from .claims import preference_finding, reliable
 from .protocol import BlockAnalysis
 
 _LATE_MS = 10
@@ -56,13 +61,15 @@ class JudgmentsAnalysis(BlockAnalysis[JudgmentBlock, JudgmentRows]):
         block, judgments = self.block, rows.judgments
         if isinstance(block, PairsBlock):
             summary = _pairs(block, judgments)
+            if not has_verdict(self.study.config, "share_won"):
+                summary.findings.append(pairs_finding(block, judgments))
         elif isinstance(block, RatingsBlock):
             summary = _ratings(self.study, block, judgments)
         else:
             summary = _detection(block, judgments)
         counts = judgments.groupby("participant").size()
-        asked = f"In the block '{block.name}', {len(counts)} participants answered \"{block.question}\" "
-        asked += f"a median of {counts.median():.0f} times."
+        asked = f"In the block '{block.name}', {counted(len(counts), 'participant')} answered "
+        asked += f"“{block.question}” a median of {counted(round(counts.median()), 'time')}."
         tables = {f"block_{block.kind}": judgments}
         for name, table in summary.tables.items():
             tables[name] = table.assign(block=block.name)[["block", *table.columns]]
@@ -80,8 +87,22 @@ def _title(block: JudgmentBlock) -> str:
     return f"{kind}: {block.name}"
 
 
+def pairs_finding(block: PairsBlock, rows: pd.DataFrame) -> str:
+    """From each person's shares of pairs won, which an unbeaten item has too."""
+    shown = rows.melt(["participant", "chosen"], ["left", "right"], "side", "item")
+    tests = compare(shown.assign(won=shown["item"] == shown["chosen"]), "won", "item")
+    finding = preference_finding(
+        tests,
+        {},
+        "items",
+        lambda share: f"{100 * min(share, 1):.0f}",
+        "a lead of {} points in the share of pairs won",
+    )
+    return f"Paired comparisons '{block.name}': {finding}"
+
+
 def _pairs(block: PairsBlock, rows: pd.DataFrame) -> Summary:
-    from ..report.scales import intervals, scale_parts, without_result
+    from ..report.scales import scale_parts, without_result
 
     left = (rows["chosen"] == rows["left"]).astype(int)
     pairs = rows[["participant"]].assign(a=rows["left"], b=rows["right"], wins_a=left, wins_b=1 - left)
@@ -114,17 +135,10 @@ def _pairs(block: PairsBlock, rows: pd.DataFrame) -> Summary:
             results["block_pair_scales_case3"] = own.table
         else:
             parts.append(f"A spread for each item (Case III) does not fit clearly better ({p_value(p)}).")
-    top = table.iloc[0]
-    lead = (
-        ""
-        if top["item"] == top["reference"]
-        else f", {intervals(table, 'scale')[0]} scale units above '{top['reference']}'"
-    )
     return Summary(
         results,
         [Section(_title(block), parts)],
-        [f"In the paired comparisons '{block.name}', '{top['item']}' came highest{lead}."],
-        [
+        methods=[
             "Paired choices were scaled by Thurstone's Case V, by maximum likelihood with errors "
             "clustered by participant."
         ],
@@ -164,7 +178,8 @@ def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
             "Scale values.", values.assign(**{"Scale value (95% interval)": intervals(fit.table, "scale")})
         ),
         Table(
-            "Adding predicts no interaction. Multiplying predicts a bilinear one, with no residual.",
+            "Adding predicts no interaction. Multiplying predicts a bilinear one, with no residual. These p "
+            "values, and the rules above, are for each pair of factors by itself.",
             pd.DataFrame(
                 {
                     "Factors": tests["factors"],
@@ -181,9 +196,17 @@ def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
     return Summary(
         {"block_factor_scales": fit.table, "block_factor_tests": fit.details},
         [Section(_title(block), parts)],
-        [f"In the ratings '{block.name}', {note}" for note in fit.notes[1:]],
+        rule_findings(block, fit),
         ["Factorial ratings were analysed by functional measurement, with Greenhouse-Geisser tests."],
     )
+
+
+def rule_findings(block: RatingsBlock, fit: Scale) -> list[str]:
+    """The pairs of factors whose curves depart from parallel, allowing for every test that could show it."""
+    tests = fit.details[fit.details["test"].isin(["interaction", "bilinear"])]
+    departing = set(reliable(tests.assign(p_holm=holm(tests["p"].to_numpy(float))))["factors"])
+    notes = zip(fit.details["factors"].unique(), fit.notes[1:], strict=True)
+    return [f"In the ratings '{block.name}', {note}" for factors, note in notes if factors in departing]
 
 
 def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:

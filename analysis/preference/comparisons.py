@@ -103,6 +103,15 @@ def win_matrix(groups: Sequence[Orders], size: int) -> np.ndarray:
     return wins.reshape(size, size)
 
 
+def is_above(wins: np.ndarray, main: np.ndarray) -> np.ndarray:
+    """Which items outside the `main` set lead to it by a chain of wins."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    leading = breadth_first_order(csr_array(wins.T), main.argmax(), return_predecessors=False)
+    return np.isin(np.arange(len(wins)), leading) & ~main
+
+
 def diagnose(wins: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, str]:
     """The largest set of items that fit on one finite scale, and why the others do not ("" if all do).
 

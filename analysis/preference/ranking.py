@@ -16,6 +16,7 @@ from .comparisons import (
     RANKING_COLUMNS,
     Orders,
     diagnose,
+    is_above,
     read_orders,
     win_matrix,
 )
@@ -100,6 +101,7 @@ def rank_items(
         For pairs, also fit the log odds gained by standing in column `a` (shown first, or on the left).
     partial
         Where some items have no finite estimate, leave them blank and rank the rest, instead of raising.
+        Those that beat the rest come first.
 
     Raises
     ------
@@ -129,9 +131,15 @@ def rank_items(
         part = rank_items(
             table.loc[rows], model, reference=reference, anchors=anchors, rescale=rescale, advantage=advantage
         )
-        blank = pd.DataFrame({"item": np.array(names)[~main], "reference": part.reference})
+        blank = pd.DataFrame({"item": names, "reference": part.reference})
+        share_won = wins.sum(axis=1) / np.maximum((wins + wins.T).sum(axis=1), 1)
+        higher = is_above(wins, main)
+        above, below = (
+            blank[own].iloc[np.argsort(-share_won[own], kind="stable")] for own in (higher, ~higher & ~main)
+        )
+        ordered = pd.concat([above, part.table, below], ignore_index=True)[part.table.columns]
         notes = [*part.notes, f"{problem} Items outside the largest connected set are left blank."]
-        return replace(part, table=pd.concat([part.table, blank], ignore_index=True), notes=notes)
+        return replace(part, table=ordered, notes=notes)
 
     in_pairs = all(orders.items.shape[1] == 2 for orders in groups)
     values, independent, likelihood = fit_abilities(

@@ -108,7 +108,7 @@ def quality_summary(tables: CommonRows, rules: ExclusionRules, problems: Sequenc
             Table("The operator's notes.", noted[["participant", "notes"]].rename(columns=str.capitalize))
         )
     if len(exclusions):
-        caption = "What was left out of every result. exclusions.csv has each trial."
+        caption = "What the exclusion rules left out. exclusions.csv has each trial."
         parts.append(Table(caption, exclusions_table(exclusions)))
     finding = _what_was_left_out(sessions, exclusions, problems)
     findings = [text for text in (finding, corrections_sentence(sessions)) if text]
@@ -126,11 +126,12 @@ def _what_was_left_out(sessions: pd.DataFrame, exclusions: pd.DataFrame, problem
         counts = ", ".join(f"the {measure} of {count}" for measure, count in people.items())
         sentences.append(
             f"The study's exclusion rules left out data of {exclusions['participant'].nunique()} of "
-            f"{len(sessions)} participant(s), in part or in whole: {counts}."
+            f"{counted(len(sessions), 'participant')}, in part or in whole: {counts}."
         )
     if unfinished := int((sessions["status"] != "complete").sum()):
-        sentences.append(f"{unfinished} did not finish.")
-    return " ".join(sentences) or "No data was left out under the study's exclusion rules."
+        sentences.append(f"{counted(unfinished, 'participant')} did not finish.")
+    # A block may leave out answers by rules of its own, and someone's files may be missing altogether.
+    return " ".join(sentences) or "No trial was excluded for its quality."
 
 
 def changes_summary(changes: Changes) -> Summary:

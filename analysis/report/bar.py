@@ -3,14 +3,19 @@
 from collections.abc import Callable
 
 import pandas as pd
+from scipy import special
 
 from ...configs.bar import BarSettings
 from ...core.errors import UserError
+from ...core.words import in_words
 from ..bar import tables
 from ..bar.adjust import bar_score
 from ..bar.exposures import read_exposures
 from ..bar.fit import BarFit, fit_bar
 from ..bar.names import ELEMENTS, MEASURE_LABELS
+from ..blocks.claims import largest_missed, reliable
+from ..comparison import holm
+from ..scores.differences import Z_95
 from . import bar_checks as report_checks
 from . import bar_figures as figures
 from .bar_checks import percent
@@ -141,7 +146,32 @@ def _scores(fit: BarFit, curves: pd.DataFrame, scores: pd.DataFrame) -> Summary:
 
 
 def _estimate(row: pd.Series) -> str:
-    return f"{row['mean']:.3f} ({row['sd']:.3f}){'' if 0.05 <= row['p_positive'] <= 0.95 else ' *'}"
+    star = " *" if row["low"] * row["high"] > 0 else ""
+    return f"{round(row['mean'], 3) + 0:.3f} ({row['sd']:.3f}){star}"
+
+
+def biases_sentence(effects: pd.DataFrame) -> str:
+    """Which direct effects are clear, allowing for their number. Their posteriors are taken as normal."""
+    tests = effects[["measure", "covariate", "direct"]].assign(
+        low=effects["direct_low"], high=effects["direct_high"]
+    )
+    tests = tests[tests["high"] > tests["low"]]
+    sd = (tests["high"] - tests["low"]) / (2 * Z_95)
+    p = 2 * special.ndtr(-(tests["direct"] / sd).abs().to_numpy(float))
+    clear = reliable(tests.assign(p_holm=holm(p)))
+    biases = [
+        f"{_TERMS[row['covariate']].lower()} {'raises' if row['direct'] > 0 else 'lowers'} "
+        f"{MEASURE_LABELS[row['measure']].lower()}"
+        for row in clear.to_dict("records")
+    ]
+    if biases:
+        return (
+            f"With attention held equal, {in_words(biases)}. That allows for all {len(tests)} direct effects."
+        )
+    return (
+        "With attention held equal, no size or familiarity reliably affects the answers. The study could "
+        f"have missed a direct effect of up to {largest_missed(tests):.2f} probit units."
+    )
 
 
 def _estimates(fit: BarFit, effects: pd.DataFrame) -> Summary:
@@ -161,20 +191,8 @@ def _estimates(fit: BarFit, effects: pd.DataFrame) -> Summary:
         block("rate_covariance", {element: f"Covariance with {element} intercept" for element in ELEMENTS}),
         block("log_duration_mean", {"": "Ln mean fixation duration (s)"}),
     )
-    clear = effects[effects["direct_low"] * effects["direct_high"] > 0]
-    biases = "; ".join(
-        f"{_TERMS[row['covariate']].lower()} {'raises' if row['direct'] > 0 else 'lowers'} "
-        f"{MEASURE_LABELS[row['measure']].lower()}"
-        for _, row in clear.iterrows()
-    )
-    parts: list[Part] = []
-    if fit.design.direct:
-        parts.append(
-            f"With attention held equal, {biases} (95% intervals that exclude 0)."
-            if biases
-            else "With attention held equal, no size or familiarity clearly affects the answers."
-        )
-    key = "Posterior mean (SD); * marks a sign that is over 95% certain."
+    parts: list[Part] = [biases_sentence(effects)] if fit.design.direct else []
+    key = "Posterior mean (SD); * marks a 95% interval without 0, as one in twenty will be by chance."
     parts += [
         Table(
             f"Determinants of attention: log fixation rates. Sizes are log10(1 + square inches). {key}",
@@ -211,7 +229,8 @@ def _estimates(fit: BarFit, effects: pd.DataFrame) -> Summary:
     )
     parts += [
         Table(
-            "Effects on the memory signal, in probit units, with 95% intervals. Direct effects are biases.",
+            "Effects on the memory signal, in probit units, each with its own 95% interval. Direct effects "
+            "are biases.",
             paths,
         ),
         f"The estimates describe these {len(fit.design.cohort.ads)} ads. Whatever else sets them apart is "

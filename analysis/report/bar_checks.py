@@ -12,6 +12,7 @@ from ..bar.fit import BarFit, fit_bar
 from ..bar.names import MEASURE_LABELS
 from ..bar.ratings import diagnosticity_regression, rating_components
 from ..bar.validation import for_predictions, validate_bar
+from ..comparison import holm
 from .bar_figures import check_figure
 from .parts import Figure, Note, Part, Table, interval, p_value
 
@@ -19,7 +20,7 @@ Result = tuple[dict[str, pd.DataFrame], list[Part]]
 
 
 def percent(share: float) -> str:
-    return "" if math.isnan(share) else f"{100 * share:.1f}"
+    return "" if math.isnan(share) else f"{round(100 * share, 1) + 0:.1f}"
 
 
 def predictive(fit: BarFit, exposures: pd.DataFrame) -> Result:
@@ -144,11 +145,16 @@ def regression(fit: BarFit, ads: pd.DataFrame | None, ratings: pd.DataFrame | No
     if not predictors:
         return {}, []
     result = diagnosticity_regression(fit, pd.concat(predictors, axis=1))
-    cells = [f"{b:.3f} ({se:.3f}), {p_value(p)}" for b, se, p in result[["estimate", "se", "p"]].to_numpy()]
+    tests = zip(result["estimate"], result["se"], holm(result["p"].to_numpy(float)), strict=True)
+    cells = [f"{round(estimate, 3) + 0:.3f} ({se:.3f}), {p_value(p)}" for estimate, se, p in tests]
     shown = result.assign(cell=cells).pivot_table("cell", "term", "measure", aggfunc="first", sort=False)
     shown = shown.rename(index=_words, columns=MEASURE_LABELS).rename_axis(index="Predictor", columns=None)
     return {"bar_regression": result}, [
-        Table("Regression of each ad's ln(PDV / (1 − NDV)): estimate (standard error).", shown.reset_index()),
+        Table(
+            "Regression of each ad's ln(PDV / (1 − NDV)): estimate (standard error), and p after Holm's "
+            "correction for the whole table.",
+            shown.reset_index(),
+        ),
         "In the model, ads differ in diagnosticity only by their sizes and familiarity. An effect here "
         "means that the predictor goes along with those.",
     ]

@@ -10,6 +10,7 @@ from ..bar.fit import BarFit
 from ..bar.names import MEASURE_LABELS
 from ..bar.predictive import histogram
 from .figures import BLUE, GREY, ORANGE, new_figure
+from .row_labels import RowLabels
 
 
 def curves_figure(curves: pd.DataFrame, threshold: int) -> Figure:
@@ -33,7 +34,8 @@ def curves_figure(curves: pd.DataFrame, threshold: int) -> Figure:
 def scores_figure(scores: pd.DataFrame) -> Figure:
     """One condition's rows of `score_exposures`: a line per ad and a panel per measure."""
     ads = pd.Index(scores["ad"].unique())
-    figure, panels = new_figure(1, 3, height_in=1.3 + 0.2 * len(ads), sharey=True)
+    names = RowLabels(ads)
+    figure, panels = new_figure(1, 3, height_in=1.3 + names.height_in, sharey=True)
     for axes, (measure, label) in zip(panels, MEASURE_LABELS.items(), strict=True):
         rows = scores[scores["measure"] == measure]
         y = ads.get_indexer(pd.Index(rows["ad"]))
@@ -48,8 +50,7 @@ def scores_figure(scores: pd.DataFrame) -> Figure:
         axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.5, 1])
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y", color="#eef1f4")
-    panels[0].set_yticks(range(len(ads)), [ad[:30] for ad in ads], parse_math=False)
-    panels[0].set_ylim(len(ads) - 0.4, -0.6)
+    names.put_on(panels[0])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
     return figure
 

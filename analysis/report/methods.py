@@ -102,7 +102,10 @@ def _participants(tables: CommonRows, left_out: pd.DataFrame, study: Study) -> s
             f" {len(left_out)} of them {'was' if len(left_out) == 1 else 'were'} excluded ({reasons}), which "
             f"left {counted(len(sessions) - len(left_out), 'participant')} in the analysis."
         )
-    ages, genders = (answers[answers["question"] == name] for name in ("age", "gender"))
+    ages = answers[(answers["question"] == "age") & answers["value"].notna()]
+    # The value of an age band is its place among the options.
+    ages = ages[(ages["label"] == "") | (pd.to_numeric(ages["label"], errors="coerce") == ages["value"])]
+    genders = answers[(answers["question"] == "gender") & (answers["label"] != "")]
     if len(ages):
         text += (
             f" They were {ages['value'].min():.0f} to {ages['value'].max():.0f} years old (median "
@@ -215,8 +218,9 @@ def _calibration(sessions: pd.DataFrame, setups: list[Setup]) -> str:
     if closed := int(sessions["closing_accuracy_deg"].notna().sum()):
         some = f" for {counted(closed, 'participant')}" if closed < len(sessions) else ""
         text += f" The validation was repeated at the end{some}."
-    overridden = counted(int((sessions["overrides"] > 0).sum()), "participant")
-    return f"{text} A failed check was overridden for {overridden}."
+    if overridden := int((sessions["overrides"] > 0).sum()):
+        return f"{text} A failed check was overridden for {counted(overridden, 'participant')}."
+    return f"{text} No failed check was overridden."
 
 
 def _processing(study: Study, sessions: pd.DataFrame, tables: CommonRows) -> str:

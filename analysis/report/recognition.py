@@ -69,7 +69,7 @@ def _people_parts(fit: Scale, test: str) -> tuple[list[Part], list[str]]:
     ]
     if "mean_d_prime" in fit.statistics:
         parts.append(
-            f"The mean of each person's own d′ is {fit.statistics['mean_d_prime']:.2f} "
+            f"The mean of each person's own d′ is {round(fit.statistics['mean_d_prime'], 2) + 0:.2f} "
             f"(SE {fit.statistics['mean_d_prime_se']:.2f}). {people['corrected'].sum()} of {len(people)} "
             "people had a rate of 0 or 1."
         )
@@ -95,7 +95,7 @@ def _roc_parts(fit: Scale) -> tuple[list[Part], list[str]]:
     )
     sentence = f"The area under the observed points is {table['area_trapezoid'].iloc[0]:.2f}."
     if not np.isnan(table["c"].iloc[0]):
-        sentence += f" The bias c is {table['c'].iloc[0]:.2f} (SE {table['c_se'].iloc[0]:.2f})."
+        sentence += f" The bias c is {round(table['c'].iloc[0], 2) + 0:.2f} (SE {table['c_se'].iloc[0]:.2f})."
     parts: list[Part] = [
         Figure("recognition_roc", "The ROC and the z-ROC, with the maximum-likelihood fits.", roc_plot(fit)),
         Table("Fits of the ROC to everyone's ratings.", shown),

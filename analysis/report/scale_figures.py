@@ -8,9 +8,22 @@ from scipy import special
 
 from ..judgment.probit import Scale
 from ..judgment.thresholds import fechner_scale
-from .figures import BLUE, GREY, ORANGE, new_figure
+from .figures import BLUE, GREY, ORANGE, new_figure, wrapped
 
 _RATES = {"xlabel": "False alarm rate", "ylabel": "Hit rate", "xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02)}
+# The least distance between two labels, as a share of the axis.
+_OGIVE_GAP, _FACTOR_GAP = 0.13, 0.1
+
+
+def _runs(places: np.ndarray, gap: float) -> list[list[int]]:
+    """Ascending places, by index, in groups whose first members are far enough apart to be labelled."""
+    runs: list[list[int]] = []
+    for at, place in enumerate(places):
+        if runs and place - places[runs[-1][0]] <= gap * np.ptp(places):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    return runs
 
 
 def people_plot(people: pd.DataFrame) -> Figure:
@@ -58,7 +71,8 @@ def ogive_plot(points: pd.DataFrame, fit: Scale | None, label: str) -> Figure:
     for rate in points.loc[points["level"] == 0, "observed"]:
         seen.axhline(rate, color=GREY, linestyle=":", label="catch trials")
     seen.set(xscale="log", xlabel=label, ylabel="Share of trials seen", ylim=(-0.03, 1.03))
-    ticks = shown["level"].iloc[:: len(shown) // 8 + 1]
+    levels = shown["level"].sort_values().to_numpy()
+    ticks = [levels[run[0]] for run in _runs(np.log(levels), _OGIVE_GAP)]
     seen.set_xticks(ticks, [f"{level:.3g}" for level in ticks])
     seen.minorticks_off()
     if fit:
@@ -90,7 +104,11 @@ def factorial_plot(ratings: pd.DataFrame, fit: Scale, across: str, curves: str) 
         axes.errorbar(place, means[level], errors[level], fmt="o-", markersize=4, elinewidth=0.8)
         for level in order
     ]
-    axes.set_xticks(place, place.index, rotation=30, ha="right", rotation_mode="anchor")
+    # Levels with much the same scale value share a label.
+    runs = [place.iloc[run] for run in _runs(place.to_numpy(), _FACTOR_GAP)]
+    names = [wrapped(", ".join(map(str, run.index)), 24) for run in runs]
+    ticks = [run.iloc[0] for run in runs]
+    axes.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor", parse_math=False)
     axes.set(xlabel=f"{across}, spaced by scale value", ylabel="Mean rating")
     axes.legend(
         lines, order, title=curves, frameon=False, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9

@@ -1,5 +1,7 @@
 """Report sections for interval scales, for any study to add to its own."""
 
+from collections.abc import Collection, Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -29,28 +31,53 @@ def fit_sentence(statistics: "dict[str, float] | pd.Series") -> str:
     return f"Test of fit: χ²({statistics['df']:.0f}) = {statistics['pearson']:.1f}, {p_value(p)}{adjusted}."
 
 
-def scale_parts(fit: Scale, name: str, title: str) -> list[Part]:
-    """A scale of items, highest first, as a plot and a table."""
-    table = fit.table.dropna(subset="scale").sort_values("scale", ascending=False)
-    zero = table["reference"].iloc[0]
-    axis = "Scale value, from the reference item"
+def scale_parts(
+    fit: Scale, name: str, title: str, labels: Mapping[str, str] | None = None, above: Collection[str] = ()
+) -> list[Part]:
+    """A scale of items, highest first, as a plot and a table.
+
+    Of the items that have no finite value, those `above` the scale come first and the others last.
+    """
+    table, labels = fit.table, labels or {}
+    is_above, is_blank = table["item"].isin(list(above)), table["scale"].isna()
+    beyond = pd.Series(np.where(is_above, "above the scale", "below the scale"), table.index)
+    place = table["scale"].fillna(is_above.map({True: np.inf, False: -np.inf}))
+    table = table.loc[place.sort_values(ascending=False, kind="stable").index]
+    zero, names = table["reference"].iloc[0], table["item"].map(lambda item: labels.get(item, item))
     plot = interval_plot(
-        table["item"].tolist(), table["scale"], table["scale_low"], table["scale_high"], axis
+        list(names.mask(is_blank, names + " (" + beyond + ")")),
+        table["scale"],
+        table["scale_low"],
+        table["scale_high"],
+        "Scale value, from the reference item",
     )
-    shown = pd.DataFrame({"Item": table["item"], "Scale value (95% interval)": intervals(table, "scale")})
-    shown.loc[table["item"] == zero, "Scale value (95% interval)"] = "0 (reference)"
+    values = pd.Series(intervals(table, "scale"), table.index).mask(is_blank, beyond)
+    values[table["item"] == zero] = "0 (reference)"
+    shown = pd.DataFrame({"Item": names, "Scale value (95% interval)": values})
     if table["sd"].nunique() > 1:
         shown["Spread (SD)"] = table["sd"]
+    caption = (
+        f"{title}: scale values, with 95% intervals of the distance from “{labels.get(zero, zero)}”. Each "
+        "interval stands by itself, so the order is no test of which item is highest."
+    )
     return [
-        " ".join([*fit.notes, fit_sentence(fit.statistics)]).strip(),
-        Figure(
-            safe_name(name), f"{title}: scale values, with 95% intervals of the distance from '{zero}'.", plot
-        ),
+        with_labels(" ".join([*fit.notes, fit_sentence(fit.statistics)]).strip(), labels),
+        Figure(safe_name(name), caption, plot),
         Table(title, shown),
     ]
 
 
-def rating_scale_summary(ratings: pd.DataFrame, name: str, title: str) -> Summary:
+def with_labels(message: object, labels: Mapping[str, str]) -> str:
+    """A model's message, with the ids that it quotes as the reader knows them."""
+    text = str(message)
+    for name, label in labels.items():
+        text = text.replace(f"'{name}'", f"“{label}”")
+    return text
+
+
+def rating_scale_summary(
+    ratings: pd.DataFrame, name: str, title: str, labels: Mapping[str, str] | None = None
+) -> Summary:
     """An interval scale of items from `participant, item, value`, or a section that says why there is none.
 
     The table is `NAME_scale`. Items share one spread unless a test rejects that and each can have its own.
@@ -72,17 +99,18 @@ def rating_scale_summary(ratings: pd.DataFrame, name: str, title: str) -> Summar
     try:
         fit, spreads = categorical_scale(table, equal_spreads=True), "one spread for all items"
     except UserError as error:
-        return without_result(title, error)
+        return without_result(title, with_labels(error, labels or {}))
     try:
         own = categorical_scale(table)
         if own.statistics["p_equal_sd"] < 0.01 and own.table["scale"].count() == fit.table["scale"].count():
             fit, spreads = own, "a spread for each item, as equal spreads were rejected at p < 0.01"
     except UserError:
         pass  # too few ratings for a spread each
+    above = list(items.index[items["mean"] > table["category"].mean()])
     lead = f"The ratings as an interval scale, by the law of categorical judgment with {spreads}."
     return Summary(
         tables={f"{name}_scale": fit.table.sort_values("scale", ascending=False, ignore_index=True)},
-        sections=[Section(title, [lead, *scale_parts(fit, f"{name}_scale", title)])],
+        sections=[Section(title, [lead, *scale_parts(fit, f"{name}_scale", title, labels, above)])],
         methods=[
             "Category ratings were put on interval scales by Thurstone's law of categorical judgment, fitted "
             "by maximum likelihood with errors clustered by participant."

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ...configs.design import versions_by_ad
 from ...configs.regions import WHOLE
+from ...configs.study import StudyConfig
 
 _ATTENTION = "dwell_s"
-# In order of preference. On a web page, the ad is a region.
-_REGIONS = ("brand", "ad")
+# On a web page, the ad is a region.
+_WEB_AD = "ad"
+# In order of preference.
+_REGIONS = ("brand", _WEB_AD)
+_WEB_ANSWERS = ("rank", "annoying")
+# Asked before the ads are seen, so it is no effect of theirs.
+_BEFOREHAND = ("familiarity",)
 
 
 def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
     """The measures that the study names or, by default, a few for each block.
 
-    Those are its first rating of the ads, their recall, and dwell on the brand. A block with none of
-    these has dwell on the whole ad.
+    Those are its first rating of the ads (on the web, their rank or else annoyance), their recall, and
+    dwell on the brand. A block with none of these has dwell on the whole ad.
     """
     is_option = series["measure"].str.startswith(tuple(f"{name}: " for name in named))
     if named:
@@ -23,8 +30,8 @@ def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
     primary = pd.Series(False, series.index)
     about_ads = series[(series["ad"] != "") & (series["measure"] == series["source"])]
     for _, own in about_ads.groupby("block", sort=False):
-        firsts = [own["measure"][own["topic"] == topic][:1] for topic in ("answer", "recall")]
-        chosen = own["measure"].isin(pd.concat(firsts))
+        recall = own["measure"][own["topic"] == "recall"]
+        chosen = own["measure"].isin([*_answers(own)[:1], *recall[:1]])
         dwell = own["measure"] == _ATTENTION
         regions = own["region"].str.casefold()
         known = [region for region in _REGIONS if (dwell & (regions == region)).any()]
@@ -32,3 +39,17 @@ def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
             chosen |= dwell & (regions == (known[0] if known else WHOLE))
         primary[own.index] = chosen
     return primary
+
+
+def _answers(series: pd.DataFrame) -> list[str]:
+    """A block's answers about its ads, the foremost first."""
+    answers = series[(series["topic"] == "answer") & ~series["measure"].isin(_BEFOREHAND)]
+    on_the_web = set(answers["measure"][answers["region"] == _WEB_AD])
+    return [*(name for name in _WEB_ANSWERS if name in on_the_web), *answers["measure"]]
+
+
+def has_verdict(config: StudyConfig, measure: str, by_default: bool = True) -> bool:
+    """Whether a primary verdict compares a block's ads on this measure, so that the block need not."""
+    if config.conditions or versions_by_ad(config.session_blocks):
+        return False
+    return measure in config.results.primary if config.results.primary else by_default

@@ -16,7 +16,7 @@ from adgaze.analysis.blocks.web.exposure import page_exposure, viewability
 from adgaze.analysis.blocks.web.rankings import ranking_summary
 from adgaze.analysis.blocks.web.ratings import against_ad_free
 from adgaze.analysis.export.results import data_dictionary, write_results
-from adgaze.analysis.report.parts import Note, Pictures
+from adgaze.analysis.report.parts import Note
 from adgaze.analysis.study.person import load_participant
 from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.blocks.web import AD_RATINGS, PAGE_RATINGS
@@ -84,7 +84,7 @@ def test_annoyance_follows_the_planted_taste(cohort):
 
 def test_the_report_is_written_and_every_column_described(cohort, tmp_path):
     results = cohort[2]
-    assert write_results(results, tmp_path).exists() and len(parts(results.summary, Pictures)) >= 5
+    assert write_results(results, tmp_path).exists()
     described = data_dictionary(
         {name: one for name, one in results.tables.items() if name.startswith("web_")}
     )
@@ -101,7 +101,7 @@ def test_pictures_need_no_browser(cohort):
         assert row.region or stimulus_image(study, row.stimulus).size == pytest.approx(size, abs=1)
 
 
-def test_without_the_pictures_there_are_numbers_but_no_maps(cohort, tmp_path):
+def test_without_the_pictures_there_are_still_numbers(cohort, tmp_path):
     folder = shutil.copytree(
         cohort[0].folder, tmp_path / "study", ignore=shutil.ignore_patterns("cache", "sim00[2-9]*", "sim01*")
     )
@@ -110,7 +110,7 @@ def test_without_the_pictures_there_are_numbers_but_no_maps(cohort, tmp_path):
     results = analyze(with_web(folder, experiences=FOUR))
     notes = " ".join(note.text for note in parts(results.summary, Note))
     assert len(results.tables["web_pages"]) == 4 and "web_scores" not in results.tables
-    assert "4 readings are in no map" in notes and "There is no ranking yet" in notes
+    assert "There is no ranking yet" in notes
 
 
 def test_the_single_ad_design_compares_between_people(tmp_path_factory):

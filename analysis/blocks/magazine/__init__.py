@@ -8,6 +8,7 @@ from typing_extensions import override
 from ....configs.blocks.magazine import MagazineBlock
 from ....configs.study import Study
 from ....core.errors import UserError
+from ....core.words import counted
 from ....stimuli.shown.earlier import earlier_stimuli
 from ....stimuli.still.ad_ratings import RATING_COLUMNS, read_ratings
 from ....stimuli.still.magazine import Magazine, open_magazine
@@ -61,7 +62,7 @@ class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
             Summary(filled, methods=[_procedure(self.study, magazine, rows.readers)])
             + starch_summary(exposures, rows.readers)
             + _signal_detection(rows.recognition_trials)
-            + attention_parts(magazine, ads, exposures, rows.attention, common.fixations, common.trials)
+            + attention_parts(magazine, ads, exposures, rows.attention)
         )
         if self.block.bias_adjustment and exposures["noted"].notna().any():
             from ...report.bar import bar_summary
@@ -109,23 +110,26 @@ def _procedure(study: Study, magazine: Magazine, readers: pd.DataFrame) -> str:
         lengths = [sum(page.id not in earlier for page in own) for own in by_version.values()]
         pages -= sum(lengths) - max(lengths)
     ads = {ad.joined for ad in magazine.ads if magazine.page_of[ad.id].id not in earlier}
-    sentences = [f"The magazine had {pages} pages with {len(ads)} advertisements."]
+    sentences = [f"The magazine had {counted(pages, 'page')} with {counted(len(ads), 'advertisement')}."]
     if versions:
         sentences.append(
-            f"Of {len(versions)} advertisement(s) each reader had one version, at the same place."
+            f"Of {counted(len(versions), 'advertisement')} each reader had one version, at the same place."
         )
     if lab := people.get("lab"):
         shown = "two facing pages" if settings.layout == "spreads" else "one page"
         sentences.append(
-            f"In the lab, {lab} participant(s) leafed through it at their own pace, {shown} at a time, "
+            f"In the lab, {counted(lab, 'participant')} leafed through it at their own pace, {shown} at a "
+            "time, "
             + ("and could go back." if settings.going_back else "from front to back.")
             + f" They could enlarge a page {settings.zoom:g} times." * (settings.zoom > 1)
         )
     if home := people.get("home"):
-        sentences.append(f"{home} participant(s) had read it at home, and their gaze was not tracked.")
+        sentences.append(
+            f"{counted(home, 'participant')} had read it at home, and their gaze was not tracked."
+        )
     if coders := people.get("coder"):
         sentences.append(
-            f"{coders} coder(s) rated the advertisements on seven-point scales, in random order."
+            f"{counted(coders, 'coder')} rated the advertisements on seven-point scales, in random order."
         )
     if len(settings.tests) > 1:
         sentences.append("Each person met an advertisement in only one recognition test, by rotation.")

@@ -1,24 +1,17 @@
-"""Attention to the ads: the descriptive table, the regions, heat maps and a scan path."""
+"""Attention to the ads: the descriptive table and the regions."""
 
 import math
 
 import pandas as pd
-from PIL.Image import Image
 
 from ....configs.blocks.magazine import ELEMENTS, MEASURES
 from ....configs.regions import WHOLE
-from ....core.progress import track
 from ....stimuli.still.magazine import Magazine
-from ....stimuli.still.pages import Page, render_page
 from ...aoi.metrics import LOOKED, NOT_LOOKED, attention_summary
-from ...aoi.pictures import heat_map, scan_path
 from ...comparison import level_means
-from ...report.parts import Note, Part, Pictures, Section, Summary, Table, interval
-from .reading import fixations_by_piece, reading_trials
+from ...report.parts import Note, Part, Section, Summary, Table, interval
 from .rows import AREAS, FIXATIONS, GAZE
 from .starch import CONDITIONS, LABELS
-
-_PICTURE_PX, _MOST_PICTURES, _SCAN_PATHS = 250, 120, 3
 
 
 def describe_exposures(ads: pd.DataFrame, exposures: pd.DataFrame) -> pd.DataFrame:
@@ -65,8 +58,6 @@ def attention_parts(
     ads: pd.DataFrame,
     exposures: pd.DataFrame,
     attention: pd.DataFrame,
-    fixations: pd.DataFrame,
-    trials: pd.DataFrame,
 ) -> Summary:
     descriptives = describe_exposures(ads, exposures)
     parts: list[Part] = [*_gaps(magazine, ads), _descriptives(descriptives)]
@@ -98,13 +89,6 @@ def attention_parts(
         "Fixations during reading were counted per advertisement and element, summed over enlarged views and "
         "return visits. An element's size is the printed area of its parts, also where others overlap it."
     )
-    reading = reading_trials(trials, magazine)[["participant", "trial"]]
-    pages = pd.DataFrame(
-        [(page, ad.name) for page, ad in magazine.ad_of.items()], columns=pd.Index(["stimulus", "ad"])
-    )
-    counted = whole[["participant", "stimulus"]].set_axis(["participant", "ad"], axis=1)
-    if len(placed := fixations_by_piece(fixations.merge(reading), magazine).merge(pages).merge(counted)):
-        summary.sections.append(Section("Where readers looked", _pictures(magazine, placed)))
     return summary
 
 
@@ -137,28 +121,3 @@ def _regions(known: pd.DataFrame) -> Table:
     return Table(
         caption, table.loc[order].rename(index={WHOLE: "whole ad"}).rename_axis("Region").reset_index()
     )
-
-
-def _pictures(magazine: Magazine, fixations: pd.DataFrame) -> list[Part]:
-    def picture(page: Page) -> Image:
-        return render_page(page, page.size_at(min(_PICTURE_PX, 2 * _PICTURE_PX / page.aspect)))
-
-    on_page = dict(list(fixations.groupby("stimulus")))
-    pages = [page for page in magazine.by_id.values() if page.id in on_page][:_MOST_PICTURES]
-    # On grey pages, since an ad's own colours would be taken for heat.
-    maps = [
-        (magazine.ad_of[page.id].name, heat_map(picture(page).convert("L"), on_page[page.id], 0.04))
-        for page in track(pages, "Drawing heat maps")
-    ]
-    # Readers from the lower, middle and upper part of the range, on the first ad.
-    counts = on_page[pages[0].id].groupby("participant").size().sort_values(kind="stable")
-    chosen = dict.fromkeys(
-        counts.index[len(counts) * (at + 1) // (_SCAN_PATHS + 1)] for at in range(_SCAN_PATHS)
-    )
-    own = on_page[pages[0].id].groupby("participant")
-    paths = [(str(name), scan_path(picture(pages[0]), own.get_group(name))) for name in chosen]
-    some = f" The first {_MOST_PICTURES} pages are shown." * (len(on_page) > _MOST_PICTURES)
-    return [
-        Pictures(f"Everyone's fixation time, from purple to yellow. Each map has its own scale.{some}", maps),
-        Pictures(f"Scan paths on {maps[0][0]}, of readers at the quartiles of fixation count.", paths),
-    ]

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ....configs.blocks.magazine import MEASURES
-from ...comparison import compare, level_means, proportion_interval
+from ....core.words import counted
+from ...comparison import compare, holm, level_means, proportion_interval
 from ...report.figures import BLUE, ORANGE, new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
+from ...report.row_labels import RowLabels
 
 LABELS = {"noted": "Ad noted", "associated": "Brand associated", "read_most": "Read most"}
 CONDITIONS = {"lab": "Lab", "home": "In home"}
@@ -39,8 +40,10 @@ def starch_scores(exposures: pd.DataFrame) -> pd.DataFrame:
 
 def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
     asked, checks = exposures.dropna(subset="noted"), _checks(readers)
+    left_out = _left_out(readers)
     if asked.empty:
-        return Summary(sections=[Section("Recognition scores", checks)] if checks else [])
+        sections = [Section("Recognition scores", checks)] if checks else []
+        return Summary(sections=sections, findings=left_out, methods=left_out)
     scores = starch_scores(asked)
     means = pd.concat(level_means(asked, name, "condition").assign(measure=name) for name in MEASURES)
     means = means.assign(low=means["low"].clip(0), high=means["high"].clip(upper=1))
@@ -69,12 +72,16 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
         tables["starch_lab_home"] = gaps = gaps.drop(columns="p_holm").reset_index(drop=True)
         parts += [
             f"{LABELS[row['measure']]}, lab minus in home: "
-            f"{interval(*100 * row[['difference', 'low', 'high']], digits=1)} points, {p_value(row['p'])}."
-            for _, row in gaps.dropna(subset="p").iterrows()
+            f"{interval(*100 * row[['difference', 'low', 'high']], digits=1)} points, "
+            f"{p_value(row['p_holm'])}, allowing for the three scores."
+            for _, row in gaps.assign(p_holm=holm(gaps["p"].to_numpy(float))).dropna(subset="p").iterrows()
         ]
     noted = scores[scores["measure"] == "noted"].pivot(index="ad", columns="condition", values="score")
     order = noted.sort_values(present, ascending=False).index.tolist()
-    caption = "Each ad's scores with 95% intervals, by how often it was noted. The numbers are in starch.csv."
+    caption = (
+        "Each ad's scores with 95% intervals, sorted by how often it was noted. The order is no test of "
+        "which ad did best. The numbers are in starch.csv."
+    )
     parts.append(Figure("starch", caption, _figure(scores, order, present)))
     method = (
         "In an unannounced through-the-book test each advertisement was shown beside its facing page. "
@@ -82,7 +89,18 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
         "least half of the text. Scores are shares of all readers asked, with Wilson intervals for single "
         "advertisements and t intervals over readers for means."
     )
-    return Summary(tables, [Section("Recognition scores", parts)], findings, [method])
+    return Summary(tables, [Section("Recognition scores", parts)], findings + left_out, [method, *left_out])
+
+
+def _left_out(readers: pd.DataFrame) -> list[str]:
+    reasons = readers["excluded"][readers["excluded"] != ""]
+    if reasons.empty:
+        return []
+    phrases = [phrase for name, phrase in _FAILED.items() if reasons.str.contains(name).any()]
+    return [
+        f"The recognition answers of {counted(len(reasons), 'reader')} were left out, since they "
+        f"{' or '.join(phrases)}."
+    ]
 
 
 def _checks(readers: pd.DataFrame) -> list[Part]:
@@ -101,7 +119,7 @@ def _checks(readers: pd.DataFrame) -> list[Part]:
 
 
 def _percent(row: Any) -> str:
-    spread = f" (95% interval {100 * row['low']:.0f} to {100 * row['high']:.0f})" if row["low"] >= 0 else ""
+    spread = f" (95% interval {row['low']:.0%} to {row['high']:.0%})" if row["low"] >= 0 else ""
     return f"{100 * row['mean']:.0f}%{spread}"
 
 
@@ -112,7 +130,8 @@ def _wide(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _figure(scores: pd.DataFrame, order: list[str], conditions: list[str]) -> Any:
-    figure, panels = new_figure(1, 3, height_in=1.2 + 0.2 * len(order))
+    names = RowLabels(order)
+    figure, panels = new_figure(1, 3, height_in=1.2 + names.height_in, sharey=True)
     row_of = {ad: row for row, ad in enumerate(order)}
     for axes, measure in zip(panels, MEASURES, strict=True):
         for at, (condition, colour) in enumerate(zip(conditions, (BLUE, ORANGE), strict=False)):
@@ -122,10 +141,10 @@ def _figure(scores: pd.DataFrame, order: list[str], conditions: list[str]) -> An
             axes.plot(
                 100 * own["score"], y, "os"[at], color=colour, markersize=3.5, label=CONDITIONS[condition]
             )
-        axes.set(xlim=(-2, 102), ylim=(len(order) - 0.4, -0.6), xlabel="% of readers", yticks=[])
+        axes.set(xlim=(-2, 102), xlabel="% of readers")
         axes.set_title(LABELS[measure], fontsize=10)
         axes.grid(axis="x", color="#e4e8ec")
-    panels[0].set_yticks(np.arange(len(order)), [ad[:30] for ad in order], parse_math=False)
+    names.put_on(panels[0])
     if len(conditions) > 1:
         figure.legend(
             *panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False

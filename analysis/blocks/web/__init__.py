@@ -6,7 +6,8 @@ import pandas as pd
 from typing_extensions import override
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
-from ....stimuli.web.experiences import AD_FREE, WebContent, known_experiences
+from ....stimuli.labels import ad_labels
+from ....stimuli.web.experiences import AD_FREE, WebContent
 from ...measures.measure import MeasureKind
 from ...report.parts import Summary
 from ...study.person import Person
@@ -77,19 +78,20 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
 
     @override
     def summarise(self, rows: WebRows, common: CommonRows) -> Summary:
-        from .attention import attention_of_ads, heat_maps
+        from .attention import attention_of_ads
         from .drivers import drivers_summary
         from .groups import demographic_groups, groups_summary
-        from .rankings import ranking_summary
+        from .rankings import by_mean_rank, ranking_summary
         from .ratings import ratings_summary
 
         web, pages, ratings = WebContent(self.study, self.block), rows.pages, rows.ratings
-        known = {name: one.label for name, one in known_experiences(web).items()} | {AD_FREE: "No ads"}
+        known = ad_labels(self.study, self.block)
         names = sorted(set(pages["experience"]) | set(rows.rankings.get("item", ())))
         ranking, fit = ranking_summary(rows.rankings, web, known)
         scores = fit.table.set_index("item")["score"] if fit else pd.Series(dtype=float)
         # Every table and figure has the experiences in one order: no ads, then from best to worst.
-        order = [name for name in dict.fromkeys([AD_FREE, *scores.index, *names]) if name in names]
+        ranked = scores.index if fit else by_mean_rank(rows.rankings)
+        order = [name for name in dict.fromkeys([AD_FREE, *ranked, *names]) if name in names]
         labels = {name: known.get(name, name) for name in order}
         groups = demographic_groups(self.study, self.block, common.people)
         return (
@@ -99,7 +101,6 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
             + drivers_summary(ratings, scores)
             + attention_of_ads(pages, rows.attention, labels)
             + groups_summary(groups, ratings, rows.rankings, fit, self.block)
-            + heat_maps(web, pages, common.fixations, labels)
         )
 
     @override
@@ -124,6 +125,8 @@ def _procedure(pages: pd.DataFrame, settings: WebBlock) -> str:
         width, height = settings.phone_px
         window = f"showed an emulation of a phone, {width} x {height} CSS pixels, on the desktop screen"
     task = f"Each read one article, under one of {count} ad experiences or without ads."
+    if count == 1:
+        task = "Each read one article, with or without ads."
     if settings.design == "multi":
         task = (
             f"Each read four articles, one without ads and three under ad experiences chosen from {count} "

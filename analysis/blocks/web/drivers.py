@@ -5,6 +5,7 @@ import pandas as pd
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from ....core.errors import UserError
+from ....core.words import counted
 from ....stimuli.web.experiences import AD_FREE
 from ...preference.pls import pls_regression
 from ...report.parts import Figure, Note, Part, Section, Summary, Table
@@ -52,10 +53,10 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
     tables |= {"web_pls": table, "web_pls_validation": fit.validation}
     count = len(fit.predictions)
     caption = (
-        f"Partial least squares over {count} experiences, with {fit.components} "
-        f"component{'s' * (fit.components > 1)}: R² is {fit.r2:.2f} as fitted, and {fit.cv_r2:.2f} when "
+        f"Partial least squares over {count} experiences, with "
+        f"{counted(fit.components, 'component')}: R² is {fit.r2:.2f} as fitted, and {fit.cv_r2:.2f} when "
         "each experience is predicted from the others. A coefficient is the change in score for one SD "
-        "of the rating."
+        "of the rating. It describes these experiences, and is no test of a cause."
     )
     shown = table.assign(predictor=table["predictor"].str.capitalize())
     parts.append(

@@ -9,10 +9,12 @@ from ....configs.blocks.web import WebBlock
 from ....configs.questions import ListQuestion
 from ....configs.study import Study
 from ....core.errors import UserError
-from ...comparison import compare, level_means
+from ....core.words import in_words
+from ...comparison import compare, holm, level_means
 from ...preference.ranking import Ranking
 from ...report.parts import Section, Summary, Table, interval, stacked
 from ...study.people import demographic_column, question_columns
+from ..claims import STRICTLY, largest_missed, reliable
 from .rankings import fit_ranking
 
 # The bands of Ad Experience Research Group (2016), by their first year.
@@ -65,7 +67,6 @@ def groups_summary(
         "web_group_differences": stacked(tests, "split"),
         "web_group_scores": stacked(scores, "split"),
     }
-    reliable = {split for split, one in tests.items() if (one["p_holm"] < 0.05).any()}
     shown = {
         "Question": table["split"].str.capitalize().mask(table["split"].duplicated(), ""),
         "Group": table["group"],
@@ -74,17 +75,25 @@ def groups_summary(
             interval(*row, digits=1) for row in table[["mean", "low", "high"]].to_numpy()
         ],
     }
-    verdict = (
-        f"Some groups differ by {' and by '.join(sorted(reliable))}" if reliable else "No two groups differ"
-    )
-    caption = (
-        f"Points above or below others who had the same experiences, with 95% intervals. {verdict} at p < "
-        "0.05, with Holm's correction within each question."
-        + " web_group_scores.csv scores the experiences within each group that is large enough."
-        * bool(len(tables["web_group_scores"]))
-    )
+    caption = "Points above or below others who had the same experiences, with 95% intervals. "
+    caption += _verdict(tables["web_group_differences"])
+    if len(tables["web_group_scores"]):
+        caption += " web_group_scores.csv scores the experiences within each group that is large enough."
     section = Section("Groups of people", [Table(caption, pd.DataFrame(shown))])
     return Summary({name: one for name, one in tables.items() if len(one)}, [section])
+
+
+def _verdict(tests: pd.DataFrame) -> str:
+    if tests.empty or tests["p"].isna().all():
+        return "The groups are too small to compare."
+    clear = reliable(tests.assign(p_holm=holm(tests["p"].to_numpy(float))))
+    if len(clear):
+        splits = in_words(list(clear["split"].unique()))
+        return f"Some groups differ by {splits}, {STRICTLY} after Holm's correction for the whole table."
+    return (
+        "No reliable difference between groups was found. The study could have missed one of up to "
+        f"{min(largest_missed(tests), 4):.1f} points."
+    )
 
 
 def _scores(rankings: pd.DataFrame, groups: pd.Series, fit: Ranking, settings: WebBlock) -> pd.DataFrame:

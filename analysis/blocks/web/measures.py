@@ -47,8 +47,14 @@ def web_kinds(study: Study, block: WebBlock) -> list[MeasureKind]:
         options = texts.satisfied_options if name == "satisfied" else texts.rating_options
         kinds.append(_rating_kind(name, getattr(texts, name), options))
     kinds += [_rating_kind(one.name, one.text, one.options) for one, _ in _earlier_ratings(study, block)]
-    ranks = [_RANK] if block.design == "multi" else []
-    return [*kinds, *ranks, *_OF_THE_PAGE, *_OF_THE_AD]
+    if block.design == "multi":
+        kinds.append(replace(_RANK, topic="answer") if has_comparable_ranks(block) else _RANK)
+    return [*kinds, *_OF_THE_PAGE, *_OF_THE_AD]
+
+
+def has_comparable_ranks(block: WebBlock) -> bool:
+    """Unless all experiences meet the same rivals, only the model's scores compare them, not mean ranks."""
+    return block.assignment == "balanced" and not block.earlier_rankings
 
 
 def _rating_kind(name: str, text: str, options: Sequence[str]) -> MeasureKind:

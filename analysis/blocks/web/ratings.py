@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
+from ....core.words import counted, in_words
 from ....stimuli.web.experiences import AD_FREE
 from ...comparison import compare, holm, level_means
 from ...report.figures import new_figure
-from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, stacked
+from ...report.row_labels import RowLabels
 from ...report.scales import rating_scale_summary
+from ...scores.comparisons import EXPLORATORY_ALPHA
+from ..claims import STRICTLY, reliable
 
 _SCALE_TITLE = "Annoyance on an interval scale"
 _TITLE = "Ratings"
@@ -20,19 +24,29 @@ _MEANS_CAPTION = (
     "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in "
     "web_rating_differences.csv."
 )
+_MOST_NAMED = 4
 _PLOTTED = ("annoying", "distracting", "satisfied")
 
 
 def shaded_table(table: pd.DataFrame, colours: str, limits: tuple[float, float], digits: int) -> Any:
     """A figure of a table that is too wide to print, with each number on a shade."""
-    figure, axes = new_figure(height_in=1.1 + 0.3 * len(table))
+    names = RowLabels(table.index)
+    figure, axes = new_figure(height_in=1.1 + 1.2 * names.height_in)
     shades = axes.imshow(table, cmap=colours, vmin=limits[0], vmax=limits[1], aspect="auto")
     for (row, column), value in np.ndenumerate(table.to_numpy()):
         if np.isfinite(value):
             ink = "white" if sum(shades.to_rgba(value)[:3]) < 1.5 else "black"
-            axes.text(column, row, f"{value:.{digits}f}", ha="center", va="center", size=8, color=ink)
+            axes.text(
+                column,
+                row,
+                f"{round(value, digits) + 0:.{digits}f}",
+                ha="center",
+                va="center",
+                size=8,
+                color=ink,
+            )
     axes.set_xticks(range(table.shape[1]), list(table.columns), rotation=35, ha="right")
-    axes.set_yticks(range(len(table)), list(table.index))
+    names.put_on(axes)
     return figure
 
 
@@ -83,39 +97,36 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     ]
     findings = []
     if len(control):
+        control = control.assign(p_holm=holm(control["p"].to_numpy(float)))
         cells = [
-            interval(row["difference"], row["low"], row["high"], 1) + " *" * (row["p_holm"] < 0.05)
+            interval(row["difference"], row["low"], row["high"]) + " *" * (row["p_holm"] < EXPLORATORY_ALPHA)
             for row in control.to_dict("records")
         ]
         shown = control.assign(cell=cells).pivot(index="experience", columns="rating", values="cell")
         caption = (
             f"Against the page without ads, {'within' if paired else 'between'} people, with 95% intervals. "
-            "* marks p < 0.05 after Holm's correction within the column."
+            f"* marks a difference {STRICTLY}, after Holm's correction for the whole table."
         )
         parts.append(Table(caption, _by_experience(shown[list(PAGE_RATINGS)], labels)))
-        findings += _cost(control[control["rating"] == "satisfied"].dropna(subset="p"), labels)
-    annoying = means[means["rating"] == "annoying"].sort_values("mean")
-    if len(annoying) > 1:
-        most, least = (
-            f"“{labels[row['experience']]}”, at {interval(row['mean'], row['low'], row['high'], 1)}"
-            for row in (annoying.iloc[-1], annoying.iloc[0])
+        findings += cost_findings(control[control["rating"] == "satisfied"].dropna(subset="p"), labels)
+    methods = "Ratings were compared between people by Welch's t tests, with Holm's correction."
+    if paired:
+        methods = (
+            "Ratings were compared by t tests with the person as the unit, paired as far as the same people "
+            "gave both, with Holm's correction."
         )
-        findings.insert(0, f"On a scale of 1 to 5, annoyance was highest for {most}, and lowest for {least}.")
-    methods = (
-        "Ratings were compared by t tests with the person as the unit, paired as far as the same people "
-        "gave both, with Holm's correction within each rating."
-    )
     summary = Summary(
         {name: table for name, table in tables.items() if len(table)},
         [Section(_TITLE, parts)],
         findings,
         [methods],
     )
-    if len(annoying) < 2:
+    if (means["rating"] == "annoying").sum() < 2:
         return summary
     # Every rating gets its table; ten plots would drown the report.
     for name, own in each.items():
-        scale = rating_scale_summary(own.rename(columns={"experience": "item"}), f"web_{name}", _SCALE_TITLE)
+        items = own.rename(columns={"experience": "item"})
+        scale = rating_scale_summary(items, f"web_{name}", _SCALE_TITLE, labels)
         summary += scale if name == "annoying" else Summary(scale.tables)
     return summary
 
@@ -127,23 +138,30 @@ def _by_experience(wide: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
     return wide.rename_axis(index="Experience", columns=None).reset_index()
 
 
-def _cost(tests: pd.DataFrame, labels: dict[str, str]) -> list[str]:
+def cost_findings(tests: pd.DataFrame, labels: dict[str, str]) -> list[str]:
     if tests.empty:
         return []
-    lower = tests[(tests["p_holm"] < 0.05) & (tests["difference"] < 0)].sort_values("difference")
+    lower = reliable(tests[tests["difference"] < 0]).sort_values("difference")
     if lower.empty:
-        return ["No experience left readers reliably less satisfied than the page without ads did."]
-    worst = lower.iloc[0]
+        finding = "No experience left readers reliably less satisfied than the page without ads did."
+        if (missed := -tests["low"].min()) > 0:
+            finding += f" The study could have missed a loss of up to {min(missed, 4):.1f} scale points."
+        return [finding]
+    named = [
+        f"“{labels[row['experience']]}” by {interval(-row['difference'], -row['high'], -row['low'], 1)}"
+        for row in lower[:_MOST_NAMED].to_dict("records")
+    ]
+    if len(lower) > _MOST_NAMED:
+        named.append(counted(len(lower) - _MOST_NAMED, "other"))
     return [
-        f"{len(lower)} of {len(tests)} experiences left readers reliably less satisfied than the page "
-        f"without ads. “{labels[worst['experience']]}” cost most: "
-        f"{interval(-worst['difference'], -worst['high'], -worst['low'], 1)} points, "
-        f"{p_value(worst['p_holm'])}."
+        f"{len(lower)} of {counted(len(tests), 'experience')} left readers reliably less satisfied than the "
+        f"page without ads did, in points on the 1 to 5 scale with 95% intervals: {in_words(named)}."
     ]
 
 
 def _distributions(counts: pd.DataFrame, labels: dict[str, str]) -> Figure:
-    figure, axes = new_figure(1, len(_PLOTTED), height_in=1.3 + 0.24 * len(labels), sharey=True)
+    names = RowLabels(labels.values())
+    figure, axes = new_figure(1, len(_PLOTTED), height_in=1.3 + names.height_in, sharey=True)
     rows = np.arange(len(labels))
     for one, rating in zip(axes, _PLOTTED, strict=True):
         own = counts.reindex([(rating, name) for name in labels])
@@ -152,7 +170,6 @@ def _distributions(counts: pd.DataFrame, labels: dict[str, str]) -> Figure:
             left = shares.cumsum(axis=1)[point] - shares[point]
             one.barh(rows, shares[point], left=left, color=shade, label=point if one is axes[0] else None)
         one.set(title=rating.capitalize(), xlim=(0, 100), xticks=[0, 50, 100], xlabel="People (%)")
-    axes[0].set_yticks(rows, list(labels.values()))
-    axes[0].set_ylim(len(labels) - 0.4, -0.6)
+    names.put_on(axes[0])
     figure.legend(loc="outside upper right", ncols=5, frameon=False)
     return Figure("web_ratings", "How many people gave each rating, from 1 (light) to 5 (dark).", figure)
