@@ -125,7 +125,7 @@ def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
         yield Finding(
             "warning", "rig.toml: the screen's millimetres and pixels differ in shape. Measure it again."
         )
-    if not screen.fullscreen and rig.gaze.source == "lsl":
+    if not screen.fullscreen and rig.gaze.prefers_fullscreen:
         yield Finding("warning", "rig.toml: without screen.fullscreen, gaze and stimuli may not line up.")
     refresh_hz = 1 / window.frame_s
     if not window.vsync:

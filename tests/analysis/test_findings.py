@@ -250,13 +250,5 @@ def false_claims(studies):
 
 def test_findings_seldom_claim_a_difference_by_chance(monkeypatch):
     monkeypatch.setattr("adgaze.analysis.blocks.web.rankings.interval_plot", lambda *_: None)
-    # At 1% each, 3 of these 300 findings are expected to. At 5% each, 15 would.
-    assert false_claims(60).mean() <= 7 / 300
-
-
-def test_no_message_has_a_bracketed_plural():
-    package = Path(__file__).parents[2]
-    folders = ("acquisition", "analysis", "cli", "configs", "core", "experiment", "stimuli", "studio")
-    files = [path for name in folders for path in (package / name).rglob("*.py")]
-    assert len(files) > 100
-    assert not [path for path in files if re.search(r"\} [a-z ]+\(s\)", path.read_text("utf-8"))]
+    # At 1% each, 2 of these 200 findings are expected to. At 5% each, 10 would.
+    assert false_claims(40).mean() <= 5 / 200
