@@ -70,6 +70,11 @@ def detect_events(
     return events.sort_values("onset_s", kind="stable", ignore_index=True)
 
 
+def detect_blinks(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> pd.DataFrame:
+    """Only the blinks of `detect_events`: `onset_s, offset_s, duration_s`."""
+    return pd.DataFrame(_blinks(read_trace(time_s, x_px, y_px)))
+
+
 def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) -> dict[str, NDArray]:
     if screen is None and settings.method != "adaptive":
         raise UserError(
