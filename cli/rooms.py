@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.words import counted
 from .common import Simulated, StudyFolder
 
 app = typer.Typer()
@@ -53,4 +54,4 @@ def backup(folder: StudyFolder) -> None:
     from ..experiment.rooms.backup import back_up
 
     place, copied = back_up(folder)
-    print(f"Copied {copied} session file(s). The backup in {place} is up to date and verified.")
+    print(f"Copied {counted(copied, 'session file')}. The backup in {place} is up to date and verified.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import UserError
+from ..core.words import counted
 from .common import StudyFolder
 
 app = typer.Typer()
@@ -111,7 +112,7 @@ def withdraw(
     from ..experiment.withdrawal import plan_withdrawal, withdraw
 
     plan = plan_withdrawal(folder, participant)
-    print("To be deleted:", *plan.own, f"and {len(plan.derived)} file(s) of results", sep="\n  ")
+    print("To be deleted:", *plan.own, f"and {counted(len(plan.derived), 'file')} of results", sep="\n  ")
     if sys.stdin.isatty() and not yes:
         typer.confirm("This cannot be undone. Delete them?", abort=True)
     done = withdraw(folder, participant)

@@ -19,6 +19,7 @@ from ...core.errors import UserError
 from ...core.files import delete, file_hash, replace_text
 from ...core.locking import study_lock
 from ...core.progress import track
+from ...core.words import counted
 from ..erasure import erase, remember, sides, tokens_of
 from ..session.findings import Finding
 from .transfer import (
@@ -128,7 +129,9 @@ def backup_findings(study: Study) -> Iterator[Finding]:
         )
         return
     if waiting := sum(_lacks_parts(transfer) for transfer in transfers):
-        yield Finding("warning", f"The backup lacks {waiting} session(s). `adgaze backup` copies them now.")
+        yield Finding(
+            "warning", f"The backup lacks {counted(waiting, 'session')}. `adgaze backup` copies them now."
+        )
     else:
         yield Finding(
             "ok", f"The backup folder {backup.folder.parent} can be written to, and lacks no session."

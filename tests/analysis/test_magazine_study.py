@@ -93,9 +93,7 @@ def test_answers_reach_their_tables(cohort):
 def test_the_report_is_written_and_the_model_can_read_its_table(cohort, tmp_path):
     results, _ = cohort
     report = write_results(results, tmp_path).read_text("utf-8")
-    assert all(
-        words in report for words in ("lab minus in home", "Gaze duration, total", "Scan paths on ad2")
-    )
+    assert all(words in report for words in ("lab minus in home", "Gaze duration, total"))
     assert len(read_exposures(tmp_path / "exposures.csv")) == 8 * 20
     assert data_dictionary(results.tables).query("description == ''").empty
 

@@ -284,7 +284,7 @@ def test_an_unplugged_backup_is_caught_up_and_restores_what_is_lost(rooms, drive
         assert finding.level == "warning" and "Plug in its drive" in finding.text
     assert not drive.exists()
     drive.mkdir()
-    assert "lacks 2 session(s)" in next(backup_findings(study)).text
+    assert "lacks 2 sessions" in next(backup_findings(study)).text
     correct(south, "Zq2", 3)
     assert next(back_up_session(study)).level == next(backup_findings(study)).level == "ok"
     for old, new in (("Zq1", "x"), ("Zq2", "Zq1"), ("x", "Zq2")):
@@ -293,7 +293,7 @@ def test_an_unplugged_backup_is_caught_up_and_restores_what_is_lost(rooms, drive
 
     copy = drive / "south/sessions/Zq2.h5"
     copy.write_bytes(copy.read_bytes()[:5000])
-    assert "Copied 1 session file(s)" in command("backup", south)
+    assert "Copied 1 session file." in command("backup", south)
     before = people(south), read_ledger(study)
     shutil.rmtree(south / "sessions")
     merge(south, drive / "south")
