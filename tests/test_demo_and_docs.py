@@ -54,7 +54,11 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
     )
     page.goto(report.as_uri())
     assert trouble == []
-    assert page.is_visible(".simulated") and page.locator("#findings li").count() >= 3
+    assert (
+        page.is_visible(".simulated")
+        and page.is_visible("#summary .chart")
+        and page.locator(".card").count() >= 4
+    )
     assert page.locator("img").count() > (1 if kind == "ab" else 8)
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

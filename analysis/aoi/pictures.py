@@ -72,9 +72,10 @@ def opacity_map(image: Image.Image, fixations: pd.DataFrame, sigma_fraction: flo
 
 
 def _enlarged(image: Image.Image) -> tuple[Image.Image, int]:
-    factor = 2 if image.width * image.height < _SMOOTH_PIXELS else 1
-    size_px = factor * image.width, factor * image.height
-    return image.convert("RGB").resize(size_px, Image.Resampling.NEAREST), factor
+    canvas = image.convert("RGB")
+    if image.width * image.height >= _SMOOTH_PIXELS:
+        return canvas, 1
+    return canvas.resize((2 * image.width, 2 * image.height), Image.Resampling.NEAREST), 2
 
 
 def scan_path(image: Image.Image, fixations: pd.DataFrame) -> Image.Image:

@@ -13,8 +13,11 @@ from ...core.locking import study_lock
 from ...core.progress import track
 from ...core.results_record import REPORT
 from ..measures.descriptions import with_own_descriptions
-from ..report.html import render_report, svg
+from ..report.html import svg
+from ..report.map_files import file_stems, map_files
 from ..report.parts import Figure
+from ..report.study_report import render_report
+from ..report.views import study_views
 from ..study.pipeline import Results
 from ..study.sources import require_sources
 from .publishing import Content, publish
@@ -41,7 +44,7 @@ def data_dictionary(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def write_results(results: Results, out: str | Path | None = None) -> Path:
-    """Write `report.html`, a CSV file per table and an SVG file per figure. Returns the report's path.
+    """Write `report.html`, the tables as CSV, and the figures and heat maps. Returns the report's path.
 
     They replace the last analysis as a whole. Other files in the folder are kept.
     """
@@ -72,8 +75,11 @@ def _result_files(results: Results, record: dict[str, Any]) -> dict[str, Content
         part for section in results.summary.sections for part in section.parts if isinstance(part, Figure)
     ]
     drawn = {one.name: svg(one.figure, results.study.simulated) for one in track(figures, "Drawing figures")}
+    views = study_views(results.study, results.tables)
+    stems = file_stems(views)
     return {
+        **map_files(stems, results.study.simulated),
         **{f"figures/{safe_name(name)}.svg": text.encode() for name, text in drawn.items()},
-        REPORT: render_report(results, drawn, record).encode(),
+        REPORT: render_report(results, drawn, record, views, stems).encode(),
         **{f"{name}.csv": table for name, table in tables.items()},
     }

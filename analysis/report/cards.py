@@ -1,7 +1,8 @@
 """A scorecard for each ad: what the report and the slides print of it, from all the blocks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mode
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -9,11 +10,12 @@ import pandas as pd
 from ...configs.regions import WHOLE
 from ...core.files import natural_key
 from ...stimuli.catalogue import Catalogue
+from ..measures.answers import first_mention_name
 from ..measures.kinds import measure_kinds
 from ..measures.measure import MeasureKind
 from ..scores.splits import ALL, factors_of_versions
 from ..scores.values import ALL_ADS, SERIES, TOP_TWO
-from ..scores.wording import Row, capitalised, figure, lower_is_better, span
+from ..scores.wording import Row, capitalised, figure, lower_is_better, region_name, span
 from .views import View, study_views
 
 if TYPE_CHECKING:
@@ -21,8 +23,10 @@ if TYPE_CHECKING:
 
 # The rest of a region's attention measures are in scorecards.csv.
 _ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s")
+_FINISH_BUTTON = "finish"
 _GROUPS = {"answer": "Ratings", "recall": "Memory", "other": "Other measures"}
 _TOPIC_ORDER = ("answer", "recall", "attention")
+_WHOLE_GROUP = "Attention to the whole"
 _VERSION_SPLITS = ("ad version", "version")
 
 
@@ -46,10 +50,11 @@ class CardRow(NamedTuple):
     # What the number is, where the title does not say.
     note: str
     kind: str
-    is_primary: bool
-    overall: Estimate | None
+    topic: str
+    is_primary: bool = False
+    overall: Estimate | None = None
     # By each of the card's `levels` that has a figure.
-    by_level: dict[str, Estimate]
+    by_level: Mapping[str, Estimate] = {}
     # Among the study's ads, such as "2nd highest of 6".
     place: str = ""
     # Whether any two of the levels differ reliably.
@@ -66,6 +71,12 @@ class Card(NamedTuple):
     rows: list[CardRow]
     views: list[View]
 
+    def usual_people(self) -> dict[str | None, int]:
+        """The number of people behind most of a level's figures. None stands for everyone."""
+        columns = {level: [row.by_level.get(level) for row in self.rows] for level in self.levels}
+        columns = {**columns, None: [row.overall for row in self.rows]}
+        return {level: mode([one.people for one in own if one] or [0]) for level, own in columns.items()}
+
 
 def estimate(row: Row, series: Row) -> Estimate:
     """From `people, mean, low, high`."""
@@ -74,13 +85,13 @@ def estimate(row: Row, series: Row) -> Estimate:
 
 
 def is_printed(series: pd.DataFrame) -> pd.Series:
-    is_chosen = series["measure"].isin(_ATTENTION)
+    is_chosen = series["measure"].isin(_ATTENTION) & (series["region"] != _FINISH_BUTTON)
     is_chosen &= (series["region"] != WHOLE) | (series["kind"] != "latency")
     return (series["topic"] != "attention") | is_chosen | series["is_primary"].astype(bool)
 
 
-def ad_cards(results: "Results") -> list[Card]:
-    """In order of name."""
+def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Card]:
+    """In order of name. `views` are the study's, if they are at hand."""
     scores = results.scores
     series = scores.series[is_printed(scores.series) & ~scores.series["ad"].isin(("", ALL_ADS))]
     split_of = _version_splits(results)
@@ -106,15 +117,15 @@ def ad_cards(results: "Results") -> list[Card]:
         else:
             differs = tuple(one[name] for name in SERIES) in differing
             earlier.append(row._replace(place=places.get(number, ""), differs=differs))  # type: ignore[call-overload]
-    for ad, row in _adjusted_rows(results):
-        last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=-1)
+    for ad, row in (*_bar_rows(results), *_synchrony_rows(results)):
+        last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=len(rows[ad]))
         rows[ad].insert(last + 1, row)
 
-    views = defaultdict(list)
-    for view in study_views(results.study, results.tables):
+    on_card = defaultdict(list)
+    for view in study_views(results.study, results.tables) if views is None else views:
         if view.is_on_card:
-            views[view.ad].append(view)
-    cards = [_card(ad, results.labels.get(ad, ad), own, views[ad]) for ad, own in rows.items() if own]
+            on_card[view.ad].append(view)
+    cards = [_card(ad, results.labels.get(ad, ad), own, on_card[ad]) for ad, own in rows.items() if own]
     return sorted(cards, key=lambda card: natural_key(card.label))
 
 
@@ -145,7 +156,7 @@ def _in_order(series: pd.DataFrame) -> pd.DataFrame:
 def _row(series: Row, source: MeasureKind, figures: list[Row]) -> CardRow:
     topic, region = series["topic"], series["region"]
     if topic == "attention":
-        group = "Attention: " + ("the whole" if region == WHOLE else region)
+        group = _WHOLE_GROUP if region == WHOLE else f"Attention to {region_name(region)}"
     else:
         group = _GROUPS.get(topic, capitalised(topic))
     title, note = title_and_note(series, source)
@@ -157,6 +168,7 @@ def _row(series: Row, source: MeasureKind, figures: list[Row]) -> CardRow:
         title=title,
         note=note,
         kind=series["kind"],
+        topic=topic,
         is_primary=bool(series["is_primary"]),
         overall=next((estimate(row, series) for row in figures if row["by"] == ALL), None),
         by_level={row["level"]: estimate(row, series) for row in figures if row["by"] != ALL},
@@ -171,6 +183,8 @@ def title_and_note(series: Row, source: MeasureKind) -> tuple[str, str]:
         return source.title, f"never counts as {series['most']:.3g} s"
     if series["kind"] == "scale":
         return source.title, f"mean, from {series['least']:g} to {series['most']:g}"
+    if is_itself and source.name.endswith(first_mention_name("")):
+        return source.title, ""
     if is_itself and source.kind == "choice":
         return source.title, "named it" if source.topic == "recall" else "chose it"
     if is_itself and source.kind == "share" and source.labels:
@@ -185,11 +199,24 @@ def _places(overall: pd.DataFrame, series: pd.DataFrame) -> dict[int, str]:
     rivals = overall["mean"].round(9).mask(is_turned, -overall["mean"].round(9))
     rivals = rivals.groupby([overall["block"], overall["region"], overall["measure"]])
     first, last = (rivals.rank(method=method, ascending=False) for method in ("min", "max"))
-    columns = overall["series"], first, last, rivals.transform("size"), is_turned
+    columns = (
+        overall["series"],
+        first,
+        last,
+        rivals.transform("size"),
+        overall["series"].map(series["kind"]),
+        is_turned,
+    )
     return {
-        number: _place(int(place), int(shared_to), ads, "lowest" if turned else "highest")
-        for number, place, shared_to, ads, turned in zip(*columns, strict=True)
+        number: _place(int(place), int(shared_to), ads, _end(kind, turned))
+        for number, place, shared_to, ads, kind, turned in zip(*columns, strict=True)
     }
+
+
+def _end(kind: str, is_lowest_first: bool) -> str:
+    if kind == "latency":
+        return "quickest"
+    return "lowest" if is_lowest_first else "highest"
 
 
 def _place(place: int, shared_to: int, ads: int, end: str) -> str:
@@ -200,33 +227,49 @@ def _place(place: int, shared_to: int, ads: int, end: str) -> str:
     return " ".join(filter(None, words))
 
 
-def _adjusted_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
-    """The BAR scores, which come from a model of all readers and so are not in the table of measures."""
-    table = results.tables.get("bar_scores", pd.DataFrame())
-    if table.empty:
+def _bar_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
+    """BAR comes from a model of all readers, and so is not in the table of measures."""
+    if not len(table := results.tables.get("bar_scores", pd.DataFrame())):
         return
-    stimuli = {(one.block, one.label): one for one in Catalogue(results.study).stimuli}
+    named = {(one.block, one.label): one for one in Catalogue(results.study).stimuli}
+    stimuli = [named[key] for key in zip(table["block"], table["ad"], strict=True)]
+    table = table.assign(ad=[one.ad for one in stimuli], version=[one.version for one in stimuli])
+    table = table.rename(columns={"readers": "people", "bar": "mean", "bar_low": "low", "bar_high": "high"})
     kinds = measure_kinds(results.study)
-    table = table.dropna(subset="bar").rename(
-        columns={"readers": "people", "bar": "mean", "bar_low": "low", "bar_high": "high"}
-    )
     for (block, condition, measure), own in table.groupby(["block", "condition", "measure"], sort=False):  # type: ignore[misc]
-        note = "bias-adjusted (BAR), " + ("read at home" if condition == "home" else "read in the lab")
-        title = kinds[block][measure].title
-        blank = CardRow(
-            block, WHOLE, f"{measure}.bar", _GROUPS["recall"], title, note, "share", False, None, {}
+        note = "bias-adjusted (BAR)" + (", read at home" if condition == "home" else "")
+        title, group = kinds[block][measure].title, _GROUPS["recall"]
+        yield from _filled(
+            CardRow(block, WHOLE, f"{measure}.bar", group, title, note, "share", "recall"), own
         )
-        rows: dict[str, CardRow] = {}
-        for row in own.to_dict("records"):
-            stimulus, score = stimuli[block, row["ad"]], estimate(row, {"kind": "share"})
-            if stimulus.version:
-                by_level = rows.get(stimulus.ad, blank).by_level | {stimulus.version: score}
-                rows[stimulus.ad] = blank._replace(by_level=by_level)
-            else:
-                above, level = (own["mean"] > score.mean).sum(), (own["mean"] == score.mean).sum()
-                place = _place(above + 1, above + level, len(own), "highest")
-                rows[stimulus.ad] = blank._replace(overall=score, place=place)
-        yield from rows.items()
+
+
+def _synchrony_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
+    """Synchrony is a property of the audience, and no one person has a value."""
+    if "synchrony" not in (table := results.tables.get("igdi", pd.DataFrame())):
+        return
+    names = {"viewers": "people", "synchrony": "mean", "synchrony_low": "low", "synchrony_high": "high"}
+    words = "Eyes together", "synchrony, from 0 to 1"
+    for block, own in table[["block", "ad", "version", *names]].rename(columns=names).groupby("block"):
+        yield from _filled(
+            CardRow(str(block), WHOLE, "synchrony", _WHOLE_GROUP, *words, "number", "attention"), own
+        )
+
+
+def _filled(blank: CardRow, table: pd.DataFrame) -> Iterator[tuple[str, CardRow]]:
+    """The row of each ad, from `ad, version, people, mean, low, high`."""
+    table = table.dropna(subset="mean")
+    rows: dict[str, CardRow] = {}
+    for row in table.to_dict("records"):
+        ad, score = row["ad"], estimate(row, {"kind": blank.kind, "unit": ""})
+        if row["version"]:
+            rows[ad] = blank._replace(by_level={**rows.get(ad, blank).by_level, row["version"]: score})
+        else:
+            above, level = (table["mean"] > score.mean).sum(), (table["mean"] == score.mean).sum()
+            rows[ad] = blank._replace(
+                overall=score, place=_place(above + 1, above + level, len(table), "highest")
+            )
+    yield from rows.items()
 
 
 def _card(ad: str, label: str, rows: list[CardRow], views: list[View]) -> Card:

@@ -1,11 +1,11 @@
-"""Turns results into one HTML file that needs nothing else."""
+"""Turns sections into one HTML file that needs nothing else."""
 
 import base64
 import io
 import re
 import warnings
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import matplotlib
@@ -14,14 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL.Image import Image
 
-from .parts import Section, Summary, Table, counted
-
-if TYPE_CHECKING:
-    from ..study.pipeline import Results
+from .map_files import jpeg
+from .parts import Summary, rounded
 
 _MAX_ROWS = 100
 # A cell that holds a number, or a number with its interval.
-_FIGURE = re.compile(r"([-−+<>=±%°.,;*()\d ]|to){0,32}")
+_FIGURE = re.compile(r"([-−+<>=±%°.,;*()\d ]|to| s\b| points?){0,32}")
 _SVG_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "adgaze"}
 
 
@@ -46,9 +44,7 @@ def _data_url(kind: str, content: bytes) -> str:
 
 
 def jpeg_url(image: Image) -> str:
-    buffer = io.BytesIO()
-    image.convert("RGB").save(buffer, "JPEG", quality=82)
-    return _data_url("jpeg", buffer.getvalue())
+    return _data_url("jpeg", jpeg(image.convert("RGB"), 80))
 
 
 def _cells(column: pd.Series) -> list[str]:
@@ -62,7 +58,7 @@ def _cells(column: pd.Series) -> list[str]:
     digits = (
         0 if (values % 1 == 0).all() or largest >= 1000 else 1 if largest >= 20 else 2 if largest >= 1 else 3
     )
-    return ["" if pd.isna(value) else f"{value:.{digits}f}".replace("-", "−") for value in column]
+    return ["" if pd.isna(value) else rounded(value, digits).replace("-", "−") for value in column]
 
 
 def _table(frame: pd.DataFrame) -> dict[str, Any]:
@@ -73,47 +69,24 @@ def _table(frame: pd.DataFrame) -> dict[str, Any]:
     return {"heads": list(frame.columns), "numeric": numeric, "rows": rows, "more": len(frame) - len(rows)}
 
 
-def _flatten(settings: dict[str, Any], place: str = "") -> list[tuple[str, Any]]:
-    rows = []
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            rows += [] if name == "texts" else _flatten(value, f"{place}{name}.")
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
-            rows += _flatten({f"{name}[{i}]": one for i, one in enumerate(value, 1)}, place)
-        elif value not in (None, []):
-            rows.append((place + name, ", ".join(map(str, value)) if isinstance(value, list) else value))
-    return rows
-
-
 def render_page(
-    title: str, summary: Summary, figures: dict[str, str], simulated: bool, **details: Any
+    title: str,
+    summary: Summary,
+    figures: dict[str, str],
+    simulated: bool,
+    template: str = "report.html",
+    **details: Any,
 ) -> str:
     """`figures` holds the SVG text of each figure by name."""
-    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__ or "", "."), autoescape=True)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__ or "", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters |= {"jpeg_url": jpeg_url, "table": _table, "kind": lambda part: type(part).__name__}
     urls = {name: _data_url("svg+xml", text.encode()) for name, text in figures.items()}
-    page = environment.get_template("report.html")
+    page = environment.get_template(template)
     return page.render(
         title=title, summary=summary, figures=urls, simulated=simulated, today=date.today(), **details
-    )
-
-
-def render_report(results: "Results", figures: dict[str, str], record: dict[str, Any]) -> str:
-    study = results.study
-    versions = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
-    settings = pd.DataFrame(_flatten(record["settings"]), columns=pd.Index(["Setting", "Value"])).astype(str)
-    files = ", ".join(f"{name}.csv" for name in results.tables)
-    parts = [
-        f"Analysed with {versions}. The tables beside this report are {files}; dictionary.csv explains "
-        "their columns.",
-        Table("Settings in force, defaults included.", settings),
-    ]
-    summary = results.summary + Summary(sections=[Section("Settings", parts)])
-    people = len(results.tables["sessions"])
-    subtitle = (
-        f"{study.kind.capitalize()} study · "
-        f"{counted(people, 'simulated participant' if study.simulated else 'participant')}"
-    )
-    return render_page(
-        study.config.title, summary, figures, study.simulated, subtitle=subtitle, problems=results.problems
     )

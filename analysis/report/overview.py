@@ -12,7 +12,7 @@ from ..scores.comparisons import BY_AD
 from ..scores.splits import segment_groups
 from ..scores.values import ALL_ADS
 from ..scores.verdicts import Verdict, compared_means, could_have_missed, series_of
-from ..scores.wording import capitalised, listed, lower_is_better, region_name, subject
+from ..scores.wording import Row, capitalised, listed, lower_is_better, region_name, subject
 from ..study.people import question_columns
 from .cards import Card, Estimate, estimate, title_and_note
 from .parts import counted
@@ -46,6 +46,7 @@ class Answer(NamedTuple):
     captions: list[str]
     # What a mean cannot go beyond. They may be infinite.
     limits: tuple[float, float]
+    lower_is_better: bool
 
 
 class Breakdown(NamedTuple):
@@ -56,6 +57,8 @@ class Breakdown(NamedTuple):
 class Overview(NamedTuple):
     title: str
     subtitle: str
+    # Such as "60 participants".
+    participants: str
     # The reliable verdicts or, if there is none, the first. The first answer opens the report.
     answers: list[Answer]
     # All the other verdicts, in brief.
@@ -76,6 +79,7 @@ def overview(results: "Results", cards: Sequence[Card]) -> Overview:
     return Overview(
         title=study.config.title,
         subtitle=" · ".join(filter(None, facts)),
+        participants=facts[0],
         answers=[_answer(results, verdict, cards) for verdict in told],
         also=also,
         people=list(_breakdowns(results)),
@@ -83,12 +87,16 @@ def overview(results: "Results", cards: Sequence[Card]) -> Overview:
     )
 
 
-def measure_title(results: "Results", series: pd.Series) -> str:
-    """With its region and what the number is, so that it can stand alone."""
-    title, note = title_and_note(series, measure_kinds(results.study)[series["block"]][series["source"]])
-    if series["topic"] == "attention":
-        title = f"{title}: {region_name(series['region'])}"
-    return f"{title} ({note})" if note else title
+class MeasureTitles:
+    def __init__(self, results: "Results") -> None:
+        self._kinds = measure_kinds(results.study)
+
+    def of(self, series: Row) -> str:
+        """With its region and what the number is, so that it can stand alone."""
+        title, note = title_and_note(series, self._kinds[series["block"]][series["source"]])
+        if series["topic"] == "attention":
+            title = f"{title}: {region_name(series['region'])}"
+        return f"{title} ({note})" if note else title
 
 
 def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Answer:
@@ -102,13 +110,14 @@ def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Answ
     pictured = _pictured(verdict, list(means.index), cards)
     return Answer(
         verdict=verdict,
-        title=measure_title(results, series),
+        title=MeasureTitles(results).of(series),
         kind=series["kind"],
         unit=series["unit"],
         bars=bars,
         views=[view for view, _ in pictured],
         captions=[caption for _, caption in pictured],
         limits=(series["least"], series["most"]),
+        lower_is_better=lower_is_better(series),
     )
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from ...core.words import counted as counted
+
 if TYPE_CHECKING:
     import matplotlib.figure
     from PIL.Image import Image
@@ -23,6 +25,8 @@ class Table(NamedTuple):
 
     caption: str
     frame: pd.DataFrame
+    # Where the rows are that a long table has no room for.
+    rest_in: str = "the CSV tables"
 
 
 class Pictures(NamedTuple):
@@ -87,10 +91,6 @@ def interval(value: float, low: float, high: float, digits: int = 2) -> str:
 def rounded(value: float, digits: int) -> str:
     """With no minus sign before a zero."""
     return f"{round(float(value), digits) + 0:.{digits}f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def p_value(p: float) -> str:

@@ -17,10 +17,11 @@ from ..aoi.pictures import heat_map, opacity_map, scan_path, with_outlines
 
 # Of a page's longer side: about a degree, where the page fills a screen's height.
 _BLUR = 0.028
+MAPS = ("heat-map", "opacity-map", "scan-path")
 LOOK_COLUMNS = ["participant", "x_fraction", "y_fraction", "duration_s"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class View:
     """Each method takes the length of the longer side, or nothing for the full size."""
 
@@ -79,6 +80,7 @@ class View:
         return scan_path(self.picture(longest_px), self._typical_looks())
 
     def full_size_maps(self) -> Iterator[tuple[str, Image.Image]]:
+        """Each of `MAPS`."""
         picture = self.picture()
         yield "heat-map", self._heat_over(picture)
         yield "opacity-map", opacity_map(picture, self.looks, self.blur)

@@ -116,11 +116,12 @@ def _contest(scores: Scores, pairs: pd.DataFrame, labels: Mapping[str, str]) -> 
     series = series_of(scores, first)
     lowest_first = lower_is_better(series)
     means = compared_means(scores, first)["mean"].sort_values(ascending=lowest_first, kind="stable")
-    pairs = _turned(pairs, pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0)
+    pairs = turned(pairs, pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0)
     return _Contest(series, first["ad"], first["by"], means, pairs, labels)
 
 
 def _verdict(contest: _Contest, leader: str, is_reliable: bool, headline: str, evidence: str) -> Verdict:
+    headline = headline.replace("?”.", "?”")
     block, region, measure = contest.series[["block", "region", "measure"]]
     return Verdict(block, contest.ad, region, measure, contest.by, leader, is_reliable, headline, evidence)
 
@@ -195,7 +196,7 @@ def _outdid(series: Row, others: str) -> str:
     return f"was higher than {others} in {subject(series)}"
 
 
-def _turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
+def turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
     """With a and b exchanged in some rows."""
     other = {"level_a": pairs["level_b"], "level_b": pairs["level_a"], "difference": -pairs["difference"]}
     other |= {"low": -pairs["high"], "high": -pairs["low"]}
@@ -207,7 +208,7 @@ def _as_in(pairs: pd.DataFrame, model: Row) -> pd.DataFrame:
     """Those of the same two levels, in the same order."""
     levels = [model["level_a"], model["level_b"]]
     pairs = pairs[pairs["level_a"].isin(levels) & pairs["level_b"].isin(levels)]
-    return _turned(pairs, pairs["level_a"] == model["level_b"])
+    return turned(pairs, pairs["level_a"] == model["level_b"])
 
 
 def _evidence(contest: _Contest, pair: Row, is_one_of_several: bool, tests: int) -> str:

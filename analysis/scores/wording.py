@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...configs.regions import WHOLE
-from ..report.parts import counted, rounded
+from ...core.words import counted, in_words
+from ..report.parts import rounded
 from .values import TOP_TWO
 
 MOST_NAMED = 4
@@ -71,4 +72,4 @@ def capitalised(text: str) -> str:
 def listed(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], counted(len(names) - MOST_NAMED + 1, "other")]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return in_words(names)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...configs.blocks import Block
-from ...configs.blocks.web import WebBlock
 from ...configs.study import Study, load_study
 from ...core.locking import study_lock
+from ...stimuli.labels import ad_labels
 from ...stimuli.shown.changes import refuse_lost
 from ...stimuli.shown.history import ShownStudy
 from ..blocks import analysis_of
@@ -93,20 +93,11 @@ def _analyze(study: ShownStudy) -> Results:
     summary += coding + quality_summary(common, study.config.exclusions, problems)
     summary += changes_summary(study.changes)
     cautions = summary.findings + attendance_findings(study, common.sessions["participant"])
-    labels = _ad_labels(study)
+    labels = {ad: label for block in study.blocks for ad, label in ad_labels(study, block).items()}
     decided = verdicts(scores, study.config.results.segments, labels)
     summary.findings = [*(verdict.text for verdict in decided), *block_findings, *cautions]
     summary.sections.append(methods_section(study, common, summary.methods))
     return Results(study, summary, problems, scores, {}, decided, labels, block_findings, cautions)
-
-
-def _ad_labels(study: Study) -> dict[str, str]:
-    labels = {}
-    for block in study.blocks_of(WebBlock):
-        from ...stimuli.web.experiences import WebContent, known_experiences
-
-        labels |= {name: one.label for name, one in known_experiences(WebContent(study, block)).items()}
-    return labels
 
 
 def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:

@@ -146,7 +146,7 @@ def test_a_winner_is_named_with_why_and_for_whom():
     parts = [rows("intent", intent), rows("dwell_s", dwell_s, region="brand")]
     settings = AB | {"results": {"segments": "buyer", "primary": "intent"}}
     (verdict,) = verdicts(scored(parts, settings, VELOX, version=version, buyer=buyer), ["buyer"])
-    assert verdict.headline == "Version B of “velox” scored higher than A on “Would you buy it?”."
+    assert verdict.headline == "Version B of “velox” scored higher than A on “Would you buy it?”"
     assert "between groups of 60 and 60 people" in verdict.evidence
     assert "looked at the brand for" in verdict.why and "longer" in verdict.why
     assert "for “Weekly”" in verdict.for_whom and "groups differ" in verdict.for_whom
@@ -165,3 +165,20 @@ def test_a_study_with_nothing_to_score_has_empty_tables():
         [rows("intent", [np.nan])], AB | {"results": {"segments": "age"}}, VELOX, version="A", age=30.0
     )
     assert scores.scorecards.empty and scores.comparisons.empty and not verdicts(scores, ["age"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        (MeasureKind("rank", "Rank, where 1 is liked most", "number"), "was ranked better than A"),
+        (MeasureKind("annoying", "Annoying", "number", topic="answer"), "scored lower than A"),
+        (KINDS[-1], "drew the first look to the ad sooner than A"),
+    ],
+)
+def test_where_less_is_better_the_lower_one_leads(kind, words, monkeypatch):
+    monkeypatch.setitem(globals(), "KINDS", [*KINDS, kind])
+    parts = [rows(kind.name, [4, 5, 4, 5, 1, 2, 1, 1]), rows("shown_s", [6] * 8)]
+    settings = AB | {"results": {"primary": kind.name}}
+    (verdict,) = verdicts(scored(parts, settings, VELOX, version=[*"AAAABBBB"]), [], {"velox": "Velox"})
+    assert verdict.leader == "B" and verdict.headline.startswith(f"Version B of “Velox” {words}")
+    assert verdict.evidence.startswith("It had 1.25") and "gap of 3.25" in verdict.evidence

@@ -1,0 +1,67 @@
+"""Heat maps, opacity maps and scan paths at full size, as files in `figures`."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from ...core.files import safe_name
+from ...core.progress import track
+from .views import View
+
+# Pillow lets other threads run while it resizes and encodes. More would only take memory.
+_THREADS = 4
+_LONGEST_JPEG_PX = 65500
+
+
+def file_stems(views: Sequence[View]) -> dict[View, str]:
+    """For each view that has gaze. They differ also on systems that ignore case."""
+    views = [view for view in views if view.has_gaze]
+    names = Counter(view.name.casefold() for view in views)
+    stems, taken = {}, Counter[str]()
+    for view in views:
+        stem = safe_name(view.name if names[view.name.casefold()] == 1 else f"{view.name}_{view.block}")
+        taken[stem.casefold()] += 1
+        stems[view] = stem if taken[stem.casefold()] == 1 else f"{stem}.{taken[stem.casefold()]}"
+    return stems
+
+
+def map_path(stem: str, kind: str) -> str:
+    return f"figures/{stem}_{kind}.jpg"
+
+
+def map_files(stems: Mapping[View, str], simulated: bool) -> dict[str, bytes]:
+    """By path within the results."""
+
+    def files_of(view: View) -> dict[str, bytes]:
+        maps = view.full_size_maps()
+        return {
+            map_path(stems[view], kind): jpeg(_marked(one) if simulated else one, 90) for kind, one in maps
+        }
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        made = track(pool.map(files_of, stems), "Drawing heat maps", len(stems))
+        return {path: content for files in made for path, content in files.items()}
+
+
+def jpeg(image: Image.Image, quality: int) -> bytes:
+    if max(image.size) > _LONGEST_JPEG_PX:
+        image = ImageOps.contain(image, (_LONGEST_JPEG_PX, _LONGEST_JPEG_PX))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+def _marked(image: Image.Image) -> Image.Image:
+    draw, size_px = ImageDraw.Draw(image), max(10, min(image.size) // 36)
+    text = {
+        "xy": (size_px // 2, size_px // 2),
+        "text": "simulated data",
+        "font": ImageFont.load_default(size_px),
+    }
+    _, _, right, bottom = draw.textbbox(**text)
+    draw.rectangle((0, 0, right + size_px // 2, bottom + size_px // 2), "#ffe3b8")
+    draw.text(**text, fill="#6b2e00")
+    return image

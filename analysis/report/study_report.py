@@ -1,0 +1,140 @@
+"""A study's report: the answer first, then each ad, then the detail, and the methods last."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from ...core.progress import track
+from .cards import Card, CardRow, ad_cards
+from .charts import bar_chart
+from .html import jpeg_url, render_page
+from .map_files import map_path
+from .overview import Answer, overview
+from .parts import Heading, Section, Summary, Table
+from .score_sections import asked_once, comparisons_section, groups_section
+from .views import MAPS, View, region_colours
+
+if TYPE_CHECKING:
+    from ..study.pipeline import Results
+
+_PICTURE_PX, _THUMBNAIL_PX = 560, 96
+_MOST_INDEX_COLUMNS = 4
+
+
+class Shown(NamedTuple):
+    """A view's pictures, as data URLs."""
+
+    view: View
+    aspect: float
+    thumbnail: str
+    picture: str
+    heat_map: str
+    # The full-size files, by their titles.
+    files: dict[str, str]
+
+
+def render_report(
+    results: "Results",
+    figures: dict[str, str],
+    record: dict[str, Any],
+    views: Sequence[View],
+    stems: Mapping[View, str],
+) -> str:
+    """`figures` holds each figure's SVG text, and `stems` the names of the views' own files."""
+    cards = ad_cards(results, views)
+    opening = overview(results, cards)
+    on_cards = [view for card in cards for view in card.views]
+    colours = region_colours(on_cards)
+    pictures = {view: _shown(view, colours, stems) for view in track(on_cards, "Drawing scorecards")}
+    sections = [*results.summary.sections, _settings_section(results, record)]
+    return render_page(
+        opening.title,
+        Summary(sections=sections),
+        figures,
+        results.study.simulated,
+        template="study.html",
+        subtitle=opening.subtitle,
+        problems=results.problems,
+        overview=opening,
+        cards=cards,
+        index=_index_columns(cards, opening.answers),
+        pictures=pictures,
+        colours=colours,
+        links=_links(sections),
+        score_sections=comparisons_section(results) + groups_section(results),
+        asked=list(asked_once(results)),
+        block_findings=results.block_findings,
+        bar_chart=bar_chart,
+    )
+
+
+def _shown(view: View, colours: Mapping[str, str], stems: Mapping[View, str]) -> Shown:
+    drawn_once = replace(view, draw=cache(view.draw))
+    small = drawn_once.picture(_PICTURE_PX)
+    aspect = small.width / small.height
+    small.thumbnail((_THUMBNAIL_PX, _THUMBNAIL_PX))
+    return Shown(
+        view=view,
+        aspect=aspect,
+        thumbnail=jpeg_url(small),
+        picture=jpeg_url(drawn_once.with_regions(_PICTURE_PX, colours)),
+        heat_map=jpeg_url(drawn_once.heat_map(_PICTURE_PX)) if view.has_gaze else "",
+        files={kind.replace("-", " "): map_path(stems[view], kind) for kind in MAPS if view in stems},
+    )
+
+
+class Column(NamedTuple):
+    """Of the index of ads."""
+
+    row: CardRow
+    by_ad: dict[str, CardRow]
+
+
+def _index_columns(cards: Sequence[Card], answers: Sequence[Answer]) -> list[Column]:
+    """The primary measures, and then what most studies ask: whether the brand was seen and remembered."""
+    columns: dict[tuple[str, str, str], Column] = {}
+    for card in cards:
+        for row in card.rows:
+            columns.setdefault((row.block, row.region, row.measure), Column(row, {})).by_ad[card.ad] = row
+    first = [(one.verdict.block, one.verdict.region, one.verdict.measure) for one in answers[:1]]
+    primary = [key for key, column in columns.items() if column.row.is_primary]
+    seen = [key for key in columns if key[1:] in (("brand", "fixated"), ("ad", "fixated"))]
+    recalled = [key for key, column in columns.items() if column.row.topic == "recall"]
+    keys = [key for key in dict.fromkeys([*first, *primary, *seen[:1], *recalled[:1]]) if key in columns]
+    return [columns[key] for key in keys[:_MOST_INDEX_COLUMNS]]
+
+
+def _links(sections: Sequence[Section]) -> dict[str, list[tuple[str, str]]]:
+    """By ad: the words and the anchor of each heading that is about it."""
+    links: dict[str, list[tuple[str, str]]] = {}
+    for number, section in enumerate(sections, 1):
+        for place, part in enumerate(section.parts, 1):
+            if isinstance(part, Heading) and part.ad:
+                link = f"{section.title}: {part.text}", f"section-{number}-{place}"
+                links.setdefault(part.ad, []).append(link)
+    return links
+
+
+def _settings_section(results: "Results", record: dict[str, Any]) -> Section:
+    versions = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
+    settings = pd.DataFrame(_flattened(record["settings"]), columns=pd.Index(["Setting", "Value"]))
+    files = ", ".join(f"{name}.csv" for name in results.tables)
+    parts = [
+        f"Analysed with {versions}. The tables beside this report are {files}; dictionary.csv explains "
+        "their columns.",
+        Table("Settings in force, defaults included.", settings.astype(str), rest_in="analysis.json"),
+    ]
+    return Section("Settings", parts)
+
+
+def _flattened(settings: dict[str, Any], place: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from () if name == "texts" else _flattened(value, f"{place}{name}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield from _flattened({f"{name}[{i}]": one for i, one in enumerate(value, 1)}, place)
+        elif value not in (None, []):
+            yield place + name, ", ".join(map(str, value)) if isinstance(value, list) else value
