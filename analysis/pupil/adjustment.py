@@ -15,7 +15,7 @@ from scipy.optimize import nnls
 from ...core.errors import UserError
 from .baseline import BASELINE_S, in_baseline, pupil_change
 from .cleaning import resampled
-from .reflex import RATE_HZ, SHAPES, TYPICAL, USUAL_MIX, reflex_shapes
+from .reflex import IS_PASSING, RATE_HZ, SHAPES, TYPICAL, reflex_shapes
 
 NO_BASELINE = "no pupil at the onset"
 LIGHT_UNKNOWN = "light unknown"
@@ -25,9 +25,10 @@ INSEPARABLE = "too little other light to tell the light's effect from the stimul
 _SHOWING_S = 5.0
 # The response that all of a block's stimuli share is free, but for this many showings' pull toward none.
 _SHARED_PULL = 0.5
-# Settles what the data leave open. It holds the response's form firmly, and its strength hardly at all.
-_OFF_MIX = np.eye(SHAPES) - np.outer(USUAL_MIX, USUAL_MIX) / (USUAL_MIX @ USUAL_MIX)
-_PRIOR = 0.2 * _OFF_MIX + 0.001 * np.eye(SHAPES)
+# Settles what the data leave open. It draws the lasting shapes' weights toward each other, and the passing
+# shapes' too, and leaves the strength of both all but free.
+_ALIKE = np.equal.outer(IS_PASSING, IS_PASSING)
+_PRIOR = 0.2 * (np.eye(SHAPES) - _ALIKE / _ALIKE.sum(axis=0)) + 1e-4 * np.eye(SHAPES)
 # From here on, a stimulus's own changes of light are used. Before, they go together with its onset.
 _OWN_FROM_S = 3.0
 # The light's part may have this many times the variance of one showing's level, and no more.

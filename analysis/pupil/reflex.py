@@ -1,10 +1,11 @@
 """The shapes that a pupil's response to light can take. A person's own is a weighted sum of them.
 
-As in Korn and Bach (2016), light sets a steady size through a saturating curve, and linear filters give the
-way there, with a quicker one for constriction.
+As in Korn and Bach (2016), light sets a steady size through a saturating curve, the way there is quicker
+for constriction than for dilation, and a brightening adds a constriction that passes.
 """
 
 import math
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +13,19 @@ from scipy.signal import lfilter
 
 RATE_HZ = 20
 _LATENCY_S = 0.25
-_CONSTRICTION_S, _DILATION_S = 0.3, 2.0
+_CONSTRICTION_S = 0.35
+# People differ in how slowly they dilate.
+_DILATIONS_S = (1.0, 2.5)
 # Over this time a pupil gives up part of a constriction, although the light stays.
 _ESCAPE_S = 1.0
 # The room's light at the eye, as a share of a white screen's. Nobody measures it, so each gives a curve.
-_ROOM_LIGHT = (0.01, 0.1, 1.0)
+_ROOM_LIGHT = (0.01, 0.05, 0.25)
 # After light that is not known, the pupil's course is not known either.
 _SETTLING_S = 2.0
 SHAPES = 3 * len(_ROOM_LIGHT)
 # The one that stands for them all: a dim room, and slow dilation.
 TYPICAL = 4
-# The proportions toward which a person's weights are drawn, whatever their sum.
-USUAL_MIX = np.tile([1.0, 1.0, 2.0], len(_ROOM_LIGHT))
+IS_PASSING = np.tile([False, False, True], len(_ROOM_LIGHT))
 
 
 def reflex_shapes(luminance: NDArray) -> NDArray:
@@ -37,13 +39,22 @@ def reflex_shapes(luminance: NDArray) -> NDArray:
     for room in _ROOM_LIGHT:
         drive = np.log1p(delayed / room) / math.log1p(1 / room)
         quick = _lagging(drive, _CONSTRICTION_S)
-        slow_to_dilate = np.maximum(quick, _lagging(drive, _DILATION_S))
+        lasting = [_slow_to_dilate(drive, dilation_s) for dilation_s in _DILATIONS_S]
         passing = np.maximum(quick - _lagging(drive, _ESCAPE_S), 0)
-        columns += [-quick, -slow_to_dilate, -passing]
-    shapes = np.column_stack(columns)
+        columns += [*lasting, passing]
+    shapes = -np.column_stack(columns)
     last_unknown = np.maximum.accumulate(np.where(is_known, -np.inf, samples))
     shapes[samples - last_unknown <= _SETTLING_S * RATE_HZ] = np.nan
     return shapes
+
+
+def _slow_to_dilate(drive: NDArray, dilation_s: float) -> NDArray:
+    rising, falling = (1 - math.exp(-1 / (RATE_HZ * one)) for one in (_CONSTRICTION_S, dilation_s))
+
+    def step(state: float, goal: float) -> float:
+        return state + (goal - state) * (rising if goal > state else falling)
+
+    return np.fromiter(accumulate(drive.tolist(), step), float, len(drive))
 
 
 def _lagging(drive: NDArray, time_constant_s: float) -> NDArray:

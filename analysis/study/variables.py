@@ -87,6 +87,11 @@ def check_result_settings(study: Study) -> None:
     for name in settings.primary:
         if name not in measures and name in (kind.name for kind in kinds):
             raise UserError(f"{place}: results.primary names '{name}', but text without codes has no test.")
+        if any(kind.name == name and not kind.is_compared for kind in kinds):
+            raise UserError(
+                f"{place}: results.primary names '{name}', which rests on brightness and has no test. "
+                "Use pupil_adjusted_mm."
+            )
         if name not in measures:
             remedy = suggest(name, measures) if measures else "Delete it."
             raise UserError(f"{place}: results.primary names '{name}', which no block measures. {remedy}")
