@@ -59,6 +59,10 @@ from .preference.assignment import choose_triple as choose_triple
 from .preference.assignment import choose_triples as choose_triples
 from .preference.pls import pls_regression as pls_regression
 from .preference.ranking import rank_items as rank_items
+from .pupil.adjustment import LightAdjustment as LightAdjustment
+from .pupil.adjustment import Showing as Showing
+from .pupil.baseline import pupil_change as pupil_change
+from .pupil.cleaning import clean_pupil as clean_pupil
 from .quality.review import review_session as review_session
 from .replay.server import replay_view as replay_view
 from .shared import Screen as Screen
@@ -73,4 +77,5 @@ from .study.epochs import video_epochs as video_epochs
 from .study.person import load_participant as load_participant
 from .study.pipeline import analyze as analyze
 from .study.planning import plan_study as plan_study
+from .study.pupil_course import pupil_course as pupil_course
 from .study.sessions import participants as participants

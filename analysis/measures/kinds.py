@@ -9,9 +9,10 @@ from .answers import ANSWERS, listed_questions
 from .attention import ATTENTION, TIME_SHOWN
 from .heart import HEART
 from .measure import Measure, MeasureKind
+from .pupil import PUPIL
 
 # What is measured for every block. A new signal is one more entry.
-MEASURES: list[Measure] = [ANSWERS, TIME_SHOWN, ATTENTION, HEART]
+MEASURES: list[Measure] = [ANSWERS, TIME_SHOWN, ATTENTION, HEART, PUPIL]
 
 
 def measure_kinds(study: Study) -> dict[str, dict[str, MeasureKind]]:

@@ -23,6 +23,14 @@ _FRAME_S = 0.05
 _FROM_S = 0.5
 _LEAST_TRACKED = 0.5
 
+PUPIL_METHOD = (
+    "Pupil diameter was cleaned of blinks and outliers after Kret and Sjak-Shie (2019) and averaged over the "
+    "eyes, and its mean from 0.5 s before each onset to 0.2 s after was subtracted. Where the screen's "
+    "luminance was known, each person's response to it was fitted to their other stimuli and to the changes "
+    "of light within videos, and subtracted too. Only this adjusted change was compared, with each end of "
+    "an interval widened by half the difference in what was subtracted. It does not identify an emotion."
+)
+
 _kind = partial(MeasureKind, kind="number", topic="pupil", is_compared=False)
 _KINDS = [
     _kind(

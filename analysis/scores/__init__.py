@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...configs.study import StudyConfig
+from .adjusted import with_parts_tested
 from .comparisons import comparisons, is_designed_for
 from .primary import is_primary
 from .scorecards import scorecards
@@ -23,8 +24,9 @@ def score(measures: pd.DataFrame, people: pd.DataFrame, kinds: Kinds, config: St
     values = scored_values(measures, kinds)
     series = values.series.assign(is_primary=is_primary(values.series, config.results.primary))
     splits = study_splits(values, people, config)
-    splits += _for_whom(series, splits)
-    return Scores(series, scorecards(series, splits), comparisons(series, splits))
+    tested = with_parts_tested(series)
+    splits += _for_whom(tested, splits)
+    return Scores(series, scorecards(series, splits), comparisons(tested, splits))
 
 
 def _for_whom(series: pd.DataFrame, splits: list[Split]) -> list[Split]:

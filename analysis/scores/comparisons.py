@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..comparison import holm
+from .adjusted import with_doubt
 from .differences import Sample, t_test, welch_error
 from .pairs import level_pairs
 from .scorecards import group_samples
@@ -32,6 +33,7 @@ def comparisons(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
         between_ads["primary"] = False
     parts += [between_ads, *_interactions(compared, splits)]
     table = pd.concat([part for part in parts if len(part)] or [between_ads], ignore_index=True)
+    table = with_doubt(table, series)
     primary, p = table["primary"].to_numpy(bool), table["p"].to_numpy(float)
     p_holm = holm(p)
     p_holm[primary] = holm(p[primary])

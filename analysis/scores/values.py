@@ -39,6 +39,7 @@ class Scored(NamedTuple):
     # What a mean cannot go beyond.
     least: float = float("-inf")
     most: float = float("inf")
+    adjusted_by: str = ""
 
 
 class Values(NamedTuple):
@@ -83,7 +84,8 @@ def _by_ad_and_region(rows: pd.DataFrame) -> Iterator[tuple[tuple[str, str], pd.
 def _derived(
     kind: MeasureKind, rows: pd.DataFrame, shown_s: pd.DataFrame
 ) -> Iterator[tuple[Scored, pd.DataFrame]]:
-    plain = Scored(kind.name, kind.name, kind.title, kind.kind, kind.unit, kind.topic)
+    plain = Scored(kind.name, kind.name, kind.title, kind.kind, kind.unit, kind.topic, kind.is_compared)
+    plain = plain._replace(adjusted_by=kind.adjusted_by)
     share = plain._replace(kind="share", unit="", least=0, most=1)
     match kind.kind:
         case "share":
