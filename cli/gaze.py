@@ -89,7 +89,7 @@ def igdi(
     files: Files,
     out: Out = None,
     px_per_deg: Annotated[
-        float | None, typer.Option(help="A table's pixels in one degree, to give dispersion in degrees.")
+        float | None, typer.Option(help="A table's pixels in one degree, which synchrony needs.")
     ] = None,
     duration_s: Annotated[
         float | None, typer.Option(help="The videos' length, if a table runs on past their end.")
@@ -99,10 +99,11 @@ def igdi(
         typer.Option(metavar="DIR", help="The study whose exclusions apply to files outside its folder."),
     ] = None,
 ) -> None:
-    """The eye-gaze divergence index of each video, between and within viewings."""
+    """The eye-gaze divergence index of each video, between and within viewings, and its synchrony."""
     import pandas as pd
 
     from ..analysis.divergence import igdi_by_video
+    from ..analysis.divergence.synchrony import NO_DEGREES, SYNCHRONY_COLUMNS
     from ..core.tables import write_table
 
     check_output(out, files)
@@ -116,10 +117,14 @@ def igdi(
         write_table(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out)
     unit = "deg" if table["mean_dispersion_within_1_deg"].notna().any() else "px"
     spread = f"mean_dispersion{'' if table['igdi'].notna().any() else '_within_1'}_{unit}"
-    emit(table[[*_IGDI_FIRST[:6], "igdi_low", "igdi_high", spread]].round(3), None, files)
+    emit(table[[*_IGDI_FIRST[:6], "igdi_low", "igdi_high", spread, *SYNCHRONY_COLUMNS]].round(3), None, files)
     for name, video, note in zip(table["file"], table["video"], table["note"], strict=True):
         if note:
             print(f"{name}, {video}: {note}.", file=sys.stderr)
+    for reason, videos in table[table["synchrony_reason"] != ""].groupby("synchrony_reason")["video"]:
+        which = "" if len(videos) == len(table) else f" for {', '.join(map(str, videos))}"
+        remedy = " Give --px-per-deg." if reason == NO_DEGREES else ""
+        print(f"There is no synchrony{which}: {reason}.{remedy}", file=sys.stderr)
 
 
 def _video_samples(

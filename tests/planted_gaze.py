@@ -72,3 +72,21 @@ def planted_cohort(viewers=16, seconds=30.0, share=0.3, *, video=0, seed=0, rate
             "y_px": y,
         }
     )
+
+
+def mixed_audience(viewers, seconds, following=0.6, seed=0):
+    """One viewing at 20 Hz, with 40 px to a degree. People differ in how often they look at the target."""
+    rng = np.random.default_rng(seed)
+    time_s = np.arange(round(20 * seconds)) / 20
+    look = (time_s * 2.5).astype(int)
+    shape = viewers, look[-1] + 1
+    inclination = rng.beta(6 * following, 6 * (1 - following), (viewers, 1))
+    follows = (rng.random(shape) < inclination)[:, look, None]
+    target = np.column_stack([960 + 500 * np.sin(time_s * 1.5), 540 + 200 * np.cos(time_s)])
+    elsewhere = rng.uniform((100, 100), (1820, 980), (*shape, 2))[:, look]
+    gaze = np.where(follows, target, elsewhere) + rng.normal(0, 25, (viewers, 1, 2))
+    gaze += rng.normal(0, 10, gaze.shape)
+    gaze[rng.random(gaze.shape[:2]) < 0.05] = np.nan
+    columns = {"participant": np.repeat(np.arange(viewers), len(time_s)), "viewing": 1}
+    columns |= {"time_s": np.tile(time_s, viewers), "x_px": gaze[..., 0].ravel(), "y_px": gaze[..., 1].ravel()}
+    return pd.DataFrame(columns)

@@ -1,6 +1,6 @@
 """The eye-gaze divergence index of one video."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from .dispersion import Side, dispersions
 from .null import as_cloud, place_knots
 from .resampling import RELIABILITY_COLUMNS, interval, plan_draws, reliability_rows
 from .samples import COLUMNS, Viewings, read_viewings, require_columns
+from .synchrony import Synchrony, synchrony_summary
 from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, in_cells
 
 # Each index, and the ending that its other columns carry.
@@ -35,7 +36,9 @@ class Divergence:
     summary
         `igdi*` with `igdi*_low` and `igdi*_high`, `threshold*_px`, `igdi*_weighted_px`,
         `mean_dispersion*_px`, `mean_dispersion*_deg`, `viewers*`, `windows*` and `reason*` (why the index
-        is blank, or ""); then `agreement`, `agreement_kappa`, `coverage`, `duration_s` and `tightly_watched`.
+        is blank, or ""); then `agreement`, `agreement_kappa`, `coverage`, `duration_s` and `tightly_watched`;
+        and, of the first viewing, `synchrony` and `synchrony_above_chance`, each with `_low` and `_high`,
+        and `synchrony_reason`.
     passages
         Runs of divergent windows: `index, start_s, end_s, start_timecode, end_timecode, peak_s, peak_px,
         peak_deg`.
@@ -43,12 +46,15 @@ class Divergence:
         By `index` and number of `viewers`: `reliability` (the correlation between two panels' dispersion
         curves), `igdi_mean` and `igdi_sd` (the index across panels, up to the viewers at hand) and
         `projected` (True beyond half the viewers, where no two disjoint panels exist).
+    synchrony
+        The sums behind it, viewer by viewer and step by step, or None where it is blank.
     """
 
     windows: pd.DataFrame
     summary: dict[str, Any]
     passages: pd.DataFrame
     reliability: pd.DataFrame
+    synchrony: Synchrony | None = field(default=None, repr=False)
 
 
 def gaze_divergence(
@@ -69,10 +75,10 @@ def gaze_divergence(
     duration_s
         The video's length. By default it ends one sampling interval after the last sample.
     px_per_deg
-        The samples' pixels in a degree. With it, dispersion is also given in degrees, and a passage
-        whose dispersion stays under 2 degrees is not listed.
+        The samples' pixels in a degree. With it, there is synchrony, dispersion is also given in
+        degrees, and a passage whose dispersion stays under 2 degrees is not listed.
     resamples
-        Resamples of the viewers behind the 95% intervals. 0 skips the intervals and the reliability curve.
+        Resamples of the viewers behind iGDI's 95% intervals. 0 skips those and the reliability curve.
     seed
         Affects the intervals and the reliability curve only.
 
@@ -132,11 +138,13 @@ def gaze_divergence(
         "duration_s": viewings.duration_s,
         "tightly_watched": bool(np.fmax.reduce(degrees) < TIGHT_DEG),
     }
+    synchrony, columns = synchrony_summary(viewings.first, viewings.participants, px_per_deg)
     return Divergence(
         pd.DataFrame(windows | {"coverage": viewings.coverage}),
-        summary,
+        summary | columns,
         _table(passages, _PASSAGE_COLUMNS),
         _table(reliability, RELIABILITY_COLUMNS),
+        synchrony,
     )
 
 

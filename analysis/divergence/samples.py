@@ -31,6 +31,8 @@ class Viewings(NamedTuple):
     duration_s: float
     # Per window, the share of the expected samples that are valid.
     coverage: NDArray
+    # By their number as a viewer.
+    participants: pd.Index
 
 
 def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.random.Generator) -> Viewings:
@@ -94,7 +96,8 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     by_clock = paths * np.floor(WINDOW_S / interval_s + 0.01) if interval_s else 0
     expected = np.maximum(np.maximum(received, by_clock), 1)
     coverage = (per_window(first.step, windows) + per_window(second.step, windows)) / expected
-    return Viewings(first, second, len(names), windows, duration_s, coverage)
+    participants = pd.Index(np.asarray(names, object)[np.argsort(number)])
+    return Viewings(first, second, len(names), windows, duration_s, coverage, participants)
 
 
 def _require_one_clock(path: NDArray, time: NDArray, labels: list[str]) -> None:

@@ -1,0 +1,162 @@
+"""Finds a video's shots: at cuts, dissolves and fades, but not at flashes or in fast motion."""
+
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...core.errors import UserError
+from . import Video, open_video, read_frames
+
+_WIDTH, _HEIGHT = 32, 18
+# A block of a thumbnail is sought this far from its place in the other thumbnail.
+_BLOCK_HEIGHT, _BLOCK_WIDTH, _REACH = 6, 4, 3
+_PAIRS_AT_ONCE = 256
+# Changes are in levels of 255. A cut is at least so large or, in a faint picture, this share of its contrast.
+_LEAST_CUT, _LEAST_FAINT_CUT, _LEAST_CUT_SHARE = 6.0, 2.0, 0.15
+# It is also so many times the changes around it, or fewer if the pictures have nothing in common.
+_CUT_RATIO, _UNLIKE_CUT_RATIO, _AROUND_FRAMES = 4.0, 2.2, 6
+_LONGEST_FLASH_S = 0.2
+# A picture whose levels vary less than this is blank.
+_BLANK_SD = 3.0
+_HALF_DISSOLVES_S = (0.12, 0.25, 0.5, 0.8)
+_LEAST_DISSOLVE = 6.0
+# Fades and dissolves that are closer than this are parts of one transition.
+_TRANSITION_S = 0.7
+# Pictures that correlate less than this have little in common.
+_UNLIKE = 0.6
+# A dissolve's middle differs from the blend of its ends by less than this share of their distance.
+_MOST_UNBLENDED = 0.36
+
+
+def find_shots(video: Video | str | Path) -> pd.DataFrame:
+    """`first_frame, last_frame` of each shot, counted from 0. Every frame is in one shot.
+
+    A dissolve, or a fade through a blank picture, is divided at its middle.
+    """
+    if not isinstance(video, Video):
+        if not Path(video).is_file():
+            raise UserError(f"There is no video file {video}.")
+        video = open_video(Path(video), cut_ok=True)
+    frames = _thumbnails(video)
+    frames_per_s = len(video.frame_times_s) / video.duration_s
+    contrast = np.array([frame.std(axis=(0, 1)).max() for frame in frames])
+    cuts = _cuts(frames, contrast, max(round(_LONGEST_FLASH_S * frames_per_s), 1))
+    gradual: list[int] = []
+    for at in (*_fades(contrast, cuts), *_dissolves(frames, contrast, cuts, frames_per_s)):
+        if all(abs(at - other) > _TRANSITION_S * frames_per_s for other in gradual):
+            gradual.append(at)
+    first = np.array(sorted({0, *cuts, *gradual}))
+    return pd.DataFrame({"first_frame": first, "last_frame": np.r_[first[1:], len(video.frame_times_s)] - 1})
+
+
+def _thumbnails(video: Video) -> NDArray:
+    """By frame, row, column and colour. They are read larger and averaged, so fine detail cannot flicker."""
+    frames = []
+    for pixels in read_frames(video, (2 * _WIDTH, 2 * _HEIGHT)):
+        rows = pixels[::2, :, :3].astype(np.int16) + pixels[1::2, :, :3]
+        frames.append(((rows[:, ::2] + rows[:, 1::2]) // 4).astype(np.uint8))
+    return np.array(frames[: len(video.frame_times_s)])
+
+
+def _change(frames: NDArray, before: NDArray, after: NDArray) -> NDArray:
+    """For pairs of frame numbers, the mean difference that is left when each block is allowed to move."""
+    changes = [np.empty(0)]
+    blocks = _HEIGHT // _BLOCK_HEIGHT, _BLOCK_HEIGHT, _WIDTH // _BLOCK_WIDTH, _BLOCK_WIDTH, 3, -1
+    for start in range(0, len(before), _PAIRS_AT_ONCE):
+        # With the pairs along the last axis, each step is one long run through memory.
+        one, other = (
+            np.moveaxis(frames[numbers[start : start + _PAIRS_AT_ONCE]], 0, -1).astype(np.int16, order="C")
+            for numbers in (before, after)
+        )
+        padded = np.pad(one, [(_REACH, _REACH), (_REACH, _REACH), (0, 0), (0, 0)], "edge")
+        least = np.iinfo(np.int16).max
+        for down, across in product(range(2 * _REACH + 1), repeat=2):
+            difference = np.abs(padded[down : down + _HEIGHT, across : across + _WIDTH] - other)
+            least = np.minimum(least, difference.reshape(blocks).sum(axis=(1, 3, 4), dtype=np.int16))
+        changes.append(np.sum(least, axis=(0, 1)) / frames[0].size)
+    return np.concatenate(changes)
+
+
+def _cuts(frames: NDArray, contrast: NDArray, flash_frames: int) -> list[int]:
+    numbers = np.arange(len(frames))
+    change = np.r_[0, _change(frames, numbers[:-1], numbers[1:])]
+    least = np.clip(_LEAST_CUT_SHARE * np.maximum(contrast, np.roll(contrast, 1)), _LEAST_FAINT_CUT, _LEAST_CUT)
+    cuts = []
+    for at in np.flatnonzero(change >= least):
+        sides = change[max(at - _AROUND_FRAMES, 1) : at], change[at + 1 : at + 1 + _AROUND_FRAMES]
+        # The largest change on a side may be another cut, and most may be 0 where frames are repeated.
+        around = np.mean([np.sort(side)[-2] for side in sides if len(side) > 1] or [0])
+        are_unlike = _are_unlike(_pattern(frames[at - 1 : at]), _pattern(frames[at : at + 1]))[0]
+        stands_out = change[at] >= around * (_UNLIKE_CUT_RATIO if are_unlike else _CUT_RATIO)
+        # A single frame that mixes two shots is no shot.
+        is_peak = change[at] == change[at - 1 : at + 2].max()
+        if stands_out and is_peak and not _is_flash(frames, at, change[at], flash_frames):
+            cuts.append(int(at))
+    return cuts
+
+
+def _is_flash(frames: NDArray, at: int, change: float, flash_frames: int) -> bool:
+    """Whether a picture from just before the change comes back just after it."""
+    later = np.arange(at, min(at + flash_frames + 1, len(frames)))
+    earlier = np.arange(max(at - 1 - flash_frames, 0), at)
+    before = np.r_[np.full(len(later), at - 1), earlier]
+    after = np.r_[later, np.full(len(earlier), at)]
+    return bool(_change(frames, before, after).min() < change / _UNLIKE_CUT_RATIO)
+
+
+def _fades(contrast: NDArray, cuts: list[int]) -> list[int]:
+    """The middle of each blank stretch that is faded into and out of."""
+    middles = []
+    for first, stop in np.flatnonzero(np.diff(np.r_[False, contrast < _BLANK_SD, False])).reshape(-1, 2):
+        if first < 2 or stop > len(contrast) - 2 or any(first - 1 <= cut <= stop + 1 for cut in cuts):
+            continue
+        # Beside a flash the picture is whole, and beside a fade it is faint.
+        if max(contrast[first - 1], contrast[stop]) < 6 * _BLANK_SD:
+            middles.append(int(first + stop) // 2)
+    return middles
+
+
+def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s: float) -> list[int]:
+    """Frames that are a blend of an earlier and a later picture which have little in common, clearest first."""
+    is_break = contrast < _BLANK_SD
+    is_break[cuts] = True
+    breaks_so_far = np.r_[0, np.cumsum(is_break)]
+    candidates = []
+    for half in {max(round(half_s * frames_per_s), 2) for half_s in _HALF_DISSOLVES_S}:
+        middles = np.arange(half, len(frames) - half)
+        middles = middles[breaks_so_far[middles + half + 1] == breaks_so_far[middles - half]]
+        for start, stop in pairwise([*range(0, len(middles), _PAIRS_AT_ONCE), len(middles)]):
+            own = middles[start:stop]
+            unblended = _unblended(*(_pattern(frames[own + shift]) for shift in (-half, 0, half)))
+            own, unblended = own[unblended < _MOST_UNBLENDED], unblended[unblended < _MOST_UNBLENDED]
+            change = _change(frames, own - half, own + half)
+            is_large = change >= _LEAST_DISSOLVE
+            strength = change * (1 - unblended / _MOST_UNBLENDED)
+            candidates += [(one, int(at), half) for one, at in zip(strength[is_large], own[is_large], strict=True)]
+    found: list[tuple[int, int]] = []
+    for _, at, half in sorted(candidates, reverse=True):
+        if all(abs(at - other) > half + other_half for other, other_half in found):
+            found.append((at, half))
+    return [at for at, _ in found]
+
+
+def _pattern(frames: NDArray) -> NDArray:
+    """A row for each picture, without its mean colour."""
+    levels = frames.astype(np.float32)
+    return (levels - levels.mean(axis=(1, 2), keepdims=True)).reshape(len(frames), -1)
+
+
+def _are_unlike(one: NDArray, other: NDArray) -> NDArray:
+    return (one * other).sum(axis=1) < _UNLIKE * np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
+
+
+def _unblended(before: NDArray, middle: NDArray, after: NDArray) -> NDArray:
+    """How far each middle pattern is from the mean of its ends, as a share of their distance."""
+    # A blend has less contrast than its ends, which a thing that moves across the picture has not.
+    is_fainter = middle.var(axis=1) < 0.9 * (before.var(axis=1) + after.var(axis=1)) / 2
+    distance = np.maximum(np.linalg.norm(before - after, axis=1), 1)
+    unblended = np.linalg.norm(middle - (before + after) / 2, axis=1) / distance
+    return np.where(_are_unlike(before, after) & is_fainter, unblended, np.inf)
