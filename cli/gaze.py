@@ -148,7 +148,7 @@ def _video_samples(
 
         epochs, notes = pooled_epochs(sessions, study)
         for note in notes:
-            print(note, file=sys.stderr)
+            print(f"{note[:-1]} (--study DIR)." if "Name the study" in note else note, file=sys.stderr)
         name = sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions"
         for _, own in epochs.groupby("video"):
             # Epochs run a second past the video, so its length cannot be left to the samples.

@@ -107,11 +107,11 @@ def _as_in_study(given: OwnFiles, recorded: People, notes: list[str]) -> OwnFile
 
 def _stored_study(head: Session, notes: list[str]) -> Study | None:
     if "study.toml" not in head.documents:
-        notes.append("Some files belong to no study, so no exclusion rules apply. Name one with --study.")
+        notes.append("Some files belong to no study, so no exclusion rules apply. Name the study to apply its rules.")
         return None
     notes.append(
         "Files outside their study's folder were judged by the exclusion rules stored in them, which lack "
-        "anyone who was excluded after the recording. Give --study DIR for today's rules."
+        "anyone who was excluded after the recording. Name the study for today's rules."
     )
     config = parse_toml(head.documents["study.toml"], StudyConfig, head.path, need_files=False)
     return Study(head.path.parent, config)

@@ -21,6 +21,8 @@ _CUT_RATIO, _UNLIKE_CUT_RATIO, _AROUND_FRAMES = 4.0, 2.2, 6
 _LONGEST_FLASH_S = 0.2
 # A picture whose levels vary less than this is blank.
 _BLANK_SD = 3.0
+# In a fade, contrast grows from frame to frame by at least this factor.
+_FADING = 1.02
 _HALF_DISSOLVES_S = (0.12, 0.25, 0.5, 0.8)
 _LEAST_DISSOLVE = 6.0
 # Fades and dissolves that are closer than this are parts of one transition.
@@ -119,9 +121,17 @@ def _fades(contrast: NDArray, cuts: list[int]) -> list[int]:
     return middles
 
 
+def _is_fading(contrast: NDArray) -> NDArray:
+    """The blank frames, and those that gain in contrast one after another from a blank one."""
+    is_fading = contrast < _BLANK_SD
+    for at in np.flatnonzero(contrast[1:] > _FADING * contrast[:-1]) + 1:
+        is_fading[at] |= is_fading[at - 1]
+    return is_fading
+
+
 def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s: float) -> list[int]:
     """Frames that are a blend of an earlier and a later picture which have little in common, clearest first."""
-    is_break = contrast < _BLANK_SD
+    is_break = _is_fading(contrast) | _is_fading(contrast[::-1])[::-1]
     is_break[cuts] = True
     breaks_so_far = np.r_[0, np.cumsum(is_break)]
     candidates = []

@@ -227,7 +227,7 @@ def test_ads_too_short_for_rmssd_get_the_reason_and_no_empty_table(small_video_s
 def test_people_who_happen_to_agree_give_no_interval(study):
     rows = [(p, ad, q, 2) for p in "ab" for ad in ("ad00", "ad01") for q in ("liking", "sharing")]
     answers = pd.DataFrame(rows, columns=["participant", "stimulus", "question", "value"])
-    summary = answers_summary(answers, study.blocks[0])
+    summary = answers_summary(answers, study.blocks[0], {})
     assert summary.tables["liking"][["liking_low", "liking_high"]].isna().all(axis=None)
     assert not any("liked most" in finding for finding in summary.findings)
     assert interval(2, 2, 2, 1) == "2.0"

@@ -1,4 +1,4 @@
-"""A video block: gaze divergence, audience scores, heart rate variability, answers and regions."""
+"""A video block: synchrony, gaze divergence, timelines, audience scores, heart rate variability, answers and regions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +15,15 @@ from ...study import epochs
 from ...study.person import Person
 from ...study.rows import CommonRows, Rows
 from ..protocol import BlockAnalysis
+from .moments import first_viewings
 
 
 @dataclass(frozen=True)
 class VideoRows(Rows):
-    # By video.
+    # These two are by video.
     epochs: Mapping[str, pd.DataFrame]
+    moments: Mapping[str, pd.DataFrame]
+    pupil: pd.DataFrame
     attention: pd.DataFrame
     hrv: pd.DataFrame
 
@@ -35,25 +38,33 @@ class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
     def measure(self, person: Person, attention: pd.DataFrame) -> VideoRows:
         watched = epochs.video_epochs(person.session, person.trials("gaze", self.block))
         by_video = {str(video): own for video, own in watched.groupby("video")}
-        return VideoRows(by_video, attention, _hrv(person, self.block))
+        moments = first_viewings(person, self.block)
+        return VideoRows(by_video, moments.steps, moments.pupil, attention, _hrv(person, self.block))
 
     @override
     def summarise(self, rows: VideoRows, common: CommonRows) -> Summary:
         from .answers import answers_summary, regions_summary
         from .audience import audience_summary
         from .divergence import divergence_summary
+        from .each_video import each_video, pages_summary
         from .heart import heart_summary
+        from .spots import find_spots
+        from .synchrony import synchrony_summary
 
-        divergence, ads = divergence_summary(rows.epochs, self.study, self.block)
+        spots = find_spots(self.study, {*rows.epochs, *rows.moments, *common.trials["stimulus"]} - {""})
+        labels = {name: spot.label for name, spot in spots.items()}
+        videos = each_video(spots, rows.epochs, rows.moments, rows.pupil, self.study)
+        divergence = divergence_summary({one.spot.id: one.divergence for one in videos if one.divergence}, spots)
         igdi = divergence.tables.get("igdi", pd.DataFrame())
         return (
             Summary(methods=[_procedure(common.trials)])
+            + synchrony_summary(igdi, {one.spot.id: one.together for one in videos}, spots)
             + divergence
-            + audience_summary(igdi, self.study, self.block)
-            + heart_summary(rows.hrv, igdi, common.sessions)
-            + answers_summary(common.answers, self.block)
-            + regions_summary(rows.attention)
-            + ads
+            + audience_summary(igdi, self.study, self.block, labels)
+            + heart_summary(rows.hrv, igdi, common.sessions, labels)
+            + answers_summary(common.answers, self.block, labels)
+            + regions_summary(rows.attention, labels)
+            + pages_summary(videos)
         )
 
 

@@ -1,5 +1,7 @@
 """What viewers said of the ads, and how long they looked at any regions drawn on them."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from ....configs.blocks.video import VideoBlock
@@ -10,7 +12,7 @@ from ...report.parts import Section, Summary, Table, interval
 from ...report.scales import rating_scale_summary
 
 
-def answers_summary(answers: pd.DataFrame, block: VideoBlock) -> Summary:
+def answers_summary(answers: pd.DataFrame, block: VideoBlock, labels: Mapping[str, str]) -> Summary:
     # A person's first answer about an ad is the one that no second viewing has coloured.
     first = answers.drop_duplicates(["participant", "stimulus", "question"]).rename(
         columns={"stimulus": "video"}
@@ -35,27 +37,22 @@ def answers_summary(answers: pd.DataFrame, block: VideoBlock) -> Summary:
     ]
     shown = pd.DataFrame(
         {
-            "Ad": table["video"],
+            "Ad": table["video"].replace(labels),
             "People": table["people"],
             f"Liking, 1 to {points}": means,
             "Would share (%)": percents,
         }
     )
-    findings = [
-        f"“{table['video'].iloc[0]}” was liked most, at {means[0]} out of {points}, and "
-        f"“{table['video'].iloc[-1]}” least, at {means[-1]}."
-    ]
-    caption = "Means with 95% intervals. liking_differences.csv tests each pair of ads within people."
+    caption = "Means with 95% intervals. liking_differences.csv tests each pair of ads."
     return Summary(
         {"liking": table, "liking_differences": compare(liking, "value", "video")},
         [Section("Liking and sharing", [Table(caption, shown)])],
-        findings if table["liking"].nunique() > 1 else [],
     ) + rating_scale_summary(
         liking.rename(columns={"video": "item"}), "liking", "Liking on an interval scale"
     )
 
 
-def regions_summary(attention: pd.DataFrame) -> Summary:
+def regions_summary(attention: pd.DataFrame, labels: Mapping[str, str]) -> Summary:
     if attention.empty:
         return Summary()
     table = attention_summary(attention, ["stimulus", "region", "exposure"])
@@ -63,6 +60,7 @@ def regions_summary(attention: pd.DataFrame) -> Summary:
     drawn = table[table["region"] != WHOLE].sort_values(["stimulus", "region", "exposure"])
     if drawn.empty:
         return Summary(tables)
+    drawn = drawn.assign(stimulus=drawn["stimulus"].replace(labels))
     headings = {
         "stimulus": "Ad",
         "region": "Region",

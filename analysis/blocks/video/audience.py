@@ -1,5 +1,7 @@
 """How well iGDI predicts the audience scores that the lab supplied."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -10,8 +12,10 @@ from ...divergence.regression import AudienceRegression, audience_regression
 from ...report.figures import BLUE, GREY, ORANGE, new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
 from .divergence import INDEX_NAMES, main_index
+from .relations import is_reliable, signed_interval, significance
 
 _TITLE = "Predicting audience scores"
+_NUMBER_STYLE = {"ha": "center", "va": "center", "size": 8, "color": GREY}
 _HEADINGS = {
     **{
         "ads": "Ads",
@@ -31,7 +35,7 @@ _HEADINGS = {
 }
 
 
-def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock) -> Summary:
+def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock, labels: Mapping[str, str]) -> Summary:
     scores, main = read_audience_scores(study, block), main_index(igdi)
     if scores.empty or not main:
         return Summary()
@@ -56,24 +60,24 @@ def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock) -> Sum
     ]
     shown.insert(0, "iGDI", table["index"].map(INDEX_NAMES))
     parts: list[Part] = [
-        _plot(fits[main], main),
+        _plot(fits[main], main, labels),
         Table("A straight line for each index. LOO figures predict each ad from all the others.", shown),
     ]
     if len(new := fits[main].predictions.loc[lambda rows: rows["score"].isna()]):
         ranges = [interval(*row) for row in new[["predicted", "predicted_low", "predicted_high"]].to_numpy()]
-        columns = {"Ad": new["video"], "iGDI": new["index_value"], "Predicted score": ranges}
+        columns = {"Ad": new["video"].replace(labels), "iGDI": new["index_value"], "Predicted score": ranges}
         unscored = pd.DataFrame(columns | {"Beyond the scored ads' range": new["extrapolated"]})
         parts.append(Table("Ads without a score, with 95% prediction intervals.", unscored))
     verdict = "iGDI did not reliably predict audience scores"
-    if fit["p"] < 0.05:
+    if is_reliable(fit["p"], fit["slope_low"], fit["slope_high"]):
         verdict = (
             f"Ads on which gaze scattered more had {'lower' if fit['slope'] < 0 else 'higher'} audience "
             "scores"
         )
-    step = interval(fit["slope"] / 10, fit["slope_low"] / 10, fit["slope_high"] / 10)
+    step = signed_interval(fit["slope"] / 10, fit["slope_low"] / 10, fit["slope_high"] / 10)
     finding = (
         f"{verdict}: 0.1 more iGDI went with a change of {step} points "
-        f"(R² = {fit['r2']:.2f} over {fit['ads']} ads, {p_value(fit['p'])})."
+        f"(R² = {fit['r2']:.2f} over {fit['ads']} ads, {significance(fit['p'])})."
     )
     methods = (
         "Audience scores were regressed on each index by least squares, and checked by leaving out one ad "
@@ -82,7 +86,7 @@ def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock) -> Sum
     return Summary(tables, [Section(_TITLE, parts)], [finding], [methods])
 
 
-def _plot(fit: AudienceRegression, index: str) -> Figure:
+def _plot(fit: AudienceRegression, index: str, labels: Mapping[str, str]) -> Figure:
     rows = fit.predictions.sort_values("index_value")
     x, new = rows["index_value"], rows["score"].isna()
     figure, axes = new_figure(height_in=3.8)
@@ -91,13 +95,15 @@ def _plot(fit: AudienceRegression, index: str) -> Figure:
     axes.plot(x, rows["score"], "o", color=BLUE, label="audience score")
     if new.any():
         axes.plot(x[new], rows["predicted"][new], "D", color=ORANGE, label="predicted")
+    caption = "Audience score against iGDI, with the line and its 95% prediction band."
     if len(rows) <= 30:
-        for name, *point in zip(rows["video"], x, rows["score"].fillna(rows["predicted"]), strict=True):
-            axes.annotate(
-                name, point, xytext=(0, 6), textcoords="offset points", ha="center", size=8, color=GREY
-            )
+        # Names would overprint one another, so the points have numbers.
+        points = list(zip(x, rows["score"].fillna(rows["predicted"]), strict=True))
+        for number, point in enumerate(points, 1):
+            offset = 0, 9 if number % 2 else -10
+            axes.annotate(str(number), point, offset, textcoords="offset points", **_NUMBER_STYLE)
+        names = (f"{number} {name}" for number, name in enumerate(rows["video"].replace(labels), 1))
+        caption += f" From the left: {', '.join(names)}."
     axes.set(xlabel=f"iGDI, {INDEX_NAMES[index]}", ylabel="Audience score")
     axes.legend(frameon=False)
-    return Figure(
-        "audience_scores", "Audience score against iGDI, with the line and its 95% prediction band.", figure
-    )
+    return Figure("audience_scores", caption, figure)

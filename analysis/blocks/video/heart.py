@@ -1,5 +1,7 @@
 """Heart rate variability during the ads, and how it relates to iGDI."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -9,6 +11,7 @@ from ...report.figures import BLUE, GREY, new_figure
 from ...report.heart_methods import corrections_sentence, signals_sentence
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value
 from .divergence import INDEX_NAMES, main_index
+from .relations import is_reliable, signed_interval, significance
 
 _TITLE = "Heart rate variability"
 _MEANS = ["rmssd_ms", "sdnn_ms", "pnn50", "heart_rate_bpm"]
@@ -27,7 +30,7 @@ _TWO_SIGNALS = (
 )
 
 
-def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame) -> Summary:
+def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame, labels: Mapping[str, str]) -> Summary:
     if (sessions["heart_signal"] == "").all():
         return Summary(sections=[Section(_TITLE, [Note("Neither a pulse nor an ECG was recorded.")])])
     if hrv.empty:
@@ -47,12 +50,12 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame)
     ads["igdi"] = igdi.set_index("video")[index] if index else np.nan
     tests = _tests(hrv, ads)
     parts: list[Part] = [
-        "RMSSD is how much the time between heartbeats varies from one beat to the next. It tends to rise "
-        "with attention. One ad holds few beats, so one person's figure is noisy: read the means and their "
+        "RMSSD is how much the time between heartbeats varies from one beat to the next. "
+        "One ad holds few beats, so one person's figure is noisy: read the means and their "
         "intervals.",
         f"{signals_sentence(sessions)} {corrections_sentence(sessions)}",
         *([_plot(ads, index)] if index and ads["change_pct"].notna().any() else []),
-        Table("Means over people, with 95% intervals.", _readable(ads)),
+        Table("Means over people, with 95% intervals.", _readable(ads.rename(index=labels))),
     ]
     if hrv["signal"].nunique() > 1:
         parts.append(Note(_TWO_SIGNALS))
@@ -63,12 +66,12 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame)
         way = "lower" if row["statistic"] < 0 else "higher"
         verdict = (
             f"was {way} during ads on which gaze scattered more"
-            if row["p"] < 0.05
+            if is_reliable(row["p"], row["low"], row["high"])
             else "was not reliably related to iGDI"
         )
         findings.append(
-            f"Heart rate variability {verdict}: r = {interval(row['statistic'], row['low'], row['high'])} "
-            f"over {row['n']} ads, {p_value(row['p'])}."
+            f"Heart rate variability {verdict}: r = {signed_interval(row['statistic'], row['low'], row['high'])} "
+            f"over {row['n']} ads, {significance(row['p'])}."
         )
     for reason, count in hrv["reason"][hrv["reason"] != ""].value_counts().items():
         parts.append(Note(f"{count} of {len(hrv)} viewings have no percent change: {reason}."))

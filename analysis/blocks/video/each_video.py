@@ -1,0 +1,150 @@
+"""Works through the videos one at a time, so that only one's gaze is in memory, and makes each one's page."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ....configs.study import Study
+from ....core.progress import track
+from ...divergence.index import Divergence, gaze_divergence
+from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval
+from ...study.epochs import epoch_samples
+from ...study.rows import joined
+from .divergence import dispersion_parts
+from .frames import shot_frames
+from .spots import Spot, shot_starts_s
+from .timeline_figure import FRAMES_IN_FIGURE, timeline_figure
+from .timeline_table import TIMELINE_MEASURES, video_timeline
+
+_MOST_REGIONS = 3
+_GUIDE = (
+    "Each timeline is of the first viewing, second by second, with 95% intervals over people. The frames show "
+    "where people looked within half a second of the middle of a shot. timeline.csv has every figure, by "
+    "second and by shot. Among so many seconds, some peaks are chance."
+)
+_LOSS = (
+    "A tracker cannot say why it has lost the eyes. Lost time therefore counts neither as on the screen nor "
+    "as off it, and someone who turns away shows as a dip in “tracked”. A blink is a loss of 75 to 500 ms, so "
+    "brief dropouts count as blinks too."
+)
+_METHODS = (
+    "Timelines were taken from first viewings, in the time of the frames actually shown, and each person "
+    "counted in a second or shot of which at least half was known. Shots were found from changes between "
+    "frames."
+)
+
+
+class VideoResult(NamedTuple):
+    spot: Spot
+    # None if nobody has usable gaze.
+    divergence: Divergence | None
+    # Synchrony's pseudovalues, by participant.
+    together: pd.Series
+    timeline: pd.DataFrame
+    page: list[Part]
+
+
+def each_video(
+    spots: Mapping[str, Spot],
+    epochs: Mapping[str, pd.DataFrame],
+    moments: Mapping[str, pd.DataFrame],
+    pupil: pd.DataFrame,
+    study: Study,
+) -> list[VideoResult]:
+    results = []
+    for name in track(sorted({*epochs, *moments}), "Comparing viewers' gaze"):
+        own = (tables.get(name, pd.DataFrame()) for tables in (epochs, moments))
+        results.append(_one_video(spots[name], *own, pupil=pupil[pupil["video"] == name], study=study))
+    return results
+
+
+def _one_video(
+    spot: Spot, epochs: pd.DataFrame, steps: pd.DataFrame, *, pupil: pd.DataFrame, study: Study
+) -> VideoResult:
+    found, synchrony, chance = None, None, np.nan
+    together, timeline = pd.Series(dtype=float), pd.DataFrame()
+    if len(epochs):
+        duration_s, px_per_deg = epochs["duration_s"].max(), epochs["px_per_deg"].mean()
+        found = gaze_divergence(epoch_samples(epochs), duration_s, px_per_deg=px_per_deg)
+        found, synchrony = replace(found, synchrony=None), found.synchrony
+        chance = found.summary["synchrony"] - found.summary["synchrony_above_chance"]
+    if synchrony:
+        together = pd.Series(synchrony.overall().pseudovalues[:, 0], synchrony.participants)
+    shots_s = shot_starts_s(study, spot.video)
+    page: list[Part] = [Heading(spot.label, ad=spot.ad)]
+    if len(steps):
+        timeline = video_timeline(steps, synchrony, shots_s)
+        page += _timeline_parts(spot, timeline, shots_s, epochs, chance) + _pupil_notes(pupil)
+    if found:
+        page += dispersion_parts(spot, found, epochs, shots_s)
+    return VideoResult(spot, found, together, timeline, page)
+
+
+def _timeline_parts(
+    spot: Spot, timeline: pd.DataFrame, shots_s: NDArray, epochs: pd.DataFrame, chance: float
+) -> list[Part]:
+    frames = shot_frames(spot.video, shots_s, epochs) if spot.video and len(shots_s) else []
+    if not (figure := timeline_figure(timeline, frames, chance)):
+        return []
+    parts: list[Part] = [Figure(f"timeline_{spot.id}", f"“{spot.label}”, second by second.", figure)]
+    if not frames:
+        return [*parts, Note(f"“{spot.label}” has no shots or frames, since its file cannot be read.")]
+    if len(frames) > FRAMES_IN_FIGURE:
+        which = "shots" if len(frames) == len(shots_s) else f"{len(frames)} longest shots"
+        pictures = [(f"{one.number}: {one.start_s:.1f} to {one.end_s:.1f} s", one.picture) for one in frames]
+        parts.append(Pictures(f"The {which} of “{spot.label}”.", pictures))
+    if len(table := _by_shot(timeline)) > 1:
+        parts.append(Table(f"“{spot.label}”, shot by shot, with 95% intervals.", table))
+    return parts
+
+
+def _by_shot(timeline: pd.DataFrame) -> pd.DataFrame:
+    shots = timeline[timeline["span"] == "shot"].set_index("shot")
+    spans = shots.groupby("shot")[["time_s", "end_s"]].first()
+    table = pd.DataFrame({"Time (s)": [f"{a:.1f} to {b:.1f}" for a, b in spans.to_numpy()]}, spans.index)
+    regions = shots["region"][shots["measure"] == "region_share"].unique()[:_MOST_REGIONS]
+    columns = {"Eyes together": shots[shots["measure"] == "synchrony"]}
+    columns |= {f"On {name} (%)": shots[shots["region"] == name] for name in regions}
+    columns["Blinks a minute"] = shots[shots["measure"] == "blinks_per_min"]
+    columns["Pupil (mm)"] = shots[shots["measure"] == "pupil_adjusted_mm"]
+    for heading, rows in columns.items():
+        if len(rows):
+            kind = TIMELINE_MEASURES[rows["measure"].iloc[0]]
+            figures = rows[["mean", "low", "high"]].to_numpy(float) * (100 if kind.is_share else 1)
+            digits = 0 if kind.is_share or heading.startswith("Blinks") else 2
+            table[heading] = pd.Series([interval(*row, digits=digits) for row in figures], rows.index)
+    return table.rename_axis("Shot").reset_index()
+
+
+def _pupil_notes(pupil: pd.DataFrame) -> list[Part]:
+    if pupil.empty:
+        return []
+    parts: list[Part] = []
+    if len(shares := pupil["light_explained"][pupil["reason"] == ""].dropna()):
+        parts.append(
+            f"The light of the frames explained {100 * shares.mean():.0f}% of the variance of the pupil in "
+            "this video, on average over people, and was taken out. What is left has many causes, among them "
+            "light that the adjustment missed."
+        )
+    for reason, count in pupil["reason"][pupil["reason"] != ""].value_counts().items():
+        parts.append(Note(f"Pupil is left out for {count} of {len(pupil)}: {reason}."))
+    return parts
+
+
+def pages_summary(results: list[VideoResult]) -> Summary:
+    tables = [
+        one.timeline.assign(stimulus=one.spot.label, ad=one.spot.ad, version=one.spot.version)
+        for one in results
+        if len(one.timeline)
+    ]
+    pages = [part for one in results if len(one.page) > 1 for part in one.page]
+    if not tables:
+        return Summary(sections=[Section("Ad by ad", pages)] if pages else [])
+    timeline = joined(tables)
+    timeline = timeline[list(dict.fromkeys(["stimulus", "ad", "version", *timeline]))]
+    guide: list[Part] = [_GUIDE, _LOSS] if (timeline["measure"] == "tracked").any() else [_GUIDE]
+    return Summary({"timeline": timeline}, [Section("Ad by ad", guide + pages)], methods=[_METHODS])
