@@ -31,7 +31,7 @@ def summarised(videos, versions={}):
 
 
 def test_a_centred_talking_head_holds_the_eyes_best():
-    videos = {f"ad{seed}": mixed_audience(16, 8, 0.6, seed) for seed in range(3)}
+    videos = {f"ad{seed}": mixed_audience(16, 8, 0.45, seed) for seed in range(3)}
     head, rng = mixed_audience(16, 8), np.random.default_rng(0)
     head[["x_px", "y_px"]] = rng.normal((960, 540), 65, (len(head), 2))
     igdi, (finding,) = summarised(videos | {"head": head})
@@ -77,7 +77,7 @@ def test_no_relation_is_claimed_beside_an_interval_that_includes_zero():
     change_pct = np.array([-3, -1, 1, 3]) + 0.695 * np.array([1, -1, -1, 1])
     hrv = igdi[["video"]].assign(participant="p", viewing=1, signal="ppg", reason="", change_pct=change_pct)
     hrv = hrv.assign(matched_change_pct=0.0, rmssd_ms=40.0, sdnn_ms=50.0, pnn50=10.0, heart_rate_bpm=70.0)
-    sessions = pd.DataFrame({"participant": ["p"], "heart_signal": "ppg", "beat_corrections": 0, "ecg_rate_hz": np.nan})
+    sessions = pd.DataFrame({"participant": ["p"], "heart_signal": "ppg", "beat_corrections": 0, "ecg_gap_s": np.nan})
     summary = heart_summary(hrv, igdi, sessions, {})
     test = summary.tables["hrv_tests"].iloc[-1]
     assert test["p"] < 0.05 and test["low"] < 0
