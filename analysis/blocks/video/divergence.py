@@ -66,7 +66,10 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
         if igdi[name].notna().any():
             table[f"iGDI, {words}"] = [_with_interval(row, name) for _, row in igdi.iterrows()]
     table["Mean dispersion (°)"] = igdi[f"mean_dispersion{end}_deg"]
-    table["Viewings agree (%)"] = (100 * igdi["agreement"]).round()
+    caption = "With 95% intervals."
+    if igdi["agreement"].notna().any():
+        table["Viewings agree (%)"] = (100 * igdi["agreement"]).round()
+        caption += " “Viewings agree” is the share of windows that the two viewings class alike."
     table["Gaze coverage (%)"] = (100 * igdi["coverage"]).round()
     bounds = plotted[index], plotted[f"{index}_low"], plotted[f"{index}_high"]
     figure = interval_plot(list(plotted["video"]), *bounds, f"iGDI, {INDEX_NAMES[index]}")
@@ -76,7 +79,7 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
         "not say which holds the eyes best: everyone staring at one still point scores about 0.5. It also "
         "shifts with the number of viewers. To compare ads, use synchrony.",
         Figure("igdi", "iGDI for each ad, with 95% intervals from resampling viewers.", figure),
-        Table("“Viewings agree” is the share of windows that the two viewings class alike.", table),
+        Table(caption, table),
     ]
     if tight := list(igdi["video"][igdi["tightly_watched"]]):
         parts.append(

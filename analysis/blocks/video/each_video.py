@@ -29,7 +29,7 @@ _GUIDE = (
 _LOSS = (
     "A tracker cannot say why it has lost the eyes. Lost time therefore counts neither as on the screen nor "
     "as off it, and someone who turns away shows as a dip in “tracked”. A blink is a loss of 75 to 500 ms, so "
-    "brief dropouts count as blinks too."
+    "brief dropouts count too. A viewing with more than one a second is left out of the blinks."
 )
 _METHODS = (
     "Timelines were taken from first viewings, in the time of the frames actually shown, and each person "
@@ -90,7 +90,8 @@ def _timeline_parts(
     frames = shot_frames(spot.video, shots_s, epochs) if spot.video and len(shots_s) else []
     if not (figure := timeline_figure(timeline, frames, chance)):
         return []
-    parts: list[Part] = [Figure(f"timeline_{spot.id}", f"“{spot.label}”, second by second.", figure)]
+    caption = f"“{spot.label}”, second by second. Shots are numbered, and every other one is shaded."
+    parts: list[Part] = [Figure(f"timeline_{spot.id}", caption, figure)]
     if not frames:
         return [*parts, Note(f"“{spot.label}” has no shots or frames, since its file cannot be read.")]
     if len(frames) > FRAMES_IN_FIGURE:

@@ -38,14 +38,17 @@ def first_viewings(person: Person, block: VideoBlock) -> Moments:
     shown = epochs.viewings(person.session, trials[trials["trial"].isin(usable["gaze"] | usable["pulse"])])
     shown = shown[shown["viewing"] == 1]
     steps, pupil = {}, []
-    regions = _showing(person) if len(shown) and usable["gaze"] else pd.DataFrame()
+    regions = blinks = pd.DataFrame()
+    if len(shown) and usable["gaze"]:
+        gaze = person.session["gaze"]
+        regions, blinks = _showing(person), detect_blinks(gaze["time_s"], gaze["x_px"], gaze["y_px"])
     with_pupil = has_pupil(person)
     for trial, video, onset_s, offset_s in shown[["trial", "video", "onset_s", "offset_s"]].to_numpy():
         edges_s, shares = _step_edges(person, trial, offset_s)
         middles_s = (edges_s[:-1] + edges_s[1:]) / 2
         columns = {"length": shares}
         if trial in usable["gaze"]:
-            columns |= _gaze(person, edges_s, regions[regions["trial"] == trial])
+            columns |= _gaze(person, edges_s, regions[regions["trial"] == trial]) | _blinks(blinks, edges_s)
         if trial in usable["gaze"] and with_pupil:
             course = pupil_course(person, onset_s, offset_s)
             pupil.append((video, course.light_explained, course.reason))
@@ -80,7 +83,7 @@ def _showing(person: Person) -> pd.DataFrame:
 
 def _gaze(person: Person, edges_s: NDArray, showing: pd.DataFrame) -> _Columns:
     gaze = person.session["gaze"]
-    # With a margin, so that a blink at either end is seen whole.
+    # With a margin, for the sample that the first step begins in.
     rows = slice(*np.searchsorted(gaze["time_s"], edges_s[[0, -1]] + [-epochs.MARGIN_S, epochs.MARGIN_S]))
     time_s, x_px, y_px = (gaze[name].to_numpy(float)[rows] for name in ("time_s", "x_px", "y_px"))
     lengths_s, screen = sample_durations_s(time_s), person.screen_at(edges_s[0])
@@ -90,11 +93,6 @@ def _gaze(person: Person, edges_s: NDArray, showing: pd.DataFrame) -> _Columns:
         "tracked": _covered(time_s, lengths_s * is_tracked, edges_s),
         "on_screen": _covered(time_s, lengths_s * is_on_screen, edges_s),
     }
-    blinks = detect_blinks(time_s, x_px, y_px)
-    onsets_s = blinks["onset_s"].to_numpy()
-    counts = np.diff(np.searchsorted(onsets_s, edges_s))
-    if counts.sum() <= max(_MOST_BLINKS_PER_S * (edges_s[-1] - edges_s[0]), _FEWEST_FLICKERS):
-        columns |= {"blinks": counts, "blinking": _covered(onsets_s, blinks["duration_s"].to_numpy(), edges_s)}
     if len(showing):
         scenes = person.scene_map
         looked_at = scenes.locate(time_s, np.column_stack([x_px, y_px])).region
@@ -104,6 +102,14 @@ def _gaze(person: Person, edges_s: NDArray, showing: pd.DataFrame) -> _Columns:
             share = _covered(time_s, lengths_s * (looked_at == region), edges_s)
             columns[f"{REGION}{region}"] = np.where(is_shown, share, np.nan)
     return columns
+
+
+def _blinks(blinks: pd.DataFrame, edges_s: NDArray) -> _Columns:
+    onsets_s = blinks["onset_s"].to_numpy()
+    counts = np.diff(np.searchsorted(onsets_s, edges_s))
+    if counts.sum() > max(_MOST_BLINKS_PER_S * (edges_s[-1] - edges_s[0]), _FEWEST_FLICKERS):
+        return {}
+    return {"blinks": counts, "blinking": _covered(onsets_s, blinks["duration_s"].to_numpy(), edges_s)}
 
 
 def _covered(onsets_s: NDArray, lengths_s: NDArray, edges_s: NDArray) -> NDArray:

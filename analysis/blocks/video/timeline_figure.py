@@ -86,7 +86,7 @@ def _panel(axes: Any, seconds: pd.DataFrame, measure: str, chance: float) -> Non
         axes.set(ylim=(0, 104), yticks=[0, 50, 100])
     if lines := [line for line in axes.lines if line.get_gid() == "named" or line.get_label() == "chance"]:
         place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "borderaxespad": 0.2}
-        axes.legend(handles=lines, frameon=False, fontsize=8, handlelength=1.4, labelspacing=0.2, **place)
+        axes.legend(handles=lines, frameon=False, fontsize=8, handlelength=1.4, labelspacing=0.45, **place)
 
 
 def _curve(axes: Any, rows: pd.DataFrame, scale: float, has_band: bool, **style: Any) -> None:
