@@ -34,9 +34,9 @@ def real_clips(folder):
     for clip in clips:
         viewings = read_viewings(clip, None, rng)
         full = pd.Series(panel(viewings, range(viewings.viewers), PX_PER_DEG)[1])[NAMES]
-        fives = [five for _ in range(20) for five in rng.permutation(viewings.viewers)[:45].reshape(9, 5)]
+        fives = [five for _ in range(200) for five in rng.permutation(viewings.viewers)[:45].reshape(9, 5)]
         small = pd.DataFrame(panel(viewings, five, PX_PER_DEG)[1] for five in fives)[NAMES].mean()
-        print(f"{clip['video'][0]}, five viewers against all: {(small / full - 1).map('{:+.1%}'.format).tolist()}")
+        print(f"{clip['video'][0]}, five against all: {(small / full - 1).map('{:+.1%}'.format).tolist()}")
     halves = [
         clip[clip["time_s"].between(start_s, start_s + 10)].eval(f"time_s = time_s - {start_s}")
         for clip in clips
@@ -47,7 +47,9 @@ def real_clips(folder):
         for _ in range(25):
             sides = [], []
             for piece in pieces:
-                for side, people in zip(sides, rng.permutation(piece["participant"].unique())[:16].reshape(2, 8), strict=True):
+                for side, people in zip(
+                    sides, rng.permutation(piece["participant"].unique())[:16].reshape(2, 8), strict=True
+                ):
                     own = piece[piece["participant"].isin(people)]
                     side.append(gaze_divergence(own, duration_s, px_per_deg=PX_PER_DEG, resamples=0).summary)
             one, other = (pd.DataFrame(side)[[*NAMES, "igdi_within_1"]] for side in sides)
@@ -65,7 +67,9 @@ def coverage():
             own = {"participant": synchrony.participants, "value": synchrony.overall().pseudovalues[:, 0]}
             values.append(pd.DataFrame(own).assign(video=seed))
         table = pd.DataFrame(found)
-        covers = [table[f"{n}_low"].le(table[n].mean()) & table[f"{n}_high"].ge(table[n].mean()) for n in NAMES]
+        covers = [
+            table[f"{n}_low"].le(table[n].mean()) & table[f"{n}_high"].ge(table[n].mean()) for n in NAMES
+        ]
         studies = [pd.concat(values[at : at + 3]) for at in range(0, len(values), 3)]
         claims = sum((compare(study, "value", "video")["p_holm"] < 0.01).any() for study in studies)
         shares = [f"{one.mean():.1%}" for one in covers]

@@ -88,5 +88,9 @@ def mixed_audience(viewers, seconds, following=0.6, seed=0):
     gaze += rng.normal(0, 10, gaze.shape)
     gaze[rng.random(gaze.shape[:2]) < 0.05] = np.nan
     columns = {"participant": np.repeat(np.arange(viewers), len(time_s)), "viewing": 1}
-    columns |= {"time_s": np.tile(time_s, viewers), "x_px": gaze[..., 0].ravel(), "y_px": gaze[..., 1].ravel()}
+    columns |= {
+        "time_s": np.tile(time_s, viewers),
+        "x_px": gaze[..., 0].ravel(),
+        "y_px": gaze[..., 1].ravel(),
+    }
     return pd.DataFrame(columns)

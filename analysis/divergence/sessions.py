@@ -107,7 +107,9 @@ def _as_in_study(given: OwnFiles, recorded: People, notes: list[str]) -> OwnFile
 
 def _stored_study(head: Session, notes: list[str]) -> Study | None:
     if "study.toml" not in head.documents:
-        notes.append("Some files belong to no study, so no exclusion rules apply. Name the study to apply its rules.")
+        notes.append(
+            "Some files belong to no study, so no exclusion rules apply. Name the study to apply its rules."
+        )
         return None
     notes.append(
         "Files outside their study's folder were judged by the exclusion rules stored in them, which lack "

@@ -85,7 +85,9 @@ def _change(frames: NDArray, before: NDArray, after: NDArray) -> NDArray:
 def _cuts(frames: NDArray, contrast: NDArray, flash_frames: int) -> list[int]:
     numbers = np.arange(len(frames))
     change = np.r_[0, _change(frames, numbers[:-1], numbers[1:])]
-    least = np.clip(_LEAST_CUT_SHARE * np.maximum(contrast, np.roll(contrast, 1)), _LEAST_FAINT_CUT, _LEAST_CUT)
+    least = np.clip(
+        _LEAST_CUT_SHARE * np.maximum(contrast, np.roll(contrast, 1)), _LEAST_FAINT_CUT, _LEAST_CUT
+    )
     cuts = []
     for at in np.flatnonzero(change >= least):
         sides = change[max(at - _AROUND_FRAMES, 1) : at], change[at + 1 : at + 1 + _AROUND_FRAMES]
@@ -130,7 +132,7 @@ def _is_fading(contrast: NDArray) -> NDArray:
 
 
 def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s: float) -> list[int]:
-    """Frames that are a blend of an earlier and a later picture which have little in common, clearest first."""
+    """Frames that blend an earlier and a later picture which have little in common, clearest first."""
     is_break = _is_fading(contrast) | _is_fading(contrast[::-1])[::-1]
     is_break[cuts] = True
     breaks_so_far = np.r_[0, np.cumsum(is_break)]
@@ -145,7 +147,9 @@ def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s
             change = _change(frames, own - half, own + half)
             is_large = change >= _LEAST_DISSOLVE
             strength = change * (1 - unblended / _MOST_UNBLENDED)
-            candidates += [(one, int(at), half) for one, at in zip(strength[is_large], own[is_large], strict=True)]
+            candidates += [
+                (one, int(at), half) for one, at in zip(strength[is_large], own[is_large], strict=True)
+            ]
     found: list[tuple[int, int]] = []
     for _, at, half in sorted(candidates, reverse=True):
         if all(abs(at - other) > half + other_half for other, other_half in found):

@@ -16,13 +16,18 @@ from adgaze.stimuli.video.writer import write_video
 def scene(seed, frames=30, speed_px=1, level=1.0):
     """A pan across a landscape with both coarse and fine detail."""
     noise = np.random.default_rng(seed).normal(size=(2, 72, 900, 3))
-    coarse, fine = (gaussian_filter(one, (blur, blur, 0)) * blur for one, blur in zip(noise, (9, 2), strict=True))
+    coarse, fine = (
+        gaussian_filter(one, (blur, blur, 0)) * blur for one, blur in zip(noise, (9, 2), strict=True)
+    )
     landscape = level * np.clip(128 + 150 * coarse + 60 * fine, 0, 255)
     return [landscape[:, at * speed_px : at * speed_px + 128] for at in range(frames)]
 
 
 def faded(frames, colour=0):
-    return [colour + (frame - colour) * share for frame, share in zip(frames, np.linspace(1, 0, len(frames)), strict=True)]
+    return [
+        colour + (frame - colour) * share
+        for frame, share in zip(frames, np.linspace(1, 0, len(frames)), strict=True)
+    ]
 
 
 def dissolve():
@@ -64,13 +69,17 @@ PLANTED = {
 def test_planted_transitions(name, tmp_path):
     make, starts, tolerance = PLANTED[name]
     frames = make()
-    write_video(tmp_path / "clip.mp4", (Image.fromarray(one.astype(np.uint8)) for one in frames), Fraction(25))
+    write_video(
+        tmp_path / "clip.mp4", (Image.fromarray(one.astype(np.uint8)) for one in frames), Fraction(25)
+    )
     shots = find_shots(tmp_path / "clip.mp4")
     assert list(shots["first_frame"]) == pytest.approx([0, *starts], abs=tolerance)
     assert list(shots["last_frame"] + 1) == [*shots["first_frame"][1:], len(frames)]
 
 
-@pytest.mark.parametrize(("name", "most_missed", "most_false"), [("news", 0, 0), ("bikes", 0, 0), ("ngc", 7, 3)])
+@pytest.mark.parametrize(
+    ("name", "most_missed", "most_false"), [("news", 0, 0), ("bikes", 0, 0), ("ngc", 7, 3)]
+)
 def test_real_clips(shared, name, most_missed, most_false):
     folder = shared / "data/vision/shots"
     found = find_shots(folder / f"{name}.mp4")["first_frame"].to_numpy()[1:, None]

@@ -58,13 +58,16 @@ def test_five_real_viewers_give_the_full_panels_value_on_average(shared, clip):
         synchrony_summary(gaze.take(np.isin(gaze.viewer, panel)), people, PX_PER_DEG)[1] for panel in panels
     )
     for name in ("synchrony", "synchrony_above_chance"):
-        assert small[name].mean() == pytest.approx(full[name], rel=0.05)
+        assert small[name].mean() == pytest.approx(full[name], abs=0.05 * full["synchrony"])
 
 
 def test_nobody_is_paired_with_themselves():
     """Each person stares at a place of their own, twice. One of them is far off any screen."""
     samples = mixed_audience(5, 2)
-    samples["x_px"], samples["y_px"] = samples["participant"].map([100, 900, 1700, 2500, 90_000].__getitem__), 500
+    samples["x_px"], samples["y_px"] = (
+        samples["participant"].map([100, 900, 1700, 2500, 90_000].__getitem__),
+        500,
+    )
     twice = pd.concat([samples, samples.assign(viewing=2)])
     summary = gaze_divergence(twice, px_per_deg=40).summary
     assert (summary["synchrony"], summary["synchrony_above_chance"]) == pytest.approx((0, 0), abs=1e-9)

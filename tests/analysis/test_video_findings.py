@@ -17,10 +17,10 @@ from adgaze.analysis.report.parts import Table
 from adgaze.configs.blocks.video import VideoBlock
 
 
-def summarised(videos, versions={}):
+def summarised(videos, versions=None):
     """The `igdi` table and the findings, for samples by video. `versions` has (ad, version) by video."""
     found = {name: gaze_divergence(samples, px_per_deg=40, resamples=0) for name, samples in videos.items()}
-    spots = {name: Spot(name, name, *versions.get(name, (name, ""))) for name in videos}
+    spots = {name: Spot(name, name, *(versions or {}).get(name, (name, ""))) for name in videos}
     overview = divergence_summary(found, spots)
     together = {
         name: pd.Series(one.synchrony.overall().pseudovalues[:, 0], one.synchrony.participants)
@@ -77,7 +77,9 @@ def test_no_relation_is_claimed_beside_an_interval_that_includes_zero():
     change_pct = np.array([-3, -1, 1, 3]) + 0.695 * np.array([1, -1, -1, 1])
     hrv = igdi[["video"]].assign(participant="p", viewing=1, signal="ppg", reason="", change_pct=change_pct)
     hrv = hrv.assign(matched_change_pct=0.0, rmssd_ms=40.0, sdnn_ms=50.0, pnn50=10.0, heart_rate_bpm=70.0)
-    sessions = pd.DataFrame({"participant": ["p"], "heart_signal": "ppg", "beat_corrections": 0, "ecg_gap_s": np.nan})
+    sessions = pd.DataFrame(
+        {"participant": ["p"], "heart_signal": "ppg", "beat_corrections": 0, "ecg_gap_s": np.nan}
+    )
     summary = heart_summary(hrv, igdi, sessions, {})
     test = summary.tables["hrv_tests"].iloc[-1]
     assert test["p"] < 0.05 and test["low"] < 0

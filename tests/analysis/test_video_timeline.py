@@ -34,10 +34,11 @@ def study(tmp_path_factory):
 
 
 def planted_timeline(study, lost_s):
-    """Gaze is on the left until 2 s, off the screen until 3 s, and then on the right. The heart quickens at 4 s."""
+    """Gaze is left until 2 s, off the screen until 3 s, and then right. The heart quickens at 4 s."""
     person = load_participant(study, "sim001")
     block = study.blocks[0]
-    onset_s = person.session.shown_spans.at[person.trials("gaze", block).query("kind == 'video'")["trial"].item(), "onset_s"]
+    trial = person.trials("gaze", block).query("kind == 'video'")["trial"].item()
+    onset_s = person.session.shown_spans.at[trial, "onset_s"]
     gaze = person.session["gaze"]
     time_s = gaze["time_s"].to_numpy() - onset_s
     x_px = person.screen.width_px * np.select([time_s < 2, time_s < 3], [0.25, -0.2], 0.75)

@@ -1,4 +1,4 @@
-"""A video block: synchrony, gaze divergence, timelines, audience scores, heart rate variability, answers and regions."""
+"""A video block: synchrony, gaze divergence, timelines, audience scores, heart, answers and regions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,7 +54,9 @@ class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
         spots = find_spots(self.study, {*rows.epochs, *rows.moments, *common.trials["stimulus"]} - {""})
         labels = {name: spot.label for name, spot in spots.items()}
         videos = each_video(spots, rows.epochs, rows.moments, rows.pupil, self.study)
-        divergence = divergence_summary({one.spot.id: one.divergence for one in videos if one.divergence}, spots)
+        divergence = divergence_summary(
+            {one.spot.id: one.divergence for one in videos if one.divergence}, spots
+        )
         igdi = divergence.tables.get("igdi", pd.DataFrame())
         return (
             Summary(methods=[_procedure(common.trials)])

@@ -35,7 +35,9 @@ _HEADINGS = {
 }
 
 
-def audience_summary(igdi: pd.DataFrame, study: Study, block: VideoBlock, labels: Mapping[str, str]) -> Summary:
+def audience_summary(
+    igdi: pd.DataFrame, study: Study, block: VideoBlock, labels: Mapping[str, str]
+) -> Summary:
     scores, main = read_audience_scores(study, block), main_index(igdi)
     if scores.empty or not main:
         return Summary()

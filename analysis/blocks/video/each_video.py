@@ -22,14 +22,14 @@ from .timeline_table import TIMELINE_MEASURES, video_timeline
 
 _MOST_REGIONS = 3
 _GUIDE = (
-    "Each timeline is of the first viewing, second by second, with 95% intervals over people. The frames show "
-    "where people looked within half a second of the middle of a shot. timeline.csv has every figure, by "
-    "second and by shot. Among so many seconds, some peaks are chance."
+    "Each timeline is of the first viewing, second by second, with 95% intervals over people. The frames "
+    "show where people looked within half a second of the middle of a shot. timeline.csv has every "
+    "figure, by second and by shot. Among so many seconds, some peaks are chance."
 )
 _LOSS = (
     "A tracker cannot say why it has lost the eyes. Lost time therefore counts neither as on the screen nor "
-    "as off it, and someone who turns away shows as a dip in “tracked”. A blink is a loss of 75 to 500 ms, so "
-    "brief dropouts count too. A viewing with more than one a second is left out of the blinks."
+    "as off it, and someone who turns away shows as a dip in “tracked”. A blink is a loss of 75 to 500 ms, "
+    "so brief dropouts count too. A viewing with more than one a second is left out of the blinks."
 )
 _METHODS = (
     "Timelines were taken from first viewings, in the time of the frames actually shown, and each person "

@@ -30,7 +30,9 @@ _TWO_SIGNALS = (
 )
 
 
-def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame, labels: Mapping[str, str]) -> Summary:
+def heart_summary(
+    hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame, labels: Mapping[str, str]
+) -> Summary:
     if (sessions["heart_signal"] == "").all():
         return Summary(sections=[Section(_TITLE, [Note("Neither a pulse nor an ECG was recorded.")])])
     if hrv.empty:
@@ -69,9 +71,9 @@ def heart_summary(hrv: pd.DataFrame, igdi: pd.DataFrame, sessions: pd.DataFrame,
             if is_reliable(row["p"], row["low"], row["high"])
             else "was not reliably related to iGDI"
         )
+        r = signed_interval(row["statistic"], row["low"], row["high"])
         findings.append(
-            f"Heart rate variability {verdict}: r = {signed_interval(row['statistic'], row['low'], row['high'])} "
-            f"over {row['n']} ads, {significance(row['p'])}."
+            f"Heart rate variability {verdict}: r = {r} over {row['n']} ads, {significance(row['p'])}."
         )
     for reason, count in hrv["reason"][hrv["reason"] != ""].value_counts().items():
         parts.append(Note(f"{count} of {len(hrv)} viewings have no percent change: {reason}."))

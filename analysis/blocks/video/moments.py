@@ -78,7 +78,9 @@ def _showing(person: Person) -> pd.DataFrame:
     showing = scenes.showing()
     showing = showing[showing["region"] != ""]
     scene = scenes.scene_of[showing["row"].to_numpy(int)]
-    return pd.DataFrame({"trial": scenes.trial[scene], "region": showing["region"].to_numpy(), "scene": scene})
+    return pd.DataFrame(
+        {"trial": scenes.trial[scene], "region": showing["region"].to_numpy(), "scene": scene}
+    )
 
 
 def _gaze(person: Person, edges_s: NDArray, showing: pd.DataFrame) -> _Columns:
@@ -116,7 +118,9 @@ def _covered(onsets_s: NDArray, lengths_s: NDArray, edges_s: NDArray) -> NDArray
     """The share of the time between each two edges that these spans, in order and apart, cover."""
     onsets_s, lengths_s = np.r_[-np.inf, onsets_s], np.r_[0, lengths_s]
     last = np.searchsorted(onsets_s, edges_s, side="right") - 1
-    so_far_s = (np.cumsum(lengths_s) - lengths_s)[last] + np.minimum(edges_s - onsets_s[last], lengths_s[last])
+    so_far_s = (np.cumsum(lengths_s) - lengths_s)[last] + np.minimum(
+        edges_s - onsets_s[last], lengths_s[last]
+    )
     return np.diff(so_far_s) / np.maximum(np.diff(edges_s), 1e-9)
 
 

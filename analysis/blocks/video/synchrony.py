@@ -17,10 +17,10 @@ _TITLE = "Holding the eyes"
 _MOST_NAMED = 3
 _GUIDE = (
     "Synchrony is how close together two viewers look, on average: 1 if always at the same point, 0.6 if "
-    f"{SIGMA_DEG:g}° apart, and near 0 if at different things. It does not depend on how many watched. “Above "
-    "chance” takes away what gaze from different moments would give, and so is the part that the ad's action "
-    "and editing steer. An ad with one still centre of interest has little of that, however well it holds "
-    "the eyes."
+    f"{SIGMA_DEG:g}° apart, and near 0 if at different things. It does not depend on how many watched. "
+    "“Above chance” takes away what gaze from different moments would give. It is the part that the "
+    "ad's action and editing steer. An ad with one still centre of interest has little of that, however "
+    "well it holds the eyes."
 )
 _METHODS = (
     f"Synchrony was the mean, over pairs of different viewers and 50 ms steps of the first viewing, of a "
@@ -30,7 +30,9 @@ _METHODS = (
 )
 
 
-def synchrony_summary(igdi: pd.DataFrame, together: Mapping[str, pd.Series], spots: Mapping[str, Spot]) -> Summary:
+def synchrony_summary(
+    igdi: pd.DataFrame, together: Mapping[str, pd.Series], spots: Mapping[str, Spot]
+) -> Summary:
     """`together` holds each video's pseudovalues, by participant."""
     if igdi.empty:
         return Summary()
@@ -44,14 +46,19 @@ def synchrony_summary(igdi: pd.DataFrame, together: Mapping[str, pd.Series], spo
         return Summary(sections=[Section(_TITLE, notes)])
     pairs = _differences(together)
     if few := list(table["label"][table["synchrony_low"].isna()]):
-        notes.append(Note(f"Fewer than {MIN_VIEWERS} people saw {_listed(few)}: too few for an interval or a test."))
+        notes.append(
+            Note(f"Fewer than {MIN_VIEWERS} people saw {_listed(few)}: too few for an interval or a test.")
+        )
     findings = [*_version_findings(table, pairs), *_ad_findings(table, pairs)]
     tables = {"synchrony_differences": pairs} if len(pairs) else {}
     return Summary(tables, [Section(_TITLE, [_GUIDE, *_overview(table), *notes])], findings, [_METHODS])
 
 
 def _differences(together: Mapping[str, pd.Series]) -> pd.DataFrame:
-    by_video = {name: pd.DataFrame({"participant": one.index, "value": one}).dropna() for name, one in together.items()}
+    by_video = {
+        name: pd.DataFrame({"participant": one.index, "value": one}).dropna()
+        for name, one in together.items()
+    }
     values = stacked(by_video, "video")
     if values.empty:
         values = pd.DataFrame({"video": [], "participant": [], "value": []})
@@ -131,8 +138,8 @@ def _evidence(pair: Any, table: pd.DataFrame, tests: int) -> str:
     difference = interval(pair["difference"], pair["low"], pair["high"], digits)
     allowing = f", allowing for {tests} pairs" if tests > 1 else ""
     return (
-        f"Its synchrony was {a['synchrony']:.2f} against {b['synchrony']:.2f} for “{b['label']}”: a difference "
-        f"of {difference}, {p_value(pair['p_holm'])}{allowing}."
+        f"Its synchrony was {a['synchrony']:.2f} against {b['synchrony']:.2f} for “{b['label']}”: "
+        f"a difference of {difference}, {p_value(pair['p_holm'])}{allowing}."
     )
 
 

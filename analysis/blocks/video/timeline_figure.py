@@ -94,7 +94,8 @@ def _curve(axes: Any, rows: pd.DataFrame, scale: float, has_band: bool, **style:
     time_s = rows[["time_s", "end_s"]].to_numpy(float).ravel()
     gaps = np.flatnonzero(time_s[2::2] > time_s[1:-1:2]) * 2 + 2
     mean, low, high = (
-        np.insert(scale * rows[name].to_numpy(float).repeat(2), gaps, np.nan) for name in ("mean", "low", "high")
+        np.insert(scale * rows[name].to_numpy(float).repeat(2), gaps, np.nan)
+        for name in ("mean", "low", "high")
     )
     time_s = np.insert(time_s, gaps, time_s[gaps])
     if has_band:
