@@ -27,6 +27,8 @@ from .divergence.index import igdi_by_video as igdi_by_video
 from .divergence.regression import audience_regression as audience_regression
 from .export.bids import export_bids as export_bids
 from .export.film import export_mp4 as export_mp4
+from .export.handover import export_pptx as export_pptx
+from .export.handover import export_xlsx as export_xlsx
 from .export.results import write_results as write_results
 from .gaze.detect import FixationSettings as FixationSettings
 from .gaze.detect import detect_events as detect_events

@@ -1,11 +1,15 @@
-"""Commands that take recordings out of the study: BIDS, and replay in the browser or as a film."""
+"""Commands that take things out of the study: a workbook, slides, BIDS, and replays and films."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import UserError
 from .common import Simulated, StudyFolder
+
+if TYPE_CHECKING:
+    from ..configs.study import Study
 
 app = typer.Typer()
 
@@ -13,18 +17,59 @@ app = typer.Typer()
 @app.command()
 def export(
     folder: StudyFolder,
-    bids: Annotated[Path, typer.Option(metavar="OUT", help="A new folder for the dataset.")],
+    xlsx: Annotated[
+        Path | None, typer.Option(metavar="OUT.xlsx", help="A workbook, with a row per person for SPSS.")
+    ] = None,
+    pptx: Annotated[
+        Path | None, typer.Option(metavar="OUT.pptx", help="Slides with editable charts.")
+    ] = None,
+    bids: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="A new folder for the recordings as a BIDS dataset.")
+    ] = None,
     simulated: Simulated = False,
 ) -> None:
-    """Write the recordings as a BIDS dataset."""
-    from ..analysis.export.bids import export_bids
+    """Write a workbook, slides or a BIDS dataset."""
+    outs = {ending: out for ending, out in ((".xlsx", xlsx), (".pptx", pptx)) if out}
+    if not outs and not bids:
+        raise UserError("Say what to write: --xlsx OUT.xlsx, --pptx OUT.pptx or --bids FOLDER.")
     from ..configs.study import load_study
+    from ..core.locking import study_lock
 
-    done = export_bids(load_study(folder, simulated=simulated, need_files=False), bids)
+    study = load_study(folder, simulated=simulated, need_files=bool(outs))
+    with study_lock(study.folder, "export"):
+        if outs:
+            _hand_over(study, outs, bids)
+        elif bids:
+            _write_bids(study, bids)
+
+
+def _hand_over(study: "Study", outs: dict[str, Path], bids: Path | None) -> None:
+    """Whatever can be refused is refused before anything is written."""
+    from ..analysis.export.bids import require_new_folder
+    from ..analysis.export.handover import hand_over, require_new_files
+    from ..analysis.study.pipeline import analyze
+
+    require_new_files(outs)
+    if bids:
+        require_new_folder(bids)
+    results = analyze(study)
+    if bids:  # first, since the files may be meant to lie in its folder
+        _write_bids(study, bids)
+    written = hand_over(results, outs)
+    for problem in results.problems:
+        print(f"Left out: {problem}")
+    for path in written:
+        print(f"Wrote {path}{', of simulated data' if study.simulated else ''}.")
+
+
+def _write_bids(study: "Study", out: Path) -> None:
+    from ..analysis.export.bids import export_bids
+
+    done = export_bids(study, out)
     for problem in done.problems:
         print(f"Left out: {problem}")
     count = len(done.labels)
-    print(f"Wrote {count} {'simulated ' * simulated}participant{'s' * (count != 1)} to {done.folder}.")
+    print(f"Wrote {count} {'simulated ' * study.simulated}participant{'s' * (count != 1)} to {done.folder}.")
 
 
 @app.command()

@@ -51,7 +51,7 @@ def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> l
             splits.append(Split(factor, "chosen", _with_levels(everyone, by_id[factor], levels)))
     for segment in config.results.segments:
         if segment in by_id and segment not in config.factors:
-            groups = segment_groups(by_id[segment], _listed_order(config, segment))
+            groups = segment_groups(by_id[segment], listed_order(config, segment))
             splits.append(Split(segment, "segment", _with_levels(shown, groups, list(groups.cat.categories))))
     return splits
 
@@ -93,7 +93,7 @@ def _by_version(values: Values, rows: pd.DataFrame, config: StudyConfig, ads: li
     yield Split("ad version" if is_taken else "version", "version", rows, frozenset(ads))
 
 
-def _listed_order(config: StudyConfig, name: str) -> list[str]:
+def listed_order(config: StudyConfig, name: str) -> list[str]:
     questions = [one for block in config.session_blocks for one in getattr(block, "questions", ())]
     return [option for one in questions if one.name == name for option in getattr(one, "options", ())]
 

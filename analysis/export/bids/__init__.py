@@ -26,13 +26,13 @@ from ....stimuli.catalogue import Catalogue
 from ...study.left_out import nobody_left, why_left_out
 from ...study.person import Person, shown_study
 from ...study.sessions import find_participants
+from ..office_text import SIMULATED
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
 from .participants import Participant, participant_of, participants_file
 from .physio import Files, gaze_files, heart_files
 from .text import column, write_json, write_tsv
 
 BIDS_VERSION = "1.11.1"
-_SIMULATED = "SIMULATED DATA: made by adgaze's simulator. No person was recorded."
 
 
 class BidsExport(NamedTuple):
@@ -53,8 +53,7 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
     BIDS specification 1.11.1, "Physiological recordings", https://bids-specification.readthedocs.io.
     """
     out = Path(out).resolve()
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UserError(f"{out} already exists, and an export never overwrites. Choose a new folder.")
+    require_new_folder(out)
     # Built beside its place and moved there, so that half a dataset is never taken for a whole one.
     with study_lock(study.folder, "export"), staging(study.folder, out.parent) as root:
         labels, problems = _write_dataset(study, root)
@@ -62,6 +61,11 @@ def export_bids(study: Study, out: str | Path) -> BidsExport:
             out.rmdir()
         move(root, out)
     return BidsExport(out, labels, problems)
+
+
+def require_new_folder(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UserError(f"{out} already exists, and an export never overwrites. Choose a new folder.")
 
 
 def _write_dataset(study: Study, root: Path) -> tuple[dict[str, str], list[str]]:
@@ -183,7 +187,7 @@ def _describe_dataset(study: Study, root: Path, people: list[Participant]) -> No
     write_tsv(root / "participants.tsv", table)
     write_json(root / "participants.json", sidecar)
     guide = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
-    head = [f"# {_title(study)}", *[_SIMULATED] * study.simulated]
+    head = [f"# {_title(study)}", *[SIMULATED] * study.simulated]
     (root / "README").write_text("\n\n".join([*head, guide]), encoding="utf-8")
     if (regions := study.folder / "regions.toml").exists():
         (root / "sourcedata").mkdir(exist_ok=True)

@@ -1,0 +1,123 @@
+"""A slide for each ad: its picture, its heat map and its chief figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pptx.slide import Slide
+
+from ...configs.regions import WHOLE
+from ...core.progress import track
+from ..report.cards import Card, CardRow, Estimate
+from ..report.parts import counted
+from ..report.views import View
+from ..scores.values import TOP_TWO
+from .slides_charts import Row, add_table, table_pages
+from .slides_deck import ABOVE_NOTE, FIGURE, PICTURE_PX, Box, Deck, add_picture, numbered
+
+# Of the table's columns. The pictures get the rest of the slide.
+_NAME_IN, _FIGURE_IN, _PLACE_IN, _WIDEST_TABLE_IN = 3.6, 1.85, 1.9, 8.9
+_LEVELS_A_SLIDE, _MOST_VIEWS = 2, 2
+_CHIEF_REGIONS = (WHOLE, "brand", "ad")
+
+
+def add_cards(deck: Deck, cards: Sequence[Card]) -> None:
+    for card in track(cards, "Drawing scorecards"):
+        starts = range(0, len(card.levels), _LEVELS_A_SLIDE) or [0]
+        for number, start in enumerate(starts, 1):
+            title = numbered(f"Scorecard: {card.label}", number, len(starts))
+            _add_card(deck, card, title, card.levels[start : start + _LEVELS_A_SLIDE])
+
+
+def _add_card(deck: Deck, card: Card, title: str, levels: list[str]) -> None:
+    # Beside the versions, a column for everyone is needed only by a figure that they do not have.
+    has_everyone = not levels or any(not row.by_level for row in card.rows)
+    head = ["Measure", *["Everyone"] * has_everyone, *map(_heading, levels), "Among the ads"]
+    weights = [_NAME_IN, *[_FIGURE_IN] * (len(head) - 2), _PLACE_IN]
+    beside, box = ABOVE_NOTE.left_and_right(ABOVE_NOTE.width - min(sum(weights), _WIDEST_TABLE_IN))
+
+    def cells(row: CardRow) -> Row:
+        figures = [row.overall] * has_everyone + [row.by_level.get(level) for level in levels]
+        return [_name(row), *map(_printed, figures), row.place]
+
+    ranked = _by_importance(card.rows)
+    count = len(next(table_pages(head, [cells(card.rows[at]) for at in ranked], weights, box)))
+    rows = [card.rows[at] for at in sorted(ranked[:count])]
+    own_views = [view for view in card.views if view.version in levels] or card.views
+    views = _most_seen(own_views)
+    notes = _notes(card, rows, levels)
+    if len(views) < len(own_views):
+        notes.append(f"The report has all {len(own_views)} pictures.")
+    slide = deck.add(FIGURE, title, [" ".join(notes)])
+    add_table(slide, head, [cells(row) for row in rows], weights, box)
+    _add_pictures(slide, card.label, views, beside)
+
+
+def _heading(level: str) -> str:
+    return f"Version {level}" if len(level) <= 2 else level
+
+
+def _name(row: CardRow) -> str:
+    name = f"{row.title} ({row.note})" if row.note else row.title
+    if row.region != WHOLE:
+        name = f"{name}: {row.region}"
+    if row.group.endswith(f"({row.block})"):
+        name = f"{name}, in {row.block}"
+    return f"{name}\N{NO-BREAK SPACE}*" if row.differs else name
+
+
+def _printed(figure: Estimate | None) -> str:
+    if figure is None:
+        return ""
+    return f"{figure.text} ({figure.interval})" if figure.interval else figure.text
+
+
+def _by_importance(rows: Sequence[CardRow]) -> list[int]:
+    """The primary rows, then the first of each group, then the second, and so on."""
+    seen: Counter[tuple[str, str]] = Counter()
+    keys = []
+    for row in rows:
+        is_repeat = row.measure.endswith((TOP_TWO, ".first"))
+        is_minor = row.region.casefold() not in _CHIEF_REGIONS
+        keys.append((not row.is_primary, seen[row.group, row.region] + 2 * is_minor + 2 * is_repeat))
+        seen[row.group, row.region] += not is_repeat
+    return sorted(range(len(rows)), key=keys.__getitem__)
+
+
+def _notes(card: Card, rows: list[CardRow], levels: list[str]) -> list[str]:
+    figures = [
+        one for row in rows for one in ([row.by_level.get(level) for level in levels] or [row.overall]) if one
+    ]
+    counts = sorted({one.people for one in figures}) or [0]
+    people = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else f"{counts[0]}"
+    notes = [f"Means with 95% intervals. People in each figure: {people}."]
+    if any(row.differs for row in rows):
+        notes.append("* The versions differ reliably.")
+    if len(rows) < len(card.rows):
+        notes.append(f"The report has {counted(len(card.rows) - len(rows), 'further figure')}.")
+    return notes
+
+
+def _most_seen(views: list[View]) -> list[View]:
+    """One of each version before a second of any, in their own order."""
+    seen: Counter[str] = Counter()
+    turns = {}
+    for at, view in sorted(enumerate(views), key=lambda one: -one[1].people):
+        turns[at] = seen[view.version]
+        seen[view.version] += 1
+    return [views[at] for at in sorted(sorted(turns, key=turns.__getitem__)[:_MOST_VIEWS])]
+
+
+def _add_pictures(slide: Slide, label: str, views: list[View], box: Box) -> None:
+    pictures = []
+    for view in views:
+        pictures.append((view.picture(PICTURE_PX), view.caption or label))
+        if view.has_gaze:
+            caption = f"Gaze of {view.people} {'person' if view.people == 1 else 'people'}"
+            pictures.append((view.heat_map(PICTURE_PX), caption))
+    if not pictures:
+        return
+    first = pictures[0][0]
+    is_wide = first.width >= 1.1 * first.height
+    columns = 1 if len(pictures) == 1 or (len(pictures) == 2 and is_wide) else 2
+    for (image, caption), place in zip(pictures, box.grid(len(pictures), columns), strict=True):
+        add_picture(slide, image, caption, place)

@@ -1,0 +1,166 @@
+"""Writes tables onto sheets, a row at a time, within Excel's limits."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from ...core.progress import track
+from ..report.figures import BLUE, RED
+from .office_text import SIMULATED, printable
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS, _MAX_NAME = 1_048_576, 16_384, 32_767, 31
+_CUT = " [cut here: a cell holds no more]"
+_NARROWEST, _WIDEST = 9, 60
+# A longer heading wraps.
+_WIDEST_HEADING = 22
+LINE_PT = 15
+_ROWS_AT_ONCE = 100
+_P_VALUE = '[<0.001]"<0.001";0.000'
+
+
+class Sheet(NamedTuple):
+    name: str
+    about: str
+    table: pd.DataFrame
+    frozen_columns: int = 0
+    # Those at the left that a table which is too wide for one sheet repeats on the next.
+    repeated_columns: int = 1
+    # By column: a number format for each row, in place of the one that suits the whole column.
+    formats: Mapping[str, Sequence[str]] = {}
+    # For a program, which must find nothing but plain numbers.
+    is_plain: bool = False
+
+
+def within_limits(sheets: Sequence[Sheet], taken: Sequence[str] = ()) -> Iterator[Sheet]:
+    """With names that Excel takes. A table that is too long or too wide goes on over further sheets."""
+    names = {"history", *map(str.casefold, taken)}  # Excel keeps the first for itself
+    for sheet in sheets:
+        parts = list(_parts(sheet))
+        for number, part in enumerate(parts, 1):
+            name = next(one for one in _names(sheet.name) if one.casefold() not in names)
+            names.add(name.casefold())
+            which = f" Part {number} of {len(parts)}: one sheet cannot hold it all." if len(parts) > 1 else ""
+            yield part._replace(name=name, about=sheet.about + which)
+
+
+def _names(wanted: str) -> Iterator[str]:
+    plain = re.sub(r"[\[\]:*?/\\'\n]", " ", printable(wanted))
+    yield plain[:_MAX_NAME].strip()
+    for number in count(2):
+        yield f"{plain[: _MAX_NAME - len(f' {number}')].strip()} {number}"
+
+
+def _parts(sheet: Sheet) -> Iterator[Sheet]:
+    height, width = sheet.table.shape
+    if height < MAX_ROWS and width <= MAX_COLUMNS:
+        yield sheet
+        return
+    repeated = min(sheet.repeated_columns, MAX_COLUMNS // 2)
+    for left in range(repeated, width, MAX_COLUMNS - repeated):
+        columns = [*range(repeated), *range(left, min(left + MAX_COLUMNS - repeated, width))]
+        for top in range(0, max(height, 1), MAX_ROWS - 1):
+            rows = slice(top, top + MAX_ROWS - 1)
+            formats = {name: own[rows] for name, own in sheet.formats.items()}
+            yield sheet._replace(table=sheet.table.iloc[rows, columns], formats=formats)
+
+
+def new_page(book: Workbook, name: str, simulated: bool) -> Worksheet:
+    page = book.add_worksheet(name)
+    page.set_landscape()
+    page.set_footer("&L&A&R&P")
+    if simulated:
+        page.set_tab_color(RED)
+        page.set_header(f"&C{SIMULATED}")
+    return page
+
+
+def write_text(page: Worksheet, row: int, column: int, text: str, style: Format) -> None:
+    text = printable(text)
+    if len(text) > MAX_CHARACTERS // 2 and len(encoded := text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
+        text = encoded[: 2 * (MAX_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    if text.startswith("<r>") and text.endswith("</r>"):
+        text += " "  # or the library would take it for markup of its own
+    if text:
+        page.write_string(row, column, text, style)
+
+
+def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
+    page, table = new_page(book, sheet.name, simulated), sheet.table
+    columns = [table.iloc[:, at] for at in range(table.shape[1])]
+    columns = [column if column.dtype.kind in "fiub" else column.astype(object) for column in columns]
+    own_formats = [_number_format(column, sheet.is_plain) for column in columns]
+    every_format = {*own_formats, *(one for own in sheet.formats.values() for one in own)}
+    styles = {one: book.add_format({"num_format": one, "valign": "top"}) for one in sorted(every_format)}
+    # The prefix keeps a cell text even after someone has clicked into it.
+    words = book.add_format({"quote_prefix": True, "valign": "top", "text_wrap": not sheet.is_plain})
+    _write_heading(book, page, columns)
+    page.freeze_panes(1, sheet.frozen_columns)
+    if not sheet.is_plain:
+        page.autofilter(0, 0, len(table), len(columns) - 1)
+        page.fit_to_pages(1, 0)
+    column_styles = [styles[one] for one in own_formats]
+    by_row = {table.columns.get_loc(name): own for name, own in sheet.formats.items() if name in table}
+    arrays = [column.to_numpy() for column in columns]
+    for top in track(range(0, len(table), _ROWS_AT_ONCE), f"Writing the sheet {sheet.name}"):
+        rows = zip(*(array[top : top + _ROWS_AT_ONCE].tolist() for array in arrays), strict=True)
+        for row, cells in enumerate(rows, top):
+            for at, own in by_row.items():
+                column_styles[at] = styles[own[row]]  # type: ignore[index]
+            _write_row(page, row + 1, cells, column_styles, words)
+
+
+def _write_row(page: Worksheet, row: int, cells: Sequence[Any], styles: list[Format], words: Format) -> None:
+    for at, cell in enumerate(cells):
+        if isinstance(cell, float) and math.isfinite(cell):
+            page.write_number(row, at, cell, styles[at])
+        elif isinstance(cell, bool | np.bool_):
+            page.write_boolean(row, at, bool(cell))
+        elif isinstance(cell, int | np.integer):
+            page.write_number(row, at, int(cell), styles[at])
+        elif pd.isna(cell) is not True and cell != "":
+            write_text(page, row, at, str(cell), words)
+
+
+def _write_heading(book: Workbook, page: Worksheet, columns: list[pd.Series]) -> None:
+    look = {"bold": True, "font_color": "white", "bg_color": BLUE, "text_wrap": True, "valign": "top"}
+    style = book.add_format(look)
+    widths = [_width(column) for column in columns]
+    lines = max(
+        math.ceil((len(str(one.name)) + 3) / width) for one, width in zip(columns, widths, strict=True)
+    )
+    page.set_row(0, LINE_PT * lines + 3)
+    page.repeat_rows(0)
+    for at, (column, width) in enumerate(zip(columns, widths, strict=True)):
+        page.set_column(at, at, width)
+        write_text(page, 0, at, str(column.name), style)
+
+
+def _width(column: pd.Series) -> int:
+    """In characters, with room for the filter's button."""
+    heading = min(len(str(column.name)) + 4, _WIDEST_HEADING)
+    if column.dtype == object:
+        longest = max((len(str(one)) for one in column.dropna().drop_duplicates()), default=0)
+    else:
+        longest = len(f"{np.nan_to_num(column.astype(float).abs().max(), posinf=0):.3f}") + 1
+    return min(max(heading, longest + 2, _NARROWEST), _WIDEST)
+
+
+def _number_format(column: pd.Series, is_plain: bool) -> str:
+    """Only how it is shown: cells keep their full precision."""
+    if column.dtype.kind != "f":
+        return "General"
+    if not is_plain and column.name in ("p", "p_holm"):
+        return _P_VALUE
+    sizes = np.abs(column.to_numpy(float, na_value=np.nan))
+    sizes = sizes[np.isfinite(sizes)]
+    if (sizes % 1 == 0).all():
+        return "0"
+    return "0.0" if np.median(sizes) >= 100 else "0.00" if sizes.max() >= 1.5 else "0.000"
