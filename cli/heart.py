@@ -22,7 +22,7 @@ class Polarity(str, Enum):
     down = "down"
 
 
-class Signal(str, Enum):
+class SignalOption(str, Enum):
     ecg = "ecg"
     ppg = "ppg"
 
@@ -40,7 +40,7 @@ def hrv(
         ),
     ] = None,
     signal: Annotated[
-        Signal | None, typer.Option(help="Which to measure in a file with both. By default the ECG.")
+        SignalOption | None, typer.Option(help="Which to measure in a file with both. By default the ECG.")
     ] = None,
     low_pass_hz: Annotated[float, typer.Option(help="A pulse wave's low-pass cutoff, from 3 to 20.")] = 8,
     polarity: Annotated[Polarity, typer.Option(help="Which way a pulse moves the signal.")] = Polarity.auto,

@@ -7,7 +7,7 @@ from pydantic import Field
 from .devices import StandIn
 from .model import StudyPath
 
-Share = Annotated[float, Field(ge=0, le=1)]
+ShareOfTime = Annotated[float, Field(ge=0, le=1)]
 
 
 class SimulatedGaze(StandIn):
@@ -39,12 +39,12 @@ class SimulatedGaze(StandIn):
     blinks_per_min: float = Field(
         default=10, ge=0, le=60, title="Blinks per minute", description="On average."
     )
-    loss: Share = Field(
+    loss: ShareOfTime = Field(
         default=0.005,
         title="Loss",
         description="The share of time for which both eyes are lost, beyond blinks.",
     )
-    one_eye_loss: Share = Field(
+    one_eye_loss: ShareOfTime = Field(
         default=0.01, title="Loss of one eye", description="The share of time for which only one eye is lost."
     )
     pupil_rate_hz: float | None = Field(
@@ -88,7 +88,7 @@ class SimulatedPulse(StandIn):
         title="Noise",
         description="Standard deviation, as a share of the height of a pulse.",
     )
-    loose: Share = Field(
+    loose: ShareOfTime = Field(
         default=0,
         title="Loose sensor",
         description="The share of time for which the sensor shows movement, not pulse.",

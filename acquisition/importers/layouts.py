@@ -16,7 +16,7 @@ LANDMARKS = (
 )
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     program: str
     mapping: ColumnMapping
     # Columns that hold the screen's resolution, the device that a row came from, and the recording's name.
@@ -52,7 +52,7 @@ def _mapping(**parts: Any) -> ColumnMapping:
     return ColumnMapping.model_validate({"units": "px", "origin": "top-left"} | parts)
 
 
-def _tobii_studio_3(header: _Header) -> Layout | None:
+def _tobii_studio_3(header: _Header) -> TableLayout | None:
     if not header.find("gazepoint.*adcspx"):
         return None
     time = header.find("recordingtimestamp")
@@ -66,10 +66,10 @@ def _tobii_studio_3(header: _Header) -> Layout | None:
         **header.eyes(pupil="pupil{}", distance="distance{}"),
     )
     resolution = [*filter(None, [header.find("recordingresolution")])]
-    return Layout("Tobii Studio", mapping, resolution, recording=header.find("recordingname"))
+    return TableLayout("Tobii Studio", mapping, resolution, recording=header.find("recordingname"))
 
 
-def _tobii_pro_lab(header: _Header) -> Layout | None:
+def _tobii_pro_lab(header: _Header) -> TableLayout | None:
     time = header.find(*(f"{clock}timestamp(ms|μs|us)?" for clock in ("recording", "eyetracker", "computer")))
     suffixes = {"px": "(dacspx|px)?", "mm": "dacsmm"}
     units = next((u for u, end in suffixes.items() if header.find(f"gazepoint(left|right)?x{end}")), None)
@@ -88,10 +88,10 @@ def _tobii_pro_lab(header: _Header) -> Layout | None:
     )
     sizes = (header.find(f"recordingresolution{side}(px)?") for side in ("width", "height"))
     sensor, recording = header.find("sensor"), header.find("recordingname", "participantname")
-    return Layout("Tobii Pro Lab", mapping, [*filter(None, sizes)], sensor, recording)
+    return TableLayout("Tobii Pro Lab", mapping, [*filter(None, sizes)], sensor, recording)
 
 
-def _tobii_studio(header: _Header) -> Layout | None:
+def _tobii_studio(header: _Header) -> TableLayout | None:
     if not (header.find("gazepointx(left|right)") and header.find("validity(left|right)")):
         return None
     exact = header.find("microsecondtimestamp")
@@ -103,10 +103,10 @@ def _tobii_studio(header: _Header) -> Layout | None:
         **header.eyes(x="gazepointx{}", y="gazepointy{}", valid="validity{}"),
         **header.eyes(pupil="pupil{}", distance="distance{}"),
     )
-    return Layout("Tobii Studio", mapping)
+    return TableLayout("Tobii Studio", mapping)
 
 
-def _tobii_sdk(header: _Header) -> Layout | None:
+def _tobii_sdk(header: _Header) -> TableLayout | None:
     if not header.find("(left|right)gazepointondisplayareax?"):
         return None
     mapping = _mapping(
@@ -118,10 +118,10 @@ def _tobii_sdk(header: _Header) -> Layout | None:
         **header.eyes(valid="{}gazepointvalid(ity)?", pupil="{}pupildiameter"),
         **header.eyes(distance="{}gazeorigininusercoordinate(s|system)z?"),
     )
-    return Layout("Tobii Pro SDK", mapping)
+    return TableLayout("Tobii Pro SDK", mapping)
 
 
-def _gazepoint(header: _Header) -> Layout | None:
+def _gazepoint(header: _Header) -> TableLayout | None:
     if not (header.find("bpogx") and header.find("bpogy")):
         return None
     mapping = _mapping(
@@ -133,18 +133,18 @@ def _gazepoint(header: _Header) -> Layout | None:
         y=header.find("bpogy"),
         valid=header.find("bpogv"),
     )
-    return Layout("Gazepoint", mapping, ticks=header.find(r"timetickf[1-9]\d*"))
+    return TableLayout("Gazepoint", mapping, ticks=header.find(r"timetickf[1-9]\d*"))
 
 
-def _etd_qualitizer(header: _Header) -> Layout | None:
+def _etd_qualitizer(header: _Header) -> TableLayout | None:
     if not (header.find("tarx") and header.find("targetid") and header.find("(left|right)x")):
         return None
     eyes = header.eyes(x="{}x", y="{}y")
     mapping = _mapping(time=header.find("timestamp"), time_unit="ms", origin="centre-y-down", **eyes)
-    return Layout("ETDQualitizer", mapping)
+    return TableLayout("ETDQualitizer", mapping)
 
 
-def recognise(names: Sequence[str]) -> Layout | None:
+def recognise(names: Sequence[str]) -> TableLayout | None:
     header = _Header(names)
     known = (_tobii_studio_3, _tobii_pro_lab, _tobii_studio, _tobii_sdk, _gazepoint, _etd_qualitizer)
     return next(filter(None, (layout(header) for layout in known)), None)

@@ -17,14 +17,14 @@ KINDS = ("video", "baseline", "reading")
 _PLACEMENT = ("x_px", "y_px", "width_px", "height_px")
 
 
-class Trial(NamedTuple):
+class ImportedTrial(NamedTuple):
     onset_s: float
     offset_s: float
     details: dict[str, Any]
     layers: list[Layer]
 
 
-def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float) -> list[Trial]:
+def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float) -> list[ImportedTrial]:
     """The trials of a recording that runs from `start_s` to `end_s`, in order."""
     extras = ("viewing", *_PLACEMENT)
     numbers, text = ("onset_s", "offset_s", *extras), ("stimulus", "kind")
@@ -36,7 +36,7 @@ def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float)
     )
     with naming(path):
         require_one_spelling(table["stimulus"], "stimulus")
-    trials: list[Trial] = []
+    trials: list[ImportedTrial] = []
     seen: Counter[str] = Counter()
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         place, stimulus = f"{path}, row {number}", row["stimulus"]
@@ -75,7 +75,7 @@ def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float)
         elif last and onset_s < last.offset_s:
             raise UserError(f"{place}: it starts at {onset_s} s, before another ends at {last.offset_s} s.")
         else:
-            trials.append(Trial(onset_s, offset_s, details, layers))
+            trials.append(ImportedTrial(onset_s, offset_s, details, layers))
     return trials
 
 
@@ -89,7 +89,9 @@ def _placement(place: str, values: list[float], screen: Screen | None) -> Rect:
     return Rect(*values)
 
 
-def _viewing(place: str, given: float, count: int, details: dict[str, Any], earlier: list[Trial]) -> int:
+def _viewing(
+    place: str, given: float, count: int, details: dict[str, Any], earlier: list[ImportedTrial]
+) -> int:
     viewing = count if math.isnan(given) else given
     if viewing not in (1, 2) or any(trial.details == details | {"viewing": viewing} for trial in earlier):
         raise UserError(
@@ -99,7 +101,7 @@ def _viewing(place: str, given: float, count: int, details: dict[str, Any], earl
     return int(viewing)
 
 
-def log_trials(log: Log, trials: list[Trial], messages: list[tuple[float, str]]) -> None:
+def log_trials(log: Log, trials: list[ImportedTrial], messages: list[tuple[float, str]]) -> None:
     """Write the trials, and the recording's own messages, in order of time."""
     events: list[tuple[float, str, str, dict[str, Any]]] = []
     onsets = {trial.onset_s for trial in trials}

@@ -25,7 +25,7 @@ _ECG_NAME = re.compile(r"(raw)?(ecg|ekg)(raw|signal|lead)?(i{1,3}|\d)?([muμ]?v)
 
 
 @dataclass
-class Recording:
+class ImportedRecording:
     program: str
     # By signal. A heart signal's values are in a column of its name.
     samples: dict[str, pd.DataFrame]
@@ -92,7 +92,7 @@ def read_ppg(path: str | Path, columns: "ColumnMapping | str | Path | None" = No
 
 def read_recording(
     path: Path, screen: Screen | None, columns: "ColumnMapping | str | Path | None", signals: tuple[str, ...]
-) -> Recording:
+) -> ImportedRecording:
     """Those of the signals that the file holds, in the order asked for. It must hold at least one."""
     if is_session_file(path):
         recording = _read_session_file(path, screen, signals)
@@ -114,23 +114,23 @@ def _load_mapping(columns: "ColumnMapping | str | Path | None") -> "ColumnMappin
     return load_toml(columns, ColumnMapping)
 
 
-def _read_session_file(path: Path, screen: Screen | None, signals: tuple[str, ...]) -> Recording:
+def _read_session_file(path: Path, screen: Screen | None, signals: tuple[str, ...]) -> ImportedRecording:
     session = read_session(path, signals)
     samples = {"gaze": session["gaze"]}
     for signal in HEART_SIGNALS:
         samples[signal] = pd.DataFrame(
             {"time_s": session[signal]["time_s"], signal: session[signal]["value"]}
         )
-    return Recording("adgaze", samples, session.screen or screen)
+    return ImportedRecording("adgaze", samples, session.screen or screen)
 
 
 def _read_other(
     path: Path, screen: Screen | None, mapping: "ColumnMapping | None", signals: tuple[str, ...]
-) -> Recording:
+) -> ImportedRecording:
     from ...configs.columns import ColumnMapping
     from . import blocks
     from .export import in_pixels, screen_of
-    from .layouts import LANDMARKS, Layout, recognise
+    from .layouts import LANDMARKS, TableLayout, recognise
     from .table import read_mapped
 
     head = read_bytes(path, head_only=True)
@@ -151,7 +151,7 @@ def _read_other(
         layout = recognise(header)
         if mapping is None and layout is None:
             return _read_plain(path, header, screen, signals)
-        layout = layout or Layout("table", ColumnMapping())
+        layout = layout or TableLayout("table", ColumnMapping())
         export = read_mapped(
             path, header, layout._replace(mapping=(mapping or ColumnMapping()).over(layout.mapping))
         )
@@ -159,7 +159,7 @@ def _read_other(
     samples = dict(export.heart)
     if export.gaze is not None and "gaze" in signals:
         samples["gaze"] = in_pixels(export, export.gaze, screen)
-    return Recording(export.program, samples, screen, export.messages)
+    return ImportedRecording(export.program, samples, screen, export.messages)
 
 
 def _ecg_column(path: Path, header: list[str]) -> str:
@@ -169,7 +169,9 @@ def _ecg_column(path: Path, header: list[str]) -> str:
     return names[0] if len(names) == 1 else "ecg"
 
 
-def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: tuple[str, ...]) -> Recording:
+def _read_plain(
+    path: Path, header: list[str], screen: Screen | None, signals: tuple[str, ...]
+) -> ImportedRecording:
     ecg = _ecg_column(path, header) if "ecg" in signals else "ecg"
     needs = {"gaze": ["time_s", "x_px", "y_px"], "ppg": ["time_s", "ppg"], "ecg": ["time_s", ecg]}
     keys = {name_key(name) for name in header}
@@ -199,4 +201,4 @@ def _read_plain(path: Path, header: list[str], screen: Screen | None, signals: t
     for signal in held:
         columns = {"ecg" if name == ecg else name: table[name] for name in needs[signal] + groups}
         samples[signal] = pd.DataFrame(columns, copy=False)
-    return Recording("table", samples, screen)
+    return ImportedRecording("table", samples, screen)

@@ -16,14 +16,14 @@ from ...core.tables.cells import read_bytes
 from ...core.tables.numbers import pc
 from ..binocular import PREFIXES
 from .export import PER_SECOND, Export
-from .layouts import Layout
+from .layouts import TableLayout
 
 # The Tobii SDK writes a point as one cell, "(x, y)" or "(x, y, z)".
 _PLACE_IN_POINT = {"x": 0, "y": 1, "distance": 2}
 _NUMBER = r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan)"
 
 
-def read_mapped(path: Path, header: Sequence[str], layout: Layout) -> Export:
+def read_mapped(path: Path, header: Sequence[str], layout: TableLayout) -> Export:
     mapping = layout.mapping
     if mapping.time is None:
         raise UserError(
@@ -85,7 +85,9 @@ def _column_name(path: Path, header: Sequence[str], column: int | str) -> str:
     return header[column - 1]
 
 
-def _sample_rows(table: pd.DataFrame, layout: Layout, parts: dict[str, str], flags: list[str]) -> pd.Series:
+def _sample_rows(
+    table: pd.DataFrame, layout: TableLayout, parts: dict[str, str], flags: list[str]
+) -> pd.Series:
     """Tobii's programs put events and other sensors between the samples. Those are not lost gaze."""
     keep = table[parts["time"]].notna()
     if layout.mapping.heart_columns:
@@ -127,7 +129,7 @@ def _coordinate(path: Path, cells: pd.Series, place: int) -> NDArray:
     return np.asarray(pc.cast(found, pa.float64()))
 
 
-def _seconds(path: Path, stamps: NDArray, layout: Layout) -> NDArray:
+def _seconds(path: Path, stamps: NDArray, layout: TableLayout) -> NDArray:
     unit = layout.mapping.time_unit
     if unit is None and layout.program == "Tobii Pro Lab":
         # It writes ms or µs without saying which. Its trackers' steps are at most 34 ms and at least 833 µs.

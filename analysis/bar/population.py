@@ -16,7 +16,7 @@ from . import algebra
 _NU = 2.0  # makes every correlation uniform a priori
 
 # From values[term, person] to each person's log likelihood and its gradient.
-Likelihood = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+LikelihoodFunction = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Population:
         self._step_centred(rng)
 
     def step(
-        self, likelihood: Likelihood, information: np.ndarray, rng: np.random.Generator, tuning: bool
+        self, likelihood: LikelihoodFunction, information: np.ndarray, rng: np.random.Generator, tuning: bool
     ) -> None:
         """A sweep for any likelihood: the same moves as Metropolis proposals, `information` being a guess."""
         current, gradient = likelihood(self.people)

@@ -24,7 +24,7 @@ _MOST_POINTS = 20_000
 _BINS = 400
 
 
-class Entry(NamedTuple):
+class ListedClip(NamedTuple):
     """A clip as it is listed, before it is built."""
 
     name: str
@@ -33,10 +33,10 @@ class Entry(NamedTuple):
     stimuli: tuple[str, ...]
     build: Callable[[], "Clip"]
     # None for the whole session.
-    part: "Part | None" = None
+    part: "TrialGroup | None" = None
 
 
-class Part(NamedTuple):
+class TrialGroup(NamedTuple):
     """Trials of one block that belong together, such as its first viewing or its reading."""
 
     block: str
@@ -48,17 +48,17 @@ class Part(NamedTuple):
         return f"{self.block}: {words}" if with_block else words
 
 
-def parts_by_trial(trials: pd.DataFrame) -> dict[str, Part]:
+def parts_by_trial(trials: pd.DataFrame) -> dict[str, TrialGroup]:
     viewings = trials.reindex(columns=["viewing"])["viewing"].fillna(1)
     return {
-        trial: Part(block, f"viewing{viewing:.0f}" if kind == "video" else kind)
+        trial: TrialGroup(block, f"viewing{viewing:.0f}" if kind == "video" else kind)
         for trial, block, kind, viewing in zip(
             trials["trial"], trials["block"], trials["kind"], viewings, strict=True
         )
     }
 
 
-def unused_name(name: str, part: Part, entries: Sequence[Entry]) -> str:
+def unused_name(name: str, part: TrialGroup, entries: Sequence[ListedClip]) -> str:
     """The first block to have a clip of some name keeps it plain."""
     return block_prefix(part.block) + name if any(one.name == name for one in entries) else name
 
@@ -141,7 +141,7 @@ def _time_past(time_s: NDArray, until_s: NDArray) -> NDArray:
     return earlier * until_s - np.r_[0, np.cumsum(time_s)][earlier]
 
 
-def title_of(stimuli: Sequence[str], regions: Regions, part: Part) -> str:
+def title_of(stimuli: Sequence[str], regions: Regions, part: TrialGroup) -> str:
     names = [name.removeprefix(block_prefix(part.block)).removesuffix("/screenshot") for name in stimuli]
     names = [name.replace("/", " · ") for name in names]
     brands = dict.fromkeys(regions.stimuli[name].brand for name in stimuli[:2] if name in regions.stimuli)

@@ -20,7 +20,7 @@ from ...stimuli.catalogue import Catalogue
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
-from .clip import BOTH, Clip, Entry, Part, region_shares, series, title_of, unused_name
+from .clip import BOTH, Clip, ListedClip, TrialGroup, region_shares, series, title_of, unused_name
 from .viewings import HEART_STEP_S, Viewing
 
 _CANVAS, _BOARD = Rect(0, 0, 1920, 1080), Rect(30, 30, 1860, 1020)
@@ -32,19 +32,19 @@ _INDEX_OF = {
 }
 
 
-def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]) -> list[Entry]:
+def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]) -> list[ListedClip]:
     """A clip for each stimulus in each part of the study. Pages that everyone saw together stay together."""
     company = defaultdict(set)
     for one in viewings:
         for name in one.stimuli:
             company[one.part, name].add(one.stimuli)
-    groups: dict[tuple[Part, tuple[str, ...]], list[Viewing]] = defaultdict(list)
+    groups: dict[tuple[TrialGroup, tuple[str, ...]], list[Viewing]] = defaultdict(list)
     for one in viewings:
         together = all(len(company[one.part, name]) == 1 for name in one.stimuli)
         parts = [one.part]
-        both = [Part(one.part.block, name) for name in ("viewing1", "viewing2")]
+        both = [TrialGroup(one.part.block, name) for name in ("viewing1", "viewing2")]
         if one.part in both and all((part, one.stimuli[0]) in company for part in both):
-            parts.insert(0, Part(one.part.block, BOTH))
+            parts.insert(0, TrialGroup(one.part.block, BOTH))
         for stimuli in [one.stimuli] if together else [(name,) for name in one.stimuli]:
             for part in parts:
                 groups[part, stimuli].append(one)
@@ -52,13 +52,13 @@ def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]
     turn = {block.name: at for at, block in enumerate(study.blocks)}
     order.sort(key=lambda part: (turn.get(part.block, len(turn)), part.name == "warm_up"))
     has_blocks = len({part.block for part in order}) > 1
-    entries: list[Entry] = []
+    entries: list[ListedClip] = []
     for part, stimuli in sorted(groups, key=lambda key: (order.index(key[0]), natural_key(key[1]))):
         own, words = groups[part, stimuli], part.in_words(has_blocks)
         name = unused_name(f"{part.name}/{'+'.join(stimuli)}", part, entries)
         title = f"{title_of(stimuli, regions, part)} ({_people(own)})"
         build = partial(_clip, study, regions, part, words, stimuli, own)
-        entries.append(Entry(name, words, title, stimuli, build, part))
+        entries.append(ListedClip(name, words, title, stimuli, build, part))
     return entries
 
 
@@ -67,7 +67,12 @@ def _people(viewings: Sequence[Viewing]) -> int:
 
 
 def _clip(
-    study: Study, regions: Regions, part: Part, words: str, stimuli: tuple[str, ...], viewings: list[Viewing]
+    study: Study,
+    regions: Regions,
+    part: TrialGroup,
+    words: str,
+    stimuli: tuple[str, ...],
+    viewings: list[Viewing],
 ) -> Clip:
     first, notes = viewings[0], []
     sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]

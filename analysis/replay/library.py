@@ -18,10 +18,10 @@ from ...stimuli.shown.earlier import study_regions
 from ..study.left_out import nobody_left, why_left_out
 from ..study.person import Person, shown_study
 from ..study.sessions import find_participants
-from .clip import Clip, Entry
+from .clip import Clip, ListedClip
 from .everyone import everyone_entries
 from .one import person_entries
-from .pictures import Pictures
+from .pictures import PictureCache
 from .viewings import Viewing, person_viewings
 
 EVERYONE = ""
@@ -44,12 +44,12 @@ class Library:
             self._open_study(load_study(source, simulated=simulated, need_files=False))
         else:
             self._open_file(Path(source).resolve())
-        self.entries: Callable[[str], list[Entry]] = lru_cache(4)(self._entries)
+        self.entries: Callable[[str], list[ListedClip]] = lru_cache(4)(self._entries)
         self.clip: Callable[[str, str], Clip] = lru_cache(4)(self._clip)
 
     def _open_study(self, study: Study) -> None:
         study = shown_study(study)
-        self.study, self.regions, self.pictures = study, _regions(study), Pictures(study)
+        self.study, self.regions, self.pictures = study, _regions(study), PictureCache(study)
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
@@ -61,7 +61,7 @@ class Library:
         above = [one.parent for one in path.parents[:2] if one.name in ("sessions", "simulated")]
         if above and (above[0] / "study.toml").is_file():
             self.study = shown_study(load_study(above[0], simulated=simulated, need_files=False))
-            self.regions, self.pictures = _regions(self.study), Pictures(self.study)
+            self.regions, self.pictures = _regions(self.study), PictureCache(self.study)
             # By path, since a person may have been given another ID than the one in their file.
             people = find_participants(self.study)[0]
             self.people = {who: parts for who, parts in people.items() if path in parts} or {name: [path]}
@@ -74,14 +74,14 @@ class Library:
         config = recorded("study.toml", StudyConfig) if "study.toml" in known else None
         self.study = Study(path.parent, config or StudyConfig.model_construct(title=path.name), simulated)
         self.regions = recorded("regions.toml", Regions) if "regions.toml" in known else Regions()
-        self.people, self.pictures = {name: [path]}, Pictures(None)
+        self.people, self.pictures = {name: [path]}, PictureCache(None)
         self.notes.append(
             f"{path.name} is in no study, so stimuli are drawn as outlines. For pictures, put it in the "
             f"{self.study.sessions_folder.name} folder beside its study.toml."
         )
 
     @cached_property
-    def _everyone(self) -> list[Entry]:
+    def _everyone(self) -> list[ListedClip]:
         jobs = (delayed(_viewings)(self.study, paths, self.regions) for paths in self.people.values())
         parallel = workers(len(self.people), return_as="generator")
         found = list(track(parallel(jobs), "Reading sessions", len(self.people)))
@@ -89,7 +89,7 @@ class Library:
         viewings = [viewing for one in found if isinstance(one, list) for viewing in one]
         return everyone_entries(self.study, self.regions, viewings)
 
-    def _entries(self, who: str) -> list[Entry]:
+    def _entries(self, who: str) -> list[ListedClip]:
         if who == EVERYONE and self.pooled:
             return self._everyone
         if who not in self.people:
@@ -102,7 +102,7 @@ class Library:
             person = _Outlined(self.study, self.people[who], self.regions)
         return person_entries(person)
 
-    def choose(self, participant: str = "", trial: str = "", stimulus: str = "") -> tuple[str, Entry]:
+    def choose(self, participant: str = "", trial: str = "", stimulus: str = "") -> tuple[str, ListedClip]:
         """Whose clip, and the first that has this name and shows this stimulus."""
         who = participant or (EVERYONE if self.pooled else next(iter(self.people)))
         if who == EVERYONE and not self._everyone:

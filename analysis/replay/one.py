@@ -15,14 +15,24 @@ from ...stimuli.ids import block_prefix
 from ..aoi.mapping import SceneMap
 from ..heart.wave import even_wave, known_samples
 from ..study.person import Person
-from .clip import Clip, Entry, Looks, Part, parts_by_trial, region_shares, series, title_of, unused_name
+from .clip import (
+    Clip,
+    ListedClip,
+    Looks,
+    TrialGroup,
+    parts_by_trial,
+    region_shares,
+    series,
+    title_of,
+    unused_name,
+)
 
 WHOLE_SESSION = "session"
 _LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
 _WAVE_HZ, _WAVE_MARGIN_S = 125, 10
 
 
-def person_entries(person: Person) -> list[Entry]:
+def person_entries(person: Person) -> list[ListedClip]:
     """Each trial that showed a stimulus, each part of a block such as its reading, and the whole session."""
     session = person.session
     spans = session.shown_spans.dropna().sort_values("onset_s").drop("", errors="ignore")
@@ -30,23 +40,23 @@ def person_entries(person: Person) -> list[Entry]:
     shown = session["scenes"][session["scenes"]["stimulus"] != ""].groupby("trial")["stimulus"].unique()
     parts, by_part = parts_by_trial(session.trials), defaultdict(list)
     for trial in spans.index:
-        by_part[parts.get(trial, Part("", "trials"))].append(trial)
+        by_part[parts.get(trial, TrialGroup("", "trials"))].append(trial)
     has_blocks = len({part.block for part in by_part}) > 1
-    entries: list[Entry] = []
+    entries: list[ListedClip] = []
     for part, trials in by_part.items():
         group = part.in_words(has_blocks)
         if len(trials) > 1:
             name = unused_name(part.name, part, entries)
             build = partial(_clip, person, name, spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]])
-            entries.append(Entry(name, group, "All in a row", (), build, part))
+            entries.append(ListedClip(name, group, "All in a row", (), build, part))
         for trial in trials:
             stimuli, build = tuple(shown[trial]), partial(_clip, person, trial, *spans.loc[trial])
             title = title_of(stimuli, person.regions, part)
             if stimuli[0] not in trial:
                 title = f"{trial.removeprefix(block_prefix(part.block))}: {title}"
-            entries.append(Entry(trial, group, title, stimuli, build, part))
+            entries.append(ListedClip(trial, group, title, stimuli, build, part))
     build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
-    return [*entries, Entry(WHOLE_SESSION, "session", "From start to end", (), build)]
+    return [*entries, ListedClip(WHOLE_SESSION, "session", "From start to end", (), build)]
 
 
 def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:

@@ -21,7 +21,7 @@ from ..aoi.pictures import attention_map, heat
 from ..aoi.shapes import outline
 from ..report.figures import BLUE, PALETTE, RED
 from .clip import Clip, painted, place
-from .pictures import Pictures
+from .pictures import PictureCache
 
 # A sample older than this is no longer where someone looks.
 _FRESH_S = 0.06
@@ -76,7 +76,9 @@ def frame_size(clip: Clip, width_px: int) -> tuple[int, int]:
     return width_px // 2 * 2, max(round(width_px * clip.size_px[1] / clip.size_px[0] / 2), 1) * 2
 
 
-def paint(clip: Clip, pictures: Pictures, time_s: float, width_px: int, overlays: Overlays) -> Image.Image:
+def paint(
+    clip: Clip, pictures: PictureCache, time_s: float, width_px: int, overlays: Overlays
+) -> Image.Image:
     size_px, layers = frame_size(clip, width_px), clip.scene_at(time_s)
     scale = size_px[0] / clip.size_px[0]
     frame = _scene(clip, pictures, layers, size_px, scale)
@@ -127,7 +129,7 @@ def _box(rect: Rect, scale: float) -> tuple[int, int, int, int]:
 
 
 def _scene(
-    clip: Clip, pictures: Pictures, layers: Sequence[Layer], size_px: tuple, scale: float
+    clip: Clip, pictures: PictureCache, layers: Sequence[Layer], size_px: tuple, scale: float
 ) -> Image.Image:
     frame = Image.new(
         "RGB", size_px, pictures.study.config.appearance.background if pictures.study else "#404040"

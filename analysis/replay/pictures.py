@@ -25,7 +25,7 @@ Size = tuple[int, int]
 _LONGEST_SOUND_S = 900
 
 
-class Pictures:
+class PictureCache:
     """Without a study there are none. Not for two threads at once."""
 
     def __init__(self, study: Study | None) -> None:

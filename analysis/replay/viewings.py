@@ -13,7 +13,7 @@ from ...core.sampling import sampling_rate_hz
 from ..aoi.mapping import SceneMap
 from ..study.epochs import MARGIN_S, video_epochs
 from ..study.person import Person
-from .clip import Part, parts_by_trial
+from .clip import TrialGroup, parts_by_trial
 from .one import heart_rate_bpm
 
 HEART_STEP_S = 0.25
@@ -23,7 +23,7 @@ class Viewing(NamedTuple):
     """One person's time with a video, or with stimuli that showed side by side, in one part of the study."""
 
     participant: str
-    part: Part
+    part: TrialGroup
     stimuli: tuple[str, ...]
     sizes_px: NDArray
     duration_s: float

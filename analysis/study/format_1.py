@@ -14,7 +14,7 @@ from ...core.session import read_session
 # An entry is stamped just before its latest part is, and the part only to the second.
 _LAG_S = (-1.0, 10.0)
 
-Chain = list[Part]
+SessionParts = list[Part]
 
 
 def identify(parts: Sequence[Part], entries: Sequence[Entry]) -> tuple[list[Part], list[Entry]]:
@@ -69,7 +69,7 @@ def _stamped_by(entry: Entry, parts: Sequence[Part]) -> Part | None:
     return min(near, key=lambda part: abs(lags_s[part]), default=None)
 
 
-def _lacking_its_last(entry: Entry, chains: Sequence[Chain]) -> Chain:
+def _lacking_its_last(entry: Entry, chains: Sequence[SessionParts]) -> SessionParts:
     """For an entry whose latest part is not there: the one unfinished session that it can continue."""
     possible = [
         chain
@@ -79,11 +79,13 @@ def _lacking_its_last(entry: Entry, chains: Sequence[Chain]) -> Chain:
     return possible[0] if len(possible) == 1 and not entry.session_id else []
 
 
-def _chains(parts: Sequence[Part], entries: Sequence[Entry], stamped: Sequence[Part | None]) -> list[Chain]:
+def _chains(
+    parts: Sequence[Part], entries: Sequence[Entry], stamped: Sequence[Part | None]
+) -> list[SessionParts]:
     """A later part joins the one session that it can continue. In doubt it stays alone, and is reported."""
     times_s = [part.started_s if part else one.started_s for one, part in zip(entries, stamped, strict=True)]
     known_until_s = max(filter(None, times_s), default=0)
-    chains: list[Chain] = []
+    chains: list[SessionParts] = []
     for part in sorted(parts, key=lambda part: (part.number, part.started_s or 0)):
         possible = [chain for chain in chains if _can_follow(chain[-1], part)]
         if (part.started_s or 0) > known_until_s:  # an entry would have been stamped again on resuming

@@ -43,7 +43,7 @@ from .rows import joined
 from .sessions import files_of, find_participants
 from .timeline import Stretch, each_part, load_timeline, screen_at, stretches
 
-Measure = Literal["gaze", "pulse", "answers"]
+TrialUse = Literal["gaze", "pulse", "answers"]
 # A beat may be placed a little outside the stamps, since packets are stamped late.
 _EDGE_S = 2
 
@@ -147,7 +147,7 @@ class Person:
         """Of every result."""
         return bool(self.exclusions["rule"].isin(WHOLE_PERSON_RULES).any())
 
-    def trials(self, measure: Measure, block: Block | None = None) -> pd.DataFrame:
+    def trials(self, measure: TrialUse, block: Block | None = None) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
         trials = self.session.trials
         if block:

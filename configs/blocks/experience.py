@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ..model import Model
 
-Place = Literal[
+AdPlace = Literal[
     "none", "inline", "top", "left", "right", "sides", "sticky_top", "sticky_bottom",
     "popup", "prestitial", "postitial", "fullscreen", "takeover", "spread",
 ]  # fmt: skip
@@ -44,7 +44,7 @@ class Experience(Model):
         title="Device",
         description="Whether the page is laid out for a computer or for a phone.",
     )
-    place: Place = Field(default="inline", title="Place", description="Where the ads stand on the page.")
+    place: AdPlace = Field(default="inline", title="Place", description="Where the ads stand on the page.")
     size_px: tuple[Pixels, Pixels] = Field(
         default=(300, 250), title="Size (pixels)", description="The ad's width and height."
     )

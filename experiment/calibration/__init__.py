@@ -13,7 +13,7 @@ from ..screen.widgets import part
 from ..session.controls import Controls, Decision
 from ..simulated.participant import keyed_rng
 from .head_position import position_head
-from .validation import Point, Purpose, Validation, draw_eyes_to, log_targets, log_verdict, measure
+from .validation import Point, Validation, ValidationPurpose, draw_eyes_to, log_targets, log_verdict, measure
 
 # In shares of the screen. A pattern of n targets is the first n.
 _CALIBRATION_POINTS = (
@@ -116,7 +116,7 @@ class Calibration:
         shares = [pattern[index] for index in rng.permutation(count)]
         return [(round(x * screen.width_px), round(y * screen.height_px)) for x, y in shares]
 
-    def _validate(self, purpose: Purpose, count: int) -> Validation:
+    def _validate(self, purpose: ValidationPurpose, count: int) -> Validation:
         stage, settings = self._stage, self._settings
         self._controls.activity = "Drift check" if purpose == "drift" else "Validation"
         self._attempts[purpose] += 1

@@ -16,7 +16,7 @@ from ..screen.widgets import dot
 from ..simulated.participant import Behaviour, still_looks
 
 Point = tuple[float, float]
-Purpose = Literal["opening", "drift", "closing"]
+ValidationPurpose = Literal["opening", "drift", "closing"]
 
 _EYE_PREFIXES = {"left": "left_", "right": "right_", "both": ""}
 # A target with less data than this has no accuracy.
@@ -38,7 +38,7 @@ class Target(NamedTuple):
 
 
 class Validation(NamedTuple):
-    purpose: Purpose
+    purpose: ValidationPurpose
     attempt: int
     targets: list[Target]
     limit_deg: float

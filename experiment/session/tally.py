@@ -12,7 +12,7 @@ ROTATION = "rotation of versions"
 ONE_ROOM = Rooms()
 
 
-class Places:
+class TakenPlaces:
     """The places in one counterbalancing that some people were given."""
 
     def __init__(self) -> None:
@@ -42,8 +42,8 @@ class Tally:
         self.held: Counter[Hashable] = Counter()
         self.left: Counter[Hashable] = Counter()
         # By a block's name and a group of people.
-        self.held_places: defaultdict[tuple[str, Hashable], Places] = defaultdict(Places)
-        self.left_places: defaultdict[tuple[str, Hashable], Places] = defaultdict(Places)
+        self.held_places: defaultdict[tuple[str, Hashable], TakenPlaces] = defaultdict(TakenPlaces)
+        self.left_places: defaultdict[tuple[str, Hashable], TakenPlaces] = defaultdict(TakenPlaces)
         # These three are of all rooms.
         self.people = 0
         self.given: defaultdict[tuple[str, Hashable], set[int]] = defaultdict(set)

@@ -18,7 +18,7 @@ from .magazine.ads import Draft
 from .magazine.sheet import HEIGHT, SANS_BOLD, WIDTH, Sheets
 
 # By ad and version: the names of its pictures.
-Versions = dict[str, dict[str, list[str]]]
+VersionFiles = dict[str, dict[str, list[str]]]
 
 _HEIGHT_PX = 1200
 # Each brand's scene, and its poster's versions.
@@ -36,7 +36,7 @@ _DISTRACTORS = {
 }
 
 
-def write_example(folder: Path, source: Path | None = None) -> Versions:
+def write_example(folder: Path, source: Path | None = None) -> VersionFiles:
     """Write the posters and regions.toml or, with `source`, copy the user's own pictures in."""
     posters, distractors = folder / "stimuli" / "posters", folder / "stimuli" / "distractors"
     posters.mkdir(parents=True)
@@ -53,10 +53,10 @@ def write_example(folder: Path, source: Path | None = None) -> Versions:
     return _paired(find_pages([posters]), posters)
 
 
-def _paired(pages: list[Page], source: Path) -> Versions:
+def _paired(pages: list[Page], source: Path) -> VersionFiles:
     """Files whose names differ only in a last A and B. Two files alone are a pair whatever their names."""
     names: dict[str, str] = {}
-    found: Versions = {}
+    found: VersionFiles = {}
     for page in pages:
         if named := re.fullmatch(r"(.+?)[-_ .]+([AB])", file_id(page.path), re.IGNORECASE):
             ad = names.setdefault(named[1].casefold(), named[1])

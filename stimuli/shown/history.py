@@ -23,7 +23,7 @@ from .changes import Changes
 from .earlier import Earlier, EarlierWeb, StudyWithEarlier
 from .edition import Edition, edition_key, read_edition, read_head
 from .markings import Markings
-from .matching import Match, StimulusMatcher, marking_then
+from .matching import StimulusMatch, StimulusMatcher, marking_then
 from .questions import Recoding, judgment_question, questions_in, recoding, wording
 from .store import digest, marked
 from .translation import BlockTranslation, Translation
@@ -129,13 +129,13 @@ class _History:
             self._changes,
         )
 
-    def _with_own_ad(self, match: Match) -> Stimulus:
+    def _with_own_ad(self, match: StimulusMatch) -> Stimulus:
         """The pages of a version that has changed are no longer a version of today's ad."""
         one = match.now
         is_replaced = one.use == "page" and one.name != match.shown.name
         return replace(one, ad="", version="", place_in_version=0) if is_replaced else one
 
-    def _note(self, apart: list[tuple[Edition, Match]]) -> None:
+    def _note(self, apart: list[tuple[Edition, StimulusMatch]]) -> None:
         changes, names = self._changes, {(one.block, one.name) for one in self._stimuli.today}
         put_back = {block.name for block in self._blocks.put_back}
         for _, match in apart:
@@ -146,7 +146,9 @@ class _History:
             changes.blocks[name] = name.rpartition("@")[0]
         changes.joined |= self._stimuli.joined | self._blocks.joined
 
-    def _translate(self, edition: Edition, old: Block, new: Block, matches: list[Match]) -> BlockTranslation:
+    def _translate(
+        self, edition: Edition, old: Block, new: Block, matches: list[StimulusMatch]
+    ) -> BlockTranslation:
         own = BlockTranslation(new.name)
         for match in matches:
             own.ids |= dict(self._ids(edition, old, new, match))
@@ -172,7 +174,9 @@ class _History:
         self._changes.note_settings(new.name, plain_settings(old))
         return own
 
-    def _ids(self, edition: Edition, old: Block, new: Block, match: Match) -> Iterator[tuple[str, str]]:
+    def _ids(
+        self, edition: Edition, old: Block, new: Block, match: StimulusMatch
+    ) -> Iterator[tuple[str, str]]:
         shown, now = match.shown, match.now
         yield shown.id, now.id
         if isinstance(old, JudgmentBlock) and isinstance(new, JudgmentBlock):

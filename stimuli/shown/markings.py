@@ -6,7 +6,7 @@ from ...configs.regions import AdRecord, Marking, Regions
 from ...core.errors import UserError
 from ..catalogue import Catalogue
 from .edition import Edition
-from .matching import Match, ad_keys, marking_then
+from .matching import StimulusMatch, ad_keys, marking_then
 from .store import marked
 
 
@@ -24,7 +24,7 @@ class Markings:
         # By the id of an earlier page: the keys of its ads then, and now.
         self.keys: dict[str, dict[str, str]] = {}
 
-    def follow(self, edition: Edition, match: Match) -> None:
+    def follow(self, edition: Edition, match: StimulusMatch) -> None:
         """See that a stimulus which has another name today has not left its regions behind."""
         then, old, new = marking_then(edition, match.shown), match.shown.marked_as, self._names[match.now.id]
         today = self._regions.stimuli
@@ -40,7 +40,9 @@ class Markings:
                 "is another picture now. Mark the stimuli again with `adgaze aoi`, or undo the change."
             )
 
-    def _is_left_behind(self, under_old: Marking, under_new: Marking, then: Marking, match: Match) -> bool:
+    def _is_left_behind(
+        self, under_old: Marking, under_new: Marking, then: Marking, match: StimulusMatch
+    ) -> bool:
         if then.regions or ad_keys(then):
             return _is_as(under_old, then) and not _is_as(under_new, then)
         # It was marked after the session, so only the files' times tell which came first.
@@ -48,7 +50,7 @@ class Markings:
         marks = self._catalogue.study.folder / "regions.toml"
         return under_old != under_new and marks.stat().st_mtime < match.now.source[0].stat().st_mtime
 
-    def restore(self, earlier: Sequence[tuple[Edition, Match]]) -> None:
+    def restore(self, earlier: Sequence[tuple[Edition, StimulusMatch]]) -> None:
         for edition, match in earlier:
             name = match.now.name
             if name in self._in_use:
@@ -59,7 +61,7 @@ class Markings:
             changes = {"ad": keys.get(marking.ad, ""), "parts": parts}
             self._added[name], self.keys[match.now.id] = marking.model_copy(update=changes), keys
 
-    def _key(self, key: str, edition: Edition, earlier: Sequence[tuple[Edition, Match]]) -> str:
+    def _key(self, key: str, edition: Edition, earlier: Sequence[tuple[Edition, StimulusMatch]]) -> str:
         """An earlier ad is set apart from any other that has its key or its name."""
         record = edition.regions.ads.get(key, AdRecord())
         if key not in self._keys_in_use:

@@ -18,7 +18,7 @@ from .likeness import content_id, is_reexport
 from .store import content_hash, marked
 
 
-class Match(NamedTuple):
+class StimulusMatch(NamedTuple):
     shown: ShownStimulus
     # With its file in the store.
     then: Stimulus
@@ -51,7 +51,7 @@ class StimulusMatcher:
         self._study = study
         self.today = [one for one in today if one.source]
         # Each as the latest edition that had it knew it.
-        self.earlier: list[tuple[Edition, Match]] = []
+        self.earlier: list[tuple[Edition, StimulusMatch]] = []
         # The names under [same] that were needed.
         self.joined: set[str] = set()
         self._named: dict[str, list[Stimulus]] = {}
@@ -62,22 +62,22 @@ class StimulusMatcher:
         assert stimulus.source
         return content_hash(self._study, stimulus.source[0]), stimulus.source[1]
 
-    def match(self, edition: Edition, old_block: str, block: Block) -> list[Match]:
+    def match(self, edition: Edition, old_block: str, block: Block) -> list[StimulusMatch]:
         listed = {one.id: one for one in edition.stimuli if one.block == old_block}
         then = [one for shown in listed.values() if (one := _as_it_was(edition, shown))]
         today = [one for one in self.today if one.block == block.name]
         found = self._pair(then, today)
         _unpair_rest_of_ads(found, [listed[one.id] for one in then], edition)
-        matches = [Match(listed[one.id], one, found[one.id]) for one in then if one.id in found]
+        matches = [StimulusMatch(listed[one.id], one, found[one.id]) for one in then if one.id in found]
         gone = [one for one in then if one.id not in found]
         earlier = self._pair(gone, [match.now for _, match in self.earlier if match.now.block == block.name])
         free = [one for one in today if one not in found.values()]
         for one in gone:
-            match = Match(listed[one.id], one, earlier.get(one.id) or self._renamed(one, block), True)
+            match = StimulusMatch(listed[one.id], one, earlier.get(one.id) or self._renamed(one, block), True)
             if one.id not in earlier:
                 self.earlier.append((edition, match))
             if self._study.config.same.stimuli.get(match.now.name):
-                match = Match(match.shown, one, self._stated(match.now, today, free))
+                match = StimulusMatch(match.shown, one, self._stated(match.now, today, free))
             matches.append(match)
         return matches
 

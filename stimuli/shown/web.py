@@ -18,7 +18,7 @@ from .edition import Edition, ShownWeb, file_name
 from .store import content_hash, digest, keep, kept_path, marked, store_folder
 
 # For each of `experience`, `article` and `creative`: the names that have changed.
-Levels = dict[str, dict[str, str]]
+LevelNames = dict[str, dict[str, str]]
 
 
 def _article_files(web: WebContent) -> dict[str, list[Path]]:
@@ -50,7 +50,9 @@ def keep_web(web: WebContent, rig: Rig) -> ShownWeb:
     return ShownWeb(articles, creatives, layouts)
 
 
-def match_web(study: Study, edition: Edition, old: WebBlock, block: WebBlock, earlier: EarlierWeb) -> Levels:
+def match_web(
+    study: Study, edition: Edition, old: WebBlock, block: WebBlock, earlier: EarlierWeb
+) -> LevelNames:
     """Adds to `earlier` what is needed to draw this edition's pages."""
     shown, now = edition.web[old.name], WebContent(study, block)
     levels = {

@@ -21,14 +21,14 @@ from ..shown.earlier import KeptLayout
 from ..shown.store import store_folder
 from .content import Page, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
-from .newsroom import SITE, Newsroom, Order, View, order_page, view_of
+from .newsroom import SITE, Newsroom, PageRequest, View, order_page, view_of
 
 MAX_DENSITY_ERROR = 0.02
 # A button above an ad is taller than this only if its text has wrapped.
 _ONE_LINE_PX = 40
 
 
-class Part(NamedTuple):
+class PagePart(NamedTuple):
     """Something on a page that is a layer of its own, in CSS pixels from the page's corner."""
 
     region: str
@@ -56,7 +56,7 @@ class Layout(NamedTuple):
     trigger: Rect | None
     shifts: list[Rect]
     lines: list[Rect]
-    parts: list[Part]
+    parts: list[PagePart]
     # Some ad is too large for its column.
     cramped: bool
     # Of the whole page, with its ads blank.
@@ -146,7 +146,7 @@ def _read(files: KeptLayout, _version: int) -> Layout:
         return values and Rect(*values)
 
     parts = [
-        Part(**one | {"rect": rect(one["rect"]), "clip": rect(one["clip"]), "size": tuple(one["size"])})
+        PagePart(**one | {"rect": rect(one["rect"]), "clip": rect(one["clip"]), "size": tuple(one["size"])})
         for one in data["parts"]
     ]
     return Layout(
@@ -187,7 +187,7 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
             raise UserError(f"{web.study.settings_path}: '{page.experience}' on '{page.article}' {fault}")
 
 
-def _measure(pages: list[tuple[Path, Order]], view: View, code: str, program: Path | None) -> None:
+def _measure(pages: list[tuple[Path, PageRequest]], view: View, code: str, program: Path | None) -> None:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -95,7 +95,7 @@ def view_of(web: WebContent, screen: Screen, device: str) -> View:
     return View(scale, (width, height), Rect((width - across) // 2, (height - down) // 2, across, down), True)
 
 
-class Order(NamedTuple):
+class PageRequest(NamedTuple):
     """All that the site needs to build one page."""
 
     spec: dict[str, Any]
@@ -134,7 +134,7 @@ def _typography(web: WebContent, article: Article) -> dict[str, Any]:
     }
 
 
-def order_page(web: WebContent, view: View, page: Page, experience: Experience) -> Order:
+def order_page(web: WebContent, view: View, page: Page, experience: Experience) -> PageRequest:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
 
@@ -169,7 +169,7 @@ def order_page(web: WebContent, view: View, page: Page, experience: Experience) 
             for (width, height), reel in shown.items()
         },
     }
-    return Order(spec, files)
+    return PageRequest(spec, files)
 
 
 class Newsroom:
@@ -196,7 +196,7 @@ class Newsroom:
         """Load the site afresh."""
         self.tab.goto(f"{_ORIGIN}index.html")
 
-    def build(self, order: Order) -> list[float]:
+    def build(self, order: PageRequest) -> list[float]:
         """Build a page behind a curtain. Returns the rectangle of its content."""
         self._files = order.files
         return self.tab.evaluate("spec => site.build(spec)", order.spec)

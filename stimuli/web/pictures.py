@@ -14,7 +14,7 @@ from ..examples.brands import font
 from ..typesetting import drawn_lines, has_right_to_left
 from .content import Page, Reel, Size, creative_folders, reels
 from .experiences import AD_FREE, WebContent, known_experiences, study_experiences
-from .layouts import Layout, Part, stored_layouts
+from .layouts import Layout, PagePart, stored_layouts
 from .virtual import VirtualPage
 
 # Ends the stimulus id of the screenshot that stands beside the questions.
@@ -70,7 +70,7 @@ class PagePictures:
         picture = self._reel(size).picture(round(np.nan_to_num(frame)), float(np.nan_to_num(time_s)))
         return ImageOps.pad(picture, (round(size[0]), round(size[1]))).convert("RGBA")
 
-    def _part(self, part: Part) -> Image.Image:
+    def _part(self, part: PagePart) -> Image.Image:
         if not part.fixed and part.during not in ("waiting", "closable"):
             return self._blank().crop(_box(part.rect))
         picture = Image.new("RGBA", (round(part.rect.width), round(part.rect.height)), _colour(part.colour))

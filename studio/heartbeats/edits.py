@@ -7,17 +7,17 @@ from ...analysis.study.person import Person
 from ...core.errors import UserError
 
 COLUMNS = ["action", "time_s", "end_s"]
-Row = tuple[str, float | None, float | None]
+CorrectionRow = tuple[str, float | None, float | None]
 
 
 class Edit(BaseModel):
     """Swapping `put` and `drop` undoes it."""
 
-    put: list[Row] = []
-    drop: list[Row] = []
+    put: list[CorrectionRow] = []
+    drop: list[CorrectionRow] = []
 
 
-def rows_of(corrections: pd.DataFrame) -> list[Row]:
+def rows_of(corrections: pd.DataFrame) -> list[CorrectionRow]:
     cells = corrections.reindex(columns=COLUMNS).astype(object).to_numpy(na_value=None)  # type: ignore[arg-type]
     return [(action.strip().lower(), time_s, end_s) for action, time_s, end_s in cells]
 

@@ -50,14 +50,14 @@ _EVENT_COLUMNS = {
 Files = dict[str, tuple[pd.DataFrame, dict[str, Any]]]
 
 
-class Grid(NamedTuple):
+class SampleGrid(NamedTuple):
     rate_hz: float
     # The row of each sample, and the furthest that any sample lies from its row's time.
     rows: NDArray
     error_s: float
 
 
-def regular_grid(time_s: NDArray) -> Grid:
+def regular_grid(time_s: NDArray) -> SampleGrid:
     """Rows at an even rate for ordered samples. Each keeps a row of its own, and gaps get empty rows.
 
     BIDS readers time a row by its number, so a gap that was closed up would shift all that follows.
@@ -71,7 +71,7 @@ def regular_grid(time_s: NDArray) -> Grid:
     for tried_s in (step_s, mean_s, *(step_s * factor for factor in _FINER)):
         rate_hz = float(f"{1 / tried_s:.9g}")
         rows = np.maximum.accumulate(np.rint(since_s * rate_hz) - index).astype(np.int64) + index
-        grids.append(Grid(rate_hz, rows, float(np.abs(rows / rate_hz - since_s).max())))
+        grids.append(SampleGrid(rate_hz, rows, float(np.abs(rows / rate_hz - since_s).max())))
         if grids[-1].error_s <= tolerance_s:
             break
     return min(grids, key=lambda grid: grid.error_s)

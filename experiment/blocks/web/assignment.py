@@ -14,7 +14,7 @@ from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ..protocol import Request
 
 # A page being put together: its level of each factor so far.
-Draft = dict[str, Any]
+DraftAssignment = dict[str, Any]
 
 
 def ranking_key(web: WebContent) -> str:
@@ -28,7 +28,7 @@ def assign(web: WebContent, request: Request) -> dict[str, Any]:
         for other in request.others
         for position, (experience, article, creative) in enumerate(other.assignment["pages"])
     ]
-    pages: list[Draft] = [{"experience": name} for name in _experiences(web, request)]
+    pages: list[DraftAssignment] = [{"experience": name} for name in _experiences(web, request)]
     _balance(pages, "position", range(len(pages)), earlier, request.rng)
     pages.sort(key=lambda page: page["position"])
     if not earlier:  # so that a short rehearsal, which stops after one page, has an ad
@@ -67,7 +67,11 @@ def _experiences(web: WebContent, request: Request) -> list[str]:
 
 
 def _balance(
-    pages: list[Draft], factor: str, levels: Sequence[Any], earlier: list[Draft], rng: np.random.Generator
+    pages: list[DraftAssignment],
+    factor: str,
+    levels: Sequence[Any],
+    earlier: list[DraftAssignment],
+    rng: np.random.Generator,
 ) -> None:
     """Give each page a different level: the ones that have least often met what the page already has.
 

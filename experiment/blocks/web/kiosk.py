@@ -14,7 +14,7 @@ from ....acquisition.clock import now_s
 from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....stimuli.browser import launch
-from ....stimuli.web.newsroom import Newsroom, Order, View
+from ....stimuli.web.newsroom import Newsroom, PageRequest, View
 from ...screen.live.foreground import offer_foreground
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class Kiosk:
         )
         return newsroom
 
-    def load(self, order: Order, exact: bool) -> list[float]:
+    def load(self, order: PageRequest, exact: bool) -> list[float]:
         """Build a page behind its curtain. Unless `exact`, a window of another shape will do."""
         self._newsroom = self._newsroom or self._start()
         self._newsroom.open()

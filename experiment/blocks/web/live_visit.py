@@ -10,7 +10,7 @@ from playwright.sync_api import Error
 from ....core.errors import UserError
 from ....stimuli.web.content import Page
 from ....stimuli.web.layouts import Layout
-from ....stimuli.web.newsroom import Order
+from ....stimuli.web.newsroom import PageRequest
 from ...screen.stage import Stage
 from ...session.controls import TrialStopped
 from ...session.keys import KEYS, browser_inputs
@@ -28,7 +28,7 @@ _STARTING_S, _ANSWERING_S = 90, 10
 
 
 class LiveVisit(Visit):
-    def __init__(self, stage: Stage, page: Page, layout: Layout, order: Order, limit_s: float) -> None:
+    def __init__(self, stage: Stage, page: Page, layout: Layout, order: PageRequest, limit_s: float) -> None:
         super().__init__(stage, page, layout, limit_s)
         self._order = order
         self._window = cast("Window", stage.display)

@@ -11,7 +11,7 @@ from ....core.progress import track
 from ....stimuli.browser import find_browser, launch
 from ....stimuli.web.content import Page, article_files, browser_video, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
-from ....stimuli.web.newsroom import Newsroom, Order, order_page, view_of
+from ....stimuli.web.newsroom import Newsroom, PageRequest, order_page, view_of
 
 
 def prepare_creatives(web: WebContent, rig: Rig) -> None:
@@ -19,7 +19,7 @@ def prepare_creatives(web: WebContent, rig: Rig) -> None:
     experiences, article = study_experiences(web), next(iter(article_files(web)))
     view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     # By the file that will note its success: each video's master, and a page that shows it.
-    untried: dict[Path, tuple[Path, Order]] = {}
+    untried: dict[Path, tuple[Path, PageRequest]] = {}
     for name, experience in experiences.items():
         if experience.motion != "video":
             continue
@@ -45,7 +45,7 @@ def _note(web: WebContent, *paths: Path) -> Path:
     )
 
 
-def _try(untried: dict[Path, tuple[Path, Order]], program: Path) -> None:
+def _try(untried: dict[Path, tuple[Path, PageRequest]], program: Path) -> None:
     from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:

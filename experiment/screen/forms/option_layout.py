@@ -15,7 +15,7 @@ _MOST_COLUMNS = 4
 _LEAST_STEP = 0.047
 
 
-class Layout(NamedTuple):
+class OptionLayout(NamedTuple):
     prompt: Rect
     # The buttons of one page, in reading order for a study that reads from the left.
     cells: list[Rect]
@@ -23,7 +23,7 @@ class Layout(NamedTuple):
     side_step: int = 1
 
 
-def lay_out_options(area: Rect, labels: Sequence[str], screen: Rect, in_row: bool) -> Layout:
+def lay_out_options(area: Rect, labels: Sequence[str], screen: Rect, in_row: bool) -> OptionLayout:
     """If there are fewer cells than options, the last cell turns the page."""
     count, longest = len(labels), max(map(len, labels))
     is_low = area.height < 0.45 * screen.height
@@ -36,23 +36,23 @@ def lay_out_options(area: Rect, labels: Sequence[str], screen: Rect, in_row: boo
     return _grid(area, count, longest, screen)
 
 
-def _row(area: Rect, count: int) -> Layout:
+def _row(area: Rect, count: int) -> OptionLayout:
     width = min(0.94 / count, 0.22)
     left = (1 - width * count) / 2
     row = [part(area, left + (i + 0.04) * width, 0.5, 0.92 * width, 0.38) for i in range(count)]
-    return Layout(part(area, 0.05, 0.03, 0.9, 0.44), row)
+    return OptionLayout(part(area, 0.05, 0.03, 0.9, 0.44), row)
 
 
-def _column(area: Rect, count: int, screen: Rect) -> Layout:
+def _column(area: Rect, count: int, screen: Rect) -> OptionLayout:
     step = min(0.085 * screen.height / area.height, 0.62 / count)
     top = min(0.58 if count < 4 else 0.42, 0.96 - step * count)
     width = min(0.9, 0.42 * screen.width / area.width)
     prompt_width = min(0.94, 0.66 * screen.width / area.width)
     column = [part(area, (1 - width) / 2, top + i * step, width, 0.84 * step) for i in range(count)]
-    return Layout(part(area, (1 - prompt_width) / 2, 0.05, prompt_width, top - 0.07), column)
+    return OptionLayout(part(area, (1 - prompt_width) / 2, 0.05, prompt_width, top - 0.07), column)
 
 
-def _grid(area: Rect, count: int, longest: int, screen: Rect) -> Layout:
+def _grid(area: Rect, count: int, longest: int, screen: Rect) -> OptionLayout:
     """Filled column by column, with as few columns as hold every option."""
     across = _WIDE_CHARACTERS * area.width / screen.width
     # These are shares of the area's height.
@@ -68,4 +68,4 @@ def _grid(area: Rect, count: int, longest: int, screen: Rect) -> Layout:
         for column in range(columns)
         for row in range(rows)
     ]
-    return Layout(part(area, 0.08, 0.05, 0.84, top - 0.06), cells[:count], rows if columns > 1 else 1)
+    return OptionLayout(part(area, 0.08, 0.05, 0.84, top - 0.06), cells[:count], rows if columns > 1 else 1)

@@ -22,7 +22,7 @@ from .scenery import SCENES, palette
 from .sheet import Sheets
 
 # Draws a page, and returns what is to be marked on it.
-Draw = Callable[[Sheets], Marking | None]
+DrawPages = Callable[[Sheets], Marking | None]
 _ARTICLE_PAGES = (editorial.opening, editorial.body, editorial.closing)
 
 
@@ -33,7 +33,7 @@ def write_example(folder: Path, source: Path | None = None, *, ads: int = 48) ->
         place.mkdir(parents=True)
     rng = np.random.default_rng(1)
     *articles, practice = _content("articles")
-    warm_up: list[Draw] = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
+    warm_up: list[DrawPages] = [partial(page, article=practice, rng=rng) for page in _ARTICLE_PAGES]
     _write(places["warm-up"] / "practice.pdf", warm_up)
     if source:
         if not find_pages([source]):
@@ -54,7 +54,7 @@ def _content(name: str, key: str = "") -> Any:
     return tomli.loads((files(__name__) / f"{name}.toml").read_text("utf-8"))[key or name]
 
 
-def _write(path: Path, pages: list[Draw]) -> dict[str, Marking]:
+def _write(path: Path, pages: list[DrawPages]) -> dict[str, Marking]:
     sheets, markings = Sheets(), {}
     for draw in track(pages, f"Drawing {path.name}"):
         sheets.new_page()
@@ -64,7 +64,7 @@ def _write(path: Path, pages: list[Draw]) -> dict[str, Marking]:
     return markings
 
 
-def _ads(rank: int, rng: Generator) -> Iterator[Draw]:
+def _ads(rank: int, rng: Generator) -> Iterator[DrawPages]:
     """An ad for the first, second or third brand of every category."""
     known = {brand.name: brand[-3:] for brand in BRANDS}
     scenes = [name for name in SCENES if name != "table"]  # soup suits few products
@@ -85,11 +85,11 @@ def _ads(rank: int, rng: Generator) -> Iterator[Draw]:
         yield draw
 
 
-def _issue(ads: list[Draw], articles: list[editorial.Article], rng: Generator) -> list[Draw]:
+def _issue(ads: list[DrawPages], articles: list[editorial.Article], rng: Generator) -> list[DrawPages]:
     """Each ad faces a page of the magazine's own, more often from the right."""
     entries: list[tuple[editorial.Article, int]] = []
     own = [(article, page) for article in articles for page in _ARTICLE_PAGES][: len(ads)]
-    pages: list[Draw] = [partial(editorial.cover, articles=articles, rng=rng)]
+    pages: list[DrawPages] = [partial(editorial.cover, articles=articles, rng=rng)]
     pages += [ads[0], partial(editorial.contents, entries=entries)]
     for index, (article, page) in enumerate(own):
         spread = [partial(page, article=article, rng=rng), *ads[index + 1 : index + 2]]
