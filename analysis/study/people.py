@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ...configs.blocks import Block
-from ...configs.blocks.magazine import MagazineBlock
 from ...configs.blocks.questions import QuestionsBlock
-from ...configs.blocks.web import WebBlock
+from ...configs.demographics import demographics_of
 from ...configs.questions import (
-    ChoiceQuestion,
     NumberQuestion,
     OptionsQuestion,
     Question,
@@ -35,36 +33,20 @@ def question_columns(study: Study) -> dict[str, list[Asked]]:
     for block in study.blocks_of(QuestionsBlock):
         for question in questions_of(study, block):
             columns.setdefault(question.name, []).append(Asked(block, question))
-    for block in study.blocks:
-        for question in _demographics(study, block):
-            name = demographic_column(study, block, question.name)
-            columns.setdefault(name, []).append(Asked(block, question))
+    built_in = [
+        Asked(block, one) for block in study.blocks for one in demographics_of(block, study.config.texts)
+    ]
+    for block, question in built_in:
+        # Only the first block that has it asks a person.
+        places = [one for one in built_in if one.question.name == question.name]
+        column = columns.setdefault(demographic_column(study, block, question.name), [])
+        column += [one for one in places if one not in column]
     return columns
 
 
 def demographic_column(study: Study, block: Block, question: str) -> str:
     """A built-in question gives way to a factor of its name."""
     return f"{block.name}.{question}" if question in study.config.factors else question
-
-
-def _demographics(study: Study, block: Block) -> list[Question]:
-    """Those that a magazine or a web block asks by itself."""
-    if isinstance(block, MagazineBlock) and block.demographics:
-        names = ["age", "gender"]
-    elif isinstance(block, WebBlock):
-        names = block.demographics
-    else:
-        return []
-    questions: list[Question] = []
-    for name in names:
-        texts = study.config.texts if name in ("age", "gender") else block.texts
-        text = getattr(texts, name)
-        if name == "age":
-            questions.append(NumberQuestion.model_construct(name=name, text=text))
-        else:
-            options = getattr(texts, f"{name}_options")
-            questions.append(ChoiceQuestion.model_construct(name=name, text=text, options=options))
-    return questions
 
 
 def people_columns(study: Study) -> dict[str, str]:

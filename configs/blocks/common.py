@@ -1,5 +1,6 @@
 """What the settings of every block have in common."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -23,7 +24,7 @@ class BlockSettings(Model):
             return data | {"name": cls.model_fields["kind"].default}
         return data
 
-    def is_for(self, levels: dict[str, str]) -> bool:
+    def is_for(self, levels: Mapping[str, str]) -> bool:
         return all(levels.get(factor) in allowed for factor, allowed in self.only.items())
 
 

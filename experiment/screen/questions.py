@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from typing_extensions import assert_never
 
-from ...configs.blocks.questions import QuestionsBlock
-from ...configs.question_sets import AGE_LIMITS
 from ...configs.questions import (
     ChoiceQuestion,
     ListQuestion,
@@ -150,27 +148,6 @@ def ask(
     return ask_alone(stage, choice, simulated, question.stimulus, Placing(area or stage.screen.rect, beside))
 
 
-def ask_age(stage: Stage) -> None:
-    text, (youngest, oldest) = stage.study.config.texts.age, AGE_LIMITS
-    question = NumberQuestion.model_construct(name="age", text=text, min=youngest, max=oldest, decimals=0)
-    person = stage.participant
-    ask_alone(stage, question, Reply(number=float(person.rng.integers(18, 66))) if person else None)
-
-
-def ask_gender(stage: Stage) -> None:
-    texts = stage.study.config.texts
-    question = Prompt("gender", texts.gender, texts.gender_options)
-    ask(stage, question, lambda person: int(person.rng.integers(1, 3)))
-
-
-def lab_asks(stage: Stage, name: str) -> bool:
-    """Whether this person gets a question of the lab's own, which takes the place of a built-in one."""
-    blocks = (block for block in stage.study.blocks_of(QuestionsBlock) if block.is_for(dict(stage.levels)))
-    return any(question.name == name for block in blocks for question in block.questions)
-
-
-def ask_demographics(stage: Stage) -> None:
-    if not lab_asks(stage, "age"):
-        ask_age(stage)
-    if not lab_asks(stage, "gender"):
-        ask_gender(stage)
+def any_option(count: int, person: SimulatedParticipant) -> int:
+    """For `ask`, where the simulated participant has no preference."""
+    return int(person.rng.integers(count)) + 1

@@ -42,7 +42,7 @@ def _consents(stage: Stage, flashes: bool) -> bool:
     for text in (texts.consent, texts.flashing) if flashes else (texts.consent,):
         if ask(stage, Prompt("consent", text, texts.consent_options), lambda _: 1).value != 1:
             return False
-    return all(one.admits(stage) for one in protocols(stage.study) if one.block.is_for(dict(stage.levels)))
+    return all(one.admits(stage) for one in protocols(stage.study) if one.block.is_for(stage.levels))
 
 
 def _start(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:

@@ -15,11 +15,11 @@ from ....stimuli.still.ad_ratings import read_ratings
 from ....stimuli.still.asked_ads import asked_ads, asked_record, require_asked_ads
 from ....stimuli.still.magazine import Magazine, open_magazine
 from ....stimuli.still.pages import cache_page
-from ...screen.questions import ask_demographics
 from ...screen.stage import Stage
 from ...screen.widgets import tell
 from ...session.findings import Finding
 from ..asking import questions_about
+from ..demographics import demographics_trial
 from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions
 from ..recognition.dealing import deal, distractors_per_ad, most_ads_per_test
 from ..recognition.screens import recognition_trials
@@ -83,7 +83,7 @@ class MagazineProtocol(BlockProtocol[MagazineBlock]):
         condition = assignment["condition"]
         require_asked_ads(magazine, asked_ads(assignment), "This participant")
         if self.block.demographics:
-            yield Trial("demographics", "questions", "demographics", run=ask_demographics)
+            yield demographics_trial(self.block, expected_s=5)
         if condition == "coder":
             yield from _coding(magazine, assignment["ads"])
             return

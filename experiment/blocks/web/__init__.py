@@ -19,6 +19,7 @@ from ...screen.questions import Prompt, ask
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ..asking import questions_about
+from ..demographics import demographics_trial
 from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions, require_present
 from . import assignment as assigning
 from . import survey
@@ -84,8 +85,7 @@ class WebProtocol(BlockProtocol[WebBlock]):
         require_present((name for page in assignment["pages"] for name in page), present)
         pages = [Page(*page, prefix=web.prefix) for page in assignment["pages"]]
         if self.block.demographics:
-            run = partial(survey.ask_background, web=web)
-            yield Trial("demographics", "questions", "demographics", run=run, expected_s=25)
+            yield demographics_trial(self.block, expected_s=25)
         opening = texts.instructions
         if experiences[AD_FREE].device == "mobile":
             opening = f"{opening}\n\n{texts.phone_instructions}".strip()

@@ -10,29 +10,13 @@ from ....stimuli.web.content import Page, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...screen.display import Item, Picture, Text
-from ...screen.questions import Prompt, ask, ask_age, ask_gender, lab_asks
+from ...screen.questions import Prompt, any_option, ask
 from ...screen.stage import Stage
 from ...screen.widgets import in_reading_order, part
 from ...simulated import web_taste as taste
 from ...simulated.participant import SimulatedParticipant
 from .assignment import ranking_key
 from .reading import page_layout, was_read
-
-
-def _any_of(count: int, person: SimulatedParticipant) -> int:
-    return int(person.rng.integers(count)) + 1
-
-
-def ask_background(stage: Stage, web: WebContent) -> None:
-    settings, common = web.settings, {"age": ask_age, "gender": ask_gender}
-    for name in settings.demographics:
-        if lab_asks(stage, name):
-            continue
-        if name in common:
-            common[name](stage)
-        else:
-            options = getattr(settings.texts, f"{name}_options")
-            ask(stage, Prompt(name, getattr(settings.texts, name), options), partial(_any_of, len(options)))
 
 
 def _screenshot(stage: Stage, web: WebContent, page: Page, area: Rect) -> Picture:
@@ -60,7 +44,7 @@ def rate_page(stage: Stage, web: WebContent, page: Page) -> None:
     answer = ask(
         stage,
         Prompt("comprehension", article.question, article.options, page.stimulus),
-        lambda person: right if person.rng.random() < 0.6 else _any_of(len(article.options), person),
+        lambda person: right if person.rng.random() < 0.6 else any_option(len(article.options), person),
     )
     stage.log("comprehension", correct=answer.value == right)
     for name in PAGE_RATINGS + AD_RATINGS * bool(beside):
