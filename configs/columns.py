@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from ..core.signals import HEART_SIGNALS
-from .rig import Channel, GazeChannels
+from .lsl import Channel, GazeChannels
 
 
 class ColumnMapping(GazeChannels):

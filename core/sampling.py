@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _MAX_JITTER_S = 0.07
 # A Polar H10 sends 73 samples every 0.56 s.
@@ -111,3 +111,8 @@ def sample_durations_s(time_s: NDArray) -> NDArray:
     steps_s = np.diff(time_s, append=np.inf)
     interval_s = sample_interval_s(time_s)
     return np.where(steps_s < longest_step_s(time_s, interval_s), steps_s, interval_s)
+
+
+def dropped_share(frames_shown: ArrayLike, frames_due: ArrayLike) -> NDArray:
+    """The share of a video's frames that were due and did not reach the screen."""
+    return np.maximum(np.subtract(frames_due, frames_shown), 0) / np.maximum(frames_due, 1)

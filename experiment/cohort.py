@@ -10,6 +10,7 @@ from joblib import Parallel, delayed
 
 from ..acquisition.virtual import VirtualRecording
 from ..configs.blocks.questions import QuestionsBlock
+from ..configs.ledger import Entry
 from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
@@ -21,7 +22,7 @@ from .screen.virtual_display import VirtualDisplay
 from .session.conduct import conduct, rig_for
 from .session.description import keep_shown
 from .session.design import new_entry
-from .session.ledger import Entry, read_ledger
+from .session.ledger import read_ledger
 from .session.plan import prepare_blocks, stimulus_hashes
 from .session.screening import SCREENED_OUT, Counts, count_answers, foresee
 from .session.tally import Tally

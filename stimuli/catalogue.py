@@ -12,7 +12,7 @@ from typing_extensions import assert_never
 
 from ..configs.blocks import Block
 from ..configs.blocks.baseline import BaselineBlock
-from ..configs.blocks.common import StimulusBlock, VersionedBlock
+from ..configs.blocks.common import VersionedBlock
 from ..configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ..configs.blocks.magazine import MagazineBlock
 from ..configs.blocks.questions import QuestionsBlock
@@ -195,7 +195,7 @@ def question_picture_id(block: str, question: str) -> str:
 
 
 def _question_pictures(block: Block) -> Iterator[StillStimulus]:
-    for question in block.questions if isinstance(block, QuestionsBlock | StimulusBlock) else ():
+    for question in block.asked:
         for page in find_pages([question.picture])[:1] if question.picture else ():
             stimulus = question_picture_id(block.name, question.name)
             yield StillStimulus(id=stimulus, name=page.id, block=block.name, use="extra", page=page)

@@ -19,7 +19,7 @@ import pandas as pd
 import pylsl
 
 from adgaze.acquisition.lsl.config import configure
-from adgaze.configs.rig import LslSettings
+from adgaze.configs.lsl import LslSettings
 
 WIDTH_PX, HEIGHT_PX = 1280, 720
 HEART_FILES = {"ppg": "ppg/neurokit_rest", "ecg": "physio/ecg/mitdb_103"}

@@ -94,10 +94,6 @@ class Person:
         )
         return found[0] if found else (block.name, BlockTranslation(block.name))
 
-    def current_id(self, block: Block, stored: str) -> str:
-        """Today's id of a stimulus that the documents of the person's first file name."""
-        return self._as_it_began(block)[1].id_of(stored)
-
     def _fit_imported_stimuli(self) -> None:
         """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
         scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]

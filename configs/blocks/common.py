@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field, model_validator
+from typing_extensions import override
 
 from ..model import Label, Model, Name, OneOrMore
 from ..questions import Question, Questions
@@ -24,6 +25,11 @@ class BlockSettings(Model):
             return data | {"name": cls.model_fields["kind"].default}
         return data
 
+    @property
+    def asked(self) -> list[Question]:
+        """The lab's questions in this block. A block's built-in ones are not among them."""
+        return []
+
     def is_for(self, levels: Mapping[str, str]) -> bool:
         return all(levels.get(factor) in allowed for factor, allowed in self.only.items())
 
@@ -34,6 +40,7 @@ class StimulusBlock(BlockSettings):
     questions: Questions = Field(default=[], title="Questions", description="Asked after each stimulus.")
 
     @property
+    @override
     def asked(self) -> list[Question]:
         """What follows each stimulus."""
         return self.questions

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from pydantic import Field
+from typing_extensions import override
 
-from ..questions import Questions
+from ..questions import Question, Questions
 from .common import BlockSettings
 
 
@@ -14,6 +15,11 @@ class QuestionsBlock(BlockSettings):
         default="", title="Instructions", description="A page before the first question."
     )
     questions: Questions = Field(min_length=1, title="Questions", description="Asked in this order.")
+
+    @property
+    @override
+    def asked(self) -> list[Question]:
+        return self.questions
 
     @property
     def screens_out(self) -> bool:

@@ -3,6 +3,7 @@
 from typing import ClassVar, Literal
 
 from pydantic import Field
+from typing_extensions import override
 
 from ..model import Model, StudyPath, StudyPaths
 from ..questions import ChoiceQuestion, Question, ScaleQuestion
@@ -97,6 +98,7 @@ class VideoBlock(VersionedBlock):
     )
 
     @property
+    @override
     def asked(self) -> list[Question]:
         """The block's own questions or, if it lists none, those of Christoforou et al. (2015)."""
         if "questions" in self.model_fields_set:

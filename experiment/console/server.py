@@ -136,7 +136,7 @@ class Console:
         return Response(status_code=204)
 
     def _frame(self, _: Request) -> Response:
-        pixels = getattr(self._attached()[0].stage.display, "video_pixels", None)
+        pixels = self._attached()[0].stage.display.video_pixels
         if pixels is None:
             return Response(status_code=204)
         height, width, _ = pixels.shape

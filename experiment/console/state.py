@@ -141,7 +141,7 @@ def stutter(stage: Stage) -> str:
     """A warning once frames are dropped as they are in viewings that the analysis leaves out."""
     dropped = [
         playback.dropped
-        for playback in list(getattr(stage.display, "playbacks", ()))
+        for playback in list(stage.display.playbacks)
         if playback.played_s >= min(_JUDGED_S, playback.video.duration_s)
     ]
     return stutter_warning(dropped, stage.study.config.exclusions.max_dropped_frames)

@@ -8,9 +8,11 @@ from ...core.scenes import Layer
 from ...core.screen import Rect
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
     from PIL.Image import Image
 
     from ...stimuli.video import Video
+    from .live.playback import Playback
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ class Display(Protocol):
 
     live: bool
     frame_s: float
+    # For the console: the frame of video that is on the screen, and how each video so far has played.
+    video_pixels: "NDArray | None"
+    playbacks: list["Playback"]
 
     def now(self) -> float: ...
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.screen import Rect
 from ...stimuli.video import Video
 from .display import Drag, Input, Item, Picture
+from .live.playback import Playback
 
 
 class VirtualDisplay:
@@ -15,6 +16,8 @@ class VirtualDisplay:
 
     def __init__(self, refresh_hz: float = 60.0) -> None:
         self.frame_s = 1 / refresh_hz
+        self.video_pixels: np.ndarray | None = None
+        self.playbacks: list[Playback] = []
         self._now_s = 1000.0
         self._injected: list[Input] = []
 

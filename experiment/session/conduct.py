@@ -5,6 +5,7 @@ from datetime import datetime, timezone
 
 from ...acquisition.recording import Recording
 from ...configs.blocks.magazine import READING
+from ...configs.ledger import Entry
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
@@ -19,7 +20,7 @@ from ..screen.widgets import tell
 from .controls import Aborted, Controls, Decision
 from .description import describe
 from .enrolment import Visit
-from .ledger import Entry, read_ledger, save_entry
+from .ledger import read_ledger, save_entry
 from .plan import plan_session
 from .screening import SCREENED_OUT, Counts, count_answers, questions_with_quotas
 from .trials import close_trials, run_trials

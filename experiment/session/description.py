@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from ...acquisition.recording import Recording, opening_attrs
 from ...configs.blocks.web import WebBlock
+from ...configs.ledger import Entry
 from ...configs.model import read_text
 from ...configs.rig import Rig
 from ...configs.study import Study
@@ -14,7 +15,6 @@ from ...stimuli.shown.edition import HASHES, SHOWN, list_stimuli
 from ...stimuli.shown.store import keep
 from ...stimuli.web.experiences import WebContent
 from ..screen.stage import Stage
-from .ledger import Entry
 
 
 def keep_shown(study: Study, rig: Rig, hashes: dict[str, str]) -> str:

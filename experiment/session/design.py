@@ -14,6 +14,7 @@ from uuid import uuid4
 
 from ...configs.blocks.magazine import READING, MagazineBlock
 from ...configs.design import Levels, cells, is_rotated, named_levels, versions_by_ad, versions_for
+from ...configs.ledger import Entry
 from ...configs.rooms import Rooms
 from ...configs.study import SHORT_TABLES, Study
 from ...core.errors import UserError
@@ -21,7 +22,6 @@ from ...stimuli.catalogue import Catalogue
 from ..blocks import protocols
 from ..blocks.protocol import Request
 from ..simulated.participant import keyed_rng
-from .ledger import Entry
 from .tally import ONE_ROOM, ROTATION, Tally, groups
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...configs.design import Levels, cells
+from ...configs.ledger import Entry
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import naming
@@ -14,7 +15,6 @@ from ..blocks.protocol import Trial
 from .conduct import rig_for
 from .design import new_entry, rotated_versions
 from .findings import Finding
-from .ledger import Entry
 from .plan import plan_session, session_length_s
 from .tally import Tally
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ...configs.blocks.questions import QuestionsBlock
+from ...configs.ledger import Entry
 from ...configs.questions import ListQuestion, NumberQuestion, Question
 from ...configs.study import Study
 from ...core.replies import Reply
 from ...core.session import read_session
 from .findings import Finding
-from .ledger import Entry
 
 # In a person's memory: the options chosen in questions that are asked once, and why the session was ended.
 CHOSEN, SCREENED_OUT = "chosen options", "screened out"

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 
+from ...configs.ledger import Entry
 from ...configs.rooms import Rooms
 from ..blocks.protocol import Other
-from .ledger import Entry
 
 # Among the places by block, that in the rotation of versions. No block's name has a space.
 ROTATION = "rotation of versions"

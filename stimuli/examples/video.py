@@ -17,7 +17,7 @@ from ..video.storyboard import Storyboard, make_storyboard
 from ..video.writer import SOUND_HZ, write_video
 from .brands import BRANDS, Brand, gradient, lettering, logo, product
 
-_SIZE_PX = _WIDTH, _HEIGHT = 960, 540
+_WIDTH, _HEIGHT = 960, 540
 _FPS = 25
 _TRAILERS = [("The Long Tide", "#06283d", "#47b5ff"), ("Paper Mountains", "#3d1a06", "#ffb347")]
 _OFFERS = ["NEW", "2 for 1", "-20%", "Try me", "Win!", "Now on", "Bonus"]

@@ -118,11 +118,14 @@ class StimulusMatcher:
         name = one.name if is_free else marked(one.name, self.file_of(one))
         ad = marked(one.ad, self.file_of(one)) if one.ad and not is_free and one.use != "page" else one.ad
         one = replace(one, id=id_prefix(self._study, block) + name, name=name, block=block.name, ad=ad)
-        if is_free and holders:
-            # A file that two blocks show is one stimulus, with one marking.
-            source = {key: getattr(holders[0], key) for key in ("page", "path") if hasattr(one, key)}
-            return replace(one, **source)
-        return replace(one, page=replace(one.page, id=name)) if isinstance(one, StillStimulus) else one
+        # A file that two blocks show is one stimulus, with one marking.
+        holder = holders[0] if is_free and holders else None
+        if isinstance(one, StillStimulus):
+            page = holder.page if isinstance(holder, StillStimulus) else replace(one.page, id=name)
+            return replace(one, page=page)
+        if isinstance(one, VideoStimulus) and isinstance(holder, VideoStimulus):
+            return replace(one, path=holder.path)
+        return one
 
     def _stated(self, earlier: Stimulus, today: Sequence[Stimulus], free: list[Stimulus]) -> Stimulus:
         target = self._study.config.same.stimuli[earlier.name]

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...configs.blocks import Block
-from ...configs.blocks.common import StimulusBlock
-from ...configs.blocks.judgments import JudgmentBlock
+from ...configs.blocks.judgments import JudgmentBlock, PairsBlock
 from ...configs.blocks.magazine import MEASURES, RATING_POINTS, MagazineBlock
-from ...configs.blocks.questions import QuestionsBlock
 from ...configs.blocks.stills import StillsBlock
 from ...configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
 from ...configs.model import Model
-from ...configs.questions import ChoiceQuestion, Question, ScaleQuestion
+from ...configs.questions import ChoiceQuestion, ListQuestion, Question, ScaleQuestion
 
 _MAGAZINE_CHECKS = ("recalls_issue", "seen_before", "expected_test")
 
@@ -26,10 +24,7 @@ class Recoding(NamedTuple):
 
 def questions_in(block: Block) -> dict[str, Question]:
     """The lab's own questions and the built-in ones, by the names that their answers have."""
-    if isinstance(block, QuestionsBlock):
-        return {one.name: one for one in block.questions}
-    own = block.asked if isinstance(block, StimulusBlock) else []
-    return {one.name: one for one in (*_built_in(block), *own)}
+    return {one.name: one for one in (*_built_in(block), *block.asked)}
 
 
 def _scale(name: str, text: str, options: Sequence[str]) -> Question:
@@ -41,7 +36,9 @@ def _choice(name: str, text: str, options: Sequence[str]) -> Question:
 
 
 def judgment_question(block: JudgmentBlock) -> Question:
-    return _scale(f"block/{block.name}", block.question, getattr(block, "options", ()))
+    return _scale(
+        f"block/{block.name}", block.question, () if isinstance(block, PairsBlock) else block.options
+    )
 
 
 def _built_in(block: Block) -> list[Question]:
@@ -69,8 +66,7 @@ def _built_in(block: Block) -> list[Question]:
 
 
 def _options(question: Question) -> list[str]:
-    other = getattr(question, "other", "")
-    return [*getattr(question, "options", ()), *([other] if other else [])]
+    return question.labels if isinstance(question, ListQuestion) else []
 
 
 def _plain(text: str) -> str:

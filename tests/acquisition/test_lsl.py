@@ -16,7 +16,8 @@ from adgaze.acquisition.lsl.config import config_text, configure
 from adgaze.acquisition.lsl.sources import FurtherSource, LslGazeSource, LslPulseSource
 from adgaze.acquisition.recorder import Recorder
 from adgaze.acquisition.source import Intake
-from adgaze.configs.rig import FurtherStream, LslGaze, LslPulse, LslSettings, Rig
+from adgaze.configs.lsl import FurtherStream, LslGaze, LslPulse, LslSettings
+from adgaze.configs.rig import Rig
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.core.session_writer import log_event

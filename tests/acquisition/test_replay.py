@@ -5,7 +5,8 @@ from recording_helpers import MemoryLog
 
 from adgaze.acquisition.replay import replay_gaze, replay_pulse
 from adgaze.acquisition.source import Intake
-from adgaze.configs.rig import Replay, ReplayGaze, Rig
+from adgaze.configs.rig import Rig
+from adgaze.configs.stand_ins import Replay, ReplayGaze
 from adgaze.core.errors import UserError
 
 SCREEN = Rig().screen.geometry

@@ -9,7 +9,8 @@ from adgaze.acquisition.binocular import Binocular, Eye
 from adgaze.acquisition.simulated.pulse import SimulatedHeart
 from adgaze.acquisition.simulated.tracker import SimulatedTracker
 from adgaze.acquisition.virtual import VirtualRecording
-from adgaze.configs.rig import Rig, SimulatedGaze, SimulatedPulse
+from adgaze.configs.rig import Rig
+from adgaze.configs.stand_ins import SimulatedGaze, SimulatedPulse
 from adgaze.core.session import read_session
 
 SCREEN = Rig().screen.geometry

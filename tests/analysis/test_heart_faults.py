@@ -11,7 +11,7 @@ from scipy.signal import butter, sosfiltfilt
 
 from adgaze.acquisition.simulated.pulse import SimulatedHeart
 from adgaze.analysis import UserError, correct_beats, detect_beats, hrv_spans, hrv_windows
-from adgaze.configs.rig import SimulatedPulse
+from adgaze.configs.stand_ins import SimulatedPulse
 
 TIME_S = np.arange(0, 120.5, 1 / 60)
 STARTS_S = np.arange(0, 120, 30)

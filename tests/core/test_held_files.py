@@ -12,10 +12,11 @@ import pytest
 
 from adgaze.analysis import read_session
 from adgaze.analysis.export.publishing import publish
+from adgaze.configs.ledger import Entry
 from adgaze.configs.study import load_study
 from adgaze.core import files, staging
 from adgaze.core.session_writer import SessionWriter
-from adgaze.experiment.session.ledger import Entry, entry_path, read_ledger, save_entry
+from adgaze.experiment.session.ledger import entry_path, read_ledger, save_entry
 from adgaze.experiment.session.resume import settle_ledger
 from adgaze.experiment.withdrawal import withdraw
 

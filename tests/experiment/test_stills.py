@@ -18,7 +18,8 @@ from adgaze.acquisition.virtual import VirtualRecording
 from adgaze.analysis import UserError, read_session
 from adgaze.analysis.export.results import data_dictionary
 from adgaze.analysis.study.pipeline import analyze
-from adgaze.configs.rig import ReplayGaze, load_rig
+from adgaze.configs.rig import load_rig
+from adgaze.configs.stand_ins import ReplayGaze
 from adgaze.experiment.blocks import protocols
 from adgaze.experiment.blocks.stills.order import williams_row, williams_rows
 from adgaze.experiment.cohort import simulate

@@ -10,7 +10,8 @@ from PIL.Image import Image
 
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.still.magazine import Magazine, Spread
+from ....stimuli.still.editions import Spread
+from ....stimuli.still.magazine import Magazine
 from ....stimuli.still.pages import Page, cache_page, load_cached
 from ...screen.display import Picture
 from ...screen.stage import Stage

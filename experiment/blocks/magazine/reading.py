@@ -6,7 +6,8 @@ from functools import partial
 
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.still.magazine import Magazine, Spread
+from ....stimuli.still.editions import Spread
+from ....stimuli.still.magazine import Magazine
 from ...screen.display import Input, Item, Picture
 from ...screen.stage import Stage
 from ...screen.widgets import button

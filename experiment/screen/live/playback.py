@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....core.sampling import dropped_share
 from ....stimuli.video import Video
 
 
@@ -17,5 +18,4 @@ class Playback:
 
     @cached_property
     def dropped(self) -> float:
-        """The share of the frames due that were not shown."""
-        return 1 - self.frames_shown / max(self.video.frames_due(self.played_s, self.flip_s), 1)
+        return float(dropped_share(self.frames_shown, self.video.frames_due(self.played_s, self.flip_s)))
