@@ -139,7 +139,7 @@ class Console:
         pixels = self._attached()[0].stage.display.video_pixels
         if pixels is None:
             return Response(status_code=204)
-        height, width, _ = pixels.shape
+        height, width = pixels.shape[:2]
         step = max(width // _FRAME_PX, 1)
         whole = Image.frombuffer("RGBX", (width, height), pixels, "raw", "RGBX", 0, 1)
         return _sent(whole.resize((width // step, max(height // step, 1)), Image.Resampling.NEAREST), "jpeg")

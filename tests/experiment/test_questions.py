@@ -358,8 +358,8 @@ def test_a_question_of_the_lab_takes_the_place_of_the_magazines_own(tmp_path):
 
 @pytest.mark.parametrize("conditions", ["", '[conditions]\ngender = ["X", "Y"]\n'])
 def test_two_blocks_with_demographics_ask_each_once(tmp_path, conditions):
-    second = '[[blocks]]\nkind = "magazine"\nname = "second"\npages = "unseen"\nbias_adjustment = false\n'
-    study = make_magazine(tmp_path, conditions + second, distractors=2)
+    second = '[[blocks]]\nkind = "magazine"\nname = "second"\npages = "pages"\nbias_adjustment = false\n'
+    study = make_magazine(tmp_path, conditions + second)
     answers = read_session(sit(study, "P1", condition="home")[1])["answers"]
     asked = answers[answers["question"].isin(["age", "gender"])]
     assert list(asked["question"]) == ["age", "gender"]
