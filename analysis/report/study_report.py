@@ -94,7 +94,7 @@ class Column(NamedTuple):
 
 
 def _index_columns(cards: Sequence[Card], answers: Sequence[Answer]) -> list[Column]:
-    """The primary measures, and then what most studies ask: whether the brand was seen and remembered."""
+    """The primary measures, and then what most studies ask: whether the ad was seen, recalled and liked."""
     columns: dict[tuple[str, str, str], Column] = {}
     for card in cards:
         for row in card.rows:
@@ -103,7 +103,10 @@ def _index_columns(cards: Sequence[Card], answers: Sequence[Answer]) -> list[Col
     primary = [key for key, column in columns.items() if column.row.is_primary]
     seen = [key for key in columns if key[1:] in (("brand", "fixated"), ("ad", "fixated"))]
     recalled = [key for key, column in columns.items() if column.row.topic == "recall"]
-    keys = [key for key in dict.fromkeys([*first, *primary, *seen[:1], *recalled[:1]]) if key in columns]
+    rated = [key for key, column in columns.items() if column.row.topic == "answer" and "." not in key[2]]
+    together = [key for key in columns if key[2] == "synchrony"]
+    wanted = dict.fromkeys([*first, *primary, *seen[:1], *recalled[:1], *together, *rated])
+    keys = [key for key in wanted if key in columns]
     return [columns[key] for key in keys[:_MOST_INDEX_COLUMNS]]
 
 

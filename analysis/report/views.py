@@ -38,6 +38,8 @@ class View:
     # As a fraction of the width.
     blur: float = _BLUR
     regions: Sequence[Region] = ()
+    # Which gaze `looks` has, if not all that fell on the ad.
+    gaze_note: str = ""
     # Of a video's frame.
     time_s: float = 0
     # A whole web page is too long for a card, which has the window around the ad.

@@ -99,11 +99,17 @@ def _window(view: partial[View], pictures: PagePictures, on_page: pd.DataFrame, 
             x_fraction=(rows["x_px"] / rows["scale"] - left) / width,
             y_fraction=(rows["y_px"] / rows["scale"] - top) / height,
         )
-        return view(draw=lambda _: pictures.screenshot(), looks=_inside(looks))
+        return view(
+            draw=lambda _: pictures.screenshot(), looks=_inside(looks), gaze_note="only gaze on what floats"
+        )
     page_height = layout.size[1]
     top = round(max(0, min(ads[0].rect.centre[1] - height / 2, page_height - height)))
     box = 0, top, round(width), top + round(height)
     looks = _inside(on_page.assign(y_fraction=(on_page["y_fraction"] * page_height - top) / height))
     # A sticky ad would seem to have been passed over, since its gaze has no place on the page.
     is_sticky = any(part.pinned for part in ads)
-    return view(draw=lambda _: _column(pictures, None).crop(box), looks=looks[:0] if is_sticky else looks)
+    return view(
+        draw=lambda _: _column(pictures, None).crop(box),
+        looks=looks[:0] if is_sticky else looks,
+        gaze_note="readers of this article",
+    )

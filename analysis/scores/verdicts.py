@@ -19,6 +19,7 @@ from .wording import (
     Row,
     capitalised,
     figure,
+    is_rank,
     listed,
     lower_is_better,
     region_name,
@@ -187,8 +188,8 @@ def _outdid(series: Row, others: str) -> str:
         return f"drew more people's eyes to {region} than {others}"
     if series["topic"] == "attention" and series["source"] == "dwell_s":
         return f"held the eyes{'' if series['region'] == WHOLE else f' on {region}'} longer than {others}"
-    if subject(series) == "rank":
-        return f"was ranked better than {others}"
+    if is_rank(series):
+        return f"was ranked above {others}"
     if lower_is_better(series):
         return f"scored lower than {others} on {subject(series)}, where lower is better"
     if series["topic"] in ("answer", "recall"):
@@ -238,9 +239,9 @@ def _last_place(contest: _Contest, reliable: pd.DataFrame) -> str:
         return ""
     end = "highest" if lower_is_better(contest.series) else "lowest"
     mean = figure(contest.means[last], contest.series)
-    fate = "was ranked worst" if subject(contest.series) == "rank" else f"had the {end} figure"
+    fate = "was ranked last" if is_rank(contest.series) else f"had the {end} figure"
     return (
-        f"At the other end, {contest.name(last)} {fate}, at {mean}, "
+        f"At the other end, {contest.name(last)} {fate} ({mean}), "
         f"and differs reliably from {losses} of the other {others}."
     )
 

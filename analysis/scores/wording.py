@@ -9,7 +9,9 @@ from ..report.parts import rounded
 from .values import TOP_TWO
 
 MOST_NAMED = 4
-# A web block's. Of a lab's own questions the better end is not known, so their words take no side.
+# On a web page the ad is a region, and these are its built-in measures. Of a lab's own questions the better
+# end is not known, so their words take no side.
+_WEB_AD = "ad"
 _UNWANTED = ("rank", "annoying", "distracting", "inappropriate", "creepy")
 
 # A row of `Scores.series`, or of a table.
@@ -17,7 +19,12 @@ Row = Any
 
 
 def lower_is_better(series: Row) -> bool:
-    return series["kind"] == "latency" or series["measure"].removesuffix(TOP_TWO) in _UNWANTED
+    is_unwanted = series["region"] == _WEB_AD and series["measure"].removesuffix(TOP_TWO) in _UNWANTED
+    return series["kind"] == "latency" or is_unwanted
+
+
+def is_rank(series: Row) -> bool:
+    return (series["region"], series["measure"]) == (_WEB_AD, "rank")
 
 
 def bare_figure(value: float, series: Row) -> str:
@@ -43,8 +50,8 @@ def span(low: float, high: float, series: Row) -> str:
 
 def subject(series: Row) -> str:
     """What a series measures, to stand within a sentence."""
-    if series["source"] == "rank" and series["topic"] != "answer":
-        return "rank"
+    if is_rank(series):
+        return "how people ranked them"
     if series["topic"] == "recall":
         return f"memory (“{series['title']}”)"
     if series["topic"] == "answer":

@@ -18,6 +18,7 @@ from ..quality.exclusions import left_out_people
 from ..quality.sections import changes_summary, quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
+from ..report.score_methods import score_methods
 from ..scores import Scores, score
 from ..scores.verdicts import Verdict, verdicts
 from .attendance import attendance_findings
@@ -90,6 +91,7 @@ def _analyze(study: ShownStudy) -> Results:
     for block in study.blocks:
         summary = _with_block(summary, _block_summary(study, block, measured))
     block_findings, summary.findings = summary.findings, []
+    summary.methods += score_methods(scores)
     summary += coding + quality_summary(common, study.config.exclusions, problems)
     summary += changes_summary(study.changes)
     cautions = summary.findings + attendance_findings(study, common.sessions["participant"])

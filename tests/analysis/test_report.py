@@ -112,6 +112,18 @@ def test_a_card_gathers_an_ad_from_every_block_with_its_versions_side_by_side(re
     assert cards["round"].views[0].has_gaze
 
 
+def test_scores_that_come_from_a_block_s_own_model_join_the_card(results):
+    scores = pd.DataFrame(
+        {"ad": ["a", "b", "plain"], "bar": [0.2, 0.4, 0.6], "bar_low": 0.1, "bar_high": 0.7}
+    )
+    scores = scores.assign(block="posters", condition="lab", measure="known", readers=5)
+    summary = replace(results.summary, tables=results.tables | {"bar_scores": scores})
+    cards = ad_cards(replace(results, summary=summary))
+    rows = {card.ad: row for card in cards for row in card.rows if "BAR" in row.note}
+    assert {level: one.text for level, one in rows[LONG].by_level.items()} == {"A": "20%", "B": "40%"}
+    assert (rows["plain"].overall.interval, rows["plain"].place) == ("10 to 70", "highest of 3")
+
+
 def test_questions_asked_once_are_shares_of_those_who_answered(results):
     buyer, recall = asked_once(results)
     assert buyer.bars[0].estimate.mean == (results.tables["people"]["buyer"] == "Yes").mean()
@@ -137,7 +149,7 @@ def test_the_answer_is_on_the_first_page_and_each_ad_is_found_by_name(report, br
     page = browser.new_page(viewport={"width": 420, "height": 900})
     page.goto(report.as_uri())
     assert page.inner_text("#summary h2").startswith(f"Version B of “{LONG}” scored higher than A")
-    assert page.locator("#summary .strip span").all_inner_texts() == ["Version A", "Version B"]
+    assert page.locator("#summary .strip span").all_inner_texts() == [f"Version {v} n\xa05" for v in "AB"]
     assert "Do you buy <i>tea</i>?" in page.inner_text("#questions")
     assert page.locator("nav a").first.is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 420

@@ -170,14 +170,14 @@ def test_a_study_with_nothing_to_score_has_empty_tables():
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
-        (MeasureKind("rank", "Rank, where 1 is liked most", "number"), "was ranked better than A"),
+        (MeasureKind("rank", "Rank, where 1 is liked most", "number"), "was ranked above A"),
         (MeasureKind("annoying", "Annoying", "number", topic="answer"), "scored lower than A"),
         (KINDS[-1], "drew the first look to the ad sooner than A"),
     ],
 )
 def test_where_less_is_better_the_lower_one_leads(kind, words, monkeypatch):
     monkeypatch.setitem(globals(), "KINDS", [*KINDS, kind])
-    parts = [rows(kind.name, [4, 5, 4, 5, 1, 2, 1, 1]), rows("shown_s", [6] * 8)]
+    parts = [rows(kind.name, [4, 5, 4, 5, 1, 2, 1, 1], region="ad"), rows("shown_s", [6] * 8)]
     settings = AB | {"results": {"primary": kind.name}}
     (verdict,) = verdicts(scored(parts, settings, VELOX, version=[*"AAAABBBB"]), [], {"velox": "Velox"})
     assert verdict.leader == "B" and verdict.headline.startswith(f"Version B of “Velox” {words}")
