@@ -248,7 +248,12 @@ def _synchrony_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     """Synchrony is a property of the audience, and no one person has a value."""
     if "synchrony" not in (table := results.tables.get("igdi", pd.DataFrame())):
         return
-    names = {"viewers": "people", "synchrony": "mean", "synchrony_low": "low", "synchrony_high": "high"}
+    names = {
+        "viewers_within_1": "people",
+        "synchrony": "mean",
+        "synchrony_low": "low",
+        "synchrony_high": "high",
+    }
     words = "Eyes together", "synchrony, from 0 to 1"
     for block, own in table[["block", "ad", "version", *names]].rename(columns=names).groupby("block"):
         yield from _filled(
