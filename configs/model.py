@@ -22,6 +22,7 @@ from pydantic_core import ErrorDetails
 from ..core.errors import UserError, suggest
 
 MAX_TOML_BYTES = 2_000_000
+_BLOCK_TABLES = ("video", "magazine", "web")
 
 
 class Model(BaseModel):
@@ -78,7 +79,11 @@ OneOrMore = Annotated[Labels, BeforeValidator(as_list)]
 
 
 def _either_slash(value: Any) -> Any:
-    return value.replace("\\", "/") if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    if re.search(r"[\b\t\n\f\r]", value):  # what TOML makes of the backslash in "stimuli\new"
+        raise ValueError("write this path with / in place of \\.")
+    return value.replace("\\", "/")
 
 
 def _in_folder(path: Path, info: ValidationInfo) -> Path:
@@ -147,17 +152,37 @@ def validate(data: dict[str, Any], model: type[M], path: Path, *, need_files: bo
         raise UserError("\n".join(f"{path}: {problem}" for problem in problems)) from error
 
 
+class _Tag(str):
+    """A step on the way to a key that picks one of several models."""
+
+
+def _tag_of(table: Any) -> str | None:
+    if not isinstance(table, dict):
+        return None
+    return str(table.get("kind", table.get("type", ""))).strip().lower()
+
+
 def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> str:
-    place, keys = "", []
+    place, keys, tag = "", [], None
     for index, part in enumerate(problem["loc"]):
-        if isinstance(part, int) and isinstance(data, list) and part < len(data):
+        if part == tag:
+            # Pydantic names the kind of block or question, which may also be one of its keys, as `text` is.
+            keys.append(_Tag(part))
+            tag = None
+        elif isinstance(part, int) and isinstance(data, list) and part < len(data):
             place, data = f"{place}[{part + 1}]", data[part]
+            tag = _tag_of(data)
         elif isinstance(data, dict) and (part in data or index == len(problem["loc"]) - 1):
             place, data = f"{place}.{part}".lstrip("."), data.get(part)
             keys.append(part)
+            tag = None
     if problem["type"] == "extra_forbidden":
         remedy = suggest(str(keys[-1]), _keys_at(model, keys[:-1]))
-        if tables := [table for table in _tables_with(model, keys[-1]) if table]:
+        tables = [table for table in _tables_with(model, keys[-1]) if table]
+        # A key of another kind of block has not slipped from under a heading.
+        if any(isinstance(key, _Tag) for key in keys):
+            tables = [table for table in tables if table.split(".")[0] not in _BLOCK_TABLES]
+        if tables:
             headings = " or ".join(f"[{table}]" for table in dict.fromkeys(tables))
             remedy = f"It belongs under {headings}, with no # before that heading. {remedy}"
         return f"unknown key {place}. {remedy}"
@@ -166,6 +191,7 @@ def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> str:
             f"{place} is missing." if isinstance(problem["loc"][-1], str) else f"{place} has too few items."
         )
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    message = message.replace("a valid dictionary", "a table in { }").replace("a valid list", "a list in [ ]")
     if problem["type"] != "value_error" and not isinstance(problem["input"], dict):
         message += f", not {repr(problem['input'])[:80]}."
     return f"{place}: {message}" if place else message
@@ -195,6 +221,9 @@ def _keys_at(annotation: Any, keys: list[Any]) -> list[str]:
         fields = annotation.model_fields
         if not keys:
             return list(fields)
+        if isinstance(keys[0], _Tag):
+            is_meant = any(fields[key].default == keys[0] for key in ("kind", "type") if key in fields)
+            return _keys_at(annotation, keys[1:]) if is_meant else []
         return _keys_at(fields[keys[0]].annotation, keys[1:]) if keys[0] in fields else []
     inner = keys[1:] if get_origin(annotation) is dict else keys
     return list(dict.fromkeys(key for part in get_args(annotation) for key in _keys_at(part, inner)))

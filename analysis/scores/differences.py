@@ -45,17 +45,22 @@ def welch_error(*samples: Sample) -> tuple[NDArray, NDArray]:
         return np.sqrt(total), total**2 / np.sum(spread, axis=0)
 
 
-def separate_means(a: Sample, b: Sample, skewed: NDArray | bool = False) -> Difference:
+def separate_means(
+    a: Sample, b: Sample, skewed: NDArray | bool = False, covariance: NDArray | float = 0
+) -> Difference:
     """Welch's test.
 
     A small group of skewed values often lacks the long ones, and so seems both low and precise. For those,
-    the error is never taken to be less than that of the two groups' pooled variance.
+    the error is never taken to be less than that of the two groups' pooled variance. `covariance` is that
+    of the two means, where some people are in both groups.
     """
     error, df = welch_error(a, b)
     with np.errstate(divide="ignore", invalid="ignore"):
         pooled = ((a.people - 1) * a.variance + (b.people - 1) * b.variance) / (a.people + b.people - 2)
     pooled_error = np.sqrt(pooled * (1 / a.people + 1 / b.people))
-    return t_test(a.mean - b.mean, np.where(skewed, np.maximum(error, pooled_error), error), df)
+    error = np.where(skewed, np.maximum(error, pooled_error), error)
+    df = np.where(covariance == 0, df, np.minimum(a.people, b.people) - 1)
+    return t_test(a.mean - b.mean, np.sqrt(error**2 - 2 * covariance), df)
 
 
 def paired_means(differences: Sample) -> Difference:

@@ -61,7 +61,11 @@ def _sides(pairs: pd.DataFrame) -> list[Sample]:
 
 def _separate_means(pairs: pd.DataFrame) -> Difference:
     a, b = _sides(pairs)
-    return differences.separate_means(a, b, pairs["is_skewed"].to_numpy())
+    # Ranks and choices are opposed within a person, which adds error where some people are in both groups.
+    shared, pair_variance = np.nan_to_num(_numbers(pairs, "pairs", "pair_variance"))
+    opposed = np.clip((pair_variance - a.variance - b.variance) / 2, 0, np.sqrt(a.variance * b.variance))
+    covariance = -shared * opposed / (a.people * b.people)
+    return differences.separate_means(a, b, pairs["is_skewed"].to_numpy(), covariance)
 
 
 def _paired_means(pairs: pd.DataFrame) -> Difference:

@@ -182,3 +182,13 @@ def test_where_less_is_better_the_lower_one_leads(kind, words, monkeypatch):
     (verdict,) = verdicts(scored(parts, settings, VELOX, version=[*"AAAABBBB"]), [], {"velox": "Velox"})
     assert verdict.leader == "B" and verdict.headline.startswith(f"Version B of “Velox” {words}")
     assert verdict.evidence.startswith("It had 1.25") and "gap of 3.25" in verdict.evidence
+
+
+def test_ranks_that_some_people_share_have_a_wider_interval_than_welchs():
+    # The middle four people ranked both ads, so their ranks are opposed.
+    a, b = [1, 2, 3, 2, 1, 3, 1, 3], [3, 1, 3, 1, 2, 2, 3, 1]
+    found = one(
+        scored([rows("intent", a), rows("intent", b, ad="other", first=4)]).comparisons, measure="intent"
+    )
+    welch = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
+    assert found["high"] - found["low"] > 1.25 * (welch.high - welch.low)
