@@ -40,7 +40,7 @@ def clean_pupil(time_s: ArrayLike, left: ArrayLike, right: ArrayLike | None = No
 def is_in_mm(size: NDArray) -> bool:
     """Whether these can be human diameters in millimetres. Some trackers give pixels or an area."""
     known = size[np.isfinite(size)]
-    return len(known) > 0 and HUMAN_MM[0] <= np.median(known) <= HUMAN_MM[1]
+    return len(known) > 0 and HUMAN_MM[0] <= float(np.median(known)) <= HUMAN_MM[1]
 
 
 def resampled(known_s: NDArray, values: NDArray, time_s: NDArray, longest_gap_s: float) -> NDArray:

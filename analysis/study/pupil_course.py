@@ -63,7 +63,7 @@ def _light(person: Person) -> tuple[NDArray, NDArray]:
     for screen, start_s, end_s in person.stretches:
         own = scenes[scenes["time_s"].between(start_s, end_s)]
         if len(own):
-            columns = {name: own[name].to_numpy() for name in own}
+            columns = {str(name): own[name].to_numpy() for name in own}
             parts.append(
                 scene_luminance(columns, screen.rect, config.appearance.background, person.catalogue)
             )
