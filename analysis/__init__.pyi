@@ -69,6 +69,7 @@ from .quality.review import review_session as review_session
 from .replay.server import replay_view as replay_view
 from .shared import Screen as Screen
 from .shared import UserError as UserError
+from .shared import find_shots as find_shots
 from .shared import load_study as load_study
 from .shared import read_session as read_session
 from .shared import read_table as read_table

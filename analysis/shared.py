@@ -6,5 +6,15 @@ from ..core.screen import Screen
 from ..core.session import read_session
 from ..core.tables import read_table, write_table
 from ..stimuli.catalogue import stimulus_image
+from ..stimuli.video.shots import find_shots
 
-__all__ = ["Screen", "UserError", "load_study", "read_session", "read_table", "stimulus_image", "write_table"]
+__all__ = [
+    "Screen",
+    "UserError",
+    "find_shots",
+    "load_study",
+    "read_session",
+    "read_table",
+    "stimulus_image",
+    "write_table",
+]

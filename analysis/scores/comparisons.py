@@ -42,6 +42,8 @@ def comparisons(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
 
 
 def _by_level(series: pd.DataFrame, split: Split) -> pd.DataFrame:
+    # A segment's groups differ in its own question by definition.
+    series = series[(series["source"] != split.by) | (series["ad"] != "")]
     by_person = split.by_person()
     is_compared = by_person["series"].isin(series.index) & (by_person["level"].nunique() <= MAX_LEVELS)
     table = level_pairs(by_person[is_compared], series["kind"]).join(series, on="series")

@@ -90,6 +90,8 @@ def _derived(
     match kind.kind:
         case "share":
             yield share, rows
+        case "number" if kind.values:
+            yield plain._replace(least=min(kind.values), most=max(kind.values)), rows
         case "number":
             yield plain, rows
         case "amount":
