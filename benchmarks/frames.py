@@ -20,7 +20,7 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.local_server import serve
 from adgaze.experiment.calibration import Calibration
-from adgaze.experiment.console.server import Console
+from adgaze.experiment.console.server import ConsoleRoutes
 from adgaze.experiment.new_study import init_study
 from adgaze.experiment.screen.live import window as live
 from adgaze.experiment.screen.stage import Stage
@@ -71,7 +71,7 @@ class Stopwatch:
 def measure(study, window, stopwatch, page, rates_hz, path):
     gaze, ppg = ({"source": "simulated", "rate_hz": rate_hz} for rate_hz in rates_hz)
     stage = Stage(study, Rig.model_validate({"screen": SCREEN, "gaze": gaze, "ppg": ppg}), window, None)
-    controls, console = Controls(stage), Console("benchmark")
+    controls, console = Controls(stage), ConsoleRoutes("benchmark")
     console.attach(controls, Calibration(stage, controls))
     with Recorder(path, stage.rig) as stage.recording, serve(console.routes()) as url:
         if page:

@@ -67,7 +67,7 @@ _ENDINGS = {
 }
 
 
-class Console:
+class ConsoleRoutes:
     """The routes of one session's console. The work is split over requests, so that none holds up a frame."""
 
     def __init__(self, participant: str) -> None:
@@ -185,14 +185,14 @@ def _sent(picture: Image.Image, kind: str) -> Response:
 
 
 @contextmanager
-def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[Console | None]:
+def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[ConsoleRoutes | None]:
     """The console, if the rig asks for one or has a screen for it. The keys work without it."""
     screens = window.psychopy.winHandle.display.get_screens()
     others = [screen for number, screen in enumerate(screens) if number != rig.screen.number]
     if rig.console.show == "never" or (rig.console.show == "auto" and not others):
         yield None
         return
-    console = Console(participant)
+    console = ConsoleRoutes(participant)
     with serve(console.routes(), max_body_bytes=_MAX_BODY_BYTES) as url, ExitStack() as stack:
         print(f"The console is at {url}", flush=True)
         browser = None
@@ -213,7 +213,7 @@ def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[Conso
                     _show_ending(console, console.ending, browser)
 
 
-def _show_ending(console: Console, ending: Ending, browser: subprocess.Popen[Any] | None) -> None:
+def _show_ending(console: ConsoleRoutes, ending: Ending, browser: subprocess.Popen[Any] | None) -> None:
     if not console.ending_fetched.wait(_FETCHING_S) or browser is None:
         return
     until_s = time.monotonic() + (_FAILURE_S if ending.level == "alarm" else _ENDING_S)

@@ -7,7 +7,7 @@ from ...analysis.study.roll import Record
 from ...configs.study import Study
 from ...core.errors import UserError
 from ..session.plan import stimulus_hashes
-from ..session.resume import Edition, describe_changes, read_edition
+from ..session.resume import StudyState, describe_changes, read_edition
 from .transfer import Transfer
 
 
@@ -22,7 +22,7 @@ def require_same_study(
     coming = [part for transfer in transfers for part in transfer.record.parts if part.key not in held]
     if not coming:
         return
-    now = Edition(study.config, stimulus_hashes(study))
+    now = StudyState(study.config, stimulus_hashes(study))
     known = [now, *filter(None, (read_edition(study, part) for record in here for part in record.parts))]
     contents = {content for edition in known for content in edition.hashes.values()}
     changes = [] if study.config.title == other.config.title else ["study.toml: title was changed"]

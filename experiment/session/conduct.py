@@ -19,7 +19,7 @@ from ..screen.stage import Stage
 from ..screen.widgets import tell
 from .controls import Aborted, Controls, Decision
 from .description import describe
-from .enrolment import Visit
+from .enrolment import Enrolment
 from .ledger import read_ledger, save_entry
 from .plan import plan_session
 from .screening import SCREENED_OUT, Counts, count_answers, questions_with_quotas
@@ -65,7 +65,7 @@ def conduct(
     entry: Entry,
     hashes: dict[str, str],
     start_recording: Callable[[], Recording],
-    visit: Visit | None = None,
+    visit: Enrolment | None = None,
     counts: Counts | None = None,
 ) -> str:
     """Take one person through the study, or the rest of it.
@@ -73,7 +73,7 @@ def conduct(
     Returns `complete`, `aborted`, `screened_out` or `declined`. Nothing is stored until they have consented
     and the recording has started. Quotas go by the `counts` of others' answers, by default the ledger's.
     """
-    study, visit = stage.study, visit or Visit()
+    study, visit = stage.study, visit or Enrolment()
     trials = plan_session(study, entry, stage.short, stage.rig)
     stage.levels, stage.versions = entry.levels, entry.versions
     stage.shared[PERSON_SEED] = entry.seed

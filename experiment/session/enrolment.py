@@ -19,11 +19,11 @@ from .plan import stimulus_hashes
 from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals, settle_ledger
 
 if TYPE_CHECKING:
-    from ..console.server import Console
+    from ..console.server import ConsoleRoutes
 
 
 @dataclass
-class Visit:
+class Enrolment:
     """What is known about one sitting before it starts, beyond the person's entry in the ledger."""
 
     progress: Progress = field(default_factory=Progress)
@@ -31,18 +31,18 @@ class Visit:
     changes: Sequence[str] = ()
     # Whether a video is over the limits on flashing.
     flashes: bool = False
-    console: "Console | None" = None
+    console: "ConsoleRoutes | None" = None
 
 
 def enrol(
     study: Study, participant: str, condition: str = "", resume: bool = False, accept_changes: bool = False
-) -> tuple[Entry, Visit, dict[str, str]]:
+) -> tuple[Entry, Enrolment, dict[str, str]]:
     """The person's entry, what is known of the sitting, and the hashes of the stimuli."""
     awaited = read_roll(study).find(participant) if resume else None
     unrecovered = recover_journals(study, awaited.session_id if awaited else "")
     require(Finding("warning", problem) for problem in unrecovered)
     erase_withdrawn(study)
-    roll, visit = settle_ledger(study), Visit()
+    roll, visit = settle_ledger(study), Enrolment()
     rooms = load_places(study.folder).rooms
     if resume:
         entry, visit.progress = _resumed(study, roll, participant)

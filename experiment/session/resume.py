@@ -87,23 +87,23 @@ def read_progress(record: Record) -> Progress:
     return progress
 
 
-class Edition(NamedTuple):
+class StudyState(NamedTuple):
     """The study as it was at one time."""
 
     config: StudyConfig
     hashes: dict[str, str]
 
-    def changes_to(self, later: "Edition") -> list[str]:
+    def changes_to(self, later: "StudyState") -> list[str]:
         settings = _differences(_settings(self.config), _settings(later.config))
         return [*(f"study.toml: {change}" for change in settings), *_differences(self.hashes, later.hashes)]
 
 
-def read_edition(study: Study, part: Part) -> Edition | None:
+def read_edition(study: Study, part: Part) -> StudyState | None:
     """What a part was run under, unless it is imported, damaged or cut off at its very start."""
     with suppress(UserError, KeyError):
         documents = read_session(part.path, []).documents
         config = parse_toml(documents["study.toml"], StudyConfig, study.settings_path, need_files=False)
-        return Edition(config, json.loads(documents["stimulus_hashes.json"]))
+        return StudyState(config, json.loads(documents["stimulus_hashes.json"]))
     return None
 
 
@@ -113,7 +113,7 @@ def changes_since(study: Study, hashes: dict[str, str], ledger: list[Entry]) -> 
     for entry in sorted(run_here(study, ledger) or ledger, key=lambda entry: entry.started, reverse=True):
         for part in reversed(parts.get(entry.session_id, [])):
             if edition := read_edition(study, part):
-                return edition.changes_to(Edition(study.config, hashes))
+                return edition.changes_to(StudyState(study.config, hashes))
     return []
 
 

@@ -28,8 +28,8 @@ from ...study.person import Person, shown_study
 from ...study.sessions import find_participants
 from ..office_text import SIMULATED
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
-from .participants import Participant, participant_of, participants_file
-from .physio import Files, gaze_files, heart_files
+from .participants import BidsParticipant, participant_of, participants_file
+from .physio import PhysioFiles, gaze_files, heart_files
 from .text import column, write_json, write_tsv
 
 BIDS_VERSION = "1.11.1"
@@ -81,7 +81,7 @@ def _write_dataset(study: Study, root: Path) -> tuple[dict[str, str], list[str]]
         with closing(jobs):  # type: ignore[type-var]
             done = list(track(jobs, "Exporting", len(people)))
     problems += [one for one in done if isinstance(one, str)]
-    exported = [one for one in done if isinstance(one, Participant)]
+    exported = [one for one in done if isinstance(one, BidsParticipant)]
     if not exported:
         raise nobody_left(study, "that can be exported", problems)
     _describe_dataset(study, root, exported)
@@ -103,7 +103,7 @@ def subject_labels(ids: Collection[str]) -> dict[str, str]:
 
 def _export_person(
     study: Study, paths: Sequence[Path], regions: Regions, root: Path, label: str
-) -> Participant | str:
+) -> BidsParticipant | str:
     """The person's row of participants.tsv, or why there is none."""
     subject = f"sub-{label}"
     try:
@@ -139,7 +139,7 @@ def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, r
     folder = root / subject / "beh"
     folder.mkdir(parents=True, exist_ok=True)
 
-    def write(task: str, files: Files) -> None:
+    def write(task: str, files: PhysioFiles) -> None:
         about = {"TaskName": task, "TaskDescription": _title(study), "Simulated": study.simulated}
         for ending, (table, sidecar) in files.items():
             name = f"{stem.format(task)}_{ending}"
@@ -179,7 +179,7 @@ def _title(study: Study) -> str:
     return f"{study.config.title} (simulated data)" if study.simulated else study.config.title
 
 
-def _describe_dataset(study: Study, root: Path, people: list[Participant]) -> None:
+def _describe_dataset(study: Study, root: Path, people: list[BidsParticipant]) -> None:
     description = {"Name": _title(study), "BIDSVersion": BIDS_VERSION, "DatasetType": "raw"}
     made_by = [{"Name": "adgaze", "Version": version("adgaze")}]
     write_json(root / "dataset_description.json", description | {"GeneratedBy": made_by})

@@ -23,21 +23,23 @@ _RECORDING_COLUMNS = {
 _DEFINED_BY_BIDS = ("participant_id", "HED", "strain_rrid")
 
 
-class Participant(NamedTuple):
+class BidsParticipant(NamedTuple):
     id: str
     recording: dict[str, Any]
     # Their row of the `people` table.
     row: pd.DataFrame
 
 
-def participant_of(person: Person, subject: str, runs: int) -> Participant:
+def participant_of(person: Person, subject: str, runs: int) -> BidsParticipant:
     recording: dict[str, Any] = {"participant_id": subject, "source_id": person.id}
     recording |= {name: person.session.attrs.get(name, "") for name in ("origin", "status", "condition")}
     recording |= {"heart_signal": person.heart_signal or "", "runs": runs}
-    return Participant(person.id, recording, person_row(person).assign(participant=person.id))
+    return BidsParticipant(person.id, recording, person_row(person).assign(participant=person.id))
 
 
-def participants_file(study: Study, participants: list[Participant]) -> tuple[pd.DataFrame, dict[str, Any]]:
+def participants_file(
+    study: Study, participants: list[BidsParticipant]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table and its sidecar."""
     table = pd.DataFrame([one.recording for one in participants])
     people = with_variables(study, joined([one.row for one in participants]))[0].drop(columns="participant")

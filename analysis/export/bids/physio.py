@@ -47,7 +47,7 @@ _EVENT_COLUMNS = {
 }
 
 # By the end of their file names: a table and its sidecar.
-Files = dict[str, tuple[pd.DataFrame, dict[str, Any]]]
+PhysioFiles = dict[str, tuple[pd.DataFrame, dict[str, Any]]]
 
 
 class SampleGrid(NamedTuple):
@@ -108,7 +108,7 @@ def _described(table: pd.DataFrame, sidecar: dict[str, Any], columns: dict[str, 
     return table, sidecar | {"Columns": list(table)} | {name: columns[name] for name in table.columns}
 
 
-def heart_files(session: Session) -> Files:
+def heart_files(session: Session) -> PhysioFiles:
     files = {}
     for signal in HEART_SIGNALS:
         if found := _on_grid(session, signal):
@@ -118,7 +118,7 @@ def heart_files(session: Session) -> Files:
     return files
 
 
-def gaze_files(session: Session, settings: FixationSettings) -> Files:
+def gaze_files(session: Session, settings: FixationSettings) -> PhysioFiles:
     if not (found := _on_grid(session, "gaze")):
         return {}
     (samples, shared), files = found, {}
