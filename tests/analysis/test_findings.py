@@ -106,7 +106,7 @@ def overprinted(figure):
 def test_the_unbeaten_experience_is_first_and_the_always_last_one_is_named():
     summary = ranked(web(NOT_RANK), rankings_of(np.random.default_rng(0), 20, [-99, 0, 0, 0, 0, 99]))
     text = " ".join(summary.findings)
-    assert "“Pop-up” (10 rankings) came last in every ranking, more often than chance" in text
+    assert "“Pop-up” (10 rankings) came last in every ranking." in text
     assert "“Flashing inline” (10 rankings) came first" in text and "Only 4 of the 6" in text
     assert list(summary.tables["web_scores"]["item"].iloc[[0, -1]]) == [SIX[5], SIX[0]]
     for names in (
@@ -237,7 +237,7 @@ def false_claims(studies):
             "between": "No exp" not in cost_findings(against_ad_free(single, False), labels)[0],
             "ranking": bool(
                 re.search(
-                    "preferred to|than chance",
+                    r"preferred to|every ranking\.",
                     " ".join(ranked(web(NOT_RANK), rankings_of(rng, 30, [0] * 6)).findings),
                 )
             ),

@@ -145,16 +145,16 @@ def _unanimous_findings(places: pd.DataFrame, labels: dict[str, str]) -> list[st
             ]
             if len(rows) > _MOST_NAMED:
                 named.append(counted(len(rows) - _MOST_NAMED, "other"))
-            ending = "more often than chance explains" if is_reliable else "but in too few to rule out chance"
-            sentences.append(f"{in_words(named)} came {place} in every ranking, {ending}.")
+            ending = "" if is_reliable else ", but in too few to rule out chance"
+            sentences.append(f"{in_words(named)} came {place} in every ranking{ending}.")
     return [" ".join(sentences)] if sentences else []
 
 
 def _tested_finding(table: pd.DataFrame, tests: pd.DataFrame, labels: dict[str, str]) -> str:
-    placed = int(table["ability"].count())
-    finding = preference_finding(
-        tests, labels, "experiences", lambda log_odds: f"{np.exp(log_odds):.1f}", "odds of {} to 1"
-    )
+    placed, opening, things = int(table["ability"].count()), "", "experiences"
     if placed < len(table):
-        return f"Only {placed} of the {len(table)} experiences can be put on the scale so far. {finding}"
-    return finding
+        opening = f"Only {placed} of the {len(table)} experiences can be put on the scale so far. "
+        things = "experiences on the scale"
+    return opening + preference_finding(
+        tests, labels, things, lambda log_odds: f"{np.exp(log_odds):.1f}", "odds of {} to 1"
+    )
