@@ -38,7 +38,7 @@ def preference_finding(
             f"No reliable difference in preference was found between the {things}. The study could have "
             f"missed {what.format('up to ' + size(largest_missed(tested)))}."
         )
-    widest = clear.loc[clear["difference"].abs().idxmax()]
+    widest = max(clear.to_dict("records"), key=lambda pair: abs(pair["difference"]))
     better, worse = (widest["a"], widest["b"]) if widest["difference"] > 0 else (widest["b"], widest["a"])
     low, high = sorted([abs(widest["low"]), abs(widest["high"])])
     text = (

@@ -105,7 +105,7 @@ def factorial_plot(ratings: pd.DataFrame, fit: Scale, across: str, curves: str) 
         for level in order
     ]
     # Levels with much the same scale value share a label.
-    runs = [place.iloc[run] for run in _runs(place.to_numpy(), _FACTOR_GAP)]
+    runs = [place.take(run) for run in _runs(place.to_numpy(), _FACTOR_GAP)]
     names = [wrapped(", ".join(map(str, run.index)), 24) for run in runs]
     ticks = [run.iloc[0] for run in runs]
     axes.set_xticks(ticks, names, rotation=30, ha="right", rotation_mode="anchor", parse_math=False)

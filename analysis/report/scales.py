@@ -40,10 +40,10 @@ def scale_parts(
     """
     table, labels = fit.table, labels or {}
     is_above, is_blank = table["item"].isin(list(above)), table["scale"].isna()
-    beyond = pd.Series(np.where(is_above, "above the scale", "below the scale"), table.index)
+    beyond = is_above.map({True: "above the scale", False: "below the scale"}).astype(str)
     place = table["scale"].fillna(is_above.map({True: np.inf, False: -np.inf}))
     table = table.loc[place.sort_values(ascending=False, kind="stable").index]
-    zero, names = table["reference"].iloc[0], table["item"].map(lambda item: labels.get(item, item))
+    zero, names = table["reference"].iloc[0], table["item"].replace(dict(labels)).astype(str)
     plot = interval_plot(
         list(names.mask(is_blank, names + " (" + beyond + ")")),
         table["scale"],

@@ -38,6 +38,7 @@ _RANK = MeasureKind(
     "Rank, where 1 is liked most",
     "number",
     description="The experience's place among those that the person ranked. 1 is liked most.",
+    values=(1, 2, 3),
 )
 
 

@@ -141,7 +141,7 @@ def _unanimous_findings(places: pd.DataFrame, labels: dict[str, str]) -> list[st
         for is_reliable, rows in own.groupby(own["p"] < EXPLORATORY_ALPHA, sort=False):
             named = [
                 f"“{labels.get(name, name)}” ({counted(people, 'ranking')})"
-                for name, people in rows["people"][:_MOST_NAMED].items()
+                for name, people in zip(rows.index[:_MOST_NAMED], rows["people"], strict=False)
             ]
             if len(rows) > _MOST_NAMED:
                 named.append(counted(len(rows) - _MOST_NAMED, "other"))
