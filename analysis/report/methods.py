@@ -5,6 +5,7 @@ import pandas as pd
 from ...configs.calibration import CalibrationSettings
 from ...configs.study import Study
 from ...core.screen import Screen
+from ..measures.pupil import PUPIL_METHOD
 from ..quality.exclusions import left_out_people
 from ..study.rows import CommonRows
 from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
@@ -86,6 +87,8 @@ def methods_section(study: Study, tables: CommonRows, analyses: list[str]) -> Se
         parts += [Heading("Gaze processing and quality"), _processing(study, tracked, tables)]
     if (sessions["heart_signal"] != "").any():
         parts += [Heading("Heartbeats"), _heart(study, sessions)]
+    if (tables.measures["measure"] == "pupil_change_mm").any():
+        parts += [Heading("Pupil"), PUPIL_METHOD]
     return Section("Methods", [*parts, Heading("Procedure and analysis"), *analyses])
 
 
