@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.sampling import sampling_rate_hz
+from ...core.sampling import dropped_share, sampling_rate_hz
 from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, SIGNALS
 from ..gaze.quality import precision_in_spans
@@ -58,7 +58,7 @@ def trial_quality(person: "Person") -> pd.DataFrame:
         figures[f"{signal}_gap_s"] = _overlap(session["gaps"], signal, start_s, end_s) if used else np.nan
     playback = session.events("playback").drop_duplicates("trial", keep="last").set_index("trial")
     playback = playback.reindex(trials["trial"], columns=["frames_shown", "frames_due"]).astype(float)
-    figures["dropped_frames"] = (1 - playback["frames_shown"] / playback["frames_due"]).clip(0).to_numpy()
+    figures["dropped_frames"] = dropped_share(*playback.to_numpy().T)
     figures |= {"pulse_usable": np.nan, "pulse_fault": ""}
     if person.heart_signal and len(trials):
         pulse = hrv_spans(person.beats, start_s, end_s, person.study.config.pulse)

@@ -93,16 +93,3 @@ def _without_partial(table: pd.DataFrame, stimuli: set[str]) -> pd.DataFrame:
         table.loc[partial, "status"] = NOT_TRACKED
         table.loc[partial, "fixation_count":"dwell_share"] = math.nan
     return table
-
-
-def fixations_by_piece(fixations: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
-    """Those that lie on a part of a page go to it, with their places as fractions of that part."""
-    fixations = fixations.copy()
-    for page, parts in magazine.parts.items():
-        for part in sorted(parts, key=lambda part: part.size_px[0] * part.size_px[1]):
-            left, top, width, height = part.rect_on(Rect(0, 0, 1, 1))
-            x, y = (fixations["x_fraction"] - left) / width, (fixations["y_fraction"] - top) / height
-            inside = (fixations["stimulus"] == page) & x.between(0, 1) & y.between(0, 1)
-            fixations.loc[inside, "x_fraction"], fixations.loc[inside, "y_fraction"] = x[inside], y[inside]
-            fixations.loc[inside, "stimulus"] = part.id
-    return fixations
