@@ -80,7 +80,8 @@ def attention(
     length_s = (scenes.end_s - scenes.start_s)[at]
     shown_s = keys.sum(key, length_s)
     tracked_s = np.minimum(keys.sum(key, np.bincount(hits.scene, sample_s, len(scenes.start_s))[at]), shown_s)
-    dwell_s = sum(keys.sum(one, sample_s) for one in sample_keys)
+    # A sample counts whole, so the last one of a showing can reach past its end.
+    dwell_s = np.minimum(sum(keys.sum(one, sample_s) for one in sample_keys), shown_s)
     count, total_s, visits, visit_s, first_s, first_length_s = np.sum(
         [_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0
     )

@@ -197,3 +197,9 @@ def test_a_heat_map_is_hottest_where_gaze_stayed_longest():
     brightness = np.asarray(heat_map(Image.new("RGB", (400, 200)), fixations).convert("L"))
     assert np.unravel_index(brightness.argmax(), brightness.shape) == pytest.approx((150, 100), abs=4)
     assert brightness[0, 0] == 0
+
+
+def test_dwell_is_never_longer_than_the_showing():
+    scenes = scene_map([(0, [Layer("ad", FULL, (1000, 1000))]), (1.006, [])], {})
+    table, _ = measure(scenes, [(0, 2, 500, 500)])
+    assert table.loc[("ad", "whole"), ["shown_s", "dwell_s"]].tolist() == pytest.approx([1.006, 1.006])
