@@ -99,7 +99,7 @@ def _ab_settings(folder: Path, versions: dict[str, dict[str, list[str]]], is_exa
         return lines if is_example else textwrap.indent(lines, "# ")
 
     markings = load_regions(folder).stimuli.values()
-    brands = dict.fromkeys([one.brand for one in markings if one.regions] or versions)
+    brands = dict.fromkeys([one.brand for one in markings if one.regions] or _ad_names(folder, versions))
     return Template(_template("ab")).substitute(
         product="bottled water" if is_example else "this kind of product",
         tests=optional(_EXAMPLE_TESTS),
@@ -107,6 +107,18 @@ def _ab_settings(folder: Path, versions: dict[str, dict[str, list[str]]], is_exa
         codes="\n".join(f"{_toml_value(brand)} = []" for brand in brands),
         effect=optional(_EXAMPLE_EFFECT.format(ad=_toml_value(next(iter(versions))))),
     )
+
+
+def _ad_names(folder: Path, versions: dict[str, dict[str, list[str]]]) -> list[str]:
+    """Those with versions, and then the posters that everyone sees."""
+    from ..stimuli.still.pages import find_pages
+
+    paired = {name for files in versions.values() for names in files.values() for name in names}
+    posters = [page.id for page in find_pages([folder / "stimuli" / "posters"]) if page.id not in paired]
+    names: dict[str, str] = {}
+    for name in (*versions, *posters):
+        names.setdefault(name.casefold(), name)
+    return list(names.values())
 
 
 def _texts(settings: BaseModel, place: str = "") -> Iterator[str]:

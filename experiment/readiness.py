@@ -18,6 +18,7 @@ from ..stimuli.catalogue import Catalogue
 from .blocks import protocols
 from .rooms.backup import backup_findings
 from .session import checks
+from .session.brand_checks import brand_findings
 from .session.design_checks import design_findings, try_sessions
 from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
 from .session.findings import Finding
@@ -50,6 +51,7 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     yield from _trying(devices)
     yield from _trying(lambda: _stimuli(study, rig))
     yield from _trying(lambda: _results(study))
+    yield from _trying(lambda: brand_findings(study))
     yield from backup_findings(study)
     yield from _trying(lambda: _session(study, rig, signals))
     yield from _effects(study)
