@@ -11,7 +11,7 @@ from ...core.scenes import Layer
 from ...core.screen import Rect
 from ...stimuli.catalogue import question_picture_id
 from ...stimuli.still.judged import picture_of
-from ...stimuli.stimulus import StillStimulus
+from ...stimuli.stimulus import StillStimulus, VideoStimulus
 from ..screen.display import Item, Picture
 from ..screen.forms.form import Given, Surround, fill_in
 from ..screen.forms.last_chance import LastChanceForm
@@ -28,6 +28,8 @@ from .protocol import Trial
 SECONDS_PER_QUESTION = 4
 # Where the stage keeps the seed of the person who takes part.
 PERSON_SEED = "person's seed"
+# Where it keeps the name of the trial at which this sitting took the session up.
+FIRST_TRIAL = "first trial of the sitting"
 _MOST_OPTIONS_UNDER_A_LARGE_PICTURE = 11
 
 # Draws something inside the area that it is given, above a question.
@@ -41,6 +43,8 @@ class Questionnaire(NamedTuple):
     stimulus: str = ""
     appeal: Appeal | None = None
     beside: Beside | None = None
+    # It stands in for `beside` if the session is resumed here, when nobody can know what "this ad" is.
+    on_resuming: Beside | None = None
 
 
 def questions_about(
@@ -54,11 +58,14 @@ def questions_about(
     """The trial that asks the block's questions about another, if it has any.
 
     Above each question stands what `beside` draws or, with `reminder`, the trial's own still.
+    A still or a frame of a video also stands there if the session is resumed at these questions.
     """
     if reminder:
         beside = partial(_still, stimulus=trial.stimulus)
     if block.asked:
-        questionnaire = Questionnaire(block.name, block.asked, trial.stimulus, appeal, beside)
+        drawing = {"still": _still, "video": _middle_frame}.get(trial.kind)
+        on_resuming = partial(drawing, stimulus=trial.stimulus) if drawing else None
+        questionnaire = Questionnaire(block.name, block.asked, trial.stimulus, appeal, beside, on_resuming)
         yield Trial(
             name or f"{trial.name}/questions",
             "questions",
@@ -74,6 +81,8 @@ def questions_about(
 
 def ask_questions(stage: Stage, questionnaire: Questionnaire) -> dict[str, Reply]:
     """Store the final answers, and return them by question."""
+    if questionnaire.on_resuming and stage.shared.get(FIRST_TRIAL) == stage.trial:
+        questionnaire = questionnaire._replace(beside=questionnaire.on_resuming)
     given: dict[str, Given] = {}
     try:
         _go_through(stage, questionnaire, given)
@@ -181,3 +190,15 @@ def _still(stage: Stage, area: Rect, stimulus: str) -> list[Item]:
     size_px = int(rect.width), int(rect.height)
     load = partial(picture_of, stage.study, page, size_px)
     return [Picture(Layer(stimulus, rect, page.size_px), (page, size_px), load)]
+
+
+def _middle_frame(stage: Stage, area: Rect, stimulus: str) -> list[Item]:
+    """The first and last frames of an ad are often black."""
+    shown = stage.catalogue[stimulus]
+    assert isinstance(shown, VideoStimulus)
+    video = shown.video
+    frame = len(video.frame_times_s) // 2
+    time_s = float(video.frame_times_s[frame])
+    # It has no running time, or a replay would play its sound.
+    layer = Layer(stimulus, area.fit(*video.size_px), video.size_px, frame=frame)
+    return [Picture(layer, (shown.path, frame), partial(shown.picture, time_s))]

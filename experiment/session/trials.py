@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..blocks.asking import FIRST_TRIAL
 from ..blocks.protocol import Trial
 from ..calibration import Calibration
 from ..screen.stage import Stage
@@ -29,6 +30,7 @@ def run_trials(
         controls.trials_done = index
         controls.left_s = starts_s[-1] - starts_s[index] if stage.display.live else 0
         while not progress.is_over(trial.name):
+            stage.shared.setdefault(FIRST_TRIAL, trial.name)
             _prepare(controls, calibration, trial)
             if trial is trials[-1]:
                 controls.possible.discard("recalibrate")
