@@ -86,6 +86,8 @@ def agrees(name, column, old, new):
         return pd.Series(True, old.index)
     if column == "block":  # it was blank for the trials of [video], [magazine] and [web]
         return before.isna() | (before == after)
+    if (name, column) == ("attention", "dwell_s"):  # the release let it outlast the showing
+        before = before.clip(upper=old["shown_s"])
     blank = before.isna() & after.isna()
     if before.dtype.kind not in "fi" or after.dtype.kind not in "fi":
         return blank | (before == after)

@@ -293,7 +293,7 @@ def test_show_if_reaches_back_to_an_earlier_block_across_a_resume(write):
     pictures = {
         one.layer.stimulus for items in resumed.hands.screens for one in items if type(one) is Picture
     }
-    assert pictures == {"block/stills/question/swap"}
+    assert pictures == {"block/stills/question/swap", "poster"}
     assert not Sitting(study, "Never", "Probably", participant="P2").showed("Swap?")
 
 

@@ -178,7 +178,7 @@ def test_self_paced_pictures_go_by_key_or_touch_within_their_limits(tmp_path):
         (stills(pictures="broken"), "cut.png cannot be read"),
         (stills('tests = ["yes_no"]', 'distractors = "broken"'), "cut.png cannot be read"),
         (stills('tests = ["yes_no"]', 'distractors = "copies"'), "same picture as 'a'"),
-        (stills('tests = ["yes_no"]', 'distractors = "empty"'), "1 distractors, but there are 2 and 0"),
+        (stills('tests = ["yes_no"]', 'distractors = "empty"'), "1 distractor, but there are 2 and 0"),
         (stills('tests = ["yes_no"]', 'distractors = "new"', 'tests_after = "posters"'), "not a later block"),
         (stills(name="early", pictures="new") + stills(*NEW), "which the block 'early' shows"),
         (
