@@ -22,7 +22,7 @@ class Spread:
 
     def __init__(self, x: NDArray, y: NDArray) -> None:
         cells = np.column_stack([x - np.median(x), y - np.median(y)]) / _CELL + _GRID // 2
-        self._is_near = ((cells > _PATCH) & (cells < _GRID - _PATCH)).all(axis=1)
+        self._is_near = np.abs(cells - _GRID // 2).max(axis=1) < _GRID // 2 - _PATCH
         self._cells = cells[self._is_near]
 
     def sums(self, group: NDArray) -> NDArray:

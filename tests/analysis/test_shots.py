@@ -78,7 +78,7 @@ def test_planted_transitions(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "most_missed", "most_false"), [("news", 0, 0), ("bikes", 0, 0), ("ngc", 7, 3)]
+    ("name", "most_missed", "most_false"), [("news", 0, 0), ("bikes", 0, 0), ("ngc", 7, 2)]
 )
 def test_real_clips(shared, name, most_missed, most_false):
     folder = shared / "data/vision/shots"

@@ -98,7 +98,7 @@ def _measures(
         tracked = timed("tracked")
         yield WHOLE, "on_screen", share_means(spans.ratio(timed("on_screen"), tracked, length))
         yield WHOLE, "tracked", share_means(spans.ratio(tracked, length, length))
-        for name in (name for name in steps if name.startswith(REGION)):
+        for name in (name for name in steps.columns if name.startswith(REGION)):
             shown = length * steps[name].notna().to_numpy()
             shares = spans.ratio(timed(name), tracked, shown)
             yield name.removeprefix(REGION), "region_share", share_means(shares)
