@@ -4,19 +4,9 @@ from collections.abc import Callable
 
 from typing_extensions import assert_never
 
-from ..configs.rig import (
-    DeviceSettings,
-    LslEcg,
-    LslGaze,
-    LslPulse,
-    MouseGaze,
-    Replay,
-    ReplayGaze,
-    Rig,
-    SimulatedEcg,
-    SimulatedGaze,
-    SimulatedPulse,
-)
+from ..configs.lsl import LslEcg, LslGaze, LslPulse
+from ..configs.rig import DeviceSettings, Rig
+from ..configs.stand_ins import MouseGaze, Replay, ReplayGaze, SimulatedEcg, SimulatedGaze, SimulatedPulse
 from ..configs.trackers import GazepointGaze, TobiiGaze
 from ..core.errors import UserError
 from .mouse import Mouse

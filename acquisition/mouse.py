@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..configs.rig import MouseGaze
+from ..configs.stand_ins import MouseGaze
 from ..core.screen import Screen
 from ..core.session_writer import Log
 from .binocular import Binocular, Eye

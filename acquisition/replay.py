@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..configs.rig import Replay, ReplayGaze
+from ..configs.stand_ins import Replay, ReplayGaze
 from ..core.errors import UserError, suggest
 from ..core.files import file_hash
 from ..core.recordings import RECORDING_COLUMNS, recording_columns

@@ -10,10 +10,7 @@ from ..core.errors import UserError, suggest
 from ..core.screen import Screen
 from ..core.signals import SIGNALS
 from .devices import NoSource, RealDevice, StandIn
-from .lsl import Channel as Channel
 from .lsl import FurtherStream, LslEcg, LslGaze, LslPulse, LslSettings
-from .lsl import GazeChannels as GazeChannels
-from .lsl import LslStream as LslStream
 from .model import Model, StudyPath, load_toml
 from .rooms import Backup, Rooms
 from .stand_ins import MouseGaze, Replay, ReplayGaze, SimulatedEcg, SimulatedGaze, SimulatedPulse

@@ -2,7 +2,7 @@
 
 import pylsl
 
-from ...configs.rig import LslSettings
+from ...configs.lsl import LslSettings
 
 
 def config_text(settings: LslSettings) -> str:

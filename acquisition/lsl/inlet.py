@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pylsl.util import LostError
 from pylsl.util import TimeoutError as LslTimeout
 
-from ...configs.rig import LslStream
+from ...configs.lsl import LslStream
 from ...core.errors import UserError
 from ...core.sampling import sampling_rate_hz
 from ...core.session_writer import Log, log_row

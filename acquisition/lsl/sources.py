@@ -6,7 +6,7 @@ import numpy as np
 import pylsl
 from numpy.typing import NDArray
 
-from ...configs.rig import FurtherStream, LslEcg, LslGaze, LslPulse, LslStream
+from ...configs.lsl import FurtherStream, LslEcg, LslGaze, LslPulse, LslStream
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.rig import SimulatedEcg
+from ...configs.stand_ins import SimulatedEcg
 from .heart import Heart, HeartSensor
 
 # The P, Q, R and S waves: height in mV, then time from the R peak and width in seconds.

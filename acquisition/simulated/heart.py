@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ...configs.rig import SimulatedPulse
+from ...configs.stand_ins import SimulatedPulse
 from ...core.session_writer import Log
 from ...core.signals import HeartSignal
 from ..source import Metronome, Samples, Source

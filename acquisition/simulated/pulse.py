@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.rig import SimulatedPulse
+from ...configs.stand_ins import SimulatedPulse
 from .heart import Heart, HeartSensor
 
 # One pulse, in units of the mean interval, with its systolic peak at 0.

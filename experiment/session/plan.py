@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...configs.ledger import Entry
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.files import file_hash
@@ -12,7 +13,6 @@ from ...stimuli.ids import block_prefix
 from ..blocks import protocols
 from ..blocks.protocol import Trial
 from ..calibration import expected_s
-from .ledger import Entry
 
 
 def prepare_blocks(study: Study, rig: Rig, live: bool) -> None:
