@@ -13,6 +13,7 @@ from .office_text import SIMULATED
 from .slides_answers import add_answer, add_comparisons
 from .slides_cards import add_cards
 from .slides_deck import COVER, Deck, Paragraph
+from .slides_timelines import add_timelines
 
 _TEXT_PT = 14
 _FOR_A_JOURNAL = ("Apparatus", "Calibration", "Gaze processing and quality", "Heartbeats")
@@ -31,6 +32,7 @@ def write_slides(results: Results, path: Path) -> None:
     deck.add_text("Findings", list(_findings(results, summary)), _TEXT_PT)
     add_comparisons(deck, results, cards)
     add_cards(deck, cards)
+    add_timelines(deck, results)
     deck.add_text("Method", list(_method(results)), _TEXT_PT)
     deck.file.save(path)
 

@@ -1,6 +1,5 @@
 """A study's results as an Excel workbook."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,16 +13,13 @@ from ..report.figures import BLUE, RED
 from ..report.overview import Overview, overview
 from ..scores.values import SERIES
 from ..study.pipeline import Results
-from .office_text import SIMULATED, printable, verdict_lines, width_em
+from .office_text import SIMULATED, printable, verdict_lines
 from .results import data_dictionary
 from .workbook_people import person_sheet
-from .workbook_sheets import LINE_PT, Sheet, new_page, within_limits, write_sheet, write_text
+from .workbook_sheets import Sheet, new_page, row_height_pt, within_limits, write_sheet, write_text
 
 _SUMMARY = "Summary"
 _LABEL_WIDTH, _TEXT_WIDTH = 30, 110
-# Excel measures a column's width in digits.
-_DIGIT_EM = 0.51
-_TALLEST_ROW_PT = 409
 # A further table of more cells is no longer for reading, and is left to its CSV file.
 _MOST_CELLS = 500_000
 _PERCENT = "0.0%"
@@ -46,7 +42,7 @@ def write_workbook(results: Results, path: Path) -> None:
             title = printable(results.study.config.title)
             book.set_properties({"title": title, "comments": SIMULATED if simulated else "Made by adgaze"})
             left_out = [name for name in results.tables if name not in (*included, "people", "measures")]
-            _write_summary(book, overview(results, ad_cards(results)), sheets, left_out, simulated)
+            _write_summary(book, results, sheets, left_out)
             for sheet in sheets:
                 write_sheet(book, sheet, simulated)
     except FileCreateError as error:
@@ -74,7 +70,7 @@ def _person_sheets(results: Results) -> Iterator[Sheet]:
 
 def _result_sheets(results: Results, names: list[str]) -> Iterator[Sheet]:
     for name in names:
-        about = _MAIN.get(name, f"The table {name}.")
+        about = _MAIN.get(name, f"The results' table {name}. Dictionary explains its columns.")
         sheet = Sheet(name.replace("_", " ").capitalize(), about, results.tables[name])
         if name in ("scorecards", "comparisons"):
             sheet = _in_words(sheet, results.scores.series)
@@ -87,7 +83,7 @@ def _in_words(sheet: Sheet, series: pd.DataFrame) -> Sheet:
     """With each measure's title and unit, and shares shown in percent."""
     table, key = sheet.table, [name for name in SERIES if name != "ad"]
     if "primary" in table:
-        table = table.sort_values("primary", ascending=False, kind="stable")
+        table = table.sort_values(["primary", "reliable"], ascending=False, kind="stable")
     meaning = table[key].merge(series.drop_duplicates(key), how="left", on=key)
     table = table.copy(deep=False)
     table.insert(len(SERIES), "title", meaning["title"].to_numpy())
@@ -106,11 +102,11 @@ def _marked(sheet: Sheet, results: Results) -> Sheet:
     return sheet._replace(table=table)
 
 
-def _summary_parts(summary: Overview) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _summary_parts(summary: Overview, findings: list[str]) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """Headings, each with its labelled lines."""
     for answer in summary.answers:
         yield answer.verdict.headline, verdict_lines(answer.verdict)
-    yield "Also found", [("", text) for text in summary.also]
+    yield "Also found", [("", text) for text in (*summary.also, *findings)]
     counts = [
         (title, "; ".join(f"{level}: {count}" for level, count in counts.items()))
         for title, counts in summary.people
@@ -119,9 +115,8 @@ def _summary_parts(summary: Overview) -> Iterator[tuple[str, list[tuple[str, str
     yield "To bear in mind", [("", text) for text in summary.cautions]
 
 
-def _write_summary(
-    book: Workbook, summary: Overview, sheets: list[Sheet], left_out: list[str], simulated: bool
-) -> None:
+def _write_summary(book: Workbook, results: Results, sheets: list[Sheet], left_out: list[str]) -> None:
+    summary, simulated = overview(results, ad_cards(results)), results.study.simulated
     page = new_page(book, _SUMMARY, simulated)
     page.hide_gridlines(2)
     page.fit_to_pages(1, 0)
@@ -138,16 +133,13 @@ def _write_summary(
     if left_out:
         files = ", ".join(f"{name}.csv" for name in left_out)
         contents.append(("Not in this workbook", f"An analysis writes these beside its report: {files}."))
-    for text, own in (*_summary_parts(summary), ("Sheets", contents)):
+    for text, own in (*_summary_parts(summary, results.block_findings), ("Sheets", contents)):
         if own:
             lines += [("", "", plain, 11), ("", text, heading, 12)]
             lines += [(label, words, plain, 11) for label, words in own]
     for row, (label, text, style, size_pt) in enumerate(lines):
-        count = max(_line_count(label, _LABEL_WIDTH), _line_count(text, _TEXT_WIDTH * 11 / size_pt))
-        page.set_row(row, min(count * LINE_PT * size_pt / 11 + 2, _TALLEST_ROW_PT))
+        page.set_row(
+            row, max(row_height_pt(label, _LABEL_WIDTH - 3), row_height_pt(text, _TEXT_WIDTH, size_pt))
+        )
         write_text(page, row, 0, label, bold)
         write_text(page, row, 1, text, style)
-
-
-def _line_count(text: str, width: float) -> int:
-    return sum(max(math.ceil(width_em(line) / (width * _DIGIT_EM)), 1) for line in text.split("\n"))

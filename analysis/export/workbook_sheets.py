@@ -14,14 +14,17 @@ from xlsxwriter.worksheet import Worksheet
 
 from ...core.progress import track
 from ..report.figures import BLUE, RED
-from .office_text import SIMULATED, printable
+from .office_text import SIMULATED, printable, width_em
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS, _MAX_NAME = 1_048_576, 16_384, 32_767, 31
 _CUT = " [cut here: a cell holds no more]"
-_NARROWEST, _WIDEST = 9, 60
+_NARROWEST, _WIDEST = 9, 55
+# Excel measures a column's width in digits.
+_DIGIT_EM = 0.56
+_TALLEST_ROW_PT = 409
 # A longer heading wraps.
-_WIDEST_HEADING = 22
-LINE_PT = 15
+_WIDEST_HEADING = 32
+_LINE_PT = 15
 _ROWS_AT_ONCE = 100
 _P_VALUE = '[<0.001]"<0.001";0.000'
 
@@ -92,6 +95,13 @@ def write_text(page: Worksheet, row: int, column: int, text: str, style: Format)
         page.write_string(row, column, text, style)
 
 
+def row_height_pt(text: str, width: float, size_pt: float = 11) -> float:
+    """For text that wraps in a column. Not every program fits rows to their text when it opens a file."""
+    room_em = width * _DIGIT_EM * 11 / size_pt
+    lines = sum(max(math.ceil(width_em(line) / room_em), 1) for line in text[:5000].split("\n"))
+    return min(lines * _LINE_PT * size_pt / 11, _TALLEST_ROW_PT)
+
+
 def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
     page, table = new_page(book, sheet.name, simulated), sheet.table
     columns = [table.iloc[:, at] for at in range(table.shape[1])]
@@ -101,7 +111,9 @@ def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
     styles = {one: book.add_format({"num_format": one, "valign": "top"}) for one in sorted(every_format)}
     # The prefix keeps a cell text even after someone has clicked into it.
     words = book.add_format({"quote_prefix": True, "valign": "top", "text_wrap": not sheet.is_plain})
-    _write_heading(book, page, columns)
+    widths = [_width(column) for column in columns]
+    _write_heading(book, page, columns, widths)
+    heights_pt = np.zeros(len(table)) if sheet.is_plain else _row_heights_pt(columns, widths)
     page.freeze_panes(1, sheet.frozen_columns)
     if not sheet.is_plain:
         page.autofilter(0, 0, len(table), len(columns) - 1)
@@ -112,6 +124,8 @@ def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
     for top in track(range(0, len(table), _ROWS_AT_ONCE), f"Writing the sheet {sheet.name}"):
         rows = zip(*(array[top : top + _ROWS_AT_ONCE].tolist() for array in arrays), strict=True)
         for row, cells in enumerate(rows, top):
+            if heights_pt[row] > _LINE_PT:
+                page.set_row(row + 1, float(heights_pt[row]))
             for at, own in by_row.items():
                 column_styles[at] = styles[own[row]]  # type: ignore[index]
             _write_row(page, row + 1, cells, column_styles, words)
@@ -129,25 +143,35 @@ def _write_row(page: Worksheet, row: int, cells: Sequence[Any], styles: list[For
             write_text(page, row, at, str(cell), words)
 
 
-def _write_heading(book: Workbook, page: Worksheet, columns: list[pd.Series]) -> None:
+def _write_heading(book: Workbook, page: Worksheet, columns: list[pd.Series], widths: list[int]) -> None:
     look = {"bold": True, "font_color": "white", "bg_color": BLUE, "text_wrap": True, "valign": "top"}
     style = book.add_format(look)
-    widths = [_width(column) for column in columns]
-    lines = max(
-        math.ceil((len(str(one.name)) + 3) / width) for one, width in zip(columns, widths, strict=True)
-    )
-    page.set_row(0, LINE_PT * lines + 3)
+    named = list(zip((str(column.name) for column in columns), widths, strict=True))
+    page.set_row(0, max(row_height_pt(name, width - 2) for name, width in named) + 3)
     page.repeat_rows(0)
-    for at, (column, width) in enumerate(zip(columns, widths, strict=True)):
+    for at, (name, width) in enumerate(named):
         page.set_column(at, at, width)
-        write_text(page, 0, at, str(column.name), style)
+        write_text(page, 0, at, name, style)
+
+
+def _row_heights_pt(columns: list[pd.Series], widths: list[int]) -> np.ndarray:
+    heights_pt = np.zeros(len(columns[0]))
+    for column, width in zip(columns, widths, strict=True):
+        if column.dtype == object:
+            codes, texts = pd.factorize(column.astype(str))
+            own_pt = np.array([row_height_pt(text, width) for text in texts])
+            heights_pt = np.maximum(heights_pt, own_pt[codes])
+    return heights_pt
 
 
 def _width(column: pd.Series) -> int:
-    """In characters, with room for the filter's button."""
+    """In digits, with room for the filter's button. The longest tenth of the texts may wrap."""
     heading = min(len(str(column.name)) + 4, _WIDEST_HEADING)
     if column.dtype == object:
-        longest = max((len(str(one)) for one in column.dropna().drop_duplicates()), default=0)
+        codes, texts = pd.factorize(column.dropna().astype(str))
+        sizes = np.array([width_em(text[: 2 * _WIDEST]) / _DIGIT_EM for text in texts])[codes]
+        is_narrow = sizes.max(initial=0) <= _WIDEST_HEADING
+        longest = math.ceil(sizes.max(initial=0) if is_narrow else max(np.quantile(sizes, 0.9), 20))
     else:
         longest = len(f"{np.nan_to_num(column.astype(float).abs().max(), posinf=0):.3f}") + 1
     return min(max(heading, longest + 2, _NARROWEST), _WIDEST)

@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 import pptx
 import pytest
-from exported import copied
+from exported import copied, simulated_study
 from PIL import Image
 
 from adgaze.analysis import UserError, analyze, export_pptx, export_xlsx, load_study
@@ -253,6 +253,19 @@ def test_the_slides_open_with_the_answer_and_its_intervals(results, deck):
         assert sum(hasattr(one, "image") for one in shapes) == pictures and any(
             one.has_table for one in shapes
         )
+
+
+def test_a_video_has_its_timeline(tmp_path_factory, tmp_path):
+    results = analyze(simulated_study(tmp_path_factory, "video"))
+    xlsx, path = hand_over(results, {".xlsx": tmp_path / "a.xlsx", ".pptx": tmp_path / "a.pptx"})
+    deck, book = pptx.Presentation(path), openpyxl.load_workbook(xlsx)
+    require_tidy(deck)
+    require_every_measure(records(book["People"]), records(book["Codebook"]), results.tables["measures"])
+    timeline = results.tables["timeline"]
+    assert len(records(book["Timeline"])) == len(timeline)
+    slide = next(one for one in deck.slides if "second by second" in one.shapes.title.text)
+    expected = timeline.query("span == 'second' and measure == 'synchrony'")[["mean", "low", "high"]]
+    np.testing.assert_allclose(next(intervals(charts(slide)[1])), expected)
 
 
 def test_a_title_that_cannot_fit_keeps_its_ends_and_stands_whole_in_the_notes():
