@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from ..core.errors import suggest
 from .blocks import Block
-from .blocks.common import StimulusBlock
 from .blocks.magazine import MagazineBlock
 from .blocks.questions import QuestionsBlock
 from .blocks.web import WebBlock
@@ -37,13 +36,13 @@ def check_questions(blocks: Sequence[Block], factors: Collection[str]) -> None:
     taken = dict.fromkeys(BUILT_IN_MEASURES, "a measure that adgaze makes itself")
     taken |= {factor.casefold(): "a factor of the study" for factor in factors}
     taken["participant"] = "the column of participants' IDs"
-    everywhere = {question.name for block in blocks for question in _questions_of(block)}
+    everywhere = {question.name for block in blocks for question in block.asked}
     # The questions that are asked once, and the block that first has each name.
     once: dict[str, Question] = {}
     first_in: dict[str, Block] = {}
     for block in blocks:
         earlier = dict(once)
-        for question in _questions_of(block):
+        for question in block.asked:
             try:
                 key = question.name.casefold()
                 if key in taken:
@@ -57,12 +56,6 @@ def check_questions(blocks: Sequence[Block], factors: Collection[str]) -> None:
             earlier[question.name] = question
         if isinstance(block, QuestionsBlock):
             once = earlier
-
-
-def _questions_of(block: Block) -> Sequence[Question]:
-    if isinstance(block, QuestionsBlock):
-        return block.questions
-    return block.asked if isinstance(block, StimulusBlock) else ()
 
 
 def _check_place(question: Question, block: Block, first_in: Block) -> None:

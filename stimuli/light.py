@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,11 +97,12 @@ def _version(path: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=2048)
 def _kept(measure: Callable[[Any], NDArray], source: Path | Page, version: object, cache: Path) -> NDArray:
     """Measured once, for all of a study's processes and analyses."""
-    path = cache / f"light.{hashlib.sha256(repr((source, version)).encode()).hexdigest()[:32]}.npy"
-    with suppress(OSError, ValueError, EOFError):
-        return np.load(path)
+    path = cache / f"light.{hashlib.sha256(repr((source, version)).encode()).hexdigest()[:32]}.npz"
+    # An archive has a checksum, so a damaged file is measured again.
+    with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), path.open("rb") as file:
+        return np.load(file)["lights"]
     lights = measure(source)
     # Another process may be putting the same file in place.
     with suppress(OSError, UserError), replacing(path) as temporary, temporary.open("wb") as file:
-        np.save(file, lights)
+        np.savez(file, lights=lights)
     return lights

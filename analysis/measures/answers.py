@@ -9,7 +9,6 @@ import pandas as pd
 from typing_extensions import assert_never
 
 from ...configs.blocks import Block
-from ...configs.blocks.common import StimulusBlock
 from ...configs.blocks.questions import QuestionsBlock
 from ...configs.blocks.video import VideoBlock
 from ...configs.questions import (
@@ -34,22 +33,15 @@ from .options import scale_values, yes_place
 Row = dict[str, Any]
 
 
-def listed_questions(block: Block) -> list[Question]:
-    """The lab's own. A block's built-in questions are its speciality."""
-    if isinstance(block, StimulusBlock):
-        return block.asked
-    return block.questions if isinstance(block, QuestionsBlock) else []
-
-
 def questions_of(study: Study, block: Block) -> list[Question]:
     """Also as they were asked before any change to the study."""
     earlier = [one for one in earlier_questions(study, block) if not built_in_name(one, block)]
-    return [*listed_questions(block), *earlier]
+    return [*block.asked, *earlier]
 
 
 def built_in_name(earlier: Question, block: Block) -> str:
     """Which of a block's built-in questions an earlier question was. Empty if it was the lab's own."""
-    built_in = questions_in(block).keys() - {question.name for question in listed_questions(block)}
+    built_in = questions_in(block).keys() - {question.name for question in block.asked}
     name = earlier.name.rpartition("@")[0] or earlier.name
     return name if name in built_in else ""
 

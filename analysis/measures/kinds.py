@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...configs.blocks import Block
 from ...configs.study import Study
 from ..blocks import analysis_of
-from .answers import ANSWERS, listed_questions
+from .answers import ANSWERS
 from .attention import ATTENTION, TIME_SHOWN
 from .heart import HEART
 from .measure import Measure, MeasureKind
@@ -31,5 +31,5 @@ def block_kinds(study: Study, block: Block) -> dict[str, MeasureKind]:
 
 def free_name(name: str, block: Block) -> str:
     """What a built-in measure is called. It gives way to a question of the same name."""
-    is_taken = any(question.name == name for question in listed_questions(block))
+    is_taken = any(question.name == name for question in block.asked)
     return f"{name}.built_in" if is_taken else name
