@@ -144,9 +144,10 @@ def test_typed_text_stays_in_its_cell_and_can_be_had_back(awkward):
 
 
 def test_a_resumed_session_has_a_run_for_each_part(awkward):
-    for run, excluded in (1, True), (2, False):
+    # The second showing is no first viewing, so only its answers count.
+    for run, excluded in (1, "gaze pulse answers"), (2, "gaze pulse"):
         trial = read(of(awkward, "P01"), f"*run-{run}_events")[0].set_index("trial_type").loc["trial"]
-        assert trial["onset"] == pytest.approx(0.9) and pd.notna(trial["excluded"]) == excluded
+        assert trial["onset"] == pytest.approx(0.9) and trial["excluded"] == excluded
         assert set(read(of(awkward, "P01"), f"*run-{run}_*eye3_physio")[0]["x_coordinate"]) == {run}
 
 
