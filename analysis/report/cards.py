@@ -87,7 +87,11 @@ def estimate(row: Row, series: Row) -> Estimate:
 def is_printed(series: pd.DataFrame) -> pd.Series:
     is_chosen = series["measure"].isin(_ATTENTION) & (series["region"] != _FINISH_BUTTON)
     is_chosen &= (series["region"] != WHOLE) | (series["kind"] != "latency")
-    return (series["topic"] != "attention") | is_chosen | series["is_primary"].astype(bool)
+    # The pupil's change before light is allowed for, and the light's part, would be read as the ad's.
+    is_with_light = (
+        (series["topic"] == "pupil") & (series["unit"] == "mm") & ~series["is_compared"].astype(bool)
+    )
+    return ((series["topic"] != "attention") & ~is_with_light) | is_chosen | series["is_primary"].astype(bool)
 
 
 def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Card]:
@@ -116,7 +120,8 @@ def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Ca
             earlier[at] = earlier[at]._replace(options=(*earlier[at].options, row))
         else:
             differs = tuple(one[name] for name in SERIES) in differing
-            earlier.append(row._replace(place=places.get(number, ""), differs=differs))  # type: ignore[call-overload]
+            place = places.get(number, "") if one["is_compared"] else ""  # type: ignore[call-overload]
+            earlier.append(row._replace(place=place, differs=differs))
     for ad, row in (*_bar_rows(results), *_synchrony_rows(results)):
         last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=len(rows[ad]))
         rows[ad].insert(last + 1, row)

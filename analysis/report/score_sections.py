@@ -55,8 +55,9 @@ def comparisons_section(results: "Results") -> list[Section]:
     if len(others):
         reliable = others[others["reliable"]]
         # One line for each thing that differs. What the study varied comes before the differences among ads.
-        shown = reliable.merge(scores.series.loc[is_printed(scores.series), SERIES])
-        shown = shown.assign(is_by_ad=shown["by"] == BY_AD).sort_values(["is_by_ad", "p"], kind="stable")
+        is_minor = ~reliable["measure"].isin(scores.series["measure"][is_printed(scores.series)])
+        shown = reliable.assign(is_minor=is_minor, is_by_ad=reliable["by"] == BY_AD)
+        shown = shown.sort_values(["is_minor", "is_by_ad", "p"], kind="stable")
         shown = shown.drop_duplicates([*SERIES, "by"])[:_MOST_EXPLORATORY]
         parts += [
             Heading("Exploratory"),

@@ -109,6 +109,9 @@ def test_a_card_gathers_an_ad_from_every_block_with_its_versions_side_by_side(re
     }
     assert min(times.values(), key=lambda row: row.overall.mean).place == "quickest of 2"
     assert {row.block for row in cards["plain"].rows} == {"posters", "memory"}
+    assert [row.title for row in cards["plain"].rows if row.topic == "pupil" and row.place] == [
+        "Pupil change, adjusted for light"
+    ]
     assert cards["round"].views[0].has_gaze
 
 
