@@ -36,8 +36,6 @@ class Asked(NamedTuple):
 def comparisons_section(results: "Results") -> list[Section]:
     scores = results.scores
     tested = scores.comparisons.dropna(subset="p")
-    # A segment's groups differ in the question that made them.
-    tested = tested[tested["measure"].str.partition(": ", expand=False).str[0] != tested["by"]]
     if tested.empty:
         return []
     primary, others = tested[tested["primary"]], tested[~tested["primary"]]

@@ -19,7 +19,7 @@ from adgaze.analysis.report.charts import bar_chart
 from adgaze.analysis.report.map_files import file_stems
 from adgaze.analysis.report.overview import Bar, overview
 from adgaze.analysis.report.parts import interval
-from adgaze.analysis.report.score_sections import asked_once, comparisons_section
+from adgaze.analysis.report.score_sections import asked_once
 from adgaze.analysis.report.views import View, study_views
 from adgaze.configs.regions import AdPart, Marking, Region, Regions, save_regions
 from adgaze.experiment.cohort import simulate
@@ -131,14 +131,6 @@ def test_questions_asked_once_are_shares_of_those_who_answered(results):
     buyer, recall = asked_once(results)
     assert buyer.bars[0].estimate.mean == (results.tables["people"]["buyer"] == "Yes").mean()
     assert [bar.label for bar in recall.bars] == ["plain"]
-
-
-def test_a_segment_is_not_found_to_differ_in_the_question_that_made_it(results):
-    tests = results.scores.comparisons.assign(reliable=True, p=0.0, p_holm=0.0)
-    tests = tests[(tests["by"] == "buyer") & tests["measure"].isin(["buyer", "known"])]
-    assert set(tests["measure"]) == {"buyer", "known"}
-    (section,) = comparisons_section(replace(results, scores=results.scores._replace(comparisons=tests)))
-    assert {title[:12] for title in section.parts[-1].frame["Measure"]} == {"Had you seen"}
 
 
 def test_many_comparisons_that_found_nothing_are_said_together(results):
