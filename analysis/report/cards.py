@@ -241,7 +241,8 @@ def _bar_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     table = table.assign(ad=[one.ad for one in stimuli], version=[one.version for one in stimuli])
     table = table.rename(columns={"readers": "people", "bar": "mean", "bar_low": "low", "bar_high": "high"})
     kinds = measure_kinds(results.study)
-    for (block, condition, measure), own in table.groupby(["block", "condition", "measure"], sort=False):  # type: ignore[misc]
+    for key, own in table.groupby(["block", "condition", "measure"], sort=False):
+        block, condition, measure = map(str, key)
         note = "bias-adjusted (BAR)" + (", read at home" if condition == "home" else "")
         title, group = kinds[block][measure].title, _GROUPS["recall"]
         yield from _filled(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ...configs.blocks.questions import QuestionsBlock
@@ -182,6 +183,6 @@ def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame
 
 
 def share_bar(label: str, count: float, people: int) -> Bar:
-    low, high = proportion_interval(count, people)
+    low, high = proportion_interval(np.asarray(count), np.asarray(people))
     row = {"people": people, "mean": count / people, "low": float(low), "high": float(high)}
     return Bar(label, estimate(row, {"kind": "share"}), False)
