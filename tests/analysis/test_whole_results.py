@@ -160,7 +160,7 @@ def test_damaged_caches_are_made_again(study):
     assert cache.remembered(study, "slow", abs, -3) == 3
     for spoil in (lambda _: b"", lambda whole: whole[:-9], lambda whole: whole[:55] + bytes(9) + whole[64:]):
         files = contents(cache.cache_folder(study))
-        assert len(files) == 3
+        assert len(files) >= 4  # two people, the slow result and the shots
         for name, whole in files.items():
             (cache.cache_folder(study) / name).write_bytes(spoil(whole))
         pd.testing.assert_frame_equal(analyze(study).tables["fixations"], truth)
