@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
 from ..report.cards import Card
 from ..report.overview import Answer, MeasureTitles
@@ -15,7 +14,7 @@ from ..scores.values import ALL_ADS, SERIES, matching
 from ..scores.wording import capitalised, figure, lower_is_better, span
 from ..study.pipeline import Results
 from .office_text import verdict_lines
-from .slides_charts import MOST_SERIES, Plot, Series, add_bars, add_table, table_pages
+from .slides_charts import MOST_SERIES, Plot, Series, add_bars, add_table, axis_ends, table_pages
 from .slides_deck import (
     ABOVE_NOTE,
     BESIDE_TEXT,
@@ -70,18 +69,8 @@ def _plot(
         Series(name, *(table[column].tolist() for column in ("mean", "low", "high")))
         for name, table in tables.items()
     ]
-    least, most = _axis(pd.concat(tables.values()), limits)
+    least, most = axis_ends(pd.concat(tables.values()), limits)
     return Plot(f"{title}, {unit}" if unit else title, labels, series, kind == "share", least, most)
-
-
-def _axis(means: pd.DataFrame, limits: tuple[float, float]) -> tuple[float, float]:
-    """The measure's own range or, where it has none, round numbers that take in 0 and every interval."""
-    numbers = [0.0, *means[["mean", "low", "high"]].stack()]
-    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(numbers), max(numbers) or 1.0)
-    least, most = limits
-    return float(least if math.isfinite(least) else ticks[0]), float(
-        most if math.isfinite(most) else ticks[-1]
-    )
 
 
 def add_comparisons(deck: Deck, results: Results, cards: Sequence[Card]) -> None:
@@ -143,7 +132,7 @@ def _by_segment(results: Results, scorecards: pd.DataFrame) -> Iterator[tuple[st
     by_series = scorecards.groupby(SERIES).indices
     for verdict in results.verdicts:
         key = (verdict.block, ALL_ADS if verdict.by == BY_AD else verdict.ad, verdict.region, verdict.measure)
-        own = scorecards.take(by_series.get(key, []))
+        own = scorecards.iloc[by_series.get(key, [])]
         for segment in results.study.config.results.segments:
             if verdict.by == BY_AD:
                 means = own[own["by"] == segment]
@@ -175,7 +164,7 @@ def _add_bar_slides(
     ]
     by_column = {name: own.drop_duplicates("row").set_index("row") for name, own in means.groupby("column")}
     # One axis for all pages, or the last ads would look as good as the first.
-    limits = _axis(means, (series["least"], series["most"]))
+    limits = axis_ends(means, (series["least"], series["most"]))
     for number, (rows, names) in enumerate(pages, 1):
         tables = {name: by_column[name].reindex(rows) for name in names}
         slide = deck.add(FIGURE, numbered(title, number, len(pages)), [f"{_INTERVALS} {note}"])

@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import (
@@ -73,6 +75,18 @@ class _ChartData(CategoryChartData):
         return content.getvalue()
 
 
+def axis_ends(
+    means: pd.DataFrame, limits: tuple[float, float] = (-math.inf, math.inf)
+) -> tuple[float, float]:
+    """The measure's own range or, where it has none, round numbers that take in 0 and every interval."""
+    numbers = [0.0, *means[["mean", "low", "high"]].stack()]
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(numbers), max(numbers) or 1.0)
+    least, most = limits
+    return float(least if math.isfinite(least) else ticks[0]), float(
+        most if math.isfinite(most) else ticks[-1]
+    )
+
+
 def add_bars(slide: Slide, plot: Plot, box: Box, marked: Sequence[int] = ()) -> None:
     """Lying bars, which leave room for long names. Those at the `marked` places stand out."""
     size_pt = 12 if len(plot.categories) * len(plot.series) <= 2.5 * box.height else 10
@@ -98,7 +112,10 @@ def add_bars(slide: Slide, plot: Plot, box: Box, marked: Sequence[int] = ()) -> 
 
 
 def add_lines(slide: Slide, plot: Plot, box: Box) -> None:
+    """The categories are seconds."""
     chart = _add_chart(slide, XL_CHART_TYPE.LINE, plot, box, 10)
+    run = chart.category_axis.axis_title.text_frame.paragraphs[0].add_run()
+    run.text, run.font.size, run.font.bold = "Seconds", Pt(10), False
     step = math.ceil(len(plot.categories) / _MOST_TIME_LABELS)
     last = chart.element.xpath(".//c:catAx/c:noMultiLvlLbl")[0]
     last.addprevious(parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="{step}"/>'))

@@ -12,7 +12,7 @@ from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import Stimulus
 from ..blocks.video.timeline_table import TIMELINE_MEASURES
 from ..study.pipeline import Results
-from .slides_charts import MOST_SERIES, Plot, Series, add_lines
+from .slides_charts import MOST_SERIES, Plot, Series, add_lines, axis_ends
 from .slides_deck import ABOVE_NOTE, FIGURE, Deck, add_picture
 
 _ATTENTION = ("on_screen", "synchrony", "region_share")
@@ -33,7 +33,7 @@ def add_timelines(deck: Deck, results: Results) -> None:
         seconds, shots = own[own["span"] == "second"], own[own["span"] == "shot"].drop_duplicates("shot")
         topics = {"attention": list(_plots(seconds, _ATTENTION)), "the body": list(_plots(seconds, _BODY))}
         topics = {topic: plots for topic, plots in topics.items() if plots}
-        frames = list(_frames(stimuli[block, label], shots))
+        frames = list(_frames(stimuli[str(block), str(label)], shots))
         name = f"{label} ({block})" if table["block"].nunique() > 1 else label
         notes = [f"Means of up to {seconds['people'].max()} people with 95% intervals, by second."]
         if len(frames) < len(shots):
@@ -77,5 +77,5 @@ def _plots(seconds: pd.DataFrame, measures: tuple[str, ...]) -> Iterator[Plot]:
             title += f": the {MOST_SERIES} most watched of {len(regions)}"
         elif len(regions) == 1 and regions[0] != WHOLE:  # One line has no legend.
             title += f": {regions[0]}"
-        ends = (0.0, 1.0) if measure.is_share else (None, None)
-        yield Plot(title, [f"{time_s:g} s" for time_s in times_s], series, measure.is_share, *ends)
+        ends = (0.0, 1.0) if measure.is_share or name == "synchrony" else axis_ends(rows)
+        yield Plot(title, [f"{time_s:g}" for time_s in times_s], series, measure.is_share, *ends)

@@ -20,7 +20,7 @@ def variable_names(wanted: Iterable[Sequence[str]]) -> list[str]:
     One that is too long, or is taken by an earlier one, gets an ending made from its words. So it does not
     change as more people take part.
     """
-    taken, names = set(_RESERVED), []
+    taken, names = set[str](_RESERVED), []
     for words in wanted:
         parts = [part for word in words if (part := _plain(word))]
         if not parts or not parts[0][0].isalpha():

@@ -70,7 +70,7 @@ def person_sheet(study: Study, people: pd.DataFrame, measures: pd.DataFrame) -> 
     kinds = measure_kinds(study)
     by_block = measures.groupby("block", sort=False).indices
     for block in (one.name for one in study.blocks if one.name in by_block):
-        for ad, rows in measures.take(by_block[block]).groupby("ad", sort=True):
+        for ad, rows in measures.iloc[by_block[block]].groupby("ad", sort=True):
             of_ad = _of_ad(Place(block, str(ad)), rows, kinds[block])
             variables += [_aligned(one, by_id.index) for one in of_ad if not _repeats(one, by_id)]
     names = variable_names(one.words for one in variables)
@@ -101,7 +101,7 @@ def _about_people(study: Study, people: pd.DataFrame) -> Iterator[Variable]:
     # Some procedures, such as one-way ANOVA, take only numbers as groups.
     for name in dict.fromkeys([*config.factors, *config.results.segments]):
         if name in config.factors:
-            groups = people[name].astype(pd.CategoricalDtype(config.factors[name]))
+            groups = people[name].astype(pd.CategoricalDtype(list(config.factors[name])))
         else:
             groups = segment_groups(people[name], listed_order(config, name))
         codes = (groups.cat.codes + 1.0).where(groups.notna())
@@ -170,7 +170,7 @@ def _measured(
     rows = rows.set_index("participant")[["stimulus", "option", "value", "label", "text", "reason"]]
     for key in sorted(groups, key=lambda key: (key[0], key[1] != WHOLE, key[1], order[key[2]])):  # type: ignore[index]
         viewing, region, name = key  # type: ignore[misc]
-        kind, own = kinds[name], rows.take(groups[key])
+        kind, own = kinds[name], rows.iloc[groups[key]]
         variable = _described(place, int(viewing), region, kind)
         if kind.kind != "text":
             yield from _numbers(variable, own, kind)

@@ -266,6 +266,9 @@ def test_a_video_has_its_timeline(tmp_path_factory, tmp_path):
     slide = next(one for one in deck.slides if "second by second" in one.shapes.title.text)
     expected = timeline.query("span == 'second' and measure == 'synchrony'")[["mean", "low", "high"]]
     np.testing.assert_allclose(next(intervals(charts(slide)[1])), expected)
+    for chart in (chart for one in deck.slides for chart in charts(one)):
+        drawn, axis = np.concatenate(list(intervals(chart))), chart.value_axis
+        assert axis.minimum_scale - 1e-9 <= np.nanmin(drawn) <= np.nanmax(drawn) <= axis.maximum_scale + 1e-9
 
 
 def test_a_title_that_cannot_fit_keeps_its_ends_and_stands_whole_in_the_notes():
