@@ -20,8 +20,8 @@ def pytest_runtest_setup(item):
     """Most tests with a window need an X server's tools. Those that do not are listed for Windows."""
     if sys.platform == "win32" and "display" in item.fixturenames:
         folder = Path(__file__).parent / "windows"
-        listed = item.nodeid.partition("::")[0] in (folder / "selection.txt").read_text("utf-8").split()
-        if not listed and item.path.parent != folder:
+        listed = [name for path in folder.glob("*.txt") for name in path.read_text("utf-8").split()]
+        if item.nodeid.partition("::")[0] not in listed and item.path.parent != folder:
             pytest.skip("needs an X server")
 
 

@@ -56,7 +56,7 @@ ROOMS = {
     },
 }
 # Under Wine each room takes two minutes.
-if sys.platform == "win32" and not os.environ.get("ADGAZE_ALL_ROOMS"):
+if sys.platform == "win32" and not os.environ.get("ADGAZE_LONGER"):
     ROOMS = {"A": ROOMS["A"]}
 pytestmark = pytest.mark.timeout(1200)
 # What `check` said, and when the sender started.

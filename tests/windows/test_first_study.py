@@ -21,7 +21,7 @@ def adgaze_exe(*arguments, status=0, **options):
     return done
 
 
-@pytest.mark.parametrize("kind", ["video", "magazine"])
+@pytest.mark.parametrize("kind", ["ab", "video", "magazine"] if os.environ.get("ADGAZE_LONGER") else ["ab"])
 def test_a_new_study_is_rehearsed_and_analysed(kind, display, small_video_study, tmp_path):
     folder = tmp_path / "Müller & Söhne"
     own_ads = ["--from", small_video_study / "stimuli" / "ads"] if kind == "video" else []
@@ -31,10 +31,11 @@ def test_a_new_study_is_rehearsed_and_analysed(kind, display, small_video_study,
     assert rehearsal.attrs["status"] == "complete" and rehearsal.attrs["system"].startswith("Windows")
     assert rehearsal["gaze"]["x_px"].notna().mean() > 0.5
 
-    adgaze_exe("simulate", folder, "--participants", 3)
+    adgaze_exe("simulate", folder, "--participants", 4)
     adgaze_exe("analyze", folder, "--simulated")
     results = folder / "results" / "simulated"
-    assert read_table(results / "fixations.csv")["participant"].nunique() == 3
+    people = len(read_table(results / "people.csv"))  # the A/B template screens some out
+    assert read_table(results / "fixations.csv")["participant"].nunique() == people >= 2
     assert (results / "report.html").exists()
 
 
