@@ -26,6 +26,8 @@ _TALLEST_ROW_PT = 409
 _WIDEST_HEADING = 32
 _LINE_PT = 15
 _ROWS_AT_ONCE = 100
+# Set in, so that a number does not touch the text in the next cell.
+_NUMBER_LOOK = {"valign": "top", "align": "right", "indent": 1}
 _P_VALUE = '[<0.001]"<0.001";0.000'
 
 
@@ -108,7 +110,7 @@ def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
     columns = [column if column.dtype.kind in "fiub" else column.astype(object) for column in columns]
     own_formats = [_number_format(column, sheet.is_plain) for column in columns]
     every_format = {*own_formats, *(one for own in sheet.formats.values() for one in own)}
-    styles = {one: book.add_format({"num_format": one, "valign": "top"}) for one in sorted(every_format)}
+    styles = {one: book.add_format({"num_format": one} | _NUMBER_LOOK) for one in sorted(every_format)}
     # The prefix keeps a cell text even after someone has clicked into it.
     words = book.add_format({"quote_prefix": True, "valign": "top", "text_wrap": not sheet.is_plain})
     widths = [_width(column) for column in columns]
@@ -136,7 +138,7 @@ def _write_row(page: Worksheet, row: int, cells: Sequence[Any], styles: list[For
         if isinstance(cell, float) and math.isfinite(cell):
             page.write_number(row, at, cell, styles[at])
         elif isinstance(cell, bool | np.bool_):
-            page.write_boolean(row, at, bool(cell))
+            page.write_boolean(row, at, bool(cell), styles[at])
         elif isinstance(cell, int | np.integer):
             page.write_number(row, at, int(cell), styles[at])
         elif pd.isna(cell) is not True and cell != "":
@@ -173,12 +175,14 @@ def _width(column: pd.Series) -> int:
         is_narrow = sizes.max(initial=0) <= _WIDEST_HEADING
         longest = math.ceil(sizes.max(initial=0) if is_narrow else max(np.quantile(sizes, 0.9), 20))
     else:
-        longest = len(f"{np.nan_to_num(column.astype(float).abs().max(), posinf=0):.3f}") + 1
+        longest = len(f"{np.nan_to_num(column.astype(float).abs().max(), posinf=0):.3f}") + 2
     return min(max(heading, longest + 2, _NARROWEST), _WIDEST)
 
 
 def _number_format(column: pd.Series, is_plain: bool) -> str:
     """Only how it is shown: cells keep their full precision."""
+    if column.dtype.kind == "b":
+        return '"TRUE";"TRUE";"FALSE"'  # LibreOffice would show 1 and 0
     if column.dtype.kind != "f":
         return "General"
     if not is_plain and column.name in ("p", "p_holm"):
