@@ -9,11 +9,10 @@ from typing import Any
 from ...configs.blocks.magazine import MagazineBlock
 from ...configs.regions import AdRecord, Marking, Regions
 from ...configs.study import Study
-from ...experiment.session.ledger import read_ledger
+from ...experiment.blocks.magazine.earlier_readers import asked_of_same_pages
 from ...stimuli.ad_parts import page_and_key
 from ...stimuli.ads import unmarked_versions
 from ...stimuli.catalogue import Catalogue
-from ...stimuli.still.asked_ads import asked_ads, has_same_files
 from ...stimuli.still.editions import page_numbers
 from ...stimuli.still.magazine import printed_area_in2, versions_of
 from ...stimuli.stimulus import StillStimulus, VideoStimulus
@@ -103,16 +102,12 @@ def with_records(regions: Regions, stimuli: Markable) -> Regions:
 
 def asked_issues(catalogue: Catalogue) -> list[list[list[dict[str, str]]]]:
     """The ads of each issue that anyone was given, each as its places: `on` a page, and any `part`."""
-    ledger, issues = read_ledger(catalogue.study), []
+    issues = []
     for block in catalogue.study.blocks_of(MagazineBlock):
         listed = (one for one in catalogue.listed if one.block == block.name and one.use == "page")
         pages = {one.id: one.page for one in listed if isinstance(one, StillStimulus)}
-        assignments = (entry.assignment[block.name] for entry in ledger if block.name in entry.assignment)
-        distinct = {
-            tuple(map(tuple, asked_ads(assignment).values()))
-            for assignment in assignments
-            if has_same_files(list(pages.values()), assignment)
-        }
+        readers = asked_of_same_pages(catalogue.study, block.name, list(pages.values()))
+        distinct = {tuple(map(tuple, asked.values())) for _, asked in readers}
         for ads in distinct:
             places = [[page_and_key(place, pages) for place in ad] for ad in ads]
             issues.append(

@@ -9,12 +9,12 @@ from ....configs.rig import Rig
 from ....configs.study import Study
 from ....core.errors import UserError
 from ....stimuli.catalogue import Catalogue
-from ....stimuli.still.asked_ads import asked_ads, has_same_files, require_asked_ads
+from ....stimuli.still.asked_ads import require_asked_ads
 from ....stimuli.still.magazine import Magazine, open_magazine
 from ....stimuli.still.moved_marks import moved_marks
 from ...session.findings import Finding
-from ...session.ledger import read_ledger
 from ..recognition.dealing import distractors_per_ad, require_enough
+from .earlier_readers import asked_of_same_pages
 from .layout import desk, lay_out
 
 
@@ -61,10 +61,8 @@ def require_marks_in_place(study: Study, block: MagazineBlock) -> None:
 
 def require_earlier_ads(study: Study, magazine: Magazine) -> None:
     """Once people were asked about ads that are marked in two ways, no marking would fit them all."""
-    for entry in read_ledger(study):
-        assignment = entry.assignment.get(magazine.settings.name, {})
-        if assignment and has_same_files(magazine.pages, assignment):
-            require_asked_ads(magazine, asked_ads(assignment), entry.participant)
+    for participant, asked in asked_of_same_pages(study, magazine.settings.name, magazine.pages):
+        require_asked_ads(magazine, asked, participant)
 
 
 def magazine_findings(study: Study, magazine: Magazine, rig: Rig) -> Iterator[Finding]:
