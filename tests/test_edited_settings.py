@@ -75,6 +75,7 @@ def test_answers_pool_by_their_words_and_changed_questions_stand_apart(tmp_path)
     )
     assert people[liking] == people[mood] == {"P1"} and people["liking"] == people["mood"] == {"P2", "P3"}
     assert f'"{mood}" = "mood"' in words_of(results)
+    assert f'"{liking}" = "liking"' not in words_of(results) and liking in words_of(results)
 
     say_same(folder, f'questions = {{ "{mood}" = "mood" }}')
     assert list(person(folder, "P1").answers["question"]).count("mood") == 1

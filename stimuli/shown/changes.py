@@ -19,6 +19,8 @@ class Changes:
     stimuli: dict[str, str] = field(default_factory=dict)
     questions: dict[str, str] = field(default_factory=dict)
     blocks: dict[str, str] = field(default_factory=dict)
+    # Earlier questions whose answers do not fit today's, so that [same] cannot join them.
+    unjoinable: set[str] = field(default_factory=set)
     # Articles and advertisers of web pages.
     pages: set[str] = field(default_factory=set)
     # What is pooled: under another name, at another size, by its options' words, on the researcher's word.
@@ -45,7 +47,13 @@ class Changes:
             ("questions", self.questions),
             ("blocks", self.blocks),
         ):
-            if changed := {name: heir for name, heir in found.items() if heir}:
+            unlike = self.unjoinable if table == "questions" else set()
+            if unlike:
+                sentences.append(
+                    "Some people had earlier questions of another type, range or number of options, whose "
+                    f"results stand apart: {_listed(unlike)}."
+                )
+            if changed := {name: heir for name, heir in found.items() if heir and name not in unlike}:
                 pairs = ", ".join(f"{_quoted(name)} = {_quoted(heir)}" for name, heir in changed.items())
                 sentences.append(
                     f"Some people had earlier {table}, whose results stand apart: {_listed(changed)}. "

@@ -244,4 +244,6 @@ class _History:
                 changes["codes"] = heir.codes
             known.append(asked.model_copy(update=changes))
             self._changes.questions[name] = asked.name if asked.name in today else ""
+            if asked.name in today and recoding(asked, today[asked.name]) is None:
+                self._changes.unjoinable.add(name)
         return next(one for one in known if one.name == name)
