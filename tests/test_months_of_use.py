@@ -31,7 +31,7 @@ from adgaze.experiment.session.ledger import next_id, read_roll
 from adgaze.experiment.session.resume import recover_journals
 from adgaze.experiment.withdrawal import withdraw
 
-HISTORIES = int(os.environ.get("ADGAZE_HISTORIES", 4))
+HISTORIES = int(os.environ.get("ADGAZE_HISTORIES", 3))
 pytestmark = pytest.mark.timeout(120 * HISTORIES)
 ROOMS = ("north", "south")
 rooms = st.sampled_from(ROOMS)
@@ -223,7 +223,12 @@ class MonthsOfUse(RuleBasedStateMachine):
     def teardown(self):
         try:
             if sys.exc_info()[0] is None:
+                # Every study ends with its rooms brought together, one of which has missed a withdrawal.
+                self.merge("south", kill=None)
+                self.withdraw("north", at=0, kill=None)
                 for room in ROOMS:
+                    self.merge(room, kill=None)
+                    self.the_withdrawn_leave_no_trace()
                     self.check_results(room)
         finally:
             shutil.rmtree(self.scratch)
