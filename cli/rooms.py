@@ -51,7 +51,13 @@ def rename(
 @app.command()
 def backup(folder: StudyFolder) -> None:
     """Bring the backup that rig.toml names up to date, and verify all of it."""
+    from ..analysis.study.sessions import faults_in_files
+    from ..experiment.erasure import sides
     from ..experiment.rooms.backup import back_up
 
     place, copied = back_up(folder)
-    print(f"Copied {counted(copied, 'session file')}. The backup in {place} is up to date and verified.")
+    faults = faults_in_files(sides(folder)[0])
+    state = (
+        "up to date, but the study's own files are not all sound:" if faults else "up to date and verified."
+    )
+    print(f"Copied {counted(copied, 'session file')}. The backup in {place} is {state}", *faults, sep="\n  ")

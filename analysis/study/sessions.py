@@ -6,7 +6,7 @@ from pathlib import Path
 from ...configs.study import Study
 from ...core.copies import named_for
 from ...core.errors import UserError, suggest
-from ...core.parts import OwnFiles
+from ...core.parts import OwnFiles, Part, fullness
 from .personal_files import unused_corrections
 from .references import require_clear_references
 from .roll import Record, Roll, namesakes, roll_of, take_roll
@@ -63,7 +63,7 @@ def describe_missing(record: Record) -> str:
 
 
 def _people(roll: Roll, records: list[Record]) -> tuple[People, list[str]]:
-    problems = list(roll.unusable.values())
+    problems = [_describe_unusable(path, problem, records) for path, problem in roll.unusable.items()]
     names = {record.session_id: record.participant for record in records}
     # Two imports under one ID may well be one person, exported twice.
     for first, *others in namesakes(records):
@@ -77,10 +77,23 @@ def _people(roll: Roll, records: list[Record]) -> tuple[People, list[str]]:
         if name := names.get(record.session_id):
             people[name] = OwnFiles(name, [part.path for part in record.parts])
             used = {part.key: part.path.name for part in record.parts}
-            problems += [
-                f"{one.path.name} is a copy of {used[one.key]}, which counts once." for one in record.copies
-            ]
+            problems += [_describe_copy(one, used[one.key]) for one in record.copies]
     return people, problems
+
+
+def _describe_copy(copy: Part, used: str) -> str:
+    """After a restore the whole file has the odd name, and looks like the one to delete."""
+    kind = "copy" if fullness(copy)[0] else "damaged copy"
+    return f"{copy.path.name} is a {kind} of {used}, which counts once. Keep {used}."
+
+
+def _describe_unusable(path: Path, problem: str, records: Sequence[Record]) -> str:
+    """A file that cannot say whose it is stays beside the one that was restored in its place."""
+    whole = {one.participant: one for one in records if one.parts and not one.missing}
+    if name := named_for(path, whole):
+        files = " and ".join(part.path.name for part in whole[name].parts)
+        return f"{problem} No part of the session of {name} is missing: it is in {files}."
+    return problem
 
 
 def _describe_twin(first: Record, other: Record) -> str:
@@ -91,6 +104,17 @@ def _describe_twin(first: Record, other: Record) -> str:
         f"{file} is of '{other.name}', which differs from '{first.name}' only in case or spaces, so it was "
         f"left out. {remedy}"
     )
+
+
+def faults_in_files(study: Study) -> list[str]:
+    """A sentence for each session file that is missing or damaged. All of them are read."""
+    roll = take_roll(study)
+    ended = [record for record in roll.records if record.status != "started"]
+    faults = [_describe_unusable(path, problem, ended) for path, problem in roll.unusable.items()]
+    for record in ended:
+        faults += [describe_missing(record)] if record.missing else []
+        faults += [f"{part.path} is damaged. {_RESTORE}" for part in record.parts if not fullness(part)[0]]
+    return [*faults, *roll.damaged_entries]
 
 
 def participants(study: Study) -> list[str]:

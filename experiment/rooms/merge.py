@@ -11,7 +11,7 @@ from pathlib import Path
 from ...acquisition.journal import SUFFIX
 from ...acquisition.recovery import recover
 from ...acquisition.stray_journals import journal_attrs
-from ...analysis.study.personal_files import unused_corrections
+from ...analysis.study.personal_files import correction_paths, unused_corrections
 from ...analysis.study.roll import Roll, take_roll
 from ...analysis.study.sessions import describe_missing
 from ...configs.ledger import read_withdrawals, token_of
@@ -35,6 +35,7 @@ from .transfer import (
     bring_shown,
     drop_unfinished_copies,
     pair_up,
+    restore_damaged_entries,
 )
 
 # In the sessions folder: the other room's journals, while they are made into session files.
@@ -72,6 +73,7 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
     accept_changes
         Merge although that room ran an edited study, or its exclusions or variables differ.
     """
+    _require_two_studies(Path(folder), Path(other))
     study, source = load_study(folder), load_study(other, need_files=False)
     if study.folder == source.folder:
         raise UserError(f"{study.folder} cannot be merged into itself. Name the other room's folder second.")
@@ -90,8 +92,23 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
         for plan in plans:
             # A backup's people are this room's own.
             _carry_out(plan, "" if (source.folder / MARK).exists() else room, done)
-    done.notes = list(dict.fromkeys(done.notes))
+    done.updated, done.notes = list(dict.fromkeys(done.updated)), list(dict.fromkeys(done.notes))
     return done
+
+
+def _require_two_studies(folder: Path, other: Path) -> None:
+    if (folder / MARK).exists():
+        raise UserError(
+            f"{folder} is a backup. Name the study first and the backup second. If it has replaced a lost "
+            f"study, delete its {MARK}."
+        )
+    if other.name != "study.toml" and not (other / "study.toml").is_file():
+        near = [*other.glob("*/study.toml"), *other.parent.glob("study.toml")]
+        found = "".join(f"\n  {path.parent}" for path in sorted(near))
+        raise UserError(
+            f"{other} has no study.toml. Name the other room's study folder, or this study's own folder in "
+            f"the backup.{' These have one:' if found else ''}{found}"
+        )
 
 
 def _room_name(study: Study, other: Study) -> str:
@@ -127,8 +144,9 @@ def _recovered_journals(study: Study, other: Study, done: Merge) -> Iterator[lis
 
 def _plan(study: Study, other: Study, recovered: list[Path], room: str, accept: bool, done: Merge) -> _Side:
     done.notes += recover_journals(study)
-    roll, theirs = settle_ledger(study), take_roll(other, recovered)
-    withdrawals = read_withdrawals(study)
+    theirs = take_roll(other, recovered)
+    done.updated += restore_damaged_entries(study, theirs)
+    roll, withdrawals = settle_ledger(study), read_withdrawals(study)
     coming = []
     for record in theirs.records:
         if record.is_among(withdrawals):
@@ -188,6 +206,10 @@ def _withdraw_as_they_did(plan: _Side, done: Merge) -> None:
     done.notes += erase(study, roll, [*gone, *roll.withdrawn])
 
 
+def _corrections(study: Study, participant: str) -> list[bytes]:
+    return [path.read_bytes() for path in correction_paths(study, participant).values() if path.exists()]
+
+
 def _carry_out(plan: _Side, room: str, done: Merge) -> None:
     study, entries = plan.study, {}
     drop_unfinished_copies(study)
@@ -196,12 +218,13 @@ def _carry_out(plan: _Side, room: str, done: Merge) -> None:
         entry, has_changed = bring_entry(study, transfer, room)
         has_changed |= bring_parts(study, transfer, compare=True) > 0
         entries[record.participant] = entry
-        merged_before = entry.merged
-        for path in bring_corrections(plan.other, study, record, entry):
+        corrected_before = _corrections(study, name)
+        conflicts = bring_corrections(plan.other, study, record, entry)
+        for path in conflicts:
             done.notes.append(f"Both rooms corrected the heartbeats of {name}. That room's are in {path}.")
         if transfer.held is None:
             done.added.append(name)
-        elif has_changed or entry.merged != merged_before:
+        elif has_changed or conflicts or _corrections(study, name) != corrected_before:
             done.updated.append(name)
         if transfer.held is None and name != record.name:
             done.prefixed[name] = record.name

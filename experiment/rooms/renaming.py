@@ -7,7 +7,7 @@ from pathlib import Path
 from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
 from ...analysis.study.references import excluded, variables
-from ...analysis.study.roll import Record, Roll
+from ...analysis.study.roll import Record, Roll, take_roll
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from ...core.files import delete, safe_name
@@ -32,6 +32,8 @@ def rename(folder: str | Path, participant: str, new_id: str, *, simulated: bool
         recover_journals(study)
         roll = settle_ledger(study)
         if (record := roll.find(participant)) is None:
+            if not simulated and take_roll(replace(study, simulated=True)).find(participant):
+                raise UserError(f"{participant} is among the simulated sessions.", arguments=["simulated"])
             raise UserError(
                 f"{study.sessions_folder} has no session of {participant}. {roll.hint(participant)}"
             )

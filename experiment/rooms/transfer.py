@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...analysis.study.personal_files import correction_paths
-from ...analysis.study.roll import Record, Roll
-from ...configs.ledger import Entry
+from ...analysis.study.roll import Record, Roll, take_roll
+from ...configs.ledger import Entry, ledger_folder, read_entry
 from ...configs.study import Study
 from ...core.copies import free_path
+from ...core.errors import UserError
 from ...core.files import delete, file_hash, replacing, sync_file
 from ...core.parts import Part, fullness, read_part
 from ...stimuli.shown.store import store_folder
@@ -61,6 +62,28 @@ def drop_unfinished_copies(target: Study) -> None:
     """Those that a killed transfer left."""
     for path in target.sessions_folder.rglob(".*.partial.*.h5"):
         delete(path)
+
+
+def restore_damaged_entries(target: Study, source: Roll) -> list[str]:
+    """Replace each whose session is here, and has an entry of the same name there. Returns their IDs."""
+    roll, restored = take_roll(target), []
+    for transfer in pair_up(source.records, roll) if roll.damaged_entries else []:
+        if transfer.record.entry and transfer.held and not transfer.held.entry:
+            for theirs in transfer.record.entry.paths:
+                if _is_damaged_entry(target, ours := ledger_folder(target) / theirs.name):
+                    copy_verified(theirs, ours)
+                    restored.append(transfer.record.name)
+    return restored
+
+
+def _is_damaged_entry(study: Study, path: Path) -> bool:
+    try:
+        read_entry(study, path)
+    except FileNotFoundError:
+        return False
+    except UserError:
+        return True
+    return False
 
 
 def entry_for(record: Record) -> Entry:
