@@ -257,7 +257,7 @@ def _why(scores: Scores, contest: _Contest, pair: Row) -> str:
         rows[holm(rows["p"].to_numpy(float)) < ALPHA].sort_values("p").drop_duplicates(["block", "region"])
     )
     if clear.empty:
-        return "No difference in attention was found to explain it."
+        return "No difference in whether, how soon or how long people looked was found to explain it."
     clauses = [_attention_clause(row, series_of(scores, row)) for _, row in clear[:2].iterrows()]
     return (
         f"Compared with {contest.name(pair['level_b'])}, {', and '.join(clauses)}. "
