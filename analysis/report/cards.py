@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import mode
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -70,12 +69,6 @@ class Card(NamedTuple):
     levels: list[str]
     rows: list[CardRow]
     views: list[View]
-
-    def usual_people(self) -> dict[str | None, int]:
-        """The number of people behind most of a level's figures. None stands for everyone."""
-        columns = {level: [row.by_level.get(level) for row in self.rows] for level in self.levels}
-        columns = {**columns, None: [row.overall for row in self.rows]}
-        return {level: mode([one.people for one in own if one] or [0]) for level, own in columns.items()}
 
 
 def estimate(row: Row, series: Row) -> Estimate:

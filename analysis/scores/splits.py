@@ -5,8 +5,10 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from ...configs.blocks.common import VersionedBlock
 from ...configs.blocks.magazine import READING
 from ...configs.design import named_levels, versions_by_ad
+from ...configs.questions import ListQuestion
 from ...configs.study import StudyConfig
 from .values import ALL_ADS, Values
 
@@ -73,9 +75,9 @@ def factors_of_versions(config: StudyConfig) -> dict[str, str]:
         except ValueError:
             factors = set()
         found[ad] = factors.pop() if len(factors) == 1 else ""
-    for block in config.session_blocks:
-        if getattr(block, "all_versions", False):
-            found |= dict.fromkeys(found, "")
+    # Where someone sees every version, their condition does not say which a row is about.
+    if any(isinstance(block, VersionedBlock) and block.all_versions for block in config.session_blocks):
+        return dict.fromkeys(found, "")
     return found
 
 
@@ -94,8 +96,8 @@ def _by_version(values: Values, rows: pd.DataFrame, config: StudyConfig, ads: li
 
 
 def listed_order(config: StudyConfig, name: str) -> list[str]:
-    questions = [one for block in config.session_blocks for one in getattr(block, "questions", ())]
-    return [option for one in questions if one.name == name for option in getattr(one, "options", ())]
+    named = [one for block in config.session_blocks for one in block.asked if one.name == name]
+    return [option for one in named if isinstance(one, ListQuestion) for option in one.options]
 
 
 def segment_groups(column: pd.Series, listed: Sequence[str] = ()) -> pd.Series:
