@@ -17,6 +17,7 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.session_writer import screen_attrs
 from adgaze.experiment.blocks import web
+from adgaze.experiment.blocks.web.kiosk import Kiosk
 from adgaze.experiment.screen.display import Shape
 from adgaze.experiment.screen.live.window import Window
 from adgaze.experiment.screen.stage import Stage
@@ -134,7 +135,7 @@ def sound(stage, out):
 
 def closed(stage, out):
     yield from settle(stage)
-    stage.shared["kiosk"].abandon()
+    kiosk_of(stage).abandon()
 
 
 def by_key(stage, out, close, finish):
@@ -187,10 +188,14 @@ def minimised(stage, out):
     yield from finish(stage)
 
 
+def kiosk_of(stage):
+    return next(one for one in stage.shared.values() if isinstance(one, Kiosk))
+
+
 def resized(stage, out):
     """As if the window had left full screen."""
     yield from settle(stage)
-    kiosk = stage.shared["kiosk"]
+    kiosk = kiosk_of(stage)
     normal = {"windowId": kiosk._window, "bounds": {"windowState": "normal"}}
     kiosk.submit(kiosk._devtools.send, "Browser.setWindowBounds", normal)
 
@@ -200,7 +205,7 @@ def read(stage, out, name, experience):
     script = globals()[name](stage, out)
     stage.watchers.append(lambda: stage.layers and next(script, None))
     stage.trial = name
-    stage.log("trial_start", kind="page", stimulus=page.stimulus, **page._asdict(), position=1)
+    stage.log("trial_start", kind="page", stimulus=page.stimulus, **page.levels, position=1)
     try:
         web.read_page(stage, web_of(stage.study), page)
         outcome = "complete"
