@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import mode
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
@@ -69,6 +70,12 @@ class Card(NamedTuple):
     levels: list[str]
     rows: list[CardRow]
     views: list[View]
+
+    def usual_people(self) -> dict[str | None, int]:
+        """For card.html: the number of people behind most of a level's figures. None is everyone."""
+        columns = {level: [row.by_level.get(level) for row in self.rows] for level in self.levels}
+        columns = {**columns, None: [row.overall for row in self.rows]}
+        return {level: mode([one.people for one in own if one] or [0]) for level, own in columns.items()}
 
 
 def estimate(row: Row, series: Row) -> Estimate:
