@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..scores.verdicts import Verdict
 
+FURTHER_FINDINGS = "Further findings, which are exploratory"
 SIMULATED = "SIMULATED DATA: made by adgaze's simulator. No person was recorded."
 # Control characters but the line break, and what XML has no place for.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -9,7 +9,7 @@ from ..report.cards import ad_cards
 from ..report.overview import Overview, overview
 from ..report.parts import Heading
 from ..study.pipeline import Results
-from .office_text import SIMULATED
+from .office_text import FURTHER_FINDINGS, SIMULATED
 from .slides_answers import add_answer, add_comparisons
 from .slides_cards import add_cards
 from .slides_deck import COVER, Deck, Paragraph
@@ -39,7 +39,8 @@ def write_slides(results: Results, path: Path) -> None:
 
 def _findings(results: Results, summary: Overview) -> Iterator[Paragraph]:
     parts = {
-        "Also found": [*summary.also, *results.block_findings],
+        "Also tested": summary.also,
+        FURTHER_FINDINGS: results.block_findings,
         "To bear in mind": summary.cautions,
     }
     for heading, texts in parts.items():

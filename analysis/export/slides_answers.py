@@ -11,6 +11,7 @@ from ..report.parts import p_value
 from ..scores.comparisons import BY_AD
 from ..scores.splits import ALL, within_name
 from ..scores.values import ALL_ADS, SERIES, matching
+from ..scores.verdicts import turned
 from ..scores.wording import capitalised, figure, lower_is_better, span
 from ..study.pipeline import Results
 from .office_text import verdict_lines
@@ -102,6 +103,7 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
     """Pairs of ads are too many to list, and have their charts."""
     scores, labels = results.scores, results.labels
     pairs = scores.comparisons[scores.comparisons["primary"] & (scores.comparisons["by"] != BY_AD)]
+    pairs = turned(pairs, pairs["difference"] < 0)
     pairs = pairs.sort_values(["p_holm", "p"], kind="stable").merge(scores.series)
     rows = []
     for row in pairs.to_dict("records"):

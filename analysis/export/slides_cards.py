@@ -62,7 +62,8 @@ def _name(row: CardRow) -> str:
         name = f"{name}: {row.region}"
     if row.group.endswith(f"({row.block})"):
         name = f"{name}, in {row.block}"
-    return f"{name}\N{NO-BREAK SPACE}*" if row.differs else name
+    mark = "*" if row.is_primary else "†"
+    return f"{name}\N{NO-BREAK SPACE}{mark}" if row.differs else name
 
 
 def _printed(figure: Estimate | None) -> str:
@@ -77,7 +78,7 @@ def _by_importance(rows: Sequence[CardRow]) -> list[int]:
     keys = []
     for row in rows:
         is_repeat = row.measure.endswith((TOP_TWO, ".first"))
-        is_minor = row.region.casefold() not in _CHIEF_REGIONS
+        is_minor = row.region.casefold() not in _CHIEF_REGIONS or row.measure == "pupil_light_explained"
         keys.append((not row.is_primary, seen[row.group, row.region] + 2 * is_minor + 2 * is_repeat))
         seen[row.group, row.region] += not is_repeat
     return sorted(range(len(rows)), key=keys.__getitem__)
@@ -90,8 +91,10 @@ def _notes(card: Card, rows: list[CardRow], levels: list[str]) -> list[str]:
     counts = sorted({one.people for one in figures}) or [0]
     people = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else f"{counts[0]}"
     notes = [f"Means with 95% intervals. People in each figure: {people}."]
-    if any(row.differs for row in rows):
+    if any(row.differs and row.is_primary for row in rows):
         notes.append("* The versions differ reliably.")
+    if any(row.differs and not row.is_primary for row in rows):
+        notes.append("† The versions differ in an exploratory test.")
     if len(rows) < len(card.rows):
         notes.append(f"The report has {counted(len(card.rows) - len(rows), 'further figure')}.")
     return notes

@@ -10,7 +10,7 @@ from ...configs.regions import WHOLE
 from ...core.progress import track
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import Stimulus
-from ..blocks.video.timeline_table import TIMELINE_MEASURES
+from ..blocks.video.timeline_table import TIMELINE_MEASURES, shot_times
 from ..study.pipeline import Results
 from .slides_charts import MOST_SERIES, Plot, Series, add_lines, axis_ends
 from .slides_deck import ABOVE_NOTE, FIGURE, Deck, add_picture
@@ -57,7 +57,7 @@ def _frames(video: Stimulus, shots: pd.DataFrame) -> Iterator[tuple[Image, str]]
     for shot in shots.iloc[chosen].to_dict("records"):
         frame = video.picture((shot["time_s"] + shot["end_s"]) / 2)
         frame.thumbnail((_FRAME_PX, _FRAME_PX))
-        yield frame, f"{shot['time_s']:.1f} to {shot['end_s']:.1f} s"
+        yield frame, f"{shot_times(shot['time_s'], shot['end_s'])} s"
 
 
 def _plots(seconds: pd.DataFrame, measures: tuple[str, ...]) -> Iterator[Plot]:

@@ -13,7 +13,7 @@ from ..report.figures import BLUE, RED
 from ..report.overview import Overview, overview
 from ..scores.values import SERIES
 from ..study.pipeline import Results
-from .office_text import SIMULATED, printable, verdict_lines
+from .office_text import FURTHER_FINDINGS, SIMULATED, printable, verdict_lines
 from .results import data_dictionary
 from .workbook_people import person_sheet
 from .workbook_sheets import Sheet, new_page, row_height_pt, within_limits, write_sheet, write_text
@@ -106,7 +106,8 @@ def _summary_parts(summary: Overview, findings: list[str]) -> Iterator[tuple[str
     """Headings, each with its labelled lines."""
     for answer in summary.answers:
         yield answer.verdict.headline, verdict_lines(answer.verdict)
-    yield "Also found", [("", text) for text in (*summary.also, *findings)]
+    yield "Also tested", [("", text) for text in summary.also]
+    yield FURTHER_FINDINGS, [("", text) for text in findings]
     counts = [
         (title, "; ".join(f"{level}: {count}" for level, count in counts.items()))
         for title, counts in summary.people

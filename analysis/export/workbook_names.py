@@ -53,8 +53,18 @@ def _is_allowed(character: str) -> bool:
 
 def _shortened(parts: list[str]) -> str:
     """The longest parts give way, so that a long name for an ad does not push out the measure's."""
-    parts = [part[:_MAX_BYTES] for part in parts]
-    while len("_".join(parts).encode()) > _MAX_BYTES:
-        longest = max(range(len(parts)), key=lambda at: len(parts[at].encode()))
-        parts[longest] = parts[longest][:-1].rstrip("_")
-    return "_".join(parts)
+    lengths = [min(len(part), _MAX_BYTES) for part in parts]
+    while True:
+        kept = list(map(_ends, parts, lengths))
+        if len((name := "_".join(kept)).encode()) <= _MAX_BYTES:
+            return name
+        longest = max(range(len(kept)), key=lambda at: len(kept[at].encode()))
+        lengths[longest] -= 1
+
+
+def _ends(part: str, length: int) -> str:
+    """Without its middle, since the ads of one campaign often differ only at the end."""
+    if len(part) <= length:
+        return part
+    start, end = part[: (length + 1) // 2], part[len(part) - length // 2 :]
+    return f"{start.rstrip('_')}_{end.lstrip('_')}".rstrip("_")

@@ -112,7 +112,7 @@ def _participants(tables: CommonRows, left_out: pd.DataFrame, study: Study) -> s
     if len(ages):
         text += (
             f" They were {ages['value'].min():.0f} to {ages['value'].max():.0f} years old (median "
-            f"{ages['value'].median():.0f})."
+            f"{ages['value'].median():g})."
         )
     if len(genders):
         text += (

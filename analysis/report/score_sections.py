@@ -84,15 +84,17 @@ def _comparison_table(results: "Results", pairs: pd.DataFrame) -> pd.DataFrame:
         results.scores.series.drop_duplicates(["block", "region", "measure"]),
     )
     pairs, rows = turned(pairs, pairs["difference"] < 0), []
+    blocks_of_ads = results.scores.series.query("ad != ''")["block"].nunique()
     for pair in pairs.merge(series.drop(columns="ad"), on=["block", "region", "measure"]).to_dict("records"):
         a, b = pair["level_a"], pair["level_b"]
         if pair["by"] == BY_AD:
             compared = f"{_ad_label(results, a)} minus {_ad_label(results, b)}"
         else:
             compared = f"{a} minus {b} ({pair['by']})"
+        ad = _ad_label(results, pair["ad"])
         rows.append(
             {
-                "Ad": _ad_label(results, pair["ad"]),
+                "Ad": f"{ad} in “{pair['block']}”" if pair["ad"] == ALL_ADS and blocks_of_ads > 1 else ad,
                 "Measure": titles.of(pair),
                 "Compared": compared,
                 "Difference": figure(pair["difference"], pair, True),

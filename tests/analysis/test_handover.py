@@ -5,6 +5,7 @@ import math
 import re
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -17,9 +18,12 @@ from PIL import Image
 from adgaze.analysis import UserError, analyze, export_pptx, export_xlsx, load_study
 from adgaze.analysis.export import slides, workbook_sheets
 from adgaze.analysis.export.handover import hand_over
+from adgaze.analysis.export.slides_answers import _add_primary_table
 from adgaze.analysis.export.slides_deck import FIGURE, Deck
 from adgaze.analysis.export.workbook_names import variable_names
 from adgaze.analysis.export.workbook_people import person_sheet
+from adgaze.analysis.report.heart_methods import signals_sentence
+from adgaze.analysis.report.overview import MeasureTitles
 from adgaze.cli.export import export
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.withdrawal import withdraw
@@ -175,6 +179,33 @@ def test_awkward_names_become_valid_and_stay_apart():
     names = variable_names([word] for word in wanted)
     require_spss_names(names)
     assert names[0] == "age" and "x" * 64 in names
+
+
+def test_a_shortened_name_keeps_the_end_that_tells_ads_apart():
+    ads = [f"Crème brûlée à l'érable, campagne d'été Québec 2027 abribus {number}" for number in (1, 2)]
+    names = variable_names(["posters", ad, "intent"] for ad in ads)
+    require_spss_names(names)
+    assert all(name.startswith("posters_Crème") for name in names)
+    assert "abribus_1_intent" in names[0] and "abribus_2_intent" in names[1]
+
+
+def test_a_sensor_that_the_rig_lacks_is_not_said_to_have_failed(results):
+    sessions = results.tables["sessions"]
+    assert (sessions["ecg_source"] == "none").all() and sessions["ecg_gap_s"].isna().all()
+    assert sessions["gaze_gap_s"].notna().all() and "ECG" not in signals_sentence(sessions)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_slides_put_the_higher_version_first_as_the_report_does(results, sign):
+    pairs = results.scores.comparisons.assign(difference=sign, low=sign - 0.5, high=sign + 0.5)
+    changed = SimpleNamespace(
+        scores=SimpleNamespace(comparisons=pairs, series=results.scores.series), labels=results.labels
+    )
+    deck = Deck("", False)
+    _add_primary_table(deck, changed, MeasureTitles(results))
+    (table,) = (one.table for one in deck.file.slides[0].shapes if one.has_table)
+    assert table.cell(1, 2).text == ("Version A minus B" if sign > 0 else "Version B minus A")
+    assert table.cell(1, 3).text == "1.00 (0.50 to 1.50)"
 
 
 def with_table(results, name, table):

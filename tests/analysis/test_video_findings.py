@@ -7,12 +7,13 @@ from planted_gaze import mixed_audience
 
 from adgaze.analysis import gaze_divergence
 from adgaze.analysis.blocks.video.answers import answers_summary
-from adgaze.analysis.blocks.video.divergence import divergence_summary
+from adgaze.analysis.blocks.video.divergence import divergence_summary, median_reliability
 from adgaze.analysis.blocks.video.frames import passage_time_s
 from adgaze.analysis.blocks.video.heart import heart_summary
 from adgaze.analysis.blocks.video.relations import signed_interval
 from adgaze.analysis.blocks.video.spots import Spot
 from adgaze.analysis.blocks.video.synchrony import synchrony_summary
+from adgaze.analysis.blocks.video.timeline_table import shot_times
 from adgaze.analysis.report.parts import Table
 from adgaze.configs.blocks.video import VideoBlock
 
@@ -93,3 +94,16 @@ def test_a_passage_is_shown_by_its_own_shot(end_s):
     middles_s = np.arange(160) * 0.05 + 0.125
     dispersion = pd.Series(-abs(middles_s - 5.125), middles_s)
     assert 4.6 <= passage_time_s(4.6, end_s, dispersion, np.array([0, 2.5, 5])) < 5
+
+
+def test_more_viewers_never_seem_worse_because_ads_have_different_panels():
+    steady = [("steady", n, 1 - 0.2 / n, 0.1 / n, n > 7) for n in (2, 4, 7, 18)]
+    noisy = [("noisy", n, 1 - 1 / n, 1 / n, n > 4) for n in (2, 4, 9, 13)]
+    columns = ["video", "viewers", "reliability", "igdi_sd", "projected"]
+    curve = median_reliability(pd.DataFrame(steady + noisy, columns=columns)).dropna()
+    assert curve["reliability"].is_monotonic_increasing and curve["igdi_sd"].is_monotonic_decreasing
+    assert curve["projected"].to_dict() == {2: False, 4: False, 7: True, 9: True, 13: True}
+
+
+def test_a_shot_of_one_frame_has_a_length():
+    assert [shot_times(0, 0.04), shot_times(0.04, 2.48)] == ["0.00 to 0.04", "0.0 to 2.5"]

@@ -69,8 +69,11 @@ def regions_summary(attention: pd.DataFrame, labels: Mapping[str, str]) -> Summa
         "hit_ratio": "Hit ratio",
     }
     headings |= {"shown_s": "Shown (s)", "dwell_s": "Dwell (s)", "fixation_count": "Fixations"}
-    headings["time_to_first_fixation_from_region_s"] = "First looked at after (s)"
-    caption = "Means over viewers. The hit ratio is the share who fixated the region at all."
+    headings["time_to_first_fixation_from_region_s"] = "From appearing to first look (s)"
+    caption = (
+        "Means over viewers. The hit ratio is the share who fixated the region at all, and the last column "
+        "is of those alone. The scorecards time the first look from the video's start, and count everyone."
+    )
     return Summary(
         tables, [Section("Regions", [Table(caption, drawn[list(headings)].rename(columns=headings))])]
     )

@@ -94,10 +94,20 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
     ]
 
 
+def median_reliability(table: pd.DataFrame) -> pd.DataFrame:
+    """By number of viewers. Each ad has its own panel sizes, yet every median must be over the same ads."""
+    curve = pd.DataFrame(index=pd.Index(sorted(table["viewers"].unique())))
+    for column in ("reliability", "igdi_sd"):
+        by_ad = table.pivot_table(column, "viewers", "video").astype(float)
+        curve[column] = by_ad.interpolate("index", limit_area="inside").median(axis=1, skipna=False)
+    largest_measured = table[~table["projected"]].groupby("video")["viewers"].max().min()
+    return curve.assign(projected=~(curve.index <= largest_measured))
+
+
 def _reliability(table: pd.DataFrame | None, index: str) -> list[Part]:
     if table is None or (own := table[table["index"] == index]).empty:
         return []
-    curve = own.groupby("viewers").agg({"reliability": "median", "igdi_sd": "median", "projected": "any"})
+    curve = median_reliability(own)
     figure, axes = new_figure(1, 2, height_in=2.6)
     for one, column, label in zip(
         axes, ("reliability", "igdi_sd"), ("Reliability of the curve", "SD of iGDI"), strict=True

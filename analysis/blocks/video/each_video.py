@@ -18,7 +18,7 @@ from .divergence import dispersion_parts
 from .frames import shot_frames
 from .spots import Spot, shot_starts_s
 from .timeline_figure import FRAMES_IN_FIGURE, timeline_figure
-from .timeline_table import TIMELINE_MEASURES, video_timeline
+from .timeline_table import TIMELINE_MEASURES, shot_times, video_timeline
 
 _MOST_REGIONS = 3
 _GUIDE = (
@@ -96,7 +96,7 @@ def _timeline_parts(
         return [*parts, Note(f"“{spot.label}” has no shots or frames, since its file cannot be read.")]
     if len(frames) > FRAMES_IN_FIGURE:
         which = "shots" if len(frames) == len(shots_s) else f"{len(frames)} longest shots"
-        pictures = [(f"{one.number}: {one.start_s:.1f} to {one.end_s:.1f} s", one.picture) for one in frames]
+        pictures = [(f"{one.number}: {shot_times(one.start_s, one.end_s)} s", one.picture) for one in frames]
         parts.append(Pictures(f"The {which} of “{spot.label}”.", pictures))
     if len(table := _by_shot(timeline)) > 1:
         parts.append(Table(f"“{spot.label}”, shot by shot, with 95% intervals.", table))
@@ -106,7 +106,7 @@ def _timeline_parts(
 def _by_shot(timeline: pd.DataFrame) -> pd.DataFrame:
     shots = timeline[timeline["span"] == "shot"].set_index("shot")
     spans = shots.groupby("shot")[["time_s", "end_s"]].first()
-    table = pd.DataFrame({"Time (s)": [f"{a:.1f} to {b:.1f}" for a, b in spans.to_numpy()]}, spans.index)
+    table = pd.DataFrame({"Time (s)": [shot_times(a, b) for a, b in spans.to_numpy()]}, spans.index)
     regions = shots["region"][shots["measure"] == "region_share"].unique()[:_MOST_REGIONS]
     columns = {"Eyes together": shots[shots["measure"] == "synchrony"]}
     columns |= {f"On {name} (%)": shots[shots["region"] == name] for name in regions}

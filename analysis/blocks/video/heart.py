@@ -53,11 +53,10 @@ def heart_summary(
     tests = _tests(hrv, ads)
     parts: list[Part] = [
         "RMSSD is how much the time between heartbeats varies from one beat to the next. "
-        "One ad holds few beats, so one person's figure is noisy: read the means and their "
-        "intervals.",
+        "One ad holds few beats, so one person's figure is noisy.",
         f"{signals_sentence(sessions)} {corrections_sentence(sessions)}",
         *([_plot(ads, index)] if index and ads["change_pct"].notna().any() else []),
-        Table("Means over people, with 95% intervals.", _readable(ads.rename(index=labels))),
+        Table(_caption(ads), _readable(ads.rename(index=labels))),
     ]
     if hrv["signal"].nunique() > 1:
         parts.append(Note(_TWO_SIGNALS))
@@ -119,6 +118,11 @@ def _tests(hrv: pd.DataFrame, ads: pd.DataFrame) -> pd.DataFrame:
             )
         )
     return pd.DataFrame(rows, columns=pd.Index(_TEST_COLUMNS)).astype({"n": int})
+
+
+def _caption(ads: pd.DataFrame) -> str:
+    caption = "Means over the people with enough beats for an RMSSD, who can be fewer than in the scorecards."
+    return f"{caption} Changes have 95% intervals." if ads["change_pct"].notna().any() else caption
 
 
 def _readable(ads: pd.DataFrame) -> pd.DataFrame:

@@ -151,3 +151,9 @@ def rate_means(counts: NDArray, times: NDArray) -> Means:
         low = np.where(count > 0, gammaincinv(count / spread, 0.025), 0)
         high = gammaincinv(count / spread + 1, 0.975)
         return Means(people, rate, low * spread / time, high * spread / time)
+
+
+def shot_times(start_s: float, end_s: float) -> str:
+    """A shot of a frame or two needs a second decimal, or it would seem to have no length."""
+    digits = 1 if end_s - start_s > 0.1 else 2
+    return f"{start_s:.{digits}f} to {end_s:.{digits}f}"
