@@ -83,10 +83,12 @@ def run_session(
         length_s = session_length_s(study, rig, plan_session(study, entry, short, rig))
         require([checks.disk_finding(study, signals, length_s)])
         window = stack.enter_context(closing(Window(rig, study.config.appearance, silent_ok=study.simulated)))
-        if study.simulated:
-            rig = on_this_screen(rig, window.size_px)
-        else:
+        if not study.simulated:
             require(checks.screen_findings(window, rig))
+        elif (fitted := on_this_screen(rig, window.size_px)) is not rig:
+            rig = fitted
+            prepare_blocks(study, rig, live=True)
+            keep_shown(study, rig, hashes)
         window.video_copies = copies
         if any(video.has_sound for video in copies.values()):
             window.open_sound()

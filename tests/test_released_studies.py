@@ -149,19 +149,9 @@ def test_only_what_the_release_miscounted_is_left_out_anew(analysed):
     assert found == MISCOUNTED[study.kind]
 
 
-def blank_gaps_of_absent_devices(released):
-    """The release gave a gap of 0 s for a device that was not used, as for readers at home."""
-    sessions = released["sessions"]
-    for signal in ("gaze", "ppg"):
-        without = sessions["participant"][sessions[f"{signal}_source"] == "none"]
-        for table in (sessions, released["quality"]):
-            table[f"{signal}_gap_s"] = table[f"{signal}_gap_s"].mask(table["participant"].isin(without))
-
-
 def test_a_released_study_gives_the_same_tables(analysed):
     released = read_tables(analysed.parent / "tables")
     assert len(released) > 15
-    blank_gaps_of_absent_devices(released)
     found = list(differences(released, read_tables(analysed / "results" / "simulated")))
     assert not found, "\n".join(found)
     assert not list(analysed.glob("simulated/*.journal"))

@@ -9,7 +9,7 @@ from ...configs.exclusions import ExclusionRules
 from ...core.signals import SIGNALS, device_name
 from ...stimuli.shown.changes import Changes
 from ..report.figures import BLUE, GREY, RED, new_figure
-from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
+from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, has_ecg, signals_sentence
 from ..report.parts import Figure, Note, Part, Section, Summary, Table, counted
 from ..study.rows import CommonRows
 from .exclusions import unmatched_exclusions
@@ -95,7 +95,7 @@ def quality_summary(tables: CommonRows, rules: ExclusionRules, problems: Sequenc
         )
     if len(listed):
         table = figures_table(listed, {"participant": "Participant", "status": "Session"})
-        if sessions["ecg_gap_s"].notna().any():
+        if has_ecg(sessions).any():
             table["Beats from"] = listed["heart_signal"].map(SIGNAL_NAMES)
         parts.append(Table(caption, table))
     if (sessions["heart_signal"] != "").any():

@@ -54,7 +54,7 @@ def trial_quality(person: "Person") -> pd.DataFrame:
         figures = {"accuracy_deg": _accuracy(session, (start_s + end_s) / 2)}
         figures |= _gaze(person, start_s, end_s)
     for signal in SIGNALS:
-        used = len(session[signal]) or session.attrs.get(f"{signal}_source", "none") != "none"
+        used = len(session[signal]) or f"{signal}_source" in session.attrs
         figures[f"{signal}_gap_s"] = _overlap(session["gaps"], signal, start_s, end_s) if used else np.nan
     playback = session.events("playback").drop_duplicates("trial", keep="last").set_index("trial")
     playback = playback.reindex(trials["trial"], columns=["frames_shown", "frames_due"]).astype(float)

@@ -24,9 +24,13 @@ def signals_sentence(sessions: pd.DataFrame) -> str:
     return text
 
 
+def has_ecg(sessions: pd.DataFrame) -> pd.Series:
+    return sessions["ecg_source"].notna() & (sessions["ecg_source"] != "none")
+
+
 def _ecg_gave_way(sessions: pd.DataFrame) -> pd.Series:
     """The people whose ECG was recorded and not used."""
-    return (sessions["heart_signal"] == "ppg") & sessions["ecg_gap_s"].notna()
+    return (sessions["heart_signal"] == "ppg") & has_ecg(sessions)
 
 
 def corrections_sentence(sessions: pd.DataFrame) -> str:
