@@ -25,7 +25,9 @@ def signals_sentence(sessions: pd.DataFrame) -> str:
 
 
 def has_ecg(sessions: pd.DataFrame) -> pd.Series:
-    return sessions["ecg_source"].notna() & (sessions["ecg_source"] != "none")
+    """Whose rig had one, or whose imported recording did."""
+    is_in_rig = sessions["ecg_source"].notna() & (sessions["ecg_source"] != "none")
+    return is_in_rig | sessions["ecg_rate_hz"].notna()
 
 
 def _ecg_gave_way(sessions: pd.DataFrame) -> pd.Series:
