@@ -10,7 +10,7 @@ from sittings import during, once, showing, sit
 from adgaze.analysis import describe_exposures, starch_scores
 from adgaze.analysis.bar.exposures import read_exposures
 from adgaze.analysis.blocks.magazine.rows import ad_table
-from adgaze.analysis.export.results import data_dictionary, write_results
+from adgaze.analysis.export.results import write_results
 from adgaze.analysis.study.pipeline import analyze
 from adgaze.configs.regions import Marking, Regions, load_regions, save_regions
 from adgaze.core.errors import UserError
@@ -95,7 +95,7 @@ def test_the_report_is_written_and_the_model_can_read_its_table(cohort, tmp_path
     report = write_results(results, tmp_path).read_text("utf-8")
     assert all(words in report for words in ("lab minus in home", "Gaze duration, total"))
     assert len(read_exposures(tmp_path / "exposures.csv")) == 8 * 20
-    assert data_dictionary(results.tables).query("description == ''").empty
+    assert pd.read_csv(tmp_path / "dictionary.csv")["description"].notna().all()
 
 
 def test_scores_and_descriptives_match_hand_counts():

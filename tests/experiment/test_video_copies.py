@@ -24,7 +24,7 @@ from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
-from adgaze.experiment.session.checks import prepare_videos
+from adgaze.experiment.blocks.web.playback import prepare_creatives
 from adgaze.stimuli.video import copies as video_copy
 from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.copies import screen_copy
@@ -183,7 +183,7 @@ def build_page(browser, study, swapped_video=None):
 def test_the_browser_shows_a_creative_that_it_cannot_decode(tmp_path_factory, browser, name, settings):
     study, advertiser = video_study(tmp_path_factory)
     write_creative(advertiser / name, **settings)
-    prepare_videos(study, Rig())
+    prepare_creatives(web_of(study), Rig())
     [copy] = (study.cache_folder / "videos").glob("*.mp4")
     tab = build_page(browser, study)
     assert [*(study.cache_folder / "videos").glob("*.mp4")] == [copy]
@@ -209,7 +209,7 @@ def test_a_browser_that_lacks_the_codec_is_found_beforehand(tmp_path_factory, br
     write_creative(advertiser / "video.mp4", "mpeg2video")
     monkeypatch.setattr(content, "browser_copy", lambda video, *_: video)
     with pytest.raises(UserError, match=r"does not play .*video\.mp4"):
-        prepare_videos(study, Rig())
+        prepare_creatives(web_of(study), Rig())
 
 
 def test_a_video_that_stops_playing_interrupts_its_trial(tmp_path_factory, tmp_path, display):
