@@ -12,12 +12,14 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-LONGEST = ("test_connectors", "test_demo_and_docs", "test_live_session", "test_web_live")
+LONGEST = ("test_demo_and_docs", "test_connectors", "test_live_session", "test_web_live")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def pytest_runtest_setup(item):
     """Most tests with a window need an X server's tools. Those that do not are listed for Windows."""
+    if item.get_closest_marker("longer") and not os.environ.get("ADGAZE_LONGER"):
+        pytest.skip("runs with ADGAZE_LONGER=1")
     if sys.platform == "win32" and "display" in item.fixturenames:
         folder = Path(__file__).parent / "windows"
         listed = [name for path in folder.glob("*.txt") for name in path.read_text("utf-8").split()]
@@ -29,7 +31,7 @@ def pytest_collection_modifyitems(items):
     """Files with live sessions mostly wait, so they take turns with the others, the longest first."""
     files = list(dict.fromkeys(item.path for item in items))
     live = list(dict.fromkeys(item.path for item in items if "display" in item.fixturenames))
-    live.sort(key=lambda path: path.stem not in LONGEST)
+    live.sort(key=lambda path: LONGEST.index(path.stem) if path.stem in LONGEST else len(LONGEST))
     others = [path for path in files if path not in live]
     turn = {path: 3 * at for at, path in enumerate(live)} | {path: at + 0.5 for at, path in enumerate(others)}
     items.sort(key=lambda item: turn[item.path])

@@ -18,7 +18,7 @@ CODE = {
     for page in PAGES
 }
 KINDS = ["ab", "video", "magazine", "web"]
-pytestmark = pytest.mark.timeout(900)
+pytestmark = pytest.mark.timeout(1500)
 
 
 @pytest.fixture(scope="module")

@@ -52,6 +52,7 @@ def paper_fit():
     return fit_bar(simulate_exposures(seed=0), BarSettings(model="paper", **QUICK))
 
 
+@pytest.mark.longer
 def test_planted_means_are_recovered(paper_fit):
     means = paper_fit.parameters[paper_fit.parameters["parameter"].isin(fitting.MEANS)]
     z = (means["mean"] - np.r_[RATE_MEAN.ravel(), LOG_DURATION_MEAN, MEMORY_MEAN.ravel()]) / means["sd"]
@@ -147,6 +148,7 @@ def test_twelve_people_with_skips_an_ad_without_text_and_a_nay_sayer():
     assert fit.design.cohort.notes == ["2 lab exposures without gaze were left out of the fit."]
 
 
+@pytest.mark.longer
 def test_the_papers_model_is_flagged_where_pages_are_skipped():
     fit = fit_bar(skimmed(40, 20, 2), BarSettings(model="paper", **QUICK))
     assert "too high" in misfits(fit)[0]
@@ -180,6 +182,7 @@ def test_the_report():
     ]
 
 
+@pytest.mark.longer
 def test_memory_that_follows_attention_closely_converges():
     memory = MEMORY_MEAN.copy()
     memory[0, :4] = -1.5, 1.5, 1.5, 1.5

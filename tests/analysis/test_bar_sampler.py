@@ -102,7 +102,11 @@ def brute_force(settings, count=100_000):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"model": "paper"}, {"correlated_errors": True}, {"attention": "observed"}],
+    [
+        pytest.param({"model": "paper"}, marks=pytest.mark.longer),
+        {"correlated_errors": True},
+        pytest.param({"attention": "observed"}, marks=pytest.mark.longer),
+    ],
     ids=["paper", "extended-correlated", "extended-observed"],
 )
 def test_posterior_and_marginal_density_match_brute_force(settings, monkeypatch):

@@ -55,9 +55,9 @@ ROOMS = {
         "ecg": ("opensignals", 1000, 1000),
     },
 }
-# Under Wine each room takes two minutes.
-if sys.platform == "win32" and not os.environ.get("ADGAZE_LONGER"):
-    ROOMS = {"A": ROOMS["A"]}
+# Each room takes a minute, and two under Wine.
+if not os.environ.get("ADGAZE_LONGER"):
+    ROOMS = {room: ROOMS[room] for room in ("A" if sys.platform == "win32" else "CD")}
 pytestmark = pytest.mark.timeout(1200)
 # What `check` said, and when the sender started.
 Sitting = namedtuple("Sitting", "room checked session start_s")

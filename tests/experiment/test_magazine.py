@@ -196,7 +196,7 @@ def test_only_a_cohort_mixes_conditions(tmp_path):
         ("", "", "No page of the magazine is marked as an ad"),
         ("", '[stimuli.page-p2]\nad = "x"', "no brand to ask about: x"),
         ("", '[stimuli.page-p2]\nad = "page-p3"', "called 'page-p3', as another page is"),
-        ('tests = ["yes_no"]', None, "1 distractors, but there are 4 and 0"),
+        ('tests = ["yes_no"]', None, "1 distractor, but there are 4 and 0"),
     ],
 )
 def test_a_study_that_cannot_run_says_so_before_anyone_starts(tmp_path, settings, marks, message):

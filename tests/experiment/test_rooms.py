@@ -99,7 +99,8 @@ def test_a_session_that_both_rooms_resumed_counts_as_the_one_that_finished(rooms
     for _ in range(2):
         sit(north, "south-Zq1", 2, stop_at=1, resume=True)
     merge(north, south)
-    assert analysed(north) == ({"Zq1": 1, "south-Zq1": 2, "Zq2": 3}, [])
+    answers, (note,) = analysed(north)
+    assert answers == {"Zq1": 1, "south-Zq1": 2, "Zq2": 3} and "Keep south-Zq1.part2.2.h5" in note
 
 
 def test_a_withdrawal_holds_through_merges_either_way(rooms):
