@@ -52,7 +52,6 @@ def paper_fit():
     return fit_bar(simulate_exposures(seed=0), BarSettings(model="paper", **QUICK))
 
 
-@pytest.mark.longer
 def test_planted_means_are_recovered(paper_fit):
     means = paper_fit.parameters[paper_fit.parameters["parameter"].isin(fitting.MEANS)]
     z = (means["mean"] - np.r_[RATE_MEAN.ravel(), LOG_DURATION_MEAN, MEMORY_MEAN.ravel()]) / means["sd"]
