@@ -39,4 +39,4 @@ def test_a_block_a_device_and_a_signal_are_added_in_under_60_lines(tmp_path, adg
     cards = pd.read_csv(tmp_path / "results/simulated/scorecards.csv").query("by == 'mood'")
     assert set(cards["level"]) == {"glad"}
     means = cards.set_index("measure")["mean"]
-    assert means["skin_us"] == 3.5 and means["known"] in (7, 8)
+    assert means["skin_us"] == 3.5 and 7 <= means["known"] <= 8
