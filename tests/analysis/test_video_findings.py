@@ -79,7 +79,13 @@ def test_no_relation_is_claimed_beside_an_interval_that_includes_zero():
     hrv = igdi[["video"]].assign(participant="p", viewing=1, signal="ppg", reason="", change_pct=change_pct)
     hrv = hrv.assign(matched_change_pct=0.0, rmssd_ms=40.0, sdnn_ms=50.0, pnn50=10.0, heart_rate_bpm=70.0)
     sessions = pd.DataFrame(
-        {"participant": ["p"], "heart_signal": "ppg", "beat_corrections": 0, "ecg_gap_s": np.nan}
+        {
+            "participant": ["p"],
+            "heart_signal": "ppg",
+            "beat_corrections": 0,
+            "ecg_source": "none",
+            "ecg_rate_hz": np.nan,
+        }
     )
     summary = heart_summary(hrv, igdi, sessions, {})
     test = summary.tables["hrv_tests"].iloc[-1]

@@ -1,6 +1,7 @@
 """Merging rooms, changing an ID, and the backup."""
 
 import shutil
+import time
 from collections import Counter
 from itertools import count
 
@@ -96,11 +97,11 @@ def test_a_session_that_both_rooms_resumed_counts_as_the_one_that_finished(rooms
     north, south = rooms
     merge(north, south)
     sit(south, "Zq1", 2, resume=True)
+    time.sleep(1.1)  # parts of one session that begin in the same second are taken for copies
     for _ in range(2):
         sit(north, "south-Zq1", 2, stop_at=1, resume=True)
     merge(north, south)
-    answers, (note,) = analysed(north)
-    assert answers == {"Zq1": 1, "south-Zq1": 2, "Zq2": 3} and "Keep south-Zq1.part2.2.h5" in note
+    assert analysed(north) == ({"Zq1": 1, "south-Zq1": 2, "Zq2": 3}, [])
 
 
 def test_a_withdrawal_holds_through_merges_either_way(rooms):
