@@ -16,6 +16,13 @@ OFFLINE = (
     *("--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
 )
+# For a browser whose every request is answered from files. A page can also open connections that are no
+# requests, such as WebSocket, WebRTC and preconnect, so no name or number leads anywhere.
+SEALED = (
+    *("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"),
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
 _COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
 _ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 _ON_MACOS = ("Google Chrome", "Microsoft Edge", "Chromium")
