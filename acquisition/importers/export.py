@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.positions import is_known_code, is_position
 from ...core.sampling import sampling_rate_hz
-from ...core.screen import Screen
+from ...core.screen import Rect, Screen
 from ..binocular import EYES, Binocular, Eye
 
 PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -22,11 +23,30 @@ SCREEN_ARGUMENTS = ("screen_px", "screen_mm", "distance_mm")
 
 
 @dataclass
-class Export:
-    """Samples in the file's own units of position.
+class Showing:
+    """One appearance of a stimulus, in seconds on the clock of the samples."""
 
-    `gaze` has `time_s` and columns named as the parts of a `ColumnMapping`, such as `left_x`, with
-    truth values for validity. Each table in `heart` has `time_s` and a column named as its signal.
+    name: str
+    onset_s: float
+    # None if the file does not say. It then lasts until the next showing, or to the last sample.
+    offset_s: float | None = None
+    # The name of its picture or video, where the file gives one besides the stimulus's own name.
+    file: str | None = None
+    # "other" is what has no picture or video of its own: instructions, questions, a screen recording.
+    kind: Literal["picture", "video", "other"] | None = None
+    # Where it was drawn, in screen pixels from the top left. It may reach beyond the screen.
+    rect: Rect | None = None
+    # The size at which it was drawn, for a file that gives no place. It is taken to be centred.
+    size_px: tuple[float, float] | None = None
+
+
+@dataclass
+class Export:
+    """One recording, with its samples in the file's own units of position.
+
+    `gaze` has `time_s` and columns named as the parts of a `ColumnMapping`, such as `left_x` and
+    `left_pupil`, with truth values for validity. Each table in `heart` has `time_s` and a column named as
+    its signal. A file of events alone has neither. All times are seconds on one clock.
     """
 
     path: Path
@@ -35,7 +55,26 @@ class Export:
     gaze: pd.DataFrame | None = None
     heart: dict[str, pd.DataFrame] = field(default_factory=dict)
     resolution: tuple[int, int] | None = None
+    # Messages, markers and other events, as time and text.
     messages: list[tuple[float, str]] = field(default_factory=list)
+    # The program's own record of what was on the screen.
+    showings: list[Showing] = field(default_factory=list)
+    participant: str | None = None
+    # What the program calls this recording. It must differ between the recordings of one file.
+    recording: str | None = None
+    # What is known of the participant, such as age or group.
+    variables: dict[str, str] = field(default_factory=dict)
+    # A diameter in millimetres, or a diameter or an area in the camera's own units.
+    pupil_unit: Literal["mm", "diameter", "area"] = "mm"
+    screen_mm: tuple[float, float] | None = None
+    distance_mm: float | None = None
+    # Parts of a recording in separate files are joined if they overlap in time on a clock of the same
+    # name, such as "EyeLink". A clock that starts anew with each recording has no name.
+    clock: str | None = None
+    # The Unix time at which `time_s` is 0, if the file gives it in UTC. It joins pulse to gaze.
+    zero_unix_s: float | None = None
+    # What the user should know of how the file was read, in whole sentences.
+    notes: list[str] = field(default_factory=list)
 
 
 def screen_of(export: Export, given: Screen | None) -> Screen | None:

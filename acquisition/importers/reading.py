@@ -1,7 +1,9 @@
 """Chooses the reader for a file, and returns its gaze, pulse or ECG in the project's own units."""
 
 import re
+import warnings
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +16,8 @@ from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.screen import Screen
 from ...core.session import is_session_file, read_session
 from ...core.signals import HEART_SIGNALS, HeartSignal
-from ...core.tables import read_header, read_table
-from ...core.tables.cells import name_key, read_bytes
+from ...core.tables import read_table
+from ...core.tables.cells import name_key
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
@@ -127,34 +129,25 @@ def _read_session_file(path: Path, screen: Screen | None, signals: tuple[str, ..
 def _read_other(
     path: Path, screen: Screen | None, mapping: "ColumnMapping | None", signals: tuple[str, ...]
 ) -> ImportedRecording:
-    from ...configs.columns import ColumnMapping
-    from . import blocks
     from .export import in_pixels, screen_of
-    from .layouts import LANDMARKS, TableLayout, recognise
-    from .table import read_mapped
+    from .file import ExportFile
+    from .readers import reader_of
 
-    head = read_bytes(path, head_only=True)
-    if head.startswith(b"XDF:"):
-        from .xdf import read_xdf
-
-        export = read_xdf(path, mapping or ColumnMapping(), signals)
-    elif blocks.is_eyelink(path, head):
-        export = blocks.read_eyelink(path, read_bytes(path))
-    elif blocks.is_tobii_controller(head):
-        export = blocks.read_tobii_controller(path, read_bytes(path))
-        export.mapping = mapping.over(export.mapping) if mapping else export.mapping
-    else:
-        named = (
-            [mapping.time, *mapping.heart_columns.values(), *mapping.gaze_columns.values()] if mapping else []
+    file = ExportFile(path, mapping, signals)
+    reader = reader_of(file)
+    if reader is None:
+        return _read_plain(path, file.header, screen, signals)
+    exports = iter(reader.read(file))
+    export = next(exports, None)
+    if export is None:
+        raise UserError(f"{path} holds no samples.")
+    names = [export.recording, *(other.recording for other in islice(exports, 4))]
+    if len(names) > 1:
+        raise UserError(
+            f"{path} holds several recordings ({', '.join(map(str, names))}). Import it into a study."
         )
-        header = read_header(path, [*LANDMARKS, *(name for name in named if isinstance(name, str))])
-        layout = recognise(header)
-        if mapping is None and layout is None:
-            return _read_plain(path, header, screen, signals)
-        layout = layout or TableLayout("table", ColumnMapping())
-        export = read_mapped(
-            path, header, layout._replace(mapping=(mapping or ColumnMapping()).over(layout.mapping))
-        )
+    for note in export.notes:
+        warnings.warn(f"{path}: {note}", stacklevel=2)
     screen = screen_of(export, screen)
     samples = dict(export.heart)
     if export.gaze is not None and "gaze" in signals:
