@@ -1,17 +1,17 @@
 """The `adgaze` command."""
 
-import errno
 import importlib
 import sys
 import warnings
 
 import typer
 
-from ..core.errors import UserError
+from ..core.errors import UserError, as_user_error
 from ..core.windows import require_cpp_runtime
 
 # In the order of the help page. Each module has an `app` that holds its commands.
 _MODULES = [
+    "studio",
     "study",
     "plan",
     "aoi",
@@ -46,19 +46,9 @@ def main() -> None:
     try:
         require_cpp_runtime()
         app()
-    except UserError as error:
-        options = " ".join(f"--{name.replace('_', '-')}" for name in error.arguments)
-        _fail(f"{error} ({options})" if options else str(error))
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            place = f" of {error.filename}" if error.filename else ""
-            _fail(f"The disk{place} is full. What was saved before is kept. Free some space, and try again.")
-        if error.filename is None:
+    except (UserError, OSError) as error:
+        if (mistake := as_user_error(error)) is None:
             raise
-        reason = str(error.strerror).rstrip(".")
-        _fail(f"{error.filename}: {reason}. Check the path, and close any program that has it open.")
-
-
-def _fail(message: str) -> None:
-    print(f"Error: {message}", file=sys.stderr)
-    sys.exit(2)
+        options = " ".join(f"--{name.replace('_', '-')}" for name in mistake.arguments)
+        print(f"Error: {mistake} ({options})" if options else f"Error: {mistake}", file=sys.stderr)
+        sys.exit(2)

@@ -1,6 +1,7 @@
 """The one error that users are meant to read."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -15,6 +16,23 @@ class UserError(ValueError):
     def __init__(self, message: str, *, arguments: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.arguments = tuple(arguments)
+
+
+def as_user_error(error: BaseException) -> UserError | None:
+    """The error itself, or words for a trouble with a file. None if it is a fault of adgaze's."""
+    if isinstance(error, UserError):
+        return error
+    if not isinstance(error, OSError):
+        return None
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        place = f" of {error.filename}" if error.filename else ""
+        return UserError(
+            f"The disk{place} is full. What was saved before is kept. Free some space, and try again."
+        )
+    if error.filename is None:
+        return None
+    reason = str(error.strerror).rstrip(".")
+    return UserError(f"{error.filename}: {reason}. Check the path, and close any program that has it open.")
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Pages that open in the browser."""
+"""The studio: every browser page of the people who run a study, on one local server."""

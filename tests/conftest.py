@@ -37,6 +37,12 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: turn[item.path])
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """The studio's list of recent studies is the tests' own."""
+    os.environ["ADGAZE_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Public reference recordings. Their licences forbid shipping them, so they lie beside the checkout."""

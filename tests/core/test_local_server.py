@@ -68,7 +68,7 @@ def test_bodies_are_limited(url):
 
 def test_a_mistake_reaches_the_page_as_text(url):
     status, body = fetch(url, url.path + "mistake")
-    assert (status, json.loads(body)) == (400, {"error": "Name the region."})
+    assert (status, json.loads(body)) == (400, {"error": "Name the region.", "arguments": []})
 
 
 def test_it_listens_on_loopback_and_only_while_it_is_open():

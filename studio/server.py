@@ -1,0 +1,86 @@
+"""The studio's one server: the list of studies, and the pages of each study that was opened."""
+
+import importlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import RedirectResponse
+from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.types import Receive, Scope, Send
+
+from ..core.errors import UserError
+from ..core.local_server import serve
+from . import common, memory, studies
+from .jobs import Jobs
+from .opened import OpenStudy
+from .routing import MAX_UPLOAD_BYTES
+
+# Each is a package with a function `routes`, imported when it is first asked for, since some load slowly.
+PAGES = ("design", "room", "regions", "collect", "results", "replay", "heartbeats")
+# Should users' text ever become markup, it could still neither run nor send anything.
+_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
+    "style-src 'self' 'unsafe-inline'; font-src 'self' data:; frame-ancestors 'self'"
+)
+
+
+class Studio:
+    def __init__(self) -> None:
+        self.finished = threading.Event()
+        # Those that make a study.
+        self.jobs = Jobs()
+        self._opened: dict[str, OpenStudy] = {}
+        self._routers: dict[tuple[str, str], Router] = {}
+        self._loading = threading.Lock()
+
+    def open(self, folder: str | Path) -> OpenStudy:
+        folder = Path(folder).resolve()
+        if folder.name == "study.toml":
+            folder = folder.parent
+        if not (folder / "study.toml").is_file():
+            raise UserError(f"{folder} is not a study, since it has no study.toml. Choose another folder.")
+        memory.note_opened(folder)
+        opened = OpenStudy(folder)
+        return self._opened.setdefault(opened.key, opened)
+
+    @contextmanager
+    def serving(self, preferred_port: int = 0) -> Iterator[str]:
+        """Yields the studio's address."""
+        routes = [
+            Route("/", lambda _: RedirectResponse("studies/")),
+            Mount("/studies", routes=studies.routes(self.open, self.jobs)),
+            Mount("/common", routes=common.routes(None, self.jobs, self.finished)),
+            Mount("/study/{study_key}/{page_name}", self._page),
+        ]
+        try:
+            with serve(
+                routes,
+                max_upload_bytes=MAX_UPLOAD_BYTES,
+                headers={"Content-Security-Policy": _POLICY},
+                preferred_port=preferred_port,
+            ) as address:
+                yield address
+        finally:
+            for jobs in (self.jobs, *(opened.jobs for opened in self._opened.values())):
+                jobs.close()
+
+    async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
+        place = scope["path_params"]["study_key"], scope["path_params"]["page_name"]
+        router = self._routers.get(place) or await run_in_threadpool(self._load, *place)
+        await router(scope, receive, send)
+
+    def _load(self, key: str, page: str) -> Router:
+        if key not in self._opened or page not in (*PAGES, "common"):
+            return Router([])
+        with self._loading:
+            if (key, page) not in self._routers:
+                self._routers[key, page] = Router(self._routes(self._opened[key], page))
+        return self._routers[key, page]
+
+    def _routes(self, opened: OpenStudy, page: str) -> list[BaseRoute]:
+        if page == "common":
+            return common.routes(opened, opened.jobs, self.finished)
+        return importlib.import_module(f".{page}", __package__).routes(opened)
