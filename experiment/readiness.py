@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..configs.blocks.context import ContextBlock
 from ..configs.blocks.web import WebBlock
 from ..configs.regions import load_regions
 from ..configs.rig import Rig, load_rig
@@ -126,7 +127,7 @@ def _browser(study: Study, rig: Rig) -> Iterator[Finding]:
     try:
         yield Finding("ok", f"The browser is {find_browser(rig.browser.path)}.")
     except UserError as error:
-        if study.blocks_of(WebBlock):
+        if study.blocks_of(WebBlock) or study.blocks_of(ContextBlock):
             raise
         yield Finding("warning", f"The console cannot be shown. {error}")
 

@@ -24,6 +24,7 @@ from ..configs.study import Study
 from ..core.errors import UserError, suggest
 from .ad_parts import part_ids
 from .ads import ResolvedRegions, resolve_ads
+from .contexts.surrounds import SURROUND, surround_stimulus
 from .ids import DISTRACTOR, STAND_IN, WARM_UP, block_prefix, id_prefix
 from .names import file_id, meant
 from .shown.earlier import earlier_stimuli, study_regions
@@ -103,6 +104,8 @@ class Catalogue:
     def find(self, stimulus: str) -> Stimulus | None:
         if stimulus in self._by_id:
             return self._by_id[stimulus]
+        if stimulus.startswith(SURROUND):
+            return surround_stimulus(self.study, stimulus)
         # The first web block's ids have no prefix, so it is asked last.
         for block in reversed(self.study.blocks_of(WebBlock)):
             from .web.experiences import WebContent

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..configs.blocks import Block
+from ..configs.blocks.context import ContextBlock
 from ..configs.blocks.judgments import JudgmentBlock
 from ..configs.blocks.magazine import MagazineBlock
 from ..configs.blocks.stills import StillsBlock
@@ -25,7 +26,7 @@ def block_prefix(name: str) -> str:
 
 def id_prefix(study: Study, block: Block) -> str:
     """What stands before the names of a block's stimuli in scenes. Mostly it is nothing."""
-    if isinstance(block, JudgmentBlock):
+    if isinstance(block, JudgmentBlock | ContextBlock):
         return block_prefix(block.name)
     if isinstance(block, WebBlock):
         return "" if block.name == study.blocks_of(WebBlock)[0].name else block_prefix(block.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from PIL.Image import Image
+from PIL.Image import Image, new
 from typing_extensions import override
 
 from ..core.files import file_hash
@@ -57,6 +57,8 @@ class Stimulus(ABC):
 
     def layer_picture(self, layer: Layer) -> Image:
         """What one layer of a scene showed, to be stretched over its rectangle."""
+        if layer.region:  # it only marks a place, such as a post's caption, which a layer beneath it draws
+            return new("RGBA", (1, 1))
         return self.picture(layer.media_time_s if layer.media_time_s > 0 else 0)
 
 

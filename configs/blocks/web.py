@@ -16,6 +16,19 @@ Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 # Always from least to most, so that a stored 5 means the most of what the question names.
 FivePoints = tuple[str, str, str, str, str]
 Options = Annotated[tuple[str, ...], Field(min_length=2, max_length=9)]
+Scale = Annotated[
+    float | None,
+    Field(
+        ge=0.5,
+        le=4,
+        title="Scale",
+        description="Screen pixels to one CSS pixel. By default it follows from the screen's size.",
+    ),
+]
+PhoneSize = Annotated[
+    tuple[Annotated[int, Field(ge=320, le=1000)], Annotated[int, Field(ge=480, le=1400)]],
+    Field(title="Phone size", description="Width and height of its window, in CSS pixels."),
+]
 
 
 class WebTexts(Model):
@@ -294,21 +307,8 @@ class WebBlock(StimulusBlock):
         title="Reading limit (s)",
         description="A page ends by itself after this long.",
     )
-    scale: float | None = Field(
-        default=None,
-        ge=0.5,
-        le=4,
-        title="Scale",
-        description="Screen pixels to one CSS pixel. By default it follows from the screen's size.",
-    )
-    phone_px: tuple[Annotated[int, Field(ge=320, le=1000)], Annotated[int, Field(ge=480, le=1400)]] = Field(
-        default=(
-            390,
-            844,
-        ),
-        title="Phone size",
-        description="Width and height of its window, in CSS pixels.",
-    )
+    scale: Scale = None
+    phone_px: PhoneSize = (390, 844)
     site: Site = Field(default=Site(), title="Site", description="The words around the articles.")
     texts: WebTexts = Field(
         default=WebTexts(), title="Texts", description="The wording of the instructions and questions."

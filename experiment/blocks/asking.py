@@ -57,13 +57,13 @@ def questions_about(
 ) -> Iterator[Trial]:
     """The trial that asks the block's questions about another, if it has any.
 
-    Above each question stands what `beside` draws or, with `reminder`, the trial's own still.
+    Above each question stands what `beside` draws or, with `reminder`, the trial's own still or frame.
     A still or a frame of a video also stands there if the session is resumed at these questions.
     """
+    drawing = {"still": _still, "video": _middle_frame}.get(trial.kind)
     if reminder:
-        beside = partial(_still, stimulus=trial.stimulus)
+        beside = partial(drawing or _still, stimulus=trial.stimulus)
     if block.asked:
-        drawing = {"still": _still, "video": _middle_frame}.get(trial.kind)
         on_resuming = partial(drawing, stimulus=trial.stimulus) if drawing else None
         questionnaire = Questionnaire(block.name, block.asked, trial.stimulus, appeal, beside, on_resuming)
         yield Trial(

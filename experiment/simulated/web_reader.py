@@ -5,6 +5,7 @@ import numpy as np
 from ...configs.blocks.experience import Experience
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.web.layouts import Layout
 from ..blocks.web.visit import Visit
 from .participant import SimulatedParticipant, still_looks
 
@@ -17,8 +18,11 @@ _HURRY_LINES = 9
 
 
 class Reader:
-    def __init__(self, visit: Visit, person: SimulatedParticipant, experience: Experience) -> None:
+    def __init__(
+        self, visit: Visit, layout: Layout, person: SimulatedParticipant, experience: Experience
+    ) -> None:
         self.visit, self.rng, self.experience = visit, person.rng, experience
+        self.layout = layout
         self.scale = visit.view.scale
         self.window = Rect(*(side * self.scale for side in visit.view.viewport))
         self.pull = _PULL[experience.motion] * np.exp(0.4 * person.trait("ad curiosity"))
@@ -28,14 +32,14 @@ class Reader:
 
     def read(self) -> None:
         """Ends when the visit raises Over."""
-        lines = self.visit.layout.lines
+        lines = self.layout.lines
         self._look(*self.window.centre)
         for line in lines[:: _HURRY_LINES if self.visit.stage.short else 1]:
             self._glance()
             first = line.x + self.rng.uniform(0.1, 0.9) * min(_WORDS_PX, line.width)
             for x in np.arange(first, line.x + line.width, _WORDS_PX).tolist():
                 self._look(*self._bring(x, line.centre[1]))
-        finish = next(part.rect for part in self.visit.layout.parts if part.region == "finish")
+        finish = next(part.rect for part in self.layout.parts if part.region == "finish")
         while True:
             self._press(*self._bring(*finish.centre))
 
@@ -77,7 +81,7 @@ class Reader:
         visit, window = self.visit, self.window
         while True:
             sheets = [layer.rect for layer in visit.layers if not layer.region]
-            below = visit.layout.trigger is not None and y >= visit.layout.trigger.y
+            below = self.layout.trigger is not None and y >= self.layout.trigger.y
             sheet = sheets[-1 if below else 0]
             point = sheet.x + x * self.scale, sheet.y + y * self.scale
             depth = (point[1] - window.y) / window.height

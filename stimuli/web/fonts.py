@@ -11,7 +11,7 @@ _PACKAGES = {
     "Arvo-Bold.ttf": "psychopy",
     "DejaVuSans-Bold.ttf": "matplotlib",
 }
-# In order of preference, each with the family that site.css gives it.
+# In order of preference, each with the family that screen.css gives it.
 _HEADLINE_FAMILIES = {"Arvo-Bold.ttf": "Slab", "NotoSans-Bold.ttf": "Text", "DejaVuSans-Bold.ttf": "Wide"}
 
 

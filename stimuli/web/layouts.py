@@ -16,12 +16,12 @@ from ...core.errors import UserError
 from ...core.files import replace_text, replacing, safe_name
 from ...core.progress import track
 from ...core.screen import Rect
-from ..browser import launch
 from ..shown.earlier import KeptLayout
 from ..shown.store import store_folder
 from .content import Page, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
-from .newsroom import SITE, Newsroom, PageRequest, View, order_page, view_of
+from .newsroom import SITE, PageRequest, order_page, unseen_newsroom, view_of
+from .view import View
 
 MAX_DENSITY_ERROR = 0.02
 # A button above an ad is taller than this only if its text has wrapped.
@@ -188,15 +188,8 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
 
 
 def _measure(pages: list[tuple[Path, PageRequest]], view: View, code: str, program: Path | None) -> None:
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        # Borders snap to screen pixels, so the page is laid out at the scale at which it will be shown.
-        browser = launch(playwright, program, args=[view.scale_flag])
-        width, height = view.screen
-        tab = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=view.scale)
-        newsroom = Newsroom(tab)
-        newsroom.open()
+    with unseen_newsroom(view, program) as newsroom:
+        tab = newsroom.tab
         for path, order in track(pages, "Laying out the web pages"):
             newsroom.build(order)
             data = tab.evaluate("site.layout()")

@@ -1,18 +1,21 @@
 """Puts the site into a browser page: what its script is told, and the files that it may fetch."""
 
-import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from PIL import Image
 
 from ...configs.blocks.experience import Experience
 from ...configs.blocks.web import Article
+from ...configs.study import Study
 from ...core.cached import is_whole_picture
-from ...core.errors import UserError
 from ...core.files import file_hash, replacing
-from ...core.scenes import Layer
-from ...core.screen import Rect, Screen
+from ...core.screen import Screen
+from ..browser import launch
 from ..still.pages import find_pages, render_page
 from ..typesetting import hyphenations
 from .content import (
@@ -28,11 +31,14 @@ from .content import (
 )
 from .experiences import WebContent
 from .fonts import font_files, headline_family
+from .view import View, block_view
 
 if TYPE_CHECKING:
     import playwright.sync_api as api
 
 SITE = Path(__file__).with_name("site")
+# Their files are served under their paths within this package, so that modules import each other as written.
+_SITES = (SITE, SITE.parents[1] / "contexts" / "site")
 # Never looked up: every request is answered from files, or refused.
 _ORIGIN = "https://news.invalid/"
 _BROWSER_FORMATS = ("PNG", "JPEG", "MPO", "GIF", "WEBP", "AVIF")
@@ -42,64 +48,40 @@ _CONVERTED_PX = 2160
 _TYPES = {
     **{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"},
     **{".png": "image/png", ".gif": "image/gif", ".webp": "image/webp", ".mp4": "video/mp4"},
+    **{".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".htm": "text/html"},
+    **{".mjs": "text/javascript", ".json": "application/json", ".webm": "video/webm"},
 }
-_SCROLLBAR_PX = 14
-# The least that holds every built-in experience, and the most that keeps the site from looking tiny.
-_SMALLEST_PX, _USUAL_PX = (1366, 900), (1920, 1080)
-
-
-class View(NamedTuple):
-    """The screen as the site sees it, in CSS pixels."""
-
-    scale: float
-    screen: tuple[int, int]
-    viewport: Rect
-    phone: bool
-
-    @property
-    def scale_flag(self) -> str:
-        """For the browser. The study sets the scale, so the system's display scaling changes nothing."""
-        return f"--force-device-scale-factor={self.scale}"
-
-    def layers(self, stimulus: str, scene: list[dict[str, Any]]) -> list[Layer]:
-        """A scene as scene.js reports it, in screen pixels."""
-        scale = self.scale
-        return [
-            Layer(
-                stimulus,
-                Rect(*[value * scale for value in one["rect"]]),
-                tuple(one["size"]),
-                Rect(*[value * scale for value in one["clip"]]),
-                one["region"],
-                *(math.nan if one.get(key) is None else one[key] for key in ("frame", "media_time_s")),
-            )
-            for one in scene
-        ]
 
 
 def view_of(web: WebContent, screen: Screen, device: str) -> View:
-    settings, size = web.settings, (screen.width_px, screen.height_px)
-    least, most = (min(size[0] / width, size[1] / height) for width, height in (_SMALLEST_PX, _USUAL_PX))
-    scale = settings.scale or (
-        max(math.floor(least * 20) / 20, 0.5) if least < 1 else max(math.floor(most * 4) / 4, 1)
-    )
-    width, height = (math.floor(side / scale + 1e-6) for side in size)
-    if device == "desktop":
-        return View(scale, (width, height), Rect(0, 0, width - _SCROLLBAR_PX, height), False)
-    across, down = settings.phone_px
-    if across > width or down > height:
-        raise UserError(
-            f"{web.study.settings_path}: at a scale of {scale:g} the screen has room for a phone of "
-            f"{width} x {height} at most. Lower web.scale or web.phone_px."
-        )
-    return View(scale, (width, height), Rect((width - across) // 2, (height - down) // 2, across, down), True)
+    return block_view(web.study, web.settings, screen, device)
 
 
 class PageRequest(NamedTuple):
     """All that the site needs to build one page."""
 
     spec: dict[str, Any]
+    # By their addresses, which count from the site's root.
     files: dict[str, Path]
+    # Sent with each of those files.
+    headers: Mapping[str, str] = {}
+
+
+def file_address(files: dict[str, Path], path: Path) -> str:
+    """Add a file to those of a page. The browser keeps pictures by address, so each has its own."""
+    name = f"files/{file_hash(path)}"
+    files[name] = path
+    return f"/{name}"
+
+
+def screen_spec(study: Study, view: View, language: str) -> dict[str, Any]:
+    """What site/screen.js needs."""
+    appearance = study.config.appearance
+    return view._asdict() | {
+        "background": appearance.background,
+        "direction": "rtl" if appearance.right_to_left else "ltr",
+        "language": language,
+    }
 
 
 def _for_browser(web: WebContent, picture: Path) -> Path:
@@ -130,31 +112,26 @@ def _typography(web: WebContent, article: Article) -> dict[str, Any]:
     return {
         "headline_family": headline_family("".join([site.name, site.stories_title, *headlines])),
         "hyphenations": hyphenations(words),
-        "direction": "rtl" if web.study.config.appearance.right_to_left else "ltr",
     }
 
 
 def order_page(web: WebContent, view: View, page: Page, experience: Experience) -> PageRequest:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
-
-    def address(path: Path) -> str:
-        # The browser keeps pictures by address, so each file has its own.
-        files[name := f"files/{file_hash(path)}"] = path
-        return name
+    address = partial(file_address, files)
 
     def addresses(reel: Reel, size: Size) -> list[str]:
         if reel.motion == "video":
             return [address(browser_video(web, reel, size, view.scale).path)]
         return [address(_for_browser(web, path)) for path in reel.files]
 
-    article, appearance = read_article(web, page.article), web.study.config.appearance
+    article = read_article(web, page.article)
     shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
     picture = article.picture and address(_for_browser(web, article.picture))
     spec = {
-        **view._asdict(),
+        **screen_spec(web.study, view, web.settings.site.language),
+        "script": "/web/site/news.js",
         "site": web.settings.site.model_dump(),
-        "background": appearance.background,
         **_typography(web, article),
         "article": article.model_dump(include={"section", "headline", "summary", "byline", "caption"})
         | {"paragraphs": article.paragraphs, "picture": picture},
@@ -177,26 +154,53 @@ class Newsroom:
 
     def __init__(self, tab: "api.Page") -> None:
         self.tab = tab
-        fonts = {f"fonts/{name}": path for name, path in font_files().items()}
-        self._fixed = {path.name: path for path in SITE.iterdir()} | fonts
-        self._files: dict[str, Path] = {}
+        fonts = {f"web/site/fonts/{name}": path for name, path in font_files().items()}
+        own = [path for site in _SITES for path in site.iterdir()]
+        self._fixed = {path.relative_to(SITE.parents[1]).as_posix(): path for path in own} | fonts
+        self._order = PageRequest({}, {})
         tab.route("**/*", self._answer)
 
     def _answer(self, route: "api.Route") -> None:
-        path = (self._fixed | self._files).get(route.request.url.removeprefix(_ORIGIN))
+        url = route.request.url
+        name = unquote(urlsplit(url).path)[1:] if url.startswith(_ORIGIN) else ""
+        path = self._order.files.get(name) or self._fixed.get(name)
         if path and path.is_file():
             route.fulfill(
                 body=path.read_bytes(),
                 content_type=_TYPES.get(path.suffix.lower(), "application/octet-stream"),
+                headers=dict(self._order.headers) if name in self._order.files else {},
             )
+        elif route.request.is_navigation_request():
+            # "No content" leaves the page as it is, where a refusal would put an error in its place.
+            route.fulfill(status=204)
         else:
             route.abort()
 
     def open(self) -> None:
         """Load the site afresh."""
-        self.tab.goto(f"{_ORIGIN}index.html")
+        self.tab.goto(f"{_ORIGIN}web/site/index.html")
 
     def build(self, order: PageRequest) -> list[float]:
         """Build a page behind a curtain. Returns the rectangle of its content."""
-        self._files = order.files
+        self._order = order
         return self.tab.evaluate("spec => site.build(spec)", order.spec)
+
+    def build_surround(self, order: PageRequest) -> dict[str, Any]:
+        """Put one surround alone on the page. Returns its size and its parts; see site/main.js."""
+        self._order = order
+        return self.tab.evaluate("spec => site.surround(spec)", order.spec)
+
+
+@contextmanager
+def unseen_newsroom(view: View, program: Path | None) -> Iterator[Newsroom]:
+    """The site in a browser without a window. Playwright needs a thread that has no event loop."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        # Borders snap to screen pixels, so pages are laid out at the scale at which they will be shown.
+        browser = launch(playwright, program, args=[view.scale_flag])
+        width, height = view.screen
+        tab = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=view.scale)
+        newsroom = Newsroom(tab)
+        newsroom.open()
+        yield newsroom

@@ -23,7 +23,9 @@ class VirtualPage:
         self.clicked = ""
         self.done = False
         # What happened since the caller last emptied it.
-        self.events: list[str] = []
+        self.events: list[tuple[str, dict[str, Any]]] = []
+        # Its videos and animations are logged only when the reader does something.
+        self.is_moving = False
         self._at: dict[str, float] = {}
         self._trigger = layout.trigger or Rect(0, 0, 0, 0)
         self._missing = self._gap = self._trigger.height if experience.reflow else 0
@@ -31,10 +33,16 @@ class VirtualPage:
         video = next((reel.files[0] for reel in reels.values() if reel.motion == "video"), None)
         self._video_s = open_video(video).duration_s if video else 0
 
+    def wheel(self, down_px: float) -> None:
+        self.wanted += down_px
+
+    def click(self, region: str, stimulus: str) -> None:
+        self.clicked = region
+
     def _once(self, event: str, time_s: float) -> None:
         if event not in self._at:
             self._at[event] = time_s
-            self.events.append(event)
+            self.events.append((event, {}))
 
     @property
     def _open(self) -> bool:
@@ -58,7 +66,7 @@ class VirtualPage:
             self._once("closable", time_s)
         if experience.refresh_s and age_s // experience.refresh_s > self._refreshes:
             self._refreshes = age_s // experience.refresh_s
-            self.events.append("ad_refreshed")
+            self.events.append(("ad_refreshed", {}))
         if arrived and self._video_s and experience.autoplay:
             self._once("video_play", time_s)
         slid = min(age_s / experience.slide_s, 1) if experience.slide_s else 1

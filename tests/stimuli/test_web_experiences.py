@@ -112,7 +112,7 @@ class Tab:
             np.testing.assert_allclose(
                 *([*map(painted, scene)] for scene in (theirs, self.layers)), atol=1.01
             )
-            assert (self.twin.events, self.twin.done) == (self.events, self.done)
+            assert ([event for event, _ in self.twin.events], self.twin.done) == (self.events, self.done)
         return self
 
     def scroll_to(self, y):

@@ -80,7 +80,7 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
         ads = own_ads(block, self._pictures, request.hidden)
         if not ads:
             return {"screens": [], "tests": {}}
-        order = order_ads(block, len(ads), seed, request)
+        order = order_ads(block, len(ads), block.ads_per_person, seed, request)
         shown = [stimulus for at in order.ads for stimulus in ads[at]]
         screens = [shown[at : at + block.per_screen] for at in range(0, len(shown), block.per_screen)]
         # An ad of several pictures is tested on its first.

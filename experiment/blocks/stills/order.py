@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from ....configs.blocks.context import ContextBlock
 from ....configs.blocks.stills import StillsBlock
 from ...simulated.participant import keyed_rng
 from ..protocol import Request
@@ -32,8 +33,11 @@ def williams_row(count: int, row: int) -> list[int]:
     return order[::-1] if is_mirrored else order
 
 
-def order_ads(block: StillsBlock, count: int, seed: int, request: Request) -> Order:
-    shown = min(block.ads_per_person or count, count)
+def order_ads(
+    block: StillsBlock | ContextBlock, count: int, most: int | None, seed: int, request: Request
+) -> Order:
+    """Of `count` ads, each person gets `most`, or else all."""
+    shown = min(most or count, count)
     if shown == count:
         own, turn = list(range(count)), request.place(williams_rows(count))
     else:

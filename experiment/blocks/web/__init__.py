@@ -9,8 +9,6 @@ from typing_extensions import override
 
 from ....configs.blocks.web import WebBlock
 from ....configs.rig import Rig
-from ....core.errors import UserError
-from ....stimuli.browser import find_browser
 from ....stimuli.web.content import Page, article_files, creative_folders, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import measure_pages
@@ -24,7 +22,7 @@ from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions, 
 from . import assignment as assigning
 from . import survey
 from .checks import check_design, refuse_flashing, study_reels
-from .playback import prepare_creatives
+from .playback import prepare_creatives, require_browser
 from .reading import if_read, read_page, start_browser
 
 
@@ -44,10 +42,7 @@ class WebProtocol(BlockProtocol[WebBlock]):
     def prepare(self, rig: Rig, live: bool) -> None:
         check_design(self.web)
         if live:
-            find_browser(rig.browser.path)
-            if not rig.screen.fullscreen and not self.study.simulated:
-                path = self.study.folder / "rig.toml"
-                raise UserError(f"{path}: the browser fills the screen, so set screen.fullscreen = true.")
+            require_browser(self.study, rig)
             prepare_creatives(self.web, rig)
         refuse_flashing(self.web, rig.screen.geometry)
         measure_pages(self.web, rig)

@@ -14,7 +14,8 @@ from ....acquisition.clock import now_s
 from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....stimuli.browser import launch
-from ....stimuli.web.newsroom import Newsroom, PageRequest, View
+from ....stimuli.web.newsroom import Newsroom, PageRequest
+from ....stimuli.web.view import View
 from ...screen.live.foreground import offer_foreground
 
 T = TypeVar("T")

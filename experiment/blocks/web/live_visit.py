@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 from playwright.sync_api import Error
 
 from ....core.errors import UserError
-from ....stimuli.web.content import Page
-from ....stimuli.web.layouts import Layout
 from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.view import View
 from ...screen.stage import Stage
 from ...session.controls import TrialStopped
 from ...session.keys import KEYS, browser_inputs
@@ -28,8 +27,8 @@ _STARTING_S, _ANSWERING_S = 90, 10
 
 
 class LiveVisit(Visit):
-    def __init__(self, stage: Stage, page: Page, layout: Layout, order: PageRequest, limit_s: float) -> None:
-        super().__init__(stage, page, layout, limit_s)
+    def __init__(self, stage: Stage, stimulus: str, view: View, order: PageRequest, limit_s: float) -> None:
+        super().__init__(stage, stimulus, view, limit_s)
         self._order = order
         self._window = cast("Window", stage.display)
         self._content: list[float] = []
@@ -75,7 +74,7 @@ class LiveVisit(Visit):
                 kiosk.abandon()
                 if last:
                     reason = error.message.splitlines()[0]
-                    raise UserError(f"The browser cannot show {self.page.stimulus}: {reason}") from error
+                    raise UserError(f"The browser cannot show {self.stimulus}: {reason}") from error
 
     def begin(self) -> None:
         stage = self.stage
@@ -121,10 +120,7 @@ class LiveVisit(Visit):
         stage, offset_s, scale = self.stage, self._kiosk.offset_s, self.view.scale
         # What a frame's script sets up reaches the screen with the next refresh.
         painted_s = offset_s + stage.display.frame_s
-        scenes = [
-            (time_s + painted_s, self.view.layers(self.page.stimulus, one))
-            for time_s, one in report["scenes"]
-        ]
+        scenes = [(time_s + painted_s, self.layers_of(one)) for time_s, one in report["scenes"]]
         if scenes:
             if not self.layers:
                 self.shown(scenes[0][0], self._content, f"Chromium {self._kiosk.version}")
@@ -134,13 +130,13 @@ class LiveVisit(Visit):
         for _, layers in scenes:
             self.note_ads(layers)
         for time_s, event, details in report["events"]:
-            if event == "click" and details["x"] is None:  # a button pressed by key
-                stage.log(event, time_s + offset_s, region=details["region"])
-            elif event == "click":
-                place = {"x_px": details["x"] * scale, "y_px": details["y"] * scale}
-                stage.log(event, time_s + offset_s, region=details["region"], **place)
-            else:
-                stage.log(event, time_s + painted_s)
+            if event != "click":
+                stage.log(event, time_s + painted_s, **details)
+                continue
+            click = {"region": details["region"], "stimulus": details.get("stimulus", self.stimulus)}
+            if details["x"] is not None:  # a button that is pressed by key has no place
+                click |= {"x_px": details["x"] * scale, "y_px": details["y"] * scale}
+            stage.log(event, time_s + offset_s, **click)
         self.done = report["done"]
         for key in report["keys"]:
             # Dated from the start of the page, so that none can answer the question after it.

@@ -1,10 +1,14 @@
 """Sees that this computer's browser plays every video ad, before anyone is there to find that it does not."""
 
 import hashlib
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ....configs.rig import Rig
+from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import replace_text
 from ....core.progress import track
@@ -14,34 +18,52 @@ from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.newsroom import Newsroom, PageRequest, order_page, view_of
 
 
+class Tryout(NamedTuple):
+    master: Path
+    # The master itself, or its copy for the browser.
+    played: Path
+    # Makes a page that shows it.
+    order: Callable[[], PageRequest]
+
+
 def prepare_creatives(web: WebContent, rig: Rig) -> None:
     """Make the copies that the browser needs, and load each video in it once."""
     experiences, article = study_experiences(web), next(iter(article_files(web)))
     view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
-    # By the file that will note its success: each video's master, and a page that shows it.
-    untried: dict[Path, tuple[Path, PageRequest]] = {}
+    videos = []
     for name, experience in experiences.items():
         if experience.motion != "video":
             continue
         for creative, folder in creative_folders(web).items():
             for size, reel in reels(experience, folder).items():
-                played = browser_video(web, reel, size, view.scale).path
-                note = _note(web, played, find_browser(rig.browser.path))
-                if not note.exists():
-                    order = order_page(web, view, Page(name, article, creative), experience)
-                    untried[note] = reel.files[0], order
+                order = partial(order_page, web, view, Page(name, article, creative), experience)
+                videos.append(Tryout(reel.files[0], browser_video(web, reel, size, view.scale).path, order))
+    try_videos(web.study, rig, videos)
+
+
+def try_videos(study: Study, rig: Rig, videos: Iterable[Tryout]) -> None:
+    """Load each video in the browser, unless it has played there before."""
+    program = find_browser(rig.browser.path)
+    # By the file that will note its success.
+    by_note = {_note(study, one.played, program): one for one in videos}
+    untried = {note: (one.master, one.order()) for note, one in by_note.items() if not note.exists()}
     if untried:
         # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(_try, untried, find_browser(rig.browser.path)).result()
+            thread.submit(_try, untried, program).result()
 
 
-def _note(web: WebContent, *paths: Path) -> Path:
+def require_browser(study: Study, rig: Rig) -> None:
+    find_browser(rig.browser.path)
+    if not rig.screen.fullscreen and not study.simulated:
+        path = study.folder / "rig.toml"
+        raise UserError(f"{path}: the browser fills the screen, so set screen.fullscreen = true.")
+
+
+def _note(study: Study, *paths: Path) -> Path:
     versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
     return (
-        web.study.cache_folder
-        / "videos"
-        / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
+        study.cache_folder / "videos" / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
     )
 
 

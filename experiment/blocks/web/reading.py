@@ -1,8 +1,6 @@
 """The trial in which a page is read."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
 
 from ....stimuli.web.content import Page, article_files, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
@@ -12,9 +10,7 @@ from ....stimuli.web.virtual import VirtualPage
 from ...screen.stage import Stage
 from ...simulated import web_taste as taste
 from ...simulated.web_reader import Reader
-from .visit import Over, VirtualVisit, Visit
-
-_SHORT_RUN_LIMIT_S = 7.5
+from .visit import VirtualVisit, Visit
 
 
 def page_layout(stage: Stage, web: WebContent, page: Page) -> Layout:
@@ -29,14 +25,20 @@ def was_read(stage: Stage, page: Page) -> bool:
 
 def _visit(stage: Stage, web: WebContent, page: Page) -> Visit:
     layout = page_layout(stage, web, page)
-    experience = study_experiences(web)[page.experience]
-    limit_s = _SHORT_RUN_LIMIT_S if stage.short else web.settings.reading_limit_s
+    experience, view = study_experiences(web)[page.experience], layout.view
+    limit_s = web.settings.reading_limit_s
     if stage.display.live:
         from .live_visit import LiveVisit  # a simulated cohort need not load Playwright
 
-        return LiveVisit(stage, page, layout, order_page(web, layout.view, page, experience), limit_s)
-    shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
-    return VirtualVisit(stage, page, VirtualPage(layout, experience, shown), limit_s)
+        visit = LiveVisit(stage, page.stimulus, view, order_page(web, view, page, experience), limit_s)
+    else:
+        shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
+        visit = VirtualVisit(stage, page.stimulus, view, VirtualPage(layout, experience, shown), limit_s)
+        visit.content = layout.content
+    # Ads that float over the page or stand above the article are no share of it, so it has no density.
+    ads = [part for part in layout.parts if part.region == "ad"]
+    visit.details = {"in_content": not any(ad.fixed or ad.rect.y < layout.content.y for ad in ads)}
+    return visit
 
 
 def start_browser(stage: Stage, web: WebContent) -> None:
@@ -49,15 +51,8 @@ def start_browser(stage: Stage, web: WebContent) -> None:
 def read_page(stage: Stage, web: WebContent, page: Page) -> None:
     visit, person = _visit(stage, web, page), stage.participant
     experience = study_experiences(web)[page.experience]
-    reader = person and Reader(visit, person, experience)
-    try:
-        with suppress(Over):
-            visit.begin()
-            reader.read() if reader else visit.wait(math.inf)
-    finally:
-        visit.end()
-    if not visit.done:
-        stage.log("reading_limit")
+    reader = person and Reader(visit, page_layout(stage, web, page), person, experience)
+    visit.run(reader.read if reader else None)
     if person and reader:
         ability = taste.ability(person, page.experience, experience)
         stage.log_row(

@@ -1,9 +1,8 @@
 // What the ads show. Pictures are drawn frame by frame from the page's own clock, so the log knows which.
 
 import { all, make } from "./dom.js";
+import { loadVideo } from "./video.js";
 
-// A video that should be running and has stood still this long has failed.
-const STALL_MS = 3000;
 const SPEAKER = "M2 7h4l5-4v14l-5-4H2z";
 const ICONS = {
   play: "M5 2l13 8-13 8z",
@@ -12,7 +11,7 @@ const ICONS = {
   muted: `${SPEAKER}M13 8l1-1 6 5-1 1zM19 7l1 1-6 5-1-1z`,
 };
 
-function icon(action, name) {
+export function icon(action, name) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", "0 0 20 20");
   svg.dataset.action = action;
@@ -21,7 +20,7 @@ function icon(action, name) {
   return svg;
 }
 
-function showIcon(svg, name) {
+export function showIcon(svg, name) {
   svg.firstChild.setAttribute("d", ICONS[name]);
 }
 
@@ -51,29 +50,12 @@ function showPictures(element, frames, ends_s, first) {
 }
 
 async function showVideo(element, url, experience, log) {
-  const video = Object.assign(make("video"), { loop: true, muted: !experience.sound, disablePictureInPicture: true });
-  video.src = URL.createObjectURL(await (await fetch(url)).blob());
-  await new Promise((resolve, reject) => {
-    // Seeking makes the first frame appear, which a video that waits for a click needs.
-    video.onloadeddata = () => (video.currentTime = 0.001);
-    video.onseeked = resolve;
-    video.onerror = () => reject(new Error("the video cannot be decoded"));
-  });
-  // A browser that knows only the sound's codec plays that, over black, and reports no error.
-  if (!video.videoWidth) throw new Error("the video's picture cannot be decoded");
-  let failed = false;
-  function fail() {
-    if (!failed) log("video_failed");
-    failed = true;
-  }
-  let moved = { currentTime: 0, at_ms: performance.now() };
+  const playback = await loadVideo(url, log, { loop: true, muted: !experience.sound });
+  const { video } = playback;
   const [large, toggle, sound] = [icon("toggle", "play"), icon("toggle", "play"), icon("sound", "muted")];
   element.append(video, large, make("div.controls", toggle, sound));
   function play(playing) {
-    // A pause that comes before the play has begun rejects it, which is no fault.
-    if (playing) video.play().catch((error) => error.name === "AbortError" || fail());
-    else video.pause();
-    moved.at_ms = performance.now();
+    playback.play(playing);
     log(playing ? "video_play" : "video_pause");
   }
   element.onclick = ({ target }) => {
@@ -88,9 +70,7 @@ async function showVideo(element, url, experience, log) {
     if (showing && !started && experience.autoplay) play(true);
     if (!showing && !video.paused) play(false);
     started ||= showing;
-    const { paused, currentTime } = video;
-    if (paused || currentTime !== moved.currentTime) moved = { currentTime, at_ms: performance.now() };
-    if (video.error || performance.now() - moved.at_ms > STALL_MS) fail();
+    playback.watch();
     large.style.display = video.paused ? "" : "none";
     showIcon(toggle, video.paused ? "play" : "pause");
     showIcon(sound, video.muted ? "muted" : "loud");

@@ -20,6 +20,13 @@ export function region(name, element, during = "") {
   return element;
 }
 
+// Marks an element as a layer of a stimulus of the catalogue. Regions inside it belong to that stimulus too.
+// `size` is the stimulus's own, if that is not the element's.
+export function stimulus(id, element, size = undefined) {
+  Object.assign(element.dataset, { stimulus: id }, size && { size: size.join("x") });
+  return region("", element);
+}
+
 export function sized(element, pixels) {
   for (const [name, value] of Object.entries(pixels)) element.style.setProperty(name, `${value}px`);
   return element;
@@ -27,7 +34,7 @@ export function sized(element, pixels) {
 
 // An element's rectangle on the study's screen, in CSS pixels, even where the window is of another size.
 export function box(element) {
-  const fit = Number($("#screen").dataset.fit);
+  const fit = Number($("#screen")?.dataset.fit ?? 1);
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x: x / fit, y: y / fit, width: width / fit, height: height / fit };
 }

@@ -10,11 +10,14 @@ const GLIDE_MS = 300;
 // Space also scrolls. It is meant for a button only if the button has been there, and Space at rest, this long.
 const DELIBERATE_MS = 550;
 
+// What keys can press, and what a double click presses once.
+export const BUTTONS = '[data-region="close"], [data-region="skip"], [data-region="finish"]';
+
 const around = (event, selector) => event.target.closest(selector);
 
-// The Close or Finish button that a click could reach now.
+// The button that a click could reach now.
 function buttonInReach() {
-  return all('[data-region="close"], [data-region="finish"]').find((button) => {
+  return all(BUTTONS).find((button) => {
     const { x, y, width, height } = button.getBoundingClientRect();
     return button.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   });
@@ -28,7 +31,7 @@ function buttonKeys(press) {
     const button = buttonInReach();
     if (button !== inReach) stirredAt = performance.now();
     inReach = button;
-    if (marked && marked !== button && marked.dataset.region === "close") mark(undefined);
+    if (marked && marked !== button && marked.dataset.region !== "finish") mark(undefined);
   }
   function mark(button) {
     if (marked) marked.style.boxShadow = "";
@@ -53,7 +56,7 @@ function buttonKeys(press) {
     if (event.key === " ") stirredAt = event.timeStamp;
     if (!inReach || !meant || event.repeat) return;
     event.preventDefault();
-    press(inReach.dataset.region, event.timeStamp);
+    press(inReach, event.timeStamp);
   };
 }
 
@@ -68,7 +71,7 @@ export function listen({ onKey, onMove, onClick }) {
   // Alt+F4 cannot be refused as a key. kiosk.py answers the question that this raises.
   addEventListener("beforeunload", (event) => $("#screen:not(.curtained, .unrolled)") && refuse(event));
 
-  const onButtonKey = buttonKeys((region, stamp) => onClick(region, null, null, stamp));
+  const onButtonKey = buttonKeys((button, stamp) => onClick(button, null, null, stamp));
   addEventListener("keydown", (event) => {
     // Windows reports AltGr, which types letters, as Ctrl+Alt.
     const plain = !(event.ctrlKey || event.altKey || event.metaKey) || event.getModifierState("AltGraph");
@@ -117,8 +120,7 @@ export function listen({ onKey, onMove, onClick }) {
     "click",
     (event) => {
       if (drag?.moved) return event.stopPropagation();
-      const region = around(event, "[data-region]")?.dataset.region ?? "";
-      onClick(region, event.clientX / fit(), event.clientY / fit(), event.timeStamp);
+      onClick(event.target, event.clientX / fit(), event.clientY / fit(), event.timeStamp);
     },
     { capture: true },
   );

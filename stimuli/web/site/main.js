@@ -1,13 +1,14 @@
 // What Python calls, as window.site. Times are the page's own clock in seconds.
+//
+// A page is the module that `spec.script` names. Its `build(spec, log)` calls buildScreen, and resolves to:
+//   step(time_s)            moves on to this time, counted from the first frame
+//   click(region, target)   a click or a button's key
+//   done                    true once the visit is over
+//   scene()                 optional: its layers, if they are not simply its marked elements
 
-import { loadCreatives } from "./creatives.js";
 import { $, all } from "./dom.js";
-import { listen } from "./input.js";
-import { buildPage } from "./page.js";
-import { placeAds } from "./places.js";
-import { content, layout, scene } from "./scene.js";
-import { Timeline } from "./timeline.js";
-import { divideLongWords } from "./words.js";
+import { BUTTONS, listen } from "./input.js";
+import { markedLayers, partsOf } from "./scene.js";
 
 const FONTS = ["18px Text", "bold 18px Text", "bold 18px Slab", "bold 18px Wide"];
 // The time that the window is given to come to the front.
@@ -18,7 +19,7 @@ const DOUBLE_CLICK_PX = 50;
 const now = () => performance.now() / 1000;
 const geometry = () => [innerWidth, innerHeight, devicePixelRatio, visualViewport.scale, screenX, screenY].join();
 
-let timeline, start_s, frame_s, last, expected, spoilt, request, pointer = null;
+let page, start_s, frame_s, last, expected, spoilt, request, pointer = null;
 let focused = true;
 let lastButton = null;
 let news = { scenes: [], events: [], keys: [] };
@@ -30,8 +31,8 @@ function step(time_s) {
   frame_s = time_s;
   start_s ??= time_s;
   $("#screen").classList.remove("curtained");
-  timeline.step(time_s - start_s);
-  const layers = scene(timeline.missing);
+  page.step(time_s - start_s);
+  const layers = page.scene?.() ?? markedLayers();
   const text = JSON.stringify(layers);
   if (text !== last) news.scenes.push([time_s, layers]);
   last = text;
@@ -43,14 +44,14 @@ function curtain(time_s) {
   if ($(".curtained")) return;
   cancelAnimationFrame(request);
   $("#screen").classList.add("curtained");
-  $("video")?.pause();
+  for (const video of all("video")) video.pause();
   news.scenes.push([time_s, []]);
 }
 
 function run(stamp) {
   request = requestAnimationFrame(run);
   // Once the window has been zoomed, moved or resized, nothing more is shown or logged.
-  if (timeline.done || changed()) curtain(stamp / 1000);
+  if (page.done || changed()) curtain(stamp / 1000);
   else step(stamp / 1000);
   if (frame_s - start_s > FOCUSING_S && document.hasFocus() !== focused) {
     focused = !focused;
@@ -68,35 +69,42 @@ function isDouble(x, y) {
 listen({
   onKey: (key) => news.keys.push(key),
   onMove: (x, y) => (pointer = [x, y]),
-  onClick(region, x, y, stamp) {
+  onClick(target, x, y, stamp) {
     if (start_s === undefined || isDouble(x, y)) return;
-    if (region === "close" || region === "finish") lastButton = { x, y, time_s: frame_s };
-    timeline.clicked.add(region);
-    log("click", { region, x, y }, stamp / 1000);
+    const region = target.closest("[data-region]")?.dataset.region ?? "";
+    const stimulus = target.closest("[data-stimulus]")?.dataset.stimulus;
+    if (target.closest(BUTTONS)) lastButton = { x, y, time_s: frame_s };
+    log("click", { region, stimulus, x, y }, stamp / 1000);
+    page.click(region, target);
   },
 });
+
+async function load(spec) {
+  await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));
+  return import(spec.script);
+}
 
 const site = {
   now,
   step,
   // Makes the page behind a curtain, with every picture loaded. Nothing moves until `start`.
   async build(spec) {
-    await Promise.allSettled(FONTS.map((font) => document.fonts.load(font)));
-    buildPage(spec);
-    await Promise.all(all("img").map((picture) => picture.decode()));
-    // The ads' places depend on the length of the text, and they bring words of their own.
-    divideLongWords(spec.hyphenations);
-    placeAds(spec);
-    divideLongWords(spec.hyphenations);
-    timeline = new Timeline(spec, log, await loadCreatives(spec, log));
+    page = await (await load(spec)).build(spec, log);
     start_s = last = expected = spoilt = lastButton = undefined;
     news = { scenes: [], events: [], keys: [] };
-    return content();
+    return page.content ?? spec.viewport;
   },
-  layout() {
-    timeline.show({ open: true, closable: true, arrived: true }, 0, 0);
-    return layout(timeline);
+  // Puts the element that the module's `surround(spec)` makes alone in the window, to be photographed.
+  async surround(spec) {
+    const element = await (await load(spec)).surround(spec);
+    document.documentElement.lang = spec.language;
+    document.body.style.setProperty("--direction", spec.direction);
+    document.documentElement.style.overflow = "visible";
+    document.body.replaceChildren(element);
+    await Promise.all(all("img").map((picture) => picture.decode()));
+    return partsOf(element);
   },
+  layout: () => page.layout(),
   unroll() {
     $("#screen").classList.replace("curtained", "unrolled");
   },
@@ -109,7 +117,7 @@ const site = {
   drain(notice = "", stop = false) {
     if (stop) curtain(now());
     if ($("#notice").textContent !== notice) $("#notice").textContent = notice;
-    const report = { ...news, pointer, done: Boolean(timeline.done), spoilt: changed() };
+    const report = { ...news, pointer, done: Boolean(page.done), spoilt: changed() };
     news = { scenes: [], events: [], keys: [] };
     return JSON.stringify(report);
   },

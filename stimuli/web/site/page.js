@@ -1,6 +1,7 @@
 // The news page, before any ad is put on it.
 
-import { make, region, sized } from "./dom.js";
+import { make, region } from "./dom.js";
+import { buildScreen } from "./screen.js";
 
 const spans = (texts) => texts.map((text) => make("span", text));
 
@@ -27,8 +28,8 @@ function column(article) {
   );
 }
 
-export function buildPage({ site, article, screen, viewport, phone, background, direction, headline_family }) {
-  const [x, y, width, height] = viewport;
+export function buildPage(spec) {
+  const { site, article, phone, headline_family } = spec;
   const stories = make("ol", ...site.stories.map((text) => make("li", text)));
   const rail = make("aside#right.rail", make("div.stories", make("h2", site.stories_title), stories));
   const content = make("main#content", column(article), !phone && rail);
@@ -39,21 +40,5 @@ export function buildPage({ site, article, screen, viewport, phone, background, 
     make("div#end.shifts", region("finish", make("div.button", site.finish))),
     make("footer.shifts", make("div", make("b", site.name), ...spans(site.footer))),
   );
-  const frame = make("div#frame", make("div#view", page), make("div#fixed"));
-  const scroller = make("div#scroller", make("div#track", frame));
-  scroller.tabIndex = 0;
-  sized(scroller, { left: x, top: y, width: phone ? width : screen[0], height });
-  const root = make(phone ? "div#screen.phone.curtained" : "div#screen.curtained", scroller);
-  root.append(make("div#notice"));
-  root.style.setProperty("--direction", direction);
-  root.style.setProperty("--headline", headline_family);
-  sized(root, { width: screen[0], height: screen[1], "--width": width, "--height": height });
-
-  // A rehearsal's window, or a Retina screen, can differ in size from the study's screen.
-  const ratio = Math.min(innerWidth / screen[0], innerHeight / screen[1]);
-  root.dataset.fit = Math.abs(ratio - 1) * screen[0] < 3 ? 1 : ratio;
-  if (root.dataset.fit !== "1") root.style.transform = `scale(${ratio})`;
-  document.documentElement.lang = site.language;
-  document.body.style.background = background;
-  document.body.replaceChildren(root);
+  buildScreen(spec, page).style.setProperty("--headline", headline_family);
 }

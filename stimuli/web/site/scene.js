@@ -12,18 +12,45 @@ function intersect(a, b) {
   return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
 }
 
+// The part of the screen that an element may paint.
+function clipOf(element) {
+  const clipper = element.parentElement.closest(".clips, #view");
+  return clipper ? intersect(box(clipper), clipOf(clipper)) : box($("#frame"));
+}
+
+// The share of an element that is in the window, whatever lies over it.
+export function shareInView(element) {
+  const whole = box(element);
+  const shown = intersect(whole, clipOf(element));
+  return (shown.width * shown.height) / (whole.width * whole.height) || 0;
+}
+
 function layer(element) {
   const whole = box(element);
-  const view = box($("#view"));
-  const clipper = element.closest(".clips");
   return {
+    stimulus: element.closest("[data-stimulus]")?.dataset.stimulus,
     region: element.dataset.region,
     rect: rect(whole),
     size: element.dataset.size?.split("x").map(Number) ?? rounded([whole.width, whole.height]),
-    clip: rect(clipper ? intersect(box(clipper), view) : view),
+    clip: rect(clipOf(element)),
     frame: element.frame ?? null,
     media_time_s: element.mediaTime ?? null,
   };
+}
+
+// The marked elements of which something is in the window, bottom first as the document has them.
+export function markedLayers(elements = all("[data-region]")) {
+  return elements.filter((one) => one.checkVisibility({ visibilityProperty: true }) && shareInView(one) > 0).map(layer);
+}
+
+// An element's rectangle, and those of the elements in it that have a `data-part`, counted from its corner.
+export function partsOf(element) {
+  const whole = box(element);
+  const parts = [...element.querySelectorAll("[data-part]")].map((part) => {
+    const { x, y, width, height } = box(part);
+    return [part.dataset.part, rect({ x: x - whole.x, y: y - whole.y, width, height })];
+  });
+  return { rect: rect(whole), parts: Object.fromEntries(parts) };
 }
 
 // The layers, bottom first. The page always has its final size, so a place on it keeps its coordinates:

@@ -2,6 +2,7 @@
 // virtual.py follows the same rules for simulated cohorts, and a test holds the two together.
 
 import { $, all, box, sized } from "./dom.js";
+import { followScroll } from "./screen.js";
 
 // A reflowing ad sets off once its place has come this far up the window.
 const REFLOW_LINE = 0.6;
@@ -102,7 +103,6 @@ export class Timeline {
     const seconds = Math.max(Math.ceil(this.experience.countdown_s - age_s), 1);
     const [counter, text] = [$(".countdown"), this.spec.site.countdown.replace("{seconds}", seconds)];
     if (counter && counter.textContent !== text) counter.textContent = text;
-    sized($("#track"), { height: box($("#page")).height });
-    $("#view").scrollTop = this.scroll;
+    followScroll(this.scroll);
   }
 }

@@ -1,0 +1,33 @@
+"""What the blocks have in common that show ads in a browser: in a feed, a video player or a saved page."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .common import VersionedBlock
+from .web import PhoneSize, Scale
+
+
+class ContextBlock(VersionedBlock):
+    device: Literal["desktop", "mobile"] = Field(
+        default="desktop",
+        title="Device",
+        description="The whole screen, or a phone-sized window in its middle.",
+    )
+    order: Literal["balanced", "random", "fixed"] = Field(
+        default="balanced",
+        title="Order of the ads",
+        description="Which ad gets which place: balanced over people, shuffled for each, or as listed.",
+    )
+    limit_s: float = Field(
+        default=900,
+        ge=5,
+        le=7200,
+        title="Time limit (s)",
+        description="The visit ends by itself after this long.",
+    )
+    language: str = Field(
+        default="en", title="Language", description='The code of the language on the screen, such as "de".'
+    )
+    scale: Scale = None
+    phone_px: PhoneSize = (390, 844)

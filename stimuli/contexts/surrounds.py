@@ -1,0 +1,109 @@
+"""Surrounds: what the browser draws around creatives, such as a post's name and caption, as pictures.
+
+Each is photographed once and named by its content. So simulated cohorts and replays need no browser, and
+a replay shows the words that people saw, however they have been edited since.
+"""
+
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from PIL import Image
+
+from ...configs.study import Study
+from ...core.cached import is_whole_picture, read_cached_json
+from ...core.files import file_hash, replace_text, replacing
+from ...core.progress import track
+from ...core.screen import Rect
+from ..shown.store import digest, keep, kept_path
+from ..stimulus import DrawnStimulus
+
+if TYPE_CHECKING:
+    from ..web.newsroom import PageRequest
+    from ..web.view import View
+
+# Begins the id of each.
+SURROUND = "surround/"
+_LOST_COLOUR = "#d9dcdf"
+
+
+class Surround(NamedTuple):
+    id: str
+    # In CSS pixels.
+    size: tuple[float, float]
+    # The elements in it that have a `data-part`, counted from its corner.
+    parts: dict[str, Rect]
+
+
+def _cached_picture(study: Study, stimulus: str) -> Path:
+    return study.cache_folder / "surrounds" / f"{stimulus.removeprefix(SURROUND)}.png"
+
+
+def surround_stimulus(study: Study, stimulus: str) -> DrawnStimulus:
+    draw = partial(_picture, study, stimulus)
+    return DrawnStimulus(id=stimulus, name=stimulus, label=stimulus, block="", use="extra", draw=draw)
+
+
+def _picture(study: Study, stimulus: str) -> Image.Image:
+    for path in (kept_path(study, stimulus.removeprefix(SURROUND), ".png"), _cached_picture(study, stimulus)):
+        if is_whole_picture(path):
+            with Image.open(path) as picture:
+                return picture.convert("RGBA")
+    return Image.new("RGBA", (8, 8), _LOST_COLOUR)
+
+
+def keep_surrounds(study: Study, surrounds: Sequence[Surround]) -> None:
+    """Copy them to where the study keeps what it shows."""
+    for one in surrounds:
+        keep(study, _cached_picture(study, one.id))
+
+
+@cache
+def _code() -> str:
+    sites = [Path(__file__).parents[1] / package / "site" for package in ("web", "contexts")]
+    return digest(*(path.read_text(encoding="utf-8") for site in sites for path in sorted(site.iterdir())))
+
+
+def _record(study: Study, order: "PageRequest") -> Path:
+    return study.cache_folder / "surrounds" / f"{digest(_code(), order.spec)[:32]}.json"
+
+
+def _known(study: Study, order: "PageRequest") -> Surround | None:
+    data = read_cached_json(_record(study, order))
+    if not data or not is_whole_picture(_cached_picture(study, data["id"])):
+        return None
+    return Surround(
+        data["id"], tuple(data["size"]), {name: Rect(*one) for name, one in data["parts"].items()}
+    )
+
+
+def photograph(
+    study: Study, view: "View", program: Path | None, orders: Sequence["PageRequest"]
+) -> list[Surround]:
+    """What `surround(spec)` of each order's script makes. The browser starts only if the cache lacks one."""
+    if missing := [order for order in orders if not _known(study, order)]:
+        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_take, study, view, program, missing).result()
+    return [one for order in orders if (one := _known(study, order))]
+
+
+def _take(study: Study, view: "View", program: Path | None, orders: Sequence["PageRequest"]) -> None:
+    from ..web.newsroom import unseen_newsroom
+
+    with unseen_newsroom(view, program) as newsroom:
+        for order in track(orders, "Laying out the pages"):
+            measured = newsroom.build_surround(order)
+            whole: Any = dict(zip(("x", "y", "width", "height"), measured["rect"], strict=True))
+            taken = _record(study, order).with_suffix(".png")
+            with replacing(taken) as temporary:
+                temporary.write_bytes(
+                    newsroom.tab.screenshot(clip=whole, full_page=True, omit_background=True)
+                )
+            stimulus = SURROUND + file_hash(taken)[:32]
+            taken.replace(_cached_picture(study, stimulus))
+            data = {"id": stimulus, "size": measured["rect"][2:], "parts": measured["parts"]}
+            replace_text(_record(study, order), json.dumps(data))
