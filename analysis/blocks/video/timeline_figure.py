@@ -15,6 +15,8 @@ from .timeline_table import TIMELINE_MEASURES
 
 FRAMES_IN_FIGURE = 6
 _PANELS = (
+    "watching",
+    "on_ad",
     "synchrony",
     "on_screen",
     "region_share",

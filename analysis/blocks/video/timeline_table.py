@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaincinv, stdtrit
 
 from ....configs.regions import WHOLE
+from ...comparison import proportion_interval
 from ...divergence.synchrony import Synchrony
 from ...divergence.windows import STEP_S
 from .moments import REGION
@@ -22,6 +23,8 @@ class TimelineMeasure(NamedTuple):
 
 
 TIMELINE_MEASURES = {
+    "watching": TimelineMeasure("Still watching, of those for whom it began", is_share=True),
+    "on_ad": TimelineMeasure("Eyes on the ad, while tracked", is_share=True),
     "synchrony": TimelineMeasure("Eyes together (synchrony)"),
     "on_screen": TimelineMeasure("Eyes on screen, while tracked", is_share=True),
     "tracked": TimelineMeasure("Eyes tracked", is_share=True),
@@ -91,16 +94,23 @@ def _measures(
     def timed(name: str) -> NDArray:
         return steps[name].to_numpy(float) * length
 
+    # In a feed or a player, a person may have had only a part of the video.
+    is_watching = True
+    if "playing" in steps:
+        is_watching = spans.ratio(timed("playing"), length, length) >= _LEAST_KNOWN
+        yield WHOLE, "watching", _proportions(is_watching)
     if synchrony:
         together = synchrony.by_span(edges)
         yield WHOLE, "synchrony", Means(together.people, together.mean, *together.interval())
     if "tracked" in steps:
         tracked = timed("tracked")
         yield WHOLE, "on_screen", share_means(spans.ratio(timed("on_screen"), tracked, length))
+        if "on_ad" in steps:
+            yield WHOLE, "on_ad", share_means(spans.ratio(timed("on_ad"), tracked, length))
         yield WHOLE, "tracked", share_means(spans.ratio(tracked, length, length))
         for name in (name for name in steps.columns if name.startswith(REGION)):
             shown = length * steps[name].notna().to_numpy()
-            shares = spans.ratio(timed(name), tracked, shown)
+            shares = np.where(is_watching, spans.ratio(timed(name), tracked, shown), np.nan)
             yield name.removeprefix(REGION), "region_share", share_means(shares)
         if "blinks" in steps:
             # No blink can be seen in a longer loss.
@@ -139,6 +149,12 @@ def share_means(shares: NDArray) -> Means:
     low, high = np.minimum(widened.low, found.mean), np.maximum(widened.high, found.mean)
     has_interval = np.where(found.people > 1, 1, np.nan)
     return found._replace(low=np.maximum(low, 0) * has_interval, high=np.minimum(high, 1) * has_interval)
+
+
+def _proportions(is_true: NDArray) -> Means:
+    people = np.full(is_true.shape[1], len(is_true))
+    low, high = proportion_interval(is_true.sum(axis=0), people)
+    return Means(people, is_true.mean(axis=0), low.clip(0), high.clip(max=1))
 
 
 def rate_means(counts: NDArray, times: NDArray) -> Means:
