@@ -11,6 +11,10 @@ from typing import Any, Literal
 # - `test` shows stimuli again, to see whether they are recognised.
 Role = Literal["instructions", "questions", "rest", "exposure", "filler", "test"]
 
+# The kinds of imported trial that are in no result: the study has no file for its stimulus, or it is a
+# video's third viewing or later.
+UNMATCHED, LATER_VIEWING = "unmatched", "later_viewing"
+
 # Format 1 gives only a trial's kind. Those that are not listed ask questions.
 _FORMAT_1_ROLES: dict[str, Role] = {
     "instructions": "instructions",

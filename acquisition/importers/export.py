@@ -21,6 +21,13 @@ MIN_RATE_HZ, MAX_RATE_HZ = 10, 20_000
 GIVE_SCREEN = "Give the screen's size in pixels and in millimetres, and its distance."
 SCREEN_ARGUMENTS = ("screen_px", "screen_mm", "distance_mm")
 
+# As large as fits on the screen, or pixel for pixel.
+Placement = Literal["fit", "actual"]
+
+
+class NoRecording(UserError):
+    """A file that holds no samples that adgaze can read. Among a project's files, it is passed over."""
+
 
 @dataclass
 class Showing:
@@ -38,6 +45,11 @@ class Showing:
     rect: Rect | None = None
     # The size at which it was drawn, for a file that gives no place. It is taken to be centred.
     size_px: tuple[float, float] | None = None
+    # For one drawn at its file's own size: where its top left corner, or else its centre, was.
+    corner_px: tuple[float, float] | None = None
+    centre_px: tuple[float, float] | None = None
+    # For one of which the file says no more than how it was sized. It is taken to be centred.
+    placement: Placement | None = None
 
 
 @dataclass
@@ -59,6 +71,8 @@ class Export:
     messages: list[tuple[float, str]] = field(default_factory=list)
     # The program's own record of what was on the screen.
     showings: list[Showing] = field(default_factory=list)
+    # Where the program keeps the files that it showed.
+    media_folder: Path | None = None
     participant: str | None = None
     # What the program calls this recording. It must differ between the recordings of one file.
     recording: str | None = None
@@ -120,22 +134,38 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
     scale, shift = _transform(export, screen)
     nothing = np.full(len(gaze), np.nan)
 
-    def eye(prefix: str) -> Eye:
-        x, y, pupil, distance = (
-            np.asarray(gaze.get(prefix + part, nothing), float) for part in ("x", "y", "pupil", "distance")
-        )
+    def column(name: str) -> NDArray:
+        return np.asarray(gaze.get(name, nothing), float)
+
+    def position(prefix: str) -> tuple[NDArray, NDArray]:
+        if f"{prefix}x" not in gaze:
+            return nothing, nothing
+        x, y = column(f"{prefix}x"), column(f"{prefix}y")
         lost = _is_lost(x, y, export.mapping)
         for flag in {"valid", f"{prefix}valid"} & {*gaze}:
             lost |= ~gaze[flag].to_numpy(bool)
         x, y = (np.where(lost, np.nan, axis * scale[i] + shift[i]) for i, axis in enumerate((x, y)))
         lost = ~is_position(x, y)
         x[lost] = y[lost] = np.nan
-        return Eye(x, y, *(np.where(~lost & (size > 0), size, np.nan) for size in (pupil, distance)))
+        return x, y
 
-    left, right = (eye(f"{side}_") for side in EYES)
-    columns = Binocular(rate_hz).columns(time_s, left, right)
+    joint_px = position("")
+
+    def eye(side: str) -> Eye:
+        x, y = position(f"{side}_")
+        # An eye that has no position of its own was seen whenever gaze was.
+        is_seen = np.isfinite(x if f"{side}_x" in gaze else joint_px[0])
+        # What is given once stands for both eyes.
+        names = (f"{side}_{part}" if f"{side}_{part}" in gaze else part for part in ("pupil", "distance"))
+        return Eye(x, y, *(np.where(is_seen & (size > 0), size, np.nan) for size in map(column, names)))
+
+    columns = Binocular(rate_hz).columns(time_s, *map(eye, EYES))
     if "x" in gaze:
-        columns["x_px"], columns["y_px"], *_ = eye("")
+        columns["x_px"], columns["y_px"] = joint_px
+    if export.pupil_unit != "mm":
+        for side in EYES:
+            columns[f"{side}_pupil_{export.pupil_unit}"] = columns[f"{side}_pupil_mm"]
+            columns[f"{side}_pupil_mm"] = nothing.copy()
     return pd.DataFrame(columns, copy=False)
 
 
@@ -155,21 +185,23 @@ def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]
     if units is None or origin is None:
         raise UserError(
             f"{export.path} does not say how it measures gaze. In a column mapping, give units "
-            "(px, mm or share) and origin (top-left, bottom-left, centre-y-up or centre-y-down).",
+            "(px, mm, share, or PsychoPy's height or norm) and origin (top-left, bottom-left, centre-y-up "
+            "or centre-y-down).",
             arguments=["columns"],
         )
     if (units, origin) == ("px", "top-left"):
         return np.ones(2), np.zeros(2)
     size = (screen.width_px, screen.height_px) if screen else export.resolution
     if size is None or (units == "mm" and screen is None):
-        unit = {"px": "pixels", "mm": "millimetres", "share": "shares of the screen"}[units]
+        unit = {"px": "pixels", "mm": "millimetres"}.get(units, "shares of the screen")
         raise UserError(
             f"{export.path} gives gaze in {unit} from the {origin.partition('-y')[0]}, but not the size of "
             f"the screen. {GIVE_SCREEN}",
             arguments=SCREEN_ARGUMENTS,
         )
     size_px = np.array(size, float)
-    scale = np.ones(2) if units == "px" else size_px
+    scales = {"px": np.ones(2), "height": np.full(2, size_px[1]), "norm": size_px / 2}
+    scale = scales.get(units, size_px)
     if units == "mm" and screen:
         scale = size_px / (screen.width_mm, screen.height_mm)
     corner = {"top-left": (0, 0), "bottom-left": (0, 1)}.get(origin, (0.5, 0.5))

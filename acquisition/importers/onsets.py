@@ -1,27 +1,21 @@
-"""Turns a table of stimulus onsets into the trials and scenes that a live session would have logged."""
+"""Reads the user's own table of what was shown when."""
 
 import math
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...core.errors import UserError, naming, suggest
-from ...core.names import require_one_spelling
-from ...core.scenes import Layer, scene_columns
+from ...core.names import require_one_spelling, spelling_key
+from ...core.scenes import Layer
 from ...core.screen import Rect, Screen
-from ...core.session_writer import Log, log_event
 from ...core.tables import read_table
 from ...core.trials import TrialRecord
+from .export import Showing
+from .trials import ImportedTrial
 
 KINDS = ("video", "baseline", "reading")
 _PLACEMENT = ("x_px", "y_px", "width_px", "height_px")
-
-
-class ImportedTrial(NamedTuple):
-    onset_s: float
-    offset_s: float
-    details: dict[str, Any]
-    layers: list[Layer]
 
 
 def read_onsets(path: Path, screen: Screen | None, start_s: float, end_s: float) -> list[ImportedTrial]:
@@ -101,18 +95,21 @@ def _viewing(
     return int(viewing)
 
 
-def log_trials(log: Log, trials: list[ImportedTrial], messages: list[tuple[float, str]]) -> None:
-    """Write the trials, and the recording's own messages, in order of time."""
-    events: list[tuple[float, str, str, dict[str, Any]]] = []
-    onsets = {trial.onset_s for trial in trials}
-    for number, (onset_s, offset_s, details, layers) in enumerate(trials, 1):
-        name = f"{details['kind']}-{number}"
-        events += [
-            (onset_s, "trial_start", name, details),
-            (offset_s, "trial_end", name, {"outcome": "complete"}),
-        ]
-        scenes = [(onset_s, layers)] + [(offset_s, [])] * (offset_s not in onsets)
-        log.append("scenes", scene_columns(scenes, name))
-    events += [(time_s, "message", "", {"text": text}) for time_s, text in messages]
-    for time_s, event, name, details in sorted(events, key=lambda event: event[0]):
-        log_event(log, time_s, event, name, **details)
+def listed_showings(path: Path, participant: str) -> list[Showing]:
+    """The rows of such a table that are for this participant, or for everyone if it names none."""
+    numbers, optional = ("onset_s", "offset_s", *_PLACEMENT), ("participant", "offset_s", *_PLACEMENT)
+    table = read_table(path, numbers, ("stimulus", "participant"), optional, others=False, row_numbers=True)
+    if "participant" in table:
+        table = table[table["participant"].map(spelling_key) == spelling_key(participant)]
+    table = table.reindex(columns=["stimulus", *numbers])
+    showings = []
+    for number, row in zip(table.index, table.to_dict("records"), strict=True):
+        place, onset_s, offset_s = f"{path}, row {number}", row["onset_s"], row["offset_s"]
+        if not row["stimulus"] or math.isnan(onset_s) or offset_s <= onset_s:
+            raise UserError(f"{place}: give a stimulus, an onset_s and a later offset_s.")
+        area = _placement(place, [row[name] for name in _PLACEMENT], None)
+        rect = None if math.isnan(area.x) else area
+        showings.append(
+            Showing(row["stimulus"], onset_s, None if math.isnan(offset_s) else offset_s, rect=rect)
+        )
+    return showings

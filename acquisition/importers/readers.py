@@ -8,6 +8,7 @@ from ...core.tables.cells import read_bytes
 from . import blocks
 from .export import Export
 from .file import ExportFile
+from .gazepoint import is_gazepoint, read_gazepoint
 from .layouts import TableLayout, recognise
 from .table import read_mapped
 
@@ -49,6 +50,7 @@ READERS = (
     # Known by the text that they start with.
     Reader(lambda file: blocks.is_tobii_controller(file.head), _read_tobii_controller),
     # Known by their columns. These come last, since asking for the header refuses whatever is no table.
+    Reader(is_gazepoint, read_gazepoint),
     Reader(lambda file: file.mapping is not None or recognise(file.header) is not None, _read_table),
 )
 

@@ -1,26 +1,21 @@
 """Writes another program's recording as a session file."""
 
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...core.errors import UserError, naming
+from ...core.errors import UserError
 from ...core.files import file_hash
 from ...core.locking import enclosing_study_lock
-from ...core.names import require_one_spelling
-from ...core.positions import require_pixels
-from ...core.recordings import RECORDING_COLUMNS
 from ...core.screen import Screen
 from ...core.session import is_session_file
-from ...core.session_writer import SessionWriter, refuse_existing, screen_attrs
-from ...core.signals import SIGNALS
-from .onsets import log_trials, read_onsets
-from .reading import read_recording
+from ...core.session_writer import refuse_existing
+from .reading import is_own_session, load_mapping
 
 if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
+    from .export import Export
 
 
 def import_recording(
@@ -31,6 +26,8 @@ def import_recording(
     participant: str | None = None,
     columns: "ColumnMapping | str | Path | None" = None,
     onsets: str | Path | None = None,
+    onset_pattern: str | None = None,
+    offset_pattern: str | None = None,
 ) -> pd.DataFrame:
     """Write the gaze, pulse and ECG of an export or table as a session file, which must not exist yet.
 
@@ -39,73 +36,71 @@ def import_recording(
     screen, columns
         As for `read_gaze`.
     participant
-        By default a plain table's own, or else the name of `out`.
+        By default a plain table's own, or else the name of `out`. It also chooses among several recordings.
     onsets
         A table of `stimulus, onset_s, offset_s`, which lets `analyze` use the session.
+    onset_pattern, offset_pattern
+        As for `import_project`.
 
     Returns
     -------
     DataFrame
         A row for each signal: `signal, program, samples, rate_hz, start_s, duration_s, lost_share`.
     """
-    from ..binocular import unknown_eyes
-    from .export import GIVE_SCREEN, SCREEN_ARGUMENTS, checked_rate_hz
+    from .export import GIVE_SCREEN, SCREEN_ARGUMENTS, screen_of
+    from .onsets import read_onsets
+    from .patterns import marked_showings
+    from .recordings import warn_of_notes
+    from .trials import trials_of
+    from .writing import prepare, write_session
 
     path, out = Path(path), Path(out)
-    if is_session_file(path):
-        raise UserError(
-            f"{path} is an HDF5 file. A session file needs no import; export any other as a table."
-        )
+    if is_own_session(path):
+        raise UserError(f"{path} is a session file, or a damaged HDF5 file. A session file needs no import.")
     if not is_session_file(out):
         raise UserError(f"The output is a session file, so its name must end in .h5, unlike {out}.")
     refuse_existing(out)
-    recording = read_recording(path, screen, columns, SIGNALS)
-    streams, summary = {}, []
-    for signal, table in recording.samples.items():
-        value = "x_px" if signal == "gaze" else signal
-        if "participant" in table:
-            people = table["participant"].unique()
-            with naming(path):
-                require_one_spelling(people, "participant")
-            if len(people) > 1 and participant not in people:
-                raise UserError(
-                    f"{path} holds {len(people)} participants. Choose one.", arguments=["participant"]
-                )
-            table = table[table["participant"] == participant] if len(people) > 1 else table
-            participant = participant or people[0]
-        time_s = table["time_s"].to_numpy()
-        rate_hz, lost = checked_rate_hz(path, time_s), table[value].isna().mean()
-        if signal == "gaze":
-            with naming(path):
-                require_pixels(*table[["x_px", "y_px"]].dropna().to_numpy().T)
-        summary.append(
-            (signal, recording.program, len(table), rate_hz, time_s[0], time_s[-1] - time_s[0], lost)
+    export, participant = _chosen(path, load_mapping(columns), participant)
+    warn_of_notes(export)
+    if onset_pattern:
+        export.showings = marked_showings(export, onset_pattern, offset_pattern)
+    recording = prepare(export, screen_of(export, screen))
+    if onsets is None:
+        trials = trials_of(export.showings, recording.span_s)
+    elif recording.screen is None and export.gaze is not None:
+        raise UserError(
+            f"{path} does not give the screen's geometry, which analysis needs. {GIVE_SCREEN}",
+            arguments=SCREEN_ARGUMENTS,
         )
-        streams[signal] = {
-            "value" if n == signal else n: table[n].to_numpy() for n in table if n not in RECORDING_COLUMNS
-        }
-    if "gaze" in streams and "left_x_px" not in streams["gaze"]:
-        streams["gaze"] |= unknown_eyes(len(streams["gaze"]["time_s"]))
+    else:
+        trials = read_onsets(Path(onsets), recording.screen, *recording.span_s)
+    attrs = {"participant": participant or out.stem, "imported_sha256": file_hash(path)}
+    with enclosing_study_lock(out, "import"):
+        write_session(out, recording, trials, attrs)
+    return pd.DataFrame(recording.signals)
 
-    trials = []
-    if onsets is not None:
-        if recording.screen is None and "gaze" in streams:
-            raise UserError(
-                f"{path} does not give the screen's geometry, which analysis needs. {GIVE_SCREEN}",
-                arguments=SCREEN_ARGUMENTS,
-            )
-        start_s = min(stream["time_s"][0] for stream in streams.values())
-        end_s = max(stream["time_s"][-1] for stream in streams.values())
-        trials = read_onsets(Path(onsets), recording.screen, start_s, end_s)
 
-    with enclosing_study_lock(out, "import"), SessionWriter(out) as writer:
-        writer.set_attrs({"participant": participant or out.stem, "origin": "imported", "status": "complete"})
-        writer.set_attrs({"imported_from": recording.program, "imported_sha256": file_hash(path)})
-        writer.set_attrs({"adgaze_version": version("adgaze")})
-        writer.set_attrs({f"{row[0]}_rate_hz": row[3] for row in summary})
-        writer.set_attrs(screen_attrs(recording.screen) if recording.screen else {})
-        for signal, stream in streams.items():
-            writer.append(signal, stream)
-        log_trials(writer, trials, recording.messages)
-    names = ["signal", "program", "samples", "rate_hz", "start_s", "duration_s", "lost_share"]
-    return pd.DataFrame(summary, columns=names)
+def _chosen(path: Path, mapping: "ColumnMapping | None", wanted: str | None) -> tuple["Export", str | None]:
+    """The file's only recording, or the one that is wanted, with its participant."""
+    from .file import ExportFile
+    from .recordings import labels_of, recordings_in
+
+    names, found, only = [], [], None
+    for export in recordings_in(ExportFile(path, mapping)):
+        only = None if names else export
+        names.append((export.participant, export.recording))
+        if wanted in (export.participant or "", export.recording or "", " ".join(filter(None, names[-1]))):
+            found = [*found[:1], export]
+    if not names:
+        raise UserError(f"{path} holds no samples. Import the file that has them.")
+    if only is not None:
+        # Only a plain table's participant was written by the user.
+        return only, wanted or (only.participant if only.program == "table" else None)
+    if len(found) != 1:
+        is_people = len({participant for participant, _ in names}) == len(names)
+        raise UserError(
+            f"{path} holds {len(names)} {'participants' if is_people else 'recordings'}. Choose one of "
+            f"{', '.join(labels_of(names)[:10])}, or import them all into a study.",
+            arguments=["participant", "into"],
+        )
+    return found[0], wanted
