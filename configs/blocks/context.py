@@ -26,6 +26,11 @@ class ContextBlock(VersionedBlock):
         title="Time limit (s)",
         description="The visit ends by itself after this long.",
     )
+    questions_after: str = Field(
+        default="",
+        title="Ask after",
+        description="A later block, such as one on recall, that the questions about the ads wait for.",
+    )
     language: str = Field(
         default="en", title="Language", description='The code of the language on the screen, such as "de".'
     )

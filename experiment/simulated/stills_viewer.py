@@ -54,9 +54,15 @@ def viewing_s(stage: Stage, person: SimulatedParticipant, layers: Sequence[Layer
     return _SELF_PACED_S * math.exp(0.25 * person.trait("pace")) * float(np.exp(interest).sum()) ** 0.8
 
 
-def looks(stage: Stage, person: SimulatedParticipant, layers: Sequence[Layer], duration_s: float) -> NDArray:
+def looks(
+    stage: Stage,
+    person: SimulatedParticipant,
+    layers: Sequence[Layer],
+    duration_s: float,
+    rng: Generator | None = None,
+) -> NDArray:
     """At one or several pictures. It also moves the heart, and notes the brands and the truth."""
-    rng = keyed_rng(person.seed, "still", stage.trial)
+    rng = rng or keyed_rng(person.seed, "still", stage.trial)
     pulls = np.exp([0.2 * person.planted("interest", ad_of(stage, layer.stimulus)) for layer in layers])
     wanted: list[Fixation] = []
     for layer, share in zip(layers, pulls / pulls.sum(), strict=True):

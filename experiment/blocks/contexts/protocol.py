@@ -10,6 +10,7 @@ from typing_extensions import override
 
 from ....configs.blocks.context import ContextBlock
 from ....configs.rig import Rig
+from ....core.errors import UserError, suggest
 from ....core.screen import Screen
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.contexts.creatives import browser_file, creative_spec
@@ -112,6 +113,11 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
 
     def questions(self, trial: Trial, ads: Iterable[Sequence[str]]) -> Iterator[Trial]:
         """The block's questions about each ad of a visit, under a picture of its first creative."""
+        names, after = [block.name for block in self.study.blocks], self.block.questions_after
+        if after and after not in (later := names[names.index(self.block.name) + 1 :]):
+            remedy = suggest(after, later) if later else "Remove that line."
+            place = self.study.place_of(self.block)
+            raise UserError(f"{place}: questions_after names '{after}', which is no later block. {remedy}")
         for creatives in ads:
             first = self.stimuli[creatives[0]]
             about = replace(
@@ -119,7 +125,7 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
             )
             name = f"{trial.name}/questions/{first.name}"
             for asking in questions_about(about, self.block, name, reminder=True):  # type: ignore[arg-type]
-                yield replace(asking, run=partial(_if_seen, stimulus=first.id, ask=asking.run))
+                yield replace(asking, run=partial(_if_seen, stimulus=first.id, ask=asking.run), after=after)
 
 
 def log_placed(stage: Stage, creatives: Iterable[str], position: int, place: str) -> None:

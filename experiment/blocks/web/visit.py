@@ -60,7 +60,7 @@ class Visit:
         self.done = False
         # Whether any of its ads has been in the window.
         self.showed_ad = False
-        # The stimuli that have been in its scenes.
+        # The stimuli of which something has been in the window.
         self.seen: set[str] = set()
         self.limit_s = _SHORT_RUN_LIMIT_S if stage.short else limit_s
         self.start_s = stage.now()
@@ -119,9 +119,9 @@ class Visit:
         return layer._replace(frame=frame, media_time_s=float(video.frame_times_s[frame]))
 
     def note_ads(self, layers: Sequence[Layer]) -> None:
-        self.seen.update(one.stimulus for one in layers)
-        in_view = (one.rect.intersect(one.clip or one.rect) for one in layers if one.region == "ad")
-        self.showed_ad = self.showed_ad or any(min(rect.width, rect.height) >= 1 for rect in in_view)
+        in_view = [one for one in layers if min(one.rect.intersect(one.clip or one.rect)[2:]) >= 1]
+        self.seen.update(one.stimulus for one in in_view if not one.region)
+        self.showed_ad = self.showed_ad or any(one.region == "ad" for one in in_view)
 
     def wait(self, duration_s: float) -> None:
         """Raises Over once there is nothing more to read."""
