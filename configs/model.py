@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomli
 from pydantic import (
@@ -17,12 +17,11 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
 )
-from pydantic_core import ErrorDetails
 
 from ..core.errors import UserError, suggest
+from .problems import invalid_settings, problems_in
 
 MAX_TOML_BYTES = 2_000_000
-_BLOCK_TABLES = ("video", "magazine", "web")
 
 
 class Model(BaseModel):
@@ -126,11 +125,14 @@ def load_toml(path: str | Path, model: type[M], *, need_files: bool = True) -> M
 
 def parse_toml(text: str, model: type[M], path: Path, *, need_files: bool = True) -> M:
     """As `load_toml`, for the text of a file that is, or was, at `path`."""
+    return validate(toml_data(text, path), model, path, need_files=need_files)
+
+
+def toml_data(text: str, path: Path) -> dict[str, Any]:
     try:
-        data = tomli.loads(unicodedata.normalize("NFC", text))
+        return tomli.loads(unicodedata.normalize("NFC", text))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}. {_syntax_remedy(str(error), text)}") from error
-    return validate(data, model, path, need_files=need_files)
 
 
 def _syntax_remedy(error: str, text: str) -> str:
@@ -148,82 +150,4 @@ def validate(data: dict[str, Any], model: type[M], path: Path, *, need_files: bo
     try:
         return model.model_validate(data, context={"folder": path.parent, "need_files": need_files})
     except ValidationError as error:
-        problems = dict.fromkeys(_describe(problem, data, model) for problem in error.errors()[:20])
-        raise UserError("\n".join(f"{path}: {problem}" for problem in problems)) from error
-
-
-class _Tag(str):
-    """A step on the way to a key that picks one of several models."""
-
-
-def _tag_of(table: Any) -> str | None:
-    if not isinstance(table, dict):
-        return None
-    return str(table.get("kind", table.get("type", ""))).strip().lower()
-
-
-def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> str:
-    place, keys, tag = "", [], None
-    for index, part in enumerate(problem["loc"]):
-        if part == tag:
-            # Pydantic names the kind of block or question, which may also be one of its keys, as `text` is.
-            keys.append(_Tag(part))
-            tag = None
-        elif isinstance(part, int) and isinstance(data, list) and part < len(data):
-            place, data = f"{place}[{part + 1}]", data[part]
-            tag = _tag_of(data)
-        elif isinstance(data, dict) and (part in data or index == len(problem["loc"]) - 1):
-            place, data = f"{place}.{part}".lstrip("."), data.get(part)
-            keys.append(part)
-            tag = None
-    if problem["type"] == "extra_forbidden":
-        remedy = suggest(str(keys[-1]), _keys_at(model, keys[:-1]))
-        tables = [table for table in _tables_with(model, keys[-1]) if table]
-        # A key of another kind of block has not slipped from under a heading.
-        if any(isinstance(key, _Tag) for key in keys):
-            tables = [table for table in tables if table.split(".")[0] not in _BLOCK_TABLES]
-        if tables:
-            headings = " or ".join(f"[{table}]" for table in dict.fromkeys(tables))
-            remedy = f"It belongs under {headings}, with no # before that heading. {remedy}"
-        return f"unknown key {place}. {remedy}"
-    if problem["type"] == "missing":
-        return (
-            f"{place} is missing." if isinstance(problem["loc"][-1], str) else f"{place} has too few items."
-        )
-    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    message = message.replace("a valid dictionary", "a table in { }").replace("a valid list", "a list in [ ]")
-    if problem["type"] != "value_error" and not isinstance(problem["input"], dict):
-        message += f", not {repr(problem['input'])[:80]}."
-    return f"{place}: {message}" if place else message
-
-
-def _tables_with(annotation: Any, key: Any, place: str = "") -> Iterator[str]:
-    """The headings under which this key may stand."""
-    if _is_table(annotation):
-        if key in annotation.model_fields:
-            yield place
-        for name, field in annotation.model_fields.items():
-            yield from _tables_with(field.annotation, key, f"{place}.{name}".lstrip("."))
-    elif get_origin(annotation) not in (list, dict):
-        for part in get_args(annotation):
-            yield from _tables_with(part, key, place)
-
-
-def _is_table(annotation: Any) -> bool:
-    return (
-        get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel)
-    )
-
-
-def _keys_at(annotation: Any, keys: list[Any]) -> list[str]:
-    """The keys that the table at this place may hold."""
-    if _is_table(annotation):
-        fields = annotation.model_fields
-        if not keys:
-            return list(fields)
-        if isinstance(keys[0], _Tag):
-            is_meant = any(fields[key].default == keys[0] for key in ("kind", "type") if key in fields)
-            return _keys_at(annotation, keys[1:]) if is_meant else []
-        return _keys_at(fields[keys[0]].annotation, keys[1:]) if keys[0] in fields else []
-    inner = keys[1:] if get_origin(annotation) is dict else keys
-    return list(dict.fromkeys(key for part in get_args(annotation) for key in _keys_at(part, inner)))
+        raise invalid_settings(path, problems_in(error, data, model)) from error

@@ -60,6 +60,13 @@ def _sets() -> dict[str, list[dict[str, Any]]]:
     }
 
 
+def ready_made() -> list[dict[str, Any]]:
+    """Every question of every set, for someone to add and then complete."""
+    questions = [question for listed in _sets().values() for question in listed]
+    no_brands_yet = {"options": [_NONE], "exclusive": [_NONE]}
+    return [one | no_brands_yet if one["name"] == "aided_recall" else one for one in questions]
+
+
 def expand_set(item: Any, listed: list[Any]) -> list[Any]:
     """The tables of the questions that one item of a list stands for."""
     if isinstance(item, str):

@@ -1,0 +1,83 @@
+"""Changes a settings file for someone, keeping its comments and whatever others changed meanwhile."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic
+
+from ...core.errors import UserError
+from ...core.files import replace_text
+from ...core.locking import study_lock
+from ..model import MAX_TOML_BYTES, M, read_text, toml_data, validate
+from ..problems import InvalidSettings, Place, Problem, invalid_settings
+from ..study import StudyConfig
+from .in_full import as_written, in_full, without_short_table
+from .merging import merged
+from .toml_text import with_values
+
+Values = dict[str, Any]
+
+
+@dataclass
+class Revision(Generic[M]):
+    """What a settings file would become."""
+
+    path: Path
+    earlier_text: str
+    earlier: Values
+    values: Values
+    # Where someone else made another change to the same setting. `values` has the newer one.
+    conflicts: list[Place]
+    problems: list[Problem] = field(default_factory=list)
+    # These two only if there are no problems.
+    settings: M | None = None
+    text: str = ""
+
+    def save(self) -> None:
+        if self.problems:
+            raise invalid_settings(self.path, self.problems)
+        with study_lock(self.path.parent, "edit"):
+            if read_text(self.path) != self.earlier_text:
+                raise UserError(f"{self.path} was changed by another program just now. Try again.")
+            if self.text != self.earlier_text:
+                replace_text(self.path, self.text)
+
+
+def read_values(path: Path, model: type[M]) -> Values:
+    """What the file holds, mistakes too. A study's blocks and questions are listed in full."""
+    return _values(read_text(path), path, model)
+
+
+def _values(text: str, path: Path, model: type[M]) -> Values:
+    written = toml_data(text, path)
+    return in_full(written) if model is StudyConfig else written
+
+
+def revise(path: Path, model: type[M], base: Values, edited: Values) -> Revision[M]:
+    """Make, in the file as it is now, the changes that turned `base` into `edited`. Nothing is saved."""
+    text = read_text(path)
+    earlier = _values(text, path, model)
+    revision = Revision[M](path, text, earlier, *merged(base, edited, earlier))
+    try:
+        revision.settings = validate(revision.values, model, path)
+    except InvalidSettings as error:
+        revision.problems = error.problems
+        return revision
+    written = revision.values
+    if model is StudyConfig:
+        written = as_written(written, toml_data(text, path))
+        text = without_short_table(text, written)
+    revision.text = with_values(text, written)
+    if len(revision.text.encode()) > MAX_TOML_BYTES:
+        raise UserError(f"{path} would be over the limit of {MAX_TOML_BYTES // 10**6} MB.")
+    return revision
+
+
+def change_settings(path: Path, model: type[M], change: Callable[[Values], object]) -> None:
+    """Let `change` edit the file's values in place, check them, and save them."""
+    with study_lock(path.parent, "edit"):
+        base = read_values(path, model)
+        edited = copy.deepcopy(base)
+        change(edited)
+        revise(path, model, base, edited).save()
