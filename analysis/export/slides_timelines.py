@@ -16,6 +16,8 @@ from .slides_charts import MOST_SERIES, Plot, Series, add_lines, axis_ends
 from .slides_deck import ABOVE_NOTE, FIGURE, Deck, add_picture
 
 _ATTENTION = ("on_screen", "synchrony", "region_share")
+# In a feed, a player or a saved page.
+_IN_CONTEXT = ("watching", "on_ad", "region_share")
 _BODY = ("blinks_per_min", "heart_rate_centred_bpm", "pupil_adjusted_mm")
 # With more videos than this, each gets one slide.
 _FEW_VIDEOS = 12
@@ -31,7 +33,8 @@ def add_timelines(deck: Deck, results: Results) -> None:
     videos = table.groupby(["block", "stimulus"], sort=False)
     for (block, label), own in track(videos, "Drawing timelines", len(videos)):  # type: ignore[misc]
         seconds, shots = own[own["span"] == "second"], own[own["span"] == "shot"].drop_duplicates("shot")
-        topics = {"attention": list(_plots(seconds, _ATTENTION)), "the body": list(_plots(seconds, _BODY))}
+        attention = _IN_CONTEXT if (seconds["measure"] == "watching").any() else _ATTENTION
+        topics = {"attention": list(_plots(seconds, attention)), "the body": list(_plots(seconds, _BODY))}
         topics = {topic: plots for topic, plots in topics.items() if plots}
         frames = list(_frames(stimuli[str(block), str(label)], shots))
         name = f"{label} ({block})" if table["block"].nunique() > 1 else label

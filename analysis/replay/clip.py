@@ -1,5 +1,6 @@
 """What is replayed: a timeline of scenes, with gaze tied to the layers that it fell on."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...configs.regions import Regions
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.contexts.surrounds import SURROUND
 from ...stimuli.ids import block_prefix
 
 # A stimulus, its named part or "", and which of the scene's parts of that name it is.
@@ -22,6 +24,17 @@ Looks = dict[Anchor, NDArray]
 BOTH = "both"
 _MOST_POINTS = 20_000
 _BINS = 400
+
+
+class Sound(NamedTuple):
+    """A stretch of a video that is heard."""
+
+    # When the video's own time would have been 0.
+    start_s: float
+    stimulus: str
+    # In the video's own time.
+    from_s: float = 0.0
+    to_s: float = math.inf
 
 
 class ListedClip(NamedTuple):
@@ -79,8 +92,7 @@ class Clip:
     gaze: NDArray | None = None
     fixations: Looks = field(default_factory=dict)
     trials: list[tuple[float, float, str]] = field(default_factory=list)
-    # When each video begins.
-    sounds: list[tuple[float, str]] = field(default_factory=list)
+    sounds: list[Sound] = field(default_factory=list)
     # Web pages are drawn with their ads in place, since no layer holds those.
     whole_pages: bool = False
     charts: dict[str, Any] = field(default_factory=dict)
@@ -143,7 +155,7 @@ def _time_past(time_s: NDArray, until_s: NDArray) -> NDArray:
 
 def title_of(stimuli: Sequence[str], regions: Regions, part: TrialGroup) -> str:
     names = [name.removeprefix(block_prefix(part.block)).removesuffix("/screenshot") for name in stimuli]
-    names = [name.replace("/", " · ") for name in names]
+    names = ["the whole page" if name.startswith(SURROUND) else name.replace("/", " · ") for name in names]
     brands = dict.fromkeys(regions.stimuli[name].brand for name in stimuli[:2] if name in regions.stimuli)
     shown = " + ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
     return " · ".join(filter(None, [shown, *brands]))

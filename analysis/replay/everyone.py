@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...configs.blocks.context import ContextBlock
 from ...configs.blocks.web import WebBlock
 from ...configs.regions import Regions
 from ...configs.study import Study
@@ -17,10 +18,11 @@ from ...core.files import natural_key
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.contexts.surrounds import SURROUND
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
-from .clip import BOTH, Clip, ListedClip, TrialGroup, region_shares, series, title_of, unused_name
+from .clip import BOTH, Clip, ListedClip, Sound, TrialGroup, region_shares, series, title_of, unused_name
 from .viewings import HEART_STEP_S, Viewing
 
 _CANVAS, _BOARD = Rect(0, 0, 1920, 1080), Rect(30, 30, 1860, 1020)
@@ -91,6 +93,11 @@ def _clip(
                 if layout := layout_of(page, usual):
                     layers, ads = page_board(page, layout, _BOARD)
                     regions = Regions(stimuli={stimuli[0]: ads})
+    if stimuli[0].startswith(SURROUND):
+        from .web import in_columns
+
+        layers = in_columns(stimuli[0], Rect(0, 0, *sizes_px[0]), tuple(sizes_px[0]), _BOARD)[0]
+    is_heard = all(block.has_sound for block in study.blocks_of(ContextBlock) if block.name == part.block)
     samples, lengths_s = _pooled(viewings, {layer.stimulus for layer in layers}, video)
     columns = ["time_s", "viewer", "x_fraction", "y_fraction", "step_s"]
     people, duration_s = _people(viewings), max(*lengths_s, 0.001)
@@ -111,7 +118,7 @@ def _clip(
         lambda time_s: [one._replace(media_time_s=time_s) for one in layers] if video else layers,
         {(str(key), "", 0): own[columns].to_numpy(float) for key, own in samples.groupby("stimulus")},
         regions,
-        sounds=[(0.0, stimuli[0])] * video,
+        sounds=[Sound(0.0, stimuli[0])] if video and is_heard else [],
         whole_pages=True,
         charts=charts,
         notes=notes,

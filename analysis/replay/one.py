@@ -1,24 +1,28 @@
 """One person's screen, as they saw it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...configs.blocks.context import ContextBlock
 from ...core.sampling import sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.screen import Rect
+from ...stimuli.contexts.surrounds import SURROUND
 from ...stimuli.ids import block_prefix
 from ..aoi.mapping import SceneMap
 from ..heart.wave import even_wave, known_samples
 from ..study.person import Person
+from ..study.plays import played_frames, rows_in_view
 from .clip import (
     Clip,
     ListedClip,
     Looks,
+    Sound,
     TrialGroup,
     parts_by_trial,
     region_shares,
@@ -29,6 +33,8 @@ from .clip import (
 
 WHOLE_SESSION = "session"
 _LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
+# A video that slips by more than this from one frame to the next has stopped or jumped.
+_SLIP_S = 0.1
 _WAVE_HZ, _WAVE_MARGIN_S = 125, 10
 
 
@@ -50,10 +56,11 @@ def person_entries(person: Person) -> list[ListedClip]:
             build = partial(_clip, person, name, spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]])
             entries.append(ListedClip(name, group, "All in a row", (), build, part))
         for trial in trials:
-            stimuli, build = tuple(shown[trial]), partial(_clip, person, trial, *spans.loc[trial])
+            stimuli = tuple(name for name in shown[trial] if not name.startswith(SURROUND))
+            build = partial(_clip, person, trial, *spans.loc[trial])
             title = title_of(stimuli, person.regions, part)
-            if stimuli[0] not in trial:
-                title = f"{trial.removeprefix(block_prefix(part.block))}: {title}"
+            if not stimuli or stimuli[0] not in trial:
+                title = ": ".join(filter(None, [trial.removeprefix(block_prefix(part.block)), title]))
             entries.append(ListedClip(trial, group, title, stimuli, build, part))
     build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
     return [*entries, ListedClip(WHOLE_SESSION, "session", "From start to end", (), build)]
@@ -68,9 +75,6 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     frames = session["scenes"]["frame"].to_numpy(float)
     trials = session.trials.fillna({"end_s": end_s})
     trials = trials[(trials["start_s"] < end_s) & (trials["end_s"] > start_s)]
-    # A trial's first scene with a running time, less any of the video that had passed by then.
-    playing = session["scenes"].query("region == '' and stimulus != ''").dropna(subset="media_time_s")
-    playing = playing[playing["trial"].isin(trials["trial"])].drop_duplicates("trial")
     screen = person.screen_at(start_s)
     clip = Clip(
         f"{person.id} · {name}",
@@ -85,9 +89,7 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
         trials=[
             (a - start_s, b - start_s, n) for a, b, n in trials[["start_s", "end_s", "trial"]].to_numpy()
         ],
-        sounds=list(
-            zip(playing["time_s"] - playing["media_time_s"] - start_s, playing["stimulus"], strict=True)
-        ),
+        sounds=[one._replace(start_s=one.start_s - start_s) for one in _sounds(person, trials)],
         charts={"regions": region_shares(gaze[:, 0] - start_s, region, duration_s, step_s)},
     )
     if len(gaze):
@@ -107,6 +109,29 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
         which = rows["trial"].iloc[0] if len(rows) == 1 else f"{len(rows)} trials"
         clip.notes.append(f"The analysis leaves out the {measure} of {which}: {reason}.")
     return clip
+
+
+def _sounds(person: Person, trials: pd.DataFrame) -> Iterator[Sound]:
+    """On the session's clock."""
+    contexts = {block.name: block for block in person.study.blocks_of(ContextBlock)}
+    playing = person.session["scenes"].query("region == '' and stimulus != ''").dropna(subset="media_time_s")
+    block_of = dict(zip(trials["trial"], trials["block"], strict=True))
+    for first in playing.drop_duplicates(["trial", "stimulus"]).to_dict("records"):
+        trial, stimulus = first["trial"], first["stimulus"]
+        if trial in block_of and block_of[trial] not in contexts:
+            yield Sound(first["time_s"] - first["media_time_s"], stimulus)
+        elif trial in block_of and contexts[block_of[trial]].has_sound:
+            yield from _stretches(person.scene_map, trial, stimulus)
+
+
+def _stretches(scenes: SceneMap, trial: str, stimulus: str) -> Iterator[Sound]:
+    """Of a video that may have been paused, looped or left early."""
+    frames = played_frames(scenes, rows_in_view(scenes, trial, stimulus))
+    zeros_s = frames.start_s - frames.from_s
+    breaks = np.flatnonzero(abs(np.diff(zeros_s)) > _SLIP_S) + 1
+    for own in np.split(np.arange(len(zeros_s)), breaks):
+        if len(own):
+            yield Sound(float(np.median(zeros_s[own])), stimulus, frames.from_s[own[0]], frames.to_s[own[-1]])
 
 
 def _layers(scenes: SceneMap, frames: NDArray, time_s: float) -> Sequence[Layer]:

@@ -153,8 +153,10 @@ def _scene(
 
 
 def _attention(frame: Image.Image, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
-    moving = bool(layers) and np.isfinite(layers[0].media_time_s)
-    rows = place(clip.looks, layers, time_s - _MOMENT_S if moving else -1, time_s)
+    videos = {one.stimulus for one in layers if not one.region and np.isfinite(one.media_time_s)}
+    moving = {anchor: rows for anchor, rows in clip.looks.items() if anchor[0] in videos and not anchor[1]}
+    still = {anchor: rows for anchor, rows in clip.looks.items() if anchor not in moving}
+    rows = np.r_[place(moving, layers, time_s - _MOMENT_S, time_s), place(still, layers, -1, time_s)]
     if not len(rows):
         return
     looks = DataFrame(rows[:, 2:] / (*clip.size_px, 1)).set_axis(

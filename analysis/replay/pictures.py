@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +18,14 @@ from ...stimuli.video.reader import FrameReader
 from ...stimuli.video.writer import SOUND_HZ
 from ...stimuli.web.pictures import PagePictures
 from ...stimuli.web.stimulus import WebStimulus
-from .clip import Clip
+from .clip import Clip, Sound
 from .web import layout_of
 
 Size = tuple[int, int]
 # The sound of a whole session would fill the memory.
 _LONGEST_SOUND_S = 900
+# A feed has several videos on the screen at once.
+_MOST_READERS = 4
 
 
 class PictureCache:
@@ -32,7 +35,8 @@ class PictureCache:
         self.study = study
         # Why a stimulus has no picture.
         self.missing: dict[str, str] = {}
-        self._reader: FrameReader | None = None
+        # By video, the one used last at the end.
+        self._readers: dict[Path, FrameReader] = {}
         self._source: Callable[..., Image.Image] = lru_cache(24)(self._load)
         self._sized: Callable[..., Image.Image] = lru_cache(48)(self._resize)
         self._page: Callable[..., PagePictures] = lru_cache(8)(self._web_page)
@@ -69,12 +73,15 @@ class PictureCache:
             video = open_video(reel.files[0])
         elif (video := self._video(layer.stimulus)) is None:
             raise UserError(f"It is not one of the videos in {self.study.folder / 'study.toml'}.")
-        if self._reader is None or self._reader.video is not video:
-            self.close()
-            self._reader = FrameReader(video)
         if layer.region:
-            return ImageOps.pad(self._reader.picture(layer.media_time_s, video.size_px), size_px)
-        return self._reader.picture(layer.media_time_s, size_px)
+            return ImageOps.pad(self._reader(video).picture(layer.media_time_s, video.size_px), size_px)
+        return self._reader(video).picture(layer.media_time_s, size_px)
+
+    def _reader(self, video: Video) -> FrameReader:
+        reader = self._readers[video.path] = self._readers.pop(video.path, None) or FrameReader(video)
+        if len(self._readers) > _MOST_READERS:
+            self._readers.pop(next(iter(self._readers))).close()
+        return reader
 
     def _web_page(self, stimulus: str, size_px: tuple[float, float]) -> PagePictures:
         page = self._catalogue[stimulus]
@@ -90,7 +97,7 @@ class PictureCache:
     def _load(self, layer: Layer, base_px: tuple[float, float], whole: bool) -> Image.Image:
         stimulus = self._catalogue[layer.stimulus]
         if not isinstance(stimulus, WebStimulus):
-            return stimulus.picture()
+            return stimulus.layer_picture(layer)
         page = self._page(layer.stimulus, base_px)
         if stimulus.is_screenshot:
             return page.screenshot()
@@ -99,27 +106,28 @@ class PictureCache:
     def _resize(self, layer: Layer, base_px: tuple[float, float], whole: bool, size_px: Size) -> Image.Image:
         return self._source(layer, base_px, whole).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=2)
 
-    def sounds(self, clip: Clip) -> list[tuple[float, Video]]:
+    def sounds(self, clip: Clip) -> list[tuple[Sound, Video]]:
         if not self.study or clip.duration_s > _LONGEST_SOUND_S:
             return []
         try:
-            videos = [(start_s, self._video(name)) for start_s, name in clip.sounds]
+            videos = [(one, self._video(one.stimulus)) for one in clip.sounds]
         except (UserError, OSError):  # reported with the pictures
             return []
-        return [(start_s, video) for start_s, video in videos if video and video.has_sound]
+        return [(one, video) for one, video in videos if video and video.has_sound]
 
     def sound(self, clip: Clip) -> NDArray | None:
         """The clip's videos, in mono."""
         if not (videos := self.sounds(clip)):
             return None
         sound = np.zeros(round(clip.duration_s * SOUND_HZ), np.float32)
-        for start_s, video in videos:
-            start = round(start_s * SOUND_HZ)
-            own = read_sound(video, SOUND_HZ).mean(axis=1)[max(-start, 0) :]
-            span = sound[max(start, 0) :][: len(own)]
+        read = lru_cache(_MOST_READERS)(lambda video: read_sound(video, SOUND_HZ).mean(axis=1))
+        for one, video in videos:
+            from_s, to_s = max(one.from_s, -one.start_s), min(one.to_s, clip.duration_s - one.start_s)
+            own = read(video)[round(from_s * SOUND_HZ) : round(max(to_s, 0) * SOUND_HZ)]
+            span = sound[round((one.start_s + from_s) * SOUND_HZ) :][: len(own)]
             span[:] = own[: len(span)]
         return sound
 
     def close(self) -> None:
-        if self._reader:
-            self._reader.close()
+        for reader in self._readers.values():
+            reader.close()

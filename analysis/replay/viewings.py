@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...configs.blocks.context import ContextBlock
 from ...configs.blocks.web import WebBlock
 from ...core.sampling import sampling_rate_hz
+from ...stimuli.stimulus import StillStimulus
 from ..aoi.mapping import SceneMap
+from ..blocks.contexts.page_looks import on_page, saved_page_of
+from ..blocks.contexts.watching import ad_plays, play_epoch
 from ..study.epochs import MARGIN_S, video_epochs
 from ..study.person import Person
+from ..study.plays import rows_in_view
 from .clip import TrialGroup, parts_by_trial
 from .one import heart_rate_bpm
 
@@ -44,9 +49,16 @@ def person_viewings(person: Person) -> list[Viewing]:
         return []
     scenes, gaze = person.scene_map, person.session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     running = np.isfinite(scenes.media_time_s[scenes.first_row])
-    moving = trials["trial"].isin(scenes.trial[running])
     step_s = 1 / sampling_rate_hz(gaze[:, 0])
-    return [*_videos(person, trials[moving], gaze, step_s), *_stills(person, trials[~moving], gaze, step_s)]
+    contexts = [block.name for block in person.study.blocks_of(ContextBlock)]
+    is_visit = trials["block"].isin(contexts) & (trials["role"] == "exposure")
+    visits, trials = trials[is_visit], trials[~is_visit]
+    moving = trials["trial"].isin(scenes.trial[running])
+    return [
+        *_videos(person, trials[moving], gaze, step_s),
+        *_in_contexts(person, visits, gaze, step_s),
+        *_stills(person, trials[~moving], gaze, step_s),
+    ]
 
 
 def _placed(person: Person, gaze: NDArray, time_s: NDArray) -> pd.DataFrame:
@@ -59,8 +71,12 @@ def _placed(person: Person, gaze: NDArray, time_s: NDArray) -> pd.DataFrame:
         from .web import move_floating
 
         stimulus, fractions = move_floating(person.catalogue, scenes, row, xy_px, fractions)
-    labels = {"stimulus": pd.Categorical(stimulus), "region": pd.Categorical(hits.region[on])}
-    numbers = {"time_s": time_s[on], "x_fraction": fractions[:, 0], "y_fraction": fractions[:, 1]}
+    return _samples(time_s[on], stimulus, hits.region[on], fractions)
+
+
+def _samples(time_s: NDArray, stimulus: NDArray, region: NDArray, fractions: NDArray) -> pd.DataFrame:
+    labels = {"stimulus": pd.Categorical(stimulus), "region": pd.Categorical(region)}
+    numbers = {"time_s": time_s, "x_fraction": fractions[:, 0], "y_fraction": fractions[:, 1]}
     return pd.DataFrame(numbers, dtype=np.float32).assign(**labels)
 
 
@@ -106,18 +122,66 @@ def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
     for part, stimuli in [view for view in views if len(view[1]) == 1]:
         if len(spreads := [v for v in views if v[0] == part and stimuli[0] in v[1] and len(v[1]) > 1]) == 1:
             views[spreads[0]] += views.pop((part, stimuli))
-    scene_of = scenes.scene_at(gaze[:, 0])
     for (part, stimuli), own in views.items():
         first = int(scenes.first_row[own[0]])
         rows = [
             first + list(scenes.stimulus[first : first + scenes.layers[own[0]]]).index(n) for n in stimuli
         ]
-        own = np.sort(own)
-        lengths_s = (scenes.end_s - scenes.start_s)[own]
-        during = np.isin(scene_of, own)
-        shifts_s = np.cumsum(lengths_s) - lengths_s - scenes.start_s[own]
-        time_s = gaze[during, 0] + shifts_s[np.searchsorted(own, scene_of[during])]
-        sizes_px, samples = scenes.source_size[rows], _placed(person, gaze[during], time_s)
+        during, time_s, duration_s = _while_showing(scenes, np.sort(own), gaze)
+        sizes_px, samples = scenes.source_size[rows], _placed(person, during, time_s)
         yield Viewing(
-            person.id, part, stimuli, sizes_px, lengths_s.sum(), _px_per_deg(scenes, first), step_s, samples
+            person.id, part, stimuli, sizes_px, duration_s, _px_per_deg(scenes, first), step_s, samples
         )
+
+
+def _while_showing(scenes: SceneMap, own: NDArray, gaze: NDArray) -> tuple[NDArray, NDArray, float]:
+    """The gaze during these scenes, its times on a clock that runs only then, and their length."""
+    gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [scenes.start_s[own[0]], scenes.end_s[own[-1]]]))]
+    scene_of, lengths_s = scenes.scene_at(gaze[:, 0]), (scenes.end_s - scenes.start_s)[own]
+    during = np.isin(scene_of, own)
+    shifts_s = np.cumsum(lengths_s) - lengths_s - scenes.start_s[own]
+    return gaze[during], gaze[during, 0] + shifts_s[np.searchsorted(own, scene_of[during])], lengths_s.sum()
+
+
+def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
+    """Each ad by itself, wherever it was on the screen, and a saved page as a whole."""
+    scenes, parts = person.scene_map, parts_by_trial(visits)
+    felt = set(person.trials("pulse")["trial"])
+    for visit in visits.to_dict("records"):
+        trial, page = visit["trial"], saved_page_of(person, visit)
+        plays = {play.video.id: play for play in ad_plays(person, trial)}
+        for stimulus in dict.fromkeys(scenes.stimulus[scenes.trial[scenes.scene_of] == trial]):
+            found = person.catalogue.find(stimulus)
+            is_picture = isinstance(found, StillStimulus) and found.use == "ad"
+            if not (is_picture or stimulus in plays or stimulus == page):
+                continue
+            if not len(rows := rows_in_view(scenes, trial, stimulus)):
+                continue
+            during, time_s, duration_s = _while_showing(scenes, np.unique(scenes.scene_of[rows]), gaze)
+            epoch = heart_bpm = None
+            if play := plays.get(stimulus):
+                time_s, duration_s = play.frames.media_time_s(during[:, 0]), play.video.video.duration_s
+                during, time_s = during[np.isfinite(time_s)], time_s[np.isfinite(time_s)]
+                epoch = play_epoch(person, trial, play).assign(participant=person.id)
+                steps_s = play.frames.session_time_s(np.arange(0, duration_s, HEART_STEP_S))
+                heart_bpm = heart_rate_bpm(person.beats, steps_s) if trial in felt else None
+            samples = _on_saved_page(person, trial, page, during, time_s) if stimulus == page else None
+            yield Viewing(
+                person.id,
+                parts[trial],
+                (stimulus,),
+                scenes.source_size[rows[:1]],
+                duration_s,
+                _px_per_deg(scenes, rows[0]),
+                step_s,
+                _placed(person, during, time_s) if samples is None else samples,
+                epoch,
+                heart_bpm,
+            )
+
+
+def _on_saved_page(person: Person, trial: str, page: str, gaze: NDArray, time_s: NDArray) -> pd.DataFrame:
+    hits = person.scene_map.locate(gaze[:, 0], gaze[:, 1:])
+    on = hits.row >= 0
+    fractions = on_page(person.scene_map, trial, hits.row[on], gaze[on, 1:])
+    return _samples(time_s[on], np.full(on.sum(), page, object), hits.region[on], fractions)

@@ -57,34 +57,43 @@ def move_floating(
 
 
 def page_board(page: WebStimulus, layout: Layout, area: Rect) -> tuple[list[Layer], Marking]:
-    """The page cut into the columns that show it largest, then the window if ads float; and its ads."""
+    """The page in columns, then the window if ads float; and its ads."""
     window, (width, height) = PagePictures(page.web, page.page, layout).screenshot_rect, layout.size
     floats = any(part.fixed for part in layout.parts)
     ads = [p.rect.intersect(p.clip or p.rect) for p in layout.parts if p.region == "ad" and not p.fixed]
     # Empty margins are left off.
     left = max(min(one.x for one in [layout.content, *ads]) - 20, 0)
     wide = min(max(one.x + one.width for one in [layout.content, *ads]) + 20, width) - left
+    beside_px = window[2:] if floats else (0, 0)
+    layers, beside = in_columns(page.id, Rect(left, 0, wide, height), layout.size, area, beside_px)
+    if floats:
+        layers.append(Layer(page.id + WINDOW, beside, layout.size))
+    boxes = [
+        np.clip([(x / width, y / height), ((x + w) / width, (y + h) / height)], 0, 1) for x, y, w, h in ads
+    ]
+    return layers, Marking(regions=[Region(name="ad", points=box.tolist()) for box in boxes])
+
+
+def in_columns(
+    stimulus: str, strip: Rect, size_px: tuple[float, float], area: Rect, beside_px: Sequence[float] = (0, 0)
+) -> tuple[list[Layer], Rect]:
+    """A strip of a page, cut into the columns that show it largest, and the place for a picture beside it."""
+    (width, height), wide = size_px, strip.width
 
     def across(columns: int) -> float:
-        return columns * wide * (1 + _GAP) + (window.width if floats else -wide * _GAP)
+        return columns * wide * (1 + _GAP) + (beside_px[0] or -wide * _GAP)
 
     def fit(columns: int) -> float:
-        return min(area.width / across(columns), area.height / max(height / columns, window.height * floats))
+        return min(area.width / across(columns), area.height / max(height / columns, beside_px[1]))
 
     columns = max(range(1, 25), key=fit)
     scale, tall = fit(columns), math.ceil(fit(columns) * height / columns)
     x, y = area.centre[0] - scale * across(columns) / 2, area.centre[1] - tall / 2
     layers = []
     for column in range(columns):
-        whole = Rect(x - scale * left, y - column * tall, scale * width, scale * height)
-        layers.append(Layer(page.id, whole, layout.size, Rect(x, y, scale * wide, tall)))
+        whole = Rect(x - scale * strip.x, y - column * tall, scale * width, scale * height)
+        layers.append(Layer(stimulus, whole, size_px, Rect(x, y, scale * wide, tall)))
         x += scale * wide * (1 + _GAP)
-    if floats:
-        rect = Rect(
-            x, area.centre[1] - scale * window.height / 2, scale * window.width, scale * window.height
-        )
-        layers.append(Layer(page.id + WINDOW, rect, layout.size))
-    boxes = [
-        np.clip([(x / width, y / height), ((x + w) / width, (y + h) / height)], 0, 1) for x, y, w, h in ads
-    ]
-    return layers, Marking(regions=[Region(name="ad", points=box.tolist()) for box in boxes])
+    return layers, Rect(
+        x, area.centre[1] - scale * beside_px[1] / 2, scale * beside_px[0], scale * beside_px[1]
+    )

@@ -127,6 +127,10 @@ def study_views(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[View]:
         from .web_views import web_views
 
         views += web_views(study, tables["web_pages"], fixations)
+    if len(tables.get("context_ads", ())):
+        from .web_views import with_contexts
+
+        return with_contexts(study, views, tables)
     return views
 
 

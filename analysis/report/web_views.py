@@ -1,6 +1,7 @@
-"""The pictures of a web study: each page as it was read, and each experience's window around its ad."""
+"""The pictures of web pages as they were read, each with the window around its ad, and of contexts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -9,13 +10,14 @@ from PIL import Image
 from ...configs.blocks.web import WebBlock
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...stimuli.contexts.surrounds import surround_stimulus
 from ...stimuli.web.content import Page
 from ...stimuli.web.experiences import AD_FREE, WebContent
 from ...stimuli.web.layouts import stored_layouts
 from ...stimuli.web.pictures import PagePictures
 from .views import LOOK_COLUMNS, View
 
-_BLUR_PX = 40
+_BLUR_PX, _BLUR_DEG = 40, 0.7
 # A page that was read is the stored one if their sizes agree this well.
 _SAME_SIZE_PX = 3
 _KEYS = ["participant", "trial", "stimulus"]
@@ -29,6 +31,32 @@ def web_views(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame) -> Ite
         for experience, read in pages[pages["block"] == block.name].groupby("experience"):
             placed = fixations.merge(read[[*_KEYS, "article", "scale", *_SIZE]], on=_KEYS)
             yield from _experience_views(web, str(experience), read, placed)
+
+
+def with_contexts(study: Study, views: list[View], tables: Mapping[str, pd.DataFrame]) -> list[View]:
+    """Adds saved pages. A creative is far smaller than a page, so its blur is set by the size that it had."""
+    widths_deg = tables["context_ads"].groupby(["block", "ad", "version"])["width_deg"].median().dropna()
+    blurs = (_BLUR_DEG / widths_deg).to_dict()
+    views = [replace(one, blur=blurs.get((one.block, one.ad, one.version), one.blur)) for one in views]
+    if "page_looks" in tables:
+        for block, looks in tables["page_looks"].groupby("block"):
+            views += saved_page_views(study, str(block), looks)
+    return views
+
+
+def saved_page_views(study: Study, block: str, looks: pd.DataFrame) -> Iterator[View]:
+    """One for each way in which the page was laid out. `looks` are the block's rows of `page_looks`."""
+    for number, (page, own) in enumerate(looks.groupby("page", sort=False), 1):
+        picture = surround_stimulus(study, str(page)).picture
+        yield View(
+            block=block,
+            ad="",
+            page=block if number == 1 else f"{block}_{number}",
+            draw=lambda _, picture=picture: picture(),
+            looks=_inside(own[LOOK_COLUMNS]),
+            blur=_BLUR_PX * (own["x_fraction"] / own["x_px"]).median(),
+            is_on_card=False,
+        )
 
 
 def _experience_views(

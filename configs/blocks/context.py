@@ -1,6 +1,6 @@
 """What the blocks have in common that show ads in a browser: in a feed, a video player or a saved page."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,9 @@ from .web import PhoneSize, Scale
 
 
 class ContextBlock(VersionedBlock):
+    # What reports call it, as in "ads in the feed".
+    setting: ClassVar[str] = "feed"
+
     device: Literal["desktop", "mobile"] = Field(
         default="desktop",
         title="Device",
@@ -36,3 +39,12 @@ class ContextBlock(VersionedBlock):
     )
     scale: Scale = None
     phone_px: PhoneSize = (390, 844)
+
+    @property
+    def has_sound(self) -> bool:
+        """Whether its videos are heard."""
+        return False
+
+    @property
+    def has_skip_button(self) -> bool:
+        return False

@@ -78,13 +78,13 @@ def _one_video(
     page: list[Part] = [Heading(spot.label, ad=spot.ad)]
     if len(steps):
         timeline = video_timeline(steps, synchrony, shots_s)
-        page += _timeline_parts(spot, timeline, shots_s, epochs, chance) + _pupil_notes(pupil)
+        page += timeline_parts(spot, timeline, shots_s, epochs, chance) + _pupil_notes(pupil)
     if found:
         page += dispersion_parts(spot, found, epochs, shots_s)
     return VideoResult(spot, found, together, timeline, page)
 
 
-def _timeline_parts(
+def timeline_parts(
     spot: Spot, timeline: pd.DataFrame, shots_s: NDArray, epochs: pd.DataFrame, chance: float
 ) -> list[Part]:
     frames = shot_frames(spot.video, shots_s, epochs) if spot.video and len(shots_s) else []
@@ -108,7 +108,8 @@ def _by_shot(timeline: pd.DataFrame) -> pd.DataFrame:
     spans = shots.groupby("shot")[["time_s", "end_s"]].first()
     table = pd.DataFrame({"Time (s)": [shot_times(a, b) for a, b in spans.to_numpy()]}, spans.index)
     regions = shots["region"][shots["measure"] == "region_share"].unique()[:_MOST_REGIONS]
-    columns = {"Eyes together": shots[shots["measure"] == "synchrony"]}
+    titles = {"watching": "Still watching (%)", "on_ad": "On the ad (%)", "synchrony": "Eyes together"}
+    columns = {title: shots[shots["measure"] == measure] for measure, title in titles.items()}
     columns |= {f"On {name} (%)": shots[shots["region"] == name] for name in regions}
     columns["Blinks a minute"] = shots[shots["measure"] == "blinks_per_min"]
     columns["Pupil (mm)"] = shots[shots["measure"] == "pupil_adjusted_mm"]
@@ -136,16 +137,18 @@ def _pupil_notes(pupil: pd.DataFrame) -> list[Part]:
     return parts
 
 
+def timeline_table(timelines: list[tuple[Spot, pd.DataFrame]]) -> pd.DataFrame:
+    table = joined(
+        [own.assign(stimulus=spot.label, ad=spot.ad, version=spot.version) for spot, own in timelines]
+    )
+    return table[list(dict.fromkeys(["stimulus", "ad", "version", *table]))]
+
+
 def pages_summary(results: list[VideoResult]) -> Summary:
-    tables = [
-        one.timeline.assign(stimulus=one.spot.label, ad=one.spot.ad, version=one.spot.version)
-        for one in results
-        if len(one.timeline)
-    ]
+    timelines = [(one.spot, one.timeline) for one in results if len(one.timeline)]
     pages = [part for one in results if len(one.page) > 1 for part in one.page]
-    if not tables:
+    if not timelines:
         return Summary(sections=[Section("Ad by ad", pages)] if pages else [])
-    timeline = joined(tables)
-    timeline = timeline[list(dict.fromkeys(["stimulus", "ad", "version", *timeline]))]
+    timeline = timeline_table(timelines)
     guide: list[Part] = [_GUIDE, _LOSS] if (timeline["measure"] == "tracked").any() else [_GUIDE]
     return Summary({"timeline": timeline}, [Section("Ad by ad", guide + pages)], methods=[_METHODS])

@@ -36,6 +36,8 @@ def timeline_figure(timeline: pd.DataFrame, frames: Sequence[ShotFrame], chance:
     """`chance` is the synchrony of gaze from different times."""
     seconds = timeline[timeline["span"] == "second"]
     panels = [name for name in _PANELS if (seconds["measure"] == name).any()]
+    if "on_ad" in panels:
+        panels.remove("on_screen")
     if not panels:
         return None
     frames = sorted(sorted(frames, key=lambda one: one.start_s - one.end_s)[:FRAMES_IN_FIGURE])
@@ -77,7 +79,7 @@ def _panel(axes: Any, seconds: pd.DataFrame, measure: str, chance: float) -> Non
     if measure == "synchrony":
         axes.axhline(chance, color=GREY, linestyle="--", linewidth=1, label="chance")
         axes.set(ylim=(0, 1), yticks=[0, 0.5, 1])
-    elif measure == "on_screen":
+    elif measure in ("on_screen", "on_ad"):
         tracked = seconds[seconds["measure"] == "tracked"]
         _curve(axes, tracked, 100, False, color=GREY, linestyle=":", label="tracked")
     elif measure == "blinks_per_min":

@@ -10,6 +10,7 @@ from ...comparison import level_means, proportion_interval
 from ...report.figures import BLUE, GREY, new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval
 from ...report.row_labels import RowLabels
+from ..viewability import METHOD
 
 _MEANS = [
     *("reading_s", "comprehension", "page_density", "screen_density", "in_view_s", "fixation_count"),
@@ -23,10 +24,9 @@ _MEANS = [
 ]
 _METHODS = (
     "Each gaze sample counted for whatever was topmost under it at that instant, so gaze on a pop-up did "
-    "not count for the page beneath. An ad was viewable, as the Media Rating Council defines it, after "
-    "one unbroken second with half of it in the window (30% for ads of 242,500 pixels or more), or for "
-    "video two seconds of play."
+    f"not count for the page beneath. {METHOD}"
 )
+PHONE_NOTE = "The phone was an emulation on the desktop screen, not a device held in the hand."
 
 
 def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[str, str]) -> Summary:
@@ -72,7 +72,7 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         "readers with usable gaze. So an ad that showed briefly or in part can be looked at more often than "
         "it was viewable. The ads of one page count together.",
         *(
-            [_plot(ads, labels)]
+            [in_view_plot("web_attention", ads.rename(index=labels))]
             if ads["dwell_s"].notna().any()
             else [Note("No page with ads has usable gaze.")]
         ),
@@ -87,7 +87,7 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         ),
     ]
     if pages["phone"].any():
-        parts.append(Note("The phone was an emulation on the desktop screen, not a device held in the hand."))
+        parts.append(Note(PHONE_NOTE))
     for count, what in (
         (
             pages["attempts"].gt(1).sum(),
@@ -117,8 +117,9 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     return Summary(tables, [Section("Attention to the ads", parts)], findings, [_METHODS])
 
 
-def _plot(ads: pd.DataFrame, labels: dict[str, str]) -> Figure:
-    names = RowLabels(ads.index.map(labels))
+def in_view_plot(name: str, ads: pd.DataFrame) -> Figure:
+    """A row for each ad, which the index names."""
+    names = RowLabels(ads.index)
     figure, axes = new_figure(1, 2, height_in=0.9 + names.height_in, sharey=True)
     rows = np.arange(len(ads))
     axes[0].barh(rows, ads["in_view_s"], color=GREY, alpha=0.5)
@@ -127,6 +128,4 @@ def _plot(ads: pd.DataFrame, labels: dict[str, str]) -> Figure:
     names.put_on(axes[0])
     axes[0].set(xlabel="In view (s)")
     axes[1].set(xlabel="Looked at (s)")
-    return Figure(
-        "web_attention", "Time in view, and time looked at with its 95% interval. The axes differ.", figure
-    )
+    return Figure(name, "Time in view, and time looked at with its 95% interval. The axes differ.", figure)

@@ -12,16 +12,7 @@ from ....core.screen import Rect
 from ....stimuli.web.layouts import ad_density
 from ...aoi.mapping import SceneMap
 from ...study.person import Person
-
-# The Media Rating Council's rule: the share of an ad that must be in view, and for how long.
-_SHARE, _LARGE_SHARE, _LARGE_PX2 = 0.5, 0.3, 242_500
-_DISPLAY_S, _VIDEO_S = 1.0, 2.0
-
-
-def longest_run_s(start_s: NDArray, end_s: NDArray) -> float:
-    """The longest unbroken stretch that these ordered spans of time make."""
-    run = np.cumsum(start_s > np.r_[-np.inf, end_s][:-1] + 1e-9)
-    return float(np.bincount(run, end_s - start_s).max(initial=0))
+from ..viewability import is_in_view, is_viewable
 
 
 def viewability(scenes: SceneMap, rows: NDArray, playing: NDArray) -> dict[str, float]:
@@ -35,16 +26,14 @@ def viewability(scenes: SceneMap, rows: NDArray, playing: NDArray) -> dict[str, 
     rows = rows[first]
     scene, video = scenes.scene_of[rows], np.isfinite(scenes.media_time_s[rows])
     ad = np.arange(len(rows)) - np.searchsorted(scene, scene)
-    large = (scenes.source_size[rows].prod(axis=1) >= _LARGE_PX2) & ~video
-    in_view = shown >= np.where(large, _LARGE_SHARE, _SHARE) * scenes.size[rows].prod(axis=1) - 1e-6
+    in_view = is_in_view(shown / scenes.size[rows].prod(axis=1), scenes.source_size[rows].prod(axis=1), video)
     in_view |= is_takeover
     counting = in_view & (playing[scene] | ~video)
-    needed_s = _VIDEO_S if video.any() else _DISPLAY_S
     spans = (scene[counting & (ad == number)] for number in np.unique(ad))
     lengths_s = scenes.end_s - scenes.start_s
     return {
         "ads": len(np.unique(ad)),
-        "viewable_ads": sum(longest_run_s(scenes.start_s[at], scenes.end_s[at]) >= needed_s for at in spans),
+        "viewable_ads": sum(is_viewable(scenes, at, bool(video.any())) for at in spans),
         "in_view_s": lengths_s[np.unique(scene[in_view])].sum(),
         "ad_px2_s": shown @ lengths_s[scene],
     }
@@ -58,6 +47,12 @@ def trial_events(person: Person, trial: dict[Any, Any]) -> dict[str, list[dict[s
         if name == trial["trial"] and time_s >= trial["start_s"]:
             found[event].append(json.loads(details) | {"time_s": time_s})
     return found
+
+
+def unfocused_s(events: dict[str, list[dict[str, Any]]], end_s: float) -> float:
+    """For how long another window had the focus, in a visit that ended then."""
+    changes_s = sorted(event["time_s"] for name in ("focus_lost", "focus_back") for event in events[name])
+    return float(np.diff([*changes_s, end_s]).clip(0)[::2].sum())
 
 
 def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
@@ -77,7 +72,6 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
     seen = viewability(scenes, rows, playing=switches % 2 == 1)
     shown, sheet = events["page_shown"][0], scenes.first_row[own[0]]
     reading_s = (scenes.end_s - scenes.start_s)[own].sum()
-    focus_s = np.r_[times_s("focus_lost", "focus_back"), scenes.end_s[own[-1]]]
     ad_clicks_s = [click["time_s"] for click in events["click"] if click["region"] == "ad"]
     return {
         "phone": shown["phone"],
@@ -85,7 +79,7 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
         "page_width_px": scenes.source_size[sheet, 0],
         "page_height_px": scenes.source_size[sheet, 1],
         "reading_s": reading_s,
-        "unfocused_s": np.diff(focus_s).clip(0)[::2].sum(),
+        "unfocused_s": unfocused_s(events, scenes.end_s[own[-1]]),
         "timed_out": bool(events["reading_limit"]),
         "page_density": _density(scenes, rows, shown) if shown["in_content"] else np.nan,
         "screen_density": seen.pop("ad_px2_s")

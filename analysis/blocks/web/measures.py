@@ -21,12 +21,12 @@ AD = "ad"
 _OF_THE_PAGE = [
     MeasureKind("comprehension", "Understood", "share", "", "1 for the right answer about the article."),
 ]
-_OF_THE_AD = [
+OF_THE_AD = [
     MeasureKind(
         "viewable",
         "Viewable",
         "share",
-        description="1 if an ad of the page was viewable, as the Media Rating Council defines it.",
+        description="1 if the ad, or any of a web page's, was viewable by the Media Rating Council's rule.",
     ),
     MeasureKind(
         "in_view_s", "Time in view", "amount", "s", "Time for which enough of an ad was in the window."
@@ -50,7 +50,7 @@ def web_kinds(study: Study, block: WebBlock) -> list[MeasureKind]:
     kinds += [_rating_kind(one.name, one.text, one.options) for one, _ in _earlier_ratings(study, block)]
     if block.design == "multi":
         kinds.append(replace(_RANK, topic="answer") if has_comparable_ranks(block) else _RANK)
-    return [*kinds, *_OF_THE_PAGE, *_OF_THE_AD]
+    return [*kinds, *_OF_THE_PAGE, *OF_THE_AD]
 
 
 def has_comparable_ranks(block: WebBlock) -> bool:
@@ -104,7 +104,7 @@ def web_measures(pages: pd.DataFrame, ratings: pd.DataFrame, rankings: pd.DataFr
     understood = pages.melt("stimulus", ["comprehension"], "measure").dropna(subset="value")
     with_ads = pages[pages["experience"] != AD_FREE]
     with_ads = with_ads.assign(viewable=(with_ads["viewable_ads"] > 0).astype(float))
-    shown = with_ads.melt("stimulus", [kind.name for kind in _OF_THE_AD], "measure").assign(region=AD)
+    shown = with_ads.melt("stimulus", [kind.name for kind in OF_THE_AD], "measure").assign(region=AD)
     # A page that was begun twice has no times.
     shown["reason"] = shown["value"].isna().map({True: "repeated", False: ""})
     return joined([rated, ranked, understood, shown])
