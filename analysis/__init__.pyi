@@ -82,3 +82,5 @@ from .study.pipeline import analyze as analyze
 from .study.planning import plan_study as plan_study
 from .study.pupil_course import pupil_course as pupil_course
 from .study.sessions import participants as participants
+from .vision import follow_region as follow_region
+from .vision import thin_keyframes as thin_keyframes

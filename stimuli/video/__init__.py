@@ -57,6 +57,14 @@ class Video:
     def id(self) -> str:
         return self.prefix + file_id(self.path)
 
+    @property
+    def frames_per_s(self) -> float:
+        return len(self.frame_times_s) / self.duration_s
+
+    def may_end_at(self, frame: int) -> bool:
+        """Whether the file can be undamaged if this is the last frame that it gives."""
+        return frame >= max(len(self.frame_times_s) - 1 - _LOST_FRAMES, 0)
+
     def frame_at(self, time_s: ArrayLike) -> Any:
         return np.maximum(np.searchsorted(self.frame_times_s, np.add(time_s, 1e-6), side="right") - 1, 0)
 
@@ -197,7 +205,7 @@ def read_frames(
         for frame in deinterlaced(decoded(container)):
             yield upright_pixels(video, frame, size_px or video.size_px, fine)
             count += 1
-    if count < len(video.frame_times_s) - _LOST_FRAMES:
+    if not video.may_end_at(count - 1):
         raise UserError(
             f"{video.path} is damaged: {count} of its {len(video.frame_times_s)} frames can be read. "
             "Copy or export it again."

@@ -2,12 +2,15 @@
 
 from collections.abc import Generator
 from contextlib import closing
+from itertools import islice
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
 from ...core.errors import UserError
-from . import Video, opened, upright_pixels
+from . import Video, open_video, opened, upright_pixels
 from .decoding import decoded, deinterlaced
 
 # Up to this many frames ahead, decoding on is quicker than going back to a key frame.
@@ -26,37 +29,55 @@ class FrameReader:
         wanted = int(self.video.frame_at(time_s))
         if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
             self.close()
-            self._frames, self._index = self._from(wanted), -1
+            self._frames, self._index = numbered_frames(self.video, wanted), -1
         while self._index < wanted:
             if (following := next(self._frames, None)) is None:
                 raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
             self._index, self._frame = following
         return Image.fromarray(upright_pixels(self.video, self._frame, size_px, fine)).convert("RGB")
 
-    def _from(self, wanted: int) -> Generator[tuple[int, Any]]:
-        """Numbered frames, beginning no later than the wanted one."""
-        video = self.video
-        if wanted > _NEAR_FRAMES:
-            with opened(video.path) as container:
-                stream = container.streams.video[0]
-                container.seek(
-                    int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
-                )
-                last = None
-                for frame in deinterlaced(decoded(container)):
-                    time_s = -1 if frame.time is None else frame.time - video.start_s
-                    index = int(video.frame_at(time_s + 1e-3))
-                    due = index <= wanted if last is None else index == last + 1
-                    if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
-                        break  # some containers cannot seek to an earlier key frame, or have no true stamps
-                    yield (last := index), frame
-        with opened(video.path) as container:
-            yield from enumerate(deinterlaced(decoded(container)))
-
     def close(self) -> None:
         if self._frames is not None:
             self._frames.close()
         self._frames = None
+
+
+def numbered_frames(video: Video, wanted: int, threaded: bool = False) -> Generator[tuple[int, Any]]:
+    """Decoded frames, beginning no later than the wanted one. `threaded` is quicker for many."""
+    thread_type = "AUTO" if threaded else "SLICE"
+    last = None
+    if wanted > _NEAR_FRAMES:
+        with opened(video.path) as container:
+            stream = container.streams.video[0]
+            stream.codec_context.thread_type = thread_type
+            container.seek(
+                int((video.start_s + video.frame_times_s[wanted]) / stream.time_base), stream=stream
+            )
+            for frame in deinterlaced(decoded(container)):
+                time_s = -1 if frame.time is None else frame.time - video.start_s
+                index = int(video.frame_at(time_s + 1e-3))
+                due = index <= wanted if last is None else index == last + 1
+                if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
+                    break  # some containers cannot seek to an earlier key frame, or have no true stamps
+                yield (last := index), frame
+            else:
+                if last is not None:
+                    return
+    with opened(video.path) as container:
+        container.streams.video[0].codec_context.thread_type = thread_type
+        frames = enumerate(deinterlaced(decoded(container)))
+        yield from islice(frames, 0 if last is None else last + 1, None)
+
+
+def given_video(video: Video | str | Path) -> Video:
+    """The video that a script names."""
+    if isinstance(video, Video):
+        return video
+    if not isinstance(video, str | PathLike):
+        raise UserError(f"Give the video as the path of its file, not as {type(video).__name__}.")
+    if not Path(video).is_file():
+        raise UserError(f"There is no video file {video}.")
+    return open_video(Path(video), cut_ok=True)
 
 
 def still(video: Video, time_s: float, width_px: int | None = None) -> Image.Image:

@@ -3,12 +3,14 @@
 from itertools import pairwise, product
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.errors import UserError
-from . import Video, open_video, read_frames
+from ...core.progress import track
+from . import Video, read_frames
+from .reader import given_video
 
 _WIDTH, _HEIGHT = 32, 18
 # A block of a thumbnail is sought this far from its place in the other thumbnail.
@@ -38,29 +40,31 @@ def find_shots(video: Video | str | Path) -> pd.DataFrame:
 
     A dissolve, or a fade through a blank picture, is divided at its middle.
     """
-    if not isinstance(video, Video):
-        if not Path(video).is_file():
-            raise UserError(f"There is no video file {video}.")
-        video = open_video(Path(video), cut_ok=True)
-    frames = _thumbnails(video)
-    frames_per_s = len(video.frame_times_s) / video.duration_s
+    video = given_video(video)
+    count = len(video.frame_times_s)
+    # They are read larger and averaged, so that fine detail cannot flicker.
+    frames = track(read_frames(video, (2 * _WIDTH, 2 * _HEIGHT)), f"Finding the shots of {video.id}", count)
+    cuts, gradual = transitions(
+        np.array([thumbnail(pixels) for pixels in frames][:count]), video.frames_per_s
+    )
+    first = np.array(sorted({0, *cuts, *gradual}))
+    return pd.DataFrame({"first_frame": first, "last_frame": np.r_[first[1:], count] - 1})
+
+
+def thumbnail(pixels: NDArray) -> NDArray:
+    """By row, column and colour."""
+    return cv2.resize(pixels, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_AREA)[..., :3]
+
+
+def transitions(frames: NDArray, frames_per_s: float) -> tuple[list[int], list[int]]:
+    """Among these thumbnails, those that begin a shot: after a cut, and amid a gradual change."""
     contrast = np.array([frame.std(axis=(0, 1)).max() for frame in frames])
     cuts = _cuts(frames, contrast, max(round(_LONGEST_FLASH_S * frames_per_s), 1))
     gradual: list[int] = []
     for at in (*_fades(contrast, cuts), *_dissolves(frames, contrast, cuts, frames_per_s)):
         if all(abs(at - other) > _TRANSITION_S * frames_per_s for other in gradual):
             gradual.append(at)
-    first = np.array(sorted({0, *cuts, *gradual}))
-    return pd.DataFrame({"first_frame": first, "last_frame": np.r_[first[1:], len(video.frame_times_s)] - 1})
-
-
-def _thumbnails(video: Video) -> NDArray:
-    """By frame, row, column and colour. They are read larger and averaged, so fine detail cannot flicker."""
-    frames = []
-    for pixels in read_frames(video, (2 * _WIDTH, 2 * _HEIGHT)):
-        rows = pixels[::2, :, :3].astype(np.int16) + pixels[1::2, :, :3]
-        frames.append(((rows[:, ::2] + rows[:, 1::2]) // 4).astype(np.uint8))
-    return np.array(frames[: len(video.frame_times_s)])
+    return cuts, gradual
 
 
 def _change(frames: NDArray, before: NDArray, after: NDArray) -> NDArray:

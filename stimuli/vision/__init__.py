@@ -1,0 +1,1 @@
+"""Finds things in pictures and videos: a drawn box in other frames, a given logo, and text."""

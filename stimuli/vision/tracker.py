@@ -1,0 +1,155 @@
+"""Follows one object from frame to frame."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .filters import CELLS, POSE_OFFSETS, ColourModel, EdgeFilter, PoseFilter
+from .gradients import CELL_PX, cell_features
+from .pyramid import Pyramid
+
+# The object is looked at with the area of a square of this side, and at most this much wider than high.
+SIDE_PX, _MOST_STRETCH = 44, 2.5
+_WIDE_CELLS = 96
+# A confidence is a match as a share of what has been usual. Below `SURE` the search widens.
+SURE, _LOST = 0.65, 0.4
+# The share of the edges' model that a frame replaces. Colours change sooner.
+_RATE = 0.04
+# Until this many frames have been seen, each is learnt from. After that, every second one is.
+_EARLY_FRAMES = 10
+_SMALLEST_PX = 8
+
+
+class _Match(NamedTuple):
+    centre: NDArray
+    quality: float
+
+
+def _axes(poses: NDArray) -> NDArray:
+    """From rows of log width, log height and turn, the matrices whose columns are the box's sides."""
+    width, height = np.exp(poses[:, :2]).T
+    cos, sin = np.cos(poses[:, 2]), np.sin(poses[:, 2])
+    return np.array([[width * cos, -height * sin], [width * sin, height * cos]]).transpose(2, 0, 1)
+
+
+def _vertex(before: float, peak: float, after: float) -> float:
+    """How far from the middle of three values a parabola through them peaks."""
+    bend = 2 * peak - before - after
+    return float(np.clip((after - before) / (2 * bend), -0.5, 0.5)) if bend > 0 else 0.0
+
+
+class Tracker:
+    def __init__(self, pixels: NDArray, box: NDArray) -> None:
+        """`pixels` are RGBA, and `box` is left, top, width and height."""
+        self._centre = box[:2] + box[2:] / 2
+        self._pose = np.r_[np.log(box[2:]), 0.0]
+        self._least_log_size = np.log(np.minimum(box[2:], _SMALLEST_PX))
+        self._velocity = np.zeros(2)
+        stretch = np.sqrt(np.clip(box[2] / box[3], 1 / _MOST_STRETCH, _MOST_STRETCH))
+        self._model_px = SIDE_PX * np.array([stretch, 1 / stretch])
+        self._edges, self._colours = EdgeFilter(self._model_px), ColourModel(self._model_px)
+        self._size = PoseFilter((0.04, 0.04, 0), gain=1)
+        self._shape = PoseFilter((0.04, -0.04, 0), gain=0.5)
+        self._turn = PoseFilter((0, 0, 0.08), gain=1)
+        self._frames_seen = self._frames_unsure = self._frames_lost = 0
+        frame = Pyramid(pixels)
+        likelihood = self._learn(frame, 1.0)
+        self._first_spread = self._colours.log_spread(likelihood)
+        self._distinctness = self._colours.distinctness(likelihood)
+        # No later frame matches as well as the one that was learnt.
+        self._usual_quality = 0.8 * self._search(frame, CELLS).quality
+
+    @property
+    def box(self) -> NDArray:
+        """Upright. A turned object is taken to be between a rectangle and an ellipse."""
+        sides = abs(_axes(self._pose[None])[0])
+        size = (sides.sum(axis=1) + np.hypot(*sides.T)) / 2
+        return np.r_[self._centre - size / 2, size]
+
+    def step(self, pixels: NDArray) -> float:
+        """Moves on to this frame, and gives the confidence. That is 0 if the object is not seen."""
+        frame = Pyramid(pixels)
+        match = self._search(frame, CELLS)
+        # The wide search takes several times as long, so a lasting doubt gets it only now and then.
+        is_due = self._frames_unsure < 4 or self._frames_unsure % 3 == 0
+        if match.quality < SURE * self._usual_quality and is_due:
+            far = self._search(frame, _WIDE_CELLS)
+            if far.quality > max(1.25 * match.quality, SURE * self._usual_quality):
+                match = far
+        confidence = match.quality / self._usual_quality
+        self._frames_unsure = self._frames_unsure + 1 if confidence < SURE else 0
+        is_inside = ((match.centre >= 0) & (match.centre <= frame.size_px)).all()
+        if confidence < (SURE if self._frames_lost > 3 else _LOST) or not is_inside:
+            self._frames_lost += 1
+            self._velocity *= 0.8
+            self._centre = np.clip(self._centre + self._velocity, 0, frame.size_px)
+            return 0.0
+        self._frames_lost = 0
+        self._frames_seen += 1
+        self._velocity += 0.6 * (match.centre - self._centre - self._velocity)
+        self._centre = match.centre
+        self._usual_quality += 0.05 * (match.quality - self._usual_quality)
+        self._adapt(frame, confidence)
+        return confidence
+
+    def _adapt(self, frame: Pyramid, confidence: float) -> None:
+        is_even = self._frames_seen % 2 == 0
+        due = [self._turn if is_even else self._shape] if confidence > 0.8 else [self._shape, self._turn]
+        for one in (self._size, *due):
+            self._pose += one.change(self._pose_features(frame, one))
+        if is_even or self._frames_seen < _EARLY_FRAMES:
+            likelihood = self._learn(frame, max(_RATE, 0.6 / (self._frames_seen + 3)))
+            distinctness = self._colours.distinctness(likelihood)
+            self._distinctness += 0.1 * (distinctness - self._distinctness)
+            # Colours keep the measure of a thing that bends or tumbles, which its edges do not.
+            growth = np.clip(self._colours.log_spread(likelihood) - self._first_spread, -0.4, 0.4)
+            self._pose[:2] += 0.3 * distinctness * growth
+        self._pose[:2] = np.clip(self._pose[:2], self._least_log_size, np.log(2 * max(frame.size_px)))
+
+    def _patch(self, frame: Pyramid, centre: NDArray, cells: int) -> NDArray:
+        axes = _axes(self._pose[None]) / self._model_px
+        return frame.patches(centre, axes, (cells * CELL_PX, cells * CELL_PX))[0]
+
+    def _pose_features(self, frame: Pyramid, one: PoseFilter) -> NDArray:
+        width, height = (CELL_PX * round(8 * side / SIDE_PX) for side in self._model_px)
+        axes = 1.25 * _axes(self._pose + POSE_OFFSETS[:, None] * one.step) / (width, height)
+        return cell_features(frame.patches(self._centre, axes, (width, height)))
+
+    @staticmethod
+    def _features(patch: NDArray, likelihood: NDArray) -> NDArray:
+        gradients = cell_features(patch[None])[0]
+        by_cell = cv2.resize(likelihood, gradients.shape[:2], interpolation=cv2.INTER_AREA)
+        return np.concatenate([gradients, 1.5 * by_cell[..., None]], axis=2)
+
+    def _learn(self, frame: Pyramid, rate: float) -> NDArray:
+        """Gives the likelihood of the colours around the object."""
+        patch = self._patch(frame, self._centre, CELLS)
+        self._colours.learn(patch, 2 * rate)
+        likelihood = self._colours.likelihood(patch)
+        features = self._features(patch, likelihood)
+        self._edges.learn(features, np.ascontiguousarray(features[..., -1]), rate)
+        for one in (self._size, self._shape, self._turn):
+            one.learn(self._pose_features(frame, one), 1.25 * rate)
+        return likelihood
+
+    def _search(self, frame: Pyramid, cells: int) -> _Match:
+        expected = self._centre + self._velocity / 2
+        patch = self._patch(frame, expected, cells)
+        likelihood = self._colours.likelihood(patch)
+        edges = self._edges.response(self._features(patch, likelihood))
+        width, height = (2 * round(0.225 * side) + 1 for side in self._model_px)
+        rows, columns = self._edges.shape
+        colours = cv2.blur(likelihood, (width, height))[rows:, columns:][: len(edges), : edges.shape[1]]
+        colour_share = 0.35 + 0.3 * self._distinctness
+        match = (1 - colour_share) * edges + colour_share * colours
+        down_px, across_px = (2.0 * (np.arange(count) - count // 2) for count in match.shape)
+        reach_px = SIDE_PX * cells / CELLS
+        nearness = 1 / (1 + (across_px**2 + down_px[:, None] ** 2) / (2 * reach_px**2))
+        inner = (match * nearness)[1:-1, 1:-1]
+        y, x = np.add(np.unravel_index(np.argmax(inner), inner.shape), 1)
+        between = _vertex(*match[y, x - 1 : x + 2]), _vertex(*match[y - 1 : y + 2, x])
+        shift_px = np.array([across_px[x], down_px[y]]) + 2 * np.array(between)
+        centre = expected + _axes(self._pose[None])[0] @ (shift_px / self._model_px)
+        return _Match(centre, max(float(match[y, x] - colour_share * colours.mean()), 1e-6))
