@@ -128,7 +128,10 @@ class StudyConfig(Model):
             )
         blocks = self.session_blocks
         if not blocks:
-            raise ValueError("a study needs [[blocks]], or one of the tables [video], [magazine] and [web].")
+            raise ValueError(
+                "the study has no block yet. Add one under Design in the studio. In the file, a study needs "
+                "[[blocks]], or one of the tables [video], [magazine] and [web]."
+            )
         try:
             all_different([block.name for block in blocks])
         except ValueError as error:

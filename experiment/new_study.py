@@ -5,6 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 from typing import Any, Literal, get_args
@@ -41,25 +42,40 @@ def init_study(folder: str | Path, template: str, source: str | Path | None = No
     folder = Path(folder).resolve()
     if template not in TEMPLATES:
         raise UserError(f"There is no template '{template}'. {suggest(template, TEMPLATES)}")
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise UserError(
-            f"{folder} is not an empty folder. Choose a new name, so that nothing is overwritten."
-        )
     if source is not None and not Path(source).exists():
         raise UserError(f"{source} does not exist.")
-    (folder / "sessions").mkdir(parents=True)
-    try:
+    with _new_folder(folder):
         own = _write_stimuli(folder, template, None if source is None else Path(source), example)
         settings = f"{own}\n{_template('common')}"
         config = parse_toml(settings, StudyConfig, folder / "study.toml", need_files=False)
         (folder / "study.toml").write_text(settings + _TEXTS_HEADING + "".join(_texts(config)), "utf-8")
+    return folder
+
+
+def init_empty_study(folder: str | Path, title: str) -> Path:
+    """Make a study that has no block yet."""
+    folder = Path(folder).resolve()
+    with _new_folder(folder):
+        (folder / "study.toml").write_text(f"title = {_toml_value(title)}\n\n{_template('common')}", "utf-8")
+    return folder
+
+
+@contextmanager
+def _new_folder(folder: Path) -> Iterator[None]:
+    """With all that a study has besides its stimuli and study.toml."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(
+            f"{folder} is not an empty folder. Choose a new name, so that nothing is overwritten."
+        )
+    (folder / "sessions").mkdir(parents=True)
+    try:
+        yield
         (folder / "rig.toml").write_text(_template("rig"), "utf-8")
         _write_launcher(folder)
     except BaseException:  # half a study would block the next attempt
         for made in folder.iterdir():
             shutil.rmtree(made) if made.is_dir() else made.unlink()
         raise
-    return folder
 
 
 def _template(name: str) -> str:

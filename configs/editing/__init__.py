@@ -27,7 +27,7 @@ class Revision(Generic[M]):
     earlier_text: str
     earlier: Values
     values: Values
-    # Where someone else made another change to the same setting. `values` has the newer one.
+    # Where someone else made another change to the same setting.
     conflicts: list[Place]
     problems: list[Problem] = field(default_factory=list)
     # These two only if there are no problems.
@@ -54,11 +54,15 @@ def _values(text: str, path: Path, model: type[M]) -> Values:
     return in_full(written) if model is StudyConfig else written
 
 
-def revise(path: Path, model: type[M], base: Values, edited: Values) -> Revision[M]:
-    """Make, in the file as it is now, the changes that turned `base` into `edited`. Nothing is saved."""
+def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: bool = False) -> Revision[M]:
+    """Make, in the file as it is now, the changes that turned `base` into `edited`. Nothing is saved.
+
+    Where someone else changed the same setting meanwhile, theirs stays only if these changes `give_way`.
+    """
     text = read_text(path)
     earlier = _values(text, path, model)
-    revision = Revision[M](path, text, earlier, *merged(base, edited, earlier))
+    values, conflicts = merged(base, earlier, edited) if give_way else merged(base, edited, earlier)
+    revision = Revision[M](path, text, earlier, values, conflicts)
     try:
         revision.settings = validate(revision.values, model, path)
     except InvalidSettings as error:
