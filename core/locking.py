@@ -53,7 +53,7 @@ _WORDS: dict[str, str] = {
 # These take people away or change who they are, so nothing runs beside them.
 _ALONE = {"withdrawal", "merge", "renaming"}
 # One of each group runs at a time. A session file appears whole, so sessions and analyses share no group.
-_ONE_AT_A_TIME = ({"session", "rehearsal"}, {"rehearsal", "simulation"}, {"analysis"}, {"edit"})
+_ONE_AT_A_TIME = ({"session", "rehearsal"}, {"rehearsal", "simulation"}, {"analysis"}, {"edit"}, {"import"})
 _PATIENCE_S = 10.0
 # A session is not worth waiting for. This only settles which of two that start together goes on.
 _MOMENT_S = 0.5

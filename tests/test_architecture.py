@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "core": set(),
     "configs": {"core"},
     "stimuli": {"core", "configs"},
-    "acquisition": {"core", "configs"},
+    "acquisition": {"core", "configs", "stimuli"},
     "analysis": {"core", "configs", "stimuli"},
     "experiment": {"core", "configs", "stimuli", "acquisition", "analysis"},
     "studio": {"core", "configs", "stimuli", "acquisition", "analysis", "experiment"},

@@ -1,6 +1,5 @@
 """Reads gaze, pulse and ECG from session files, plain tables and other programs' exports."""
 
-from .reading import read_gaze, read_heart, read_ppg
-from .session import import_recording
+import lazy_loader
 
-__all__ = ["import_recording", "read_gaze", "read_heart", "read_ppg"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

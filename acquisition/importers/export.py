@@ -48,7 +48,8 @@ class Showing:
     # For one drawn at its file's own size: where its top left corner, or else its centre, was.
     corner_px: tuple[float, float] | None = None
     centre_px: tuple[float, float] | None = None
-    # For one of which the file says no more than how it was sized. It is taken to be centred.
+    # For one of which the file says no more than how it was sized. It is taken to be centred. With a
+    # `rect`, "fit" keeps its shape within that.
     placement: Placement | None = None
 
 

@@ -109,7 +109,6 @@ def listed_showings(path: Path, participant: str) -> list[Showing]:
             raise UserError(f"{place}: give a stimulus, an onset_s and a later offset_s.")
         area = _placement(place, [row[name] for name in _PLACEMENT], None)
         rect = None if math.isnan(area.x) else area
-        showings.append(
-            Showing(row["stimulus"], onset_s, None if math.isnan(offset_s) else offset_s, rect=rect)
-        )
+        offset_s = None if math.isnan(offset_s) else offset_s
+        showings.append(Showing(row["stimulus"], onset_s, offset_s, rect=rect, placement="fit"))
     return showings

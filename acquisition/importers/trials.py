@@ -53,11 +53,7 @@ def trials_of(
         elif last and last.layers and onset_s < last.offset_s and _end_s(pairs[0][0]) <= last.offset_s:
             continue  # It only came and went beside a stimulus.
         else:
-            showing = pairs[0][0]
-            record = TrialRecord("", "instructions", "other" if showing.kind == "other" else UNMATCHED)
-            trial = ImportedTrial(
-                onset_s, _end_s(showing), replace(record, stimulus=showing.name).logged(), []
-            )
+            trial = _unmatched_trial(pairs[0][0])
         if last and last.offset_s > onset_s:
             trials[-1] = last._replace(offset_s=onset_s)
         trials.append(trial)
@@ -80,6 +76,13 @@ def _ended(showings: Sequence[Showing], span_s: tuple[float, float]) -> Iterator
         offset_s = min(next_s[showing.onset_s], last_s) if showing.offset_s is None else showing.offset_s
         if showing.onset_s < min(offset_s, last_s) and offset_s > first_s:
             yield replace(showing, offset_s=offset_s)
+
+
+def _unmatched_trial(showing: Showing) -> ImportedTrial:
+    record = TrialRecord("", "instructions", "other" if showing.kind == "other" else UNMATCHED, showing.name)
+    if showing.name.casefold() == "baseline":
+        record = TrialRecord("", "rest", "baseline")
+    return ImportedTrial(showing.onset_s, _end_s(showing), record.logged(), [])
 
 
 def _matched_trial(matched: list[tuple[Showing, Placed]], viewings: Counter[str]) -> ImportedTrial:

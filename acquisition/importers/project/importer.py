@@ -1,0 +1,227 @@
+"""Puts one recording after another into a study."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from ....core.files import discard, move
+from ....core.parts import digest
+from ....core.session import read_session
+from ....core.signals import SIGNALS
+from ....core.words import counted, in_words
+from ..export import Export, NoRecording, Showing
+from ..onsets import listed_showings
+from ..patterns import NAME, marked_showings, message_examples
+from ..trials import ImportedTrial, Placed, trials_of
+from ..writing import Recording, identity, prepare, write_session
+from .media import MediaLibrary
+from .options import Geometry, Options, geometry_of
+from .outcome import ImportOutcome, RecordingOutcome, Status
+from .people import People, Seat, name_of
+from .placing import DOUBTS, place
+from .settings import StudySettings
+
+_NAMED_IN_A_NOTE = 8
+
+
+class Importer:
+    def __init__(
+        self,
+        outcome: ImportOutcome,
+        settings: StudySettings,
+        library: MediaLibrary,
+        paths: list[Path],
+        options: Options,
+        onsets: Path | None,
+        replace: bool,
+    ) -> None:
+        self._outcome, self._settings, self._library, self._paths = outcome, settings, library, paths
+        self._options, self._onsets, self._replace = options, onsets, replace
+        self._people = People(settings.folder, settings.study)
+        self._variables: dict[str, dict[str, str]] = {}
+        # The file that each recording of this import came from, by its identity.
+        self._sources: dict[str, Path] = {}
+        # By a sentence with a {} in it: the participants or stimuli that it is true of.
+        self._remarks: dict[str, dict[str, None]] = defaultdict(dict)
+        self._unused_messages: list[tuple[float, str]] = []
+
+    def add(self, export: Export) -> None:
+        if export.gaze is None and not export.heart:
+            raise NoRecording(f"{export.path} holds only events. Import it together with its samples.")
+        own_identity = identity(export)
+        self._refuse_twin(export, own_identity)
+        if self._people.was_withdrawn(export, own_identity):
+            raise NoRecording(f"{export.path} has a recording of someone who was withdrawn from the study.")
+        earlier = self._people.seat_of(export, own_identity)
+        name = name_of(export, self._paths)
+        seat = earlier or self._people.new_seat(export, own_identity, name)
+        options = self._options.over(self._people.earlier_options(export, earlier))
+        export.showings = self._showings(export, options, seat.participant)
+        if export.gaze is None and not export.showings and self._people.has_gaze:
+            raise NoRecording(
+                f"{export.path} has no gaze and no onsets, and no gaze that was imported with it is known "
+                "to be of the same time."
+            )
+        geometry = geometry_of(export, options)
+        recording = prepare(export, geometry.screen)
+
+        def placed(showing: Showing) -> Placed | None:
+            if (medium := self._library.match(showing, export.media_folder)) is None:
+                return None
+            where, doubt = place(showing, medium, geometry.screen, options.placement)
+            if doubt and export.gaze is not None:
+                self._remarks[DOUBTS[doubt]][medium.name] = None
+            return where
+
+        trials = trials_of(export.showings, recording.span_s, placed, self._people.viewings_before(seat))
+        status = self._store(seat, earlier is None, recording, trials, geometry, options)
+        self._sources[own_identity] = export.path
+        if earlier is None and seat.part == 1 and seat.participant != name:
+            self._outcome.note(f"The ID {name} is someone else's, so {export.path} has {seat.participant}.")
+        self._report(seat, status, recording, trials, geometry)
+
+    def _refuse_twin(self, export: Export, own_identity: str) -> None:
+        """A copy, or a conversion that lies beside its original, as an ASC file does beside its EDF."""
+        twin = self._sources.get(own_identity)
+        if twin is None and export.gaze is not None and not export.recording:
+            others = (path for path in self._sources.values() if path != export.path)
+            twin = next(
+                (path for path in others if path.with_suffix("") == export.path.with_suffix("")), None
+            )
+        if twin:
+            raise NoRecording(f"{export.path} has the same recording as {twin}, which counts once.")
+
+    def _showings(self, export: Export, options: Options, participant: str) -> list[Showing]:
+        """The user's word goes before the program's, for the recordings that it fits."""
+        if self._onsets and (listed := listed_showings(self._onsets, participant)):
+            return listed
+        if options.onset_pattern:
+            if marked := marked_showings(export, options.onset_pattern, options.offset_pattern):
+                return marked
+            if self._options.onset_pattern:
+                self._remarks["No message of {} fits the pattern for onsets."][participant] = None
+        return export.showings
+
+    def _store(
+        self,
+        seat: Seat,
+        is_new: bool,
+        recording: Recording,
+        trials: list[ImportedTrial],
+        geometry: Geometry,
+        options: Options,
+    ) -> Status:
+        state = digest(vars(geometry.screen), trials, list(recording.samples), len(recording.export.messages))
+        attrs = seat.whose | {"imported_state": state, "imported_options": options.to_json()}
+        attrs["screen_assumed"] = " and ".join(geometry.assumed)
+        self._settings.require_study()
+        if is_new:
+            write_session(seat.path, recording, trials, attrs)
+        elif state == seat.attrs.get("imported_state"):
+            return "already there"
+        elif self._replace or _only_gains(seat, recording, trials, geometry):
+            beside = seat.path.with_name(f".{seat.path.name}")
+            discard(beside)
+            write_session(beside, recording, trials, attrs)
+            move(beside, seat.path)
+        else:
+            return "differs"
+        self._people.remember(seat.path)
+        return "added" if is_new else "updated"
+
+    def _report(
+        self,
+        seat: Seat,
+        status: Status,
+        recording: Recording,
+        trials: list[ImportedTrial],
+        geometry: Geometry,
+    ) -> None:
+        export, who, outcome = recording.export, seat.participant, self._outcome
+        matched = sum(bool(trial.layers) for trial in trials)
+        outcome.recordings.append(
+            RecordingOutcome(
+                who,
+                seat.part,
+                export.path,
+                export.recording or "",
+                status,
+                recording.signals,
+                len(trials),
+                matched,
+            )
+        )
+        if status == "differs":
+            sentence = (
+                "The study has {} with other onsets, places or screen geometry than this import would give, "
+                "and keeps those. To change them, import again and replace."
+            )
+            self._remarks[sentence][who] = None
+            return
+        self._variables[who] = export.variables | self._variables.get(who, {})
+        if geometry.description and geometry.description not in outcome.screens:
+            outcome.screens.append(geometry.description)
+        sentences = [f"{{}}: {note.replace('{', '{{').replace('}', '}}')}" for note in export.notes]
+        if geometry.assumed:
+            sentences.append(
+                f"The screen's {in_words(geometry.assumed)} had to be assumed for {{}}. Gaze lies on the "
+                "stimuli all the same, but figures in degrees are rough. To mend that, import again with the "
+                "true figures."
+            )
+        if seat.part > 1:
+            sentences.append(
+                "Several recordings have the participant {}. Each such participant is one person."
+            )
+        if (
+            export.pupil_unit != "mm"
+            and export.gaze is not None
+            and len(export.gaze.filter(like="pupil").columns)
+        ):
+            sentences.append(
+                "The pupil size of {} is in the camera's own units. It is kept, but is in no result."
+            )
+        if not trials:
+            sentences.append("Nothing says what {} saw when, so they are in no result.")
+        if not matched and len(export.messages) > len(self._unused_messages):
+            self._unused_messages = export.messages
+        for sentence in sentences:
+            self._remarks[sentence][who] = None
+
+    def finish(self) -> None:
+        outcome = self._outcome
+        outcome.stimuli = self._library.outcomes
+        for sentence, names in self._remarks.items():
+            outcome.note(sentence.format(_listed(list(names))))
+        if not outcome.matched and (examples := message_examples(self._unused_messages)):
+            outcome.note(
+                f'If messages mark the stimuli, give a pattern for their onsets, such as "SHOW {NAME}". '
+                f"The recordings have messages such as: {' | '.join(examples)}"
+            )
+        if sentence := self._settings.add_variables(self._variables):
+            outcome.note(sentence)
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) <= _NAMED_IN_A_NOTE:
+        return in_words(names)
+    return in_words([*names[:_NAMED_IN_A_NOTE], counted(len(names) - _NAMED_IN_A_NOTE, "other")])
+
+
+def _only_gains(seat: Seat, recording: Recording, trials: list[ImportedTrial], geometry: Geometry) -> bool:
+    """Whether it has all that the session has, as when stimuli or a pulse have been found since."""
+    session = read_session(seat.path, ["events", "scenes"])
+    was_assumed = set(seat.attrs.get("screen_assumed", "").split(" and ")) - {""}
+    is_screen_kept = session.screen in (None, geometry.screen) or set(geometry.assumed) < was_assumed
+    signals = {signal for signal in SIGNALS if f"{signal}_rate_hz" in seat.attrs}
+    scenes = session["scenes"][session["scenes"]["stimulus"] != ""]
+    shown = scenes[["time_s", "stimulus", "x_px", "y_px", "width_px", "height_px"]].itertuples(index=False)
+    layers = {(trial.onset_s, layer.stimulus, *layer.rect) for trial in trials for layer in trial.layers}
+    spans_s = {(trial.onset_s, trial.offset_s) for trial in trials}
+    exposures = session.trials[session.trials["role"] != "instructions"]
+    return (
+        is_screen_kept
+        and signals <= set(recording.samples)
+        and set(map(tuple, shown)) <= layers
+        and set(zip(exposures["start_s"], exposures["end_s"], strict=True)) <= spans_s
+        and (len(trials) >= len(session.trials) or len(layers) > len(scenes))
+        and len(recording.export.messages) >= len(session.events("message"))
+    )

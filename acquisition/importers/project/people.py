@@ -1,0 +1,164 @@
+"""Who is in the study already, and whose a new recording is."""
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ....configs.ledger import read_entries, read_withdrawals, token_of
+from ....configs.study import Study
+from ....core.errors import UserError
+from ....core.files import file_hash, safe_name
+from ....core.names import spelling_key
+from ....core.session import read_session
+from ..export import Export
+
+# The attributes that say whose a session file is, and from what recording.
+_WHOSE = ("participant", "session_id", "part", "imported_sha256", "imported_names", "imported_variables")
+# What programs put after the person's name in that of a file.
+_ENDINGS = re.compile(r"(\.\w{2,4})+$")
+_WORDS_AFTER_NAME = re.compile(r"[ _-]+(samples|data[ _]export|export|gaze|eyetrack(ing)?)$", re.IGNORECASE)
+
+
+class Seat(NamedTuple):
+    """The place of a recording in the study."""
+
+    path: Path
+    attrs: dict[str, Any]
+
+    @property
+    def participant(self) -> str:
+        return str(self.attrs.get("participant", self.path.stem))
+
+    @property
+    def part(self) -> int:
+        return int(self.attrs.get("part", 1))
+
+    @property
+    def whose(self) -> dict[str, Any]:
+        return {name: self.attrs[name] for name in _WHOSE if name in self.attrs}
+
+
+class People:
+    def __init__(self, folder: Path, study: Study | None) -> None:
+        self._folder = folder / "sessions"
+        self._seats: list[Seat] = []
+        for path in sorted(self._folder.glob("[!.]*.h5"), key=lambda path: path.stat().st_mtime_ns):
+            with suppress(UserError):  # Analysis reports it, and its name stays taken.
+                self._seats.append(Seat(path, read_session(path, tables=()).attrs))
+        entries = read_entries(study)[0] if study else []
+        self._listed_ids = {
+            spelling_key(one) for entry in entries for one in (entry.participant, *entry.former_ids)
+        }
+        self._withdrawals = read_withdrawals(study) if study else set()
+        self._withdrawn_names: set[str] = set()
+        self._hash = cache(file_hash)
+
+    @property
+    def has_gaze(self) -> bool:
+        return any("gaze_rate_hz" in seat.attrs for seat in self._seats)
+
+    def seat_of(self, export: Export, identity: str) -> Seat | None:
+        """Where this very recording is, if it was imported before."""
+        for seat in self._seats:
+            if seat.attrs.get("imported_identity") == identity:
+                return seat
+            # Earlier versions noted only the file.
+            is_earlier = "imported_sha256" in seat.attrs and "imported_identity" not in seat.attrs
+            is_theirs = export.program != "table" or export.participant in (None, seat.participant)
+            if is_earlier and is_theirs and seat.attrs["imported_sha256"] == self._hash(export.path):
+                return seat
+        return None
+
+    def was_withdrawn(self, export: Export, identity: str) -> bool:
+        """A person's session has the identity of their first recording. Their others go by the name."""
+        is_first = token_of(identity) in self._withdrawals
+        if is_first and export.participant:
+            self._withdrawn_names.add(export.participant)
+        return is_first or export.participant in self._withdrawn_names
+
+    def earlier_options(self, export: Export, seat: Seat | None) -> str:
+        """What the import of this recording was told, or else the last one from the same program."""
+        seats = (
+            [seat]
+            if seat
+            else [one for one in self._seats if one.attrs.get("imported_from") == export.program]
+        )
+        return seats[-1].attrs.get("imported_options", "{}") if seats else "{}"
+
+    def new_seat(self, export: Export, identity: str, name: str) -> Seat:
+        """A further recording of a person is a further part of their session."""
+        attrs: dict[str, Any] = {
+            "imported_names": json.dumps([export.participant, export.recording]),
+            "imported_variables": json.dumps(export.variables),
+        }
+        if own := self._earlier_parts(export):
+            attrs |= {"participant": own[0].participant, "session_id": own[0].attrs["session_id"]}
+            attrs["part"] = max(seat.part for seat in own) + 1
+        else:
+            attrs |= {"participant": self._free_id(name), "session_id": identity, "part": 1}
+        stem = safe_name(attrs["participant"].replace(" ", "_"))
+        stem += f"_part{attrs['part']}" if attrs["part"] > 1 else ""
+        taken = {path.stem.casefold() for path in self._folder.glob("*")}
+        return Seat(self._folder / f"{_first_free(stem, taken, str.casefold)}.h5", attrs)
+
+    def _earlier_parts(self, export: Export) -> list[Seat]:
+        """A name such as Participant1 comes again in another project, for someone else."""
+        sessions: dict[str, list[Seat]] = {}
+        for seat in self._seats:
+            participant, _ = json.loads(seat.attrs.get("imported_names", "[null, null]"))
+            if (
+                participant
+                and export.participant
+                and spelling_key(participant) == spelling_key(export.participant)
+            ):
+                sessions.setdefault(seat.attrs["session_id"], []).append(seat)
+        possible = (
+            own for own in reversed(sessions.values()) if all(_may_be_one(seat, export) for seat in own)
+        )
+        return next(possible, [])
+
+    def _free_id(self, name: str) -> str:
+        taken = self._listed_ids | {spelling_key(seat.participant) for seat in self._seats}
+        return _first_free(name, taken, spelling_key)
+
+    def remember(self, path: Path) -> None:
+        self._seats = [seat for seat in self._seats if seat.path != path]
+        self._seats.append(Seat(path, read_session(path, tables=()).attrs))
+
+    def viewings_before(self, seat: Seat) -> Counter[str]:
+        """How often the person saw each video in their earlier recordings."""
+        viewings: Counter[str] = Counter()
+        for one in self._seats:
+            if one.part < seat.part and one.attrs.get("session_id") == seat.attrs.get("session_id"):
+                trials = read_session(one.path, ["events"]).trials
+                viewings.update(trials["stimulus"][trials["kind"] == "video"])
+        return viewings
+
+
+def _may_be_one(seat: Seat, export: Export) -> bool:
+    _, recording = json.loads(seat.attrs["imported_names"])
+    variables = json.loads(seat.attrs["imported_variables"])
+    agrees = all(
+        variables.get(name) in (None, "", value) for name, value in export.variables.items() if value
+    )
+    return agrees and (recording is None or recording != export.recording)
+
+
+def _first_free(name: str, taken: set[str], key: Any) -> str:
+    names = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
+    return next(one for one in names if key(one) not in taken)
+
+
+def name_of(export: Export, paths: list[Path]) -> str:
+    """The participant, or else the recording, or else the file. Files of one name go by their folders."""
+    if name := (export.participant or export.recording or "").strip():
+        return name
+    path = export.path.resolve()
+    if sum(other.name == path.name for other in paths) > 1:
+        return path.parent.name
+    stem = _ENDINGS.sub("", path.name) or path.name
+    return _WORDS_AFTER_NAME.sub("", stem) or stem
