@@ -46,7 +46,7 @@ def scale(
     """Interval scales from choices, ratings or detection.
 
     \b
-    case5, case3  a, b, wins_a, wins_b
+    case5, case3  winner, loser; a, b, chosen; or a, b, wins_a, wins_b
     categorical   group, category, count
     polychoric    x, y, count
     threshold     level, yes, trials

@@ -15,7 +15,10 @@ app = typer.Typer()
 def rank(
     file: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="A table of a, b, wins_a, wins_b or participant, rank, item."),
+        typer.Argument(
+            metavar="FILE",
+            help="A table of winner, loser; a, b, chosen; a, b, wins_a, wins_b; or participant, rank, item.",
+        ),
     ],
     model: Annotated[str, typer.Option(help="bradley-terry or plackett-luce.")] = "bradley-terry",
     reference: Annotated[

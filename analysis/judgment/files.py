@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.errors import UserError, naming
 from ...core.tables import read_table
-from ..preference.comparisons import PAIR_COLUMNS, RANKING_COLUMNS
+from ..preference.comparisons import CHOICE_NAMES, LAYOUTS
 from ..table_checks import choose, has_columns, listed
 from .categorical import categorical_scale
 from .comparative import comparative_scale
@@ -19,7 +19,7 @@ from .thresholds import ogive_threshold
 from .trials import signal_detection
 
 _MODELS = {
-    "case5": (partial(comparative_scale, model="case5"), [PAIR_COLUMNS, RANKING_COLUMNS]),
+    "case5": (partial(comparative_scale, model="case5"), LAYOUTS),
     "case3": (partial(comparative_scale, model="case3"), []),
     "categorical": (categorical_scale, [("group", "category")]),
     "polychoric": (polychoric_correlation, [("x", "y")]),
@@ -48,7 +48,7 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
             "trials",
             "standard",
         )
-        text = ("a", "b", "item", "group", "participant", "trial", "response")
+        text = ("a", "b", "item", "group", "participant", "trial", "response", *CHOICE_NAMES)
     table = read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
     if model is None:
         suited = [

@@ -13,6 +13,11 @@ from ..table_checks import counts_in, listed, numbered, numbers_in, people_in, r
 
 PAIR_COLUMNS = ("a", "b", "wins_a", "wins_b")
 RANKING_COLUMNS = ("participant", "rank", "item")
+# A row for each choice.
+WINNER_COLUMNS = ("winner", "loser")
+CHOICE_LAYOUTS = (("a", "b", "chosen"), ("a", "b", "choice"), ("a", "b", "winner"), WINNER_COLUMNS)
+LAYOUTS = (PAIR_COLUMNS, RANKING_COLUMNS, *CHOICE_LAYOUTS)
+CHOICE_NAMES = ("chosen", "choice", "winner", "loser")
 MAX_PAIRS = 20_000_000
 
 
@@ -31,13 +36,33 @@ class Orders:
 
 
 def read_comparisons(path: str | Path) -> pd.DataFrame:
-    """Read a table of `a, b, wins_a, wins_b` or of `participant, rank, item`."""
-    numbers, text = ("wins_a", "wins_b", "rank"), ("a", "b", "participant", "item", "trial")
+    """Read a table of counted pairs, of rankings or of single choices."""
+    numbers, text = ("wins_a", "wins_b", "rank"), ("a", "b", "participant", "item", "trial", *CHOICE_NAMES)
     return read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
 
 
+def with_wins(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of single choices with the columns `a, b, wins_a, wins_b`. Any other is returned as it is."""
+    layout = require_columns(table, *LAYOUTS)
+    if layout not in CHOICE_LAYOUTS:
+        return table
+    count = counts_in(table, "count") if "count" in table else 1.0
+    if layout is WINNER_COLUMNS:
+        refuse_rows(table, (table["winner"] == table["loser"]).to_numpy(), "the winner is also the loser.")
+        return table.assign(a=table["winner"], b=table["loser"], wins_a=count, wins_b=0.0)
+    a, b, chosen = (table[column].astype(str) for column in layout)
+    share_a = np.select([chosen == a, chosen == b, chosen.str.lower() == "tie"], [1, 0, 0.5], np.nan)
+    sides = chosen.str.lower().map({"a": 1, "b": 0, "tie": 0.5}.get).to_numpy(float)
+    # Where items are called A and B, those letters mean the items and not the columns.
+    if not {"a", "b"} & {*a.str.lower(), *b.str.lower()}:
+        share_a = np.where(np.isnan(share_a), sides, share_a)
+    refuse_rows(table, np.isnan(share_a), f"{layout[2]} must be the item in a, the item in b, or tie.")
+    return table.assign(wins_a=share_a * count, wins_b=(1 - share_a) * count)
+
+
 def read_orders(table: pd.DataFrame, as_pairs: bool) -> tuple[list[str], list[Orders], np.ndarray]:
-    """The items, the orderings and their `win_matrix`, from a table of either layout."""
+    """The items, the orderings and their `win_matrix`, from a table of any layout."""
+    table = with_wins(table)
     if require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS:
         names, pairs = pair_orders(table)
         groups = [pairs]

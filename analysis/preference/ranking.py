@@ -12,13 +12,15 @@ from ...core.files import natural_key
 from ..comparison import holm
 from ..table_checks import choose, item_number, require_columns
 from .comparisons import (
-    PAIR_COLUMNS,
+    LAYOUTS,
     RANKING_COLUMNS,
+    WINNER_COLUMNS,
     Orders,
     diagnose,
     is_above,
     read_orders,
     win_matrix,
+    with_wins,
 )
 from .luce import clustered_covariance, fit_abilities, tallied
 from .uncertainty import contrast_variances, quasi_errors, score_intervals, scores, widened
@@ -86,7 +88,8 @@ def rank_items(
     ----------
     table
         Either `a, b, wins_a, wins_b`, with `participant` if known, or `participant, rank, item` with the
-        lowest rank best, and with `trial` if a person gave several rankings.
+        lowest rank best, and with `trial` if a person gave several rankings. A row for each choice has
+        `winner, loser` or `a, b, chosen`.
     model
         "bradley-terry" (Bradley and Terry 1952) fits the pairs that a ranking implies; "plackett-luce"
         (Plackett 1975) fits rankings whole. Errors are clustered where a person gave several of either.
@@ -110,9 +113,11 @@ def rank_items(
     """
     choose(model, MODELS, "model")
     choose(rescale, RESCALINGS, "rescaling")
-    is_pairs = require_columns(table, PAIR_COLUMNS, RANKING_COLUMNS) is PAIR_COLUMNS
-    if advantage and not is_pairs:
-        raise UserError("An advantage for column a needs a table of a, b, wins_a, wins_b.")
+    layout = require_columns(table, *LAYOUTS)
+    is_pairs = layout is not RANKING_COLUMNS
+    if advantage and layout in (RANKING_COLUMNS, WINNER_COLUMNS):
+        raise UserError("An advantage for column a needs a table of a, b, wins_a, wins_b or of a, b, chosen.")
+    table = with_wins(table)
     names, groups, wins = read_orders(table, as_pairs=model == "bradley-terry")
     size = len(names)
     main, problem = diagnose(wins, names)

@@ -16,19 +16,18 @@ from ..errors import UserError
 from ..files import replacing
 from .cells import (
     HEAD_BYTES,
-    MAX_COLUMNS,
+    ZIP,
     TextTable,
     find_table,
-    name_key,
     read_bytes,
     read_cells,
     without_unfinished_row,
 )
+from .headers import MAX_COLUMNS, name_key
 from .numbers import Place, parse_numbers, pc
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_ZIP = b"PK\3\4"
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "somme", "suma"}
 
 
@@ -65,18 +64,14 @@ def read_table(
     header = source.header.names
     names = _column_names(path, header, wanted)
     if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
-        found = ", ".join(cell.strip()[:40] for cell in header[:40] if cell.strip())
-        raise UserError(
-            f"{path} has no column named {' or '.join(missing)}. Its columns are: {found}. "
-            "Name the columns in a row above the values."
-        )
+        raise no_column(path, header, missing)
     names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
     least_cells = 1 + max((at for at, name in names.items() if name in (*numbers, *text)), default=0)
     cells = read_cells(without_unfinished_row(source) if cut_short else source, list(names), least_cells)
-    is_data = _is_data(cells, [header[at] for at in names])
-    cells = cells if is_data.all() else [column.filter(is_data) for column in cells]
+    kept = is_data(cells, [header[at] for at in names] if source.is_named else None)
+    cells = cells if kept.all() else [column.filter(kept) for column in cells]
     columns = dict(zip(names.values(), cells, strict=True))
-    rows = np.flatnonzero(is_data) + source.header.rows_above + 1
+    rows = np.flatnonzero(kept) + source.header.rows_above + 1
 
     def place(name: str, index: int) -> str:
         return f"{path}, row {rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
@@ -84,7 +79,9 @@ def read_table(
     values = parse_numbers({n: c for n, c in columns.items() if n in numbers}, source.separator, place)
     for name, column in columns.items():
         if name not in numbers:
-            values[name] = _texts(column) if name in text else _either(name, column, source.separator, place)
+            values[name] = (
+                column_texts(column) if name in text else _either(name, column, source.separator, place)
+            )
     table = pd.DataFrame(
         {name: values[name] for name in columns}, index=rows if row_numbers else None, copy=False
     )
@@ -98,13 +95,25 @@ def read_table(
 
 def read_header(path: str | Path, expected: Sequence[str] = ()) -> list[str]:
     """A table's column names as written, without reading it all. `expected` helps to find their row."""
-    source = _open(Path(path), {name_key(name) for name in expected}, head_only=True)
-    return [cell.strip() for cell in source.header.names]
+    return [cell.strip() for cell in read_head(path, expected).header.names]
+
+
+def read_head(path: str | Path, expected: Sequence[str] = ()) -> TextTable:
+    """The start of a table, with its header and whatever stands above that."""
+    return _open(Path(path), {name_key(name) for name in expected}, head_only=True)
+
+
+def no_column(path: Path, header: Sequence[str], missing: Sequence[str]) -> UserError:
+    found = ", ".join(cell.strip()[:40] for cell in header[:40] if cell.strip())
+    return UserError(
+        f"{path} has no column named {' or '.join(missing)}. Its columns are: {found}. "
+        "Name the columns in a row above the values."
+    )
 
 
 def _open(path: Path, keys: Collection[str], head_only: bool) -> TextTable:
     data = read_bytes(path, head_only)
-    if data.startswith(_ZIP):
+    if data.startswith(ZIP):
         from .sheets import sheet_as_csv  # openpyxl is slow to import
 
         data = sheet_as_csv(path, read_bytes(path), keys, head_only)
@@ -129,15 +138,15 @@ def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> 
     return {at: name for name, at in positions.items()}
 
 
-def _is_data(columns: list[Any], header: list[str]) -> NDArray:
+def is_data(columns: list[Any], header: list[str] | None) -> NDArray:
     """False for empty rows, and for the repeats of the header that joining files leaves."""
     empty = np.ones(len(columns[0]) if columns else 0, bool)
-    repeat = empty & (len(columns) > 1)
-    for column, name in zip(columns, header, strict=True):
+    repeat = empty & (len(columns) > 1 and header is not None)
+    for at, column in enumerate(columns):
         if empty.any():
             empty &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
-        if repeat.any():
-            repeat &= pc.equal(column, name).to_numpy()
+        if header and repeat.any():
+            repeat &= pc.equal(column, header[at]).to_numpy()
     return ~(empty | repeat)
 
 
@@ -152,7 +161,7 @@ def _ends_in_totals(table: pd.DataFrame) -> bool:
     return adds_up.sum() > len(adds_up) / 2
 
 
-def _texts(column: Any) -> NDArray:
+def column_texts(column: Any) -> NDArray:
     encoded = pc.dictionary_encode(column).combine_chunks()
     words = [
         unicodedata.normalize("NFC", word.strip().replace("\xa0", " "))
@@ -168,7 +177,7 @@ def _either(name: str, column: Any, separator: str, place: Place) -> NDArray:
         values = parse_numbers({name: column}, separator, place)[name]
         if not pc.any(pc.match_substring_regex(column, r"^\s*0\d")).as_py():
             return values
-    return _texts(column)
+    return column_texts(column)
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:

@@ -7,8 +7,6 @@ import gzip
 import io
 import itertools
 import re
-import statistics
-import unicodedata
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -19,22 +17,17 @@ import pyarrow.csv as arrow_csv
 
 from ..errors import UserError
 from ..words import counted
+from .headers import Header, extent, find_header, is_number
+from .headers import name_key as name_key
 
 MAX_BYTES = 2_000_000_000
 # Real recordings shrink less than thirtyfold; only a small file may claim more.
 MAX_EXPANSION = 100
-MAX_COLUMNS = 5000
 HEAD_ROWS = 200
 HEAD_BYTES = 1_000_000
+GZIP, ZIP = b"\x1f\x8b", b"PK\3\4"
 _SEPARATORS = "\t;,|"
-
-
-class Header(NamedTuple):
-    names: Sequence[str] = ()
-    # How many of the wanted names it holds.
-    matches: int = 0
-    # The number of rows above the first row of values.
-    rows_above: int = 0
+_MESSAGE_MARKS = ("MSG", "#")
 
 
 class TextTable(NamedTuple):
@@ -44,12 +37,18 @@ class TextTable(NamedTuple):
     header: Header
     # Where in the data the values begin.
     start: int
+    # The names by which the header was looked for.
+    keys: Collection[str] = ()
 
+    @property
+    def is_named(self) -> bool:
+        """False for a table without a header, whose columns have their positions as names."""
+        return any(name != str(at) for at, name in enumerate(self.header.names, 1))
 
-def name_key(name: str) -> str:
-    """What is left of a column's name without case, spaces and punctuation."""
-    name = unicodedata.normalize("NFKC", name).casefold().strip()
-    return re.sub(r"[\W_]+", "", name) or name
+    @property
+    def preamble(self) -> str:
+        """The text above the values."""
+        return self.data[: self.start].decode("utf-8-sig")
 
 
 def read_bytes(path: Path, head_only: bool = False) -> bytes:
@@ -61,7 +60,7 @@ def read_bytes(path: Path, head_only: bool = False) -> bytes:
     if size > MAX_BYTES:
         raise UserError(f"{path} is {too_large}")
     with path.open("rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
+        if not file.peek(2).startswith(GZIP):
             return file.read(HEAD_BYTES if head_only else -1)
         limit = min(MAX_BYTES, max(MAX_EXPANSION * size, 50_000_000))
         content = io.BytesIO()
@@ -80,38 +79,10 @@ def read_bytes(path: Path, head_only: bool = False) -> bytes:
     return content.getvalue()
 
 
-def _extent(row: Sequence[str]) -> int:
-    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
-
-
-def find_header(rows: Sequence[Sequence[str]], keys: Collection[str]) -> Header:
-    """The first row with the most of the wanted names, or else the first full row."""
-    best = Header()
-    for number, row in enumerate(rows, 1):
-        matches = len({name_key(cell) for cell in row[:MAX_COLUMNS]} & {*keys})
-        if matches > best.matches and _extent(row) > 1:
-            best = Header(row, matches, number)
-        # A row of nothing but wanted names is no title, whatever stands below it.
-        if matches == len(keys) or matches == _extent(row) > 1:
-            break
-    if best.matches or not rows:
-        return best
-    usual_width = statistics.median_high([_extent(row) for row in rows if _extent(row)] or [0])
-    at, full = next((at, row) for at, row in enumerate(rows) if _extent(row) >= usual_width)
-    if usual_width and re.fullmatch(r"[-+\d.,e ]*", "".join(full)):
-        # These are values already, so the columns have only their positions as names.
-        return Header([str(position + 1) for position in range(len(full))], 0, at)
-    return Header(full, 0, at + 1)
-
-
 def find_table(path: Path, data: bytes, keys: Collection[str]) -> TextTable:
     """The separator and header that give the most of the wanted names, below any title."""
-    try:
-        head = data.decode("utf-8-sig")[:HEAD_BYTES]
-    except UnicodeDecodeError as error:
-        raise _not_text(path, data, error.start) from error
-    if b"\0" in data:
-        raise _not_text(path, data, data.index(b"\0"))
+    require_text(path, data)
+    head = data[:HEAD_BYTES].decode("utf-8-sig", "ignore")  # It may end within a character.
     mark_bytes = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     lines = list(itertools.islice(io.StringIO(head, newline=""), HEAD_ROWS))
     tables = []
@@ -125,30 +96,57 @@ def find_table(path: Path, data: bytes, keys: Collection[str]) -> TextTable:
                 lines_used.append(reader.line_num)
         header = find_header(rows, keys)
         start = mark_bytes + len("".join(lines[: lines_used[header.rows_above]]).encode())
-        tables.append(TextTable(path, data, separator, header, start))
+        tables.append(TextTable(path, data, separator, header, start, keys))
     table = max(tables, key=lambda one: (one.header.matches, sum(one.separator in line for line in lines)))
-    if not _extent(table.header.names):
+    if not extent(table.header.names):
         raise UserError(f"{path} is empty. It needs a row of column names and rows of values.")
     return table
 
 
-def _not_text(path: Path, data: bytes, position: int) -> UserError:
-    row = data.count(b"\n", 0, position) + 1
-    return UserError(f"{path}, row {row}: this is not UTF-8 text. Save the table as 'CSV UTF-8' or as XLSX.")
+def require_text(path: Path, data: bytes, rows_above: int = 0) -> None:
+    position = data.find(b"\0")
+    try:
+        if not data.isascii():
+            data.decode()
+    except UnicodeDecodeError as error:
+        position = error.start
+    if position < 0:
+        return
+    # Text in any encoding has hardly any of these control codes.
+    if len(re.findall(rb"[\1-\10\16-\32]", data[:2000])) > 5 and not data.startswith(codecs.BOM_UTF16_LE):
+        raise UserError(
+            f"{path} is a binary file, not a table. Export a table from the program that made it."
+        )
+    row = rows_above + data.count(b"\n", 0, position) + 1
+    raise UserError(f"{path}, row {row}: this is not UTF-8 text. Save the table as 'CSV UTF-8' or as XLSX.")
 
 
 def without_unfinished_row(table: TextTable) -> TextTable:
     last = table.data.rfind(b"\n", table.start, len(table.data) - 1) + 1
-    if last and table.data.count(table.separator.encode(), last) < _extent(table.header.names) - 1:
+    is_short = table.data.count(table.separator.encode(), last) < extent(table.header.names) - 1
+    if last and is_short and not table.data.startswith(b"MSG", last):
         return table._replace(data=table.data[:last])
     return table
 
 
-def read_cells(table: TextTable, positions: Sequence[int], least_cells: int) -> list[Any]:
-    """The columns at these positions. A row that is not empty must have at least so many cells."""
+Asides = list[tuple[int, Sequence[str]]]
+
+
+def read_cells(
+    table: TextTable, positions: Sequence[int], least_cells: int, asides: Asides | None = None
+) -> list[Any]:
+    """The columns at these positions. A row that is not empty must have at least so many cells.
+
+    Given `asides`, rows of messages are put there with their numbers, and are empty in the columns.
+    """
     quoted = table.data.find(b'"', table.start) >= 0
     # Arrow is many times faster, but takes only even rows with well-placed quotes.
-    if not (quoted and (table.data.count(b'"') % 2 or f'{table.separator} "'.encode() in table.data)):
+    is_odd = quoted and (table.data.count(b'"') % 2 or f'{table.separator} "'.encode() in table.data)
+    is_marked = asides is not None and any(
+        table.data.startswith(mark.encode(), table.start) or f"\n{mark}".encode() in table.data
+        for mark in _MESSAGE_MARKS
+    )
+    if not (is_odd or is_marked):
         names = [str(at) for at in range(len(table.header.names))]
         with contextlib.suppress(pa.ArrowInvalid):
             return arrow_csv.read_csv(
@@ -163,20 +161,29 @@ def read_cells(table: TextTable, positions: Sequence[int], least_cells: int) -> 
                     check_utf8=False,
                 ),
             ).columns[: len(positions)]
-    rows, columns = _uneven_rows(table, least_cells), [[] for _ in positions]
+    rows, columns = _uneven_rows(table, least_cells, asides), [[] for _ in positions]
     while block := list(itertools.islice(rows, 10_000)):
         for at, chunks in zip(positions, columns, strict=True):
             chunks.append(pa.array([row[at] if at < len(row) else "" for row in block], pa.string()))
     return [pa.chunked_array(chunks, pa.string()) for chunks in columns]
 
 
-def _uneven_rows(table: TextTable, least_cells: int) -> Iterator[Sequence[str]]:
+def _is_message(row: Sequence[str], least_cells: int) -> bool:
+    if row and (row[0].strip() == "MSG" or re.match("#(?!N/A|NV)", row[0])):
+        return True
+    return len(row) < least_cells and any(re.search(r"[^\W\d]", cell) and not is_number(cell) for cell in row)
+
+
+def _uneven_rows(table: TextTable, least_cells: int, asides: Asides | None) -> Iterator[Sequence[str]]:
     lines = io.TextIOWrapper(io.BytesIO(table.data[table.start :]), "utf-8", newline="")
     number, width = table.header.rows_above, len(table.header.names)
     try:
         for row in csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True):
             number += 1
-            if (len(row) < least_cells and _extent(row)) or (len(row) > width and _extent(row) > width):
+            if asides is not None and _is_message(row, least_cells):
+                asides.append((number, row))
+                row = []
+            if (len(row) < least_cells and extent(row)) or (len(row) > width and extent(row) > width):
                 raise UserError(
                     f"{table.path}, row {number}: '{table.separator.join(row)[:80]}' has "
                     f"{counted(len(row), 'cell')}, but the header has {width}. Give each row a cell for "

@@ -24,15 +24,21 @@ _FIRST_CELLS = 300
 Place = Callable[[str, int], str]
 
 
-def parse_numbers(columns: Mapping[str, Any], separator: str, place: Place) -> dict[str, NDArray]:
-    """Floats for columns of text. A 1.200 that could have decimals or thousands is refused."""
+def parse_numbers(
+    columns: Mapping[str, Any], separator: str, place: Place, limits: Mapping[str, float] | None = None
+) -> dict[str, NDArray]:
+    """Floats for columns of text. A 1.200 that could have decimals or thousands is refused.
+
+    `limits` are sizes that columns cannot reach. They settle that a pupil of 2,514 has decimals.
+    """
     values, certain_marks, uncertain = {}, set(), {}
     for name, cells in columns.items():
         values[name], cells, mark = _parse_column(name, cells, place)
         if _shows_decimals(cells[:_FIRST_CELLS], mark):
             certain_marks.add(mark)
         elif pc.any(marked := pc.match_substring(cells, mark)).as_py():
-            if _shows_decimals(cells, mark):
+            largest = np.abs(values[name][marked.fill_null(False).to_numpy()]).max()
+            if 1000 * largest > (limits or {}).get(name, np.inf) or _shows_decimals(cells, mark):
                 certain_marks.add(mark)
             else:
                 uncertain[name] = mark, marked

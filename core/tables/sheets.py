@@ -14,7 +14,8 @@ import openpyxl
 
 from ..errors import UserError
 from ..progress import track
-from .cells import HEAD_ROWS, MAX_COLUMNS, find_header
+from .cells import HEAD_ROWS
+from .headers import MAX_COLUMNS, find_header
 
 MAX_UNPACKED_BYTES = 200_000_000
 _SLOW_BYTES = 500_000
