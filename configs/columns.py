@@ -17,10 +17,28 @@ class ColumnMapping(GazeChannels):
     time_unit: Literal["s", "ms", "us", "ns"] | None = Field(
         default=None, title="Unit of time", description="Seconds, milliseconds, microseconds or nanoseconds."
     )
-    units: Literal["px", "mm", "share"] | None = Field(
+    time_format: str | None = Field(
+        default=None,
+        title="Date and time format",
+        description="For stamps whose date does not start with the year, such as %d/%m/%Y %H:%M:%S.%f.",
+    )
+    rate_hz: float | None = Field(
+        default=None,
+        gt=0,
+        allow_inf_nan=False,
+        title="Sample rate (Hz)",
+        description="For a table without time stamps, whose rows are evenly spaced.",
+    )
+    rows: dict[str, str | tuple[str, ...]] | None = Field(
+        default=None,
+        title="Rows to read",
+        description="For each column that is named, the value or values that the rows of samples have in it.",
+    )
+    units: Literal["px", "mm", "share", "height", "norm"] | None = Field(
         default=None,
         title="Units",
-        description="Of gaze positions: pixels, millimetres, or a share from 0 to 1 across the screen.",
+        description="Of gaze positions: pixels, millimetres, a share from 0 to 1 across the screen, or "
+        "PsychoPy's height or norm.",
     )
     origin: Literal["top-left", "bottom-left", "centre-y-up", "centre-y-down"] | None = Field(
         default=None,
@@ -46,10 +64,12 @@ class ColumnMapping(GazeChannels):
     ecg_stream: str | None = Field(default=None, title="ECG stream", description="Its name in an XDF file.")
 
     @model_validator(mode="after")
-    def _positions_are_pairs(self) -> "ColumnMapping":
+    def _parts_agree(self) -> "ColumnMapping":
         for eye in ("", "left_", "right_"):
             if (getattr(self, f"{eye}x") is None) != (getattr(self, f"{eye}y") is None):
                 raise ValueError(f"give both {eye}x and {eye}y.")
+        if self.time and self.rate_hz:
+            raise ValueError("give either time or rate_hz, not both.")
         return self
 
     @property
@@ -72,6 +92,8 @@ class ColumnMapping(GazeChannels):
         if self.x or self.left_x or self.right_x:
             # Other columns need not share the layout's units.
             known = ColumnMapping(time=known.time, time_unit=known.time_unit, ppg=known.ppg, ecg=known.ecg)
-        if self.time:
+        if self.time and self.time != known.time:
             known = known.model_copy(update={"time_unit": None})
+        if self.rate_hz:
+            known = known.model_copy(update={"time": None})
         return known.model_copy(update=own)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...configs.columns import ColumnMapping
 from ...core.signals import SIGNALS
-from ...core.tables import read_header
-from ...core.tables.cells import read_bytes
+from ...core.tables import read_head
+from ...core.tables.cells import TextTable, read_bytes
 
 
 @dataclass
@@ -24,11 +24,21 @@ class ExportFile:
         return read_bytes(self.path, head_only=True)
 
     @cached_property
-    def header(self) -> list[str]:
-        """The names of a table's columns. Any other file is refused."""
+    def table(self) -> TextTable:
+        """The start of a table. Any other file is refused."""
         from .layouts import LANDMARKS
 
         named = []
         if mapping := self.mapping:
             named = [mapping.time, *mapping.heart_columns.values(), *mapping.gaze_columns.values()]
-        return read_header(self.path, [*LANDMARKS, *(name for name in named if isinstance(name, str))])
+            named += mapping.rows or ()
+        return read_head(self.path, [*LANDMARKS, *(name for name in named if isinstance(name, str))])
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The names of a table's columns. One that recurs is followed by its position, as in "Source #7"."""
+        names: dict[str, None] = {}
+        for position, cell in enumerate(self.table.header.names, 1):
+            name = cell.strip()
+            names[f"{name} #{position}" if name in names else name] = None
+        return list(names)

@@ -6,11 +6,15 @@ from typing import NamedTuple
 from ...configs.columns import ColumnMapping
 from ...core.tables.cells import read_bytes
 from . import blocks
+from .emotibit import is_parsed_emotibit, is_raw_emotibit, read_parsed_emotibit, read_raw_emotibit
+from .empatica import is_empatica, read_empatica
 from .export import Export
 from .file import ExportFile
 from .gazepoint import is_gazepoint, read_gazepoint
-from .layouts import TableLayout, recognise
-from .table import read_mapped
+from .imotions import is_imotions, read_imotions
+from .mapped import is_mapped, read_mapped
+from .prolab import is_prolab, read_prolab
+from .tobii_studio import is_tobii_studio, read_tobii_studio
 
 
 class Reader(NamedTuple):
@@ -36,12 +40,6 @@ def _read_tobii_controller(file: ExportFile) -> Iterator[Export]:
     yield export
 
 
-def _read_table(file: ExportFile) -> Iterator[Export]:
-    layout = recognise(file.header) or TableLayout("table", ColumnMapping())
-    mapping = (file.mapping or ColumnMapping()).over(layout.mapping)
-    yield read_mapped(file.path, file.header, layout._replace(mapping=mapping))
-
-
 # The first that recognises a file reads it.
 READERS = (
     # Known by their first bytes.
@@ -49,9 +47,15 @@ READERS = (
     Reader(lambda file: blocks.is_eyelink(file.path, file.head), _read_eyelink),
     # Known by the text that they start with.
     Reader(lambda file: blocks.is_tobii_controller(file.head), _read_tobii_controller),
+    Reader(is_empatica, read_empatica),
+    Reader(is_raw_emotibit, read_raw_emotibit),
     # Known by their columns. These come last, since asking for the header refuses whatever is no table.
     Reader(is_gazepoint, read_gazepoint),
-    Reader(lambda file: file.mapping is not None or recognise(file.header) is not None, _read_table),
+    Reader(is_prolab, read_prolab),
+    Reader(is_tobii_studio, read_tobii_studio),
+    Reader(is_imotions, read_imotions),
+    Reader(is_parsed_emotibit, read_parsed_emotibit),
+    Reader(is_mapped, read_mapped),
 )
 
 

@@ -155,11 +155,6 @@ def test_a_damaged_export_is_read_or_refused(tmp_path_factory, text, data):
         assert np.isfinite(gaze.time_s).all()
 
 
-def test_several_recordings_in_one_export_are_refused(tmp_path):
-    with pytest.raises(UserError, match=r"several recordings \(R1, R2\)"):
-        read_gaze(saved(tmp_path, MADE["Pro Lab in ms"].replace("R1\t110", "R2\t110")))
-
-
 def test_eyelink_at_2000_hz_gets_half_milliseconds(tmp_path):
     rows = tsv(*(f"{stamp}|5|5|9" for stamp in (1000, 1000, 1001, 1001)))
     gaze, _ = read_gaze(saved(tmp_path, ASC.format("0 0 1919 1079", rows).replace("50.00", "2000.00")))

@@ -1,0 +1,178 @@
+"""Reads iMotions' sensor data: the text files of version 7 and before, and the CSV files of later ones."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...configs.columns import ColumnMapping
+from ...core.errors import UserError
+from ...core.tables.headers import name_key
+from ...core.tables.parts import Cells
+from .export import Export, NoRecording, Showing
+from .file import ExportFile
+from .layouts import ColumnNames, gaze_mapping
+from .stamps import holds_dates, seconds, steadied
+from .stimulus_rows import events, kind_of, spans_between, spans_of_names
+from .table import export_of, mapping_for, recordings, source_column
+
+_COLUMNS = {
+    "participant": ("respondentname", "respondent", "name"),
+    "Age": ("(respondent)?age",),
+    "Gender": ("(respondent)?gender",),
+    "Group": ("(respondent)?group",),
+    "stimulus": ("sourcestimuliname", "stimulusname"),
+    "slide": ("slidetype",),
+    "event": ("slideevent",),
+    "kind": ("stimtype",),
+    "marker": ("markername", "markertext", "livemarker"),
+    "utc": ("utctimestamp",),
+    "tracker_clock": ("timesignal",),
+    "sensor_clock": ("timestampcal.*",),
+}
+_VARIABLES = ("Age", "Gender", "Group")
+# What the program fills in where nothing was entered.
+_UNSTATED = ("", "0", "unknown")
+_RESOLUTION = re.compile(r"Screen ?Res\w*\W+(?:Width\W+)?([1-9]\d{2,4})\D{1,12}([1-9]\d{2,4})", re.IGNORECASE)
+
+Columns = dict[str, str | None]
+
+
+def is_imotions(file: ExportFile) -> bool:
+    names = ColumnNames(file.header)
+    marks = ("slideevent", "slidetype", "sourcestimuliname", "(et)?gaze(left|right)x")
+    is_marked = names.find(*marks[:3], "etgaze(left|right)x") or (
+        names.find("eventsource") and names.find(marks[3], "gazex") and names.find("row", "studyname")
+    )
+    return bool(names.find("timestamp") and is_marked)
+
+
+def read_imotions(file: ExportFile) -> Iterator[Export]:
+    names = ColumnNames(file.header)
+    mapping = mapping_for(file, _mapping(names))
+    if not (mapping.gaze_columns or mapping.heart_columns):
+        raise NoRecording(
+            f"{file.path} is from iMotions, but has no gaze, pulse or ECG. Export those sensors."
+        )
+    is_mapped = file.mapping is not None and file.mapping.gaze_columns
+    if names.find("(et)?gaze3dx") and "gaze" in file.signals and not is_mapped:
+        raise UserError(
+            f"{file.path} was recorded with glasses, so its gaze is in the picture of a moving camera and "
+            "not on a screen. Map the gaze onto a picture, and name those columns in a column mapping.",
+            arguments=["columns"],
+        )
+    columns = {part: names.find(*patterns) for part, patterns in _COLUMNS.items()}
+    signals = {"gaze": mapping.left_x or mapping.right_x or mapping.x} | mapping.heart_columns
+    flags = {signal: _flag_before(file, str(column)) for signal, column in signals.items() if column}
+    preamble = file.table.preamble
+    rows = csv.reader(preamble.splitlines(), delimiter=file.table.separator)
+    stated = {name_key(row[0]): row[1].strip() for row in rows if len(row) > 1}
+    for cells in recordings(file, mapping, [*columns.values(), *flags.values()], [columns["participant"]]):
+        time_s = seconds(cells, mapping)
+        is_dated = holds_dates(cells, str(mapping.time))
+        if is_dated and (np.diff(time_s) < 0).any():  # The stimuli are in the study's order, not as shown.
+            order = np.argsort(time_s, kind="stable")
+            taken = {name: column.take(order) for name, column in cells.columns.items()}
+            cells, time_s = replace(cells, columns=taken, rows=cells.rows[order]), time_s[order]
+        export = export_of(file, "iMotions", mapping, cells, time_s, _own_rows(file, cells, flags))
+        if is_dated:
+            _use_device_clocks(export, cells, columns)
+        export.participant = cells.first(columns["participant"]) or stated.get("respondentname") or None
+        export.recording = export.participant
+        for name in _VARIABLES:
+            value = cells.first(columns[name]) or stated.get(f"respondent{name.lower()}", "")
+            if value.lower() not in _UNSTATED:
+                export.variables[name] = value
+        if size := _RESOLUTION.search(preamble):
+            export.resolution = (int(size[1]), int(size[2]))
+        export.zero_unix_s = _zero_unix_s(preamble, cells, columns, time_s)
+        export.showings = _showings(cells, columns, time_s)
+        markers = events(cells, columns["marker"])
+        export.messages = [(float(time_s[row]), text) for row, text in markers if time_s[row] == time_s[row]]
+        yield export
+
+
+def _mapping(names: ColumnNames) -> ColumnMapping:
+    eyes = names.eyes(x="(et)?gaze{}x", y="(et)?gaze{}y", valid="(et)?validity{}(eye)?")
+    eyes |= names.eyes(pupil="(et)?pupil{}", distance="(et)?distance{}")
+    return gaze_mapping(
+        time=names.find("timestamp"),
+        time_unit="ms",
+        x=names.find("gazex"),
+        y=names.find("gazey"),
+        # A tracker that gives no code leaves it empty. Lost gaze is then at -1.
+        valid_values=("0", "1", "2", "3", ""),
+        # Heart rates and intervals that the program derives are marked ALG, and are no wave.
+        ppg=names.find(
+            *(f"(internaladca?\\d+)?ppg(a\\d+)?{form}.*" for form in ("cal", "raw")), "ppg", "bvp"
+        ),
+        ecg=names.find("ecgllra(24bit)?cal.*", "ecglara(24bit)?cal.*"),
+        **eyes,
+    )
+
+
+def _flag_before(file: ExportFile, column: str) -> str | None:
+    """Later versions begin each sensor's columns with an EventSource that is 1 in its rows."""
+    before = file.header[: file.header.index(column)]
+    return next((name for name in reversed(before) if re.fullmatch(r"eventsource\d*", name_key(name))), None)
+
+
+def _own_rows(file: ExportFile, cells: Cells, flags: Columns) -> dict[str, NDArray]:
+    """Each signal's rows, if the file marks them. Earlier versions name the tracker ET."""
+    marked = {}
+    if source := source_column(file):
+        marked["gaze"] = cells.matching(source, r"(^|\|)ET($|\|)")
+    for signal, flag in flags.items():
+        if flag and (flagged := cells.matching(flag, r"^1([.,]0+)?$")).any():
+            marked[signal] = flagged
+    return {signal: rows for signal, rows in marked.items() if rows.any()}
+
+
+def _use_device_clocks(export: Export, cells: Cells, columns: Columns) -> None:
+    """The program's stamps say when samples arrived, which is some milliseconds uneven."""
+    tables = [(export.gaze, columns["tracker_clock"])]
+    tables += [(table, columns["sensor_clock"]) for table in export.heart.values()]
+    for table, clock in tables:
+        if table is not None and clock:
+            device_s = cells.numbers({clock: np.inf})[clock][table.index] / 1000
+            table["time_s"] = steadied(table["time_s"].to_numpy(), device_s)
+
+
+def _zero_unix_s(preamble: str, cells: Cells, columns: Columns, time_s: NDArray) -> float | None:
+    if columns["utc"] and cells.filled(columns["utc"])[0] and holds_dates(cells, columns["utc"]):
+        utc_s = seconds(cells.where(slice(0, 1)), ColumnMapping(time=columns["utc"]))
+        return round(float(utc_s[0] - time_s[0]), 3)
+    # The Unix time beside it is in whole seconds, and the time of day has the rest.
+    start = re.search(r"#Recording time.*?\d:\d\d:\d\d(\.\d+)?.*Unix time: ?(\d{10})\b(\.\d+)?", preamble)
+    return int(start[2]) + float(start[3] or start[1] or 0) if start else None
+
+
+def _showings(cells: Cells, columns: Columns, time_s: NDArray) -> list[Showing]:
+    marks = [
+        (row, event == "StartMedia", name, kind_of(kind) if event == "StartMedia" else None)
+        for row, event, name, kind in events(cells, columns["event"], [columns["stimulus"], columns["kind"]])
+        if event in ("StartMedia", "EndMedia")
+    ]
+    spans = spans_between(marks)
+    if not spans and columns["stimulus"]:
+        rows = np.flatnonzero(~np.isnan(time_s))
+        names = cells.texts(columns["stimulus"])
+        blanks = set()
+        if columns["slide"]:  # The blank slide before a stimulus bears its name.
+            is_blank = cells.matching(columns["slide"], "interslide")
+            names[is_blank] += " (" + cells.texts(columns["slide"])[is_blank] + ")"
+            blanks = set(names[is_blank])
+        spans = spans_of_names(names[rows], rows)
+        spans = [span._replace(kind="other") if span.name in blanks else span for span in spans]
+        # Stimuli that were left out of the export leave a gap, which belongs to no other.
+        for at, span in enumerate(spans):
+            if span.last and time_s[span.last] - time_s[span.last - 1] > 0.25:
+                spans[at] = span._replace(last=span.last - 1)
+    return [
+        Showing(name, float(time_s[first]), None if last is None else float(time_s[last]), kind=kind)
+        for name, first, last, kind in spans
+        if name
+    ]

@@ -1,0 +1,163 @@
+"""What the exports of Tobii Pro Lab and Tobii Studio have in common: a row for each sample or event."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...configs.columns import ColumnMapping
+from ...core.errors import UserError
+from ...core.screen import Rect
+from ...core.tables.parts import Cells
+from .export import Export, Showing
+from .file import ExportFile
+from .stamps import seconds
+from .stimulus_rows import Span, event_times, events, kind_of, spans_between, spans_of_names
+from .table import export_of, mapping_for, recordings, stated_resolution
+
+_NO_STIMULUS = ("No media", "Eyetracker Calibration")
+# Enough rows to measure the size of a pixel.
+_SCALE_ROWS = 3000
+
+Name = str | None
+
+
+class TobiiColumns(NamedTuple):
+    """Where a program keeps each thing. Users choose the columns to export, so any may be absent."""
+
+    program: str
+    mapping: ColumnMapping
+    # Its groups are the kind of stimulus, and a word that begins with "Start" or is the end.
+    stimulus_event: str
+    # Each column of events with that of their values. The first has the stimuli.
+    events: Sequence[tuple[Name, Name]]
+    participant: Name = None
+    recording: Name = None
+    variables: Mapping[str, str] = {}
+    resolution: Sequence[Name] = ()
+    sensor: Name = None
+    # Filled in the tracker's rows alone.
+    tracker_only: Sequence[Name] = ()
+    stimulus: Name = None
+    media: Name = None
+    # The media's x, y, width and height.
+    place: Sequence[Name] = ()
+    # One eye's x and y in pixels, then in millimetres.
+    scale: Sequence[Name] = ()
+
+    @property
+    def others(self) -> list[Name]:
+        names = [self.sensor, self.stimulus, self.media, *self.variables.values(), *self.resolution]
+        return [
+            *names,
+            *self.tracker_only,
+            *self.place,
+            *self.scale,
+            *(n for two in self.events for n in two),
+        ]
+
+
+def read_tobii(file: ExportFile, columns: TobiiColumns) -> Iterator[Export]:
+    mapping = mapping_for(file, columns.mapping)
+    if mapping.time is None:
+        raise UserError(f"{file.path} has no time stamps. Export it again with the recording's timestamp.")
+    names = set()
+    for cells in recordings(file, mapping, columns.others, [columns.participant, columns.recording]):
+        is_gaze = _tracker_rows(cells, columns)
+        time_s = _seconds(cells, mapping, is_gaze)
+        export = export_of(file, columns.program, mapping, cells, time_s, {"gaze": is_gaze})
+        export.participant = cells.first(columns.participant) or None
+        export.recording = cells.first(columns.recording) or export.participant
+        if export.recording in names:
+            export.recording = f"{export.participant} {export.recording}"
+        names.add(export.recording)
+        variables = {name: cells.first(column) for name, column in columns.variables.items()}
+        export.variables = {name: value for name, value in variables.items() if value}
+        export.resolution = _resolution(cells, columns) or stated_resolution(file.head)
+        _read_geometry(export, cells, columns)
+        _read_events(export, cells, columns, event_times(time_s))
+        yield export
+
+
+def _tracker_rows(cells: Cells, columns: TobiiColumns) -> NDArray | None:
+    """Events, the mouse and other sensors have rows between the samples. Those are not lost gaze."""
+    if columns.sensor and cells.filled(columns.sensor).any():
+        return cells.matching(columns.sensor, "tracker")
+    if marks := [cells.matching(name, ".") for name in columns.tracker_only[:2] if name]:
+        return np.any(marks, axis=0)
+    if marks := [cells.filled(name) for name in columns.tracker_only if name]:
+        return np.any(marks, axis=0)
+    return None
+
+
+def _seconds(cells: Cells, mapping: ColumnMapping, is_gaze: NDArray | None) -> NDArray:
+    if mapping.time_unit:
+        return seconds(cells, mapping)
+    # Pro Lab writes ms or µs without saying which. Its trackers' steps are from 833 µs to 34 ms.
+    stamps = seconds(cells, mapping.model_copy(update={"time_unit": "s"}))
+    steps = np.diff(stamps[is_gaze] if is_gaze is not None and is_gaze.sum() > 1 else stamps)
+    steps = steps[steps > 0]
+    return stamps / (1e6 if len(steps) and np.median(steps) > 200 else 1e3)
+
+
+def _resolution(cells: Cells, columns: TobiiColumns) -> tuple[int, int] | None:
+    text = " x ".join(re.sub(r"[.,]0{1,2}$", "", cells.first(name)) for name in columns.resolution)
+    sizes = re.findall(r"[1-9]\d+", re.sub(r"[.,'\s]", "", text))
+    return (int(sizes[0]), int(sizes[1])) if len(sizes) == 2 else None
+
+
+def _read_geometry(export: Export, cells: Cells, columns: TobiiColumns) -> None:
+    """The eyes' usual distance, and the screen's size from gaze that is given in both pixels and mm."""
+    if export.gaze is None:
+        return
+    distances_mm = export.gaze.filter(like="distance").to_numpy()
+    distances_mm = distances_mm[(distances_mm > 200) & (distances_mm < 3000)]
+    export.distance_mm = round(float(np.median(distances_mm))) if len(distances_mm) else None
+    names = [name for name in columns.scale if name]
+    if len(names) < 4 or export.resolution is None:
+        return
+    rows = cells.filled(names[0]) & cells.filled(names[2])
+    rows &= np.cumsum(rows) % (rows.sum() // _SCALE_ROWS + 1) == 0
+    values = np.array([*cells.where(rows, names).numbers(dict.fromkeys(names, 20_000)).values()])
+    values = values[:, np.isfinite(values).all(axis=0)]
+    size_mm = []
+    for pixels, millimetres, size_px in zip(values[:2], values[2:], export.resolution, strict=True):
+        if len(pixels) < 10 or pixels.std() < 20 or millimetres.std() == 0:
+            return
+        if abs(np.corrcoef(pixels, millimetres)[0, 1]) < 0.999:
+            return
+        size_mm.append(round(float(size_px * millimetres.std() / pixels.std()), 1))
+    export.screen_mm = (size_mm[0], size_mm[1])
+
+
+def _read_events(export: Export, cells: Cells, columns: TobiiColumns, time_s: NDArray) -> None:
+    marks = []
+    for column, values in columns.events:
+        for row, event, value in events(cells, column, [values]):
+            export.messages.append((float(time_s[row]), f"{event} {value}".strip()))
+            if mark := re.fullmatch(columns.stimulus_event, event):
+                marks.append((row, mark[2].startswith("Start"), value, kind_of(mark[1])))
+    export.messages.sort(key=lambda message: message[0])
+    spans = spans_between(marks)
+    if not spans and (column := columns.stimulus or columns.media) and export.gaze is not None:
+        rows = export.gaze.index.to_numpy()
+        spans = spans_of_names(cells.texts(column)[rows], rows)
+    export.showings = [_showing(cells, columns, span, time_s) for span in spans]
+    export.showings = [one for one in export.showings if one.name and one.name not in _NO_STIMULUS]
+
+
+def _showing(cells: Cells, columns: TobiiColumns, span: Span, time_s: NDArray) -> Showing:
+    offset_s = None if span.last is None else float(time_s[span.last])
+    showing = Showing(span.name, float(time_s[span.first]), offset_s, kind=span.kind)
+    # The rows at either end may name the neighbouring media.
+    middle = span.first if span.last is None else (span.first + span.last) // 2
+    row = cells.where(slice(middle, middle + 1))
+    showing.file = row.first(columns.media) or None
+    showing.name = showing.name or showing.file or ""
+    place = [name for name in columns.place if name]
+    if len(place) == 4:
+        rect = Rect(*(float(values[0]) for values in row.numbers(dict.fromkeys(place, 50_000)).values()))
+        showing.rect = rect if np.isfinite(rect).all() and min(rect[2:]) > 0 else None
+    return showing
