@@ -1,4 +1,4 @@
-"""The command that opens the region editor."""
+"""The command that opens the studio at its Regions page."""
 
 from typing import Annotated
 
@@ -15,6 +15,9 @@ def aoi(
     browser: Annotated[bool, typer.Option(help="Open a browser, or only print the address.")] = True,
 ) -> None:
     """Mark ads and draw regions on pages or videos."""
-    from ..studio.editor import edit_regions
+    from ..configs.regions import load_regions
+    from ..configs.study import load_study
+    from ..studio.launch import open_studio
 
-    edit_regions(folder, open_browser=browser)
+    load_regions(load_study(folder).folder)  # a mistake in either file is told here, and at once
+    open_studio(folder, "regions", open_browser=browser)

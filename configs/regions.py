@@ -35,6 +35,16 @@ class Keyframe(Model):
         title="Visible",
         description="If not, the region is hidden from this time until the next keyframe.",
     )
+    followed: bool = Field(
+        default=False,
+        title="Followed",
+        description="It came from following the object, and is replaced when that is followed again.",
+    )
+    unsure: bool = Field(
+        default=False,
+        title="Unsure",
+        description="The following was unsure from here to the next keyframe. The region still counts.",
+    )
 
 
 class Region(Model):

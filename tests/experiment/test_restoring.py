@@ -20,7 +20,7 @@ from adgaze.experiment.rooms.renaming import rename
 from adgaze.experiment.session.ledger import read_ledger
 from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.catalogue import Catalogue
-from adgaze.studio.editor.contents import asked_issues
+from adgaze.studio.regions.contents import asked_issues
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,20 @@
 // The list of pages, pictures and videos, by block, with how far each is marked.
 
+import { el, fill } from "../common/dom.js";
 import { brandOf } from "./ad_panel.js";
 import { keysOn } from "./ads.js";
 import { contains, middle, outline } from "./geometry.js";
-import { $, make, markingOf, onChange, state } from "./state.js";
+import { pictureAddress } from "./picture.js";
+import { proposals } from "./proposals.js";
+import { $, markingOf, onChange, state } from "./state.js";
 
 let thumbnails = [];
+let listed = "";
 
-export const reveal = (index) => thumbnails[index].scrollIntoView({ block: "nearest" });
+export function reveal(index) {
+  thumbnails[index].scrollIntoView({ block: "nearest" });
+  if ($("stimuli").contains(document.activeElement)) thumbnails[index].focus();
+}
 
 // For each ad on a stimulus: what identifies it, and whether it has all that it needs there.
 function adsOn(one) {
@@ -42,26 +49,31 @@ function draw() {
     thumbnails[index].classList.toggle("marked", ads.length > 0 && isReady);
     thumbnails[index].classList.toggle("unfinished", !isReady);
     thumbnails[index].ariaCurrent = String(index === state.index);
+    thumbnails[index].tabIndex = index === state.index ? 0 : -1;
     thumbnails[index].lastChild.textContent = caption(one);
+    const proposed = proposals(one).length;
+    thumbnails[index].firstChild.textContent = proposed ? `${proposed} proposed` : "";
   });
   $("progress").textContent = `Ads: ${ready.size}. With regions: ${[...ready.values()].filter(Boolean).length}.`;
 }
 
-export function startList(open) {
+export function listStimuli(open) {
+  if (listed === (listed = JSON.stringify(state.stimuli))) return;
   const hasBlocks = new Set(state.stimuli.map(({ block }) => block)).size > 1;
-  thumbnails = state.stimuli.map(({ name, aspect, role, version, versionOf }, index) => {
-    const image = make("img", { loading: "lazy", src: `picture/${index}/0/200`, alt: "" });
-    image.style.aspectRatio = aspect;
-    const badge = version ? [make("small", {}, `${versionOf}: ${version}`)] : [];
-    const properties = { title: name, className: role === "video" ? "wide" : "", onclick: () => open(index) };
-    return make("button", properties, image, ...badge, make("span"));
+  thumbnails = state.stimuli.map((one) => {
+    const image = el("img", { loading: "lazy", src: pictureAddress(one, one.posterFrame, 200), alt: "" });
+    image.style.aspectRatio = one.aspect;
+    const badge = one.version ? el("small", {}, `${one.versionOf}: ${one.version}`) : null;
+    const properties = { title: one.name, class: one.aspect > 1.2 ? "wide" : "", onclick: () => open(one.id) };
+    return el("button", properties, el("em", { class: "tag info" }), image, badge, el("span"));
   });
-  $("stimuli").replaceChildren(...thumbnails);
+  fill($("stimuli"), thumbnails);
   state.stimuli.forEach(({ block, role }, index) => {
     const before = state.stimuli[index - 1];
     const startsBlock = before?.block !== block;
-    if (hasBlocks && startsBlock) thumbnails[index].before(make("h2", {}, block));
-    if (role === "distractor" && (startsBlock || before.role !== role)) thumbnails[index].before(make("h3", {}, "Distractors"));
+    if (hasBlocks && startsBlock) thumbnails[index].before(el("h2", {}, block));
+    if (role === "distractor" && (startsBlock || before.role !== role)) thumbnails[index].before(el("h3", {}, "Distractors"));
   });
-  onChange(draw);
 }
+
+export const startList = () => onChange(draw);

@@ -6,6 +6,7 @@ export const OUTLINE = "ad outline";
 export const SMALLEST_OUTLINE = 0.025;
 
 export const blankMarking = () => ({ ad: "", brand: "", headline: "", regions: [] });
+export const isBlank = ({ ad, brand, headline, regions }) => !(ad || brand || headline || regions.length);
 
 export function fromFile({ ads, stimuli }) {
   const withOutlines = ({ parts, regions, ...marking }) => {
@@ -43,11 +44,10 @@ export function freeName(wanted, taken) {
   return name;
 }
 
-// Adds a record that has no name yet, and returns its key.
+// Adds a record that has no name yet, and returns its key. That is random, since two windows that
+// counted would give one key to two ads.
 export function addAd(marks, wantedKey = "") {
-  let number = marks.ads.size + 1;
-  while (marks.ads.has(`ad-${number}`)) number += 1;
-  const key = wantedKey || `ad-${number}`;
+  const key = wantedKey || `ad-${crypto.randomUUID().slice(0, 8)}`;
   if (!marks.ads.has(key)) marks.ads.set(key, { name: "", brand: "", headline: "" });
   return key;
 }

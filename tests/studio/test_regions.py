@@ -1,14 +1,12 @@
-"""The region editor in Chromium."""
+"""The Regions page in Chromium."""
 
 import shutil
-from contextlib import contextmanager
 
-import numpy as np
 import pytest
 from first_block import magazine_of, protocol_of, videos_of
 from magazines import make_magazine, marked_page
 from PIL import Image
-from playwright.sync_api import expect
+from region_editing import editing, expect, near
 from sittings import sit
 
 from adgaze.analysis.aoi.shapes import outline
@@ -17,58 +15,6 @@ from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.stimuli.catalogue import Catalogue
-from adgaze.studio.editor import Editor
-
-
-class User:
-    def __init__(self, page, folder):
-        self.page, self.folder = page, folder
-
-    def keys(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def at(self, x, y):
-        box = self.page.locator("#overlay").bounding_box()
-        return box["x"] + x * box["width"], box["y"] + y * box["height"]
-
-    def drag(self, start, end):
-        self.page.mouse.move(*self.at(*start))
-        self.page.mouse.down()
-        self.page.mouse.move(*self.at(*end), steps=2)
-        self.page.mouse.up()
-
-    def click(self, *points):
-        for point in points:
-            self.page.mouse.click(*self.at(*point))
-
-    def enter(self, field, text):
-        self.page.fill(f"#{field}", text)
-        self.keys("Enter")
-
-    def is_refused(self, words):
-        expect(self.page.locator("#status.problem")).to_contain_text(words)
-
-    def saved(self):
-        self.keys("Control+s")
-        expect(self.page.locator("#status")).to_have_text("Saved", timeout=60_000)
-        return load_regions(self.folder).stimuli
-
-
-@contextmanager
-def editing(browser, folder, simulated=False):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    with Editor(load_study(folder, simulated=simulated)).serving() as address:
-        page.goto(address)
-        page.locator("#picture").wait_for()
-        yield User(page, folder)
-        page.close()
-    assert not errors
-
-
-def near(points):
-    return pytest.approx(np.array(points), abs=0.005)
 
 
 def test_draw_move_resize_rename_undo_and_reload(browser, tmp_path):
@@ -90,7 +36,7 @@ def test_draw_move_resize_rename_undo_and_reload(browser, tmp_path):
         assert drawn[0].points == near([(0.1, 0.2), (0.5, 0.4)])
         assert drawn[2].points == near([(0.1, 0.6), (0.4, 0.6), (0.2, 0.9)])
         expect(user.page.locator("#regions li").first).to_contain_text("3.8 in²")
-        assert user.page.locator("b").count() == 0
+        assert user.page.locator("b", has_text="face").count() == 0
 
         user.keys("v")
         user.drag((0.3, 0.3), (0.4, 0.35))
@@ -107,7 +53,7 @@ def test_draw_move_resize_rename_undo_and_reload(browser, tmp_path):
         assert user.saved()["page-p1"].regions == drawn
         user.keys(*["Control+y"] * 4)
         assert user.saved()["page-p1"].regions == edited
-        user.page.reload()
+        user.reload()
         expect(user.page.locator("#regions li")).to_have_count(2)
     assert (tmp_path / "regions.previous.toml").read_text() == before
 
@@ -134,7 +80,8 @@ def test_a_second_ad_of_a_brand_is_another_ad_unless_it_is_said_to_continue(brow
 
 
 def test_an_ad_is_edited_as_one_and_keeps_what_people_answered(browser, tmp_path):
-    study = make_magazine(tmp_path, pages=4)
+    make_magazine(tmp_path, pages=4)
+    study = load_study(tmp_path)
     page = '[stimuli.page-p{}]\nad = "{}"\nbrand = "{}"\nheadline = "Line {}"\n'
     marked = (
         page.format(2, "double", "Duo", 1)
@@ -144,7 +91,7 @@ def test_an_ad_is_edited_as_one_and_keeps_what_people_answered(browser, tmp_path
     (tmp_path / "regions.toml").write_text(marked)
     sit(study, "P1", condition="home")
     (tmp_path / "regions.toml").write_text(marked.replace("Duo", "Dou", 1))
-    with editing(browser, tmp_path, simulated=True) as user:
+    with editing(browser, tmp_path) as user:
         user.keys("PageDown", "PageDown")
         user.page.locator("#brands button", has_text="Duo").click()
         expect(user.page.locator("#brands")).to_be_hidden()
@@ -178,8 +125,8 @@ def test_outlines_brands_and_versions_in_a_study_of_several_blocks(browser, tmp_
         settings.write('[[blocks]]\nkind = "stills"\npictures = "posters"\n')
         settings.write('versions = { velox = { A = "a", B = "b" } }\n')
     with editing(browser, tmp_path) as user:
-        expect(user.page.locator("nav h2")).to_have_text(["magazine", "stills"])
-        expect(user.page.locator("nav small")).to_have_text(["velox: A", "velox: B"])
+        expect(user.page.locator("#stimuli h2")).to_have_text(["magazine", "stills"])
+        expect(user.page.locator("#stimuli small")).to_have_text(["velox: A", "velox: B"])
         user.keys("4")
         for top, brand in ((0.05, "Upper"), (0.55, "Lower")):
             user.drag((0.1, top), (0.9, top + 0.4))
@@ -227,14 +174,33 @@ def test_markings_go_with_their_pages_when_the_pdf_changes(browser, tmp_path):
     assert saved["page-p1"].regions and "ad4" in {one.ad for one in saved.values()}
 
 
-def test_a_file_edited_meanwhile_is_not_overwritten(browser, tmp_path):
-    make_magazine(tmp_path)
+def test_the_page_follows_what_is_changed_outside(browser, tmp_path):
+    make_magazine(tmp_path, pages=3)
+    by_hand = '# mine\n[stimuli.page-p3]\nad = "tea"\n'
     with editing(browser, tmp_path) as user:
-        (tmp_path / "regions.toml").write_text("# mine\n")
+        user.keys("PageDown")
+        (tmp_path / "regions.toml").write_text(by_hand)
+        marked_page().save(tmp_path / "pages/page-p0.png")
         user.drag((0.1, 0.1), (0.5, 0.5))
-        user.page.click("#done")
-        expect(user.page.locator("#status")).to_contain_text("was changed in another window", timeout=60_000)
-    assert (tmp_path / "regions.toml").read_text() == "# mine\n"
+        saved = user.saved()
+        assert (saved["page-p3"].ad, len(saved["page-p2"].regions)) == ("tea", 1)
+        assert (tmp_path / "regions.previous.toml").read_text() == by_hand
+        expect(user.page.locator("#stimuli button")).to_have_count(4)
+        expect(user.page.locator("#heading")).to_have_text("Page 3 (page-p2)")
+
+        good = (tmp_path / "regions.toml").read_text()
+        (tmp_path / "regions.toml").write_text("[stimuli.page-p1]\nbrnad = 'x'\n")
+        user.drag((0.6, 0.6), (0.9, 0.9))
+        user.is_refused("Did you mean 'brand'")
+        user.page.reload()
+        expect(user.page.locator("#instead")).to_contain_text("Did you mean 'brand'")
+        (tmp_path / "regions.toml").write_text(good)
+        user.comes_back()
+        assert len(user.saved()["page-p2"].regions) == 2
+
+        (tmp_path / "study.toml").write_text('[[blocks]]\nkind = "baseline"\n')
+        user.comes_back()
+        expect(user.page.locator("#instead")).to_contain_text("Nothing to mark yet")
 
 
 def test_a_keyframed_region_is_where_the_editor_showed_it(browser, small_video_study, tmp_path):
@@ -242,16 +208,14 @@ def test_a_keyframed_region_is_where_the_editor_showed_it(browser, small_video_s
     (folder / "regions.toml").unlink(missing_ok=True)
     video = next(iter(videos_of(load_study(folder))[0].values()))
     with editing(browser, folder) as user:
-        frame = user.page.locator("#frame")
-        expect(frame).to_have_attribute("max", str(len(video.frame_times_s) - 1), timeout=60_000)
-        frame.fill("11")
+        user.go_to(11)
         user.drag((0.1, 0.1), (0.3, 0.3))
-        frame.fill("31")
+        user.go_to(31)
         user.keys("v")
         user.drag((0.2, 0.2), (0.6, 0.4))
-        frame.fill("41")
+        user.go_to(41)
         user.page.click("#hide")
-        frame.fill("21")
+        user.go_to(21)
         halfway = user.page.locator("#overlay .outline").bounding_box()
         middle = halfway["x"] + halfway["width"] / 2, halfway["y"] + halfway["height"] / 2
         assert middle == pytest.approx(user.at(0.4, 0.3), abs=2)

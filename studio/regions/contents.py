@@ -13,6 +13,7 @@ from ...experiment.blocks.magazine.earlier_readers import asked_of_same_pages
 from ...stimuli.ad_parts import page_and_key
 from ...stimuli.ads import unmarked_versions
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.shown.store import digest
 from ...stimuli.still.editions import page_numbers
 from ...stimuli.still.magazine import printed_area_in2, versions_of
 from ...stimuli.stimulus import StillStimulus, VideoStimulus
@@ -39,6 +40,12 @@ def markable_stimuli(catalogue: Catalogue) -> Markable:
     return {name: found[name] for name in sorted(found, key=place)}
 
 
+def file_stamp(one: StillStimulus | VideoStimulus) -> str:
+    """Changes when the stimulus's file does."""
+    status = one.source[0].stat()
+    return digest(one.source, status.st_size, status.st_mtime_ns)[:12]
+
+
 def _page_numbers(study: Study, stimuli: Markable) -> dict[str, int]:
     numbers = {}
     for block in study.blocks_of(MagazineBlock):
@@ -62,9 +69,12 @@ def _about(study: Study, name: str, one: StillStimulus | VideoStimulus) -> dict[
         "versionOf": one.ad,
         "version": one.version,
         "placeInVersion": one.place_in_version,
+        "stamp": file_stamp(one),
+        "posterFrame": 0,
     }
     if isinstance(one, VideoStimulus):
-        return about | {"role": "video"}
+        # Many begin with a black frame.
+        return about | {"role": "video", "posterFrame": len(one.video.frame_times_s) // 3}
     magazines = (block for block in study.blocks_of(MagazineBlock) if block.name == one.block)
     return about | {
         "role": "still" if one.use == "ad" else one.use,

@@ -1,9 +1,9 @@
 // The upper part of the side panel: which ad a page or an outline is, and that ad's name, brand and headline.
 
+import { button, el } from "../common/dom.js";
 import { OUTLINE, addAd, freeName, keyAt, keysOn, takenNames } from "./ads.js";
-import { $, change, make, marking, markingOf, onChange, refuse, selected, state, stimulus } from "./state.js";
-
-let offered = "";
+import { showList, showText } from "./controls.js";
+import { $, change, marking, markingOf, onChange, onTyping, refuse, selected, state, stimulus } from "./state.js";
 
 // The ad that the panel is about: that of the selected outline, or else of the page.
 export const adKey = () => selected()?.ad ?? marking().ad;
@@ -54,12 +54,11 @@ function setBrand(brand) {
   });
 }
 
-function rename() {
-  const [name, key] = [$("ad").value.trim(), adKey()];
+function rename(name, isFinal) {
+  const key = adKey();
   const isTaken = takenNames(state, state.stimuli, key).has(name);
   change((_, marks) => name && !isTaken && Object.assign(marks.ads.get(key), { name }));
-  $("ad").value = state.ads.get(key).name;
-  if (isTaken) refuse(`Another ad or page is called '${name}'. Choose another name or, to join that ad, use "Belongs to".`);
+  if (isTaken && isFinal) refuse(`Another ad or page is called '${name}'. Choose another name or, to join that ad, use "Belongs to".`);
 }
 
 function startAd(holder, marks, key = "") {
@@ -96,9 +95,7 @@ function drawChoices(key) {
   const inBlock = state.stimuli.filter(({ role, block }) => role === "page" && block === stimulus().block);
   const keys = [...new Set(inBlock.flatMap(({ id }) => keysOn(markingOf(id))))];
   const choices = keys.map((one) => [one, state.ads.get(one).name]);
-  if (offered !== (offered = JSON.stringify(choices))) {
-    $("belongs").replaceChildren(...choices.map(([value, name]) => make("option", { value }, name)));
-  }
+  showList($("belongs"), choices, ([value, name]) => el("option", { value }, name));
   $("belongs").value = key;
   $("belongs-row").hidden = stimulus().role !== "page" || keys.length < 2;
 }
@@ -118,12 +115,9 @@ function draw() {
   $("ad-rows").hidden = !key;
   const brands = given("brand", one, key);
   const texts = { ad: state.ads.get(key)?.name ?? "", brand: brands[0] ?? "", headline: headlineOf(one, key) };
-  for (const field of [$("ad"), $("brand"), $("headline")]) {
-    if (document.activeElement !== field) field.value = texts[field.id];
-  }
+  for (const [id, text] of Object.entries(texts)) showText($(id), text);
   $("brand").placeholder = inheritedBrand(one) ?? "";
-  const choices = brands.map((brand) => make("button", { onclick: () => setBrand(brand) }, brand));
-  $("brands").replaceChildren("Its pages give different brands. Which is right? ", ...choices);
+  showList($("brand-choices"), brands, (brand) => button(brand, () => setBrand(brand), { class: "small" }));
   $("brands").hidden = brands.length < 2;
   const also = pagesOf(key).filter((other) => other !== one).map(({ name }) => name);
   $("also").hidden = !also.length;
@@ -134,17 +128,19 @@ function draw() {
 export function startAdPanel(afterBrand) {
   $("is-ad").addEventListener("change", toggleAd);
   $("continues").addEventListener("click", () => joinAd(adBefore()));
+  // Chosen with the pointer, it gives up the focus, or the next shortcut would choose another ad by its letter.
+  let isByPointer = false;
+  $("belongs").addEventListener("pointerdown", () => (isByPointer = true));
+  $("belongs").addEventListener("keydown", () => (isByPointer = false));
   $("belongs").addEventListener("change", () => {
     joinAd($("belongs").value);
-    $("belongs").blur();
+    if (isByPointer) $("desk").focus();
   });
-  $("brand").addEventListener("change", () => {
-    setBrand($("brand").value.trim());
-    afterBrand();
+  onTyping($("brand"), (brand, isFinal) => {
+    setBrand(brand);
+    if (isFinal) afterBrand();
   });
-  $("ad").addEventListener("change", rename);
-  $("headline").addEventListener("change", () => {
-    change((next, marks) => setText("headline", $("headline").value.trim(), next, marks));
-  });
+  onTyping($("ad"), rename);
+  onTyping($("headline"), (headline) => change((next, marks) => setText("headline", headline, next, marks)));
   onChange(draw);
 }

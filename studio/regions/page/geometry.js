@@ -1,36 +1,7 @@
 // Regions as shapes. Points are [x, y] in fractions of the stimulus.
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const tidy = (points) => points.map((point) => point.map((value) => Math.round(value * 1e4) / 1e4));
-
-// Where a region is at a time, and whether it counts then.
-export function placeAt(region, time) {
-  const frames = region.keyframes;
-  if (!frames.length) return { points: region.points, visible: true };
-  const at = frames.findLastIndex((frame) => frame.time_s <= time);
-  if (at < 0) return { points: frames[0].points, visible: false };
-  const [last, next] = frames.slice(at, at + 2);
-  if (!next) return last;
-  const share = (time - last.time_s) / (next.time_s - last.time_s);
-  const between = (point, i) => point.map((value, axis) => value + share * (next.points[i][axis] - value));
-  return { points: last.points.map(between), visible: last.visible };
-}
-
-// A region with keyframes gets one at this time; any other stays put for the whole stimulus.
-export function setPlace(region, time, points, visible = true) {
-  if (region.keyframes.length) {
-    const others = region.keyframes.filter((frame) => frame.time_s !== time);
-    region.keyframes = [...others, { time_s: time, points: tidy(points), visible }];
-    region.keyframes.sort((a, b) => a.time_s - b.time_s);
-  } else {
-    region.points = tidy(points);
-  }
-}
-
-export function newRegion(name, shape, points, time) {
-  if (time === undefined) return { name, shape, points: tidy(points), keyframes: [] };
-  return { name, shape, points: [], keyframes: [{ time_s: time, points: tidy(points), visible: true }] };
-}
+export const rounded = (points) => points.map((point) => point.map((value) => Math.round(value * 1e4) / 1e4));
 
 export function bounds(points) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
@@ -77,4 +48,18 @@ export function contains(ring, point) {
 export function shifted(points, by) {
   const centre = middle(points);
   return points.map((point) => point.map((value, axis) => value + clamp(by[axis], -centre[axis], 1 - centre[axis])));
+}
+
+// The area that two boxes share. Each is its top left and bottom right corner.
+export function overlap(box, other) {
+  const [[low, high], [otherLow, otherHigh]] = [box, other];
+  const [width, height] = [0, 1].map((axis) => Math.min(high[axis], otherHigh[axis]) - Math.max(low[axis], otherLow[axis]));
+  return Math.max(width, 0) * Math.max(height, 0);
+}
+
+// Whether two shapes are about the same thing: their boxes share over half of what they cover.
+export function coincide(points, otherPoints) {
+  const [one, other] = [bounds(points), bounds(otherPoints)];
+  const shared = overlap(one, other);
+  return shared > (overlap(one, one) + overlap(other, other) - shared) / 2;
 }

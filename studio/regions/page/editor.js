@@ -1,0 +1,66 @@
+// Puts the page together.
+
+import "../common/shell.js";
+import { callout, counted, el, emptyState, fill } from "../common/dom.js";
+import { startAdPanel } from "./ad_panel.js";
+import { startClashes } from "./clashes.js";
+import { resumeFollowing, startFollowing } from "./following.js";
+import { startGestures } from "./gestures.js";
+import { startKeys } from "./keys.js";
+import { listStimuli, startList } from "./list.js";
+import { loadLogos, resumeSearch, startLogos } from "./logos.js";
+import { findPlace, open, openProposed, startNavigation } from "./navigation.js";
+import { startPanel } from "./panel.js";
+import { startPicture } from "./picture.js";
+import { propose, startProposals } from "./proposals.js";
+import { startSaving } from "./saving.js";
+import { $, marking, selected, stimulus } from "./state.js";
+import { startTimeline } from "./timeline.js";
+import { startTools } from "./tools.js";
+
+function showInstead(title, text) {
+  if ($("instead").dataset.text !== text) fill($("instead"), emptyState(title, text, el("a", { class: "button primary", href: "../design/" }, "Go to Design")));
+  $("instead").dataset.text = text;
+  [$("instead").hidden, $("editor").hidden] = [false, true];
+}
+
+function tellOfMoves({ moved, aside }) {
+  const lost = aside.length ? ` What was marked on ${aside.join(", ")} is no longer found, and has to be marked again if it is still there.` : "";
+  if (moved) fill($("moved"), callout("warning", `Pages have moved since they were marked. ${counted(moved, "marking")} went with them.${lost}`));
+}
+
+function showStudy(study, shown, error) {
+  if (error) return showInstead("The regions cannot be opened", error.message);
+  if (!study.stimuli.length) {
+    return showInstead("Nothing to mark yet", "Regions are drawn on a study's pictures, pages and videos. Add some, and they appear here.");
+  }
+  [$("instead").hidden, $("editor").hidden] = [true, false];
+  tellOfMoves(study);
+  listStimuli(open);
+  findPlace(shown);
+  loadLogos();
+  if (shown) return undefined;
+  resumeFollowing();
+  return resumeSearch();
+}
+
+function proposeForBrand() {
+  const isNewAd = selected()?.ad || (marking().ad && !marking().regions.length);
+  if (isNewAd && stimulus().isPdf) propose(false);
+}
+
+// Each draws in this order, and the overlay needs the picture's size.
+startTools();
+startTimeline();
+startClashes(open);
+startPicture();
+startGestures();
+startList();
+startAdPanel(proposeForBrand);
+startPanel();
+startProposals();
+startLogos(openProposed);
+startFollowing();
+startNavigation();
+startKeys();
+startSaving(showStudy);

@@ -1,0 +1,94 @@
+// Has the server follow a region through its video, and again whenever it is corrected.
+
+import { post } from "../common/api.js";
+import { notify } from "../common/dialogs.js";
+import { counted, el } from "../common/dom.js";
+import { draft } from "../common/drafts.js";
+import { followJob } from "../common/jobs.js";
+import { isFollowed, ownKeyframes, startKeyframes, unsureStretches } from "./keyframes.js";
+import { isSame } from "./merge.js";
+import { $, change, markingOf, now, onChange, selected, state, stimulus, update } from "./state.js";
+
+// Nudges come in runs, and only the last is followed.
+const SETTLE_MS = 500;
+// What is being followed. A region is known by its own keyframes, so one that has changed meanwhile is left alone.
+const runs = new Set();
+const unfinished = draft("regions/following");
+
+const placeOf = ({ id, own }) => markingOf(id).regions.findIndex((region) => isSame(ownKeyframes(region), own));
+const keepUnfinished = () => unfinished.write([...runs].map(({ id, own }) => ({ id, own })));
+export const isBeingFollowed = (region) => [...runs].some(({ id, own }) => id === stimulus().id && isSame(ownKeyframes(region), own));
+
+function stop(run) {
+  runs.delete(run);
+  keepUnfinished();
+  run.view.remove();
+  if (run.job) post("../common/cancel", { name: run.job.name }).catch(() => {});
+}
+
+async function keyframesFor(run, waitMs) {
+  await new Promise((resolve) => setTimeout(resolve, waitMs));
+  if (!runs.has(run)) return null;
+  run.job = await post("follow", { on: run.id, region: markingOf(run.id).regions[placeOf(run)] });
+  if (runs.has(run)) return followJob(run.job, run.view);
+  stop(run);
+  return null;
+}
+
+// With `joins`, the result is undone together with the step that was just made.
+async function follow({ id, own }, { waitMs = 0, joins = false } = {}) {
+  const run = { id, own, job: null, view: el("div") };
+  const markings = state.markings;
+  runs.add(run);
+  keepUnfinished();
+  $("jobs").append(run.view);
+  update();
+  try {
+    const keyframes = await keyframesFor(run, waitMs);
+    if (!runs.delete(run)) return;
+    const index = placeOf(run);
+    change((next) => Object.assign(next.regions[index], { keyframes }), {}, { id, joins: joins && markings === state.markings });
+    const unsure = unsureStretches({ keyframes }).length;
+    if (unsure && !joins) notify(`Followed, with ${counted(unsure, "unsure stretch", "unsure stretches")}. Press U to check.`, "warning");
+  } catch (error) {
+    if (error.name !== "AbortError" && runs.has(run)) notify(error.message, "problem");
+  } finally {
+    run.job = null;
+    stop(run);
+    update();
+  }
+}
+
+export const canFollow = (region) => Boolean(region) && (!region.keyframes.length || ownKeyframes(region).some(({ visible }) => visible));
+
+export function followSelected() {
+  if (stimulus().role !== "video" || !canFollow(selected()) || isBeingFollowed(selected())) return;
+  const joins = !selected().keyframes.length;
+  change((next) => startKeyframes(next.regions[state.selected], now()));
+  follow({ id: stimulus().id, own: ownKeyframes(selected()) }, { joins });
+}
+
+export function unfollow() {
+  [...runs].filter((run) => run.id === stimulus().id && placeOf(run) === state.selected).forEach(stop);
+  change((next) => Object.assign(next.regions[state.selected], { keyframes: ownKeyframes(selected()) }));
+}
+
+// Changes the selected region. One that follows an object does so again, on both sides of the change.
+export function correct(edit) {
+  if (!selected()) return;
+  const follows = isFollowed(selected()) || isBeingFollowed(selected());
+  const before = state.markings;
+  change((next) => edit(next.regions[state.selected]));
+  if (follows && before !== state.markings && canFollow(selected()) && !isBeingFollowed(selected())) {
+    follow({ id: stimulus().id, own: ownKeyframes(selected()) }, { waitMs: SETTLE_MS, joins: true });
+  }
+}
+
+// Goes on with what a reload cut short.
+export function resumeFollowing() {
+  for (const run of unfinished.read() ?? []) if (placeOf(run) >= 0) follow(run);
+}
+
+export function startFollowing() {
+  onChange(() => [...runs].filter((run) => placeOf(run) < 0).forEach(stop));
+}

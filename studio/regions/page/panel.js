@@ -1,0 +1,97 @@
+// The regions of the stimulus as a list, and copies of those of its other versions.
+
+import { button, el } from "../common/dom.js";
+import { otherVersions } from "./ad_panel.js";
+import { OUTLINE } from "./ads.js";
+import { showList, showText } from "./controls.js";
+import { area, outline } from "./geometry.js";
+import { select } from "./gestures.js";
+import { shownStretches } from "./keyframes.js";
+import { isSame } from "./merge.js";
+import { $, ELEMENTS, change, colourOf, labelOf, marking, markingOf, onChange, onTyping, refuse, state, stimulus } from "./state.js";
+
+export const regionName = (typed) => ELEMENTS.find((element) => element === typed.trim().toLowerCase()) ?? typed.trim();
+
+// Why a region cannot have this name, if it cannot.
+export function nameProblem(typed) {
+  const name = typed.trim();
+  if (!name) return "A region needs a name.";
+  if (name.toLowerCase() === "whole") return "'whole' stands for the entire page or video. Choose another name.";
+  return name === OUTLINE ? `'${OUTLINE}' stands for an ad on part of a page. Choose another name.` : "";
+}
+
+function notYetDrawn(regions) {
+  const shapeOf = ({ points, keyframes }) => [points, keyframes];
+  return regions.filter((region) => !marking().regions.some((other) => isSame(shapeOf(region), shapeOf(other))));
+}
+
+function copyRegions(sourceId) {
+  const from = markingOf(sourceId);
+  change((next) => {
+    next.regions.push(...structuredClone(notYetDrawn(from.regions)));
+    // Where the other version's ads are parts of its page, this page is no ad as a whole either.
+    if (!from.ad && from.regions.some((region) => region.ad)) next.ad = "";
+  });
+}
+
+function versionsToCopy() {
+  const one = stimulus();
+  const isAlike = (other) => other.placeInVersion === one.placeInVersion && (other.role === "video") === (one.role === "video");
+  return otherVersions(one).filter((other) => isAlike(other) && notYetDrawn(markingOf(other.id).regions).length);
+}
+
+export const remove = (index) => change((next) => next.regions.splice(index, 1), { selected: -1 });
+
+export function sizeOf(region) {
+  if (region.keyframes.length) {
+    const shown = shownStretches(region);
+    if (!shown.length) return "hidden";
+    const [start, end] = [shown[0][0], shown.at(-1)[1]];
+    return end === Infinity ? `from ${start.toFixed(1)} s` : `${start.toFixed(1)}–${end.toFixed(1)} s`;
+  }
+  const share = area(outline(region.shape, region.points));
+  return stimulus().areaIn2 ? `${(share * stimulus().areaIn2).toFixed(1)} in²` : `${(100 * share).toFixed(1)}%`;
+}
+
+function nameField(index) {
+  const field = el("input", { "aria-label": "Name of the region", list: "names", autocomplete: "off" });
+  onTyping(field, (typed, isFinal) => {
+    if (!nameProblem(typed)) change((next) => Object.assign(next.regions[index], { name: regionName(typed) }));
+    else if (isFinal) refuse(nameProblem(typed));
+  });
+  return field;
+}
+
+// A row stands for a place in the list, and outlives any change to the region that is there.
+function row(isOutline, index) {
+  const name = isOutline ? button("", null, { class: "plain small name" }) : nameField(index);
+  // A double click must not delete the region that moves up into the row, too.
+  const bin = button("×", ({ detail }) => detail < 2 && remove(index), { class: "plain small", title: "Delete" });
+  const item = el("li", {}, name, el("span", { class: "soft" }), bin);
+  for (const type of ["click", "focusin"]) item.addEventListener(type, ({ target }) => target === bin || select(index));
+  return item;
+}
+
+function draw() {
+  const { name, pageNumber } = stimulus();
+  const { regions } = marking();
+  $("heading").textContent = pageNumber ? `Page ${pageNumber} (${name})` : name;
+  const copies = versionsToCopy().map(({ id, version }) => ({ id, version }));
+  showList($("copies"), copies, ({ id, version }) => button(`Copy from version ${version}`, () => copyRegions(id), { class: "small" }));
+  showList($("regions"), regions.map((region) => Boolean(region.ad)), row);
+  regions.forEach((region, index) => {
+    const item = $("regions").children[index];
+    const [label, size, bin] = item.children;
+    item.className = `${colourOf(region.name)} ${index === state.selected ? "selected" : ""}`;
+    if (region.ad) label.textContent = labelOf(region);
+    else showText(label, region.name);
+    size.textContent = sizeOf(region);
+    bin.ariaLabel = `Delete ${labelOf(region)}`;
+  });
+  // What is being typed is not offered back as a choice.
+  if (document.activeElement.matches("[list]")) return;
+  const used = [...state.markings.values()].flatMap((one) => one.regions.filter(({ ad }) => !ad).map((region) => region.name));
+  showList($("names"), [...new Set([...ELEMENTS, ...used])], (value) => el("option", { value }));
+}
+
+export const startPanel = () => onChange(draw);
