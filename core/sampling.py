@@ -1,6 +1,7 @@
 """What a column of sorted time stamps says about its device's rate, and about missing samples."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,13 +14,55 @@ _TICKS_S = np.array([0.001, 0.01, 0.015625])
 _ENOUGH_SAMPLES = 20_000
 _BURSTS_PER_SPAN = 8
 _COUNTABLE_STEPS = 10
+# A rate is taken as set where it holds, to within the tolerance, for two windows of so many steps.
+_STEADY_STEPS, _STEADY_TOLERANCE = 16, 0.1
+_LEAST_CHANGE_OF_RATE = 1.4
+# No tracker is set to under 25 Hz, but SMI's slow down to 20 Hz while they search for the eyes.
+_LONGEST_SET_STEP_S = 0.041
+
+
+def rate_runs(time_s: NDArray) -> list[slice]:
+    """The stretches of samples that each have one rate. Most recordings are a single one.
+
+    A tracker may be set to another rate between blocks. Its steps are then even at each of the rates,
+    which they are not where samples go missing.
+    """
+    window_steps_s = np.diff(time_s[::_STEADY_STEPS]) / _STEADY_STEPS
+    step_s, next_step_s = window_steps_s[:-1], window_steps_s[1:]
+    is_alike = np.abs(next_step_s - step_s) < _STEADY_TOLERANCE / 10 * step_s
+    windows = np.flatnonzero(is_alike & (step_s < _LONGEST_SET_STEP_S))
+    if not len(windows) or step_s[windows].max() < _LEAST_CHANGE_OF_RATE * step_s[windows].min():
+        return [slice(0, len(time_s))]
+    steps_s = np.diff(time_s)
+    by_window_s = steps_s[: len(window_steps_s) * _STEADY_STEPS].reshape(-1, _STEADY_STEPS)
+    is_even = np.ptp(by_window_s, axis=1) < _STEADY_TOLERANCE * window_steps_s
+    windows = windows[is_even[windows] & is_even[windows + 1]]
+    edges = [0]
+    for change in np.flatnonzero(np.abs(np.diff(np.log(step_s[windows]))) > np.log(_LEAST_CHANGE_OF_RATE)):
+        before, after = windows[change : change + 2]
+        between_s = steps_s[before * _STEADY_STEPS : (after + 1) * _STEADY_STEPS]
+        fits_old, fits_new = (
+            np.abs(between_s / step_s[at] - 1) < _STEADY_TOLERANCE for at in (before, after)
+        )
+        # The step that leaves most others with their own rate. Of several, the longest, which is a pause.
+        fitting = (np.cumsum(fits_old) - fits_old) + (fits_new.sum() - np.cumsum(fits_new))
+        edges.append(before * _STEADY_STEPS + int(np.lexsort([between_s, fitting])[-1]) + 1)
+    return [slice(first, end) for first, end in pairwise([*edges, len(time_s)])]
+
+
+def sample_intervals_s(time_s: NDArray) -> NDArray:
+    """The device's step at each sample."""
+    runs = rate_runs(time_s)
+    return np.repeat([sample_interval_s(time_s[run]) for run in runs], [run.stop - run.start for run in runs])
 
 
 def sampling_rate_hz(time_s: NDArray) -> float:
     """The rate at which the device took these samples, or NaN if the stamps do not tell.
 
     It holds through gaps and lost rows, and for stamps that are rounded, jitter or come in bursts.
+    Where the rate changes, it is that of the stretch with most samples.
     """
+    time_s = time_s[max(rate_runs(time_s), key=lambda run: run.stop - run.start)]
     steps_s = np.diff(time_s)
     if not (steps_s > 0).any():
         return math.nan
@@ -106,6 +149,10 @@ def longest_step_s(time_s: NDArray, interval_s: float) -> float:
 
 def sample_durations_s(time_s: NDArray) -> NDArray:
     """Each sample stands for the time until the next, unless samples are missing in between."""
+    return np.concatenate([_durations_at_one_rate_s(time_s[run]) for run in rate_runs(time_s)])
+
+
+def _durations_at_one_rate_s(time_s: NDArray) -> NDArray:
     if len(time_s) < 2:
         return np.zeros(len(time_s))
     steps_s = np.diff(time_s, append=np.inf)

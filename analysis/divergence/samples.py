@@ -1,6 +1,6 @@
 """Checks one video's table of samples and sorts it into its two viewings."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ _EDGE_GUARD_S = 1e-9
 FROM_SESSIONS = "from_sessions"
 # Viewings are on different clocks if one lies this far from the others, or a quarter of them the second.
 _SHIFT_OF_ONE_S, _SHIFT_OF_MANY_S = 1.0, 0.1
+_ENOUGH_FOR_A_RATE = 50
 
 
 class Viewings(NamedTuple):
@@ -92,12 +93,25 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     first, second = (gaze(np.flatnonzero(valid & (viewing == which))) for which in (1, 2))
     # Counting the rows sees samples marked lost; counting by the clock sees rows that are absent.
     received = per_window(step[inside].astype(np.int32), windows)
-    paths = np.count_nonzero(np.bincount(path[inside]))
-    by_clock = paths * np.floor(WINDOW_S / interval_s + 0.01) if interval_s else 0
+    by_clock = _due_per_window(path, time, inside, interval_s) if interval_s else 0
     expected = np.maximum(np.maximum(received, by_clock), 1)
     coverage = (per_window(first.step, windows) + per_window(second.step, windows)) / expected
     participants = pd.Index(np.asarray(names, object)[np.argsort(number)])
     return Viewings(first, second, len(names), windows, duration_s, coverage, participants)
+
+
+def _due_per_window(path: NDArray, time: NDArray, inside: NDArray, interval_s: float) -> float:
+    """The samples that all viewings owe a window. One with far fewer rows may have had a lower rate."""
+    counts = np.bincount(path[inside], minlength=path.max() + 1)
+    intervals_s = np.full(len(counts), interval_s)
+    is_short = (counts < 0.75 * counts.max()) & (counts >= _ENOUGH_FOR_A_RATE)
+    if is_short.any():
+        rows = is_short[path] & inside
+        for own, own_time in pd.Series(time[rows]).groupby(path[rows]):
+            own_s = sample_interval_s(np.sort(own_time))
+            if own_s > 1.4 * interval_s:
+                intervals_s[cast(int, own)] = own_s
+    return np.floor(WINDOW_S / intervals_s[counts > 0] + 0.01).sum()
 
 
 def _require_one_clock(path: NDArray, time: NDArray, labels: list[str]) -> None:

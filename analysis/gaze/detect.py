@@ -10,7 +10,7 @@ from ...core.screen import Screen
 from .adaptive import adaptive
 from .classic import angle_deg, idt, ivt
 from .segments import local_noise
-from .trace import GUARD_S, Trace, read_trace
+from .trace import GUARD_S, Trace, read_traces
 
 _DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
 _BLINK_S = (0.075, 0.5)
@@ -48,7 +48,8 @@ def detect_fixations(
     ----------
     I-VT: Olsen (2012), The Tobii I-VT fixation filter. I-DT: Salvucci and Goldberg (2000).
     """
-    return pd.DataFrame(_fixations(read_trace(time_s, x_px, y_px), screen, settings or FixationSettings()))
+    settings = settings or FixationSettings()
+    return _table([_fixations(trace, screen, settings) for trace in read_traces(time_s, x_px, y_px)])
 
 
 def detect_events(
@@ -63,16 +64,25 @@ def detect_events(
     A saccade is a move of up to 150 ms between two fixations, from `x_px, y_px` to `end_x_px, end_y_px`,
     with its `amplitude_deg`. A blink is 75 to 500 ms of lost gaze; a short one can lie inside a fixation.
     """
-    trace = read_trace(time_s, x_px, y_px)
-    fixations = _fixations(trace, screen, settings or FixationSettings())
-    parts = {"fixation": fixations, "saccade": _saccades(trace, fixations, screen), "blink": _blinks(trace)}
-    events = pd.concat([pd.DataFrame({"event": name} | part) for name, part in parts.items()])
-    return events.sort_values("onset_s", kind="stable", ignore_index=True)
+    tables = []
+    for trace in read_traces(time_s, x_px, y_px):
+        fixations = _fixations(trace, screen, settings or FixationSettings())
+        parts = {
+            "fixation": fixations,
+            "saccade": _saccades(trace, fixations, screen),
+            "blink": _blinks(trace),
+        }
+        tables += [pd.DataFrame({"event": name} | part) for name, part in parts.items()]
+    return pd.concat(tables).sort_values("onset_s", kind="stable", ignore_index=True)
 
 
 def detect_blinks(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> pd.DataFrame:
     """Only the blinks of `detect_events`: `onset_s, offset_s, duration_s`."""
-    return pd.DataFrame(_blinks(read_trace(time_s, x_px, y_px)))
+    return _table([_blinks(trace) for trace in read_traces(time_s, x_px, y_px)])
+
+
+def _table(parts: list[dict[str, NDArray]]) -> pd.DataFrame:
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) -> dict[str, NDArray]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
-from ...core.sampling import longest_step_s, sample_interval_s
+from ...core.sampling import longest_step_s, rate_runs, sample_interval_s
 from ...core.screen import Screen
 
 _BCEA_SHARE = 0.68
@@ -55,12 +55,16 @@ def gaze_quality(
     After Niehorster et al. (2026), except that no sample-to-sample step spans samples that never arrived.
     """
     time, azimuth, elevation = _angles(time_s, x_px, y_px, screen)
-    interval_s = _interval_s(time, rate_hz)
+    runs = [slice(None)] if rate_hz else rate_runs(time)
+    at_rates = [(run, _interval_s(time[run], rate_hz)) for run in runs]
     if duration_s is None:
-        duration_s = float(time[-1] - time[0]) + interval_s if len(time) else math.nan
+        duration_s = float(time[-1] - time[0]) + at_rates[-1][1] if len(time) else math.nan
     valid = np.isfinite(azimuth)
     count = int(valid.sum())
-    steps = _squared_steps(time, azimuth, elevation, interval_s)
+    seen_s = sum(valid[run].sum() * interval_s for run, interval_s in at_rates)
+    steps = np.concatenate(
+        [_squared_steps(time[run], azimuth[run], elevation[run], interval_s) for run, interval_s in at_rates]
+    )
     steps = steps[np.isfinite(steps)]
     azimuth, elevation = azimuth[valid], elevation[valid]
     accuracy = math.nan
@@ -72,13 +76,14 @@ def gaze_quality(
         spread = math.sqrt(max(np.linalg.det(np.cov(azimuth, elevation)), 0))
         bcea = -2 * math.pi * math.log(1 - _BCEA_SHARE) * spread
     effective_hz = count / duration_s if duration_s > 0 else math.nan
+    seen_share = seen_s / duration_s if duration_s > 0 else math.nan
     return GazeQuality(
         accuracy,
         math.sqrt(steps.mean()) if len(steps) else math.nan,
         math.sqrt(azimuth.var() + elevation.var()) if count > 1 else math.nan,
         bcea,
         1 - count / len(time) if len(time) else math.nan,
-        float(np.maximum(1 - effective_hz * interval_s, 0)) if count else 1.0,
+        float(np.maximum(1 - seen_share, 0)) if count else 1.0,
         effective_hz,
     )
 
@@ -113,6 +118,17 @@ def _windows(
     time: NDArray, azimuth: NDArray, elevation: NDArray, window_s: float, keep_saccades: bool
 ) -> NDArray:
     """Three rows: each window's middle time, mean squared step, and variance."""
+    return np.hstack(
+        [
+            _windows_at_one_rate(time[run], azimuth[run], elevation[run], window_s, keep_saccades)
+            for run in rate_runs(time)
+        ]
+    )
+
+
+def _windows_at_one_rate(
+    time: NDArray, azimuth: NDArray, elevation: NDArray, window_s: float, keep_saccades: bool
+) -> NDArray:
     interval_s = _interval_s(time, None)
     if not interval_s > 0 or len(time) < (length := max(round(window_s / interval_s), 3)):
         return np.empty((3, 0))

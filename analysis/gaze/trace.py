@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
 from ...core.positions import is_position, require_pixels
-from ...core.sampling import longest_jitter_s, sample_interval_s
+from ...core.sampling import longest_jitter_s, rate_runs, sample_interval_s
 
 MIN_RATE_HZ = 20
 # Clock corrections move a stamp back by a few samples at most. A longer step starts another recording.
@@ -27,7 +27,8 @@ class Trace(NamedTuple):
     lost_s: NDArray
 
 
-def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
+def read_traces(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> list[Trace]:
+    """A trace for each stretch with a rate of its own. Most recordings have one."""
     time, x, y = (np.asarray(values, float) for values in (time_s, x_px, y_px))
     if not (time.ndim == 1 and time.shape == x.shape == y.shape):
         raise UserError(
@@ -36,7 +37,7 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     if not (keep := np.isfinite(time)).all():
         time, x, y = time[keep], x[keep], y[keep]
     if len(time) < 2:
-        return Trace(time[:0], x[:0], y[:0], np.nan, time[:0])
+        return [Trace(time[:0], x[:0], y[:0], np.nan, time[:0])]
     steps = np.diff(time)
     if steps[worst := steps.argmin()] < -MAX_BACKSTEP_S:
         raise UserError(
@@ -46,21 +47,27 @@ def read_trace(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> Trace:
     if steps[worst] < 0:
         order = np.argsort(time, kind="stable")
         time, x, y = time[order], x[order], y[order]
+    valid = is_position(x, y)
+    traces = [_trace(time[run], x[run], y[run], valid[run]) for run in rate_runs(time)]
+    if steps[worst] <= 0 and interleaved(time, x, y):
+        raise UserError(
+            "Rows with the same time_s lie far apart, as if they held several recordings or both eyes. "
+            "Tell recordings apart in a participant column, and give one point of gaze for both eyes."
+        )
+    longest = max(traces, key=lambda trace: len(trace.x))
+    require_pixels(longest.x, longest.y)
+    return traces
+
+
+def _trace(time: NDArray, x: NDArray, y: NDArray, valid: NDArray) -> Trace:
     interval_s = sample_interval_s(time)
     if not 0 < interval_s <= 1.001 / MIN_RATE_HZ:
         raise UserError(
             f"The samples are {interval_s:g} s apart, and fixations need at least {MIN_RATE_HZ} a second. "
             "Check that time_s is in seconds, not milliseconds, and has not been rounded."
         )
-    valid = is_position(x, y)
-    if steps[worst] <= 0 and interleaved(time, x, y):
-        raise UserError(
-            "Rows with the same time_s lie far apart, as if they held several recordings or both eyes. "
-            "Tell recordings apart in a participant column, and give one point of gaze for both eyes."
-        )
     at = np.flatnonzero(valid)
     x, y, steps = x[at], y[at], np.diff(time[at])
-    require_pixels(x, y)
     lost = (np.diff(at) > 1) | (steps > longest_jitter_s(time, interval_s))
     return Trace(time[at], x, y, interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.sampling import dropped_share, sampling_rate_hz
+from ...core.sampling import dropped_share, rate_runs, sampling_rate_hz
 from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, SIGNALS
 from ..gaze.quality import precision_in_spans
@@ -91,7 +91,7 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
     first, stop = np.searchsorted(gaze[0], [start_s, end_s])
     running = np.r_[0, np.cumsum(np.isfinite(gaze[1] + gaze[2]))]
     valid = running[stop] - running[first]
-    due = np.floor((end_s - start_s) * _gaze_rates_hz(person.session, start_s))
+    due = np.floor(_samples_due(person.session, start_s, end_s))
     precision = np.full(len(start_s), np.nan)
     for stretch in person.stretches:
         own = (start_s >= stretch.start_s) & (start_s < stretch.end_s)
@@ -101,11 +101,18 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
     return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}
 
 
-def _gaze_rates_hz(session: Session, time_s: NDArray) -> NDArray:
-    """The measured rate of the session file that each time lies in. A device's own claim may be false."""
+def _samples_due(session: Session, start_s: NDArray, end_s: NDArray) -> NDArray:
+    """The samples of each span at the measured rate of its session file. A device's claim may be false."""
     stamps_s = [part["time_s"].to_numpy() for part in each_part(session, "gaze")]
+    # Other programs may set a rate for each block. In a live session, a fall in rate is a loss.
+    if session.attrs.get("origin") == "imported":
+        stamps_s = [own[run] for own in stamps_s for run in rate_runs(own)]
     breaks_s = [(before[-1] + after[0]) / 2 for before, after in pairwise(stamps_s)]
-    return np.array([sampling_rate_hz(own) for own in stamps_s])[np.searchsorted(breaks_s, time_s)]
+    due = np.zeros(len(start_s))
+    for own, (from_s, to_s) in zip(stamps_s, pairwise([-np.inf, *breaks_s, np.inf]), strict=True):
+        shared_s = np.minimum(end_s, to_s) - np.maximum(start_s, from_s)
+        due += np.where(shared_s > 0, shared_s * sampling_rate_hz(own), 0)
+    return due
 
 
 def _rates(session: Session) -> dict[str, float]:

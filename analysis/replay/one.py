@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...configs.blocks.context import ContextBlock
-from ...core.sampling import sampling_rate_hz
+from ...core.sampling import sample_intervals_s, sampling_rate_hz
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ...stimuli.contexts.surrounds import SURROUND
@@ -71,7 +71,7 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [start_s, end_s]))]
     step_s = 1 / sampling_rate_hz(gaze[:, 0])
-    looks, region = _looks(scenes, gaze[:, 0], gaze[:, 1:], np.full(len(gaze), step_s), start_s)
+    looks, region = _looks(scenes, gaze[:, 0], gaze[:, 1:], sample_intervals_s(gaze[:, 0]), start_s)
     frames = session["scenes"]["frame"].to_numpy(float)
     trials = session.trials.fillna({"end_s": end_s})
     trials = trials[(trials["start_s"] < end_s) & (trials["end_s"] > start_s)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...configs.blocks.context import ContextBlock
 from ...configs.blocks.web import WebBlock
-from ...core.sampling import sampling_rate_hz
+from ...core.sampling import sample_interval_s, sampling_rate_hz
 from ...stimuli.stimulus import StillStimulus
 from ..aoi.mapping import SceneMap
 from ..blocks.contexts.page_looks import on_page, saved_page_of
@@ -102,7 +102,7 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
             scenes.source_size[[row]],
             duration_s,
             _px_per_deg(scenes, row),
-            step_s,
+            sample_interval_s(own[:, 0]) or step_s,
             _placed(person, own[during], time_s[during]),
             epochs[at : at + 1],
             heart_rate_bpm(person.beats, steps_s) if trial in felt else None,
@@ -129,9 +129,8 @@ def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         ]
         during, time_s, duration_s = _while_showing(scenes, np.sort(own), gaze)
         sizes_px, samples = scenes.source_size[rows], _placed(person, during, time_s)
-        yield Viewing(
-            person.id, part, stimuli, sizes_px, duration_s, _px_per_deg(scenes, first), step_s, samples
-        )
+        px_per_deg, own_step_s = _px_per_deg(scenes, first), sample_interval_s(during[:, 0]) or step_s
+        yield Viewing(person.id, part, stimuli, sizes_px, duration_s, px_per_deg, own_step_s, samples)
 
 
 def _while_showing(scenes: SceneMap, own: NDArray, gaze: NDArray) -> tuple[NDArray, NDArray, float]:
