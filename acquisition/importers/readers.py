@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ...configs.columns import ColumnMapping
 from ...core.tables.cells import read_bytes
 from . import blocks
 from .emotibit import is_parsed_emotibit, is_raw_emotibit, read_parsed_emotibit, read_raw_emotibit
 from .empatica import is_empatica, read_empatica
 from .export import Export
+from .eyelink_asc import is_asc, read_asc
+from .eyelink_edf import is_edf, read_edf
 from .file import ExportFile
 from .gazepoint import is_gazepoint, read_gazepoint
 from .imotions import is_imotions, read_imotions
+from .iohub import is_iohub, read_iohub
 from .mapped import is_mapped, read_mapped
 from .prolab import is_prolab, read_prolab
+from .smi import is_smi, read_smi
+from .titta import is_titta, read_titta
 from .tobii_studio import is_tobii_studio, read_tobii_studio
 
 
@@ -27,11 +31,7 @@ class Reader(NamedTuple):
 def _read_xdf(file: ExportFile) -> Iterator[Export]:
     from .xdf import read_xdf
 
-    yield read_xdf(file.path, file.mapping or ColumnMapping(), file.signals)
-
-
-def _read_eyelink(file: ExportFile) -> Iterator[Export]:
-    yield blocks.read_eyelink(file.path, read_bytes(file.path))
+    return read_xdf(file)
 
 
 def _read_tobii_controller(file: ExportFile) -> Iterator[Export]:
@@ -44,8 +44,12 @@ def _read_tobii_controller(file: ExportFile) -> Iterator[Export]:
 READERS = (
     # Known by their first bytes.
     Reader(lambda file: file.head.startswith(b"XDF:"), _read_xdf),
-    Reader(lambda file: blocks.is_eyelink(file.path, file.head), _read_eyelink),
+    Reader(is_edf, read_edf),
+    Reader(is_titta, read_titta),
+    Reader(is_iohub, read_iohub),
     # Known by the text that they start with.
+    Reader(is_asc, read_asc),
+    Reader(is_smi, read_smi),
     Reader(lambda file: blocks.is_tobii_controller(file.head), _read_tobii_controller),
     Reader(is_empatica, read_empatica),
     Reader(is_raw_emotibit, read_raw_emotibit),

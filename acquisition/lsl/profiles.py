@@ -119,6 +119,6 @@ PULSE_PROFILES = {
 ECG_PROFILES = {
     "adgaze": Profile(name="adgaze-ecg", channels={"value": "value"}, exact_stamps=True),
     "polar-h10": Profile(types=("ECG",), channels={"value": 1}, packet_s=73 / 130),
-    "opensignals": Profile(name="OpenSignals", channels={"value": "ECG*"}),
+    "opensignals": Profile(name="OpenSignals", channels={"value": "ECG*|EKG*"}),
     "custom": Profile(types=("ECG",)),
 }

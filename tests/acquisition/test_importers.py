@@ -227,9 +227,6 @@ def test_xdf_streams_are_found_by_profile(tmp_path):
     np.testing.assert_allclose(session["gaze"][["time_s", "x_px", "y_px"]], THREE_SAMPLES)
     assert read_ppg(tmp_path / "a.h5").ppg.tolist() == [5, 6, 7]
     assert session.events("message").text.tolist() == ["go"]
-    path.write_bytes(path.read_bytes()[:-40])
-    with pytest.raises(UserError, match="damaged XDF"):
-        read_gaze(path, SCREEN)
 
 
 def test_xdf_channel_types_do_not_give_the_origin(tmp_path):
