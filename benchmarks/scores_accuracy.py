@@ -114,7 +114,7 @@ def coverage_and_power(study, common, rng):
     values = scored_values(common.measures, measure_kinds(study))
     by_person = next(
         one for one in study_splits(values, common.people, study.config) if one.by == "version"
-    ).by_person()
+    ).by_person
     print("| Measure | Planted | In the cohort | Covered at 10 | 30 | 100 | Planned a cell | Power |")
     print("| --- | --- | --- | --- | --- | --- | --- | --- |")
     for region, measure in CHECKED:

@@ -11,6 +11,8 @@ from ...configs.regions import Regions, RegionSettings
 from ...core.screen import Screen
 from .shapes import Parts
 
+_SCREEN = ["screen_width_px", "screen_height_px"]
+
 
 class Hits(NamedTuple):
     # The scene of that instant and the row of its topmost layer there; -1 for none.
@@ -25,12 +27,16 @@ class SceneMap:
     def __init__(
         self, scenes: pd.DataFrame, screen: Screen, regions: Regions, settings: RegionSettings
     ) -> None:
-        self.screen, self.regions, self.settings = screen, regions, settings
+        """Where several people's scenes are laid end to end, they have the columns of `standing_alone`."""
+        self.table, self.screen, self.regions, self.settings = scenes, screen, regions, settings
         self.first_row = np.flatnonzero(scenes["layer"].to_numpy() == 0)
         self.layers = np.diff(self.first_row, append=len(scenes))
         self.scene_of = np.repeat(np.arange(len(self.first_row)), self.layers)
         self.start_s = scenes["time_s"].to_numpy(float)[self.first_row]
-        self.end_s = np.append(self.start_s[1:], self.start_s[-1:])
+        if "end_s" in scenes:
+            self.end_s = scenes["end_s"].to_numpy(float)[self.first_row]
+        else:
+            self.end_s = np.append(self.start_s[1:], self.start_s[-1:])
         self.trial = scenes["trial"].to_numpy(object)[self.first_row]
         self.stimulus = scenes["stimulus"].to_numpy(object)
         self.layer_region = scenes["region"].to_numpy(object)
@@ -43,9 +49,8 @@ class SceneMap:
         clip = scenes[["clip_x_px", "clip_y_px", "clip_width_px", "clip_height_px"]].to_numpy(float)
         # The corners of what each layer paints on the screen.
         self.low = np.maximum(np.maximum(self.corner, clip[:, :2]), 0)
-        self.high = np.minimum(
-            np.minimum(self.corner + self.size, clip[:, :2] + clip[:, 2:]), screen.rect[2:]
-        )
+        screen_px = scenes[_SCREEN].to_numpy(float) if _SCREEN[0] in scenes else screen.rect[2:]
+        self.high = np.minimum(np.minimum(self.corner + self.size, clip[:, :2] + clip[:, 2:]), screen_px)
         self.high[self.stimulus == ""] = -1
         self.code, stimuli = pd.factorize(self.stimulus)
         self.parts = Parts(regions, np.asarray(stimuli))
@@ -54,6 +59,13 @@ class SceneMap:
             self.scene_of * len(stimuli) + self.code, return_index=True, return_inverse=True
         )
         self.base_row = lowest[back]
+
+    def standing_alone(self) -> dict[str, NDArray]:
+        """The table's columns, with all that a row otherwise takes from the screen or the next scene."""
+        columns = {str(name): column.to_numpy() for name, column in self.table.items()}
+        for name, side_px in zip(_SCREEN, self.screen.rect[2:], strict=True):
+            columns[name] = np.full(len(self.table), side_px)
+        return columns | {"end_s": self.end_s[self.scene_of], "px_per_deg": self.px_per_deg}
 
     def scene_at(self, time_s: NDArray) -> NDArray:
         return np.searchsorted(self.start_s, time_s, side="right") - 1
@@ -66,7 +78,9 @@ class SceneMap:
             return (xy_px - self.corner[base]) / self.size[base]
 
     def locate(self, time_s: NDArray, xy_px: NDArray) -> Hits:
-        scene = self.scene_at(time_s)
+        return self.locate_in(self.scene_at(time_s), xy_px)
+
+    def locate_in(self, scene: NDArray, xy_px: NDArray) -> Hits:
         row = np.full(len(scene), -1)
         todo = np.flatnonzero((scene >= 0) & np.isfinite(xy_px).all(axis=1))
         candidate = (self.first_row + self.layers - 1)[scene[todo]]

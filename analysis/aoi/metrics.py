@@ -1,6 +1,7 @@
 """AOI metrics for one person, and their summary over people."""
 
 from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,32 @@ from ...core.sampling import sample_durations_s
 from .mapping import SceneMap
 
 # Longer than any saccade or ordinary blink. Time lost beyond it is credited to no visit.
-_VISIT_BREAK_S = 0.3
+VISIT_BREAK_S = 0.3
 _KEY = ["exposure", "stimulus", "region"]
 LOOKED, NOT_LOOKED, NOT_SHOWN, NOT_TRACKED = "looked", "not looked", "not shown", "not tracked"
+
+
+class Samples(NamedTuple):
+    """Gaze that is known, each sample with its scene and the time that it stands for."""
+
+    scene: NDArray
+    xy_px: NDArray
+    duration_s: NDArray
+
+
+def samples_in(scenes: SceneMap, gaze: pd.DataFrame, trials: Collection[str]) -> Samples:
+    time_s = gaze["time_s"].to_numpy(float)
+    xy_px = np.column_stack([gaze["x_px"].to_numpy(float), gaze["y_px"].to_numpy(float)])
+    scene = scenes.scene_at(time_s)
+    wanted = np.array([trial in trials for trial in scenes.trial], bool)
+    used = (scene >= 0) & wanted[scene] & np.isfinite(xy_px).all(axis=1)
+    return Samples(scene[used], xy_px[used], sample_durations_s(time_s)[used])
 
 
 class _Keys:
     """Numbers each combination of exposure, stimulus and region, so that sums are one `bincount`."""
 
-    def __init__(self, scenes: SceneMap, exposures: Mapping[str, str]) -> None:
+    def __init__(self, scenes: SceneMap, exposures: Mapping[Any, Any]) -> None:
         self._exposures = exposures
         self._ads = {name: marking.ad for name, marking in scenes.regions.stimuli.items() if marking.ad}
         self.numbers: dict[tuple[str, str, str], int] = {}
@@ -59,16 +77,24 @@ def attention(
     `fixations` come from `place_fixations`. A region that was not looked at has zero counts and totals, and
     no means or latencies. One that was not shown, or not tracked, has no gaze figures at all.
     """
+    samples = samples_in(scenes, gaze, set(exposures) & set(tracked_trials))
+    fixations = fixations.assign(scene=scenes.scene_at(fixations["onset_s"].to_numpy()))
+    return attention_by_scene(scenes, samples, fixations, exposures, expected)
+
+
+def attention_by_scene(
+    scenes: SceneMap,
+    samples: Samples,
+    fixations: pd.DataFrame,
+    exposures: Mapping[Any, Any],
+    expected: Collection[str] = (),
+) -> pd.DataFrame:
+    """As `attention`. Nothing is looked up by its time, so the scenes may be those of many people."""
     keys = _Keys(scenes, exposures)
     shown = _shown(scenes, keys)
     _add_unshown(scenes, keys, dict.fromkeys(exposures.values()), expected)
 
-    time_s, xy_px = gaze["time_s"].to_numpy(float), gaze[["x_px", "y_px"]].to_numpy(float)
-    scene = scenes.scene_at(time_s)
-    wanted = np.array([trial in exposures and trial in tracked_trials for trial in scenes.trial], bool)
-    used = (scene >= 0) & wanted[scene] & np.isfinite(xy_px).all(axis=1)
-    sample_s = sample_durations_s(time_s)[used]
-    hits = scenes.locate(time_s[used], xy_px[used])
+    sample_s, hits = samples.duration_s, scenes.locate_in(samples.scene, samples.xy_px)
     under = scenes.trial[hits.scene], np.where(hits.row >= 0, scenes.stimulus[hits.row], "")
     sample_keys = [keys.of(*under, region) for region in (WHOLE, hits.region)]
     fixated = fixations["trial"].to_numpy(), fixations["stimulus"].to_numpy()
@@ -82,18 +108,19 @@ def attention(
     tracked_s = np.minimum(keys.sum(key, np.bincount(hits.scene, sample_s, len(scenes.start_s))[at]), shown_s)
     # A sample counts whole, so the last one of a showing can reach past its end.
     dwell_s = np.minimum(sum(keys.sum(one, sample_s) for one in sample_keys), shown_s)
-    count, total_s, visits, visit_s, first_s, first_length_s = np.sum(
+    count, total_s, visits, visit_s, first_s, first_length_s, first_scene = np.sum(
         [_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0
     )
     looked = np.where(count > 0, 1, np.nan)
     # Latencies count only the time on the screen, so that leaving a page and coming back adds nothing.
-    elapsed_s = np.r_[0, np.cumsum(length_s)]
+    # They are summed key by key, so that not even their rounding depends on the other keys.
+    elapsed_s = np.r_[0, pd.Series(length_s).groupby(key).cumsum()]
     pair = key * len(scenes.start_s) + at
 
     def shown_before(own: NDArray) -> NDArray:
-        now = scenes.scene_at(first_s)
+        now = first_scene.astype(int)
         begin, here = (np.searchsorted(pair, own * len(scenes.start_s) + one) for one in (0, now))
-        return looked * (elapsed_s[here] - elapsed_s[begin] + first_s - scenes.start_s[now])
+        return looked * (np.where(here > begin, elapsed_s[here], 0) + (first_s - scenes.start_s[now]))
 
     with np.errstate(divide="ignore", invalid="ignore"):
         measures = {
@@ -161,12 +188,23 @@ def _add_unshown(
             keys.numbers.setdefault((exposure, stimulus, name), len(keys.numbers))
 
 
+def without_partial(table: pd.DataFrame, is_partial: pd.Series | NDArray) -> pd.DataFrame:
+    """A count from only some of the looking would be too low, so these rows give none."""
+    if not is_partial.any():
+        return table
+    table = table.copy()
+    is_known = table["status"].isin([LOOKED, NOT_LOOKED])
+    table.loc[is_partial & is_known, "status"] = NOT_TRACKED
+    table.loc[is_partial & is_known, "fixation_count":"dwell_share"] = np.nan
+    return table
+
+
 def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> list[NDArray]:
-    """By key: count, total duration, visits, their duration, and the first fixation's onset and length."""
+    """By key: count, total duration, visits, their duration, and the first one's onset, length and scene."""
     onset_s, offset_s, number = (fixations[name].to_numpy() for name in ("onset_s", "offset_s", "fixation"))
     pause_s = onset_s - np.r_[-np.inf, offset_s][:-1]
     same = key == np.r_[-2, key][:-1]
-    continues = same & (pause_s <= _VISIT_BREAK_S)
+    continues = same & (pause_s <= VISIT_BREAK_S)
     # The pieces of one fixation count once for a region, however often it is split.
     _, heads, back = np.unique(np.c_[key, number], axis=0, return_index=True, return_inverse=True)
     whole_s = np.bincount(back.ravel(), offset_s - onset_s, len(heads))
@@ -178,6 +216,7 @@ def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> list[N
         keys.sum(key, offset_s - onset_s + np.where(continues, pause_s, 0)),
         keys.sum(key[heads][earliest], onset_s[heads][earliest]),
         keys.sum(key[heads][earliest], whole_s[earliest]),
+        keys.sum(key[heads][earliest], fixations["scene"].to_numpy()[heads][earliest]),
     ]
 
 

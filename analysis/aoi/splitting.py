@@ -1,13 +1,28 @@
 """Puts fixations on stimuli and regions, splitting one where what lies under it changes."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .mapping import SceneMap
 from .shapes import each_of
 
 # Within a changing scene, gaze is averaged over at least this long, so that noise splits nothing.
 _STEADY_S = 0.2
+
+
+class Pieces(NamedTuple):
+    """Fixations, cut wherever the scene changes. No region has a say in them."""
+
+    scene: NDArray
+    # The place of the whole fixation among all that were detected, and its length.
+    owner: NDArray
+    whole_s: NDArray
+    start_s: NDArray
+    end_s: NDArray
+    xy_px: NDArray
 
 
 def place_fixations(
@@ -22,6 +37,10 @@ def place_fixations(
         `x_px, y_px` on the screen, `stimulus` and `region` ("" for none), `x_fraction, y_fraction` of the
         stimulus, and `media_time_s`. A piece that a split leaves shorter than `shortest_s` is dropped.
     """
+    return place_pieces(cut_fixations(fixations, gaze, scenes), scenes, shortest_s).drop(columns="scene")
+
+
+def cut_fixations(fixations: pd.DataFrame, gaze: pd.DataFrame, scenes: SceneMap) -> Pieces:
     onset_s, offset_s = fixations["onset_s"].to_numpy(float), fixations["offset_s"].to_numpy(float)
     first = scenes.scene_at(onset_s)
     counts = np.searchsorted(scenes.start_s, offset_s) - first
@@ -33,15 +52,21 @@ def place_fixations(
 
     # Each piece lies where the eyes were around then, which follows a pursuit.
     middle_s, reach_s = (start_s + end_s) / 2, np.maximum(end_s - start_s, _STEADY_S) / 2
-    valid = gaze[["time_s", "x_px", "y_px"]].dropna().to_numpy(float)
+    valid = np.column_stack([gaze[name].to_numpy(float) for name in ("time_s", "x_px", "y_px")])
+    valid = valid[~np.isnan(valid).any(axis=1)]
     sums = np.vstack([[0, 0], np.cumsum(valid[:, 1:], axis=0)])
     low = np.searchsorted(valid[:, 0], np.maximum(middle_s - reach_s, onset_s[owner]))
     high = np.searchsorted(valid[:, 0], np.minimum(middle_s + reach_s, offset_s[owner]))
     xy_px = fixations[["x_px", "y_px"]].to_numpy(float)[owner]
     cut = (counts[owner] > 1) & (high > low)
     xy_px[cut] = (sums[high] - sums[low])[cut] / (high - low)[cut, None]
+    return Pieces(scene, owner, (offset_s - onset_s)[owner], start_s, end_s, xy_px)
 
-    hits = scenes.locate(middle_s, xy_px)
+
+def place_pieces(pieces: Pieces, scenes: SceneMap, shortest_s: float) -> pd.DataFrame:
+    """As `place_fixations`, with the `scene` in which each begins."""
+    scene, owner, whole_s, start_s, end_s, xy_px = pieces
+    hits = scenes.locate_in(scene, xy_px)
     on = hits.row >= 0
     labels = [owner, scenes.trial[scene], np.where(on, scenes.stimulus[hits.row], ""), hits.region]
     begins = np.ones(len(owner), bool)
@@ -65,6 +90,7 @@ def place_fixations(
         "x_fraction": x_fraction,
         "y_fraction": y_fraction,
         "media_time_s": np.where(on, scenes.media_time_s[hits.row], np.nan)[heads],
+        "scene": scene[heads],
     }
-    long_enough = duration_s >= np.minimum(shortest_s, (offset_s - onset_s)[owner[heads]]) - 1e-9
-    return pd.DataFrame(table)[long_enough].reset_index(drop=True)
+    long_enough = duration_s >= np.minimum(shortest_s, whole_s[heads]) - 1e-9
+    return pd.DataFrame({name: column[long_enough] for name, column in table.items()})

@@ -10,7 +10,7 @@ from ...configs.blocks import Block
 from ...configs.study import Study
 from ..measures.measure import MeasureKind
 from ..report.parts import Summary
-from ..study.person import Person
+from ..study.person import Person, Watching
 from ..study.rows import CommonRows, Rows
 
 B = TypeVar("B", bound=Block, covariant=True)
@@ -24,11 +24,16 @@ class BlockAnalysis(ABC, Generic[B, R]):
 
     def attention(self, person: Person) -> pd.DataFrame:
         """`Person.attention` for the block's exposures. A stimulus's showings in one viewing are pooled."""
+        watching = self.watching(person)
+        return person.attention_while(watching) if watching else pd.DataFrame()
+
+    def watching(self, person: Person) -> Watching | None:
+        """What the block's attention is measured over. None if the person was shown nothing."""
         trials = person.trials("answers", self.block)
         shown = trials[trials["role"] == "exposure"]
         if shown.empty:
-            return pd.DataFrame()
-        return person.attention(dict(zip(shown["trial"], self.exposure_names(shown), strict=True)))
+            return None
+        return Watching(person.scene_map, dict(zip(shown["trial"], self.exposure_names(shown), strict=True)))
 
     def exposure_names(self, trials: pd.DataFrame) -> list[str]:
         """For each trial, the `exposure` under which it is pooled."""

@@ -75,7 +75,7 @@ def _result_files(results: Results, record: dict[str, Any]) -> dict[str, Content
         part for section in results.summary.sections for part in section.parts if isinstance(part, Figure)
     ]
     drawn = {one.name: svg(one.figure, results.study.simulated) for one in track(figures, "Drawing figures")}
-    views = study_views(results.study, results.tables)
+    views = study_views(results.catalogue, results.tables)
     stems = file_stems(views)
     return {
         **map_files(stems, results.study.simulated),

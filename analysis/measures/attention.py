@@ -1,9 +1,10 @@
 """How long each stimulus and region showed, and the attention that it got."""
 
-import math
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ...configs.blocks import Block
@@ -55,31 +56,61 @@ def _kinds(kinds: list[MeasureKind], study: Study, block: Block) -> list[Measure
     return kinds if isinstance(block, StimulusBlock) else []
 
 
-def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.DataFrame:
+class Terms(NamedTuple):
+    """How the attention to one stimulus in one exposure counts."""
+
+    viewing: int
+    # Some of its showings were left out, so a total would be too low.
+    is_partly_known: bool
+    is_repeated: bool
+
+
+def terms_of(person: Person, exposures: Exposures) -> Callable[[str, str], Terms]:
+    """A function of the exposure and the stimulus."""
     viewings = {viewing_name(viewing): viewing for viewing in exposures.trials["viewing"]}
-    # A total over only some of a stimulus's showings would be too low.
     left_out = exposures.left_out("gaze")
-    showings = exposures.showings.itertuples() if left_out else ()
+    showings = list(exposures.showings.itertuples()) if left_out or person.repeated else []
     partly_known = {(one.stimulus, one.viewing) for one in showings if one.trial in left_out}
-    showings = exposures.showings.itertuples() if person.repeated else ()
     repeated = {(one.stimulus, one.viewing) for one in showings if one.trial in person.repeated}
-    rows = []
-    records: list[dict[Any, Any]] = exposures.attention.to_dict("records")
-    for row in records:
-        if row["status"] == NOT_SHOWN:
-            continue
-        viewing = viewings.get(row["exposure"], 1)
-        if partly_known and (exposures.label_of(row["stimulus"]), viewing) in partly_known:
-            row.update({kind.name: math.nan for kind in _LOOKING}, status=NOT_TRACKED)
-        if repeated and (exposures.label_of(row["stimulus"]), viewing) in repeated:
-            row.update({kind.name: math.nan for kind in _SHOWN}, status="repeated")
-        row["fixated"] = {LOOKED: 1.0, NOT_LOOKED: 0.0}.get(row["status"], math.nan)
-        for kind in kinds:
-            reason = row["status"] if math.isnan(row[kind.name]) else ""
-            rows.append((row["stimulus"], viewing, row["region"], kind.name, row[kind.name], reason))
-    return pd.DataFrame(
-        rows, columns=pd.Index(["stimulus", "viewing", "region", "measure", "value", "reason"])
-    )
+
+    def terms(exposure: str, stimulus: str) -> Terms:
+        viewing = viewings.get(exposure, 1)
+        showing = exposures.label_of(stimulus) if showings else stimulus, viewing
+        return Terms(viewing, showing in partly_known, showing in repeated)
+
+    return terms
+
+
+def attention_rows(
+    attention: pd.DataFrame, terms: Sequence[Terms], kinds: Sequence[MeasureKind] = (*_SHOWN, *_LOOKING)
+) -> pd.DataFrame:
+    """Rows of the measures table, indexed by the place of the row of `attention` that each is from."""
+    viewing, is_partly_known, is_repeated = np.array(terms, int).reshape(-1, len(Terms._fields)).T
+    status = attention["status"].to_numpy(object)
+    shown = np.flatnonzero(status != NOT_SHOWN)
+    status = np.where(is_repeated, "repeated", np.where(is_partly_known, NOT_TRACKED, status))
+    fixated = np.select([status == LOOKED, status == NOT_LOOKED], [1.0, 0.0], np.nan)
+    columns = []
+    for kind in kinds:
+        column = fixated if kind.name == "fixated" else attention[kind.name].to_numpy(float)
+        columns.append(np.where(is_repeated if kind in _SHOWN else is_partly_known, np.nan, column))
+    values, at = np.transpose(columns)[shown].ravel(), shown.repeat(len(kinds))
+    rows = {
+        "stimulus": attention["stimulus"].to_numpy(object)[at],
+        "viewing": viewing[at],
+        "region": attention["region"].to_numpy(object)[at],
+        "measure": np.tile(np.array([kind.name for kind in kinds], object), len(shown)),
+        "value": values,
+        "reason": np.where(np.isnan(values), status[at], ""),
+    }
+    return pd.DataFrame(rows, index=at)
+
+
+def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.DataFrame:
+    if (attention := exposures.attention).empty:
+        return pd.DataFrame()
+    terms = map(terms_of(person, exposures), attention["exposure"], attention["stimulus"])
+    return attention_rows(attention, list(terms), kinds)
 
 
 TIME_SHOWN = Measure("scenes", partial(_kinds, _SHOWN), partial(_rows, _SHOWN))

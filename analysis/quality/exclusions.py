@@ -1,6 +1,6 @@
 """Applies the study's exclusion rules to one person."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,10 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
         ):
             reason = f"{share:.0%} of this person's {measure} was already left out"
             rows += [(trial, measure, "max_excluded_share", reason) for trial in trials["trial"]]
+    return _table(rows)
+
+
+def _table(rows: list[Row]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=pd.Index(["trial", "measure", "rule", "reason"]), dtype=object)
     return table.drop_duplicates(["trial", "measure"]).reset_index(drop=True)
 
@@ -54,12 +58,21 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
 def _whole_person(session: Session, rules: ExclusionRules) -> list[Row]:
     listed = {name.casefold(): reason for name, reason in rules.participants.items()}
     if session.participant.casefold() in listed:
-        rule, reason = "participants", listed[session.participant.casefold()]
-    elif rules.require_complete and session.attrs.get("status") != "complete":
-        rule, reason = "require_complete", "the session was not finished"
-    else:
-        return []
-    return [(trial, measure, rule, reason) for trial in session.trials["trial"] for measure in MEASURES]
+        return _of_every_measure(
+            session.trials["trial"], "participants", listed[session.participant.casefold()]
+        )
+    if rules.require_complete and session.attrs.get("status") != "complete":
+        return _of_every_measure(session.trials["trial"], "require_complete", "the session was not finished")
+    return []
+
+
+def _of_every_measure(trials: Iterable[str], rule: str, reason: str) -> list[Row]:
+    return [(trial, measure, rule, reason) for trial in trials for measure in MEASURES]
+
+
+def named_exclusions(trials: Iterable[str], reason: str) -> pd.DataFrame:
+    """What `find_exclusions` gives for someone whom the settings exclude by name."""
+    return _table(_of_every_measure(trials, "participants", reason))
 
 
 def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> list[Row]:

@@ -111,8 +111,12 @@ def quality_summary(tables: CommonRows, rules: ExclusionRules, problems: Sequenc
         caption = "What the exclusion rules left out. exclusions.csv has each trial."
         parts.append(Table(caption, exclusions_table(exclusions)))
     finding = _what_was_left_out(sessions, exclusions, problems)
-    findings = [text for text in (finding, corrections_sentence(sessions)) if text]
-    return Summary(sections=[Section("Data quality", [finding, *parts])], findings=findings)
+    return Summary(sections=[Section("Data quality", [finding, *parts])])
+
+
+def quality_findings(tables: CommonRows, problems: Sequence[str]) -> list[str]:
+    left_out = _what_was_left_out(tables.sessions, tables.exclusions, problems)
+    return [text for text in (left_out, corrections_sentence(tables.sessions)) if text]
 
 
 def _what_was_left_out(sessions: pd.DataFrame, exclusions: pd.DataFrame, problems: Sequence[str]) -> str:
@@ -135,9 +139,9 @@ def _what_was_left_out(sessions: pd.DataFrame, exclusions: pd.DataFrame, problem
 
 
 def changes_summary(changes: Changes) -> Summary:
-    """What was edited while the study ran. Whatever splits a result is a finding too."""
+    """What was edited while the study ran."""
     apart, pooled = changes.kept_apart(), changes.pooled()
     if not apart and not pooled:
         return Summary()
     section = Section("Changes during the study", [*map(Note, apart), *pooled])
-    return Summary(sections=[section], findings=apart, methods=changes.mixed_settings())
+    return Summary(sections=[section], methods=changes.mixed_settings())

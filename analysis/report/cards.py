@@ -9,7 +9,6 @@ import pandas as pd
 
 from ...configs.regions import WHOLE
 from ...core.files import natural_key
-from ...stimuli.catalogue import Catalogue
 from ..measures.answers import first_mention_name
 from ..measures.kinds import measure_kinds
 from ..measures.measure import MeasureKind
@@ -127,7 +126,7 @@ def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Ca
         rows[ad].insert(last + 1, row)
 
     on_card = defaultdict(list)
-    for view in study_views(results.study, results.tables) if views is None else views:
+    for view in study_views(results.catalogue, results.tables) if views is None else views:
         if view.is_on_card:
             on_card[view.ad].append(view)
     cards = [_card(ad, results.labels.get(ad, ad), own, on_card[ad]) for ad, own in rows.items() if own]
@@ -236,7 +235,7 @@ def _bar_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     """BAR comes from a model of all readers, and so is not in the table of measures."""
     if not len(table := results.tables.get("bar_scores", pd.DataFrame())):
         return
-    named = {(one.block, one.label): one for one in Catalogue(results.study).stimuli}
+    named = {(one.block, one.label): one for one in results.catalogue.stimuli}
     stimuli = [named[key] for key in zip(table["block"], table["ad"], strict=True)]
     table = table.assign(ad=[one.ad for one in stimuli], version=[one.version for one in stimuli])
     table = table.rename(columns={"readers": "people", "bar": "mean", "bar_low": "low", "bar_high": "high"})

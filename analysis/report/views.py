@@ -9,7 +9,6 @@ import pandas as pd
 from PIL import Image, ImageOps
 
 from ...configs.regions import Region
-from ...configs.study import Study
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.still.pages import render_page
 from ...stimuli.stimulus import StillStimulus, Stimulus, VideoStimulus
@@ -105,10 +104,9 @@ def region_colours(views: Sequence[View]) -> dict[str, str]:
     return {name: PALETTE[number % len(PALETTE)] for number, name in enumerate(names)}
 
 
-def study_views(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[View]:
+def study_views(catalogue: Catalogue, tables: Mapping[str, pd.DataFrame]) -> list[View]:
     """Of every still, page, judged picture, video and web page that someone in the results was shown."""
     fixations = _first_looks(tables["fixations"], tables["trials"])
-    catalogue = Catalogue(study)
     measured = tables["measures"][["block", "stimulus"]].drop_duplicates()
     shown = set(zip(measured["block"], measured["stimulus"], strict=True))
     rows_of = fixations.groupby(["block", "stimulus"]).indices
@@ -126,11 +124,11 @@ def study_views(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[View]:
     if len(tables.get("web_pages", ())):
         from .web_views import web_views
 
-        views += web_views(study, tables["web_pages"], fixations)
+        views += web_views(catalogue.study, tables["web_pages"], fixations)
     if len(tables.get("context_ads", ())):
         from .web_views import with_contexts
 
-        return with_contexts(study, views, tables)
+        return with_contexts(catalogue.study, views, tables)
     return views
 
 

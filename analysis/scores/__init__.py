@@ -33,7 +33,7 @@ def _for_whom(series: pd.DataFrame, splits: list[Split]) -> list[Split]:
     """The primary comparisons again, within each group of each segment."""
     found = []
     for split in splits:
-        rows = split.rows[split.rows["series"].isin(series.index[is_designed_for(series, split)])]
-        for segment in (one for one in splits if one.role == "segment" and len(rows)):
-            found += within_segments(split._replace(rows=rows), segment)
+        tested = split.of_series(series.index[is_designed_for(series, split)])
+        for segment in (one for one in splits if one.role == "segment" and len(tested.rows)):
+            found += within_segments(tested, segment)
     return found

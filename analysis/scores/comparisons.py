@@ -44,7 +44,7 @@ def comparisons(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
 def _by_level(series: pd.DataFrame, split: Split) -> pd.DataFrame:
     # A segment's groups differ in its own question by definition.
     series = series[(series["source"] != split.by) | (series["ad"] != "")]
-    by_person = split.by_person()
+    by_person = split.by_person
     is_compared = by_person["series"].isin(series.index) & (by_person["level"].nunique() <= MAX_LEVELS)
     table = level_pairs(by_person[is_compared], series["kind"]).join(series, on="series")
     return table.assign(by=split.by, primary=table["series"].map(is_designed_for(series, split)).astype(bool))
@@ -67,7 +67,7 @@ def _by_ad(series: pd.DataFrame, everyone: Split) -> pd.DataFrame:
     rivals = ads.index.to_series().groupby([ads["block"], ads["region"], ads["measure"]])
     # Each set of rivals becomes one series, under the number of its first.
     first = rivals.transform("first")[(rivals.transform("size") <= MAX_ADS) | ads["is_primary"]]
-    by_person = everyone.by_person()
+    by_person = everyone.by_person
     by_person = by_person[by_person["series"].isin(first.index)]
     level = pd.Categorical(by_person["series"].map(ads["ad"]), categories=ads["ad"].unique())
     by_person = by_person.assign(level=level, series=by_person["series"].map(first))
@@ -81,17 +81,18 @@ def interaction_name(by: str, level_a: str, level_b: str, segment: str) -> str:
 
 def _interactions(series: pd.DataFrame, splits: Sequence[Split]) -> Iterator[pd.DataFrame]:
     """Whether a primary difference is itself different from one of a segment's groups to another."""
-    for split in splits:
+    segments = [one for one in splits if one.role == "segment" and 2 <= one.level_of.nunique() <= MAX_LEVELS]
+    for split in splits if segments else ():
         tested = series.index[is_designed_for(series, split)]
-        by_person = split._replace(rows=split.rows[split.rows["series"].isin(tested)]).by_person()
+        if tested.empty:
+            continue
+        by_person = split.of_series(tested).by_person
         is_between_people = ~by_person.duplicated(["series", "participant"]).groupby(
             by_person["series"]
         ).transform("any")
         by_person = by_person[is_between_people]
-        for segment in (one for one in splits if one.role == "segment" and len(by_person)):
-            group_of = segment.rows.drop_duplicates("participant").set_index("participant")["level"]
-            if 2 <= group_of.nunique() <= MAX_LEVELS:
-                yield _interaction(by_person, group_of, split.by, segment.by).join(series, on="series")
+        for segment in segments if len(by_person) else ():
+            yield _interaction(by_person, segment.level_of, split.by, segment.by).join(series, on="series")
 
 
 def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment: str) -> pd.DataFrame:

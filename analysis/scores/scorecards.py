@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ..comparison import proportion_interval
-from .splits import Split
+from .splits import Split, numbered_groups
 from .values import ALL_ADS, SERIES
 
 COLUMNS = [*SERIES, "by", "level", "people", "mean", "low", "high", "place", "of_ads"]
@@ -16,20 +16,23 @@ SKEWED = ("amount", "latency")
 
 def group_samples(by_person: pd.DataFrame) -> pd.DataFrame:
     """`series, level, people, mean, variance`, and `is_binary` where a series has only 0 and 1."""
-    table = by_person.assign(is_binary=by_person["value"].isin((0, 1)))
-    samples = table.groupby(["series", "level"], observed=True).agg(
-        people=("value", "size"),
-        mean=("value", "mean"),
-        variance=("value", "var"),
-        is_binary=("is_binary", "all"),
-    )
-    return samples.assign(is_binary=samples.groupby("series")["is_binary"].transform("all")).reset_index()
+    firsts, group = numbered_groups(by_person, ["series", "level"])
+    series, values = by_person["series"].to_numpy(int), by_person["value"].to_numpy()
+    grouped = pd.Series(values).groupby(group)
+    has_other_values = np.bincount(series, (values != 0) & (values != 1)) > 0
+    samples = {
+        "series": series[firsts],
+        "level": by_person["level"].array[firsts],
+        "people": np.bincount(group),
+        "mean": grouped.mean().to_numpy(),
+        "variance": grouped.var().to_numpy(),
+        "is_binary": ~has_other_values[series[firsts]],
+    }
+    return pd.DataFrame(samples)
 
 
 def scorecards(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
-    parts = [
-        group_samples(split.by_person()).astype({"level": object}).assign(by=split.by) for split in splits
-    ]
+    parts = [group_samples(split.by_person).astype({"level": object}).assign(by=split.by) for split in splits]
     table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     table = table.join(series, on="series").sort_values("series", kind="stable", ignore_index=True)
     table["low"], table["high"] = _interval(table)

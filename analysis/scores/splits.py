@@ -1,9 +1,13 @@
 """The ways in which results are split: by version, by each factor and by each segment."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.blocks.common import VersionedBlock
 from ...configs.blocks.magazine import READING
@@ -17,7 +21,8 @@ ALL = "all"
 _MOST_NUMBER_LEVELS = 6
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True)
+class Split:
     by: str
     # A `chosen` factor's levels were not drawn by lot.
     role: Literal["all", "version", "factor", "chosen", "segment"]
@@ -26,11 +31,32 @@ class Split(NamedTuple):
     # The ads whose versions it tells apart.
     ads: frozenset[str] = frozenset()
 
+    @cached_property
     def by_person(self) -> pd.DataFrame:
-        """`series, level, participant, value`."""
-        return (
-            self.rows.groupby(["series", "level", "participant"], observed=True)["value"].mean().reset_index()
-        )
+        """`series, level, participant, value`, sorted by the first three."""
+        keys = ["series", "level", "participant"]
+        firsts, group = numbered_groups(self.rows, keys)
+        means = self.rows["value"].groupby(group).mean().to_numpy()
+        return self.rows[keys].take(firsts).reset_index(drop=True).assign(value=means)
+
+    def of_series(self, numbers: pd.Index) -> "Split":
+        return replace(self, rows=self.rows[self.rows["series"].isin(numbers)])
+
+    @cached_property
+    def level_of(self) -> pd.Series:
+        """By participant, for a split that gives each of them one level."""
+        return self.rows.drop_duplicates("participant").set_index("participant")["level"]
+
+
+def numbered_groups(table: pd.DataFrame, keys: Sequence[str]) -> tuple[NDArray, NDArray]:
+    """The first row of each group in sorted order, and each row's group. Keys are categories or counts."""
+    key = np.zeros(len(table), np.int64)
+    for name in keys:
+        column = table[name]
+        codes = (column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column).to_numpy(int)
+        key = key * (codes.max(initial=0) + 1) + codes
+    _, firsts, group = np.unique(key, return_index=True, return_inverse=True)
+    return firsts, group
 
 
 def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> list[Split]:
@@ -42,7 +68,13 @@ def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> l
         rows = rows[rows["participant"].isin(by_id.index[by_id[READING] == "lab"])]
     shown = rows[rows["was_shown"]]
     factor_of = factors_of_versions(config)
-    splits = [Split(ALL, "all", shown.assign(level=pd.Categorical([ALL] * len(shown))))]
+    splits = [
+        Split(
+            ALL,
+            "all",
+            shown.assign(level=pd.Categorical.from_codes(np.zeros(len(shown), int), pd.Index([ALL]))),
+        )
+    ]
     splits += _by_version(values, shown, config, [ad for ad, factor in factor_of.items() if not factor])
     for factor, levels in config.conditions.items():
         # A control group's recall of an ad that it was not shown is what the others are held against.
@@ -116,7 +148,7 @@ def segment_groups(column: pd.Series, listed: Sequence[str] = ()) -> pd.Series:
 
 def within_segments(split: Split, segment: Split) -> Iterator[Split]:
     """The split again for each of a segment's groups."""
-    group_of = segment.rows.drop_duplicates("participant").set_index("participant")["level"]
+    group_of = segment.level_of
     for group in group_of.cat.categories:
         rows = split.rows[split.rows["participant"].isin(group_of.index[group_of == group])]
         yield Split(within_name(split.by, segment.by, group), "segment", rows)

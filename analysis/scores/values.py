@@ -7,7 +7,9 @@ mean over all of a block's ads are series too.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.regions import WHOLE
 from ..measures.measure import MeasureKind
@@ -50,35 +52,60 @@ class Values(NamedTuple):
 
 
 def matching(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
-    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis=1)]
+    is_match = np.ones(len(table), bool)
+    for column, value in wanted.items():
+        is_match &= table[column].to_numpy() == value
+    return table[is_match]
 
 
 def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
     """Of first viewings, and of ads or of blocks as a whole: not of editorial pages or distractors."""
-    wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
-    table = measures[wanted].assign(was_shown=lambda rows: rows["viewing"] > 0)
-    table = table.astype({"participant": "category", "version": "category"})
-    series, parts = [], []
-    for block, in_block in table.groupby("block", sort=False):
-        by_measure = dict(list(in_block.groupby("measure", sort=False)))
-        shown_s = by_measure.get("shown_s", in_block[:0])
-        for name, kind in kinds[str(block)].items():
-            for scored, rows in _derived(kind, by_measure[name], shown_s) if name in by_measure else ():
-                for (ad, region), own in _by_ad_and_region(rows.dropna(subset="value")):
-                    parts.append(
-                        own[["participant", "version", "was_shown", "value"]].assign(series=len(series))
-                    )
+    is_wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
+    table = _slim(measures, np.flatnonzero(is_wanted))
+    rows_of = table.groupby(["block", "measure"], observed=True).indices
+    series, places, values = [], [np.empty(0, int)], [np.empty(0)]
+    for block in table["block"].unique():
+        shown_s = table.take(rows_of.get((block, "shown_s"), []))
+        for name, kind in kinds[block].items():
+            if (block, name) not in rows_of:
+                continue
+            for scored, rows in _derived(kind, table.take(rows_of[block, name]), shown_s):
+                place, value = rows.index.to_numpy(), rows["value"].to_numpy(float)
+                for ad, region, at in _by_ad_and_region(rows):
                     series.append({"block": block, "ad": ad, "region": region} | scored._asdict())
+                    places.append(place[at])
+                    values.append(value[at])
     described = pd.DataFrame(series, columns=pd.Index(["block", "ad", "region", *Scored._fields]))
-    no_rows = table[:0][["participant", "version", "was_shown", "value"]].assign(series=0)
-    return Values(described, pd.concat(parts or [no_rows], ignore_index=True))
+    rows = table[["participant", "version", "was_shown"]].take(np.concatenate(places)).reset_index(drop=True)
+    numbers = np.repeat(np.arange(len(series)), [len(own) for own in places[1:]])
+    return Values(described, rows.assign(value=np.concatenate(values), series=numbers))
 
 
-def _by_ad_and_region(rows: pd.DataFrame) -> Iterator[tuple[tuple[str, str], pd.DataFrame]]:
-    yield from rows.groupby(["ad", "region"], sort=False)  # type: ignore[misc]
-    for region, own in rows[rows["ad"] != ""].groupby("region", sort=False):
-        if own["ad"].nunique() > 1:
-            yield (ALL_ADS, str(region)), own
+def _slim(measures: pd.DataFrame, at: NDArray) -> pd.DataFrame:
+    """These rows, with text as categories, which are far quicker to compare and to copy."""
+    texts = ("participant", "block", "ad", "version", "stimulus", "region", "measure", "label", "reason")
+    table = pd.DataFrame({name: pd.Categorical(measures[name].to_numpy()[at]) for name in texts})
+    return table.assign(
+        value=measures["value"].to_numpy()[at], was_shown=measures["viewing"].to_numpy()[at] > 0
+    )
+
+
+def _by_ad_and_region(rows: pd.DataFrame) -> Iterator[tuple[str, str, NDArray]]:
+    """The places of the rows that have a value, in the order in which each ad and region first comes."""
+    ads, regions = (rows[name].cat.categories.tolist() for name in ("ad", "region"))
+    ad, region = (rows[name].cat.codes.to_numpy(int) for name in ("ad", "region"))
+    known = np.flatnonzero(rows["value"].notna())
+    for at in _grouped(known, ad * len(regions) + region):
+        yield ads[ad[at[0]]], regions[region[at[0]]], at
+    is_of_an_ad = np.array([name != "" for name in ads])[ad[known]]
+    for at in _grouped(known[is_of_an_ad], region):
+        if ad[at].min() < ad[at].max():
+            yield ALL_ADS, regions[region[at[0]]], at
+
+
+def _grouped(places: NDArray, keys: NDArray) -> list[NDArray]:
+    group = pd.factorize(keys[places])[0]
+    return np.split(places[group.argsort(kind="stable")], np.bincount(group).cumsum())[:-1]
 
 
 def _derived(
@@ -103,7 +130,7 @@ def _derived(
             # An option that names a brand is about that brand's ad.
             names_an_ad = (rows["stimulus"] == "") & (rows["ad"] != "")
             yield share, rows[names_an_ad]
-            for label, own in rows[~names_an_ad].groupby("label", sort=False):
+            for label, own in rows[~names_an_ad].groupby("label", sort=False, observed=True):
                 yield share._replace(measure=f"{kind.name}: {label}", title=f"{kind.title}: {label}"), own
         case "latency":
             yield from _latencies(kind, plain._replace(least=0), rows, shown_s)

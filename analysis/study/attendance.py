@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from ...configs.study import Study
 from ..report.parts import counted
-from .roll import namesakes, take_roll
+from .roll import Roll, namesakes
 
 
-def attendance_findings(study: Study, analysed: Collection[str]) -> list[str]:
+def attendance_findings(roll: Roll, analysed: Collection[str]) -> list[str]:
     """Sentences on people who were screened out, are in no result or share an ID."""
-    records = take_roll(study).records
+    records = roll.records
     findings = []
     if screened_out := sum(record.status == "screened_out" for record in records):
         findings.append(f"Screening or a quota ended {counted(screened_out, 'further session')}.")

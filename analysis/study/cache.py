@@ -6,6 +6,8 @@ import pickle
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,27 +15,38 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from ...configs.study import Study
+from ...core.errors import UserError
 from ...core.files import discard, replacing
 
 T = TypeVar("T")
 _CHECKSUM_BYTES = 4
 
 
+class NotKept(UserError):
+    """Something has to be measured again."""
+
+
 def cache_folder(study: Study) -> Path:
     return study.results_folder / "cache"
 
 
-def code_files() -> list[Path]:
+@cache
+def code_version() -> str:
+    """Differs for any other code than this process runs."""
     root = Path(__file__).parents[2]
-    return sorted(
-        path for name in ("analysis", "configs", "core", "stimuli") for path in (root / name).rglob("*.py")
-    )
+    folders = [root / name for name in ("analysis", "configs", "core", "stimuli")]
+    files = [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc"]
+    return fingerprint("", sorted(path for path in files if path.parent.name != "__pycache__"))
 
 
 def fingerprint(text: str, paths: Sequence[Path]) -> str:
     """Changes with any of the files. It also differs in any copy of them, so a cache that came with someone
     else's folder is never unpickled."""
-    states = [(str(p), s.st_size, s.st_mtime_ns, s.st_ino) for p in paths if p.exists() for s in [p.stat()]]
+    states = []
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = path.stat()
+            states.append((str(path), status.st_size, status.st_mtime_ns, status.st_ino))
     return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]
 
 
@@ -45,7 +58,7 @@ def store(path: Path, members: Mapping[str, Any]) -> None:
             archive.writestr(name, pickle.dumps(value))
     content.write(_checksum(content.getvalue()))
     with replacing(path) as temporary:
-        temporary.write_bytes(content.getvalue())
+        temporary.write_bytes(content.getbuffer())
 
 
 def is_stored(path: Path) -> bool:
@@ -63,19 +76,36 @@ def _checksum(content: bytes | memoryview) -> bytes:
 
 
 def fetch(path: Path, member: str) -> Any:
-    with zipfile.ZipFile(path) as archive:
-        return pickle.loads(archive.read(member))
+    return fetch_all(path, [member])[0]
+
+
+def fetch_all(path: Path, members: Sequence[str]) -> list[Any]:
+    """Raises `NotKept` if the file is missing, or one of these members is damaged."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            contents = [archive.read(member) for member in members]
+    except (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
+        raise NotKept(
+            f"{path} was deleted or damaged while it was needed. Analyse the study again."
+        ) from error
+    return [pickle.loads(content) for content in contents]
 
 
 def remembered(study: Study, name: str, function: Callable[..., T], *arguments: Any) -> T:
     """The result of a slow function of tables and settings, kept by name until one of them changes."""
     inputs = [one.to_csv() if isinstance(one, pd.DataFrame) else repr(one) for one in arguments]
     inputs.append(version("matplotlib"))  # whose figures a result may hold
-    path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), code_files())}.zip"
+    inputs.append(code_version())
+    path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), [])}.zip"
     if is_stored(path):
         return fetch(path, "result")
     result = function(*arguments)
-    for earlier in path.parent.glob(f"{name}.*.*"):
-        discard(earlier)
-    store(path, {"result": result})
+    store_in_place_of_earlier(path, {"result": result})
     return result
+
+
+def store_in_place_of_earlier(path: Path, members: Mapping[str, Any]) -> None:
+    """`path` is named NAME.FINGERPRINT.zip, and those with other fingerprints go."""
+    for earlier in path.parent.glob(f"{path.name.rsplit('.', 2)[0]}.*.*"):
+        discard(earlier)
+    store(path, members)

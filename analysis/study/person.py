@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,9 +25,10 @@ from ...stimuli.shown.changes import refuse_lost
 from ...stimuli.shown.edition import edition_key
 from ...stimuli.shown.history import ShownStudy, as_shown
 from ...stimuli.shown.translation import BlockTranslation
+from ..aoi.looks import in_trials
 from ..aoi.mapping import SceneMap
-from ..aoi.metrics import attention
-from ..aoi.splitting import place_fixations
+from ..aoi.metrics import Samples, attention_by_scene, samples_in, without_partial
+from ..aoi.splitting import Pieces, cut_fixations, place_pieces
 from ..gaze.detect import detect_fixations
 from ..heart import correct_beats
 from ..heart.ecg_or_ppg import better_signal
@@ -48,15 +49,34 @@ TrialUse = Literal["gaze", "pulse", "answers"]
 _EDGE_S = 2
 
 
+class Watching(NamedTuple):
+    """What attention is measured over."""
+
+    scenes: SceneMap
+    # By trial: the label under which it is pooled.
+    exposures: Mapping[str, str]
+    # Stimuli that get rows even if they were never shown, and those of which some looking is unknown.
+    expected: Collection[str] = ()
+    partly_known: Collection[str] = ()
+
+
 class Person:
-    def __init__(self, study: Study, paths: Sequence[Path], regions: Regions | None = None) -> None:
-        """Given `shown_study(study)`, all its people are put in the same terms."""
+    def __init__(
+        self,
+        study: Study,
+        paths: Sequence[Path],
+        regions: Regions | None = None,
+        catalogue: Catalogue | None = None,
+    ) -> None:
+        """Given `shown_study(study)`, all its people are put in the same terms, and can share a catalogue."""
         self.study = study = as_shown(study, paths)
         self.session: Session = load_timeline(paths, study.translations)
         self.id = self.session.participant
-        self.catalogue = Catalogue(study, regions)
+        self.catalogue = catalogue or Catalogue(study, regions)
         self.regions = self.catalogue.regions if regions is None else regions
         self._detected: dict[HeartSignal, pd.DataFrame] = {}
+        self._trials: dict[tuple[TrialUse, str | None], pd.DataFrame] = {}
+        self._pieces: dict[SceneMap, Pieces] = {}
         self._name_blocks()
         self._fit_imported_stimuli()
 
@@ -145,6 +165,12 @@ class Person:
 
     def trials(self, measure: TrialUse, block: Block | None = None) -> pd.DataFrame:
         """The completed trials that may be used for gaze, for pulse or for answers."""
+        key = measure, block.name if block else None
+        if key not in self._trials:
+            self._trials[key] = self._usable_trials(measure, block)
+        return self._trials[key].copy()
+
+    def _usable_trials(self, measure: TrialUse, block: Block | None) -> pd.DataFrame:
         trials = self.session.trials
         if block:
             trials = trials[trials["block"] == block.name]
@@ -182,9 +208,25 @@ class Person:
     @cached_property
     def fixations(self) -> pd.DataFrame:
         """Fixations made while a stimulus showed in a usable trial, split by what they fell on."""
-        shortest_s = self.study.config.fixations.shortest_s
-        placed = place_fixations(self.detected_fixations, self.session["gaze"], self.scene_map, shortest_s)
-        return placed[placed["trial"].isin(self.trials("gaze")["trial"])].reset_index(drop=True)
+        return self._placed_fixations.drop(columns="scene")
+
+    @cached_property
+    def _placed_fixations(self) -> pd.DataFrame:
+        return self._placed_in(self.scene_map)
+
+    def _placed_in(self, scenes: SceneMap) -> pd.DataFrame:
+        return place_pieces(self.pieces_in(scenes), scenes, self.study.config.fixations.shortest_s)
+
+    def pieces_in(self, scenes: SceneMap) -> Pieces:
+        """Of the fixations in usable trials."""
+        if scenes not in self._pieces:
+            pieces = cut_fixations(self.detected_fixations, self.session["gaze"], scenes)
+            self._pieces[scenes] = in_trials(pieces, scenes, set(self.trials("gaze")["trial"]))
+        return self._pieces[scenes]
+
+    def samples_while(self, watching: Watching) -> Samples:
+        tracked = set(self.trials("gaze")["trial"]) & set(watching.exposures)
+        return samples_in(watching.scenes, self.session["gaze"], tracked)
 
     def attention(
         self, exposures: Mapping[str, str] | None = None, expected: Collection[str] = ()
@@ -195,12 +237,17 @@ class Person:
         to "reading". By default each completed trial is its own. Trials excluded for gaze count as not
         tracked. Stimuli in `expected` get rows even if they were never shown.
         """
-        refuse_lost(self.study, self.study.changes.lost)
         if exposures is None:
             trials = self.session.trials
             exposures = {name: name for name in trials["trial"][trials["outcome"] == "complete"]}
-        tracked = set(self.trials("gaze")["trial"])
-        return attention(self.scene_map, self.session["gaze"], self.fixations, exposures, tracked, expected)
+        return self.attention_while(Watching(self.scene_map, exposures, expected))
+
+    def attention_while(self, watching: Watching) -> pd.DataFrame:
+        refuse_lost(self.study, self.study.changes.lost)
+        scenes, exposures, expected, partly_known = watching
+        fixations = self._placed_fixations if scenes is self.scene_map else self._placed_in(scenes)
+        table = attention_by_scene(scenes, self.samples_while(watching), fixations, exposures, expected)
+        return without_partial(table, table["stimulus"].isin(partly_known))
 
     @cached_property
     def heart_signal(self) -> HeartSignal | None:

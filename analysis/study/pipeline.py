@@ -1,5 +1,6 @@
 """The one path from a study folder to results: load, quality and exclusions, tables, report sections."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,35 +10,39 @@ import pandas as pd
 from ...configs.blocks import Block
 from ...configs.study import Study, load_study
 from ...core.locking import study_lock
+from ...stimuli.catalogue import Catalogue
 from ...stimuli.labels import ad_labels
-from ...stimuli.shown.changes import refuse_lost
-from ...stimuli.shown.history import ShownStudy
 from ..blocks import analysis_of
 from ..measures.kinds import measure_kinds
 from ..quality.exclusions import left_out_people
-from ..quality.sections import changes_summary, quality_summary
+from ..quality.sections import changes_summary, quality_findings, quality_summary
 from ..report.methods import methods_section
 from ..report.parts import Figure, Section, Summary
 from ..report.score_methods import score_methods
 from ..scores import Scores, score
 from ..scores.verdicts import Verdict, verdicts
 from .attendance import attendance_findings
+from .cache import is_stored, store_in_place_of_earlier
+from .inputs import Inputs, read_inputs
 from .lab_tables import with_lab_tables
-from .measuring import measure_everyone
-from .person import shown_study
+from .measuring import Head, measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
 from .sources import Sources, current_sources
-from .variables import check_result_settings
+from .stacking import batch_files, stack_everyone, without_excluded
+
+# The member of `Inputs.details_path`.
+DETAILS = "blocks"
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Results:
     study: Study
     summary: Summary
     # A sentence for each file that could not be used.
     problems: list[str]
     scores: Scores = field(repr=False)
+    catalogue: Catalogue = field(repr=False)
     sources: Sources = field(default_factory=dict, repr=False)
     # The primary comparisons in words, the reliable ones first.
     verdicts: list[Verdict] = field(default_factory=list, repr=False)
@@ -52,19 +57,6 @@ class Results:
         return self.summary.tables
 
 
-def analyze(study: Study | str | Path) -> Results:
-    """Analyse a study. `write_results` then saves the report and the tables."""
-    study = study if isinstance(study, Study) else load_study(study)
-    with study_lock(study.folder, "analysis"):
-        return replace(_analyze(_as_shown(study)), sources=current_sources(study))
-
-
-def _as_shown(study: Study) -> ShownStudy:
-    shown = shown_study(study)
-    refuse_lost(shown, shown.changes.lost)
-    return shown
-
-
 class StudyScores(NamedTuple):
     measured: Measured
     scores: Scores
@@ -73,33 +65,73 @@ class StudyScores(NamedTuple):
     problems: list[str]
 
 
+def analyze(study: Study | str | Path) -> Results:
+    """Analyse a study. `write_results` then saves the report and the tables."""
+    study = study if isinstance(study, Study) else load_study(study)
+    with study_lock(study.folder, "analysis"):
+        inputs = read_inputs(study)
+        details_path = inputs.details_path  # named now, since the lab may edit its tables meanwhile
+        scored = _measure_and_score(inputs)
+        blocks = Summary()
+        for block in inputs.study.blocks:
+            blocks = _with_block(blocks, _block_summary(inputs.study, block, scored.measured))
+        if not is_stored(details_path):
+            store_in_place_of_earlier(
+                details_path, {DETAILS: Summary(blocks.tables, findings=blocks.findings)}
+            )
+        results = results_of(inputs, scored, blocks)
+        _add_quality_and_methods(results, inputs, scored)
+        return replace(results, sources=current_sources(study))
+
+
 def study_scores(study: Study) -> StudyScores:
     """The part of an analysis that every block has in common."""
-    study = _as_shown(study)
-    check_result_settings(study)
     with study_lock(study.folder, "analysis"):
-        measured, problems = measure_everyone(study)
+        return _measure_and_score(read_inputs(study))
+
+
+def _measure_and_score(inputs: Inputs) -> StudyScores:
+    heads = measure_everyone(inputs)
+    stack = stack_everyone(batch_files(inputs, heads), remember=True)
+    return scores_of(inputs, heads, without_excluded(stack, inputs))
+
+
+def scores_of(inputs: Inputs, heads: Mapping[str, Head], measured: Measured) -> StudyScores:
+    study = inputs.study
     common, coding, unused = with_lab_tables(study, measured.common)
     scores = score(common.measures, common.people, measure_kinds(study), study.config)
-    return StudyScores(measured._replace(common=common), scores, coding, problems + unused)
+    problems = [*inputs.problems, *(head.problem for head in heads.values() if head.problem), *unused]
+    return StudyScores(measured._replace(common=common), scores, coding, problems)
 
 
-def _analyze(study: ShownStudy) -> Results:
-    measured, scores, coding, problems = study_scores(study)
-    common = measured.common
-    summary = Summary(common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons})
-    for block in study.blocks:
-        summary = _with_block(summary, _block_summary(study, block, measured))
-    block_findings, summary.findings = summary.findings, []
-    summary.methods += score_methods(scores)
-    summary += coding + quality_summary(common, study.config.exclusions, problems)
-    summary += changes_summary(study.changes)
-    cautions = summary.findings + attendance_findings(study, common.sessions["participant"])
+def results_of(inputs: Inputs, scored: StudyScores, blocks: Summary) -> Results:
+    """Every table and finding. `blocks` is what the blocks' specialities add."""
+    study, common, scores = inputs.study, scored.measured.common, scored.scores
+    tables = common.by_name() | {"scorecards": scores.scorecards, "comparisons": scores.comparisons}
+    summary = Summary(tables) + blocks + Summary(methods=score_methods(scores)) + scored.coding
+    cautions = [*quality_findings(common, scored.problems), *study.changes.kept_apart()]
+    cautions += attendance_findings(inputs.roll, common.sessions["participant"])
     labels = {ad: label for block in study.blocks for ad, label in ad_labels(study, block).items()}
     decided = verdicts(scores, study.config.results.segments, labels)
-    summary.findings = [*(verdict.text for verdict in decided), *block_findings, *cautions]
-    summary.sections.append(methods_section(study, common, summary.methods))
-    return Results(study, summary, problems, scores, {}, decided, labels, block_findings, cautions)
+    summary.findings = [*(verdict.text for verdict in decided), *blocks.findings, *cautions]
+    return Results(
+        study=study,
+        summary=summary,
+        problems=scored.problems,
+        scores=scores,
+        catalogue=inputs.catalogue,
+        verdicts=decided,
+        labels=labels,
+        block_findings=blocks.findings,
+        cautions=cautions,
+    )
+
+
+def _add_quality_and_methods(results: Results, inputs: Inputs, scored: StudyScores) -> None:
+    study, common = inputs.study, scored.measured.common
+    results.summary += quality_summary(common, study.config.exclusions, scored.problems)
+    results.summary += changes_summary(study.changes)
+    results.summary.sections.append(methods_section(study, common, results.summary.methods))
 
 
 def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:

@@ -24,9 +24,9 @@ def group_sessions(paths: Sequence[Path], simulated: bool | None = None) -> tupl
     return _people(roll, [record for record in roll.records if record.status != "screened_out"])
 
 
-def find_participants(study: Study) -> tuple[People, list[str]]:
+def find_participants(study: Study, roll: Roll | None = None) -> tuple[People, list[str]]:
     """As `group_sessions`, for a whole study, whose files are checked against its ledger."""
-    roll = take_roll(study)
+    roll = roll or take_roll(study)
     require_clear_references(study, roll)
     records = [record for record in roll.records if record.status != "screened_out"]
     people, problems = _people(roll, [record for record in records if _can_be_used(record)])

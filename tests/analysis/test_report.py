@@ -23,6 +23,7 @@ from adgaze.analysis.report.score_sections import asked_once
 from adgaze.analysis.report.views import View, study_views
 from adgaze.configs.regions import AdPart, Marking, Region, Regions, save_regions
 from adgaze.experiment.cohort import simulate
+from adgaze.stimuli.catalogue import Catalogue
 
 LONG = "Весенняя кампания <b>$5 & $6</b> 春のキャンペーン with a name well over thirty characters"
 SETTINGS = f"""
@@ -176,7 +177,7 @@ def test_gaze_on_part_of_a_page_is_placed_within_that_part_and_tests_are_left_ou
         participant="P1", block="magazine", stimulus="page-p2", duration_s=1.0
     )
     tables = {"trials": trials, "fixations": fixations, "measures": fixations[:0]}
-    page, corner = study_views(study, tables)
+    page, corner = study_views(Catalogue(study), tables)
     assert (page.ad, len(page.looks), corner.ad) == ("", 2, "corner")
     clear = np.asarray(opacity_map(Image.new("RGB", (100, 100), "white"), corner.looks).convert("L"))
     assert np.argwhere(clear > 250).mean(axis=0) == pytest.approx((80, 20), abs=1.5) and clear[20, 80] < 30

@@ -15,11 +15,11 @@ from ....stimuli.still.magazine import Magazine, open_magazine
 from ...measures.measure import MeasureKind
 from ...report.parts import Figure, Section, Summary
 from ...study.cache import remembered
-from ...study.person import Person
+from ...study.person import Person, Watching
 from ...study.rows import CommonRows
 from ..protocol import BlockAnalysis
 from .measures import magazine_kinds, magazine_measures
-from .reading import reading_attention
+from .reading import whole_reading
 from .rows import AREAS, EXPOSURE_COLUMNS, MagazineRows, ad_table, own_ads, reader_rows
 
 
@@ -29,8 +29,8 @@ class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
         return open_magazine(self.study, self.block)
 
     @override
-    def attention(self, person: Person) -> pd.DataFrame:
-        return reading_attention(person, self.magazine, own_ads(person, self.magazine))
+    def watching(self, person: Person) -> Watching | None:
+        return whole_reading(person, self.magazine, own_ads(person, self.magazine))
 
     @override
     def measure(self, person: Person, attention: pd.DataFrame) -> MagazineRows:

@@ -9,9 +9,7 @@ from ....configs.regions import Regions
 from ....core.screen import Rect
 from ....stimuli.still.magazine import Ad, Magazine
 from ...aoi.mapping import SceneMap
-from ...aoi.metrics import LOOKED, NOT_LOOKED, NOT_TRACKED, attention
-from ...aoi.splitting import place_fixations
-from ...study.person import Person
+from ...study.person import Person, Watching
 
 _PLACE = ["x_px", "y_px", "width_px", "height_px"]
 _CLIP = [f"clip_{name}" for name in _PLACE]
@@ -34,28 +32,24 @@ def pages_shown(person: Person, trials: pd.Series) -> set[str]:
     return set(scenes["stimulus"][scenes["trial"].isin(trials)])
 
 
-def reading_attention(person: Person, magazine: Magazine, ads: Sequence[Ad]) -> pd.DataFrame:
-    """Over the whole of the reading, since a reader may come back to a page. `ads` are the reader's own."""
+def whole_reading(person: Person, magazine: Magazine, ads: Sequence[Ad]) -> Watching | None:
+    """As one exposure, since a reader may come back to a page. `ads` are the reader's own."""
     reading = own_reading(person, magazine)
     if reading.empty:
-        return pd.DataFrame()
-    settings, gaze = person.study.config, person.session["gaze"]
-    scenes, fixations = person.session["scenes"], person.fixations
-    tracked = set(person.trials("gaze")["trial"])
+        return None
+    scenes = person.session["scenes"]
     # Another magazine may have more pages of the same ad, whose regions are not missing from this one.
     regions = Regions.model_construct(
         stimuli={name: magazine.marking(piece) for name, piece in magazine.by_id.items()}
     )
-    has_parts = any(magazine.parts.values())
-    if has_parts:
+    if any(magazine.parts.values()):
         scenes = _with_parts(scenes, magazine)
-    scene_map = SceneMap(scenes, person.screen, regions, settings.regions)
-    if has_parts:
-        fixations = place_fixations(person.detected_fixations, gaze, scene_map, settings.fixations.shortest_s)
-        fixations = fixations[fixations["trial"].isin(tracked)].reset_index(drop=True)
-    exposures = dict.fromkeys(reading["trial"], "reading")
-    table = attention(scene_map, gaze, fixations, exposures, tracked, [ad.name for ad in ads])
-    return _without_partial(table, _partly_known(person, magazine, ads, reading))
+    return Watching(
+        SceneMap(scenes, person.screen, regions, person.study.config.regions),
+        dict.fromkeys(reading["trial"], "reading"),
+        expected=[ad.name for ad in ads],
+        partly_known=_partly_known(person, magazine, ads, reading),
+    )
 
 
 def _with_parts(scenes: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
@@ -84,12 +78,3 @@ def _partly_known(person: Person, magazine: Magazine, ads: Sequence[Ad], reading
     spoilt, shown = pages_shown(person, reading["trial"][~usable]), pages_shown(person, reading["trial"])
     whole = shown - spoilt
     return spoilt | {ad.name for ad in ads if any(magazine.page_of[p.id].id not in whole for p in ad.pages)}
-
-
-def _without_partial(table: pd.DataFrame, stimuli: set[str]) -> pd.DataFrame:
-    """A count from only some of the looking would be too low, so none is given."""
-    if stimuli:
-        partial = table["stimulus"].isin(stimuli) & table["status"].isin([LOOKED, NOT_LOOKED])
-        table.loc[partial, "status"] = NOT_TRACKED
-        table.loc[partial, "fixation_count":"dwell_share"] = math.nan
-    return table

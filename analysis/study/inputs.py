@@ -1,0 +1,101 @@
+"""What an analysis starts from, read once: the people, the study as they saw it, and its stimuli."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ...configs.regions import Marking
+from ...configs.study import Study
+from ...core.files import safe_name
+from ...core.parts import digest
+from ...core.signals import HEART_SIGNALS
+from ...stimuli.catalogue import Catalogue
+from ...stimuli.shown.changes import refuse_lost
+from ...stimuli.shown.history import ShownStudy, as_shown
+from ..measures.recall_codes import recall_corrections_path
+from .cache import cache_folder, code_version, fingerprint
+from .moved_regions import REDRAWN_BLOCKS
+from .person import corrections_path
+from .roll import Roll, take_roll
+from .sessions import People, find_participants
+from .state import named_files
+from .variables import check_result_settings
+
+# The settings that have no say in what is measured of a person.
+_APPLIED_AFTERWARDS = {"title": True, "simulation": True, "results": True, "exclusions": {"participants"}}
+_NO_SAY_IN_BLOCKS = {"title": True, "simulation": True, "results": {"segments"}}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    study: ShownStudy
+    roll: Roll
+    people: People
+    # A sentence for each file that cannot be used.
+    problems: list[str]
+    catalogue: Catalogue
+
+    @cached_property
+    def drawn(self) -> dict[str, str]:
+        """By the id of each stimulus that has regions: what stands for those regions."""
+        markings = self.catalogue.regions.stimuli
+        return {
+            one.id: digest(markings[one.id].model_dump_json(include={"regions"}))
+            for one in self.catalogue.stimuli
+            if one.id in markings and markings[one.id].regions
+        }
+
+    @cached_property
+    def kept(self) -> dict[str, Path]:
+        """Where each person's rows are remembered. Regions of `REDRAWN_BLOCKS` have no say in it."""
+        study, files = self.study, {}
+        for name, paths in self.people.items():
+            corrections = [corrections_path(study, name, signal) for signal in HEART_SIGNALS]
+            own = fingerprint(self._shared, [*paths, *corrections])
+            files[name] = cache_folder(study) / safe_name(name) / f"{own}.zip"
+        return files
+
+    @cached_property
+    def _shared(self) -> str:
+        study, regions = self.study, self.catalogue.regions
+        blocks = {block.name for block in study.blocks if isinstance(block, REDRAWN_BLOCKS)}
+        redrawn = {name for one in self.catalogue.stimuli for name in (one.id, one.name)}
+        redrawn -= {one.id for one in self.catalogue.stimuli if one.block not in blocks}
+        markings = {}
+        for name, marking in sorted(regions.stimuli.items()):
+            rest = marking.model_copy(update={"content": ""} | ({"regions": []} if name in redrawn else {}))
+            if rest != Marking():
+                markings[name] = rest
+        facts = [
+            code_version(),
+            study.config.model_dump_json(exclude=_APPLIED_AFTERWARDS),
+            replace(study, earlier=replace(study.earlier, regions=None)).fingerprint,
+            markings,
+            sorted(regions.ads.items()),
+            regions.version_of,
+        ]
+        # The lab's variables are joined afterwards, and change often.
+        files = [path for path in named_files(study.config) if path != study.config.results.variables]
+        return fingerprint(repr(facts), files)
+
+    @cached_property
+    def details_path(self) -> Path:
+        """Where the blocks' own tables and findings are remembered."""
+        study, variables = self.study, self.study.config.results.variables
+        facts = [
+            list(self.kept.values()),
+            self.drawn,
+            study.config.model_dump_json(exclude=_NO_SAY_IN_BLOCKS),
+        ]
+        files = [recall_corrections_path(study), *([variables] if variables else [])]
+        return cache_folder(study) / f"details.{fingerprint(repr(facts), files)}.zip"
+
+
+def read_inputs(study: Study) -> Inputs:
+    """Refuses a study whose settings or lost stimuli would make its results wrong."""
+    roll = take_roll(study)
+    people, problems = find_participants(study, roll)
+    study = as_shown(study, [path for own in people.values() for path in own])
+    refuse_lost(study, study.changes.lost)
+    check_result_settings(study)
+    return Inputs(study, roll, people, problems, Catalogue(study))
