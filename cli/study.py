@@ -69,16 +69,12 @@ def analyze(
     out: Annotated[Path | None, typer.Option(help="Where to write, if not in DIR/results.")] = None,
 ) -> None:
     """Write the report and the tables."""
-    from ..analysis.export.results import write_results
-    from ..analysis.quality.exclusions import unmatched_exclusions
-    from ..analysis.study.pipeline import analyze
+    from ..analysis.export.updating import update_results
     from ..configs.study import load_study
 
-    results = analyze(load_study(folder, simulated=simulated))
-    report = write_results(results, out)
-    for problem in results.problems:
+    written = update_results(load_study(folder, simulated=simulated), out)
+    for problem in written.problems:
         print(f"Left out: {problem}")
-    people = results.tables["sessions"]["participant"].tolist()
-    for note in unmatched_exclusions(results.study.config.exclusions, people):
+    for note in written.notes:
         print(note)
-    print(f"Wrote {report} and {len(results.tables)} tables beside it.")
+    print(f"Wrote {written.report} and {written.tables} tables beside it.")

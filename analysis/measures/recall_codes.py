@@ -14,7 +14,9 @@ import pandas as pd
 from ...configs.questions import TextQuestion
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.tables import read_table
+from ...core.locking import study_lock
+from ...core.tables import read_table, write_table
+from ..study.rows import joined
 from ..study.typed_ids import TypedIds
 from .answers import first_mention_name, questions_of
 from .brands import COUNTING, find_brands
@@ -22,6 +24,10 @@ from .brands import COUNTING, find_brands
 FILE_NAME = "recall_codes.csv"
 _COLUMNS = ["participant", "block", "stimulus", "viewing", "question", "answer", "brand", "recalled"]
 _COLUMNS += ["order", "words", "match", "corrected"]
+# Those that a table of corrections is read for.
+_NUMBERS = ["recalled", "viewing", "corrected"]
+_TEXTS = ["participant", "block", "stimulus", "question", "brand", "match"]
+_OPTIONAL = ["stimulus", "viewing", "match", "corrected"]
 
 
 class Coding(NamedTuple):
@@ -91,6 +97,26 @@ def coded_recall(study: Study, measures: pd.DataFrame) -> tuple[pd.DataFrame, pd
     return measures, table, [note] if unused else []
 
 
+def correct_recall(study: Study, codes: pd.DataFrame, coding: Coding, recalled: bool) -> None:
+    """Save whether an answer names a brand. `codes` is the table `recall_codes` of the study's results."""
+    own = codes[(codes[list(Coding._fields)] == coding).all(axis=1)]
+    if own.empty:
+        raise UserError(f"{coding.participant} has no such answer in the results any more.")
+    path, ids = recall_corrections_path(study), TypedIds(codes["participant"].unique())
+    with study_lock(study.folder, "edit"):
+        tables = []
+        if path.exists():
+            earlier = [one.row for each, one, _ in _read_codings(path, ids) if each == coding.in_any_case()]
+            table = read_table(path, _NUMBERS, [*_TEXTS, "answer"], [*_OPTIONAL, "answer"], row_numbers=True)
+            if "match" in table and "corrected" not in table:
+                table["corrected"] = 0  # blanks there would turn every row of a copy into a correction
+            tables.append(table.drop(earlier))
+        if recalled != (own["match"].iloc[0] in COUNTING):
+            tables.append(own.assign(recalled=int(recalled), corrected=1).drop(columns=["order", "words"]))
+        if tables:
+            write_table(joined(tables), path)
+
+
 def _codings(
     about: Coding, answer: str, question: TextQuestion, corrections: Corrections
 ) -> Iterator[tuple[Coding, dict[str, Any]]]:
@@ -127,10 +153,7 @@ def _measures_of(codings: dict[Coding, dict[str, Any]]) -> dict[tuple, float]:
 
 
 def _read_codings(path: Path, ids: TypedIds) -> Iterator[tuple[Coding, Correction, dict[Any, Any]]]:
-    numbers = ["recalled", "viewing", "corrected"]
-    text = ["participant", "block", "stimulus", "question", "brand", "match"]
-    optional = ["stimulus", "viewing", "match", "corrected"]
-    table = read_table(path, numbers, text, optional, others=False, row_numbers=True)
+    table = read_table(path, _NUMBERS, _TEXTS, _OPTIONAL, others=False, row_numbers=True)
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         if row["recalled"] not in (0, 1):
             raise UserError(f"{path}, row {number}: recalled must be 1 if the brand was named, or else 0.")
