@@ -22,7 +22,6 @@ from ..blocks import analysis_of
 from ..measures.attention import ATTENTION, TIME_SHOWN, Terms, attention_rows, terms_of
 from ..measures.exposures import Exposures
 from ..measures.kinds import free_name
-from ..measures.table import no_measures
 from .person import Person
 from .rows import CommonRows, joined
 
@@ -30,7 +29,10 @@ from .rows import CommonRows, joined
 REDRAWN_BLOCKS = (StillsBlock, VideoBlock, MagazineBlock, JudgmentBlock)
 # So many people's gaze is in memory at once.
 _AT_ONCE = 100
-_MEASURE_KEY = ["participant", "block", "stimulus", "viewing", "measure"]
+_SHOWING_KEY = ["participant", "block", "stimulus", "viewing"]
+_MEASURE_KEY = [*_SHOWING_KEY, "measure"]
+# Each gives a run of rows for a stimulus.
+_RUNS = (TIME_SHOWN, ATTENTION)
 
 
 class Exposure(NamedTuple):
@@ -157,13 +159,10 @@ def _measures(group: Sequence[tuple[str, Exposure]], catalogue: Catalogue) -> pd
     rows = attention_rows(attention, [terms for _, _, terms in attention["exposure"]])
     about = [(participant, one.label, one.ad, one.version) for participant, one in owners]
     rows[["participant", "stimulus", "ad", "version"]] = np.array(about, object).reshape(-1, 4)[rows.index]
-    names = {
-        kind.name: free_name(kind.name, block)
-        for one in (TIME_SHOWN, ATTENTION)
-        for kind in one.kinds(study, block)
-    }
-    rows = rows.assign(block=block.name, measure=rows["measure"].map(names), label="", text="")
-    return rows[["participant", *no_measures()]]
+    run_of = {kind.name: run for run, one in enumerate(_RUNS) for kind in one.kinds(study, block)}
+    names = {name: free_name(name, block) for name in run_of}
+    rows = rows.assign(run=rows["measure"].map(run_of), measure=rows["measure"].map(names))
+    return rows.assign(block=block.name, label="", text="")
 
 
 def _with_measures(measures: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -177,8 +176,11 @@ def _with_measures(measures: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     np.minimum.at(first_place, old_keys, old_places)
     staying = np.delete(np.arange(len(measures)), old_places[np.isin(old_keys, new_keys)])
     rows = np.r_[staying, len(measures) + np.arange(len(new))]
-    order = np.argsort(np.r_[staying, first_place[new_keys]], kind="stable")
-    return joined([measures, new]).take(rows[order]).reset_index(drop=True)
+    new_places = (
+        new.assign(place=first_place[new_keys]).groupby([*_SHOWING_KEY, "run"])["place"].transform("min")
+    )
+    order = np.argsort(np.r_[staying, new_places], kind="stable")
+    return joined([measures, new[measures.columns]]).take(rows[order]).reset_index(drop=True)
 
 
 def _fixations(group: Sequence[tuple[str, Showing]], catalogue: Catalogue) -> pd.DataFrame:
