@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from ..core.errors import UserError
 from ..core.local_server import serve
-from . import common, memory, studies
+from . import memory, shell, studies
 from .jobs import Jobs
 from .opened import OpenStudy
 from .routing import MAX_UPLOAD_BYTES
@@ -52,7 +52,7 @@ class Studio:
         routes = [
             Route("/", lambda _: RedirectResponse("studies/")),
             Mount("/studies", routes=studies.routes(self.open, self.jobs)),
-            Mount("/common", routes=common.routes(None, self.jobs, self.finished)),
+            Mount("/common", routes=shell.routes(None, self.jobs, self.finished)),
             Mount("/study/{study_key}/{page_name}", self._page),
         ]
         try:
@@ -82,5 +82,5 @@ class Studio:
 
     def _routes(self, opened: OpenStudy, page: str) -> list[BaseRoute]:
         if page == "common":
-            return common.routes(opened, opened.jobs, self.finished)
+            return shell.routes(opened, opened.jobs, self.finished)
         return importlib.import_module(f".{page}", __package__).routes(opened)

@@ -23,11 +23,12 @@ from ...core.local_server import page_beside, serve
 from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
 from ..screen.display import Picture
+from ..screen.mirror import picture_id
 from ..session.controls import CONFIRMED, Controls
 from ..session.keys import KEYS, browser_inputs
 from ..session.notes import MAX_NOTE_CHARACTERS
 from ..session.screening import SCREENED_OUT
-from .state import heart_trace, live_state, picture_id, quality, shown_items, stutter
+from .state import heart_trace, live_state, quality, shown_items, stutter
 
 if TYPE_CHECKING:
     from ..screen.live.window import Window

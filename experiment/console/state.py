@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL.Image import Image
 
 from ...acquisition.recording import Recording, RecordingStopped
 from ...analysis.gaze.quality import windowed_precision
 from ...core.sampling import sampling_rate_hz
-from ...core.scenes import Layer
 from ...core.signals import HEART_SIGNALS
 from ...stimuli.web.stimulus import WebStimulus
 from ..calibration import Calibration
 from ..calibration.head_position import is_well_placed
 from ..calibration.validation import Validation
-from ..screen.display import Item, Picture, Text
+from ..screen.display import Item
+from ..screen.mirror import described, layer_pictures
 from ..screen.stage import Stage
 from ..session.alarms import alarms, stutter_warning
 from ..session.controls import Controls
@@ -36,10 +34,6 @@ def _plain(values: ArrayLike, digits: int) -> Any:
     return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
 
 
-def picture_id(picture: Picture) -> int:
-    return hash(picture.key) % 2**48
-
-
 def shown_items(stage: Stage) -> Sequence[Item]:
     """A web page is in the browser's window, so it is put together from the study's stored pictures."""
     if (
@@ -48,18 +42,7 @@ def shown_items(stage: Stage) -> Sequence[Item]:
         or not isinstance(stage.catalogue.find(stage.layers[0].stimulus), WebStimulus)
     ):
         return stage.items
-    in_view = [one for one in stage.layers if min(one.rect.intersect(one.clip or one.rect)[2:]) > 0]
-    return [Picture(one, _still_key(one), partial(_web_layer, stage, one)) for one in in_view]
-
-
-def _still_key(layer: Layer) -> str:
-    """A video within a page keeps one picture."""
-    frame = layer.frame if math.isnan(layer.media_time_s) else ""
-    return f"{layer.stimulus} {layer.region} {layer.size_px} {frame}"
-
-
-def _web_layer(stage: Stage, layer: Layer) -> Image:
-    return stage.catalogue[layer.stimulus].layer_picture(layer)
+    return layer_pictures(stage.catalogue, stage.layers)
 
 
 def live_state(controls: Controls) -> dict[str, Any]:
@@ -77,7 +60,7 @@ def live_state(controls: Controls) -> dict[str, Any]:
         "offered": [command for command in KEYS if controls.offers(command)],
         "prompt": controls.prompt(),
         "draft": controls.notes.draft,
-        "items": [_item(item) for item in items],
+        "items": [described(item) for item in items],
         "video": next((layer.rect for layer in stage.layers if not items), None),
         "recording": False,
         "alarms": {},
@@ -88,12 +71,6 @@ def live_state(controls: Controls) -> dict[str, Any]:
         except RecordingStopped as error:
             state["alarms"] = {"recorder": str(error)}
     return state
-
-
-def _item(item: Item) -> dict[str, Any]:
-    if isinstance(item, Picture):
-        return {"picture": picture_id(item), "rect": item.layer.rect, "clip": item.layer.clip}
-    return item._asdict() | ({"text": item.text[:600]} if isinstance(item, Text) else {})
 
 
 def _signals(stage: Stage, recording: Recording) -> dict[str, Any]:

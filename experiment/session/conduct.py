@@ -38,7 +38,7 @@ def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
     return rig.with_simulated(name for name, device in rig.devices.items() if device.is_real)
 
 
-def _consents(stage: Stage, flashes: bool) -> bool:
+def consents(stage: Stage, flashes: bool) -> bool:
     texts = stage.study.config.texts
     for text in (texts.consent, texts.flashing) if flashes else (texts.consent,):
         if ask(stage, Prompt("consent", text, texts.consent_options), lambda _: 1).value != 1:
@@ -85,7 +85,7 @@ def conduct(
     status = "aborted"
     try:
         with stage.resources:
-            if visit.progress.part == 1 and not _consents(stage, visit.flashes):
+            if visit.progress.part == 1 and not consents(stage, visit.flashes):
                 status = "declined"
                 tell(stage, study.config.texts.declined)
                 return status

@@ -1,14 +1,16 @@
-"""What every page shares: the look, the bar at the top, jobs, and choosing a folder."""
+"""What every page finds at `../common/`: the shared modules and look, jobs, and files."""
 
 import threading
+from pathlib import Path
 from typing import Any
 
 from starlette.routing import BaseRoute
 
-from ...core.local_server import page_beside
+from ...core.local_server import files_in
 from ..jobs import Jobs
 from ..opened import OpenStudy, study_title
 from ..routing import MAX_UPLOAD_BYTES, action, reading
+from .files import file_routes
 from .folders import list_folder
 
 
@@ -24,5 +26,6 @@ def routes(opened: OpenStudy | None, jobs: Jobs, finished: threading.Event) -> l
         action("/cancel", jobs.cancel),
         reading("/folder", list_folder),
         action("/quit", finished.set),
-        page_beside(__file__),
+        *(file_routes(opened) if opened else ()),
+        files_in(Path(__file__).parents[1] / "common"),
     ]

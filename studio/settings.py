@@ -1,0 +1,45 @@
+"""A settings file behind a form: the routes that common/page/settings.js talks to."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+from starlette.routing import BaseRoute
+
+from ..configs.editing import Values, read_values, revise
+from ..configs.model import M
+from .routing import action, reading
+
+# What the user has said about a save that needs their word.
+Decision = Literal["", "mine", "theirs", "confirmed"]
+
+
+def settings_routes(
+    path: Path, model: type[M], to_confirm: Callable[[M], list[str]] = lambda _: []
+) -> list[BaseRoute]:
+    """`to_confirm` lists the changes in new settings that must not be saved without asking."""
+
+    def save(base: Values, edited: Values, decision: Decision = "") -> dict[str, Any]:
+        revision = revise(path, model, base, edited, give_way=decision == "theirs")
+        conflicts = [] if decision in ("mine", "theirs") else revision.conflicts
+        is_changed = revision.values != revision.earlier
+        unconfirmed = []
+        if revision.settings and is_changed and decision != "confirmed":
+            unconfirmed = to_confirm(revision.settings)
+        is_saved = not is_changed or not (revision.problems or conflicts or unconfirmed)
+        if is_saved and is_changed:
+            revision.save()
+        return {
+            "saved": is_saved and not conflicts,
+            "values": revision.values,
+            "in_file": revision.earlier,
+            "problems": [{"place": one.place, "text": one.at_field} for one in revision.problems],
+            "conflicts": conflicts,
+            "unconfirmed": unconfirmed,
+        }
+
+    return [
+        reading("/schema", lambda: model.model_json_schema()),
+        reading("/values", lambda: read_values(path, model)),
+        action("/save", save),
+    ]
