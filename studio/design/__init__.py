@@ -1,0 +1,116 @@
+"""The Design page: study.toml as forms, who would get what, and every screen."""
+
+import io
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import Field
+from starlette.responses import Response
+from starlette.routing import BaseRoute
+
+from ...configs.editing import Values
+from ...configs.model import validate
+from ...configs.question_sets import ready_made
+from ...configs.rig import Rig, load_rig
+from ...configs.study import Study, StudyConfig, load_study
+from ...core.errors import UserError
+from ...core.local_server import page_beside
+from ..jobs import Job
+from ..opened import OpenStudy
+from ..routing import action, reading
+from ..settings import settings_routes
+
+_MOST_EXAMPLES = 100
+_Person = Annotated[int, Field(ge=0, lt=_MOST_EXAMPLES)]
+
+
+def routes(opened: OpenStudy) -> list[BaseRoute]:
+    design = _Design(opened)
+    return [
+        *settings_routes(opened.folder / "study.toml", StudyConfig, design.to_confirm),
+        reading("/ready-made", ready_made),
+        action("/names", design.names),
+        action("/consequences", design.consequences),
+        action("/examples", design.examples),
+        action("/screens", design.screens),
+        reading("/picture", design.picture),
+        action("/try", design.try_block),
+        page_beside(__file__),
+    ]
+
+
+class _Design:
+    """Requests bring the values in the form, which may not be saved yet. Slow imports wait until needed."""
+
+    def __init__(self, opened: OpenStudy) -> None:
+        self._opened = opened
+        self._pictures: dict[int, Any] = {}
+
+    def _study(self, values: Values) -> Study:
+        folder = self._opened.folder
+        return Study(folder, validate(values, StudyConfig, folder / "study.toml"))
+
+    def _rig(self) -> Rig:
+        return load_rig(self._opened.folder / "rig.toml")
+
+    def to_confirm(self, config: StudyConfig) -> list[str]:
+        from ...experiment.session.consequences import changes_for_participants
+
+        return changes_for_participants(Study(self._opened.folder, config))
+
+    def consequences(self, values: Values) -> list[str]:
+        from ...experiment.session.consequences import consequences
+
+        return consequences(load_study(self._opened.folder, need_files=False), self._study(values).config)
+
+    def names(self, values: Values) -> dict[str, Any]:
+        """What some settings can choose from."""
+        from ...analysis.measures.kinds import measure_kinds
+        from ...stimuli.web.experiences import DEVICES, built_in
+
+        measures = {}
+        with suppress(UserError):
+            by_block = measure_kinds(self._study(values)).values()
+            measures = {name: kind.title for kinds in by_block for name, kind in kinds.items()}
+        experiences = {device: f"Every {device} experience" for device in DEVICES}
+        experiences |= {name: f"{one.label} ({one.device})" for name, one in built_in().items()}
+        return {"measures": measures, "experiences": experiences}
+
+    def examples(self, values: Values, people: Annotated[int, Field(ge=1, le=_MOST_EXAMPLES)]) -> Any:
+        from ...experiment.preview import example_sessions
+
+        return example_sessions(self._study(values), self._rig(), people)
+
+    def screens(self, values: Values, person: _Person = 0, condition: str = "") -> dict[str, Any]:
+        from ...experiment.preview import conditions_of, preview_screens
+        from ...experiment.screen.display import Picture
+        from ...experiment.screen.mirror import described, picture_id
+
+        study, rig = self._study(values), self._rig()
+        screens = []
+        for trial in preview_screens(study, rig, person, condition):
+            for items in trial.screens:
+                self._pictures |= {picture_id(item): item for item in items if isinstance(item, Picture)}
+                screens.append(
+                    {"block": trial.block, "title": trial.title, "items": list(map(described, items))}
+                )
+        return {
+            "screens": screens,
+            "conditions": conditions_of(study),
+            "size_px": (rig.screen.width_px, rig.screen.height_px),
+            "appearance": study.config.appearance,
+        }
+
+    def picture(self, id: int) -> Response:
+        if id not in self._pictures:
+            raise UserError("That picture is no longer in the preview. Reload the page.")
+        file = io.BytesIO()
+        self._pictures[id].load().convert("RGBA").save(file, "WEBP", quality=85, method=0)
+        return Response(file.getvalue(), media_type="image/webp")
+
+    def try_block(self, values: Values, block: str, person: _Person = 0, condition: str = "") -> Job:
+        from ...experiment.preview import try_block
+
+        arguments = self._study(values), self._rig(), block, person, condition
+        return self._opened.jobs.start("try", f"Showing '{block}' on the screen", try_block, *arguments)

@@ -1,0 +1,96 @@
+// A block's page, and the page for adding one.
+
+import { post } from "../common/api.js";
+import { guarded } from "../common/dialogs.js";
+import { button, el } from "../common/dom.js";
+import { dropZone, listed } from "../common/forms/files.js";
+import { fieldsOf, ofKind } from "../common/forms/form.js";
+import { followJob } from "../common/jobs.js";
+import { moved } from "../common/forms/lists.js";
+import { live } from "../common/forms/plain.js";
+import { blocksOf } from "./hints.js";
+import { BLOCKS, freeName, kindOf, nameOf } from "./kinds.js";
+
+function blockSetting(root, at) {
+  const blocks = root.child("blocks");
+  return blocks.child(at, blocks.schema.items);
+}
+
+export function setBlocks(root, blocks) {
+  root.store.edit({ ...root.store.values, blocks });
+}
+
+export function blockPage(root, at, go) {
+  const setting = blockSetting(root, at);
+  const blocks = () => blocksOf(root.store.values);
+  const [kind, about] = BLOCKS[kindOf(setting.own)] ?? [kindOf(setting.own), ""];
+  const heading = el("h1");
+  live(heading, () => nameOf(setting.own ?? {}), (name) => (heading.textContent = name));
+
+  function tool(words, change, disabled = false) {
+    const click = (event) => {
+      if (event.detail > 1) return;
+      change();
+      /** @type {any} */ (document.querySelector(`[data-tool="${words}"]:enabled`))?.focus();
+    };
+    return button(words, click, { class: "small", disabled, "data-tool": words });
+  }
+  function move(to) {
+    setBlocks(root, moved(blocks(), at, to));
+    go(`block-${to}`);
+  }
+  function duplicate() {
+    setBlocks(root, blocks().toSpliced(at + 1, 0, { ...setting.own, name: freeName(nameOf(setting.own), blocks().map(nameOf)) }));
+    go(`block-${at + 1}`);
+  }
+  function remove() {
+    const removed = setting.own;
+    setBlocks(root, blocks().toSpliced(at, 1));
+    go(blocks().length ? `block-${Math.max(at - 1, 0)}` : "add");
+    root.store.offerUndo(`Removed the block ${nameOf(removed)}.`, (values) => ({ ...values, blocks: blocksOf(values).toSpliced(at, 0, removed) }));
+  }
+  const tools = [
+    tool("Preview", () => go("preview", nameOf(setting.own))),
+    tool("↑ Earlier", () => move(at - 1), at === 0),
+    tool("↓ Later", () => move(at + 1), at === blocks().length - 1),
+    tool("Duplicate", duplicate),
+    tool("Remove", remove),
+  ];
+  const header = el("div", { class: "row spread" }, el("div", { class: "grow" }, heading, el("p", { class: "soft" }, `${kind}. ${about}`)), el("div", { class: "row" }, tools));
+  return [header, el("div", { class: "card" }, fieldsOf(setting))];
+}
+
+export function addPage(root, go) {
+  const blocks = () => blocksOf(root.store.values);
+  const progress = el("div");
+  function add(kind, values = {}) {
+    const name = freeName(kind === "stills" ? "pictures" : kind, blocks().map(nameOf));
+    const { kind: tag, ...blank } = ofKind(blockSetting(root, 0), kind);
+    // Files and questions are added in the form. Blank ones would only be in the way.
+    const needed = Object.entries(blank).filter(([key, value]) => key !== "name" && Array.isArray(value));
+    setBlocks(root, [...blocks(), { kind: tag, name, ...Object.fromEntries(needed.map(([key]) => [key, []])), ...values }]);
+    go(`block-${blocks().length - 1}`);
+  }
+  async function choose(kind) {
+    const job = await post("starter", { kind });
+    add(kind, job ? await followJob(job, progress) : {});
+  }
+  async function dropped(paths) {
+    const found = await Promise.all(paths.map(listed));
+    const holding = (kind) => paths.filter((_, at) => found[at].files.some((file) => file.kind === kind));
+    if (!holding("picture").length && !holding("video").length) {
+      const problem = found.flatMap(({ files }) => files).find((file) => file.problem)?.problem;
+      throw new Error(problem ?? "There is no picture, PDF or video among those files. Save pictures as PNG or JPEG.");
+    }
+    if (holding("picture").length) add("stills", { pictures: holding("picture"), duration_s: 5 });
+    if (holding("video").length) add("video", { ads: holding("video"), viewings: 1 });
+  }
+  const zone = dropZone("Drop pictures, PDFs or videos here, or", dropped);
+  zone.classList.add("large");
+  const offered = Object.keys(blockSetting(root, 0).declared.discriminator.mapping);
+  const kinds = [...new Set([...Object.keys(BLOCKS), ...offered])].filter((kind) => offered.includes(kind));
+  const click = guarded((event) => choose(event.currentTarget.value));
+  const cards = kinds.map((kind) => button([el("b", {}, BLOCKS[kind]?.[0] ?? kind), el("small", {}, BLOCKS[kind]?.[1])], click, { class: "kind", value: kind }));
+  const intro = el("p", { class: "soft" }, "A session is a list of blocks. Each shows something or asks something.");
+  return [el("div", {}, el("h1", {}, "Add a block"), intro), zone, progress, el("div", { class: "tiles" }, cards)];
+}

@@ -1,0 +1,89 @@
+// What the forms of a study can offer, from the rest of the study.
+
+import { button, el, select } from "../common/dom.js";
+import { stimulusNames } from "../common/forms/files.js";
+import { ofKind } from "../common/forms/form.js";
+import { asList } from "../common/forms/setting.js";
+import { isTable } from "../common/forms/store.js";
+import { freeName, nameOf, QUESTIONS } from "./kinds.js";
+
+// Filled in by the page, from the server.
+export const known = { readyMade: [], measures: {}, experiences: {} };
+
+// In this order. "…" stands for any other setting that is needed, or has been changed.
+const FIRST_OF_BLOCK = ["name", "duration_s", "device", "pictures", "ads", "pages", "posts", "names", "question", "options", "…", "versions", "questions"];
+const FIRST_OF_QUESTION = ["name", "text", "options", "min", "max", "ends", "codes", "…"];
+const FIVE_POINTS = ["Not at all", "A little", "Moderately", "Quite a lot", "Very much"];
+
+const tables = (value) => asList(value).filter(isTable);
+export const blocksOf = (values) => tables(values.blocks);
+const questionsOf = (values) => blocksOf(values).flatMap((block) => tables(block.questions));
+const optionsOf = (question) => [...asList(question?.options), ...asList(question?.other)].filter(Boolean).map(String);
+const levelsOf = (values) => Object.values(values.conditions ?? {}).flat().map(String);
+
+function questionAdder(setting, add) {
+  const taken = () => questionsOf(setting.store.values).map((question) => question.name);
+  const item = setting.child(0, setting.schema.items);
+  function own(event) {
+    const question = ofKind(item, "scale", { options: FIVE_POINTS });
+    if (event.detail <= 1) add({ ...question, name: freeName("question", taken()) });
+  }
+  const choices = known.readyMade.map((question, at) => [at, question.name.replaceAll("_", " ")]);
+  const ready = select([["", "Ready-made question…"], ...choices], "", { "aria-label": "Ready-made question" });
+  const addReady = button("Add it", () => add({ ...known.readyMade[ready.value], name: freeName(known.readyMade[ready.value].name, taken()) }), { class: "small", hidden: true });
+  ready.onchange = () => (addReady.hidden = ready.value === "");
+  return [button("+ Add a question", own, { class: "small" }), el("span", { class: "joined" }, ready, addReady)];
+}
+
+function questionHints(setting, question, [key, entry, ...deeper]) {
+  const { values } = setting.store;
+  if (key === undefined) return { first: FIRST_OF_QUESTION, kinds: QUESTIONS, summary: [question.text || "New question", question.name] };
+  if (deeper.length) return {};
+  if (key === "show_if") {
+    const asked = questionsOf(values);
+    const earlier = asked.slice(0, asked.indexOf(question)).filter((one) => optionsOf(one).length);
+    if (entry === undefined) return { noun: "Question", keys: earlier.map((one) => one.name) };
+    return { ticks: optionsOf(earlier.findLast((one) => one.name === entry)) };
+  }
+  if (entry !== undefined) return {};
+  if (key === "end_if" || key === "exclusive") return { ticks: optionsOf(question) };
+  if (key === "quota") return { noun: "Answer", keys: optionsOf(question) };
+  return key === "codes" ? { noun: "Brand" } : {};
+}
+
+function versionHints(values, block, depth) {
+  const levels = asList(Object.values(values.conditions ?? { none: ["A", "B"] })[0] ?? ["A", "B"]);
+  const files = ["pictures", "ads", "pages"].flatMap((key) => stimulusNames(block[key]));
+  return [
+    { noun: "Ad", blank: Object.fromEntries(levels.map((level) => [level, [""]])) },
+    { noun: "Version", keys: levelsOf(values), blank: [""] },
+    {},
+    files.length ? { values: files } : {},
+  ][depth];
+}
+
+function blockHints(setting, block, [key, ...within]) {
+  const { values } = setting.store;
+  if (key === undefined) return { first: FIRST_OF_BLOCK, hidden: ["kind"] };
+  if (key === "questions" && !within.length) return { adder: (add) => questionAdder(setting, add) };
+  if (key === "questions") return questionHints(setting, asList(block.questions)[within[0]] ?? {}, within.slice(1));
+  if (key === "versions") return versionHints(values, block, within.length);
+  if (key === "only" && !within.length) return { noun: "Factor", keys: Object.keys(values.conditions ?? {}) };
+  if (key === "only") return { ticks: within[0] === "reading" ? ["lab", "home", "coder"] : asList(values.conditions?.[within[0]]) };
+  if (key === "tests_after") return { values: blocksOf(values).slice(blocksOf(values).indexOf(block) + 1).map(nameOf) };
+  const experiences = { ...Object.fromEntries(Object.keys(block.own ?? {}).map((name) => [name, name])), ...known.experiences };
+  if (["experiences", "old", "anchors"].includes(key) && within.length) return { values: experiences };
+  return key === "own" && within[1] === "like" ? { values: known.experiences } : {};
+}
+
+export function hintsFor(setting) {
+  const { values } = setting.store;
+  const [table, key, ...within] = setting.place;
+  if (table === "blocks" && key !== undefined) return blockHints(setting, blocksOf(values)[key] ?? {}, within);
+  if (table === "conditions" && key === undefined) return { noun: "Factor", keys: ["version"], blank: values.conditions ? ["", ""] : ["A", "B"] };
+  if (table === "exclusions" && key === "participants" && !within.length) return { noun: "Participant" };
+  if (table !== "results" || within.length !== 1) return {};
+  if (key === "primary") return { values: known.measures };
+  const askedOnce = blocksOf(values).filter((block) => block.kind === "questions").flatMap((block) => tables(block.questions));
+  return key === "segments" ? { suggested: askedOnce.map((question) => question.name) } : {};
+}
