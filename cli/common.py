@@ -79,10 +79,15 @@ def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
     if out is not None:
         check_output(out, inputs)
         write_table(table, out)
-    text = table.to_string(index=False, max_rows=60, na_rep="", float_format=lambda value: f"{value:.6g}")
+    text = table.to_string(index=False, max_rows=60, na_rep="", float_format=_printed)
     print(text if len(table) else "No rows.")
     if len(table) > 60:
         print(f"{len(table)} rows" + (f", all in {out}." if out else ". Write them all with --out FILE.csv."))
+
+
+def _printed(value: float) -> str:
+    """Six digits, but never fewer than three decimals, so that a time on any clock keeps its milliseconds."""
+    return f"{value:.3f}" if 1000 <= abs(value) < 1e15 else f"{value:.6g}"
 
 
 def explain(notes: list[str], statistics: dict[str, float]) -> None:

@@ -2,7 +2,9 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import UserError
 from ...core.progress import track
@@ -14,9 +16,18 @@ from .web_illustrations import illustration
 _ADVERTISERS = [brand for brand in BRANDS if brand.category in ("coffee", "phone", "toothpaste")]
 
 
-def write_example(folder: Path, source: Path | None = None) -> None:
-    """Fill `stimuli/articles` and `stimuli/creatives`. `source` holds a folder for each advertiser."""
-    articles, creatives = folder / "stimuli" / "articles", folder / "stimuli" / "creatives"
+def add_example(folder: Path) -> dict[str, Any]:
+    """Put the example's content into a new folder of a study. Returns settings that show it."""
+    names = (f"stimuli/web-{number}" for number in count(1))
+    within = next(name for name in names if not (folder / name).exists())
+    write_example(folder, within=within)
+    experiences = ["desktop-inline", "desktop-popup", "desktop-sticky-bottom"]
+    return {"experiences": experiences, "articles": f"{within}/articles", "creatives": f"{within}/creatives"}
+
+
+def write_example(folder: Path, source: Path | None = None, within: str = "stimuli") -> None:
+    """Fill the folders `articles` and `creatives`. `source` holds a folder for each advertiser."""
+    articles, creatives = folder / within / "articles", folder / within / "creatives"
     articles.mkdir(parents=True)
     for path in Path(__file__).with_name("web_articles").glob("*.toml"):
         shutil.copyfile(path, articles / path.name)

@@ -1,7 +1,6 @@
 """The Design page: study.toml as forms, who would get what, and every screen."""
 
 import io
-from collections.abc import Hashable
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -29,7 +28,8 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
     design = _Design(opened)
     return [
         *settings_routes(opened.folder / "study.toml", StudyConfig, design.to_confirm),
-        reading("/ready-made", ready_made),
+        reading("/offers", _offers),
+        action("/starter", design.starter),
         action("/names", design.names),
         action("/consequences", design.consequences),
         action("/examples", design.examples),
@@ -38,6 +38,14 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         action("/try", design.try_block),
         page_beside(__file__),
     ]
+
+
+def _offers() -> dict[str, Any]:
+    from ...stimuli.web.experiences import DEVICES, built_in
+
+    experiences = {device: f"Every {device} experience" for device in DEVICES}
+    experiences |= {name: f"{one.label} ({one.device})" for name, one in built_in().items()}
+    return {"readyMade": ready_made(), "experiences": experiences}
 
 
 class _Design:
@@ -65,17 +73,22 @@ class _Design:
         return consequences(load_study(self._opened.folder, need_files=False), self._study(values).config)
 
     def names(self, values: Values) -> dict[str, Any]:
-        """What some settings can choose from."""
+        """The measures that these settings would give, to choose the primary ones from."""
         from ...analysis.measures.kinds import measure_kinds
-        from ...stimuli.web.experiences import DEVICES, built_in
 
         measures = {}
         with suppress(UserError):
             by_block = measure_kinds(self._study(values)).values()
             measures = {name: kind.title for kinds in by_block for name, kind in kinds.items()}
-        experiences = {device: f"Every {device} experience" for device in DEVICES}
-        experiences |= {name: f"{one.label} ({one.device})" for name, one in built_in().items()}
-        return {"measures": measures, "experiences": experiences}
+        return {"measures": measures}
+
+    def starter(self, kind: str) -> Job | None:
+        """Example content for a new block that needs more than pictures and videos."""
+        if kind != "web":
+            return None
+        from ...stimuli.examples.web import add_example
+
+        return self._opened.jobs.start("starter", "Adding example articles", add_example, self._opened.folder)
 
     def examples(self, values: Values, people: Annotated[int, Field(ge=1, le=_MOST_EXAMPLES)]) -> Any:
         from ...experiment.preview import example_sessions

@@ -101,7 +101,7 @@ def _numbered(name: str) -> Iterator[str]:
 def _require_safe(name: str) -> None:
     if not name or "/" in name or _UNSAFE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
         raise UserError(
-            f"'{name}' cannot be a file's name on every computer. Give it a shorter one of letters and digits."
+            f"'{name}' cannot be a file's name on every computer. Give it a short one of letters and digits."
         )
 
 
