@@ -9,7 +9,7 @@ from adgaze.analysis import FixationSettings
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from coded_gaze import CodedGaze, ours  # noqa: E402
+from coded_gaze import CodedGaze, ours, with_slow_noise  # noqa: E402
 
 FIGURES = ["f1", "kappa", "count_bias", "duration_bias"]
 coded = CodedGaze(ROOT.parent / "shared")
@@ -45,6 +45,8 @@ header("Adaptive, by condition", *FIGURES)
 for condition in ("native", "60hz", "60hz_noisy"):
     for dataset, figures in coded.score(ours(), condition)[FIGURES].iterrows():
         row(f"{dataset}, {condition}", *figures)
+for dataset, figures in coded.score(with_slow_noise(ours()), "60hz")[FIGURES].iterrows():
+    row(f"{dataset}, 60hz, slow noise", *figures)
 
 header("Adaptive, fresh noise and loss", *FIGURES)
 for seed in range(10, 15):

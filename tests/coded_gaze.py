@@ -4,6 +4,7 @@ import runpy
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from adgaze.analysis import Screen, detect_fixations
 
@@ -13,6 +14,18 @@ def ours(settings=None, geometry=True):
         return detect_fixations(gaze.time_s, gaze.x_px, gaze.y_px, screen if geometry else None, settings)
 
     return detect
+
+
+def with_slow_noise(detect, step_deg=(0.3, 0.35), memory=0.85):
+    """The detector, given gaze whose noise carries over from sample to sample, as a GP3's does."""
+    rng = np.random.default_rng(0)
+
+    def noisy(gaze, screen):
+        noise_deg = lfilter([1], [1, -memory], rng.normal(0, step_deg, (len(gaze), 2)), axis=0)
+        x_px, y_px = (gaze[["x_px", "y_px"]].to_numpy() + noise_deg * screen.px_per_deg).T
+        return detect(gaze.assign(x_px=x_px, y_px=y_px), screen)
+
+    return noisy
 
 
 class CodedGaze:

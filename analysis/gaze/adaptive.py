@@ -5,7 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...configs.fixations import FixationSettings
-from .segments import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, best_segments, local_noise
+from .segments import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, best_segments, local_noise, tracker_wander
 from .trace import GUARD_S, Trace, spans_s
 
 # Faster recordings are averaged down to about this rate, so one set of constants serves them all.
@@ -39,7 +39,8 @@ def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray
         time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
     # Averaging removes fast noise but not the slow kind that mimics saccades, so it is given no credit.
     noise = np.array([local_noise(axis) for axis in position]) * per_bin
-    segments = best_segments(time, position, noise, broken[starts], step_s, limit_s)
+    wander = tracker_wander(position, broken[starts], step_s, per_bin)
+    segments = best_segments(time, position, noise, wander, broken[starts], step_s, limit_s)
     stretch = np.cumsum(broken)[starts]
     spans, jumps = _join(
         time, position, noise, stretch, segments, step_s, limit_s, settings.merge_distance_deg

@@ -29,6 +29,14 @@ NOISE_FLOOR = 0.04**2
 # The noise around a segment counts as this many of its own samples.
 NOISE_PRIOR_SAMPLES = 5
 _NOISE_BLOCK = 30
+# Slow noise is measured over this many samples either way, in at most so many places.
+_WANDER_LAG, _WANDER_PLACES = 3, 5000
+# The eye's own drift adds up to this to the variance at that lag, and chance a share of 10 / sqrt(places).
+_EYE_VARIANCE, _CHANCE = 0.1**2, 10.0
+# A random walk that explained all the rest would have 1.5. Trackers' noise turns back, and so goes less far.
+_WANDER_SHARE = 0.7
+# A second difference has six times the variance, and the median of a squared normal is 0.455.
+_MEDIAN_BEND = 6 * 0.455
 _HYPOTHESES = 8
 _RULED_OUT = 1e300
 
@@ -42,13 +50,44 @@ def local_noise(values: NDArray) -> NDArray:
     firsts = np.clip(np.arange(0, len(values), _NOISE_BLOCK) - _NOISE_BLOCK, 0, len(bends) - width)
     around = np.sort(sliding_window_view(bends, width)[firsts])
     median = (around[:, width // 2] + around[:, (width - 1) // 2]) / 2
-    # A second difference has six times the variance, and the median of a squared normal is 0.455.
-    return np.repeat(median / (6 * 0.455), _NOISE_BLOCK)[: len(values)]
+    return np.repeat(median / _MEDIAN_BEND, _NOISE_BLOCK)[: len(values)]
+
+
+def tracker_wander(position: NDArray, broken: NDArray, step_s: float, per_bin: int) -> NDArray:
+    """For each axis, how far the tracker's own error wanders, in deg^2/s. Mostly it is 0.
+
+    A tracker that smooths its signal makes slow swings of its noise, which would pass for small saccades.
+    They show in second differences that grow with the lag between saccades, as those of white noise do not.
+    """
+    steps = np.abs(np.diff(position))
+    if steps.shape[1] < 2 * _WANDER_LAG:
+        return np.zeros(2)
+    every = steps.shape[1] // _WANDER_PLACES + 1
+    # Six median steps are four standard deviations.
+    is_jump = (steps > 6 * np.median(steps[:, ::every], axis=1, keepdims=True) + 0.05).any(axis=0)
+    jumps_so_far = np.r_[0, np.cumsum(is_jump | broken[1:])]
+    is_steady = jumps_so_far[2 * _WANDER_LAG :] == jumps_so_far[: -2 * _WANDER_LAG]
+    middles = np.flatnonzero(is_steady)[::every] + _WANDER_LAG
+    if len(middles) < _NOISE_BLOCK:
+        return np.zeros(2)
+
+    def variance(lag: int) -> NDArray:
+        bends = position[:, middles - lag] - 2 * position[:, middles] + position[:, middles + lag]
+        return np.median(bends**2, axis=1) / _MEDIAN_BEND
+
+    expected = variance(1) * per_bin * (1 + _CHANCE / np.sqrt(len(middles))) + _EYE_VARIANCE
+    return _WANDER_SHARE * np.maximum(variance(_WANDER_LAG) - expected, 0) / step_s
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def best_segments(
-    time: NDArray, position: NDArray, noise: NDArray, broken: NDArray, step_s: float, limit_s: float
+    time: NDArray,
+    position: NDArray,
+    noise: NDArray,
+    wander: NDArray,
+    broken: NDArray,
+    step_s: float,
+    limit_s: float,
 ) -> NDArray:
     """Rows of first sample, last sample and whether it moves.
 
@@ -77,7 +116,7 @@ def best_segments(
             for axis in range(2):
                 s = state[k, axis]
                 own_noise = s[5] + NOISE_FLOOR
-                pp = s[2] + dt * (2 * s[3] + dt * s[4] + _DRIFT[axis])
+                pp = s[2] + dt * (2 * s[3] + dt * s[4] + _DRIFT[axis] + wander[axis])
                 pv, vv = (
                     s[3] + dt * s[4],
                     s[4] + moving[k] * (_SPEED_DRIFT + _SPEED_DRIFT_RATE * s[1] ** 2) * dt,
