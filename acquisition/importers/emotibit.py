@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.tables.cells import read_bytes
+from ...core.words import counted
 from .export import Export, NoRecording
 from .file import ExportFile
 from .layouts import ColumnNames
@@ -18,8 +20,9 @@ from .table import export_of, mapping_for, recordings
 # Green light shows the pulse best, then infrared, then red.
 _PULSE_TAGS = ("PG", "PI", "PR")
 # Milliseconds, the packet's number, how many values it has, their type, a version and a reliability.
-_PACKET = r"(\d{1,12}),\d+,(\d{1,4}),%s,\d+,\d+"
-_RAW_START = re.compile(rb"(\xef\xbb\xbf)?(" + (_PACKET % "[A-Z][A-Z0-9%]").encode() + rb"[^\n]*\n){2}")
+_PACKET = r"(\d{1,12}),\d+,(\d{1,4}),([A-Z][A-Z0-9%]),\d+,\d+,?([^\r\n]*)[\r\n]+"
+_RAW_START = re.compile(rb"(\xef\xbb\xbf)?(" + _PACKET.encode() + rb"){2}")
+_VALUES = re.compile(r"-?\d{1,12}(\.\d+)?(,-?\d{1,12}(\.\d+)?)*")
 
 
 def is_raw_emotibit(file: ExportFile) -> bool:
@@ -43,23 +46,44 @@ def read_parsed_emotibit(file: ExportFile) -> Iterator[Export]:
         )
     for cells in recordings(file, mapping, [str(unix_clock.time)] if unix_clock.time else []):
         time_s = seconds(cells, mapping)
-        is_unix = False
+        unix_s = None
         if unix_clock.time and mapping.time == own_clock.time:
-            unix_s = seconds(cells, unix_clock)
-            # Without a computer to set its clock by, the parser has no time of day to give.
-            is_unix = bool(
-                unix_s[0] > 1e9 and np.isclose(np.ptp(unix_s), np.ptp(time_s), rtol=0.01, atol=0.01)
-            )
-            time_s = unix_s if is_unix else time_s
+            unix_s = _unix_seconds(time_s, seconds(cells, unix_clock))
+        time_s = time_s if unix_s is None else unix_s
         export = export_of(file, "EmotiBit", mapping, cells, time_s)
-        export.zero_unix_s = 0.0 if is_unix else None
+        export.zero_unix_s = None if unix_s is None else 0.0
         yield export
+
+
+def _unix_seconds(own_s: NDArray, unix_s: NDArray) -> NDArray | None:
+    """None where the parser had no computer's clock to set the device's by."""
+    both = np.isfinite(own_s + unix_s)
+    lead_s = (unix_s - own_s)[both]
+    if not both.any() or unix_s[both][0] < 1e9 or np.ptp(lead_s) > 0.01 * (1 + np.ptp(own_s[both])):
+        return None
+    return np.where(both, unix_s, own_s + np.median(lead_s))
 
 
 def read_raw_emotibit(file: ExportFile) -> Iterator[Export]:
     """Times are on the device's own clock. A packet is stamped with the time of its last sample."""
-    text = read_bytes(file.path).decode("utf-8-sig", "replace")
-    packets = next(filter(None, (_packets(text, tag) for tag in _PULSE_TAGS)), [])
+    lines = read_bytes(file.path).decode("utf-8-sig", "replace").splitlines(keepends=True)
+    by_tag: dict[str, list[tuple[float, list[str]]]] = {tag: [] for tag in _PULSE_TAGS}
+    export = Export(file.path, "EmotiBit", ColumnMapping())
+    damaged = []
+    for number, line in enumerate(lines, 1):
+        if not (packet := re.fullmatch(_PACKET, line)):
+            damaged += [number] if line.strip() else []
+            continue
+        stamp, count, tag, content = packet.groups()
+        if tag == "UN":  # A note, after the time of day at which it was typed.
+            export.messages.append((int(stamp) / 1000, content.partition(",")[2]))
+        elif tag in by_tag and _VALUES.fullmatch(content) and content.count(",") + 1 == int(count):
+            by_tag[tag].append((int(stamp) / 1000, content.split(",")))
+        elif tag in by_tag:
+            damaged.append(number)
+    if damaged:
+        export.notes.append(f"{counted(len(damaged), 'damaged row')} left out, from row {damaged[0]}.")
+    packets = next(filter(None, by_tag.values()), [])
     if len(packets) < 2:
         raise UserError(f"{file.path} is from an EmotiBit, but holds no pulse wave.")
     stamps_s = np.array([stamp_s for stamp_s, _ in packets])
@@ -71,13 +95,5 @@ def read_raw_emotibit(file: ExportFile) -> Iterator[Export]:
     to_last = np.repeat(np.cumsum(counts), counts) - np.arange(counts.sum()) - 1
     time_s = np.repeat(stamps_s, counts) - to_last * np.repeat(steps_s, counts)
     pulse = pd.DataFrame({"time_s": time_s, "ppg": [float(one) for _, values in packets for one in values]})
-    notes = re.findall("^" + _PACKET % "UN" + r",[^,\n]*,([^\r\n]*)", text, re.MULTILINE)
-    messages = [(int(stamp) / 1000, note) for stamp, _, note in notes]
-    yield Export(file.path, "EmotiBit", ColumnMapping(), heart={"ppg": pulse}, messages=messages)
-
-
-def _packets(text: str, tag: str) -> list[tuple[float, list[str]]]:
-    """The whole ones. A packet that was cut short or garbled leaves a gap, as a lost one does."""
-    found = re.findall("^" + _PACKET % tag + r"((?:,-?\d{1,12}(?:\.\d+)?)+)\r*\n", text, re.MULTILINE)
-    packets = [(int(stamp) / 1000, int(count), values[1:].split(",")) for stamp, count, values in found]
-    return [(stamp_s, values) for stamp_s, count, values in packets if len(values) == count]
+    export.heart["ppg"] = pulse
+    yield export

@@ -1,9 +1,7 @@
 """Reads iMotions' sensor data: the text files of version 7 and before, and the CSV files of later ones."""
 
-import csv
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,24 +64,26 @@ def read_imotions(file: ExportFile) -> Iterator[Export]:
         )
     columns = {part: names.find(*patterns) for part, patterns in _COLUMNS.items()}
     signals = {"gaze": mapping.left_x or mapping.right_x or mapping.x} | mapping.heart_columns
-    flags = {signal: _flag_before(file, str(column)) for signal, column in signals.items() if column}
+    signals = {signal: str(column) for signal, column in signals.items() if column}
+    flags = [_flag_before(file, column) for column in signals.values()]
     preamble = file.table.preamble
-    rows = csv.reader(preamble.splitlines(), delimiter=file.table.separator)
-    stated = {name_key(row[0]): row[1].strip() for row in rows if len(row) > 1}
-    for cells in recordings(file, mapping, [*columns.values(), *flags.values()], [columns["participant"]]):
+    stated = dict(re.findall(r'#Respondent (\w+)"?[,;\t]"?([^,;\t"\r\n]*)', preamble))
+    for cells in recordings(file, mapping, [*columns.values(), *flags], [columns["participant"]]):
         time_s = seconds(cells, mapping)
+        cells, time_s = cells.where(~np.isnan(time_s)), time_s[~np.isnan(time_s)]
+        if not len(cells):
+            continue
         is_dated = holds_dates(cells, str(mapping.time))
         if is_dated and (np.diff(time_s) < 0).any():  # The stimuli are in the study's order, not as shown.
             order = np.argsort(time_s, kind="stable")
-            taken = {name: column.take(order) for name, column in cells.columns.items()}
-            cells, time_s = replace(cells, columns=taken, rows=cells.rows[order]), time_s[order]
-        export = export_of(file, "iMotions", mapping, cells, time_s, _own_rows(file, cells, flags))
+            cells, time_s = cells.taken(order), time_s[order]
+        export = export_of(file, "iMotions", mapping, cells, time_s, _own_rows(file, cells, signals))
         if is_dated:
             _use_device_clocks(export, cells, columns)
-        export.participant = cells.first(columns["participant"]) or stated.get("respondentname") or None
+        export.participant = cells.first(columns["participant"]) or stated.get("Name") or None
         export.recording = export.participant
         for name in _VARIABLES:
-            value = cells.first(columns[name]) or stated.get(f"respondent{name.lower()}", "")
+            value = cells.first(columns[name]) or stated.get(name, "")
             if value.lower() not in _UNSTATED:
                 export.variables[name] = value
         if size := _RESOLUTION.search(preamble):
@@ -91,7 +91,7 @@ def read_imotions(file: ExportFile) -> Iterator[Export]:
         export.zero_unix_s = _zero_unix_s(preamble, cells, columns, time_s)
         export.showings = _showings(cells, columns, time_s)
         markers = events(cells, columns["marker"])
-        export.messages = [(float(time_s[row]), text) for row, text in markers if time_s[row] == time_s[row]]
+        export.messages = [(float(time_s[row]), text) for row, text in markers]
         yield export
 
 
@@ -120,14 +120,16 @@ def _flag_before(file: ExportFile, column: str) -> str | None:
     return next((name for name in reversed(before) if re.fullmatch(r"eventsource\d*", name_key(name))), None)
 
 
-def _own_rows(file: ExportFile, cells: Cells, flags: Columns) -> dict[str, NDArray]:
+def _own_rows(file: ExportFile, cells: Cells, signals: dict[str, str]) -> dict[str, NDArray]:
     """Each signal's rows, if the file marks them. Earlier versions name the tracker ET."""
     marked = {}
     if source := source_column(file):
         marked["gaze"] = cells.matching(source, r"(^|\|)ET($|\|)")
-    for signal, flag in flags.items():
-        if flag and (flagged := cells.matching(flag, r"^1([.,]0+)?$")).any():
-            marked[signal] = flagged
+    for signal, column in signals.items():
+        if flag := _flag_before(file, column):
+            flagged = cells.matching(flag, r"^1([.,]0+)?$")
+            if (flagged & cells.filled(column)).any():
+                marked[signal] = flagged
     return {signal: rows for signal, rows in marked.items() if rows.any()}
 
 
@@ -158,14 +160,14 @@ def _showings(cells: Cells, columns: Columns, time_s: NDArray) -> list[Showing]:
     ]
     spans = spans_between(marks)
     if not spans and columns["stimulus"]:
-        rows = np.flatnonzero(~np.isnan(time_s))
+        rows = np.arange(len(cells))
         names = cells.texts(columns["stimulus"])
         blanks = set()
         if columns["slide"]:  # The blank slide before a stimulus bears its name.
             is_blank = cells.matching(columns["slide"], "interslide")
             names[is_blank] += " (" + cells.texts(columns["slide"])[is_blank] + ")"
             blanks = set(names[is_blank])
-        spans = spans_of_names(names[rows], rows)
+        spans = spans_of_names(names, rows)
         spans = [span._replace(kind="other") if span.name in blanks else span for span in spans]
         # Stimuli that were left out of the export leave a gap, which belongs to no other.
         for at, span in enumerate(spans):

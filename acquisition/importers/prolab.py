@@ -1,6 +1,5 @@
 """Reads the data export of Tobii Pro Lab, with or without units in its header."""
 
-import itertools
 import re
 from collections.abc import Iterator
 
@@ -14,11 +13,12 @@ from .tobii_tables import TobiiColumns, read_tobii
 _CLOCKS = [f"{clock}timestamp(ms|μs|us)?" for clock in ("recording", "computer", "eyetracker")]
 # Early versions call the display's coordinates RCS, and later ones DACS.
 _ENDINGS = {"px": "(dacspx|rcspx|px)?", "mm": "(dacs|rcs)mm"}
-# How the program's own columns begin. Those between the participant's name and these are variables.
+# How the program's own columns begin. Any other that holds one value throughout is a variable.
 _OWN_COLUMNS = re.compile(
-    r"recording|(computer|eyetracker)timestamp|projectname|exportdate|timelinename|average(calib|valid)"
+    r"recording|(computer|eyetracker)timestamp|(project|participant)name|exportdate|timelinename|average(calib|valid)"
     r"|sensor$|event(value)?$|gaze(point|direction|event)|pupil|validity|eye(position|openness|movement)"
     r"|presented|originalmedia|fixationpoint|aoihit|ungrouped|mouse|mapped|clientarea|viewport|fullpage"
+    r"|ppg|galvanic|snapshot|assisted|manual|aoisize|stimulus|toi"
 )
 
 
@@ -50,15 +50,13 @@ def read_prolab(file: ExportFile) -> Iterator[Export]:
         **names.eyes(x=f"gazepoint{{}}x{end}", y=f"gazepoint{{}}y{end}", valid="validity{}"),
         **names.eyes(pupil="pupildiameter{}(mm)?", distance=f"eyeposition{{}}z{mm}"),
     )
-    participant = names.find("participantname")
-    after = file.header[file.header.index(participant) + 1 :] if participant else []
-    variables = itertools.takewhile(lambda name: name and not _OWN_COLUMNS.match(name_key(name)), after)
+    variables = [name for name in file.header if name and not _OWN_COLUMNS.match(name_key(name))]
     columns = TobiiColumns(
         "Tobii Pro Lab",
         mapping,
         stimulus_event=r"(\w+)Stimulus(Start|End)",
         events=[(names.find("event"), names.find("eventvalue"))],
-        participant=participant,
+        participant=names.find("participantname"),
         recording=names.find("recordingname"),
         variables={name: name for name in variables},
         resolution=[names.find(f"recordingresolution{side}(px)?") for side in ("width", "height")],

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import UserError
+from ...core.tables.headers import name_key
 from ...core.tables.parts import Cells
 
 # The names of a column that says which device a row came from.
@@ -33,7 +34,7 @@ def rows_by_source(cells: Cells, column: str, values: NDArray) -> NDArray | None
     # The first value may have been carried over from before the table starts.
     if is_new.sum() > 1:
         is_new[is_new.argmax()] = False
-    sources = [set(label.split("|")) for label in labels]
+    sources = [{name_key(source) for source in label.split("|")} for label in labels]
     rows, shares = {}, {}
     for source in sorted(set().union(*sources)):
         rows[source] = np.array([source in some for some in sources])[codes]
@@ -42,6 +43,7 @@ def rows_by_source(cells: Cells, column: str, values: NDArray) -> NDArray | None
     best = max(shares.values())
     own = [source for source, share in shares.items() if share > best / 2]
     if len(own) > 1:
+        own = [next(one for one in "|".join(labels).split("|") if name_key(one) == key) for key in own]
         raise UserError(
             f"{cells.path} has samples from {' and '.join(map(repr, own[:5]))} in the same columns. Choose "
             f'in the column mapping, as in rows = {{ "{column}" = "{own[-1]}" }}.',

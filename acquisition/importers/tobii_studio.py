@@ -37,7 +37,7 @@ def _version_3(names: ColumnNames) -> TobiiColumns:
         **names.eyes(x="gazepoint{}xadcspx", y="gazepoint{}yadcspx", valid="validity{}"),
         **names.eyes(pupil="pupil{}", distance=distance),
     )
-    variables = [re.fullmatch(r"\[(.+)\]Value", name) for name in names.all(".+value")]
+    variables = [re.fullmatch(r"\[(.+)\]Value", name, re.IGNORECASE) for name in names.all(".+value")]
     events = {"studioevent": "studioeventdata", "externalevent": "externaleventvalue"}
     tracker_only = ("validityleft", "validityright", "gazepointindex", "eyetrackertimestamp")
     return TobiiColumns(

@@ -73,8 +73,7 @@ def read_tobii(file: ExportFile, columns: TobiiColumns) -> Iterator[Export]:
         if export.recording in names:
             export.recording = f"{export.participant} {export.recording}"
         names.add(export.recording)
-        variables = {name: cells.first(column) for name, column in columns.variables.items()}
-        export.variables = {name: value for name, value in variables.items() if value}
+        export.variables = _variables(cells.where(~np.isnan(time_s), [*columns.variables.values()]), columns)
         export.resolution = _resolution(cells, columns) or stated_resolution(file.head)
         _read_geometry(export, cells, columns)
         _read_events(export, cells, columns, event_times(time_s))
@@ -100,6 +99,11 @@ def _seconds(cells: Cells, mapping: ColumnMapping, is_gaze: NDArray | None) -> N
     steps = np.diff(stamps[is_gaze] if is_gaze is not None and is_gaze.sum() > 1 else stamps)
     steps = steps[steps > 0]
     return stamps / (1e6 if len(steps) and np.median(steps) > 200 else 1e3)
+
+
+def _variables(cells: Cells, columns: TobiiColumns) -> dict[str, str]:
+    values = {name: cells.labels(column)[1] for name, column in columns.variables.items()}
+    return {name: texts[0] for name, texts in values.items() if len(texts) == 1 and texts[0]}
 
 
 def _resolution(cells: Cells, columns: TobiiColumns) -> tuple[int, int] | None:
@@ -144,20 +148,22 @@ def _read_events(export: Export, cells: Cells, columns: TobiiColumns, time_s: ND
     if not spans and (column := columns.stimulus or columns.media) and export.gaze is not None:
         rows = export.gaze.index.to_numpy()
         spans = spans_of_names(cells.texts(column)[rows], rows)
-    export.showings = [_showing(cells, columns, span, time_s) for span in spans]
-    export.showings = [one for one in export.showings if one.name and one.name not in _NO_STIMULUS]
+    showings = _showings(cells, columns, spans, time_s)
+    export.showings = [one for one in showings if one.name and one.name not in _NO_STIMULUS]
 
 
-def _showing(cells: Cells, columns: TobiiColumns, span: Span, time_s: NDArray) -> Showing:
-    offset_s = None if span.last is None else float(time_s[span.last])
-    showing = Showing(span.name, float(time_s[span.first]), offset_s, kind=span.kind)
+def _showings(cells: Cells, columns: TobiiColumns, spans: list[Span], time_s: NDArray) -> Iterator[Showing]:
     # The rows at either end may name the neighbouring media.
-    middle = span.first if span.last is None else (span.first + span.last) // 2
-    row = cells.where(slice(middle, middle + 1))
-    showing.file = row.first(columns.media) or None
-    showing.name = showing.name or showing.file or ""
+    middles = [span.first if span.last is None else (span.first + span.last) // 2 for span in spans]
     place = [name for name in columns.place if name]
+    rows = cells.taken(np.array(middles, int), [*place, *filter(None, [columns.media])])
+    files = rows.texts(columns.media) if columns.media else [""] * len(spans)
+    rects = np.full((len(spans), 4), np.nan)
     if len(place) == 4:
-        rect = Rect(*(float(values[0]) for values in row.numbers(dict.fromkeys(place, 50_000)).values()))
-        showing.rect = rect if np.isfinite(rect).all() and min(rect[2:]) > 0 else None
-    return showing
+        rects = np.column_stack([*rows.numbers(dict.fromkeys(place, 50_000)).values()])
+    for span, file, rect in zip(spans, files, rects, strict=True):
+        offset_s = None if span.last is None else float(time_s[span.last])
+        showing = Showing(span.name or file, float(time_s[span.first]), offset_s, file or None, span.kind)
+        if np.isfinite(rect).all() and rect[2:].min() > 0:
+            showing.rect = Rect(*rect.tolist())
+        yield showing

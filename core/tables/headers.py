@@ -4,6 +4,7 @@ import re
 import statistics
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_COLUMNS = 5000
@@ -22,6 +23,7 @@ class Header(NamedTuple):
     rows_above: int = 0
 
 
+@lru_cache(4096)
 def name_key(name: str) -> str:
     """What is left of a column's name without case, spaces and punctuation."""
     name = unicodedata.normalize("NFKC", name).casefold().strip()

@@ -45,7 +45,9 @@ def parse_numbers(
     usual_mark = "," if separator == ";" else "."
     for name, (mark, marked) in uncertain.items():
         # Beside a 950, a 1.200 may well be a count, unless commas separate the cells.
-        is_usual = mark == usual_mark and (separator == "," or pc.all(marked).as_py())
+        # So may any 1.200 in a column that is known to reach the thousands, as pixels do.
+        is_bounded = np.isfinite((limits or {}).get(name, np.inf))
+        is_usual = mark == usual_mark and (separator == "," or (pc.all(marked).as_py() and not is_bounded))
         if certain_marks and mark not in certain_marks:  # the table's decimals have the other mark
             values[name] = np.where(marked.fill_null(False), np.round(1000 * values[name]), values[name])
         elif certain_marks != {mark} and (certain_marks or not is_usual):

@@ -50,6 +50,12 @@ class Cells:
             columns = {name: column.filter(mask) for name, column in columns.items()}
         return replace(self, columns=columns, rows=self.rows[keep])
 
+    def taken(self, places: NDArray, names: Sequence[str] | None = None) -> "Cells":
+        columns = {
+            name: self.columns[name].take(places) for name in (self.columns if names is None else names)
+        }
+        return replace(self, columns=columns, rows=self.rows[places])
+
     def place(self, name: str, index: int) -> str:
         value = self.columns[name][index].as_py()[:60]
         return f"{self.path}, row {self.rows[index]}, column {name}: '{value}'"
@@ -80,8 +86,10 @@ class Cells:
         """A column's first text, or "" if there is no such column or it is empty."""
         if name is None:
             return ""
-        at = np.flatnonzero(self.filled(name))
-        return column_texts(self.columns[name][at[0] : at[0] + 1])[0] if len(at) else ""
+        column = self.columns[name]
+        if not (len(column) and column[0].as_py()):
+            column = column.filter(pa.array(self.filled(name)))
+        return column_texts(column[:1])[0] if len(column) else ""
 
 
 def read_parts(

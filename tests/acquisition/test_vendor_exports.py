@@ -196,6 +196,11 @@ def test_studio_3(saved, points):
     assert (shown(export), export.variables) == ([("ad.avi", 0.003, 0.023, "video")], {"Age": "31"})
 
 
+def test_pixels_that_may_have_thousands_separators_are_refused(saved):
+    with pytest.raises(UserError, match="'1.200' could have decimals or thousands"):
+        exports(saved(studio([("1.200", 300), ("1.210", 300), ("1.220", 300)])))
+
+
 def old_imotions(points):
     """Every row repeats the last values of the other sensor."""
     rows = ["#Study : Shoes", "#Tracker : Model-X2, Screen Res-{Width=1920, Height=1200}", ""]
@@ -292,6 +297,7 @@ def test_emotibit(saved, values):
             export.heart["ppg"].time_s - start_s, np.arange(len(values)) / 25, atol=1e-6
         )
     assert (parsed.zero_unix_s, raw.messages) == (0, [(4.5, "ad starts")])
+    assert "1 damaged row" in raw.notes[0]
     with pytest.raises(NoRecording, match="EA, not its pulse wave"):
         exports(saved(parsed_emotibit(values, "EA")))
 
