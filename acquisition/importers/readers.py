@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...core.tables.cells import read_bytes
 from . import blocks
+from .begaze import is_begaze, read_begaze
 from .emotibit import is_parsed_emotibit, is_raw_emotibit, read_parsed_emotibit, read_raw_emotibit
 from .empatica import is_empatica, read_empatica
 from .export import Export
@@ -58,6 +59,7 @@ READERS = (
     Reader(is_prolab, read_prolab),
     Reader(is_tobii_studio, read_tobii_studio),
     Reader(is_imotions, read_imotions),
+    Reader(is_begaze, read_begaze),
     Reader(is_parsed_emotibit, read_parsed_emotibit),
     Reader(is_mapped, read_mapped),
 )

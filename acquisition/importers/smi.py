@@ -64,10 +64,10 @@ def read_smi(file: ExportFile) -> Iterator[Export]:
     if distance := _numbers(facts, "Head Distance [mm]", 1):
         export.distance_mm = distance[0]
     export.messages = _messages(rows, separator)
-    export.showings = [_showing(*one) for one in export.messages if _kind(one[1])]
+    export.showings = [named_showing(*one) for one in export.messages if _kind(one[1])]
     if not export.showings:
         changes = stimuli[stimuli != stimuli.shift()]
-        export.showings = [_showing(gaze["time_s"].iloc[row], name) for row, name in changes.items()]
+        export.showings = [named_showing(gaze["time_s"].iloc[row], name) for row, name in changes.items()]
     yield export
 
 
@@ -138,7 +138,7 @@ def _kind(text: str) -> Literal["picture", "video"] | None:
     return "picture" if _PICTURE.fullmatch(text) else "video" if _VIDEO.fullmatch(text) else None
 
 
-def _showing(time_s: float, text: str) -> Showing:
+def named_showing(time_s: float, text: str) -> Showing:
     if kind := _kind(text):
         name = PureWindowsPath(text).name
         return Showing(name, time_s, file=name, kind=kind)

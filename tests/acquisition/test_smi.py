@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from tracker_files import exports
 
@@ -83,3 +83,20 @@ def test_real_recordings(shared, person):
     assert [one.name for one in export.showings] == [one["stimulus"] for one in expected["onsets"]]
     onsets_s = [one.onset_s - time_s[0] for one in export.showings]
     np.testing.assert_allclose(onsets_s, [one["time_s"] for one in expected["onsets"]], atol=1e-4)
+
+
+@given(st.permutations([(person, trial) for person in (1, 2) for trial in (1, 2)]))
+@settings(max_examples=8)
+def test_begazes_table_in_any_order_of_trials(tmp_path_factory, order):
+    text = "RecordingTime [ms]\tTrial\tStimulus\tParticipant\tCategory Group\t"
+    text += "Point of Regard Right X [px]\tPoint of Regard Right Y [px]\n"
+    for person, trial in order:
+        labels = f"Trial00{trial}\tad{trial}.jpg\tP{person}"
+        text += f"{trial}000.0\t{labels}\tInformation\t-\t-\n"
+        text += f"{trial}000.5\t{labels}\tEye\t{person}00.5\t300.0\n{trial}020.5\t{labels}\tEye\t-\t-\n"
+    people = {one.participant: one for one in exports(saved(tmp_path_factory.getbasetemp(), text))}
+    for person in (1, 2):
+        export = people[f"P{person}"]
+        np.testing.assert_allclose(export.gaze.time_s, [1.0005, 1.0205, 2.0005, 2.0205])
+        np.testing.assert_allclose(export.gaze.right_x, [100 * person + 0.5, np.nan] * 2)
+        assert [one.file for one in export.showings] == ["ad1.jpg", "ad2.jpg"]
