@@ -21,8 +21,7 @@ from .file import ExportFile
 _COLUMNS = ["time_s", "left_x", "right_x", "left_y", "right_y", "left_pupil", "right_pupil"]
 # What the library gives for an eye that was not tracked, and for one that was lost.
 _UNTRACKED, _LOST = -32768, 1e8
-# A pupil's baseline reaches this far back.
-_BASELINE_S = 0.5
+_LONGEST_STEP_S = 10
 _CONVERT = "convert it to ASC with SR Research's EDF2ASC"
 
 
@@ -40,12 +39,18 @@ def read_edf(file: ExportFile) -> Iterator[Export]:
     signals = samples[:, 1:]
     signals[(signals == _UNTRACKED) | (signals >= _LOST)] = np.nan
     edges = np.unique([0, *content["firsts"], len(samples)])
+    # The library takes whatever follows a damaged place for samples.
+    steps_s = np.diff(samples[:, 0])
+    if steps_s.min() < 0 or np.delete(steps_s, edges[1:-1] - 1).max(initial=0) > _LONGEST_STEP_S:
+        raise UserError(f"{file.path} is a damaged EyeLink EDF file: its clock jumps. Copy it again.")
     blocks = [Block(samples[first, 0], samples[end - 1, 0]) for first, end in pairwise(edges)]
     texts = content["texts"].tobytes().decode("utf-8", "replace").split("\0")[:-1]
     messages = list(map(timed_message, content["stamps_ms"].tolist(), texts))
     gaze = pd.DataFrame(samples, columns=_COLUMNS)
     export = eyelink_export(file.path, gaze, messages, blocks, bool(content["pupil_is_area"]))
     _close_pauses(export, gaze, edges[1:-1])
+    if content["is_cut_short"]:
+        export.notes.append("It breaks off during a recording. What comes before that has been read.")
     yield export
 
 
@@ -82,7 +87,4 @@ def _close_pauses(export: Export, gaze: pd.DataFrame, firsts: NDArray) -> None:
     for showing in export.showings:
         span_s = np.interp([showing.onset_s, showing.offset_s or np.inf], tracker_s, time_s)
         showing.onset_s, showing.offset_s = span_s.tolist()
-    # What came before a pause must not pass for the baseline of what follows it.
-    for first in firsts:
-        gaze.loc[np.searchsorted(time_s, time_s[first] - _BASELINE_S) : first - 1, _COLUMNS[-2:]] = np.nan
     gaze["time_s"] = time_s

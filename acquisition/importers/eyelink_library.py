@@ -21,7 +21,8 @@ def _convert() -> None:
     file = library.edf_open_file(b"recording.edf", _MEND_INCONSISTENCIES, 1, 1, ctypes.byref(error))
     if not file or error.value:
         raise SystemExit("it cannot be opened")
-    samples, firsts, stamps_ms, texts, pupil_is_area = array("d"), [], [], [], True
+    samples, firsts, stamps_ms, texts = array("d"), [], [], []
+    pupil_is_area, is_recording = True, False
     while (kind := library.edf_get_next_data(file)) != _NO_MORE:
         if kind == _SAMPLE:
             sample = library.edf_get_float_data(file).contents.fs
@@ -34,7 +35,8 @@ def _convert() -> None:
             texts.append(ctypes.string_at(ctypes.addressof(text) + type(text).c.offset, max(text.len, 0)))
         elif kind == _RECORDING:
             recording = library.edf_get_float_data(file).contents.rec
-            if recording.state:
+            is_recording = bool(recording.state)
+            if is_recording:
                 firsts.append(len(samples) // 7)
                 pupil_is_area = recording.pupil_type == 0
     library.edf_close_file(file)
@@ -45,6 +47,7 @@ def _convert() -> None:
         stamps_ms=stamps_ms,
         texts=np.frombuffer(b"".join(text.partition(b"\0")[0] + b"\0" for text in texts), np.uint8),
         pupil_is_area=pupil_is_area,
+        is_cut_short=is_recording,
     )
 
 

@@ -52,8 +52,8 @@ def read_iohub(file: ExportFile) -> Iterator[Export]:
                 rows[(rows["session_id"] == session["session_id"]) & (rows["filter_id"] == 0)]
                 for rows in tables
             ]
-            samples = max(own, key=len, default=())
-            if len(samples):
+            if any(map(len, own)):
+                samples = max(own, key=len)
                 export = _export(file, samples[np.argsort(samples["time"], kind="stable")], session)
                 export.messages = _messages(path, events, session["session_id"])
                 if len(sessions) > 1:

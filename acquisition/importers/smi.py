@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from ...configs.columns import ColumnMapping
@@ -66,8 +67,8 @@ def read_smi(file: ExportFile) -> Iterator[Export]:
     export.messages = _messages(rows, separator)
     export.showings = [named_showing(*one) for one in export.messages if _kind(one[1])]
     if not export.showings:
-        changes = stimuli[stimuli != stimuli.shift()]
-        export.showings = [named_showing(gaze["time_s"].iloc[row], name) for row, name in changes.items()]
+        changes = np.flatnonzero(stimuli != stimuli.shift())
+        export.showings = [named_showing(gaze["time_s"].iloc[row], stimuli.iloc[row]) for row in changes]
     yield export
 
 

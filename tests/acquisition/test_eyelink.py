@@ -200,6 +200,16 @@ def test_an_edf_of_two_eyes_under_any_name_prints_nothing(tmp_path, capfd):
     np.testing.assert_allclose(first, [-1734.3, 748.7, 742, 233], atol=0.01)
 
 
+def test_a_damaged_edf_is_not_passed_off_as_whole(tmp_path, shared):
+    data = (shared / "data/vision/exports/eyelink_a.edf").read_bytes()
+    (tmp_path / "a.edf").write_bytes(data[:700_001] + bytes(5000))
+    with pytest.warns(UserWarning, match="breaks off"):
+        read_gaze(tmp_path / "a.edf")
+    (tmp_path / "a.edf").write_bytes(data[:300_000] + data[300_777:])
+    with pytest.raises(UserError, match="damaged EyeLink EDF"):
+        read_gaze(tmp_path / "a.edf")
+
+
 def test_an_edf_that_cannot_be_read_is_named_for_what_it_is(tmp_path, monkeypatch):
     path = tmp_path / "a.edf"
     path.write_bytes(b"SR_RESEARCH_1000FILE\nDATE: Sat Mar  1 10:00:00 2025\n" + bytes(range(256)))
