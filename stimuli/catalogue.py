@@ -15,6 +15,8 @@ from ..configs.blocks.baseline import BaselineBlock
 from ..configs.blocks.common import VersionedBlock
 from ..configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ..configs.blocks.magazine import MagazineBlock
+from ..configs.blocks.page import PageBlock
+from ..configs.blocks.player import PlayerBlock
 from ..configs.blocks.questions import QuestionsBlock
 from ..configs.blocks.stills import StillsBlock
 from ..configs.blocks.video import VideoBlock
@@ -24,6 +26,8 @@ from ..configs.study import Study
 from ..core.errors import UserError, suggest
 from .ad_parts import part_ids
 from .ads import ResolvedRegions, resolve_ads
+from .contexts.creatives import find_creatives
+from .contexts.saved.source import page_picture
 from .contexts.surrounds import SURROUND, surround_stimulus
 from .ids import DISTRACTOR, STAND_IN, WARM_UP, block_prefix, id_prefix
 from .names import file_id, meant
@@ -183,6 +187,12 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
         case VideoBlock():
             yield from videos(block.ads, "ad")
             yield from videos(block.fillers, "extra")
+        case PlayerBlock():
+            yield from videos(block.ads, "ad")
+            yield from videos(block.programme, "extra")
+        case PageBlock():
+            yield from find_creatives(block, block.ads, "ad")
+            yield from filter(None, [page_picture(study, block)])
         case MagazineBlock():
             yield from stills(find_pages(block.pages), "page")
             yield from stills(find_pages(block.warm_up, WARM_UP), "extra")

@@ -68,7 +68,7 @@ def played_frames(scenes: SceneMap, rows: NDArray) -> Frames:
     if not goes_on.any():
         return Frames(*np.empty((4, 0)))
     is_last = np.r_[False, goes_on[:-1]] & ~goes_on
-    step_s = np.where(goes_on, step_s, np.median(step_s[goes_on]))
+    step_s = np.where(goes_on, step_s, np.minimum(np.median(step_s[goes_on]), stay_s))
     # A paused frame plays as the video starts again or, if it never does, as it arrives.
     is_paused = stay_s > step_s + _PAUSE_S
     start_s = np.where(is_paused & goes_on, end_s - step_s, start_s)

@@ -8,6 +8,8 @@ from ..model import known_tag
 from .baseline import BaselineBlock
 from .judgments import DetectionBlock, PairsBlock, RatingsBlock
 from .magazine import MagazineBlock
+from .page import PageBlock
+from .player import PlayerBlock
 from .questions import QuestionsBlock
 from .stills import StillsBlock
 from .video import VideoBlock
@@ -20,6 +22,8 @@ Block = (
     | VideoBlock
     | MagazineBlock
     | WebBlock
+    | PlayerBlock
+    | PageBlock
     | PairsBlock
     | RatingsBlock
     | DetectionBlock

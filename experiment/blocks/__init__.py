@@ -6,6 +6,8 @@ from ...configs.blocks import Block
 from ...configs.blocks.baseline import BaselineBlock
 from ...configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ...configs.blocks.magazine import MagazineBlock
+from ...configs.blocks.page import PageBlock
+from ...configs.blocks.player import PlayerBlock
 from ...configs.blocks.questions import QuestionsBlock
 from ...configs.blocks.stills import StillsBlock
 from ...configs.blocks.video import VideoBlock
@@ -45,6 +47,14 @@ def protocol_of(study: Study, block: Block) -> BlockProtocol[Block]:
             from .web import WebProtocol
 
             return WebProtocol(study, block)
+        case PlayerBlock():
+            from .contexts.player import PlayerProtocol
+
+            return PlayerProtocol(study, block)
+        case PageBlock():
+            from .contexts.page import PageProtocol
+
+            return PageProtocol(study, block)
         case PairsBlock() | RatingsBlock() | DetectionBlock():
             from .judgments import JudgmentsProtocol
 

@@ -4,6 +4,7 @@ Each is photographed once and named by its content. So simulated cohorts and rep
 a replay shows the words that people saw, however they have been edited since.
 """
 
+import hashlib
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from PIL import Image
 
 from ...configs.study import Study
 from ...core.cached import is_whole_picture, read_cached_json
-from ...core.files import file_hash, replace_text, replacing
+from ...core.files import replace_text, replacing
 from ...core.progress import track
 from ...core.screen import Rect
 from ..shown.store import digest, keep, kept_path
@@ -55,6 +56,18 @@ def _picture(study: Study, stimulus: str) -> Image.Image:
     return Image.new("RGBA", (8, 8), _LOST_COLOUR)
 
 
+def is_cached(study: Study, stimulus: str) -> bool:
+    return is_whole_picture(_cached_picture(study, stimulus))
+
+
+def cache_surround(study: Study, png: bytes) -> str:
+    """Returns its id."""
+    stimulus = SURROUND + hashlib.sha256(png).hexdigest()[:32]
+    with replacing(_cached_picture(study, stimulus)) as temporary:
+        temporary.write_bytes(png)
+    return stimulus
+
+
 def keep_surrounds(study: Study, surrounds: Sequence[Surround]) -> None:
     """Copy them to where the study keeps what it shows."""
     for one in surrounds:
@@ -62,18 +75,18 @@ def keep_surrounds(study: Study, surrounds: Sequence[Surround]) -> None:
 
 
 @cache
-def _code() -> str:
+def site_code() -> str:
     sites = [Path(__file__).parents[1] / package / "site" for package in ("web", "contexts")]
     return digest(*(path.read_text(encoding="utf-8") for site in sites for path in sorted(site.iterdir())))
 
 
 def _record(study: Study, order: "PageRequest") -> Path:
-    return study.cache_folder / "surrounds" / f"{digest(_code(), order.spec)[:32]}.json"
+    return study.cache_folder / "surrounds" / f"{digest(site_code(), order.spec)[:32]}.json"
 
 
 def _known(study: Study, order: "PageRequest") -> Surround | None:
     data = read_cached_json(_record(study, order))
-    if not data or not is_whole_picture(_cached_picture(study, data["id"])):
+    if not data or not is_cached(study, data["id"]):
         return None
     return Surround(
         data["id"], tuple(data["size"]), {name: Rect(*one) for name, one in data["parts"].items()}
@@ -98,12 +111,7 @@ def _take(study: Study, view: "View", program: Path | None, orders: Sequence["Pa
         for order in track(orders, "Laying out the pages"):
             measured = newsroom.build_surround(order)
             whole: Any = dict(zip(("x", "y", "width", "height"), measured["rect"], strict=True))
-            taken = _record(study, order).with_suffix(".png")
-            with replacing(taken) as temporary:
-                temporary.write_bytes(
-                    newsroom.tab.screenshot(clip=whole, full_page=True, omit_background=True)
-                )
-            stimulus = SURROUND + file_hash(taken)[:32]
-            taken.replace(_cached_picture(study, stimulus))
+            png = newsroom.tab.screenshot(clip=whole, full_page=True, omit_background=True)
+            stimulus = cache_surround(study, png)
             data = {"id": stimulus, "size": measured["rect"][2:], "parts": measured["parts"]}
             replace_text(_record(study, order), json.dumps(data))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from urllib.parse import unquote, urlsplit
 
 from PIL import Image
@@ -15,7 +15,7 @@ from ...configs.study import Study
 from ...core.cached import is_whole_picture
 from ...core.files import file_hash, replacing
 from ...core.screen import Screen
-from ..browser import launch
+from ..browser import SEALED, launch
 from ..still.pages import find_pages, render_page
 from ..typesetting import hyphenations
 from .content import (
@@ -40,7 +40,11 @@ SITE = Path(__file__).with_name("site")
 # Their files are served under their paths within this package, so that modules import each other as written.
 _SITES = (SITE, SITE.parents[1] / "contexts" / "site")
 # Never looked up: every request is answered from files, or refused.
-_ORIGIN = "https://news.invalid/"
+ORIGIN = "https://news.invalid/"
+# Where a lab's saved page is served. It stands in a frame, and frames get nothing from anywhere else.
+GUEST = "saved/"
+# The browser reads a larger video from the disk, since an answer to a request holds all of its file.
+_LARGEST_ANSWER_BYTES = 20_000_000
 _BROWSER_FORMATS = ("PNG", "JPEG", "MPO", "GIF", "WEBP", "AVIF")
 # The most height that a converted picture keeps. A print master has far more than a screen can show.
 _CONVERTED_PX = 2160
@@ -51,6 +55,8 @@ _TYPES = {
     **{".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".htm": "text/html"},
     **{".mjs": "text/javascript", ".json": "application/json", ".webm": "video/webm"},
 }
+# Browsers save some of these under names such as app.js.download.
+_TYPES_BY_USE = {"stylesheet": "text/css", "script": "text/javascript"}
 
 
 def view_of(web: WebContent, screen: Screen, device: str) -> View:
@@ -162,12 +168,14 @@ class Newsroom:
 
     def _answer(self, route: "api.Route") -> None:
         url = route.request.url
-        name = unquote(urlsplit(url).path)[1:] if url.startswith(_ORIGIN) else ""
+        name = unquote(urlsplit(url).path)[1:] if url.startswith(ORIGIN) else ""
         path = self._order.files.get(name) or self._fixed.get(name)
-        if path and path.is_file():
+        is_from_frame = route.request.frame.parent_frame is not None
+        if path and path.is_file() and (name.startswith(GUEST) or not is_from_frame):
+            usual = _TYPES_BY_USE.get(route.request.resource_type, "application/octet-stream")
             route.fulfill(
                 body=path.read_bytes(),
-                content_type=_TYPES.get(path.suffix.lower(), "application/octet-stream"),
+                content_type=_TYPES.get(path.suffix.lower(), usual),
                 headers=dict(self._order.headers) if name in self._order.files else {},
             )
         elif route.request.is_navigation_request():
@@ -178,11 +186,16 @@ class Newsroom:
 
     def open(self) -> None:
         """Load the site afresh."""
-        self.tab.goto(f"{_ORIGIN}web/site/index.html")
+        self.tab.goto(f"{ORIGIN}web/site/index.html")
 
     def build(self, order: PageRequest) -> list[float]:
         """Build a page behind a curtain. Returns the rectangle of its content."""
         self._order = order
+        for name, path in order.files.items():
+            is_video = _TYPES.get(path.suffix.lower(), "").startswith("video/")
+            if is_video and not name.startswith(GUEST) and path.stat().st_size > _LARGEST_ANSWER_BYTES:
+                script = "url => import('/web/site/video.js').then((module) => module.fileInput(url))"
+                cast("api.ElementHandle", self.tab.evaluate_handle(script, f"/{name}")).set_input_files(path)
         return self.tab.evaluate("spec => site.build(spec)", order.spec)
 
     def build_surround(self, order: PageRequest) -> dict[str, Any]:
@@ -198,7 +211,7 @@ def unseen_newsroom(view: View, program: Path | None) -> Iterator[Newsroom]:
 
     with sync_playwright() as playwright:
         # Borders snap to screen pixels, so pages are laid out at the scale at which they will be shown.
-        browser = launch(playwright, program, args=[view.scale_flag])
+        browser = launch(playwright, program, args=[view.scale_flag, *SEALED])
         width, height = view.screen
         tab = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=view.scale)
         newsroom = Newsroom(tab)

@@ -13,7 +13,7 @@ from playwright.sync_api import Error, sync_playwright
 from ....acquisition.clock import now_s
 from ....configs.rig import Rig
 from ....core.errors import UserError
-from ....stimuli.browser import launch
+from ....stimuli.browser import SEALED, launch
 from ....stimuli.web.newsroom import Newsroom, PageRequest
 from ....stimuli.web.view import View
 from ...screen.live.foreground import offer_foreground
@@ -56,6 +56,7 @@ class Kiosk:
         left, top = (round(side / self._view.scale) + 50 for side in self._corner_px)
         flags = [
             *_FLAGS,
+            *SEALED,
             self._view.scale_flag,
             f"--window-position={left},{top}",
         ]

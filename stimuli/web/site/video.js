@@ -5,9 +5,17 @@ import { make } from "./dom.js";
 // A video that should be running and has stood still this long has failed.
 const STALL_MS = 3000;
 
+// By address: those that newsroom.py hands over as files, since they are too large to be fetched.
+const inputs = new Map();
+
+export function fileInput(url) {
+  inputs.set(url, Object.assign(make("input"), { type: "file", hidden: true }));
+  return document.head.appendChild(inputs.get(url));
+}
+
 export async function loadVideo(url, log, { loop, muted }) {
   const video = Object.assign(make("video"), { loop, muted, disablePictureInPicture: true });
-  video.src = URL.createObjectURL(await (await fetch(url)).blob());
+  video.src = URL.createObjectURL(inputs.get(url)?.files[0] ?? (await (await fetch(url)).blob()));
   await new Promise((resolve, reject) => {
     // Seeking makes the first frame appear, which a video that waits for a click needs.
     video.onloadeddata = () => (video.currentTime = 0.001);

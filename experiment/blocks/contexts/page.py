@@ -1,0 +1,192 @@
+"""Ads in the slots of the lab's own saved page."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from typing_extensions import override
+
+from ....configs.blocks.page import PageBlock
+from ....configs.rig import Rig
+from ....core.cached import read_cached_json
+from ....core.errors import UserError
+from ....core.files import replace_text
+from ....core.words import counted
+from ....stimuli.contexts.creatives import creative_spec, fitted_px
+from ....stimuli.contexts.saved.layout import Piece, SavedLayout, last_layout, lay_out
+from ....stimuli.contexts.saved.request import drawn_slots, saved_page
+from ....stimuli.contexts.saved.source import cached_path, own_files, picture_name
+from ....stimuli.contexts.saved.virtual import VirtualSavedPage
+from ....stimuli.contexts.surrounds import keep_surrounds
+from ....stimuli.stimulus import Stimulus
+from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.view import View
+from ...screen.stage import Stage
+from ...session.findings import Finding
+from ...simulated.page_reader import read
+from ..protocol import Assignment, Request, Trial, instructions, require_present
+from ..versions import own_ads
+from .protocol import ContextProtocol, log_placed
+
+# Slots whose shapes differ by less than this take the same ads.
+_SAME_SHAPE = math.log(1.15)
+# An ad that fills less of its slot than this looks out of place.
+_LEAST_FILL = 0.6
+_USUAL_S = 60
+
+
+class PageProtocol(ContextProtocol[PageBlock]):
+    @cached_property
+    def _ads(self) -> dict[str, Stimulus]:
+        return {one.id: one for one in self.stimuli.values() if one.use == "ad"}
+
+    def _request(self, view: View, ad_files: Mapping[str, Path] = {}, **spec: object) -> PageRequest:
+        page = saved_page(self.study, self.block, view)
+        request = self.request(view, "saved.js", {**page.files, **ad_files}, **page.spec, **spec)
+        return request._replace(headers=page.headers)
+
+    def _layout(self, rig: Rig) -> SavedLayout:
+        view = self.view(rig.screen.geometry)
+        return lay_out(self.study, self.block, view, rig.browser.path, self._request(view))
+
+    @override
+    def files(self) -> list[Path]:
+        """Drawn slots are among them, since moving one changes what people see, as no other region does."""
+        study, block = self.study, self.block
+        paths = [path for path in super().files() if path != cached_path(study, block, ".png")]
+        if slots := drawn_slots(study, block):
+            paths.append(path := cached_path(study, block, "-drawn-slots.json"))
+            if json.dumps(read_cached_json(path)) != (text := json.dumps({"slots": slots})):
+                replace_text(path, text)
+        return list(dict.fromkeys([*paths, *own_files(study, block)]))
+
+    @override
+    def prepare(self, rig: Rig, live: bool) -> None:
+        layout, place = self._layout(rig), self.study.place_of(self.block)
+        if not layout.slots:
+            raise UserError(
+                f"{place}: the page has no slot for an ad. Draw a rectangle for each on "
+                f"'{picture_name(self.block)}' in the region editor, or list them under slots."
+            )
+        for one in (one for one in self._ads.values() if one.place_in_version):
+            raise UserError(f"{place}: version {one.version} of '{one.ad}' has several files. Give it one.")
+        groups = _by_shape(layout.slots, list(self._ads.values()))
+        for slots, ads in groups:
+            if (count := len(own_ads(self.block, ads))) < len(slots):
+                width, height = slots[0].rect[2:]
+                raise UserError(
+                    f"{place}: {', '.join(slot.name for slot in slots)} of {width:g} x {height:g} pixels "
+                    f"must get {counted(len(slots), 'ad')} of about that shape, and one person can see "
+                    f"{count}. Add ads, or remove a slot."
+                )
+        if live:
+            pairs = [(ad, slot) for slots, ads in groups for ad in ads for slot in slots]
+            self.prepare_creatives(rig, [(ad, fitted_px(ad, slot.rect[2:])) for ad, slot in pairs])
+
+    @override
+    def check(self, rig: Rig) -> Iterator[Finding]:
+        yield from super().check(rig)
+        layout, name = self._layout(rig), self.block.name
+        for slots, ads in _by_shape(layout.slots, list(self._ads.values())):
+            places = ", ".join(f"{slot.name} ({slot.rect.width:g} x {slot.rect.height:g})" for slot in slots)
+            yield Finding("ok", f"On '{name}', {', '.join(ad.name for ad in ads)} go to {places}.")
+            if odd := [ad.name for ad in ads if _unlike(ad.size_px, slots[0]) > -math.log(_LEAST_FILL)]:
+                yield Finding("warning", f"These ads leave much of {places} empty: {', '.join(odd)}.")
+        if layout.missing:
+            sources = list(
+                dict.fromkeys(urlsplit(address).netloc or address[:60] for address in layout.missing)
+            )
+            yield Finding(
+                "warning",
+                f"'{name}' does without {counted(len(layout.missing), 'file')} that it was not saved with "
+                f"({', '.join(sources[:3])}). See that '{picture_name(self.block)}' looks right in the "
+                "region editor.",
+            )
+        if layout.is_walled:
+            yield Finding(
+                "warning",
+                f"Something lies over most of '{name}', perhaps a cookie notice, and nobody can close it. "
+                "List its selector under hide.",
+            )
+
+    @override
+    def assign(self, request: Request) -> Assignment:
+        if not (layout := last_layout(self.study, self.block)):
+            raise UserError(f"The page of '{self.block.name}' has not been laid out. Check the study.")
+        visible = [one for one in self._ads.values() if one.id not in request.hidden]
+        groups = [(slots, own_ads(self.block, ads)) for slots, ads in _by_shape(layout.slots, visible)]
+        # A person has one place in a block, so it must be one of a round that is whole for every shape.
+        request.place(math.lcm(*(2 * len(ads) for _, ads in groups if ads)))
+        dealt = {}
+        for slots, ads in groups:
+            own = self.deal(ads, len(slots), request)
+            dealt |= {slot.name: ad for slot, (ad, *_) in zip(slots, own, strict=False)}
+        return {
+            "ads": [[slot.name, dealt[slot.name]] for slot in _from_the_top(layout) if slot.name in dealt]
+        }
+
+    @override
+    def plan(self, assignment: Assignment) -> Iterator[Trial]:
+        block, dealt = self.block, dict(assignment["ads"])
+        require_present(dealt.values(), self._ads)
+        lines = [block.texts.instructions, block.texts.phone_instructions if block.device == "mobile" else ""]
+        yield instructions("text", "\n\n".join(filter(None, lines)))
+        reading = Trial(
+            "page",
+            "exposure",
+            "saved_page",
+            run=partial(self._show, ads={slot: self._ads[ad] for slot, ad in dealt.items()}),
+            checks_drift=True,
+            expected_s=min(_USUAL_S, block.limit_s),
+        )
+        yield reading
+        yield from self.questions(reading, [[ad] for ad in dealt.values()])
+
+    def _order(self, layout: SavedLayout, view: View, ads: Mapping[str, Stimulus]) -> PageRequest:
+        files: dict[str, Path] = {}
+        specs = {
+            slot.name: creative_spec(self.study, files, ad, fitted_px(ad, slot.rect[2:]), view.scale)
+            for slot in layout.slots
+            if (ad := ads.get(slot.name))
+        }
+        floating = {str(one.level): one.name for one in layout.floating}
+        return self._request(view, files, page_id=layout.page.id, floating_ids=floating, ads=specs)
+
+    def _show(self, stage: Stage, ads: Mapping[str, Stimulus]) -> None:
+        layout, view = self._layout(stage.rig), self.view(stage.screen)
+        require_present(ads, [slot.name for slot in layout.slots])
+        keep_surrounds(self.study, layout.surrounds)
+        for position, slot in enumerate(_from_the_top(layout), 1):
+            if slot.name in ads:
+                log_placed(stage, [ads[slot.name].id], position, slot.name)
+        model = partial(VirtualSavedPage, layout, view, ads)
+        visit = self.visit(stage, partial(self._order, layout, view, ads), model)
+        visit.details = {"page": layout.page.id}
+        person = stage.participant
+        self.run_visit(visit, partial(read, visit, person, layout, list(ads.values())) if person else None)
+
+
+def _from_the_top(layout: SavedLayout) -> list[Piece]:
+    return sorted(layout.slots, key=lambda slot: (slot.rect.y, slot.rect.x))
+
+
+def _unlike(size_px: Sequence[float], slot: Piece) -> float:
+    """0 for the slot's own shape. Its negative is the log of the share of the slot that it would fill."""
+    return abs(math.log(size_px[0] / size_px[1] * slot.rect.height / slot.rect.width))
+
+
+def _by_shape(slots: Sequence[Piece], ads: Sequence[Stimulus]) -> list[tuple[list[Piece], list[Stimulus]]]:
+    """The slots of each shape, with the ads that are nearer to that shape than to any other."""
+    groups: list[tuple[list[Piece], list[Stimulus]]] = []
+    for slot in slots:
+        alike = next((own for own, _ in groups if _unlike(slot.rect[2:], own[0]) < _SAME_SHAPE), None)
+        if alike:
+            alike.append(slot)
+        else:
+            groups.append(([slot], []))
+    for ad in ads if groups else ():
+        min(groups, key=lambda group: _unlike(ad.size_px, group[0][0]))[1].append(ad)
+    return groups

@@ -1,0 +1,1 @@
+"""A programme in a video player, with ads in its breaks."""

@@ -1,0 +1,1 @@
+"""The lab's own saved page, with ads in its slots."""
