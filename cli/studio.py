@@ -14,8 +14,15 @@ app = typer.Typer()
 def studio(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A study to open.")] = None,
     browser: Browser = True,
+    shortcut: Annotated[bool, typer.Option("--shortcut", help="Only make a shortcut that opens it.")] = False,
 ) -> None:
     """Design, run and analyse studies in the browser."""
+    if shortcut:
+        from ..studio.shortcut import make_shortcut
+
+        print(f"Made the shortcut {make_shortcut()}")
+        return
+
     from ..studio.launch import open_studio
 
     open_studio(folder, open_browser=browser)

@@ -1,6 +1,7 @@
 """One session in the real window, with the checks that come before it."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,7 @@ def run_session(
     condition: str = "",
     resume: bool = False,
     accept_changes: bool = False,
+    console_opened: Callable[[str], None] = lambda _: None,
 ) -> Path | None:
     """Run one session in the real window. Returns its file, or None if it ended before anything was stored.
 
@@ -48,6 +50,8 @@ def run_session(
         Go on at the trial where this person's session was interrupted, into a further file.
     accept_changes
         Run although the study or a stimulus was edited since the last participant.
+    console_opened
+        Is told the console's address, if there is a console.
     """
     from ..acquisition.recorder import Recorder
     from .console.server import open_console
@@ -96,7 +100,7 @@ def run_session(
             study, rig, window, SimulatedParticipant(entry.seed, study.config.seed) if dry_run else None
         )
         stage.short = short
-        visit.console = stack.enter_context(open_console(window, rig, entry.participant))
+        visit.console = stack.enter_context(open_console(window, rig, entry.participant, console_opened))
         print(describe_keys(), flush=True)
         # Quotas that a simulated cohort has filled must not turn a rehearsal away.
         counts = Counter() if dry_run else None

@@ -24,4 +24,5 @@ if exist .venv\Lib\site-packages\tobii_research-1.* set "keep=--no-install-packa
 uv sync --frozen --inexact --extra tobii --python 3.10 %keep% %*
 if errorlevel 1 exit /b %errorlevel%
 if exist .venv\Lib\site-packages\numba .venv\Scripts\python.exe -m adgaze.analysis.heart.precompile
+if exist .venv\Lib\site-packages\numba if not defined ADGAZE_TESTING .venv\Scripts\python.exe -m adgaze.cli studio --shortcut
 exit /b 0

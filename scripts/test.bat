@@ -3,6 +3,7 @@ rem Sets everything up, then lints and type-checks the Python and the JavaScript
 setlocal
 cd /d "%~dp0.."
 set "PATH=%CD%\.venv\Scripts;%PATH%"
+set ADGAZE_TESTING=1
 call scripts\setup.bat
 if not errorlevel 1 ruff check .
 if not errorlevel 1 ruff format --check .

@@ -103,4 +103,4 @@ def _new_table(values: dict) -> Table:
     table = tomlkit.table(is_super_table=False)
     for key, value in values.items():
         table[key] = _new_item(value, True)
-    return table
+    return table.add(tomlkit.nl())

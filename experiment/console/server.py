@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
@@ -186,7 +186,9 @@ def _sent(picture: Image.Image, kind: str) -> Response:
 
 
 @contextmanager
-def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[ConsoleRoutes | None]:
+def open_console(
+    window: "Window", rig: Rig, participant: str, opened: Callable[[str], None] = lambda _: None
+) -> Iterator[ConsoleRoutes | None]:
     """The console, if the rig asks for one or has a screen for it. The keys work without it."""
     screens = window.psychopy.winHandle.display.get_screens()
     others = [screen for number, screen in enumerate(screens) if number != rig.screen.number]
@@ -196,6 +198,7 @@ def open_console(window: "Window", rig: Rig, participant: str) -> Iterator[Conso
     console = ConsoleRoutes(participant)
     with serve(console.routes(), max_body_bytes=_MAX_BODY_BYTES) as url, ExitStack() as stack:
         print(f"The console is at {url}", flush=True)
+        opened(url)
         browser = None
         try:
             if others:  # on the only screen it would cover the participant's window

@@ -164,7 +164,7 @@ function cardsControl(setting) {
   function adder(change) {
     const add = (value) => {
       openFolds.add(foldKey(list().length));
-      change([...list(), value], list().length, "textarea, input");
+      change([...list(), value], list().length, "textarea");
     };
     const plain = (event) => event.detail > 1 || add(blankOf(setting.schema.items, setting.store.schema));
     return setting.hints.adder?.(add) ?? button("+ Add", plain, { class: "small" });
@@ -182,7 +182,7 @@ export function nodeAt(root, place) {
 /** A message names settings as the file does. Here they get the titles that the form shows. */
 export function inFormWords(text, schema) {
   const titles = new Map([schema, ...Object.values(schema.$defs ?? {})].flatMap((model) => Object.entries(model.properties ?? {})));
-  return capitalised(text.replaceAll(/(?<!['"\w/])[a-z]+(_[a-z]+)+(?!['"\w])/g, (key) => (titles.get(key)?.title ? `“${titles.get(key).title}”` : key)));
+  return capitalised(text.split(" In the file,")[0].replaceAll(/(?<!['"\w/])[a-z]+(_[a-z]+)+(?!['"\w])/g, (key) => (titles.get(key)?.title ? `“${titles.get(key).title}”` : key)));
 }
 
 export function showProblems(root, store) {

@@ -111,10 +111,17 @@ export function namesControl(setting, partOf) {
     };
     name.onblur = () => (name.value = item.key);
     const remove = removeButton(() => {
-      setting.set(Object.fromEntries(entries().filter(([one]) => one !== item.key)));
+      const [removedKey, removed] = [item.key, item.own];
+      setting.set(Object.fromEntries(entries().filter(([one]) => one !== removedKey)));
       draw();
       holder.lastChild.firstChild.focus();
+      if (!removedKey) return;
+      setting.store.offerUndo(`Removed: ${removedKey}`, () => {
+        setting.set({ ...setting.container, [removedKey]: removed });
+        return setting.store.values;
+      });
     });
+    remove.textContent = "Remove";
     return el("div", { class: "entry named" }, name, suggestions(name, () => setting.hints.keys), partOf(item, key), remove);
   }
 

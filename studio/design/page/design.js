@@ -101,7 +101,7 @@ function drawParts() {
     partButton("examples", "Who gets what"),
     partButton("preview", "Preview"),
     el("h2", {}, "Settings"),
-    tables().map((key) => partButton(key, store.schema.properties[key].title)),
+    tables().map((key) => partButton(key, root().child(key).declared.title)),
   );
   list.querySelector(`[data-part="${focused}"]`)?.focus();
 }

@@ -35,7 +35,8 @@ function questionAdder(setting, add) {
   return [button("+ Add a question", own, { class: "small" }), el("span", { class: "joined" }, ready, addReady)];
 }
 
-function questionHints(setting, question, [key, entry, ...deeper]) {
+function questionHints(setting, question, within) {
+  const [key, entry, ...deeper] = within;
   const { values } = setting.store;
   if (key === undefined) return { first: FIRST_OF_QUESTION, kinds: QUESTIONS, summary: [question.text || "New question", question.name] };
   if (deeper.length) return {};
@@ -62,7 +63,8 @@ function versionHints(values, block, depth) {
   ][depth];
 }
 
-function blockHints(setting, block, [key, ...within]) {
+function blockHints(setting, block, steps) {
+  const [key, ...within] = steps;
   const { values } = setting.store;
   if (key === undefined) return { first: FIRST_OF_BLOCK, hidden: ["kind"] };
   if (key === "questions" && !within.length) return { adder: (add) => questionAdder(setting, add) };

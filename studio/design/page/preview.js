@@ -6,7 +6,6 @@ import { button, callout, el, fill, select } from "../common/dom.js";
 import { place, rememberPlace } from "../common/drafts.js";
 import { followJob } from "../common/jobs.js";
 import { drawItem } from "../common/screen.js";
-import { capitalised } from "../common/forms/setting.js";
 
 const MOST_PEOPLE = 100;
 
@@ -14,7 +13,8 @@ function screenList(screens) {
   const list = el("select", { size: 10, "aria-label": "Screens" });
   screens.forEach(({ block, title, items }, at) => {
     const words = items.find((item) => item.text)?.text;
-    const option = el("option", { value: at, title: words ?? title }, title.includes(":") && !words ? title.split(": ").at(-1) : (words ?? capitalised(title)));
+    const name = items.some((item) => "picture" in item) ? title.split(": ").at(-1) : "Fixation mark";
+    const option = el("option", { value: at, title: words ?? title }, words ?? name);
     if (at === 0 || block !== screens[at - 1].block) list.append(el("optgroup", { label: block || title }));
     list.lastChild.append(option);
   });
