@@ -14,6 +14,8 @@ _PAUSE_S = 1.0
 # Messages are cut to this, since each * makes a match slower.
 _LONGEST_MESSAGE = 300
 _MOST_WILDCARDS = 3
+# What an EyeLink writes by itself.
+_HOUSEKEEPING = re.compile(r"!|VALIDATE|DRIFTCORRECT|RECCFG|ELCL|THRESHOLDS|PUPIL_DATA|CAMERA_|\w+_COORDS")
 
 
 def compile_pattern(pattern: str, argument: str = "onset_pattern") -> re.Pattern[str]:
@@ -65,7 +67,7 @@ def message_examples(messages: list[tuple[float, str]], count: int = 8) -> list[
     """One of each of the commonest kinds of message, to write a pattern from."""
     kinds: dict[str, list[str]] = {}
     for _, text in messages:
-        if words := text.split():
-            kind = re.sub(r"\d+", "0", " ".join(words[:2]) if words[0].startswith("!") else words[0])
+        if (words := text.split()) and not _HOUSEKEEPING.match(text):
+            kind = re.sub(r"\d+", "0", words[0])
             kinds.setdefault(kind, []).append(" ".join(words)[:60])
     return [texts[0] for texts in sorted(kinds.values(), key=len, reverse=True)[:count]]

@@ -67,15 +67,14 @@ def prepare(export: Export, screen: Screen | None) -> Recording:
 def identity(export: Export) -> str:
     """The same for a recording whatever its file is called, and whatever is imported along with it."""
     table = export.gaze if export.gaze is not None else next(iter(export.heart.values()))
-    facts: list[object] = [export.participant, len(table)]
-    digest = hashlib.sha256()
-    if export.participant and export.recording:
-        # These hold when it is exported again, with other columns or in another format.
-        facts.append(export.recording)
-    else:
-        for name in sorted(table.columns):
-            digest.update(np.nan_to_num(table[name].to_numpy(float)).tobytes())
-    digest.update(json.dumps(facts).encode())
+    if table.empty:
+        raise UserError(f"{export.path} has a recording without samples.")
+    # A recording that only its file's name gives a name to has no participant.
+    names = [export.participant, export.participant and export.recording]
+    digest = hashlib.sha256(json.dumps([*names, round(float(table["time_s"].iloc[0]))]).encode())
+    # One column, which is the same if it is exported again with more of them.
+    values = next(table[name] for name in ("left_x", "right_x", "x", *export.heart) if name in table)
+    digest.update(np.nan_to_num(values.to_numpy(float)).round(4).tobytes())
     return digest.hexdigest()[:32]
 
 

@@ -3,53 +3,70 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
-from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.session import Session, read_session
+from ...core.session import read_session
 from ...core.trials import LATER_VIEWING, UNMATCHED
 from ...core.words import in_words
-from .roll import take_roll
+from .roll import Roll
 
 _NAMED = 10
 _LEFT_OUT = {
     UNMATCHED: "The imported showings of {}, which were matched to no picture or video. Import the "
     "recordings again with the folder of stimuli.",
+    "other": "The imported showings of {}, which are no pictures or videos.",
     LATER_VIEWING: "The third and later viewings of {}.",
     "no onsets": "The recordings of {}, since nothing says what they showed when. Import them again with a "
     "pattern or a table for the onsets.",
 }
 
 
-def _imported(study: Study, tables: tuple[str, ...]) -> Iterator[tuple[str, Session]]:
-    for record in take_roll(study).records:
+class _Import(NamedTuple):
+    # The kind and the stimulus of each trial.
+    shown: list[tuple[str, str]]
+    # Those of the screen's figures that were assumed, in words.
+    assumed: str
+
+
+def _imports(roll: Roll) -> Iterator[tuple[str, _Import]]:
+    for record in roll.records:
         for part in record.parts:
             if part.origin == "imported":
+                state = part.path.stat()
                 with suppress(UserError):  # It is reported by whatever reads its data.
-                    yield record.participant, read_session(part.path, tables)
+                    yield record.participant, _read(part.path, state.st_size, state.st_mtime_ns)
 
 
-def left_out_of_imports(study: Study) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _read(path: Path, *_state: int) -> _Import:
+    session = read_session(path, ["events"])
+    shown = list(zip(session.trials["kind"], session.trials["stimulus"], strict=True))
+    return _Import(shown, session.attrs.get("screen_assumed", ""))
+
+
+def left_out_of_imports(roll: Roll) -> list[str]:
     names: dict[str, dict[str, None]] = defaultdict(dict)
-    for participant, session in _imported(study, ("events",)):
-        trials = session.trials
-        if trials.empty:
+    for participant, imported in _imports(roll):
+        if not imported.shown:
             names["no onsets"][participant] = None
-        for kind, stimulus in zip(trials["kind"], trials["stimulus"], strict=True):
+        for kind, stimulus in imported.shown:
             names[kind][stimulus] = None
     return [
         sentence.format(_listed(list(names[kind]))) for kind, sentence in _LEFT_OUT.items() if names[kind]
     ]
 
 
-def assumed_screens(study: Study) -> list[str]:
+def assumed_screens(roll: Roll) -> list[str]:
     people: dict[str, dict[str, None]] = defaultdict(dict)
-    for participant, session in _imported(study, ()):
-        if assumed := session.attrs.get("screen_assumed"):
-            people[assumed][participant] = None
+    for participant, imported in _imports(roll):
+        if imported.assumed:
+            people[imported.assumed][participant] = None
     return [
-        f"The screen's {assumed} had to be assumed when {_listed(list(own))} came into the study, so their "
-        "figures in degrees are rough."
+        f"The screen's {assumed} had to be assumed for the imported recordings of {_listed(list(own))}, so "
+        "their figures in degrees are rough."
         for assumed, own in people.items()
     ]
 

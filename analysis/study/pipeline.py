@@ -102,7 +102,7 @@ def scores_of(inputs: Inputs, heads: Mapping[str, Head], measured: Measured) -> 
     common, coding, unused = with_lab_tables(study, measured.common)
     scores = score(common.measures, common.people, measure_kinds(study), study.config)
     problems = [*inputs.problems, *(head.problem for head in heads.values() if head.problem), *unused]
-    problems += left_out_of_imports(study)
+    problems += left_out_of_imports(inputs.roll)
     return StudyScores(measured._replace(common=common), scores, coding, problems)
 
 
@@ -113,7 +113,7 @@ def results_of(inputs: Inputs, scored: StudyScores, blocks: Summary) -> Results:
     summary = Summary(tables) + blocks + Summary(methods=score_methods(scores)) + scored.coding
     cautions = [*quality_findings(common, scored.problems), *study.changes.kept_apart()]
     cautions += attendance_findings(inputs.roll, common.sessions["participant"])
-    cautions += assumed_screens(study)
+    cautions += assumed_screens(inputs.roll)
     labels = {ad: label for block in study.blocks for ad, label in ad_labels(study, block).items()}
     decided = verdicts(scores, study.config.results.segments, labels)
     summary.findings = [*(verdict.text for verdict in decided), *blocks.findings, *cautions]

@@ -55,7 +55,7 @@ class Importer:
         name = name_of(export, self._paths)
         seat = earlier or self._people.new_seat(export, own_identity, name)
         options = self._options.over(self._people.earlier_options(export, earlier))
-        export.showings = self._showings(export, options, seat.participant)
+        export.showings = self._showings(export, options, self._people.id_of(seat))
         if export.gaze is None and not export.showings and self._people.has_gaze:
             raise NoRecording(
                 f"{export.path} has no gaze and no onsets, and no gaze that was imported with it is known "
@@ -80,13 +80,10 @@ class Importer:
         self._report(seat, status, recording, trials, geometry)
 
     def _refuse_twin(self, export: Export, own_identity: str) -> None:
-        """A copy, or a conversion that lies beside its original, as an ASC file does beside its EDF."""
+        """A copy, or an EDF file whose conversion lies beside it and so has come first."""
         twin = self._sources.get(own_identity)
-        if twin is None and export.gaze is not None and not export.recording:
-            others = (path for path in self._sources.values() if path != export.path)
-            twin = next(
-                (path for path in others if path.with_suffix("") == export.path.with_suffix("")), None
-            )
+        if twin is None and export.path.suffix.lower() == ".edf":
+            twin = next((path for path in self._sources.values() if _is_asc_of(path, export.path)), None)
         if twin:
             raise NoRecording(f"{export.path} has the same recording as {twin}, which counts once.")
 
@@ -136,7 +133,7 @@ class Importer:
         trials: list[ImportedTrial],
         geometry: Geometry,
     ) -> None:
-        export, who, outcome = recording.export, seat.participant, self._outcome
+        export, who, outcome = recording.export, self._people.id_of(seat), self._outcome
         matched = sum(bool(trial.layers) for trial in trials)
         outcome.recordings.append(
             RecordingOutcome(
@@ -168,9 +165,7 @@ class Importer:
                 "true figures."
             )
         if seat.part > 1:
-            sentences.append(
-                "Several recordings have the participant {}. Each such participant is one person."
-            )
+            sentences.append("The several recordings that name {} count as those of one person each.")
         if (
             export.pupil_unit != "mm"
             and export.gaze is not None
@@ -181,7 +176,7 @@ class Importer:
             )
         if not trials:
             sentences.append("Nothing says what {} saw when, so they are in no result.")
-        if not matched and len(export.messages) > len(self._unused_messages):
+        if not trials and len(export.messages) > len(self._unused_messages):
             self._unused_messages = export.messages
         for sentence in sentences:
             self._remarks[sentence][who] = None
@@ -191,13 +186,17 @@ class Importer:
         outcome.stimuli = self._library.outcomes
         for sentence, names in self._remarks.items():
             outcome.note(sentence.format(_listed(list(names))))
-        if not outcome.matched and (examples := message_examples(self._unused_messages)):
+        if examples := message_examples(self._unused_messages):
             outcome.note(
                 f'If messages mark the stimuli, give a pattern for their onsets, such as "SHOW {NAME}". '
                 f"The recordings have messages such as: {' | '.join(examples)}"
             )
         if sentence := self._settings.add_variables(self._variables):
             outcome.note(sentence)
+
+
+def _is_asc_of(path: Path, edf: Path) -> bool:
+    return path.suffix.lower() == ".asc" and path.with_suffix("") == edf.with_suffix("")
 
 
 def _listed(names: list[str]) -> str:

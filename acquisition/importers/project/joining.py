@@ -13,6 +13,8 @@ from .outcome import ImportOutcome
 
 # The heart's samples are kept for this long on either side of the gaze.
 _MARGIN_S = 60
+# No clock but the time of day reads this: the years 2001 to 2096.
+_UNIX_S = (1e9, 4e9)
 
 
 class _Outline(NamedTuple):
@@ -41,8 +43,11 @@ class Joiner:
         self._companions: list[Export] = []
 
     def holds_back(self, export: Export) -> bool:
+        span = span_s(export)
+        if export.zero_unix_s is None and span and _UNIX_S[0] < span[0] < _UNIX_S[1]:
+            export.zero_unix_s = 0
         if export.gaze is None:
-            self._companions += [export] if span_s(export) else []
+            self._companions += [export] if span else []
         elif export.clock is None and export.zero_unix_s is None:
             return False
         else:

@@ -81,7 +81,7 @@ class MediaLibrary:
         return Match(medium, StimulusOutcome(showing.name, medium.id, source))
 
     def _in_study(self, showing: Showing) -> Medium:
-        for name in filter(None, (showing.name, showing.file)):
+        for name in [showing.name, *_written_names(showing)]:
             wanted = _name_key(stimulus_name(name))
             found = [one for one in self._media if _name_key(one.name) == wanted]
             found = [one for one in found if _is_of_kind(one.path, showing)]
@@ -135,12 +135,18 @@ class _FileIndex:
 
     def find(self, showing: Showing) -> list[Path]:
         """The files that fit best. One may have been converted since, as from AVI to MP4."""
-        for name in filter(None, (showing.file, showing.name)):
+        for name in _written_names(showing):
             fitting = self._by_name.get(_name_key(_without_suffix(_last_part(name))), [])
             fitting = [path for path in fitting if _is_of_kind(path, showing)]
             if fitting:
                 return _most_alike(fitting, name)
         return []
+
+
+def _written_names(showing: Showing) -> list[str]:
+    """The likeliest first. A picture may have been made of what is none, such as intro.rtf."""
+    names = list(filter(None, (showing.file, showing.name)))
+    return [*names, *(re.sub(r"\.[a-zA-Z]{3,4}$", "", name) for name in names)]
 
 
 def _most_alike(paths: list[Path], written: str) -> list[Path]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -53,6 +54,7 @@ class People:
         self._listed_ids = {
             spelling_key(one) for entry in entries for one in (entry.participant, *entry.former_ids)
         }
+        self._ids = {entry.session_id: entry.participant for entry in entries}
         self._withdrawals = read_withdrawals(study) if study else set()
         self._withdrawn_names: set[str] = set()
         self._hash = cache(file_hash)
@@ -60,6 +62,10 @@ class People:
     @property
     def has_gaze(self) -> bool:
         return any("gaze_rate_hz" in seat.attrs for seat in self._seats)
+
+    def id_of(self, seat: Seat) -> str:
+        """Today's, which is not the file's if the person has been given another."""
+        return self._ids.get(seat.attrs.get("session_id", ""), seat.participant)
 
     def seat_of(self, export: Export, identity: str) -> Seat | None:
         """Where this very recording is, if it was imported before."""
@@ -148,7 +154,7 @@ def _may_be_one(seat: Seat, export: Export) -> bool:
     return agrees and (recording is None or recording != export.recording)
 
 
-def _first_free(name: str, taken: set[str], key: Any) -> str:
+def _first_free(name: str, taken: set[str], key: Callable[[str], str]) -> str:
     names = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
     return next(one for one in names if key(one) not in taken)
 

@@ -79,15 +79,19 @@ def import_project(
             outcome, settings, library, paths, options, Path(onsets) if onsets else None, replace
         )
         joiner = Joiner(Path(scratch), outcome)
-        for path in track(paths, "Importing"):
-            with _collecting(errors):
-                for export in _recordings(path, mapping):
+        if len(paths) == 1:
+            for export in track(_recordings(paths[0], mapping, errors), "Importing recordings"):
+                with _collecting(errors):
+                    importer.add(export)
+        else:
+            for path in track(paths, "Importing files"):
+                for export in _recordings(path, mapping, errors):
                     with _collecting(errors):
-                        if len(paths) == 1 or not joiner.holds_back(export):
+                        if not joiner.holds_back(export):
                             importer.add(export)
-        for export in track(joiner.joined(), "Joining files that belong together", len(joiner)):
-            with _collecting(errors):
-                importer.add(export)
+            for export in track(joiner.joined(), "Joining files that belong together", len(joiner)):
+                with _collecting(errors):
+                    importer.add(export)
         _sort_errors(errors, outcome)
         importer.finish()
     return outcome
@@ -114,15 +118,18 @@ def _study_folder(folder: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def _recordings(path: Path, mapping: ColumnMapping | None) -> Iterable[Export]:
-    try:
+def _recordings(path: Path, mapping: ColumnMapping | None, errors: list[UserError]) -> Iterator[Export]:
+    """As many as can be read."""
+    with _collecting(errors):
         if is_own_session(path):
             raise NoRecording(f"{path} is a session file, which needs no import, or a damaged HDF5 file.")
-        yield from recordings_in(ExportFile(path, mapping))
-    except OSError as error:
-        raise UserError(
-            f"{path} cannot be read ({error.strerror}). Close any program that has it open."
-        ) from error
+        try:
+            yield from recordings_in(ExportFile(path, mapping))
+        except OSError as error:
+            reason = error.strerror or error
+            raise UserError(
+                f"{path} cannot be read ({reason}). Close any program that has it open."
+            ) from error
 
 
 @contextmanager

@@ -63,6 +63,7 @@ class StudySettings:
             return tomlkit.parse(read_text(self._path))
         document = tomlkit.document()
         document["title"] = self.folder.name
+        document.add(tomlkit.nl())
         return document
 
     def _save(self, document: Any) -> Study:
