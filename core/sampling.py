@@ -14,6 +14,7 @@ _TICKS_S = np.array([0.001, 0.01, 0.015625])
 _ENOUGH_SAMPLES = 20_000
 _BURSTS_PER_SPAN = 8
 _COUNTABLE_STEPS = 10
+_RARE_SHARE = 0.02
 # A rate is taken as set where it holds, to within the tolerance, for two windows of so many steps.
 _STEADY_STEPS, _STEADY_TOLERANCE = 16, 0.1
 _LEAST_CHANGE_OF_RATE = 1.4
@@ -69,6 +70,10 @@ def sampling_rate_hz(time_s: NDArray) -> float:
     lag = max(min(_MAX_BURST_SAMPLES, len(steps_s) // 2), 1)
     # Over a run that outlasts a burst. The lower quartile, since gaps only ever lengthen a run.
     rough_s = float(np.quantile(_some(time_s[lag:] - time_s[:-lag]), 0.25)) / lag
+    # Among few samples, one pause lies in every run.
+    is_pause = steps_s > _MAX_BURST_S
+    if len(steps_s) < 4 * _MAX_BURST_SAMPLES and 0 < is_pause.mean() < _RARE_SHARE:
+        rough_s = min(rough_s, float(steps_s[~is_pause].mean())) or rough_s
     step_s = _step_of_capture_s(steps_s, rough_s) or _step_of_arrival_s(time_s, steps_s, rough_s)
     return 1 / step_s
 

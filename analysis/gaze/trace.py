@@ -41,8 +41,8 @@ def read_traces(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> list[Tra
     steps = np.diff(time)
     if steps[worst := steps.argmin()] < -MAX_BACKSTEP_S:
         raise UserError(
-            f"time_s goes back from {time[worst]:g} to {time[worst + 1]:g}. Sort the rows by time or, "
-            "if they hold several recordings, tell those apart in a participant, video or viewing column."
+            f"time_s goes back from {time[worst]:.13g} to {time[worst + 1]:.13g}. Sort the rows by time "
+            "or, if they hold several recordings, tell those apart in a participant, video or viewing column."
         )
     if steps[worst] < 0:
         order = np.argsort(time, kind="stable")

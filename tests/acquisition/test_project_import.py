@@ -92,7 +92,7 @@ def test_from_a_folder_to_results(tmp_path, stimuli):
     # The poster keeps its size, the tall page shrinks to 500 x 800, and the video fills the width.
     planted = {"poster": (0.25, 0.25), "tall page": (0.25, 0.75), "spot": (0.25, 0.25)}
     for stimulus, point in planted.items():
-        assert tuple(fixations.loc[stimulus, ["stimulus_x", "stimulus_y"]]) == pytest.approx(point, abs=0.01)
+        assert tuple(fixations.loc[stimulus, ["x_fraction", "y_fraction"]]) == pytest.approx(point, abs=0.01)
     videos = read_session(tmp_path / "study/sessions/p2.h5").trials.query("kind == 'video'")
     assert videos.viewing.tolist() == [1, 2]
     assert (videos.end_s - videos.start_s).tolist() == pytest.approx([0.5, 0.5])
@@ -147,7 +147,7 @@ def test_recordings_are_split_and_people_keep_their_variables(tmp_path, stimuli)
     assert [(one.participant, one.part) for one in outcome.recordings] == [("007", 1), ("Zoë", 1), ("007", 2)]
     person = load_participant(load_study(study), "007")
     assert person.fixations.stimulus.tolist() == ["Poster A"] * 2
-    np.testing.assert_allclose(person.fixations[["stimulus_x", "stimulus_y"]], [(0.25, 0.5)] * 2, atol=0.01)
+    np.testing.assert_allclose(person.fixations[["x_fraction", "y_fraction"]], [(0.25, 0.5)] * 2, atol=0.01)
     assert (person.session["gaze"].left_pupil_mm == 3.5).all()
     assert load_study(study).config.results.segments == ["group"]
 
@@ -237,5 +237,5 @@ def test_gaze_lies_on_the_text_of_a_real_gazepoint_project(shared, tmp_path):
     # The questionnaire is half as wide as the screen, and its table takes the middle 84% of that.
     page = fixations[fixations.stimulus == "page4"]
     assert len(page) > 100
-    assert page.stimulus_x.between(0.05, 0.95).mean() > 0.9
-    assert page.stimulus_x.quantile(0.1) < 0.25 and page.stimulus_x.quantile(0.9) > 0.7
+    assert page.x_fraction.between(0.05, 0.95).mean() > 0.9
+    assert page.x_fraction.quantile(0.1) < 0.25 and page.x_fraction.quantile(0.9) > 0.7
