@@ -30,11 +30,10 @@ class ColumnNames:
 
     def find(self, *patterns: str) -> str | None:
         """The column that matches the earliest pattern, ignoring case, spaces and punctuation."""
-        matches = (name for one in patterns for key, name in self._names.items() if re.fullmatch(one, key))
-        return next(matches, None)
+        return next((name for pattern in patterns for name in self.all(pattern)), None)
 
     def all(self, pattern: str) -> list[str]:
-        return [name for key, name in self._names.items() if re.fullmatch(pattern, key)]
+        return [self._names[key] for key in filter(re.compile(pattern).fullmatch, self._names)]
 
     def eyes(self, **patterns: str) -> dict[str, Any]:
         """Both eyes' columns, from patterns in which {} stands for the side."""

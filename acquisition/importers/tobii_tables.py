@@ -1,7 +1,9 @@
 """What the exports of Tobii Pro Lab and Tobii Studio have in common: a row for each sample or event."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +62,16 @@ class TobiiColumns(NamedTuple):
 
 
 def read_tobii(file: ExportFile, columns: TobiiColumns) -> Iterator[Export]:
+    """Each recording is read on another core while the caller works on the one before."""
+    with closing(_read(file, columns)) as exports, ThreadPoolExecutor(1) as pool:
+        export = next(exports, None)
+        while export is not None:
+            following = pool.submit(next, exports, None)
+            yield export
+            export = following.result()
+
+
+def _read(file: ExportFile, columns: TobiiColumns) -> Generator[Export, None, None]:
     mapping = mapping_for(file, columns.mapping)
     if mapping.time is None:
         raise UserError(f"{file.path} has no time stamps. Export it again with the recording's timestamp.")

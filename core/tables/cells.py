@@ -149,7 +149,8 @@ def read_cells(
     if not (is_odd or is_marked):
         names = [str(at) for at in range(len(table.header.names))]
         with contextlib.suppress(pa.ArrowInvalid):
-            return arrow_csv.read_csv(
+            # Unlike this, `read_csv` looks through all of Python's objects on each call.
+            reader = arrow_csv.open_csv(
                 pa.py_buffer(table.data)[table.start :],
                 arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
                 arrow_csv.ParseOptions(
@@ -160,7 +161,8 @@ def read_cells(
                     include_columns=[names[at] for at in positions],
                     check_utf8=False,
                 ),
-            ).columns[: len(positions)]
+            )
+            return reader.read_all().columns[: len(positions)]
     rows, columns = _uneven_rows(table, least_cells, asides), [[] for _ in positions]
     while block := list(itertools.islice(rows, 10_000)):
         for at, chunks in zip(positions, columns, strict=True):

@@ -19,7 +19,7 @@ from . import column_texts, is_data
 from .cells import GZIP, ZIP, TextTable, read_bytes, read_cells, require_text, without_unfinished_row
 from .numbers import parse_numbers, pc
 
-BLOCK_BYTES = 8_000_000
+BLOCK_BYTES = 4_000_000
 # Arrow parses these on other cores, while the recording before them is being written.
 _BLOCKS_AHEAD = 8
 _THREADS = 2
