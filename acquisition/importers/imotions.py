@@ -14,7 +14,7 @@ from .export import Export, NoRecording, Showing
 from .file import ExportFile
 from .layouts import ColumnNames, gaze_mapping
 from .stamps import holds_dates, seconds, steadied
-from .stimulus_rows import events, kind_of, spans_between, spans_of_names
+from .stimulus_rows import Mark, events, kind_of, spans_between, spans_of_names
 from .table import export_of, mapping_for, recordings, source_column
 
 _COLUMNS = {
@@ -153,7 +153,7 @@ def _zero_unix_s(preamble: str, cells: Cells, columns: Columns, time_s: NDArray)
 
 
 def _showings(cells: Cells, columns: Columns, time_s: NDArray) -> list[Showing]:
-    marks = [
+    marks: list[Mark] = [
         (row, event == "StartMedia", name, kind_of(kind) if event == "StartMedia" else None)
         for row, event, name, kind in events(cells, columns["event"], [columns["stimulus"], columns["kind"]])
         if event in ("StartMedia", "EndMedia")

@@ -25,6 +25,8 @@ def holds_dates(cells: Cells, column: str) -> bool:
 
 def seconds(cells: Cells, mapping: ColumnMapping) -> NDArray:
     """Each row's time, or NaN. A date and time gives Unix time, as if in UTC unless it names its zone."""
+    if mapping.time is None:
+        raise UserError(f"{cells.path} is read by its time stamps. Export those too, and give no rate_hz.")
     column = str(mapping.time)
     if mapping.time_format or holds_dates(cells, column):
         return _date_seconds(cells, column, mapping.time_format)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ...core.tables.parts import Cells
 
 Kind = Literal["picture", "video", "other"]
+# A row, whether a stimulus starts or ends there, its name and its kind.
+Mark = tuple[int, bool, str, Kind | None]
 _KINDS: Mapping[str, Kind] = {"image": "picture", "video": "video", "movie": "video"}
 
 
@@ -36,8 +38,8 @@ def events(cells: Cells, column: str | None, details: Sequence[str | None] = ())
     yield from (event for event in zip(np.flatnonzero(filled).tolist(), *texts, strict=True) if event[1])
 
 
-def spans_between(marks: Sequence[tuple[int, bool, str, Kind | None]]) -> list[Span]:
-    """From each mark's row, whether it is a start, its stimulus and its kind. An end may lack the name."""
+def spans_between(marks: Sequence[Mark]) -> list[Span]:
+    """Each start with its end, which may lack the name."""
     spans: list[Span] = []
     unended: list[int] = []
     for row, is_start, name, kind in marks:
@@ -57,7 +59,7 @@ def spans_of_names(names: NDArray, rows: NDArray) -> list[Span]:
     """The runs of one name in these rows, each ending where the next begins."""
     starts = [0, *(np.flatnonzero(names[1:] != names[:-1]) + 1), len(names)] if len(names) else []
     return [
-        Span(names[start], int(rows[start]), int(rows[min(end, len(rows) - 1)]))
+        Span(str(names[start]), int(rows[start]), int(rows[min(end, len(rows) - 1)]))
         for start, end in itertools.pairwise(starts)
         if names[start]
     ]

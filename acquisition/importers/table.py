@@ -65,15 +65,15 @@ def recordings(
     with_messages: bool = False,
 ) -> Iterator[Cells]:
     """The mapped columns and the others, for each recording that the columns `by` tell apart."""
-    by = [*filter(None, by)]
+    keys = [name for name in by if name]
     mapped = [mapping.time, *mapping.gaze_columns.values(), *mapping.heart_columns.values()]
     mapped = [str(name) for name in mapped if name]
-    names = [*mapped, *(mapping.rows or ()), *by, source_column(file), *others]
+    names = [*mapped, *(mapping.rows or ()), *keys, source_column(file), *others]
     positions = {name: file.header.index(name) for name in names if name is not None}
     least_cells = 1 + max(positions[name] for name in mapped) if with_messages else 0
     found: dict[str, set[str]] = {column: set() for column in mapping.rows or ()}
     is_chosen = not found
-    for cells in read_parts(file.table, positions, by, least_cells):
+    for cells in read_parts(file.table, positions, keys, least_cells):
         for column, values in found.items():
             values.update(cells.labels(column)[1])
         if chosen_rows(cells, mapping).any():

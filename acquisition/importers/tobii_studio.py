@@ -29,7 +29,7 @@ def _version_3(names: ColumnNames) -> TobiiColumns:
     # The other distance is to the tracker, which stands below the screen.
     distance = "eyepos{}zadcsmm" if names.find("eyepos(left|right)zadcsmm") else "distance{}"
     mapping = gaze_mapping(
-        time=time or names.find("eyetrackertimestamp"),
+        time=time or names.find("eyetrackertimestamp", "localtimestamp"),
         time_unit="ms" if time else "us",
         x=names.find("gazepointxadcspx"),
         y=names.find("gazepointyadcspx"),

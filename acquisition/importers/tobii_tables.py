@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
-from ...core.errors import UserError
 from ...core.screen import Rect
 from ...core.tables.parts import Cells
 from .export import Export, Showing
@@ -73,8 +72,6 @@ def read_tobii(file: ExportFile, columns: TobiiColumns) -> Iterator[Export]:
 
 def _read(file: ExportFile, columns: TobiiColumns) -> Generator[Export, None, None]:
     mapping = mapping_for(file, columns.mapping)
-    if mapping.time is None:
-        raise UserError(f"{file.path} has no time stamps. Export it again with the recording's timestamp.")
     names = set()
     for cells in recordings(file, mapping, columns.others, [columns.participant, columns.recording]):
         is_gaze = _tracker_rows(cells, columns)
