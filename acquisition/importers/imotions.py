@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
-from ...core.tables.headers import name_key
 from ...core.tables.parts import Cells
 from .export import Export, NoRecording, Showing
 from .file import ExportFile
@@ -65,7 +64,7 @@ def read_imotions(file: ExportFile) -> Iterator[Export]:
     columns = {part: names.find(*patterns) for part, patterns in _COLUMNS.items()}
     signals = {"gaze": mapping.left_x or mapping.right_x or mapping.x} | mapping.heart_columns
     signals = {signal: str(column) for signal, column in signals.items() if column}
-    flags = [_flag_before(file, column) for column in signals.values()]
+    flags = names.all(r"eventsource\d*")
     preamble = file.table.preamble
     stated = dict(re.findall(r'#Respondent (\w+)"?[,;\t]"?([^,;\t"\r\n]*)', preamble))
     for cells in recordings(file, mapping, [*columns.values(), *flags], [columns["participant"]]):
@@ -77,7 +76,7 @@ def read_imotions(file: ExportFile) -> Iterator[Export]:
         if is_dated and (np.diff(time_s) < 0).any():  # The stimuli are in the study's order, not as shown.
             order = np.argsort(time_s, kind="stable")
             cells, time_s = cells.taken(order), time_s[order]
-        export = export_of(file, "iMotions", mapping, cells, time_s, _own_rows(file, cells, signals))
+        export = export_of(file, "iMotions", mapping, cells, time_s, _own_rows(file, cells, signals, flags))
         if is_dated:
             _use_device_clocks(export, cells, columns)
         export.participant = cells.first(columns["participant"]) or stated.get("Name") or None
@@ -114,23 +113,27 @@ def _mapping(names: ColumnNames) -> ColumnMapping:
     )
 
 
-def _flag_before(file: ExportFile, column: str) -> str | None:
-    """Later versions begin each sensor's columns with an EventSource that is 1 in its rows."""
-    before = file.header[: file.header.index(column)]
-    return next((name for name in reversed(before) if re.fullmatch(r"eventsource\d*", name_key(name))), None)
-
-
-def _own_rows(file: ExportFile, cells: Cells, signals: dict[str, str]) -> dict[str, NDArray]:
+def _own_rows(
+    file: ExportFile, cells: Cells, signals: dict[str, str], flags: list[str]
+) -> dict[str, NDArray]:
     """Each signal's rows, if the file marks them. Earlier versions name the tracker ET."""
     marked = {}
     if source := source_column(file):
         marked["gaze"] = cells.matching(source, r"(^|\|)ET($|\|)")
+    # Later versions have an EventSource for each sensor, which is 1 in its rows.
+    flagged = [cells.matching(flag, r"^1([.,]0+)?$") for flag in flags]
     for signal, column in signals.items():
-        if flag := _flag_before(file, column):
-            flagged = cells.matching(flag, r"^1([.,]0+)?$")
-            if (flagged & cells.filled(column)).any():
-                marked[signal] = flagged
+        filled = cells.filled(column)
+        # It heads the sensor's columns, unless they have been rearranged.
+        heads = [rows for flag, rows in zip(flags, flagged, strict=True) if _is_before(file, flag, column)]
+        candidates = [rows for rows in flagged if (rows == filled).all()] + heads[-1:]
+        if candidates and (candidates[0] & filled).any():
+            marked[signal] = candidates[0]
     return {signal: rows for signal, rows in marked.items() if rows.any()}
+
+
+def _is_before(file: ExportFile, column: str, other: str) -> bool:
+    return file.header.index(column) < file.header.index(other)
 
 
 def _use_device_clocks(export: Export, cells: Cells, columns: Columns) -> None:

@@ -245,6 +245,11 @@ def test_imotions_old_and_new(saved, points):
     assert (shown(new), new.zero_unix_s) == ([("ad", 0.0025, 0.0225, "video")], 1740823200.25)
 
 
+def test_imotions_columns_may_be_in_any_order(saved):
+    rows = [line.split(",")[::-1] for line in new_imotions(STEADY).splitlines()[8:]]
+    assert_gaze(exports(saved(rows))[0], STEADY)
+
+
 VALUES = st.lists(st.integers(-90_000, 90_000).map(lambda value: value / 100), min_size=6, max_size=30)
 
 
