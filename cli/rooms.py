@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from ..core.words import counted
 from .common import Simulated, StudyFolder
 
 app = typer.Typer()
@@ -23,15 +22,9 @@ def merge(
     from ..experiment.rooms.merge import merge
 
     done = merge(folder, other, accept_changes=accept_changes)
-    lists = {"Added": done.added, "Brought up to date": done.updated, "Withdrawn, as there": done.withdrawn}
-    for heading, people in lists.items():
-        if people:
-            print(f"{heading}: {', '.join(people)}")
-    for here, there in done.prefixed.items():
-        print(f"The ID {there} was taken, so that room's {there} is {here} here.")
-    for note in done.notes:
-        print(note)
-    print("`adgaze analyze` makes the results again." if any(lists.values()) else "There was nothing new.")
+    print(*done.sentences(), sep="\n")
+    if done.is_anything_new:
+        print("`adgaze analyze` makes the results again.")
 
 
 @app.command()
@@ -51,13 +44,6 @@ def rename(
 @app.command()
 def backup(folder: StudyFolder) -> None:
     """Bring the backup that rig.toml names up to date, and verify all of it."""
-    from ..analysis.study.sessions import faults_in_files
-    from ..experiment.erasure import sides
-    from ..experiment.rooms.backup import back_up
+    from ..experiment.rooms.backup import back_up_and_verify
 
-    place, copied = back_up(folder)
-    faults = faults_in_files(sides(folder)[0])
-    state = (
-        "up to date, but the study's own files are not all sound:" if faults else "up to date and verified."
-    )
-    print(f"Copied {counted(copied, 'session file')}. The backup in {place} is {state}", *faults, sep="\n  ")
+    print(*back_up_and_verify(folder), sep="\n  ")

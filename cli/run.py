@@ -1,7 +1,6 @@
 """Commands for running participants."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -56,9 +55,8 @@ def run(
     ] = False,
 ) -> None:
     """Run one session. The exit status is 1 if it ends early."""
-    from ..core.session import read_session
     from ..experiment.runner import run_session
-    from ..experiment.session.screening import screening_reason
+    from ..experiment.session.outcome import outcome_of
 
     path = run_session(
         folder,
@@ -70,36 +68,18 @@ def run(
         resume=resume,
         accept_changes=accept_changes,
     )
-    if path is None:
-        print("The session ended before recording began, and nothing was stored.")
-        return
-    attrs = read_session(path, []).attrs
-    print(f"Saved {path}")
-    if attrs["status"] == "screened_out":
-        print(f"{participant} was screened out: {screening_reason(path)}. They are in no result.")
-        return
-    if not short:
-        _review(folder, attrs["session_id"], simulated=attrs.get("origin") != "person")
-    if short:
-        print("This was a short rehearsal, which no analysis uses.")
-    elif attrs.get("origin") != "person":
+    if path:
+        print(f"Saved {path}")
+    outcome = outcome_of(folder, path, short)
+    for sentence in outcome.sentences:
+        print(sentence)
+    if outcome.quality_page:
+        print(f"Details: {outcome.quality_page}")
+    if outcome.is_rehearsal and not short:
         print("This was a rehearsal. Only `adgaze analyze --simulated` uses such sessions.")
-    if attrs["status"] != "complete":
+    if outcome.has_ended_early:
         print("The session ended early. What was recorded is kept, and --resume goes on where it stopped.")
         raise typer.Exit(1)
-
-
-def _review(folder: Path, session_id: str, simulated: bool) -> None:
-    from ..analysis.study.roll import take_roll
-    from ..configs.study import load_study
-    from .review import quality
-
-    try:
-        for record in take_roll(load_study(folder, simulated=simulated)).records:
-            if record.session_id == session_id:
-                quality(folder, record.participant, simulated)
-    except UserError as error:
-        print(f"The recording is safe, but its quality page was not made: {error}")
 
 
 @app.command()
@@ -117,11 +97,4 @@ def withdraw(
         typer.confirm("This cannot be undone. Delete them?", abort=True)
     done = withdraw(folder, participant)
     print(f"{participant} is withdrawn. `adgaze analyze` makes the results again.")
-    if done.kept:
-        heading = "These files are not adgaze's and were kept. See whether they hold this person:"
-        print(heading, *done.kept, sep="\n  ")
-    if done.unreached:
-        print("Not reached:", *done.unreached, sep="\n  ")
-    print(
-        "Also delete any copies elsewhere: your own backups, exports, films, and results written with --out."
-    )
+    print(*done.sentences(), sep="\n")

@@ -1,17 +1,18 @@
 """The rig file: the screen, the devices and what a lab has measured about them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from ..core.errors import UserError, suggest
+from ..core.errors import suggest
 from ..core.screen import Screen
 from ..core.signals import SIGNALS
 from .devices import NoSource, RealDevice, StandIn
 from .lsl import FurtherStream, LslEcg, LslGaze, LslPulse, LslSettings
 from .model import Model, StudyPath, load_toml
+from .problems import Problem, invalid_settings
 from .rooms import Backup, Rooms
 from .stand_ins import MouseGaze, Replay, ReplayGaze, SimulatedEcg, SimulatedGaze, SimulatedPulse
 from .trackers import DirectTracker
@@ -216,20 +217,27 @@ class Rig(Model):
 def load_rig(path: str | Path) -> Rig:
     """Read and check a rig file."""
     rig = load_toml(path, Rig)
-    missing = [name for name in _GEOMETRY if name not in rig.screen.model_fields_set]
+    for problem in screen_problems(rig):
+        raise invalid_settings(Path(path), [problem])
+    return rig
+
+
+def screen_problems(rig: Rig) -> Iterator[Problem]:
+    """A rig made in Python may leave its screen to the defaults. One in a file must have been measured."""
+    screen = rig.screen
+    missing = [name for name in _GEOMETRY if name not in screen.model_fields_set]
     if missing and isinstance(rig.gaze, RealDevice):
-        raise UserError(
-            f"{path}: [screen] lacks {', '.join(missing)}. Every visual angle depends on them, "
+        remedy = (
+            "Every visual angle depends on them, "
             "so measure the lit area of the screen and its distance from the eyes."
         )
-    screen = rig.screen
+        lacking = f"lacks {', '.join(missing)}. {remedy}"
+        yield Problem(("screen", missing[0]), f"[screen] {lacking}", f"the screen {lacking}")
     stretch = screen.width_mm / screen.width_px / (screen.height_mm / screen.height_px)
-    if (
-        screen.model_fields_set >= {"width_mm", "height_mm"}
-        and not 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
-    ):
-        raise UserError(
-            f"{path}: {screen.width_px} x {screen.height_px} pixels on {screen.width_mm:g} x "
-            f"{screen.height_mm:g} mm would be pixels that are not square. Check the four sizes in [screen]."
+    is_measured = screen.model_fields_set >= {"width_mm", "height_mm"}
+    if is_measured and not 1 / _MOST_STRETCH < stretch < _MOST_STRETCH:
+        fault = (
+            f"{screen.width_px} x {screen.height_px} pixels on {screen.width_mm:g} x "
+            f"{screen.height_mm:g} mm would be pixels that are not square. Check the four sizes"
         )
-    return rig
+        yield Problem(("screen", "height_mm"), f"{fault} in [screen].", f"{fault}.")

@@ -34,6 +34,17 @@ class Withdrawal:
     here: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
     in_backups: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
 
+    def sentences(self) -> list[str]:
+        """What is left for the researcher to do."""
+        listed = {
+            "These files are not adgaze's and were kept. See whether they hold this person:": self.kept,
+            "Not reached:": self.unreached,
+        }
+        return [
+            *("\n  ".join([heading, *map(str, items)]) for heading, items in listed.items() if items),
+            "Also delete any copies elsewhere: your own backups, exports, films, and saved results.",
+        ]
+
 
 def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
     """The files that `withdraw` would delete and keep."""

@@ -48,6 +48,7 @@ class _Worker:
     job: Job
     process: BaseProcess
     pipe: Connection
+    latest_only: bool
     ended: threading.Event = field(default_factory=threading.Event)
 
 
@@ -59,9 +60,18 @@ class Jobs:
         self._lock = threading.Lock()
 
     def start(
-        self, name: str, title: str, function: Callable[..., Any], *arguments: Any, cancellable: bool = True
+        self,
+        name: str,
+        title: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        cancellable: bool = True,
+        latest_only: bool = False,
     ) -> Job:
-        """Run a module-level function. While a job of this name runs, a second click gets that one."""
+        """Run a module-level function. While a job of this name runs, a second click gets that one.
+
+        Of what a generator yields, `latest_only` keeps just the last item.
+        """
         with self._lock:
             if (worker := self._workers.get(name)) and worker.job.state == "running":
                 return worker.job
@@ -71,7 +81,7 @@ class Jobs:
             process.start()
             theirs.close()
             job = Job(secrets.token_hex(6), name, title, cancellable)
-            self._workers[name] = worker = _Worker(job, process, ours)  # type: ignore[arg-type]
+            self._workers[name] = worker = _Worker(job, process, ours, latest_only)  # type: ignore[arg-type]
         threading.Thread(target=_listen, args=(worker,), daemon=True).start()
         return job
 
@@ -118,7 +128,7 @@ def _listen(worker: _Worker) -> None:
             if kind == "progress":
                 job.step, job.done, job.total = value
             elif kind == "item":
-                job.items.append(value)
+                job.items = [value] if worker.latest_only else [*job.items, value]
             elif kind == "warning":
                 job.warnings.append(value)
             elif kind == "done":

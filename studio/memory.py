@@ -15,21 +15,42 @@ from ..core.files import replace_text
 _MAX_RECENT = 30
 # The address holds the token.
 _OWNER_ONLY = 0o700
+# The system works a process's start out from the time of day, which gets corrected.
+_CLOCK_SLIP_S = 5
+
+# Its number, and when it started, since numbers are given again.
+ProcessId = tuple[int, float]
 
 
 def home() -> Path:
     return Path(os.environ.get("ADGAZE_HOME") or user_state_path("adgaze", appauthor=False))
 
 
+def private_folder() -> Path:
+    (home() / "studio").mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
+    return home() / "studio"
+
+
+def process_id(pid: int) -> ProcessId:
+    return pid, psutil.Process(pid).create_time()
+
+
+def is_alive(process: ProcessId) -> bool:
+    pid, started_s = process
+    with suppress(psutil.Error):
+        found = psutil.Process(pid)
+        return abs(found.create_time() - started_s) < _CLOCK_SLIP_S and found.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def _read(name: str) -> Any:
     with suppress(OSError, ValueError):
-        return json.loads((home() / "studio" / name).read_text("utf-8"))
+        return json.loads((private_folder() / name).read_text("utf-8"))
 
 
 def _write(name: str, value: Any) -> None:
     with suppress(OSError):  # the studio works without its memory
-        (home() / "studio").mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
-        replace_text(home() / "studio" / name, json.dumps(value))
+        replace_text(private_folder() / name, json.dumps(value))
 
 
 def recent_studies() -> list[Path]:
@@ -53,16 +74,10 @@ def last_port() -> int:
 def note_running(address: str) -> None:
     if not running_address():
         _write("port.json", urlsplit(address).port)
-        started_s = psutil.Process().create_time()
-        _write("running.json", {"address": address, "process": os.getpid(), "started_s": started_s})
+        _write("running.json", {"address": address, "process": process_id(os.getpid())})
 
 
 def running_address() -> str:
     """The address of a studio that this user has running, or nothing."""
-    if running := _read("running.json"):
-        with suppress(psutil.Error):
-            process = psutil.Process(running["process"])
-            is_same = abs(process.create_time() - running["started_s"]) < 2
-            if is_same and process.status() != psutil.STATUS_ZOMBIE:
-                return running["address"]
-    return ""
+    running = _read("running.json")
+    return running["address"] if running and is_alive(running["process"]) else ""

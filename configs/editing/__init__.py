@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
 
@@ -11,6 +11,7 @@ from ...core.files import replace_text
 from ...core.locking import study_lock
 from ..model import MAX_TOML_BYTES, M, read_text, toml_data, validate
 from ..problems import InvalidSettings, Place, Problem, invalid_settings
+from ..rig import Rig, screen_problems
 from ..study import StudyConfig
 from .in_full import as_written, in_full, without_short_table
 from .merging import merged
@@ -68,6 +69,8 @@ def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: b
     except InvalidSettings as error:
         revision.problems = error.problems
         return revision
+    if isinstance(revision.settings, Rig) and (problems := list(screen_problems(revision.settings))):
+        return replace(revision, settings=None, problems=problems)
     written = revision.values
     if model is StudyConfig:
         written = as_written(written, toml_data(text, path))

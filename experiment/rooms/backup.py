@@ -12,6 +12,7 @@ from ...acquisition.journal import SUFFIX
 from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
 from ...analysis.study.roll import Record, Roll, take_roll
+from ...analysis.study.sessions import faults_in_files
 from ...configs.ledger import read_withdrawals
 from ...configs.rooms import load_places
 from ...configs.study import Study
@@ -176,3 +177,13 @@ def _update(study: Study, compare: bool) -> int:
 def _mirror(source: Path, target: Path) -> None:
     if source.exists() and not (target.exists() and file_hash(target) == file_hash(source)):
         copy_verified(source, target)
+
+
+def back_up_and_verify(folder: str | Path) -> list[str]:
+    """Bring the backup up to date. Returns a sentence on it, and one for each of the study's faulty files."""
+    place, copied = back_up(folder)
+    faults = faults_in_files(sides(folder)[0])
+    state = (
+        "up to date, but the study's own files are not all sound:" if faults else "up to date and verified."
+    )
+    return [f"Copied {counted(copied, 'session file')}. The backup in {place} is {state}", *faults]

@@ -54,6 +54,21 @@ class Merge:
     withdrawn: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def is_anything_new(self) -> bool:
+        return bool(self.added or self.updated or self.withdrawn)
+
+    def sentences(self) -> list[str]:
+        lists = {
+            "Added": self.added,
+            "Brought up to date": self.updated,
+            "Withdrawn, as there": self.withdrawn,
+        }
+        sentences = [f"{heading}: {', '.join(people)}" for heading, people in lists.items() if people]
+        for here, there in self.prefixed.items():
+            sentences.append(f"The ID {there} was taken, so that room's {there} is {here} here.")
+        return sentences + self.notes + ([] if self.is_anything_new else ["There was nothing new."])
+
 
 @dataclass
 class _Side:

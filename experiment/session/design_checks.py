@@ -28,14 +28,20 @@ class TriedSession(NamedTuple):
     findings: list[Finding]
 
 
-def design_findings(study: Study, ledger: Sequence[Entry]) -> Iterator[Finding]:
-    """How full each cell is, and which versions take turns."""
+def cell_counts(study: Study, ledger: Sequence[Entry]) -> Counter[str]:
+    """How many people hold a place in each condition."""
     factors = study.config.factors
     usual = {factor: levels[:1] for factor, levels in study.config.chosen_factors.items()}
     counts = Counter(dict.fromkeys(map(_name, cells({**factors, **usual})), 0))
     for entry in ledger:
         if entry.holds_place:
             counts[_name({factor: entry.levels.get(factor, "none") for factor in factors})] += 1
+    return counts
+
+
+def design_findings(study: Study, ledger: Sequence[Entry]) -> Iterator[Finding]:
+    """How full each cell is, and which versions take turns."""
+    counts = cell_counts(study, ledger)
     who = "Simulated people" if study.simulated else "People"
     if len(counts) > _MOST_LISTED:
         least, most = min(counts.values()), max(counts.values())

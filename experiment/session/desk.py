@@ -15,8 +15,8 @@ from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from .checks import prepare_videos
 from .ledger import next_id, read_roll, refuse_used, run_here
-from .plan import prepare_blocks, stimulus_hashes
-from .resume import changes_since, describe_changes
+from .plan import prepare_blocks
+from .resume import changes_to_approve, describe_changes
 from .screening import quota_findings
 
 
@@ -42,9 +42,7 @@ def start(folder: str | Path, condition: str = "") -> None:
         options = [f"--participant={participant}", f"--condition={condition}"]
         if resumed:
             options.append("--resume")
-        if not study.simulated and (
-            changes := changes_since(study, stimulus_hashes(study), resumed or roll.ledger)
-        ):
+        if changes := changes_to_approve(study, resumed or roll.ledger):
             typer.echo(describe_changes(changes))
             if not typer.confirm("Has the researcher approved these changes?", default=False):
                 typer.echo("Please ask the researcher before running anyone.")

@@ -19,6 +19,7 @@ from ...core.errors import UserError
 from ...core.parts import Part
 from ...core.session import read_session
 from .ledger import read_roll, run_here, save_entry
+from .plan import stimulus_hashes
 
 # A recorder whose runner has just died is still writing its file.
 _RECORDER_S = 60
@@ -115,6 +116,11 @@ def changes_since(study: Study, hashes: dict[str, str], ledger: list[Entry]) -> 
             if edition := read_edition(study, part):
                 return edition.changes_to(StudyState(study.config, hashes))
     return []
+
+
+def changes_to_approve(study: Study, ledger: list[Entry]) -> list[str]:
+    """What a session would refuse to run with, unless it is accepted. A rehearsal accepts any change."""
+    return [] if study.simulated or not ledger else changes_since(study, stimulus_hashes(study), ledger)
 
 
 def describe_changes(

@@ -17,7 +17,7 @@ function controlOf(setting) {
   if (schema.prefixItems) return [tupleControl(setting, partOf), true];
   if (schema.type === "array") return [listOf(setting), true];
   if (schema.type === "object") return [namesControl(setting, partOf), true];
-  if (schema.format === "path") return [fileControl(setting), true];
+  if (schema.format === "path" && !setting.hints.isTyped) return [fileControl(setting), true];
   if (schema.choices) return isTable(setting.own) ? controlOf(setting.parent.child(setting.key, schema.choices.at(-1))) : [eitherControl(setting), false];
   if (schema.enum) return [choiceControl(setting), false];
   if (schema.type === "boolean") return [yesNoControl(setting), false];

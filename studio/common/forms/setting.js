@@ -29,7 +29,7 @@ function withEntry(container, key, value) {
 export class Setting {
   /**
    * `hints` may tell, for a setting: `values` or `keys` to choose from, `blank` for a new entry, `first`
-   * for the keys that are shown before "More settings", and `hidden` keys.
+   * for the keys that are shown before "More settings", `hidden` keys, and the `usualKind` of an absent table.
    */
   constructor(store, hints = (_setting) => ({}), parent = null, key = null, schema = store.schema) {
     this.store = store;
@@ -48,7 +48,7 @@ export class Setting {
 
   get tag() {
     const name = this.declared.discriminator?.propertyName;
-    return String(this.value?.[name] ?? "").trim().toLowerCase();
+    return String(this.value?.[name] ?? (name && this.hints.usualKind) ?? "").trim().toLowerCase();
   }
 
   get place() {
@@ -78,6 +78,7 @@ export class Setting {
   /** What a change to one of its parts starts from. A model's defaults are its fields' own. */
   get container() {
     if (this.schema.type === "array") return asList(this.value);
+    if (this.declared.discriminator && this.own === undefined) return { [this.declared.discriminator.propertyName]: this.tag };
     const table = this.schema.properties && !this.declared.discriminator ? this.own : this.value;
     return isTable(table) ? table : {};
   }
@@ -86,12 +87,23 @@ export class Setting {
     return new Setting(this.store, this.allHints, this, key, schema);
   }
 
-  /** `undefined` takes it out of the file. So does a return to the default, or an emptied table. */
+  /** `undefined` takes it out of the file. So does a list or a table that is as by default again. */
   set(value) {
     if (!this.parent) return this.store.edit(value);
     const isField = Boolean(this.parent.schema.properties) && !this.isRequired;
     const isEmptyModel = this.schema.properties && !this.declared.nullable && isSame(value, {});
-    const isDefault = isField && (isEmptyModel || isSame(value, this.declared.default));
+    const isDefault = isField && typeof value === "object" && (isEmptyModel || isSame(value, this.declared.default));
     this.parent.set(withEntry(this.parent.container, this.key, isDefault ? undefined : value));
   }
+}
+
+/** Such as ["Questions", "2", "Options"]. */
+export function titlesAlong(root, place) {
+  let setting = root;
+  return place.map((step) => {
+    const { properties, items, prefixItems, additionalProperties } = setting.schema;
+    setting = setting.child(step, properties?.[step] ?? items ?? prefixItems?.[step] ?? (additionalProperties || {}));
+    if (typeof step === "number") return String(step + 1);
+    return properties?.[step] ? (setting.declared.title ?? step) : step;
+  });
 }

@@ -7,7 +7,7 @@ import { button, byId, callout, el, emptyState, fill } from "../common/dom.js";
 import { place, rememberPlace } from "../common/drafts.js";
 import { fieldsOf, keepDrawn, refresh, reveal } from "../common/forms/form.js";
 import { moved } from "../common/forms/lists.js";
-import { Setting } from "../common/forms/setting.js";
+import { Setting, titlesAlong } from "../common/forms/setting.js";
 import { statusLine } from "../common/forms/status.js";
 import { isSame, Settings } from "../common/forms/store.js";
 import { addPage, blockPage, setBlocks } from "./blocks.js";
@@ -106,17 +106,11 @@ function drawParts() {
   list.querySelector(`[data-part="${focused}"]`)?.focus();
 }
 
-/** Such as "posters › Questions › 2 › Options". */
+/** A block goes by its name. */
 function wordsFor(steps) {
-  let setting = root();
-  const words = steps.map((step) => {
-    const { properties, items, prefixItems, additionalProperties } = setting.schema;
-    const isBlock = isSame(setting.place, ["blocks"]);
-    setting = setting.child(step, properties?.[step] ?? items ?? prefixItems?.[step] ?? (additionalProperties || {}));
-    if (isBlock) return nameOf(setting.own ?? {});
-    return typeof step === "number" ? String(step + 1) : (properties?.[step]?.title ?? step);
-  });
-  return words.slice(steps[0] === "blocks" && steps.length > 1 ? 1 : 0).join(" › ");
+  const words = titlesAlong(root(), steps);
+  const block = steps[0] === "blocks" && blocks()[steps[1]];
+  return (block ? [nameOf(block), ...words.slice(2)] : words).join(" › ");
 }
 
 async function confirm() {

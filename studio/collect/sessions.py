@@ -1,0 +1,132 @@
+"""Sessions started from the studio. Each has a process of its own that outlives it, and reports in a file."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ...core.errors import UserError
+from ...core.files import discard, replace_text
+from .. import memory
+from ..opened import OpenStudy
+
+# The jobs that hold the devices or the participants' screen.
+DEVICE_JOBS = ("watch", "find", "check", "try")
+_LOG_LINES = 15
+_starting = threading.Lock()
+
+
+class SessionRequest(BaseModel):
+    """The arguments of `run_session`."""
+
+    participant: str
+    dry_run: bool = False
+    short: bool = False
+    real_devices: bool = False
+    condition: str = ""
+    resume: bool = False
+    accept_changes: bool = False
+
+
+class SessionState(BaseModel):
+    folder: Path
+    request: SessionRequest
+    started_s: float
+    process: memory.ProcessId
+    state: Literal["running", "reviewing", "over", "failed"] = "running"
+    step: str = ""
+    console: str = ""
+    warnings: list[str] = []
+    # The fields of an `Outcome`.
+    outcome: dict[str, Any] = {}
+    error: str = ""
+    arguments: tuple[str, ...] = ()
+
+
+def state_path(opened: OpenStudy) -> Path:
+    """Not in the study, which may be shared, since it holds the console's address."""
+    return memory.private_folder() / f"session-{opened.key}.json"
+
+
+def read_state(path: Path) -> SessionState | None:
+    with suppress(OSError, ValidationError):
+        return SessionState.model_validate_json(path.read_bytes())
+
+
+def write_state(path: Path, state: SessionState) -> None:
+    replace_text(path, state.model_dump_json())
+
+
+def latest_session(opened: OpenStudy) -> SessionState | None:
+    """The one that is running, or else the last one until it is dismissed."""
+    path = state_path(opened)
+    state = read_state(path)
+    if state is None or memory.is_alive(state.process):
+        return state
+    # It may have written its last word between the two looks.
+    if (state := read_state(path)) and state.state in ("running", "reviewing"):
+        state.state, state.error = "failed", _crash_words(path)
+    return state
+
+
+def _crash_words(path: Path) -> str:
+    last_lines = []
+    with suppress(OSError):
+        last_lines = path.with_suffix(".log").read_text("utf-8", errors="replace").splitlines()[-_LOG_LINES:]
+    words = "The session's program stopped. What was recorded is kept, and the session can be resumed."
+    return "\n".join([words, *last_lines])
+
+
+def refuse_during_session(opened: OpenStudy) -> None:
+    if (state := latest_session(opened)) and state.state == "running":
+        raise UserError(f"The session of {state.request.participant} is running. Wait for it to end.")
+
+
+def free_devices(opened: OpenStudy, names: Iterable[str] = DEVICE_JOBS) -> None:
+    for name in filter(opened.jobs.named, names):
+        opened.jobs.cancel(name)
+
+
+def dismiss(opened: OpenStudy) -> None:
+    if (state := latest_session(opened)) and state.state in ("over", "failed"):
+        discard(state_path(opened))
+        discard(state_path(opened).with_suffix(".log"))
+
+
+def start_session(opened: OpenStudy, request: SessionRequest) -> SessionState:
+    with _starting:
+        refuse_during_session(opened)
+        free_devices(opened)
+        path = state_path(opened)
+        # With no terminal and in a group of its own, nothing that ends the studio reaches it.
+        options: dict[str, Any] = {"start_new_session": True}
+        if sys.platform == "win32":
+            options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+        command = [sys.executable, "-u", "-m", f"{__package__}.session_process", str(path)]
+        with path.with_suffix(".log").open("wb") as log:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                cwd=path.parent,
+                env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+                **options,
+            )
+        state = SessionState(
+            folder=opened.folder,
+            request=request,
+            started_s=time.time(),
+            process=memory.process_id(process.pid),
+        )
+        write_state(path, state)
+        # The end of its input tells the process that its file is there.
+        threading.Thread(target=process.communicate, daemon=True).start()
+        return state
