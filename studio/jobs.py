@@ -9,7 +9,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -58,6 +58,8 @@ class Jobs:
     def __init__(self) -> None:
         self._workers: dict[str, _Worker] = {}
         self._lock = threading.Lock()
+        # Raises UserError while no work may start.
+        self.require_free: Callable[[], None] = lambda: None
 
     def start(
         self,
@@ -72,6 +74,7 @@ class Jobs:
 
         Of what a generator yields, `latest_only` keeps just the last item.
         """
+        self.require_free()
         with self._lock:
             if (worker := self._workers.get(name)) and worker.job.state == "running":
                 return worker.job
@@ -169,8 +172,9 @@ def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, 
         threading.Thread(target=_interrupt_when_asked, args=(pipe,), daemon=True).start()
         result = function(*arguments)
         if inspect.isgenerator(result):
-            for item in result:
-                send("item", item)
+            with closing(result):
+                for item in result:
+                    send("item", item)
             result = None
         send("done", result)
     except KeyboardInterrupt:

@@ -4,6 +4,7 @@ import importlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
@@ -17,6 +18,7 @@ from . import memory, shell, studies
 from .jobs import Jobs
 from .opened import OpenStudy
 from .routing import MAX_UPLOAD_BYTES
+from .sessions import refuse_during_session
 
 # Each is a package with a function `routes`, imported when it is first asked for, since some load slowly.
 PAGES = ("design", "room", "regions", "collect", "results", "replay", "heartbeats")
@@ -44,6 +46,8 @@ class Studio:
             raise UserError(f"{folder} is not a study, since it has no study.toml. Choose another folder.")
         memory.note_opened(folder)
         opened = OpenStudy(folder)
+        # Long work would take the processor from the participant's screen.
+        opened.jobs.require_free = partial(refuse_during_session, opened)
         return self._opened.setdefault(opened.key, opened)
 
     @contextmanager

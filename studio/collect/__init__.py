@@ -18,8 +18,9 @@ from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
 from ..shell.folders import typed_path
-from . import sessions, work
-from .sessions import SessionRequest, SessionState
+from .. import sessions
+from . import work
+from ..sessions import SessionRequest, SessionState
 
 
 def routes(opened: OpenStudy) -> list[BaseRoute]:
@@ -56,7 +57,7 @@ class _Collect:
 
     def standing(self, simulated: bool = False) -> dict[str, Any]:
         from ...configs.design import cells
-        from ...experiment.session.keys import KEYS, key_label
+        from ...experiment.session.keys import describe_keys
         from ...experiment.session.standing import standing
 
         study, rig = self._study(simulated), load_rig(self._folder / "rig.toml")
@@ -68,7 +69,7 @@ class _Collect:
             },
             "chosen": ["+".join(cell.values()) for cell in cells(study.config.chosen_factors) if cell],
             "factors": study.config.conditions,
-            "keys": {command: key_label(command) for command in KEYS},
+            "keys": describe_keys(),
         }
 
     def approval(self, request: SessionRequest) -> list[str]:
@@ -86,13 +87,9 @@ class _Collect:
         return changes_to_approve(study, [resumed.entry] if resumed and resumed.entry else roll.ledger)
 
     def start(self, request: SessionRequest) -> SessionState:
-        # Nothing else may take the processor from the participant's screen.
-        sessions.refuse_during_session(self._opened)
-        self._opened.jobs.close()
         return sessions.start_session(self._opened, request)
 
     def simulate(self, people: int) -> Job:
-        sessions.refuse_during_session(self._opened)
         return self._opened.jobs.start("simulate", "Simulating people", work.simulate, self._folder, people)
 
     def review(self, participant: str, simulated: bool = False) -> Job:

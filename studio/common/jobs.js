@@ -10,7 +10,7 @@ const POLL_MS = 200;
  * Resolves to the job's result. It rejects with a Refusal if the job fails, and with an AbortError, which
  * `guarded` and `ask` pass over, if it is cancelled. `changed` gets the job at each look.
  */
-export async function followJob(job, container, changed = (_job) => {}) {
+export async function followJob(job, container, changed = (_job) => {}, everyMs = POLL_MS) {
   const step = el("small");
   const bar = el("progress", { "aria-label": job.title });
   const cancel = job.cancellable && button("Cancel", guarded(() => post("../common/cancel", { name: job.name })));
@@ -22,7 +22,7 @@ export async function followJob(job, container, changed = (_job) => {}) {
       step.textContent = job.total ? `${job.step}: ${job.done} of ${job.total}` : job.step;
       if (job.total) bar.value = job.done / job.total;
       else bar.removeAttribute("value");
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await new Promise((resolve) => setTimeout(resolve, everyMs));
       job = await get("../common/job", { name: job.name });
       changed(job);
     }

@@ -8,12 +8,12 @@ from starlette.routing import BaseRoute
 
 from ...configs.rig import Rig, load_rig
 from ...core.local_server import page_beside
-from ..collect.sessions import DEVICE_JOBS, free_devices, refuse_during_session
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action
 from ..settings import settings_routes
 
+_HOLDING_DEVICES = {"watch", "find", "check"}
 # A page that was left open must not hold the tracker all day.
 _LONGEST_WATCH_S = 600
 
@@ -22,8 +22,9 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
     path = opened.folder / "rig.toml"
 
     def start(name: str, title: str, *work: Any, latest_only: bool = False) -> Job:
-        refuse_during_session(opened)
-        free_devices(opened, [other for other in DEVICE_JOBS if other != name])
+        for other in _HOLDING_DEVICES - {name}:
+            if opened.jobs.named(other):
+                opened.jobs.cancel(other)
         return opened.jobs.start(name, title, *work, latest_only=latest_only)
 
     return [

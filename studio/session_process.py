@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import as_user_error
-from ...core.progress import report_to
+from ..core.errors import as_user_error
+from ..core.progress import report_to
 from .sessions import read_state, write_state
 
 _WARNING = "Warning: "
@@ -32,8 +32,8 @@ def main(path: Path) -> None:
 
     report_to(lambda progress: tell(step="" if progress.done == progress.total else progress.step))
     try:
-        from ...experiment.runner import run_session
-        from ...experiment.session.outcome import outcome_of
+        from ..experiment.runner import run_session
+        from ..experiment.session.outcome import outcome_of
 
         recording = run_session(
             state.folder, **state.request.model_dump(), console_opened=lambda address: tell(console=address)

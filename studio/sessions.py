@@ -12,13 +12,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ...core.errors import UserError
-from ...core.files import discard, replace_text
-from .. import memory
-from ..opened import OpenStudy
+from ..core.errors import UserError
+from ..core.files import discard, replace_text
+from . import memory
+from .opened import OpenStudy
 
-# The jobs that hold the devices or the participants' screen.
-DEVICE_JOBS = ("watch", "find", "check", "try")
 _LOG_LINES = 15
 _starting = threading.Lock()
 
@@ -86,12 +84,7 @@ def _crash_words(path: Path) -> str:
 
 def refuse_during_session(opened: OpenStudy) -> None:
     if (state := latest_session(opened)) and state.state == "running":
-        raise UserError(f"The session of {state.request.participant} is running. Wait for it to end.")
-
-
-def free_devices(opened: OpenStudy, names: Iterable[str] = DEVICE_JOBS) -> None:
-    for name in filter(opened.jobs.named, names):
-        opened.jobs.cancel(name)
+        raise UserError(f"The session of {state.request.participant} is running. This has to wait until it ends.")
 
 
 def dismiss(opened: OpenStudy) -> None:
@@ -103,7 +96,7 @@ def dismiss(opened: OpenStudy) -> None:
 def start_session(opened: OpenStudy, request: SessionRequest) -> SessionState:
     with _starting:
         refuse_during_session(opened)
-        free_devices(opened)
+        opened.jobs.close()  # they may hold the devices, and would take the processor
         path = state_path(opened)
         # With no terminal and in a group of its own, nothing that ends the studio reaches it.
         options: dict[str, Any] = {"start_new_session": True}

@@ -1,0 +1,70 @@
+// The Collect page: starting sessions, the one that is running, and who has taken part.
+
+import "../common/shell.js";
+import { get, Stopped } from "../common/api.js";
+import { byId, callout, el, emptyState, fill } from "../common/dom.js";
+import { place, rememberPlace } from "../common/drafts.js";
+import { peopleView } from "./people.js";
+import { sessionCard, startCards } from "./session.js";
+
+const LOOK_EVERY_MS = 1000;
+// Sessions may also be run from a terminal, or arrive through a sync service.
+const LOOKS_BETWEEN_ROLLS = 15;
+
+const [session, starts, people] = [el("div"), el("div"), el("div", { class: "stack" })];
+const page = {
+  // Which side is listed. Until it is chosen, the one that a new session would go to.
+  simulated: place("simulated") ? place("simulated") === "true" : null,
+  isRunning: false,
+  progress: el("div"),
+  load,
+  look,
+  showSide(simulated) {
+    page.simulated = simulated;
+    rememberPlace({ simulated });
+    return load();
+  },
+};
+let shownSession, shownStanding, shownStarts;
+let looks = 0;
+
+async function load() {
+  try {
+    const real = await get("standing");
+    const needsRehearsals = real.rig.is_simulated || page.simulated;
+    const rehearsals = needsRehearsals ? await get("standing", { simulated: true }) : null;
+    page.simulated ??= real.rig.is_simulated && !real.people.length;
+    const standing = page.simulated ? rehearsals : real;
+    const next = real.rig.is_simulated ? rehearsals : real;
+    const forStarts = JSON.stringify([next.next_id, next.rig, next.chosen, next.factors]);
+    if (shownStarts !== (shownStarts = forStarts)) fill(starts, startCards(next, page));
+    page.keys = real.keys;
+    const forPeople = JSON.stringify([standing, page.simulated, page.isRunning]);
+    if (shownStanding !== (shownStanding = forPeople)) fill(people, peopleView(standing, page));
+  } catch (error) {
+    if (error instanceof Stopped) return;
+    shownStarts = shownStanding = undefined;
+    const links = ["design", "room"].map((name) => el("a", { class: "button", href: `../${name}/` }, `Go to ${name[0].toUpperCase()}${name.slice(1)}`));
+    fill(starts, emptyState("Nobody can be run yet", "The settings need mending first.", links));
+    fill(people, callout("problem", error.message));
+  }
+}
+
+async function look() {
+  const state = await get("session");
+  if (shownSession === (shownSession = JSON.stringify(state))) return;
+  const wasRunning = page.isRunning;
+  page.isRunning = starts.hidden = state?.state === "running";
+  fill(session, state && sessionCard(state, page));
+  if (wasRunning !== page.isRunning || state?.state === "over") await load();
+}
+
+fill(byId("page"), el("h1", {}, "Collect"), session, starts, page.progress, people);
+await load();
+await look();
+setInterval(async () => {
+  if (document.hidden) return;
+  await look();
+  looks += 1;
+  if (looks % LOOKS_BETWEEN_ROLLS === 0 && !page.isRunning && !document.querySelector("dialog")) await load();
+}, LOOK_EVERY_MS);
