@@ -2,7 +2,7 @@
 
 import importlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -51,13 +51,14 @@ class Studio:
         return self._opened.setdefault(opened.key, opened)
 
     @contextmanager
-    def serving(self, preferred_port: int = 0) -> Iterator[str]:
-        """Yields the studio's address."""
+    def serving(self, preferred_port: int = 0, further: Sequence[BaseRoute] = ()) -> Iterator[str]:
+        """Yields the studio's address. `further` are pages that belong to no study's folder."""
         routes = [
             Route("/", lambda _: RedirectResponse("studies/")),
             Mount("/studies", routes=studies.routes(self.open, self.jobs)),
             Mount("/common", routes=shell.routes(None, self.jobs, self.finished)),
             Mount("/study/{study_key}/{page_name}", self._page),
+            *further,
         ]
         try:
             with serve(

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -84,7 +83,9 @@ def _crash_words(path: Path) -> str:
 
 def refuse_during_session(opened: OpenStudy) -> None:
     if (state := latest_session(opened)) and state.state == "running":
-        raise UserError(f"The session of {state.request.participant} is running. This has to wait until it ends.")
+        raise UserError(
+            f"The session of {state.request.participant} is running. This has to wait until it ends."
+        )
 
 
 def dismiss(opened: OpenStudy) -> None:

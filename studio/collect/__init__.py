@@ -14,13 +14,13 @@ from ...configs.rig import load_rig
 from ...configs.study import Study, load_study
 from ...core.files import safe_name
 from ...core.local_server import page_beside
+from .. import sessions
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
-from ..shell.folders import typed_path
-from .. import sessions
-from . import work
 from ..sessions import SessionRequest, SessionState
+from ..shell.folders import typed_path
+from . import work
 
 
 def routes(opened: OpenStudy) -> list[BaseRoute]:

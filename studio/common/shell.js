@@ -45,7 +45,7 @@ async function watch() {
   setTimeout(watch, WATCH_MS);
 }
 
-const home = el("a", { class: "mark", href: isStudy ? "../../../studies/" : "./", title: "All studies" }, el("img", { src: "../common/mark.svg", alt: "" }), "adgaze");
+const home = el("a", { class: "mark", href: isStudy ? "../../../studies/" : "../studies/", title: "All studies" }, el("img", { src: "../common/mark.svg", alt: "" }), "adgaze");
 const tabs = isStudy && el("nav", { "aria-label": "Pages" }, Object.entries(PAGES).map(tab));
 const bar = el("div", { class: "bar" }, home, title, tabs, button("Quit", guarded(quit), { class: "plain" }));
 document.body.prepend(el("header", { id: "shell" }, bar, stopped));
