@@ -36,6 +36,11 @@ def figures_table(rows: pd.DataFrame, first: dict[str, str]) -> pd.DataFrame:
     return table
 
 
+def figure_limits(rules: ExclusionRules) -> dict[str, float]:
+    """By the heading that `figures_table` gives it: a figure's limit for a trial."""
+    return {heading: factor * getattr(rules, rule) for heading, factor, rule in _FIGURES.values() if rule}
+
+
 def exclusions_table(exclusions: pd.DataFrame) -> pd.DataFrame:
     """A row for each person and rule."""
     groups = exclusions.groupby(["participant", "rule"], sort=False)

@@ -93,11 +93,14 @@ def is_printed(series: pd.DataFrame) -> pd.Series:
     return ((series["topic"] != "attention") & ~is_with_light) | is_chosen | series["is_primary"].astype(bool)
 
 
-def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Card]:
-    """In order of name. `views` are the study's, if they are at hand."""
+def ad_cards(results: "Results", views: Sequence[View] | None = None, by: str = "") -> list[Card]:
+    """In order of name. `views` are the study's, if they are at hand.
+
+    `by` names a factor or a segment, whose groups the cards then have in place of each ad's versions.
+    """
     scores = results.scores
     series = scores.series[is_printed(scores.series) & ~scores.series["ad"].isin(("", ALL_ADS))]
-    split_of = _version_splits(results)
+    split_of = dict.fromkeys(series["ad"], by) if by else _version_splits(results)
     own = scores.scorecards.merge(series[SERIES].reset_index(names="series"))
     own = own[(own["by"] == ALL) | (own["by"] == own["ad"].map(split_of))]
     figures: dict[int, list[Row]] = defaultdict(list)
@@ -122,6 +125,10 @@ def ad_cards(results: "Results", views: Sequence[View] | None = None) -> list[Ca
             place = places.get(number, "") if one["is_compared"] else ""  # type: ignore[call-overload]
             earlier.append(row._replace(place=place, differs=differs))
     for ad, row in (*_bar_rows(results), *_synchrony_rows(results)):
+        if by:  # these are known only for a version's whole audience
+            if row.overall is None:
+                continue
+            row = row._replace(by_level={})
         last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=len(rows[ad]))
         rows[ad].insert(last + 1, row)
 

@@ -38,7 +38,8 @@ def map_files(stems: Mapping[View, str], simulated: bool) -> dict[str, bytes]:
     def files_of(view: View) -> dict[str, bytes]:
         maps = view.full_size_maps()
         return {
-            map_path(stems[view], kind): jpeg(_marked(one) if simulated else one, 90) for kind, one in maps
+            map_path(stems[view], kind): jpeg(marked_as_simulated(one) if simulated else one, 90)
+            for kind, one in maps
         }
 
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -54,7 +55,7 @@ def jpeg(image: Image.Image, quality: int) -> bytes:
     return buffer.getvalue()
 
 
-def _marked(image: Image.Image) -> Image.Image:
+def marked_as_simulated(image: Image.Image) -> Image.Image:
     draw, size_px = ImageDraw.Draw(image), max(10, min(image.size) // 36)
     text = {
         "xy": (size_px // 2, size_px // 2),

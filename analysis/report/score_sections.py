@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     from ..study.pipeline import Results
 
 _MOST_PRIMARY, _MOST_EXPLORATORY, _MOST_ADS, _MOST_GROUPS = 20, 15, 12, 6
+_HEADINGS = {
+    "ad": "Ad",
+    "measure": "Measure",
+    "levels": "Compared",
+    "difference": "Difference",
+    "interval": "95% interval",
+    "p": "p",
+}
 
 
 class Asked(NamedTuple):
@@ -78,31 +86,44 @@ def _some_of(shown: pd.DataFrame, every: pd.DataFrame) -> str:
     )
 
 
-def _comparison_table(results: "Results", pairs: pd.DataFrame) -> pd.DataFrame:
-    titles, series = (
-        MeasureTitles(results),
-        results.scores.series.drop_duplicates(["block", "region", "measure"]),
-    )
-    pairs, rows = turned(pairs, pairs["difference"] < 0), []
-    blocks_of_ads = results.scores.series.query("ad != ''")["block"].nunique()
-    for pair in pairs.merge(series.drop(columns="ad"), on=["block", "region", "measure"]).to_dict("records"):
+class Compared(NamedTuple):
+    """A comparison as it is printed, with the greater first."""
+
+    ad: str
+    measure: str
+    levels: str
+    difference: str
+    interval: str
+    p: str
+    # Its row of the comparisons, in the same order.
+    numbers: Row
+
+
+def in_words(results: "Results", pairs: pd.DataFrame) -> Iterator[Compared]:
+    titles, key = MeasureTitles(results), ["block", "region", "measure"]
+    series = results.scores.series.drop_duplicates(key).drop(columns="ad")
+    blocks_of_ads = results.scores.series["block"][results.scores.series["ad"] != ""].nunique()
+    for pair in turned(pairs, pairs["difference"] < 0).merge(series, on=key).to_dict("records"):
         a, b = pair["level_a"], pair["level_b"]
         if pair["by"] == BY_AD:
-            compared = f"{_ad_label(results, a)} minus {_ad_label(results, b)}"
+            levels = f"{_ad_label(results, a)} minus {_ad_label(results, b)}"
         else:
-            compared = f"{a} minus {b} ({pair['by']})"
+            levels = f"{a} minus {b} ({pair['by']})"
         ad = _ad_label(results, pair["ad"])
-        rows.append(
-            {
-                "Ad": f"{ad} in “{pair['block']}”" if pair["ad"] == ALL_ADS and blocks_of_ads > 1 else ad,
-                "Measure": titles.of(pair),
-                "Compared": compared,
-                "Difference": figure(pair["difference"], pair, True),
-                "95% interval": span(pair["low"], pair["high"], pair),
-                "p": p_value(pair["p_holm"]).removeprefix("p ").removeprefix("= "),
-            }
+        yield Compared(
+            ad=f"{ad} in “{pair['block']}”" if pair["ad"] == ALL_ADS and blocks_of_ads > 1 else ad,
+            measure=titles.of(pair),
+            levels=levels,
+            difference=figure(pair["difference"], pair, True),
+            interval=span(pair["low"], pair["high"], pair),
+            p=p_value(pair["p_holm"]).removeprefix("p ").removeprefix("= "),
+            numbers=pair,
         )
-    table = pd.DataFrame(rows)
+
+
+def _comparison_table(results: "Results", pairs: pd.DataFrame) -> pd.DataFrame:
+    table = pd.DataFrame(in_words(results, pairs), columns=pd.Index(Compared._fields))
+    table = table[list(_HEADINGS)].rename(columns=_HEADINGS)
     return table if table["Ad"].any() else table.drop(columns="Ad")
 
 

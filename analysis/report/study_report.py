@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from ...core.progress import track
-from .cards import Card, CardRow, ad_cards
+from .ad_index import index_columns
+from .cards import ad_cards
 from .charts import bar_chart
 from .html import jpeg_url, render_page
 from .map_files import map_path
-from .overview import Answer, overview
+from .overview import overview
 from .parts import Heading, Section, Summary, Table
 from .score_sections import asked_once, comparisons_section, groups_section
 from .views import MAPS, View, region_colours
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from ..study.pipeline import Results
 
 _PICTURE_PX, _THUMBNAIL_PX = 560, 96
-_MOST_INDEX_COLUMNS = 4
 
 
 class Shown(NamedTuple):
@@ -60,7 +60,7 @@ def render_report(
         problems=results.problems,
         overview=opening,
         cards=cards,
-        index=_index_columns(cards, opening.answers),
+        index=index_columns(cards, opening.answers),
         pictures=pictures,
         colours=colours,
         links=_links(sections),
@@ -84,30 +84,6 @@ def _shown(view: View, colours: Mapping[str, str], stems: Mapping[View, str]) ->
         heat_map=jpeg_url(drawn_once.heat_map(_PICTURE_PX)) if view.has_gaze else "",
         files={kind.replace("-", " "): map_path(stems[view], kind) for kind in MAPS if view in stems},
     )
-
-
-class Column(NamedTuple):
-    """Of the index of ads."""
-
-    row: CardRow
-    by_ad: dict[str, CardRow]
-
-
-def _index_columns(cards: Sequence[Card], answers: Sequence[Answer]) -> list[Column]:
-    """The primary measures, and then what most studies ask: whether the ad was seen, recalled and liked."""
-    columns: dict[tuple[str, str, str], Column] = {}
-    for card in cards:
-        for row in card.rows:
-            columns.setdefault((row.block, row.region, row.measure), Column(row, {})).by_ad[card.ad] = row
-    first = [(one.verdict.block, one.verdict.region, one.verdict.measure) for one in answers[:1]]
-    primary = [key for key, column in columns.items() if column.row.is_primary]
-    seen = [key for key in columns if key[1:] in (("brand", "fixated"), ("ad", "fixated"))]
-    recalled = [key for key, column in columns.items() if column.row.topic == "recall"]
-    rated = [key for key, column in columns.items() if column.row.topic == "answer" and "." not in key[2]]
-    together = [key for key in columns if key[2] == "synchrony"]
-    wanted = dict.fromkeys([*first, *primary, *seen[:1], *recalled[:1], *together, *rated])
-    keys = [key for key in wanted if key in columns]
-    return [columns[key] for key in keys[:_MOST_INDEX_COLUMNS]]
 
 
 def _links(sections: Sequence[Section]) -> dict[str, list[tuple[str, str]]]:

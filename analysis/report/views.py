@@ -1,8 +1,8 @@
 """Each picture that a study showed, with the gaze that fell on it. Nothing is drawn until it is asked for."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pandas as pd
@@ -60,6 +60,12 @@ class View:
     @property
     def people(self) -> int:
         return self.looks["participant"].nunique() if self.has_gaze else 0
+
+    def of_people(self, people: Collection[str]) -> "View":
+        """With only their gaze."""
+        if not self.has_gaze:
+            return self
+        return replace(self, looks=self.looks[self.looks["participant"].isin(list(people))])
 
     def picture(self, longest_px: int | None = None) -> Image.Image:
         picture = self.draw(longest_px).convert("RGB")

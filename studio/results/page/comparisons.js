@@ -1,0 +1,43 @@
+// Every test, with its difference and interval drawn against zero.
+
+import { el, emptyState, select } from "../common/dom.js";
+import { card, choices } from "./parts.js";
+
+const SETS = { primary: "Primary", reliable: "Reliable", all: "All" };
+const NONE = {
+  primary: "No primary test fits this choice. Splits by segment are exploratory, and stand under All.",
+  reliable: "No difference here is more than chance explains.",
+  all: "A test needs two ads, versions or groups, with at least two people in each.",
+};
+
+export function comparisonsView(page, { only, counts, rows, exploratory_alpha }) {
+  const sets = choices("Tests", Object.entries(SETS).map(([name, title]) => [name, `${title} (${counts[name]})`]), only, (name) => page.go({ only: name }));
+  const ads = select([["", "Every ad"], ...page.shown.ads], page.choice.ad, { "aria-label": "Ad", "data-key": "ad", onchange: () => page.go({ ad: ads.value }) });
+  const top = el("div", { class: "row spread" }, sets, ads);
+  if (!rows.length) return card(null, top, emptyState("No comparisons", NONE[only]));
+  const head = el("tr", {}, ["Measure", "Compared", "Difference", "Against zero", "p", "Verdict"].map((text) => el("th", { scope: "col" }, text)));
+  const cut = rows.length < counts[only] ? `These are the ${rows.length} clearest of ${counts[only]}. The workbook has all. ` : "";
+  const note = `${cut}Each p allows for the number of tests. Exploratory tests were not planned, and need p under ${exploratory_alpha}: take them as leads for the next study.`;
+  const table = el("table", { class: "comparisons" }, el("thead", {}, head), el("tbody", {}, rows.map(line)));
+  return card(null, top, el("div", { class: "scrolls" }, table), el("small", {}, note));
+}
+
+function line({ ad, measure, levels, difference, interval, p, numbers }) {
+  const verdict = el("span", { class: numbers.reliable ? "tag ok" : "tag" }, numbers.reliable ? "reliable" : "not reliable");
+  const cells = [
+    [measure, el("small", {}, ad)],
+    [levels, el("small", {}, `${numbers.test}, n ${numbers.people_a} and ${numbers.people_b}`)],
+    [el("b", {}, difference), el("small", {}, interval)],
+    againstZero(numbers),
+    p,
+    [verdict, el("small", {}, numbers.primary ? "primary" : "exploratory")],
+  ];
+  return el("tr", {}, cells.map((cell) => el("td", {}, cell)));
+}
+
+/** Each has its own scale, since their units differ. */
+function againstZero({ difference, low, high, reliable }) {
+  const at = (value) => 50 + (46 * value) / (Math.max(Math.abs(low), Math.abs(high)) || 1);
+  const interval = el("i", { class: "interval", style: `left: ${at(low)}%; width: ${at(high) - at(low)}%` });
+  return el("span", { class: `forest${reliable ? " reliable" : ""}` }, interval, el("i", { class: "dot", style: `left: ${at(difference)}%` }));
+}

@@ -1,0 +1,60 @@
+"""Each person's quality and exclusions, and the coding of their recall, as the page is sent them."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from ...analysis.measures.recall_codes import Coding
+from ...analysis.quality.exclusions import WHOLE_PERSON_RULES, unmatched_exclusions
+from ...analysis.quality.sections import exclusions_table, figure_limits, figures_table
+from ...analysis.study.references import excluded
+
+if TYPE_CHECKING:
+    from .board import Board, Choice
+
+
+def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
+    study, tables = board.results.study, board.results.tables
+    sessions, named = tables["sessions"], excluded(study)
+    figures, limits = figures_table(sessions, {}), figure_limits(study.config.exclusions)
+    left_out = defaultdict(list)
+    for participant, rule, measures, trials, reason in exclusions_table(tables["exclusions"]).to_numpy():
+        is_whole = rule in WHOLE_PERSON_RULES
+        left_out[participant].append(
+            {"is_whole": is_whole, "of": measures, "trials": trials, "reason": reason}
+        )
+    grouping = board.groupings.get(choice.by)
+    level_of = {name: level for level, own in grouping.people.items() for name in own} if grouping else {}
+    people = []
+    for session, values in zip(sessions.to_dict("records"), figures.to_numpy(float).tolist(), strict=True):
+        name = session["participant"]
+        if not choice.level or level_of.get(name) == choice.level:
+            people.append(
+                {
+                    "participant": name,
+                    "status": session["status"],
+                    "level": level_of.get(name, ""),
+                    "figures": values,
+                    "has_heart": bool(session["heart_signal"]),
+                    "notes": session["notes"],
+                    "excluded_for": named.get(name.casefold()),
+                    "left_out": left_out[name],
+                }
+            )
+    return {
+        "columns": [{"title": heading, "limit": limits.get(heading)} for heading in figures.columns],
+        "people": people,
+        "problems": board.results.problems,
+        "notes": unmatched_exclusions(study.config.exclusions, sessions["participant"].tolist()),
+    }
+
+
+def recall_codes(board: "Board", _: "Choice") -> dict[str, Any]:
+    """Each typed answer, with its coding for each brand."""
+    answers: dict[tuple, dict[str, Any]] = {}
+    for row in board.results.tables["recall_codes"].to_dict("records"):
+        coding = Coding(*(row[name] for name in Coding._fields))
+        about = {name: row[name] for name in ("participant", "question", "stimulus", "answer")}
+        brands = answers.setdefault(coding._replace(brand=""), about | {"brands": []})["brands"]
+        coded = {name: row[name] for name in ("brand", "recalled", "words", "match", "corrected")}
+        brands.append(coded | {"coding": list(coding)})
+    return {"answers": list(answers.values())}

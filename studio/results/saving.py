@@ -1,0 +1,143 @@
+"""Saves the report, the workbook, slides, a film or BIDS as jobs, and hands over what has been saved."""
+
+import itertools
+import re
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Route
+
+from ...configs.study import Study, load_study
+from ...core.errors import UserError
+from ...core.locking import StudyInUse, study_lock
+from ...core.results_record import REPORT
+from ..jobs import Job
+from ..opened import OpenStudy
+from ..routing import action, reading
+
+T = TypeVar("T")
+Kind = Literal["report", "workbook", "slides", "film", "bids"]
+_TITLES = {"report": "the report", "workbook": "the workbook", "slides": "the slides", "film": "the film"}
+# How the name of each kind of export ends.
+_ENDINGS = {"workbook": ".xlsx", "slides": ".pptx", "film": ".mp4", "bids": "-bids"}
+_LONGEST_NAME = 40
+
+
+class Film(BaseModel):
+    stimulus: str = ""
+    participant: str = ""
+    attention: bool = False
+    regions: bool = False
+
+
+def routes(opened: OpenStudy) -> list[BaseRoute]:
+    def study_of(simulated: bool) -> Study:
+        return load_study(opened.folder, simulated=simulated, need_files=False)
+
+    def start(kind: Kind, simulated: bool = False, film: Film | None = None) -> Job:
+        name = f"results-{kind}-{'simulated' if simulated else 'real'}"
+        title = f"Saving {_TITLES.get(kind, 'the BIDS dataset')}"
+        return opened.jobs.start(name, title, save, opened.folder, simulated, kind, film or Film())
+
+    def within_results(path: str) -> Path:
+        found = opened.inside(path)
+        parts = found.relative_to(opened.folder).parts
+        if parts[:1] != ("results",) or "cache" in parts[1:3] or not found.exists():
+            raise UserError(f"{path} is not among the study's results. It may have been moved or deleted.")
+        return found
+
+    def file(request: Request) -> FileResponse:
+        """By its path, so that the report's links to its figures hold."""
+        if not (found := within_results(request.path_params["path"])).is_file():
+            raise UserError(f"{found} is a folder.")
+        return FileResponse(found)
+
+    def reveal(path: str) -> None:
+        found = within_results(path)
+        if not webbrowser.open((found if found.is_dir() else found.parent).as_uri()):
+            raise UserError(f"The folder could not be opened. It is {found.parent}.")
+
+    def saved(simulated: bool = False) -> list[dict[str, Any]]:
+        return saved_files(study_of(simulated))
+
+    return [
+        action("/save", start),
+        reading("/saved", saved),
+        action("/reveal", reveal),
+        Route("/files/{path:path}", file),
+    ]
+
+
+def exports_folder(study: Study) -> Path:
+    """Among the results, where a withdrawal names the files that may still hold the person."""
+    return study.results_folder / "exports"
+
+
+def saved_files(study: Study) -> list[dict[str, Any]]:
+    """The latest first."""
+    from ...analysis.export.updating import is_up_to_date
+    from ...analysis.study.state import study_state
+
+    state, files = study_state(study), []
+    kinds = {study.results_folder / REPORT: "report"}
+    for kind, ending in _ENDINGS.items():
+        kinds |= dict.fromkeys(exports_folder(study).glob(f"[!.~]*{ending}"), kind)
+    for path, kind in kinds.items():
+        with suppress(FileNotFoundError):
+            about = {"kind": kind, "name": path.name, "saved_s": path.stat().st_mtime}
+            place = path.relative_to(study.folder).as_posix()
+            files.append(about | {"path": place, "is_up_to_date": is_up_to_date(study, path, state)})
+    return sorted(files, key=lambda one: -one["saved_s"])
+
+
+def analyze_only(folder: Path, simulated: bool) -> None:
+    """Nothing is written but what the analysis remembers, which the page then reads."""
+    from ...analysis.study.pipeline import analyze
+
+    _in_turn(lambda: analyze(load_study(folder, simulated=simulated)))
+
+
+def save(folder: Path, simulated: bool, kind: Kind, film: Film) -> list[str]:
+    """Returns any notes on what was saved."""
+    return _in_turn(lambda: _save(load_study(folder, simulated=simulated), kind, film))
+
+
+def _in_turn(work: Callable[[], T]) -> T:
+    """A job can be cancelled, so it waits for other work on the study for as long as that takes."""
+    while True:
+        with suppress(StudyInUse):
+            return work()
+
+
+def _save(study: Study, kind: Kind, film: Film) -> list[str]:
+    from ... import analysis
+    from ...analysis.export.updating import note_saved, update_results
+    from ...analysis.study.state import study_state
+
+    if kind == "report":
+        return update_results(study).notes
+    with study_lock(study.folder, "export"):
+        state, notes = study_state(study), []
+        out = _new_path(study, film.stimulus if kind == "film" else study.config.title, _ENDINGS[kind])
+        if kind == "film":
+            notes = analysis.export_mp4(study, out, **film.model_dump())
+        elif kind == "bids":
+            notes = [f"Left out: {problem}" for problem in analysis.export_bids(study, out).problems]
+        else:
+            (analysis.export_xlsx if kind == "workbook" else analysis.export_pptx)(study, out)
+        note_saved(study, out, state)
+    return notes
+
+
+def _new_path(study: Study, title: str, ending: str) -> Path:
+    words = re.sub(r"\W+", "-", title).strip("-")[:_LONGEST_NAME] or "study"
+    stem = f"{words}{'-simulated' if study.simulated else ''}-{time.strftime('%Y-%m-%d')}"
+    names = (f"{stem}-{number}{ending}" if number > 1 else f"{stem}{ending}" for number in itertools.count(1))
+    return next(path for name in names if not (path := exports_folder(study) / name).exists())
