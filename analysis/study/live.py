@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ...configs.study import Study
 from ...core.locking import study_lock
@@ -25,14 +26,24 @@ from .state import study_state
 
 @dataclass(frozen=True)
 class Current:
-    # Changes whenever anything else here does.
-    state: str
+    study_state: str
     inputs: Inputs
     # As from `analyze`, without the report's sections. None until `analyze` has measured everyone.
     results: Results | None = None
     # The rows of the blocks' specialities. None until `analyze` has summarised them as they are now, and
     # `results` then lacks the blocks' own tables and findings.
     by_block: Mapping[str, Rows] | None = None
+
+    @property
+    def stage(self) -> Literal["unmeasured", "scored", "complete"]:
+        if self.results is None:
+            return "unmeasured"
+        return "scored" if self.by_block is None else "complete"
+
+    @property
+    def state(self) -> str:
+        """Changes whenever anything else here does."""
+        return f"{self.study_state}-{self.stage}"
 
 
 class LiveResults:
@@ -71,10 +82,10 @@ class LiveResults:
             if blocks or self._scored is None:
                 self._scored = self._score(inputs, heads)
         except NotKept:
-            return Current(f"{state} unmeasured", inputs)
+            return Current(state, inputs)
         results = results_of(inputs, self._scored, blocks or Summary())
         if blocks is None:
-            return Current(f"{state} scored", inputs, results)
+            return Current(state, inputs, results)
         return Current(state, inputs, results, self._scored.measured.by_block)
 
     def _score(self, inputs: Inputs, heads: Mapping[str, Head]) -> StudyScores:

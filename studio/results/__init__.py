@@ -77,7 +77,7 @@ class _Page:
         """What the page shows, unless the results are still in the state that it has."""
         sides = self.sides()
         if not sides["simulated" if simulated else "real"]:
-            return {"state": f"none {sides}", "stage": "empty", "sides": sides}
+            return {"state": f"empty-{any(sides.values())}", "stage": "empty", "sides": sides}
         from .board import Choice
 
         board = self._boards.current(self._study(simulated))

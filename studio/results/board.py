@@ -73,12 +73,16 @@ class Board:
 
     def page(self, choice: Choice) -> dict[str, Any]:
         current = self.current
-        page = {"state": current.state, "is_recording": is_recording(current.inputs.study)}
+        page = {
+            "state": current.state,
+            "study_state": current.study_state,
+            "stage": current.stage,
+            "is_recording": is_recording(current.inputs.study),
+        }
         if current.results is None:
-            return page | {"stage": "unmeasured"}
+            return page
         choice = self._possible(choice)
         return page | {
-            "stage": "scored" if current.by_block is None else "complete",
             "choice": choice._asdict(),
             "people": len(self.results.tables["people"]),
             "ads": [[card.ad, card.label] for card in self.cards("")],

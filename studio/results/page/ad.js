@@ -46,7 +46,10 @@ function maps(page, { views, stimuli }) {
 
 function strip(page, view) {
   const legend = view.regions.map(([name, colour]) => el("small", { class: "key" }, swatch(colour), name));
-  const own = view.maps.map(([level, people]) => picture(page, view, mapKind, [level || "Everyone", peopleNote(people, view.gaze_note)], level));
+  const own = view.maps.map(([level, people]) => {
+    const whose = mapKind === "scan-path" ? el("small", {}, ` one of ${people}`) : peopleNote(people, view.gaze_note);
+    return picture(page, view, mapKind, [level || "Everyone", whose], level);
+  });
   const pictures = el("div", { class: "pictures" }, view.is_on_card && picture(page, view, "regions", legend), own);
   return el("div", { class: "view" }, view.caption && el("h3", {}, view.caption), pictures);
 }

@@ -13,7 +13,7 @@ export function drawSide(page) {
     const properties = { class: "item", title: text, "aria-current": isHere ? "page" : null, "data-key": `side ${name} ${ad}` };
     return button(el("span", { class: "clipped" }, text), () => page.go({ name, ad, only: "" }), properties);
   }
-  const sides = choices("Whose data", [[false, "People"], [true, "Rehearsal"]], page.simulated, page.showSide);
+  const sides = choices("Whose data", [[false, "Real"], [true, "Rehearsal"]], page.simulated, page.showSide);
   if (!page.shown?.content) return fill(byId("side"), sides);
   const { ads, has_recall } = page.shown;
   const names = ["summary", "comparisons", "people", ...(has_recall ? ["recall"] : []), "save"];

@@ -4,8 +4,13 @@ import { guarded } from "../common/dialogs.js";
 import { button, el, emptyState, fill } from "../common/dom.js";
 import { card, choices } from "./parts.js";
 
-const DOUBTS = { near: "near spelling", ambiguous: "as near to another brand", "ordinary word": "an ordinary word" };
+const DOUBTS = { near: "is spelt nearly as", ambiguous: "is as near to another brand as to", "ordinary word": "is an ordinary word, near to" };
 let showsAll = null;
+
+function remark({ brand, words, match, corrected }) {
+  if (corrected) return `${brand} was overruled.`;
+  return match in DOUBTS && `“${words}” ${DOUBTS[match]} ${brand}.`;
+}
 
 export function recallView(page, { answers }) {
   const isDoubtful = ({ answer, brands }) => brands.some((one) => one.corrected || one.match in DOUBTS) || (answer.trim() && !brands.some((one) => one.match));
@@ -16,14 +21,14 @@ export function recallView(page, { answers }) {
 
   function brand(one) {
     const overrule = guarded(() => page.act("recall", { coding: one.coding, recalled: !one.recalled }));
-    const why = one.corrected ? "corrected by you" : one.match in DOUBTS && `“${one.words}”, ${DOUBTS[one.match]}`;
     const properties = { class: "small brand", "aria-pressed": String(Boolean(one.recalled)), "data-key": JSON.stringify(one.coding) };
-    return el("span", {}, button(one.brand, overrule, properties), why && el("small", {}, why));
+    return button(one.brand, overrule, properties);
   }
 
   function line(one) {
     const who = el("th", { scope: "row" }, one.participant, hasSeveral && el("small", {}, [one.question, one.stimulus].filter(Boolean).join(", ")));
-    return el("tr", {}, who, el("td", {}, one.answer || el("span", { class: "soft" }, "No answer")), el("td", {}, el("div", { class: "brands" }, one.brands.map(brand))));
+    const typed = el("td", {}, one.answer || el("span", { class: "soft" }, "No answer"), el("small", {}, one.brands.map(remark).filter(Boolean).join(" ")));
+    return el("tr", {}, who, typed, el("td", {}, el("div", { class: "brands" }, one.brands.map(brand))));
   }
 
   function choose(value) {

@@ -51,8 +51,8 @@ const page = {
 let latestRequest = 0;
 let waiting = 0;
 let failure = "";
-// By side: whether an analysis is being followed, and the state for which one was last started.
-const analyses = new Map([false, true].map((simulated) => [simulated, { isRunning: false, triedFor: "", box: el("div") }]));
+// By side: whether an analysis is being followed, and the study's state when one last started and last ended.
+const analyses = new Map([false, true].map((simulated) => [simulated, { isRunning: false, triedFor: "", endedFor: "", box: el("div") }]));
 
 /** With `ifChanged`, nothing is drawn unless the results have changed. */
 async function refresh(ifChanged = false) {
@@ -82,7 +82,7 @@ function show(reply) {
   const { name, ad, by, level } = page.choice;
   rememberPlace({ view: name, ad, by, level, simulated: page.simulated });
   if (reply.stage === "empty") return clear(nothingYet());
-  if (reply.stage === "unmeasured") return clear(emptyState("Measuring", "Figures appear once every recording has been measured. Each is measured once, and remembered."));
+  if (reply.stage === "unmeasured") return clear(emptyState("Recordings to measure", "Figures appear once every recording has been measured. Each is measured once, and remembered."));
   keepingFocus(() => {
     drawFrame();
     fill(byId("content"), VIEWS[name](page, reply.content));
@@ -126,14 +126,14 @@ function showFailure(error) {
 }
 
 function analyseIfNeeded() {
-  const { stage, state, is_recording } = page.shown;
+  const { stage, study_state, is_recording } = page.shown;
   const analysis = analyses.get(page.simulated);
   if (analysis.isRunning) return;
   if (stage === "empty" || stage === "complete") {
-    analysis.triedFor = "";
+    Object.assign(analysis, { triedFor: "", endedFor: "" });
     fill(analysis.box);
-  } else if (analysis.triedFor !== state.split(" ")[0]) {
-    analysis.triedFor = state.split(" ")[0];
+  } else if (analysis.triedFor !== study_state) {
+    analysis.triedFor = study_state;
     if (is_recording) offerAnalysis(analysis, "info", "A session is being recorded, so nothing heavy starts by itself.");
     else analyse(analysis);
   }
@@ -143,8 +143,9 @@ async function analyse(analysis) {
   analysis.isRunning = true;
   try {
     await followJob(await post("analyze", { simulated: analysis === analyses.get(true) }), analysis.box);
-    // A job that was already running may have begun before the latest change.
-    analysis.triedFor = "";
+    // A job that was running already may have begun before the latest change, so there is one more try.
+    if (analysis.endedFor !== analysis.triedFor) Object.assign(analysis, { endedFor: analysis.triedFor, triedFor: "" });
+    else offerAnalysis(analysis, "problem", "The analysis ended, but its results cannot be read. Quit the studio, and open it again.");
   } catch (error) {
     if (error.name === "AbortError") offerAnalysis(analysis, "info", "The analysis was cancelled, so some results are missing.");
     else if (!(error instanceof Stopped)) offerAnalysis(analysis, "problem", error.message);

@@ -20,12 +20,12 @@ export function summaryView(page, content) {
 
 function answer(page, { verdict, title, chart, views, lower_is_better }) {
   const terms = Object.entries({ "How sure": verdict.evidence, Why: verdict.why, "For whom": verdict.for_whom }).filter(([, text]) => text);
-  const tag = el("span", { class: verdict.is_reliable ? "tag ok" : "tag" }, verdict.is_reliable ? "Reliable difference" : "No reliable difference");
+  const tag = verdict.is_reliable && el("div", {}, el("span", { class: "tag ok" }, "Reliable difference"));
   const note = `Thin lines are 95% intervals.${lower_is_better ? " Lower is better." : ""}`;
   const words = el("dl", {}, terms.map(([term, text]) => [el("dt", {}, term), el("dd", {}, text)]));
   const figures = el("div", { class: "stack" }, el("h3", {}, title), barChart(chart), el("small", {}, note), words);
   const pictures = views.length > 0 && el("div", { class: "pictures" }, views.map((view) => pictured(page, view)));
-  const parts = [el("div", {}, tag), el("h2", {}, verdict.headline), el("div", { class: "beside" }, figures, pictures)];
+  const parts = [tag, el("h2", {}, verdict.headline), el("div", { class: "beside" }, figures, pictures)];
   return el("section", { class: `card stack verdict${verdict.is_reliable ? " reliable" : ""}` }, parts);
 }
 

@@ -37,7 +37,8 @@ function rangeOf(panel) {
   return low < high ? [Math.max(low, least - room), Math.min(high, most + room)] : [least, least + 1];
 }
 
-function plot(video, panel, [low, high]) {
+function plot(video, panel, range) {
+  const [low, high] = range;
   const x = (timeS) => (WIDTH * timeS) / video.duration_s;
   const at = (point, value) => `${x((point.time_s + point.end_s) / 2)},${HEIGHT * (1 - (value - low) / (high - low))}`;
   const shaded = video.shots.filter((_, number) => number % 2).map((shot) => shape("rect", { class: "shot", x: x(shot.time_s), width: x(shot.end_s - shot.time_s), height: HEIGHT }));
