@@ -1,7 +1,7 @@
 """One state of a study's results, with each part of the page worked out when it is first asked for."""
 
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from ...analysis.report.cards import Card, ad_cards
@@ -17,6 +17,8 @@ from . import findings, people, scorecards
 
 # More groups than this are not drawn side by side.
 _MOST_GROUPS = 4
+# Each group's map is drawn over the same picture.
+_PICTURES_KEPT = 8
 
 
 class Choice(NamedTuple):
@@ -47,7 +49,8 @@ class Board:
         if self.current.by_block is None:  # other blocks' pictures depend on their own tables
             blocks = [block.name for block in self.results.study.blocks if isinstance(block, REDRAWN_BLOCKS)]
             views = [view for view in views if view.block in blocks]
-        return [replace(view, draw=lru_cache(1)(view.draw)) for view in views]
+        drawn = lru_cache(_PICTURES_KEPT)(lambda view, longest_px: view.draw(longest_px))
+        return [replace(view, draw=partial(drawn, view)) for view in views]
 
     @cached_property
     def colours(self) -> dict[str, str]:

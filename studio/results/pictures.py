@@ -34,9 +34,7 @@ def picture(board: "Board", number: int, kind: str, by: str, level: str, full_si
         raise UserError("There is no such picture. Reload the page.")
     view, longest_px = board.views[number], None if full_size else _PICTURE_PX
     if kind == "thumbnail":
-        image = view.picture(_PICTURE_PX)
-        image.thumbnail((_THUMBNAIL_PX, _THUMBNAIL_PX))
-        return jpeg(image, 85)
+        return jpeg(view.picture(_THUMBNAIL_PX), 85)
     if kind == "regions":
         return jpeg(view.with_regions(longest_px, board.colours), 90)
     if level:
