@@ -1,13 +1,15 @@
 """regions.toml: what is marked on each stimulus, and the `[regions]` table of study.toml."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 import tomli_w
 from pydantic import Field, StringConstraints, model_validator
 
+from ..core.errors import UserError
 from ..core.files import replace_text
-from .model import Label, Model, load_toml
+from .model import MAX_TOML_BYTES, Label, Model, load_toml
 
 # Fractions of the stimulus's width and height, from its top left.
 Points = list[tuple[float, float]]
@@ -15,6 +17,8 @@ Points = list[tuple[float, float]]
 WHOLE = "whole"
 Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 _SMALLEST_PART = 0.01
+# Of the size that can be read. The rest is room for Windows' longer line ends.
+_FULLEST = 0.95
 
 
 def _require_fractions(outlines: list[Points]) -> None:
@@ -170,4 +174,34 @@ def load_regions(folder: Path) -> Regions:
 
 
 def save_regions(folder: Path, regions: Regions) -> None:
-    replace_text(folder / "regions.toml", tomli_w.dumps(regions.model_dump(exclude_defaults=True)))
+    path, text = folder / "regions.toml", _as_toml(regions)
+    if len(text.encode()) > _FULLEST * MAX_TOML_BYTES:
+        raise UserError(f"{path} would be too large to read again. Remove some keyframes or corners.")
+    replace_text(path, text)
+
+
+def _as_toml(regions: Regions) -> str:
+    """With a line for each keyframe. A TOML writer gives each number one, and following makes thousands."""
+    import tomlkit
+
+    tables = [tomli_w.dumps(regions.model_dump(exclude_defaults=True, include={"ads"}))]
+    for name, marking in regions.stimuli.items():
+        about = marking.model_dump(exclude_defaults=True, exclude={"regions"})
+        tables.append(tomli_w.dumps({"stimuli": {name: about}}))
+        key = tomlkit.key(name).as_string()
+        tables += [f"[[stimuli.{key}.regions]]\n{_region_lines(region)}" for region in marking.regions]
+    return "\n".join(filter(None, tables))
+
+
+def _region_lines(region: Region) -> str:
+    lines = tomli_w.dumps(region.model_dump(exclude_defaults=True, include={"name", "shape"}))
+    # JSON writes numbers, lists and truth values as TOML does.
+    if region.points:
+        lines += f"points = {json.dumps(region.points)}\n"
+    if region.keyframes:
+        lines += "keyframes = [\n"
+        for keyframe in region.keyframes:
+            fields = keyframe.model_dump(exclude_defaults=True).items()
+            lines += "  { " + ", ".join(f"{name} = {json.dumps(value)}" for name, value in fields) + " },\n"
+        lines += "]\n"
+    return lines

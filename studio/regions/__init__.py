@@ -22,6 +22,7 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         reading("/shots", editor.shots),
         reading("/proposals", editor.proposals),
         action("/follow", editor.follow),
+        action("/picture-pages", editor.picture_pages),
         reading("/logos", logos.describe),
         reading("/logo-picture", logos.picture),
         upload("/logo", logos.place_upload, logos.add_upload),

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...configs.blocks.magazine import MagazineBlock
+from ...configs.blocks.page import PageBlock
 from ...configs.regions import AdRecord, Marking, Regions
 from ...configs.study import Study
 from ...experiment.blocks.magazine.earlier_readers import asked_of_same_pages
@@ -16,7 +17,7 @@ from ...stimuli.catalogue import Catalogue
 from ...stimuli.shown.store import digest
 from ...stimuli.still.editions import page_numbers
 from ...stimuli.still.magazine import printed_area_in2, versions_of
-from ...stimuli.stimulus import StillStimulus, VideoStimulus
+from ...stimuli.stimulus import StillStimulus, Stimulus, VideoStimulus
 
 # By what regions.toml calls each.
 Markable = Mapping[str, StillStimulus | VideoStimulus]
@@ -38,6 +39,12 @@ def markable_stimuli(catalogue: Catalogue) -> Markable:
         return blocks.index(found[name].block), numbers.get(found[name].id, math.inf)
 
     return {name: found[name] for name in sorted(found, key=place)}
+
+
+def saved_page_of(study: Study, one: Stimulus) -> PageBlock | None:
+    """The block whose saved page this is a picture of. What is drawn on that is a slot for an ad."""
+    own = (block for block in study.blocks_of(PageBlock) if block.name == one.block)
+    return next(own, None) if one.use == "page" else None
 
 
 def file_stamp(one: StillStimulus | VideoStimulus) -> str:
@@ -75,6 +82,9 @@ def _about(study: Study, name: str, one: StillStimulus | VideoStimulus) -> dict[
     if isinstance(one, VideoStimulus):
         # Many begin with a black frame.
         return about | {"role": "video", "posterFrame": len(one.video.frame_times_s) // 3}
+    if block := saved_page_of(study, one):
+        listed = [slot.name for slot in block.slots]
+        return about | {"role": "slots", "listedSlots": listed, "sizePx": one.size_px}
     magazines = (block for block in study.blocks_of(MagazineBlock) if block.name == one.block)
     return about | {
         "role": "still" if one.use == "ad" else one.use,

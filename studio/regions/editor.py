@@ -1,17 +1,17 @@
 """What the Regions page may ask for. It names each stimulus as regions.toml does."""
 
 import io
+import math
 import shutil
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from PIL.Image import Image
 from starlette.responses import Response
 
-from ...configs.model import MAX_TOML_BYTES, validate
+from ...configs.model import validate
 from ...configs.regions import Marking, Region, Regions, load_regions, save_regions
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
@@ -30,8 +30,10 @@ from ..jobs import Job
 from ..opened import OpenStudy
 from .contents import Markable, about_stimuli, asked_issues, file_stamp, markable_stimuli, with_records
 from .following import followed_keyframes, keyframe_times_s
+from .saved_pages import picture_saved_pages, unpictured
 
-_SMALLEST_PX, _TALLEST_PX, _WIDEST_PX = 16, 3000, 6000
+# A saved web page is long and narrow.
+_SMALLEST_PX, _LONGEST_PX, _MOST_PIXELS = 16, 16_000, 12_000_000
 # The page never sees a marking's `content`, so that two windows' markings are equal if their drawings are.
 _CONTENTS = {"stimuli": {"__all__": {"content"}}}
 
@@ -53,7 +55,7 @@ class Snapshot:
             (name, one.block, one.use, one.ad, one.version, file_stamp(one))
             for name, one in self.stimuli.items()
         ]
-        return digest(self.regions_hash, listed)
+        return digest(self.regions_hash, listed, [block.name for block in unpictured(self.study)])
 
     def __getitem__(self, name: str) -> StillStimulus | VideoStimulus:
         if name not in self.stimuli:
@@ -61,10 +63,11 @@ class Snapshot:
         return self.stimuli[name]
 
 
-def read_snapshot(folder: Path) -> Snapshot:
+def read_snapshot(folder: Path, before: Snapshot | None = None) -> Snapshot:
     path = folder / "regions.toml"
     regions_hash = file_hash(path) if path.exists() else ""
-    study, regions = load_study(folder), load_regions(folder)
+    study = load_study(folder)
+    regions = before.regions if before and before.regions_hash == regions_hash else load_regions(folder)
     catalogue = Catalogue(study, regions)
     return Snapshot(study, regions, regions_hash, catalogue, markable_stimuli(catalogue))
 
@@ -78,7 +81,7 @@ class Editor:
         self._shots: dict[str, list[int]] = {}
 
     def _read(self) -> Snapshot:
-        self._latest = read_snapshot(self._opened.folder)
+        self._latest = read_snapshot(self._opened.folder, self._latest)
         return self._latest
 
     @property
@@ -100,6 +103,7 @@ class Editor:
             "moved": len(moves),
             "aside": aside,
             "issues": asked_issues(now.catalogue),
+            "unpictured": [block.name for block in unpictured(now.study)],
         }
 
     def save(self, version: str, regions: dict[str, Any]) -> str | None:
@@ -109,14 +113,12 @@ class Editor:
             now = self._read()
             if version != now.version:
                 return None
-            self._write(_with_all_contents(now, sent), now.regions_hash)
-            return Snapshot(now.study, sent, self._written_hash, now.catalogue, now.stimuli).version
+            complete = _with_all_contents(now, sent)
+            self._write(complete, now.regions_hash)
+            self._latest = replace(now, regions=complete, regions_hash=self._written_hash)
+            return self._latest.version
 
     def _write(self, regions: Regions, hash_before: str) -> None:
-        if len(tomli_w.dumps(regions.model_dump(exclude_defaults=True)).encode()) > 0.9 * MAX_TOML_BYTES:
-            raise UserError(
-                f"{self._path} would be too large to read again. Remove some keyframes or corners."
-            )
         try:
             # What someone else wrote may have comments, which are not written again.
             if hash_before and hash_before != self._written_hash:
@@ -143,9 +145,12 @@ class Editor:
         return self._shots[stamp]
 
     def image(self, on: str, frame: int, height_px: int) -> Image:
-        one, height_px = self.latest[on], min(max(height_px, _SMALLEST_PX), _TALLEST_PX)
+        one = self.latest[on]
+        aspect = one.size_px[0] / one.size_px[1]
+        tallest_px = min(_LONGEST_PX, _LONGEST_PX / aspect, math.sqrt(_MOST_PIXELS / aspect))
+        height_px = min(max(height_px, _SMALLEST_PX), math.ceil(tallest_px))
         if isinstance(one, StillStimulus):
-            return render_page(one.page, one.page.size_at(min(height_px, _WIDEST_PX / one.page.aspect)))
+            return render_page(one.page, one.page.size_at(height_px))
         video = one.video
         time_s = video.frame_times_s[min(max(frame, 0), len(video.frame_times_s) - 1)]
         return still(
@@ -169,6 +174,10 @@ class Editor:
         # Two windows that follow different regions must not be given each other's result.
         name = f"follow-{digest(path, region.model_dump())[:12]}"
         return self._opened.jobs.start(name, f"Following {region.name}", followed_keyframes, path, region)
+
+    def picture_pages(self) -> Job:
+        title = "Making a picture of the saved page"
+        return self._opened.jobs.start("saved-pages", title, picture_saved_pages, self._opened.folder)
 
 
 def _with_all_contents(now: Snapshot, sent: Regions) -> Regions:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ...configs.regions import Keyframe, Points, Region
 from ...core.errors import UserError
@@ -22,9 +22,18 @@ def _frame_of(video: Video, time_s: float) -> int:
 
 
 def on_frames(video: Video, keyframes: list[Keyframe]) -> list[Keyframe]:
-    """With the very times that the page has for their frames."""
+    """With the very times that the page has for their frames, and points as fine as the page's."""
     times_s = keyframe_times_s(video)
-    return [one.model_copy(update={"time_s": times_s[_frame_of(video, one.time_s)]}) for one in keyframes]
+    return [
+        Keyframe(
+            time_s=times_s[_frame_of(video, one.time_s)], points=_rounded(one.points), visible=one.visible
+        )
+        for one in keyframes
+    ]
+
+
+def _rounded(points: ArrayLike) -> Points:
+    return [(x, y) for x, y in np.round(points, _DECIMALS).tolist()]
 
 
 def followed_keyframes(path: Path, region: Region) -> list[Keyframe]:
@@ -76,5 +85,4 @@ def _box_px(video: Video, points: Points) -> tuple[float, float, float, float]:
 
 def _fitted(polygon: Points, box: Points) -> Points:
     (corner, size), (new_corner, new_size) = _corner_and_size(polygon), _corner_and_size(box)
-    points = new_corner + (polygon - corner) * new_size / size
-    return [(x, y) for x, y in points.round(_DECIMALS).tolist()]
+    return _rounded(new_corner + (polygon - corner) * new_size / size)

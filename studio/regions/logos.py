@@ -23,6 +23,7 @@ from ...stimuli.still.pages import PAGE_SUFFIXES, find_pages, render_page
 from ...stimuli.stimulus import VideoStimulus
 from ..jobs import Job
 from ..opened import OpenStudy
+from .contents import saved_page_of
 from .editor import Editor, Snapshot, read_snapshot
 from .following import on_frames
 
@@ -49,7 +50,7 @@ class Logos:
     def describe(self) -> list[dict[str, Any]]:
         now, described = self._editor.latest, []
         for logo in _logos(self._opened.folder):
-            searched = {on: read_cached_json(_found_path(now, logo, on)) for on in now.stimuli}
+            searched = {on: read_cached_json(_found_path(now, logo, on)) for on in _searchable(now)}
             found = {on: one["regions"] for on, one in searched.items() if one.get("regions")}
             left = sum(not one for one in searched.values())
             described.append({"id": logo.path.stem, "name": logo.name, "found": found, "left": left})
@@ -121,6 +122,12 @@ def _logos(folder: Path) -> list[Logo]:
     return sorted(found, key=lambda logo: logo.name)
 
 
+def _searchable(now: Snapshot) -> list[str]:
+    """Pictures take a moment each and videos far longer, so those come last."""
+    names = [name for name, one in now.stimuli.items() if not saved_page_of(now.study, one)]
+    return sorted(names, key=lambda name: isinstance(now[name], VideoStimulus))
+
+
 def _found_path(now: Snapshot, logo: Logo, on: str) -> Path:
     path, page = now[on].source
     content = digest(content_hash(now.study, path), page)[:32]
@@ -132,13 +139,11 @@ def search_all(folder: Path) -> Iterator[str]:
     from ...stimuli.vision.proposing import propose_picture
 
     now = read_snapshot(folder)
-    # Pictures take a moment each and videos far longer, so the first proposals come early.
-    order = sorted(now.stimuli, key=lambda on: isinstance(now[on], VideoStimulus))
     done: set[Logo] = set()
     # A logo may be added or removed meanwhile.
     while logo := next((one for one in _logos(folder) if one not in done), None):
         done.add(logo)
-        for on in order:
+        for on in _searchable(now):
             if read_cached_json(_found_path(now, logo, on)) or not logo.path.exists():
                 continue
             regions = propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])

@@ -15,6 +15,7 @@ from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.stimuli.catalogue import Catalogue
+from adgaze.stimuli.contexts.saved.request import drawn_slots
 
 
 def test_draw_move_resize_rename_undo_and_reload(browser, tmp_path):
@@ -139,7 +140,7 @@ def test_outlines_brands_and_versions_in_a_study_of_several_blocks(browser, tmp_
         user.keys("PageDown")
         user.page.click("text=Copy from version A")
         expect(user.page.locator("#copies button")).to_have_count(0)
-        expect(user.page.locator("#progress")).to_have_text("Ads: 4. With regions: 3.")
+        expect(user.page.locator("#progress")).to_have_text("3 of 4 ads marked")
         saved = user.saved()
     assert saved["b"].regions == saved["a"].regions and [one.name for one in saved["b"].regions] == ["brand"]
     study = load_study(tmp_path)
@@ -201,6 +202,25 @@ def test_the_page_follows_what_is_changed_outside(browser, tmp_path):
         (tmp_path / "study.toml").write_text('[[blocks]]\nkind = "baseline"\n')
         user.comes_back()
         expect(user.page.locator("#instead")).to_contain_text("Nothing to mark yet")
+
+
+def test_slots_are_drawn_on_a_saved_page_and_regions_on_its_ads(browser, tmp_path):
+    Image.new("RGB", (1000, 5000), "white").save(tmp_path / "news.png")
+    marked_page().save(tmp_path / "banner.png")
+    (tmp_path / "study.toml").write_text('[[blocks]]\nkind = "page"\npage = "news.png"\nads = "banner.png"\n')
+    with editing(browser, tmp_path) as user:
+        user.keys("e")
+        user.drag((0.1, 0.1), (0.5, 0.5))
+        user.keys("PageDown", "p")
+        user.drag((0.1, 0.02), (0.4, 0.07))
+        user.drag((0.6, 0.02), (0.9, 0.07))
+        user.page.locator("#regions input").last.fill("Slot")
+        user.keys("Enter")
+        user.is_refused("Another slot is called 'Slot'")
+        assert user.saved()["banner"].regions[0].shape == "ellipse"
+    study = load_study(tmp_path)
+    slots = {slot["name"]: slot["box"] for slot in drawn_slots(study, study.blocks[0])}
+    assert slots == {"slot": near([0.1, 0.02, 0.3, 0.05]), "slot 2": near([0.6, 0.02, 0.3, 0.05])}
 
 
 def test_a_keyframed_region_is_where_the_editor_showed_it(browser, small_video_study, tmp_path):

@@ -111,7 +111,7 @@ function draw() {
   $("is-ad-row").hidden = !isPage || isOutline;
   $("outlined").hidden = !isOutline;
   $("continues").hidden = !isPage || isOutline || !adBefore() || adBefore() === key;
-  $("brand-row").hidden = isPage && !key;
+  $("brand-row").hidden = (isPage && !key) || one.role === "slots";
   $("ad-rows").hidden = !key;
   const brands = given("brand", one, key);
   const texts = { ad: state.ads.get(key)?.name ?? "", brand: brands[0] ?? "", headline: headlineOf(one, key) };

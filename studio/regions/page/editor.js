@@ -1,7 +1,10 @@
 // Puts the page together.
 
 import "../common/shell.js";
-import { callout, counted, el, emptyState, fill } from "../common/dom.js";
+import { post } from "../common/api.js";
+import { guarded } from "../common/dialogs.js";
+import { button, callout, counted, el, emptyState, fill } from "../common/dom.js";
+import { followJob } from "../common/jobs.js";
 import { startAdPanel } from "./ad_panel.js";
 import { startClashes } from "./clashes.js";
 import { resumeFollowing, startFollowing } from "./following.js";
@@ -13,7 +16,7 @@ import { findPlace, open, openProposed, startNavigation } from "./navigation.js"
 import { startPanel } from "./panel.js";
 import { startPicture } from "./picture.js";
 import { propose, startProposals } from "./proposals.js";
-import { startSaving } from "./saving.js";
+import { startSaving, sync } from "./saving.js";
 import { $, marking, selected, stimulus } from "./state.js";
 import { startTimeline } from "./timeline.js";
 import { startTools } from "./tools.js";
@@ -29,6 +32,16 @@ function tellOfMoves({ moved, aside }) {
   if (moved) fill($("moved"), callout("warning", `Pages have moved since they were marked. ${counted(moved, "marking")} went with them.${lost}`));
 }
 
+const picturePages = guarded(async () => {
+  await followJob(await post("picture-pages"), $("jobs").appendChild(el("div")));
+  await sync();
+});
+
+function offerPictures({ unpictured }) {
+  const text = `To draw slots for ads on the saved page of ${unpictured.join(", ")}, make its picture first. `;
+  fill($("unpictured"), unpictured.length > 0 && callout("info", text, button("Make the picture", picturePages, { class: "small" })));
+}
+
 function showStudy(study, shown, error) {
   if (error) return showInstead("The regions cannot be opened", error.message);
   if (!study.stimuli.length) {
@@ -36,6 +49,7 @@ function showStudy(study, shown, error) {
   }
   [$("instead").hidden, $("editor").hidden] = [true, false];
   tellOfMoves(study);
+  offerPictures(study);
   listStimuli(open);
   findPlace(shown);
   loadLogos();

@@ -1,6 +1,6 @@
 // Has the server follow a region through its video, and again whenever it is corrected.
 
-import { post } from "../common/api.js";
+import { post, Stopped } from "../common/api.js";
 import { notify } from "../common/dialogs.js";
 import { counted, el } from "../common/dom.js";
 import { draft } from "../common/drafts.js";
@@ -16,12 +16,12 @@ const runs = new Set();
 const unfinished = draft("regions/following");
 
 const placeOf = ({ id, own }) => markingOf(id).regions.findIndex((region) => isSame(ownKeyframes(region), own));
-const keepUnfinished = () => unfinished.write([...runs].map(({ id, own }) => ({ id, own })));
+const unfinishedBut = ({ id, own }) => (unfinished.read() ?? []).filter((other) => !isSame(other, { id, own }));
 export const isBeingFollowed = (region) => [...runs].some(({ id, own }) => id === stimulus().id && isSame(ownKeyframes(region), own));
 
 function stop(run) {
   runs.delete(run);
-  keepUnfinished();
+  if (!run.isCutOff) unfinished.write(unfinishedBut(run));
   run.view.remove();
   if (run.job) post("../common/cancel", { name: run.job.name }).catch(() => {});
 }
@@ -37,10 +37,10 @@ async function keyframesFor(run, waitMs) {
 
 // With `joins`, the result is undone together with the step that was just made.
 async function follow({ id, own }, { waitMs = 0, joins = false } = {}) {
-  const run = { id, own, job: null, view: el("div") };
+  const run = { id, own, job: null, isCutOff: false, view: el("div") };
   const markings = state.markings;
   runs.add(run);
-  keepUnfinished();
+  unfinished.write([...unfinishedBut(run), { id, own }]);
   $("jobs").append(run.view);
   update();
   try {
@@ -51,7 +51,8 @@ async function follow({ id, own }, { waitMs = 0, joins = false } = {}) {
     const unsure = unsureStretches({ keyframes }).length;
     if (unsure && !joins) notify(`Followed, with ${counted(unsure, "unsure stretch", "unsure stretches")}. Press U to check.`, "warning");
   } catch (error) {
-    if (error.name !== "AbortError" && runs.has(run)) notify(error.message, "problem");
+    run.isCutOff = error instanceof Stopped;
+    if (error.name !== "AbortError" && !run.isCutOff && runs.has(run)) notify(error.message, "problem");
   } finally {
     run.job = null;
     stop(run);
@@ -84,9 +85,11 @@ export function correct(edit) {
   }
 }
 
-// Goes on with what a reload cut short.
+// Goes on with what a reload or a stopped studio cut short.
 export function resumeFollowing() {
-  for (const run of unfinished.read() ?? []) if (placeOf(run) >= 0) follow(run);
+  const earlier = unfinished.read() ?? [];
+  unfinished.clear();
+  for (const run of earlier) if (placeOf(run) >= 0) follow(run);
 }
 
 export function startFollowing() {

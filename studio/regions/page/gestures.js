@@ -1,14 +1,15 @@
 // Drawing, moving and reshaping regions, with the pointer or with keys.
 
 import { addOutline } from "./ad_panel.js";
-import { OUTLINE, SMALLEST_OUTLINE } from "./ads.js";
+import { OUTLINE, SMALLEST_OUTLINE, freeName } from "./ads.js";
 import { correct } from "./following.js";
 import { area, bounds, clamp, contains, corners, outline, shifted, withCorner } from "./geometry.js";
 import { newRegion, placeAt, setPlace } from "./keyframes.js";
 import { drawOverlay } from "./overlay.js";
+import { slotNames } from "./panel.js";
 import { apart, pixels, pointOf, size } from "./picture.js";
 import { accept, proposals } from "./proposals.js";
-import { $, change, marking, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
+import { $, change, isOfSlots, marking, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
 
 const GRIP_PX = 8;
 const SMALLEST_PX = 3;
@@ -16,6 +17,7 @@ const SMALLEST_PX = 3;
 let draft = null;
 let drag = null;
 
+const nextName = () => (isOfSlots() ? freeName("slot", slotNames()) : state.element);
 export const isDragging = () => Boolean(drag);
 export const isInPolygon = () => Boolean(draft) && !drag;
 
@@ -107,7 +109,7 @@ function dragFrom(start) {
   const grip = gripAt(start);
   if (!grip && state.tool === "move") update({ selected: smallestAt(marking().regions, start) });
   if (!grip && state.tool === "polygon") return null;
-  if (!grip && state.tool !== "move") return (point) => ({ name: state.element, shape: state.tool, points: bounds([start, point]) });
+  if (!grip && state.tool !== "move") return (point) => ({ name: nextName(), shape: state.tool, points: bounds([start, point]) });
   if (!selected()) return () => null;
   const region = selected();
   const { points } = placeAt(region, now());
@@ -138,7 +140,7 @@ export function nudge([x, y], resizes) {
 // For those who draw without a pointer.
 export function addInMiddle() {
   const shape = state.drawingTool === "ellipse" && state.element !== OUTLINE ? "ellipse" : "rectangle";
-  keep({ name: state.element, shape, points: [[0.4, 0.4], [0.6, 0.6]], replaces: false });
+  keep({ name: nextName(), shape, points: [[0.4, 0.4], [0.6, 0.6]], replaces: false });
 }
 
 function showCursor(point) {

@@ -1,6 +1,6 @@
 // The list of pages, pictures and videos, by block, with how far each is marked.
 
-import { el, fill } from "../common/dom.js";
+import { counted, el, fill } from "../common/dom.js";
 import { brandOf } from "./ad_panel.js";
 import { keysOn } from "./ads.js";
 import { contains, middle, outline } from "./geometry.js";
@@ -25,6 +25,7 @@ function adsOn(one) {
     key === marking.ad
       ? regions.length > 0
       : marking.regions.some((part) => part.ad === key && regions.some((region) => isInside(part, region)));
+  if (one.role === "slots") return [{ key: one.id, ready: regions.length + one.listedSlots.length > 0 }];
   if (one.role === "distractor") return [{ key: one.id, ready: Boolean(brandOf(one)) }];
   if (one.role !== "page") return [{ key: marking.ad || one.id, ready: regions.length > 0 }];
   return keysOn(marking).map((key) => ({ key, ready: hasRegions(key) && Boolean(brandOf(one, key)) }));
@@ -41,7 +42,7 @@ function draw() {
   const ready = new Map();
   state.stimuli.forEach((one, index) => {
     const ads = adsOn(one);
-    for (const ad of one.role === "distractor" ? [] : ads) {
+    for (const ad of ["distractor", "slots"].includes(one.role) ? [] : ads) {
       const name = JSON.stringify([ad.key, one.version]);
       ready.set(name, ad.ready || ready.get(name));
     }
@@ -54,14 +55,14 @@ function draw() {
     const proposed = proposals(one).length;
     thumbnails[index].firstChild.textContent = proposed ? `${proposed} proposed` : "";
   });
-  $("progress").textContent = `Ads: ${ready.size}. With regions: ${[...ready.values()].filter(Boolean).length}.`;
+  $("progress").textContent = `${[...ready.values()].filter(Boolean).length} of ${counted(ready.size, "ad")} marked`;
 }
 
 export function listStimuli(open) {
   if (listed === (listed = JSON.stringify(state.stimuli))) return;
   const hasBlocks = new Set(state.stimuli.map(({ block }) => block)).size > 1;
   thumbnails = state.stimuli.map((one) => {
-    const image = el("img", { loading: "lazy", src: pictureAddress(one, one.posterFrame, 200), alt: "" });
+    const image = el("img", { loading: "lazy", src: pictureAddress(one, one.posterFrame, Math.round(Math.max(200, 100 / one.aspect))), alt: "" });
     image.style.aspectRatio = one.aspect;
     const badge = one.version ? el("small", {}, `${one.versionOf}: ${one.version}`) : null;
     const properties = { title: one.name, class: one.aspect > 1.2 ? "wide" : "", onclick: () => open(one.id) };

@@ -9,7 +9,7 @@ import { bounds } from "./geometry.js";
 import { placeAt } from "./keyframes.js";
 import { nameProblem, regionName } from "./panel.js";
 import { proposals, rejectedOf, unreject } from "./proposals.js";
-import { $, now, onChange, selected, state, stimulus, update } from "./state.js";
+import { $, isOfSlots, now, onChange, selected, state, stimulus, update } from "./state.js";
 
 let isSearching = false;
 
@@ -85,7 +85,7 @@ function draw() {
   const rows = state.logos.map((logo) => ({ ...logo, found: logo.found.size, rejected: rejectedOf(logo).length }));
   showList($("logos"), rows, row);
   $("no-logos").hidden = rows.length > 0;
-  $("cut-logo").disabled = !selected() || Boolean(selected().ad) || !placeAt(selected(), now()).visible;
+  $("cut-logo").disabled = !selected() || isOfSlots() || Boolean(selected().ad) || !placeAt(selected(), now()).visible;
   $("search").hidden = isSearching || !rows.some(({ left }) => left);
   const elsewhere = state.stimuli.filter((one) => one !== stimulus() && proposals(one).length).length;
   $("next-proposed").hidden = !elsewhere;

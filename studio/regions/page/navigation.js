@@ -20,6 +20,7 @@ async function show(index, frame = 0) {
   pause();
   const one = state.stimuli[index];
   const element = state.element === OUTLINE && one.role !== "page" ? ELEMENTS[0] : state.element;
+  if (one.role === "slots") Object.assign(state, { tool: "rectangle", drawingTool: "rectangle" });
   Object.assign(state, { index, frames: [0], frame: 0, shots: null, selected: -1, proposed: null, refusal: "", element });
   giveUp();
   reveal(index);

@@ -74,9 +74,9 @@ export function drawOverlay(draft) {
     const classes = `${visible ? "" : "unseen"} ${isUnsure ? "unsure" : ""}`;
     shapes.push({ region, points, classes, isSelected, hasHandles: isSelected && visible && state.tool === "move" });
   });
-  for (const { region } of proposals()) {
+  for (const [index, { region }] of proposals().entries()) {
     const { points, visible } = placeAt(region, now());
-    if (visible) shapes.push({ region, points, classes: "proposal", isSelected: false });
+    if (visible) shapes.push({ region, points, classes: "proposal", isSelected: index === state.pointedAt });
   }
   if (draft) shapes.push({ region: draft, points: draft.points, classes: "", isSelected: true, hasHandles: draft.shape === "polygon" });
   for (const shape of shapes) shape.box = bounds(shape.points).map(pixels);

@@ -8,7 +8,7 @@ import { area, outline } from "./geometry.js";
 import { select } from "./gestures.js";
 import { shownStretches } from "./keyframes.js";
 import { isSame } from "./merge.js";
-import { $, ELEMENTS, change, colourOf, labelOf, marking, markingOf, onChange, onTyping, refuse, state, stimulus } from "./state.js";
+import { $, ELEMENTS, change, colourOf, isOfSlots, labelOf, marking, markingOf, onChange, onTyping, refuse, state, stimulus } from "./state.js";
 
 export const regionName = (typed) => ELEMENTS.find((element) => element === typed.trim().toLowerCase()) ?? typed.trim();
 
@@ -18,6 +18,12 @@ export function nameProblem(typed) {
   if (!name) return "A region needs a name.";
   if (name.toLowerCase() === "whole") return "'whole' stands for the entire page or video. Choose another name.";
   return name === OUTLINE ? `'${OUTLINE}' stands for an ad on part of a page. Choose another name.` : "";
+}
+
+// Of the other slots of a saved page, in lower case.
+export function slotNames(butIndex = -1) {
+  const drawn = marking().regions.filter((_, index) => index !== butIndex).map(({ name }) => name);
+  return new Set([...stimulus().listedSlots, ...drawn].map((name) => name.toLowerCase()));
 }
 
 function notYetDrawn(regions) {
@@ -50,14 +56,17 @@ export function sizeOf(region) {
     return end === Infinity ? `from ${start.toFixed(1)} s` : `${start.toFixed(1)}–${end.toFixed(1)} s`;
   }
   const share = area(outline(region.shape, region.points));
+  if (isOfSlots()) return stimulus().sizePx.map((side, axis) => Math.round(side * Math.abs(region.points[1][axis] - region.points[0][axis]))).join(" × ");
   return stimulus().areaIn2 ? `${(share * stimulus().areaIn2).toFixed(1)} in²` : `${(100 * share).toFixed(1)}%`;
 }
 
 function nameField(index) {
   const field = el("input", { "aria-label": "Name of the region", list: "names", autocomplete: "off" });
   onTyping(field, (typed, isFinal) => {
-    if (!nameProblem(typed)) change((next) => Object.assign(next.regions[index], { name: regionName(typed) }));
-    else if (isFinal) refuse(nameProblem(typed));
+    const isTaken = isOfSlots() && slotNames(index).has(typed.toLowerCase());
+    const problem = isTaken ? `Another slot is called '${typed}'. Choose another name.` : nameProblem(typed);
+    if (!problem) change((next) => Object.assign(next.regions[index], { name: regionName(typed) }));
+    else if (isFinal) refuse(problem);
   });
   return field;
 }
@@ -76,6 +85,7 @@ function draw() {
   const { name, pageNumber } = stimulus();
   const { regions } = marking();
   $("heading").textContent = pageNumber ? `Page ${pageNumber} (${name})` : name;
+  $("regions-title").textContent = isOfSlots() ? "Slots for ads" : "Regions";
   const copies = versionsToCopy().map(({ id, version }) => ({ id, version }));
   showList($("copies"), copies, ({ id, version }) => button(`Copy from version ${version}`, () => copyRegions(id), { class: "small" }));
   showList($("regions"), regions.map((region) => Boolean(region.ad)), row);

@@ -5,11 +5,14 @@ import { clamp } from "./geometry.js";
 import { $, onChange, refuse, state, stimulus, update } from "./state.js";
 
 const PADDING_PX = 14;
-const TALLEST_PX = 3000;
+const MOST_ZOOM = 6;
+// A picture that is narrower than this, such as a web page, opens as wide as the desk.
+const LONG_ASPECT = 0.4;
 // Width and height on the screen, in CSS pixels.
 export const size = [1, 1];
 let asked = { address: "", of: "" };
 let shownOf = "";
+let wasLong = false;
 
 export const pixels = (point) => point.map((value, axis) => value * size[axis]);
 export const apart = (a, b) => Math.hypot((a[0] - b[0]) * size[0], (a[1] - b[1]) * size[1]);
@@ -24,7 +27,7 @@ export function pointOf(event) {
 
 // While one picture loads no other is asked for, so dragging through a video never builds a queue.
 function fetchPicture() {
-  const height = Math.min(Math.ceil((size[1] * devicePixelRatio) / 400) * 400, TALLEST_PX);
+  const height = Math.ceil((size[1] * devicePixelRatio) / 400) * 400;
   const wanted = { address: pictureAddress(stimulus(), state.frame, height), of: stimulus().id + stimulus().stamp };
   if (wanted.address !== asked.address && $("picture").complete) {
     asked = wanted;
@@ -35,9 +38,16 @@ function fetchPicture() {
 }
 
 function draw() {
+  if (!$("desk").clientHeight) return;
   const { aspect } = stimulus();
   const room = $("desk").getBoundingClientRect();
   const fitting = Math.min(room.height - 2 * PADDING_PX, (room.width - 2 * PADDING_PX) / aspect);
+  const isLong = aspect < LONG_ASPECT;
+  // Less a scroll bar.
+  const filling = Math.floor((room.width - 3 * PADDING_PX) / aspect / fitting);
+  $("zoom").max = Math.max(MOST_ZOOM, 2 * filling);
+  if (isLong !== wasLong) $("zoom").value = isLong ? filling : 1;
+  wasLong = isLong;
   size[1] = Math.max(Math.floor(fitting * $("zoom").valueAsNumber) - 1, 1);
   size[0] = size[1] * aspect;
   for (const id of ["sheet", "overlay"]) Object.assign($(id).style, { width: `${size[0]}px`, height: `${size[1]}px` });

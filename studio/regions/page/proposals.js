@@ -16,6 +16,8 @@ let rejected = new Set(rejections.read());
 // The latest request for proposals from a page's contents, while it runs.
 let reading = null;
 
+const hasText = ({ role }) => !["video", "slots"].includes(role);
+
 // Whether a region is already where a proposal is, for most of that one's time.
 function covers(region, proposed) {
   if (region.name !== proposed.name) return false;
@@ -63,7 +65,7 @@ export function accept(some) {
 // For the selected outline, or else for the page. Unless it `isAsked` for, a failure is not worth a word.
 export async function propose(isAsked = true) {
   const one = stimulus();
-  if (one.role === "video") return;
+  if (!hasText(one)) return;
   const ring = selected()?.ad && outline("rectangle", selected().points);
   const request = (reading = { on: one.id });
   update({ refusal: "" });
@@ -82,16 +84,22 @@ export async function propose(isAsked = true) {
 }
 
 function row({ name, size, start }, index) {
-  const act = (text, verb, decide) => button(text, () => decide([proposals()[index]]), { class: "small", title: verb, "aria-label": `${verb} ${name}, ${size}` });
+  const act = (text, verb, decide) => {
+    // A double click must not decide on the proposal that moves up into the row, too.
+    const onclick = ({ detail }) => detail < 2 && decide([proposals()[index]]);
+    return button(text, onclick, { class: "small", title: verb, "aria-label": `${verb} ${name}, ${size}` });
+  };
   const about = [el("b", { class: "clipped" }, name), el("span", { class: "soft" }, size)];
   const label = start === null ? el("div", { class: "about" }, about) : button(about, () => goToFrame(frameAt(start)), { class: "about plain small", title: "Show it" });
-  return el("li", { class: colourOf(name) }, label, act("✓", "Accept", accept), act("×", "Reject", reject));
+  const item = el("li", { class: colourOf(name) }, label, act("✓", "Accept", accept), act("×", "Reject", reject));
+  for (const type of ["pointerenter", "focusin"]) item.addEventListener(type, () => update({ pointedAt: index }));
+  return item;
 }
 
 function draw() {
   const offered = proposals();
   const isReading = reading?.on === stimulus().id;
-  $("propose").hidden = stimulus().role === "video" || offered.some(({ key }) => !key);
+  $("propose").hidden = !hasText(stimulus()) || offered.some(({ key }) => !key);
   $("propose").ariaBusy = String(isReading);
   $("propose").firstChild.textContent = isReading ? "Reading the page…" : "Propose regions";
   $("proposed").hidden = !offered.length;
@@ -105,6 +113,8 @@ export function startProposals() {
     update();
   });
   $("propose").addEventListener("click", () => reading?.on !== stimulus().id && propose());
+  $("proposals").addEventListener("pointerleave", () => update({ pointedAt: -1 }));
+  $("desk").addEventListener("focus", () => update({ pointedAt: -1 }));
   $("accept").addEventListener("click", () => accept(proposals()));
   $("discard").addEventListener("click", () => reject(proposals()));
   onChange(draw);

@@ -24,6 +24,7 @@ export const state = {
   shots: null, // the first frame of each, once they are found
   selected: -1,
   proposed: null, // from the page's own contents
+  pointedAt: -1, // the proposal whose row is under the pointer or has the focus
   logos: [], // each with the places where it was found
   tool: "rectangle",
   drawingTool: "rectangle",
@@ -36,6 +37,7 @@ const history = { undo: [], redo: [] };
 let typingIn = null;
 
 export const stimulus = () => state.stimuli[state.index];
+export const isOfSlots = () => stimulus().role === "slots"; // a saved web page, whose regions are places for ads
 export const now = () => state.frames[state.frame];
 export const frameAt = (time) => Math.max(0, state.frames.findLastIndex((start) => start <= time + 1e-4));
 export const markingOf = (id) => state.markings.get(id) ?? blankMarking();
@@ -72,8 +74,9 @@ function tidy(marks) {
 // `joins` makes it part of the last step. Returns whether the change was allowed.
 export function change(edit, changes = {}, { id = stimulus().id, joins = false } = {}) {
   const before = marksNow();
-  const marks = structuredClone(before);
-  if (!marks.markings.has(id)) marks.markings.set(id, blankMarking());
+  // Other stimuli's regions are shared, since there may be thousands of keyframes.
+  const copied = (map) => new Map([...map].map(([key, one]) => [key, { ...one }]));
+  const marks = { ads: copied(state.ads), markings: copied(state.markings).set(id, structuredClone(markingOf(id))) };
   edit(marks.markings.get(id), marks);
   tidy(marks);
   // What a file edited by hand already gets wrong must not stand in the way of mending it.

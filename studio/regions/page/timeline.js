@@ -116,7 +116,7 @@ function draw() {
   $("unfollow").hidden = !region || !isFollowed(region) || !canFollow(region);
   const unsure = region ? unsureStretches(region).length : 0;
   $("unsure").hidden = !unsure;
-  $("unsure").firstChild.textContent = `Check ${unsure} unsure`;
+  $("unsure").firstChild.textContent = `${unsure} unsure`;
   drawLanes(region);
 }
 

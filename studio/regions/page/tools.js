@@ -1,5 +1,6 @@
 // The bar of tools, and the line under the picture that says what to do next.
 
+import { keepTyped } from "../common/drafts.js";
 import { OUTLINE } from "./ads.js";
 import { isBeingFollowed } from "./following.js";
 import { isInPolygon, takeTool } from "./gestures.js";
@@ -7,14 +8,16 @@ import { isFollowed, placeAt } from "./keyframes.js";
 import { travel } from "./navigation.js";
 import { nameProblem, regionName } from "./panel.js";
 import { proposals } from "./proposals.js";
-import { $, ELEMENTS, canStep, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
+import { $, ELEMENTS, canStep, isOfSlots, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
 
+const OTHER_SHAPES = ["ellipse", "polygon"];
 const buttonsOf = (id) => [...$(id).querySelectorAll("button")];
 
 export function chooseTool(tool) {
+  if (isOfSlots() && OTHER_SHAPES.includes(tool)) return;
   takeTool(tool);
   // An ad's outline is a rectangle, so another shape is meant for a region.
-  if (state.element === OUTLINE && ["ellipse", "polygon"].includes(tool)) update({ element: ELEMENTS[0] });
+  if (state.element === OUTLINE && OTHER_SHAPES.includes(tool)) update({ element: ELEMENTS[0] });
 }
 
 export function chooseElement(element) {
@@ -40,6 +43,7 @@ function hint() {
   if (proposals().length) return "The dashed regions are proposals. Click those you want, or press Enter to accept them all.";
   if (selected() && stimulus().role === "video") return videoHint(selected());
   if (state.tool === "move") return "Drag a region, or one of its corners.";
+  if (isOfSlots()) return "Drag a rectangle over each place where an ad is to go. Regions are drawn on the ads themselves.";
   if (state.element === OUTLINE) return "Drag around an ad that takes part of the page. Regions inside it are that ad's.";
   if (state.tool === "polygon") return "Click each corner.";
   return selected() ? "Drag it to move it, or click it to reshape it. To draw inside it, press Esc first." : "Drag to draw. Click a region to select it.";
@@ -52,12 +56,17 @@ function draw() {
   $("outline").hidden = stimulus().role !== "page";
   $("undo").disabled = !canStep("undo") && !isInPolygon();
   $("redo").disabled = !canStep("redo");
-  for (const one of buttonsOf("tools")) one.ariaPressed = String(one.dataset.tool === state.tool);
+  $("elements").hidden = isOfSlots();
+  for (const one of buttonsOf("tools")) {
+    one.ariaPressed = String(one.dataset.tool === state.tool);
+    one.hidden = isOfSlots() && OTHER_SHAPES.includes(one.dataset.tool);
+  }
   for (const one of buttonsOf("elements")) one.ariaPressed = String(one.dataset.element === state.element);
   $("own").classList.toggle("chosen", $("own").value.trim() === state.element);
 }
 
 export function startTools() {
+  keepTyped($("own"), "regions/own-name");
   for (const way of ["undo", "redo"]) $(way).addEventListener("click", () => travel(way));
   for (const one of buttonsOf("tools")) one.addEventListener("click", () => chooseTool(one.dataset.tool));
   for (const one of buttonsOf("elements")) one.addEventListener("click", () => chooseElement(one.dataset.element));
