@@ -93,7 +93,9 @@ class Export:
 
 
 def screen_of(export: Export, given: Screen | None) -> Screen | None:
-    """The given screen, at the resolution that the file states, since its positions count in that."""
+    """The given screen, at the resolution in which the file's positions count. Or else the file's own."""
+    if given is None and export.resolution and export.screen_mm and export.distance_mm:
+        return Screen(*export.resolution, *export.screen_mm, export.distance_mm)
     if given is None or export.resolution in (None, (given.width_px, given.height_px)):
         return given
     width, height = export.resolution or (0, 0)

@@ -90,6 +90,6 @@ def write_session(
             writer.set_attrs(screen_attrs(recording.screen))
         for signal, table in recording.samples.items():
             writer.append(
-                signal, {"value" if name == signal else name: table[name].to_numpy() for name in table}
+                signal, {"value" if name == signal else str(name): table[name].to_numpy() for name in table}
             )
         log_trials(writer, trials, export.messages, export.showings, attrs.get("part", 1))

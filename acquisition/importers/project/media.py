@@ -21,7 +21,7 @@ from .inputs import MEDIA_SUFFIXES, files_under, is_media
 from .outcome import StimulusOutcome
 from .settings import MediaKind, StudySettings
 
-_LONGEST_NAME = 100
+_LONGEST_NAME_BYTES = 120
 
 
 class Medium(NamedTuple):
@@ -193,6 +193,7 @@ def _name_key(name: str) -> str:
 def stimulus_name(name: str) -> str:
     """What the study calls it: the project's own name, as far as a file can have that on any system."""
     name = unicodedata.normalize("NFC", _without_suffix(_last_part(name)))
-    name = re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", name)[:_LONGEST_NAME].strip(". ") or "stimulus"
+    name = re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "-", name)
+    name = name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(". ") or "stimulus"
     is_reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name, re.IGNORECASE)
     return f"_{name}" if is_reserved else name

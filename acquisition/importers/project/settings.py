@@ -55,7 +55,9 @@ class StudySettings:
         folder.mkdir(parents=True, exist_ok=True)
         document = self._document()
         block = {"kind": "", "name": name, listing: folder.relative_to(self.folder).as_posix()} | settings
-        document.setdefault("blocks", tomlkit.aot()).append(block)
+        table = tomlkit.item(block)
+        table.trivia.indent = "\n"
+        document.setdefault("blocks", tomlkit.aot()).append(table)
         return self._save(document)
 
     def _document(self) -> Any:
@@ -63,7 +65,6 @@ class StudySettings:
             return tomlkit.parse(read_text(self._path))
         document = tomlkit.document()
         document["title"] = self.folder.name
-        document.add(tomlkit.nl())
         return document
 
     def _save(self, document: Any) -> Study:
