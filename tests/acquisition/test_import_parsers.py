@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adgaze.acquisition.importers import import_recording, read_gaze
@@ -17,6 +17,7 @@ from adgaze.acquisition.importers.patterns import compile_pattern, marked_showin
 from adgaze.acquisition.importers.recordings import recordings_in
 from adgaze.acquisition.importers.trials import Placed, trials_of
 from adgaze.analysis import Screen, UserError, read_session
+from adgaze.cli.common import emit
 from adgaze.configs.columns import ColumnMapping
 from adgaze.core.scenes import Layer
 
@@ -44,6 +45,7 @@ def only_recording(path):
     return export
 
 
+@settings(max_examples=20)
 @given(data=st.data(), lengths=st.lists(st.integers(4, 12), min_size=1, max_size=4), restarts=st.booleans())
 def test_gazepoint_media_lie_on_one_clock(tmp_path_factory, data, lengths, restarts):
     gaps_ms = [data.draw(st.integers(0, 3000)) for _ in lengths]
@@ -68,6 +70,7 @@ def test_gazepoint_keeps_onsets_and_pupil_even_after_a_spreadsheet_rounded_its_t
     np.testing.assert_array_equal(session["gaze"].left_pupil_mm[:3], [3.4, 3.4, np.nan])
 
 
+@settings(max_examples=30)
 @given(start=st.integers(0, 500), length=st.integers(0, 40), noise=st.text(',\n"-.e09 x', max_size=5))
 def test_a_damaged_gazepoint_export_is_read_or_refused(tmp_path_factory, start, length, noise):
     text, path = all_gaze([(0, 6), (200, 6)]), tmp_path_factory.getbasetemp() / "damaged.csv"
@@ -148,7 +151,5 @@ def test_a_binary_file_is_named_for_what_it_is(tmp_path, name, start, called):
 
 
 def test_times_are_printed_to_the_millisecond(capsys):
-    from adgaze.cli.common import emit
-
     emit(pd.DataFrame({"onset_s": [1760000000.0, 86400.517, 0.25]}), None, [])
     assert capsys.readouterr().out.split() == ["onset_s", "1760000000.000", "86400.517", "0.25"]

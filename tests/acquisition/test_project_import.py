@@ -13,7 +13,9 @@ from adgaze.acquisition.importers.export import Showing
 from adgaze.acquisition.importers.project.media import Medium
 from adgaze.acquisition.importers.project.placing import place
 from adgaze.analysis import Screen, UserError, analyze, load_participant, load_study, read_session
+from adgaze.configs.ledger import Entry, ledger_folder
 from adgaze.core.screen import Rect
+from adgaze.experiment.rooms.renaming import rename
 from adgaze.experiment.withdrawal import withdraw
 from adgaze.stimuli.video.writer import write_video
 
@@ -161,6 +163,15 @@ def test_recordings_are_split_and_people_keep_their_variables(tmp_path, stimuli)
     assert people.group.to_dict() == {"007": "buyer", "007-2": "other", "x": "buyer"}
 
 
+def test_someone_who_was_renamed_is_still_known(tmp_path, stimuli):
+    path, study = prolab(tmp_path / "all.tsv", [("a", "R1", "buyer")]), tmp_path / "study"
+    import_project(path, study, stimuli=stimuli)
+    (study / "participants.csv").write_text("participant,group\nb,buyer\n", "utf-8")
+    rename(study, "a", "b")
+    assert statuses(import_project(path, study)) == [("b", "already there")]
+    assert pd.read_csv(study / "participants.csv").participant.tolist() == ["b"]
+
+
 def test_a_pulse_goes_to_the_gaze_of_its_time_and_name(tmp_path, stimuli):
     time_s = 1.76e9 + np.arange(200) / RATE_HZ
     for seed, name in enumerate(["anna", "bert"]):
@@ -205,11 +216,17 @@ def test_a_file_that_may_be_the_wrong_one_is_not_matched(tmp_path, stimuli):
     assert "both fit" in outcome.unmatched[0].reason
 
 
-def test_a_study_that_exists_lends_its_stimuli(small_video_study, tmp_path):
+def test_a_running_study_lends_its_stimuli_and_gets_no_others(small_video_study, tmp_path, stimuli):
     study = shutil.copytree(small_video_study, tmp_path / "study")
     settings, video = (study / "study.toml").read_bytes(), min(study.rglob("ads/*.mp4"))
-    outcome = import_project(asc(tmp_path / "a.asc", [(video.name, 400, 350)]), study, **SHOW)
+    ledger = ledger_folder(load_study(study))
+    ledger.mkdir(parents=True)
+    (ledger / "a.json").write_text(Entry("a", 1, session_id="live").to_json(), "utf-8")
+    path = asc(tmp_path / "a.asc", [(video.name, 400, 350), ("poster", 400, 350)])
+    outcome = import_project(path, study, stimuli=stimuli, **SHOW)
+    assert statuses(outcome) == [("a-2", "added")]
     assert [one.stimulus for one in outcome.matched] == [video.stem]
+    assert "taking part" in outcome.unmatched[0].reason
     assert (study / "study.toml").read_bytes() == settings
 
 
