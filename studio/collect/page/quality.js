@@ -19,14 +19,14 @@ export async function fillQuality(cells, simulated) {
   const view = () => get("../results/view", { name: "people", simulated });
   try {
     let reply = await view();
-    if (reply.stage === "unmeasured") {
+    if (!reply.content && reply.stage !== "empty" && !reply.is_recording) {
       for (const cell of cells.values()) fill(cell, el("small", {}, "Analysing…"));
       await followJob(await post("../results/analyze", { simulated }), el("div"));
       reply = await view();
     }
     for (const cell of cells.values()) fill(cell);
-    for (const person of reply.view?.people ?? []) {
-      if (cells.has(person.participant)) fill(cells.get(person.participant), glance(person, reply.view.columns));
+    for (const person of reply.content?.people ?? []) {
+      if (cells.has(person.participant)) fill(cells.get(person.participant), glance(person, reply.content.columns));
     }
   } catch (error) {
     for (const cell of cells.values()) fill(cell, el("small", { title: error.message }, "Not known"));
