@@ -10,6 +10,7 @@ from typing import Any
 import av
 import numpy as np
 from av.error import FFmpegError
+from av.video.reformatter import VideoReformatter
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
@@ -190,20 +191,27 @@ def video_files(places: Sequence[Path]) -> list[Path]:
     return paths
 
 
-def upright_pixels(video: Video, frame: Any, size_px: tuple[int, int], fine: bool = False) -> NDArray:
+def upright_pixels(
+    video: Video,
+    frame: Any,
+    size_px: tuple[int, int],
+    fine: bool = False,
+    scaler: VideoReformatter | None = None,
+) -> NDArray:
     width, height = size_px[::-1] if video.quarter_turns % 2 else size_px
-    return np.ascontiguousarray(np.rot90(screen_pixels(frame, (width, height), fine), video.quarter_turns))
+    pixels = screen_pixels(frame, (width, height), fine, scaler)
+    return np.ascontiguousarray(np.rot90(pixels, video.quarter_turns))
 
 
 def read_frames(
     video: Video, size_px: tuple[int, int] | None = None, fine: bool = False
 ) -> Generator[NDArray]:
     """Every frame in order, upright, as rows of RGBA. `fine` is for pictures that will be kept."""
-    count = 0
+    count, scaler = 0, VideoReformatter()
     with opened(video.path) as container:
         container.streams.video[0].codec_context.thread_type = "AUTO"
         for frame in deinterlaced(decoded(container)):
-            yield upright_pixels(video, frame, size_px or video.size_px, fine)
+            yield upright_pixels(video, frame, size_px or video.size_px, fine, scaler)
             count += 1
     if not video.may_end_at(count - 1):
         raise UserError(

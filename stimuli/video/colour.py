@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 BT709, _UNSPECIFIED, _BT601, _BT2020, _P3, _PQ, _HLG = 1, 2, 6, 9, 12, 16, 18
@@ -39,13 +40,23 @@ def states_matrix(frame: Any) -> bool:
     return frame.format.is_rgb or frame.colorspace not in (_UNSPECIFIED, *_RESERVED)
 
 
-def screen_pixels(frame: Any, size_px: tuple[int, int], fine: bool = False) -> NDArray:
-    """Rows of RGBA. `fine` takes longer, and scales and rounds better."""
+def screen_pixels(
+    frame: Any, size_px: tuple[int, int], fine: bool = False, scaler: VideoReformatter | None = None
+) -> NDArray:
+    """Rows of RGBA. `fine` takes longer, and scales and rounds better.
+
+    Setting a scaler up can take longer than using it, so the frames of one video should share one.
+    """
+    scaler = scaler or VideoReformatter()
     _complete_tags(frame)
-    scaling = {"width": size_px[0], "height": size_px[1], "interpolation": FINE if fine else _QUICK}
+    scaling: dict[str, Any] = {
+        "width": size_px[0],
+        "height": size_px[1],
+        "interpolation": FINE if fine else _QUICK,
+    }
     if not exceeds_screen(frame):
-        return frame.to_ndarray(format="rgba", **scaling)
-    signal = frame.to_ndarray(format="rgb48le", **scaling)
+        return scaler.reformat(frame, format="rgba", **scaling).to_ndarray()
+    signal = scaler.reformat(frame, format="rgb48le", **scaling).to_ndarray()
     pixels = np.full((*signal.shape[:2], 4), 255, np.uint8)
     for top in range(0, len(signal), 32):  # strips stay in the processor's cache
         planes = np.moveaxis(signal[top : top + 32], 2, 0)

@@ -1,4 +1,4 @@
-"""Finds a video's shots: at cuts, dissolves and fades, but not at flashes or in fast motion."""
+"""Finds a video's shots: at cuts, dissolves, fades and wipes, but not at flashes or in fast motion."""
 
 from itertools import pairwise, product
 from pathlib import Path
@@ -33,12 +33,15 @@ _TRANSITION_S = 0.7
 _UNLIKE = 0.6
 # A dissolve's middle differs from the blend of its ends by less than this share of their distance.
 _MOST_UNBLENDED = 0.36
+_HALF_REPLACEMENTS_S = (0.13, 0.25, 0.5)
+# In a replacement, the colours change by at least this much of 1, and so many times as much as beside it.
+_LEAST_RECOLOURING, _CALMER = 0.6, 2.5
 
 
 def find_shots(video: Video | str | Path) -> pd.DataFrame:
     """`first_frame, last_frame` of each shot, counted from 0. Every frame is in one shot.
 
-    A dissolve, or a fade through a blank picture, is divided at its middle.
+    A dissolve or a wipe is divided at its middle. In a fade, the new shot begins after the blank picture.
     """
     video = given_video(video)
     count = len(video.frame_times_s)
@@ -60,10 +63,17 @@ def transitions(frames: NDArray, frames_per_s: float) -> tuple[list[int], list[i
     """Among these thumbnails, those that begin a shot: after a cut, and amid a gradual change."""
     contrast = np.array([frame.std(axis=(0, 1)).max() for frame in frames])
     cuts = _cuts(frames, contrast, max(round(_LONGEST_FLASH_S * frames_per_s), 1))
+    is_break = _is_fading(contrast) | _is_fading(contrast[::-1])[::-1]
+    is_break[cuts] = True
     gradual: list[int] = []
-    for at in (*_fades(contrast, cuts), *_dissolves(frames, contrast, cuts, frames_per_s)):
-        if all(abs(at - other) > _TRANSITION_S * frames_per_s for other in gradual):
-            gradual.append(at)
+    for found, apart_s in (
+        (_fades(contrast, cuts), _TRANSITION_S),
+        (_dissolves(frames, is_break, frames_per_s), _TRANSITION_S),
+        (_replacements(frames, is_break, frames_per_s), 2 * max(_HALF_REPLACEMENTS_S)),
+    ):
+        for at in found:
+            if all(abs(at - other) > apart_s * frames_per_s for other in gradual):
+                gradual.append(at)
     return cuts, gradual
 
 
@@ -116,15 +126,15 @@ def _is_flash(frames: NDArray, at: int, change: float, flash_frames: int) -> boo
 
 
 def _fades(contrast: NDArray, cuts: list[int]) -> list[int]:
-    """The middle of each blank stretch that is faded into and out of."""
-    middles = []
+    """The end of each blank stretch that is faded into and out of."""
+    ends = []
     for first, stop in np.flatnonzero(np.diff(np.r_[False, contrast < _BLANK_SD, False])).reshape(-1, 2):
         if first < 2 or stop > len(contrast) - 2 or any(first - 1 <= cut <= stop + 1 for cut in cuts):
             continue
         # Beside a flash the picture is whole, and beside a fade it is faint.
         if max(contrast[first - 1], contrast[stop]) < 6 * _BLANK_SD:
-            middles.append(int(first + stop) // 2)
-    return middles
+            ends.append(int(stop))
+    return ends
 
 
 def _is_fading(contrast: NDArray) -> NDArray:
@@ -135,15 +145,11 @@ def _is_fading(contrast: NDArray) -> NDArray:
     return is_fading
 
 
-def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s: float) -> list[int]:
+def _dissolves(frames: NDArray, is_break: NDArray, frames_per_s: float) -> list[int]:
     """Frames that blend an earlier and a later picture which have little in common, clearest first."""
-    is_break = _is_fading(contrast) | _is_fading(contrast[::-1])[::-1]
-    is_break[cuts] = True
-    breaks_so_far = np.r_[0, np.cumsum(is_break)]
     candidates = []
     for half in {max(round(half_s * frames_per_s), 2) for half_s in _HALF_DISSOLVES_S}:
-        middles = np.arange(half, len(frames) - half)
-        middles = middles[breaks_so_far[middles + half + 1] == breaks_so_far[middles - half]]
+        middles = _unbroken(is_break, half)
         for start, stop in pairwise([*range(0, len(middles), _PAIRS_AT_ONCE), len(middles)]):
             own = middles[start:stop]
             unblended = _unblended(*(_pattern(frames[own + shift]) for shift in (-half, 0, half)))
@@ -154,6 +160,47 @@ def _dissolves(frames: NDArray, contrast: NDArray, cuts: list[int], frames_per_s
             candidates += [
                 (one, int(at), half) for one, at in zip(strength[is_large], own[is_large], strict=True)
             ]
+    return _clearest(candidates)
+
+
+def _replacements(frames: NDArray, is_break: NDArray, frames_per_s: float) -> list[int]:
+    """Frames amid a change of both pattern and colours, between two calmer stretches: wipes and the like."""
+    colours = np.array([_colours(frame) for frame in frames])
+
+    def apart(one: NDArray, other: NDArray) -> NDArray:
+        return np.linalg.norm(colours[one] - colours[other], axis=1) / np.sqrt(2)
+
+    candidates = []
+    for half in {max(round(half_s * frames_per_s), 2) for half_s in _HALF_REPLACEMENTS_S}:
+        calm = max(half // 2, 2)
+        middles = _unbroken(is_break, half + calm)
+        before, after = middles - half, middles + half
+        change = apart(before, after)
+        beside = np.maximum(apart(before - calm, before), apart(after, after + calm))
+        for at in np.flatnonzero((change > _LEAST_RECOLOURING) & (change > _CALMER * beside)):
+            if _are_unlike(_pattern(frames[before[at], None]), _pattern(frames[after[at], None]))[0]:
+                # The middle is where the picture is as far from one end as from the other.
+                span = np.arange(before[at], after[at] + 1)
+                middle = span[np.argmax(apart(span, span[:1]) > apart(span, span[-1:]))]
+                candidates.append((change[at] / (beside[at] + 0.05), int(middle), half))
+    return _clearest(candidates)
+
+
+def _colours(frame: NDArray) -> NDArray:
+    """The roots of a histogram's shares, between which a straight distance is Hellinger's."""
+    counts = cv2.calcHist([frame], [0, 1, 2], None, [6, 6, 6], [0, 256] * 3)
+    return np.sqrt(counts.ravel() / (_WIDTH * _HEIGHT))
+
+
+def _unbroken(is_break: NDArray, reach: int) -> NDArray:
+    """The frames that have no break within this many frames."""
+    breaks_so_far = np.r_[0, np.cumsum(is_break)]
+    middles = np.arange(reach, len(is_break) - reach)
+    return middles[breaks_so_far[middles + reach + 1] == breaks_so_far[middles - reach]]
+
+
+def _clearest(candidates: list[tuple[float, int, int]]) -> list[int]:
+    """Of changes given by strength, middle and half their length, the middles of those that lie apart."""
     found: list[tuple[int, int]] = []
     for _, at, half in sorted(candidates, reverse=True):
         if all(abs(at - other) > half + other_half for other, other_half in found):

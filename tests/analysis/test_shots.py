@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter
+from vision_scoring import score_transitions
 
 from adgaze.core.errors import UserError
 from adgaze.stimuli.video.shots import find_shots
@@ -42,6 +43,12 @@ def through(colour):
     return one[:30] + faded(one[30:], colour) + faded(other[14::-1], colour)[::-1] + other[15:]
 
 
+def wipe():
+    one, other = scene(1, 42), [frame * (1, 0.6, 0.3) for frame in scene(2, 42)]
+    wiped = [np.hstack([other[at][:, : 10 * at], one[30 + at][:, 10 * at :]]) for at in range(12)]
+    return one[:30] + wiped + other[12:]
+
+
 def flashes():
     frames = scene(1, 90)
     for at, added in {20: 255, 40: 120, 41: 60, 60: 255, 61: 255, 62: 255}.items():
@@ -58,6 +65,7 @@ PLANTED = {
     "repeated frames": (lambda: [frame for frame in scene(1, speed_px=18) for _ in range(3)], [], 0),
     "flashes": (flashes, [], 0),
     "dissolve": (dissolve, [40], 4),
+    "wipe": (wipe, [36], 2),
     "fade through black": (lambda: through(0), [45], 2),
     "fade through white": (lambda: through(255), [45], 2),
     "fade in and out": (lambda: faded(scene(1, 15))[::-1] + scene(1) + faded(scene(1, 45)[30:]), [], 0),
@@ -77,16 +85,13 @@ def test_planted_transitions(name, tmp_path):
     assert list(shots["last_frame"] + 1) == [*shots["first_frame"][1:], len(frames)]
 
 
-@pytest.mark.parametrize(
-    ("name", "most_missed", "most_false"), [("news", 0, 0), ("bikes", 0, 0), ("ngc", 7, 2)]
-)
-def test_real_clips(shared, name, most_missed, most_false):
-    folder = shared / "data/vision/shots"
-    found = find_shots(folder / f"{name}.mp4")["first_frame"].to_numpy()[1:, None]
-    known = pd.read_csv(folder / f"{name}.csv")
-    matches = (found >= known["first_frame"].to_numpy() - 1) & (found <= known["last_frame"].to_numpy() + 1)
-    hits = min(matches.any(axis=0).sum(), matches.any(axis=1).sum())
-    assert len(known) - hits <= most_missed and len(found) - hits <= most_false
+def test_real_clips(shared):
+    scores = [
+        score_transitions(find_shots(video)["first_frame"][1:], pd.read_csv(video.with_suffix(".csv")))
+        for video in (shared / "data/vision/shots").glob("*.mp4")
+    ]
+    cuts, gradual, false = np.sum(scores, axis=0)
+    assert cuts >= 34 and gradual >= 10 and false <= 1
 
 
 def test_a_missing_file_is_named(tmp_path):
