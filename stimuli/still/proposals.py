@@ -1,10 +1,14 @@
-"""Regions proposed from a PDF page's own layout. All boxes are in PDF points until the end."""
+"""Regions proposed from a PDF page's own layout, or from the text that can be read in a picture.
+
+Until the end, boxes are in PDF points or in the picture's pixels, with y upward.
+"""
 
 import ctypes
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,8 +17,9 @@ import shapely
 from numpy.typing import NDArray
 from pypdfium2 import PdfMatrix, raw
 
-from ...configs.regions import Marking, Region
-from .pages import Page, open_pdf_page
+from ...configs.regions import Marking, Points, Region
+from ..vision.text import LARGEST_PX, can_read_text, read_text
+from .pages import Page, open_pdf_page, render_page
 
 _MOST_LETTERS, _MOST_OBJECTS = 30_000, 5_000
 # In letter heights: how far lines reach out to form a block, and the room that is left around one.
@@ -24,6 +29,8 @@ _LEAST_PICTURE, _LEAST_PATHS = 0.015, 12
 # What is next to a name belongs to its logo if it is at most this many times as large: a plate may be,
 # but a large image is the ad's picture.
 _LARGEST_PLATE, _LARGEST_EMBLEM = 8, 1.5
+# On a page without text, an image that covers this share is the scan of that page.
+_LEAST_SCAN = 0.9
 _DEVICE_PX = 10_000
 
 
@@ -45,25 +52,57 @@ class Line(NamedTuple):
 def propose(page: Page, brand: str = "") -> Marking:
     """Pictures, blocks of text, each place where the brand is named, and the likely headline."""
     if page.index is None:
-        return Marking()
+        return _from_pixels(page, brand)
     with open_pdf_page(page) as opened:
         paper = shapely.box(*opened.get_bbox())
         lines = [line for line in _lines(opened) if paper.intersects(line.box(0))]
         top = [raw.FPDFPage_GetObject(opened, at) for at in range(raw.FPDFPage_CountObjects(opened))]
         drawn = list(islice(_graphics(top, PdfMatrix(), paper), _MOST_OBJECTS))
-        brands, prose = _brands(lines, brand, drawn)
-        blocks = _groups([line.box(_REACH) for line in prose])
-        found = {
-            "pictorial": [box for box in _pictures(drawn, paper) if not any(b.covers(box) for b in brands)],
-            "text": [_around([prose[at].box(_PADDING) for at in block]) for block in blocks],
-            "brand": brands,
-        }
-        regions = [
-            Region(name=name, points=_fractions(opened, box & paper))
-            for name, boxes in found.items()
-            for box in boxes
-            if (box & paper).area
-        ]
+        marking = _marking(lines, drawn, paper, brand, partial(_fractions, opened))
+    if lines or not drawn:
+        return marking
+    # It is a scan, whose one image is no picture of the ad's, or its type was turned into outlines.
+    pictures = [one for one in marking.regions if np.ptp(one.points, axis=0).prod() < _LEAST_SCAN]
+    read = _from_pixels(page, brand) if can_read_text() or not pictures else Marking()
+    return Marking(headline=read.headline, regions=[*pictures, *read.regions])
+
+
+def _from_pixels(page: Page, brand: str) -> Marking:
+    # Only a PDF can be drawn finer than its own size.
+    scale = min(LARGEST_PX / max(page.size_px), 1 if page.index is None else np.inf)
+    width, height = page.size_at(page.size_px[1] * scale)
+    lines = [
+        Line(text, boxes[:, [0, 3, 2, 1]] * (1, -1, 1, -1))
+        for text, boxes in read_text(render_page(page, (width, height)))
+    ]
+
+    def fractions(box: Any) -> Points:
+        left, bottom, right, top = box.bounds
+        return [(left / width, abs(top) / height), (right / width, abs(bottom) / height)]
+
+    return _marking(lines, [], shapely.box(0, -height, width, 0), brand, fractions)
+
+
+def _marking(
+    lines: list[Line],
+    drawn: list[tuple[int, Any]],
+    paper: Any,
+    brand: str,
+    fractions: Callable[[Any], Points],
+) -> Marking:
+    brands, prose = _brands(lines, brand, drawn)
+    blocks = _groups([line.box(_REACH) for line in prose])
+    found = {
+        "pictorial": [box for box in _pictures(drawn, paper) if not any(b.covers(box) for b in brands)],
+        "text": [_around([prose[at].box(_PADDING) for at in block]) for block in blocks],
+        "brand": brands,
+    }
+    regions = [
+        Region(name=name, points=fractions(box & paper))
+        for name, boxes in found.items()
+        for box in boxes
+        if (box & paper).area
+    ]
     return Marking(headline=_headline(prose, blocks), regions=regions)
 
 
