@@ -82,5 +82,7 @@ from .study.pipeline import analyze as analyze
 from .study.planning import plan_study as plan_study
 from .study.pupil_course import pupil_course as pupil_course
 from .study.sessions import participants as participants
+from .vision import find_picture as find_picture
 from .vision import follow_region as follow_region
+from .vision import propose_picture as propose_picture
 from .vision import thin_keyframes as thin_keyframes

@@ -1,6 +1,8 @@
 """What scripts need of `stimuli.vision`. It is apart from `shared`, as it takes a while to load."""
 
+from ..stimuli.vision.finding import find_picture
 from ..stimuli.vision.following import follow_region
 from ..stimuli.vision.keyframes import thin_keyframes
+from ..stimuli.vision.proposing import propose_picture
 
-__all__ = ["follow_region", "thin_keyframes"]
+__all__ = ["find_picture", "follow_region", "propose_picture", "thin_keyframes"]

@@ -168,8 +168,11 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
         raise UserError(f"{path} cannot be read as an image ({error}). Save it again as PNG.") from error
 
 
-def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
-    """The page upright, in sRGB on white paper, stretched to exactly this size."""
+def render_page(page: Page, size_px: tuple[int, int], transparent: bool = False) -> Image.Image:
+    """The page upright, in sRGB on white paper, stretched to exactly this size.
+
+    With `transparent`, an image that has transparency keeps it and gets no paper.
+    """
     if page.box:
         return _render_part(page, page.box, size_px)
     if page.index is not None:
@@ -185,14 +188,20 @@ def render_page(page: Page, size_px: tuple[int, int]) -> Image.Image:
         elif image.mode not in ("RGB", "CMYK", "L"):
             image = image.convert("L" if image.mode == "1" else "RGB")
         small = image.resize(size_px, Image.Resampling.LANCZOS, reducing_gap=3)
-        if small.mode == "RGBA":
+        alpha = small.getchannel("A") if transparent and small.mode == "RGBA" else None
+        if alpha:
+            small = small.convert("RGB")
+        elif small.mode == "RGBA":
             small = Image.alpha_composite(Image.new("RGBA", size_px, "white"), small).convert("RGB")
         if profile:
             source: Any = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if source.profile.xcolor_space.strip() == small.mode.replace("L", "GRAY"):
                 srgb = ImageCms.createProfile("sRGB")
                 small = ImageCms.profileToProfile(small, source, srgb, outputMode="RGB") or small
-        return small.convert("RGB")
+        small = small.convert("RGB")
+        if alpha:
+            small.putalpha(alpha)
+        return small
 
 
 def _render_part(page: Page, box: tuple[float, float, float, float], size_px: tuple[int, int]) -> Image.Image:

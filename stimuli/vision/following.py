@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from copy import deepcopy
 from itertools import pairwise
 from numbers import Real
 from pathlib import Path
@@ -31,6 +32,11 @@ _LONGEST_BRIDGED_S, _LONGEST_SOUGHT_S = 0.4, 3.0
 _CHECK_EVERY_S, _CHECK_MARGIN_S = 5.0, 1.0
 # Two boxes that overlap by less than this are not on the same thing.
 _AGREEING = 0.3
+# A given box whose sides are within this share of the followed ones was moved, and not drawn anew.
+_ONLY_MOVED = 0.08
+# Below this confidence, the object does not look its usual self.
+_USUAL = 0.9
+_GUESSED = 0.1
 
 
 class _Path(NamedTuple):
@@ -38,9 +44,15 @@ class _Path(NamedTuple):
 
     boxes: NDArray
     confidence: NDArray
+    meets_cut: bool = False
 
     def reversed(self) -> "_Path":
-        return _Path(self.boxes[::-1], self.confidence[::-1])
+        return self._replace(boxes=self.boxes[::-1], confidence=self.confidence[::-1])
+
+    def bridged(self, frames_per_s: float) -> "_Path":
+        boxes = bridged(self.boxes, round(_LONGEST_BRIDGED_S * frames_per_s))
+        confidence = np.where(np.isnan(boxes[:, 0]), 0, np.maximum(self.confidence, _GUESSED))
+        return self._replace(boxes=boxes, confidence=confidence)
 
 
 def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float] | None]) -> pd.DataFrame:
@@ -57,19 +69,16 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
     smallest_px = min(np.sqrt(area(box)) for box in drawn.values())
     scale = min(max(2 * SIDE_PX / smallest_px, _LEAST_FRAME_PX / max(video.size_px)), 1)
     # Every stretch lies between two given frames, or between one and an end of the video.
-    spans = [
-        (first, last)
-        for first, last in pairwise([-1, *given, count])
-        if first in drawn or (first == -1 and last in drawn)
-    ]
+    spans = [(first, last) for first, last in pairwise([-1, *given, count]) if first in drawn or first == -1]
     steps = sum((last - first) * ((first in drawn) + (last in drawn)) for first, last in spans)
     progress = track(range(steps), "Following the region")
     with closing(Footage(video, scale)) as footage:
+        follower = _Follower(footage, drawn, progress)
         for first, last in spans:
-            start, stop = max(first, 0), last + (last in drawn)
-            found[start:stop], is_unsure[start:stop] = _between(
-                footage, range(start, stop), drawn.get(first), drawn.get(last), progress
-            )
+            if first in drawn or last in drawn:
+                frames = range(max(first, 0), last + (last in drawn))
+                path = follower.between(first, last, frames)
+                found[frames], is_unsure[frames] = path.boxes, path.confidence < SURE
     for _ in progress:
         pass  # the frames beyond a cut
     found = within(found, video.size_px).round(2)
@@ -110,51 +119,66 @@ def _checked_box(video: Video, frame: int, box: Sequence[float]) -> NDArray:
     return inside
 
 
-def _between(
-    footage: Footage, frames: range, first: NDArray | None, last: NDArray | None, progress: Iterator[int]
-) -> tuple[NDArray, NDArray]:
-    """The boxes of these frames and which are unsure, given that of the first, of the last, or both."""
-    if last is None:
-        assert first is not None
-        path = _follow(footage, frames, first, progress)
-    elif first is None:
-        path = _follow(footage, frames[::-1], last, progress).reversed()
-    else:
-        forward = _follow(footage, frames, first, progress)
-        backward = _follow(footage, frames[::-1], last, progress)
-        path = _joined(_led_to(forward, last), _led_to(backward, first).reversed())
-    boxes = bridged(path.boxes, round(_LONGEST_BRIDGED_S * footage.video.frames_per_s))
-    return boxes, path.confidence < SURE
+class _Follower:
+    """Takes the stretches between the given boxes in order."""
 
+    def __init__(self, footage: Footage, drawn: dict[int, NDArray], progress: Iterator[int]) -> None:
+        self._footage, self._drawn, self._progress = footage, drawn, progress
+        self._to_footage = np.tile(np.divide(footage.size_px, footage.video.size_px), 2)
+        # By frame: a tracker that stands at its given box.
+        self._waiting: dict[int, Tracker] = {}
 
-def _follow(footage: Footage, frames: range, box: NDArray, progress: Iterator[int]) -> _Path:
-    """From the box on the first of these frames, until the shot ends or the object is given up."""
-    frames_per_s = footage.video.frames_per_s
-    to_footage = np.tile(np.divide(footage.size_px, footage.video.size_px), 2)
-    path = _Path(np.full((len(frames), 4), np.nan), np.zeros(len(frames)))
-    path.boxes[0], path.confidence[0] = box, 1
-    pixels = footage[frames[0]]
-    tracker = Tracker(pixels, box * to_footage)
-    shot = _ShotWatch(frames_per_s)
-    shot.add(pixels, tracker.box)
-    last_seen = 0
-    for at in range(1, len(frames)):
-        next(progress)
-        pixels = footage[frames[at]]
-        path.confidence[at] = tracker.step(pixels)
-        if path.confidence[at]:
-            path.boxes[at], last_seen = tracker.box / to_footage, at
-        shot.add(pixels, tracker.box)
-        is_last = at == len(frames) - 1 or at - last_seen > _LONGEST_SOUGHT_S * frames_per_s
-        if (stop := shot.end(is_last)) is not None:
-            path.boxes[stop:], path.confidence[stop:] = np.nan, 0
-        if is_last or stop is not None:
-            break
-    # A glimpse that was never sure, after the object was lost, is something else.
-    for start, stop in stretches(path.confidence > 0):
-        if path.confidence[start:stop].max() < SURE:
-            path.boxes[start:stop], path.confidence[start:stop] = np.nan, 0
-    return path
+    def between(self, first: int, last: int, frames: range) -> _Path:
+        if first not in self._drawn:
+            return self._follow(self._tracker_at(last), frames[::-1]).reversed()
+        tracker = self._tracker_at(first)
+        forward = self._follow(tracker, frames)
+        if last not in self._drawn:
+            return forward
+        # A box that was only moved may still be the wrong size, and one on a blurred frame makes a poor
+        # model. After either, what was learnt from earlier boxes is kept.
+        is_only_moved = np.allclose(forward.boxes[-1, 2:], self._drawn[last][2:], rtol=_ONLY_MOVED)
+        is_unusual = forward.confidence[-1] < _USUAL and overlap(forward.boxes[-1], self._drawn[last]) > 0.1
+        if is_only_moved or is_unusual:
+            tracker.correct(self._footage[last], self._drawn[last] * self._to_footage)
+            self._waiting = {last: tracker}
+        backward = self._follow(self._tracker_at(last), frames[::-1])
+        path = _joined(_led_to(forward, self._drawn[last]), _led_to(backward, self._drawn[first]).reversed())
+        if forward.meets_cut or backward.meets_cut:
+            return path
+        return path.bridged(self._footage.video.frames_per_s)
+
+    def _tracker_at(self, frame: int) -> Tracker:
+        if frame not in self._waiting:
+            self._waiting = {frame: Tracker(self._footage[frame], self._drawn[frame] * self._to_footage)}
+        return deepcopy(self._waiting[frame])
+
+    def _follow(self, tracker: Tracker, frames: range) -> _Path:
+        """From the first of these frames, until the shot ends or the object is given up."""
+        frames_per_s = self._footage.video.frames_per_s
+        path = _Path(np.full((len(frames), 4), np.nan), np.zeros(len(frames)))
+        path.boxes[0], path.confidence[0] = self._drawn[frames[0]], 1
+        shot = _ShotWatch(frames_per_s)
+        shot.add(self._footage[frames[0]], tracker.box)
+        last_seen = 0
+        for at in range(1, len(frames)):
+            next(self._progress)
+            pixels = self._footage[frames[at]]
+            path.confidence[at] = tracker.step(pixels)
+            if path.confidence[at]:
+                path.boxes[at], last_seen = tracker.box / self._to_footage, at
+            shot.add(pixels, tracker.box)
+            is_last = at == len(frames) - 1 or at - last_seen > _LONGEST_SOUGHT_S * frames_per_s
+            if (stop := shot.end(is_last)) is not None:
+                path.boxes[stop:], path.confidence[stop:] = np.nan, 0
+                path = path._replace(meets_cut=True)
+            if is_last or path.meets_cut:
+                break
+        # A glimpse that was never sure, after the object was lost, is something else.
+        for start, stop in stretches(path.confidence > 0):
+            if path.confidence[start:stop].max() < SURE:
+                path.boxes[start:stop], path.confidence[start:stop] = np.nan, 0
+        return path.bridged(frames_per_s)
 
 
 class _ShotWatch:
@@ -194,8 +218,10 @@ class _ShotWatch:
 
 def _led_to(path: _Path, end: NDArray) -> _Path:
     """A path that arrives near the next given box is bent to meet it. One that misses it went astray."""
-    along = np.linspace(0, 1, len(path.boxes))
     if overlap(path.boxes[-1], end) > _AGREEING:
+        # The error grew mostly where the match was poor.
+        doubt = np.cumsum(np.clip(1 - path.confidence, 0.1, 0.6) ** 2)
+        along = doubt / doubt[-1]
         last = path.boxes[-1]
         shift = (end[:2] + end[2:] / 2 - last[:2] - last[2:] / 2) / last[2:]
         size = path.boxes[:, 2:] * (end[2:] / last[2:]) ** along[:, None]

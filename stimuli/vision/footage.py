@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from ...core.errors import UserError
@@ -24,12 +25,13 @@ class Footage:
         self._kept: dict[int, Any] = {}
         self._frames: Generator[tuple[int, Any]] | None = None
         self._latest = -1
+        self._scaler = VideoReformatter()
 
     def __getitem__(self, number: int) -> NDArray:
         """Rows of RGBA."""
         if number not in self._kept:
             self._decode_to(number)
-        return upright_pixels(self.video, self._kept[number], self.size_px)
+        return upright_pixels(self.video, self._kept[number], self.size_px, scaler=self._scaler)
 
     def _decode_to(self, number: int) -> None:
         if self._frames is None or not 0 < number - self._latest <= self._most_kept:
@@ -37,10 +39,10 @@ class Footage:
             first = max(number - self._most_kept + 1, 0) if number < self._latest else number
             self.close()
             self._frames = numbered_frames(self.video, first, threaded=True)
-        for self._latest, frame in self._frames:  # noqa: B020
-            self._kept[self._latest] = frame
-            self._kept.pop(self._latest - self._most_kept, None)
-            if self._latest == number:
+        for at, frame in self._frames:
+            self._latest, self._kept[at] = at, frame
+            self._kept.pop(at - self._most_kept, None)
+            if at == number:
                 return
         if not self.video.may_end_at(self._latest):
             time_s = self.video.frame_times_s[number]

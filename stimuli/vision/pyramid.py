@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+_FLAGS = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
 
 class Pyramid:
     def __init__(self, pixels: NDArray) -> None:
@@ -17,13 +19,22 @@ class Pyramid:
 
     def patches(self, centre: NDArray, axes: NDArray, size_px: tuple[int, int]) -> NDArray:
         """For each 2 x 2 matrix in `axes`, whose columns are a patch's steps across and down."""
-        step_px = np.sqrt(abs(np.linalg.det(axes[len(axes) // 2])))
-        number = max(int(np.log2(step_px) + 0.25), 0)
+        number = _level_for(np.sqrt(abs(np.linalg.det(axes[len(axes) // 2]))))
         corners = centre - 0.5 - axes @ (np.subtract(size_px, 1) / 2)
         matrices = np.concatenate([axes, corners[:, :, None]], axis=2) / 2**number
         source = self.level(number)
         patches = np.empty((len(axes), size_px[1], size_px[0], source.shape[2]), np.uint8)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         for matrix, patch in zip(matrices, patches, strict=True):
-            cv2.warpAffine(source, matrix, size_px, patch, flags, cv2.BORDER_REPLICATE)
+            cv2.warpAffine(source, matrix, size_px, patch, _FLAGS, cv2.BORDER_REPLICATE)
         return patches
+
+    def warped(self, to_picture: NDArray, size_px: tuple[int, int]) -> NDArray:
+        """A patch, given the homography from its pixels to the picture's."""
+        depth = to_picture[2] @ (size_px[0] / 2, size_px[1] / 2, 1)
+        number = _level_for(np.sqrt(abs(np.linalg.det(to_picture) / depth**3)))
+        to_level = np.diag([0.5**number, 0.5**number, 1]) @ to_picture
+        return cv2.warpPerspective(self.level(number), to_level, size_px, None, _FLAGS, cv2.BORDER_REPLICATE)
+
+
+def _level_for(step_px: float) -> int:
+    return max(int(np.log2(step_px) + 0.25), 0)

@@ -56,6 +56,7 @@ class Tracker:
         self._frames_seen = self._frames_unsure = self._frames_lost = 0
         frame = Pyramid(pixels)
         likelihood = self._learn(frame, 1.0)
+        self._learn_pose(frame, 1.0)
         self._first_spread = self._colours.log_spread(likelihood)
         self._distinctness = self._colours.distinctness(likelihood)
         # No later frame matches as well as the one that was learnt.
@@ -67,6 +68,13 @@ class Tracker:
         sides = abs(_axes(self._pose[None])[0])
         size = (sides.sum(axis=1) + np.hypot(*sides.T)) / 2
         return np.r_[self._centre - size / 2, size]
+
+    def correct(self, pixels: NDArray, box: NDArray) -> None:
+        """Takes this box, and keeps what it knows of how the object fills one."""
+        self._pose[:2] += np.log(box[2:] / self.box[2:])
+        self._centre, self._velocity = box[:2] + box[2:] / 2, np.zeros(2)
+        self._frames_unsure = self._frames_lost = 0
+        self._learn(Pyramid(pixels), 0.4)
 
     def step(self, pixels: NDArray) -> float:
         """Moves on to this frame, and gives the confidence. That is 0 if the object is not seen."""
@@ -100,7 +108,9 @@ class Tracker:
         for one in (self._size, *due):
             self._pose += one.change(self._pose_features(frame, one))
         if is_even or self._frames_seen < _EARLY_FRAMES:
-            likelihood = self._learn(frame, max(_RATE, 0.6 / (self._frames_seen + 3)))
+            rate = max(_RATE, 0.6 / (self._frames_seen + 3))
+            likelihood = self._learn(frame, rate)
+            self._learn_pose(frame, 0.75 * rate)
             distinctness = self._colours.distinctness(likelihood)
             self._distinctness += 0.1 * (distinctness - self._distinctness)
             # Colours keep the measure of a thing that bends or tumbles, which its edges do not.
@@ -114,7 +124,8 @@ class Tracker:
 
     def _pose_features(self, frame: Pyramid, one: PoseFilter) -> NDArray:
         width, height = (CELL_PX * round(8 * side / SIDE_PX) for side in self._model_px)
-        axes = 1.25 * _axes(self._pose + POSE_OFFSETS[:, None] * one.step) / (width, height)
+        # Only the box itself: with a margin, the background draws the box ever wider.
+        axes = _axes(self._pose + POSE_OFFSETS[:, None] * one.step) / (width, height)
         return cell_features(frame.patches(self._centre, axes, (width, height)))
 
     @staticmethod
@@ -130,9 +141,11 @@ class Tracker:
         likelihood = self._colours.likelihood(patch)
         features = self._features(patch, likelihood)
         self._edges.learn(features, np.ascontiguousarray(features[..., -1]), rate)
-        for one in (self._size, self._shape, self._turn):
-            one.learn(self._pose_features(frame, one), 1.25 * rate)
         return likelihood
+
+    def _learn_pose(self, frame: Pyramid, rate: float) -> None:
+        for one in (self._size, self._shape, self._turn):
+            one.learn(self._pose_features(frame, one), rate)
 
     def _search(self, frame: Pyramid, cells: int) -> _Match:
         expected = self._centre + self._velocity / 2
