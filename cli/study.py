@@ -16,6 +16,7 @@ class Template(str, Enum):
     video = "video"
     magazine = "magazine"
     web = "web"
+    feed = "feed"
 
 
 @app.command()

@@ -18,7 +18,7 @@ from ..configs.regions import load_regions
 from ..configs.study import StudyConfig
 from ..core.errors import UserError, suggest
 
-TemplateName = Literal["ab", "video", "magazine", "web"]
+TemplateName = Literal["ab", "video", "magazine", "web", "feed"]
 TEMPLATES: tuple[TemplateName, ...] = get_args(TemplateName)
 _EXAMPLE_TESTS = """\
 tests = ["yes_no"]          # "Did you see this?", among distractors
@@ -31,6 +31,9 @@ version = "B"
 answers = {{ intent = 1.0 }}  # points of the scale
 gaze_s = {{ brand = 0.5 }}    # seconds on a marked region
 recall = 0.3                # share of people"""
+_EXAMPLE_FEED = """\
+versions = { quillora = { A = "quillora_a", B = "quillora_b" } }   # files or carousels that are one ad
+questions_after = "memory"  # so that seeing the ads again does not aid recall"""
 _TEXTS_HEADING = """
 # Everything that participants read. To replace a text, in any language, remove the # before it
 # and before the [heading] above it.
@@ -103,6 +106,16 @@ def _write_stimuli(folder: Path, template: TemplateName, source: Path | None, ex
             from ..stimuli.examples import web
 
             web.write_example(folder, source, **example)
+        case "feed":
+            from ..stimuli.examples import feed
+
+            feed.write_example(folder, source)
+            own = (
+                {"feed": "", "more": ""}
+                if source
+                else {"feed": _EXAMPLE_FEED, "more": _template("feed_example")}
+            )
+            return Template(_template("feed")).substitute(own)
         case _:
             assert_never(template)
     return _template(template)

@@ -35,6 +35,7 @@ def resolve_ads(
 ) -> ResolvedRegions:
     """`markings` are by id, and name their ads by the keys of `records`. An ad may lack a record."""
     markings = dict(markings) | unmarked_versions(markings, stimuli)
+    markings |= _cards_as_one_ad(markings, stimuli)
     by_key = _places_by_key(markings, stimuli)
     places: dict[str, list[_Place]] = {}
     ads: dict[str, AdRecord] = {}
@@ -80,6 +81,12 @@ def unmarked_versions(markings: Mapping[str, Marking], stimuli: Iterable[Stimulu
         keys += [other.name for other, _ in others if other.place_in_version == 0]
         found[page.id] = marking.model_copy(update={"ad": keys[0] if keys else page.name})
     return found
+
+
+def _cards_as_one_ad(markings: Mapping[str, Marking], stimuli: Iterable[Stimulus]) -> dict[str, Marking]:
+    """A carousel's cards are measured together, as the pages of one ad are."""
+    cards = [(one, markings.get(one.id, Marking())) for one in stimuli if one.carousel and one.use == "ad"]
+    return {one.id: marking.model_copy(update={"ad": marking.ad or one.carousel}) for one, marking in cards}
 
 
 def _places_by_key(markings: Mapping[str, Marking], stimuli: Iterable[Stimulus]) -> dict[str, list[_Place]]:

@@ -13,6 +13,7 @@ from typing_extensions import assert_never
 from ..configs.blocks import Block
 from ..configs.blocks.baseline import BaselineBlock
 from ..configs.blocks.common import VersionedBlock
+from ..configs.blocks.feed import FeedBlock
 from ..configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ..configs.blocks.magazine import MagazineBlock
 from ..configs.blocks.page import PageBlock
@@ -27,6 +28,7 @@ from ..core.errors import UserError, suggest
 from .ad_parts import part_ids
 from .ads import ResolvedRegions, resolve_ads
 from .contexts.creatives import find_creatives
+from .contexts.feed.posts import feed_posts
 from .contexts.saved.source import page_picture
 from .contexts.surrounds import SURROUND, surround_stimulus
 from .ids import DISTRACTOR, STAND_IN, WARM_UP, block_prefix, id_prefix
@@ -57,7 +59,7 @@ class Catalogue:
 
     @cached_property
     def listed(self) -> list[Stimulus]:
-        """As study.toml has them, whatever is marked: only a version has an `ad`."""
+        """As study.toml has them, whatever is marked: only a version or a carousel's card has an `ad`."""
         study = self.study
         found = [
             one for block in study.blocks for one in (*_stimuli(study, block), *earlier_stimuli(study, block))
@@ -198,6 +200,8 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
             yield from stills(find_pages(block.warm_up, WARM_UP), "extra")
             yield from stills(find_pages(block.stand_ins, STAND_IN), "extra")
             yield from stills(find_pages(block.distractors, DISTRACTOR), "distractor")
+        case FeedBlock():
+            yield from (card for post in feed_posts(block) for card in post.cards)
         case _:
             assert_never(block)
     yield from _question_pictures(block)
@@ -233,12 +237,12 @@ def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source |
         own = {one.name: one for one in stimuli if one.block == block.name and one.use in ("ad", "page")}
         for ad, versions in block.versions.items():
             for version, names in versions.items():
-                for place, name in enumerate(names):
+                for place, name in enumerate(_with_cards(names, own)):
                     known = meant(name, own) or meant(Path(name).stem, own)
                     if known is None:
                         raise UserError(
                             f"{study.place_of(block)} has no file '{name}' for version {version} of '{ad}'. "
-                            f"{suggest(name, own)}"
+                            f"{suggest(name, {one.carousel or one.name for one in own.values()})}"
                         )
                     other_ad, other_version, _ = found.setdefault(
                         own[known].source, _Version(ad, version, place)
@@ -249,3 +253,11 @@ def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source |
                             f"so it cannot be version {version} of '{ad}' too."
                         )
     return found
+
+
+def _with_cards(names: Iterable[str], own: Mapping[str, Stimulus]) -> Iterator[str]:
+    """A carousel's name stands for all of its cards, and so does that of any one of them."""
+    carousels = {one.name: one.carousel for one in own.values() if one.carousel}
+    carousels |= {name: name for name in carousels.values()}
+    for name in dict.fromkeys(carousels.get(meant(name, carousels) or "", name) for name in names):
+        yield from [one.name for one in own.values() if one.carousel == name] or [name]

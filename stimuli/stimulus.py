@@ -37,6 +37,8 @@ class Stimulus(ABC):
     # Among the files of its version, from 0.
     place_in_version: int = 0
     brand: str = ""
+    # The name of the carousel that it is a card of.
+    carousel: str = ""
 
     @property
     def source(self) -> tuple[Path, int | None] | None:

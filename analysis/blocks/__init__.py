@@ -7,6 +7,7 @@ from typing_extensions import assert_never
 from ...configs.blocks import Block
 from ...configs.blocks.baseline import BaselineBlock
 from ...configs.blocks.context import ContextBlock
+from ...configs.blocks.feed import FeedBlock
 from ...configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ...configs.blocks.magazine import MagazineBlock
 from ...configs.blocks.questions import QuestionsBlock
@@ -38,6 +39,10 @@ def analysis_of(study: Study, block: Block) -> BlockAnalysis[Block, Any]:
             from .web import WebAnalysis
 
             return WebAnalysis(study, block)
+        case FeedBlock():
+            from .contexts.feed import FeedAnalysis
+
+            return FeedAnalysis(study, block)
         case ContextBlock():
             from .contexts import ContextAnalysis
 

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from ..model import known_tag
 from .baseline import BaselineBlock
+from .feed import FeedBlock
 from .judgments import DetectionBlock, PairsBlock, RatingsBlock
 from .magazine import MagazineBlock
 from .page import PageBlock
@@ -24,6 +25,7 @@ Block = (
     | WebBlock
     | PlayerBlock
     | PageBlock
+    | FeedBlock
     | PairsBlock
     | RatingsBlock
     | DetectionBlock

@@ -4,6 +4,7 @@ from typing_extensions import assert_never
 
 from ...configs.blocks import Block
 from ...configs.blocks.baseline import BaselineBlock
+from ...configs.blocks.feed import FeedBlock
 from ...configs.blocks.judgments import DetectionBlock, PairsBlock, RatingsBlock
 from ...configs.blocks.magazine import MagazineBlock
 from ...configs.blocks.page import PageBlock
@@ -55,6 +56,10 @@ def protocol_of(study: Study, block: Block) -> BlockProtocol[Block]:
             from .contexts.page import PageProtocol
 
             return PageProtocol(study, block)
+        case FeedBlock():
+            from .contexts.feed import FeedProtocol
+
+            return FeedProtocol(study, block)
         case PairsBlock() | RatingsBlock() | DetectionBlock():
             from .judgments import JudgmentsProtocol
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...configs.blocks.context import ContextBlock
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.cached import read_cached_json
@@ -31,16 +32,23 @@ _SCENE_BYTES_PER_S = 20_000
 
 
 def played_videos(study: Study) -> list[Video]:
-    """The videos that fill the participant's window. Those inside web pages are the browser's."""
+    """The videos of the catalogue. A web block's are not among them."""
     paths = dict.fromkeys(one.path for one in Catalogue(study).stimuli if isinstance(one, VideoStimulus))
     return [open_video(path) for path in paths]
 
 
 def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
-    """Make the copies that the screen lacks. Returns what the window plays, by master."""
-    screen = rig.screen.geometry
+    """Make the copies that the screen lacks. Returns what the window plays, by master.
+
+    What only the browser plays is left as it is, since its block makes the copies.
+    """
+    screen_px = rig.screen.width_px, rig.screen.height_px
+    in_browser = {block.name for block in study.blocks_of(ContextBlock)}
+    in_window = {
+        one.source[0] for one in Catalogue(study).stimuli if one.source and one.block not in in_browser
+    }
     return {
-        video.path: screen_copy(video, (screen.width_px, screen.height_px), study.cache_folder)
+        video.path: screen_copy(video, screen_px, study.cache_folder) if video.path in in_window else video
         for video in played_videos(study)
     }
 

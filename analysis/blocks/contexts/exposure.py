@@ -73,7 +73,9 @@ def _exposure(scenes: SceneMap, trial: str, creatives: list[Stimulus], events: _
     rows = np.sort(np.concatenate([rows_in_view(scenes, trial, stimulus) for stimulus in ids]))
     is_video = isinstance(first, VideoStimulus)
     in_view = _scenes_in_view(scenes, rows, events["page_shown"][0]["scale"], is_video)
-    clicks_s = [click["time_s"] for click in events["click"] if click.get("stimulus") in ids]
+    # Liking an ad or turning its cards is no click on it.
+    clicks = (click for click in events["click"] if click.get("stimulus") in ids and not click.get("control"))
+    clicks_s = [click["time_s"] for click in clicks]
     widths_deg = scenes.size[rows, 0] / scenes.px_per_deg[rows]
     found = {
         "format": "video" if is_video else "picture",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 from playwright.sync_api import Error
 
 from ....core.errors import UserError
+from ....core.presses import DOUBLE_PRESS_S
 from ....stimuli.web.newsroom import PageRequest
 from ....stimuli.web.view import View
 from ...screen.stage import Stage
@@ -104,6 +105,10 @@ class LiveVisit(Visit):
         if report["spoilt"] and not self.done:
             self._spoilt("zoomed, moved or resized")
         self._sound_s = asked_s
+        if self.done:
+            # The second half of a double click would raise the browser again just as our window comes back.
+            stage.wait(stage.now() + DOUBLE_PRESS_S)
+            return
         # Another window may now cover the page. An operator who soon takes the focus again may keep it.
         covered = any(event == "focus_lost" for _, event, _ in report["events"])
         if covered and not noting and asked_s > self._raised_s + _YIELD_S:
@@ -134,6 +139,8 @@ class LiveVisit(Visit):
                 stage.log(event, time_s + painted_s, **details)
                 continue
             click = {"region": details["region"], "stimulus": details.get("stimulus", self.stimulus)}
+            if control := details.get("control"):
+                click["control"] = control
             if details["x"] is not None:  # a button that is pressed by key has no place
                 click |= {"x_px": details["x"] * scale, "y_px": details["y"] * scale}
             stage.log(event, time_s + offset_s, **click)

@@ -40,7 +40,9 @@ class PageModel(Protocol):
 
     def wheel(self, down_px: float) -> None: ...
 
-    def click(self, region: str, stimulus: str) -> None: ...
+    def click(self, region: str, stimulus: str) -> str | None:
+        """Returns the name of any control that took the click, which then is no click on an ad."""
+        ...
 
 
 class Over(Exception):
@@ -173,8 +175,10 @@ class VirtualVisit(Visit):
     def click(self, x_px: float, y_px: float) -> None:
         layer = self.layer_at(x_px, y_px)
         region, stimulus = (layer.region, layer.stimulus) if layer else ("", "")
-        self.stage.log("click", region=region, stimulus=stimulus, x_px=x_px, y_px=y_px)
-        self._model.click(region, stimulus)
+        click = {"region": region, "stimulus": stimulus, "x_px": x_px, "y_px": y_px}
+        if control := self._model.click(region, stimulus):
+            click["control"] = control
+        self.stage.log("click", **click)
         self.wait(self.stage.display.frame_s)
 
     @override

@@ -7,6 +7,8 @@ const SCROLL_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End"
 const CLICK_SLACK_PX = 6;
 // A flicked page loses speed with this time constant.
 const GLIDE_MS = 300;
+// A drag that rested this long before it ended is no flick.
+const FLICK_MS = 60;
 // Space also scrolls. It is meant for a button only if the button has been there, and Space at rest, this long.
 const DELIBERATE_MS = 550;
 
@@ -60,7 +62,7 @@ function buttonKeys(press) {
   };
 }
 
-export function listen({ onKey, onMove, onClick }) {
+export function listen({ onKey, onPageKey, onDrag, onMove, onClick }) {
   const refuse = (event) => event.preventDefault();
   const fit = () => Number($("#screen")?.dataset.fit ?? 1);
   addEventListener("contextmenu", refuse);
@@ -81,6 +83,7 @@ export function listen({ onKey, onMove, onClick }) {
     else refuse(event);
     if (forPage && ["Tab", "Enter", " "].includes(event.key)) onButtonKey(event);
     if (event.repeat) return;
+    if (forPage) onPageKey(event.key);
     if (plain) onKey(event.key);
     else if (event.ctrlKey && event.shiftKey) onKey(`ctrl+shift+${event.key}`);
   });
@@ -90,32 +93,46 @@ export function listen({ onKey, onMove, onClick }) {
   let speed = 0;
   function glide(before) {
     requestAnimationFrame((now) => {
+      if (drag.held) return;
       const elapsed = Math.max(now - before, 0);
       $("#scroller").scrollTop += speed * elapsed;
       speed *= Math.exp(-elapsed / GLIDE_MS);
-      if (Math.abs(speed) > 0.05 && !drag?.held) glide(now);
+      if (Math.abs(speed) > 0.05) glide(now);
     });
   }
   addEventListener("pointerdown", (event) => {
-    const held = event.pointerType === "mouse" && Boolean(around(event, ".phone #scroller"));
-    drag = { held, start: event.clientY, y: event.clientY, time: event.timeStamp, moved: false };
+    if (!event.isPrimary || event.button) return;
+    const scrolls = event.pointerType === "mouse" && Boolean(around(event, ".phone #scroller"));
+    const start = [event.clientX, event.clientY];
+    drag = { held: true, scrolls, start, target: event.target, distance: 0, time: event.timeStamp, moved: false };
     speed = 0;
   });
   addEventListener("pointermove", (event) => {
     onMove(event.clientX / fit(), event.clientY / fit());
-    if (!drag?.held) return;
-    drag.moved ||= Math.abs(event.clientY - drag.start) > CLICK_SLACK_PX;
-    if (!drag.moved) return;
-    const step = (drag.y - event.clientY) / fit();
-    $("#scroller").scrollTop += step;
+    if (!drag?.held || !event.isPrimary) return;
+    const [left, up] = [drag.start[0] - event.clientX, drag.start[1] - event.clientY];
+    if (!drag.moved) {
+      if (Math.hypot(left, up) <= CLICK_SLACK_PX) return;
+      drag.taker = onDrag(drag.target, Math.abs(left) > Math.abs(up));
+      drag.moved = Boolean(drag.taker) || (drag.scrolls && Math.abs(up) > CLICK_SLACK_PX);
+      if (!drag.moved) return;
+    }
+    const distance = (drag.taker?.isSideways ? left : up) / fit();
+    const step = distance - drag.distance;
+    if (drag.taker) drag.taker.move(distance);
+    else $("#scroller").scrollTop += step;
     speed = (speed + step / Math.max(event.timeStamp - drag.time, 8)) / 2;
-    Object.assign(drag, { y: event.clientY, time: event.timeStamp });
+    Object.assign(drag, { distance, time: event.timeStamp });
   });
-  addEventListener("pointerup", (event) => {
-    if (!drag?.held) return;
+  function release(event) {
+    if (!drag?.held || !event.isPrimary) return;
     drag.held = false;
-    if (drag.moved && event.timeStamp - drag.time < 60) glide(event.timeStamp);
-  });
+    if (event.timeStamp - drag.time >= FLICK_MS) speed = 0;
+    if (drag.taker) drag.taker.release(drag.distance, speed);
+    else if (drag.moved) glide(event.timeStamp);
+  }
+  addEventListener("pointerup", release);
+  addEventListener("pointercancel", release);
   addEventListener(
     "click",
     (event) => {

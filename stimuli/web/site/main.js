@@ -2,8 +2,10 @@
 //
 // A page is the module that `spec.script` names. Its `build(spec, log)` calls buildScreen, and resolves to:
 //   step(time_s)            moves on to this time, counted from the first frame
-//   click(region, target)   a click or a button's key
+//   click(region, target)   a click or a button's key; may return the name of the control that took it
 //   done                    true once the visit is over
+//   key(key)                optional: a key that is meant for the page
+//   drag(target, sideways)  optional: to take a drag, returns { isSideways, move(distance), release(distance, speed) }
 //   scene()                 optional: its layers, if they are not simply its marked elements
 
 import { $, all } from "./dom.js";
@@ -68,14 +70,16 @@ function isDouble(x, y) {
 
 listen({
   onKey: (key) => news.keys.push(key),
+  onPageKey: (key) => start_s !== undefined && page.key?.(key),
+  onDrag: (target, isSideways) => start_s !== undefined && page.drag?.(target, isSideways),
   onMove: (x, y) => (pointer = [x, y]),
   onClick(target, x, y, stamp) {
     if (start_s === undefined || isDouble(x, y)) return;
     const region = target.closest("[data-region]")?.dataset.region ?? "";
     const stimulus = target.closest("[data-stimulus]")?.dataset.stimulus;
     if (target.closest(BUTTONS)) lastButton = { x, y, time_s: frame_s };
-    log("click", { region, stimulus, x, y }, stamp / 1000);
-    page.click(region, target);
+    const control = page.click(region, target);
+    log("click", { region, stimulus, control, x, y }, stamp / 1000);
   },
 });
 

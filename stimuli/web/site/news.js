@@ -23,7 +23,9 @@ export async function build(spec, log) {
     content: content(),
     step: (time_s) => timeline.step(time_s),
     scene: () => scene(timeline.missing),
-    click: (region) => timeline.clicked.add(region),
+    click(region) {
+      timeline.clicked.add(region);
+    },
     get done() {
       return timeline.done;
     },

@@ -4,9 +4,9 @@ import { $, all, box } from "./dom.js";
 import { overflows } from "./slots.js";
 
 const rounded = (values) => values.map((value) => Math.round(value * 100) / 100);
-const rect = ({ x, y, width, height }) => rounded([x, y, width, height]);
+export const rect = ({ x, y, width, height }) => rounded([x, y, width, height]);
 
-function intersect(a, b) {
+export function intersect(a, b) {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
   const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
   return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
@@ -22,10 +22,12 @@ function clipOf(element) {
 export function shareInView(element) {
   const whole = box(element);
   const shown = intersect(whole, clipOf(element));
-  return (shown.width * shown.height) / (whole.width * whole.height) || 0;
+  // Scrolling stops at whole screen pixels, which can leave a sliver of a neighbour that nobody could see.
+  if (Math.min(shown.width, shown.height) * devicePixelRatio < 1) return 0;
+  return (shown.width * shown.height) / (whole.width * whole.height);
 }
 
-function layer(element) {
+export function layer(element) {
   const whole = box(element);
   return {
     stimulus: element.closest("[data-stimulus]")?.dataset.stimulus,
