@@ -149,9 +149,10 @@ def _read(picture: Image.Image | str | Path) -> NDArray:
 
 def _without_flat_background(pixels: NDArray) -> NDArray:
     """An alpha that leaves out the border's colour, as a logo filed on white is seldom shown on it."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])[:, :3]
-    colour = np.median(border, axis=0)
-    if np.mean(abs(border - colour).max(axis=1) < _FLAT) < 0.55:
+    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])[:, :3].astype(int)
+    colour = np.median(border[_commonest(border)], axis=0)
+    # Mostly by lightness, as JPEG smears colour. A closely cropped word takes up half of its own border.
+    if np.mean(abs(border - colour) @ _LUMA[0, :3] < _FLAT) < 0.45:
         return np.ones(pixels.shape[:2], np.float32)
     apart = abs(pixels[..., :3] - colour).max(axis=2).astype(np.float32)
     # A pixel on an edge mixes the background with the ink beside it.
@@ -164,14 +165,20 @@ def _inks(pixels: NDArray, alpha: NDArray) -> list[tuple[int, ...]]:
     is_solid = alpha > 0.85
     is_rim = is_solid & (cv2.erode(np.pad(alpha, 3), np.ones((7, 7)))[3:-3, 3:-3] < 0.5)
     colours = pixels[is_rim if is_rim.any() else is_solid][:, :3].astype(int)
-    colours = colours[:: len(colours) // 400 + 1]
+    colours = colours[:: len(colours) // 2000 + 1]
     inks = []
     while len(colours) and len(inks) < _MOST_INKS:
-        is_alike = abs(colours[:, None] - colours).max(axis=2) < _SAME_INK
-        members = is_alike[is_alike.sum(axis=1).argmax()]
+        members = _commonest(colours)
         inks.append(tuple(int(level) for level in np.median(colours[members], axis=0)))
         colours = colours[~members]
     return inks
+
+
+def _commonest(colours: NDArray) -> NDArray:
+    """Which of them belong to the largest group of like colours."""
+    tried = colours[:: len(colours) // 200 + 1]
+    is_alike = abs(tried[:, None] - colours).max(axis=2) < _SAME_INK
+    return is_alike[is_alike.sum(axis=1).argmax()]
 
 
 def _edge_points(gradients: NDArray) -> NDArray:
