@@ -57,7 +57,8 @@ def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]
     entries: list[ListedClip] = []
     for part, stimuli in sorted(groups, key=lambda key: (order.index(key[0]), natural_key(key[1]))):
         own, words = groups[part, stimuli], part.in_words(has_blocks)
-        name = unused_name(f"{part.name}/{'+'.join(stimuli)}", part, entries)
+        shown = "page" if stimuli[0].startswith(SURROUND) else "+".join(stimuli)
+        name = unused_name(f"{part.name}/{shown}", part, entries)
         title = f"{title_of(stimuli, regions, part)} ({_people(own)})"
         build = partial(_clip, study, regions, part, words, stimuli, own)
         entries.append(ListedClip(name, words, title, stimuli, build, part))

@@ -14,6 +14,7 @@ from ...core.progress import track
 from ...core.session import is_session_file, read_session
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.ids import block_prefix
 from ...stimuli.shown.earlier import study_regions
 from ..study.left_out import nobody_left, why_left_out
 from ..study.person import Person, shown_study
@@ -117,7 +118,7 @@ class Library:
         if trial and not (entries := [one for one in entries if one.name == trial]):
             names = [one.name for one in self.entries(who)]
             raise UserError(f"{whose} no trial '{trial}'. {suggest(trial, names)}")
-        if not (showing := [one for one in entries if not stimulus or stimulus in one.stimuli]):
+        if not (showing := [one for one in entries if not stimulus or _shows(one, stimulus)]):
             names = dict.fromkeys(name for one in entries for name in one.stimuli)
             raise UserError(
                 f"{whose} no stimulus '{stimulus}'{f' in {trial}' * bool(trial)}. {suggest(stimulus, names)}"
@@ -149,6 +150,12 @@ class Library:
             f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
         )
         return [*self.notes, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
+
+
+def _shows(entry: ListedClip, stimulus: str) -> bool:
+    """By its id or, as people know it, without its block before it."""
+    prefix = block_prefix(entry.part.block) if entry.part else ""
+    return stimulus in entry.stimuli or prefix + stimulus in entry.stimuli
 
 
 def _regions(study: Study) -> Regions:

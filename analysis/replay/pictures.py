@@ -96,6 +96,8 @@ class PictureCache:
 
     def _load(self, layer: Layer, base_px: tuple[float, float], whole: bool) -> Image.Image:
         stimulus = self._catalogue[layer.stimulus]
+        if isinstance(stimulus, VideoStimulus) and not layer.region:  # one frame, as beside a question
+            return stimulus.picture(stimulus.video.frame_times_s.take(int(layer.frame), mode="clip"))
         if not isinstance(stimulus, WebStimulus):
             return stimulus.layer_picture(layer)
         page = self._page(layer.stimulus, base_px)

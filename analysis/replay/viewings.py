@@ -149,10 +149,12 @@ def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: fl
     for visit in visits.to_dict("records"):
         trial, page = visit["trial"], saved_page_of(person, visit)
         plays = {play.video.id: play for play in ad_plays(person, trial)}
-        for stimulus in dict.fromkeys(scenes.stimulus[scenes.trial[scenes.scene_of] == trial]):
+        shown = dict.fromkeys(filter(None, scenes.stimulus[scenes.trial[scenes.scene_of] == trial]))
+        for level, stimulus in enumerate(shown):
             found = person.catalogue.find(stimulus)
             is_picture = isinstance(found, StillStimulus) and found.use == "ad"
-            if not (is_picture or stimulus in plays or stimulus == page):
+            is_page = bool(page) and level == 0
+            if not (is_picture or is_page or stimulus in plays):
                 continue
             if not len(rows := rows_in_view(scenes, trial, stimulus)):
                 continue
@@ -164,11 +166,11 @@ def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: fl
                 epoch = play_epoch(person, trial, play).assign(participant=person.id)
                 steps_s = play.frames.session_time_s(np.arange(0, duration_s, HEART_STEP_S))
                 heart_bpm = heart_rate_bpm(person.beats, steps_s) if trial in felt else None
-            samples = _on_saved_page(person, trial, page, during, time_s) if stimulus == page else None
+            samples = _on_saved_page(person, trial, page, during, time_s) if is_page else None
             yield Viewing(
                 person.id,
                 parts[trial],
-                (stimulus,),
+                (page if is_page else stimulus,),
                 scenes.source_size[rows[:1]],
                 duration_s,
                 _px_per_deg(scenes, rows[0]),

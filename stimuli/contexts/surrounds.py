@@ -39,7 +39,7 @@ class Surround(NamedTuple):
     parts: dict[str, Rect]
 
 
-def _cached_picture(study: Study, stimulus: str) -> Path:
+def cached_picture(study: Study, stimulus: str) -> Path:
     return study.cache_folder / "surrounds" / f"{stimulus.removeprefix(SURROUND)}.png"
 
 
@@ -49,7 +49,7 @@ def surround_stimulus(study: Study, stimulus: str) -> DrawnStimulus:
 
 
 def _picture(study: Study, stimulus: str) -> Image.Image:
-    for path in (kept_path(study, stimulus.removeprefix(SURROUND), ".png"), _cached_picture(study, stimulus)):
+    for path in (kept_path(study, stimulus.removeprefix(SURROUND), ".png"), cached_picture(study, stimulus)):
         if is_whole_picture(path):
             with Image.open(path) as picture:
                 return picture.convert("RGBA")
@@ -57,13 +57,13 @@ def _picture(study: Study, stimulus: str) -> Image.Image:
 
 
 def is_cached(study: Study, stimulus: str) -> bool:
-    return is_whole_picture(_cached_picture(study, stimulus))
+    return is_whole_picture(cached_picture(study, stimulus))
 
 
 def cache_surround(study: Study, png: bytes) -> str:
     """Returns its id."""
     stimulus = SURROUND + hashlib.sha256(png).hexdigest()[:32]
-    with replacing(_cached_picture(study, stimulus)) as temporary:
+    with replacing(cached_picture(study, stimulus)) as temporary:
         temporary.write_bytes(png)
     return stimulus
 
@@ -71,7 +71,7 @@ def cache_surround(study: Study, png: bytes) -> str:
 def keep_surrounds(study: Study, surrounds: Sequence[Surround]) -> None:
     """Copy them to where the study keeps what it shows."""
     for one in surrounds:
-        keep(study, _cached_picture(study, one.id))
+        keep(study, cached_picture(study, one.id))
 
 
 @cache

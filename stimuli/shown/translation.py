@@ -96,6 +96,11 @@ class Translation:
                 names = json.loads(str(events.at[at, "details"]))["experiences"]
                 ranked = [own.levels["experience"].get(one, one) for one in names]
                 events.at[at, "details"] = json.dumps({"experiences": ranked})
+            named = events["details"].str.contains('"stimulus"') & events["trial"].isin(trials)
+            for at in events.index[named & (events["event"] != "trial_start")]:
+                details = json.loads(str(events.at[at, "details"]))
+                if stimulus := details.get("stimulus"):
+                    events.at[at, "details"] = json.dumps(details | {"stimulus": own.id_of(stimulus)})
         for at, record in records.items():
             own = self.blocks.get(record["block"])
             events.at[at, "details"] = json.dumps(_translate_record(record, own) if own else record)

@@ -26,6 +26,7 @@ _SKIPPING = [
     _seconds(
         "skip_s",
         "Skipped at",
+        kind="number",
         description="The time in the ad at which it was skipped, among those who skipped it.",
         is_compared=False,
     ),

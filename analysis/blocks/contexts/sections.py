@@ -14,7 +14,7 @@ from ...report.web_views import saved_page_views
 from ..viewability import METHOD
 from ..web.attention import PHONE_NOTE, in_view_plot
 
-_PAGE_MAP_PX = 1400
+_PAGE_MAP_PX = (900, 3000)
 # More curves than there are colours and dashes could not be told apart.
 _MOST_CURVES = 2 * len(PALETTE)
 _GUIDE = (
@@ -72,10 +72,10 @@ def _attention_table(table: pd.DataFrame, heading: str, caption: str) -> Table:
         "People": table["people"],
         "Reached (%)": (100 * table["reached"]).round(),
         "Viewable (%)": (100 * table["viewable"]).round(),
-        "In view (s)": table["in_view_s"].round(1),
+        "In view (s)": table["in_view_s"],
         "Looked at (%)": _printed(100 * table[["looked", "looked_low", "looked_high"]]),
         "Looking (s)": _printed(table[["dwell_s", "dwell_low_s", "dwell_high_s"]], 1),
-        "First look after (s)": table["time_to_first_fixation_s"].round(1),
+        "First look after (s)": table["time_to_first_fixation_s"],
     }
     return Table(caption, pd.DataFrame(columns))
 
@@ -99,8 +99,10 @@ def attention_section(study: Study, block: ContextBlock, ads: pd.DataFrame, look
     if len(by_place) > 1:
         parts.append(_attention_table(by_place, "Place", "The same by place, over the ads that were there."))
     for view in saved_page_views(study, block.name, looks):
-        caption = "Where people looked on the page. Its slots are blank, since the ads took turns in them."
-        parts.append(Pictures(caption, [(counted(view.people, "reader"), view.heat_map(_PAGE_MAP_PX))]))
+        caption = "Where people looked on the page. Its slots are marked, since the ads took turns in them."
+        picture = view.heat_map(_PAGE_MAP_PX[1])
+        picture.thumbnail(_PAGE_MAP_PX)
+        parts.append(Pictures(caption, [(counted(view.people, "reader"), picture)]))
     both = pd.concat({"ad": by_ad, "place": by_place}, names=["by", "level"]).reset_index()
     tables = {"context_ads": ads, "context_attention": both}
     section = Section(f"Ads in the {block.setting}", parts + _notes(ads))
@@ -145,9 +147,9 @@ def skipping_section(ads: pd.DataFrame, timeline: pd.DataFrame) -> Summary:
     columns = {
         "Ad": table.index,
         "People": table["people"],
-        "Length (s)": table["duration_s"].round(1),
+        "Length (s)": table["duration_s"],
         "Skipped (%)": _printed(100 * table[["skipped", "skipped_low", "skipped_high"]]),
-        "Median skip at (s)": table["median_skip_s"].round(1),
+        "Median skip at (s)": table["median_skip_s"],
         "Watched (s)": _printed(table[["watched_s", "watched_low_s", "watched_high_s"]], 1),
         "To the end (%)": (100 * table["completed"]).round(),
     }

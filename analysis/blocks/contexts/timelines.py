@@ -45,5 +45,5 @@ def timelines_summary(
         parts += [Heading(spot.label, ad=spot.ad), *timeline_parts(spot, timeline, shots_s, gaze, chance)]
     if not timelines:
         return Summary()
-    section = Section(f"Video ads in the {block.setting}, second by second", [_GUIDE, *parts])
+    section = Section(f"Timelines in the {block.setting}", [_GUIDE, *parts])
     return Summary({"timeline": timeline_table(timelines)}, [section], methods=[_METHODS])

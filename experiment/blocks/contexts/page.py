@@ -10,13 +10,13 @@ from urllib.parse import urlsplit
 from typing_extensions import override
 
 from ....configs.blocks.page import PageBlock
-from ....configs.rig import Rig
+from ....configs.rig import Rig, load_rig
 from ....core.cached import read_cached_json
 from ....core.errors import UserError
 from ....core.files import replace_text
 from ....core.words import counted
 from ....stimuli.contexts.creatives import creative_spec, fitted_px
-from ....stimuli.contexts.saved.layout import Piece, SavedLayout, last_layout, lay_out
+from ....stimuli.contexts.saved.layout import Piece, SavedLayout, lay_out, offer_for_drawing
 from ....stimuli.contexts.saved.request import drawn_slots, saved_page
 from ....stimuli.contexts.saved.source import cached_path, own_files, picture_name
 from ....stimuli.contexts.saved.virtual import VirtualSavedPage
@@ -52,6 +52,11 @@ class PageProtocol(ContextProtocol[PageBlock]):
         view = self.view(rig.screen.geometry)
         return lay_out(self.study, self.block, view, rig.browser.path, self._request(view))
 
+    @cached_property
+    def _usual_layout(self) -> SavedLayout:
+        """On the screen of rig.toml. Slots are drawn and dealt by it, though a rehearsal may have another."""
+        return self._layout(load_rig(self.study.folder / "rig.toml"))
+
     @override
     def files(self) -> list[Path]:
         """Drawn slots are among them, since moving one changes what people see, as no other region does."""
@@ -66,6 +71,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
     @override
     def prepare(self, rig: Rig, live: bool) -> None:
         layout, place = self._layout(rig), self.study.place_of(self.block)
+        offer_for_drawing(self.study, self.block, self._usual_layout)
         if not layout.slots:
             raise UserError(
                 f"{place}: the page has no slot for an ad. Draw a rectangle for each on "
@@ -114,8 +120,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
 
     @override
     def assign(self, request: Request) -> Assignment:
-        if not (layout := last_layout(self.study, self.block)):
-            raise UserError(f"The page of '{self.block.name}' has not been laid out. Check the study.")
+        layout = self._usual_layout
         visible = [one for one in self._ads.values() if one.id not in request.hidden]
         groups = [(slots, own_ads(self.block, ads)) for slots, ads in _by_shape(layout.slots, visible)]
         # A person has one place in a block, so it must be one of a round that is whole for every shape.
@@ -164,7 +169,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
                 log_placed(stage, [ads[slot.name].id], position, slot.name)
         model = partial(VirtualSavedPage, layout, view, ads)
         visit = self.visit(stage, partial(self._order, layout, view, ads), model)
-        visit.details = {"page": layout.page.id}
+        visit.details = {"page": layout.overview}
         person = stage.participant
         self.run_visit(visit, partial(read, visit, person, layout, list(ads.values())) if person else None)
 

@@ -13,7 +13,9 @@ from ....core.words import counted
 from ....stimuli.contexts.player.layout import Insertion, PlayerLayout, lay_out, player_spec
 from ....stimuli.contexts.player.virtual import VirtualPlayer
 from ....stimuli.contexts.surrounds import keep_surrounds
+from ....stimuli.names import file_id
 from ....stimuli.stimulus import VideoStimulus
+from ....stimuli.video import video_files
 from ....stimuli.web.newsroom import PageRequest
 from ...screen.stage import Stage
 from ...session.findings import Finding
@@ -57,9 +59,9 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
     def _require_fit(self) -> None:
         block, place, programme = self.block, self.study.place_of(self.block), self._programme
         ads = list(self._ads.values())
-        if any(one.path == programme.path for one in ads):
+        if programme.name in map(file_id, video_files(block.ads)):
             raise UserError(
-                f"{place}: the programme {programme.path.name} is among the ads. Move it elsewhere."
+                f"{place}: '{programme.name}' is both the programme and an ad. Move or rename one."
             )
         if (count := len(own_ads(block, ads))) < len(block.places_s):
             raise UserError(

@@ -5,30 +5,35 @@ It is measured once, so simulated cohorts and replays need no browser. Lengths a
 
 import io
 import json
+import shutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ....configs.blocks.page import PageBlock
 from ....configs.study import Study
-from ....core.cached import is_whole_picture, read_cached_json
+from ....core.cached import read_cached_json
 from ....core.errors import UserError
 from ....core.files import replace_text, replacing
 from ....core.progress import track
 from ....core.screen import Rect
+from ...examples.brands import font
 from ...shown.store import content_hash, digest
 from ...web.newsroom import GUEST, ORIGIN, PageRequest, unseen_newsroom
 from ...web.view import View
-from ..surrounds import Surround, cache_surround, is_cached, site_code
+from ..surrounds import Surround, cache_surround, cached_picture, is_cached, site_code
 from .request import require_short
 from .source import cached_path
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page as Tab
 
+# The first is that of site/saved.css.
+_BLANK, _MARK = "#f1f2f4", "#68737d"
 _POSE = "pose => import('/contexts/site/saved.js').then((module) => module.pose(pose))"
 
 
@@ -52,6 +57,10 @@ class Piece(NamedTuple):
 class SavedLayout(NamedTuple):
     # All that scrolls: the saved page, the margins beside it and the button under it.
     page: Surround
+    # The id of its picture for pooled gaze, which has the slots marked and what floats at rest.
+    overview: str
+    # The same without the margins and without the drawn slots, for drawing them.
+    drawing: str
     slots: list[Piece]
     floating: list[Piece]
     # What it asked for and did not get.
@@ -61,13 +70,15 @@ class SavedLayout(NamedTuple):
 
     @property
     def surrounds(self) -> list[Surround]:
-        return [self.page, *(Surround(one.name, one.rect[2:], {}) for one in self.floating)]
+        return [
+            self.page,
+            self.page._replace(id=self.overview),
+            *(Surround(one.name, one.rect[2:], {}) for one in self.floating),
+        ]
 
 
-def last_layout(study: Study, block: PageBlock, key: str | None = None) -> SavedLayout | None:
-    """As it was last measured. None if it never was, or not for this key."""
-    data = read_cached_json(cached_path(study, block, ".json"))
-    if not data or key not in (None, data["key"]):
+def _known(study: Study, record: Path) -> SavedLayout | None:
+    if not (data := read_cached_json(record)):
         return None
     page = Surround(
         data["id"], tuple(data["size"]), {name: Rect(*data[name]) for name in ("sheet", "finish")}
@@ -76,9 +87,19 @@ def last_layout(study: Study, block: PageBlock, key: str | None = None) -> Saved
         [Piece(one["name"], Rect(*one["rect"]), one["track"], one["level"]) for one in data[kind]]
         for kind in ("slots", "floating")
     )
-    layout = SavedLayout(page, slots, floating, data["missing"], data["is_walled"])
-    has_pictures = all(is_cached(study, one.id) for one in layout.surrounds)
-    return layout if has_pictures and is_whole_picture(cached_path(study, block, ".png")) else None
+    layout = SavedLayout(
+        page, data["overview"], data["drawing"], slots, floating, data["missing"], data["is_walled"]
+    )
+    pictures = [layout.drawing, *(one.id for one in layout.surrounds)]
+    return layout if all(is_cached(study, one) for one in pictures) else None
+
+
+def offer_for_drawing(study: Study, block: PageBlock, layout: SavedLayout) -> None:
+    """Put the page's picture where the catalogue lists it for the region editor."""
+    source, path = cached_picture(study, layout.drawing), cached_path(study, block, ".png")
+    if not path.is_file() or content_hash(study, path) != content_hash(study, source):
+        with replacing(path) as temporary:
+            shutil.copyfile(source, temporary)
 
 
 def lay_out(
@@ -88,12 +109,13 @@ def lay_out(
     key = digest(
         site_code(), order.spec, [(name, content_hash(study, one)) for name, one in order.files.items()]
     )
-    if not (layout := last_layout(study, block, key)):
+    record = cached_path(study, block, f"-{key[:20]}.json")
+    if not (layout := _known(study, record)):
         # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
         with ThreadPoolExecutor(1) as thread:
             data = thread.submit(_measure, study, block, view, program, order).result()
-        replace_text(cached_path(study, block, ".json"), json.dumps(data | {"key": key}))
-        layout = last_layout(study, block)
+        replace_text(record, json.dumps(data))
+        layout = _known(study, record)
     assert layout
     return layout
 
@@ -114,20 +136,42 @@ def _measure(
             raise UserError(f"{study.place_of(block)}: {reason}") from error
         data = tab.evaluate("site.layout()")
         require_short(block, data["sheet"][3])
-        for piece in data["floating"]:
-            picture = _floating_picture(tab, view, piece)
-            piece["name"] = cache_surround(study, _png(picture))
-            piece["picture"] = picture
+        floating = [_floating_picture(tab, view, piece) for piece in data["floating"]]
         whole = _page_picture(tab, view, data["size"])
-    data["id"] = cache_surround(study, _png(whole))
-    for piece in data["floating"]:
-        whole.alpha_composite(piece.pop("picture"), (round(piece["rect"][0]), round(piece["rect"][1])))
-    left, top, width, height = map(round, data["sheet"])
-    with replacing(cached_path(study, block, ".png")) as temporary:
-        whole.crop((left, top, left + width, top + height)).convert("RGB").save(
-            temporary, "PNG", compress_level=3
-        )
-    return data | {"missing": sorted(set(missing))}
+    for piece, picture in zip(data["floating"], floating, strict=True):
+        piece["name"] = cache_surround(study, _png(picture))
+    return data | _cache_pictures(study, block, data, whole, floating) | {"missing": sorted(set(missing))}
+
+
+def _cache_pictures(
+    study: Study, block: PageBlock, data: dict[str, Any], bare: Image.Image, floating: list[Image.Image]
+) -> dict[str, str]:
+    """The page as it scrolls, the page at rest with its slots marked, and the one that slots are drawn on."""
+    scrolling, at_rest = bare.copy(), bare
+    for piece, picture in zip(data["floating"], floating, strict=True):
+        at_rest.alpha_composite(picture, _box(piece["rect"])[:2])
+    drawn = [slot for slot in data["slots"] if slot["name"] not in {one.name for one in block.slots}]
+    for slot in data["slots"]:
+        if slot["is_blanked"]:
+            scrolling.paste(_BLANK, _box(slot["rect"]))
+        if slot not in drawn:
+            _mark(at_rest, slot)
+    drawing = at_rest.crop(_box(data["sheet"])).convert("RGB")
+    for slot in drawn:
+        _mark(at_rest, slot)
+    pictures = {"id": scrolling, "overview": at_rest, "drawing": drawing}
+    return {name: cache_surround(study, _png(picture)) for name, picture in pictures.items()}
+
+
+def _box(rect: Sequence[float]) -> tuple[int, int, int, int]:
+    x, y, width, height = map(round, rect)
+    return x, y, x + width, y + height
+
+
+def _mark(picture: Image.Image, slot: dict[str, Any]) -> None:
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle(_box(slot["rect"]), _BLANK, _MARK, 2)
+    draw.text(Rect(*slot["rect"]).centre, slot["name"], _MARK, font(20, "DejaVuSans"), "mm")
 
 
 def _png(picture: Image.Image) -> bytes:

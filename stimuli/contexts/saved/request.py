@@ -108,7 +108,7 @@ def _headers(block: PageBlock) -> dict[str, str]:
         f"default-src {own}",
         f"script-src {own} 'unsafe-eval'" if block.scripts else "script-src 'none'",
         # Newsroom leaves other frames blank, where this policy would fill them with an error.
-        "frame-src https:",
+        "frame-src http: https:",
         *(f"{name} 'none'" for name in ("object-src", "worker-src", "form-action", "base-uri")),
     ]
     return {"Content-Security-Policy": "; ".join(rules), "X-DNS-Prefetch-Control": "off"}

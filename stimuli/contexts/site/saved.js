@@ -85,7 +85,7 @@ class SavedPage {
     const page = box($("#page"));
     const onPage = ({ x, y, width, height }) => [x - page.x, y - page.y, width, height];
     const sheet = onPage(box($(".sheet")));
-    const measured = pieces.map((piece) => ({ name: piece.name, level: piece.level, index: piece.index, rect: this.rectOf(piece), track: [], most: -1, best_scroll: 0 }));
+    const measured = pieces.map((piece) => ({ name: piece.name, level: piece.level, index: piece.index, is_blanked: !piece.element, rect: this.rectOf(piece), track: [], most: -1, best_scroll: 0 }));
     for (let offset = 0; offset < this.height - this.windowHeight + TRACK_STEP_PX; offset += TRACK_STEP_PX) {
       this.scrollTo(offset);
       measured.forEach((one, at) => {
@@ -116,10 +116,10 @@ export function pose({ scroll, floating }) {
   const shown = current.floating.find((one) => one.index === floating);
   for (const one of current.floating) force(one.element, { transition: "none", opacity: one === shown ? "1" : "0" });
   $("#screen").classList.remove("curtained");
+  for (const slot of current.slots) slot.marker.classList.remove("blanked");
   followScroll();
   $("#scroller").scrollTop = scroll;
   current.step();
-  for (const slot of current.slots) slot.marker.style.mask = "";
   return $("#view").scrollTop;
 }
 
