@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import UserError
+from .heads import read_head
 from .session import Session, read_session
 
 
@@ -50,7 +51,7 @@ def read_part(path: Path) -> Part:
 
 @lru_cache(maxsize=50_000)
 def _read_part(path: Path, *_state: int) -> Part:
-    session = read_session(path, tables=())
+    session = read_head(path)
     attrs = session.attrs
     if not session.participant and attrs.get("status") == "recovered":
         raise UserError(f"{path.name} was cut off before it said whose it is. It can be deleted.")

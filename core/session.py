@@ -84,9 +84,12 @@ class Session:
 
     def events(self, event: str) -> pd.DataFrame:
         """The events of one name, with `time_s`, `trial` and a column for each detail."""
-        rows = self["events"][self["events"]["event"] == event].reset_index(drop=True)
-        details = pd.DataFrame([json.loads(text) for text in rows["details"]], index=rows.index)
-        return pd.concat([rows[["time_s", "trial"]], details], axis=1)
+        events = self["events"]
+        at = np.flatnonzero(events["event"].to_numpy() == event)
+        table = pd.DataFrame([json.loads(text) for text in events["details"].to_numpy()[at]])
+        for place, name in enumerate(("time_s", "trial")):
+            table.insert(place, name, events[name].to_numpy()[at], allow_duplicates=True)
+        return table
 
     @cached_property
     def trials(self) -> pd.DataFrame:

@@ -48,8 +48,14 @@ class _Candidate(NamedTuple):
 def find_brands(answer: str, question: TextQuestion) -> list[Mention]:
     """A mention for each brand that the answer names or resembles, in the order in which they were typed."""
     codes = tuple((brand, name) for brand, others in question.codes.items() for name in (brand, *others))
+    return list(_mentions(answer, codes, question.text))
+
+
+# Everyone's answers are coded again whenever a result is asked for.
+@lru_cache(20_000)
+def _mentions(answer: str, codes: tuple[tuple[str, str], ...], question: str) -> list[Mention]:
     words = split_words(answer)
-    candidates = list(_candidates(answer, words, _spellings(codes), question.text))
+    candidates = list(_candidates(answer, words, _spellings(codes), question))
     candidates.sort(key=lambda one: (one.match == "ordinary word", -one.score))
     taken: set[int] = set()
     found = []

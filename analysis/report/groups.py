@@ -38,7 +38,9 @@ def further_groupings(results: "Results") -> list[Grouping]:
 def _grouping(results: "Results", name: str) -> Grouping:
     config, column = results.study.config, results.tables["people"].set_index("participant")[name]
     groups = segment_groups(column, config.factors.get(name) or listed_order(config, name))
-    people = {str(level): groups.index[groups == level].tolist() for level in groups.cat.categories}
+    people: dict[str, list[str]] = {str(level): [] for level in groups.cat.categories}
+    for participant, level in groups.items():
+        people[str(level)].append(str(participant))
     asked = question_columns(results.study).get(name)
     title = asked[0].question.text if asked else capitalised(name)
     return Grouping(name, title, name in config.factors, people)

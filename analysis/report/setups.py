@@ -10,8 +10,9 @@ from ...configs.model import parse_toml
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...core.heads import read_head
 from ...core.screen import Screen
-from ...stimuli.shown.edition import read_head, recorded_config
+from ...stimuli.shown.edition import recorded_config
 from ..study.sessions import find_participants
 from .parts import counted
 

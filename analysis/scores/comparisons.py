@@ -1,6 +1,7 @@
 """Differences between versions, conditions, segments and ads, and which of them can be relied on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -92,33 +93,32 @@ def _interactions(series: pd.DataFrame, splits: Sequence[Split]) -> Iterator[pd.
         ).transform("any")
         by_person = by_person[is_between_people]
         for segment in segments if len(by_person) else ():
-            yield _interaction(by_person, segment.level_of, split.by, segment.by).join(series, on="series")
+            if len(table := _interaction(by_person, segment.level_of, split.by, segment.by)):
+                yield table.join(series, on="series")
 
 
 def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment: str) -> pd.DataFrame:
-    by_group = []
-    for order, group in enumerate(group_of.cat.categories):
-        samples = group_samples(by_person[by_person["participant"].isin(group_of.index[group_of == group])])
-        pairs = samples.merge(samples, on="series", suffixes=("_1", "_2"))
-        pairs = pairs[pairs["level_1"].cat.codes < pairs["level_2"].cat.codes]
-        by_group.append(pairs.assign(level=group, order=order))
-    pairs = pd.concat([one for one in by_group if len(one)] or by_group)
-    both = pairs.merge(pairs, on=["series", "level_1", "level_2"], suffixes=("_a", "_b"))
-    both = both[both["order_a"] < both["order_b"]]
-    cells = [
-        Sample(*(both[f"{field}_{cell}"].to_numpy(float) for field in Sample._fields))
-        for cell in ("1_a", "2_a", "1_b", "2_b")
-    ]
+    groups, levels = list(group_of.cat.categories), list(by_person["level"].cat.categories)
+    own_group = group_of.astype(object).reindex(by_person["participant"]).to_numpy()
+    samples = {}
+    for group in groups:
+        for row in group_samples(by_person[own_group == group]).to_dict("records"):
+            samples[row["series"], row["level"], group] = [row[field] for field in Sample._fields]
+    rows, figures, numbers = [], [], np.unique(by_person["series"])
+    for (at, group_a), series, (one, two) in product(enumerate(groups), numbers, combinations(levels, 2)):
+        for group_b in groups[at + 1 :]:
+            cells = [
+                samples.get((series, level, group)) for group in (group_a, group_b) for level in (one, two)
+            ]
+            if all(cells):
+                rows.append((series, group_a, group_b, interaction_name(by, one, two, segment)))
+                figures.append(cells)
+    cells = [Sample(*cell) for cell in np.reshape(figures, (-1, 4, len(Sample._fields))).transpose(1, 2, 0)]
     difference = (cells[0].mean - cells[1].mean) - (cells[2].mean - cells[3].mean)
-    names = [
-        interaction_name(by, one, two, segment)
-        for one, two in zip(both["level_1"], both["level_2"], strict=True)
-    ]
-    return both[["series", "level_a", "level_b"]].assign(
+    return pd.DataFrame(rows, columns=pd.Index(["series", "level_a", "level_b", "by"])).assign(
         **t_test(difference, *welch_error(*cells))._asdict(),
-        by=names,
         primary=False,
-        people_a=both["people_1_a"] + both["people_2_a"],
-        people_b=both["people_1_b"] + both["people_2_b"],
+        people_a=(cells[0].people + cells[1].people).astype(int),
+        people_b=(cells[2].people + cells[3].people).astype(int),
         test="Welch",
     )

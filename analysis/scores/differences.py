@@ -108,14 +108,12 @@ def _score_test(difference: NDArray, variance: Callable[[NDArray], NDArray]) -> 
     def score(delta: NDArray) -> NDArray:
         return abs(difference - delta) / np.sqrt(np.maximum(variance(delta), 1e-14))
 
-    limits = []
-    for bound in (-1.0, 1.0):
-        inside, outside = difference, np.full(len(difference), bound)
-        for _ in range(_BISECTIONS):
-            middle = (inside + outside) / 2
-            is_inside = score(middle) < Z_95
-            inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
-        limits.append(inside)
-    low, high = limits
+    # A row for each end of the interval.
+    inside, outside = difference, np.array([[-1.0], [1.0]])
+    for _ in range(_BISECTIONS):
+        middle = (inside + outside) / 2
+        is_inside = score(middle) < Z_95
+        inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+    low, high = inside
     p = 2 * ndtr(-score(np.zeros(len(difference))))
     return Difference(difference, low, high, p)

@@ -1,9 +1,12 @@
 """Tests every two levels of each series, by the method that suits its values and its people."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..aoi.shapes import each_of
 from . import differences
 from .differences import Difference, Sample
 from .scorecards import SKEWED, group_samples
@@ -13,100 +16,113 @@ _PAIRED_SHARE = 2 / 3
 _FEWEST_PEOPLE = 2
 PAIRED_TESTS = ("paired t", "McNemar-Tango")
 SHARE_TESTS = ("Miettinen-Nurminen", "McNemar-Tango")
-_PAIRED = ["pairs", "pair_mean", "pair_variance", "only_a", "only_b"]
+
+
+class _Shared(NamedTuple):
+    """Of the people who have both levels: their number, and their differences."""
+
+    people: NDArray
+    mean: NDArray
+    variance: NDArray
+    # Where values are 0 or 1: how many have a 1 in only this level.
+    only_a: NDArray
+    only_b: NDArray
+
+
+class _Pairs(NamedTuple):
+    a: Sample
+    b: Sample
+    shared: _Shared
+    is_skewed: NDArray
+
+    def where(self, is_wanted: NDArray) -> "_Pairs":
+        a, b, shared = (type(one)(*(column[is_wanted] for column in one)) for one in self[:3])
+        return _Pairs(a, b, shared, self.is_skewed[is_wanted])  # type: ignore[arg-type]
 
 
 def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
     """`by_person` has `series, level, participant, value`, and `kinds` the kind of each series."""
     samples = group_samples(by_person)
-    samples["order"] = samples["level"].cat.codes
-    pairs = samples.merge(samples.drop(columns="is_binary"), on="series", suffixes=("_a", "_b"))
-    pairs = pairs[pairs["order_a"] < pairs["order_b"]]
-    pairs = pairs.merge(_paired(by_person), how="left", on=["series", "order_a", "order_b"])
-    kind = pairs["series"].map(kinds)
-    is_share = ((kind == "share") & pairs["is_binary"]).to_numpy(bool)
-    is_paired = (pairs["pairs"] >= _PAIRED_SHARE * pairs[["people_a", "people_b"]].max(axis=1)).to_numpy()
-    pairs.loc[is_paired, "people_a"] = pairs.loc[is_paired, "people_b"] = pairs["pairs"][is_paired].astype(
-        int
-    )
-    pairs["is_skewed"] = kind.isin(SKEWED)
-    results = np.full((len(pairs), len(Difference._fields)), np.nan)
-    results[:, 0] = np.where(is_paired, pairs["pair_mean"], pairs["mean_a"] - pairs["mean_b"])
-    enough = (pairs[["people_a", "people_b"]].min(axis=1) >= _FEWEST_PEOPLE).to_numpy()
-    pairs["test"] = ""
+    series, levels = samples["series"].to_numpy(), samples["level"].to_numpy(object)
+    following = np.arange(len(samples)) + 1
+    first, second = each_of(following, np.searchsorted(series, series, side="right") - following)
+    figures = samples[list(Sample._fields)].to_numpy(float)
+    a, b = Sample(*figures[first].T), Sample(*figures[second].T)
+    orders = samples["level"].cat.codes.to_numpy(int)
+    shared = _shared(by_person, series[first], orders[first], orders[second])
+    kind = kinds.loc[series[first]].to_numpy()
+    is_share = (kind == "share") & samples["is_binary"].to_numpy()[first]
+    is_paired = shared.people >= _PAIRED_SHARE * np.maximum(a.people, b.people)
+    people_a, people_b = (np.where(is_paired, shared.people, one.people).astype(int) for one in (a, b))
+    pairs = _Pairs(a, b, shared, np.isin(kind, SKEWED))
+
+    results = np.full((len(Difference._fields), len(first)), np.nan)
+    results[0] = np.where(is_paired, shared.mean, a.mean - b.mean)
+    has_enough = np.minimum(people_a, people_b) >= _FEWEST_PEOPLE
+    names = np.full(len(first), "", object)
     for name, applies, test in (
         ("Welch", ~is_share & ~is_paired, _separate_means),
         ("paired t", ~is_share & is_paired, _paired_means),
         ("Miettinen-Nurminen", is_share & ~is_paired, _separate_shares),
         ("McNemar-Tango", is_share & is_paired, _paired_shares),
     ):
-        if (applies & enough).any():
-            results[applies & enough] = np.transpose(test(pairs[applies & enough]))
-            pairs.loc[applies & enough, "test"] = name
-    pairs[list(Difference._fields)] = results
-    pairs["sd"] = np.sqrt(
-        pairs["pair_variance"].where(is_paired, (pairs["variance_a"] + pairs["variance_b"]) / 2)
-    )
-    columns = ["series", "level_a", "level_b", *Difference._fields, "people_a", "people_b", "sd", "test"]
-    return pairs[columns].astype({"level_a": object, "level_b": object})
+        if (is_tested := applies & has_enough).any():
+            results[:, is_tested], names[is_tested] = test(pairs.where(is_tested)), name
+    table = {
+        "series": series[first],
+        "level_a": levels[first],
+        "level_b": levels[second],
+        **Difference(*results)._asdict(),
+        "people_a": people_a,
+        "people_b": people_b,
+        "sd": np.sqrt(np.where(is_paired, shared.variance, (a.variance + b.variance) / 2)),
+        "test": names,
+    }
+    return pd.DataFrame(table)
 
 
-def _numbers(pairs: pd.DataFrame, *columns: str) -> list[NDArray]:
-    return [pairs[column].to_numpy(float) for column in columns]
-
-
-def _sides(pairs: pd.DataFrame) -> list[Sample]:
-    return [Sample(*_numbers(pairs, f"people_{side}", f"mean_{side}", f"variance_{side}")) for side in "ab"]
-
-
-def _separate_means(pairs: pd.DataFrame) -> Difference:
-    a, b = _sides(pairs)
+def _separate_means(pairs: _Pairs) -> Difference:
+    a, b = pairs.a, pairs.b
     # Ranks and choices are opposed within a person, which adds error where some people are in both groups.
-    shared, pair_variance = np.nan_to_num(_numbers(pairs, "pairs", "pair_variance"))
+    shared, pair_variance = np.nan_to_num([pairs.shared.people, pairs.shared.variance])
     opposed = np.clip((pair_variance - a.variance - b.variance) / 2, 0, np.sqrt(a.variance * b.variance))
     covariance = -shared * opposed / (a.people * b.people)
-    return differences.separate_means(a, b, pairs["is_skewed"].to_numpy(), covariance)
+    return differences.separate_means(a, b, pairs.is_skewed, covariance)
 
 
-def _paired_means(pairs: pd.DataFrame) -> Difference:
-    return differences.paired_means(Sample(*_numbers(pairs, "pairs", "pair_mean", "pair_variance")))
+def _paired_means(pairs: _Pairs) -> Difference:
+    return differences.paired_means(Sample(pairs.shared.people, pairs.shared.mean, pairs.shared.variance))
 
 
-def _separate_shares(pairs: pd.DataFrame) -> Difference:
-    return differences.separate_shares(*_sides(pairs))
+def _separate_shares(pairs: _Pairs) -> Difference:
+    return differences.separate_shares(pairs.a, pairs.b)
 
 
-def _paired_shares(pairs: pd.DataFrame) -> Difference:
-    return differences.paired_shares(*_numbers(pairs, "pairs", "only_a", "only_b"))
+def _paired_shares(pairs: _Pairs) -> Difference:
+    return differences.paired_shares(pairs.shared.people, pairs.shared.only_a, pairs.shared.only_b)
 
 
-def _paired(by_person: pd.DataFrame) -> pd.DataFrame:
-    """For every two levels that some people have both of, the sums over those people's differences."""
-    repeated = by_person[by_person.duplicated(["series", "participant"], keep=False)]
-    people, levels = repeated["participant"].cat.codes.to_numpy(), repeated["level"].cat.codes.to_numpy()
-    values = repeated["value"].to_numpy()
-    found = [np.empty((0, 3 + len(_PAIRED)))]
-    for series, at in repeated.groupby("series").indices.items():
-        (_, row), (orders, column) = (np.unique(codes[at], return_inverse=True) for codes in (people, levels))
-        present, wide = np.zeros((2, row.max() + 1, len(orders)))
-        present[row, column], wide[row, column] = 1, values[at]
-        counts, sums, squares, products = (
-            present.T @ present,
-            wide.T @ present,
-            wide.T**2 @ present,
-            wide.T @ wide,
-        )
-        a, b = np.nonzero(np.triu(counts, 1))
+def _shared(by_person: pd.DataFrame, series: NDArray, order_a: NDArray, order_b: NDArray) -> _Shared:
+    """For each pair of levels, which are sorted by series. NaN where nobody has both."""
+    people, levels = (by_person[name].cat.codes.to_numpy(int) for name in ("participant", "level"))
+    numbers, values = by_person["series"].to_numpy(int), by_person["value"].to_numpy()
+    is_repeated = pd.Series(numbers * (people.max(initial=0) + 1) + people).duplicated(keep=False).to_numpy()
+    people, levels, numbers, values = (one[is_repeated] for one in (people, levels, numbers, values))
+    level_count = len(by_person["level"].cat.categories)
+    found = np.full((len(_Shared._fields), len(series)), np.nan)
+    for number, at in pd.Series(numbers).groupby(numbers).indices.items():
+        row = np.unique(people[at], return_inverse=True)[1]
+        present, wide = np.zeros((2, row.max() + 1, level_count))
+        present[row, levels[at]], wide[row, levels[at]] = 1, values[at]
+        pairs = np.arange(*np.searchsorted(series, [number, number + 1]))  # type: ignore[operator]
+        counts = present.T @ present
+        pairs = pairs[counts[order_a[pairs], order_b[pairs]] > 0]
+        a, b = order_a[pairs], order_b[pairs]
+        sums, squares, products = wide.T @ present, wide.T**2 @ present, wide.T @ wide
         count, mean = counts[a, b], (sums[a, b] - sums[b, a]) / counts[a, b]
         scatter = squares[a, b] + squares[b, a] - 2 * products[a, b] - count * mean**2
         # What is left of equal differences is rounding.
         scatter = np.where(scatter > 1e-12 * (squares[a, b] + squares[b, a]), scatter, 0)
         variance = scatter / np.maximum(count - 1, 1)
-        only_a, only_b = sums[a, b] - products[a, b], sums[b, a] - products[a, b]
-        found.append(
-            np.c_[np.full(len(a), series), orders[a], orders[b], count, mean, variance, only_a, only_b]
-        )
-    keys = ["series", "order_a", "order_b"]
-    return pd.DataFrame(np.concatenate(found), columns=pd.Index([*keys, *_PAIRED])).astype(
-        dict.fromkeys(keys, int)
-    )
+        found[:, pairs] = count, mean, variance, sums[a, b] - products[a, b], sums[b, a] - products[a, b]
+    return _Shared(*found)

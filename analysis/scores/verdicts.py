@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ...configs.regions import WHOLE
@@ -199,10 +200,12 @@ def _outdid(series: Row, others: str) -> str:
 
 def turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
     """With a and b exchanged in some rows."""
+    if not where.any():
+        return pairs
     other = {"level_a": pairs["level_b"], "level_b": pairs["level_a"], "difference": -pairs["difference"]}
     other |= {"low": -pairs["high"], "high": -pairs["low"]}
     other |= {"people_a": pairs["people_b"], "people_b": pairs["people_a"]}
-    return pairs.assign(**{name: pairs[name].mask(where, column) for name, column in other.items()})
+    return pairs.assign(**{name: np.where(where, column, pairs[name]) for name, column in other.items()})
 
 
 def _as_in(pairs: pd.DataFrame, model: Row) -> pd.DataFrame:
@@ -248,7 +251,7 @@ def _last_place(contest: _Contest, reliable: pd.DataFrame) -> str:
 
 def _why(scores: Scores, contest: _Contest, pair: Row) -> str:
     """Where attention to the same two differs too."""
-    rows = matching(_as_in(scores.comparisons, pair), ad=pair["ad"], by=pair["by"])
+    rows = _as_in(matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
     is_itself = (rows[SERIES] == pair[SERIES]).all(axis=1)
     rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself].dropna(subset="p")
     if rows.empty:

@@ -106,6 +106,6 @@ def remembered(study: Study, name: str, function: Callable[..., T], *arguments: 
 
 def store_in_place_of_earlier(path: Path, members: Mapping[str, Any]) -> None:
     """`path` is named NAME.FINGERPRINT.zip, and those with other fingerprints go."""
-    for earlier in path.parent.glob(f"{path.name.rsplit('.', 2)[0]}.*.*"):
+    for earlier in set(path.parent.glob(f"{path.name.rsplit('.', 2)[0]}.*.*")) - {path}:
         discard(earlier)
     store(path, members)

@@ -1,5 +1,6 @@
 """What an analysis starts from, read once: the people, the study as they saw it, and its stimuli."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,16 +8,16 @@ from pathlib import Path
 from ...configs.regions import Marking
 from ...configs.study import Study
 from ...core.files import safe_name
+from ...core.heads import add_known_heads, known_heads
 from ...core.parts import digest
-from ...core.signals import HEART_SIGNALS
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.shown.changes import refuse_lost
 from ...stimuli.shown.history import ShownStudy, as_shown
 from ..measures.recall_codes import recall_corrections_path
-from .cache import cache_folder, code_version, fingerprint
+from .cache import NotKept, cache_folder, code_version, fetch, fingerprint, store_in_place_of_earlier
 from .moved_regions import REDRAWN_BLOCKS
-from .person import corrections_path
-from .roll import Roll, take_roll
+from .personal_files import correction_files, correction_paths
+from .roll import Roll, session_paths, take_roll
 from .sessions import People, find_participants
 from .state import named_files
 from .variables import check_result_settings
@@ -24,6 +25,7 @@ from .variables import check_result_settings
 # The settings that have no say in what is measured of a person.
 _APPLIED_AFTERWARDS = {"title": True, "simulation": True, "results": True, "exclusions": {"participants"}}
 _NO_SAY_IN_BLOCKS = {"title": True, "simulation": True, "results": {"segments"}}
+_HEADS = "heads"
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,11 @@ class Inputs:
     def kept(self) -> dict[str, Path]:
         """Where each person's rows are remembered. Regions of `REDRAWN_BLOCKS` have no say in it."""
         study, files = self.study, {}
+        cache, are_any_corrected = cache_folder(study), bool(correction_files(study))
         for name, paths in self.people.items():
-            corrections = [corrections_path(study, name, signal) for signal in HEART_SIGNALS]
+            corrections = correction_paths(study, name).values() if are_any_corrected else ()
             own = fingerprint(self._shared, [*paths, *corrections])
-            files[name] = cache_folder(study) / safe_name(name) / f"{own}.zip"
+            files[name] = cache.joinpath(safe_name(name), f"{own}.zip")
         return files
 
     @cached_property
@@ -93,9 +96,21 @@ class Inputs:
 
 def read_inputs(study: Study) -> Inputs:
     """Refuses a study whose settings or lost stimuli would make its results wrong."""
+    if not known_heads(session_paths(study)[:1]):
+        with suppress(NotKept):
+            add_known_heads(fetch(_heads_path(study), _HEADS))
     roll = take_roll(study)
     people, problems = find_participants(study, roll)
     study = as_shown(study, [path for own in people.values() for path in own])
     refuse_lost(study, study.changes.lost)
     check_result_settings(study)
     return Inputs(study, roll, people, problems, Catalogue(study))
+
+
+def remember_heads(study: Study) -> None:
+    """So that the next process need not open every session file to learn whose it is. Needs the lock."""
+    store_in_place_of_earlier(_heads_path(study), {_HEADS: known_heads(session_paths(study))})
+
+
+def _heads_path(study: Study) -> Path:
+    return cache_folder(study) / f"{_HEADS}.{code_version()}.zip"

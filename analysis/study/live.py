@@ -15,9 +15,8 @@ from ...core.locking import study_lock
 from ..report.parts import Summary
 from .cache import NotKept, fetch, fetch_all
 from .inputs import Inputs, read_inputs
-from .measuring import HEAD, Head, looks_path
+from .measuring import looks_path
 from .moved_regions import with_todays_regions
-from .person_rows import Measured
 from .pipeline import DETAILS, Results, StudyScores, results_of, scores_of
 from .rows import Rows
 from .stacking import Stack, batch_files, stack_everyone, without_excluded
@@ -75,36 +74,37 @@ class LiveResults:
         blocks = None
         with suppress(NotKept):  # read first: once it is there, so are everyone's rows
             blocks = fetch(inputs.details_path, DETAILS)
+        if not all(path.exists() for path in inputs.kept.values()):
+            return Current(state, inputs)
         try:
-            heads = {name: fetch(path, HEAD) for name, path in inputs.kept.items()}
-            if blocks and any(head.moved(inputs) for head in heads.values()):
-                blocks = None
-            if blocks or self._scored is None:
-                self._scored = self._score(inputs, heads)
+            stack = self._stacked(inputs)
+            moved = {name: own for name, head in stack.heads.items() if (own := head.moved(inputs))}
+            if self._scored is None:
+                self._scored = scores_of(inputs, _with_moved_regions(stack, moved, inputs))
         except NotKept:
             return Current(state, inputs)
-        results = results_of(inputs, self._scored, blocks or Summary())
-        if blocks is None:
-            return Current(state, inputs, results)
-        return Current(state, inputs, results, self._scored.measured.by_block)
+        if blocks is None or moved:
+            return Current(state, inputs, results_of(inputs, self._scored, Summary()))
+        by_block = without_excluded(stack, inputs).by_block
+        return Current(state, inputs, results_of(inputs, self._scored, blocks), by_block)
 
-    def _score(self, inputs: Inputs, heads: Mapping[str, Head]) -> StudyScores:
-        batches = batch_files(inputs, heads)
+    def _stacked(self, inputs: Inputs) -> Stack:
+        batches = batch_files(inputs)
         if self._stack is None or self._stack[0] != list(batches):
             self._stack = None
             self._stack = list(batches), stack_everyone(batches, remember=False)
-        stack = self._stack[1]
-        # An analysis may have measured someone again since their head was read.
-        if any(head.drawn and fetch(inputs.kept[name], HEAD) != head for name, head in heads.items()):
-            return self._score(inputs, {name: fetch(path, HEAD) for name, path in inputs.kept.items()})
-        if moved := {name: own for name, head in heads.items() if (own := head.moved(inputs))}:
-            kept = {}
-            for name, stimuli in moved.items():
-                members = [member for member, shown in heads[name].looks.items() if shown & stimuli]
-                kept[name] = fetch_all(looks_path(inputs.kept[name]), members)
-            common = with_todays_regions(stack.measured.common, kept, moved, inputs.catalogue)
-            stack = stack._replace(measured=Measured(common, stack.measured.by_block))
-        return scores_of(inputs, heads, without_excluded(stack, inputs))
+        return self._stack[1]
+
+
+def _with_moved_regions(stack: Stack, moved: Mapping[str, set[str]], inputs: Inputs) -> Stack:
+    if not (moved and stack.measured):
+        return stack
+    kept = {}
+    for name, stimuli in moved.items():
+        members = [member for member, shown in stack.heads[name].looks.items() if shown & stimuli]
+        kept[name] = fetch_all(looks_path(inputs.kept[name]), members)
+    common = with_todays_regions(stack.measured.common, kept, moved, inputs.catalogue)
+    return stack._replace(measured=stack.measured._replace(common=common))
 
 
 def _may_have_grown(current: Current) -> bool:

@@ -16,7 +16,7 @@ from ...core.progress import track
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
 from .cache import cache_folder, fetch, is_stored, store
-from .inputs import Inputs
+from .inputs import Inputs, remember_heads
 from .left_out import why_left_out
 from .moved_regions import kept_looks
 from .person import Person
@@ -45,7 +45,7 @@ def looks_path(kept: Path) -> Path:
     return kept.with_suffix(".looks.zip")
 
 
-def measure_everyone(inputs: Inputs) -> dict[str, Head]:
+def measure_everyone(inputs: Inputs) -> None:
     """Bring each person's cache file up to date. Needs the study's lock."""
     kept, cache = inputs.kept, cache_folder(inputs.study)
     heads: dict[str, Head] = {name: fetch(path, HEAD) for name, path in kept.items() if is_stored(path)}
@@ -54,13 +54,13 @@ def measure_everyone(inputs: Inputs) -> dict[str, Head]:
     study = _without_named_exclusions(inputs.study)
     catalogue = Catalogue(study, inputs.catalogue.regions)
     jobs = (delayed(_measure)(catalogue, inputs.people[name], inputs.drawn, kept[name]) for name in todo)
-    outcomes = workers(len(todo), return_as="generator")(jobs) if todo else []
-    heads |= zip(todo, track(outcomes, "Measuring", len(todo)), strict=True)
+    if todo:
+        list(track(workers(len(todo), return_as="generator")(jobs), "Measuring", len(todo)))
+        remember_heads(inputs.study)
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
     for half_written in cache.glob(".*.partial.*"):
         discard(half_written)
-    return {name: heads[name] for name in kept}
 
 
 def _without_named_exclusions(study: Study) -> Study:
@@ -69,15 +69,15 @@ def _without_named_exclusions(study: Study) -> Study:
     return replace(study, config=study.config.model_copy(update={"exclusions": rules}))
 
 
-def _measure(catalogue: Catalogue, paths: Sequence[Path], drawn: Mapping[str, str], kept: Path) -> Head:
+def _measure(catalogue: Catalogue, paths: Sequence[Path], drawn: Mapping[str, str], kept: Path) -> None:
     try:
         person = Person(catalogue.study, paths, catalogue=catalogue)
         measured = measure_person(person)
         looks = {str(number): one for number, one in enumerate(kept_looks(person))}
     except UserError as error:
         shutil.rmtree(kept.parent, ignore_errors=True)
-        store(kept, {HEAD: (head := Head(why_left_out(error, paths)))})
-        return head
+        store(kept, {HEAD: Head(why_left_out(error, paths)), ROWS: None})
+        return
     head = Head(
         drawn={stimulus: drawn.get(stimulus, "") for stimulus in _stimuli_with_a_say(person)},
         looks={member: one.looks.stimuli for member, one in looks.items()},
@@ -89,7 +89,6 @@ def _measure(catalogue: Catalogue, paths: Sequence[Path], drawn: Mapping[str, st
     store(kept, {HEAD: head, ROWS: Measured(measured.common, by_block), **bulky})
     for earlier in set(kept.parent.iterdir()) - {kept, looks_path(kept)}:
         discard(earlier)
-    return head
 
 
 def _stimuli_with_a_say(person: Person) -> list[str]:

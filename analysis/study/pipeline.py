@@ -1,6 +1,5 @@
 """The one path from a study folder to results: load, quality and exclusions, tables, report sections."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -22,15 +21,15 @@ from ..report.score_methods import score_methods
 from ..scores import Scores, score
 from ..scores.verdicts import Verdict, verdicts
 from .attendance import attendance_findings
-from .cache import is_stored, store_in_place_of_earlier
+from .cache import store_in_place_of_earlier
 from .imports import assumed_screens, left_out_of_imports
 from .inputs import Inputs, read_inputs
 from .lab_tables import with_lab_tables
-from .measuring import Head, measure_everyone
+from .measuring import measure_everyone
 from .person_rows import Measured
 from .rows import CommonRows
 from .sources import Sources, current_sources
-from .stacking import batch_files, stack_everyone, without_excluded
+from .stacking import Stack, batch_files, stack_everyone, without_excluded
 
 # The member of `Inputs.details_path`.
 DETAILS = "blocks"
@@ -76,10 +75,7 @@ def analyze(study: Study | str | Path) -> Results:
         blocks = Summary()
         for block in inputs.study.blocks:
             blocks = _with_block(blocks, _block_summary(inputs.study, block, scored.measured))
-        if not is_stored(details_path):
-            store_in_place_of_earlier(
-                details_path, {DETAILS: Summary(blocks.tables, findings=blocks.findings)}
-            )
+        store_in_place_of_earlier(details_path, {DETAILS: Summary(blocks.tables, findings=blocks.findings)})
         results = results_of(inputs, scored, blocks)
         _add_quality_and_methods(results, inputs, scored)
         return replace(results, sources=current_sources(study))
@@ -92,16 +88,15 @@ def study_scores(study: Study) -> StudyScores:
 
 
 def _measure_and_score(inputs: Inputs) -> StudyScores:
-    heads = measure_everyone(inputs)
-    stack = stack_everyone(batch_files(inputs, heads), remember=True)
-    return scores_of(inputs, heads, without_excluded(stack, inputs))
+    measure_everyone(inputs)
+    return scores_of(inputs, stack_everyone(batch_files(inputs), remember=True))
 
 
-def scores_of(inputs: Inputs, heads: Mapping[str, Head], measured: Measured) -> StudyScores:
-    study = inputs.study
+def scores_of(inputs: Inputs, stack: Stack) -> StudyScores:
+    study, measured = inputs.study, without_excluded(stack, inputs)
     common, coding, unused = with_lab_tables(study, measured.common)
     scores = score(common.measures, common.people, measure_kinds(study), study.config)
-    problems = [*inputs.problems, *(head.problem for head in heads.values() if head.problem), *unused]
+    problems = [*inputs.problems, *stack.problems, *unused]
     problems += left_out_of_imports(inputs.roll)
     return StudyScores(measured._replace(common=common), scores, coding, problems)
 

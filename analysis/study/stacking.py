@@ -12,10 +12,10 @@ import pandas as pd
 
 from ...core.files import discard
 from ..quality.exclusions import named_exclusions
-from .cache import NotKept, cache_folder, fetch, fingerprint, store
+from .cache import NotKept, cache_folder, fetch, fetch_all, fingerprint, store
 from .inputs import Inputs
 from .left_out import nobody_left
-from .measuring import ROWS, Head
+from .measuring import HEAD, ROWS, Head
 from .person_rows import Measured
 from .references import excluded
 from .rows import CommonRows, Rows, joined
@@ -47,20 +47,23 @@ class Bulky(Mapping[str, pd.DataFrame]):
 
 
 class Stack(NamedTuple):
-    measured: Measured
+    # By participant, also for those who could not be measured.
+    heads: dict[str, Head]
+    # None if nobody could.
+    measured: Measured | None
     # By block: the people who have rows for it, even if those are empty.
     members: dict[str, list[str]]
 
+    @property
+    def problems(self) -> list[str]:
+        return [head.problem for head in self.heads.values() if head.problem]
 
-def batch_files(inputs: Inputs, heads: Mapping[str, Head]) -> dict[Path, dict[str, Path]]:
+
+def batch_files(inputs: Inputs) -> dict[Path, dict[str, Path]]:
     """Where each batch is remembered, with its people's own files."""
-    measured = [name for name, head in heads.items() if not head.problem]
-    if not measured:
-        problems = [*inputs.problems, *(head.problem for head in heads.values())]
-        raise nobody_left(inputs.study, "that can be analysed", problems)
     batches: list[dict[str, Path]] = [{}]
-    for name in measured:
-        batches[-1][name] = inputs.kept[name]
+    for name, path in inputs.kept.items():
+        batches[-1][name] = path
         # The ID decides, so that someone who joins in the middle changes no other batch.
         if zlib.crc32(name.encode()) % _BATCH == 0 or len(batches[-1]) == 2 * _BATCH:
             batches.append({})
@@ -69,36 +72,44 @@ def batch_files(inputs: Inputs, heads: Mapping[str, Head]) -> dict[Path, dict[st
 
 
 def stack_everyone(batches: Mapping[Path, Mapping[str, Path]], remember: bool) -> Stack:
-    """To remember the batches, the study's lock must be held."""
-    stacks = []
+    """Raises `NotKept` if someone has yet to be measured. To remember the batches needs the study's lock."""
+    heads, members, common, by_block = {}, defaultdict(list), [], defaultdict(list)
     for path, files in batches.items():
         try:
-            stacks.append(fetch(path, ROWS))
+            batch: Stack = fetch(path, ROWS)
         except NotKept:
-            stacks.append(_batch({name: fetch(file, ROWS) for name, file in files.items()}))
+            batch = _batch(files)
             if remember:
-                store(path, {ROWS: stacks[-1]})
-    if remember:
+                store(path, {ROWS: batch})
+        heads |= batch.heads
+        if batch.measured:
+            common.append(batch.measured.common)
+            for block, rows in batch.measured.by_block.items():
+                members[block] += batch.members[block]
+                by_block[block].append(rows)
+    if remember and batches:
         for earlier in set(next(iter(batches)).parent.glob("batch.*")) - set(batches):
             discard(earlier)
-    members, by_block = defaultdict(list), defaultdict(list)
-    for stack in stacks:
-        for block, rows in stack.measured.by_block.items():
-            members[block] += stack.members[block]
-            by_block[block].append(rows)
-    common = [stack.measured.common for stack in stacks]
-    stacks.clear()
-    return Stack(Measured(_joined(common), {name: _joined(own) for name, own in by_block.items()}), members)
+    if not common:
+        return Stack(heads, None, {})
+    return Stack(
+        heads, Measured(_joined(common), {name: _joined(own) for name, own in by_block.items()}), members
+    )
 
 
-def _batch(people: Mapping[str, Measured]) -> Stack:
-    by_block: dict[str, dict[str, Rows]] = defaultdict(dict)
-    for participant, own in people.items():
-        for block, rows in own.by_block.items():
-            by_block[block][participant] = rows
-    common = _with_participants({name: own.common for name, own in people.items()})
+def _batch(files: Mapping[str, Path]) -> Stack:
+    heads, common, by_block = {}, {}, defaultdict(dict)
+    for participant, path in files.items():
+        heads[participant], measured = fetch_all(path, [HEAD, ROWS])
+        if measured:
+            common[participant] = measured.common
+            for block, rows in measured.by_block.items():
+                by_block[block][participant] = rows
+    if not common:
+        return Stack(heads, None, {})
     stacked = {block: _with_participants(own) for block, own in by_block.items()}
-    return Stack(Measured(common, stacked), {block: list(own) for block, own in by_block.items()})
+    members = {block: list(own) for block, own in by_block.items()}
+    return Stack(heads, Measured(_with_participants(common), stacked), members)
 
 
 def _with_participants(people: Mapping[str, R]) -> R:
@@ -153,6 +164,8 @@ def _with_shared_text(table: pd.DataFrame) -> pd.DataFrame:
 
 def without_excluded(stack: Stack, inputs: Inputs) -> Measured:
     """Of those whom the settings exclude by name, only what tells of their session's quality stays."""
+    if stack.measured is None:
+        raise nobody_left(inputs.study, "that can be analysed", [*inputs.problems, *stack.problems])
     common, named = stack.measured.common, excluded(inputs.study)
     everyone = common.sessions["participant"].tolist()
     reasons = {name: named[name.casefold()] for name in everyone if name.casefold() in named}

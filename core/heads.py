@@ -1,0 +1,33 @@
+"""What session files say of themselves, without their tables. Each is read once, until it changes."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from .session import Session, read_session
+
+# By file: its size, time of writing and number, and its head.
+Heads = Mapping[Path, tuple[tuple[int, int, int], Session]]
+_known: dict[Path, tuple[tuple[int, int, int], Session]] = {}
+
+
+def read_head(path: Path) -> Session:
+    """The result is shared, and must not be changed."""
+    status = path.stat()
+    state = status.st_size, status.st_mtime_ns, status.st_ino
+    if path not in _known or _known[path][0] != state:
+        head = read_session(path, tables=())
+        # Most sessions hold the same documents, of which one copy will do.
+        head.documents = {name: sys.intern(text) for name, text in head.documents.items()}
+        _known[path] = state, head
+    return _known[path][1]
+
+
+def known_heads(paths: Iterable[Path]) -> Heads:
+    """For `add_known_heads` in another process."""
+    return {path: _known[path] for path in paths if path in _known}
+
+
+def add_known_heads(heads: Heads) -> None:
+    for path, known in heads.items():
+        _known.setdefault(path, known)
