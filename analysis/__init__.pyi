@@ -75,6 +75,10 @@ from .shared import read_session as read_session
 from .shared import read_table as read_table
 from .shared import stimulus_image as stimulus_image
 from .shared import write_table as write_table
+from .study.decisions import add_segment as add_segment
+from .study.decisions import exclude_participant as exclude_participant
+from .study.decisions import include_participant as include_participant
+from .study.decisions import remove_segment as remove_segment
 from .study.epochs import epoch_samples as epoch_samples
 from .study.epochs import video_epochs as video_epochs
 from .study.person import load_participant as load_participant
