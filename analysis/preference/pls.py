@@ -1,6 +1,5 @@
 """Partial least squares regression of one response on correlated predictors."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -107,14 +106,21 @@ def _standardised(x: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 
 def _slopes(x: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:
-    """Coefficients with 1, 2, ... `most` components, as columns. One fit holds them all."""
-    from sklearn.cross_decomposition import PLSRegression
-
-    z, steps = _standardised(x, x), np.zeros((x.shape[1], most))
-    usable = min(most, int(np.linalg.matrix_rank(z)))
-    if usable and np.abs(z.T @ (y - y.mean())).max() > 1e-12 * np.abs(y).max():
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "[Yy] residual is constant")  # an exact fit: the rest add 0
-            fit = PLSRegression(usable, scale=False).fit(z, y)
-        steps[:, :usable] = fit.x_rotations_ * fit.y_loadings_
+    """Coefficients with 1, 2, ... `most` components, as columns, by NIPALS for a single response."""
+    unexplained = _standardised(x, x)
+    centred = y - y.mean()
+    usable = min(most, int(np.linalg.matrix_rank(unexplained)))
+    # Turns weights on what is left of the predictors into weights on the predictors themselves.
+    to_predictors = np.eye(x.shape[1])
+    steps = np.zeros((x.shape[1], most))
+    for component in range(usable):
+        weights = unexplained.T @ centred
+        if np.abs(weights).max() <= 1e-12 * np.abs(y).max():
+            break  # nothing left is related to the response, so further components add 0
+        scores = unexplained @ weights
+        loadings = unexplained.T @ scores / (scores @ scores)
+        rotation = to_predictors @ weights
+        steps[:, component] = rotation * (centred @ scores) / (scores @ scores)
+        unexplained -= np.outer(scores, loadings)
+        to_predictors -= np.outer(rotation, loadings)
     return steps.cumsum(axis=1)
