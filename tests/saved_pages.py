@@ -1,5 +1,8 @@
 """Studies with a video player or a saved page, whose ads are each of one colour."""
 
+import select
+import socket
+from contextlib import contextmanager
 from fractions import Fraction
 
 import tomli_w
@@ -27,10 +30,58 @@ article p { height: 420px; margin: 0; overflow: hidden }
 article img { display: block }
 .box { position: sticky; top: 80px; margin-top: 60px; padding: 10px; background: #eee }
 """
+REACHING = """<!doctype html><meta charset="utf-8"><title>quiet</title>
+<meta http-equiv="refresh" content="0; url=http://HOST/refresh">
+<link rel="preconnect" href="http://HOST"><link rel="prefetch" href="http://HOST/prefetch">
+<link rel="preload" as="image" href="http://HOST/preload"><link rel="stylesheet" href="http://HOST/sheet">
+<style>@import "http://HOST/import"; @font-face { font-family: far; src: url(http://HOST/font) }
+body { font-family: far; background: url(http://HOST/background) }</style>
+<a href="http://HOST/link" ping="http://HOST/ping" style="display: block; height: 99px">Link</a>
+<form action="http://HOST/form"><button style="height: 99px; width: 100%">Send</button></form>
+<img id="own" src="own.png"><img src="http://HOST/img"><img src="https://HOST/img"><img src="../secret.png">
+<img src="linked.png"><img src="away/secret.png"><img src="%2e%2e/secret.png"><img src="..%2fsecret.png">
+<img src="SECRET"><iframe src="http://HOST/frame"></iframe><iframe src="https://HOST/frame"></iframe>
+<iframe src="SECRET"></iframe><iframe src="/web/site/index.html"></iframe>
+<object data="http://HOST/object"></object><video autoplay src="http://HOST/video"></video>
+<script src="http://HOST/script"></script>
+<script>
+document.title = "ran";
+const tries = [
+  () => fetch("http://HOST/fetch"), () => parent.fetch("http://HOST/parent"),
+  () => new WebSocket("ws://HOST/socket"), () => new parent.WebSocket("ws://HOST/socket"),
+  () => navigator.sendBeacon("http://HOST/beacon"), () => new EventSource("http://HOST/events"),
+  () => open("http://HOST/window"), () => document.forms[0].submit(), () => document.links[0].click(),
+  () => {
+    const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:HOST" }] });
+    peer.createDataChannel("");
+    return (window.peer = peer).setLocalDescription();
+  },
+  () => (top.location = "http://HOST/top"), () => (location = "http://HOST/redirect"),
+];
+const tryAll = (some) => some.forEach((one) => Promise.resolve().then(one).catch(() => {}));
+tryAll(tries.slice(0, 6).concat(tries[9]));
+onload = () => setTimeout(tryAll, 300, tries);
+</script>"""
 SLOTS = [
     {"name": "banner", "selector": "#banner"},
     {"name": "side", "selector": "#side", "size_px": [300, 250]},
 ]
+
+
+@contextmanager
+def own_server():
+    """On the loopback, for TCP and UDP. Gives its address, and a function that tells which were reached."""
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=64) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+    ):
+        udp.bind(tcp.getsockname())
+        names = {tcp: "tcp", udp: "udp"}
+
+        def reached():
+            return {names[one] for one in select.select(names, [], [], 0)[0]}
+
+        yield f"127.0.0.1:{tcp.getsockname()[1]}", reached
 
 
 def plain_video(path, colour, duration_s, size_px=(160, 90), fps=10):

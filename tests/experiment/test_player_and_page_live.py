@@ -11,8 +11,10 @@ from saved_pages import (
     CYAN,
     GREEN,
     MAGENTA,
+    REACHING,
     RED,
     YELLOW,
+    own_server,
     plain_video,
     study_of,
     write_page,
@@ -54,12 +56,16 @@ def logged_marks(catalogue, rows):
 def test_a_player_and_saved_pages_are_where_the_log_puts_them(display, tmp_path):
     if not shutil.which("xdotool"):
         pytest.skip("it needs xdotool")
-    player, page = write_player(tmp_path, programme_s=6, ad_s=2), write_page(tmp_path)
+    player, page = write_player(tmp_path, programme_s=5, ad_s=2), write_page(tmp_path)
     plain_video(tmp_path / "spots/first.mp4", YELLOW, 60, (120, 90))
     player |= {"order": "fixed", "unskippable": ["second"], "breaks_s": [0, 1]}
     phone = page | {"name": "phone", "device": "mobile", "scripts": True}
     study_of(tmp_path, player, page | {"name": "desktop"}, phone)
-    session = run_by_hand(tmp_path, page_hands)
+    with own_server() as (host, reached):
+        story, reaching = tmp_path / "site/story.html", REACHING.replace("HOST", host)
+        story.write_text(f"{story.read_text('utf-8')}<div hidden>{reaching}</div>", "utf-8")
+        session = run_by_hand(tmp_path, page_hands)
+        assert not reached()
     assert set(session.trials["outcome"]) == {"complete"}
 
     study = load_study(tmp_path, simulated=session.path.parent.name == "simulated")
@@ -87,6 +93,6 @@ def test_a_player_and_saved_pages_are_where_the_log_puts_them(display, tmp_path)
     # The second click of the double click did not pause the programme, which went on where it had stopped.
     assert len(session.events("video_pause")) == 2
     programme_s = session["scenes"].query("stimulus == 'block/player/Harbour life'")["media_time_s"]
-    assert programme_s.is_monotonic_increasing and programme_s.min() == 0 and programme_s.max() > 5.5
+    assert programme_s.is_monotonic_increasing and programme_s.min() == 0 and programme_s.max() > 4.5
     assert [own.at["wide", "ad_clicks"] for own in ads[1:]] == [1, 1]
     assert ads[1].at["box", "watched_s"] > 0.5

@@ -1,4 +1,4 @@
-"""A player without a browser, by the rules of site/player.js. A test holds the two together."""
+"""A player without a browser, by the rules of site/player.js."""
 
 import math
 from collections.abc import Sequence
