@@ -131,7 +131,9 @@ def _stretches(scenes: SceneMap, trial: str, stimulus: str) -> Iterator[Sound]:
     breaks = np.flatnonzero(abs(np.diff(zeros_s)) > _SLIP_S) + 1
     for own in np.split(np.arange(len(zeros_s)), breaks):
         if len(own):
-            yield Sound(float(np.median(zeros_s[own])), stimulus, frames.from_s[own[0]], frames.to_s[own[-1]])
+            yield Sound(
+                float(np.median(zeros_s[own])), stimulus, frames.from_s[own].min(), frames.to_s[own].max()
+            )
 
 
 def _layers(scenes: SceneMap, frames: NDArray, time_s: float) -> Sequence[Layer]:

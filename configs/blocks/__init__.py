@@ -30,6 +30,8 @@ Block = (
     | RatingsBlock
     | DetectionBlock
 )
+# The kinds of ContextBlock.
+AnyContext = FeedBlock | PlayerBlock | PageBlock
 ListedBlock = Annotated[
     Block, Field(discriminator="kind"), BeforeValidator(known_tag("a block", "kind", get_args(Block)))
 ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 from typing_extensions import override
 
-from ....configs.blocks.context import ContextBlock
+from ....configs.blocks import AnyContext
 from ....stimuli.contexts.surrounds import SURROUND
 from ...measures.measure import MeasureKind
 from ...report.parts import Summary
@@ -29,7 +29,7 @@ class ContextRows(Rows):
     moments: Mapping[str, pd.DataFrame]
 
 
-class ContextAnalysis(BlockAnalysis[ContextBlock, ContextRows]):  # type: ignore[type-var]
+class ContextAnalysis(BlockAnalysis[AnyContext, ContextRows]):
     @override
     def attention(self, person: Person) -> pd.DataFrame:
         """Without the surrounds, whose ids mean nothing to anyone."""

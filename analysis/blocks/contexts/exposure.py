@@ -46,7 +46,7 @@ def ad_rows(person: Person, trial: dict[Any, Any], attention: pd.DataFrame) -> p
         "scale": shown["scale"],
         "repeated": trial["trial"] in person.repeated,
         "visit_s": (scenes.end_s - scenes.start_s)[own].sum(),
-        "unfocused_s": unfocused_s(events, scenes.end_s[own[-1]]),
+        "unfocused_s": unfocused_s(events, scenes.end_s[own].max()),
         "timed_out": bool(events["reading_limit"]),
     }
     # The cards of a carousel are one ad if they are marked as one.

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ....configs.blocks.context import ContextBlock
+from ....configs.blocks import AnyContext
 from ....configs.study import Study
 from ....core.files import natural_key
 from ...aoi.metrics import LOOKED, NOT_LOOKED
@@ -25,7 +25,7 @@ _GUIDE = (
 )
 
 
-def procedure(block: ContextBlock, ads: pd.DataFrame) -> str:
+def procedure(block: AnyContext, ads: pd.DataFrame) -> str:
     window = "filled the screen"
     if block.device == "mobile":
         width, height = block.phone_px
@@ -80,7 +80,7 @@ def _attention_table(table: pd.DataFrame, heading: str, caption: str) -> Table:
     return Table(caption, pd.DataFrame(columns))
 
 
-def attention_section(study: Study, block: ContextBlock, ads: pd.DataFrame, looks: pd.DataFrame) -> Summary:
+def attention_section(study: Study, block: AnyContext, ads: pd.DataFrame, looks: pd.DataFrame) -> Summary:
     rows = ads.assign(looked=ads["status"].map({LOOKED: 1.0, NOT_LOOKED: 0.0}))
     # A place that several positions share, as a feed's or a break's does, is numbered.
     is_shared = rows.groupby("place")["position"].transform("nunique") > 1
@@ -122,7 +122,7 @@ def _notes(ads: pd.DataFrame) -> list[Part]:
     return notes
 
 
-def _findings(block: ContextBlock, rows: pd.DataFrame) -> list[str]:
+def _findings(block: AnyContext, rows: pd.DataFrame) -> list[str]:
     text = f"In the {block.setting}, {rows['viewable'].mean():.0%} of the ads that people were given"
     known = rows[rows["viewable"] == 1].dropna(subset="looked")
     if known.empty:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....configs.blocks.context import ContextBlock
+from ....configs.blocks import AnyContext
 from ....stimuli.stimulus import VideoStimulus
 from ...divergence.windows import STEP_S
 from ...study.person import Person
@@ -60,10 +60,10 @@ def play_epoch(person: Person, trial: str, play: Play) -> pd.DataFrame:
 
 
 def first_plays(
-    person: Person, block: ContextBlock, visits: Sequence[dict[Any, Any]]
+    person: Person, block: AnyContext, visits: Sequence[dict[Any, Any]]
 ) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
     """By video: its epoch and its steps. A visit that was begun twice has neither."""
-    meter, epochs, steps = StepMeter(person, block), {}, {}  # type: ignore[arg-type]
+    meter, epochs, steps = StepMeter(person, block), {}, {}
     for trial in (visit["trial"] for visit in visits if visit["trial"] not in person.repeated):
         for play in ad_plays(person, trial):
             if play.video.id not in steps:

@@ -79,7 +79,7 @@ def page_exposure(person: Person, trial: dict[Any, Any]) -> dict[str, Any]:
         "page_width_px": scenes.source_size[sheet, 0],
         "page_height_px": scenes.source_size[sheet, 1],
         "reading_s": reading_s,
-        "unfocused_s": unfocused_s(events, scenes.end_s[own[-1]]),
+        "unfocused_s": unfocused_s(events, scenes.end_s[own].max()),
         "timed_out": bool(events["reading_limit"]),
         "page_density": _density(scenes, rows, shown) if shown["in_content"] else np.nan,
         "screen_density": seen.pop("ad_px2_s")

@@ -133,7 +133,7 @@ function findSlots(spec, page, height) {
       throw new Error(`the slot '${name}' reaches beyond the page, which is ${across} x ${height} pixels as it is shown. Move it, or set width_px.`);
     }
     if (Math.min(width, tall) < SMALLEST_SLOT_PX) throw new Error(`the slot '${name}' is under ${SMALLEST_SLOT_PX} pixels wide or high. Make it larger.`);
-    return { name, element, rect: rect_px, marker: make(element ? "div.slot" : "div.slot.blanked") };
+    return { name, element, rect: rect_px, level: 0, ad: null, marker: make(element ? "div.slot" : "div.slot.blanked") };
   });
 }
 
