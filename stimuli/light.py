@@ -46,7 +46,7 @@ def scene_luminance(
     differs = (names[1:] != names[:-1]) | (places[1:] != places[:-1]).any(axis=1)
     shares, lights = np.zeros(len(names)), np.zeros(len(names))
     find = lru_cache(maxsize=None)(catalogue.find)
-    cache = catalogue.study.results_folder / "cache"
+    cache = catalogue.study.cache_folder / "light"
     for first, stop in pairwise([0, *np.flatnonzero(differs) + 1, len(names)]):
         rect, clip = (Rect(*place) for place in places[first].reshape(2, 4).tolist())
         seen = rect.intersect(clip).intersect(screen)
@@ -97,7 +97,7 @@ def _version(path: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=2048)
 def _kept(measure: Callable[[Any], NDArray], source: Path | Page, version: object, cache: Path) -> NDArray:
     """Measured once, for all of a study's processes and analyses."""
-    path = cache / f"light.{hashlib.sha256(repr((source, version)).encode()).hexdigest()[:32]}.npz"
+    path = cache / f"{hashlib.sha256(repr((source, version)).encode()).hexdigest()[:32]}.npz"
     # An archive has a checksum, so a damaged file is measured again.
     with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), path.open("rb") as file:
         return np.load(file)["lights"]

@@ -4,12 +4,15 @@ import base64
 import io
 import re
 import warnings
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
 import jinja2
 import matplotlib
 import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL.Image import Image
@@ -29,14 +32,28 @@ def svg(figure: Figure, simulated: bool) -> str:
         figure.text(1, 0, "simulated data", ha="right", va="bottom", size=7, color="#a04500", gid="simulated")
         strip = 0.13 / figure.get_figheight()  # kept free for that mark
         figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
-    for text in figure.findobj(Text):
+    for text in _texts(figure):
         if "mathdefault" not in text.get_text():  # a $ in a brand's name is no formula
             text.set_parse_math(text.get_text().count("$") < 2)
     buffer = io.StringIO()
     with matplotlib.rc_context(_SVG_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        # Laid out here, since `savefig` would draw everything twice to do that.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(buffer, format="svg", metadata={"Date": None})
+        figure.set_layout_engine(engine)
     return buffer.getvalue()
+
+
+def _texts(artist: Artist) -> Iterator[Text]:
+    """Asking a hidden axis for its texts would make all of its ticks, which takes long."""
+    if isinstance(artist, Text):
+        yield artist
+    elif not (isinstance(artist, Axis) and not artist.axes.axison):
+        for child in artist.get_children():
+            yield from _texts(child)
 
 
 def _data_url(kind: str, content: bytes) -> str:

@@ -36,7 +36,10 @@ def code_version() -> str:
     root = Path(__file__).parents[2]
     folders = [root / name for name in ("analysis", "configs", "core", "stimuli")]
     files = [path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc"]
-    return fingerprint("", sorted(path for path in files if path.parent.name != "__pycache__"))
+    # What is remembered may hold matplotlib's figures.
+    return fingerprint(
+        version("matplotlib"), sorted(path for path in files if path.parent.name != "__pycache__")
+    )
 
 
 def fingerprint(text: str, paths: Sequence[Path]) -> str:
@@ -94,7 +97,6 @@ def fetch_all(path: Path, members: Sequence[str]) -> list[Any]:
 def remembered(study: Study, name: str, function: Callable[..., T], *arguments: Any) -> T:
     """The result of a slow function of tables and settings, kept by name until one of them changes."""
     inputs = [one.to_csv() if isinstance(one, pd.DataFrame) else repr(one) for one in arguments]
-    inputs.append(version("matplotlib"))  # whose figures a result may hold
     inputs.append(code_version())
     path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), [])}.zip"
     if is_stored(path):

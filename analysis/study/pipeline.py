@@ -1,5 +1,6 @@
 """The one path from a study folder to results: load, quality and exclusions, tables, report sections."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from ..report.score_methods import score_methods
 from ..scores import Scores, score
 from ..scores.verdicts import Verdict, verdicts
 from .attendance import attendance_findings
-from .cache import store_in_place_of_earlier
+from .cache import NotKept, fetch, fetch_all, store_in_place_of_earlier
 from .imports import assumed_screens, left_out_of_imports
 from .inputs import Inputs, read_inputs
 from .lab_tables import with_lab_tables
@@ -31,8 +32,8 @@ from .rows import CommonRows
 from .sources import Sources, current_sources
 from .stacking import Stack, batch_files, stack_everyone, without_excluded
 
-# The member of `Inputs.details_path`.
-DETAILS = "blocks"
+# The members of `Inputs.details_path`. DETAILS has the blocks' tables and findings, without any figure.
+DETAILS, _FOR_THE_REPORT, _PEOPLE = "blocks", "report", "people"
 
 
 @dataclass(kw_only=True)
@@ -72,10 +73,7 @@ def analyze(study: Study | str | Path) -> Results:
         inputs = read_inputs(study)
         details_path = inputs.details_path  # named now, since the lab may edit its tables meanwhile
         scored = _measure_and_score(inputs)
-        blocks = Summary()
-        for block in inputs.study.blocks:
-            blocks = _with_block(blocks, _block_summary(inputs.study, block, scored.measured))
-        store_in_place_of_earlier(details_path, {DETAILS: Summary(blocks.tables, findings=blocks.findings)})
+        blocks = _blocks_summary(inputs.study, scored, details_path)
         results = results_of(inputs, scored, blocks)
         _add_quality_and_methods(results, inputs, scored)
         return replace(results, sources=current_sources(study))
@@ -130,6 +128,23 @@ def _add_quality_and_methods(results: Results, inputs: Inputs, scored: StudyScor
     results.summary += quality_summary(common, study.config.exclusions, scored.problems)
     results.summary += changes_summary(study.changes)
     results.summary.sections.append(methods_section(study, common, results.summary.methods))
+
+
+def _blocks_summary(study: Study, scored: StudyScores, kept: Path) -> Summary:
+    """What the blocks' specialities add. It is remembered, and no segment has a say in it."""
+    people = scored.measured.common.sessions["participant"].tolist()
+    with suppress(NotKept):
+        if fetch(kept, _PEOPLE) == people:  # someone whose file could not be read may have joined
+            blocks, (sections, methods) = fetch_all(kept, [DETAILS, _FOR_THE_REPORT])
+            return replace(blocks, sections=sections, methods=methods)
+    blocks = Summary()
+    for block in study.blocks:
+        blocks = _with_block(blocks, _block_summary(study, block, scored.measured))
+    details = Summary(blocks.tables, findings=blocks.findings)
+    store_in_place_of_earlier(
+        kept, {_PEOPLE: people, DETAILS: details, _FOR_THE_REPORT: (blocks.sections, blocks.methods)}
+    )
+    return blocks
 
 
 def _block_summary(study: Study, block: Block, measured: Measured) -> Summary:

@@ -176,7 +176,8 @@ def test_the_screens_light_counts_bars_zoom_and_frames_and_is_measured_once(tmp_
 
     check()
     for spoil in (lambda whole: whole[:-4], lambda whole: whole[:185] + b"?" * 12 + whole[197:]):
-        for path in (tmp_path / "results" / "cache").glob("light.*"):
+        assert (kept := list((tmp_path / "cache/light").iterdir()))
+        for path in kept:
             path.write_bytes(spoil(path.read_bytes()))
         check()
     monkeypatch.setattr(light, "read_frames", None)
