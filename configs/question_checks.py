@@ -12,6 +12,7 @@ from .questions import ListQuestion, Question
 # Those that every block of stimuli has. One of a single kind of block gives way to a question of its name.
 BUILT_IN_MEASURES = (
     "shown_s",
+    "screen_area_pct",
     "fixated",
     "dwell_s",
     "dwell_share",

@@ -51,6 +51,7 @@ class SceneMap:
         self.low = np.maximum(np.maximum(self.corner, clip[:, :2]), 0)
         screen_px = scenes[_SCREEN].to_numpy(float) if _SCREEN[0] in scenes else screen.rect[2:]
         self.high = np.minimum(np.minimum(self.corner + self.size, clip[:, :2] + clip[:, 2:]), screen_px)
+        self._screen_px2 = np.broadcast_to(np.prod(screen_px, axis=-1), len(scenes))
         self.high[self.stimulus == ""] = -1
         self.code, stimuli = pd.factorize(self.stimulus)
         self.parts = Parts(regions, np.asarray(stimuli))
@@ -124,7 +125,7 @@ class SceneMap:
         return point[winners], part[winners]
 
     def showing(self) -> pd.DataFrame:
-        """`row, region, area_px2` for each layer and each drawn part of which something can be seen."""
+        """`row, region, area_px2, screen_area_pct` for each layer and drawn part that shows at all."""
         rows = np.arange(len(self.stimulus))
         bare = rows[self.layer_region == ""]
         position, part = self.parts.pairs(self.code[bare])
@@ -139,9 +140,13 @@ class SceneMap:
             under = np.flatnonzero(seen & (above >= step))
             cover = row[under] + step
             seen[under] = ~((self.low[cover] <= low[under]) & (self.high[cover] >= high[under])).all(axis=1)
+        # A part that the screen's edge or its layer's cuts off loses as much area as its bounding box does.
+        fullness = areas / np.maximum((bounds[:, 2:] - bounds[:, :2]).prod(axis=1), 1e-12)
+        on_screen_px2 = np.r_[np.ones(len(rows)), fullness] * (high - low).prod(axis=1)
         table = {
             "row": row,
             "region": np.r_[self.layer_region, self.parts.names[part]],
             "area_px2": np.r_[np.ones(len(rows)), areas] * self.source_size[row].prod(axis=1),
+            "screen_area_pct": 100 * on_screen_px2 / self._screen_px2[row],
         }
         return pd.DataFrame(table)[seen]

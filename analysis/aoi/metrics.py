@@ -138,6 +138,9 @@ def attention_by_scene(
             "dwell_share": np.minimum(dwell_s / tracked_s, 1),
         }
         area_px2 = keys.sum(key, shown["area_px2"].to_numpy() * length_s) / shown_s
+        screen_area_pct = (
+            keys.sum(key, shown["screen_area_pct"].clip(upper=100).to_numpy() * length_s) / shown_s
+        )
     untracked = tracked_s < scenes.settings.min_tracked_share * shown_s
     status = np.select([shown_s == 0, untracked, count > 0], [NOT_SHOWN, NOT_TRACKED, LOOKED], NOT_LOOKED)
     known = np.where(np.isin(status, [LOOKED, NOT_LOOKED]), 1, np.nan)
@@ -146,6 +149,7 @@ def attention_by_scene(
         "shown_s": shown_s,
         "tracked_s": tracked_s,
         "area_px2": area_px2,
+        "screen_area_pct": screen_area_pct,
     }
     table = pd.concat(
         [table, pd.DataFrame(exposure | {name: v * known for name, v in measures.items()})], axis=1
@@ -154,17 +158,24 @@ def attention_by_scene(
 
 
 def _shown(scenes: SceneMap, keys: _Keys) -> pd.DataFrame:
-    """`key, scene, area_px2` for each scene in which a region shows, sorted by key and scene."""
+    """`key, scene, area_px2, screen_area_pct` for each scene in which a region shows, in that order."""
     showing = scenes.showing()
     row, area_px2 = showing["row"].to_numpy(), showing["area_px2"].to_numpy()
     place = scenes.trial[scenes.scene_of[row]], scenes.stimulus[row]
     bases = np.unique(scenes.base_row[row])
     whole = keys.of(scenes.trial[scenes.scene_of[bases]], scenes.stimulus[bases], WHOLE)
+    area_pct = showing["screen_area_pct"].to_numpy()
+    # A stimulus is its bare layers. One that is only a region's layer is that.
+    is_whole = (showing["region"].to_numpy() == "") | (
+        (scenes.base_row[row] == row) & (scenes.layer_region[row] != "")
+    )
+    whole_pct = np.bincount(scenes.base_row[row], area_pct * is_whole)[bases]
     pairs = pd.DataFrame(
         {
             "key": np.r_[whole, keys.of(*place, showing["region"].to_numpy())],
             "scene": scenes.scene_of[np.r_[bases, row]],
             "area_px2": np.r_[scenes.source_size[bases].prod(axis=1), area_px2],
+            "screen_area_pct": np.r_[whole_pct, area_pct],
         }
     )
     return pairs[pairs["key"] >= 0].groupby(["key", "scene"]).sum().reset_index()

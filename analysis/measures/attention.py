@@ -16,7 +16,18 @@ from .exposures import Exposures
 from .measure import Measure, MeasureKind
 
 _kind = partial(MeasureKind, topic="attention")
-_SHOWN = [_kind("shown_s", "Time shown", "amount", "s", "Time for which some of the region could be seen.")]
+_SHOWN = [
+    _kind("shown_s", "Time shown", "amount", "s", "Time for which some of the region could be seen."),
+    _kind(
+        "screen_area_pct",
+        "Size on the screen",
+        "amount",
+        "%",
+        "The percentage of the screen that the region took, averaged over the time shown.",
+        # A size is a fact about the ad, which no sample of people is needed to test.
+        is_compared=False,
+    ),
+]
 _LOOKING = [
     _kind("fixated", "Looked at", "share", "", "1 if the region was fixated at all, and otherwise 0."),
     _kind("dwell_s", "Dwell", "amount", "s", "Time for which raw gaze samples lay in the region."),

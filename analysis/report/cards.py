@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from ..study.pipeline import Results
 
 # The rest of a region's attention measures are in scorecards.csv.
-_ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s")
+_ON_SCREEN = ("shown_s", "screen_area_pct")
+_ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s", *_ON_SCREEN)
 _FINISH_BUTTON = "finish"
 _GROUPS = {"answer": "Ratings", "recall": "Memory", "other": "Other measures"}
 _TOPIC_ORDER = ("answer", "recall", "attention")
@@ -85,7 +86,9 @@ def estimate(row: Row, series: Row) -> Estimate:
 
 def is_printed(series: pd.DataFrame) -> pd.Series:
     is_chosen = series["measure"].isin(_ATTENTION) & (series["region"] != _FINISH_BUTTON)
-    is_chosen &= (series["region"] != WHOLE) | (series["kind"] != "latency")
+    is_chosen &= (series["region"] != WHOLE) | (
+        (series["kind"] != "latency") & ~series["measure"].isin(_ON_SCREEN)
+    )
     # The pupil's change before light is allowed for, and the light's part, would be read as the ad's.
     is_with_light = (
         (series["topic"] == "pupil") & (series["unit"] == "mm") & ~series["is_compared"].astype(bool)
