@@ -18,7 +18,6 @@ from playwright.sync_api import sync_playwright
 from adgaze.acquisition.recorder import Recorder
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.core.local_server import serve
 from adgaze.experiment.calibration import Calibration
 from adgaze.experiment.console.server import ConsoleRoutes
 from adgaze.experiment.new_study import init_study
@@ -73,7 +72,7 @@ def measure(study, window, stopwatch, page, rates_hz, path):
     stage = Stage(study, Rig.model_validate({"screen": SCREEN, "gaze": gaze, "ppg": ppg}), window, None)
     controls, console = Controls(stage), ConsoleRoutes("benchmark")
     console.attach(controls, Calibration(stage, controls))
-    with Recorder(path, stage.rig) as stage.recording, serve(console.routes()) as url:
+    with Recorder(path, stage.rig) as stage.recording, console.serving() as url:
         if page:
             page.goto(url)
         stage.show([], duration_s=3)

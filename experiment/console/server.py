@@ -9,17 +9,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from PIL import Image
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Route
+from starlette.routing import Mount, Route
 
 from ...configs.rig import Rig
 from ...core.errors import UserError
-from ...core.local_server import page_beside, serve
+from ...core.local_server import files_in, serve
 from ...stimuli.browser import OFFLINE, find_browser
 from ..calibration import Calibration
 from ..screen.display import Picture
@@ -33,6 +34,8 @@ from .state import heart_trace, live_state, quality, shown_items, stutter
 if TYPE_CHECKING:
     from ..screen.live.window import Window
 
+# The page is one of the studio's. The session serves it, so that closing the studio never ends a session.
+_STUDIO = Path(__file__).parents[2] / "studio"
 _PICTURE_PX, _FRAME_PX = 700, 640
 _MAX_BODY_BYTES = 8 * MAX_NOTE_CHARACTERS
 # How long the console's own window shows the ending, unless it is dismissed. It hides the terminal meanwhile.
@@ -91,14 +94,19 @@ class ConsoleRoutes:
     def is_watched(self) -> bool:
         return self._session is not None and self._session[0].has_console
 
-    def routes(self) -> list[BaseRoute]:
-        return [
+    @contextmanager
+    def serving(self) -> Iterator[str]:
+        """Yields the console's address."""
+        own = [
             Route("/state/{part}", self._state),
             Route("/picture/{id:int}", self._picture),
             Route("/frame", self._frame),
             Route("/send", self._receive, methods=["POST"]),
-            page_beside(__file__),
+            files_in(_STUDIO / "console" / "page"),
         ]
+        routes = [Mount("/console", routes=own), files_in(_STUDIO / "common", "/common")]
+        with serve(routes, max_body_bytes=_MAX_BODY_BYTES) as address:
+            yield f"{address}console/"
 
     def _attached(self) -> tuple[Controls, Calibration]:
         if self._session is None:
@@ -196,7 +204,7 @@ def open_console(
         yield None
         return
     console = ConsoleRoutes(participant)
-    with serve(console.routes(), max_body_bytes=_MAX_BODY_BYTES) as url, ExitStack() as stack:
+    with console.serving() as url, ExitStack() as stack:
         print(f"The console is at {url}", flush=True)
         opened(url)
         browser = None

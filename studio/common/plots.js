@@ -41,7 +41,8 @@ export function rangeOf(points) {
 }
 
 /** How far down a plot a value lies, from 0 to 1, with a margin above and below. */
-export function level(value, [low, high], margin = 0.08) {
+export function level(value, range, margin = 0.08) {
+  const [low, high] = range;
   return 1 - margin - ((1 - 2 * margin) * (value - low)) / (high - low || 1);
 }
 

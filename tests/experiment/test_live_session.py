@@ -131,7 +131,7 @@ def test_the_console_runs_a_session_by_hand(make, page):
             pass
 
         for url, headers in [
-            (run.url.rsplit("/", 2)[0] + "/", {}),
+            (run.url.rsplit("/", 3)[0] + "/", {}),
             (run.url, {"Host": "example.org"}),
             (run.url, {"Origin": "http://example.org"}),
         ]:

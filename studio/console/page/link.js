@@ -1,5 +1,7 @@
 // The console's requests to the session.
 
+import { Refusal, request } from "../common/api.js";
+
 const REFUSAL_MS = 3000;
 
 let queue = Promise.resolve(true);
@@ -10,13 +12,13 @@ export const refusalText = () => (performance.now() < refusal.until ? refusal.te
 
 async function post(message) {
   try {
-    const response = await fetch("send", { method: "POST", body: JSON.stringify(message), keepalive: true });
-    if (response.ok) return true;
-    refusal = { text: (await response.json()).error, until: performance.now() + REFUSAL_MS };
-  } catch {
-    refusal = { text: "The session did not answer.", until: performance.now() + REFUSAL_MS };
+    await request("send", { method: "POST", body: JSON.stringify(message), keepalive: true });
+    return true;
+  } catch (error) {
+    const text = error instanceof Refusal ? error.message : "The session did not answer.";
+    refusal = { text, until: performance.now() + REFUSAL_MS };
+    return false;
   }
-  return false;
 }
 
 // Messages go one after another, so that keys keep their order. Resolves to whether this one was taken.
@@ -26,6 +28,6 @@ export function send(kind, value = "", trial = "") {
 }
 
 export async function get(path) {
-  const response = await fetch(path).catch(() => null);
+  const response = await request(path).catch(() => null);
   return response?.status === 200 ? response : null;
 }

@@ -1,6 +1,8 @@
+import { byId, el } from "../common/dom.js";
+import { drawHead, drawHeart } from "../common/plots.js";
 import { get, refusalText, send } from "./link.js";
+import { drawMirror } from "./mirror.js";
 import { expectDraft, field, noteIsOpen, openNote, saveNote } from "./note.js";
-import { drawHead, drawHeart, drawScreen } from "./plots.js";
 
 const PENDING = { pause: "Pausing", recalibrate: "Recalibrating" };
 const CHECKS = { opening: "Validation", drift: "Drift check", closing: "Closing validation" };
@@ -8,8 +10,6 @@ const HEARTS = { ecg: "ECG", ppg: "Pulse" };
 const WRITING = "The keyboard is yours until Enter saves the note. The participant's next screen waits.";
 const CONFIRM_MS = 3000, DOUBLE_CLICK_MS = 500, LOST_MS = 1500, ORPHAN_MS = 20000;
 
-const $ = (id) => document.getElementById(id);
-const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 const degrees = (value) => (value == null ? "–" : `${value.toFixed(2)}°`);
 const percent = (value) => (value == null ? "–" : `${Math.round(100 * value)}%`);
 const commandButtons = () => [...document.querySelector("footer").querySelectorAll("button")];
@@ -42,7 +42,7 @@ function handBack() {
 
 function banner() {
   if (live.ending) return [live.ending.level, live.ending.text, { dismiss: "Close" }];
-  if (performance.now() - heardAt > LOST_MS) return ["alarm", "The session is not answering. See the terminal.", {}];
+  if (performance.now() - heardAt > LOST_MS) return ["alarm", "The session is not answering. See the studio or the terminal.", {}];
   const waiting = live.pending.map((name) => PENDING[name]).join(" and ");
   const choices = live.decision?.options ?? (waiting ? { continue: "Cancel" } : {});
   if (armedCommand()) return ["warn", `Press again to ${about.confirmed[armed.name]}`, choices];
@@ -66,32 +66,30 @@ const sentences = (texts) => (texts.length > 1 ? texts.map((text) => text.replac
 
 function showBanner() {
   const [level, text, choices] = banner();
-  $("banner").className = level;
-  if ($("message").textContent !== text) $("message").textContent = text;
-  if ($("choices").dataset.shown === JSON.stringify(choices)) return;
-  $("choices").dataset.shown = JSON.stringify(choices);
-  $("choices").replaceChildren(
+  byId("banner").className = level;
+  if (byId("message").textContent !== text) byId("message").textContent = text;
+  if (byId("choices").dataset.shown === JSON.stringify(choices)) return;
+  byId("choices").dataset.shown = JSON.stringify(choices);
+  byId("choices").replaceChildren(
     ...Object.entries(choices).map(([name, label]) => {
-      const button = make("button", label);
-      button.dataset.command = name;
-      if (name in about.keys) button.append(make("kbd", `Ctrl+Shift+${functionKey(name)}`));
-      return button;
+      const keys = name in about.keys && el("kbd", {}, `Ctrl+Shift+${functionKey(name)}`);
+      return el("button", { "data-command": name }, label, keys);
     }),
   );
 }
 
 function showLive() {
-  $("activity").textContent = live.ending ? "Ended" : live.activity.replace("/", " · ").replaceAll("_", " ");
+  byId("activity").textContent = live.ending ? "Ended" : live.activity.replace("/", " · ").replaceAll("_", " ");
   document.querySelector("progress").value = live.done / (live.total || 1);
   const left = live.left_s && !live.ending ? ` · about ${Math.ceil(live.left_s / 60)} min left` : "";
-  $("progress").textContent = live.total ? `${live.done} of ${live.total} trials done${left}` : "";
-  $("recording").textContent = live.recording ? "Recording" : "Not recording";
-  $("recording").classList.toggle("on", live.recording);
-  $("credit").textContent = live.credit ?? "";
+  byId("progress").textContent = live.total ? `${live.done} of ${live.total} trials done${left}` : "";
+  byId("recording").textContent = live.recording ? "Recording" : "Not recording";
+  byId("recording").classList.toggle("on", live.recording);
+  byId("credit").textContent = live.credit ?? "";
   if (live.streams) {
     const heart = Object.keys(HEARTS).find((signal) => live.streams.includes(signal));
-    $("heart-name").textContent = HEARTS[heart] ?? "Heart";
-    $("heart-note").textContent = heart ? "last 6 s" : "not recorded";
+    byId("heart-name").textContent = HEARTS[heart] ?? "Heart";
+    byId("heart-note").textContent = heart ? "last 6 s" : "not recorded";
   }
   field.disabled = Boolean(live.ending);
   document.body.classList.toggle("ended", Boolean(live.ending));
@@ -102,29 +100,28 @@ function showLive() {
     button.classList.toggle("pending", live.pending.includes(name));
     button.classList.toggle("armed", armedCommand() === name);
   }
-  drawHead(live);
-  drawScreen(live, about, frame);
+  drawHead(byId("head"), live.head, live.well_placed);
+  drawMirror(byId("screen"), live, about, frame);
 }
 
 function showAbout() {
-  $("participant").textContent = about.participant;
-  $("title").textContent = about.title;
-  $("rehearsal").hidden = !about.rehearsal;
-  $("notes").textContent = about.notes.length ? `Noted: ${about.notes.toReversed().join("  ·  ")}` : "";
-  $("valid").textContent = percent(about.valid);
-  $("noise").textContent = degrees(about.rms_s2s_deg);
-  $("rate").textContent = about.rate_hz ? `${about.rate_hz} Hz` : "–";
-  $("distance").textContent = about.distance_mm ? `${Math.round(about.distance_mm / 10)} cm away` : "";
+  byId("participant").textContent = about.participant;
+  byId("title").textContent = about.title;
+  byId("rehearsal").hidden = !about.rehearsal;
+  byId("notes").textContent = about.notes.length ? `Noted: ${about.notes.toReversed().join("  ·  ")}` : "";
+  byId("valid").textContent = percent(about.valid);
+  byId("noise").textContent = degrees(about.rms_s2s_deg);
+  byId("rate").textContent = about.rate_hz ? `${about.rate_hz} Hz` : "–";
+  byId("distance").textContent = about.distance_mm ? `${Math.round(about.distance_mm / 10)} cm away` : "";
   const check = about.validation;
   if (!check) return;
-  $("check").textContent = `${CHECKS[check.purpose]} ${check.attempt}`;
-  $("verdict").textContent = check.passed ? "passed" : "failed";
-  $("verdict").className = check.passed ? "good" : "warn";
-  $("eyes").replaceChildren(
+  byId("check").textContent = `${CHECKS[check.purpose]} ${check.attempt}`;
+  byId("verdict").textContent = check.passed ? "passed" : "failed";
+  byId("verdict").className = check.passed ? "good" : "warn";
+  byId("eyes").replaceChildren(
     ...Object.entries(check.eyes).map(([eye, [error, noise, loss]]) => {
-      const row = make("tr");
-      row.append(make("th", eye), ...[degrees(error), degrees(noise), percent(loss)].map((text) => make("td", text)));
-      return row;
+      const cells = [degrees(error), degrees(noise), percent(loss)].map((text) => el("td", {}, text));
+      return el("tr", {}, el("th", {}, eye), cells);
     }),
   );
 }
@@ -151,7 +148,7 @@ async function updateAbout() {
 }
 
 async function updateHeart() {
-  drawHeart((await (await get("state/heart"))?.json()) ?? []);
+  drawHeart(byId("heart"), (await (await get("state/heart"))?.json()) ?? []);
 }
 
 async function updateFrame() {
