@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .common import Simulated, StudyFolder
+from .common import Browser, Simulated, StudyFolder
 
 app = typer.Typer()
 Participant = Annotated[str, typer.Option(metavar="ID", help="Whose session.")]
@@ -24,11 +24,15 @@ def quality(folder: StudyFolder, participant: Participant, simulated: Simulated 
 
 
 @app.command()
-def pulse(folder: StudyFolder, participant: Participant, simulated: Simulated = False) -> None:
+def pulse(
+    folder: StudyFolder, participant: Participant, simulated: Simulated = False, browser: Browser = True
+) -> None:
     """See one person's heartbeats in the browser, and correct them."""
     from ..configs.study import load_study
-    from ..core.local_server import browse
-    from ..studio.heartbeats import pulse_view
+    from ..studio.heartbeats.editor import editor_of
+    from ..studio.launch import open_studio
 
-    with pulse_view(load_study(folder, simulated=simulated), participant) as url:
-        browse(url)
+    study = load_study(folder, simulated=simulated)
+    editor_of(study, participant)  # what cannot be shown is refused before a page opens
+    side = "true" if simulated else "false"
+    open_studio(study.folder, "heartbeats", open_browser=browser, participant=participant, simulated=side)

@@ -10,6 +10,10 @@ COLUMNS = ["action", "time_s", "end_s"]
 CorrectionRow = tuple[str, float | None, float | None]
 
 
+class Declined(UserError):
+    """Trying this correction again would not help, as it may with a file that is in use."""
+
+
 class Edit(BaseModel):
     """Swapping `put` and `drop` undoes it."""
 
@@ -40,7 +44,7 @@ def edited(corrections: pd.DataFrame, edit: Edit) -> pd.DataFrame:
     """The table after an edit. Its other rows, and any columns of the user's own, stay as they are."""
     rows = rows_of(corrections)
     if any(row not in rows for row in edit.drop) or any(row in rows for row in edit.put):
-        raise UserError("Nothing was changed: that had already been done elsewhere, such as in another tab.")
+        raise Declined("Nothing was changed: that had already been done elsewhere, such as in another tab.")
     changed = corrections.drop(corrections.index[[rows.index(row) for row in edit.drop]])
     records = changed.to_dict("records") + [dict(zip(COLUMNS, row, strict=True)) for row in edit.put]
     columns = pd.Index(dict.fromkeys([*corrections.columns, *COLUMNS]))

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
-from ...core.errors import UserError
 from ...core.signals import HeartSignal
+from .edits import Declined
 
 REACH_S, _STEP_S = 0.15, 0.0005
 _NEIGHBOURS = 12
@@ -22,7 +22,7 @@ def snap_beat(
 ) -> float:
     """The time within 0.15 s at which the wave is most like that of the nearest of `beats_s`."""
     if not len(beats_s):
-        raise UserError("No beat of this recording is trusted, so there is none to match a new one to.")
+        raise Declined("No beat of this recording is trusted, so there is none to match a new one to.")
     before_s, after_s, span_s = _STEEP_S[signal]
     offsets_s = np.linspace(before_s, after_s, 49)
 
@@ -43,7 +43,7 @@ def snap_beat(
     likeness = slopes(tried_s) @ usual / np.linalg.norm(usual)
     best = int(likeness.argmax())
     if likeness[best] < _MIN_LIKENESS or best in (0, len(tried_s) - 1):
-        raise UserError(
+        raise Declined(
             "No beat was added: the wave there is not like this person's beats. "
             "Click nearer to a peak, or drag over the stretch to reject it."
         )

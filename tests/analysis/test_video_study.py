@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from numbered_clip import numbered_frame
 from scipy import stats
+from studio_pages import studio_at
 
 from adgaze.analysis import analyze, load_participant, load_study, read_session, read_table, write_results
 from adgaze.analysis.blocks.video.answers import answers_summary
@@ -20,7 +21,6 @@ from adgaze.experiment.cohort import simulate
 from adgaze.experiment.screen.display import WindowClosed
 from adgaze.stimuli.video.storyboard import make_storyboard
 from adgaze.stimuli.video.writer import write_video
-from adgaze.studio.heartbeats import pulse_view
 
 SHARES = np.linspace(0.08, 0.72, 12)
 TITLE = "<script>alert(1)</script> & $5 or $6"
@@ -189,7 +189,7 @@ def test_beats_corrected_in_the_browser_change_the_results_but_not_the_recording
     raw, before = path.read_bytes(), load_participant(study, "sim001")
     start_s, beat_s = before.session["ppg"]["time_s"][0], before.beats["time_s"][4]
     page = browser.new_page()
-    with pulse_view(study, "sim001") as address:
+    with studio_at(study.folder, "heartbeats", participant="sim001", simulated="true") as address:
         page.goto(address)
         page.get_by_text("Pulse of sim001").wait_for()
         box = page.locator("#wave").bounding_box()

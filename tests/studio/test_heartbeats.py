@@ -1,17 +1,18 @@
 """The heartbeat editor in a real browser, with the slips that people make."""
 
 import shutil
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from studio_pages import studio_at, window
 
 from adgaze.analysis import detect_beats, hrv_spans, load_participant, load_study
 from adgaze.core.errors import UserError
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.withdrawal import withdraw
-from adgaze.studio.heartbeats import pulse_view
 from adgaze.studio.heartbeats.snapping import snap_beat
 
 VIEW_S = 15
@@ -28,7 +29,7 @@ def studies(small_video_study, tmp_path_factory):
         folder = shutil.copytree(small_video_study, tmp_path_factory.mktemp(signal) / "study")
         (folder / "rig.toml").write_text(rig)
         (folder / "study.toml").write_text("[video]\nads = 'stimuli/ads'\nbaseline_s = 60\n")
-        simulate(folder, 1)
+        simulate(folder, 2 if signal == "ecg" else 1)
         made[signal] = load_study(folder, simulated=True)
     return made
 
@@ -36,15 +37,13 @@ def studies(small_video_study, tmp_path_factory):
 class Tab:
     def __init__(self, context, address):
         self.page = context.new_page()
-        self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)
-        self.page.get_by_text("of sim001").wait_for()
-        self.start_s = self.page.request.get(f"{address}state").json()["span_s"][0]
+        expect(self.page.locator("h1")).to_contain_text("of sim001", timeout=120_000)
+        self.start_s = self.page.request.get(address.replace("?", "state?")).json()["span_s"][0]
 
     def at(self, time_s, off_px=0):
         box = self.page.locator("#wave").bounding_box()
-        return box["x"] + 1 + (time_s - self.start_s) / VIEW_S * (box["width"] - 2) + off_px, box["y"] + 150
+        return box["x"] + (time_s - self.start_s) / VIEW_S * box["width"] + off_px, box["y"] + 150
 
     def click(self, time_s, off_px=0, **options):
         self.page.mouse.click(*self.at(time_s, off_px), **options)
@@ -60,21 +59,19 @@ class Tab:
         expect(self.page.locator("#corrections li")).to_have_count(len(texts), timeout=30_000)
 
 
+def page_of(study, port=0):
+    return studio_at(study.folder, "heartbeats", port, participant="sim001", simulated="true")
+
+
 @pytest.fixture
 def editor(studies, browser, request):
     """A person with no corrections, and a function that opens a tab on them."""
     study = studies[getattr(request, "param", "ppg")]
-    person, tabs = load_participant(study, "sim001"), []
+    person = load_participant(study, "sim001")
     person.corrections_path.unlink(missing_ok=True)
     person.corrections_path.parent.mkdir(parents=True, exist_ok=True)
-    with pulse_view(study, "sim001") as address, browser.new_context() as context:
-
-        def open_tab():
-            tabs.append(Tab(context, address))
-            return tabs[-1]
-
-        yield person, open_tab
-    assert not [error for tab in tabs for error in tab.errors]
+    with page_of(study) as address, window(browser) as context:
+        yield person, lambda: Tab(context, address)
 
 
 def saved(person):
@@ -177,19 +174,66 @@ def test_a_bad_row_is_named_and_the_others_still_count(editor):
     person.corrections_path.write_text(text := "action,time_s\nremove,soon\n")
     expect(tab.page.locator("#problem")).to_contain_text("soon", timeout=30_000)
     tab.click(beat_s)
-    expect(tab.page.locator("#message")).to_contain_text("soon", timeout=30_000)
+    expect(tab.page.locator("#unsaved")).to_contain_text("soon", timeout=30_000)
     assert person.corrections_path.read_text() == text
+    person.corrections_path.unlink()
+    tab.lists("removed")
+    expect(tab.page.locator("#unsaved")).to_be_empty()
 
 
-def test_an_open_page_stores_nothing_of_a_withdrawn_person(studies, browser, tmp_path):
+def test_corrections_outlive_a_reload_and_a_stopped_studio_but_not_a_withdrawal(studies, browser, tmp_path):
     study = load_study(shutil.copytree(studies["ecg"].folder, tmp_path / "study"), simulated=True)
-    with pulse_view(study, "sim001") as address, browser.new_context() as context:
-        tab = Tab(context, address)
+    person = load_participant(study, "sim001")
+    person.corrections_path.unlink(missing_ok=True)
+    beats_s = person.detected_beats["time_s"]
+    with window(browser) as context:
+        with page_of(study) as address:
+            tab, port = Tab(context, address), urlsplit(address).port
+            tab.click(beats_s[4])
+            tab.page.reload()  # while the click waits for a second one
+            tab.lists("removed")
+        tab.drag(beats_s[10], beats_s[12])
+        tab.click(beats_s[6])
+        expect(tab.page.locator("#unsaved")).to_contain_text("2 corrections of sim001", timeout=30_000)
+        tab.page.click("#undo")
+        expect(tab.page.locator("#unsaved")).to_contain_text("1 correction of sim001", timeout=30_000)
+        tab.page.close()
+        with page_of(study, port) as address:
+            tab = Tab(context, address)
+            tab.lists("removed", "Rejected")
+            assert saved(person) == ["remove", "reject"]
+        tab.click(beats_s[6])
+        expect(tab.page.locator("#unsaved")).to_contain_text("1 correction", timeout=30_000)
         withdraw(study.folder, "sim001")
-        reply = tab.page.request.post(f"{address}edit", data={"put": [["remove", tab.start_s, None]]})
-        assert "withdrawn" in reply.json()["error"]
-        expect(tab.page.locator("#message")).to_contain_text("withdrawn", timeout=30_000)
+        with page_of(study, port) as address:
+            tab.page.goto(address)
+            expect(tab.page.locator("#notices")).to_contain_text("withdrawn", timeout=30_000)
+            expect(tab.page.locator("#state")).to_contain_text("no session of 'sim001'")
+            assert tab.page.locator("#wave").is_hidden() and tab.page.evaluate("localStorage.length") == 0
     assert not list(study.folder.rglob("sim001*"))
+
+
+@pytest.mark.parametrize("editor", ["ecg"], indirect=True)
+def test_keys_alone_correct_beats_and_step_to_the_next_person(editor):
+    person, open_tab = editor
+    tab, beats_s = open_tab(), person.detected_beats["time_s"].to_numpy()
+    tab.page.focus("#wave")
+    for key in ["ArrowDown"] * 3 + ["Enter"]:
+        tab.page.keyboard.press(key)
+    tab.lists("removed")
+    for key in ["ArrowDown", "r", "ArrowDown", "Shift+ArrowRight", "r"]:
+        tab.page.keyboard.press(key)
+    tab.lists("removed", "Rejected")
+    times_s = person.read_corrections()[["time_s", "end_s"]].to_numpy().ravel()[[0, 2, 3]]
+    assert times_s == pytest.approx(beats_s[2:5] + [0, 0, 0.05], abs=1e-3)
+
+    tab.page.press("#next", "Enter")
+    expect(tab.page.locator("h1")).to_have_text("ECG of sim002", timeout=120_000)
+    tab.lists()
+    tab.page.press("#who", "ArrowLeft")
+    assert tab.page.input_value("#who") == "sim002" and tab.page.is_disabled("#next")
+    tab.page.get_by_role("button", name="Real").press("Enter")
+    expect(tab.page.locator("#state")).to_contain_text("Nobody has been recorded yet", timeout=30_000)
 
 
 @pytest.mark.parametrize(

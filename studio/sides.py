@@ -1,0 +1,8 @@
+"""A study's two sides, for pages that show one at a time: its people, and its rehearsals."""
+
+from pathlib import Path
+
+
+def sides_with_sessions(folder: Path) -> dict[str, bool]:
+    """Also for a study whose settings have a mistake."""
+    return {"real": any(folder.glob("sessions/*.h5")), "simulated": any(folder.glob("simulated/*.h5"))}
