@@ -66,7 +66,7 @@ from .pupil.adjustment import Showing as Showing
 from .pupil.baseline import pupil_change as pupil_change
 from .pupil.cleaning import clean_pupil as clean_pupil
 from .quality.review import review_session as review_session
-from .replay.server import replay_view as replay_view
+from .replay.view import replay_view as replay_view
 from .shared import Screen as Screen
 from .shared import UserError as UserError
 from .shared import find_shots as find_shots

@@ -96,8 +96,6 @@ def replay(
         notes = export_mp4(source, mp4, width_px=width_px, **choice)
         print(*notes, f"Wrote {mp4}.", sep="\n")
         return
-    from ..analysis.replay.server import replay_view
-    from ..core.local_server import browse
+    from ..studio.replay.opening import Start, open_replay
 
-    with replay_view(source, **choice) as url:
-        browse(url, open_browser=browser, saves=False)
+    open_replay(source, Start(**choice), open_browser=browser)

@@ -47,6 +47,8 @@ class ListedClip(NamedTuple):
     build: Callable[[], "Clip"]
     # None for the whole session.
     part: "TrialGroup | None" = None
+    # What it shares with clips of other stimuli: a web page's experience.
+    topic: str = ""
 
 
 class TrialGroup(NamedTuple):

@@ -1,7 +1,7 @@
 """Everyone's gaze on one stimulus at once."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -23,7 +23,10 @@ from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
 from .clip import BOTH, Clip, ListedClip, Sound, TrialGroup, region_shares, series, title_of, unused_name
+from .experiences import Board, experience_board, in_usual_layout, other_layouts
+from .page_names import READING, PageNames
 from .viewings import HEART_STEP_S, Viewing
+from .web import in_columns, layout_of, page_board, web_page
 
 _CANVAS, _BOARD = Rect(0, 0, 1920, 1080), Rect(30, 30, 1860, 1020)
 _INDEX_OF = {
@@ -55,49 +58,63 @@ def everyone_entries(study: Study, regions: Regions, viewings: Sequence[Viewing]
     order.sort(key=lambda part: (turn.get(part.block, len(turn)), part.name == "warm_up"))
     has_blocks = len({part.block for part in order}) > 1
     entries: list[ListedClip] = []
+    names, pages = PageNames(study), defaultdict(list)
     for part, stimuli in sorted(groups, key=lambda key: (order.index(key[0]), natural_key(key[1]))):
-        own, words = groups[part, stimuli], part.in_words(has_blocks)
+        own, group = groups[part, stimuli], names.part(part).in_words(has_blocks)
         shown = "page" if stimuli[0].startswith(SURROUND) else "+".join(stimuli)
         name = unused_name(f"{part.name}/{shown}", part, entries)
-        title = f"{title_of(stimuli, regions, part)} ({_people(own)})"
-        build = partial(_clip, study, regions, part, words, stimuli, own)
-        entries.append(ListedClip(name, words, title, stimuli, build, part))
+        title = names.title(part, stimuli) or title_of(stimuli, regions, part)
+        topic = names.topic(part, stimuli)
+        if part.name == READING and (page := names.of(part, stimuli[0])):
+            title = page.content
+            group = f"{part.block}: {page.experience}" if has_blocks else page.experience
+            pages[part, topic] += own
+        board = partial(_board, study, regions, stimuli, own)
+        build = partial(_clip, study, part, f"{title} · {group}", board)
+        entries.append(ListedClip(name, group, f"{title} ({_people(own)})", stimuli, build, part, topic))
+    return _with_experiences(study, entries, pages)
+
+
+def _with_experiences(
+    study: Study, entries: list[ListedClip], pages: dict[tuple[TrialGroup, str], list[Viewing]]
+) -> list[ListedClip]:
+    """Before the pages of each experience, a clip of all their readers."""
+    for (part, topic), own in pages.items():
+        places = [at for at, one in enumerate(entries) if (one.part, one.topic) == (part, topic)]
+        if len(places) > 1:
+            name, group = unused_name(f"{part.name}/{topic}", part, entries), entries[places[0]].group
+            build = partial(_clip, study, part, group, partial(experience_board, study, own, _BOARD))
+            title = f"All readers together ({_people(own)})"
+            entries.insert(places[0], ListedClip(name, group, title, (topic,), build, part, topic))
     return entries
 
 
-def _people(viewings: Sequence[Viewing]) -> int:
-    return len({one.participant for one in viewings})
+def _people(viewings: Sequence[Viewing]) -> str:
+    count = len({one.participant for one in viewings})
+    return "1 person" if count == 1 else f"{count} people"
 
 
-def _clip(
-    study: Study,
-    regions: Regions,
-    part: TrialGroup,
-    words: str,
-    stimuli: tuple[str, ...],
-    viewings: list[Viewing],
-) -> Clip:
-    first, notes = viewings[0], []
+def _board(study: Study, regions: Regions, stimuli: tuple[str, ...], viewings: list[Viewing]) -> Board:
+    first = viewings[0]
+    if study.blocks_of(WebBlock) and (page := web_page(Catalogue(study), stimuli[0])):
+        alike = in_usual_layout(viewings)
+        layers = _side_by_side(stimuli, alike[0].sizes_px, _BOARD)
+        with suppress(UserError):  # the painter says that the page has no picture
+            if layout := layout_of(page, tuple(alike[0].sizes_px[0])):
+                layers, ads = page_board(page, layout, _BOARD)
+                regions = Regions(stimuli={stimuli[0]: ads})
+        return Board(layers, regions, alike, other_layouts(len(viewings) - len(alike)))
     sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]
-    video = first.epoch is not None
-    layers = _side_by_side(stimuli, sizes_px, _CANVAS if video else _BOARD)
-    if study.blocks_of(WebBlock):
-        from .web import layout_of, page_board, web_page
-
-        if page := web_page(Catalogue(study), stimuli[0]):
-            usual = Counter(tuple(one.sizes_px[0]) for one in viewings).most_common(1)[0][0]
-            alike = [one for one in viewings if abs(one.sizes_px[0] - usual).max() <= 3]
-            if others := len(viewings) - len(alike):
-                notes.append(f"Not shown: {others} who read this page in another layout.")
-            viewings, layers = alike, _side_by_side(stimuli, np.array([usual]), _BOARD)
-            with suppress(UserError):  # the painter says that the page has no picture
-                if layout := layout_of(page, usual):
-                    layers, ads = page_board(page, layout, _BOARD)
-                    regions = Regions(stimuli={stimuli[0]: ads})
     if stimuli[0].startswith(SURROUND):
-        from .web import in_columns
-
         layers = in_columns(stimuli[0], Rect(0, 0, *sizes_px[0]), tuple(sizes_px[0]), _BOARD)[0]
+    else:
+        layers = _side_by_side(stimuli, sizes_px, _BOARD if first.epoch is None else _CANVAS)
+    return Board(layers, regions, viewings, [])
+
+
+def _clip(study: Study, part: TrialGroup, caption: str, board: Callable[[], Board]) -> Clip:
+    layers, regions, viewings, notes = board()
+    video = viewings[0].epoch is not None
     is_heard = all(block.has_sound for block in study.blocks_of(ContextBlock) if block.name == part.block)
     samples, lengths_s = _pooled(viewings, {layer.stimulus for layer in layers}, video)
     columns = ["time_s", "viewer", "x_fraction", "y_fraction", "step_s"]
@@ -109,9 +126,8 @@ def _clip(
     charts = {"regions": shares} | (_heart(viewings) | _dispersion(viewings, part.name) if video else {})
     if not video:
         notes.append("Each person's clock starts when they first see this, and runs only while it shows.")
-    audience = "1 person" if people == 1 else f"{people} people"
     return Clip(
-        f"{title_of(stimuli, regions, part)} · {words} · {audience}",
+        f"{caption} · {people}",
         study.simulated,
         duration_s,
         _CANVAS[2:],
@@ -119,7 +135,7 @@ def _clip(
         lambda time_s: [one._replace(media_time_s=time_s) for one in layers] if video else layers,
         {(str(key), "", 0): own[columns].to_numpy(float) for key, own in samples.groupby("stimulus")},
         regions,
-        sounds=[Sound(0.0, stimuli[0])] if video and is_heard else [],
+        sounds=[Sound(0.0, layers[0].stimulus)] if video and is_heard else [],
         whole_pages=True,
         charts=charts,
         notes=notes,

@@ -1,29 +1,25 @@
 """Everything that can be replayed from a study, or from one session file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
-
-from joblib import delayed
 
 from ...configs.model import parse_toml
 from ...configs.regions import Regions
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError, suggest
-from ...core.progress import track
 from ...core.session import is_session_file, read_session
-from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.ids import block_prefix
 from ...stimuli.shown.earlier import study_regions
-from ..study.left_out import nobody_left, why_left_out
+from ..study.left_out import nobody_left
 from ..study.person import Person, shown_study
 from ..study.sessions import find_participants
+from .audience import Audience
 from .clip import Clip, ListedClip
 from .everyone import everyone_entries
 from .one import person_entries
 from .pictures import PictureCache
-from .viewings import Viewing, person_viewings
 
 EVERYONE = ""
 
@@ -36,25 +32,30 @@ class _Outlined(Person):
 
 
 class Library:
-    def __init__(self, source: Study | str | Path, simulated: bool = False) -> None:
+    def __init__(
+        self, source: Study | str | Path, simulated: bool = False, earlier: "Library | None" = None
+    ) -> None:
+        """`earlier` is of the same study before it changed, and saves reading its people again."""
         self.notes: list[str] = []
+        self.audience: Audience | None = None
         self.pooled = isinstance(source, Study) or not is_session_file(Path(source))
         if isinstance(source, Study):
-            self._open_study(source)
+            self._open_study(source, earlier)
         elif self.pooled:
-            self._open_study(load_study(source, simulated=simulated, need_files=False))
+            self._open_study(load_study(source, simulated=simulated, need_files=False), earlier)
         else:
             self._open_file(Path(source).resolve())
         self.entries: Callable[[str], list[ListedClip]] = lru_cache(4)(self._entries)
-        self.clip: Callable[[str, str], Clip] = lru_cache(4)(self._clip)
+        self.plain_clip: Callable[[str, str], Clip] = lru_cache(4)(self._plain_clip)
 
-    def _open_study(self, study: Study) -> None:
+    def _open_study(self, study: Study, earlier: "Library | None") -> None:
         study = shown_study(study)
         self.study, self.regions, self.pictures = study, _regions(study), PictureCache(study)
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
             raise nobody_left(study, "to replay", problems)
+        self.audience = Audience(study, self.people, self.regions, earlier.audience if earlier else None)
 
     def _open_file(self, path: Path) -> None:
         session = read_session(path, tables=())
@@ -83,12 +84,7 @@ class Library:
 
     @cached_property
     def _everyone(self) -> list[ListedClip]:
-        jobs = (delayed(_viewings)(self.study, paths, self.regions) for paths in self.people.values())
-        parallel = workers(len(self.people), return_as="generator")
-        found = list(track(parallel(jobs), "Reading sessions", len(self.people)))
-        self.notes += [f"Left out: {one}" for one in found if isinstance(one, str)]
-        viewings = [viewing for one in found if isinstance(one, list) for viewing in one]
-        return everyone_entries(self.study, self.regions, viewings)
+        return everyone_entries(self.study, self.regions, self.audience.viewings() if self.audience else [])
 
     def _entries(self, who: str) -> list[ListedClip]:
         if who == EVERYONE and self.pooled:
@@ -125,11 +121,17 @@ class Library:
             )
         return who, showing[0]
 
-    def _clip(self, who: str, name: str) -> Clip:
-        entry = self.choose(who, name)[1]
-        clip = entry.build()
-        if who and self.pooled and len(clip.sounds) == 1:
-            # One person's video is shown with the curve of everyone in the same viewing.
+    def _plain_clip(self, who: str, name: str) -> Clip:
+        return self.choose(who, name)[1].build()
+
+    def shares_curve(self, who: str, clip: Clip) -> bool:
+        """One person's video is shown with the dispersion curve of everyone in the same viewing."""
+        return bool(who) and self.pooled and len(clip.sounds) == 1
+
+    def clip(self, who: str, name: str) -> Clip:
+        """Unlike `plain_clip`, it may have to read everyone's sessions for one person's clip."""
+        clip, entry = self.plain_clip(who, name), self.choose(who, name)[1]
+        if self.shares_curve(who, clip):
             for pooled in self._everyone:
                 is_same = (pooled.part, pooled.stimuli) == (entry.part, entry.stimuli)
                 if is_same and (curve := self.clip(EVERYONE, pooled.name).charts.get("dispersion")):
@@ -149,13 +151,14 @@ class Library:
         warning = (
             f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
         )
-        return [*self.notes, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
+        unread = [f"Left out: {problem}" for problem in self.audience.problems] if self.audience else []
+        return [*self.notes, *unread, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
 
 
 def _shows(entry: ListedClip, stimulus: str) -> bool:
     """By its id or, as people know it, without its block before it."""
     prefix = block_prefix(entry.part.block) if entry.part else ""
-    return stimulus in entry.stimuli or prefix + stimulus in entry.stimuli
+    return bool({stimulus, prefix + stimulus} & {*entry.stimuli, entry.topic})
 
 
 def _regions(study: Study) -> Regions:
@@ -164,10 +167,3 @@ def _regions(study: Study) -> Regions:
         return Catalogue(study, marked).regions
     except (UserError, OSError):  # gaze is still shown, over outlines
         return marked
-
-
-def _viewings(study: Study, paths: Sequence[Path], regions: Regions) -> list[Viewing] | str:
-    try:
-        return person_viewings(Person(study, paths, regions))
-    except (UserError, OSError) as error:
-        return why_left_out(error, paths)

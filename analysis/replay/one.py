@@ -30,6 +30,7 @@ from .clip import (
     title_of,
     unused_name,
 )
+from .page_names import PageNames
 
 WHOLE_SESSION = "session"
 _LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
@@ -49,8 +50,9 @@ def person_entries(person: Person) -> list[ListedClip]:
         by_part[parts.get(trial, TrialGroup("", "trials"))].append(trial)
     has_blocks = len({part.block for part in by_part}) > 1
     entries: list[ListedClip] = []
+    names = PageNames(person.study)
     for part, trials in by_part.items():
-        group = part.in_words(has_blocks)
+        group = names.part(part).in_words(has_blocks)
         if len(trials) > 1:
             name = unused_name(part.name, part, entries)
             build = partial(_clip, person, name, spans["onset_s"][trials[0]], spans["offset_s"][trials[-1]])
@@ -61,7 +63,8 @@ def person_entries(person: Person) -> list[ListedClip]:
             title = title_of(stimuli, person.regions, part)
             if not stimuli or stimuli[0] not in trial:
                 title = ": ".join(filter(None, [trial.removeprefix(block_prefix(part.block)), title]))
-            entries.append(ListedClip(trial, group, title, stimuli, build, part))
+            title, topic = names.title(part, stimuli) or title, names.topic(part, stimuli)
+            entries.append(ListedClip(trial, group, title, stimuli, build, part, topic))
     build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
     return [*entries, ListedClip(WHOLE_SESSION, "session", "From start to end", (), build)]
 

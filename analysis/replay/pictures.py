@@ -131,5 +131,6 @@ class PictureCache:
         return sound
 
     def close(self) -> None:
-        for reader in self._readers.values():
-            reader.close()
+        """It can still be used, and then opens its videos again."""
+        while self._readers:
+            self._readers.popitem()[1].close()

@@ -1,0 +1,84 @@
+"""Everyone's viewings. Reading them is slow, so it can be done in steps, and is not done twice."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from joblib import delayed
+
+from ...configs.regions import Regions
+from ...core.errors import UserError
+from ...core.progress import Progress, track
+from ...core.signals import HEART_SIGNALS
+from ...core.workers import workers
+from ...stimuli.shown.history import ShownStudy
+from ..study.cache import fingerprint
+from ..study.left_out import why_left_out
+from ..study.person import Person, corrections_path
+from ..study.sessions import People
+from ..study.state import named_files
+from .viewings import Viewing, person_viewings
+
+_STEP = "Reading sessions"
+
+
+class Audience:
+    def __init__(
+        self, study: ShownStudy, people: People, regions: Regions, earlier: "Audience | None" = None
+    ) -> None:
+        """`earlier` is of the same study before it changed. What still holds of it is kept."""
+        facts = [study.config.model_dump_json(), study.fingerprint, regions.model_dump_json()]
+        shared = fingerprint(repr(facts), list(named_files(study.config)))
+        self._files = {}
+        for name, paths in people.items():
+            corrections = [corrections_path(study, name, signal) for signal in HEART_SIGNALS]
+            self._files[fingerprint(name + shared, [*paths, *corrections])] = paths
+        known = earlier._viewings if earlier else {}
+        self._viewings: dict[str, list[Viewing]] = {key: known[key] for key in self._files if key in known}
+        self._problems: dict[str, str] = {}
+        self._reading = self._read(study, regions)
+
+    def _read(self, study: ShownStudy, regions: Regions) -> Iterator[None]:
+        """Yields after each person."""
+        unread = [key for key in self._files if key not in self._viewings]
+        jobs = (delayed(_viewings_in)(study, self._files[key], regions) for key in unread)
+        for key, found in zip(unread, workers(len(unread), return_as="generator")(jobs), strict=True):
+            if isinstance(found, list):
+                self._viewings[key] = found
+            else:
+                self._problems[key] = str(found)
+            yield
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(_STEP, len(self._viewings) + len(self._problems), len(self._files))
+
+    @property
+    def is_read(self) -> bool:
+        return self.progress.done == len(self._files)
+
+    def read_for(self, duration_s: float) -> None:
+        until_s = time.monotonic() + duration_s
+        for _ in self._reading:
+            if time.monotonic() > until_s and not self.is_read:
+                return
+        if not self.is_read:  # a fault ended the reading, and the rest must not pass for everyone
+            raise UserError("Not every session could be read. Quit the studio, and open it again.")
+
+    def viewings(self) -> list[Viewing]:
+        """Anyone who is not read yet is read now."""
+        for _ in track(self._reading, _STEP, len(self._files) - self.progress.done):
+            pass
+        self.read_for(0)
+        return [viewing for key in self._files for viewing in self._viewings.get(key, [])]
+
+    @property
+    def problems(self) -> list[str]:
+        return list(self._problems.values())
+
+
+def _viewings_in(study: ShownStudy, paths: Sequence[Path], regions: Regions) -> list[Viewing] | str:
+    try:
+        return person_viewings(Person(study, paths, regions))
+    except (UserError, OSError) as error:
+        return why_left_out(error, paths)
