@@ -52,7 +52,9 @@ document.body.prepend(el("header", { id: "shell" }, bar, stopped));
 document.head.append(el("link", { rel: "icon", href: "../common/mark.svg" }));
 
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason?.name !== "AbortError" && !(event.reason instanceof Stopped)) notify(String(event.reason?.message), "problem");
+  // The bar already says that the studio has stopped.
+  if (event.reason?.name === "AbortError" || event.reason instanceof Stopped) event.preventDefault();
+  else notify(String(event.reason?.message), "problem");
 });
 // A file that is dropped beside its place would replace the page.
 addEventListener("dragover", (event) => event.preventDefault());

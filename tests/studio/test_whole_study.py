@@ -81,7 +81,7 @@ class Participant:
         def is_showing():
             return any(words in item.get("text", "") for item in self.items)
 
-        eventually(is_showing, 180)
+        eventually(is_showing, 90)
         time.sleep(DOUBLE_PRESS_S)
         xdotool("key", key)
         eventually(lambda: not is_showing() or words == "last part", 60)
@@ -175,6 +175,7 @@ def test_a_study_is_built_marked_rehearsed_run_and_handed_over(hands, display, o
             hands.click(named("Start the session"))
             participant.console = hands.attribute(named("Open the console", "a"), "href")
             participant.answers("In this study", "1")
+        participant.answers("Sit comfortably", "space")
         participant.answers("some pictures", "space")
         participant.answers("Would you eat it?", "4")
         participant.answers("You will now see some", "space")
