@@ -31,6 +31,8 @@ class Job:
     name: str
     title: str
     cancellable: bool
+    # Nobody asked for it, so it gives way to other work without a word.
+    is_automatic: bool
     state: Literal["running", "done", "failed", "cancelled"] = "running"
     step: str = ""
     done: int = 0
@@ -69,6 +71,7 @@ class Jobs:
         *arguments: Any,
         cancellable: bool = True,
         latest_only: bool = False,
+        is_automatic: bool = False,
     ) -> Job:
         """Run a module-level function. While a job of this name runs, a second click gets that one.
 
@@ -83,7 +86,7 @@ class Jobs:
             process = context.Process(target=_work, args=(theirs, function, arguments), name=name)
             process.start()
             theirs.close()
-            job = Job(secrets.token_hex(6), name, title, cancellable)
+            job = Job(secrets.token_hex(6), name, title, cancellable, is_automatic)
             self._workers[name] = worker = _Worker(job, process, ours, latest_only)  # type: ignore[arg-type]
         threading.Thread(target=_listen, args=(worker,), daemon=True).start()
         return job
@@ -107,6 +110,11 @@ class Jobs:
                 _kill(worker.process)
         worker.ended.wait()
         return worker.job
+
+    def cancel_automatic(self) -> None:
+        for job in self.latest():
+            if job.is_automatic:
+                self.cancel(job.name)
 
     def close(self) -> None:
         for job in self.latest():

@@ -15,12 +15,18 @@ Decision = Literal["", "mine", "theirs", "confirmed"]
 
 
 def settings_routes(
-    path: Path, model: type[M], to_confirm: Callable[[M], list[str]] = lambda _: []
+    path_of: Callable[[str], Path], model: type[M], to_confirm: Callable[[M], list[str]] = lambda _: []
 ) -> list[BaseRoute]:
-    """`to_confirm` lists the changes in new settings that must not be saved without asking."""
+    """`path_of` gives the file for the name that the page has for it.
 
-    def save(base: Values, edited: Values, decision: Decision = "") -> dict[str, Any]:
-        revision = revise(path, model, base, edited, give_way=decision == "theirs")
+    `to_confirm` lists the changes in new settings that must not be saved without asking.
+    """
+
+    def values(file: str) -> Values:
+        return read_values(path_of(file), model)
+
+    def save(file: str, base: Values, edited: Values, decision: Decision = "") -> dict[str, Any]:
+        revision = revise(path_of(file), model, base, edited, give_way=decision == "theirs")
         conflicts = [] if decision in ("mine", "theirs") else revision.conflicts
         is_changed = revision.values != revision.earlier
         unconfirmed = []
@@ -40,6 +46,6 @@ def settings_routes(
 
     return [
         reading("/schema", lambda: model.model_json_schema()),
-        reading("/values", lambda: read_values(path, model)),
+        reading("/values", values),
         action("/save", save),
     ]

@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from ...core.errors import UserError
 from ...core.files import replace_text
-from ...core.locking import study_lock
+from ...core.locking import enclosing_study_lock
 from ..model import MAX_TOML_BYTES, M, read_text, toml_data, validate
 from ..problems import InvalidSettings, Place, Problem, invalid_settings
 from ..rig import Rig, screen_problems
@@ -38,7 +38,7 @@ class Revision(Generic[M]):
     def save(self) -> None:
         if self.problems:
             raise invalid_settings(self.path, self.problems)
-        with study_lock(self.path.parent, "edit"):
+        with enclosing_study_lock(self.path, "edit"):
             if read_text(self.path) != self.earlier_text:
                 raise UserError(f"{self.path} was changed by another program just now. Try again.")
             if self.text != self.earlier_text:
@@ -83,7 +83,7 @@ def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: b
 
 def change_settings(path: Path, model: type[M], change: Callable[[Values], object]) -> None:
     """Let `change` edit the file's values in place, check them, and save them."""
-    with study_lock(path.parent, "edit"):
+    with enclosing_study_lock(path, "edit"):
         base = read_values(path, model)
         edited = copy.deepcopy(base)
         change(edited)

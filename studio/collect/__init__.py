@@ -53,6 +53,7 @@ class _Collect:
 
     def _alone(self, title: str, *work: Any) -> Job:
         """Work that must not be cut short, since it changes who is in the study."""
+        self._opened.jobs.cancel_automatic()
         return self._opened.jobs.start("people", title, *work, cancellable=False)
 
     def standing(self, simulated: bool = False) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 from starlette.responses import Response
-from starlette.routing import BaseRoute
+from starlette.routing import BaseRoute, Mount
 
 from ...configs.editing import Values
 from ...configs.model import validate
@@ -19,6 +19,7 @@ from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
 from ..settings import settings_routes
+from .articles import article_routes
 
 _MOST_EXAMPLES = 100
 _Person = Annotated[int, Field(ge=0, lt=_MOST_EXAMPLES)]
@@ -27,7 +28,8 @@ _Person = Annotated[int, Field(ge=0, lt=_MOST_EXAMPLES)]
 def routes(opened: OpenStudy) -> list[BaseRoute]:
     design = _Design(opened)
     return [
-        *settings_routes(opened.folder / "study.toml", StudyConfig, design.to_confirm),
+        *settings_routes(lambda _: opened.folder / "study.toml", StudyConfig, design.to_confirm),
+        Mount("/articles", routes=article_routes(opened)),
         reading("/offers", _offers),
         action("/starter", design.starter),
         action("/names", design.names),

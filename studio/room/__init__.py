@@ -25,11 +25,14 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         for other in _HOLDING_DEVICES - {name}:
             if opened.jobs.named(other):
                 opened.jobs.cancel(other)
-        return opened.jobs.start(name, title, *work, latest_only=latest_only)
+        return opened.jobs.start(name, title, *work, latest_only=latest_only, is_automatic=latest_only)
 
     return [
-        *settings_routes(path, Rig),
-        action("/outputs", lambda: opened.jobs.start("outputs", "Looking for monitors", _outputs)),
+        *settings_routes(lambda _: path, Rig),
+        action(
+            "/outputs",
+            lambda: opened.jobs.start("outputs", "Looking for monitors", _outputs, is_automatic=True),
+        ),
         action("/find", lambda: start("find", "Looking for devices", _find, load_rig(path))),
         action("/watch", lambda: start("watch", "Live signals", _watch, load_rig(path), latest_only=True)),
         action("/check", lambda: start("check", "Checking the study and the room", _check, opened.folder)),

@@ -16,7 +16,7 @@ from .folders import list_folder
 
 def routes(opened: OpenStudy | None, jobs: Jobs, finished: threading.Event) -> list[BaseRoute]:
     def about() -> dict[str, Any]:
-        running = [job.title for job in jobs.latest() if job.state == "running"]
+        running = [job.title for job in jobs.latest() if job.state == "running" and not job.is_automatic]
         study = opened and {"title": study_title(opened.folder), "folder": opened.folder}
         return {"study": study, "running": running, "max_upload_bytes": MAX_UPLOAD_BYTES}
 

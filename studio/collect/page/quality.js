@@ -29,6 +29,6 @@ export async function fillQuality(cells, simulated) {
       if (cells.has(person.participant)) fill(cells.get(person.participant), glance(person, reply.content.columns));
     }
   } catch (error) {
-    for (const cell of cells.values()) fill(cell, el("small", { title: error.message }, "Not known"));
+    for (const cell of cells.values()) fill(cell, error.name !== "AbortError" && el("small", { title: error.message }, "Not known"));
   }
 }

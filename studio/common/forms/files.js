@@ -186,13 +186,15 @@ export function filesControl(setting) {
 /** One file, or one folder. */
 export function fileControl(setting) {
   const tiles = el("div", { class: "files" });
+  // Paths in a file that lies deeper in the study count from there.
+  const within = setting.store.name.split("/").slice(0, -1);
   async function change(path) {
-    setting.set(path);
+    setting.set(path && "../".repeat(within.length) + path);
     await draw();
   }
   async function draw() {
     if (!setting.value) return fill(tiles);
-    const { files, is_folder } = await listed(String(setting.value));
+    const { files, is_folder } = await listed([...within, setting.value].join("/"));
     fill(tiles, tile(is_folder ? { path: setting.value, kind: "folder", names: [] } : files[0], removeButton(() => change(undefined))));
   }
   const added = (paths) => change(paths[0]);

@@ -64,7 +64,7 @@ export function textControl(setting) {
   const { values, suggested } = setting.hints;
   if (values) return choiceControl(setting, () => pairsOf(setting.hints.values ?? []));
   const value = String(setting.value ?? "");
-  const rows = Math.min(Math.ceil(value.length / 95) + value.split("\n").length - 1 || 1, 10);
+  const rows = Math.min(Math.ceil(value.length / 95) + value.split("\n").length - 1 || 1, 12);
   const input = isLongText(setting) ? el("textarea", { value, rows, dir: "auto" }) : el("input", { value, dir: "auto" });
   input.oninput = () => setting.set(input.value === "" && setting.declared.nullable ? undefined : input.value);
   if (suggested) return el("span", { class: "joined" }, input, suggestions(input, () => setting.hints.suggested));

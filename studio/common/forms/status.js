@@ -10,7 +10,7 @@ import { isSame } from "./store.js";
  * need the user's word may be saved.
  */
 export function statusLine(store, { goTo, wordsFor, confirm = async () => true }) {
-  const line = el("div", { id: "status", role: "status" });
+  const line = el("div", { id: document.getElementById("status") ? null : "status", class: "status", role: "status" });
   let shown;
 
   const discard = () => button("Discard", guarded(async () => {
@@ -43,7 +43,7 @@ export function statusLine(store, { goTo, wordsFor, confirm = async () => true }
   store.addEventListener("status", () => {
     const [kind, text, ...buttons] = state();
     if (isSame(shown, (shown = [kind, text]))) return;
-    line.className = kind;
+    line.className = `status ${kind}`;
     fill(line, el("span", { class: "grow" }, text), buttons);
   });
   return line;

@@ -30,11 +30,15 @@ export class Settings extends EventTarget {
   failure = "";
   #inFile = null;
   #draft;
+  #routes;
   #timer;
+  #watch;
 
-  constructor(name) {
+  /** `name` is the file's path in the study, and `routes` where its routes are, from the page. */
+  constructor(name, routes = "") {
     super();
     this.name = name;
+    this.#routes = routes;
     this.#draft = draft(name);
   }
 
@@ -43,10 +47,10 @@ export class Settings extends EventTarget {
   }
 
   async start() {
-    this.schema = await get("schema");
+    this.schema = await get(`${this.#routes}schema`);
     this.#draft.watch(() => this.#adoptDraft() || this.#later());
     await this.sync();
-    setInterval(() => document.hidden || this.sync(), LOOK_EVERY_MS);
+    this.#watch = setInterval(() => document.hidden || this.sync(), LOOK_EVERY_MS);
     // Leaving for another page must not leave the last letters unsaved.
     document.addEventListener("click", async (event) => {
       const link = /** @type {any} */ (event.target).closest("a[href]:not([target])");
@@ -55,6 +59,11 @@ export class Settings extends EventTarget {
       await this.sync();
       location.href = link.href;
     });
+  }
+
+  async close() {
+    clearInterval(this.#watch);
+    await this.sync();
   }
 
   edit(values) {
@@ -97,8 +106,8 @@ export class Settings extends EventTarget {
 
   async #exchange(decision) {
     const sent = this.#draft.read();
-    this.#inFile ??= sent?.base ?? (await get("values"));
-    const reply = await post("save", { base: this.#inFile, edited: this.#inFile, ...sent, decision });
+    this.#inFile ??= sent?.base ?? (await get(`${this.#routes}values`, { file: this.name }));
+    const reply = await post(`${this.#routes}save`, { file: this.name, base: this.#inFile, edited: this.#inFile, ...sent, decision });
     const now = this.#draft.read();
     if (!isSame(now, sent)) {
       // Typing went on meanwhile. What was sent is in the file, so it is no longer a change.

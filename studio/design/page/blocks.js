@@ -8,6 +8,7 @@ import { fieldsOf, ofKind } from "../common/forms/form.js";
 import { followJob } from "../common/jobs.js";
 import { moved } from "../common/forms/lists.js";
 import { live } from "../common/forms/plain.js";
+import { articlesCard } from "./articles.js";
 import { blocksOf } from "./hints.js";
 import { BLOCKS, freeName, kindOf, nameOf } from "./kinds.js";
 
@@ -57,7 +58,7 @@ export function blockPage(root, at, go) {
     tool("Remove", remove),
   ];
   const header = el("div", { class: "row spread" }, el("div", { class: "grow" }, heading, el("p", { class: "soft" }, `${kind}. ${about}`)), el("div", { class: "row" }, tools));
-  return [header, el("div", { class: "card" }, fieldsOf(setting))];
+  return [header, el("div", { class: "card" }, fieldsOf(setting)), kindOf(setting.own) === "web" && articlesCard(setting)];
 }
 
 export function addPage(root, go) {

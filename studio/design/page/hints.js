@@ -11,7 +11,7 @@ import { freeName, nameOf, QUESTIONS } from "./kinds.js";
 export const known = { readyMade: [], measures: {}, experiences: {} };
 
 // In this order. "…" stands for any other setting that is needed, or has been changed.
-const FIRST_OF_BLOCK = ["name", "duration_s", "device", "pictures", "ads", "pages", "posts", "names", "question", "options", "…", "versions", "questions"];
+const FIRST_OF_BLOCK = ["name", "duration_s", "device", "pictures", "programme", "page", "posts", "ads", "pages", "names", "question", "options", "…", "versions", "questions"];
 const FIRST_OF_QUESTION = ["name", "text", "options", "min", "max", "ends", "codes", "…"];
 const FIVE_POINTS = ["Not at all", "A little", "Moderately", "Quite a lot", "Very much"];
 
