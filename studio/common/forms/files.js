@@ -35,7 +35,7 @@ async function droppedFiles(entry, within = "") {
 }
 
 /** Copies files into the study, and resolves to the paths of the loose files and of the folders. */
-async function copyIn(pairs, container, asOneFolder) {
+async function copyIn(pairs, asOneFolder) {
   const wanted = pairs.filter(([path]) => !/(^|\/)(\.|Thumbs\.db$|desktop\.ini$)/i.test(path));
   if (wanted.length > MOST_DROPPED) throw new Error(`Add up to ${MOST_DROPPED} files at a time.`);
   wanted.sort(([one], [other]) => one.localeCompare(other, "en", { numeric: true }));
@@ -43,7 +43,8 @@ async function copyIn(pairs, container, asOneFolder) {
   const stop = new AbortController();
   const bar = el("progress", { max: wanted.length, value: 0, "aria-label": "Copying" });
   const step = el("small");
-  fill(container, el("div", { class: "job" }, el("div", {}, el("b", {}, "Copying into the study "), step, bar), button("Cancel", () => stop.abort())));
+  // A dialog, since the block that the files are for must stay where it is meanwhile.
+  ask({ title: "Copying into the study", body: [bar, step], yes: null, no: "Cancel" }).then(() => stop.abort());
   const folders = new Map();
   const paths = new Set();
   try {
@@ -57,22 +58,17 @@ async function copyIn(pairs, container, asOneFolder) {
       bar.value += 1;
     }
   } finally {
-    fill(container);
+    bar.closest("dialog")?.close();
   }
   return [...paths];
 }
 
 /** A place to drop files or folders on, with buttons for the same. `added` gets their paths in the study. */
 export function dropZone(words, added, { single = false, further = null } = {}) {
-  const progress = el("div");
-  // One drop after the other, so that none is lost while another is being copied.
-  let queue = Promise.resolve();
-  const take = (pairs) => {
-    queue = queue.then(guarded(async () => {
-      const all = await pairs;
-      if (all.length) await added(await copyIn(all, progress, single && all.length > 1));
-    }));
-  };
+  const take = (pairs) => guarded(async () => {
+    const all = await pairs;
+    if (all.length) await added(await copyIn(all, single && all.length > 1));
+  })();
   function chooser(text, properties) {
     const input = el("input", { type: "file", hidden: true, ...properties });
     input.onchange = () => {
@@ -82,7 +78,7 @@ export function dropZone(words, added, { single = false, further = null } = {}) 
     return [input, button(text, () => input.click(), { class: "small" })];
   }
   const buttons = [chooser(single ? "Choose a file…" : "Choose files…", { multiple: true }), chooser("Choose a folder…", { webkitdirectory: true })];
-  const zone = el("div", { class: "drop" }, el("div", { class: "row" }, el("span", { class: "soft" }, words), buttons, further), progress);
+  const zone = el("div", { class: "drop" }, el("div", { class: "row" }, el("span", { class: "soft" }, words), buttons, further));
   zone.ondragover = () => zone.classList.add("over");
   zone.ondragleave = () => zone.classList.remove("over");
   zone.ondrop = (event) => {
@@ -153,7 +149,8 @@ export function filesControl(setting) {
   }
   async function change(list) {
     setting.set(list);
-    await draw();
+    if (tiles.isConnected) await draw();
+    else setting.store.replace(setting.store.values);
   }
   async function draw() {
     const files = await shownFiles();

@@ -16,6 +16,7 @@ const STEPS = { screen: "Screen", devices: "Devices", signals: "Live signals", c
 const store = new Settings("rig.toml");
 const page = byId("part");
 let part = place("part") || "screen";
+let signals, check;
 
 const root = () => new Setting(store, hintsFor);
 const tables = () => Object.keys(store.schema.properties).filter((key) => !["screen", ...SIGNALS].includes(key));
@@ -32,8 +33,9 @@ function go(name) {
 
 function content() {
   if (part === "devices") return devicesPage(root());
-  if (part === "signals") return signalsPage(store);
-  if (part === "check") return checkPage(store);
+  // These two have work going on, which a change to the settings must not hide.
+  if (part === "signals") return (signals ??= signalsPage(store));
+  if (part === "check") return (check ??= checkPage(store));
   if (part === "checklist") return checklistPage();
   if (!tables().includes(part)) return screenPage(root());
   const setting = root().child(part);
