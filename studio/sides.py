@@ -5,4 +5,5 @@ from pathlib import Path
 
 def sides_with_sessions(folder: Path) -> dict[str, bool]:
     """Also for a study whose settings have a mistake."""
-    return {"real": any(folder.glob("sessions/*.h5")), "simulated": any(folder.glob("simulated/*.h5"))}
+    folders = {"real": "sessions", "simulated": "simulated"}
+    return {side: any(folder.glob(f"{name}/[!.]*.h5")) for side, name in folders.items()}
