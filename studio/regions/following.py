@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ...configs.regions import Keyframe, Points, Region
 from ...core.errors import UserError
@@ -32,7 +32,7 @@ def on_frames(video: Video, keyframes: list[Keyframe]) -> list[Keyframe]:
     ]
 
 
-def _rounded(points: ArrayLike) -> Points:
+def _rounded(points: Points | NDArray) -> Points:
     return [(x, y) for x, y in np.round(points, _DECIMALS).tolist()]
 
 

@@ -4,17 +4,18 @@ import hashlib
 import json
 import secrets
 import shutil
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from pydantic import StringConstraints
 from starlette.responses import Response
 
-from ...configs.regions import Points
+from ...configs.regions import Points, Region
 from ...core.cached import read_cached_json
 from ...core.errors import UserError
 from ...core.files import delete, discard, replace_text, replacing
@@ -86,6 +87,9 @@ class Logos:
         self._add(whole.crop((left, top, max(right, left + 1), max(bottom, top + 1))), name)
 
     def _add(self, picture: Image.Image, name: str) -> None:
+        from ...stimuli.vision.sought import Sought
+
+        Sought(picture)  # refuses one that could never be found, while the user is still looking
         picture.thumbnail((_LONGEST_PX, _LONGEST_PX))
         # Named by what it is, so that one that is given twice is there once.
         logo = hashlib.sha256(name.encode() + picture.tobytes()).hexdigest()[:_ID_LETTERS]
@@ -106,12 +110,8 @@ class Logos:
 def _read_picture(path: Path) -> Image.Image:
     """Of a PDF, the first page. What is transparent stays so, since a logo stands on any ground."""
     page = find_pages([path])[0]
-    on_white = render_page(page, page.size_at(min(page.size_px[1], _LONGEST_PX, _LONGEST_PX / page.aspect)))
-    if page.index is None:
-        with Image.open(path) as image:
-            if image.has_transparency_data:
-                return ImageOps.exif_transpose(image).convert("RGBA")
-    return on_white
+    size_px = page.size_at(min(page.size_px[1], _LONGEST_PX, _LONGEST_PX / page.aspect))
+    return render_page(page, size_px, transparent=True)
 
 
 def _logos(folder: Path) -> list[Logo]:
@@ -136,22 +136,28 @@ def _found_path(now: Snapshot, logo: Logo, on: str) -> Path:
 
 def search_all(folder: Path) -> Iterator[str]:
     """Yields each stimulus once it is searched. None is searched twice, so cancelled work can go on."""
-    from ...stimuli.vision.proposing import propose_picture
-
     now = read_snapshot(folder)
     done: set[Logo] = set()
     # A logo may be added or removed meanwhile.
     while logo := next((one for one in _logos(folder) if one not in done), None):
         done.add(logo)
         for on in _searchable(now):
-            if read_cached_json(_found_path(now, logo, on)) or not logo.path.exists():
+            path = _found_path(now, logo, on)
+            if read_cached_json(path) or not logo.path.exists():
                 continue
-            regions = propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])
-            if isinstance(one := now[on], VideoStimulus):
-                regions = [
-                    region.model_copy(update={"keyframes": on_frames(one.video, region.keyframes)})
-                    for region in regions
-                ]
-            found = {"regions": [region.model_dump() for region in regions]}
-            replace_text(_found_path(now, logo, on), json.dumps(found))
+            try:
+                regions = _found(now, logo, on)
+            except UserError as error:  # a damaged video must not keep the others from being searched
+                warnings.warn(str(error), stacklevel=1)
+                continue
+            replace_text(path, json.dumps({"regions": [region.model_dump() for region in regions]}))
             yield on
+
+
+def _found(now: Snapshot, logo: Logo, on: str) -> list[Region]:
+    from ...stimuli.vision.proposing import propose_picture
+
+    one, regions = now[on], propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])
+    if not isinstance(one, VideoStimulus):
+        return regions
+    return [each.model_copy(update={"keyframes": on_frames(one.video, each.keyframes)}) for each in regions]

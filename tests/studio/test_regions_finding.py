@@ -16,7 +16,7 @@ from adgaze.studio.regions.following import followed_keyframes
 
 SIZE_PX, LOGO_PX, FPS = (320, 240), (80, 60), 30
 # The logo moves through the first and the last of three shots.
-FRAMES, CUTS = 50, (20, 35)
+FRAMES, CUTS = 45, (20, 32)
 
 
 def logo():
@@ -132,6 +132,43 @@ def test_unsure_stretches_are_stepped_through(browser, study):
         for frame in (9, 33, 9):
             user.keys("u")
             expect(user.page.locator("#frame")).to_have_value(str(frame))
+
+
+def test_a_logo_given_once_is_proposed_everywhere_and_counts_once_accepted(browser, study):
+    (study / "broken.png").write_text("no picture")
+    with editing(browser, study) as user:
+        user.page.set_input_files("#logo-file", study / "broken.png")
+        user.page.click("dialog .primary")
+        expect(user.page.locator("dialog")).to_contain_text("broken.png cannot be read as an image")
+        user.keys("Escape")
+
+        logo().save(study / "velox.png")
+        user.page.set_input_files("#logo-file", study / "velox.png")
+        user.page.fill("dialog input", "pack")
+        user.keys("Enter")
+        expect(user.page.locator("#logos small")).to_have_text("Found in 3")
+        assert user.saved() == {}
+        user.keys("Enter", "n", "Enter", "n")
+        user.page.click("#discard")
+        saved = user.saved()
+        assert len(frames_on_logo(saved["spot"].regions)) >= 0.95 * (FRAMES - CUTS[1] + CUTS[0])
+        (region,) = saved["b"].regions
+        assert region.name == "pack" and region.points == near(box((200, 150)), by=0.02)
+        assert set(saved) == {"spot", "b"}
+
+        user.reload()
+        expect(user.page.locator("#logos")).to_contain_text("Show 1 rejected")
+        expect(user.page.locator("#stimuli em:visible")).to_have_count(0)
+
+        user.page.click("#logos [title=Remove]")
+        user.page.route("**/search", lambda route: route.abort())
+        expect(user.page.locator("#logos li")).to_have_count(0)
+        user.drag(*box((30, 40)))
+        user.page.click("#cut-logo")
+        expect(user.page.locator("#logos small")).to_have_text("4 still to search")
+    (cut,) = (study / "logos").iterdir()
+    with Image.open(cut) as picture:
+        assert np.abs(np.asarray(picture, int) - np.asarray(logo())).mean() < 1
 
 
 def test_thousands_of_keyframes_are_saved_and_too_many_are_refused(tmp_path):

@@ -6,9 +6,10 @@ import { OUTLINE } from "./ads.js";
 import { showList, showText } from "./controls.js";
 import { area, outline } from "./geometry.js";
 import { select } from "./gestures.js";
-import { shownStretches } from "./keyframes.js";
+import { placeAt, shownStretches } from "./keyframes.js";
 import { isSame } from "./merge.js";
-import { $, ELEMENTS, change, colourOf, isOfSlots, labelOf, marking, markingOf, onChange, onTyping, refuse, state, stimulus } from "./state.js";
+import { $, ELEMENTS, change, colourOf, frameAt, isOfSlots, labelOf, marking, markingOf, now, onChange, onTyping, refuse, state, stimulus } from "./state.js";
+import { goToFrame } from "./timeline.js";
 
 export const regionName = (typed) => ELEMENTS.find((element) => element === typed.trim().toLowerCase()) ?? typed.trim();
 
@@ -71,12 +72,17 @@ function nameField(index) {
   return field;
 }
 
+function bringIntoView(region) {
+  const [first] = shownStretches(region);
+  if (first && !placeAt(region, now()).visible) goToFrame(frameAt(first[0]));
+}
+
 // A row stands for a place in the list, and outlives any change to the region that is there.
 function row(isOutline, index) {
   const name = isOutline ? button("", null, { class: "plain small name" }) : nameField(index);
   // A double click must not delete the region that moves up into the row, too.
   const bin = button("×", ({ detail }) => detail < 2 && remove(index), { class: "plain small", title: "Delete" });
-  const item = el("li", {}, name, el("span", { class: "soft" }), bin);
+  const item = el("li", {}, name, el("span", { class: "soft", onclick: () => bringIntoView(marking().regions[index]) }), bin);
   for (const type of ["click", "focusin"]) item.addEventListener(type, ({ target }) => target === bin || select(index));
   return item;
 }
