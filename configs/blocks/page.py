@@ -8,8 +8,8 @@ from ..model import Label, Labels, Model, StudyPath, StudyPaths, all_different
 from .context import ContextBlock
 
 # Anything smaller is a tracking pixel or an empty box.
-SMALLEST_SLOT_PX = 20
-_Side = Annotated[int, Field(ge=SMALLEST_SLOT_PX, le=4000)]
+_SMALLEST_SLOT_PX = 20
+_Side = Annotated[int, Field(ge=_SMALLEST_SLOT_PX, le=4000)]
 _Offset = Annotated[int, Field(ge=0)]
 
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from ....core.screen import Rect
 from ...stimulus import VideoStimulus
+from ..layers import PLAYING_SHARE, scene_layer, share_in
 from .layout import POST_REGIONS, FeedLayout, LaidPost
 
 _SLIDE_S = 0.28
-# A video plays while this share of it is in the window.
-_PLAYING_SHARE = 0.5
 
 
 class Slider:
@@ -40,15 +39,6 @@ class Slider:
 
 def _moved(rect: Rect, right: float, down: float) -> Rect:
     return rect._replace(x=rect.x + right, y=rect.y + down)
-
-
-def _share_in(rect: Rect, clip: Rect) -> float:
-    shown = rect.intersect(clip)
-    return shown.width * shown.height / (rect.width * rect.height) if min(shown[2:]) >= 1 else 0
-
-
-def _layer(stimulus: str, rect: Rect, clip: Rect, region: str = "") -> dict[str, Any]:
-    return {"stimulus": stimulus, "region": region, "rect": rect, "size": rect[2:], "clip": clip}
 
 
 class VirtualFeed:
@@ -114,35 +104,35 @@ class VirtualFeed:
             slider.step(time_s)
         layout, window = self._layout, self._window
         scroll = self._swiping.offset if self._swiping else self._scroll
-        layers = [_layer(layout.app.id, layout.view.viewport, layout.view.viewport)]
+        layers = [scene_layer(layout.app.id, layout.view.viewport, layout.view.viewport)]
         for post, top in zip(self._posts, self._tops, strict=False):
             rect = Rect(window.x, window.y + top - scroll, *post.surround.size)
-            if _share_in(rect, window):
+            if share_in(rect, window):
                 layers += self._post_layers(post, rect)
         end = Rect(window.x, window.y + self._tops[-1] - scroll, *layout.end.size)
         for region, rect in (("", end), ("finish", _moved(layout.end.parts["finish"], end.x, end.y))):
-            if _share_in(rect, window):
-                layers.append(_layer(layout.end.id, rect, window, region))
+            if share_in(rect, window):
+                layers.append(scene_layer(layout.end.id, rect, window, region))
         return layers
 
     def _post_layers(self, post: LaidPost, rect: Rect) -> list[dict[str, Any]]:
         window, carousel, surround = self._window, self._carousels[post.post.id], post.surround
-        layers = [] if self._swiping else [_layer(surround.id, rect, window)]
+        layers = [] if self._swiping else [scene_layer(surround.id, rect, window)]
         clip = _moved(surround.parts["media"], rect.x, rect.y).intersect(window)
         for at, card in enumerate(post.post.cards):
             place = _moved(post.card_rect(at), rect.x + at * carousel.step_px - carousel.offset, rect.y)
-            share = _share_in(place, clip)
+            share = share_in(place, clip)
             if share or at == carousel.index:
-                layers.append(_layer(card.id, place, clip) | {"size": self._sizes_px[card.id]})
+                layers.append(scene_layer(card.id, place, clip) | {"size": self._sizes_px[card.id]})
                 if card.id in self._lengths_s:
                     layers[-1]["media_time_s"] = self._played_s[card.id] % self._lengths_s[card.id]
-                    if share >= _PLAYING_SHARE:
+                    if share >= PLAYING_SHARE:
                         self._playing.append(card.id)
         for name, part in surround.parts.items():
             place = _moved(part, rect.x, rect.y)
-            if name in POST_REGIONS and _share_in(place, window):
+            if name in POST_REGIONS and share_in(place, window):
                 if self._swiping:
-                    layers.append(_layer(surround.id, rect, place.intersect(window)))
+                    layers.append(scene_layer(surround.id, rect, place.intersect(window)))
                 if post.post.is_ad:
-                    layers.append(_layer(post.post.cards[carousel.index].id, place, window, name))
+                    layers.append(scene_layer(post.post.cards[carousel.index].id, place, window, name))
         return layers

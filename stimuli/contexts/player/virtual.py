@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from ....core.screen import Rect
 from ...stimulus import VideoStimulus
+from ..layers import scene_layer
 from .layout import Insertion, PlayerLayout
 
 
@@ -69,11 +70,9 @@ class VirtualPlayer:
     def _scene(self) -> list[dict[str, Any]]:
         layout, showing, window = self._layout, self._showing, self._layout.view.viewport
 
-        def layer(stimulus: str, rect: Rect, region: str = "") -> dict[str, Any]:
-            return {"stimulus": stimulus, "region": region, "rect": rect, "size": rect[2:], "clip": window}
-
+        layer = partial(scene_layer, clip=window)
         video = {"size": self._sizes_px[showing], "media_time_s": self._played_s[showing]}
-        layers = [layer(layout.page.id, window), layer(layout.page.id, layout.part("pause"), "pause")]
+        layers = [layer(layout.page.id, window), layer(layout.page.id, layout.part("pause"), region="pause")]
         layers.append(layer(showing, self._rects[showing]) | video)
         if self._current and layout.skip and (after_s := self._current.skip_after_s) is not None:
             left_s = math.ceil(after_s - self._played_s[showing])
@@ -84,5 +83,5 @@ class VirtualPlayer:
                 (layout.skip, "skip") if left_s <= 0 else (layout.countdowns[left_s - 1], "countdown")
             )
             rect = layout.button_rect(button)
-            layers += [layer(button.id, rect), layer(button.id, rect, region)]
+            layers += [layer(button.id, rect), layer(button.id, rect, region=region)]
         return layers

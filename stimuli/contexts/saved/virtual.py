@@ -7,10 +7,8 @@ from ....core.screen import Rect
 from ...stimulus import Stimulus, VideoStimulus
 from ...web.view import View
 from ..creatives import fitted_px
+from ..layers import PLAYING_SHARE, scene_layer, share_in
 from .layout import Piece, SavedLayout
-
-# A video plays while this share of it is in the window.
-_PLAYING_SHARE = 0.5
 
 
 class VirtualSavedPage:
@@ -51,35 +49,26 @@ class VirtualSavedPage:
         # The saved page stops scrolling when the button under it comes into view.
         scroll = min(self._scroll, page.parts["sheet"].height - self._window.height)
         pieces = [
-            (one.level, 0, _layer(one.name, self._on_screen(one.at(scroll)), sheet))
+            (one.level, 0, scene_layer(one.name, self._on_screen(one.at(scroll)), sheet))
             for one in layout.floating
         ]
         pieces += [
             (one.level, 1, self._ad(one, scroll, sheet)) for one in layout.slots if one.name in self._ads
         ]
         layers = [
-            _layer(page.id, self._on_screen(Rect(0, 0, *page.size)), self._window),
+            scene_layer(page.id, self._on_screen(Rect(0, 0, *page.size)), self._window),
             *(layer for _, _, layer in sorted(pieces, key=lambda piece: piece[:2])),
-            _layer(page.id, self._on_screen(page.parts["finish"]), self._window, "finish"),
+            scene_layer(page.id, self._on_screen(page.parts["finish"]), self._window, "finish"),
         ]
-        return [layer for layer in layers if _share_in_view(layer) > 0]
+        return [layer for layer in layers if share_in(layer["rect"], layer["clip"])]
 
     def _ad(self, slot: Piece, scroll: float, sheet: Rect) -> dict[str, Any]:
         ad, (x, y, across, down) = self._ads[slot.name], slot.at(scroll)
         width, height = fitted_px(ad, (across, down))
         rect = Rect(x + (across - width) // 2, y + (down - height) // 2, width, height)
-        layer = _layer(ad.id, self._on_screen(rect), sheet) | {"size": ad.size_px}
+        layer = scene_layer(ad.id, self._on_screen(rect), sheet) | {"size": ad.size_px}
         if ad.id in self._played_s:
             layer["media_time_s"] = self._played_s[ad.id]
-            if _share_in_view(layer) >= _PLAYING_SHARE:
+            if share_in(layer["rect"], sheet) >= PLAYING_SHARE:
                 self._playing.add(ad.id)
         return layer
-
-
-def _layer(stimulus: str, rect: Rect, clip: Rect, region: str = "") -> dict[str, Any]:
-    return {"stimulus": stimulus, "region": region, "rect": rect, "size": rect[2:], "clip": clip}
-
-
-def _share_in_view(layer: dict[str, Any]) -> float:
-    rect, shown = layer["rect"], layer["rect"].intersect(layer["clip"])
-    return shown.width * shown.height / (rect.width * rect.height)

@@ -3,6 +3,9 @@
 import { make, sized, stimulus } from "../../web/site/dom.js";
 import { loadVideo } from "../../web/site/video.js";
 
+// A video in a feed or on a saved page plays while this share of it is in the window.
+export const PLAYING_SHARE = 0.5;
+
 // Resolves to { element }, which is `shown_px` large and which the caller places. A video also has `video`,
 // `play(playing)`, and `watch()`, which must be called on every frame on which it may be playing.
 export async function loadCreative({ id, url, is_video, size_px, shown_px }, log, { loop = false, muted = true } = {}) {

@@ -1,6 +1,6 @@
 // What the app and its posts look like. Elements with a `data-part` are measured for layout.py.
 
-import { make, region, sized } from "../../web/site/dom.js";
+import { make, part, region, sized } from "../../web/site/dom.js";
 
 const DESKTOP_COLUMN_PX = 500;
 // The bars above and below the posts, by device and style.
@@ -36,11 +36,6 @@ export function icon(name) {
   path.setAttribute("d", ICONS[name]);
   svg.append(path);
   return svg;
-}
-
-function part(name, element) {
-  element.dataset.part = name;
-  return element;
 }
 
 export function action(name, element) {

@@ -2,12 +2,9 @@
 
 import { box, make, sized, stimulus } from "../../web/site/dom.js";
 import { intersect, layer, rect, shareInView } from "../../web/site/scene.js";
-import { loadCreative } from "./creative.js";
+import { loadCreative, PLAYING_SHARE } from "./creative.js";
 import { action, icon, postMarkup } from "./feed_markup.js";
 import { Slider } from "./slider.js";
-
-// A video plays while this share of it is in the window.
-const PLAYING_SHARE = 0.5;
 
 export class Post {
   constructor(spec, post, log) {

@@ -1,6 +1,6 @@
 // A video player whose programme stops for ads. player/virtual.py follows the same rules for simulated cohorts.
 
-import { $, make, region, sized, stimulus } from "../../web/site/dom.js";
+import { $, make, part, region, sized, stimulus } from "../../web/site/dom.js";
 import { buildScreen, useStyle } from "../../web/site/screen.js";
 import { loadCreative } from "./creative.js";
 
@@ -8,11 +8,6 @@ const STYLE = new URL("player.css", import.meta.url);
 // The most that the picture takes on the desktop, and the room that the rest of the page needs.
 const WIDEST_PX = 1280;
 const AROUND_PX = 250;
-
-function part(name, element) {
-  element.dataset.part = name;
-  return element;
-}
 
 function pageMarkup({ viewport, phone, words }) {
   const [, , width, height] = viewport;

@@ -6,14 +6,11 @@
 import { $, box, make, region, sized, stimulus } from "../../web/site/dom.js";
 import { shareInView } from "../../web/site/scene.js";
 import { buildScreen, followScroll, useStyle } from "../../web/site/screen.js";
-import { loadCreative } from "./creative.js";
-import { floatingElements, force, guestFrame, hideElements, isLarge, loadGuest, slotElement } from "./saved_guest.js";
+import { loadCreative, PLAYING_SHARE } from "./creative.js";
+import { floatingElements, force, guestFrame, hideElements, isLarge, loadGuest, slotElement, SMALLEST_SLOT_PX } from "./saved_guest.js";
 
-// A video plays while this share of it is in the window.
-const PLAYING_SHARE = 0.5;
 // What floats is measured at every so many pixels of scrolling.
 const TRACK_STEP_PX = 10;
-const SMALLEST_SLOT_PX = 20;
 
 let current;
 

@@ -5,7 +5,8 @@ import { make } from "../../web/site/dom.js";
 const LOADING_MS = 20000;
 // The time that a page's scripts get to lay it out.
 const SETTLING_MS = 1000;
-const SMALLEST_SLOT_PX = 20;
+// As in configs/blocks/page.py.
+export const SMALLEST_SLOT_PX = 20;
 const MOST_FLOATING = 20;
 const PICTURES = "img, svg, video, canvas, iframe";
 

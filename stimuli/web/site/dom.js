@@ -27,6 +27,12 @@ export function stimulus(id, element, size = undefined) {
   return region("", element);
 }
 
+// Marks an element of a surround, so that its place is measured.
+export function part(name, element) {
+  element.dataset.part = name;
+  return element;
+}
+
 export function sized(element, pixels) {
   for (const [name, value] of Object.entries(pixels)) element.style.setProperty(name, `${value}px`);
   return element;
