@@ -93,7 +93,7 @@ def attention_section(study: Study, block: AnyContext, ads: pd.DataFrame, looks:
         _GUIDE,
         in_view_plot(f"{block.kind}_attention", by_ad) if has_gaze else Note("No ad has usable gaze."),
         _attention_table(
-            by_ad, "Ad", "Means with 95% intervals. The first look counts from when the ad came into view."
+            by_ad, "Ad", "Means with 95% intervals. The first look counts from when any of the ad showed."
         ),
     ]
     if len(by_place) > 1:

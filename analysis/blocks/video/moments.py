@@ -62,6 +62,10 @@ class StepMeter:
         scenes = self._person.scene_map
         showing = scenes.showing()
         showing = showing[showing["region"] != ""]
+        # Drawn regions come before a post's name and buttons, since figures have room for few.
+        showing = showing.iloc[
+            np.argsort(scenes.layer_region[showing["row"].to_numpy(int)] != "", kind="stable")
+        ]
         row = showing["row"].to_numpy(int)
         scene = scenes.scene_of[row]
         place = {"trial": scenes.trial[scene], "stimulus": scenes.stimulus[row]}
