@@ -110,15 +110,21 @@ def _write_stimuli(folder: Path, template: TemplateName, source: Path | None, ex
             from ..stimuli.examples import feed
 
             feed.write_example(folder, source)
-            own = (
-                {"feed": "", "more": ""}
-                if source
-                else {"feed": _EXAMPLE_FEED, "more": _template("feed_example")}
-            )
-            return Template(_template("feed")).substitute(own)
+            return _feed_settings(source)
         case _:
             assert_never(template)
     return _template(template)
+
+
+def _feed_settings(source: Path | None) -> str:
+    from ..stimuli.examples.feed import MOST_ADS, count_ads
+
+    if source is None:
+        return Template(_template("feed")).substitute(feed=_EXAMPLE_FEED, more=_template("feed_example"))
+    subset = f"ads_per_person = {MOST_ADS}          # as many as the example posts have room for"
+    return Template(_template("feed")).substitute(
+        feed=subset if count_ads(source) > MOST_ADS else "", more=""
+    )
 
 
 def _ab_settings(folder: Path, versions: dict[str, dict[str, list[str]]], is_example: bool) -> str:

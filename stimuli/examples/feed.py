@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from ...configs.blocks.feed import FeedBlock
 from ...configs.regions import Marking, Region, Regions, save_regions
 from ...core.errors import UserError
 from ...core.progress import track
 from ...core.tables import write_table
-from ..contexts.creatives import creative_files
+from ..contexts.feed.posts import feed_posts
 from ..video.writer import write_video
 from .brands import BRANDS, Brand, lettering, logo, product
 from .magazine.scenery import DARK_SCENES, Colours, palette, scene
@@ -22,6 +23,8 @@ from .video import jingle
 
 Size = tuple[int, int]
 
+# How many the posts below have room for, at the usual places.
+MOST_ADS = 4
 _SQUARE, _TALL, _WIDE, _UPRIGHT = (720, 720), (720, 900), (720, 540), (360, 640)
 _PLAYER = (640, 360)
 _VIDEO_S, _PROGRAMME_S, _FPS = 6, 16, 15
@@ -67,10 +70,15 @@ _PLAYER_ADS = {
 }
 
 
+def count_ads(folder: Path) -> int:
+    block = FeedBlock.model_construct(name="feed", ads=[folder], posts=[])
+    return len(feed_posts(block))
+
+
 def write_example(folder: Path, source: Path | None = None) -> None:
     """Fill `stimuli` with posts, short videos, a programme and ads. `source` has the user's own ads."""
     stimuli = folder / "stimuli"
-    if source and not (source.is_dir() and (creative_files([source]) or any(source.glob("*/*")))):
+    if source and not (source.is_dir() and count_ads(source)):
         raise UserError(
             f"{source} must be a folder of ads: pictures, videos, and a folder for each carousel."
         )

@@ -50,6 +50,7 @@ class ShownStimulus(NamedTuple):
     ad: str = ""
     version: str = ""
     place_in_version: int = 0
+    carousel: str = ""
 
 
 class ShownWeb(NamedTuple):
@@ -146,6 +147,7 @@ def list_stimuli(study: Study) -> list[ShownStimulus]:
             ad=one.ad,
             version=one.version,
             place_in_version=one.place_in_version,
+            carousel=one.carousel,
         )
         for one in catalogue.listed
         if one.source

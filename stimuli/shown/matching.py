@@ -72,8 +72,10 @@ class StimulusMatcher:
         gone = [one for one in then if one.id not in found]
         earlier = self._pair(gone, [match.now for _, match in self.earlier if match.now.block == block.name])
         free = [one for one in today if one not in found.values()]
+        cards = self._renamed_cards([one for one in gone if one.carousel], block)
         for one in gone:
-            match = StimulusMatch(listed[one.id], one, earlier.get(one.id) or self._renamed(one, block), True)
+            now = earlier.get(one.id) or cards.get(one.id) or self._renamed(one, block)
+            match = StimulusMatch(listed[one.id], one, now, True)
             if one.id not in earlier:
                 self.earlier.append((edition, match))
             if self._study.config.same.stimuli.get(match.now.name):
@@ -127,6 +129,19 @@ class StimulusMatcher:
             return replace(one, path=holder.path)
         return one
 
+    def _renamed_cards(self, cards: Sequence[Stimulus], block: Block) -> dict[str, Stimulus]:
+        """By id. The cards of an earlier carousel stay one ad, apart from any that has its name now."""
+        others = [*self.today, *(match.now for _, match in self.earlier)]
+        taken = {one.carousel for one in others if one.block == block.name}
+        renamed = {}
+        for card in cards:
+            carousel, ad = card.carousel, card.ad
+            if carousel in taken:
+                files = [self.file_of(one) for one in cards if one.carousel == carousel]
+                carousel, ad = marked(carousel, files), ad and marked(ad, files)
+            renamed[card.id] = replace(self._renamed(card, block), carousel=carousel, ad=ad)
+        return renamed
+
     def _stated(self, earlier: Stimulus, today: Sequence[Stimulus], free: list[Stimulus]) -> Stimulus:
         target = self._study.config.same.stimuli[earlier.name]
         place = f"{self._study.settings_path}: same.stimuli joins '{earlier.name}' to '{target}'"
@@ -155,9 +170,10 @@ def _once(function: Callable[[Stimulus], str]) -> Callable[[Stimulus], str]:
 def _unpair_rest_of_ads(
     found: dict[str, Stimulus], listed: Sequence[ShownStimulus], edition: Edition
 ) -> None:
-    """An ad of which one page has changed is another ad, with all of its pages."""
-    pages = [one for one in listed if one.use == "page"]
+    """An ad of which one page has changed is another ad, with all of its pages. So is a carousel."""
+    pages = [one for one in listed if one.use == "page" or one.carousel]
     ads = {one.id: {(key, one.version) for key in ad_keys(marking_then(edition, one))} for one in pages}
+    ads |= {one.id: {(one.carousel, one.version)} for one in pages if one.carousel}
     while True:
         changed = {ad for one in pages if one.id not in found for ad in ads[one.id]}
         rest = [one.id for one in pages if one.id in found and ads[one.id] & changed]

@@ -8,16 +8,19 @@ from collections import Counter
 import numpy as np
 import pytest
 from feed_studies import feed, write_posts
+from PIL import Image
 from sittings import once, sit
-from still_studies import study_of
+from still_studies import paint, study_of
 
 from adgaze.analysis import analyze
 from adgaze.configs.regions import Marking, Region, Regions, save_regions
 from adgaze.configs.rig import Rig
+from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment.blocks.contexts.feed import FeedProtocol
 from adgaze.experiment.cohort import simulate
+from adgaze.experiment.new_study import init_study
 from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import plan_session, prepare_blocks
 from adgaze.stimuli.contexts.feed.virtual import VirtualFeed
@@ -187,10 +190,10 @@ def test_an_interrupted_feed_is_shown_again_and_only_ads_that_came_are_asked_abo
 def test_a_region_drawn_once_is_one_number_in_each_feed(folder):
     logo = Marking(regions=[Region(name="logo", points=[(0.1, 0.1), (0.9, 0.45)])])
     save_regions(folder, Regions(stimuli={"cards-1": logo, "cards-2": logo, "still": logo}))
-    effect = '[[simulation.effects]]\nad = "still"\nlooked = { logo = -1 }\n'
-    study = study_of(folder, feed(LIKING) + SHORTS + effect, SIMULATED)
+    study = study_of(folder, feed(LIKING) + SHORTS, SIMULATED)
     sessions = [read_session(path) for path in simulate(folder, 4)]
-    # What people were shown outlasts an edit and the cache.
+    # What people were shown outlasts edits and the cache. A carousel with a new card is another ad.
+    Image.effect_mandelbrot((90, 120), (-2, -1, 1, 1), 20).save(folder / "ads/cards/2.png")
     (folder / "ads/still.txt").write_text("Other words", "utf-8")
     shutil.rmtree(folder / "cache")
     tables = analyze(study).tables
@@ -199,28 +202,37 @@ def test_a_region_drawn_once_is_one_number_in_each_feed(folder):
         .set_index(["measure", "block", "ad", "region", "participant"])["value"]
         .sort_index()
     )
+    [carousel] = set(tables["measures"]["ad"]) - {"film", "still", ""}
+    assert carousel.startswith("cards@")
     measured, planted = [], []
     for session in sessions:
         for block in ("feed", "shorts"):
             cards = (f"block/{block}/cards-1", f"block/{block}/cards-2")
             truth = session["truth_attention"].query("stimulus in @cards and region == 'logo'")
             planted.append(truth["gaze_s"].sum())
-            [dwell_s] = measures.loc[[("dwell_s", block, "cards", "logo", session.participant)]]
+            [dwell_s] = measures.loc[[("dwell_s", block, carousel, "logo", session.participant)]]
             measured.append(dwell_s)
             pressed = session.events("click").query("stimulus in @cards and region == 'post button'")
-            assert measures["ad_clicks", block, "cards", "whole", session.participant] == len(pressed)
+            assert measures["ad_clicks", block, carousel, "whole", session.participant] == len(pressed)
             # Likes and turned cards, by the log.
             for name, event in (("liked", "liked"), ("cards_seen", "card_shown")):
                 events = session.events(event).reindex(columns=["stimulus"])
                 expected = events["stimulus"].isin(cards).sum() + (name == "cards_seen")
-                assert measures[name, block, "cards", "whole", session.participant] == expected
-    print(np.round([planted, measured], 2))
+                assert measures[name, block, carousel, "whole", session.participant] == expected
     assert np.mean(measured) == pytest.approx(np.mean(planted), abs=0.25) and np.mean(planted) > 0.4
     cards = tables["scorecards"].query(
         "measure == 'fixated' and region == 'logo' and by == 'all' and ad != 'all ads'"
     )
     assert sorted(zip(cards["block"], cards["ad"], cards["people"], strict=True)) == [
-        (block, ad, 4) for block in ("feed", "shorts") for ad in ("cards", "still")
+        (block, ad, 4) for block in ("feed", "shorts") for ad in (carousel, "still")
     ]
     assert not any(re.search("post-|surround", name) for name in tables["measures"]["stimulus"])
     assert len(list((folder / "shown").glob("*.png"))) > 10
+
+
+def test_the_template_makes_room_for_a_lab_s_own_ads(tmp_path):
+    paint(tmp_path / "own", list("abcdef"))
+    study = load_study(init_study(tmp_path / "study", "feed", tmp_path / "own"))
+    block = FeedProtocol(study, study.blocks[0])
+    assert "15 posts, with ads at 3, 7, 11, 15" in " ".join(one.text for one in block.check(RIG))
+    assert sum(bool(words.caption) for words in block._words.values()) == 11

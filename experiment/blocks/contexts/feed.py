@@ -158,7 +158,8 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
 
     def _browse(self, stage: Stage, order: Sequence[str]) -> None:
         layout = self._layout(stage.rig)
-        keep_surrounds(self.study, layout.surrounds(order))
+        if stage.recording:
+            keep_surrounds(self.study, layout.surrounds(order))
         for position, post in enumerate(map(self._posts.__getitem__, order), 1):
             if post.is_ad:
                 place = "feed" if self.block.style == "posts" else "shorts"
