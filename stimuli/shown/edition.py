@@ -14,7 +14,6 @@ from ...configs.model import parse_toml
 from ...configs.regions import Regions
 from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError
-from ...core.session import Session, read_session
 from ..catalogue import Catalogue
 from ..ids import DISTRACTOR, WARM_UP, block_prefix
 from ..names import file_id
@@ -81,25 +80,6 @@ def file_name(study: Study, path: Path) -> str:
 def edition_key(documents: Mapping[str, str]) -> str:
     """Empty for an import, which says nothing of what it showed."""
     return digest([documents.get(name) for name in _DOCUMENTS]) if HASHES in documents else ""
-
-
-def read_head(path: Path) -> Session:
-    """A session file without its tables. The result is shared, and must not be changed."""
-    status = path.stat()
-    return _read_head(path, status.st_mtime_ns, status.st_size)
-
-
-@lru_cache(maxsize=4096)
-def _read_head(path: Path, *_version: int) -> Session:
-    head = read_session(path, tables=())
-    head.documents = {name: _shared(text) for name, text in head.documents.items()}
-    return head
-
-
-@lru_cache(maxsize=256)
-def _shared(text: str) -> str:
-    """Most sessions hold the same documents, of which one copy will do."""
-    return text
 
 
 @lru_cache(maxsize=256)

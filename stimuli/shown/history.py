@@ -12,6 +12,7 @@ from ...configs.questions import Question, TextQuestion
 from ...configs.regions import load_regions
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
+from ...core.heads import read_head
 from ...core.session import Session
 from ..ad_parts import part_ids
 from ..catalogue import Catalogue, question_picture_id
@@ -21,7 +22,7 @@ from ..stimulus import Stimulus
 from .blocks import BlockMatcher, plain_settings
 from .changes import Changes
 from .earlier import Earlier, EarlierWeb, StudyWithEarlier
-from .edition import Edition, edition_key, read_edition, read_head
+from .edition import Edition, edition_key, read_edition
 from .markings import Markings
 from .matching import StimulusMatch, StimulusMatcher, marking_then
 from .questions import Recoding, judgment_question, questions_in, recoding, wording
