@@ -28,6 +28,9 @@ class LaidPost(NamedTuple):
         """Counted from the post's corner, while this card is the one that shows."""
         media = self.surround.parts["media"]
         width, height = fitted_px(self.post.cards[at], media[2:])
+        # Rounding must not leave a dark hairline beside a card that has the post's shape.
+        if width * height > 0.99 * media.width * media.height:
+            width, height = round(media.width), round(media.height)
         return Rect(
             media.x + (media.width - width) // 2, media.y + (media.height - height) // 2, width, height
         )
