@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -82,24 +83,24 @@ def write_example(folder: Path, source: Path | None = None) -> None:
         raise UserError(
             f"{source} must be a folder of ads: pictures, videos, and a folder for each carousel."
         )
-    jobs = [(_write_post, stimuli / "posts" / name, *post) for name, post in _POSTS.items()]
+    jobs: list[Callable[[], tuple[str, Marking] | None]] = [
+        partial(_write_post, stimuli / "posts" / name, *post) for name, post in _POSTS.items()
+    ]
     if source:
         shutil.copytree(source, stimuli / "ads")
     else:
-        jobs += [(_write_post, stimuli / "shorts" / name, *post) for name, post in _SHORTS.items()]
-        jobs.append((_write_programme, stimuli / "programme.mp4"))
+        jobs += [partial(_write_post, stimuli / "shorts" / name, *post) for name, post in _SHORTS.items()]
+        jobs.append(partial(_write_programme, stimuli / "programme.mp4"))
         sets = (
             ("ads", _ADS, (480, 600)),
             ("short_ads", _SHORT_ADS, _UPRIGHT),
             ("player_ads", _PLAYER_ADS, _PLAYER),
         )
         for place, ads, video_px in sets:
-            jobs += [(_write_ad, stimuli / place / name, video_px, *ad) for name, ad in ads.items()]
+            jobs += [partial(_write_ad, stimuli / place / name, video_px, *ad) for name, ad in ads.items()]
     # Drawing and encoding both release the interpreter's lock.
     with ThreadPoolExecutor(4) as pool:
-        made = list(
-            track(pool.map(lambda job: job[0](*job[1:]), jobs), "Drawing the example posts", len(jobs))
-        )
+        made = list(track(pool.map(lambda job: job(), jobs), "Drawing the example posts", len(jobs)))
     _write_captions(stimuli / "posts", _post_rows(_POSTS))
     if not source:
         _write_captions(stimuli / "shorts", _post_rows(_SHORTS))

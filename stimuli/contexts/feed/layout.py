@@ -70,7 +70,7 @@ def lay_out(
     markups = [_markup(post, words[post.id]) for post in posts]
     pieces = [{"piece": "app"}, {"piece": "end"}, *({"piece": "post", "post": one} for one in markups)]
     app, end, *surrounds = photograph(study, view, program, [request(**look, **piece) for piece in pieces])
-    laid = {post.id: LaidPost(post, *rest) for post, *rest in zip(posts, surrounds, markups, strict=True)}
+    laid = {one.post.id: one for one in map(LaidPost, posts, surrounds, markups)}
     return FeedLayout(view, app, laid, end, look)
 
 
