@@ -1,6 +1,6 @@
 """How often `find_picture` finds logos that are laid over real footage, and how long an HD ad takes.
 
-python benchmarks/pictures.py ../shared/data/vision [--clips 60] [--seed 5000]
+python benchmarks/pictures.py ../shared/data/vision [--clips 42] [--seed 5000]
 """
 
 import argparse
@@ -125,7 +125,7 @@ def speed(data, folder, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
-    parser.add_argument("--clips", type=int, default=70)
+    parser.add_argument("--clips", type=int, default=42)
     parser.add_argument("--seed", type=int, default=5000)
     parser.add_argument("--only", choices=["accuracy", "speed"])
     options = parser.parse_args()

@@ -1,5 +1,6 @@
 """Follows a region through a video, from the boxes that someone drew on a few of its frames."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import deepcopy
@@ -66,7 +67,7 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
     drawn = {frame: box for frame, box in given.items() if box is not None}
     count = len(video.frame_times_s)
     found, is_unsure = np.full((count, 4), np.nan), np.zeros(count, bool)
-    smallest_px = min(np.sqrt(area(box)) for box in drawn.values())
+    smallest_px = min(float(area(box)) ** 0.5 for box in drawn.values())
     scale = min(max(2 * SIDE_PX / smallest_px, _LEAST_FRAME_PX / max(video.size_px)), 1)
     # Every stretch lies between two given frames, or between one and an end of the video.
     spans = [(first, last) for first, last in pairwise([-1, *given, count]) if first in drawn or first == -1]
@@ -186,25 +187,29 @@ class _ShotWatch:
 
     def __init__(self, frames_per_s: float) -> None:
         self._frames_per_s = frames_per_s
-        self._thumbnails: list[NDArray] = []
-        self._objects: list[NDArray] = []
-        self._checked = 0
+        self._margin = round(_CHECK_MARGIN_S * frames_per_s)
+        # Of the latest frames only: the whole picture, and what the box holds.
+        kept = round(_CHECK_EVERY_S * frames_per_s) + self._margin + 2
+        self._thumbnails: deque[NDArray] = deque(maxlen=kept)
+        self._objects: deque[NDArray] = deque(maxlen=kept)
+        self._count = self._checked = 0
 
     def add(self, pixels: NDArray, box: NDArray) -> None:
         frame = Pyramid(pixels)
+        self._count += 1
         self._thumbnails.append(thumbnail(frame.level(2 if pixels.shape[1] > 256 else 0)))
         self._objects.append(frame.patches(box[:2] + box[2:] / 2, np.diag(box[2:] / 12)[None], (12, 12))[0])
 
     def end(self, is_last: bool) -> int | None:
         """How many of the frames so far are in the first one's shot, once it is known to have ended."""
-        count, margin = len(self._thumbnails), round(_CHECK_MARGIN_S * self._frames_per_s)
+        count, margin = self._count, self._margin
         if not is_last and count - self._checked < _CHECK_EVERY_S * self._frames_per_s:
             return None
-        start = max(self._checked - margin, 0)
+        start = count - len(self._thumbnails)
         known_until = count if is_last else count - margin
-        cuts, gradual = transitions(np.array(self._thumbnails[start:]), self._frames_per_s)
+        cuts, gradual = transitions(np.array(self._thumbnails), self._frames_per_s)
         ends = [start + at for at in cuts]
-        ends += [start + at for at in gradual if not self._outlasts(start + at, margin // 2)]
+        ends += [start + at for at in gradual if not self._outlasts(at, margin // 2)]
         ends = [at for at in ends if self._checked <= at < known_until]
         self._checked = known_until
         return min(ends, default=None)

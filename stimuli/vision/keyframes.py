@@ -33,7 +33,7 @@ def thin_keyframes(
         return Keyframe(time_s=round(time_s, 7), points=points[box_of].tolist(), visible=visible)
 
     keyframes = []
-    for start, stop in stretches(~np.isnan(boxes).any(axis=1)):
+    for start, stop in stretches(~np.isnan(boxes.sum(axis=1))):
         fixed = sorted({start, stop - 1, *(frame for frame in keep if start <= frame < stop)})
         keyframes += [keyframe(frame, frame, True) for frame in _needed(video.frame_times_s, boxes, fixed)]
         if stop < len(boxes):

@@ -4,7 +4,9 @@ Templates of edge points collect votes on a coarse grid, as in Hinterstoisser et
 are then fitted, and the best of those are compared closely.
 """
 
-from itertools import product
+import math
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, product
 from typing import NamedTuple
 
 import cv2
@@ -24,6 +26,9 @@ _SIZES_PER_OCTAVE = 5
 _NEARLY_UPRIGHT = np.radians(36)
 _DIRECTIONS, _CELL_PX, _VOTERS = 8, 2, 32
 _NO_VOTE = 12
+# In a frame of more pixels than this, the finest level is dear to search.
+_DEAR_PX = 5e5
+# So many places of the finest level are fitted, and the best are compared until so many have failed.
 _FITTED, _COMPARED = 150, 10
 # The likeness from which a fit is worth a second try.
 _PROMISING = 0.3
@@ -55,11 +60,15 @@ class Search:
         round_number %= ROUNDS
         if round_number not in self._rounds:
             self._rounds[round_number] = self._levels(round_number)
-        candidates = []
-        for number, level in self._rounds[round_number].items():
-            to_frame = np.diag([2**number, 2**number, 1])
-            found = _candidates(field_of(self.sought, frame.level(number)), level, _FITTED // (1 + number))
-            candidates += [(score, to_frame @ placement) for score, placement in found]
+        levels = self._rounds[round_number]
+
+        def in_level(number: int, pixels: NDArray) -> list[tuple[float, NDArray]]:
+            found = _candidates(field_of(self.sought, pixels), levels[number], _FITTED // (1 + number))
+            return [(score, np.diag([2**number, 2**number, 1]) @ placement) for score, placement in found]
+
+        # The finest level takes as long as all the others, so more threads would not help.
+        with ThreadPoolExecutor(2) as threads:
+            candidates = list(chain(*threads.map(in_level, levels, map(frame.level, levels))))
         sightings, misses = [], 0
         for _, placement in _apart(candidates):
             sighting = fitted(self.sought, frame, placement / placement[2, 2])
@@ -76,16 +85,16 @@ class Search:
         sought = self.sought
         unit = sought.size_at(1)
         whole_width = unit[0] * np.ptp(sought.extent[:, 0])
-        smallest_px = max(min(_SMALLEST_WIDTH_PX / whole_width, 64), _SMALLEST_LONG_PX)
+        smallest_px = max(min(_SMALLEST_WIDTH_PX / whole_width, 64), _SMALLEST_LONG_PX, 4 / unit.min())
         largest_px = 1.2 * min(max(self._size_px), min(self._size_px) / unit.min())
-        least_px = np.clip(9 / unit.min(), 36, 72)
+        least_px = np.clip(9 / unit.min(), 36, max(72, 6 / unit.min()))
         steps = np.arange(round_number % 2 / 2, _SIZES_PER_OCTAVE * np.log2(largest_px / smallest_px))
         by_level: dict[int, list[_Template]] = {}
         for long_px in smallest_px * 2 ** (steps / _SIZES_PER_OCTAVE):
             number = max(int(np.log2(long_px / least_px)), 0)
             model = sought.model(long_px / 2**number)
             if len(model.points):
-                is_dear = number == 0 and np.prod(self._size_px) > 5e5
+                is_dear = number == 0 and math.prod(self._size_px) > _DEAR_PX
                 by_level.setdefault(number, []).extend(_templates(model, round_number, is_dear))
         return {
             number: _Level(templates, np.array([_voters(one) for one in templates]))
@@ -149,7 +158,7 @@ def _candidates(field: NDArray, level: _Level, count: int) -> list[tuple[float, 
     is_peak = (best == cv2.dilate(best, np.ones((3, 3)))) & (best > _VOTERS * (_NO_VOTE + 2))
     rows, columns = np.nonzero(is_peak)
     candidates = []
-    for at in np.argsort(best[rows, columns], kind="stable")[::-1][:count]:
+    for at in np.argsort(best[rows, columns], kind="stable")[::-1][:count].tolist():
         template = level.templates[which[rows[at], columns[at]]]
         pose = shifted(_CELL_PX * columns[at], _CELL_PX * rows[at]) @ template.pose
         size_px = template.model.size_px

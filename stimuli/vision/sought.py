@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...core.errors import UserError
-from ..still.pages import find_pages, render_page
+from ..still.pages import PAGE_SUFFIXES, find_pages, render_page
 
 _LARGEST_PX, _SMALLEST_PX = 512, 12
 _LUMA = np.array([[0.3, 0.5, 0.2, 0]])
@@ -69,6 +69,8 @@ class Sought:
         if max(width, height) < _SMALLEST_PX:
             raise UserError(f"{name} is too small to be looked for. Give a copy at least 48 pixels wide.")
         self.aspect = width / height
+        # A length at which even a slogan's one line is high enough to have a form.
+        self.legible_px = float(np.clip(16 / self.size_at(1).min(), 96, _LARGEST_PX))
         # Left, top, right and bottom of what is reported, where the edges reach from -0.5 to 0.5.
         outer = (0, 0, *alpha.shape[::-1]) if is_opaque else (left, top, left + width, top + height)
         self.extent = (np.reshape(outer, (2, 2)) - (left, top)) / (width, height) - 0.5
@@ -76,7 +78,7 @@ class Sought:
         self._pixels, self._alpha = np.ascontiguousarray(pixels[content]), alpha[content]
         self._models: dict[int, Model] = {}
         self._choose_planes()
-        normals = self.model(64).points[:, 2:4]
+        normals = self.model(self.legible_px).points[:, 2:4]
         # Edges that all run one way fit anywhere along a line.
         if len(normals) < 16 or np.linalg.eigvalsh(normals.T @ normals)[0] < 0.05 * len(normals):
             raise UserError(f"{name} has too little detail to be told from other things.")
@@ -91,7 +93,7 @@ class Sought:
         nearest = np.argmin([distance_from(self._pixels, ink) for ink in inks], axis=0)
         self.colours += inks
         self._covers += [self._alpha * (nearest == at) for at in range(len(inks))]
-        model = self._render(96)
+        model = self._render(self.legible_px)
         strength = (np.linalg.norm(model.gradients, axis=-1) * model.is_own).sum(axis=(1, 2))
         shares = strength / max(strength.sum(), 1)
         kept = [0] if shares[0] > _ENOUGH_INSIDE else np.flatnonzero(shares >= _LEAST_SHARE).tolist() or [0]
@@ -139,6 +141,8 @@ def _read(picture: Image.Image | str | Path) -> NDArray:
         raise UserError(f"Give the picture as the path of its file, not as {type(picture).__name__}.")
     if not Path(picture).is_file():
         raise UserError(f"There is no picture file {picture}.")
+    if Path(picture).suffix.lower() not in PAGE_SUFFIXES:
+        raise UserError(f"{picture} cannot be looked for. Give the picture as a PNG, JPEG or PDF file.")
     pages = find_pages([Path(picture)])
     if len(pages) != 1:
         raise UserError(f"{picture} has {len(pages)} pages. Give a file that holds only the picture.")

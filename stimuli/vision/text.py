@@ -25,11 +25,11 @@ def read_text(image: Image.Image) -> list[tuple[str, NDArray]]:
     if not can_read_text():
         raise UserError(f"Reading text in scans and pictures needs adgaze's extra 'text'. {_REMEDY}")
     found = _reader()(image.convert("RGB"), return_word_box=True, return_single_char_box=True)
+    # Where nothing can be read, the result may be of another type.
+    if not getattr(found, "txts", None):
+        return []
     lines = []
-    # Where nothing can be read, the result is of another type.
-    for text, letters in zip(
-        getattr(found, "txts", None) or (), getattr(found, "word_results", ()), strict=False
-    ):
+    for text, letters in zip(found.txts, found.word_results, strict=True):
         outlines = np.array([outline for _, _, outline in letters], float)
         text = " ".join(text.split())
         # Spaces have no box, and take that of the letter before.

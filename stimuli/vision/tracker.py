@@ -15,6 +15,8 @@ SIDE_PX, _MOST_STRETCH = 44, 2.5
 _WIDE_CELLS = 96
 # A confidence is a match as a share of what has been usual. Below `SURE` the search widens.
 SURE, _LOST = 0.65, 0.4
+# A box with nothing in it matches equally poorly everywhere, which must not pass for usual.
+_LEAST_USUAL = 0.1
 # The share of the edges' model that a frame replaces. Colours change sooner.
 _RATE = 0.04
 # Until this many frames have been seen, each is learnt from. After that, every second one is.
@@ -60,7 +62,7 @@ class Tracker:
         self._first_spread = self._colours.log_spread(likelihood)
         self._distinctness = self._colours.distinctness(likelihood)
         # No later frame matches as well as the one that was learnt.
-        self._usual_quality = 0.8 * self._search(frame, CELLS).quality
+        self._usual_quality = max(0.8 * self._search(frame, CELLS).quality, _LEAST_USUAL)
 
     @property
     def box(self) -> NDArray:
@@ -99,6 +101,7 @@ class Tracker:
         self._velocity += 0.6 * (match.centre - self._centre - self._velocity)
         self._centre = match.centre
         self._usual_quality += 0.05 * (match.quality - self._usual_quality)
+        self._usual_quality = max(self._usual_quality, _LEAST_USUAL)
         self._adapt(frame, confidence)
         return confidence
 

@@ -48,6 +48,15 @@ def test_a_logo_that_is_filed_on_white_is_found_without_it(tmp_path):
     assert iou(find_picture(tmp_path / "page.png", tmp_path / "a.jpg")[BOX], truth) > [0.8]
 
 
+def test_a_slogan_of_one_long_line_is_found(tmp_path):
+    slogan, page = Image.new("RGBA", (900, 40)), scenery(1).copy()
+    words = "Roasted slowly, in small batches, ever since you can remember"
+    ImageDraw.Draw(slogan).text((0, 0), words, "white", ImageFont.load_default(28))
+    truth = lay(page, slogan.crop(slogan.getbbox()), Pose(160, 90, 300))
+    Image.fromarray(page).save(tmp_path / "page.png")
+    assert iou(find_picture(tmp_path / "page.png", slogan)[BOX], truth) > [0.7]
+
+
 def test_a_picture_is_proposed_throughout_a_study(tmp_path):
     (tmp_path / "ads").mkdir()
     poster, frames = scenery(1).copy(), [scenery(2).copy() for _ in range(10)]

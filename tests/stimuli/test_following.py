@@ -86,6 +86,11 @@ def test_following_ends_in_a_fade_or_a_dissolve(into, tmp_path):
     assert 27 <= max(seen(follow_region(video, {0: truth[0]}))) <= 40
 
 
+def test_a_box_with_nothing_in_it_does_not_wander(tmp_path):
+    video = write_clip(tmp_path / "clip.mp4", [scenery(1) * 0] * 6)
+    assert seen(follow_region(video, {2: (20, 20, 80, 40)})) == [2]
+
+
 def test_a_correction_mends_both_sides(tmp_path):
     # The object jumps out of the tracker's reach.
     video, truth = planted(tmp_path, [Pose(30 if at < 15 else 280, 90, 24) for at in range(45)])
