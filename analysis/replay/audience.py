@@ -20,6 +20,8 @@ from ..study.state import named_files
 from .viewings import Viewing, person_viewings
 
 _STEP = "Reading sessions"
+# So that few workers wait for the last of a batch.
+_BATCH_PER_WORKER = 4
 
 
 class Audience:
@@ -36,13 +38,16 @@ class Audience:
         known = earlier._viewings if earlier else {}
         self._viewings: dict[str, list[Viewing]] = {key: known[key] for key in self._files if key in known}
         self._problems: dict[str, str] = {}
-        self._reading = self._read(study, regions)
+        self._study, self._regions = study, regions
+        self._unread_at_first = len(self._unread())
 
-    def _read(self, study: ShownStudy, regions: Regions) -> Iterator[None]:
-        """Yields after each person."""
-        unread = [key for key in self._files if key not in self._viewings]
-        jobs = (delayed(_viewings_in)(study, self._files[key], regions) for key in unread)
-        for key, found in zip(unread, workers(len(unread), return_as="generator")(jobs), strict=True):
+    def _unread(self) -> list[str]:
+        return [key for key in self._files if key not in self._viewings and key not in self._problems]
+
+    def _read(self, keys: list[str]) -> Iterator[None]:
+        """Yields after each person. Left unfinished, it would end the workers that all readings share."""
+        jobs = (delayed(_viewings_in)(self._study, self._files[key], self._regions) for key in keys)
+        for key, found in zip(keys, workers(self._unread_at_first, return_as="generator")(jobs), strict=True):
             if isinstance(found, list):
                 self._viewings[key] = found
             else:
@@ -55,21 +60,19 @@ class Audience:
 
     @property
     def is_read(self) -> bool:
-        return self.progress.done == len(self._files)
+        return not self._unread()
 
     def read_for(self, duration_s: float) -> None:
-        until_s = time.monotonic() + duration_s
-        for _ in self._reading:
-            if time.monotonic() > until_s and not self.is_read:
-                return
-        if not self.is_read:  # a fault ended the reading, and the rest must not pass for everyone
-            raise UserError("Not every session could be read. Quit the studio, and open it again.")
+        """Nothing goes on once it has returned."""
+        until_s, worker_count = time.monotonic() + duration_s, workers(self._unread_at_first).n_jobs
+        batch = _BATCH_PER_WORKER * worker_count if worker_count > 1 else 1
+        while (unread := self._unread()) and time.monotonic() < until_s:
+            list(self._read(unread[:batch]))
 
     def viewings(self) -> list[Viewing]:
         """Anyone who is not read yet is read now."""
-        for _ in track(self._reading, _STEP, len(self._files) - self.progress.done):
-            pass
-        self.read_for(0)
+        if unread := self._unread():
+            list(track(self._read(unread), _STEP, len(unread)))
         return [viewing for key in self._files for viewing in self._viewings.get(key, [])]
 
     @property
