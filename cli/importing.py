@@ -121,7 +121,9 @@ def _print_outcome(outcome: "ImportOutcome", into: Path) -> None:
     )
     _print_list("Passed over", outcome.passed_over)
     _print_list("Notes", outcome.notes)
-    if outcome.matched:
+    if any(one.status == "differs" for one in outcome.recordings):
+        print("\nNext: import again with --replace, if this import is the right one.")
+    elif outcome.matched:
         print(f'\nNext:\n  adgaze aoi "{into}"\n  adgaze analyze "{into}"')
     elif outcome.unmatched:
         print("\nNext: import again, with the pictures and videos as --stimuli FOLDER.")

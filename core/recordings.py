@@ -1,8 +1,10 @@
 """Telling apart the recordings that share one table of samples."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .names import require_one_spelling
@@ -27,6 +29,14 @@ def each_recording(samples: pd.DataFrame, description: str) -> Iterator[tuple[di
         require_one_spelling(recordings.size().index.unique(key), key)
     for values, rows in track(recordings, description, recordings.ngroups):
         yield dict(zip(keys, values, strict=True)), rows
+
+
+def unpaused(gaze: pd.DataFrame) -> list[pd.DataFrame]:
+    """The gaze of each `block`, which an import has where its times leave out the tracker's pauses."""
+    if "block" not in gaze or gaze.empty:
+        return [gaze]
+    firsts = np.flatnonzero(np.diff(gaze["block"].fillna(0))) + 1
+    return [gaze.iloc[first:end] for first, end in pairwise([0, *firsts, len(gaze)])]
 
 
 def in_words(labels: dict[str, Any]) -> str:

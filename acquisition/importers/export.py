@@ -58,8 +58,9 @@ class Export:
     """One recording, with its samples in the file's own units of position.
 
     `gaze` has `time_s` and columns named as the parts of a `ColumnMapping`, such as `left_x` and
-    `left_pupil`, with truth values for validity. Each table in `heart` has `time_s` and a column named as
-    its signal. A file of events alone has neither. All times are seconds on one clock.
+    `left_pupil`, with truth values for validity, and `block` where the times leave out pauses. Each table in
+    `heart` has `time_s` and a column named as its signal. A file of events alone has neither. All times
+    are seconds on one clock.
     """
 
     path: Path
@@ -169,6 +170,8 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
         for side in EYES:
             columns[f"{side}_pupil_{export.pupil_unit}"] = columns[f"{side}_pupil_mm"]
             columns[f"{side}_pupil_mm"] = nothing.copy()
+    if "block" in gaze:
+        columns["block"] = column("block")
     return pd.DataFrame(columns, copy=False)
 
 

@@ -88,3 +88,5 @@ def _close_pauses(export: Export, gaze: pd.DataFrame, firsts: NDArray) -> None:
         span_s = np.interp([showing.onset_s, showing.offset_s or np.inf], tracker_s, time_s)
         showing.onset_s, showing.offset_s = span_s.tolist()
     gaze["time_s"] = time_s
+    if len(firsts):  # Nothing else now shows where a stimulus or a fixation must end.
+        gaze["block"] = 1 + np.searchsorted(firsts, np.arange(len(gaze)), side="right")

@@ -53,7 +53,10 @@ def _ended_by_pauses(export: Export, showings: list[Showing]) -> list[Showing]:
     if export.gaze is None or not showings:
         return showings
     time_s = export.gaze["time_s"].to_numpy()
-    pauses_s = np.r_[time_s[:-1][np.diff(time_s) > _PAUSE_S], np.inf]
+    is_pause = np.diff(time_s) > _PAUSE_S
+    if "block" in export.gaze:
+        is_pause |= np.diff(export.gaze["block"]) != 0
+    pauses_s = np.r_[time_s[:-1][is_pause], np.inf]
     ended = []
     for showing, next_s in zip(showings, [*(one.onset_s for one in showings[1:]), np.inf], strict=True):
         # A message may come just before its trial's first sample.

@@ -15,6 +15,9 @@ from .file import ExportFile
 from .plain import read_plain
 from .readers import Reader, reader_of
 
+# A larger table that cannot be opened is likely someone's recording, and must not just be passed over.
+_LARGEST_NOTES_BYTES = 100_000
+
 
 def find_reader(file: ExportFile) -> Reader | None:
     """None for what may be a plain table."""
@@ -23,6 +26,8 @@ def find_reader(file: ExportFile) -> Reader | None:
         reader = reader_of(file)
     except UserError as error:
         refuse_binary(file.path, head)
+        if file.path.stat().st_size > _LARGEST_NOTES_BYTES:
+            raise
         raise NoRecording(str(error), arguments=error.arguments) from error
     if reader is None:
         refuse_binary(file.path, head)

@@ -21,6 +21,8 @@ from .table import export_of, mapping_for, recordings, stated_resolution
 _NO_STIMULUS = ("No media", "Eyetracker Calibration")
 # Enough rows to measure the size of a pixel.
 _SCALE_ROWS = 3000
+# A column with more values in one recording is a measurement, which nobody expects among the variables.
+_MOST_VALUES = 20
 
 Name = str | None
 
@@ -82,7 +84,7 @@ def _read(file: ExportFile, columns: TobiiColumns) -> Generator[Export, None, No
         if export.recording in names:
             export.recording = f"{export.participant} {export.recording}"
         names.add(export.recording)
-        export.variables = _variables(cells.where(~np.isnan(time_s), [*columns.variables.values()]), columns)
+        _read_variables(export, cells.where(~np.isnan(time_s), [*columns.variables.values()]), columns)
         export.resolution = _resolution(cells, columns) or stated_resolution(file.head)
         _read_geometry(export, cells, columns)
         _read_events(export, cells, columns, event_times(time_s))
@@ -110,9 +112,13 @@ def _seconds(cells: Cells, mapping: ColumnMapping, is_gaze: NDArray | None) -> N
     return stamps / (1e6 if len(steps) and np.median(steps) > 200 else 1e3)
 
 
-def _variables(cells: Cells, columns: TobiiColumns) -> dict[str, str]:
-    values = {name: cells.labels(column)[1] for name, column in columns.variables.items()}
-    return {name: texts[0] for name, texts in values.items() if len(texts) == 1 and texts[0]}
+def _read_variables(export: Export, cells: Cells, columns: TobiiColumns) -> None:
+    for name, column in columns.variables.items():
+        texts = cells.labels(column)[1]
+        if len(texts) == 1 and texts[0]:
+            export.variables[name] = texts[0]
+        elif 1 < len(texts) <= _MOST_VALUES:
+            export.notes.append(f"{name} changes within the recording, so it is no participant variable.")
 
 
 def _resolution(cells: Cells, columns: TobiiColumns) -> tuple[int, int] | None:

@@ -20,6 +20,25 @@ from .export import Export, checked_rate_hz
 from .recordings import samples_of
 from .trials import ImportedTrial, log_trials
 
+_OPENING_CHANGES = 100
+
+
+class Identity(NamedTuple):
+    """Digests of a recording's samples."""
+
+    whole: str
+    # Of the first ones, which a file that was copied only in part has too.
+    opening: str
+    samples: int
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        return {
+            "imported_identity": self.whole,
+            "imported_opening": self.opening,
+            "imported_samples": self.samples,
+        }
+
 
 class SignalSummary(NamedTuple):
     signal: str
@@ -64,18 +83,22 @@ def prepare(export: Export, screen: Screen | None) -> Recording:
     return Recording(export, screen, samples, signals)
 
 
-def identity(export: Export) -> str:
+def identity(export: Export) -> Identity:
     """The same for a recording whatever its file is called, and whatever is imported along with it."""
     table = export.gaze if export.gaze is not None else next(iter(export.heart.values()))
     if table.empty:
         raise UserError(f"{export.path} has a recording without samples.")
     # A recording that only its file's name gives a name to has no participant.
     names = [export.participant, export.participant and export.recording]
-    digest = hashlib.sha256(json.dumps([*names, round(float(table["time_s"].iloc[0]))]).encode())
+    start = json.dumps([*names, round(float(table["time_s"].iloc[0]))]).encode()
     # One column, which is the same if it is exported again with more of them.
-    values = next(table[name] for name in ("left_x", "right_x", "x", *export.heart) if name in table)
-    digest.update(np.nan_to_num(values.to_numpy(float)).round(4).tobytes())
-    return digest.hexdigest()[:32]
+    column = next(table[name] for name in ("left_x", "right_x", "x", *export.heart) if name in table)
+    values = np.nan_to_num(column.to_numpy(float)).round(4)
+    # Lost samples look the same in everyone's recording, so only changes count.
+    changes = np.flatnonzero(np.diff(values))
+    opening = values[: changes[_OPENING_CHANGES]] if len(changes) > _OPENING_CHANGES else values
+    whole, opening = (hashlib.sha256(start + one.tobytes()).hexdigest()[:32] for one in (values, opening))
+    return Identity(whole, opening, len(values))
 
 
 def write_session(
@@ -84,7 +107,7 @@ def write_session(
     export = recording.export
     with SessionWriter(out) as writer:
         writer.set_attrs({"origin": "imported", "status": "complete", "adgaze_version": version("adgaze")})
-        writer.set_attrs({"imported_from": export.program, "imported_identity": identity(export), **attrs})
+        writer.set_attrs({"imported_from": export.program, **identity(export).attrs, **attrs})
         writer.set_attrs({f"{one.signal}_rate_hz": one.rate_hz for one in recording.signals})
         if recording.screen:
             writer.set_attrs(screen_attrs(recording.screen))

@@ -25,6 +25,7 @@ from .cells import (
 )
 from .headers import MAX_COLUMNS, name_key
 from .numbers import Place, parse_numbers, pc
+from .sheets import sheet_as_csv
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -114,8 +115,6 @@ def no_column(path: Path, header: Sequence[str], missing: Sequence[str]) -> User
 def _open(path: Path, keys: Collection[str], head_only: bool) -> TextTable:
     data = read_bytes(path, head_only)
     if data.startswith(ZIP):
-        from .sheets import sheet_as_csv  # openpyxl is slow to import
-
         data = sheet_as_csv(path, read_bytes(path), keys, head_only)
     elif head_only and len(data) == HEAD_BYTES:  # It must not end within a character.
         data = data[: data.rfind(b"\n") + 1] or data

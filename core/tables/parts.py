@@ -18,6 +18,7 @@ from ..errors import UserError
 from . import column_texts, is_data
 from .cells import GZIP, ZIP, TextTable, read_bytes, read_cells, require_text, without_unfinished_row
 from .numbers import parse_numbers, pc
+from .sheets import sheet_as_csv
 
 BLOCK_BYTES = 4_000_000
 # Arrow parses these on other cores, while the recording before them is being written.
@@ -182,8 +183,6 @@ def _opened(head: TextTable) -> BinaryIO:
         return head.path.open("rb")
     data = read_bytes(head.path)
     if data.startswith(ZIP):
-        from .sheets import sheet_as_csv  # openpyxl is slow to import
-
         data = sheet_as_csv(head.path, data, head.keys, head_only=False)
     return io.BytesIO(data)
 

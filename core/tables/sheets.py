@@ -1,72 +1,145 @@
 """Turns the sheet of an Excel workbook that holds a table into CSV."""
 
 import csv
+import datetime
 import io
 import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import openpyxl
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import UserError
 from ..progress import track
 from .cells import HEAD_ROWS
 from .headers import MAX_COLUMNS, find_header
 
-MAX_UNPACKED_BYTES = 200_000_000
-_SLOW_BYTES = 500_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+_SLOW_BYTES = 2_000_000
 _EXCEL_ROWS = 1_048_576
+# calamine sets memory aside for every cell up to the farthest, however empty the sheet is.
+_MOST_CELLS = 40_000_000
+_SCAN_BYTES = 4_000_000
+_ERROR_VALUE = b' t="e"'
+_PADDED_FORMAT = re.compile(rb'formatCode="00+"')
+_LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
+
+# Gives a sheet's rows from the first, each time that it is called.
+Rows = Callable[[], Iterator[list[Any]]]
 
 
 def sheet_as_csv(path: Path, data: bytes, keys: Collection[str], head_only: bool) -> bytes:
     """The one visible sheet that best matches the wanted columns."""
-    text = io.StringIO()
+    content = io.BytesIO()
+    text = io.TextIOWrapper(content, "utf-8", newline="")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which hold no values.
-            sheet, width = _choose_sheet(path, data, keys)
-            rows = _rows(sheet, HEAD_ROWS if head_only else _EXCEL_ROWS, min(width, MAX_COLUMNS + 1))
+            sheet, width = _choose_sheet(path, _visible_sheets(path, data), keys)
+            rows = itertools.islice(sheet(), HEAD_ROWS if head_only else _EXCEL_ROWS)
+            rows = (row[:width] + [""] * (width - len(row)) for row in rows)
             is_slow = len(data) > _SLOW_BYTES and not head_only
             csv.writer(text).writerows(track(rows, f"Reading {path.name}") if is_slow else rows)
     except UserError:
         raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
+    except Exception as error:  # Both libraries pass on whatever their zip and XML readers raise.
         raise UserError(
-            f"{path} is damaged or is no XLSX workbook ({error}). Save it as XLSX or 'CSV UTF-8'."
+            f"{path} is damaged or is no XLSX workbook ({error}). Copy it again, or save it as XLSX or "
+            "'CSV UTF-8'."
         ) from error
-    return text.getvalue().encode()
+    text.flush()
+    return content.getvalue()
 
 
-def _choose_sheet(path: Path, data: bytes, keys: Collection[str]) -> tuple[Any, int]:
+def _choose_sheet(path: Path, sheets: dict[str, Rows], keys: Collection[str]) -> tuple[Rows, int]:
     """The sheet, and the width of its header."""
-    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-        raise UserError(
-            f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB for a workbook. "
-            "Save the table as 'CSV UTF-8'."
-        )
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    headers = {sheet: find_header(list(_rows(sheet, HEAD_ROWS)), keys) for sheet in visible}
-    best = max(visible, key=lambda sheet: (headers[sheet].matches, any(headers[sheet].names)))
-    rivals = [f"'{sheet.title}'" for sheet in visible if headers[sheet].matches == headers[best].matches > 0]
+    headers = {
+        title: find_header([list(map(str, row)) for row in itertools.islice(rows(), HEAD_ROWS)], keys)
+        for title, rows in sheets.items()
+    }
+    best = max(headers, key=lambda title: (headers[title].matches, any(headers[title].names)))
+    rivals = [f"'{title}'" for title in headers if headers[title].matches == headers[best].matches > 0]
     if len(rivals) > 1:
         raise UserError(
             f"{path}: the sheets {' and '.join(rivals)} hold the same columns. "
             "Save the one that you mean as a file of its own."
         )
-    return best, len(headers[best].names)
+    return sheets[best], min(len(headers[best].names), MAX_COLUMNS + 1)
 
 
-def _rows(sheet: Any, count: int, width: int | None = None) -> Iterator[list[str]]:
+def _visible_sheets(path: Path, data: bytes) -> dict[str, Rows]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise UserError(
+            f"{path} unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**9} GB for a workbook. "
+            "Export the table as TSV, or save it as 'CSV UTF-8'."
+        )
+    if _has_only_plain_values(archive):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return {
+            one.name: partial(_plain_rows, book.get_sheet_by_name(one.name))
+            for one in book.sheets_metadata
+            if one.visible == SheetVisibleEnum.Visible and one.typ == SheetTypeEnum.WorkSheet
+        }
+    import openpyxl  # It is slow to import.
+
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    return {
+        one.title: partial(_formatted_rows, one) for one in book.worksheets if one.sheet_state == "visible"
+    }
+
+
+def _has_only_plain_values(archive: zipfile.ZipFile) -> bool:
+    """As programs export them. calamine is much the faster, but would read #DIV/0! as empty, and 007 as 7."""
+    for name in archive.namelist():
+        if name.endswith("styles.xml") and _PADDED_FORMAT.search(archive.read(name)):
+            return False
+        if "worksheets/" in name:
+            with archive.open(name) as sheet:
+                block = sheet.read(_SCAN_BYTES)
+                if _stated_cells(block[:10_000]) > _MOST_CELLS:
+                    return False
+                while block:
+                    if _ERROR_VALUE in block:
+                        return False
+                    following = sheet.read(_SCAN_BYTES)
+                    block = following and block[-len(_ERROR_VALUE) :] + following
+    return True
+
+
+def _stated_cells(sheet_head: bytes) -> int:
+    if not (last := _LAST_CELL.search(sheet_head)):
+        return 0
+    columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last[1])))
+    return columns * int(last[2])
+
+
+def _plain_rows(sheet: Any) -> Iterator[list[Any]]:
+    if sheet.start is None:
+        return
+    empty_columns = [""] * sheet.start[1]
+    for row in sheet.iter_rows():
+        yield empty_columns + [cell if type(cell) is str else _plain(cell) for cell in row]
+
+
+def _plain(value: Any) -> Any:
+    if type(value) is float:
+        return int(value) if value.is_integer() else value
+    # A stamp at midnight comes as a date alone.
+    return f"{value} 00:00:00" if type(value) is datetime.date else value
+
+
+def _formatted_rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs state them wrongly.
-    return ([_text(cell) for cell in row] for row in itertools.islice(sheet.iter_rows(max_col=width), count))
+    return ([_formatted(cell) for cell in row] for row in sheet.iter_rows())
 
 
-def _text(cell: Any) -> str:
+def _formatted(cell: Any) -> str:
     # The format 000 shows the number 7 as the ID 007.
     if type(cell.value) in (int, float) and cell.value % 1 == 0:
         is_padded = re.fullmatch("0+", cell.number_format)

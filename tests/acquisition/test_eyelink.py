@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tracker_files import ASC_HEAD, TARGETS_PX, asc_block, asc_samples, exports, three_looks
 
 from adgaze.acquisition.importers import eyelink_edf, read_gaze
+from adgaze.acquisition.importers.patterns import marked_showings
 from adgaze.analysis import Screen, UserError, detect_fixations
 
 SCREEN = Screen(1920, 1080, 528, 297, 600)
@@ -198,6 +199,14 @@ def test_an_edf_of_two_eyes_under_any_name_prints_nothing(tmp_path, capfd):
     assert len(export.gaze) == 99_823
     first = export.gaze.loc[0, ["left_x", "right_x", "left_pupil", "right_pupil"]]
     np.testing.assert_allclose(first, [-1734.3, 748.7, 742, 233], atol=0.01)
+
+
+def test_a_stimulus_ends_at_a_pause_that_an_edfs_times_leave_out():
+    (export,) = exports(Path(find_spec("eyelinkio").origin).parent / "tests/data/test_raw_binocular.edf")
+    time_s = export.gaze["time_s"]
+    export.messages = [(time_s[100], "SHOW a"), (time_s[9000], "SHOW b")]
+    # The tracker was stopped for over 2 s after these samples.
+    assert [one.offset_s for one in marked_showings(export, "SHOW *")] == [time_s[5515], time_s[19649]]
 
 
 def test_a_damaged_edf_is_not_passed_off_as_whole(tmp_path, shared):

@@ -256,3 +256,39 @@ def test_gaze_lies_on_the_text_of_a_real_gazepoint_project(shared, tmp_path):
     assert len(page) > 100
     assert page.x_fraction.between(0.05, 0.95).mean() > 0.9
     assert page.x_fraction.quantile(0.1) < 0.25 and page.x_fraction.quantile(0.9) > 0.7
+
+
+@pytest.mark.parametrize("padding", [b"", bytes(5000)], ids=["cut", "padded"])
+def test_a_half_copied_file_and_the_whole_one_are_one_person(tmp_path, stimuli, padding):
+    study, half = tmp_path / "study", tmp_path / "half.asc"
+    whole = asc(tmp_path / "whole.asc", [("poster", 400, 350), ("tall page", 500, 400), ("poster", 450, 400)])
+    half.write_bytes(whole.read_bytes().partition(b"\n2500\t")[0] + b"\n2500\t5" + padding)
+    outcome = import_project(half, study, stimuli=stimuli, **SHOW)
+    assert "breaks off" in " ".join(outcome.notes)
+    assert statuses(import_project(whole, study, onset_pattern="SHOW t{stimulus}")) == [("half", "differs")]
+    outcome = import_project(whole, study)
+    assert statuses(outcome) == [("half", "updated")] and "breaks off" not in " ".join(outcome.notes)
+    assert "only the start" in import_project([half, whole], study).passed_over[0]
+    [session] = map(read_session, (study / "sessions").glob("*.h5"))
+    assert (len(session["gaze"]), len(session.trials)) == (300, 3)
+    withdraw(study, "half")
+    with pytest.raises(UserError, match="withdrawn"):
+        import_project([half, whole], study)
+
+
+def test_a_large_file_that_cannot_be_opened_is_a_failure(tmp_path, stimuli):
+    asc(tmp_path / "raw/a.asc", [("poster", 400, 350)])
+    (tmp_path / "raw/b.xlsx").write_bytes(b"PK\3\4" + bytes(200_000))
+    (tmp_path / "raw/c.tsv").write_text("Recording timestamp\tGaze point X\n" + "1\t2\n" * 30_000, "utf-16")
+    (tmp_path / "raw/notes.txt").write_text("Café\n", "latin-1")
+    outcome = import_project(tmp_path / "raw", tmp_path / "study")
+    assert "b.xlsx" in outcome.failures[0] and "c.tsv" in outcome.failures[1]
+    assert len(outcome.passed_over) == 1
+    with pytest.raises(UserError, match="only pictures or videos"):
+        import_project(stimuli, tmp_path / "study")
+
+
+def test_a_variable_that_changes_is_left_out_with_a_note(tmp_path):
+    path = prolab(tmp_path / "all.tsv", [("a", "R1", "buyer")])
+    path.write_text(path.read_text("utf-8").replace("buyer", "other", 40), "utf-8")
+    assert "a: Group changes within" in " ".join(import_project(path, tmp_path / "study").notes)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adgaze.acquisition.importers import import_recording, read_gaze, read_ppg
+from adgaze.acquisition.importers import import_project, import_recording, read_gaze, read_ppg
 from adgaze.acquisition.importers.export import NoRecording
 from adgaze.acquisition.importers.file import ExportFile
 from adgaze.acquisition.importers.recordings import recordings_in
@@ -243,6 +243,26 @@ def test_imotions_old_and_new(saved, points):
     assert old.resolution == (1920, 1200)
     assert shown(old)[1][:2] == ("ad", pytest.approx(1740823200.02, abs=1e-4))
     assert (shown(new), new.zero_unix_s) == ([("ad", 0.0025, 0.0225, "video")], 1740823200.25)
+
+
+def imotions_ecg(name):
+    """With one column for each row's source, and Shimmer's raw counts and heart rate beside the leads."""
+    rows = [f"#INFO\n#Respondent Name,{name}", "#Recording time,Time: 11:00:00.250,Unix time: 1740823200"]
+    rows += ["#DATA\nRow,Timestamp,Combined Event Source,SlideEvent,ECG LL-RA RAW,ECG LA-RA CAL,"]
+    rows[-1] += "Heart Rate ECG LL-RA ALG,ECG LL-RA CAL"
+    for at in range(100):
+        rows += [f"{at},{4 * at},Shimmer,,9000,7,70,{at / 100}"]
+        rows += [f"{at},{4 * at + 1},Affectiva AFFDEX,,,,,"] * (at % 8 == 0)
+    return "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize("name, signals", [("p1", ["gaze", "ppg", "ecg"]), ("P2", ["gaze", "ppg"])])
+def test_an_imotions_ecg_is_read_and_goes_only_to_its_respondent(saved, tmp_path, name, signals):
+    heart = saved(imotions_ecg(name), "heart.csv")
+    ecg = exports(heart)[0].heart["ecg"]
+    np.testing.assert_allclose(ecg[["time_s", "ecg"]], [(at / 250, at / 100) for at in range(100)])
+    outcome = import_project([saved(new_imotions(STEADY)), heart], tmp_path, screen_px=(1920, 1080))
+    assert [[one.signal for one in each.signals] for each in outcome.recordings] == [signals]
 
 
 def test_imotions_columns_may_be_in_any_order(saved):

@@ -2,6 +2,7 @@ import gzip
 import math
 import unicodedata
 import zipfile
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -222,3 +223,35 @@ def test_a_damaged_table_is_read_or_refused(read, content, data):
         assert "table.csv" in str(error)
     else:
         assert not any(map(math.isinf, table.select_dtypes(float).to_numpy().flat))
+
+
+@pytest.mark.parametrize("number_format", ["General", "000"])
+def test_plain_and_formatted_workbooks_read_alike(tmp_path, number_format):
+    book = openpyxl.Workbook()
+    rows = [[], [None, "ID", "Count", "Day"], [None, 123, 2239737646000, datetime(2025, 3, 1)]]
+    for row in [*rows, [None, "x", 0.1, datetime(2025, 3, 1, 10, 0, 0, 15_000), "a remark"]]:
+        book.active.append(row)
+    book.active["B3"].number_format = number_format
+    book.create_sheet("empty")
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.save(tmp_path / "a.xlsx")
+    table = read_table(tmp_path / "a.xlsx", ["count"], ["id", "day"], row_numbers=True)
+    assert table.to_dict("index") == {
+        3: {"id": "123", "count": 2239737646000, "day": "2025-03-01 00:00:00"},
+        4: {"id": "x", "count": 0.1, "day": "2025-03-01 10:00:00.015000"},
+    }
+
+
+def test_a_workbooks_error_value_is_refused_and_a_far_cell_costs_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_sheets, "_SCAN_BYTES", 5)
+    book = openpyxl.Workbook()
+    for row in [["id", "count"], ["a", 1], ["b", "#DIV/0!"]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(UserError, match="row 3.*#DIV/0!"):
+        read_table(tmp_path / "a.xlsx", ["count"])
+    monkeypatch.undo()
+    monkeypatch.setattr(table_sheets, "CalamineWorkbook", None)
+    book.active["B3"], book.active["XFD3000"] = 2, "stray"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx", ["count"])["count"].tolist() == [1, 2]

@@ -13,6 +13,7 @@ from ..onsets import listed_showings
 from ..patterns import NAME, marked_showings, message_examples
 from ..trials import ImportedTrial, Placed, trials_of
 from ..writing import Recording, identity, prepare, write_session
+from .inputs import breaks_off
 from .media import MediaLibrary
 from .options import Geometry, Options, geometry_of
 from .outcome import ImportOutcome, RecordingOutcome, Status
@@ -48,10 +49,16 @@ class Importer:
         if export.gaze is None and not export.heart:
             raise NoRecording(f"{export.path} holds only events. Import it together with its samples.")
         own_identity = identity(export)
-        self._refuse_twin(export, own_identity)
+        self._refuse_twin(export, own_identity.whole)
         if self._people.was_withdrawn(export, own_identity):
             raise NoRecording(f"{export.path} has a recording of someone who was withdrawn from the study.")
         earlier = self._people.seat_of(export, own_identity)
+        gained = earlier.samples_gained(own_identity) if earlier else 0
+        if earlier and gained < 0 and not self._replace:
+            who = self._people.id_of(earlier)
+            raise NoRecording(
+                f"{export.path} has only the start of a recording of {who} that is in the study."
+            )
         name = name_of(export, self._paths)
         seat = earlier or self._people.new_seat(export, own_identity, name)
         options = self._options.over(self._people.earlier_options(export, earlier))
@@ -73,11 +80,16 @@ class Importer:
             return where
 
         trials = trials_of(export.showings, recording.span_s, placed, self._people.viewings_before(seat))
-        status = self._store(seat, earlier is None, recording, trials, geometry, options)
-        self._sources[own_identity] = export.path
+        status = self._store(seat, earlier is None, gained, recording, trials, geometry, options)
+        self._sources[own_identity.whole] = export.path
         if earlier is None and seat.part == 1 and seat.participant != name:
             self._outcome.note(f"The ID {name} is someone else's, so {export.path} has {seat.participant}.")
         self._report(seat, status, recording, trials, geometry)
+        if breaks_off(export.path):
+            self._outcome.note(
+                f"{export.path} breaks off within a row, so its end may be missing. If it was still being "
+                "copied, import it again."
+            )
 
     def _refuse_twin(self, export: Export, own_identity: str) -> None:
         """A copy, or an EDF file whose conversion lies beside it and so has come first."""
@@ -102,6 +114,7 @@ class Importer:
         self,
         seat: Seat,
         is_new: bool,
+        samples_gained: int,
         recording: Recording,
         trials: list[ImportedTrial],
         geometry: Geometry,
@@ -113,9 +126,9 @@ class Importer:
         self._settings.require_study()
         if is_new:
             write_session(seat.path, recording, trials, attrs)
-        elif state == seat.attrs.get("imported_state"):
+        elif state == seat.attrs.get("imported_state") and not samples_gained:
             return "already there"
-        elif self._replace or _only_gains(seat, recording, trials, geometry):
+        elif self._replace or _only_gains(seat, recording, trials, geometry, samples_gained > 0):
             beside = seat.path.with_name(f".{seat.path.name}")
             discard(beside)
             write_session(beside, recording, trials, attrs)
@@ -150,7 +163,7 @@ class Importer:
         if status == "differs":
             sentence = (
                 "The study has {} with other onsets, places or screen geometry than this import would give, "
-                "and keeps those. To change them, import again and replace."
+                "and keeps those. To change them, import again and choose to replace them."
             )
             self._remarks[sentence][who] = None
             return
@@ -165,7 +178,9 @@ class Importer:
                 "true figures."
             )
         if seat.part > 1:
-            sentences.append("The several recordings that name {} count as those of one person each.")
+            sentences.append(
+                "Several recordings name {}. Those with the same name count as parts of one session."
+            )
         if (
             export.pupil_unit != "mm"
             and export.gaze is not None
@@ -205,7 +220,9 @@ def _listed(names: list[str]) -> str:
     return in_words([*names[:_NAMED_IN_A_NOTE], counted(len(names) - _NAMED_IN_A_NOTE, "other")])
 
 
-def _only_gains(seat: Seat, recording: Recording, trials: list[ImportedTrial], geometry: Geometry) -> bool:
+def _only_gains(
+    seat: Seat, recording: Recording, trials: list[ImportedTrial], geometry: Geometry, is_longer: bool
+) -> bool:
     """Whether it has all that the session has, as when stimuli or a pulse have been found since."""
     session = read_session(seat.path, ["events", "scenes"])
     was_assumed = set(seat.attrs.get("screen_assumed", "").split(" and ")) - {""}
@@ -214,6 +231,9 @@ def _only_gains(seat: Seat, recording: Recording, trials: list[ImportedTrial], g
     scenes = session["scenes"][session["scenes"]["stimulus"] != ""]
     shown = scenes[["time_s", "stimulus", "x_px", "y_px", "width_px", "height_px"]].itertuples(index=False)
     layers = {(trial.onset_s, layer.stimulus, *layer.rect) for trial in trials for layer in trial.layers}
+    if is_longer:
+        # Its last showing runs on, and more samples measure the screen and the distance a little otherwise.
+        return signals <= set(recording.samples) and {one[:2] for one in shown} <= {one[:2] for one in layers}
     spans_s = {(trial.onset_s, trial.offset_s) for trial in trials}
     exposures = session.trials[session.trials["role"] != "instructions"]
     return (

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from ....core.errors import UserError
 from ....core.files import natural_key
+from ....core.tables.cells import GZIP, ZIP
 from ....stimuli.still.pages import IMAGE_SUFFIXES
 from ....stimuli.video import VIDEO_SUFFIXES
 
 MAX_FILES = 50_000
+_TAIL_BYTES = 100_000
 MEDIA_SUFFIXES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)
 # What a project's folder holds besides recordings. Nobody needs to be told that these are none.
 _BESIDE_RECORDINGS = (
@@ -44,6 +46,18 @@ def find_inputs(names: Iterable[str | Path], study_folder: Path) -> Inputs:
 
 def is_media(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES
+
+
+def breaks_off(path: Path) -> bool:
+    """Whether a text file ends in half a row, or in the zeros that Windows sets aside for a copy."""
+    with path.open("rb") as file:
+        if file.read(4).startswith((GZIP, ZIP, b"XDF:", b"\x89HDF", b"SR_R")):
+            return False
+        file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+        tail = file.read()
+    before, last = [b"", *tail.split(b"\n")][-2:]
+    is_short = max(map(last.count, b"\t,;")) < max(map(before.count, b"\t,;"))
+    return tail.endswith(b"\0") or (bool(last.strip()) and is_short)
 
 
 def _expanded(name: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
+from ....core.names import spelling_key
 from ..export import Export
 from ..recordings import span_s
 from .outcome import ImportOutcome
@@ -21,6 +22,7 @@ class _Outline(NamedTuple):
     """What is needed of a recording to tell which others belong with it."""
 
     path: Path
+    program: str
     participant: str | None
     clock: str | None
     zero_unix_s: float | None
@@ -78,7 +80,9 @@ class Joiner:
             _Pair(gaze_number, number, _likeness(one, companion))
             for gaze_number, one in enumerate(gaze)
             for number, companion in enumerate(companions)
-            if companion.holds - one.holds and _overlap(one, companion)
+            if companion.holds - one.holds
+            and _overlap(one, companion)
+            and not _are_two_people(one, companion)
         ]
 
         def are_rivals(pair: _Pair, other: _Pair) -> bool:
@@ -107,7 +111,15 @@ def _outline(export: Export) -> _Outline:
     if export.gaze is None and export.heart:
         holds.discard("events")
     span = span_s(export) or (0, 0)
-    return _Outline(export.path, export.participant, export.clock, export.zero_unix_s, span, frozenset(holds))
+    return _Outline(
+        export.path,
+        export.program,
+        export.participant,
+        export.clock,
+        export.zero_unix_s,
+        span,
+        frozenset(holds),
+    )
 
 
 def _shift_s(onto: Export | _Outline, other: Export | _Outline) -> float | None:
@@ -123,6 +135,12 @@ def _overlap(one: _Outline, other: _Outline) -> bool:
     if (shift_s := _shift_s(one, other)) is None:
         return False
     return other.span_s[0] + shift_s < one.span_s[1] and one.span_s[0] < other.span_s[1] + shift_s
+
+
+def _are_two_people(one: _Outline, other: _Outline) -> bool:
+    """Two programs may each have their own name for a person, but one program has not."""
+    names = {spelling_key(name) for name in (one.participant, other.participant) if name}
+    return one.program == other.program and len(names) > 1
 
 
 def _likeness(gaze: _Outline, companion: _Outline) -> float:

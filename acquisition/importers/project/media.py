@@ -89,6 +89,10 @@ class MediaLibrary:
                 return min(found, key=lambda one: one.name != stimulus_name(name))
         if showing.kind == "other":
             raise UserError("it is no picture or video")
+        if showing.name.lower().endswith(".vcl"):
+            raise UserError(
+                "this draw list names the pictures, and is missing from Experiment Builder's runtime folder"
+            )
         raise UserError(f"no picture or video is named {_last_part(showing.file or showing.name)}")
 
     def _brought_in(self, source: Path, name: str) -> Medium:

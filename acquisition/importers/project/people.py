@@ -16,6 +16,7 @@ from ....core.files import file_hash, safe_name
 from ....core.names import spelling_key
 from ....core.session import read_session
 from ..export import Export
+from ..writing import Identity
 
 # The attributes that say whose a session file is, and from what recording.
 _WHOSE = ("participant", "session_id", "part", "imported_sha256", "imported_names", "imported_variables")
@@ -37,6 +38,11 @@ class Seat(NamedTuple):
     @property
     def part(self) -> int:
         return int(self.attrs.get("part", 1))
+
+    def samples_gained(self, identity: Identity) -> int:
+        """How much longer another copy of its recording is. It is 0 for any other recording."""
+        is_copy = self.attrs.get("imported_opening") == identity.opening
+        return identity.samples - int(self.attrs["imported_samples"]) if is_copy else 0
 
     @property
     def whose(self) -> dict[str, Any]:
@@ -67,10 +73,10 @@ class People:
         """Today's, which is not the file's if the person has been given another."""
         return self._ids.get(seat.attrs.get("session_id", ""), seat.participant)
 
-    def seat_of(self, export: Export, identity: str) -> Seat | None:
-        """Where this very recording is, if it was imported before."""
+    def seat_of(self, export: Export, identity: Identity) -> Seat | None:
+        """Where this very recording is, if it was imported before, in whole or in part."""
         for seat in self._seats:
-            if seat.attrs.get("imported_identity") == identity:
+            if seat.attrs.get("imported_identity") == identity.whole or seat.samples_gained(identity):
                 return seat
             # Earlier versions noted only the file.
             is_earlier = "imported_sha256" in seat.attrs and "imported_identity" not in seat.attrs
@@ -79,9 +85,9 @@ class People:
                 return seat
         return None
 
-    def was_withdrawn(self, export: Export, identity: str) -> bool:
+    def was_withdrawn(self, export: Export, identity: Identity) -> bool:
         """A person's session has the identity of their first recording. Their others go by the name."""
-        is_first = token_of(identity) in self._withdrawals
+        is_first = bool({token_of(identity.opening), token_of(identity.whole)} & self._withdrawals)
         if is_first and export.participant:
             self._withdrawn_names.add(export.participant)
         return is_first or export.participant in self._withdrawn_names
@@ -95,7 +101,7 @@ class People:
         )
         return seats[-1].attrs.get("imported_options", "{}") if seats else "{}"
 
-    def new_seat(self, export: Export, identity: str, name: str) -> Seat:
+    def new_seat(self, export: Export, identity: Identity, name: str) -> Seat:
         """A further recording of a person is a further part of their session."""
         attrs: dict[str, Any] = {
             "imported_names": json.dumps([export.participant, export.recording]),
@@ -105,7 +111,10 @@ class People:
             attrs |= {"participant": own[0].participant, "session_id": own[0].attrs["session_id"]}
             attrs["part"] = max(seat.part for seat in own) + 1
         else:
-            attrs |= {"participant": self._free_id(name), "session_id": identity, "part": 1}
+            # The opening stays the same if the rest of the recording comes later.
+            is_taken = any(seat.attrs.get("session_id") == identity.opening for seat in self._seats)
+            session_id = identity.whole if is_taken else identity.opening
+            attrs |= {"participant": self._free_id(name), "session_id": session_id, "part": 1}
         stem = safe_name(attrs["participant"].replace(" ", "_"))
         stem += f"_part{attrs['part']}" if attrs["part"] > 1 else ""
         taken = {path.stem.casefold() for path in self._folder.glob("*")}

@@ -69,6 +69,11 @@ def import_project(
     mapping = load_mapping(columns)
     inputs = find_inputs([files] if isinstance(files, str | os.PathLike) else files, folder)
     paths = [path for path in inputs.recordings if not (onsets and path.resolve() == Path(onsets).resolve())]
+    if not paths:
+        held = "only pictures or videos" if inputs.media else "no recordings"
+        raise UserError(
+            f"Nothing was imported: there are {held} there. Name the folder of the exported recordings."
+        )
     chosen = _stimulus_files(Path(stimuli), folder) if stimuli is not None else []
     outcome = ImportOutcome(folder)
     errors: list[UserError] = []
