@@ -4,6 +4,7 @@ The low bytes of measured numbers are noise, on which gzip spends most of its ti
 into the gzip stream unpacked (RFC 1951, section 3.2.4), which any reader accepts.
 """
 
+import math
 import struct
 import zlib
 from typing import Any
@@ -20,6 +21,11 @@ _ZLIB_HEADER = b"\x78\x01"
 _LEAST_REPEATS = 0.25
 
 
+def even_chunk_rows(rows: int) -> int:
+    """The size of chunks that leaves the last one nearly full."""
+    return math.ceil(rows / math.ceil(rows / CHUNK_ROWS))
+
+
 def write_rows(dataset: Any, start: int, values: NDArray) -> None:
     """Write into a dataset that has `FILTERS`. Chunks that are only partly covered are left to HDF5."""
     rows, end = dataset.chunks[0], start + len(values)
@@ -27,6 +33,8 @@ def write_rows(dataset: Any, start: int, values: NDArray) -> None:
     while at < end:
         stop = min(at - at % rows + rows, end)
         part = values[at - start : stop - start]
+        if at % rows == 0 and (stop,) == dataset.maxshape:  # HDF5 stores the last chunk whole too.
+            part = np.pad(part, (0, rows - len(part)))
         if len(part) == rows:
             dataset.id.write_direct_chunk((at,), _packed(part))
         else:

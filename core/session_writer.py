@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from .chunks import CHUNK_ROWS, FILTERS, write_rows
+from .chunks import CHUNK_ROWS, FILTERS, even_chunk_rows, write_rows
 from .errors import UserError
 from .files import about, discard, move, sync_file
 from .hdf5_output import GuardedOutput
@@ -145,7 +145,7 @@ class SessionWriter:
         if table not in self._groups:
             self._groups[table] = self._file.create_group(table, track_order=True)
         # HDF5 keeps text outside the chunks, where no filter reaches it.
-        storage: dict[str, Any] = {} if dtype.kind == "O" else FILTERS | {"chunks": (min(rows, CHUNK_ROWS),)}
+        storage: dict[str, Any] = {} if dtype.kind == "O" else FILTERS | {"chunks": (even_chunk_rows(rows),)}
         if not is_whole:
             storage |= {"maxshape": (None,), "chunks": (min(max(rows, 256), CHUNK_ROWS),)}
         dataset = self._groups[table].create_dataset(name, (rows,), dtype, **storage)

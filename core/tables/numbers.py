@@ -99,11 +99,21 @@ def _floats(cells: Any, mark: str) -> NDArray | None:
     if mark == ",":
         if pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-        cells = pc.replace_substring(cells, ",", ".")
+        cells = _with_points(cells)
     try:
         return np.require(pc.cast(cells, pa.float64()).to_numpy(), requirements="W")
     except pa.ArrowInvalid:
         return None
+
+
+def _with_points(cells: Any) -> Any:
+    """Commas become points in all the cells' bytes at once, which is much faster than cell by cell."""
+    cells = cells.combine_chunks()
+    *places, text = cells.buffers()
+    text = pa.py_buffer(text.to_pybytes().replace(b",", b"."))
+    return pa.chunked_array(
+        [pa.Array.from_buffers(cells.type, len(cells), [*places, text], offset=cells.offset)]
+    )
 
 
 def _tidy(name: str, cells: Any, place: Place) -> tuple[Any, float]:
