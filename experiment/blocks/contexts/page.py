@@ -98,7 +98,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
         layout, name = self._layout(rig), self.block.name
         for slots, ads in _by_shape(layout.slots, list(self._ads.values())):
             places = ", ".join(f"{slot.name} ({slot.rect.width:g} x {slot.rect.height:g})" for slot in slots)
-            yield Finding("ok", f"On '{name}', {', '.join(ad.name for ad in ads)} go to {places}.")
+            yield Finding("ok", f"The ads for {places} on '{name}': {', '.join(ad.name for ad in ads)}.")
             if odd := [ad.name for ad in ads if _unlike(ad.size_px, slots[0]) > -math.log(_LEAST_FILL)]:
                 yield Finding("warning", f"These ads leave much of {places} empty: {', '.join(odd)}.")
         if layout.missing:
