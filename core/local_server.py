@@ -97,16 +97,11 @@ def files_in(folder: Path, at: str = "/") -> Mount:
     return Mount(at, StaticFiles(directory=folder, html=True))
 
 
-def browse(
-    address: str, finished: threading.Event | None = None, *, open_browser: bool = True, saves: bool = True
-) -> None:
+def browse(address: str, finished: threading.Event, *, open_browser: bool = True) -> None:
     """Show a served page in the user's browser, and wait for `finished` or for Ctrl+C."""
-    print(
-        f"The page is at {address}\n{'Changes are saved as you go. ' * saves}Ctrl+C here ends it.", flush=True
-    )
+    print(f"The page is at {address}\nChanges are saved as you go. Ctrl+C here ends it.", flush=True)
     if open_browser:
         webbrowser.open(address)
-    finished = finished or threading.Event()
     with suppress(KeyboardInterrupt):
         while not finished.wait(0.2):  # on Windows, Ctrl+C cannot interrupt an endless wait
             pass

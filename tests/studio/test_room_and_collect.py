@@ -35,7 +35,7 @@ questions = [{ name = "milk", type = "choice", text = "Milk?", options = ["Yes",
 """
 NO_DEVICES = f'{SCREEN}[gaze]\nsource = "none"\n[ppg]\nsource = "none"\n'
 expect = Expect()
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=25_000)
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_an_edit_is_approved_a_second_session_refused_and_a_crash_explained(tab,
     (folder / "study.toml").write_text(STUDY.replace("Milk?", "Sugar?"), "utf-8")
     with studio_at(folder, "collect") as address:
         second = tab.context.new_page()
-        second.route("**/session", lambda route: route.fulfill(json=None))  # it has not noticed yet
+        second.route("**/session", lambda route: route.fulfill(body="null"))  # it has not noticed yet
         for one in (second, tab):
             one.goto(address)
         tab.dblclick("text=Start the session")

@@ -43,7 +43,7 @@ async function more(participant, page) {
 
 function peopleTable({ people, rig }, page) {
   const hasConditions = people.some((one) => one.condition);
-  const newestFirst = people.toSorted((one, other) => (other.started_s ?? 0) - (one.started_s ?? 0));
+  const newestFirst = people.toReversed().toSorted((one, other) => (other.started_s ?? 0) - (one.started_s ?? 0));
   const qualities = new Map(people.map((one) => [one.participant, el("span")]));
   const rows = newestFirst.map(({ participant, status, condition, started_s, room, note }) => {
     const [tone, words] = STATUSES[status];

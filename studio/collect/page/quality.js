@@ -9,6 +9,7 @@ function glance({ figures, left_out }, columns) {
     if (figures[at] === null || limit === null) return null;
     return `${title}: ${figures[at].toFixed(2)}`;
   });
+  if (!left_out.length && figures.every((figure) => figure === null)) return [];
   const isExcluded = left_out.some((one) => one.is_whole);
   const verdict = isExcluded ? ["problem", "Left out"] : left_out.length ? ["warning", "Partly left out"] : ["ok", "Good"];
   return [el("span", { class: `tag ${verdict[0]}`, title: tags.filter(Boolean).join("\n") }, verdict[1]), el("small", {}, left_out[0]?.reason ?? tags.find(Boolean))];
