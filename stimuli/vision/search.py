@@ -158,9 +158,10 @@ def _candidates(field: NDArray, level: _Level, count: int) -> list[tuple[float, 
     is_peak = (best == cv2.dilate(best, np.ones((3, 3)))) & (best > _VOTERS * (_NO_VOTE + 2))
     rows, columns = np.nonzero(is_peak)
     candidates = []
-    for at in np.argsort(best[rows, columns], kind="stable")[::-1][:count].tolist():
-        template = level.templates[which[rows[at], columns[at]]]
-        pose = shifted(_CELL_PX * columns[at], _CELL_PX * rows[at]) @ template.pose
+    chosen = np.argsort(best[rows, columns], kind="stable")[::-1][:count]
+    for row, column in np.c_[rows, columns][chosen]:
+        template = level.templates[which[row, column]]
+        pose = shifted(_CELL_PX * column, _CELL_PX * row) @ template.pose
         size_px = template.model.size_px
         score = climb(field, template.points, pose, moves_of(size_px)[:6], np.array([1.0, 0.5]))
         candidates.append((score, pose @ np.diag([*size_px, 1])))
