@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import override
 
-from ..model import Labels, Model, StudyPaths
+from ..model import Label, Labels, Model, StudyPaths
 from .context import ContextBlock
 
 
@@ -60,6 +60,16 @@ class FeedTexts(Model):
     finish: str = Field(default="I have finished", title="Finish button", description="Ends the feed.")
 
 
+class PostWords(Model):
+    account: str = Field(default="", title="Account", description="Who posted it, such as the advertiser.")
+    caption: str = Field(default="", max_length=5000, title="Caption", description="The text of the post.")
+    label: str = Field(
+        default="", title="Label", description="Under the account, such as Sponsored. Type none for no label."
+    )
+    button: str = Field(default="", title="Button", description="Such as Shop now. Type none for no button.")
+    likes: str = Field(default="", title="Likes", description="By default a made-up number. Or type none.")
+
+
 class FeedBlock(ContextBlock):
     """Ads among the posts of a social app, which is scrolled or swiped."""
 
@@ -83,6 +93,11 @@ class FeedBlock(ContextBlock):
         min_length=1,
         title="Ads",
         description="A folder of the ads: pictures, videos, and a folder for each carousel.",
+    )
+    captions: dict[Label, PostWords] = Field(
+        default={},
+        title="Captions",
+        description="The words around an ad or a post, by its name. They replace any from files beside it.",
     )
     first_ad: int = Field(
         default=3, ge=1, le=200, title="Place of the first ad", description="1 is the top of the feed."

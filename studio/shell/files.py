@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -37,7 +38,7 @@ class Listed:
     path: str
     # "picture", "video", "folder" or "other".
     kind: str
-    # What results call each of its pages, or the video.
+    # What results call each of its pages, the video or, in a feed, the carousel.
     names: list[str] = field(default_factory=list)
     problem: str = ""
 
@@ -76,6 +77,21 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
                     return relative
         raise AssertionError
 
+    def copy_without(path: str) -> str:
+        """A copy of the folder that holds this, for a block that is to show all the rest."""
+        unwanted = opened.inside(path)
+        if (opened.folder / "stimuli").is_relative_to(unwanted.parent):
+            raise UserError("Put this block's files into a folder of their own first.")
+        relative = new_folder(re.sub(r"-\d+$", "", unwanted.parent.name))
+        shutil.copytree(
+            unwanted.parent,
+            opened.folder / relative,
+            ignore=lambda folder, _: [unwanted.name] if Path(folder) == unwanted.parent else [],
+            symlinks=True,
+            dirs_exist_ok=True,
+        )
+        return relative
+
     def place_of(path: str) -> Path:
         parts = PurePosixPath(unicodedata.normalize("NFC", path)).parts
         for part in parts:
@@ -89,6 +105,7 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
         reading("/files", files),
         reading("/thumbnail", thumbnail),
         action("/new-folder", new_folder),
+        action("/copy-without", copy_without),
         upload("/upload", place_of, lambda path: path.relative_to(opened.folder).as_posix()),
     ]
 
@@ -108,7 +125,7 @@ def _require_safe(name: str) -> None:
 def _listed(opened: OpenStudy, place: Path, path: str) -> Listed:
     suffix = place.suffix.lower()
     if place.is_dir():
-        return Listed(path, "folder")
+        return Listed(path, "folder", [unicodedata.normalize("NFC", place.name)])
     if not place.exists():
         return Listed(path, "other", problem="There is no such file.")
     if suffix in VIDEO_SUFFIXES:

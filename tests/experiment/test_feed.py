@@ -236,3 +236,11 @@ def test_the_template_makes_room_for_a_lab_s_own_ads(tmp_path):
     block = FeedProtocol(study, study.blocks[0])
     assert "15 posts, with ads at 3, 7, 11, 15" in " ".join(one.text for one in block.check(RIG))
     assert sum(bool(words.caption) for words in block._words.values()) == 11
+
+
+def test_captions_in_the_settings_replace_those_in_files(folder):
+    own = 'captions = { Still = { account = "Velox", caption = "New!", button = "none" } }'
+    words = [one for one in protocol(folder, feed(own))._words.values() if one.account == "Velox"]
+    assert [(one.caption, one.label, one.button) for one in words] == [("New!", "Sponsored", "")]
+    with pytest.raises(UserError, match="caption for 'stil'.*Did you mean 'still'"):
+        prepare_blocks(study_of(folder, feed("captions = { stil = {} }")), RIG, live=False)

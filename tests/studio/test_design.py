@@ -1,6 +1,7 @@
 """The Design page in Chromium, with ordinary slips."""
 
 import re
+import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,6 +13,8 @@ from studio_pages import studio_at, window
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import StudyConfig, load_study
 from adgaze.experiment.new_study import init_empty_study
+from adgaze.stimuli.contexts.feed.captions import post_words
+from adgaze.stimuli.contexts.feed.posts import feed_posts
 
 STUDY = """\
 title = "Posters"  # for the report
@@ -238,3 +241,20 @@ def test_every_setting_has_a_control(browser, folder, name, model):
             shown |= set(page.locator(".setting").evaluate_all("all => all.map(one => one.setting.place[0])"))
     # Those three are listed among the blocks.
     assert shown == schema["properties"].keys() - {"video", "magazine", "web"}
+
+
+def test_a_feed_keeps_its_carousels_and_captions_when_a_post_is_taken_out(page, folder, tmp_path):
+    cards = shutil.copytree(folder / "stimuli/posters", tmp_path / "offer")
+    (folder / "stimuli/posters/blue.txt").write_text("At the sea", "utf-8")
+    (folder / "study.toml").write_text('[[blocks]]\nkind = "feed"\nposts = "stimuli/posters"\nads = []\n')
+    page.get_by_role("group", name="Ads", exact=True).locator("[webkitdirectory]").set_input_files(cards)
+    page.click("text=One carousel >> nth=-1")
+    expect(page.locator(".file", has_text="Carousel")).to_contain_text("offer")
+    page.locator(".file", has_text="red.png").get_by_label("Remove").click()
+    expect(page.locator(".file")).to_have_count(2)
+    is_saved(page)
+    (block,) = load_study(folder).blocks
+    posts = feed_posts(block)
+    assert [(post.name, len(post.cards)) for post in posts] == [("offer", 2), ("blue", 1)]
+    assert post_words(block, posts, {})[posts[1].id].caption == "At the sea"
+    assert (folder / "stimuli/posters/red.png").exists()

@@ -114,7 +114,7 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
             yield Finding(
                 "warning",
                 f"Some ads of '{block.name}' are posted under their files' names ({', '.join(unnamed)}). "
-                "Name their advertisers in captions.csv beside them, with the columns file and account.",
+                "Give each an account under the block's captions, or in a captions.csv beside them.",
             )
         folders = [place for place in (*block.ads, *block.posts) if place.is_dir()]
         for path in stray_text_files(list(self._posts.values()), folders):

@@ -1,4 +1,4 @@
-"""The words around each post: from a table in its folder, from a text file beside it, or made up."""
+"""The words around each post: from the settings, a table in its folder or a text file, or made up."""
 
 import unicodedata
 import zlib
@@ -62,6 +62,7 @@ def post_words(block: FeedBlock, posts: Sequence[Post], ads: Mapping[str, str]) 
     for folder in dict.fromkeys(post.path.parent for post in posts):
         if table := _table_in(folder):
             rows |= {(folder, name): row for name, row in _rows(table, posts, ads)}
+    in_settings = _in_settings(block, {*(post.name for post in posts), *ads.values()})
     words = {}
     for number, post in enumerate(posts):
         name = ads.get(post.id, post.name)
@@ -70,8 +71,22 @@ def post_words(block: FeedBlock, posts: Sequence[Post], ads: Mapping[str, str]) 
             if "caption" in rows.get((post.path.parent, post.name), {}):
                 raise UserError(f"'{post.name}' has a caption in {text_file} and in the table. Remove one.")
             given["caption"] = read_text(text_file).strip()
+        given |= in_settings.get(name, {}) | in_settings.get(post.name, {})
         words[post.id] = _completed(block, post, name, number, given)
     return words
+
+
+def _in_settings(block: FeedBlock, known: set[str]) -> dict[str, dict[str, str]]:
+    """The filled fields of each entry, by the post or the ad that it is for."""
+    filled = {}
+    for written, words in block.captions.items():
+        if (name := meant(written, known)) is None:
+            raise UserError(
+                f"The block '{block.name}' has a caption for '{written}', which is none of its ads or posts. "
+                f"{suggest(written, known)}"
+            )
+        filled[name] = {key: text.strip() for key, text in words if text.strip()}
+    return filled
 
 
 def _rows(table: Path, posts: Sequence[Post], ads: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:

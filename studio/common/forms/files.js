@@ -16,8 +16,9 @@ export async function listed(path) {
 }
 
 /** What results call the stimuli at these paths, as far as is known by now. */
-export function stimulusNames(paths) {
-  return asList(paths).flatMap((path) => listings.get(path)?.files.flatMap((file) => file.names) ?? []);
+export function stimulusNames(paths, hasCarousels = false) {
+  const files = asList(paths).flatMap((path) => listings.get(path)?.files ?? []);
+  return files.filter((file) => hasCarousels || file.kind !== "folder").flatMap((file) => file.names);
 }
 
 const baseName = (path) => path.split(/[/\\]/).at(-1);
@@ -64,9 +65,9 @@ async function copyIn(pairs, asOneFolder) {
 }
 
 /** A place to drop files or folders on, with buttons for the same. `added` gets their paths in the study. */
-export function dropZone(words, added, { single = false, further = null } = {}) {
+export function dropZone(words, added, { single = false, further = null, arrange = async (pairs) => pairs } = {}) {
   const take = (pairs) => guarded(async () => {
-    const all = await pairs;
+    const all = await arrange(await pairs);
     if (all.length) await added(await copyIn(all, single && all.length > 1));
   })();
   function chooser(text, properties) {
@@ -97,7 +98,7 @@ export function dropZone(words, added, { single = false, further = null } = {}) 
 
 function tile(file, ...buttons) {
   const hasPicture = ["picture", "video"].includes(file.kind);
-  const sign = el("div", { class: "sign" }, file.kind === "folder" ? "Folder" : file.problem ? "!" : baseName(file.path).split(".").at(-1));
+  const sign = el("div", { class: "sign" }, file.kind === "folder" ? (file.isCarousel ? "Carousel" : "Folder") : file.problem ? "!" : baseName(file.path).split(".").at(-1));
   const picture = hasPicture && el("img", { src: withQuery("../common/thumbnail", { path: file.path }), alt: "", loading: "lazy" });
   if (picture) picture.onerror = () => picture.replaceWith(el("div", { class: "sign problem" }, "Cannot be read"));
   const pages = file.names.length > 1 ? counted(file.names.length, "page") : file.kind === "video" ? "video" : "";
@@ -138,14 +139,47 @@ function fromStudyButton(added) {
   }), { class: "small" });
 }
 
+/** In a feed, a folder within a listed folder is a carousel. A dropped folder of a few files may be meant as one. */
+async function withCarousels(pairs) {
+  const MOST_CARDS = 10;
+  const arranged = [];
+  for (const [top, own] of Map.groupBy(pairs, ([path]) => (path.includes("/") ? path.split("/")[0] : ""))) {
+    const mayBeOne = top && own.length <= MOST_CARDS + 1 && own.every(([path]) => path.split("/").length === 2);
+    const body = "A carousel is one post, with cards that people swipe through.";
+    const isOne = mayBeOne && (await ask({ title: `Is “${top}” one carousel?`, body, yes: "One carousel", no: "Separate posts" }));
+    arranged.push(...own.map(([path, file]) => [isOne ? `${top}/${path}` : path, file]));
+  }
+  return arranged;
+}
+
 export function filesControl(setting) {
+  const { hasCarousels = false } = setting.hints;
   const tiles = el("div", { class: "files" });
   const paths = () => asList(setting.value).map(String);
 
   // A folder is listed file by file as soon as one of its files is moved or taken out.
   async function shownFiles() {
     const found = await Promise.all(paths().map(listed));
-    return found.flatMap(({ files, is_folder }) => files.filter((file) => !is_folder || file.kind !== "other" || file.problem));
+    const isShown = (file) => file.problem || (file.kind === "folder" ? hasCarousels : file.kind !== "other");
+    return found.flatMap(({ files, is_folder }, at) => {
+      if (!is_folder) return files;
+      return files.filter(isShown).map((file) => ({ ...file, within: paths()[at], isCarousel: file.kind === "folder" }));
+    });
+  }
+  // A feed's folders also hold captions and carousels, so they stay whole: a copy takes the folder's place.
+  async function without(file) {
+    const list = paths();
+    if (!file.within) return list.filter((path) => path !== file.path);
+    const isAlone = (await shownFiles()).filter((one) => one.within === file.within).length === 1;
+    const copy = isAlone ? [] : [await post("../common/copy-without", { path: file.path })];
+    return list.flatMap((path) => (path === file.within ? copy : [path]));
+  }
+  function feedTile(file) {
+    return tile(file, removeButton(guarded(async () => {
+      const before = paths();
+      await change(await without(file));
+      notify(`${baseName(file.path)} is out of the block. Its file is kept.`, "info", button("Undo", () => change(before)));
+    })));
   }
   async function change(list) {
     setting.set(list);
@@ -156,6 +190,7 @@ export function filesControl(setting) {
     const files = await shownFiles();
     const all = files.map((file) => file.path);
     fill(tiles, files.map((file, at) => {
+      if (hasCarousels) return feedTile(file);
       const step = (sign, label, to) => button(sign, async () => {
         await change(moved(all, at, to));
         tiles.children[to].querySelector(`[aria-label="${label}"]:enabled, [aria-label=Remove]`).focus();
@@ -172,12 +207,13 @@ export function filesControl(setting) {
     const names = news.map(baseName);
     const present = (await shownFiles()).map((file) => file.path);
     const replaced = present.filter((path) => names.includes(baseName(path)) && !news.includes(path));
+    if (hasCarousels && replaced.length) throw new Error(`The feed has ${replaced.map(baseName).join(", ")} already. Take that out first, or give the new file another name.`);
     const kept = replaced.length ? present.map((path) => news[names.indexOf(baseName(path))] ?? path) : paths();
     if (replaced.length) notify(`The new file takes the place of ${replaced.map(baseName).join(", ")}.`, "info");
     await change([...kept, ...news.filter((path) => !kept.includes(path) && !present.includes(path))]);
   }
   draw();
-  return el("div", { class: "entries" }, tiles, dropZone("Drop files here, or", added, { further: fromStudyButton(added) }));
+  return el("div", { class: "entries" }, tiles, dropZone("Drop files here, or", added, { further: fromStudyButton(added), arrange: hasCarousels ? withCarousels : undefined }));
 }
 
 /** One file, or one folder. */

@@ -11,7 +11,7 @@ import { freeName, nameOf, QUESTIONS } from "./kinds.js";
 export const known = { readyMade: [], measures: {}, experiences: {} };
 
 // In this order. "…" stands for any other setting that is needed, or has been changed.
-const FIRST_OF_BLOCK = ["name", "duration_s", "device", "pictures", "programme", "page", "posts", "ads", "pages", "names", "question", "options", "…", "versions", "questions"];
+const FIRST_OF_BLOCK = ["name", "duration_s", "device", "pictures", "programme", "page", "posts", "ads", "captions", "slots", "pages", "names", "question", "options", "…", "versions", "questions"];
 const FIRST_OF_QUESTION = ["name", "text", "options", "min", "max", "ends", "codes", "…"];
 const FIVE_POINTS = ["Not at all", "A little", "Moderately", "Quite a lot", "Very much"];
 
@@ -54,7 +54,7 @@ function questionHints(setting, question, within) {
 
 function versionHints(values, block, depth) {
   const levels = asList(Object.values(values.conditions ?? { none: ["A", "B"] })[0] ?? ["A", "B"]);
-  const files = ["pictures", "ads", "pages"].flatMap((key) => stimulusNames(block[key]));
+  const files = ["pictures", "ads", "pages"].flatMap((key) => stimulusNames(block[key], block.kind === "feed"));
   return [
     { noun: "Ad", blank: Object.fromEntries(levels.map((level) => [level, [""]])) },
     { noun: "Version", keys: levelsOf(values), blank: [""] },
@@ -70,9 +70,11 @@ function blockHints(setting, block, steps) {
   if (key === "questions" && !within.length) return { adder: (add) => questionAdder(setting, add) };
   if (key === "questions") return questionHints(setting, asList(block.questions)[within[0]] ?? {}, within.slice(1));
   if (key === "versions") return versionHints(values, block, within.length);
+  if (block.kind === "feed" && ["ads", "posts"].includes(key)) return { hasCarousels: true };
+  if (key === "captions" && !within.length) return { noun: "Ad or post", keys: ["ads", "posts"].flatMap((one) => stimulusNames(block[one], true)) };
   if (key === "only" && !within.length) return { noun: "Factor", keys: Object.keys(values.conditions ?? {}) };
   if (key === "only") return { ticks: within[0] === "reading" ? ["lab", "home", "coder"] : asList(values.conditions?.[within[0]]) };
-  if (key === "tests_after") return { values: blocksOf(values).slice(blocksOf(values).indexOf(block) + 1).map(nameOf) };
+  if (key === "tests_after" || (key === "questions_after" && setting.schema.type === "string")) return { values: blocksOf(values).slice(blocksOf(values).indexOf(block) + 1).map(nameOf) };
   const experiences = { ...Object.fromEntries(Object.keys(block.own ?? {}).map((name) => [name, name])), ...known.experiences };
   if (["experiences", "old", "anchors"].includes(key) && within.length) return { values: experiences };
   return key === "own" && within[1] === "like" ? { values: known.experiences } : {};
