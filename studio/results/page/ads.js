@@ -20,7 +20,7 @@ export function adsView(page, { columns, ads }) {
       draw();
       table.querySelectorAll("thead button")[at].focus();
     }
-    const words = [column.title, el("small", {}, column.topic === "attention" ? column.group : column.note)];
+    const words = [el("span", { title: column.title }, column.title), el("small", {}, column.topic === "attention" ? column.group : column.note)];
     const sorting = button(words, sort, { class: "plain", title: "Sort by this, highest first", "data-key": `sort ${at}` });
     return el("th", { scope: "col", "aria-sort": sortedBy === at ? "descending" : null }, sorting);
   }

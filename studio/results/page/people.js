@@ -48,7 +48,7 @@ function line(page, columns, person) {
   const verb = isExcluded ? "Take back" : "Exclude";
   const decide = button(verb, guarded(() => (isExcluded ? takeBack : exclude)(page, person)), { class: "small", "aria-label": `${verb} ${participant}`, "data-key": `decide ${participant}` });
   const actions = el("div", { class: "actions" }, link("Replay", "replay"), person.has_heart && link("Heartbeats", "heartbeats"), decide);
-  const name = el("th", { scope: "row" }, participant, el("small", {}, person.level));
+  const name = el("th", { scope: "row" }, participant, el("small", { class: "clipped", title: person.level }, person.level));
   return el("tr", { class: isExcluded ? "excluded" : null }, name, figures, el("td", {}, standing(person)), el("td", {}, actions));
 }
 
