@@ -12,6 +12,7 @@ from ...core.local_server import page_beside
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
+from ..sides import sides_with_sessions
 from . import saving
 
 if TYPE_CHECKING:
@@ -60,9 +61,7 @@ class _Page:
         return board
 
     def sides(self) -> dict[str, bool]:
-        """Whether there are any recordings of people, and of rehearsals."""
-        folders = {"real": "sessions", "simulated": "simulated"}
-        return {side: any(self._opened.folder.glob(f"{name}/[!.]*.h5")) for side, name in folders.items()}
+        return sides_with_sessions(self._opened.folder)
 
     def view(
         self,
@@ -107,7 +106,9 @@ class _Page:
 
     def analyze(self, simulated: bool = False) -> Job:
         name, title = f"{ANALYSIS}-{'simulated' if simulated else 'real'}", "Analysing"
-        return self._opened.jobs.start(name, title, saving.analyze_only, self._opened.folder, simulated)
+        return self._opened.jobs.start(
+            name, title, saving.analyze_only, self._opened.folder, simulated, is_automatic=True
+        )
 
     def exclude(self, participant: str, reason: str, simulated: bool = False) -> None:
         from ...analysis.study.decisions import exclude_participant

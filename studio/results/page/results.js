@@ -5,6 +5,7 @@ import { guarded } from "../common/dialogs.js";
 import { button, byId, callout, el, emptyState, fill } from "../common/dom.js";
 import { place, rememberPlace } from "../common/drafts.js";
 import { followJob } from "../common/jobs.js";
+import { isSimulatedSide } from "../common/sides.js";
 import { adView } from "./ad.js";
 import { adsView } from "./ads.js";
 import { comparisonsView } from "./comparisons.js";
@@ -20,7 +21,7 @@ const POLL_MS = 700;
 const DIM_MS = 150;
 
 const page = {
-  simulated: place("simulated") === "true",
+  simulated: false,
   choice: { name: Object.hasOwn(VIEWS, place("view")) ? place("view") : "summary", ad: place("ad"), by: place("by"), level: place("level"), only: "" },
   sides: { real: false, simulated: false },
   // The server's latest reply.
@@ -165,7 +166,7 @@ async function poll() {
 }
 
 page.sides = await get("sides");
-if (!place("simulated")) page.simulated = page.sides.simulated && !page.sides.real;
+page.simulated = isSimulatedSide(new URLSearchParams(location.search), page.sides);
 drawFrame();
 await refresh();
 setInterval(poll, POLL_MS);
