@@ -72,7 +72,7 @@ def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> l
         Split(
             ALL,
             "all",
-            shown.assign(level=pd.Categorical.from_codes(np.zeros(len(shown), int), pd.Index([ALL]))),
+            shown.assign(level=pd.Categorical([ALL]).repeat(len(shown))),
         )
     ]
     splits += _by_version(values, shown, config, [ad for ad, factor in factor_of.items() if not factor])

@@ -5,7 +5,7 @@ mean over all of a block's ads are series too.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -62,8 +62,9 @@ def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
     """Of first viewings, and of ads or of blocks as a whole: not of editorial pages or distractors."""
     is_wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
     table = _slim(measures, np.flatnonzero(is_wanted))
-    rows_of = table.groupby(["block", "measure"], observed=True).indices
-    series, places, values = [], [np.empty(0, int)], [np.empty(0)]
+    rows_of: dict[Any, Any] = table.groupby(["block", "measure"], observed=True).indices
+    series, places = [], [np.empty(0, int)]
+    values: list[NDArray] = [np.empty(0)]
     for block in table["block"].unique():
         shown_s = table.take(rows_of.get((block, "shown_s"), []))
         for name, kind in kinds[block].items():

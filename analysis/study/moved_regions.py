@@ -205,6 +205,6 @@ def _with_fixations(
     )
     table = joined([fixations[is_staying], *new])[fixations.columns]
     person = pd.Index(pd.unique(np.r_[fixations["participant"], table["participant"]])).get_indexer(
-        table["participant"]
+        pd.Index(table["participant"])
     )
     return table.take(np.lexsort((table["onset_s"], person))).reset_index(drop=True)

@@ -178,7 +178,7 @@ def without_excluded(stack: Stack, inputs: Inputs) -> Measured:
     }
     remaining = without_people(common, reasons)
     exclusions = joined([remaining.exclusions, _stacked(own)] if own else [remaining.exclusions])  # type: ignore[arg-type]
-    order = pd.Index(everyone).get_indexer(exclusions["participant"]).argsort(kind="stable")
+    order = pd.Index(everyone).get_indexer(pd.Index(exclusions["participant"])).argsort(kind="stable")
     common = CommonRows(
         **vars(remaining)
         | {name: getattr(common, name) for name in ("sessions", "trials", "quality", "incidents")}

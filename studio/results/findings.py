@@ -47,10 +47,12 @@ def comparisons(board: "Board", choice: "Choice") -> dict[str, Any]:
     """The reliable ones first, and then the clearest."""
     tests = board.results.scores.comparisons.dropna(subset="p")
     if choice.ad:
-        is_rival = (tests["by"] == BY_AD) & tests[["level_a", "level_b"]].eq(choice.ad).any(axis=1)
+        is_rival = (tests["by"] == BY_AD) & tests[["level_a", "level_b"]].isin([choice.ad]).any(axis=1)
         tests = tests[(tests["ad"] == choice.ad) | is_rival]
     if choice.level:
-        has_level = (tests["by"] == choice.by) & tests[["level_a", "level_b"]].eq(choice.level).any(axis=1)
+        has_level = (tests["by"] == choice.by) & tests[["level_a", "level_b"]].isin([choice.level]).any(
+            axis=1
+        )
         tests = tests[has_level | tests["by"].str.endswith(within_name("", choice.by, choice.level))]
     elif choice.by:
         is_within = tests["by"].str.contains(within_name("", choice.by, ""), regex=False)
