@@ -16,6 +16,7 @@ from ...configs.regions import Regions
 from ...configs.study import SHORT_TABLES, Study
 from ...core.errors import UserError, naming
 from ...core.files import safe_name
+from ...core.recordings import unpaused
 from ...core.screen import Rect, Screen
 from ...core.session import Session
 from ...core.signals import HEART_SIGNALS, HeartSignal
@@ -201,8 +202,8 @@ class Person:
         """On the screen, over the whole session, before any exclusion."""
         gaze, settings, found = self.session["gaze"], self.study.config.fixations, []
         for screen, start_s, end_s in self.stretches:
-            own = gaze.iloc[slice(*np.searchsorted(gaze["time_s"], [start_s, end_s]))]
-            found.append(detect_fixations(own["time_s"], own["x_px"], own["y_px"], screen, settings))
+            for own in unpaused(gaze.iloc[slice(*np.searchsorted(gaze["time_s"], [start_s, end_s]))]):
+                found.append(detect_fixations(own["time_s"], own["x_px"], own["y_px"], screen, settings))
         return found[0] if len(found) == 1 else joined(found)
 
     @cached_property

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ....configs.fixations import FixationSettings
 from ....core.errors import UserError
-from ....core.sampling import sampling_rate_hz, usual_wait_s
+from ....core.recordings import unpaused
+from ....core.sampling import rate_runs, sampling_rate_hz, usual_wait_s
 from ....core.session import Session
 from ....core.signals import HEART_SIGNALS
 from ...gaze.detect import detect_events
@@ -64,7 +65,9 @@ def regular_grid(time_s: NDArray) -> SampleGrid:
     Where the stamps are too uneven for the device's own rate, the rate is raised until they fit.
     """
     since_s, index = time_s - time_s[0], np.arange(len(time_s))
-    step_s, mean_s = 1 / sampling_rate_hz(time_s), since_s[-1] / index[-1]
+    # Where the rate changes between blocks, only the highest has a row for every sample.
+    step_s = 1 / max(sampling_rate_hz(time_s[run]) for run in rate_runs(time_s))
+    mean_s = since_s[-1] / index[-1]
     # Samples that came in one packet were still taken evenly, so a faster grid would only tear them apart.
     tolerance_s = max(_TOLERANCE_STEPS * max(step_s, usual_wait_s(time_s)), _TOLERANCE_S)
     grids = []
@@ -149,8 +152,11 @@ def gaze_files(session: Session, settings: FixationSettings) -> PhysioFiles:
 
 
 def _gaze_events(session: Session, settings: FixationSettings) -> pd.DataFrame:
-    gaze = session["gaze"]
-    events = detect_events(gaze["time_s"], gaze["x_px"], gaze["y_px"], session.screen, settings)
+    found = [
+        detect_events(gaze["time_s"], gaze["x_px"], gaze["y_px"], session.screen, settings)
+        for gaze in unpaused(session["gaze"])
+    ]
+    events = pd.concat(found, ignore_index=True)
     own = ["onset_s", "duration_s", "event", "x_px", "y_px", "end_x_px", "end_y_px", "amplitude_deg"]
     return events.reindex(columns=own).set_axis(list(_EVENT_COLUMNS), axis=1).round(6)
 
