@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 LONGEST = ("test_demo_and_docs", "test_connectors", "test_live_session", "test_web_live")
+LONGEST += ("test_whole_study", "test_feed_live", "test_player_and_page_live")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
