@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..configs.rig import Rig
 from ..core.errors import UserError
+from ..core.processes import start_detached
 from ..core.session_writer import Columns, refuse_existing
 from .clock import now_s
 from .history import History
@@ -33,12 +34,9 @@ _HUNG_S = 10
 
 
 def _launch() -> subprocess.Popen:
-    # In a group of its own, the recorder outlives Ctrl+C and a closed terminal, and finishes the file.
-    options: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     command = [sys.executable, "-c", _LAUNCH, json.dumps(sys.path, default=str)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+    # The recorder finishes the file even if this process is killed.
+    return start_detached(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
 class Recorder(Encoder):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..core.errors import UserError, suggest
 from ..core.names import require_one_spelling
+from ..core.words import quoted
 
 MAX_ITEMS = 2000
 _LABELS = ["participant", "trial", "group", "condition", "test"]
@@ -21,7 +22,7 @@ def require_columns(table: pd.DataFrame, *layouts: Sequence[str]) -> Sequence[st
     columns = next((layout for layout in layouts if has_columns(table, layout)), None)
     if columns is None:
         wanted = " or the columns ".join(", ".join(layout) for layout in layouts)
-        raise UserError(f"The table needs the columns {wanted}. It has {listed(table.columns)}.")
+        raise UserError(f"The table needs the columns {wanted}. It has {quoted(table.columns)}.")
     if table.empty:
         raise UserError("The table has no rows.")
     for column in columns:
@@ -86,11 +87,6 @@ def item_number(name: str, names: Sequence[str], role: str) -> int:
     if name not in names:
         raise UserError(f"The {role} '{name}' is not among the items. {suggest(name, names)}")
     return names.index(name)
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    quoted = [f"'{name}'" for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")
 
 
 def choose(value: str, known: Sequence[str], kind: str) -> None:

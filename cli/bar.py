@@ -121,8 +121,9 @@ def adjust(
         *(str(caution.message) for caution in cautions),
         f"Shares of readers with at least {threshold or values.threshold} fixations (detector: "
         f"{values.detector}).",
-        *["On the paper's own data, its values put the ad-noted score 10 points too high."] * published,
     )
+    if published:
+        _tell("On the paper's own data, its values put the ad-noted score 10 points too high.")
 
 
 def _tell(*lines: str) -> None:

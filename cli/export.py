@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError
+from ..core.words import counted
 from .common import Simulated, StudyFolder
 
 if TYPE_CHECKING:
@@ -68,8 +69,8 @@ def _write_bids(study: "Study", out: Path) -> None:
     done = export_bids(study, out)
     for problem in done.problems:
         print(f"Left out: {problem}")
-    count = len(done.labels)
-    print(f"Wrote {count} {'simulated ' * study.simulated}participant{'s' * (count != 1)} to {done.folder}.")
+    noun = "simulated participant" if study.simulated else "participant"
+    print(f"Wrote {counted(len(done.labels), noun)} to {done.folder}.")
 
 
 @app.command()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError, naming
+from ..core.words import with_more
 from .common import (
     Columns,
     DistanceMm,
@@ -72,12 +73,12 @@ def fixations(
             table = fixations_by_recording(gaze, screen, settings, all_events=events)
         table.insert(0, "file", path.name)
         tables.append(table.assign(scale="screen" if screen else "data"))
-        unscaled += [] if screen else [path.name]
+        if not screen:
+            unscaled.append(path.name)
     emit(pd.concat([table for table in tables if len(table)] or tables), out, files)
     if unscaled:
-        others = f" and {len(unscaled) - 1} more" if unscaled[1:] else ""
         print(
-            f"No screen geometry for {unscaled[0]}{others}, "
+            f"No screen geometry for {with_more(unscaled, 1)}, "
             "so the detector took its scale from the gaze itself, which is a little less accurate. "
             "Give --screen-px, --screen-mm and --distance-mm if you know them.",
             file=sys.stderr,

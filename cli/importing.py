@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..core.errors import UserError
-from ..core.words import counted
+from ..core.words import counted, first_lines
 from .common import Columns, DistanceMm, ScreenMm, ScreenPx, emit, parse_screen, parse_size
 
 if TYPE_CHECKING:
@@ -136,5 +136,4 @@ def _print_outcome(outcome: "ImportOutcome", into: Path) -> None:
 
 def _print_list(heading: str, lines: list[str]) -> None:
     if lines:
-        more = [f"... and {len(lines) - _MOST_LISTED} more."] if len(lines) > _MOST_LISTED else []
-        print(f"\n{heading}:", *lines[:_MOST_LISTED], *more, sep="\n  ")
+        print(f"\n{heading}:", *first_lines(lines, _MOST_LISTED), sep="\n  ")

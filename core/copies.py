@@ -1,7 +1,7 @@
 """The names that sync services, file managers and interrupted programs give to copies of a file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -26,6 +26,17 @@ def named_for(path: Path, names: Iterable[str]) -> str | None:
         if name.casefold() in plain and re.match(_BEFORE + re.escape(name) + _AFTER, path.name, re.IGNORECASE)
     ]
     return max(found, key=len, default=None)
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """Such as "poster", "poster-2", "poster-3", without end."""
+    yield name
+    for number in count(2):
+        yield f"{name}-{number}"
+
+
+def first_free(paths: Iterable[Path]) -> Path:
+    return next(path for path in paths if not path.exists())
 
 
 def free_path(path: Path, *endings: str) -> Path:

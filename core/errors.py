@@ -5,6 +5,8 @@ import errno
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from .words import with_ellipsis
+
 
 class UserError(ValueError):
     """A mistake that the user can mend. The message names the file, the place and the remedy.
@@ -52,4 +54,4 @@ def suggest(word: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word, known, n=1)
     if nearest:
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else ''}."
+    return f"Choose from: {with_ellipsis(known, 30)}."

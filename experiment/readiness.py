@@ -14,6 +14,7 @@ from ..configs.regions import load_regions
 from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
+from ..core.words import with_ellipsis
 from ..stimuli.browser import find_browser
 from ..stimuli.catalogue import Catalogue
 from .blocks import protocols
@@ -82,7 +83,7 @@ def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
         yield from protocol.check(rig)
     known = set(Catalogue(study).marking_names.values())
     if unknown := [name for name in load_regions(study.folder).stimuli if name not in known]:
-        names = ", ".join(unknown[:5]) + (", ..." if len(unknown) > 5 else "")
+        names = with_ellipsis(unknown, 5)
         text = f"regions.toml marks stimuli that the study does not have. Was a file renamed? ({names})"
         yield Finding("warning", text)
 

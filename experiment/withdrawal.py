@@ -112,7 +112,7 @@ def _out_of_reach(study: Study, record: Record, own: Sequence[Path]) -> Iterator
         yield "A session file of theirs is missing here. If it was moved out of the study, delete it there."
     with suppress(UserError):  # a mistake in the settings must not delay a withdrawal
         if record.entry and record.entry.room and not run_here(study, [record.entry]):
-            first_id = [*record.former_ids, record.name][0]
+            first_id = next(iter(record.former_ids), record.name)
             yield (
                 f"They came from the room '{record.entry.room}', as {first_id}. Withdraw them there too, or "
                 "merge this folder into that one."

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from ..core.errors import UserError
 from ..core.files import discard, replace_text
+from ..core.processes import start_detached
 from . import memory
 from .opened import OpenStudy
 
@@ -99,20 +100,15 @@ def start_session(opened: OpenStudy, request: SessionRequest) -> SessionState:
         refuse_during_session(opened)
         opened.jobs.close()  # they may hold the devices, and would take the processor
         path = state_path(opened)
-        # With no terminal and in a group of its own, nothing that ends the studio reaches it.
-        options: dict[str, Any] = {"start_new_session": True}
-        if sys.platform == "win32":
-            options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
         command = [sys.executable, "-u", "-m", f"{__package__}.session_process", str(path)]
         with path.with_suffix(".log").open("wb") as log:
-            process = subprocess.Popen(
+            process = start_detached(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
                 cwd=path.parent,
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-                **options,
             )
         state = SessionState(
             folder=opened.folder,

@@ -211,4 +211,5 @@ def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]
     if units == "mm" and screen:
         scale = size_px / (screen.width_mm, screen.height_mm)
     corner = {"top-left": (0, 0), "bottom-left": (0, 1)}.get(origin, (0.5, 0.5))
-    return scale * (1, -1 if origin in ("bottom-left", "centre-y-up") else 1), size_px * corner
+    y_sign = -1 if origin in ("bottom-left", "centre-y-up") else 1
+    return scale * (1, y_sign), size_px * corner

@@ -136,7 +136,9 @@ def _messages(rows: bytes, separator: bytes) -> list[tuple[float, str]]:
 def _kind(text: str) -> Literal["picture", "video"] | None:
     if text.startswith("UE-"):  # The user's own events, such as a click that loads a picture.
         return None
-    return "picture" if _PICTURE.fullmatch(text) else "video" if _VIDEO.fullmatch(text) else None
+    if _PICTURE.fullmatch(text):
+        return "picture"
+    return "video" if _VIDEO.fullmatch(text) else None
 
 
 def named_showing(time_s: float, text: str) -> Showing:

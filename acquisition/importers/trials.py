@@ -119,7 +119,9 @@ def log_trials(
             (onset_s, "trial_start", name, details),
             (offset_s, "trial_end", name, {"outcome": "complete"}),
         ]
-        scenes = [(onset_s, layers)] + [(offset_s, [])] * (offset_s not in onsets)
+        scenes = [(onset_s, layers)]
+        if offset_s not in onsets:
+            scenes.append((offset_s, []))
         log.append("scenes", scene_columns(scenes, name))
     for one in showings:
         duration_s = None if one.offset_s is None else one.offset_s - one.onset_s

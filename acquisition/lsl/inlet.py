@@ -52,7 +52,8 @@ class Link:
 
     def _per_channel(self, texts: list[str | None] | None) -> list[str]:
         count = self.info.channel_count()
-        return ([text or "" for text in texts or []] + [""] * count)[:count]
+        given = [text or "" for text in texts or []][:count]
+        return given + [""] * (count - len(given))
 
     @property
     def layout(self) -> tuple:

@@ -82,8 +82,11 @@ class Design:
 
     @cached_property
     def memory_terms(self) -> list[str]:
-        attention = [f"{'attention' if self.latent else 'fixations'}_{element}" for element in ELEMENTS]
-        return ["intercept", *attention, *["glanced"] * self.remembers_glances, *self.direct]
+        source = "attention" if self.latent else "fixations"
+        terms = ["intercept", *(f"{source}_{element}" for element in ELEMENTS)]
+        if self.remembers_glances:
+            terms.append("glanced")
+        return [*terms, *self.direct]
 
     @cached_property
     def free_shared(self) -> np.ndarray:

@@ -7,9 +7,10 @@ from typing_extensions import override
 
 from ...configs.blocks.stills import StillsBlock
 from ...configs.regions import WHOLE
+from ...core.words import counted
 from ..aoi.metrics import attention_summary
 from ..measures.measure import MeasureKind
-from ..report.parts import Summary, counted
+from ..report.parts import Summary
 from ..study.person import Person
 from ..study.rows import CommonRows, Rows
 from .protocol import BlockAnalysis

@@ -49,7 +49,8 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
     every = -(-windows // _KEPT_WINDOWS)
 
     heavy = 9 * len(a.cells.x) * len(b.cells.x) / windows >= _MANY_PAIRS
-    size = 100 if heavy else 1200 if len(weights) == 1 else 200
+    light_size = 1200 if len(weights) == 1 else 200
+    size = 100 if heavy else light_size
 
     def chunk(start: int) -> tuple[NDArray, ...]:
         stop = min(start + size, windows)

@@ -12,6 +12,7 @@ from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import replacing
 from ...core.progress import track
+from ...core.words import with_ellipsis
 from ...stimuli.video.writer import write_video
 from ..replay.library import Library
 from ..replay.painter import Overlays, add_caption, paint
@@ -56,7 +57,7 @@ def export_mp4(
     library = Library(source, simulated)
     who, entry = library.choose(participant, trial, stimulus)
     if not (trial or stimulus) and len(entries := library.entries(who)) > 1:
-        names = ", ".join(one.name for one in entries[:8]) + ", ..." * (len(entries) > 8)
+        names = with_ellipsis([one.name for one in entries], 8)
         raise UserError(
             f"Say what to film: a stimulus, or one of the trials {names}.", arguments=["stimulus", "trial"]
         )

@@ -27,7 +27,9 @@ def _character_em(character: str) -> float:
         return 1.0
     if character in " fijlrt.,:;()'":
         return 0.32
-    return 0.76 if character.isupper() else 0.57 if character.isascii() else 0.63
+    if character.isupper():
+        return 0.76
+    return 0.57 if character.isascii() else 0.63
 
 
 def verdict_lines(verdict: "Verdict") -> list[tuple[str, str]]:

@@ -85,9 +85,9 @@ def add_comparisons(deck: Deck, results: Results, cards: Sequence[Card]) -> None
         own = own.sort_values("mean", ascending=lower_is_better(series), kind="stable")
         if len(own) > 1:
             means = own.assign(row=own["ad"].map(lambda ad: results.labels.get(ad, ad)), column="Mean")
-            has_versions = any(card.levels for card in cards)
-            note = "An ad's versions are taken together. " * has_versions
-            note += "A higher place alone does not show a reliable difference."
+            note = "A higher place alone does not show a reliable difference."
+            if any(card.levels for card in cards):
+                note = f"An ad's versions are taken together. {note}"
             _add_bar_slides(deck, f"The ads side by side: {titles.of(series)}", titles, series, means, note)
     segments = list(_by_segment(results, scorecards))
     for title, series, means in segments[:_MOST_SEGMENT_SLIDES]:
@@ -108,6 +108,12 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
     rows = []
     for row in pairs.to_dict("records"):
         is_tested, interval = not math.isnan(row["p_holm"]), span(row["low"], row["high"], row)
+        if row["reliable"]:
+            reliable = "yes"
+        elif is_tested:
+            reliable = "no"
+        else:
+            reliable = "no test"
         rows.append(
             [
                 labels.get(row["ad"], row["ad"]),
@@ -115,7 +121,7 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
                 f"{capitalised(row['by'])} {row['level_a']} minus {row['level_b']}",
                 figure(row["difference"], row, True) + (f" ({interval})" if interval else ""),
                 p_value(row["p_holm"]) if is_tested else "",
-                "yes" if row["reliable"] else "no" if is_tested else "no test",
+                reliable,
             ]
         )
     head = ["Ad", "Measure", "Compared", "Difference (95% interval)", "Adjusted p", "Reliable"]

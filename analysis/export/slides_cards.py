@@ -7,8 +7,8 @@ from pptx.slide import Slide
 
 from ...configs.regions import WHOLE
 from ...core.progress import track
+from ...core.words import counted
 from ..report.cards import Card, CardRow, Estimate
-from ..report.parts import counted
 from ..report.views import View
 from ..scores.values import TOP_TWO
 from .slides_charts import Row, add_table, table_pages
@@ -31,12 +31,17 @@ def add_cards(deck: Deck, cards: Sequence[Card]) -> None:
 def _add_card(deck: Deck, card: Card, title: str, levels: list[str]) -> None:
     # Beside the versions, a column for everyone is needed only by a figure that they do not have.
     has_everyone = not levels or any(not row.by_level for row in card.rows)
-    head = ["Measure", *["Everyone"] * has_everyone, *map(_heading, levels), "Among the ads"]
-    weights = [_NAME_IN, *[_FIGURE_IN] * (len(head) - 2), _PLACE_IN]
+    headings = [_heading(level) for level in levels]
+    if has_everyone:
+        headings.insert(0, "Everyone")
+    head = ["Measure", *headings, "Among the ads"]
+    weights = [_NAME_IN, *[_FIGURE_IN] * len(headings), _PLACE_IN]
     beside, box = ABOVE_NOTE.left_and_right(ABOVE_NOTE.width - min(sum(weights), _WIDEST_TABLE_IN))
 
     def cells(row: CardRow) -> Row:
-        figures = [row.overall] * has_everyone + [row.by_level.get(level) for level in levels]
+        figures = [row.by_level.get(level) for level in levels]
+        if has_everyone:
+            figures.insert(0, row.overall)
         return [_name(row), *map(_printed, figures), row.place]
 
     ranked = _by_importance(card.rows)

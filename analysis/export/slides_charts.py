@@ -153,12 +153,16 @@ def _add_chart(slide: Slide, kind: XL_CHART_TYPE, plot: Plot, box: Box, size_pt:
     return chart
 
 
+def _number_format(largest: float) -> str:
+    if largest >= 100:
+        return "0"
+    return "0.0" if largest >= 10 else "0.00"
+
+
 def _chart_data(plot: Plot) -> _ChartData:
     """The means, and then how far each interval reaches above and below its mean."""
     largest = max((abs(mean) for one in plot.series for mean in one.means if math.isfinite(mean)), default=0)
-    data = _ChartData(
-        "0%" if plot.is_share else "0" if largest >= 100 else "0.0" if largest >= 10 else "0.00"
-    )
+    data = _ChartData("0%" if plot.is_share else _number_format(largest))
     data.categories = [printable(one) for one in plot.categories]
     name_box = Box(0, 0, 3.5, 0.3)
     columns = [(shortened(printable(one.name), name_box, 10), one.means) for one in plot.series]

@@ -191,4 +191,6 @@ def _number_format(column: pd.Series, is_plain: bool) -> str:
     sizes = sizes[np.isfinite(sizes)]
     if (sizes % 1 == 0).all():
         return "0"
-    return "0.0" if np.median(sizes) >= 100 else "0.00" if sizes.max() >= 1.5 else "0.000"
+    if np.median(sizes) >= 100:
+        return "0.0"
+    return "0.00" if sizes.max() >= 1.5 else "0.000"

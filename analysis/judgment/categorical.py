@@ -5,10 +5,10 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
+from ...core.words import quoted
 from ..table_checks import (
     counts_or_ones,
     item_number,
-    listed,
     numbered,
     numbers_in,
     people_in,
@@ -54,7 +54,7 @@ def categorical_scale(
     remedy = "Collect more ratings." if equal_spreads else "Use equal spreads."
     arguments = [] if equal_spreads else ["equal_spreads"]
     if kept.sum() < 2:
-        cause = f"For {listed(np.array(names)[~kept])}, {why}. {remedy}" if len(names) > 1 else ""
+        cause = f"For {quoted(np.array(names)[~kept])}, {why}. {remedy}" if len(names) > 1 else ""
         raise NotEstimable(
             f"A scale needs two items whose ratings vary. {cause}".strip(),
             arguments=arguments if cause else (),
@@ -94,7 +94,7 @@ def categorical_scale(
     unit = "the sd that all items share" if equal_spreads else "its sd"
     notes = [f"'{names[zero]}' is at 0, and the unit is {unit}. Higher categories lie higher."]
     if not kept.all():
-        notes.append(f"{listed(np.array(names)[~kept])} left blank: {why}. {remedy}")
+        notes.append(f"{quoted(np.array(names)[~kept])} left blank: {why}. {remedy}")
     borders = categories[used]
     details = pd.DataFrame({"below": borders[:-1], "above": borders[1:], "cutoff": cutoffs, "se": cutoff_se})
     result = result.assign(ratings=counts.sum(axis=1), reference=names[zero])

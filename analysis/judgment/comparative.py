@@ -5,11 +5,12 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
+from ...core.words import quoted
 from ..preference.comparisons import (
     diagnose,
     read_orders,
 )
-from ..table_checks import choose, item_number, listed
+from ..table_checks import choose, item_number
 from .case3 import case3_limits, fit_case3, in_unit
 from .probit import (
     METHODS,
@@ -112,7 +113,7 @@ def comparative_scale(
         )
         if (sd == 0).any():
             notes.append(
-                f"The sd of {listed(result['item'][sd == 0])} came to rest at zero, its lower bound."
+                f"The sd of {quoted(result['item'][sd == 0])} came to rest at zero, its lower bound."
             )
         if not np.isfinite(limits["sd"]).all():
             notes.append(

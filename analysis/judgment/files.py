@@ -7,8 +7,9 @@ from typing import Any
 
 from ...core.errors import UserError, naming
 from ...core.tables import read_table
+from ...core.words import quoted
 from ..preference.comparisons import CHOICE_NAMES, LAYOUTS
-from ..table_checks import choose, has_columns, listed
+from ..table_checks import choose, has_columns
 from .categorical import categorical_scale
 from .comparative import comparative_scale
 from .detection import FORCED_COLUMNS, YES_NO_COLUMNS
@@ -56,13 +57,13 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
         ]
         if not suited:
             raise UserError(
-                f"{path}: no model takes the columns {listed(table.columns)}. The help lists each model's.",
+                f"{path}: no model takes the columns {quoted(table.columns)}. The help lists each model's.",
                 arguments=["help"],
             )
         model = suited[0]
     function = _MODELS[model][0]
     if unused := set(options) - set(inspect.signature(function).parameters):
-        raise UserError(f"The model {model} takes no {listed(sorted(unused))}. Leave that option out.")
+        raise UserError(f"The model {model} takes no {quoted(sorted(unused))}. Leave that option out.")
     with naming(Path(path)):
         return function(table, **options)
 

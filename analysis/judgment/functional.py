@@ -8,8 +8,9 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
+from ...core.words import quoted
 from ..preference.uncertainty import products_by_person
-from ..table_checks import listed, numbered, numbers_in, people_in, require_columns
+from ..table_checks import numbered, numbers_in, people_in, require_columns
 from .probit import NotEstimable, Scale
 
 MAX_CELLS = 1000
@@ -47,7 +48,7 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
     shape = tuple(map(len, levels))
     if min(shape) < 2 or np.prod(shape, dtype=float) > MAX_CELLS:
         raise UserError(
-            f"The factors {listed(factors)} have {' x '.join(map(str, shape))} levels. Each needs 2 or "
+            f"The factors {quoted(factors)} have {' x '.join(map(str, shape))} levels. Each needs 2 or "
             f"more, with at most {MAX_CELLS} combinations. Name the factors.",
             arguments=["factor"],
         )

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..table_checks import item_number, listed
+from ...core.words import quoted
+from ..table_checks import item_number
 from .categorical import fit_categories, rating_answers
 from .probit import FEW_PEOPLE, Answers, NotEstimable, Scale, density
 
@@ -56,7 +57,7 @@ def rating_detection(table: pd.DataFrame, *, noise: str | None = None) -> Scale:
         found = [name for name in names if name.casefold() in NOISE_WORDS]
         if len(found) != 1:
             raise UserError(
-                f"Say which of the groups {listed(names)} is the noise, or new items.", arguments=["noise"]
+                f"Say which of the groups {quoted(names)} is the noise, or new items.", arguments=["noise"]
             )
         noise = found[0]
     zero = item_number(noise, names, "noise group")

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ...core.errors import UserError
 from ...core.tables import read_table
-from ..table_checks import counts_in, listed, numbered, numbers_in, people_in, refuse_rows, require_columns
+from ...core.words import quoted
+from ..table_checks import counts_in, numbered, numbers_in, people_in, refuse_rows, require_columns
 
 PAIR_COLUMNS = ("a", "b", "wins_a", "wins_b")
 RANKING_COLUMNS = ("participant", "rank", "item")
@@ -152,7 +153,7 @@ def diagnose(wins: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, str]:
         return main, ""
     islands, island = connected_components(graph, connection="weak")
     if islands > 1:
-        sets = "; ".join(f"({listed(labels[island == number])})" for number in range(min(islands, 5)))
+        sets = "; ".join(f"({quoted(labels[island == number])})" for number in range(min(islands, 5)))
         return main, (
             f"The comparisons are disconnected: {islands} sets of items were never compared with one "
             f"another, so they share no scale: {sets}{'; ...' if islands > 5 else ''}."
@@ -164,7 +165,7 @@ def diagnose(wins: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, str]:
             continue
         others = "" if inside.sum() == 1 else " against the other items"
         if not wins[np.ix_(~inside, inside)].any():
-            findings.append(f"{listed(labels[inside])} never lost{others} (unbeaten)")
+            findings.append(f"{quoted(labels[inside])} never lost{others} (unbeaten)")
         elif not wins[np.ix_(inside, ~inside)].any():
-            findings.append(f"{listed(labels[inside])} never won{others}")
+            findings.append(f"{quoted(labels[inside])} never won{others}")
     return main, f"{'; '.join(findings[:8])}. The distance from the rest has no finite estimate."

@@ -1,6 +1,7 @@
 """Applies the study's exclusion rules to one person."""
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,38 +25,41 @@ _LIMITS = {
     "max_gaze_loss": ("gaze_loss", "{:.0%} of gaze was lost"),
 }
 
-Row = tuple[str, str, str, str]
+
+class Exclusion(NamedTuple):
+    trial: str
+    measure: str
+    rule: str
+    reason: str
 
 
 def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> pd.DataFrame:
     """`trial, measure, rule, reason`: what is left out, under the first rule that it breaks."""
     done = quality[quality["outcome"] == "complete"]
-    looked = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
+    gaze_trials = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
     of_the_heart = session.trials["trial"][session.trials["role"].isin(HEART_ROLES)]
-    felt = done[done["trial"].isin(of_the_heart) & (done["duration_s"] >= _SHORTEST_PULSE_S)].dropna(
-        subset="pulse_usable"
-    )
+    is_long_enough = done["duration_s"] >= _SHORTEST_PULSE_S
+    pulse_trials = done[done["trial"].isin(of_the_heart) & is_long_enough].dropna(subset="pulse_usable")
     rows = _whole_person(session, rules) + _spoilt_trials(session, quality, rules) + _not_as_planned(session)
-    faults = {"gaze": _gaze_faults(looked, rules), "pulse": _pulse_faults(felt)}
-    for measure, trials in (("gaze", looked), ("pulse", felt)):
+    faults = {"gaze": _gaze_faults(gaze_trials, rules), "pulse": _pulse_faults(pulse_trials)}
+    for measure, trials in (("gaze", gaze_trials), ("pulse", pulse_trials)):
         rows += faults[measure]
-        spoilt = trials["trial"].isin([row[0] for row in faults[measure]])
-        if (
-            spoilt.any()
-            and (share := trials["duration_s"][spoilt].sum() / trials["duration_s"].sum())
-            > rules.max_excluded_share
-        ):
+        spoilt = trials["trial"].isin([row.trial for row in faults[measure]])
+        if not spoilt.any():
+            continue
+        share = trials["duration_s"][spoilt].sum() / trials["duration_s"].sum()
+        if share > rules.max_excluded_share:
             reason = f"{share:.0%} of this person's {measure} was already left out"
-            rows += [(trial, measure, "max_excluded_share", reason) for trial in trials["trial"]]
+            rows += [Exclusion(trial, measure, "max_excluded_share", reason) for trial in trials["trial"]]
     return _table(rows)
 
 
-def _table(rows: list[Row]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=pd.Index(["trial", "measure", "rule", "reason"]), dtype=object)
+def _table(rows: list[Exclusion]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=pd.Index(Exclusion._fields), dtype=object)
     return table.drop_duplicates(["trial", "measure"]).reset_index(drop=True)
 
 
-def _whole_person(session: Session, rules: ExclusionRules) -> list[Row]:
+def _whole_person(session: Session, rules: ExclusionRules) -> list[Exclusion]:
     listed = {name.casefold(): reason for name, reason in rules.participants.items()}
     if session.participant.casefold() in listed:
         return _of_every_measure(
@@ -66,8 +70,8 @@ def _whole_person(session: Session, rules: ExclusionRules) -> list[Row]:
     return []
 
 
-def _of_every_measure(trials: Iterable[str], rule: str, reason: str) -> list[Row]:
-    return [(trial, measure, rule, reason) for trial in trials for measure in MEASURES]
+def _of_every_measure(trials: Iterable[str], rule: str, reason: str) -> list[Exclusion]:
+    return [Exclusion(trial, measure, rule, reason) for trial in trials for measure in MEASURES]
 
 
 def named_exclusions(trials: Iterable[str], reason: str) -> pd.DataFrame:
@@ -75,7 +79,7 @@ def named_exclusions(trials: Iterable[str], reason: str) -> pd.DataFrame:
     return _table(_of_every_measure(trials, "participants", reason))
 
 
-def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> list[Row]:
+def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> list[Exclusion]:
     """Trials in which the stimulus was not shown as it should be, and questions about those."""
     causes = {}
     for trial, outcome, dropped in zip(
@@ -85,12 +89,11 @@ def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRule
             causes[trial] = "unfinished", f"the trial was {outcome}"
         elif dropped > rules.max_dropped_frames:
             causes[trial] = "max_dropped_frames", f"{dropped:.0%} of the video's frames were dropped"
-    rows = [(trial, measure, *cause) for trial, cause in causes.items() for measure in MEASURES]
+    rows = [Exclusion(trial, measure, *cause) for trial, cause in causes.items() for measure in MEASURES]
     for trial, about in zip(session.trials["trial"], session.trials.get("about", ()), strict=False):
         if about in causes:
-            rows.append(
-                (trial, "answers", causes[about][0], f"it asks about {about}, where {causes[about][1]}")
-            )
+            rule, reason = causes[about]
+            rows.append(Exclusion(trial, "answers", rule, f"it asks about {about}, where {reason}"))
     return rows
 
 
@@ -116,18 +119,19 @@ def pages_without_their_ads(session: Session) -> set[str]:
     return set(pages["trial"]) - set(ads["trial"][in_view])
 
 
-def _not_as_planned(session: Session) -> list[Row]:
+def _not_as_planned(session: Session) -> list[Exclusion]:
     """Gaze and heart answer otherwise to what is known, and nobody can judge what they did not see."""
     trials, repeated = session.trials, repeated_exposures(session)
     reason = "it was shown again after an interruption, so it was no longer new"
     rows = [
-        (trial, measure, "repeated", reason)
+        Exclusion(trial, measure, "repeated", reason)
         for trial in trials["trial"][trials["trial"].isin(repeated)]
         for measure in ("gaze", "pulse")
     ]
     asking = trials[trials["about"].isin(pages_without_their_ads(session))]
     for trial, page in zip(asking["trial"], asking["about"], strict=True):
-        rows.append((trial, "answers", "ad_not_shown", f"{page} ended before its ad came on the screen"))
+        reason = f"{page} ended before its ad came on the screen"
+        rows.append(Exclusion(trial, "answers", "ad_not_shown", reason))
     return rows
 
 
@@ -137,21 +141,23 @@ def left_out_people(exclusions: pd.DataFrame) -> pd.DataFrame:
     return whole.drop_duplicates("participant")[["participant", "rule", "reason"]]
 
 
-def _gaze_faults(looked: pd.DataFrame, rules: ExclusionRules) -> list[Row]:
-    loss = looked["gaze_loss"].where(looked["gaze_loss"] * looked["duration_s"] > _TOLERATED_LOSS_S)
-    jitter = looked["precision_deg"].where(looked["duration_s"] > _BRIEF_S)
-    looked = looked.assign(gaze_loss=loss, precision_deg=jitter)
+def _gaze_faults(gaze_trials: pd.DataFrame, rules: ExclusionRules) -> list[Exclusion]:
+    loss = gaze_trials["gaze_loss"].where(
+        gaze_trials["gaze_loss"] * gaze_trials["duration_s"] > _TOLERATED_LOSS_S
+    )
+    jitter = gaze_trials["precision_deg"].where(gaze_trials["duration_s"] > _BRIEF_S)
+    gaze_trials = gaze_trials.assign(gaze_loss=loss, precision_deg=jitter)
     return [
-        (trial, "gaze", rule, words.format(value))
+        Exclusion(trial, "gaze", rule, words.format(value))
         for rule, (column, words) in _LIMITS.items()
-        for trial, value in zip(looked["trial"], looked[column], strict=True)
+        for trial, value in zip(gaze_trials["trial"], gaze_trials[column], strict=True)
         if value > getattr(rules, rule)
     ]
 
 
-def _pulse_faults(felt: pd.DataFrame) -> list[Row]:
-    faults = zip(felt["trial"], felt["pulse_fault"], strict=True)
-    return [(trial, "pulse", "min_usable_share", fault) for trial, fault in faults if fault]
+def _pulse_faults(pulse_trials: pd.DataFrame) -> list[Exclusion]:
+    faults = zip(pulse_trials["trial"], pulse_trials["pulse_fault"], strict=True)
+    return [Exclusion(trial, "pulse", "min_usable_share", fault) for trial, fault in faults if fault]
 
 
 def unmatched_exclusions(rules: ExclusionRules, participants: Collection[str]) -> list[str]:

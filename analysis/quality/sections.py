@@ -7,10 +7,11 @@ import pandas as pd
 
 from ...configs.exclusions import ExclusionRules
 from ...core.signals import SIGNALS, device_name
+from ...core.words import counted
 from ...stimuli.shown.changes import Changes
 from ..report.figures import BLUE, GREY, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, has_ecg, signals_sentence
-from ..report.parts import Figure, Note, Part, Section, Summary, Table, counted
+from ..report.parts import Figure, Note, Part, Section, Summary, Table
 from ..study.rows import CommonRows
 from .exclusions import unmatched_exclusions
 

@@ -126,7 +126,9 @@ def place(looks: Looks, layers: Sequence[Layer], start_s: float, end_s: float) -
             continue
         first, stop = np.searchsorted(looks[anchor][:, 0], [start_s, end_s], side="right")
         every = 1 + (stop - first) // _MOST_POINTS
-        rows = looks[anchor][first:stop:every] * (1, 1, *layer.rect[2:], every) + (0, 0, *layer.rect[:2], 0)
+        x, y, width, height = layer.rect
+        # A look that is kept stands for the time of those that are skipped.
+        rows = looks[anchor][first:stop:every] * (1, 1, width, height, every) + (0, 0, x, y, 0)
         rows = rows[inside(painted(layer), rows[:, 2:4])]
         for above in layers[level + 1 :]:
             rows = rows[~inside(painted(above), rows[:, 2:4])]

@@ -9,6 +9,7 @@ from ...configs.regions import Regions
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError, suggest
 from ...core.session import is_session_file, read_session
+from ...core.words import with_ellipsis
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.ids import block_prefix
 from ...stimuli.shown.earlier import study_regions
@@ -116,9 +117,8 @@ class Library:
             raise UserError(f"{whose} no trial '{trial}'. {suggest(trial, names)}")
         if not (showing := [one for one in entries if not stimulus or _shows(one, stimulus)]):
             names = dict.fromkeys(name for one in entries for name in one.stimuli)
-            raise UserError(
-                f"{whose} no stimulus '{stimulus}'{f' in {trial}' * bool(trial)}. {suggest(stimulus, names)}"
-            )
+            where = f" in {trial}" if trial else ""
+            raise UserError(f"{whose} no stimulus '{stimulus}'{where}. {suggest(stimulus, names)}")
         return who, showing[0]
 
     def _plain_clip(self, who: str, name: str) -> Clip:
@@ -147,12 +147,13 @@ class Library:
     def notes_on(self, clip: Clip) -> list[str]:
         """What the viewer should know. It covers the pictures that have been drawn so far."""
         missing = [f"'{name}' is drawn as an outline. {why}" for name, why in self.pictures.missing.items()]
-        changed = ", ".join(self._changed[:5]) + ", …" * (len(self._changed) > 5)
-        warning = (
-            f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
-        )
         unread = [f"Left out: {problem}" for problem in self.audience.problems] if self.audience else []
-        return [*self.notes, *unread, *clip.notes, *missing[-3:], *[warning] * bool(changed)]
+        notes = [*self.notes, *unread, *clip.notes, *missing[-3:]]
+        if changed := with_ellipsis(self._changed, 5, "…"):
+            notes.append(
+                f"Changed since it was shown, so gaze may lie over another picture than was seen: {changed}."
+            )
+        return notes
 
 
 def _shows(entry: ListedClip, stimulus: str) -> bool:

@@ -182,7 +182,7 @@ def _regions(pen: _Pen, clip: Clip, layers: Sequence[Layer]) -> list[tuple[str, 
     """Outline them, and return where their names go."""
     labels = []
     for layer in layers:
-        shapes = [(layer.region, shapely.box(0, 0, 1, 1))] * bool(layer.region)
+        shapes = [(layer.region, shapely.box(0, 0, 1, 1))] if layer.region else []
         if not layer.region and layer.stimulus in clip.regions.stimuli:
             drawn = clip.regions.stimuli[layer.stimulus].regions
             shapes = [(one.name, outline(one, np.array([layer.media_time_s]))[0]) for one in drawn]

@@ -241,18 +241,24 @@ def _estimates(fit: BarFit, effects: pd.DataFrame) -> Summary:
 
 def _methods(fit: BarFit) -> list[str]:
     settings, cohort = fit.design.settings, fit.design.cohort
-    departures = [
-        *["skipped or glanced pages and gamma variation in attention between exposures"]
-        * fit.design.extended,
-        *["Huang-Wand priors on the covariances"] * (settings.prior == "huang-wand"),
-        *["observed fixations in place of latent attention"] * (not fit.design.latent),
-        *["correlated second-stage errors"] * settings.correlated_errors,
-        *["no direct effects on memory"] * (settings.direct_effects == "none"),
-        *["no direct effect of familiarity on memory"] * (settings.direct_effects == "sizes"),
-    ]
+    departures = []
+    if fit.design.extended:
+        departures.append("skipped or glanced pages and gamma variation in attention between exposures")
+    if settings.prior == "huang-wand":
+        departures.append("Huang-Wand priors on the covariances")
+    if not fit.design.latent:
+        departures.append("observed fixations in place of latent attention")
+    if settings.correlated_errors:
+        departures.append("correlated second-stage errors")
+    if settings.direct_effects == "none":
+        departures.append("no direct effects on memory")
+    if settings.direct_effects == "sizes":
+        departures.append("no direct effect of familiarity on memory")
+    model = "the hierarchical model of Aribarg, Pieters and Wedel"
+    if departures:
+        model += f", with {'; '.join(departures)}"
     return [
-        "Recognition scores were adjusted with the hierarchical model of Aribarg, Pieters and Wedel"
-        f"{', with ' + '; '.join(departures) if departures else ''}. It was fitted to "
+        f"Recognition scores were adjusted with {model}. It was fitted to "
         f"{cohort.seen.sum():.0f} exposures of {len(cohort.people)} people to {len(cohort.ads)} ads "
         f"(fixation detector: {fit.detector}), with a threshold of {settings.threshold} fixations. "
         f"{fit.describe_run()}"

@@ -28,10 +28,10 @@ def predictive(fit: BarFit, exposures: pd.DataFrame) -> Result:
     if settings.check_both_models:
         other = "paper" if fit.design.extended else "extended"
         second = fit_bar(exposures, for_predictions(settings).model_copy(update={"model": other}))
-        fits += [second] * second.converged
-        notes += [Note(f"The {other} model is not shown, since it did not converge.")] * (
-            not second.converged
-        )
+        if second.converged:
+            fits.append(second)
+        else:
+            notes.append(Note(f"The {other} model is not shown, since it did not converge."))
     checks = [tables.predictive_check(one) for one in fits]
     labels = {
         "share_ad": f"At least {settings.threshold} fixations on the ad (%)",
@@ -141,7 +141,8 @@ def regression(fit: BarFit, ads: pd.DataFrame | None, ratings: pd.DataFrame | No
         words = pd.to_numeric(ads.set_index(ads["ad"].astype(str))["headline_words"], errors="coerce")
         if words.index.has_duplicates:
             raise UserError("The table of headline lengths names an ad twice. Keep one row for each.")
-        predictors += [words.to_frame()] * (words.nunique() > 1)
+        if words.nunique() > 1:
+            predictors.append(words.to_frame())
     if not predictors:
         return {}, []
     result = diagnosticity_regression(fit, pd.concat(predictors, axis=1))

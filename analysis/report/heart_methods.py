@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ...core.words import counted
 from ..heart.ecg_or_ppg import CLEARLY_LESS
-from .parts import counted
 
 SIGNAL_NAMES = {"ecg": "ECG", "ppg": "pulse wave"}
 

@@ -69,13 +69,24 @@ def _cells(column: pd.Series) -> list[str]:
     if pd.api.types.is_bool_dtype(column):
         return ["yes" if value else "no" for value in column]
     if not pd.api.types.is_numeric_dtype(column):
-        return ["" if pd.isna(v) else f"{v:.4g}" if isinstance(v, float) else str(v) for v in column]
-    values = column.dropna()
-    largest = values.abs().max()
-    digits = (
-        0 if (values % 1 == 0).all() or largest >= 1000 else 1 if largest >= 20 else 2 if largest >= 1 else 3
-    )
+        return [_text_cell(value) for value in column]
+    digits = _decimals(column.dropna())
     return ["" if pd.isna(value) else rounded(value, digits).replace("-", "−") for value in column]
+
+
+def _text_cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _decimals(values: pd.Series) -> int:
+    largest = values.abs().max()
+    if (values % 1 == 0).all() or largest >= 1000:
+        return 0
+    if largest >= 20:
+        return 1
+    return 2 if largest >= 1 else 3
 
 
 def _table(frame: pd.DataFrame) -> dict[str, Any]:

@@ -5,11 +5,12 @@ import pandas as pd
 from ...configs.calibration import CalibrationSettings
 from ...configs.study import Study
 from ...core.screen import Screen
+from ...core.words import counted
 from ..measures.pupil import PUPIL_METHOD
 from ..quality.exclusions import left_out_people
 from ..study.rows import CommonRows
 from .heart_methods import SIGNAL_NAMES, corrections_sentence, signals_sentence
-from .parts import Heading, Part, Section, counted
+from .parts import Heading, Part, Section
 from .setups import Setup, for_whom, read_setups
 
 _INTRODUCTION = (

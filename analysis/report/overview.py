@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from ...core.words import counted
 from ..measures.kinds import measure_kinds
 from ..scores.comparisons import BY_AD
 from ..scores.splits import segment_groups
@@ -15,7 +16,6 @@ from ..scores.verdicts import Verdict, compared_means, could_have_missed, series
 from ..scores.wording import Row, capitalised, listed, lower_is_better, region_name, subject
 from ..study.people import question_columns
 from .cards import Card, Estimate, estimate, title_and_note
-from .parts import counted
 from .views import View
 
 if TYPE_CHECKING:

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from ...core.words import counted as counted
-
 if TYPE_CHECKING:
     import matplotlib.figure
     from PIL.Image import Image

@@ -1,8 +1,8 @@
 """What the methods section says of the scorecards and comparisons."""
 
+from ...core.words import counted
 from ..scores import Scores
 from ..scores.comparisons import ALPHA, EXPLORATORY_ALPHA
-from .parts import counted
 
 _TESTS = {
     "Welch": "means of different people by Welch's t test",

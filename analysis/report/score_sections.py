@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...configs.blocks.questions import QuestionsBlock
+from ...core.words import counted
 from ..comparison import proportion_interval
 from ..measures.answers import questions_of
 from ..measures.kinds import block_kinds
@@ -18,7 +19,7 @@ from ..scores.verdicts import turned
 from ..scores.wording import Row, capitalised, figure, span
 from .cards import estimate, is_printed
 from .overview import Bar, MeasureTitles
-from .parts import Heading, Part, Section, Table, counted, p_value
+from .parts import Heading, Part, Section, Table, p_value
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results

@@ -12,9 +12,9 @@ from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.heads import read_head
 from ...core.screen import Screen
+from ...core.words import counted
 from ...stimuli.shown.edition import recorded_config
 from ..study.sessions import find_participants
-from .parts import counted
 
 _LATENCIES = ("display", "sound", "pulse", "ecg")
 _MOST_NAMED = 6

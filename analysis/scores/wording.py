@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...configs.regions import WHOLE
-from ...core.words import counted, in_words
+from ...core.words import in_words, with_others
 from ..report.parts import rounded
 from .values import TOP_TWO
 
@@ -31,16 +31,23 @@ def bare_figure(value: float, series: Row) -> str:
     """Without its unit. A share is in percent."""
     if series["kind"] == "share":
         return str(round(100 * value)).replace("-", "−")
-    digits = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+    if abs(value) >= 100:
+        digits = 0
+    elif abs(value) >= 10:
+        digits = 1
+    else:
+        digits = 2
     return rounded(value, digits).replace("-", "−")
 
 
 def figure(value: float, series: Row, is_difference: bool = False) -> str:
     """A mean or a difference as it is printed, with its unit."""
     number = bare_figure(value, series)
-    if series["kind"] == "share":
-        return f"{number} point{'' if number.lstrip('−') == '1' else 's'}" if is_difference else f"{number}%"
-    return f"{number} {series['unit']}".strip()
+    if series["kind"] != "share":
+        return f"{number} {series['unit']}".strip()
+    if not is_difference:
+        return f"{number}%"
+    return f"{number} point" if number.lstrip("−") == "1" else f"{number} points"
 
 
 def span(low: float, high: float, series: Row) -> str:
@@ -77,6 +84,5 @@ def capitalised(text: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], counted(len(names) - MOST_NAMED + 1, "other")]
-    return in_words(names)
+    """Never "1 other", since that one could as well be named."""
+    return with_others(names, MOST_NAMED - 1) if len(names) > MOST_NAMED else in_words(names)

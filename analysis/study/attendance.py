@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..report.parts import counted
+from ...core.words import counted
 from .roll import Roll, namesakes
 
 

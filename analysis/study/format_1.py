@@ -29,7 +29,8 @@ def identify(parts: Sequence[Part], entries: Sequence[Entry]) -> tuple[list[Part
             groups[part.participant, part.seed][0].append(part)
     for entry in entries:
         if entry.session_id not in has_files:
-            groups[[*entry.former_ids, entry.participant][0], entry.seed][1].append(entry)
+            first_id = entry.former_ids[0] if entry.former_ids else entry.participant
+            groups[first_id, entry.seed][1].append(entry)
     for own_parts, own_entries in groups.values():
         found_parts, found_entries = _identify_namesakes(own_parts, own_entries, claimed)
         known_parts += found_parts

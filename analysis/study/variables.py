@@ -1,12 +1,11 @@
 """The lab's own table about its participants, and what `[results]` names."""
 
-from collections.abc import Collection
-
 import pandas as pd
 
 from ...configs.study import Study
 from ...core.errors import UserError, suggest
 from ...core.tables import read_table
+from ...core.words import with_more
 from ..measures.kinds import measure_kinds
 from .people import people_columns
 from .typed_ids import TypedIds
@@ -52,21 +51,16 @@ def with_variables(study: Study, people: pd.DataFrame) -> tuple[pd.DataFrame, li
     _require_one_row_each(study, ids.dropna(), variables)
     notes = []
     if unknown := list(variables["participant"][ids.isna()]):
-        notes.append(f"The rows of {path.name} for {_listed(unknown)}, who are not among those analysed.")
+        names = with_more(unknown, _NAMED_IN_A_MESSAGE)
+        notes.append(f"The rows of {path.name} for {names}, who are not among those analysed.")
     if missing := list(people["participant"][~people["participant"].isin(ids)]):
-        notes.append(f"{_listed(missing)} from any segments of {path.name}, which has no row for them.")
+        names = with_more(missing, _NAMED_IN_A_MESSAGE)
+        notes.append(f"{names} from any segments of {path.name}, which has no row for them.")
     matched = variables.drop(columns="participant").set_axis(ids)[ids.notna().to_numpy()]
     own = matched.reindex(people["participant"]).set_axis(people.index)
     for column in matched.select_dtypes(object):
         own[column] = own[column].where(own[column].notna(), "")
     return pd.concat([people, own], axis=1), notes
-
-
-def _listed(names: Collection[str]) -> str:
-    shown = ", ".join(list(names)[:_NAMED_IN_A_MESSAGE])
-    return (
-        shown if len(names) <= _NAMED_IN_A_MESSAGE else f"{shown} and {len(names) - _NAMED_IN_A_MESSAGE} more"
-    )
 
 
 def check_result_settings(study: Study) -> None:

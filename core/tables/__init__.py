@@ -212,5 +212,7 @@ def _cell(value: Any) -> str:
         return ""
     if isinstance(value, int | float | np.number):
         return str(value)
-    text = "'" * bool(_FORMULA.match(str(value))) + str(value)
+    text = str(value)
+    if _FORMULA.match(text):
+        text = "'" + text
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

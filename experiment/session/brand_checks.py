@@ -7,6 +7,7 @@ from ...configs.blocks.questions import QuestionsBlock
 from ...configs.blocks.web import WebBlock
 from ...configs.questions import TextQuestion
 from ...configs.study import Study
+from ...core.words import with_ellipsis
 from ...stimuli.catalogue import Catalogue
 from .findings import Finding
 
@@ -28,11 +29,8 @@ def brand_findings(study: Study) -> Iterator[Finding]:
             if loose_ads and loose_brands:
                 yield Finding(
                     "warning",
-                    f"The question '{question.name}' has brands that have no ad ({_some(loose_brands)}), "
-                    f"and some ads will have no figure for it ({_some(loose_ads)}). "
+                    f"The question '{question.name}' has brands that have no ad "
+                    f"({with_ellipsis(loose_brands, 5)}), and "
+                    f"some ads will have no figure for it ({with_ellipsis(loose_ads, 5)}). "
                     "Give each such ad its brand in the region editor.",
                 )
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")

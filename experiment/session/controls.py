@@ -207,9 +207,9 @@ class Controls:
     def decide(self, decision: Decision, participant_text: str, simulated: str = "") -> str:
         """Hold the session until the operator answers. A simulated one answers `simulated`, if given."""
         stage = self.stage
-        simulated_s = (
-            stage.now() + (0.3 if stage.short else 3) if stage.participant and simulated else math.inf
-        )
+        simulated_s = math.inf
+        if stage.participant and simulated:
+            simulated_s = stage.now() + (0.3 if stage.short else 3)
         options = decision.options | {"note": "Write a note", "abort": "End the session (twice)"}
         keys = "\n".join(f"{key_label(command)}: {label}" for command, label in options.items())
         with self.asking(decision):

@@ -157,5 +157,11 @@ def _flat(model: Model, prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
     for name in sorted({*old, *new}):
-        if old.get(name) != new.get(name):
-            yield f"{name} was {'added' if name not in old else 'changed' if name in new else 'removed'}"
+        if old.get(name) == new.get(name):
+            continue
+        if name not in old:
+            yield f"{name} was added"
+        elif name not in new:
+            yield f"{name} was removed"
+        else:
+            yield f"{name} was changed"

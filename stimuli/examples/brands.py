@@ -59,9 +59,15 @@ def gradient(size_px: tuple[int, int], top: str, bottom: str) -> Image.Image:
     return Image.composite(Image.new("RGB", size_px, bottom), Image.new("RGB", size_px, top), mask)
 
 
+def emblem_sides(brand: Brand) -> int:
+    """Its name picks the polygon. One of 40 sides passes for a circle."""
+    choices = (3, 4, 5, 6, 8, 40)
+    return choices[sum(brand.name.encode()) % len(choices)]
+
+
 def _emblem(draw: ImageDraw.ImageDraw, brand: Brand, x: float, y: float, radius: float, fill: str) -> None:
-    sides = (3, 4, 5, 6, 8, 40)[sum(brand.name.encode()) % 6]
-    draw.regular_polygon((x, y, radius), sides, rotation=45 * (sides == 4), fill=fill)
+    sides = emblem_sides(brand)
+    draw.regular_polygon((x, y, radius), sides, rotation=45 if sides == 4 else 0, fill=fill)
     draw.text((x, y), brand.name[0], fill="white", font=font(round(radius * 0.95)), anchor="mm")
 
 

@@ -166,7 +166,8 @@ def _write_ad(
 ) -> tuple[str, Marking]:
     """Returns the ad's name in regions.toml, and its regions."""
     brand, is_card = _BRANDS[name], path.stem.isdecimal()
-    size = video_px if path.suffix == ".mp4" else _SQUARE if is_card else _TALL
+    still_px = _SQUARE if is_card else _TALL
+    size = video_px if path.suffix == ".mp4" else still_px
     front, regions = _ad_front(brand, headline, logo_share, size, is_dark=view in DARK_SCENES)
     colours = Colours(brand.dark, brand.accent, brand.light)
     _write(path, lambda size: scene(view, size, colours, np.random.default_rng(1)), size, front)

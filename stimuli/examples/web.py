@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ...core.copies import first_free
 from ...core.errors import UserError
 from ...core.progress import track
 from .brands import BRANDS
@@ -18,8 +19,8 @@ _ADVERTISERS = [brand for brand in BRANDS if brand.category in ("coffee", "phone
 
 def add_example(folder: Path) -> dict[str, Any]:
     """Put the example's content into a new folder of a study. Returns settings that show it."""
-    names = (f"stimuli/web-{number}" for number in count(1))
-    within = next(name for name in names if not (folder / name).exists())
+    place = first_free(folder / "stimuli" / f"web-{number}" for number in count(1))
+    within = place.relative_to(folder).as_posix()
     write_example(folder, within=within)
     experiences = ["desktop-inline", "desktop-popup", "desktop-sticky-bottom"]
     return {"experiences": experiences, "articles": f"{within}/articles", "creatives": f"{within}/creatives"}

@@ -47,7 +47,12 @@ def _product(brand: Brand) -> Image.Image:
 def _fitted(brand: Brand, size: Size, second: bool) -> tuple[Image.Image, list[tuple[Image.Image, int, int]]]:
     """The background, and each sprite with its corner."""
     width, height = size
-    shape = "strip" if width > 2.9 * height else "tower" if height > 1.5 * width else "card"
+    if width > 2.9 * height:
+        shape = "strip"
+    elif height > 1.5 * width:
+        shape = "tower"
+    else:
+        shape = "card"
     ground = gradient(size, *((brand.light, "#ffffff") if second else (brand.dark, brand.dark)))
     x, y, across, down = _BOXES[shape][0]
     radius = 0.62 * min(down * height, 1.5 * across * width)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...core.words import quoted
 from .store import store_folder
 
 _MOST_LISTED = 12
@@ -127,6 +128,4 @@ def _quoted(text: str) -> str:
 
 
 def _listed(names: Iterable[str]) -> str:
-    names = sorted(names) if isinstance(names, set) else list(names)
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(f"'{name}'" for name in names[:_MOST_LISTED]) + more
+    return quoted(sorted(names) if isinstance(names, set) else names, _MOST_LISTED)

@@ -120,7 +120,9 @@ def _lines(opened: Any) -> Iterator[Line]:
             if boxes and not _follows(boxes[-1], box):
                 yield Line(text, np.array(boxes))
                 text, boxes = "", []
-            added = " " * (space and bool(text)) + (letter if letter.isprintable() else "-")
+            added = letter if letter.isprintable() else "-"
+            if space and text:
+                added = " " + added
             text, space = text + added, False
             boxes += [box] * len(added)
     if text:

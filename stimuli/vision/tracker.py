@@ -107,7 +107,9 @@ class Tracker:
 
     def _adapt(self, frame: Pyramid, confidence: float) -> None:
         is_even = self._frames_seen % 2 == 0
-        due = [self._turn if is_even else self._shape] if confidence > 0.8 else [self._shape, self._turn]
+        due = [self._shape, self._turn]
+        if confidence > 0.8:
+            due = [self._turn] if is_even else [self._shape]
         for one in (self._size, *due):
             self._pose += one.change(self._pose_features(frame, one))
         if is_even or self._frames_seen < _EARLY_FRAMES:

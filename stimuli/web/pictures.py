@@ -102,7 +102,8 @@ class PagePictures:
                 picture = self.layer(layer).resize((round(layer.rect.width), round(layer.rect.height)))
                 piece = picture.crop(_box(shown._replace(x=shown.x - layer.rect.x, y=shown.y - layer.rect.y)))
                 canvas.paste(piece, _box(shown)[:2], piece if piece.mode == "RGBA" else None)
-                outlines += [shown] * (layer.region == "ad")
+                if layer.region == "ad":
+                    outlines.append(shown)
         line = 4 if view.phone else 10
         for x, y, width, height in outlines:
             around = Rect(x - line, y - line, width + 2 * line, height + 2 * line).intersect(view.viewport)

@@ -159,7 +159,7 @@ class VirtualPage:
         in_text = [
             ad for ad in ads if any(line.x < ad.centre[0] < line.x + line.width for line in self.layout.lines)
         ]
-        first = [*in_text, *ads, Rect(0, 0, 0, 0)][0]
+        first = next(iter(in_text or ads), Rect(0, 0, 0, 0))
         wanted = 0 if first.y + first.height < height else first.centre[1] - height / 2
         self.scroll = round(min(wanted, self.layout.size[1] - height))
         counting = self.experience.countdown_s > 0

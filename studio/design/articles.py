@@ -7,6 +7,7 @@ from starlette.routing import BaseRoute
 
 from ...configs.blocks.web import Article
 from ...configs.model import read_text
+from ...core.copies import first_free
 from ...core.errors import UserError
 from ...core.files import move, replace_text
 from ..opened import OpenStudy
@@ -27,16 +28,14 @@ def article_routes(opened: OpenStudy) -> list[BaseRoute]:
     def copy(file: str) -> str:
         """A new article starts as a copy, so that it is whole from the first."""
         path = path_of(file)
-        names = (path.with_name(f"article-{number}.toml") for number in count(1))
-        new = next(one for one in names if not one.exists())
+        new = first_free(path.with_name(f"article-{number}.toml") for number in count(1))
         replace_text(new, read_text(path))
         return new.relative_to(opened.folder).as_posix()
 
     def set_aside(file: str) -> None:
         """Under a name that no block reads."""
         path = path_of(file)
-        names = (path.with_suffix(f".removed{number}") for number in count(1))
-        move(path, next(one for one in names if not one.exists()))
+        move(path, first_free(path.with_suffix(f".removed{number}") for number in count(1)))
 
     return [
         *settings_routes(path_of, Article, to_confirm),

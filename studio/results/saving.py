@@ -1,6 +1,5 @@
 """Saves the report, the workbook, slides, a film or BIDS as jobs, and hands over what has been saved."""
 
-import itertools
 import re
 import time
 import webbrowser
@@ -15,6 +14,7 @@ from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Route
 
 from ...configs.study import Study, load_study
+from ...core.copies import first_free, numbered_names
 from ...core.errors import UserError
 from ...core.locking import StudyInUse, study_lock
 from ...core.results_record import REPORT
@@ -139,5 +139,4 @@ def _save(study: Study, kind: Kind, film: Film) -> list[str]:
 def _new_path(study: Study, title: str, ending: str) -> Path:
     words = re.sub(r"\W+", "-", title).strip("-")[:_LONGEST_NAME] or "study"
     stem = f"{words}{'-simulated' if study.simulated else ''}-{time.strftime('%Y-%m-%d')}"
-    names = (f"{stem}-{number}{ending}" if number > 1 else f"{stem}{ending}" for number in itertools.count(1))
-    return next(path for name in names if not (path := exports_folder(study) / name).exists())
+    return first_free(exports_folder(study) / f"{name}{ending}" for name in numbered_names(stem))

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import StringConstraints
 from starlette.routing import BaseRoute
 
+from ...core.copies import first_free, numbered_names
 from ...core.errors import UserError
 from ...core.local_server import page_beside
 from ...core.windows import require_cpp_runtime
@@ -69,8 +69,7 @@ def _free_folder(parent: str, title: str) -> Path:
     name = re.sub(r"[^\w-]+", "-", title).strip("-")[:_LONGEST_FOLDER_NAME] or "study"
     if not title:
         raise UserError("Give the study a title.")
-    names = chain([name], (f"{name}-{number}" for number in count(2)))
-    return next(typed_path(parent) / one for one in names if not (typed_path(parent) / one).exists())
+    return first_free(typed_path(parent) / one for one in numbered_names(name))
 
 
 def _make(folder: Path, title: str, template: str) -> Path:

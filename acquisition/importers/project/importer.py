@@ -7,7 +7,7 @@ from ....core.files import discard, move
 from ....core.parts import digest
 from ....core.session import read_session
 from ....core.signals import SIGNALS
-from ....core.words import counted, in_words
+from ....core.words import in_words, with_others
 from ..export import Export, NoRecording, Showing
 from ..onsets import listed_showings
 from ..patterns import NAME, marked_showings, message_examples
@@ -200,7 +200,7 @@ class Importer:
         outcome = self._outcome
         outcome.stimuli = self._library.outcomes
         for sentence, names in self._remarks.items():
-            outcome.note(sentence.format(_listed(list(names))))
+            outcome.note(sentence.format(with_others(list(names), _NAMED_IN_A_NOTE)))
         if examples := message_examples(self._unused_messages):
             outcome.note(
                 f'If messages mark the stimuli, give a pattern for their onsets, such as "SHOW {NAME}". '
@@ -212,12 +212,6 @@ class Importer:
 
 def _is_asc_of(path: Path, edf: Path) -> bool:
     return path.suffix.lower() == ".asc" and path.with_suffix("") == edf.with_suffix("")
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) <= _NAMED_IN_A_NOTE:
-        return in_words(names)
-    return in_words([*names[:_NAMED_IN_A_NOTE], counted(len(names) - _NAMED_IN_A_NOTE, "other")])
 
 
 def _only_gains(

@@ -10,6 +10,7 @@ from ....configs.columns import ColumnMapping
 from ....core.errors import UserError
 from ....core.locking import study_lock
 from ....core.progress import track
+from ....core.words import first_lines
 from ..export import Export, NoRecording, Placement
 from ..file import ExportFile
 from ..reading import is_own_session, load_mapping
@@ -156,8 +157,7 @@ def _sort_errors(errors: list[UserError], outcome: ImportOutcome) -> None:
     if outcome.recordings:
         return
     reasons = outcome.failures or outcome.passed_over or ["These files hold no samples."]
-    more = [f"... and {len(reasons) - 10} more."] if len(reasons) > 10 else []
     raise UserError(
-        "\n".join(["Nothing was imported.", *reasons[:10], *more]),
+        "\n".join(["Nothing was imported.", *first_lines(reasons, 10)]),
         arguments=list(dict.fromkeys(name for error in failures or errors for name in error.arguments)),
     )

@@ -42,7 +42,12 @@ def context_measures(ads: pd.DataFrame, block: ContextBlock) -> pd.DataFrame:
     is_video, is_skippable = ads["format"] == "video", ads["skippable_after_s"].notna()
     parts = []
     for kind in context_kinds(block):
-        own = ads[is_video] if kind in _WATCHING else ads[is_skippable] if kind in _SKIPPING else ads
+        if kind in _WATCHING:
+            own = ads[is_video]
+        elif kind in _SKIPPING:
+            own = ads[is_skippable]
+        else:
+            own = ads
         values = own[kind.name].to_numpy(float)
         reason = np.where(np.isnan(values), np.where(own["repeated"], "repeated", "not skipped"), "")
         columns = {"stimulus": own["stimulus"], "measure": kind.name, "value": values, "reason": reason}

@@ -6,10 +6,11 @@ import pandas as pd
 from ....configs.blocks import AnyContext
 from ....configs.study import Study
 from ....core.files import natural_key
+from ....core.words import counted
 from ...aoi.metrics import LOOKED, NOT_LOOKED
 from ...comparison import level_means, proportion_interval
 from ...report.figures import GREY, PALETTE, new_figure, wrapped
-from ...report.parts import Figure, Note, Part, Pictures, Section, Summary, Table, counted, interval
+from ...report.parts import Figure, Note, Part, Pictures, Section, Summary, Table, interval
 from ...report.web_views import saved_page_views
 from ..viewability import METHOD
 from ..web.attention import PHONE_NOTE, in_view_plot

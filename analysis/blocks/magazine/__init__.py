@@ -117,12 +117,13 @@ def _procedure(study: Study, magazine: Magazine, readers: pd.DataFrame) -> str:
         )
     if lab := people.get("lab"):
         shown = "two facing pages" if settings.layout == "spreads" else "one page"
+        direction = "and could go back" if settings.going_back else "from front to back"
         sentences.append(
             f"In the lab, {counted(lab, 'participant')} leafed through it at their own pace, {shown} at a "
-            "time, "
-            + ("and could go back." if settings.going_back else "from front to back.")
-            + f" They could enlarge a page {settings.zoom:g} times." * (settings.zoom > 1)
+            f"time, {direction}."
         )
+        if settings.zoom > 1:
+            sentences[-1] += f" They could enlarge a page {settings.zoom:g} times."
     if home := people.get("home"):
         sentences.append(
             f"{counted(home, 'participant')} had read it at home, and their gaze was not tracked."

@@ -133,13 +133,14 @@ def _figure(scores: pd.DataFrame, order: list[str], conditions: list[str]) -> An
     names = RowLabels(order)
     figure, panels = new_figure(1, 3, height_in=1.2 + names.height_in, sharey=True)
     row_of = {ad: row for row, ad in enumerate(order)}
+    styles = [(BLUE, "o"), (ORANGE, "s")]
     for axes, measure in zip(panels, MEASURES, strict=True):
-        for at, (condition, colour) in enumerate(zip(conditions, (BLUE, ORANGE), strict=False)):
+        for at, (condition, (colour, marker)) in enumerate(zip(conditions, styles, strict=False)):
             own = scores[(scores["measure"] == measure) & (scores["condition"] == condition)]
             y = own["ad"].map(row_of) + 0.3 * (at - (len(conditions) - 1) / 2)
             axes.hlines(y, 100 * own["low"], 100 * own["high"], color=colour, linewidth=1.2)
             axes.plot(
-                100 * own["score"], y, "os"[at], color=colour, markersize=3.5, label=CONDITIONS[condition]
+                100 * own["score"], y, marker, color=colour, markersize=3.5, label=CONDITIONS[condition]
             )
         axes.set(xlim=(-2, 102), xlabel="% of readers")
         axes.set_title(LABELS[measure], fontsize=10)

@@ -7,10 +7,11 @@ import pandas as pd
 from typing_extensions import override
 
 from ....configs.blocks.video import VideoBlock
+from ....core.words import counted
 from ...heart import change_from_baseline, hrv_spans
 from ...measures.attention import viewing_name
 from ...measures.heart import nearest_rest
-from ...report.parts import Summary, counted
+from ...report.parts import Summary
 from ...study import epochs
 from ...study.person import Person
 from ...study.rows import CommonRows, Rows

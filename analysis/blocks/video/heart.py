@@ -88,34 +88,25 @@ def _tests(hrv: pd.DataFrame, ads: pd.DataFrame) -> pd.DataFrame:
         for test in compare(table, "rmssd_ms", "viewing").dropna(subset="p").to_dict("records"):
             name = f"RMSSD (ms), first minus second viewing, paired over {unit}"
             rows.append(
-                (
-                    name,
-                    test["people_a"],
-                    "t",
-                    *(test[k] for k in ("t", "df", "p", "difference", "low", "high")),
-                )
+                {"test": name, "n": test["people_a"], "statistic_name": "t", "statistic": test["t"]}
+                | {"df": test["df"], "p": test["p"]}
+                | {"estimate": test["difference"], "low": test["low"], "high": test["high"]}
             )
     for column, name in (("change_pct", "RMSSD change"), ("igdi", "iGDI")):
         if (values := ads[column].dropna()).nunique() >= 3:
             w, p = stats.shapiro(values)
-            rows.append(
-                (f"Normality of {name} (Shapiro-Wilk)", len(values), "W", w, np.nan, p, *[np.nan] * 3)
-            )
+            test = f"Normality of {name} (Shapiro-Wilk)"
+            rows.append({"test": test, "n": len(values), "statistic_name": "W", "statistic": w, "p": p})
     both = ads[["change_pct", "igdi"]].dropna()
     if len(both) >= 4 and both.nunique().min() > 1:
         fit = stats.pearsonr(both["change_pct"], both["igdi"])
         r, p = fit
+        low, high = fit.confidence_interval()
+        name = "RMSSD change with iGDI (Pearson)"
         rows.append(
-            (
-                "RMSSD change with iGDI (Pearson)",
-                len(both),
-                "r",
-                r,
-                len(both) - 2,
-                p,
-                r,
-                *fit.confidence_interval(),
-            )
+            {"test": name, "n": len(both), "statistic_name": "r", "statistic": r}
+            | {"df": len(both) - 2, "p": p}
+            | {"estimate": r, "low": low, "high": high}
         )
     return pd.DataFrame(rows, columns=pd.Index(_TEST_COLUMNS)).astype({"n": int})
 

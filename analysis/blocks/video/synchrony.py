@@ -9,12 +9,12 @@ import pandas as pd
 from ...comparison import compare
 from ...divergence.synchrony import MIN_VIEWERS, SIGMA_DEG
 from ...report.figures import interval_plot
-from ...report.parts import Figure, Note, Part, Section, Summary, Table, counted, interval, p_value, stacked
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, p_value, stacked
 from ...scores.comparisons import EXPLORATORY_ALPHA
+from ...scores.wording import listed
 from .spots import Spot
 
 _TITLE = "Holding the eyes"
-_MOST_NAMED = 3
 _GUIDE = (
     "Synchrony is how close together two viewers look, on average: 1 if always at the same point, 0.6 if "
     f"{SIGMA_DEG:g}° apart, and near 0 if at different things. It does not depend on how many watched. "
@@ -144,7 +144,4 @@ def _evidence(pair: Any, table: pd.DataFrame, tests: int) -> str:
 
 
 def _listed(labels: list[str]) -> str:
-    names = [f"“{label}”" for label in labels]
-    if len(names) > _MOST_NAMED + 1:
-        names[_MOST_NAMED:] = [counted(len(names) - _MOST_NAMED, "other")]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return listed([f"“{label}”" for label in labels])

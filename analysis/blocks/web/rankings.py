@@ -43,8 +43,9 @@ def ranking_summary(
 ) -> tuple[Summary, Ranking | None]:
     settings, earlier = web.settings, earlier_rankings(web)
     if own.empty:
-        sections = [Section(_TITLE, [Note("Nobody ranked their ads.")])] * (settings.design == "multi")
-        return Summary(sections=sections), None
+        if settings.design != "multi":
+            return Summary(), None
+        return Summary(sections=[Section(_TITLE, [Note("Nobody ranked their ads.")])]), None
     rankings = pd.concat([earlier, own], ignore_index=True) if len(earlier) else own
     tables = {"web_rankings": rankings}
     places = unanimous_places(rankings)
@@ -96,11 +97,13 @@ def ranking_summary(
     parts += [Table(caption, pd.DataFrame(shown)), Note(notes) if doubtful else notes]
     if not has_verdict(web.study.config, "rank", by_default=has_comparable_ranks(settings)):
         findings.append(_tested_finding(table, tests, labels))
+    people = f"{rankings['participant'].nunique()} people"
+    if len(earlier):
+        people += f", {earlier['participant'].nunique()} of them from an earlier phase,"
+    rescaled = "log worths" if settings.rescale == "ability" else "worths"
     methods = (
-        f"The rankings of {rankings['participant'].nunique()} people"
-        + (f", {earlier['participant'].nunique()} of them from an earlier phase," if len(earlier) else "")
-        + f" were fitted by the {settings.model.title()} model, and the "
-        f"{'log ' * (settings.rescale == 'ability')}worths were rescaled from 1 to 5. Intervals treat the "
+        f"The rankings of {people} were fitted by the {settings.model.title()} model, and the "
+        f"{rescaled} were rescaled from 1 to 5. Intervals treat the "
         "person as the unit and include the anchors' uncertainty."
     )
     return Summary(tables, [Section(_TITLE, parts)], findings, [methods]), fit

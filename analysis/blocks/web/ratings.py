@@ -98,10 +98,10 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     findings = []
     if len(control):
         control = control.assign(p_holm=holm(control["p"].to_numpy(float)))
-        cells = [
-            interval(row["difference"], row["low"], row["high"]) + " *" * (row["p_holm"] < EXPLORATORY_ALPHA)
-            for row in control.to_dict("records")
-        ]
+        cells = []
+        for row in control.to_dict("records"):
+            cell = interval(row["difference"], row["low"], row["high"])
+            cells.append(f"{cell} *" if row["p_holm"] < EXPLORATORY_ALPHA else cell)
         shown = control.assign(cell=cells).pivot(index="experience", columns="rating", values="cell")
         caption = (
             f"Against the page without ads, {'within' if paired else 'between'} people, with 95% intervals. "

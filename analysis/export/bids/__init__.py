@@ -143,7 +143,8 @@ def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, r
         about = {"TaskName": task, "TaskDescription": _title(study), "Simulated": study.simulated}
         for ending, (table, sidecar) in files.items():
             name = f"{stem.format(task)}_{ending}"
-            write_tsv(folder / f"{name}.tsv{'.gz' * ('physio' in ending)}", table)
+            suffix = ".tsv.gz" if "physio" in ending else ".tsv"
+            write_tsv(folder / f"{name}{suffix}", table)
             write_json(folder / f"{name}.json", about | sidecar)
 
     events = events_table(run, trials, end_s), EVENT_COLUMNS | {"StimulusPresentation": _presentation(run)}
@@ -187,7 +188,9 @@ def _describe_dataset(study: Study, root: Path, people: list[BidsParticipant]) -
     write_tsv(root / "participants.tsv", table)
     write_json(root / "participants.json", sidecar)
     guide = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
-    head = [f"# {_title(study)}", *[SIMULATED] * study.simulated]
+    head = [f"# {_title(study)}"]
+    if study.simulated:
+        head.append(SIMULATED)
     (root / "README").write_text("\n\n".join([*head, guide]), encoding="utf-8")
     if (regions := study.folder / "regions.toml").exists():
         (root / "sourcedata").mkdir(exist_ok=True)

@@ -8,6 +8,7 @@ from ....configs.regions import Regions, load_regions
 from ....configs.rig import Rig
 from ....configs.study import Study
 from ....core.errors import UserError
+from ....core.words import with_ellipsis
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.still.asked_ads import require_asked_ads
 from ....stimuli.still.magazine import Magazine, open_magazine
@@ -101,7 +102,7 @@ def magazine_findings(study: Study, magazine: Magazine, rig: Rig) -> Iterator[Fi
     }
     for text, names in warnings.items():
         if names:
-            yield Finding("warning", f"{text} ({', '.join(names[:5])}{', ...' * (len(names) > 5)}).")
+            yield Finding("warning", f"{text} ({with_ellipsis(names, 5)}).")
 
 
 def _left_alone(editions: set[Magazine]) -> list[str]:

@@ -10,7 +10,7 @@ from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.files import file_hash
 from ....core.screen import Screen
-from ....core.words import counted
+from ....core.words import counted, with_ellipsis
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.stimulus import StillStimulus
 from ...session.findings import Finding
@@ -95,7 +95,7 @@ def findings(
     }
     for text, names in warnings.items():
         if names:
-            some = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
+            some = with_ellipsis(names, 5)
             yield Finding("warning", f"Block '{block.name}': {text} ({some}).")
 
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from ....configs.regions import Region
 from ....core.screen import Rect
-from ..brands import Brand, product
+from ..brands import Brand, emblem_sides, product
 from .scenery import DARK_SCENES, Colours, scene
 from .sheet import HEIGHT, ITALIC, PAGE, SANS, SANS_BOLD, SERIF, SERIF_BOLD, WIDTH, Sheets, text_width
 
@@ -86,7 +86,7 @@ class Draft:
         face = SERIF_BOLD if len(name) % 2 else SANS_BOLD
         size = min(box.height * 0.46, box.width * 0.88 / (text_width(name, 1, face) + 1.5))
         x, y = box.centre[0] - (text_width(name, size, face) + 1.5 * size) / 2, box.centre[1]
-        sides = (3, 4, 5, 6, 8, 40)[sum(name.encode()) % 6]
+        sides = emblem_sides(self.brand)
         for radius, fill in ((0.62, self.brand.accent), (0.28, colour)):
             self.sheets.polygon(_ring(x + 0.62 * size, y, radius * size, sides), fill)
         self.sheets.line(name, x + 1.5 * size, y + 0.35 * size, size, face, colour)
