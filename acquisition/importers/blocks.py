@@ -30,8 +30,6 @@ def _sample_lines(path: Path, block: bytes, columns: Sequence[str]) -> pd.DataFr
             header=None,
             usecols=range(len(columns)),
             dtype=float,
-            na_values=["."],
-            skipinitialspace=True,
             quoting=csv.QUOTE_NONE,
         )
     except ValueError as error:

@@ -98,7 +98,8 @@ export function importPage(parent, recent, open) {
       if (![...into.options].some((option) => option.value === outcome.folder)) into.append(el("option", { value: outcome.folder }, title.value));
       into.value = outcome.folder;
       into.onchange();
-      pointTo(outcome.remedies);
+      const differs = outcome.recordings.some((one) => one.status === "differs");
+      pointTo(differs ? [...outcome.remedies, "replace"] : outcome.remedies);
       fill(result, outcomeCard(outcome, (folder, at) => {
         drafts.forEach((one) => one.clear());
         return open(folder, at);
