@@ -154,7 +154,10 @@ def read_cells(
                 pa.py_buffer(table.data)[table.start :],
                 arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
                 arrow_csv.ParseOptions(
-                    delimiter=table.separator, newlines_in_values=quoted, ignore_empty_lines=False
+                    delimiter=table.separator,
+                    quote_char='"' if quoted else False,  # Not looking for quotes is faster.
+                    newlines_in_values=quoted,
+                    ignore_empty_lines=False,
                 ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()),
