@@ -80,7 +80,7 @@ def pages(folder):
     from adgaze.experiment.session.controls import Controls
     from adgaze.experiment.session.design import new_entry
     from adgaze.experiment.session.plan import plan_session, prepare_blocks
-    from adgaze.experiment.session.resume import Progress
+    from adgaze.experiment.session.resume import SessionProgress
     from adgaze.experiment.session.trials import run_trials
 
     short, long = folder / "stimuli/magazine/daylight.pdf", pypdfium2.PdfDocument.new()
@@ -127,7 +127,7 @@ def pages(folder):
         window.present, window.poll = present_and_turn, poll_and_note
         stage.recording = Recorder(folder / "pages.h5", rig, 0)
         controls = Controls(stage)
-        run_trials(controls, Calibration(stage, controls), trials, Progress())
+        run_trials(controls, Calibration(stage, controls), trials, SessionProgress())
         stage.recording.close("complete")
         refresh_ms = 1000 * np.median(np.diff([present(screens[-1]) for _ in range(30)]))
 

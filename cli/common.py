@@ -19,13 +19,13 @@ Settings = TypeVar("Settings", bound="BaseModel")
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Simulated = Annotated[bool, typer.Option("--simulated", help="Use the simulated sessions, not people's.")]
-Browser = Annotated[bool, typer.Option(help="Open a browser, or only print the address.")]
+BrowserOption = Annotated[bool, typer.Option(help="Open a browser, or only print the address.")]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Session files or tables.")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Also write the table here.")]
 ScreenPx = Annotated[str | None, typer.Option(metavar="1920x1080", help="Screen size in pixels.")]
 ScreenMm = Annotated[str | None, typer.Option(metavar="510x287", help="Screen size in millimetres.")]
 DistanceMm = Annotated[float | None, typer.Option(help="Distance from the eyes to the screen.")]
-Columns = Annotated[
+ColumnsOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE.toml", help="A column mapping, for a table or XDF stream of another layout."),
 ]

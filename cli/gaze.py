@@ -11,7 +11,7 @@ import typer
 from ..core.errors import UserError, naming
 from ..core.words import with_more
 from .common import (
-    Columns,
+    ColumnsOption,
     DistanceMm,
     Files,
     Out,
@@ -53,7 +53,7 @@ def fixations(
     min_duration_s: Annotated[float | None, typer.Option(help="The shortest fixation.")] = None,
     velocity_deg_s: Annotated[float | None, typer.Option(help="The threshold of I-VT (30).")] = None,
     dispersion_deg: Annotated[float | None, typer.Option(help="The threshold of I-DT (1).")] = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
 ) -> None:
     """Fixations, including pursuit, from gaze samples."""
     import pandas as pd

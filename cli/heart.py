@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError, naming, suggest
-from .common import Columns, Files, Out, check_output, emit, parse_settings
+from .common import ColumnsOption, Files, Out, check_output, emit, parse_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +44,7 @@ def hrv(
     ] = None,
     low_pass_hz: Annotated[float, typer.Option(help="A pulse wave's low-pass cutoff, from 3 to 20.")] = 8,
     polarity: Annotated[Polarity, typer.Option(help="Which way a pulse moves the signal.")] = Polarity.auto,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
 ) -> None:
     """RMSSD, SDNN, pNN50 and heart rate from an ECG or a pulse wave, window by window."""
     inputs = [*files, *filter(None, [corrections])]

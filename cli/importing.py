@@ -7,7 +7,7 @@ import typer
 
 from ..core.errors import UserError
 from ..core.words import counted, first_lines
-from .common import Columns, DistanceMm, ScreenMm, ScreenPx, emit, parse_screen, parse_size
+from .common import ColumnsOption, DistanceMm, ScreenMm, ScreenPx, emit, parse_screen, parse_size
 
 if TYPE_CHECKING:
     from ..acquisition import ImportOutcome
@@ -48,7 +48,7 @@ def import_(
     participant: Annotated[
         str | None, typer.Option(metavar="ID", help="With --out. By default the output's name.")
     ] = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     screen_px: ScreenPx = None,
     screen_mm: ScreenMm = None,
     distance_mm: DistanceMm = None,

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from .common import Browser, Simulated, StudyFolder
+from .common import BrowserOption, Simulated, StudyFolder
 
 app = typer.Typer()
-Participant = Annotated[str, typer.Option(metavar="ID", help="Whose session.")]
+ParticipantOption = Annotated[str, typer.Option(metavar="ID", help="Whose session.")]
 
 
 @app.command()
-def quality(folder: StudyFolder, participant: Participant, simulated: Simulated = False) -> None:
+def quality(folder: StudyFolder, participant: ParticipantOption, simulated: Simulated = False) -> None:
     """Write one session's quality page."""
     from ..analysis.quality.review import review_session
     from ..configs.study import load_study
@@ -25,7 +25,10 @@ def quality(folder: StudyFolder, participant: Participant, simulated: Simulated 
 
 @app.command()
 def pulse(
-    folder: StudyFolder, participant: Participant, simulated: Simulated = False, browser: Browser = True
+    folder: StudyFolder,
+    participant: ParticipantOption,
+    simulated: Simulated = False,
+    browser: BrowserOption = True,
 ) -> None:
     """See one person's heartbeats in the browser, and correct them."""
     from ..configs.study import load_study

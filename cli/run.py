@@ -11,7 +11,7 @@ from .common import StudyFolder
 
 app = typer.Typer()
 
-Participant = Annotated[str, typer.Option(metavar="ID", help="A code, never a name.")]
+NewParticipantOption = Annotated[str, typer.Option(metavar="ID", help="A code, never a name.")]
 Condition = Annotated[str, typer.Option(help="Such as `home` in a magazine study.")]
 _LEVELS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -41,7 +41,7 @@ def start(folder: StudyFolder, condition: Condition = "") -> None:
 @app.command()
 def run(
     folder: StudyFolder,
-    participant: Participant,
+    participant: NewParticipantOption,
     resume: Annotated[bool, typer.Option("--resume", help="Go on at the interrupted trial.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="The simulated participant takes part.")] = False,
     short: Annotated[bool, typer.Option("--short", help="A dry run of one trial of each kind.")] = False,
@@ -85,7 +85,7 @@ def run(
 @app.command()
 def withdraw(
     folder: StudyFolder,
-    participant: Participant,
+    participant: NewParticipantOption,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a person's data, and all results that it went into."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .common import Browser
+from .common import BrowserOption
 
 app = typer.Typer()
 
@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def studio(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="A study to open.")] = None,
-    browser: Browser = True,
+    browser: BrowserOption = True,
     shortcut: Annotated[bool, typer.Option("--shortcut", help="Only make a shortcut that opens it.")] = False,
 ) -> None:
     """Design, run and analyse studies in the browser."""

@@ -6,12 +6,12 @@ from typing import Any
 import h5py
 
 # The first byte of a stretch, and the one after its last.
-Span = tuple[int, int]
+ByteSpan = tuple[int, int]
 
 
-def number_spans(columns: Iterable[Any]) -> list[Span]:
+def number_spans(columns: Iterable[Any]) -> list[ByteSpan]:
     """The values of those low-level datasets that hold no text. A chunk that skipped a filter is left out."""
-    spans: list[Span] = []
+    spans: list[ByteSpan] = []
     chunks: list[Any] = []
     for column in columns:
         if column.dtype.kind == "O":
@@ -23,7 +23,7 @@ def number_spans(columns: Iterable[Any]) -> list[Span]:
     return spans + [(one.byte_offset, one.byte_offset + one.size) for one in chunks if not one.filter_mask]
 
 
-def spans_between(spans: Iterable[Span], size: int) -> list[Span]:
+def spans_between(spans: Iterable[ByteSpan], size: int) -> list[ByteSpan]:
     """All the rest of a file."""
     between, at = [], 0
     for start, end in [*sorted(spans), (size, size)]:

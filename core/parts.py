@@ -14,7 +14,7 @@ from .session import Session, read_session
 
 
 @dataclass(frozen=True)
-class Part:
+class SessionPart:
     path: Path
     # The same in every copy of this recording, and in no other.
     key: str
@@ -42,7 +42,7 @@ def digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
-def read_part(path: Path) -> Part:
+def read_part(path: Path) -> SessionPart:
     if not path.is_file():
         raise UserError(f"{path}: no such file.")
     state = path.stat()
@@ -50,7 +50,7 @@ def read_part(path: Path) -> Part:
 
 
 @lru_cache(maxsize=50_000)
-def _read_part(path: Path, *_state: int) -> Part:
+def _read_part(path: Path, *_state: int) -> SessionPart:
     session = read_head(path)
     attrs = session.attrs
     if not session.participant and attrs.get("status") == "recovered":
@@ -58,7 +58,7 @@ def _read_part(path: Path, *_state: int) -> Part:
     participant, number = session.participant or path.stem, int(attrs.get("part", 1))
     session_id, started = str(attrs.get("session_id", "")), attrs.get("started")
     facts = [session_id] if session_id else [participant, attrs.get("imported_sha256"), _first_time_s(path)]
-    return Part(
+    return SessionPart(
         path=path,
         key=digest(*facts, number, started),
         session_id=session_id,
@@ -76,7 +76,7 @@ def _first_time_s(path: Path) -> list[float]:
     return read_session(path, ["events"])["events"]["time_s"][:1].tolist()
 
 
-def fullness(part: Part) -> tuple[bool, int]:
+def fullness(part: SessionPart) -> tuple[bool, int]:
     """Ranks copies of a part. One may be damaged, or come from a journal that was copied halfway."""
     try:
         session: Session = read_session(part.path)

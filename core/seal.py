@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from .hdf5_spans import Span, spans_between
+from .hdf5_spans import ByteSpan, spans_between
 
 _MAGIC = b"adgaze seal\n"
 _SPAN = struct.Struct("<QQ")
@@ -23,7 +23,7 @@ _SUPERBLOCK = struct.Struct("<8xB19xQ")
 _BLOCK_BYTES = 1 << 20
 
 
-def add_seal(path: Path, checked: Iterable[Span]) -> None:
+def add_seal(path: Path, checked: Iterable[ByteSpan]) -> None:
     """Seal all of a closed file but the spans that have checksums of their own."""
     with path.open("r+b") as file:
         size = file.seek(0, os.SEEK_END)

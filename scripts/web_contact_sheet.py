@@ -16,7 +16,7 @@ from adgaze.core.progress import track
 from adgaze.experiment.new_study import init_study
 from adgaze.stimuli.browser import launch
 from adgaze.stimuli.examples.brands import font
-from adgaze.stimuli.web.content import Page, article_files, creative_folders
+from adgaze.stimuli.web.content import WebPage, article_files, creative_folders
 from adgaze.stimuli.web.experiences import WebContent, built_in
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
@@ -47,7 +47,7 @@ def screenshots(folder: Path) -> dict[str, Image.Image]:
         newsroom.open()
         for index, (name, experience) in enumerate(track(built_in().items(), "Showing the experiences")):
             view = view_of(web, screen, experience.device)
-            page = Page(name, articles[index % len(articles)], creatives[index % len(creatives)])
+            page = WebPage(name, articles[index % len(articles)], creatives[index % len(creatives)])
             newsroom.build(order_page(web, view, page, experience))
             tab.evaluate(POSE, experience.model_dump())
             shots[name] = Image.open(io.BytesIO(tab.screenshot(type="jpeg", clip=view.viewport._asdict())))

@@ -11,7 +11,7 @@ from ..configs.model import M
 from .routing import action, reading
 
 # What the user has said about a save that needs their word.
-Decision = Literal["", "mine", "theirs", "confirmed"]
+SaveChoice = Literal["", "mine", "theirs", "confirmed"]
 
 
 def settings_routes(
@@ -25,7 +25,7 @@ def settings_routes(
     def values(file: str) -> Values:
         return read_values(path_of(file), model)
 
-    def save(file: str, base: Values, edited: Values, decision: Decision = "") -> dict[str, Any]:
+    def save(file: str, base: Values, edited: Values, decision: SaveChoice = "") -> dict[str, Any]:
         revision = revise(path_of(file), model, base, edited, give_way=decision == "theirs")
         conflicts = [] if decision in ("mine", "theirs") else revision.conflicts
         is_changed = revision.values != revision.earlier

@@ -24,7 +24,7 @@ from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.widgets import tell
 from adgaze.experiment.session.plan import prepare_blocks
-from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.content import WebPage
 
 RIG = Rig(screen={"width_px": 1280, "height_px": 720})
 WORDS = ["low", "middle", "high"]
@@ -133,7 +133,7 @@ def main(folder, out):
         for name, (options, _) in QUESTIONS.items():
             ask(stage, Prompt(name, name, options), None)
         ask_alone(stage, NumberQuestion(name="typed", text="typed", min=1, max=120))
-        page = Page("desktop-prestitial", "library", "nuvexa")
+        page = WebPage("desktop-prestitial", "library", "nuvexa")
         with stage.resources, suppress(Done):
             web.read_page(stage, web_of(stage.study), page)
             web.survey.rate_page(stage, web_of(stage.study), page)

@@ -13,7 +13,7 @@ from adgaze.experiment.screen.widgets import tell
 from adgaze.experiment.session.controls import Controls
 from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import plan_session, prepare_blocks
-from adgaze.experiment.session.resume import Progress
+from adgaze.experiment.session.resume import SessionProgress
 from adgaze.experiment.session.trials import run_trials
 from adgaze.experiment.simulated.participant import SimulatedParticipant
 
@@ -28,7 +28,7 @@ if __name__ == "__main__":
         controls = Controls(stage)
         print("ready", flush=True)
         for _ in sys.stdin:
-            run_trials(controls, Calibration(stage, controls), trials, Progress())
+            run_trials(controls, Calibration(stage, controls), trials, SessionProgress())
             tell(stage, "Thank you")
             print("done", flush=True)
         stage.recording.close("complete")

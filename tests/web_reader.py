@@ -24,7 +24,7 @@ from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.session.controls import Controls, TrialStopped
 from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.experiment.simulated.participant import still_looks
-from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.content import WebPage
 
 RIG = Rig.model_validate({"gaze": {"source": "simulated", "blinks_per_min": 0, "loss": 0}})
 
@@ -201,7 +201,7 @@ def resized(stage, out):
 
 
 def read(stage, out, name, experience):
-    page = Page(experience, "library", "nuvexa")
+    page = WebPage(experience, "library", "nuvexa")
     script = globals()[name](stage, out)
     stage.watchers.append(lambda: stage.layers and next(script, None))
     stage.trial = name

@@ -23,7 +23,7 @@ from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.widgets import tell
 from adgaze.experiment.session.controls import Aborted, Controls
-from adgaze.experiment.session.resume import Progress
+from adgaze.experiment.session.resume import SessionProgress
 from adgaze.experiment.session.trials import run_trials
 from adgaze.stimuli.video import open_video
 
@@ -88,7 +88,7 @@ def one_screen(stage, paths):
     stage.recording = VirtualRecording(paths[0], stage.rig, stage.now, 1)
     controls = Controls(stage)
     with suppress(Aborted):
-        run_trials(controls, Calibration(stage, controls), [*map(question, "abcd")], Progress())
+        run_trials(controls, Calibration(stage, controls), [*map(question, "abcd")], SessionProgress())
     stage.recording.close("aborted")
 
 

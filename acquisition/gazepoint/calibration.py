@@ -18,7 +18,7 @@ _DRAWING_S = 0.2
 _SAME_TARGET = 1e-3
 
 
-class Calibration:
+class GazepointCalibration:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._targets_px: list[tuple[float, float]] = []

@@ -17,7 +17,7 @@ from ..binocular import EYES
 from ..recording import CalibrationStep
 from ..source import Samples
 from ..tracker import OFFSET_EVERY_S, RECONNECTED, Tracker, drain, log_notice
-from .calibration import Calibration
+from .calibration import GazepointCalibration
 from .clock import CaptureClock
 from .connection import Connection
 from .messages import Message
@@ -47,7 +47,7 @@ class Gazepoint(Tracker):
         self.jitter_s = _JITTER_S
         self.can_calibrate = True
         self._check_screen(connection.facts["SCREEN_SIZE"])
-        self._calibration = Calibration(screen)
+        self._calibration = GazepointCalibration(screen)
         self._worker = ThreadPoolExecutor(1)
         # Every connection that may still hold records, the oldest first.
         self._unread = deque([connection])

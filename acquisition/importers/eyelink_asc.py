@@ -15,7 +15,7 @@ from ...core.errors import UserError
 from ...core.tables.cells import read_bytes
 from ..binocular import EYES
 from .export import Export
-from .eyelink_messages import Block, eyelink_export, timed_message
+from .eyelink_messages import RecordingBlock, eyelink_export, timed_message
 from .file import ExportFile
 
 # A stamp, then x, y and pupil size, which are a full stop where the eye was lost.
@@ -73,13 +73,14 @@ def read_asc(file: ExportFile) -> Iterator[Export]:
 
     tables = [_samples(path, block) for block in recorded]
     if recorded and not other_half:
-        blocks = [Block(table["time_s"].iloc[0], table["time_s"].iloc[-1]) for table in tables]
+        blocks = [RecordingBlock(table["time_s"].iloc[0], table["time_s"].iloc[-1]) for table in tables]
     else:
         blocks = [
-            Block((block.start_ms or 0) / 1000, (block.end_ms or np.inf) / 1000) for block in text.blocks[1:]
+            RecordingBlock((block.start_ms or 0) / 1000, (block.end_ms or np.inf) / 1000)
+            for block in text.blocks[1:]
         ]
     if tables and blocks[-1].end_s == np.inf:
-        blocks[-1] = Block(blocks[-1].start_s, tables[-1]["time_s"].iloc[-1])
+        blocks[-1] = RecordingBlock(blocks[-1].start_s, tables[-1]["time_s"].iloc[-1])
     messages = [
         timed_message(stamp_ms, b"\n".join(lines).decode("utf-8", "replace"))
         for stamp_ms, lines in text.messages

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ...core.errors import UserError
 from ...core.tables.cells import read_bytes
 from .export import Export
-from .eyelink_messages import Block, eyelink_export, timed_message
+from .eyelink_messages import RecordingBlock, eyelink_export, timed_message
 from .file import ExportFile
 
 _COLUMNS = ["time_s", "left_x", "right_x", "left_y", "right_y", "left_pupil", "right_pupil"]
@@ -43,7 +43,7 @@ def read_edf(file: ExportFile) -> Iterator[Export]:
     steps_s = np.diff(samples[:, 0])
     if steps_s.min() < 0 or np.delete(steps_s, edges[1:-1] - 1).max(initial=0) > _LONGEST_STEP_S:
         raise UserError(f"{file.path} is a damaged EyeLink EDF file: its clock jumps. Copy it again.")
-    blocks = [Block(samples[first, 0], samples[end - 1, 0]) for first, end in pairwise(edges)]
+    blocks = [RecordingBlock(samples[first, 0], samples[end - 1, 0]) for first, end in pairwise(edges)]
     texts = content["texts"].tobytes().decode("utf-8", "replace").split("\0")[:-1]
     messages = list(map(timed_message, content["stamps_ms"].tolist(), texts))
     gaze = pd.DataFrame(samples, columns=_COLUMNS)

@@ -16,7 +16,7 @@ from ...core.screen import Rect
 from ...core.tables.cells import read_bytes
 from .export import Export, Showing
 
-Message = tuple[float, str]
+TimedMessage = tuple[float, str]
 
 _OFFSET = re.compile(r"([-+]?\d{1,6})[ \t]+(\S.*)", re.DOTALL)
 _NUMBER = r"-?\d{1,6}(?:\.\d*)?"
@@ -29,14 +29,14 @@ _BLANK = re.compile(r"!V CLEAR|TRIAL_RESULT|TRIALID|BLANK_SCREEN", re.IGNORECASE
 _TOGETHER_S = 0.02
 
 
-class Block(NamedTuple):
+class RecordingBlock(NamedTuple):
     """The tracker records in blocks, often one for each trial, with pauses between them."""
 
     start_s: float
     end_s: float
 
 
-def timed_message(stamp_ms: float, text: str) -> Message:
+def timed_message(stamp_ms: float, text: str) -> TimedMessage:
     """A whole number in front of the text says by how many milliseconds the message came late."""
     text = text.strip()
     if offset := _OFFSET.fullmatch(text):
@@ -45,7 +45,11 @@ def timed_message(stamp_ms: float, text: str) -> Message:
 
 
 def eyelink_export(
-    path: Path, gaze: pd.DataFrame | None, messages: list[Message], blocks: list[Block], pupil_is_area: bool
+    path: Path,
+    gaze: pd.DataFrame | None,
+    messages: list[TimedMessage],
+    blocks: list[RecordingBlock],
+    pupil_is_area: bool,
 ) -> Export:
     """The recording, from samples in the tracker's coordinates and messages in the order of the file."""
     export = Export(path, "EyeLink", ColumnMapping(units="px", origin="top-left"), gaze)
@@ -69,7 +73,9 @@ def _size_px(corners: tuple[float, ...]) -> tuple[int, int]:
     return width + width % 2, height + height % 2
 
 
-def _corners(path: Path, messages: list[Message], blocks: list[Block]) -> tuple[float, ...] | None:
+def _corners(
+    path: Path, messages: list[TimedMessage], blocks: list[RecordingBlock]
+) -> tuple[float, ...] | None:
     """The screen's left, top, right and bottom while samples were taken."""
     stated: dict[str, list[tuple[float, tuple[float, ...]]]] = {"GAZE": [], "DISPLAY": []}
     for time_s, text in messages:
@@ -93,13 +99,13 @@ def _corners(path: Path, messages: list[Message], blocks: list[Block]) -> tuple[
 
 
 def _showings(
-    path: Path, messages: list[Message], blocks: list[Block], resolution: tuple[int, int] | None
+    path: Path, messages: list[TimedMessage], blocks: list[RecordingBlock], resolution: tuple[int, int] | None
 ) -> list[Showing]:
     """The stimuli that the experiment named for Data Viewer, each until the next or the end of its block."""
     drawn: list[Showing] = []
     blanks_s: list[float] = []
     trials_s = sorted(time_s for time_s, text in messages if text.startswith("TRIALID"))
-    last_frame: tuple[str, int, Block | None] = ("", 0, None)
+    last_frame: tuple[str, int, RecordingBlock | None] = ("", 0, None)
     for time_s, text in _with_draw_lists(path, messages):
         if _BLANK.match(text):
             blanks_s.append(time_s)
@@ -134,7 +140,7 @@ def _showings(
     return sorted(showings, key=lambda showing: showing.onset_s)
 
 
-def _block_of(time_s: float, blocks: list[Block], trials_s: list[float]) -> Block | None:
+def _block_of(time_s: float, blocks: list[RecordingBlock], trials_s: list[float]) -> RecordingBlock | None:
     """The block that runs at this time or else, in a pause, the one that belongs to the same trial."""
     following = bisect.bisect(blocks, time_s, key=lambda block: block.end_s)
     if following < len(blocks) and blocks[following].start_s <= time_s:
@@ -148,7 +154,7 @@ def _block_of(time_s: float, blocks: list[Block], trials_s: list[float]) -> Bloc
     return None
 
 
-def _with_draw_lists(path: Path, messages: list[Message]) -> Iterator[Message]:
+def _with_draw_lists(path: Path, messages: list[TimedMessage]) -> Iterator[TimedMessage]:
     """Experiment Builder keeps each trial's drawing commands in a file, which stands in for its message."""
     for time_s, text in messages:
         named = _DRAW_LIST.fullmatch(text)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.tables.cells import read_bytes
 
-Entry = dict[str, str]
+ProjectEntry = dict[str, str]
 
 # The file is OpenCV's YAML, in which each entry of a list is one `{ Key:value, ... }`.
 _QUOTED = r'"(?:\\.|[^"\\\n])*"'
@@ -16,8 +16,8 @@ _FIELD = re.compile(rf"(\w+):\s*({_QUOTED}|\[[^\]]*\]|[^,]*)")
 
 
 class Project(NamedTuple):
-    media: list[Entry]
-    users: list[Entry]
+    media: list[ProjectEntry]
+    users: list[ProjectEntry]
     media_folder: Path | None = None
 
 
@@ -27,7 +27,7 @@ def parse_project(text: str) -> Project:
     return Project(_entries(sections.get("Media", "")), _entries(sections.get("UserData", "")))
 
 
-def _entries(section: str) -> list[Entry]:
+def _entries(section: str) -> list[ProjectEntry]:
     return [{key: _text(value) for key, value in _FIELD.findall(entry)} for entry in _ENTRY.findall(section)]
 
 

@@ -35,7 +35,7 @@ _VARIABLES = ("Age", "Gender", "Group")
 _UNSTATED = ("", "0", "unknown")
 _RESOLUTION = re.compile(r"Screen ?Res\w*\W+(?:Width\W+)?([1-9]\d{2,4})\D{1,12}([1-9]\d{2,4})", re.IGNORECASE)
 
-Columns = dict[str, str | None]
+ColumnsByRole = dict[str, str | None]
 
 
 def is_imotions(file: ExportFile) -> bool:
@@ -136,7 +136,7 @@ def _is_before(file: ExportFile, column: str, other: str) -> bool:
     return file.header.index(column) < file.header.index(other)
 
 
-def _use_device_clocks(export: Export, cells: Cells, columns: Columns) -> None:
+def _use_device_clocks(export: Export, cells: Cells, columns: ColumnsByRole) -> None:
     """The program's stamps say when samples arrived, which is some milliseconds uneven."""
     tables = [(export.gaze, columns["tracker_clock"])]
     tables += [(table, columns["sensor_clock"]) for table in export.heart.values()]
@@ -146,7 +146,7 @@ def _use_device_clocks(export: Export, cells: Cells, columns: Columns) -> None:
             table["time_s"] = steadied(table["time_s"].to_numpy(), device_s)
 
 
-def _zero_unix_s(preamble: str, cells: Cells, columns: Columns, time_s: NDArray) -> float | None:
+def _zero_unix_s(preamble: str, cells: Cells, columns: ColumnsByRole, time_s: NDArray) -> float | None:
     if columns["utc"] and cells.filled(columns["utc"])[0] and holds_dates(cells, columns["utc"]):
         utc_s = seconds(cells.where(slice(0, 1)), ColumnMapping(time=columns["utc"]))
         return round(float(utc_s[0] - time_s[0]), 3)
@@ -155,7 +155,7 @@ def _zero_unix_s(preamble: str, cells: Cells, columns: Columns, time_s: NDArray)
     return int(start[2]) + float(start[3] or start[1] or 0) if start else None
 
 
-def _showings(cells: Cells, columns: Columns, time_s: NDArray) -> list[Showing]:
+def _showings(cells: Cells, columns: ColumnsByRole, time_s: NDArray) -> list[Showing]:
     marks: list[Mark] = [
         (row, event == "StartMedia", name, kind_of(kind) if event == "StartMedia" else None)
         for row, event, name, kind in events(cells, columns["event"], [columns["stimulus"], columns["kind"]])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...configs.columns import ColumnMapping
 
 # By signal. A heart signal's values are in a column of its name.
-Samples = dict[str, pd.DataFrame]
+SignalTables = dict[str, pd.DataFrame]
 
 
 def read_gaze(
@@ -79,7 +79,7 @@ def read_ppg(path: str | Path, columns: "ColumnMapping | str | Path | None" = No
 
 def _read_samples(
     path: Path, screen: Screen | None, columns: "ColumnMapping | str | Path | None", signals: tuple[str, ...]
-) -> tuple[Samples, Screen | None]:
+) -> tuple[SignalTables, Screen | None]:
     """Those of the signals that the file holds, in the order asked for. It must hold at least one."""
     if is_own_session(path):
         samples, screen = _read_session_file(path, screen, signals)
@@ -113,7 +113,7 @@ def load_mapping(columns: "ColumnMapping | str | Path | None") -> "ColumnMapping
 
 def _read_session_file(
     path: Path, screen: Screen | None, signals: tuple[str, ...]
-) -> tuple[Samples, Screen | None]:
+) -> tuple[SignalTables, Screen | None]:
     session = read_session(path, signals)
     samples = {"gaze": session["gaze"]}
     for signal in HEART_SIGNALS:
@@ -125,7 +125,7 @@ def _read_session_file(
 
 def _read_other(
     path: Path, screen: Screen | None, mapping: "ColumnMapping | None", signals: tuple[str, ...]
-) -> tuple[Samples, Screen | None]:
+) -> tuple[SignalTables, Screen | None]:
     from .export import screen_of
     from .file import ExportFile
     from .plain import plain_samples
@@ -146,7 +146,7 @@ def _read_other(
     return samples, next(iter(screens), screen)
 
 
-def _stacked(labels: list[str], recordings: list[Samples]) -> Samples:
+def _stacked(labels: list[str], recordings: list[SignalTables]) -> SignalTables:
     """Told apart by `participant`, as in a plain table."""
     tables = defaultdict(list)
     for label, samples in zip(labels, recordings, strict=True):

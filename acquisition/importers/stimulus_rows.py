@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ...core.tables.parts import Cells
 
-Kind = Literal["picture", "video", "other"]
+ShownKind = Literal["picture", "video", "other"]
 # A row, whether a stimulus starts or ends there, its name and its kind.
-Mark = tuple[int, bool, str, Kind | None]
-_KINDS: Mapping[str, Kind] = {"image": "picture", "video": "video", "movie": "video"}
+Mark = tuple[int, bool, str, ShownKind | None]
+_KINDS: Mapping[str, ShownKind] = {"image": "picture", "video": "video", "movie": "video"}
 
 
 class Span(NamedTuple):
@@ -21,10 +21,10 @@ class Span(NamedTuple):
     name: str
     first: int
     last: int | None
-    kind: Kind | None = None
+    kind: ShownKind | None = None
 
 
-def kind_of(word: str) -> Kind | None:
+def kind_of(word: str) -> ShownKind | None:
     return _KINDS.get(word.lower(), "other") if word else None
 
 

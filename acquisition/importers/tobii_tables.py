@@ -24,7 +24,7 @@ _SCALE_ROWS = 3000
 # A column with more values in one recording is a measurement, which nobody expects among the variables.
 _MOST_VALUES = 20
 
-Name = str | None
+ColumnName = str | None
 
 
 class TobiiColumns(NamedTuple):
@@ -35,23 +35,23 @@ class TobiiColumns(NamedTuple):
     # Its groups are the kind of stimulus, and a word that begins with "Start" or is the end.
     stimulus_event: str
     # Each column of events with that of their values. The first has the stimuli.
-    events: Sequence[tuple[Name, Name]]
-    participant: Name = None
-    recording: Name = None
+    events: Sequence[tuple[ColumnName, ColumnName]]
+    participant: ColumnName = None
+    recording: ColumnName = None
     variables: Mapping[str, str] = {}
-    resolution: Sequence[Name] = ()
-    sensor: Name = None
+    resolution: Sequence[ColumnName] = ()
+    sensor: ColumnName = None
     # Filled in the tracker's rows alone.
-    tracker_only: Sequence[Name] = ()
-    stimulus: Name = None
-    media: Name = None
+    tracker_only: Sequence[ColumnName] = ()
+    stimulus: ColumnName = None
+    media: ColumnName = None
     # The media's x, y, width and height.
-    place: Sequence[Name] = ()
+    place: Sequence[ColumnName] = ()
     # One eye's x and y in pixels, then in millimetres.
-    scale: Sequence[Name] = ()
+    scale: Sequence[ColumnName] = ()
 
     @property
-    def others(self) -> list[Name]:
+    def others(self) -> list[ColumnName]:
         names = [self.sensor, self.stimulus, self.media, *self.variables.values(), *self.resolution]
         return [
             *names,

@@ -22,7 +22,7 @@ class ImportedTrial(NamedTuple):
     layers: list[Layer]
 
 
-class Placed(NamedTuple):
+class PlacedStimulus(NamedTuple):
     """A stimulus of the study, where a showing had it."""
 
     layer: Layer
@@ -35,7 +35,7 @@ class Placed(NamedTuple):
 def trials_of(
     showings: Sequence[Showing],
     span_s: tuple[float, float],
-    place: Callable[[Showing], Placed | None] = lambda _: None,
+    place: Callable[[Showing], PlacedStimulus | None] = lambda _: None,
     viewings: Counter[str] | None = None,
 ) -> list[ImportedTrial]:
     """In order, and none overlapping the next.
@@ -85,7 +85,7 @@ def _unmatched_trial(showing: Showing) -> ImportedTrial:
     return ImportedTrial(showing.onset_s, _end_s(showing), record.logged(), [])
 
 
-def _matched_trial(matched: list[tuple[Showing, Placed]], viewings: Counter[str]) -> ImportedTrial:
+def _matched_trial(matched: list[tuple[Showing, PlacedStimulus]], viewings: Counter[str]) -> ImportedTrial:
     """Stimuli that came on together are one trial, which is that of the video if there is one."""
     showing, main = max(matched, key=lambda pair: pair[1].kind == "video")
     stimulus = main.layer.stimulus

@@ -51,7 +51,7 @@ class SignalSummary(NamedTuple):
 
 
 @dataclass
-class Recording:
+class ImportedRecording:
     export: Export
     screen: Screen | None
     # By signal, in the project's own units.
@@ -64,7 +64,7 @@ class Recording:
         return min(one.iloc[0] for one in times_s), max(one.iloc[-1] for one in times_s)
 
 
-def prepare(export: Export, screen: Screen | None) -> Recording:
+def prepare(export: Export, screen: Screen | None) -> ImportedRecording:
     samples = samples_of(export, screen)
     if not samples:
         raise UserError(f"{export.path} holds no samples of gaze, pulse or ECG.")
@@ -80,7 +80,7 @@ def prepare(export: Export, screen: Screen | None) -> Recording:
         signals.append(
             SignalSummary(signal, export.program, len(table), rate_hz, time_s[0], duration_s, is_lost.mean())
         )
-    return Recording(export, screen, samples, signals)
+    return ImportedRecording(export, screen, samples, signals)
 
 
 def identity(export: Export) -> Identity:
@@ -102,7 +102,7 @@ def identity(export: Export) -> Identity:
 
 
 def write_session(
-    out: Path, recording: Recording, trials: list[ImportedTrial], attrs: Mapping[str, Any]
+    out: Path, recording: ImportedRecording, trials: list[ImportedTrial], attrs: Mapping[str, Any]
 ) -> None:
     export = recording.export
     with SessionWriter(out) as writer:

@@ -12,7 +12,7 @@ from .device import explain
 _SAME_TARGET = 1e-3
 
 
-class Calibration:
+class TobiiCalibration:
     def __init__(self, sdk: Any, screen: Screen) -> None:
         self._sdk, self._screen = sdk, screen
         self._mode: Any = None

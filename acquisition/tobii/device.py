@@ -117,7 +117,7 @@ def set_rate(tracker: Any, wanted_hz: float | None) -> float:
     return rate_hz
 
 
-class Display:
+class TrackerDisplay:
     """The screen as the tracker knows it. Refuses one that is not the rig's."""
 
     def __init__(self, area: Any, screen: Screen) -> None:

@@ -19,8 +19,8 @@ from ..clock import now_s
 from ..recording import CalibrationStep
 from ..source import Samples
 from ..tracker import OFFSET_EVERY_S, RECONNECTED, Tracker, clock_offset_s, drain, log_notice
-from .calibration import Calibration
-from .device import Display, apply_licence, explain, find_tracker, load_sdk, read_licence, set_rate
+from .calibration import TobiiCalibration
+from .device import TrackerDisplay, apply_licence, explain, find_tracker, load_sdk, read_licence, set_rate
 
 CREDIT = "Gaze is being recorded. Eye tracking by Tobii."
 # Each notification, and what the operator is told of it. Only SDK 2 has the overflow, and only
@@ -56,7 +56,7 @@ class Tobii(Tracker):
         try:
             self._tracker = tracker = find_tracker(sdk, settings.serial)
             rate_hz = self._set_up(tracker, settings.rate_hz)
-            self._display = Display(tracker.get_display_area(), screen)
+            self._display = TrackerDisplay(tracker.get_display_area(), screen)
             super().__init__(
                 "tobii", rate_hz, maker="Tobii", model=tracker.model,
                 serial=tracker.serial_number, firmware=tracker.firmware_version, sdk_version=sdk.__version__,
@@ -70,7 +70,7 @@ class Tobii(Tracker):
         self._serial, self._declared_hz = tracker.serial_number, rate_hz
         self.credit = CREDIT
         self.can_calibrate = sdk.CAPABILITY_CAN_DO_SCREEN_BASED_CALIBRATION in tracker.device_capabilities
-        self._calibration = Calibration(sdk, screen)
+        self._calibration = TobiiCalibration(sdk, screen)
         self._worker = ThreadPoolExecutor(1)
         self._offset_s, self._offset_read_s = 0.0, -math.inf
         self._arrived_s = now_s()

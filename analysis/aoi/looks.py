@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from ...configs.regions import Regions, RegionSettings
 from ...core.screen import Screen
 from .mapping import SceneMap
-from .metrics import VISIT_BREAK_S, Samples
+from .metrics import VISIT_BREAK_S, SceneSamples
 from .splitting import Pieces
 
-_ByScene = TypeVar("_ByScene", Samples, Pieces)
-NO_SAMPLES = Samples(np.empty(0, int), np.empty((0, 2)), np.empty(0))
+_ByScene = TypeVar("_ByScene", SceneSamples, Pieces)
+NO_SAMPLES = SceneSamples(np.empty(0, int), np.empty((0, 2)), np.empty(0))
 
 
 class Looks(NamedTuple):
@@ -25,7 +25,7 @@ class Looks(NamedTuple):
     # As from `SceneMap.standing_alone`, with each trial as its place in `trials`.
     scenes: dict[str, NDArray]
     trials: list[str]
-    samples: Samples
+    samples: SceneSamples
     pieces: Pieces
 
     @property
@@ -36,7 +36,7 @@ class Looks(NamedTuple):
 class Timeline:
     """One person's scenes and gaze, from which the looks at each stimulus are taken."""
 
-    def __init__(self, scenes: SceneMap, samples: Samples, pieces: Pieces) -> None:
+    def __init__(self, scenes: SceneMap, samples: SceneSamples, pieces: Pieces) -> None:
         self._scenes, self._samples, self._pieces = scenes, samples, pieces
         self._columns = scenes.standing_alone()
         for name in ("stimulus", "region"):  # each text is then stored once
@@ -72,7 +72,7 @@ def _taken(record: _ByScene, is_wanted: NDArray, number: NDArray) -> _ByScene:
 
 class Joint(NamedTuple):
     scenes: SceneMap
-    samples: Samples
+    samples: SceneSamples
     pieces: Pieces
     # By the number that the scenes have for a trial: the place of its `Looks`, and its name.
     trials: list[tuple[int, str]]
@@ -91,7 +91,7 @@ def end_to_end(everyone: Sequence[Looks], regions: Regions, settings: RegionSett
     scenes = pd.DataFrame({name: np.concatenate([table[name] for table in tables]) for name in names})
     return Joint(
         SceneMap(scenes, everyone[0].screen, regions, settings),
-        Samples(*map(np.concatenate, zip(*samples, strict=True))),
+        SceneSamples(*map(np.concatenate, zip(*samples, strict=True))),
         Pieces(*map(np.concatenate, zip(*pieces, strict=True))),
         trials,
     )

@@ -17,7 +17,7 @@ _KEY = ["exposure", "stimulus", "region"]
 LOOKED, NOT_LOOKED, NOT_SHOWN, NOT_TRACKED = "looked", "not looked", "not shown", "not tracked"
 
 
-class Samples(NamedTuple):
+class SceneSamples(NamedTuple):
     """Gaze that is known, each sample with its scene and the time that it stands for."""
 
     scene: NDArray
@@ -25,13 +25,13 @@ class Samples(NamedTuple):
     duration_s: NDArray
 
 
-def samples_in(scenes: SceneMap, gaze: pd.DataFrame, trials: Collection[str]) -> Samples:
+def samples_in(scenes: SceneMap, gaze: pd.DataFrame, trials: Collection[str]) -> SceneSamples:
     time_s = gaze["time_s"].to_numpy(float)
     xy_px = np.column_stack([gaze["x_px"].to_numpy(float), gaze["y_px"].to_numpy(float)])
     scene = scenes.scene_at(time_s)
     wanted = np.array([trial in trials for trial in scenes.trial], bool)
     used = (scene >= 0) & wanted[scene] & np.isfinite(xy_px).all(axis=1)
-    return Samples(scene[used], xy_px[used], sample_durations_s(time_s)[used])
+    return SceneSamples(scene[used], xy_px[used], sample_durations_s(time_s)[used])
 
 
 class _Keys:
@@ -84,7 +84,7 @@ def attention(
 
 def attention_by_scene(
     scenes: SceneMap,
-    samples: Samples,
+    samples: SceneSamples,
     fixations: pd.DataFrame,
     exposures: Mapping[Any, Any],
     expected: Collection[str] = (),

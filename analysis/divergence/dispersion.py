@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from ...core.progress import track
 from .null import Cloud, null_sums
-from .windows import Cells, distance_sums, sample_counts
+from .windows import BinnedSamples, distance_sums, sample_counts
 
 # Roughly a second's work, from which threads and a progress bar pay.
 _MANY_PAIRS = 2e9
@@ -32,7 +32,7 @@ class Dispersions(NamedTuple):
 class Side(NamedTuple):
     """One viewing, arranged for the windows and for the threshold."""
 
-    cells: Cells
+    cells: BinnedSamples
     cloud: Cloud
 
 

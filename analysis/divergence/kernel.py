@@ -17,7 +17,7 @@ _PATCH_OFFSETS = np.arange(_PATCH) - (_PATCH // 2 - 1)
 _PATCH_SHAPE = np.exp(-((_PATCH_OFFSETS * _CELL) ** 2)) * np.sqrt(_CELL * np.sqrt(2 / np.pi))
 
 
-class Spread:
+class KernelPoints:
     """Points, given in standard deviations. One that lies over 70 from their middle is close to no other."""
 
     def __init__(self, x: NDArray, y: NDArray) -> None:

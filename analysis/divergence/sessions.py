@@ -23,7 +23,7 @@ from ..quality.exclusions import repeated_exposures, unmatched_exclusions
 from ..study.epochs import video_epochs
 from ..study.left_out import why_left_out
 from ..study.person import Person, shown_study
-from ..study.sessions import People, find_participants, group_sessions
+from ..study.sessions import FilesByPerson, find_participants, group_sessions
 from ..study.timeline import load_timeline
 
 _SESSION_FOLDERS = ("sessions", "simulated")
@@ -86,14 +86,14 @@ def _folder_around(path: Path) -> Path | None:
     return folder if path.parent.name in _SESSION_FOLDERS and (folder / "study.toml").is_file() else None
 
 
-def _open_study(folder: Path, simulated: bool) -> tuple[Study, People]:
+def _open_study(folder: Path, simulated: bool) -> tuple[Study, FilesByPerson]:
     study = shown_study(load_study(folder, simulated=simulated, need_files=False))
     # Gaze needs no picture, so a file may be absent. Another file in its place is another ad.
     refuse_lost(study, [name for name in study.changes.lost if (folder / name).exists()])
     return study, find_participants(study)[0]
 
 
-def _as_in_study(given: OwnFiles, recorded: People, notes: list[str]) -> OwnFiles:
+def _as_in_study(given: OwnFiles, recorded: FilesByPerson, notes: list[str]) -> OwnFiles:
     """A study knows a person's ID today, and judges a resumed session as a whole."""
     keys = {read_part(path).key for path in given}
     for own in recorded.values():

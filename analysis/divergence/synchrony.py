@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .kernel import Spread
+from .kernel import KernelPoints
 from .windows import Gaze
 
 SIGMA_DEG = 2.0
@@ -19,7 +19,7 @@ SYNCHRONY_COLUMNS = [
 ]
 
 
-class Estimate(NamedTuple):
+class PairMeans(NamedTuple):
     """A mean over pairs for each of several spans of time. `pseudovalues` has a row for each viewer.
 
     Each viewer is in many pairs, so the viewers' own means vary only half as much as the error demands.
@@ -54,20 +54,20 @@ class Synchrony:
     closeness_any_time: NDArray
     others_any_time: NDArray
 
-    def by_span(self, edges: NDArray) -> Estimate:
+    def by_span(self, edges: NDArray) -> PairMeans:
         """Between each two of these steps."""
         return self._estimate(self.closeness, self.others, edges)
 
-    def overall(self) -> Estimate:
+    def overall(self) -> PairMeans:
         return self.by_span(self._whole())
 
-    def chance(self) -> Estimate:
+    def chance(self) -> PairMeans:
         return self._estimate(self.closeness_any_time, self.others_any_time, self._whole())
 
     def _whole(self) -> NDArray:
         return np.array([0, self.gaze.step[-1] + 1])
 
-    def _estimate(self, closeness: NDArray, others: NDArray, edges: NDArray) -> Estimate:
+    def _estimate(self, closeness: NDArray, others: NDArray, edges: NDArray) -> PairMeans:
         shape = len(self.participants), len(edges) - 1
         span = np.clip(np.searchsorted(edges, self.gaze.step, side="right") - 1, 0, shape[1] - 1)
         cell = np.ravel_multi_index((self.gaze.viewer, span), shape)
@@ -82,7 +82,7 @@ def measure_synchrony(gaze: Gaze, participants: pd.Index, px_per_deg: float) -> 
     x, y = (np.add.reduceat(axis, starts) / samples for axis in (gaze.x, gaze.y))
     step, viewer = gaze.step[starts], gaze.viewer[starts]
     sigma_px = SIGMA_DEG * px_per_deg
-    spread = Spread(x / sigma_px, y / sigma_px)
+    spread = KernelPoints(x / sigma_px, y / sigma_px)
     return Synchrony(
         participants,
         Gaze(step, viewer, x, y),
@@ -93,7 +93,7 @@ def measure_synchrony(gaze: Gaze, participants: pd.Index, px_per_deg: float) -> 
     )
 
 
-def _jackknife(sums: NDArray, pairs: NDArray) -> Estimate:
+def _jackknife(sums: NDArray, pairs: NDArray) -> PairMeans:
     """From each viewer's sums over the pairs that they are in. Every pair so counts twice."""
     people = np.count_nonzero(pairs, axis=0)
     is_used = (pairs > 0) & (people >= MIN_VIEWERS)
@@ -103,7 +103,7 @@ def _jackknife(sums: NDArray, pairs: NDArray) -> Estimate:
         without = np.where(pairs_left > 0, (sums.sum(axis=0) - 2 * sums) / pairs_left, 0)
         centre = without.sum(axis=0, where=is_used) / people
     pseudovalues = np.where(is_used, mean + (people - 1) * (centre - without), np.nan)
-    return Estimate(np.minimum(mean, 1), people, pseudovalues)
+    return PairMeans(np.minimum(mean, 1), people, pseudovalues)
 
 
 def synchrony_summary(
@@ -117,6 +117,6 @@ def synchrony_summary(
         return None, blank | {"synchrony_reason": "no two people have gaze at the same moment of viewing 1"}
     synchrony = measure_synchrony(gaze, participants, px_per_deg)
     raw, chance = synchrony.overall(), synchrony.chance()
-    above = Estimate(raw.mean - chance.mean, raw.people, raw.pseudovalues - chance.pseudovalues)
+    above = PairMeans(raw.mean - chance.mean, raw.people, raw.pseudovalues - chance.pseudovalues)
     figures = np.concatenate([raw.mean, *raw.interval(), above.mean, *above.interval(least=-1)])
     return synchrony, dict(zip(SYNCHRONY_COLUMNS, figures.tolist(), strict=True)) | {"synchrony_reason": ""}

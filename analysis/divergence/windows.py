@@ -30,7 +30,7 @@ class Gaze(NamedTuple):
         return Gaze(*(column[rows] for column in self))
 
 
-class Cells(NamedTuple):
+class BinnedSamples(NamedTuple):
     """Samples of step `s` and group `g` are those from `bounds[s * groups + g]` to the next bound."""
 
     x: NDArray
@@ -39,12 +39,12 @@ class Cells(NamedTuple):
     groups: int
 
 
-def in_cells(gaze: Gaze, group_of: NDArray, windows: int) -> Cells:
+def in_cells(gaze: Gaze, group_of: NDArray, windows: int) -> BinnedSamples:
     """`group_of` gives each viewer's group, and must not decrease."""
     groups = int(group_of[-1]) + 1
     cell = gaze.step * groups + group_of[gaze.viewer]
     bounds = np.searchsorted(cell, np.arange((windows + STEPS_PER_WINDOW - 1) * groups + 1))
-    return Cells(gaze.x, gaze.y, bounds, groups)
+    return BinnedSamples(gaze.x, gaze.y, bounds, groups)
 
 
 def per_window(step: NDArray, windows: int) -> NDArray:
@@ -53,14 +53,14 @@ def per_window(step: NDArray, windows: int) -> NDArray:
     return np.convolve(by_step, np.ones(STEPS_PER_WINDOW), "valid")[:windows]
 
 
-def sample_counts(cells: Cells, start: int, stop: int) -> NDArray:
+def sample_counts(cells: BinnedSamples, start: int, stop: int) -> NDArray:
     """Samples by window and group."""
     bounds = cells.bounds[start * cells.groups : (stop + STEPS_PER_WINDOW - 1) * cells.groups + 1]
     by_step = np.diff(bounds).reshape(-1, cells.groups).astype(float)
     return np.add.reduce([by_step[lag : lag + stop - start] for lag in range(STEPS_PER_WINDOW)])
 
 
-def distance_sums(a: Cells, b: Cells, start: int, stop: int) -> NDArray:
+def distance_sums(a: BinnedSamples, b: BinnedSamples, start: int, stop: int) -> NDArray:
     """Summed distance over the ordered pairs of a sample of `a` and one of `b`, by window and two groups.
 
     Only the sum of entries (g, h) and (h, g) has a meaning.

@@ -13,11 +13,11 @@ from ..study.left_out import nobody_left
 from ..study.pipeline import Results, analyze
 from ..study.sources import require_sources
 
-Source = Results | Study | str | Path
+ResultsSource = Results | Study | str | Path
 _WHAT = {".xlsx": "workbook", ".pptx": "slides"}
 
 
-def export_xlsx(source: Source, out: str | Path) -> Path:
+def export_xlsx(source: ResultsSource, out: str | Path) -> Path:
     """Write a workbook: a summary, a row for each person that SPSS opens, its codebook, and the results.
 
     `source` is what `analyze` returned, or a study or its folder, which is then analysed. `out` must be new.
@@ -25,7 +25,7 @@ def export_xlsx(source: Source, out: str | Path) -> Path:
     return hand_over(source, {".xlsx": Path(out)})[0]
 
 
-def export_pptx(source: Source, out: str | Path) -> Path:
+def export_pptx(source: ResultsSource, out: str | Path) -> Path:
     """Write slides with editable charts: the answer, comparisons, scorecards, timelines and the method.
 
     `source` is what `analyze` returned, or a study or its folder, which is then analysed. `out` must be new.
@@ -46,7 +46,7 @@ def require_new_files(outs: dict[str, Path]) -> None:
             raise UserError(f"{place} is a file, so {out.name} cannot be put in it. Choose another place.")
 
 
-def hand_over(source: Source, outs: dict[str, Path]) -> list[Path]:
+def hand_over(source: ResultsSource, outs: dict[str, Path]) -> list[Path]:
     """Write the files out of sight, and put them in place once all are whole."""
     require_new_files(outs)
     source = source if isinstance(source, Results | Study) else load_study(source)

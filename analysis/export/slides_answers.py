@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from ..report.cards import Card
-from ..report.overview import Answer, MeasureTitles
+from ..report.overview import ChartedVerdict, MeasureTitles
 from ..report.parts import p_value
 from ..scores.comparisons import BY_AD
 from ..scores.splits import ALL, within_name
@@ -15,7 +15,7 @@ from ..scores.verdicts import turned
 from ..scores.wording import capitalised, figure, lower_is_better, span
 from ..study.pipeline import Results
 from .office_text import verdict_lines
-from .slides_charts import MOST_SERIES, Plot, Series, add_bars, add_table, axis_ends, table_pages
+from .slides_charts import MOST_SERIES, ChartSeries, Plot, add_bars, add_table, axis_ends, table_pages
 from .slides_deck import (
     ABOVE_NOTE,
     BESIDE_TEXT,
@@ -33,7 +33,7 @@ _MOST_MEASURES, _MOST_SEGMENT_SLIDES, _MOST_TABLE_SLIDES = 6, 12, 3
 _INTERVALS = "Bars are means, and lines are 95% intervals."
 
 
-def add_answer(deck: Deck, answer: Answer) -> None:
+def add_answer(deck: Deck, answer: ChartedVerdict) -> None:
     text = []
     for label, words in verdict_lines(answer.verdict):
         text += [Paragraph(label, is_heading=True), Paragraph(words)]
@@ -67,7 +67,7 @@ def _plot(
 ) -> Plot:
     """Each table has `mean, low, high` for each label."""
     series = [
-        Series(name, *(table[column].tolist() for column in ("mean", "low", "high")))
+        ChartSeries(name, *(table[column].tolist() for column in ("mean", "low", "high")))
         for name, table in tables.items()
     ]
     least, most = axis_ends(pd.concat(tables.values()), limits)

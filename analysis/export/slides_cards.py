@@ -9,9 +9,9 @@ from ...configs.regions import WHOLE
 from ...core.progress import track
 from ...core.words import counted
 from ..report.cards import Card, CardRow, Estimate
-from ..report.views import View
+from ..report.views import StimulusView
 from ..scores.values import TOP_TWO
-from .slides_charts import Row, add_table, table_pages
+from .slides_charts import TableRow, add_table, table_pages
 from .slides_deck import ABOVE_NOTE, FIGURE, PICTURE_PX, Box, Deck, add_picture, numbered
 
 # Of the table's columns. The pictures get the rest of the slide.
@@ -38,7 +38,7 @@ def _add_card(deck: Deck, card: Card, title: str, levels: list[str]) -> None:
     weights = [_NAME_IN, *[_FIGURE_IN] * len(headings), _PLACE_IN]
     beside, box = ABOVE_NOTE.left_and_right(ABOVE_NOTE.width - min(sum(weights), _WIDEST_TABLE_IN))
 
-    def cells(row: CardRow) -> Row:
+    def cells(row: CardRow) -> TableRow:
         figures = [row.by_level.get(level) for level in levels]
         if has_everyone:
             figures.insert(0, row.overall)
@@ -105,7 +105,7 @@ def _notes(card: Card, rows: list[CardRow], levels: list[str]) -> list[str]:
     return notes
 
 
-def _most_seen(views: list[View]) -> list[View]:
+def _most_seen(views: list[StimulusView]) -> list[StimulusView]:
     """One of each version before a second of any, in their own order."""
     seen: Counter[str] = Counter()
     turns = {}
@@ -115,7 +115,7 @@ def _most_seen(views: list[View]) -> list[View]:
     return [views[at] for at in sorted(sorted(turns, key=turns.__getitem__)[:_MOST_VIEWS])]
 
 
-def _add_pictures(slide: Slide, label: str, views: list[View], box: Box) -> None:
+def _add_pictures(slide: Slide, label: str, views: list[StimulusView], box: Box) -> None:
     pictures = []
     for view in views:
         pictures.append((view.picture(PICTURE_PX), view.caption or label))

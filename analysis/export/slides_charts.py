@@ -38,7 +38,7 @@ _LIGHT_STYLE = "{3B4B98B0-60AC-42C2-AFA5-B58CD77FA1E5}"
 _MOST_TIME_LABELS = 10
 
 
-class Series(NamedTuple):
+class ChartSeries(NamedTuple):
     """Means with their intervals. Any may be NaN."""
 
     name: str
@@ -50,7 +50,7 @@ class Series(NamedTuple):
 class Plot(NamedTuple):
     title: str
     categories: Sequence[str]
-    series: Sequence[Series]
+    series: Sequence[ChartSeries]
     is_share: bool = False
     # The ends of the axis of values, where they are fixed.
     least: float | None = None
@@ -191,10 +191,10 @@ def _make_error_bars(chart: Any, count: int, is_line: bool) -> None:
         series.find(qn("c:cat")).addprevious(bars)
 
 
-Row = Sequence[str]
+TableRow = Sequence[str]
 
 
-def _fitted(row: Row, widths_in: Sequence[float]) -> tuple[list[str], float]:
+def _fitted(row: TableRow, widths_in: Sequence[float]) -> tuple[list[str], float]:
     """A row's cells, of three lines at most, and its height."""
     boxes = [Box(0, 0, width, 0.66) for width in widths_in]
     cells = [shortened(printable(cell), box, _TABLE_PT) for cell, box in zip(row, boxes, strict=True)]
@@ -205,7 +205,9 @@ def _widths_in(weights: Sequence[float], box: Box) -> list[float]:
     return [box.width * weight / sum(weights) for weight in weights]
 
 
-def table_pages(head: Row, rows: Sequence[Row], weights: Sequence[float], box: Box) -> Iterator[list[Row]]:
+def table_pages(
+    head: TableRow, rows: Sequence[TableRow], weights: Sequence[float], box: Box
+) -> Iterator[list[TableRow]]:
     """The rows, as many at a time as fit the box."""
     widths_in = _widths_in(weights, box)
     room_in = box.height - _fitted(head, widths_in)[1]
@@ -221,7 +223,9 @@ def table_pages(head: Row, rows: Sequence[Row], weights: Sequence[float], box: B
         yield page
 
 
-def add_table(slide: Slide, head: Row, rows: Sequence[Row], weights: Sequence[float], box: Box) -> None:
+def add_table(
+    slide: Slide, head: TableRow, rows: Sequence[TableRow], weights: Sequence[float], box: Box
+) -> None:
     frame = slide.shapes.add_table(1 + len(rows), len(head), *box.emu)
     frame.element.xpath(".//a:tableStyleId")[0].text = _LIGHT_STYLE
     table, widths_in = frame.table, _widths_in(weights, box)

@@ -60,7 +60,7 @@ class Paragraph(NamedTuple):
     is_heading: bool = False
 
 
-class Layout(NamedTuple):
+class SlideLayout(NamedTuple):
     name: str
     title: Box
     body: Box
@@ -72,10 +72,10 @@ _TITLE = Box(0.5, 0.3, 12.33, 1.0)
 CONTENT = Box(0.5, 1.4, 12.33, 5.5)
 ABOVE_NOTE = Box(0.5, 1.35, 12.33, 5.0)
 BESIDE_TEXT = Box(5.3, 1.4, 7.53, 5.5)
-COVER = Layout("Title", Box(0.9, 1.6, 11.5, 2.3), Box(0.9, 4.0, 11.5, 2.4), 40, 20)
-TEXT = Layout("Text", _TITLE, CONTENT, 26, 16)
-TEXT_AND_FIGURE = Layout("Text and figure", _TITLE, CONTENT._replace(width=4.6), 26, 16)
-FIGURE = Layout("Figure and note", _TITLE, Box(0.5, 6.4, 12.33, 0.6), 26, 12)
+COVER = SlideLayout("Title", Box(0.9, 1.6, 11.5, 2.3), Box(0.9, 4.0, 11.5, 2.4), 40, 20)
+TEXT = SlideLayout("Text", _TITLE, CONTENT, 26, 16)
+TEXT_AND_FIGURE = SlideLayout("Text and figure", _TITLE, CONTENT._replace(width=4.6), 26, 16)
+FIGURE = SlideLayout("Figure and note", _TITLE, Box(0.5, 6.4, 12.33, 0.6), 26, 12)
 _LAYOUTS = (COVER, TEXT, TEXT_AND_FIGURE, FIGURE)
 _FOOTER, _NUMBER = Box(0.5, 7.02, 11.2, 0.35), Box(11.83, 7.02, 1.0, 0.35)
 _SMALLEST_TITLE_PT, _SMALLEST_PT = 16, 10
@@ -128,7 +128,7 @@ class Deck:
         about.created = about.modified = datetime.now(timezone.utc)
         _set_master(self.file)
 
-    def add(self, layout: Layout, title: str, paragraphs: Sequence[Paragraph | str]) -> Slide:
+    def add(self, layout: SlideLayout, title: str, paragraphs: Sequence[Paragraph | str]) -> Slide:
         own_layout = self.file.slide_layouts[_LAYOUTS.index(layout)]
         slide = self.file.slides.add_slide(own_layout)
         body = [Paragraph(one) if isinstance(one, str) else one for one in paragraphs if one]
@@ -254,7 +254,7 @@ def _set_master(file: Any) -> None:
         _arrange(own, layout)
 
 
-def _arrange(owner: Any, layout: Layout) -> None:
+def _arrange(owner: Any, layout: SlideLayout) -> None:
     title, body = list(owner.placeholders)[:2]
     _place(title, layout.title, layout.title_pt, is_bold=True)
     title.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM if layout == COVER else MSO_ANCHOR.MIDDLE

@@ -12,7 +12,7 @@ from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import Stimulus
 from ..blocks.video.timeline_table import TIMELINE_MEASURES, shot_times
 from ..study.pipeline import Results
-from .slides_charts import MOST_SERIES, Plot, Series, add_lines, axis_ends
+from .slides_charts import MOST_SERIES, ChartSeries, Plot, add_lines, axis_ends
 from .slides_deck import ABOVE_NOTE, FIGURE, Deck, add_picture
 
 _ATTENTION = ("on_screen", "synchrony", "region_share")
@@ -74,7 +74,7 @@ def _plots(seconds: pd.DataFrame, measures: tuple[str, ...]) -> Iterator[Plot]:
         for region in regions[:MOST_SERIES]:
             own = rows[rows["region"] == region].set_index("time_s").reindex(times_s)
             numbers = (own[column].tolist() for column in ("mean", "low", "high"))
-            series.append(Series(measure.title if region == WHOLE else region, *numbers))
+            series.append(ChartSeries(measure.title if region == WHOLE else region, *numbers))
         title = f"{measure.title}, {measure.unit}" if measure.unit else measure.title
         if len(regions) > MOST_SERIES:
             title += f": the {MOST_SERIES} most watched of {len(regions)}"

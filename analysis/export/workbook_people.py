@@ -38,7 +38,7 @@ class Variable(NamedTuple):
     blank_because: str = ""
 
 
-class Place(NamedTuple):
+class ColumnSubject(NamedTuple):
     """What a column is about. The version and the stimulus are named only where the ad does not tell."""
 
     block: str
@@ -71,7 +71,7 @@ def person_sheet(study: Study, people: pd.DataFrame, measures: pd.DataFrame) -> 
     by_block = measures.groupby("block", sort=False).indices
     for block in (one.name for one in study.blocks if one.name in by_block):
         for ad, rows in measures.iloc[by_block[block]].groupby("ad", sort=True):
-            of_ad = _of_ad(Place(block, str(ad)), rows, kinds[block])
+            of_ad = _of_ad(ColumnSubject(block, str(ad)), rows, kinds[block])
             variables += [_aligned(one, by_id.index) for one in of_ad if not _repeats(one, by_id)]
     names = variable_names(one.words for one in variables)
     columns = {name: one.cells.reindex(by_id.index) for name, one in zip(names, variables, strict=True)}
@@ -118,7 +118,7 @@ def _repeats(variable: Variable, people: pd.DataFrame) -> bool:
     return any(name in people and cells.equals(_blanked(people[name])) for name in names)
 
 
-def _of_ad(place: Place, rows: pd.DataFrame, kinds: dict[str, MeasureKind]) -> Iterator[Variable]:
+def _of_ad(place: ColumnSubject, rows: pd.DataFrame, kinds: dict[str, MeasureKind]) -> Iterator[Variable]:
     if not place.ad:
         yield from _by_stimulus(place, rows, kinds)
     elif _anyone_has_several(rows, "version") and not place.version:
@@ -139,12 +139,14 @@ def _anyone_has_several(rows: pd.DataFrame, column: str) -> bool:
     return bool(named.drop_duplicates().duplicated("participant").any())
 
 
-def _by_stimulus(place: Place, rows: pd.DataFrame, kinds: dict[str, MeasureKind]) -> Iterator[Variable]:
+def _by_stimulus(
+    place: ColumnSubject, rows: pd.DataFrame, kinds: dict[str, MeasureKind]
+) -> Iterator[Variable]:
     for stimulus, own in rows.groupby("stimulus"):
         yield from _measured(place._replace(stimulus=str(stimulus)), own, kinds)
 
 
-def _what_was_shown(place: Place, rows: pd.DataFrame, columns: list[str]) -> Iterator[Variable]:
+def _what_was_shown(place: ColumnSubject, rows: pd.DataFrame, columns: list[str]) -> Iterator[Variable]:
     """Versions may rotate, and then no condition says who saw which."""
     if (rows["viewing"] == 0).any():
         was_shown = (rows["viewing"] > 0).groupby(rows["participant"]).max().astype(float)
@@ -159,7 +161,7 @@ def _what_was_shown(place: Place, rows: pd.DataFrame, columns: list[str]) -> Ite
 
 
 def _measured(
-    place: Place, rows: pd.DataFrame, kinds: dict[str, MeasureKind], numbers_only: bool = False
+    place: ColumnSubject, rows: pd.DataFrame, kinds: dict[str, MeasureKind], numbers_only: bool = False
 ) -> Iterator[Variable]:
     """`numbers_only` is for an ad of several stimuli, whose words stand in each one's own columns."""
     has_options = rows["measure"].isin([name for name, kind in kinds.items() if kind.kind == "choice"])
@@ -191,7 +193,7 @@ def _joined(texts: pd.Series) -> pd.Series:
     return pd.Series({participant: "; ".join(own) for participant, own in by_person.items()}, dtype=object)
 
 
-def _described(place: Place, viewing: int, region: str, kind: MeasureKind) -> Variable:
+def _described(place: ColumnSubject, viewing: int, region: str, kind: MeasureKind) -> Variable:
     within = [f"viewing {viewing}" if viewing > 1 else "", "" if region == WHOLE else region]
     where = ", ".join(filter(None, [place.label, *within]))
     points = {"scale": kind.values, "share": (0, 1)}.get(kind.kind, ())

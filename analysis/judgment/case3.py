@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .probit import Answers, Errors, Misfit, Model, NotEstimable, count_misfit, errors, minimise
+from .probit import Answers, Errors, Misfit, NotEstimable, ProbitModel, count_misfit, errors, minimise
 
 # Places on the ridge, as the angle whose tangent is the top item's sd over the bottom item's.
 _ANGLES = np.linspace(0, np.pi / 2, 17)
@@ -33,7 +33,7 @@ def in_unit(values: np.ndarray, variance: float) -> np.ndarray:
 
 
 def _ridge(
-    model: Model, misfit: Misfit, start: np.ndarray, free: np.ndarray, angles: np.ndarray, limit: float
+    model: ProbitModel, misfit: Misfit, start: np.ndarray, free: np.ndarray, angles: np.ndarray, limit: float
 ) -> Iterator[tuple[np.ndarray, float]]:
     """The best fit at each angle, working outward from the start until the misfit passes `limit`."""
     ends = _ends(start)
@@ -54,7 +54,9 @@ def _ridge(
                 break
 
 
-def fit_case3(model: Model, misfit: Misfit, case5: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, float]:
+def fit_case3(
+    model: ProbitModel, misfit: Misfit, case5: np.ndarray, free: np.ndarray
+) -> tuple[np.ndarray, float]:
     """The best fit. Its unit is left loose, as any item's variance may turn out to be zero."""
     if np.ptp(case5[: len(case5) // 2]) < 1e-9:
         raise NotEstimable("All items did equally well, which says nothing about their sds.")
@@ -71,7 +73,7 @@ def fit_case3(model: Model, misfit: Misfit, case5: np.ndarray, free: np.ndarray)
 
 
 def case3_limits(
-    model: Model, best: np.ndarray, free: np.ndarray, unit: int, answers: Answers, found: Errors
+    model: ProbitModel, best: np.ndarray, free: np.ndarray, unit: int, answers: Answers, found: Errors
 ) -> tuple[np.ndarray, np.ndarray]:
     """Profile-likelihood limits of the scale values and the sds: exact along the ridge, normal across it.
 

@@ -14,7 +14,7 @@ from ..table_checks import (
     people_in,
     require_columns,
 )
-from .probit import Answers, Errors, Model, NotEstimable, Scale, count_misfit, errors, minimise
+from .probit import Answers, Errors, NotEstimable, ProbitModel, Scale, count_misfit, errors, minimise
 
 MAX_CATEGORIES = 30
 
@@ -134,7 +134,7 @@ def fit_categories(answers: Answers, zero: int, equal_spreads: bool) -> tuple[np
     counts = answers.counts(answers.category.max() + 1)
     size, cuts = len(counts), counts.shape[1] - 1
     rows = np.arange(size)
-    model = Model(
+    model = ProbitModel(
         np.column_stack([rows, size + rows, np.tile(2 * size + np.arange(cuts), (size, 1))]),
         lambda local: (local[..., 2:] - local[..., :1]) * np.exp(-local[..., 1:2]),
     )

@@ -17,8 +17,8 @@ from .probit import (
     Answers,
     Errors,
     Misfit,
-    Model,
     NotEstimable,
+    ProbitModel,
     Scale,
     count_misfit,
     density,
@@ -69,7 +69,7 @@ def comparative_scale(
         notes.append(f"In {unanimous.sum()} unanimous pairs, half a choice was moved to the loser.")
 
     # The parameters are all scale values, then all variances.
-    by_pair = fitting = Model(np.hstack([pairs, pairs + size]), _z)
+    by_pair = fitting = ProbitModel(np.hstack([pairs, pairs + size]), _z)
     misfit, likelihood = count_misfit(mended, method), count_misfit(counts)
     if method == "gls":
         fitting, misfit = _generalised(by_pair, answers, mended, size)
@@ -169,7 +169,9 @@ def _held(values: np.ndarray, free: np.ndarray, unit: int) -> tuple[np.ndarray, 
     return values, free & (np.arange(len(free)) != unit)
 
 
-def _generalised(by_pair: Model, answers: Answers, mended: np.ndarray, size: int) -> tuple[Model, Misfit]:
+def _generalised(
+    by_pair: ProbitModel, answers: Answers, mended: np.ndarray, size: int
+) -> tuple[ProbitModel, Misfit]:
     """All pairs as one row, weighted by the inverse covariance of their proportions over people."""
     if answers.person is None:
         raise UserError("Generalised least squares needs each person's choices: add a participant column.")
@@ -195,12 +197,12 @@ def _generalised(by_pair: Model, answers: Answers, mended: np.ndarray, size: int
         error, slope = special.ndtr(z[0]) - observed, density(z)
         return float(error @ weight @ error), slope * (weight @ error), (slope.T * weight * slope)[None]
 
-    whole = Model(np.arange(2 * size)[None], lambda values: _z(values[..., by_pair.index])[..., 0])
+    whole = ProbitModel(np.arange(2 * size)[None], lambda values: _z(values[..., by_pair.index])[..., 0])
     return whole, misfit
 
 
 def _generalised_errors(
-    model: Model, misfit: Misfit, values: np.ndarray, free: np.ndarray, answers: Answers
+    model: ProbitModel, misfit: Misfit, values: np.ndarray, free: np.ndarray, answers: Answers
 ) -> Errors:
     z, jacobian = model.z(values[None]), model.jacobian(values[None])[0]
     weight = misfit(z)[2]

@@ -77,7 +77,7 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Model:
+class ProbitModel:
     """`z(values[index])` gives the (rows, cuts) z scores. It must take complex values and leading axes."""
 
     index: np.ndarray  # (rows, local): the parameters that each row depends on
@@ -137,7 +137,7 @@ def count_misfit(counts: np.ndarray, method: str = "ml") -> Misfit:
 
 
 def minimise(
-    model: Model,
+    model: ProbitModel,
     misfit: Misfit,
     start: np.ndarray,
     free: np.ndarray,
@@ -205,7 +205,7 @@ class Errors:
 
 
 def errors(
-    model: Model,
+    model: ProbitModel,
     values: np.ndarray,
     free: np.ndarray,
     answers: Answers,
@@ -273,7 +273,7 @@ def errors(
     return Errors(covariance, df, statistics, notes)
 
 
-def _observed_information(model: Model, likelihood: Misfit, local: np.ndarray) -> np.ndarray:
+def _observed_information(model: ProbitModel, likelihood: Misfit, local: np.ndarray) -> np.ndarray:
     def gradient(at: np.ndarray) -> np.ndarray:
         return np.einsum("rk,rkl->rl", likelihood(model.z(at))[1], model.jacobian(at))
 
@@ -282,7 +282,7 @@ def _observed_information(model: Model, likelihood: Misfit, local: np.ndarray) -
 
 
 def _people_spread(
-    model: Model, size: int, person: np.ndarray, row: np.ndarray, own: np.ndarray, pull: np.ndarray
+    model: ProbitModel, size: int, person: np.ndarray, row: np.ndarray, own: np.ndarray, pull: np.ndarray
 ) -> np.ndarray:
     each = sum(own[:, [category]] * pull[row, category] for category in range(own.shape[1]))
     return products_by_person(

@@ -6,7 +6,7 @@ from scipy import special
 
 from ...core.errors import UserError, naming
 from ..table_checks import choose, counts_in, numbers_in, people_in, refuse_rows, require_columns
-from .probit import Answers, Model, NotEstimable, Scale, count_misfit, density, errors, minimise
+from .probit import Answers, NotEstimable, ProbitModel, Scale, count_misfit, density, errors, minimise
 from .trials import truths_in
 
 QUARTILE = float(special.ndtri(0.75))
@@ -113,7 +113,7 @@ def _fit(
         floor = _ndtr(local[..., 2:]) if guess else 0
         return _ndtri(floor + (1 - floor - lapse) * _ndtr(rise) * ~catch[used, None])
 
-    model, free = Model(np.tile(np.arange(3), (used.sum(), 1)), z), np.array([True, True, fitted_guess])
+    model, free = ProbitModel(np.tile(np.arange(3), (used.sum(), 1)), z), np.array([True, True, fitted_guess])
     likelihood, overall = count_misfit(counts[used]), counts[~catch, 0].sum() / total[~catch].sum()
     try:
         with np.errstate(over="ignore", invalid="ignore"):  # on the way to a step, which is refused below
@@ -173,7 +173,7 @@ def _webers_law(result: pd.DataFrame) -> dict[str, float]:
     return {"weber_fraction": float(np.exp(mean)), "chi2": chi2, "df": len(logs) - 1, "p_webers_law": p}
 
 
-# Φ and its inverse, carrying the complex step by which `Model` takes derivatives.
+# Φ and its inverse, carrying the complex step by which `ProbitModel` takes derivatives.
 def _ndtr(z: np.ndarray) -> np.ndarray:
     return special.ndtr(z.real) + (1j * z.imag * density(z.real) if np.iscomplexobj(z) else 0)
 

@@ -30,7 +30,7 @@ from .exposures import Exposures
 from .measure import Measure, MeasureKind
 from .options import scale_values, yes_place
 
-Row = dict[str, Any]
+MeasureRow = dict[str, Any]
 
 
 def questions_of(study: Study, block: Block) -> list[Question]:
@@ -108,7 +108,7 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(person.study, block)}
     trials = _asking_trials(person, exposures.trials)
     viewings = dict(zip(trials["trial"], trials["viewing"], strict=True))
-    given: dict[tuple[str, str, str], list[Row]] = {}
+    given: dict[tuple[str, str, str], list[MeasureRow]] = {}
     for answer in person.answers.to_dict("records"):
         if answer["trial"] in viewings and answer["question"] in asked:
             given.setdefault((answer["trial"], answer["stimulus"], answer["question"]), []).append(answer)  # type: ignore[arg-type]
@@ -143,7 +143,7 @@ def _asking_trials(person: Person, trials: pd.DataFrame) -> pd.DataFrame:
     return trials[asks & (trials["role"] != "test") & ~rates_a_page]
 
 
-def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> Iterator[Row]:
+def _answer_rows(question: Question, kind: MeasureKind, answers: list[MeasureRow]) -> Iterator[MeasureRow]:
     """`answers` has the stored rows of one question, asked once."""
     value, label = answers[0]["value"], answers[0]["label"]
     is_blank = math.isnan(value) and not label
@@ -172,7 +172,7 @@ def _answer_rows(question: Question, kind: MeasureKind, answers: list[Row]) -> I
         yield {"value": value}
 
 
-def typed_beside(answer: Row) -> str:
+def typed_beside(answer: MeasureRow) -> str:
     """What was typed beside "other". Format 1 has no such column."""
     text = answer.get("text")
     return text if isinstance(text, str) else ""

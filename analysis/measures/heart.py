@@ -54,7 +54,7 @@ _CHANGES = [
 ]
 
 
-class Figure(NamedTuple):
+class MeasuredValue(NamedTuple):
     value: float = math.nan
     reason: str = ""
 
@@ -98,9 +98,11 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     kinds, rows = _kinds(person.study, exposures.block), []
     for key, own in zip(usable, pooled, strict=True):
         is_left_out = not own.duration_s and key in reasons
-        rate, rmssd = (Figure(reason=reasons[key]),) * 2 if is_left_out else _figures(own)
-        rate_change = Figure(rate.value - rest_rate.value, rate.reason or rest_rate.reason)
-        rmssd_change = Figure(100 * (rmssd.value / rest_rmssd.value - 1), rmssd.reason or rest_rmssd.reason)
+        rate, rmssd = (MeasuredValue(reason=reasons[key]),) * 2 if is_left_out else _figures(own)
+        rate_change = MeasuredValue(rate.value - rest_rate.value, rate.reason or rest_rate.reason)
+        rmssd_change = MeasuredValue(
+            100 * (rmssd.value / rest_rmssd.value - 1), rmssd.reason or rest_rmssd.reason
+        )
         figures = zip(kinds, (rate, rmssd, rate_change, rmssd_change), strict=False)
         rows += [(*key, kind.name, figure.value, figure.reason) for kind, figure in figures]
     return pd.DataFrame(rows, columns=pd.Index(["stimulus", "viewing", "measure", "value", "reason"]))
@@ -123,23 +125,23 @@ def _spans(exposures: Exposures) -> tuple[dict[_Key, NDArray], dict[_Key, str]]:
     return {key: joined_spans(np.reshape(own, (-1, 2))) for key, own in usable.items()}, reasons
 
 
-def _figures(pooled: Pooled) -> tuple[Figure, Figure]:
+def _figures(pooled: Pooled) -> tuple[MeasuredValue, MeasuredValue]:
     """The heart rate and the RMSSD."""
 
-    def figure(value: float, shortest_s: float) -> Figure:
+    def figure(value: float, shortest_s: float) -> MeasuredValue:
         if pooled.duration_s < shortest_s - _FRAME_S:
-            return Figure(reason=f"shorter than {shortest_s} s")
+            return MeasuredValue(reason=f"shorter than {shortest_s} s")
         if pooled.fault:
-            return Figure(reason=pooled.fault)
-        return Figure(value) if value > 0 else Figure(reason="too few beats in a row")
+            return MeasuredValue(reason=pooled.fault)
+        return MeasuredValue(value) if value > 0 else MeasuredValue(reason="too few beats in a row")
 
     return figure(pooled.heart_rate_bpm, SHORTEST_RATE_S), figure(pooled.rmssd_ms, SHORTEST_RMSSD_S)
 
 
-def _of_rest(figure: Figure, rest: Pooled) -> Figure:
+def _of_rest(figure: MeasuredValue, rest: Pooled) -> MeasuredValue:
     if not rest.duration_s:
-        return Figure(reason="no usable rest")
-    return Figure(reason=f"rest: {figure.reason}") if figure.reason else figure
+        return MeasuredValue(reason="no usable rest")
+    return MeasuredValue(reason=f"rest: {figure.reason}") if figure.reason else figure
 
 
 HEART = Measure("heart", _kinds, _rows)

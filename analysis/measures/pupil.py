@@ -13,7 +13,7 @@ from ..pupil.adjustment import PupilCourse
 from ..study.person import Person
 from ..study.pupil_course import has_pupil, pupil_course
 from .exposures import Exposures
-from .heart import Figure
+from .heart import MeasuredValue
 from .measure import Measure, MeasureKind
 
 SHORTEST_S = 2
@@ -88,12 +88,12 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
                 reasons[stimulus, viewing] = "pupil lost for over half the time" if is_lost else course.reason
     rows = []
     for key, own in usable.items():
-        figures = _figures(own) if own else [Figure(reason=reasons[key])] * len(_KINDS)
+        figures = _figures(own) if own else [MeasuredValue(reason=reasons[key])] * len(_KINDS)
         rows += [(*key, kind.name, *figure) for kind, figure in zip(_KINDS, figures, strict=True)]
     return pd.DataFrame(rows, columns=pd.Index(["stimulus", "viewing", "measure", "value", "reason"]))
 
 
-def _figures(showings: list[tuple[PupilCourse, float]]) -> list[Figure]:
+def _figures(showings: list[tuple[PupilCourse, float]]) -> list[MeasuredValue]:
     """In the order of the kinds. Showings are pooled by time: those that can be adjusted, if any can."""
     adjustable = [(course, onset_s) for course, onset_s in showings if not course.reason]
     samples = [
@@ -103,15 +103,15 @@ def _figures(showings: list[tuple[PupilCourse, float]]) -> list[Figure]:
     pooled = np.concatenate(samples)
     change_mm, adjusted_mm = pooled[np.isfinite(pooled[:, 0])].mean(axis=0)
     if not adjustable:
-        return [Figure(change_mm), *[Figure(reason=showings[0][0].reason)] * 3]
+        return [MeasuredValue(change_mm), *[MeasuredValue(reason=showings[0][0].reason)] * 3]
     shares = [course.light_explained for course, _ in adjustable]
     explained = float(np.average(shares, weights=[len(one) for one in samples]))
     reason = "the pupil did not vary" if math.isnan(explained) else ""
     return [
-        Figure(change_mm),
-        Figure(change_mm - adjusted_mm),
-        Figure(adjusted_mm),
-        Figure(explained, reason),
+        MeasuredValue(change_mm),
+        MeasuredValue(change_mm - adjusted_mm),
+        MeasuredValue(adjusted_mm),
+        MeasuredValue(explained, reason),
     ]
 
 

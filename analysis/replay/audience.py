@@ -15,7 +15,7 @@ from ...stimuli.shown.history import ShownStudy
 from ..study.cache import fingerprint
 from ..study.left_out import why_left_out
 from ..study.person import Person, corrections_path
-from ..study.sessions import People
+from ..study.sessions import FilesByPerson
 from ..study.state import named_files
 from .viewings import Viewing, person_viewings
 
@@ -26,7 +26,7 @@ _BATCH_PER_WORKER = 4
 
 class Audience:
     def __init__(
-        self, study: ShownStudy, people: People, regions: Regions, earlier: "Audience | None" = None
+        self, study: ShownStudy, people: FilesByPerson, regions: Regions, earlier: "Audience | None" = None
     ) -> None:
         """`earlier` is of the same study before it changed. What still holds of it is kept."""
         facts = [study.config.model_dump_json(), study.fingerprint, regions.model_dump_json()]

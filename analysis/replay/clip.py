@@ -19,14 +19,14 @@ from ...stimuli.ids import block_prefix
 # A stimulus, its named part or "", and which of the scene's parts of that name it is.
 Anchor = tuple[str, str, int]
 # By anchor, in order of time: rows of (time_s, viewer, x_fraction, y_fraction, duration_s).
-Looks = dict[Anchor, NDArray]
+LooksByAnchor = dict[Anchor, NDArray]
 # The name of the part that pools a block's two viewings.
 BOTH = "both"
 _MOST_POINTS = 20_000
 _BINS = 400
 
 
-class Sound(NamedTuple):
+class SoundSpan(NamedTuple):
     """A stretch of a video that is heard."""
 
     # When the video's own time would have been 0.
@@ -88,13 +88,13 @@ class Clip:
     size_px: tuple[float, float]
     px_per_deg: float
     scene_at: Callable[[float], Sequence[Layer]]
-    looks: Looks
+    looks: LooksByAnchor
     regions: Regions
     # One person's own: samples on the screen as rows of (time_s, x_px, y_px), and fixations as looks.
     gaze: NDArray | None = None
-    fixations: Looks = field(default_factory=dict)
+    fixations: LooksByAnchor = field(default_factory=dict)
     trials: list[tuple[float, float, str]] = field(default_factory=list)
-    sounds: list[Sound] = field(default_factory=list)
+    sounds: list[SoundSpan] = field(default_factory=list)
     # Web pages are drawn with their ads in place, since no layer holds those.
     whole_pages: bool = False
     charts: dict[str, Any] = field(default_factory=dict)
@@ -118,7 +118,7 @@ def inside(rect: Rect, xy_px: NDArray) -> NDArray:
     return (x_px >= rect.x) & (x_px < rect.x + rect.width) & (y_px >= rect.y) & (y_px < rect.y + rect.height)
 
 
-def place(looks: Looks, layers: Sequence[Layer], start_s: float, end_s: float) -> NDArray:
+def place(looks: LooksByAnchor, layers: Sequence[Layer], start_s: float, end_s: float) -> NDArray:
     """The looks of a span that a scene has in view, with pixels for fractions. They move as it scrolls."""
     placed: list[NDArray] = [np.empty((0, 5))]
     for level, (layer, anchor) in enumerate(zip(layers, anchors(layers), strict=True)):

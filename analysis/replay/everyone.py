@@ -22,8 +22,8 @@ from ...stimuli.contexts.surrounds import SURROUND
 from ..divergence.index import INDICES, gaze_divergence
 from ..divergence.windows import WINDOW_S
 from ..study.epochs import epoch_samples
-from .clip import BOTH, Clip, ListedClip, Sound, TrialGroup, region_shares, series, title_of, unused_name
-from .experiences import Board, experience_board, in_usual_layout, other_layouts
+from .clip import BOTH, Clip, ListedClip, SoundSpan, TrialGroup, region_shares, series, title_of, unused_name
+from .experiences import Montage, experience_board, in_usual_layout, other_layouts
 from .page_names import READING, PageNames
 from .viewings import HEART_STEP_S, Viewing
 from .web import in_columns, layout_of, page_board, web_page
@@ -94,7 +94,7 @@ def _people(viewings: Sequence[Viewing]) -> str:
     return "1 person" if count == 1 else f"{count} people"
 
 
-def _board(study: Study, regions: Regions, stimuli: tuple[str, ...], viewings: list[Viewing]) -> Board:
+def _board(study: Study, regions: Regions, stimuli: tuple[str, ...], viewings: list[Viewing]) -> Montage:
     first = viewings[0]
     if study.blocks_of(WebBlock) and (page := web_page(Catalogue(study), stimuli[0])):
         alike = in_usual_layout(viewings)
@@ -103,16 +103,16 @@ def _board(study: Study, regions: Regions, stimuli: tuple[str, ...], viewings: l
             if layout := layout_of(page, tuple(alike[0].sizes_px[0])):
                 layers, ads = page_board(page, layout, _BOARD)
                 regions = Regions(stimuli={stimuli[0]: ads})
-        return Board(layers, regions, alike, other_layouts(len(viewings) - len(alike)))
+        return Montage(layers, regions, alike, other_layouts(len(viewings) - len(alike)))
     sizes_px = first.sizes_px[[first.stimuli.index(one) for one in stimuli]]
     if stimuli[0].startswith(SURROUND):
         layers = in_columns(stimuli[0], Rect(0, 0, *sizes_px[0]), tuple(sizes_px[0]), _BOARD)[0]
     else:
         layers = _side_by_side(stimuli, sizes_px, _BOARD if first.epoch is None else _CANVAS)
-    return Board(layers, regions, viewings, [])
+    return Montage(layers, regions, viewings, [])
 
 
-def _clip(study: Study, part: TrialGroup, caption: str, board: Callable[[], Board]) -> Clip:
+def _clip(study: Study, part: TrialGroup, caption: str, board: Callable[[], Montage]) -> Clip:
     layers, regions, viewings, notes = board()
     video = viewings[0].epoch is not None
     is_heard = all(block.has_sound for block in study.blocks_of(ContextBlock) if block.name == part.block)
@@ -135,7 +135,7 @@ def _clip(study: Study, part: TrialGroup, caption: str, board: Callable[[], Boar
         lambda time_s: [one._replace(media_time_s=time_s) for one in layers] if video else layers,
         {(str(key), "", 0): own[columns].to_numpy(float) for key, own in samples.groupby("stimulus")},
         regions,
-        sounds=[Sound(0.0, layers[0].stimulus)] if video and is_heard else [],
+        sounds=[SoundSpan(0.0, layers[0].stimulus)] if video and is_heard else [],
         whole_pages=True,
         charts=charts,
         notes=notes,

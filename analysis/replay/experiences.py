@@ -23,7 +23,7 @@ _MOST_ACROSS, _GAP_PX = 4, 40
 _WINDOW_SHARE = 0.32
 
 
-class Board(NamedTuple):
+class Montage(NamedTuple):
     layers: list[Layer]
     regions: Regions
     # Those that are shown, with their gaze on the stimuli of the layers.
@@ -42,7 +42,7 @@ def other_layouts(readers: int) -> list[str]:
     return [f"Not shown: {readers} who read the page in another layout."] if readers else []
 
 
-def experience_board(study: Study, viewings: Sequence[Viewing], area: Rect) -> Board:
+def experience_board(study: Study, viewings: Sequence[Viewing], area: Rect) -> Montage:
     """Each article with its own readers, whoever the advertiser, and one window for what floats over all."""
     catalogue, by_article = Catalogue(study), defaultdict(list)
     for one in viewings:
@@ -66,7 +66,7 @@ def experience_board(study: Study, viewings: Sequence[Viewing], area: Rect) -> B
     notes = other_layouts(len(viewings) - len(shown))
     if any(len({one.stimuli for one in own}) > 1 for own in articles):
         notes.append("Each article is drawn with one advertiser's ads. Some of its readers saw another's.")
-    return Board([*layers, window] if window else layers, Regions(stimuli=markings), shown, notes)
+    return Montage([*layers, window] if window else layers, Regions(stimuli=markings), shown, notes)
 
 
 def _window(catalogue: Catalogue, viewing: Viewing, area: Rect) -> Layer | None:

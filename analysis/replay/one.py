@@ -21,8 +21,8 @@ from ..study.plays import played_frames, rows_in_view
 from .clip import (
     Clip,
     ListedClip,
-    Looks,
-    Sound,
+    LooksByAnchor,
+    SoundSpan,
     TrialGroup,
     parts_by_trial,
     region_shares,
@@ -114,7 +114,7 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     return clip
 
 
-def _sounds(person: Person, trials: pd.DataFrame) -> Iterator[Sound]:
+def _sounds(person: Person, trials: pd.DataFrame) -> Iterator[SoundSpan]:
     """On the session's clock."""
     contexts = {block.name: block for block in person.study.blocks_of(ContextBlock)}
     playing = person.session["scenes"].query("region == '' and stimulus != ''").dropna(subset="media_time_s")
@@ -122,19 +122,19 @@ def _sounds(person: Person, trials: pd.DataFrame) -> Iterator[Sound]:
     for first in playing.drop_duplicates(["trial", "stimulus"]).to_dict("records"):
         trial, stimulus = first["trial"], first["stimulus"]
         if trial in block_of and block_of[trial] not in contexts:
-            yield Sound(first["time_s"] - first["media_time_s"], stimulus)
+            yield SoundSpan(first["time_s"] - first["media_time_s"], stimulus)
         elif trial in block_of and contexts[block_of[trial]].has_sound:
             yield from _stretches(person.scene_map, trial, stimulus)
 
 
-def _stretches(scenes: SceneMap, trial: str, stimulus: str) -> Iterator[Sound]:
+def _stretches(scenes: SceneMap, trial: str, stimulus: str) -> Iterator[SoundSpan]:
     """Of a video that may have been paused, looped or left early."""
     frames = played_frames(scenes, rows_in_view(scenes, trial, stimulus))
     zeros_s = frames.start_s - frames.from_s
     breaks = np.flatnonzero(abs(np.diff(zeros_s)) > _SLIP_S) + 1
     for own in np.split(np.arange(len(zeros_s)), breaks):
         if len(own):
-            yield Sound(
+            yield SoundSpan(
                 float(np.median(zeros_s[own])), stimulus, frames.from_s[own].min(), frames.to_s[own].max()
             )
 
@@ -161,7 +161,7 @@ def _layers(scenes: SceneMap, frames: NDArray, time_s: float) -> Sequence[Layer]
 
 def _looks(
     scenes: SceneMap, time_s: NDArray, xy_px: NDArray, durations_s: NDArray, start_s: float
-) -> tuple[Looks, NDArray]:
+) -> tuple[LooksByAnchor, NDArray]:
     """Points tied to the layer that each fell on, and the region of each."""
     hits = scenes.locate(time_s, xy_px)
     layers = pd.DataFrame(

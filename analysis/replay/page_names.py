@@ -9,7 +9,7 @@ from ...configs.blocks.web import WebBlock
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...stimuli.labels import ad_labels
-from ...stimuli.web.content import Page, article_files, read_article
+from ...stimuli.web.content import WebPage, article_files, read_article
 from ...stimuli.web.experiences import WebContent
 from .clip import TrialGroup
 
@@ -44,7 +44,7 @@ class PageNames:
         web = self._blocks.get(part.block)
         if web is None or "/" not in stimulus.removeprefix(web.prefix):
             return None
-        page = Page.of(web, stimulus)
+        page = WebPage.of(web, stimulus)
         headline = self._headlines.get((part.block, page.article), page.article)
         return PageWords(
             topic=web.prefix + page.experience,

@@ -18,7 +18,7 @@ from ...stimuli.video.reader import FrameReader
 from ...stimuli.video.writer import SOUND_HZ
 from ...stimuli.web.pictures import PagePictures
 from ...stimuli.web.stimulus import WebStimulus
-from .clip import Clip, Sound
+from .clip import Clip, SoundSpan
 from .web import layout_of
 
 Size = tuple[int, int]
@@ -108,7 +108,7 @@ class PictureCache:
     def _resize(self, layer: Layer, base_px: tuple[float, float], whole: bool, size_px: Size) -> Image.Image:
         return self._source(layer, base_px, whole).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=2)
 
-    def sounds(self, clip: Clip) -> list[tuple[Sound, Video]]:
+    def sounds(self, clip: Clip) -> list[tuple[SoundSpan, Video]]:
         if not self.study or clip.duration_s > _LONGEST_SOUND_S:
             return []
         try:

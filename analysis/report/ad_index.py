@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .cards import Card, CardRow
-from .overview import Answer
+from .overview import ChartedVerdict
 
 
 class Column(NamedTuple):
@@ -14,7 +14,7 @@ class Column(NamedTuple):
     by_ad: dict[str, CardRow]
 
 
-def index_columns(cards: Sequence[Card], answers: Sequence[Answer], most: int = 4) -> list[Column]:
+def index_columns(cards: Sequence[Card], answers: Sequence[ChartedVerdict], most: int = 4) -> list[Column]:
     """The primary measures, and then what most studies ask: whether the ad was seen, recalled and liked."""
     columns: dict[tuple[str, str, str], Column] = {}
     for card in cards:

@@ -14,8 +14,8 @@ from ..measures.kinds import measure_kinds
 from ..measures.measure import MeasureKind
 from ..scores.splits import ALL, factors_of_versions
 from ..scores.values import ALL_ADS, SERIES, TOP_TWO
-from ..scores.wording import Row, capitalised, figure, lower_is_better, region_name, span
-from .views import View, study_views
+from ..scores.wording import SeriesRow, capitalised, figure, lower_is_better, region_name, span
+from .views import StimulusView, study_views
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
@@ -69,7 +69,7 @@ class Card(NamedTuple):
     # Its versions or, where they follow a factor, that factor's levels.
     levels: list[str]
     rows: list[CardRow]
-    views: list[View]
+    views: list[StimulusView]
 
     def usual_people(self) -> dict[str | None, int]:
         """For card.html: the number of people behind most of a level's figures. None is everyone."""
@@ -78,7 +78,7 @@ class Card(NamedTuple):
         return {level: mode([one.people for one in own if one] or [0]) for level, own in columns.items()}
 
 
-def estimate(row: Row, series: Row) -> Estimate:
+def estimate(row: SeriesRow, series: SeriesRow) -> Estimate:
     """From `people, mean, low, high`."""
     mean, low, high = row["mean"], row["low"], row["high"]
     return Estimate(int(row["people"]), mean, low, high, figure(mean, series), span(low, high, series))
@@ -96,7 +96,7 @@ def is_printed(series: pd.DataFrame) -> pd.Series:
     return ((series["topic"] != "attention") & ~is_with_light) | is_chosen | series["is_primary"].astype(bool)
 
 
-def ad_cards(results: "Results", views: Sequence[View] | None = None, by: str = "") -> list[Card]:
+def ad_cards(results: "Results", views: Sequence[StimulusView] | None = None, by: str = "") -> list[Card]:
     """In order of name. `views` are the study's, if they are at hand.
 
     `by` names a factor or a segment, whose groups the cards then have in place of each ad's versions.
@@ -106,7 +106,7 @@ def ad_cards(results: "Results", views: Sequence[View] | None = None, by: str = 
     split_of = dict.fromkeys(series["ad"], by) if by else _version_splits(results)
     own = scores.scorecards.merge(series[SERIES].reset_index(names="series"))
     own = own[(own["by"] == ALL) | (own["by"] == own["ad"].map(split_of))]
-    figures: dict[int, list[Row]] = defaultdict(list)
+    figures: dict[int, list[SeriesRow]] = defaultdict(list)
     for row in own.to_dict("records"):
         figures[row["series"]].append(row)
     tested = scores.comparisons[scores.comparisons["reliable"]]
@@ -167,7 +167,7 @@ def _in_order(series: pd.DataFrame) -> pd.DataFrame:
     return series.loc[pd.DataFrame(keys).sort_values(list(keys), kind="stable").index]
 
 
-def _row(series: Row, source: MeasureKind, figures: list[Row]) -> CardRow:
+def _row(series: SeriesRow, source: MeasureKind, figures: list[SeriesRow]) -> CardRow:
     topic, region = series["topic"], series["region"]
     if topic == "attention":
         group = _WHOLE_GROUP if region == WHOLE else f"Attention to {region_name(region)}"
@@ -189,7 +189,7 @@ def _row(series: Row, source: MeasureKind, figures: list[Row]) -> CardRow:
     )
 
 
-def title_and_note(series: Row, source: MeasureKind) -> tuple[str, str]:
+def title_and_note(series: SeriesRow, source: MeasureKind) -> tuple[str, str]:
     is_itself = series["measure"] == source.name
     if series["measure"] == source.name + TOP_TWO:
         return source.title, "top two answers"
@@ -292,7 +292,7 @@ def _filled(blank: CardRow, table: pd.DataFrame) -> Iterator[tuple[str, CardRow]
     yield from rows.items()
 
 
-def _card(ad: str, label: str, rows: list[CardRow], views: list[View]) -> Card:
+def _card(ad: str, label: str, rows: list[CardRow], views: list[StimulusView]) -> Card:
     """Where several blocks give the same row, their headings name the block."""
     counts = Counter((row.group, row.title, row.note) for row in rows)
     unclear = {group for (group, _, _), count in counts.items() if count > 1}

@@ -12,7 +12,7 @@ from .overview import Bar
 _FIRST, _LAST = 5, 3
 
 
-class Placed(NamedTuple):
+class PlacedBar(NamedTuple):
     """Each pair is a start and a length, in percent of the axis."""
 
     bar: Bar
@@ -23,7 +23,7 @@ class Placed(NamedTuple):
 
 
 class Chart(NamedTuple):
-    bars: list[Placed]
+    bars: list[PlacedBar]
     ticks: list[tuple[float, str]]
 
 
@@ -43,7 +43,7 @@ def bar_chart(bars: Sequence[Bar], kind: str, limits: tuple[float, float], is_sh
         return min(at(one), at(other)), round(abs(at(other) - at(one)), 1)
 
     placed = [
-        Placed(
+        PlacedBar(
             bar,
             between(start if kind == "scale" else 0, bar.estimate.mean),
             between(bar.estimate.low, bar.estimate.high) if bar.estimate.interval else None,

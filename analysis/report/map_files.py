@@ -9,14 +9,14 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ...core.files import safe_name
 from ...core.progress import track
-from .views import View
+from .views import StimulusView
 
 # Pillow lets other threads run while it resizes and encodes. More would only take memory.
 _THREADS = 4
 _LONGEST_JPEG_PX = 65500
 
 
-def file_stems(views: Sequence[View]) -> dict[View, str]:
+def file_stems(views: Sequence[StimulusView]) -> dict[StimulusView, str]:
     """For each view that has gaze. They differ also on systems that ignore case."""
     views = [view for view in views if view.has_gaze]
     names = Counter(view.name.casefold() for view in views)
@@ -32,10 +32,10 @@ def map_path(stem: str, kind: str) -> str:
     return f"figures/{stem}_{kind}.jpg"
 
 
-def map_files(stems: Mapping[View, str], simulated: bool) -> dict[str, bytes]:
+def map_files(stems: Mapping[StimulusView, str], simulated: bool) -> dict[str, bytes]:
     """By path within the results."""
 
-    def files_of(view: View) -> dict[str, bytes]:
+    def files_of(view: StimulusView) -> dict[str, bytes]:
         maps = view.full_size_maps()
         return {
             map_path(stems[view], kind): jpeg(marked_as_simulated(one) if simulated else one, 90)

@@ -13,10 +13,10 @@ from ..scores.comparisons import BY_AD
 from ..scores.splits import segment_groups
 from ..scores.values import ALL_ADS
 from ..scores.verdicts import Verdict, compared_means, could_have_missed, series_of
-from ..scores.wording import Row, capitalised, listed, lower_is_better, region_name, subject
+from ..scores.wording import SeriesRow, capitalised, listed, lower_is_better, region_name, subject
 from ..study.people import question_columns
 from .cards import Card, Estimate, estimate, title_and_note
-from .views import View
+from .views import StimulusView
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
@@ -31,7 +31,7 @@ class Bar(NamedTuple):
     is_leader: bool
 
 
-class Answer(NamedTuple):
+class ChartedVerdict(NamedTuple):
     """A verdict, with what is needed to draw it."""
 
     verdict: Verdict
@@ -42,7 +42,7 @@ class Answer(NamedTuple):
     # Versions in their own order. Ads from the foremost to the last.
     bars: list[Bar]
     # The pictures to put side by side, each with its words in `captions`.
-    views: list[View]
+    views: list[StimulusView]
     captions: list[str]
     # What a mean cannot go beyond. They may be infinite.
     limits: tuple[float, float]
@@ -60,7 +60,7 @@ class Overview(NamedTuple):
     # Such as "60 participants".
     participants: str
     # The reliable verdicts or, if there is none, the first. The first answer opens the report.
-    answers: list[Answer]
+    answers: list[ChartedVerdict]
     # All the other verdicts, in brief.
     also: list[str]
     people: list[Breakdown]
@@ -91,7 +91,7 @@ class MeasureTitles:
     def __init__(self, results: "Results") -> None:
         self._kinds = measure_kinds(results.study)
 
-    def of(self, series: Row) -> str:
+    def of(self, series: SeriesRow) -> str:
         """With its region and what the number is, so that it can stand alone."""
         title, note = title_and_note(series, self._kinds[series["block"]][series["source"]])
         if series["topic"] == "attention":
@@ -99,7 +99,7 @@ class MeasureTitles:
         return f"{title} ({note})" if note else title
 
 
-def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Answer:
+def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> ChartedVerdict:
     series, means = series_of(results.scores, verdict), compared_means(results.scores, verdict)
     if verdict.by == BY_AD:
         means = means.sort_values("mean", ascending=lower_is_better(series), kind="stable")
@@ -108,7 +108,7 @@ def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Answ
         for level, row in means.iterrows()
     ]
     pictured = _pictured(verdict, list(means.index), cards)
-    return Answer(
+    return ChartedVerdict(
         verdict=verdict,
         title=MeasureTitles(results).of(series),
         kind=series["kind"],
@@ -127,11 +127,11 @@ def _level_label(results: "Results", by: str, level: str) -> str:
     return f"{capitalised(by)} {level}" if len(level) <= 2 else level
 
 
-def _pictured(verdict: Verdict, levels: list[str], cards: Sequence[Card]) -> list[tuple[View, str]]:
+def _pictured(verdict: Verdict, levels: list[str], cards: Sequence[Card]) -> list[tuple[StimulusView, str]]:
     """An ad's versions, or the ads at the two ends."""
     by_ad = {card.ad: card for card in cards}
 
-    def views_of(ad: str) -> list[View]:
+    def views_of(ad: str) -> list[StimulusView]:
         views = by_ad[ad].views if ad in by_ad else []
         return [view for view in views if view.block == verdict.block] or views
 

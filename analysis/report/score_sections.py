@@ -16,7 +16,7 @@ from ..scores.comparisons import BY_AD, EXPLORATORY_ALPHA
 from ..scores.splits import ALL
 from ..scores.values import ALL_ADS, SERIES, matching
 from ..scores.verdicts import turned
-from ..scores.wording import Row, capitalised, figure, span
+from ..scores.wording import SeriesRow, capitalised, figure, span
 from .cards import estimate, is_printed
 from .overview import Bar, MeasureTitles
 from .parts import Heading, Part, Section, Table, p_value
@@ -35,7 +35,7 @@ _HEADINGS = {
 }
 
 
-class Asked(NamedTuple):
+class QuestionChart(NamedTuple):
     """A question that was asked once, as a chart."""
 
     title: str
@@ -97,7 +97,7 @@ class Compared(NamedTuple):
     interval: str
     p: str
     # Its row of the comparisons, in the same order.
-    numbers: Row
+    numbers: SeriesRow
 
 
 def in_words(results: "Results", pairs: pd.DataFrame) -> Iterator[Compared]:
@@ -163,12 +163,12 @@ def groups_section(results: "Results") -> list[Section]:
     return [Section("Results by group", [*parts, ending])] if parts else []
 
 
-def _cell(row: Row) -> str:
+def _cell(row: SeriesRow) -> str:
     mean = estimate(row, row)
     return f"{mean.text} ({mean.interval})" if mean.interval else mean.text
 
 
-def asked_once(results: "Results") -> Iterator[Asked]:
+def asked_once(results: "Results") -> Iterator[QuestionChart]:
     """The questions of `questions` blocks, of everyone who answered, whichever ads they were shown."""
     study, measures = results.study, results.tables["measures"]
     for block in study.blocks_of(QuestionsBlock):
@@ -182,7 +182,7 @@ def asked_once(results: "Results") -> Iterator[Asked]:
                 yield _asked(results, block.name, kind, own)
 
 
-def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame) -> Asked:
+def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame) -> QuestionChart:
     people, values = rows["participant"].nunique(), rows["value"]
     note, counts = f"{people} answered.", []
     if kind.kind == "text":
@@ -203,7 +203,7 @@ def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame
             note += (
                 f", {'on a scale' if kind.values else 'with answers'} from {min(ends):g} to {max(ends):g}."
             )
-    return Asked(kind.title, note, [share_bar(label, count, people) for label, count in counts])
+    return QuestionChart(kind.title, note, [share_bar(label, count, people) for label, count in counts])
 
 
 def share_bar(label: str, count: float, people: int) -> Bar:

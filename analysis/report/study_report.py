@@ -16,7 +16,7 @@ from .map_files import map_path
 from .overview import overview
 from .parts import Heading, Section, Summary, Table
 from .score_sections import asked_once, comparisons_section, groups_section
-from .views import MAPS, View, region_colours
+from .views import MAPS, StimulusView, region_colours
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
@@ -27,7 +27,7 @@ _PICTURE_PX, _THUMBNAIL_PX = 560, 96
 class Shown(NamedTuple):
     """A view's pictures, as data URLs."""
 
-    view: View
+    view: StimulusView
     aspect: float
     thumbnail: str
     picture: str
@@ -40,8 +40,8 @@ def render_report(
     results: "Results",
     figures: dict[str, str],
     record: dict[str, Any],
-    views: Sequence[View],
-    stems: Mapping[View, str],
+    views: Sequence[StimulusView],
+    stems: Mapping[StimulusView, str],
 ) -> str:
     """`figures` holds each figure's SVG text, and `stems` the names of the views' own files."""
     cards = ad_cards(results, views)
@@ -71,7 +71,7 @@ def render_report(
     )
 
 
-def _shown(view: View, colours: Mapping[str, str], stems: Mapping[View, str]) -> Shown:
+def _shown(view: StimulusView, colours: Mapping[str, str], stems: Mapping[StimulusView, str]) -> Shown:
     drawn_once = replace(view, draw=cache(view.draw))
     small = drawn_once.picture(_PICTURE_PX)
     aspect = small.width / small.height

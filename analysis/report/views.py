@@ -21,7 +21,7 @@ LOOK_COLUMNS = ["participant", "x_fraction", "y_fraction", "duration_s"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class View:
+class StimulusView:
     """Each method takes the length of the longer side, or nothing for the full size."""
 
     block: str
@@ -61,7 +61,7 @@ class View:
     def people(self) -> int:
         return self.looks["participant"].nunique() if self.has_gaze else 0
 
-    def of_people(self, people: Collection[str]) -> "View":
+    def of_people(self, people: Collection[str]) -> "StimulusView":
         """With only their gaze."""
         if not self.has_gaze:
             return self
@@ -103,14 +103,14 @@ class View:
         return self.looks[self.looks["participant"] == counts.index[len(counts) // 2]]
 
 
-def region_colours(views: Sequence[View]) -> dict[str, str]:
+def region_colours(views: Sequence[StimulusView]) -> dict[str, str]:
     from .figures import PALETTE
 
     names = sorted({region.name for view in views for region in view.regions})
     return {name: PALETTE[number % len(PALETTE)] for number, name in enumerate(names)}
 
 
-def study_views(catalogue: Catalogue, tables: Mapping[str, pd.DataFrame]) -> list[View]:
+def study_views(catalogue: Catalogue, tables: Mapping[str, pd.DataFrame]) -> list[StimulusView]:
     """Of every still, page, judged picture, video and web page that someone in the results was shown."""
     fixations = _first_looks(tables["fixations"], tables["trials"])
     measured = tables["measures"][["block", "stimulus"]].drop_duplicates()
@@ -146,9 +146,14 @@ def _first_looks(fixations: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     return fixations.merge(trials.loc[is_wanted, ["participant", "trial"]].drop_duplicates())
 
 
-def _view(stimulus: Stimulus, page: str, fixations: pd.DataFrame, regions: Sequence[Region]) -> View:
+def _view(stimulus: Stimulus, page: str, fixations: pd.DataFrame, regions: Sequence[Region]) -> StimulusView:
     view = partial(
-        View, block=stimulus.block, ad=stimulus.ad, version=stimulus.version, page=page, regions=regions
+        StimulusView,
+        block=stimulus.block,
+        ad=stimulus.ad,
+        version=stimulus.version,
+        page=page,
+        regions=regions,
     )
     if isinstance(stimulus, VideoStimulus):
         # A map of gaze on moving pictures would fit none of them.

@@ -11,11 +11,11 @@ from ...configs.blocks.web import WebBlock
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...stimuli.contexts.surrounds import surround_stimulus
-from ...stimuli.web.content import Page
+from ...stimuli.web.content import WebPage
 from ...stimuli.web.experiences import AD_FREE, WebContent
 from ...stimuli.web.layouts import stored_layouts
 from ...stimuli.web.pictures import PagePictures
-from .views import LOOK_COLUMNS, View
+from .views import LOOK_COLUMNS, StimulusView
 
 _BLUR_PX, _BLUR_DEG = 40, 0.7
 # A page that was read is the stored one if their sizes agree this well.
@@ -24,7 +24,7 @@ _KEYS = ["participant", "trial", "stimulus"]
 _SIZE = ["page_width_px", "page_height_px"]
 
 
-def web_views(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame) -> Iterator[View]:
+def web_views(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame) -> Iterator[StimulusView]:
     """`pages` is the table `web_pages`."""
     for block in study.blocks_of(WebBlock):
         web = WebContent(study, block)
@@ -33,7 +33,9 @@ def web_views(study: Study, pages: pd.DataFrame, fixations: pd.DataFrame) -> Ite
             yield from _experience_views(web, str(experience), read, placed)
 
 
-def with_contexts(study: Study, views: list[View], tables: Mapping[str, pd.DataFrame]) -> list[View]:
+def with_contexts(
+    study: Study, views: list[StimulusView], tables: Mapping[str, pd.DataFrame]
+) -> list[StimulusView]:
     """Adds saved pages. A creative is far smaller than a page, so its blur is set by the size that it had."""
     widths_deg = tables["context_ads"].groupby(["block", "ad", "version"])["width_deg"].median().dropna()
     blurs = (_BLUR_DEG / widths_deg).to_dict()
@@ -44,11 +46,11 @@ def with_contexts(study: Study, views: list[View], tables: Mapping[str, pd.DataF
     return views
 
 
-def saved_page_views(study: Study, block: str, looks: pd.DataFrame) -> Iterator[View]:
+def saved_page_views(study: Study, block: str, looks: pd.DataFrame) -> Iterator[StimulusView]:
     """One for each way in which the page was laid out. `looks` are the block's rows of `page_looks`."""
     for number, (page, own) in enumerate(looks.groupby("page", sort=False), 1):
         picture = surround_stimulus(study, str(page)).picture
-        yield View(
+        yield StimulusView(
             block=block,
             ad="",
             page=block if number == 1 else f"{block}_{number}",
@@ -61,7 +63,7 @@ def saved_page_views(study: Study, block: str, looks: pd.DataFrame) -> Iterator[
 
 def _experience_views(
     web: WebContent, experience: str, read: pd.DataFrame, fixations: pd.DataFrame
-) -> Iterator[View]:
+) -> Iterator[StimulusView]:
     has_window = False
     for article in read["article"].value_counts().index:
         pictures = _as_read(web, read[read["article"] == article])
@@ -69,7 +71,7 @@ def _experience_views(
             continue
         own = fixations[(fixations["article"] == article) & _has_size(fixations, pictures.layout.size)]
         looks = _on_page(pictures, own)
-        view = partial(View, block=web.settings.name, blur=_BLUR_PX / pictures.screenshot_rect.width)
+        view = partial(StimulusView, block=web.settings.name, blur=_BLUR_PX / pictures.screenshot_rect.width)
         ad = "" if experience == AD_FREE else experience
         page = str(article) if ad else f"{experience}_{article}"
         yield view(ad=ad, page=page, draw=partial(_column, pictures), looks=looks, is_on_card=False)
@@ -84,7 +86,7 @@ def _has_size(rows: pd.DataFrame, size_px: tuple[float, float]) -> pd.Series:
 
 def _as_read(web: WebContent, read: pd.DataFrame) -> PagePictures | None:
     """The stored page that most of these readings were of."""
-    page = Page.of(web, read["stimulus"].iloc[0])
+    page = WebPage.of(web, read["stimulus"].iloc[0])
     layout = max(stored_layouts(web, page), key=lambda one: _has_size(read, one.size).sum(), default=None)
     try:
         return PagePictures(web, page, layout)
@@ -116,7 +118,9 @@ def _inside(looks: pd.DataFrame) -> pd.DataFrame:
     return looks[looks["x_fraction"].between(0, 1) & looks["y_fraction"].between(0, 1)]
 
 
-def _window(view: partial[View], pictures: PagePictures, on_page: pd.DataFrame, every: pd.DataFrame) -> View:
+def _window(
+    view: partial[StimulusView], pictures: PagePictures, on_page: pd.DataFrame, every: pd.DataFrame
+) -> StimulusView:
     """A floating ad is shown on the screen, over all its articles. Any other is shown in its page."""
     layout, (left, top, width, height) = pictures.layout, pictures.screenshot_rect
     ads = [part for part in layout.parts if part.region == "ad"]

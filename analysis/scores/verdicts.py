@@ -17,7 +17,7 @@ from .splits import ALL, within_name
 from .values import ALL_ADS, SERIES, matching
 from .wording import (
     MOST_NAMED,
-    Row,
+    SeriesRow,
     capitalised,
     figure,
     is_rank,
@@ -57,7 +57,7 @@ class Verdict(NamedTuple):
 class _Contest(NamedTuple):
     """One series, and the levels or ads that are compared in it."""
 
-    series: Row
+    series: SeriesRow
     ad: str
     by: str
     # By level, the foremost first.
@@ -98,7 +98,7 @@ def verdicts(scores: Scores, segments: Sequence[str], labels: Mapping[str, str] 
     return sorted(found, key=lambda verdict: not verdict.is_reliable)
 
 
-def compared_means(scores: Scores, of: Row) -> pd.DataFrame:
+def compared_means(scores: Scores, of: SeriesRow) -> pd.DataFrame:
     """The rows of the scorecards that a comparison or a verdict is about, indexed by level or by ad."""
     rows = scores.scorecards[scores.scorecards["measure"] == of.measure]
     rows = matching(rows, block=of.block, region=of.region)
@@ -107,7 +107,7 @@ def compared_means(scores: Scores, of: Row) -> pd.DataFrame:
     return matching(rows, ad=of.ad, by=of.by).set_index("level")
 
 
-def series_of(scores: Scores, of: Row) -> Row:
+def series_of(scores: Scores, of: SeriesRow) -> SeriesRow:
     """What the numbers of a comparison or a verdict are."""
     rows = scores.series[scores.series["measure"] == of.measure]
     return matching(rows, block=of.block, region=of.region).iloc[0]
@@ -146,7 +146,7 @@ def _undecided(contest: _Contest) -> Verdict:
     return verdict._replace(missed=missed)
 
 
-def could_have_missed(largest: float, series: Row) -> str:
+def could_have_missed(largest: float, series: SeriesRow) -> str:
     if math.isnan(largest):
         return "There are too few people, or too little variation among them, for a test."
     if largest >= series["most"] - series["least"]:
@@ -181,7 +181,7 @@ def _decided(scores: Scores, contest: _Contest, tests: int, segments: Sequence[s
     )
 
 
-def _outdid(series: Row, others: str) -> str:
+def _outdid(series: SeriesRow, others: str) -> str:
     region = region_name(series["region"])
     if series["topic"] == "attention" and series["kind"] == "latency":
         return f"drew the first look to {region} sooner than {others}"
@@ -208,14 +208,14 @@ def turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
     return pairs.assign(**{name: np.where(where, column, pairs[name]) for name, column in other.items()})
 
 
-def _as_in(pairs: pd.DataFrame, model: Row) -> pd.DataFrame:
+def _as_in(pairs: pd.DataFrame, model: SeriesRow) -> pd.DataFrame:
     """Those of the same two levels, in the same order."""
     levels = [model["level_a"], model["level_b"]]
     pairs = pairs[pairs["level_a"].isin(levels) & pairs["level_b"].isin(levels)]
     return turned(pairs, pairs["level_a"] == model["level_b"])
 
 
-def _evidence(contest: _Contest, pair: Row, is_one_of_several: bool, tests: int) -> str:
+def _evidence(contest: _Contest, pair: SeriesRow, is_one_of_several: bool, tests: int) -> str:
     series = contest.series
     a, b = (figure(contest.means[pair[level]], series) for level in ("level_a", "level_b"))
     rival = contest.name(pair["level_b"]) + (", its least certain lead" if is_one_of_several else "")
@@ -249,7 +249,7 @@ def _last_place(contest: _Contest, reliable: pd.DataFrame) -> str:
     )
 
 
-def _why(scores: Scores, contest: _Contest, pair: Row) -> str:
+def _why(scores: Scores, contest: _Contest, pair: SeriesRow) -> str:
     """Where attention to the same two differs too."""
     rows = _as_in(matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
     is_itself = (rows[SERIES] == pair[SERIES]).all(axis=1)
@@ -268,7 +268,7 @@ def _why(scores: Scores, contest: _Contest, pair: Row) -> str:
     )
 
 
-def _attention_clause(pair: Row, series: Row) -> str:
+def _attention_clause(pair: SeriesRow, series: SeriesRow) -> str:
     size, is_more = figure(abs(pair["difference"]), series, True), pair["difference"] > 0
     region = region_name(series["region"])
     if series["kind"] == "latency":
@@ -278,7 +278,7 @@ def _attention_clause(pair: Row, series: Row) -> str:
     return f"people looked at {region} for {size} {'longer' if is_more else 'less'}"
 
 
-def _for_whom(scores: Scores, contest: _Contest, pair: Row, segments: Sequence[str]) -> Iterator[str]:
+def _for_whom(scores: Scores, contest: _Contest, pair: SeriesRow, segments: Sequence[str]) -> Iterator[str]:
     rows = matching(scores.comparisons[scores.comparisons["ad"] == pair["ad"]], **pair[SERIES])
     a, b, by = pair["level_a"], pair["level_b"], pair["by"]
     sign = -1 if lower_is_better(contest.series) else 1

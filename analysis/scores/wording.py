@@ -15,19 +15,19 @@ _WEB_AD = "ad"
 _UNWANTED = ("rank", "annoying", "distracting", "inappropriate", "creepy")
 
 # A row of `Scores.series`, or of a table.
-Row = Any
+SeriesRow = Any
 
 
-def lower_is_better(series: Row) -> bool:
+def lower_is_better(series: SeriesRow) -> bool:
     is_unwanted = series["region"] == _WEB_AD and series["measure"].removesuffix(TOP_TWO) in _UNWANTED
     return series["kind"] == "latency" or is_unwanted
 
 
-def is_rank(series: Row) -> bool:
+def is_rank(series: SeriesRow) -> bool:
     return (series["region"], series["measure"]) == (_WEB_AD, "rank")
 
 
-def bare_figure(value: float, series: Row) -> str:
+def bare_figure(value: float, series: SeriesRow) -> str:
     """Without its unit. A share is in percent."""
     if series["kind"] == "share":
         return str(round(100 * value)).replace("-", "−")
@@ -40,7 +40,7 @@ def bare_figure(value: float, series: Row) -> str:
     return rounded(value, digits).replace("-", "−")
 
 
-def figure(value: float, series: Row, is_difference: bool = False) -> str:
+def figure(value: float, series: SeriesRow, is_difference: bool = False) -> str:
     """A mean or a difference as it is printed, with its unit."""
     number = bare_figure(value, series)
     if series["kind"] != "share":
@@ -50,12 +50,12 @@ def figure(value: float, series: Row, is_difference: bool = False) -> str:
     return f"{number} point" if number.lstrip("−") == "1" else f"{number} points"
 
 
-def span(low: float, high: float, series: Row) -> str:
+def span(low: float, high: float, series: SeriesRow) -> str:
     """An interval, or nothing where there is none."""
     return f"{bare_figure(low, series)} to {bare_figure(high, series)}" if low < high else ""
 
 
-def subject(series: Row) -> str:
+def subject(series: SeriesRow) -> str:
     """What a series measures, to stand within a sentence."""
     if is_rank(series):
         return "how people ranked them"

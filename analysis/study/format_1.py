@@ -8,22 +8,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...configs.ledger import FINISHED, Entry, key_of
-from ...core.parts import Part
+from ...core.parts import SessionPart
 from ...core.session import read_session
 
 # An entry is stamped just before its latest part is, and the part only to the second.
 _LAG_S = (-1.0, 10.0)
 
-SessionParts = list[Part]
+SessionParts = list[SessionPart]
 
 
-def identify(parts: Sequence[Part], entries: Sequence[Entry]) -> tuple[list[Part], list[Entry]]:
+def identify(parts: Sequence[SessionPart], entries: Sequence[Entry]) -> tuple[list[SessionPart], list[Entry]]:
     """The same, each with a session ID. That of a format-1 session is the key of its first part."""
     claimed = {key: entry.session_id for entry in entries for key in entry.part_keys}
     has_files = {part.session_id or claimed.get(part.key) for part in parts} - {None}
     known_parts = [part for part in parts if part.session_id]
     known_entries = [entry for entry in entries if entry.session_id in has_files]
-    groups: dict[tuple[str, int | None], tuple[list[Part], list[Entry]]] = defaultdict(lambda: ([], []))
+    groups: dict[tuple[str, int | None], tuple[list[SessionPart], list[Entry]]] = defaultdict(
+        lambda: ([], [])
+    )
     for part in parts:
         if not part.session_id:
             groups[part.participant, part.seed][0].append(part)
@@ -39,8 +41,8 @@ def identify(parts: Sequence[Part], entries: Sequence[Entry]) -> tuple[list[Part
 
 
 def _identify_namesakes(
-    parts: Sequence[Part], entries: Sequence[Entry], claimed: dict[str, str]
-) -> tuple[list[Part], list[Entry]]:
+    parts: Sequence[SessionPart], entries: Sequence[Entry], claimed: dict[str, str]
+) -> tuple[list[SessionPart], list[Entry]]:
     """`claimed` has the session ID of each part that an entry of format 2 lists."""
     distinct = list({part.key: part for part in parts}.values())
     stamped = [_stamped_by(entry, distinct) for entry in entries]
@@ -63,7 +65,7 @@ def _identify_namesakes(
     return [replace(part, session_id=ids[part.key]) for part in parts], identified
 
 
-def _stamped_by(entry: Entry, parts: Sequence[Part]) -> Part | None:
+def _stamped_by(entry: Entry, parts: Sequence[SessionPart]) -> SessionPart | None:
     """The part that was the latest when this entry was written."""
     lags_s = {part: part.started_s - entry.started_s for part in parts if part.started_s}
     near = [part for part, lag_s in lags_s.items() if _LAG_S[0] < lag_s < _LAG_S[1]]
@@ -81,7 +83,7 @@ def _lacking_its_last(entry: Entry, chains: Sequence[SessionParts]) -> SessionPa
 
 
 def _chains(
-    parts: Sequence[Part], entries: Sequence[Entry], stamped: Sequence[Part | None]
+    parts: Sequence[SessionPart], entries: Sequence[Entry], stamped: Sequence[SessionPart | None]
 ) -> list[SessionParts]:
     """A later part joins the one session that it can continue. In doubt it stays alone, and is reported."""
     times_s = [part.started_s if part else one.started_s for one, part in zip(entries, stamped, strict=True)]
@@ -100,7 +102,7 @@ def _chains(
     return chains
 
 
-def _can_follow(last: Part, part: Part) -> bool:
+def _can_follow(last: SessionPart, part: SessionPart) -> bool:
     if last.number >= part.number:
         return False
     if last.started_s is None or part.started_s is None:  # not run by adgaze, so the ID is all there is
@@ -116,5 +118,5 @@ def _can_follow(last: Part, part: Part) -> bool:
     return first not in set(before.trials["trial"][before.trials["outcome"] != "interrupted"])
 
 
-def _rig(part: Part) -> str | None:
+def _rig(part: SessionPart) -> str | None:
     return read_session(part.path, tables=()).documents.get("rig.toml")

@@ -18,7 +18,7 @@ from .cache import NotKept, cache_folder, code_version, fetch, fingerprint, stor
 from .moved_regions import REDRAWN_BLOCKS
 from .personal_files import correction_files, correction_paths
 from .roll import Roll, session_paths, take_roll
-from .sessions import People, find_participants
+from .sessions import FilesByPerson, find_participants
 from .state import named_files
 from .variables import check_result_settings
 
@@ -32,7 +32,7 @@ _HEADS = "heads"
 class Inputs:
     study: ShownStudy
     roll: Roll
-    people: People
+    people: FilesByPerson
     # A sentence for each file that cannot be used.
     problems: list[str]
     catalogue: Catalogue

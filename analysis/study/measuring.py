@@ -27,7 +27,7 @@ from .rows import Rows
 HEAD, ROWS = "head", "rows"
 
 
-class Head(NamedTuple):
+class CacheHeader(NamedTuple):
     """What a person's cache file says of itself."""
 
     # Why they could not be measured, if so.
@@ -48,7 +48,9 @@ def looks_path(kept: Path) -> Path:
 def measure_everyone(inputs: Inputs) -> None:
     """Bring each person's cache file up to date. Needs the study's lock."""
     kept, cache = inputs.kept, cache_folder(inputs.study)
-    heads: dict[str, Head] = {name: fetch(path, HEAD) for name, path in kept.items() if is_stored(path)}
+    heads: dict[str, CacheHeader] = {
+        name: fetch(path, HEAD) for name, path in kept.items() if is_stored(path)
+    }
     # What went wrong may have passed, as when another program held a file.
     todo = [name for name in kept if name not in heads or heads[name].problem or heads[name].moved(inputs)]
     study = _without_named_exclusions(inputs.study)
@@ -76,9 +78,9 @@ def _measure(catalogue: Catalogue, paths: Sequence[Path], drawn: Mapping[str, st
         looks = {str(number): one for number, one in enumerate(kept_looks(person))}
     except UserError as error:
         shutil.rmtree(kept.parent, ignore_errors=True)
-        store(kept, {HEAD: Head(why_left_out(error, paths)), ROWS: None})
+        store(kept, {HEAD: CacheHeader(why_left_out(error, paths)), ROWS: None})
         return
-    head = Head(
+    head = CacheHeader(
         drawn={stimulus: drawn.get(stimulus, "") for stimulus in _stimuli_with_a_say(person)},
         looks={member: one.looks.stimuli for member, one in looks.items()},
     )

@@ -51,7 +51,7 @@ class Exposure(NamedTuple):
     terms: dict[str, tuple[str, Terms]]
 
 
-class Showing(NamedTuple):
+class StillViewing(NamedTuple):
     """All from which one person's fixations on one still are placed."""
 
     looks: Looks
@@ -60,7 +60,7 @@ class Showing(NamedTuple):
     blocks: dict[str, str]
 
 
-def kept_looks(person: Person) -> list[Exposure | Showing]:
+def kept_looks(person: Person) -> list[Exposure | StillViewing]:
     """What has to be kept of a person, for regions that are yet to be drawn."""
     if person.is_left_out:
         return []
@@ -99,19 +99,21 @@ def _exposures(person: Person, block: Block) -> Iterator[Exposure]:
             )
 
 
-def _showings(person: Person) -> Iterator[Showing]:
+def _showings(person: Person) -> Iterator[StillViewing]:
     scenes, trials = person.scene_map, person.session.trials
     stills = {one.id for one in person.catalogue.listed if isinstance(one, StillStimulus)}
     if shown := sorted(stills.intersection(scenes.stimulus)):
         timeline = Timeline(scenes, NO_SAMPLES, person.pieces_in(scenes))
         blocks = dict(zip(trials["trial"], trials["block"], strict=True))
         for stimulus in shown:
-            yield Showing(timeline.looks_at(np.flatnonzero(scenes.stimulus == stimulus)), stimulus, blocks)
+            yield StillViewing(
+                timeline.looks_at(np.flatnonzero(scenes.stimulus == stimulus)), stimulus, blocks
+            )
 
 
 def with_todays_regions(
     common: CommonRows,
-    kept: Mapping[str, Sequence[Exposure | Showing]],
+    kept: Mapping[str, Sequence[Exposure | StillViewing]],
     moved: Mapping[str, Collection[str]],
     catalogue: Catalogue,
 ) -> CommonRows:
@@ -121,7 +123,7 @@ def with_todays_regions(
     `kept` the looks that have any of those.
     """
     exposures: dict[tuple[str, str], list[tuple[str, Exposure]]] = defaultdict(list)
-    showings: dict[str, list[tuple[str, Showing]]] = defaultdict(list)
+    showings: dict[str, list[tuple[str, StillViewing]]] = defaultdict(list)
     for participant, own in kept.items():
         for one in own:
             if isinstance(one, Exposure):
@@ -183,7 +185,7 @@ def _with_measures(measures: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return joined([measures, new[measures.columns]]).take(rows[order]).reset_index(drop=True)
 
 
-def _fixations(group: Sequence[tuple[str, Showing]], catalogue: Catalogue) -> pd.DataFrame:
+def _fixations(group: Sequence[tuple[str, StillViewing]], catalogue: Catalogue) -> pd.DataFrame:
     config = catalogue.study.config
     joint = end_to_end([one.looks for _, one in group], catalogue.regions, config.regions)
     table = place_pieces(joint.pieces, joint.scenes, config.fixations.shortest_s)

@@ -28,7 +28,7 @@ from ...stimuli.shown.history import ShownStudy, as_shown
 from ...stimuli.shown.translation import BlockTranslation
 from ..aoi.looks import in_trials
 from ..aoi.mapping import SceneMap
-from ..aoi.metrics import Samples, attention_by_scene, samples_in, without_partial
+from ..aoi.metrics import SceneSamples, attention_by_scene, samples_in, without_partial
 from ..aoi.splitting import Pieces, cut_fixations, place_pieces
 from ..gaze.detect import detect_fixations
 from ..heart import correct_beats
@@ -225,7 +225,7 @@ class Person:
             self._pieces[scenes] = in_trials(pieces, scenes, set(self.trials("gaze")["trial"]))
         return self._pieces[scenes]
 
-    def samples_while(self, watching: Watching) -> Samples:
+    def samples_while(self, watching: Watching) -> SceneSamples:
         tracked = set(self.trials("gaze")["trial"]) & set(watching.exposures)
         return samples_in(watching.scenes, self.session["gaze"], tracked)
 

@@ -11,7 +11,7 @@ from ...configs.study import Study
 from ...core.errors import UserError, suggest
 from ...core.files import natural_key
 from ...core.names import spelling_key
-from ...core.parts import Part, fullness, read_part
+from ...core.parts import SessionPart, fullness, read_part
 from .format_1 import identify
 
 
@@ -22,8 +22,8 @@ class Record:
     session_id: str
     entry: Entry | None
     # The best copy of each part, in order, and the other copies.
-    parts: list[Part]
-    copies: list[Part]
+    parts: list[SessionPart]
+    copies: list[SessionPart]
     # Whether someone else has the same ID, as when two rooms' files were copied together.
     has_namesake: bool = False
 
@@ -158,8 +158,8 @@ def namesakes(records: Iterable[Record]) -> list[list[Record]]:
     return [group for group in by_name.values() if len(group) > 1]
 
 
-def _records(parts: Sequence[Part], entries: Sequence[Entry]) -> list[Record]:
-    files: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
+def _records(parts: Sequence[SessionPart], entries: Sequence[Entry]) -> list[Record]:
+    files: dict[str, dict[str, list[SessionPart]]] = defaultdict(lambda: defaultdict(list))
     for part in parts:
         files[part.session_id][part.key].append(part)
     listed: dict[str, list[Entry]] = defaultdict(list)
@@ -174,12 +174,12 @@ def _records(parts: Sequence[Part], entries: Sequence[Entry]) -> list[Record]:
     return records
 
 
-def _place_in_session(part: Part) -> tuple[bool, int, float]:
+def _place_in_session(part: SessionPart) -> tuple[bool, int, float]:
     """Two rooms may both have resumed a session. The part that finished it then has the last word."""
     return part.started_s is not None and part.status in FINISHED, part.number, part.started_s or 0
 
 
-def _best_first(copies: list[Part]) -> list[Part]:
+def _best_first(copies: list[SessionPart]) -> list[SessionPart]:
     if len(copies) == 1:
         return copies
     return sorted(copies, key=lambda part: (fullness(part), -len(part.path.name)), reverse=True)

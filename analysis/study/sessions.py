@@ -6,16 +6,16 @@ from pathlib import Path
 from ...configs.study import Study
 from ...core.copies import named_for
 from ...core.errors import UserError, suggest
-from ...core.parts import OwnFiles, Part, fullness
+from ...core.parts import OwnFiles, SessionPart, fullness
 from .personal_files import unused_corrections
 from .references import require_clear_references
 from .roll import Record, Roll, namesakes, roll_of, take_roll
 
-People = dict[str, OwnFiles]
+FilesByPerson = dict[str, OwnFiles]
 _RESTORE = "Put it back, or merge the backup into this folder."
 
 
-def group_sessions(paths: Sequence[Path], simulated: bool | None = None) -> tuple[People, list[str]]:
+def group_sessions(paths: Sequence[Path], simulated: bool | None = None) -> tuple[FilesByPerson, list[str]]:
     """Each person's files in order, and a sentence for each file that cannot be used.
 
     These files are a choice, with no ledger, so a session's other parts are not asked for.
@@ -24,7 +24,7 @@ def group_sessions(paths: Sequence[Path], simulated: bool | None = None) -> tupl
     return _people(roll, [record for record in roll.records if record.status != "screened_out"])
 
 
-def find_participants(study: Study, roll: Roll | None = None) -> tuple[People, list[str]]:
+def find_participants(study: Study, roll: Roll | None = None) -> tuple[FilesByPerson, list[str]]:
     """As `group_sessions`, for a whole study, whose files are checked against its ledger."""
     roll = roll or take_roll(study)
     require_clear_references(study, roll)
@@ -62,7 +62,7 @@ def describe_missing(record: Record) -> str:
     return f"Part {numbers} of the session of {who} is missing, so {who} {outcome}. {_RESTORE}"
 
 
-def _people(roll: Roll, records: list[Record]) -> tuple[People, list[str]]:
+def _people(roll: Roll, records: list[Record]) -> tuple[FilesByPerson, list[str]]:
     problems = [_describe_unusable(path, problem, records) for path, problem in roll.unusable.items()]
     names = {record.session_id: record.participant for record in records}
     # Two imports under one ID may well be one person, exported twice.
@@ -81,7 +81,7 @@ def _people(roll: Roll, records: list[Record]) -> tuple[People, list[str]]:
     return people, problems
 
 
-def _describe_copy(copy: Part, used: str) -> str:
+def _describe_copy(copy: SessionPart, used: str) -> str:
     """After a restore the whole file has the odd name, and looks like the one to delete."""
     kind = "copy" if fullness(copy)[0] else "damaged copy"
     return f"{copy.path.name} is a {kind} of {used}, which counts once. Keep {used}."

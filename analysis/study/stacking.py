@@ -15,7 +15,7 @@ from ..quality.exclusions import named_exclusions
 from .cache import NotKept, cache_folder, fetch, fetch_all, fingerprint, store
 from .inputs import Inputs
 from .left_out import nobody_left
-from .measuring import HEAD, ROWS, Head
+from .measuring import HEAD, ROWS, CacheHeader
 from .person_rows import Measured
 from .references import excluded
 from .rows import CommonRows, Rows, joined
@@ -48,7 +48,7 @@ class Bulky(Mapping[str, pd.DataFrame]):
 
 class Stack(NamedTuple):
     # By participant, also for those who could not be measured.
-    heads: dict[str, Head]
+    heads: dict[str, CacheHeader]
     # None if nobody could.
     measured: Measured | None
     # By block: the people who have rows for it, even if those are empty.

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from .common import VersionedBlock
-from .web import PhoneSize, Scale
+from .web import CssScale, PhoneSize
 
 
 class ContextBlock(VersionedBlock):
@@ -37,7 +37,7 @@ class ContextBlock(VersionedBlock):
     language: str = Field(
         default="en", title="Language", description='The code of the language on the screen, such as "de".'
     )
-    scale: Scale = None
+    scale: CssScale = None
     phone_px: PhoneSize = (390, 844)
 
     @property

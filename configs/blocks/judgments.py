@@ -106,7 +106,7 @@ class RatingsBlock(_Judgments):
         return self
 
 
-Series = Annotated[
+PositiveNumbers = Annotated[
     list[Annotated[float, Field(gt=0, le=10_000)]],
     BeforeValidator(as_list),
     Field(min_length=1),
@@ -116,12 +116,14 @@ Series = Annotated[
 
 class DetectionBlock(_Judgments):
     kind: Literal["detection"] = "detection"
-    durations_ms: Series = Field(
+    durations_ms: PositiveNumbers = Field(
         default=[200],
         title="Durations (ms)",
         description="Either this or sizes_deg lists three or more levels.",
     )
-    sizes_deg: Series = Field(default=[6], title="Sizes (°)", description="Of a picture's longer side.")
+    sizes_deg: PositiveNumbers = Field(
+        default=[6], title="Sizes (°)", description="Of a picture's longer side."
+    )
     offset_deg: float = Field(
         default=4,
         ge=0,

@@ -16,7 +16,7 @@ Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 # Always from least to most, so that a stored 5 means the most of what the question names.
 FivePoints = tuple[str, str, str, str, str]
 Options = Annotated[tuple[str, ...], Field(min_length=2, max_length=9)]
-Scale = Annotated[
+CssScale = Annotated[
     float | None,
     Field(
         ge=0.5,
@@ -307,7 +307,7 @@ class WebBlock(StimulusBlock):
         title="Reading limit (s)",
         description="A page ends by itself after this long.",
     )
-    scale: Scale = None
+    scale: CssScale = None
     phone_px: PhoneSize = (390, 844)
     site: Site = Field(default=Site(), title="Site", description="The words around the articles.")
     texts: WebTexts = Field(

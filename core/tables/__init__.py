@@ -24,7 +24,7 @@ from .cells import (
     without_unfinished_row,
 )
 from .headers import MAX_COLUMNS, name_key
-from .numbers import Place, parse_numbers, pc
+from .numbers import CellNamer, parse_numbers, pc
 from .sheets import sheet_as_csv
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
@@ -170,7 +170,7 @@ def column_texts(column: Any) -> NDArray:
     return np.array(words, object)[encoded.indices.to_numpy()]
 
 
-def _either(name: str, column: Any, separator: str, place: Place) -> NDArray:
+def _either(name: str, column: Any, separator: str, place: CellNamer) -> NDArray:
     """Numbers if the column holds nothing else, and none with a leading zero as IDs have."""
     with contextlib.suppress(UserError):
         values = parse_numbers({name: column}, separator, place)[name]

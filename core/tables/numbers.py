@@ -21,11 +21,11 @@ _LIKE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _FIRST_CELLS = 300
 
 # Names the place and the value of a column's nth cell.
-Place = Callable[[str, int], str]
+CellNamer = Callable[[str, int], str]
 
 
 def parse_numbers(
-    columns: Mapping[str, Any], separator: str, place: Place, limits: Mapping[str, float] | None = None
+    columns: Mapping[str, Any], separator: str, place: CellNamer, limits: Mapping[str, float] | None = None
 ) -> dict[str, NDArray]:
     """Floats for columns of text. A 1.200 that could have decimals or thousands is refused.
 
@@ -58,7 +58,7 @@ def parse_numbers(
     return values
 
 
-def _parse_column(name: str, cells: Any, place: Place) -> tuple[NDArray, Any, str]:
+def _parse_column(name: str, cells: Any, place: CellNamer) -> tuple[NDArray, Any, str]:
     """The values, the cells that they came from, and the decimal mark."""
     cells = _without(cells, pc.equal(pc.binary_length(cells), 0))
     mark = _commoner_mark(cells[:_FIRST_CELLS])
@@ -116,7 +116,7 @@ def _with_points(cells: Any) -> Any:
     )
 
 
-def _tidy(name: str, cells: Any, place: Place) -> tuple[Any, float]:
+def _tidy(name: str, cells: Any, place: CellNamer) -> tuple[Any, float]:
     """Cells without the spellings of missing, minus, true, false and per cent, and what to divide them by."""
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     cells = _without(cells, pc.is_in(cells, pa.array(_MISSING)))
@@ -144,7 +144,7 @@ def _ungrouped(cells: Any) -> Any:
     return readings[0] if readings and readings[0].equals(readings[-1]) else cells
 
 
-def _not_a_number(name: str, cells: Any, mark: str, place: Place) -> UserError:
+def _not_a_number(name: str, cells: Any, mark: str, place: CellNamer) -> UserError:
     at = _first(pc.invert(pc.match_substring_regex(cells, _NUMBER.format(mark=mark))))
     if pc.match_substring_regex(cells[at], r"^[+-]?\d[\d.,'’\pZ]*\d$").as_py():
         return UserError(

@@ -30,7 +30,7 @@ _PADDED_FORMAT = re.compile(rb'formatCode="00+"')
 _LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 
 # Gives a sheet's rows from the first, each time that it is called.
-Rows = Callable[[], Iterator[list[Any]]]
+RowSource = Callable[[], Iterator[list[Any]]]
 
 
 def sheet_as_csv(path: Path, data: bytes, keys: Collection[str], head_only: bool) -> bytes:
@@ -56,7 +56,7 @@ def sheet_as_csv(path: Path, data: bytes, keys: Collection[str], head_only: bool
     return content.getvalue()
 
 
-def _choose_sheet(path: Path, sheets: dict[str, Rows], keys: Collection[str]) -> tuple[Rows, int]:
+def _choose_sheet(path: Path, sheets: dict[str, RowSource], keys: Collection[str]) -> tuple[RowSource, int]:
     """The sheet, and the width of its header."""
     headers = {
         title: find_header([list(map(str, row)) for row in itertools.islice(rows(), HEAD_ROWS)], keys)
@@ -72,7 +72,7 @@ def _choose_sheet(path: Path, sheets: dict[str, Rows], keys: Collection[str]) ->
     return sheets[best], min(len(headers[best].names), MAX_COLUMNS + 1)
 
 
-def _visible_sheets(path: Path, data: bytes) -> dict[str, Rows]:
+def _visible_sheets(path: Path, data: bytes) -> dict[str, RowSource]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise UserError(

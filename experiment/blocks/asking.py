@@ -13,7 +13,7 @@ from ...stimuli.catalogue import question_picture_id
 from ...stimuli.still.judged import picture_of
 from ...stimuli.stimulus import StillStimulus, VideoStimulus
 from ..screen.display import Item, Picture
-from ..screen.forms.form import Given, Surround, fill_in
+from ..screen.forms.form import Backdrop, Given, fill_in
 from ..screen.forms.last_chance import LastChanceForm
 from ..screen.forms.options import exclusive_indices
 from ..screen.progress import session_bar
@@ -144,7 +144,7 @@ def _changes_mind(stage: Stage, questions: Sequence[Question]) -> bool:
     """A slip on the last question must not end a session. Everyone gets this screen, so it tells nothing."""
     if not any(question.screens_out for question in questions):
         return False
-    surround = Surround(stage.study.config.texts.last_chance, session_bar(stage), can_go_back=True)
+    surround = Backdrop(stage.study.config.texts.last_chance, session_bar(stage), can_go_back=True)
     return fill_in(stage, LastChanceForm(stage.screen.rect), surround, Reply()) is None
 
 

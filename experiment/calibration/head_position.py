@@ -12,14 +12,14 @@ _GOOD, _OFF = "#5fd39a", "#f2b84b"
 _TOLERANCE = 0.17
 _BLINK_S = 0.5
 
-Head = dict[str, tuple[float, float, float]]
+EyePositions = dict[str, tuple[float, float, float]]
 
 
-def head_centre(head: Head) -> list[float]:
+def head_centre(head: EyePositions) -> list[float]:
     return [sum(axis) / len(head) for axis in zip(*head.values(), strict=True)]
 
 
-def is_well_placed(head: Head) -> bool:
+def is_well_placed(head: EyePositions) -> bool:
     return len(head) == 2 and all(abs(value - 0.5) <= _TOLERANCE for value in head_centre(head))
 
 
@@ -32,7 +32,7 @@ def position_head(stage: Stage, controls: Controls) -> None:
     onset_s = stage.present([*fixed, _instruction(stage, texts.sit)])
     if stage.participant:
         stage.act(onset_s, Behaviour(None, 2, next_rect.centre))
-    head: Head = {}
+    head: EyePositions = {}
     # Many sources say only whether they see the eyes, and a place that is not known is not approved.
     knows_place = False
     with controls.asking(Decision("Seat the participant.", {"continue": "Start the targets"})):
@@ -59,7 +59,7 @@ def _instruction(stage: Stage, text: str) -> Text:
     return Text(text, part(stage.screen.rect, 0.17, 0.05, 0.66, 0.17), stage.screen.height_px / 30)
 
 
-def _mirror(stage: Stage, head: Head) -> list[Item]:
+def _mirror(stage: Stage, head: EyePositions) -> list[Item]:
     config, screen = stage.study.config, stage.screen
     box = part(screen.rect, 0.28, 0.24, 0.44, 0.46)
     colour = _GOOD if is_well_placed(head) else _OFF
@@ -75,7 +75,7 @@ def _mirror(stage: Stage, head: Head) -> list[Item]:
     return items
 
 
-def _hint(stage: Stage, head: Head, seen: bool) -> list[Item]:
+def _hint(stage: Stage, head: EyePositions, seen: bool) -> list[Item]:
     texts, screen = stage.study.config.calibration.texts, stage.screen
     hint = "" if head or seen else texts.not_found
     if head and abs(depth := head_centre(head)[2] - 0.5) > _TOLERANCE:

@@ -13,7 +13,7 @@ from ...configs.study import Study
 from ...core.copies import free_path
 from ...core.errors import UserError
 from ...core.files import delete, file_hash, replacing, sync_file
-from ...core.parts import Part, fullness, read_part
+from ...core.parts import SessionPart, fullness, read_part
 from ...stimuli.shown.store import store_folder
 from ..session.ledger import part_path, save_entry
 
@@ -133,7 +133,7 @@ def bring_parts(target: Study, transfer: Transfer, compare: bool) -> int:
     return copied
 
 
-def _is_better(theirs: Part, ours: Part, compare: bool) -> bool:
+def _is_better(theirs: SessionPart, ours: SessionPart, compare: bool) -> bool:
     is_alike = theirs.path.stat().st_size == ours.path.stat().st_size
     if is_alike and (not compare or file_hash(theirs.path) == file_hash(ours.path)):
         return False

@@ -20,7 +20,7 @@ from ...core.replies import Reply, number_text
 from ...core.screen import Rect
 from ..simulated.participant import SimulatedParticipant
 from .display import Item
-from .forms.form import ABOVE_BUTTONS, Form, Given, Surround, fill_in
+from .forms.form import ABOVE_BUTTONS, Backdrop, Form, Given, fill_in
 from .forms.options import ChoiceForm, SeveralForm
 from .forms.slider import SliderForm
 from .forms.typed import NumberForm, TextForm
@@ -86,7 +86,7 @@ def ask_question(
     """Show a question, with any `earlier` answer filled in. None means that the participant went back."""
     earlier = earlier or Reply()
     beside = placing.beside or session_bar(stage)
-    surround = Surround(question.text, beside, question.optional, placing.can_go_back)
+    surround = Backdrop(question.text, beside, question.optional, placing.can_go_back)
     while True:
         given = fill_in(stage, _form(stage, question, placing, earlier), surround, simulated)
         if given is None or not isinstance(question, OptionsQuestion):
@@ -94,7 +94,7 @@ def ask_question(
         if len(question.options) not in given.reply.options:
             return given
         # "Other" was chosen, and its words get a screen of their own.
-        about_other = Surround(f"{question.text}\n{question.other}", session_bar(stage), can_go_back=True)
+        about_other = Backdrop(f"{question.text}\n{question.other}", session_bar(stage), can_go_back=True)
         typed = fill_in(stage, TextForm(stage, above_buttons(stage), earlier), about_other, simulated)
         if typed:
             return given._replace(reply=given.reply._replace(text=typed.reply.text))

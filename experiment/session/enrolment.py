@@ -16,7 +16,14 @@ from .design import complete_entry, new_entry
 from .findings import Finding, require
 from .ledger import read_roll, refuse_used
 from .plan import stimulus_hashes
-from .resume import Progress, changes_since, describe_changes, read_progress, recover_journals, settle_ledger
+from .resume import (
+    SessionProgress,
+    changes_since,
+    describe_changes,
+    read_progress,
+    recover_journals,
+    settle_ledger,
+)
 
 if TYPE_CHECKING:
     from ..console.server import ConsoleRoutes
@@ -26,7 +33,7 @@ if TYPE_CHECKING:
 class Enrolment:
     """What is known about one sitting before it starts, beyond the person's entry in the ledger."""
 
-    progress: Progress = field(default_factory=Progress)
+    progress: SessionProgress = field(default_factory=SessionProgress)
     # Edits of the study that the operator has accepted.
     changes: Sequence[str] = ()
     # Whether a video is over the limits on flashing.
@@ -61,7 +68,7 @@ def enrol(
     return entry, visit, hashes
 
 
-def _resumed(study: Study, roll: Roll, participant: str) -> tuple[Entry, Progress]:
+def _resumed(study: Study, roll: Roll, participant: str) -> tuple[Entry, SessionProgress]:
     record = roll.find(participant)
     if record is None:
         unfinished = [one for one in roll.records if one.entry and one.entry.is_unfinished]

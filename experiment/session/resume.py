@@ -16,7 +16,7 @@ from ...configs.model import Model, parse_toml
 from ...configs.questions import QuestionSettings
 from ...configs.study import SHORT_TABLES, Study, StudyConfig
 from ...core.errors import UserError
-from ...core.parts import Part
+from ...core.parts import SessionPart
 from ...core.session import read_session
 from .ledger import read_roll, run_here, save_entry
 from .plan import stimulus_hashes
@@ -26,7 +26,7 @@ _RECORDER_S = 60
 
 
 @dataclass
-class Progress:
+class SessionProgress:
     """How far someone has got. By default, nowhere."""
 
     # The number of the part that comes next.
@@ -72,9 +72,9 @@ def settle_ledger(study: Study) -> Roll:
     return roll
 
 
-def read_progress(record: Record) -> Progress:
+def read_progress(record: Record) -> SessionProgress:
     """From the recordings themselves, so that a trial counts as done only if its data reached the disk."""
-    progress = Progress()
+    progress = SessionProgress()
     for part in record.parts:
         progress.part = part.number + 1
         events, memory = read_session(part.path, ["events"])["events"], progress.memory
@@ -99,7 +99,7 @@ class StudyState(NamedTuple):
         return [*(f"study.toml: {change}" for change in settings), *_differences(self.hashes, later.hashes)]
 
 
-def read_edition(study: Study, part: Part) -> StudyState | None:
+def read_edition(study: Study, part: SessionPart) -> StudyState | None:
     """What a part was run under, unless it is imported, damaged or cut off at its very start."""
     with suppress(UserError, KeyError):
         documents = read_session(part.path, []).documents

@@ -9,12 +9,12 @@ from ..blocks.protocol import Trial
 from ..calibration import Calibration
 from ..screen.stage import Stage
 from .controls import Controls, Decision, TrialStopped
-from .resume import Progress
+from .resume import SessionProgress
 from .screening import SCREENED_OUT
 
 
 def run_trials(
-    controls: Controls, calibration: Calibration, trials: Sequence[Trial], progress: Progress
+    controls: Controls, calibration: Calibration, trials: Sequence[Trial], progress: SessionProgress
 ) -> None:
     """Run those that are not over yet. An interrupted trial is shown again from its start.
 
@@ -90,7 +90,7 @@ def _pause(controls: Controls) -> None:
             controls.pending.add("recalibrate")
 
 
-def _attempt(controls: Controls, trial: Trial, progress: Progress) -> None:
+def _attempt(controls: Controls, trial: Trial, progress: SessionProgress) -> None:
     stage, outcome = controls.stage, "interrupted"
     before = json.dumps(stage.memory)
     stage.trial = controls.activity = trial.name
@@ -117,7 +117,7 @@ def _attempt(controls: Controls, trial: Trial, progress: Progress) -> None:
     _end(stage, progress, outcome, before)
 
 
-def _end(stage: Stage, progress: Progress, outcome: str, memory_before: str) -> None:
+def _end(stage: Stage, progress: SessionProgress, outcome: str, memory_before: str) -> None:
     if outcome != "complete":
         stage.memory.clear()
         stage.memory.update(json.loads(memory_before))

@@ -50,19 +50,19 @@ _TRAITS = {"brand_known": "popular", "ad_seen": "popular", "brand_familiar": "po
 _TRAITS |= {"original": "unique", "unexpected": "unique", "exciting": "attractive"}
 
 
-class Reader(NamedTuple):
+class ReaderTraits(NamedTuple):
     attention: NDArray
     mean_duration_s: NDArray
     memory: NDArray
 
 
-def traits(person: SimulatedParticipant) -> Reader:
+def traits(person: SimulatedParticipant) -> ReaderTraits:
     if "reader" not in person.notes:
         rng = keyed_rng(person.seed, "reader")
         attention = rng.normal(_ATTENTION, _ATTENTION_SD)
         attention[:, 0] += np.linalg.cholesky(_INTERCEPT_COVARIANCE) @ rng.standard_normal(3)
         duration_s = np.exp(rng.normal(_LOG_DURATION_S, _LOG_DURATION_SD))
-        person.notes["reader"] = Reader(attention, duration_s, rng.normal(_MEMORY, _MEMORY_SD))
+        person.notes["reader"] = ReaderTraits(attention, duration_s, rng.normal(_MEMORY, _MEMORY_SD))
     return person.notes["reader"]
 
 

@@ -15,7 +15,7 @@ from ...configs.blocks.magazine import ELEMENTS
 from ...core.scenes import Layer
 from ...stimuli.still.magazine import Ad, Magazine, Spread
 from ...stimuli.still.pages import Page
-from ..blocks.magazine.layout import Desk, lay_out
+from ..blocks.magazine.layout import ReadingLayout, lay_out
 from ..screen.stage import Stage
 from . import magazine_memory as memory
 from .effects import move_heart
@@ -41,7 +41,7 @@ def leaf(
     stage: Stage,
     person: SimulatedParticipant,
     magazine: Magazine,
-    place: Desk,
+    place: ReadingLayout,
     views: Sequence[Spread],
     numbers: range,
 ) -> Iterator[Behaviour]:

@@ -17,7 +17,7 @@ _WORDS_PX = 150
 _HURRY_LINES = 9
 
 
-class Reader:
+class WebReader:
     def __init__(
         self, visit: Visit, layout: Layout, person: SimulatedParticipant, experience: Experience
     ) -> None:

@@ -9,7 +9,7 @@ from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import replacing
-from ..web.content import Page, article_files, creative_folders, read_article, reels
+from ..web.content import WebPage, article_files, creative_folders, read_article, reels
 from ..web.experiences import AD_FREE, WebContent, known_experiences, study_experiences
 from ..web.layouts import layout_files, released_layouts, rescue_released_layouts
 from ..web.newsroom import view_of
@@ -43,7 +43,7 @@ def keep_web(web: WebContent, rig: Rig) -> ShownWeb:
         )
         creatives[name] = sorted({file_name(study, path) for path in used})
     view, layouts = view_of(web, rig.screen.geometry, experiences[AD_FREE].device), []
-    for page in (Page(experience, article) for experience in experiences for article in articles):
+    for page in (WebPage(experience, article) for experience in experiences for article in articles):
         if files := layout_files(web, view, page):
             kept = [kept_path(study, keep(study, path), path.suffix).name for path in files]
             layouts.append([page.experience, page.article, *kept])
@@ -67,7 +67,7 @@ def match_web(
             rescue_released_layouts(study)
         for experience in study_experiences(WebContent(edition.study, old)):
             for article in shown.articles:
-                found = released_layouts(study, Page(experience, article))
+                found = released_layouts(study, WebPage(experience, article))
                 layouts += [(experience, article, one) for one in found]
     for experience, article, layout in layouts:
         page = levels["experience"].get(experience, experience), levels["article"].get(article, article)

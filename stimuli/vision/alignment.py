@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .edges import climb, fill_directions
 from .pyramid import Pyramid
-from .sought import Model, Sought, distance_from, gradients_of
+from .sought import ScaledPicture, Sought, distance_from, gradients_of
 
 # The picture is compared at its size in the frame, or at this area's side if it is larger there.
 _FINE_PX, _COARSE_PX, _LEAST_LONG_PX = 72, 30, 24
@@ -66,12 +66,14 @@ def _local_axes(sought: Sought, placement: NDArray) -> NDArray:
     return at_middle / sought.size_at(1)
 
 
-def _model_for(sought: Sought, placement: NDArray, side_px: int) -> Model:
+def _model_for(sought: Sought, placement: NDArray, side_px: int) -> ScaledPicture:
     long_px = np.sqrt(abs(np.linalg.det(_local_axes(sought, placement))))
     return sought.model(np.clip(long_px, _LEAST_LONG_PX, side_px / np.sqrt(sought.size_at(1).prod())))
 
 
-def _rectified(frame: Pyramid, model: Model, placement: NDArray, margin_px: int) -> tuple[NDArray, NDArray]:
+def _rectified(
+    frame: Pyramid, model: ScaledPicture, placement: NDArray, margin_px: int
+) -> tuple[NDArray, NDArray]:
     """The frame as it looks with the picture upright at the model's size, and its middle as a pose."""
     width, height = np.add(model.size_px, 2 * margin_px).tolist()
     middle = shifted((width - 1) / 2, (height - 1) / 2)
@@ -79,7 +81,7 @@ def _rectified(frame: Pyramid, model: Model, placement: NDArray, margin_px: int)
     return frame.warped(to_frame, (width, height)), middle
 
 
-def _placed(model: Model, placement: NDArray, middle: NDArray, pose: NDArray) -> NDArray:
+def _placed(model: ScaledPicture, placement: NDArray, middle: NDArray, pose: NDArray) -> NDArray:
     """The placement that a pose within a rectified patch stands for."""
     to_model = np.diag([*model.size_px, 1.0])
     moved = placement @ np.linalg.inv(middle @ to_model) @ pose @ to_model

@@ -22,7 +22,7 @@ from ..video.shots import thumbnail, transitions
 from .boxes import area, box_table, bridged, overlap, stretches, within
 from .footage import Footage
 from .pyramid import Pyramid
-from .tracker import SIDE_PX, SURE, Tracker
+from .tracker import SIDE_PX, SURE, BoxTracker
 
 _SMALLEST_BOX_PX = 4
 # Frames are scaled down no further than to this longer side, in case the object shrinks.
@@ -127,7 +127,7 @@ class _Follower:
         self._footage, self._drawn, self._progress = footage, drawn, progress
         self._to_footage = np.tile(np.divide(footage.size_px, footage.video.size_px), 2)
         # By frame: a tracker that stands at its given box.
-        self._waiting: dict[int, Tracker] = {}
+        self._waiting: dict[int, BoxTracker] = {}
 
     def between(self, first: int, last: int, frames: range) -> _Path:
         if first not in self._drawn:
@@ -149,12 +149,12 @@ class _Follower:
             return path
         return path.bridged(self._footage.video.frames_per_s)
 
-    def _tracker_at(self, frame: int) -> Tracker:
+    def _tracker_at(self, frame: int) -> BoxTracker:
         if frame not in self._waiting:
-            self._waiting = {frame: Tracker(self._footage[frame], self._drawn[frame] * self._to_footage)}
+            self._waiting = {frame: BoxTracker(self._footage[frame], self._drawn[frame] * self._to_footage)}
         return deepcopy(self._waiting[frame])
 
-    def _follow(self, tracker: Tracker, frames: range) -> _Path:
+    def _follow(self, tracker: BoxTracker, frames: range) -> _Path:
         """From the first of these frames, until the shot ends or the object is given up."""
         frames_per_s = self._footage.video.frames_per_s
         path = _Path(np.full((len(frames), 4), np.nan), np.zeros(len(frames)))

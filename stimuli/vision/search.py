@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from .alignment import Sighting, best_of, field_of, fitted, moves_of, shifted
 from .edges import TEMPLATES, climb, scan
 from .pyramid import Pyramid
-from .sought import Model, Sought
+from .sought import ScaledPicture, Sought
 
 # Each of these rounds tries other sizes, turns and foreshortenings. Together they leave no gaps.
 ROUNDS = 4
@@ -35,7 +35,7 @@ _PROMISING = 0.3
 
 
 class _Template(NamedTuple):
-    model: Model
+    model: ScaledPicture
     # From the model's pixels to those of its level, without the shift.
     pose: NDArray
     # The model's points, with their normals turned.
@@ -102,7 +102,7 @@ class Search:
         }
 
 
-def _templates(model: Model, round_number: int, is_dear: bool) -> list[_Template]:
+def _templates(model: ScaledPicture, round_number: int, is_dear: bool) -> list[_Template]:
     """Where the search is dear, a round tries only half of the turns that are far from upright."""
     count = 4 * round(np.clip(max(model.size_px) / 4.4, 9, 16))
     turns = (np.arange(count) + round_number // 2 / 2) * 2 * np.pi / count - np.pi

@@ -31,7 +31,7 @@ _MOST_POINTS = 160
 SIZES_PER_OCTAVE = 10
 
 
-class Model(NamedTuple):
+class ScaledPicture(NamedTuple):
     """The picture at one size, with `MARGIN_PX` around it."""
 
     size_px: tuple[int, int]
@@ -76,7 +76,7 @@ class Sought:
         self.extent = (np.reshape(outer, (2, 2)) - (left, top)) / (width, height) - 0.5
         content = np.s_[top : top + height, left : left + width]
         self._pixels, self._alpha = np.ascontiguousarray(pixels[content]), alpha[content]
-        self._models: dict[int, Model] = {}
+        self._models: dict[int, ScaledPicture] = {}
         self._choose_planes()
         normals = self.model(self.legible_px).points[:, 2:4]
         # Edges that all run one way fit anywhere along a line.
@@ -99,7 +99,7 @@ class Sought:
         kept = [0] if shares[0] > _ENOUGH_INSIDE else np.flatnonzero(shares >= _LEAST_SHARE).tolist() or [0]
         self.colours, self._covers = [self.colours[at] for at in kept], [self._covers[at] for at in kept]
 
-    def model(self, long_px: float) -> Model:
+    def model(self, long_px: float) -> ScaledPicture:
         """At nearly this length of its longer side."""
         step = round(SIZES_PER_OCTAVE * np.log2(long_px))
         if step not in self._models:
@@ -109,7 +109,7 @@ class Sought:
     def size_at(self, long_px: float) -> NDArray:
         return long_px * np.array([min(self.aspect, 1), min(1 / self.aspect, 1)])
 
-    def _render(self, long_px: float) -> Model:
+    def _render(self, long_px: float) -> ScaledPicture:
         width, height = (max(round(side), 1) for side in self.size_at(long_px))
 
         def scaled(plane: NDArray) -> NDArray:
@@ -128,7 +128,7 @@ class Sought:
                 is_by_ink = (ink > 0.3) | (np.linalg.norm(gradients[-1], axis=-1) > 128)
                 is_own.append(is_by_ink & ~is_inside)
         gradients, is_own = np.array(gradients), np.array(is_own, np.float32)
-        return Model((width, height), gradients, is_own, _edge_points(gradients * is_own[..., None]))
+        return ScaledPicture((width, height), gradients, is_own, _edge_points(gradients * is_own[..., None]))
 
 
 def _read(picture: Image.Image | str | Path) -> NDArray:

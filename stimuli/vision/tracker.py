@@ -42,7 +42,7 @@ def _vertex(before: float, peak: float, after: float) -> float:
     return float(np.clip((after - before) / (2 * bend), -0.5, 0.5)) if bend > 0 else 0.0
 
 
-class Tracker:
+class BoxTracker:
     def __init__(self, pixels: NDArray, box: NDArray) -> None:
         """`pixels` are RGBA, and `box` is left, top, width and height."""
         self._centre = box[:2] + box[2:] / 2

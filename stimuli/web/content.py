@@ -28,7 +28,7 @@ _WIDE_PX, _SMALL_PX = (640, 360), [(300, 100), (300, 50)]
 Size = tuple[int, int]
 
 
-class Page(NamedTuple):
+class WebPage(NamedTuple):
     """An article under one experience. The ad-free page has no creative."""
 
     experience: str
@@ -46,7 +46,7 @@ class Page(NamedTuple):
         return self.prefix + "/".join(filter(None, self.levels.values()))
 
     @classmethod
-    def of(cls, web: WebContent, stimulus: str) -> "Page":
+    def of(cls, web: WebContent, stimulus: str) -> "WebPage":
         return cls(*stimulus.removeprefix(web.prefix).split("/")[:3], prefix=web.prefix)
 
 

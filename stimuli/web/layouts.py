@@ -18,7 +18,7 @@ from ...core.progress import track
 from ...core.screen import Rect
 from ..shown.earlier import KeptLayout
 from ..shown.store import store_folder
-from .content import Page, article_files
+from .content import WebPage, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
 from .newsroom import SITE, PageRequest, order_page, unseen_newsroom, view_of
 from .view import View
@@ -74,12 +74,12 @@ def ad_density(ads: list[Rect], content: Rect, phone: bool) -> float:
     return sum(ad.width * ad.height for ad in inside) / (content.width * content.height)
 
 
-def _file(web: WebContent, view: View, page: Page) -> Path:
+def _file(web: WebContent, view: View, page: WebPage) -> Path:
     screen = f"{view.screen[0]}x{view.screen[1]}"
     return web.layouts_folder / screen / safe_name(page.experience) / f"{safe_name(page.article)}.json"
 
 
-def load_layout(web: WebContent, view: View, page: Page) -> Layout:
+def load_layout(web: WebContent, view: View, page: WebPage) -> Layout:
     """The layout that `measure_pages` stored for this view."""
     files = layout_files(web, view, page)
     if files is None:
@@ -87,7 +87,7 @@ def load_layout(web: WebContent, view: View, page: Page) -> Layout:
     return _read(files, files.measurements.stat().st_mtime_ns)
 
 
-def layout_files(web: WebContent, view: View, page: Page) -> KeptLayout | None:
+def layout_files(web: WebContent, view: View, page: WebPage) -> KeptLayout | None:
     return _with_picture(_file(web, view, page))
 
 
@@ -106,12 +106,12 @@ def _picture_name(path: Path, _version: int) -> str:
     return read_cached_json(path).get("picture", "")
 
 
-def _on_every_screen(folder: Path, page: Page) -> list[KeptLayout]:
+def _on_every_screen(folder: Path, page: WebPage) -> list[KeptLayout]:
     paths = sorted(folder.glob(f"*/{safe_name(page.experience)}/{safe_name(page.article)}.json"))
     return [files for path in paths if (files := _with_picture(path))]
 
 
-def stored_layouts(web: WebContent, page: Page) -> list[Layout]:
+def stored_layouts(web: WebContent, page: WebPage) -> list[Layout]:
     """A page's layouts as people had them or else as measured today, the largest screen first."""
     kept = web.earlier.layouts.get((page.experience, page.article), [])
     found = [one for one in kept if read_cached_json(one.measurements) and is_whole_picture(one.picture)]
@@ -120,7 +120,7 @@ def stored_layouts(web: WebContent, page: Page) -> list[Layout]:
     return sorted(layouts, key=lambda one: one.view.screen, reverse=True)
 
 
-def released_layouts(study: Study, page: Page) -> list[KeptLayout]:
+def released_layouts(study: Study, page: WebPage) -> list[KeptLayout]:
     """Those of release 0.1.0, whose sessions do not say which they had."""
     return _on_every_screen(store_folder(study) / "web", page)
 
@@ -171,7 +171,7 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
     experiences = study_experiences(web)
     view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     code = _digest(*(path.read_text(encoding="utf-8") for path in sorted(SITE.iterdir())))
-    pages = [Page(name, article) for name in experiences for article in article_files(web)]
+    pages = [WebPage(name, article) for name in experiences for article in article_files(web)]
     rescue_released_layouts(web.study)
     missing = []
     for page in pages:

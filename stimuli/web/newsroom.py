@@ -19,9 +19,9 @@ from ..browser import SEALED, launch
 from ..still.pages import find_pages, render_page
 from ..typesetting import hyphenations
 from .content import (
-    Page,
     Reel,
     Size,
+    WebPage,
     ad_sizes,
     article_files,
     browser_video,
@@ -121,7 +121,7 @@ def _typography(web: WebContent, article: Article) -> dict[str, Any]:
     }
 
 
-def order_page(web: WebContent, view: View, page: Page, experience: Experience) -> PageRequest:
+def order_page(web: WebContent, view: View, page: WebPage, experience: Experience) -> PageRequest:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
     address = partial(file_address, files)

@@ -12,7 +12,7 @@ from ...core.scenes import Layer
 from ...core.screen import Rect
 from ..examples.brands import font
 from ..typesetting import drawn_lines, has_right_to_left
-from .content import Page, Reel, Size, creative_folders, reels
+from .content import Reel, Size, WebPage, creative_folders, reels
 from .experiences import AD_FREE, WebContent, known_experiences, study_experiences
 from .layouts import Layout, PagePart, stored_layouts
 from .virtual import VirtualPage
@@ -35,7 +35,7 @@ def _colour(css: str) -> tuple[int, ...]:
 class PagePictures:
     """The pictures of one page, as laid out for one screen."""
 
-    def __init__(self, web: WebContent, page: Page, layout: Layout | None = None) -> None:
+    def __init__(self, web: WebContent, page: WebPage, layout: Layout | None = None) -> None:
         layout = layout or next(iter(stored_layouts(web, page)), None)
         known = known_experiences(web) | {AD_FREE: study_experiences(web)[AD_FREE]}
         folders = creative_folders(web)

@@ -7,7 +7,7 @@ from typing_extensions import override
 
 from ...core.scenes import Layer
 from ..stimulus import Stimulus
-from .content import Page
+from .content import WebPage
 from .experiences import AD_FREE, WebContent
 from .layouts import stored_layouts
 from .pictures import SCREENSHOT, PagePictures
@@ -16,7 +16,7 @@ from .pictures import SCREENSHOT, PagePictures
 @dataclass(frozen=True, kw_only=True)
 class WebStimulus(Stimulus):
     web: WebContent
-    page: Page
+    page: WebPage
 
     @property
     def is_screenshot(self) -> bool:
@@ -42,6 +42,6 @@ def web_stimulus(web: WebContent, stimulus: str) -> WebStimulus | None:
     name = stimulus.removeprefix(web.prefix)
     if not stimulus.startswith(web.prefix) or "/" not in name:
         return None
-    page = Page.of(web, stimulus)
+    page = WebPage.of(web, stimulus)
     ad = "" if page.experience == AD_FREE else page.experience
     return WebStimulus(id=stimulus, name=name, label=name, block=web.settings.name, ad=ad, web=web, page=page)

@@ -28,7 +28,7 @@ def _rows(table: pd.DataFrame) -> list[list]:
     return table.astype(object).to_numpy(na_value=None).tolist()  # type: ignore[arg-type]
 
 
-class Editor:
+class BeatEditor:
     """The file is read anew for every request, since a spreadsheet or another editor may have changed it."""
 
     def __init__(self, person: Person, recording: str) -> None:
@@ -125,7 +125,7 @@ def recording_of(paths: Sequence[Path]) -> str:
     return str(paths[0].stat().st_mtime_ns)
 
 
-def editor_of(study: Study, participant: str) -> Editor:
+def editor_of(study: Study, participant: str) -> BeatEditor:
     """Finding beats takes a moment, so the last few are kept until the settings or the sessions change."""
     files = [*sorted(study.sessions_folder.glob("*.h5")), *sorted(withdrawals_folder(study).glob("*"))]
     state = fingerprint(study.config.model_dump_json(), files)
@@ -133,6 +133,6 @@ def editor_of(study: Study, participant: str) -> Editor:
 
 
 @lru_cache(3)
-def _editor(folder: Path, simulated: bool, participant: str, _state: str) -> Editor:
+def _editor(folder: Path, simulated: bool, participant: str, _state: str) -> BeatEditor:
     study = load_study(folder, simulated=simulated, need_files=False)
-    return Editor(load_participant(study, participant), recording_of(files_of(study, participant)))
+    return BeatEditor(load_participant(study, participant), recording_of(files_of(study, participant)))

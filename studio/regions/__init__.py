@@ -9,10 +9,10 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
     # Each following of a region starts a process that imports this package, and needs none of these.
     from ...core.local_server import page_beside
     from ..routing import action, reading, upload
-    from .editor import Editor
+    from .editor import RegionEditor
     from .logos import Logos
 
-    editor = Editor(opened)
+    editor = RegionEditor(opened)
     logos = Logos(opened, editor)
     return [
         reading("/study", editor.describe),

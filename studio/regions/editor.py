@@ -39,7 +39,7 @@ _CONTENTS = {"stimuli": {"__all__": {"content"}}}
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class StudySnapshot:
     """The study as it was on disk at one moment."""
 
     study: Study
@@ -63,29 +63,29 @@ class Snapshot:
         return self.stimuli[name]
 
 
-def read_snapshot(folder: Path, before: Snapshot | None = None) -> Snapshot:
+def read_snapshot(folder: Path, before: StudySnapshot | None = None) -> StudySnapshot:
     path = folder / "regions.toml"
     regions_hash = file_hash(path) if path.exists() else ""
     study = load_study(folder)
     regions = before.regions if before and before.regions_hash == regions_hash else load_regions(folder)
     catalogue = Catalogue(study, regions)
-    return Snapshot(study, regions, regions_hash, catalogue, markable_stimuli(catalogue))
+    return StudySnapshot(study, regions, regions_hash, catalogue, markable_stimuli(catalogue))
 
 
-class Editor:
+class RegionEditor:
     def __init__(self, opened: OpenStudy) -> None:
         self._opened, self._path = opened, opened.folder / "regions.toml"
         self._saving = threading.Lock()
-        self._latest: Snapshot | None = None
+        self._latest: StudySnapshot | None = None
         self._written_hash = ""
         self._shots: dict[str, list[int]] = {}
 
-    def _read(self) -> Snapshot:
+    def _read(self) -> StudySnapshot:
         self._latest = read_snapshot(self._opened.folder, self._latest)
         return self._latest
 
     @property
-    def latest(self) -> Snapshot:
+    def latest(self) -> StudySnapshot:
         """As the page last heard of it, which is a few seconds ago at most. Playing asks for every frame."""
         return self._latest or self._read()
 
@@ -180,7 +180,7 @@ class Editor:
         return self._opened.jobs.start("saved-pages", title, picture_saved_pages, self._opened.folder)
 
 
-def _with_all_contents(now: Snapshot, sent: Regions) -> Regions:
+def _with_all_contents(now: StudySnapshot, sent: Regions) -> Regions:
     """A marking whose picture has left the study keeps the note by which it finds that picture again."""
     before = follow_pages(now.study, now.regions, now.stimuli)[0].stimuli
     noted = {

@@ -25,7 +25,7 @@ from ...stimuli.stimulus import VideoStimulus
 from ..jobs import Job
 from ..opened import OpenStudy
 from .contents import saved_page_of
-from .editor import Editor, Snapshot, read_snapshot
+from .editor import RegionEditor, StudySnapshot, read_snapshot
 from .following import on_frames
 
 _LONGEST_PX = 1200
@@ -40,7 +40,7 @@ class Logo(NamedTuple):
 
 
 class Logos:
-    def __init__(self, opened: OpenStudy, editor: Editor) -> None:
+    def __init__(self, opened: OpenStudy, editor: RegionEditor) -> None:
         self._opened, self._editor = opened, editor
         # By the file that is on its way: the name for its regions, and what the user calls the file.
         self._uploads: dict[Path, tuple[str, str]] = {}
@@ -122,13 +122,13 @@ def _logos(folder: Path) -> list[Logo]:
     return sorted(found, key=lambda logo: logo.name)
 
 
-def _searchable(now: Snapshot) -> list[str]:
+def _searchable(now: StudySnapshot) -> list[str]:
     """Pictures take a moment each and videos far longer, so those come last."""
     names = [name for name, one in now.stimuli.items() if not saved_page_of(now.study, one)]
     return sorted(names, key=lambda name: isinstance(now[name], VideoStimulus))
 
 
-def _found_path(now: Snapshot, logo: Logo, on: str) -> Path:
+def _found_path(now: StudySnapshot, logo: Logo, on: str) -> Path:
     path, page = now[on].source
     content = digest(content_hash(now.study, path), page)[:32]
     return now.study.cache_folder / "logos" / logo.path.stem / f"{content}.json"
@@ -154,7 +154,7 @@ def search_all(folder: Path) -> Iterator[str]:
             yield on
 
 
-def _found(now: Snapshot, logo: Logo, on: str) -> list[Region]:
+def _found(now: StudySnapshot, logo: Logo, on: str) -> list[Region]:
     from ...stimuli.vision.proposing import propose_picture
 
     one, regions = now[on], propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...analysis.report.cards import Card, ad_cards
 from ...analysis.report.groups import Grouping, further_groupings, groupings
 from ...analysis.report.overview import Overview, overview
-from ...analysis.report.views import View, region_colours, study_views
+from ...analysis.report.views import StimulusView, region_colours, study_views
 from ...analysis.study.live import Current, LiveResults
 from ...analysis.study.moved_regions import REDRAWN_BLOCKS
 from ...analysis.study.pipeline import Results
@@ -44,7 +44,7 @@ class Board:
         return self.current.results
 
     @cached_property
-    def views(self) -> list[View]:
+    def views(self) -> list[StimulusView]:
         views = study_views(self.results.catalogue, self.results.tables)
         if self.current.by_block is None:  # other blocks' pictures depend on their own tables
             blocks = [block.name for block in self.results.study.blocks if isinstance(block, REDRAWN_BLOCKS)]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ...analysis.report.charts import bar_chart
-from ...analysis.report.overview import Answer
+from ...analysis.report.overview import ChartedVerdict
 from ...analysis.report.score_sections import asked_once, in_words
 from ...analysis.scores.comparisons import BY_AD, EXPLORATORY_ALPHA
 from ...analysis.scores.splits import within_name
@@ -32,7 +32,7 @@ def summary(board: "Board", _: "Choice") -> dict[str, Any]:
     }
 
 
-def _answer(board: "Board", answer: Answer) -> dict[str, Any]:
+def _answer(board: "Board", answer: ChartedVerdict) -> dict[str, Any]:
     pictured = zip(answer.views, answer.captions, strict=True)
     return {
         "verdict": answer.verdict,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...analysis.report.map_files import jpeg, marked_as_simulated
-from ...analysis.report.views import View
+from ...analysis.report.views import StimulusView
 from ...core.errors import UserError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _EVERYONE: Mapping[str, list[str] | None] = {"": None}
 
 
 def about_view(
-    board: "Board", view: View, groups: Mapping[str, list[str] | None] = _EVERYONE
+    board: "Board", view: StimulusView, groups: Mapping[str, list[str] | None] = _EVERYONE
 ) -> dict[str, Any]:
     """`maps` has each group that has gaze on it, with its number of people."""
     counts = [(level, (view if own is None else view.of_people(own)).people) for level, own in groups.items()]

@@ -23,7 +23,7 @@ from ..opened import OpenStudy
 from ..routing import action, reading
 
 T = TypeVar("T")
-Kind = Literal["report", "workbook", "slides", "film", "bids"]
+ExportKind = Literal["report", "workbook", "slides", "film", "bids"]
 _TITLES = {"report": "the report", "workbook": "the workbook", "slides": "the slides", "film": "the film"}
 # How the name of each kind of export ends.
 _ENDINGS = {"workbook": ".xlsx", "slides": ".pptx", "film": ".mp4", "bids": "-bids"}
@@ -41,7 +41,7 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
     def study_of(simulated: bool) -> Study:
         return load_study(opened.folder, simulated=simulated, need_files=False)
 
-    def start(kind: Kind, simulated: bool = False, film: Film | None = None) -> Job:
+    def start(kind: ExportKind, simulated: bool = False, film: Film | None = None) -> Job:
         name = f"results-{kind}-{'simulated' if simulated else 'real'}"
         title = f"Saving {_TITLES.get(kind, 'the BIDS dataset')}"
         return opened.jobs.start(name, title, save, opened.folder, simulated, kind, film or Film())
@@ -104,7 +104,7 @@ def analyze_only(folder: Path, simulated: bool) -> None:
     _in_turn(lambda: analyze(load_study(folder, simulated=simulated)))
 
 
-def save(folder: Path, simulated: bool, kind: Kind, film: Film) -> list[str]:
+def save(folder: Path, simulated: bool, kind: ExportKind, film: Film) -> list[str]:
     """Returns any notes on what was saved."""
     return _in_turn(lambda: _save(load_study(folder, simulated=simulated), kind, film))
 
@@ -116,7 +116,7 @@ def _in_turn(work: Callable[[], T]) -> T:
             return work()
 
 
-def _save(study: Study, kind: Kind, film: Film) -> list[str]:
+def _save(study: Study, kind: ExportKind, film: Film) -> list[str]:
     from ... import analysis
     from ...analysis.export.updating import note_saved, update_results
     from ...analysis.study.state import study_state

@@ -15,7 +15,7 @@ from adgaze.acquisition.importers.file import ExportFile
 from adgaze.acquisition.importers.gazepoint_project import parse_project
 from adgaze.acquisition.importers.patterns import compile_pattern, marked_showings
 from adgaze.acquisition.importers.recordings import recordings_in
-from adgaze.acquisition.importers.trials import Placed, trials_of
+from adgaze.acquisition.importers.trials import PlacedStimulus, trials_of
 from adgaze.analysis import Screen, UserError, read_session
 from adgaze.cli.common import emit
 from adgaze.configs.columns import ColumnMapping
@@ -121,7 +121,11 @@ def test_trials_never_overlap_whatever_was_shown(rows):
 
     def place(showing):
         layer = Layer(showing.name, SCREEN.rect, (1, 1))
-        return None if showing.name == "?" else Placed(layer, "video" if showing.name == "v" else "still")
+        return (
+            None
+            if showing.name == "?"
+            else PlacedStimulus(layer, "video" if showing.name == "v" else "still")
+        )
 
     trials = trials_of(showings, (0, 10), place)
     assert all(trial.onset_s < trial.offset_s < 20 for trial in trials)

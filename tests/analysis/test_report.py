@@ -20,7 +20,7 @@ from adgaze.analysis.report.map_files import file_stems
 from adgaze.analysis.report.overview import Bar, overview
 from adgaze.analysis.report.parts import interval
 from adgaze.analysis.report.score_sections import asked_once
-from adgaze.analysis.report.views import View, study_views
+from adgaze.analysis.report.views import StimulusView, study_views
 from adgaze.configs.regions import AdPart, Marking, Region, Regions, save_regions
 from adgaze.experiment.cohort import simulate
 from adgaze.stimuli.catalogue import Catalogue
@@ -186,7 +186,9 @@ def test_gaze_on_part_of_a_page_is_placed_within_that_part_and_tests_are_left_ou
 def test_maps_keep_files_of_their_own_where_names_differ_only_in_case_or_block():
     looks = pd.DataFrame({"participant": ["P1"]})
     named = [("one", "Tea"), ("one", "tea"), ("two", "tea"), ("one", "../tea")]
-    stems = file_stems([View(block=block, ad=ad, draw=print, looks=looks) for block, ad in named]).values()
+    stems = file_stems(
+        [StimulusView(block=block, ad=ad, draw=print, looks=looks) for block, ad in named]
+    ).values()
     assert len({stem.casefold() for stem in stems}) == 4 and not any("/" in stem for stem in stems)
 
 

@@ -16,7 +16,7 @@ from adgaze.experiment.screen.questions import Prompt, ask, ask_alone
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
 from adgaze.experiment.screen.widgets import tell
-from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.content import WebPage
 from adgaze.stimuli.web.experiences import AD_FREE
 
 WORDS = ["low", "middle", "high"]
@@ -93,7 +93,7 @@ def test_the_double_of_a_click_in_the_browser_answers_nothing_in_the_window(tmp_
     seat.stage.log_row = lambda _, **row: rows.append(row)
     seat.press(0.45, (960, 490))
     seat.type(2, "3245", 1)
-    survey.rate_page(seat.stage, web_of(seat.stage.study), Page(AD_FREE, "library"))
+    survey.rate_page(seat.stage, web_of(seat.stage.study), WebPage(AD_FREE, "library"))
     assert [row["value"] for row in rows] == [3, 2, 4, 5]
 
 

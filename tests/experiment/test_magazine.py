@@ -16,7 +16,7 @@ from adgaze.core.errors import UserError
 from adgaze.core.screen import Rect
 from adgaze.core.session import read_session
 from adgaze.experiment.blocks.magazine import reading
-from adgaze.experiment.blocks.magazine.layout import desk, lay_out
+from adgaze.experiment.blocks.magazine.layout import lay_out, reading_layout
 from adgaze.experiment.screen.display import Input, Picture
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
@@ -79,14 +79,14 @@ def test_pages_fit_keep_their_shape_and_zoom_about_the_finger(width, height, siz
 
 @pytest.mark.parametrize("screen", [(1920, 1080), (1280, 1024), (1080, 1920)])
 def test_the_corners_hide_no_page(tmp_path, screen):
-    place = desk(Rect(0, 0, *screen), magazine_of(make_magazine(tmp_path)))
+    place = reading_layout(Rect(0, 0, *screen), magazine_of(make_magazine(tmp_path)))
     for corner in (place.forward, place.back):
         assert 0 in corner.intersect(place.area)[2:]
 
 
 def test_front_to_back_by_key_or_corner_and_no_way_back(tmp_path):
     study = make_magazine(tmp_path, pages=5)
-    place = desk(Rect(0, 0, 1920, 1080), magazine_of(study))
+    place = reading_layout(Rect(0, 0, 1920, 1080), magazine_of(study))
     shown, _ = leaf(study, "space", "left", place.back.centre, "x", place.forward.centre, "right")
     assert shown == ["1", "23", "45"]
 

@@ -27,7 +27,7 @@ from adgaze.configs.study import load_study
 from adgaze.core.session_writer import SessionWriter
 from adgaze.experiment.screen.live.window import Window
 from adgaze.experiment.blocks.magazine import reading
-from adgaze.experiment.blocks.magazine.layout import desk
+from adgaze.experiment.blocks.magazine.layout import reading_layout
 from adgaze.experiment.screen.stage import Stage
 from adgaze.stimuli.still.magazine import open_magazine
 
@@ -37,7 +37,7 @@ for folder, width, height in zip(*[iter(sys.argv[1:])] * 3):
     rig = Rig.model_validate({"screen": {"width_px": width, "height_px": height, "fullscreen": False}})
     window = Window(rig, study.config.appearance)
     stage = Stage(study, rig, window, None)
-    corner, upper = desk(stage.screen.rect, magazine).forward.centre, (0.55 * width, 0.42 * height)
+    corner, upper = reading_layout(stage.screen.rect, magazine).forward.centre, (0.55 * width, 0.42 * height)
     clicks, seen = [upper, corner, upper, corner], []
 
     def photograph_and_click():

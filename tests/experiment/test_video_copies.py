@@ -30,7 +30,7 @@ from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.copies import screen_copy
 from adgaze.stimuli.video.writer import write_video
 from adgaze.stimuli.web import content
-from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.content import WebPage
 from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
 
@@ -163,7 +163,7 @@ def video_box(tab):
 def build_page(browser, study, swapped_video=None):
     tab = browser.new_page(viewport={"width": 1920, "height": 1080})
     newsroom, view = Newsroom(tab), view_of(web_of(study), Rig().screen.geometry, "desktop")
-    order = order_page(web_of(study), view, Page(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
+    order = order_page(web_of(study), view, WebPage(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
     if swapped_video:
         [reel] = order.spec["reels"].values()
         order.files[reel["urls"][0]] = swapped_video

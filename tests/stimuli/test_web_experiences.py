@@ -9,7 +9,7 @@ from web_studies import web_study
 
 from adgaze.configs.rig import Rig
 from adgaze.core.screen import Rect
-from adgaze.stimuli.web.content import Page, creative_folders, reels
+from adgaze.stimuli.web.content import WebPage, creative_folders, reels
 from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import load_layout, measure_pages
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
@@ -91,7 +91,7 @@ class Tab:
     """A page in the browser. Every step is also taken by its virtual twin, which must agree."""
 
     def __init__(self, newsroom, study, name, article="library", twin=True):
-        experience, page = built_in()[name], Page(name, article, "nuvexa")
+        experience, page = built_in()[name], WebPage(name, article, "nuvexa")
         self.tab, self.view = newsroom.tab, view_of(web_of(study), RIG.screen.geometry, experience.device)
         self.window, self.time_s, self.events = self.view.viewport, 0, []
         newsroom.build(order_page(web_of(study), self.view, page, experience))

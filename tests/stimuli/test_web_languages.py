@@ -12,7 +12,7 @@ from web_studies import web_study
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.stimuli.web.content import Page
+from adgaze.stimuli.web.content import WebPage
 from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import measure_pages
 from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
@@ -52,7 +52,7 @@ def show(tab, study):
     [name], newsroom = study.config.web.experiences, Newsroom(tab)
     view = view_of(web_of(study), RIG.screen.geometry, built_in()[name].device)
     newsroom.open()
-    newsroom.build(order_page(web_of(study), view, Page(name, "library", "nuvexa"), built_in()[name]))
+    newsroom.build(order_page(web_of(study), view, WebPage(name, "library", "nuvexa"), built_in()[name]))
     tab.evaluate("site.step(0)")
     return view.viewport
 

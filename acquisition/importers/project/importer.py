@@ -11,12 +11,12 @@ from ....core.words import in_words, with_others
 from ..export import Export, NoRecording, Showing
 from ..onsets import listed_showings
 from ..patterns import NAME, marked_showings, message_examples
-from ..trials import ImportedTrial, Placed, trials_of
-from ..writing import Recording, identity, prepare, write_session
+from ..trials import ImportedTrial, PlacedStimulus, trials_of
+from ..writing import ImportedRecording, identity, prepare, write_session
 from .inputs import breaks_off
 from .media import MediaLibrary
-from .options import Geometry, Options, geometry_of
-from .outcome import ImportOutcome, RecordingOutcome, Status
+from .options import Geometry, ImportOptions, geometry_of
+from .outcome import ImportOutcome, ImportStatus, RecordingOutcome
 from .people import People, Seat, name_of
 from .placing import DOUBTS, place
 from .settings import StudySettings
@@ -31,7 +31,7 @@ class Importer:
         settings: StudySettings,
         library: MediaLibrary,
         paths: list[Path],
-        options: Options,
+        options: ImportOptions,
         onsets: Path | None,
         replace: bool,
     ) -> None:
@@ -71,7 +71,7 @@ class Importer:
         geometry = geometry_of(export, options)
         recording = prepare(export, geometry.screen)
 
-        def placed(showing: Showing) -> Placed | None:
+        def placed(showing: Showing) -> PlacedStimulus | None:
             if (medium := self._library.match(showing, export.media_folder)) is None:
                 return None
             where, doubt = place(showing, medium, geometry.screen, options.placement)
@@ -99,7 +99,7 @@ class Importer:
         if twin:
             raise NoRecording(f"{export.path} has the same recording as {twin}, which counts once.")
 
-    def _showings(self, export: Export, options: Options, participant: str) -> list[Showing]:
+    def _showings(self, export: Export, options: ImportOptions, participant: str) -> list[Showing]:
         """The user's word goes before the program's, for the recordings that it fits."""
         if self._onsets and (listed := listed_showings(self._onsets, participant)):
             return listed
@@ -115,11 +115,11 @@ class Importer:
         seat: Seat,
         is_new: bool,
         samples_gained: int,
-        recording: Recording,
+        recording: ImportedRecording,
         trials: list[ImportedTrial],
         geometry: Geometry,
-        options: Options,
-    ) -> Status:
+        options: ImportOptions,
+    ) -> ImportStatus:
         state = digest(vars(geometry.screen), trials, list(recording.samples), len(recording.export.messages))
         attrs = seat.whose | {"imported_state": state, "imported_options": options.to_json()}
         attrs["screen_assumed"] = " and ".join(geometry.assumed)
@@ -141,8 +141,8 @@ class Importer:
     def _report(
         self,
         seat: Seat,
-        status: Status,
-        recording: Recording,
+        status: ImportStatus,
+        recording: ImportedRecording,
         trials: list[ImportedTrial],
         geometry: Geometry,
     ) -> None:
@@ -215,7 +215,7 @@ def _is_asc_of(path: Path, edf: Path) -> bool:
 
 
 def _only_gains(
-    seat: Seat, recording: Recording, trials: list[ImportedTrial], geometry: Geometry, is_longer: bool
+    seat: Seat, recording: ImportedRecording, trials: list[ImportedTrial], geometry: Geometry, is_longer: bool
 ) -> bool:
     """Whether it has all that the session has, as when stimuli or a pulse have been found since."""
     session = read_session(seat.path, ["events", "scenes"])

@@ -21,12 +21,12 @@ _BESIDE_RECORDINGS = (
 )
 
 
-class Inputs(NamedTuple):
+class ImportFiles(NamedTuple):
     recordings: list[Path]
     media: list[Path]
 
 
-def find_inputs(names: Iterable[str | Path], study_folder: Path) -> Inputs:
+def find_inputs(names: Iterable[str | Path], study_folder: Path) -> ImportFiles:
     """In natural order, each file once."""
     found: dict[Path, Path] = {}
     named = set()
@@ -41,7 +41,7 @@ def find_inputs(names: Iterable[str | Path], study_folder: Path) -> Inputs:
     # A project file stands for its exports, unless the user has chosen among them.
     if not recordings and (projects := [path.parent for path in named if path.suffix.lower() == ".prj"]):
         return find_inputs(projects, study_folder)
-    return Inputs(recordings, media)
+    return ImportFiles(recordings, media)
 
 
 def is_media(path: Path) -> bool:

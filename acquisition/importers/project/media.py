@@ -34,7 +34,7 @@ class Medium(NamedTuple):
     kind: str
 
 
-class Match(NamedTuple):
+class MediaMatch(NamedTuple):
     medium: Medium | None
     outcome: StimulusOutcome
 
@@ -45,7 +45,7 @@ class MediaLibrary:
         self._settings = settings
         self._chosen, self._nearby = _FileIndex(chosen), _FileIndex(nearby)
         self._projects: dict[Path | None, _FileIndex] = {None: _FileIndex([])}
-        self._matches: dict[tuple[object, ...], Match] = {}
+        self._matches: dict[tuple[object, ...], MediaMatch] = {}
         self._hash = cache(file_hash)
         self._media: list[Medium] = []
         for one in Catalogue(settings.study).listed if settings.study else ():
@@ -63,10 +63,12 @@ class MediaLibrary:
             try:
                 self._matches[key] = self._match(showing, media_folder)
             except UserError as error:
-                self._matches[key] = Match(None, StimulusOutcome(showing.name, reason=str(error).rstrip(".")))
+                self._matches[key] = MediaMatch(
+                    None, StimulusOutcome(showing.name, reason=str(error).rstrip("."))
+                )
         return self._matches[key].medium
 
-    def _match(self, showing: Showing, media_folder: Path | None) -> Match:
+    def _match(self, showing: Showing, media_folder: Path | None) -> MediaMatch:
         if media_folder and media_folder not in self._projects:
             files = files_under(media_folder, self._settings.folder) if media_folder.is_dir() else []
             self._projects[media_folder] = _FileIndex(filter(is_media, files))
@@ -78,7 +80,7 @@ class MediaLibrary:
         else:
             medium = self._in_study(showing)
             source = medium.path
-        return Match(medium, StimulusOutcome(showing.name, medium.id, source))
+        return MediaMatch(medium, StimulusOutcome(showing.name, medium.id, source))
 
     def _in_study(self, showing: Showing) -> Medium:
         for name in [showing.name, *_written_names(showing)]:

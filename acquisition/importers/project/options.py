@@ -20,7 +20,7 @@ _WITHOUT_GAZE = Screen(1920, 1080, 531, 299, _USUAL_DISTANCE_MM)
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     screen_px: tuple[float, float] | None = None
     screen_mm: tuple[float, float] | None = None
     distance_mm: float | None = None
@@ -42,7 +42,7 @@ class Options:
                 f"The placement is fit or actual, not '{self.placement}'.", arguments=["placement"]
             )
 
-    def over(self, earlier_json: str) -> "Options":
+    def over(self, earlier_json: str) -> "ImportOptions":
         """With what an earlier import was told, wherever this one is told nothing."""
         earlier = json.loads(earlier_json)
         if self.onset_pattern:
@@ -61,7 +61,7 @@ class Geometry(NamedTuple):
     description: str
 
 
-def geometry_of(export: Export, options: Options) -> Geometry:
+def geometry_of(export: Export, options: ImportOptions) -> Geometry:
     """The file's resolution comes first, since its positions count in that. For the rest, the user's word."""
     if export.gaze is None:
         return Geometry(_WITHOUT_GAZE, [], "")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ..writing import SignalSummary
 
 # A recording that `differs` is in the study with other onsets, places or geometry, and was left so.
-Status = Literal["added", "updated", "already there", "differs"]
+ImportStatus = Literal["added", "updated", "already there", "differs"]
 
 
 class RecordingOutcome(NamedTuple):
@@ -17,7 +17,7 @@ class RecordingOutcome(NamedTuple):
     file: Path
     # What the other program calls it.
     recording: str
-    status: Status
+    status: ImportStatus
     signals: list[SignalSummary]
     # How many times something was shown, and how many of those are in the results.
     showings: int

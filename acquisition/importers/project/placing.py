@@ -5,7 +5,7 @@ import math
 from ....core.scenes import Layer
 from ....core.screen import Rect, Screen
 from ..export import Placement, Showing
-from ..trials import Placed
+from ..trials import PlacedStimulus
 from .media import Medium, measure
 
 # A file whose shape differs by more from what was drawn is hardly the one that was shown.
@@ -21,7 +21,9 @@ DOUBTS = {
 }
 
 
-def place(showing: Showing, medium: Medium, screen: Screen, chosen: Placement | None) -> tuple[Placed, str]:
+def place(
+    showing: Showing, medium: Medium, screen: Screen, chosen: Placement | None
+) -> tuple[PlacedStimulus, str]:
     """With a doubt about it, if there is one: a key of `DOUBTS`."""
     size_px, duration_s = measure(medium.path, medium.name)
     doubt = ""
@@ -38,7 +40,7 @@ def place(showing: Showing, medium: Medium, screen: Screen, chosen: Placement | 
             doubt = placement
     media_time_s = 0 if medium.kind == "video" else math.nan
     layer = Layer(medium.id, rect, size_px, rect.intersect(screen.rect), media_time_s=media_time_s)
-    return Placed(layer, medium.kind, duration_s), doubt
+    return PlacedStimulus(layer, medium.kind, duration_s), doubt
 
 
 def _stated_rect(showing: Showing, size_px: tuple[float, float], screen: Screen) -> Rect | None:

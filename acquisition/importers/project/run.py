@@ -19,7 +19,7 @@ from .importer import Importer
 from .inputs import files_under, find_inputs, is_media
 from .joining import Joiner
 from .media import MediaLibrary
-from .options import Options
+from .options import ImportOptions
 from .outcome import ImportOutcome
 from .settings import StudySettings
 
@@ -65,7 +65,7 @@ def import_project(
         are changed only where they gain, as by a stimulus that has been found since.
     """
     folder = Path(into).resolve()
-    options = Options(screen_px, screen_mm, distance_mm, onset_pattern, offset_pattern, placement)
+    options = ImportOptions(screen_px, screen_mm, distance_mm, onset_pattern, offset_pattern, placement)
     options.check()
     mapping = load_mapping(columns)
     inputs = find_inputs([files] if isinstance(files, str | os.PathLike) else files, folder)

@@ -28,7 +28,7 @@ CHECKS = {
 }
 
 # The option chosen, from 1, by question and stimulus.
-Answers = Mapping[tuple[str, str], float]
+ChosenOptions = Mapping[tuple[str, str], float]
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     )
 
 
-def _by_ad(answers: Answers, magazine: Magazine) -> Answers:
+def _by_ad(answers: ChosenOptions, magazine: Magazine) -> ChosenOptions:
     """Answers about pages, under the names that their ads have now."""
     return {
         (question, magazine.ad_of[page].name): value

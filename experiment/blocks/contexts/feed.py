@@ -10,7 +10,7 @@ from ....configs.blocks.feed import FeedBlock
 from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....core.words import counted
-from ....stimuli.contexts.feed.captions import Words, caption_files, post_words, stray_text_files
+from ....stimuli.contexts.feed.captions import PostText, caption_files, post_words, stray_text_files
 from ....stimuli.contexts.feed.layout import FeedLayout, feed_spec, lay_out
 from ....stimuli.contexts.feed.posts import Post, feed_posts
 from ....stimuli.contexts.feed.virtual import VirtualFeed
@@ -35,7 +35,7 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
         return {post.id: post for post in feed_posts(self.block)}
 
     @cached_property
-    def _words(self) -> dict[str, Words]:
+    def _words(self) -> dict[str, PostText]:
         versions = {one.id: one.ad for one in self._ads if one.version}
         return post_words(self.block, list(self._posts.values()), versions)
 

@@ -16,7 +16,7 @@ from ....stimuli.still.moved_marks import moved_marks
 from ...session.findings import Finding
 from ..recognition.dealing import distractors_per_ad, require_enough
 from .earlier_readers import asked_of_same_pages
-from .layout import desk, lay_out
+from .layout import lay_out, reading_layout
 
 
 def marked_magazine(study: Study, block: MagazineBlock) -> Magazine:
@@ -76,7 +76,7 @@ def magazine_findings(study: Study, magazine: Magazine, rig: Rig) -> Iterator[Fi
     height_px = {
         layer.stimulus: layer.rect.height
         for edition in editions
-        for area in [desk(rig.screen.geometry.rect, edition).area]
+        for area in [reading_layout(rig.screen.geometry.rect, edition).area]
         for view in edition.reading_views
         for layer in lay_out(view, area)
     }

@@ -17,7 +17,7 @@ from ...screen.display import Picture
 from ...screen.stage import Stage
 
 
-class Desk(NamedTuple):
+class ReadingLayout(NamedTuple):
     """The corners lie outside the pages' area, so that they never hide any of an ad."""
 
     area: Rect
@@ -25,7 +25,7 @@ class Desk(NamedTuple):
     back: Rect
 
 
-def desk(screen: Rect, magazine: Magazine) -> Desk:
+def reading_layout(screen: Rect, magazine: Magazine) -> ReadingLayout:
     side = round(0.07 * min(screen.width, screen.height))
     top = screen.height - side - round(0.03 * screen.height)  # clear of the sign that gaze is being recorded
     between = Rect(side, 0, screen.width - 2 * side, screen.height)
@@ -34,8 +34,8 @@ def desk(screen: Rect, magazine: Magazine) -> Desk:
     area = max(between, above, key=lambda area: min(_fitting_height(view, area) for view in views))
     left, right = Rect(0, top, side, side), Rect(screen.width - side, top, side, side)
     if magazine.bound_right:
-        return Desk(area, forward=left, back=right)
-    return Desk(area, forward=right, back=left)
+        return ReadingLayout(area, forward=left, back=right)
+    return ReadingLayout(area, forward=right, back=left)
 
 
 def _fitting_height(spread: Spread, area: Rect) -> int:

@@ -13,7 +13,7 @@ from ...screen.stage import Stage
 from ...screen.widgets import button
 from ...simulated import magazine_reader as reader
 from ...simulated.participant import Behaviour
-from .layout import Desk, desk, lay_out, pictures
+from .layout import ReadingLayout, lay_out, pictures, reading_layout
 
 _FORWARD_KEYS = ("space", "pagedown")
 _BACK_KEYS = ("pageup", "backspace")
@@ -34,7 +34,7 @@ def leaf(stage: Stage, magazine: Magazine, views: Sequence[Spread], first: int, 
 
     A reader who may go back does so within this call, so each trial ends on a turn to new pages.
     """
-    place = desk(stage.screen.rect, magazine)
+    place = reading_layout(stage.screen.rect, magazine)
     if stage.short:
         last = min(first + _SHORT_RUN_VIEWS, len(views)) - 1
     script = None
@@ -51,13 +51,15 @@ def leaf(stage: Stage, magazine: Magazine, views: Sequence[Spread], first: int, 
 
 def get_ready(stage: Stage, magazine: Magazine, view: Spread) -> None:
     """Load a view while the screen before it is still up."""
-    stage.display.preload(pictures(stage, magazine, lay_out(view, desk(stage.screen.rect, magazine).area)))
+    stage.display.preload(
+        pictures(stage, magazine, lay_out(view, reading_layout(stage.screen.rect, magazine).area))
+    )
 
 
 def _look_at(
     stage: Stage,
     magazine: Magazine,
-    place: Desk,
+    place: ReadingLayout,
     views: Sequence[Spread],
     at: int,
     script: Iterator[Behaviour] | None,

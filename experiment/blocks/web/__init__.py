@@ -9,7 +9,7 @@ from typing_extensions import override
 
 from ....configs.blocks.web import WebBlock
 from ....configs.rig import Rig
-from ....stimuli.web.content import Page, article_files, creative_folders, read_article
+from ....stimuli.web.content import WebPage, article_files, creative_folders, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import measure_pages
 from ....stimuli.web.newsroom import view_of
@@ -78,7 +78,7 @@ class WebProtocol(BlockProtocol[WebBlock]):
         web, texts, experiences = self.web, self.block.texts, study_experiences(self.web)
         present = {*experiences, *article_files(web), *creative_folders(web), ""}
         require_present((name for page in assignment["pages"] for name in page), present)
-        pages = [Page(*page, prefix=web.prefix) for page in assignment["pages"]]
+        pages = [WebPage(*page, prefix=web.prefix) for page in assignment["pages"]]
         if self.block.demographics:
             yield demographics_trial(self.block, expected_s=25)
         opening = texts.instructions
@@ -92,7 +92,7 @@ class WebProtocol(BlockProtocol[WebBlock]):
             run = partial(survey.rank_pages, web=web, pages=with_ads)
             yield Trial("ranking", "questions", "ranking", run=run, expected_s=20)
 
-    def _visit(self, page: Page, position: int, typical: bool) -> Iterator[Trial]:
+    def _visit(self, page: WebPage, position: int, typical: bool) -> Iterator[Trial]:
         details = page.levels | {"position": position}
         reading = Trial(
             f"page{position}",

@@ -13,7 +13,7 @@ from ....core.errors import UserError
 from ....core.files import replace_text
 from ....core.progress import track
 from ....stimuli.browser import find_browser, launch
-from ....stimuli.web.content import Page, article_files, browser_video, creative_folders, reels
+from ....stimuli.web.content import WebPage, article_files, browser_video, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.newsroom import Newsroom, PageRequest, order_page, view_of
 
@@ -36,7 +36,7 @@ def prepare_creatives(web: WebContent, rig: Rig) -> None:
             continue
         for creative, folder in creative_folders(web).items():
             for size, reel in reels(experience, folder).items():
-                order = partial(order_page, web, view, Page(name, article, creative), experience)
+                order = partial(order_page, web, view, WebPage(name, article, creative), experience)
                 videos.append(Tryout(reel.files[0], browser_video(web, reel, size, view.scale).path, order))
     try_videos(web.study, rig, videos)
 

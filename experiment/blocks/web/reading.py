@@ -2,28 +2,28 @@
 
 from collections.abc import Callable
 
-from ....stimuli.web.content import Page, article_files, creative_folders, reels
+from ....stimuli.web.content import WebPage, article_files, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import Layout, load_layout
 from ....stimuli.web.newsroom import order_page, view_of
 from ....stimuli.web.virtual import VirtualPage
 from ...screen.stage import Stage
 from ...simulated import web_taste as taste
-from ...simulated.web_reader import Reader
+from ...simulated.web_reader import WebReader
 from .visit import VirtualVisit, Visit
 
 
-def page_layout(stage: Stage, web: WebContent, page: Page) -> Layout:
+def page_layout(stage: Stage, web: WebContent, page: WebPage) -> Layout:
     view = view_of(web, stage.screen, study_experiences(web)[AD_FREE].device)
     return load_layout(web, view, page)
 
 
-def was_read(stage: Stage, page: Page) -> bool:
+def was_read(stage: Stage, page: WebPage) -> bool:
     """With its ads, if it has any."""
     return page.stimulus in stage.memory.get("read", ())
 
 
-def _visit(stage: Stage, web: WebContent, page: Page) -> Visit:
+def _visit(stage: Stage, web: WebContent, page: WebPage) -> Visit:
     layout = page_layout(stage, web, page)
     experience, view = study_experiences(web)[page.experience], layout.view
     limit_s = web.settings.reading_limit_s
@@ -43,15 +43,15 @@ def _visit(stage: Stage, web: WebContent, page: Page) -> Visit:
 
 def start_browser(stage: Stage, web: WebContent) -> None:
     """Before the recording, so that neither its opening window nor any fault falls into a trial."""
-    visit = _visit(stage, web, Page(AD_FREE, next(iter(article_files(web))), prefix=web.prefix))
+    visit = _visit(stage, web, WebPage(AD_FREE, next(iter(article_files(web))), prefix=web.prefix))
     visit.load()
     visit.end()
 
 
-def read_page(stage: Stage, web: WebContent, page: Page) -> None:
+def read_page(stage: Stage, web: WebContent, page: WebPage) -> None:
     visit, person = _visit(stage, web, page), stage.participant
     experience = study_experiences(web)[page.experience]
-    reader = person and Reader(visit, page_layout(stage, web, page), person, experience)
+    reader = person and WebReader(visit, page_layout(stage, web, page), person, experience)
     visit.run(reader.read if reader else None)
     if person and reader:
         ability = taste.ability(person, page.experience, experience)
@@ -64,7 +64,7 @@ def read_page(stage: Stage, web: WebContent, page: Page) -> None:
         stage.memory["read"] = [*stage.memory.get("read", ()), page.stimulus]
 
 
-def if_read(stage: Stage, page: Page, ask: Callable[[Stage], object]) -> None:
+def if_read(stage: Stage, page: WebPage, ask: Callable[[Stage], object]) -> None:
     """Nobody is asked about advertising that never came. A short rehearsal shows the questions anyway."""
     if stage.short or was_read(stage, page):
         ask(stage)

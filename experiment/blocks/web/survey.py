@@ -6,7 +6,7 @@ from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from ....core.presses import DOUBLE_PRESS_S
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.web.content import Page, read_article
+from ....stimuli.web.content import WebPage, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.pictures import SCREENSHOT, PagePictures
 from ...screen.display import Item, Picture, Text
@@ -19,14 +19,14 @@ from .assignment import ranking_key
 from .reading import page_layout, was_read
 
 
-def _screenshot(stage: Stage, web: WebContent, page: Page, area: Rect) -> Picture:
+def _screenshot(stage: Stage, web: WebContent, page: WebPage, area: Rect) -> Picture:
     pictures = PagePictures(web, page, page_layout(stage, web, page))
     size = pictures.screenshot_rect[2:]
     layer = Layer(page.stimulus + SCREENSHOT, area.fit(*size), size)
     return Picture(layer, layer.stimulus, cache(pictures.screenshot))
 
 
-def rate_page(stage: Stage, web: WebContent, page: Page) -> None:
+def rate_page(stage: Stage, web: WebContent, page: WebPage) -> None:
     texts, screen = web.settings.texts, stage.screen.rect
     experience, article = (
         study_experiences(web)[page.experience],
@@ -57,7 +57,7 @@ def rate_page(stage: Stage, web: WebContent, page: Page) -> None:
             ask(stage, question, simulate, beside=beside, area=part(screen, 0.63, 0.05, 0.34, 0.9))
 
 
-def _side_by_side(stage: Stage, web: WebContent, pages: dict[str, Page]) -> list[Item]:
+def _side_by_side(stage: Stage, web: WebContent, pages: dict[str, WebPage]) -> list[Item]:
     screen, items = stage.screen.rect, []
     lefts = [0.505 + 0.325 * (index - len(pages) / 2) for index in range(len(pages))]
     areas = in_reading_order(stage, [part(screen, left, 0.09, 0.315, 0.62) for left in lefts])
@@ -69,7 +69,7 @@ def _side_by_side(stage: Stage, web: WebContent, pages: dict[str, Page]) -> list
     return items
 
 
-def rank_pages(stage: Stage, web: WebContent, pages: list[Page]) -> None:
+def rank_pages(stage: Stage, web: WebContent, pages: list[WebPage]) -> None:
     """The least preferred, then the most preferred of the others. Only pages that were read are offered."""
     pages = [page for page in pages if stage.short or was_read(stage, page)]
     if len(pages) < 2:

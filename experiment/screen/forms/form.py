@@ -76,7 +76,7 @@ class Form(ABC):
         return self.reply.is_blank
 
 
-class Surround(NamedTuple):
+class Backdrop(NamedTuple):
     """What is on the screen besides the form."""
 
     text: str
@@ -85,7 +85,7 @@ class Surround(NamedTuple):
     can_go_back: bool = False
 
 
-def _buttons(stage: Stage, form: Form, surround: Surround) -> dict[str, Rect]:
+def _buttons(stage: Stage, form: Form, surround: Backdrop) -> dict[str, Rect]:
     """By the key that does the same."""
     rects = [part(stage.screen.rect, left, 0.885, 0.18, 0.068) for left in (0.17, 0.41, 0.65)]
     offered = surround.can_go_back, form.continues, surround.optional
@@ -110,7 +110,7 @@ def _hint(stage: Stage, hint: str, refusal: str) -> list[Item]:
     return [Text(hint, rect, height_px)] if hint else []
 
 
-def fill_in(stage: Stage, form: Form, surround: Surround, simulated: Reply | None) -> Given | None:
+def fill_in(stage: Stage, form: Form, surround: Backdrop, simulated: Reply | None) -> Given | None:
     """Show a form until it is answered. None means that the participant went back."""
     buttons = _buttons(stage, form, surround)
     fixed = [*surround.beside, prompt_text(stage, surround.text, form.prompt)]
@@ -155,7 +155,7 @@ def fill_in(stage: Stage, form: Form, surround: Surround, simulated: Reply | Non
 
 
 def _simulate(
-    stage: Stage, form: Form, surround: Surround, reply: Reply | None, onset_s: float
+    stage: Stage, form: Form, surround: Backdrop, reply: Reply | None, onset_s: float
 ) -> Iterator[None]:
     """Set off the simulated participant's next step, each time that it is asked."""
     person = stage.participant

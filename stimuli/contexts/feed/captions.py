@@ -18,7 +18,7 @@ _COLUMNS = ("account", "caption", "label", "button", "likes")
 _NONE = "none"
 
 
-class Words(NamedTuple):
+class PostText(NamedTuple):
     account: str
     caption: str
     # Under the account: "Sponsored", or the post's age.
@@ -56,7 +56,7 @@ def stray_text_files(posts: Sequence[Post], folders: Sequence[Path]) -> list[Pat
     return [path for folder in folders for path in sorted(folder.glob("[!.]*.txt")) if path not in used]
 
 
-def post_words(block: FeedBlock, posts: Sequence[Post], ads: Mapping[str, str]) -> dict[str, Words]:
+def post_words(block: FeedBlock, posts: Sequence[Post], ads: Mapping[str, str]) -> dict[str, PostText]:
     """By the post's id. `ads` has the ad that each is a version of, whose row its versions share."""
     rows: dict[tuple[Path, str], dict[str, str]] = {}
     for folder in dict.fromkeys(post.path.parent for post in posts):
@@ -118,7 +118,7 @@ def _rows(table: Path, posts: Sequence[Post], ads: Mapping[str, str]) -> Iterato
         yield name, filled
 
 
-def _completed(block: FeedBlock, post: Post, name: str, number: int, given: dict[str, str]) -> Words:
+def _completed(block: FeedBlock, post: Post, name: str, number: int, given: dict[str, str]) -> PostText:
     """What is made up follows from the name, so that it is alike for everyone and in every version."""
     texts, chance = block.texts, zlib.crc32(name.encode())
     if post.is_ad:
@@ -130,4 +130,4 @@ def _completed(block: FeedBlock, post: Post, name: str, number: int, given: dict
     for key in ("label", "button", "likes"):
         if words[key].casefold() == _NONE:
             words[key] = ""
-    return Words(**words, is_unnamed=post.is_ad and "account" not in given)
+    return PostText(**words, is_unnamed=post.is_ad and "account" not in given)

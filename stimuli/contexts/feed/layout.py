@@ -11,7 +11,7 @@ from ...web.newsroom import PageRequest
 from ...web.view import View
 from ..creatives import creative_spec, fitted_px
 from ..surrounds import Surround, photograph
-from .captions import Words
+from .captions import PostText
 from .posts import Post
 
 # The parts of a post that are layers of their own, which makes them regions of an ad.
@@ -62,7 +62,7 @@ def lay_out(
     program: Path | None,
     request: Callable[..., PageRequest],
     posts: Sequence[Post],
-    words: Mapping[str, Words],
+    words: Mapping[str, PostText],
 ) -> FeedLayout:
     """`request` makes an order for site/feed.js from keywords."""
     texts = block.texts.model_dump(exclude={"instructions", "how_to_scroll", "how_to_drag", "how_to_swipe"})
@@ -74,7 +74,7 @@ def lay_out(
     return FeedLayout(view, app, laid, end, look)
 
 
-def _markup(post: Post, words: Words) -> dict[str, Any]:
+def _markup(post: Post, words: PostText) -> dict[str, Any]:
     width, height = post.cards[0].size_px
     return words._asdict() | {"aspect": width / height, "count": len(post.cards)}
 

@@ -85,9 +85,9 @@ def _ads(rank: int, rng: Generator) -> Iterator[DrawPages]:
         yield draw
 
 
-def _issue(ads: list[DrawPages], articles: list[editorial.Article], rng: Generator) -> list[DrawPages]:
+def _issue(ads: list[DrawPages], articles: list[editorial.ArticleText], rng: Generator) -> list[DrawPages]:
     """Each ad faces a page of the magazine's own, more often from the right."""
-    entries: list[tuple[editorial.Article, int]] = []
+    entries: list[tuple[editorial.ArticleText, int]] = []
     own = [(article, page) for article in articles for page in _ARTICLE_PAGES][: len(ads)]
     pages: list[DrawPages] = [partial(editorial.cover, articles=articles, rng=rng)]
     pages += [ads[0], partial(editorial.contents, entries=entries)]

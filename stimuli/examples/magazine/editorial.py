@@ -10,18 +10,18 @@ from .ads import PX_PER_PT
 from .scenery import DARK_SCENES, Colours, palette, scene
 from .sheet import HEIGHT, ITALIC, PAGE, SANS, SANS_BOLD, SERIF, SERIF_BOLD, WIDTH, Sheets
 
-Article = dict[str, Any]
+ArticleText = dict[str, Any]
 _TITLE, _INK, _MARGIN = "Daylight", "#1d1d1f", 46
 _INSIDE = WIDTH - 2 * _MARGIN
 _HUES = {"hills": 120, "leaves": 140, "sea": 198, "night": 228, "peaks": 212, "table": 8}
 
 
-def _colours(article: Article) -> Colours:
+def _colours(article: ArticleText) -> Colours:
     own = sum(article["title"].encode())
     return palette(_HUES[article["scene"]] + own % 24 if article["scene"] in _HUES else own)
 
 
-def _illustrate(sheets: Sheets, article: Article, box: Rect, rng: Generator) -> None:
+def _illustrate(sheets: Sheets, article: ArticleText, box: Rect, rng: Generator) -> None:
     size_px = round(box.width * PX_PER_PT), round(box.height * PX_PER_PT)
     sheets.picture(scene(article["scene"], size_px, _colours(article), rng), box)
 
@@ -33,7 +33,7 @@ def _running_lines(sheets: Sheets, section: str, colour: str) -> None:
     sheets.line(folio, WIDTH - _MARGIN - 56 if len(sheets) % 2 else _MARGIN, HEIGHT - 22, 8, SANS, "#666666")
 
 
-def cover(sheets: Sheets, articles: Sequence[Article], rng: Generator) -> None:
+def cover(sheets: Sheets, articles: Sequence[ArticleText], rng: Generator) -> None:
     _illustrate(sheets, articles[0], PAGE, rng)
     dark = _colours(articles[0]).dark
     sheets.text(_TITLE, Rect(20, 14, WIDTH - 40, 160), 132, SERIF_BOLD, dark, centred=True)
@@ -44,7 +44,7 @@ def cover(sheets: Sheets, articles: Sequence[Article], rng: Generator) -> None:
     sheets.text(articles[0]["title"], Rect(36, 610, 440, 110), 46, SERIF_BOLD, "#ffffff")
 
 
-def contents(sheets: Sheets, entries: Sequence[tuple[Article, int]]) -> None:
+def contents(sheets: Sheets, entries: Sequence[tuple[ArticleText, int]]) -> None:
     _running_lines(sheets, "In this issue", _INK)
     sheets.line("Contents", _MARGIN, 122, 56, SERIF_BOLD, _INK)
     for index, (article, page) in enumerate(entries):
@@ -55,7 +55,7 @@ def contents(sheets: Sheets, entries: Sequence[tuple[Article, int]]) -> None:
         sheets.text(article["title"], Rect(x + 40, y + 14, 186, 44), 15, SERIF, _INK)
 
 
-def opening(sheets: Sheets, article: Article, rng: Generator) -> None:
+def opening(sheets: Sheets, article: ArticleText, rng: Generator) -> None:
     _illustrate(sheets, article, PAGE, rng)
     ink = "#ffffff" if article["scene"] in DARK_SCENES else _colours(article).dark
     sheets.line(article["section"].upper(), _MARGIN, 52, 11, SANS_BOLD, ink)
@@ -63,7 +63,7 @@ def opening(sheets: Sheets, article: Article, rng: Generator) -> None:
     sheets.text(article["opening"], Rect(_MARGIN, title.y + title.height + 12, 420, 76), 18, ITALIC, ink)
 
 
-def body(sheets: Sheets, article: Article, rng: Generator) -> None:
+def body(sheets: Sheets, article: ArticleText, rng: Generator) -> None:
     colours, picture_first = _colours(article), rng.random() < 0.5
     _running_lines(sheets, article["section"], colours.dark)
     _illustrate(sheets, article, Rect(_MARGIN, 62 if picture_first else 466, _INSIDE, 236), rng)
@@ -73,7 +73,7 @@ def body(sheets: Sheets, article: Article, rng: Generator) -> None:
     sheets.text(text, Rect(_MARGIN, top + 44, _INSIDE, 346), 18, SERIF, _INK, columns=2)
 
 
-def closing(sheets: Sheets, article: Article, rng: Generator) -> None:
+def closing(sheets: Sheets, article: ArticleText, rng: Generator) -> None:
     colours = _colours(article)
     sheets.fill(PAGE, colours.light)
     _running_lines(sheets, article["section"], colours.dark)
