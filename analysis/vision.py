@@ -1,4 +1,4 @@
-"""What scripts need of `stimuli.vision`. It is apart from `shared`, as it takes a while to load."""
+"""What scripts need of `stimuli.vision`. It is apart from `reexports`, as it takes a while to load."""
 
 from ..stimuli.vision.finding import find_picture
 from ..stimuli.vision.following import follow_region

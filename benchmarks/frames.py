@@ -23,8 +23,8 @@ from adgaze.experiment.console.server import ConsoleRoutes
 from adgaze.experiment.new_study import init_study
 from adgaze.experiment.screen.live import window as live
 from adgaze.experiment.screen.stage import Stage
-from adgaze.experiment.session.checks import played_videos
 from adgaze.experiment.session.controls import Controls
+from adgaze.experiment.session.preflight import played_videos
 from adgaze.stimuli.browser import launch
 
 SCREEN = {"width_px": 1280, "height_px": 720}

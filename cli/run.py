@@ -33,7 +33,7 @@ def check(folder: StudyFolder) -> None:
 @app.command()
 def start(folder: StudyFolder, condition: Condition = "") -> None:
     """Run one participant after another, asking for each ID."""
-    from ..experiment.session.desk import start
+    from ..experiment.session.assistant import start
 
     start(folder, condition)
 

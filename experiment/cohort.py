@@ -27,7 +27,7 @@ from .session.plan import prepare_blocks, stimulus_hashes
 from .session.screening import SCREENED_OUT, Counts, count_answers, foresee
 from .session.tally import Tally
 from .simulated.answers import simulated_answer
-from .simulated.checks import check_effects
+from .simulated.effect_checks import check_effects
 from .simulated.participant import SimulatedParticipant
 
 MAX_PARTICIPANTS = 20_000

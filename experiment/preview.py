@@ -23,7 +23,7 @@ from .screen.mirror import layer_pictures
 from .screen.stage import Stage
 from .screen.virtual_display import VirtualDisplay
 from .screen.widgets import tell
-from .session import checks
+from .session import preflight
 from .session.conduct import consents, rig_for
 from .session.controls import Aborted, Controls
 from .session.design import new_entry
@@ -153,7 +153,7 @@ def try_block(study: Study, rig: Rig, block: str, person: int = 0, condition: st
     trials = [trial for trial in plan_session(study, entry) if trial.block == block]
     if not trials:
         raise UserError(f"This person does not get the block '{block}'. Choose another condition.")
-    copies = checks.prepare_videos(study, rig)
+    copies = preflight.prepare_videos(study, rig)
     with closing(Window(rig, study.config.appearance, silent_ok=True)) as window:
         rig = on_this_screen(rig.without_devices(), window.size_px)
         prepare_blocks(study, rig, live=True)

@@ -19,7 +19,7 @@ from ..stimuli.browser import find_browser
 from ..stimuli.catalogue import Catalogue
 from .blocks import protocols
 from .rooms.backup import backup_findings
-from .session import checks
+from .session import preflight
 from .session.brand_checks import brand_findings
 from .session.design_checks import design_findings, try_sessions
 from .session.device_checks import Signal, probe_devices, rig_findings, signal_findings
@@ -28,7 +28,7 @@ from .session.ledger import read_ledger
 from .session.plan import stimulus_hashes
 from .session.resume import changes_since, describe_changes
 from .session.screening import quota_findings
-from .simulated.checks import check_effects
+from .simulated.effect_checks import check_effects
 
 _WATCH_S = 2
 _TONE_S, _TONE_HZ = 0.4, 440
@@ -71,9 +71,9 @@ def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
 
 
 def _videos(study: Study, rig: Rig) -> Iterator[Finding]:
-    played = checks.prepare_videos(study, rig)
-    yield from checks.file_findings(played)
-    yield from checks.video_findings(checks.scan_videos(study, rig, played))
+    played = preflight.prepare_videos(study, rig)
+    yield from preflight.file_findings(played)
+    yield from preflight.video_findings(preflight.scan_videos(study, rig, played))
 
 
 def _stimuli(study: Study, rig: Rig) -> Iterator[Finding]:
@@ -115,7 +115,7 @@ def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Fin
     is_one_length = all(round(one.length_s / 60) == minutes for one in sessions)
     which = "A session" if is_one_length else f"The longest session, that of {longest.condition},"
     yield Finding("ok", f"{which} has {longest.trials} trials and should take about {minutes} minutes.")
-    yield checks.disk_finding(study, signals, length_s)
+    yield preflight.disk_finding(study, signals, length_s)
     if ledger and not study.simulated:
         unfinished = [one.participant for one in ledger if one.is_unfinished]
         text = f"Participants who have finished: {sum(one.status == 'complete' for one in ledger)}."
@@ -137,8 +137,10 @@ def _window(study: Study, rig: Rig) -> Iterator[Finding]:
     from .screen.live.window import Window
 
     with closing(Window(rig, study.config.appearance)) as window:
-        yield from checks.screen_findings(window, rig)
-        if any(video.has_sound for video in checks.played_videos(study)) and (speaker := window.open_sound()):
+        yield from preflight.screen_findings(window, rig)
+        if any(video.has_sound for video in preflight.played_videos(study)) and (
+            speaker := window.open_sound()
+        ):
             time_s = np.arange(0, _TONE_S, 1 / speaker.rate_hz)
             tone = 0.1 * np.hanning(len(time_s)) * np.sin(2 * np.pi * _TONE_HZ * time_s)
             speaker.play(np.column_stack([tone, tone]), window.now() + 0.3)

@@ -14,7 +14,7 @@ from ..core.locking import study_lock
 from ..core.session_writer import refuse_existing
 from .rooms.backup import back_up_session, backup_findings
 from .screen.stage import Stage
-from .session import checks
+from .session import preflight
 from .session.conduct import conduct, rig_for
 from .session.description import keep_shown
 from .session.device_checks import probe_devices, rig_findings
@@ -72,7 +72,7 @@ def run_session(
         rig = rig_for(rig, entry, simulate_devices)
         path = part_path(study, entry.participant, visit.progress.part)
         refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
-        copies = checks.prepare_videos(study, rig)
+        copies = preflight.prepare_videos(study, rig)
         prepare_blocks(study, rig, live=True)
         keep_shown(study, rig, hashes)
         signals = {} if study.simulated else probe_devices(rig, 0)
@@ -83,12 +83,12 @@ def run_session(
                     "Start the real device, or rehearse with a dry run on the real devices.",
                     arguments=["dry_run", "real_devices"],
                 )
-            visit.flashes = not all(one.passed for one in checks.scan_videos(study, rig, copies).values())
+            visit.flashes = not all(one.passed for one in preflight.scan_videos(study, rig, copies).values())
         length_s = session_length_s(study, rig, plan_session(study, entry, short, rig))
-        require([checks.disk_finding(study, signals, length_s)])
+        require([preflight.disk_finding(study, signals, length_s)])
         window = stack.enter_context(closing(Window(rig, study.config.appearance, silent_ok=study.simulated)))
         if not study.simulated:
-            require(checks.screen_findings(window, rig))
+            require(preflight.screen_findings(window, rig))
         elif (fitted := on_this_screen(rig, window.size_px)) is not rig:
             rig = fitted
             prepare_blocks(study, rig, live=True)

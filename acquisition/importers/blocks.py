@@ -59,6 +59,6 @@ def read_tobii_controller(path: Path, data: bytes) -> Export:
     for flag in ("left_valid", "right_valid"):
         gaze[flag] = gaze[flag] == 1
     # Positions are in the unit of the PsychoPy window, which is not stated. Only pixels reach 100.
-    reach = np.abs(gaze[["left_x", "left_y", "right_x", "right_y"]]).max(axis=1).quantile(0.9)
-    mapping = ColumnMapping(units="px" if reach > 100 else None, origin="centre-y-up")
+    extent = np.abs(gaze[["left_x", "left_y", "right_x", "right_y"]]).max(axis=1).quantile(0.9)
+    mapping = ColumnMapping(units="px" if extent > 100 else None, origin="centre-y-up")
     return Export(path, "psychopy_tobii_controller", mapping, gaze, {}, stated_resolution(data), messages)

@@ -28,7 +28,7 @@ _PUPIL_UNITS: dict[int, Any] = {77: "mm", 71: "diameter", 70: "area"}
 # The status of a sample of two eyes in which this eye was found.
 _FOUND = {"left_": (0, 2), "right_": (0, 20)}
 # Of PsychoPy's units, only pixels reach this far from the centre.
-_PIXELS_REACH = 100
+_PIXELS_EXTENT = 100
 
 
 def is_iohub(file: ExportFile) -> bool:
@@ -74,19 +74,19 @@ def _export(file: ExportFile, samples: NDArray, session: Any) -> Export:
         eyes = {"": {_LEFT_EYE: "left_", _RIGHT_EYE: "right_"}.get(int(samples["eye"][0]), "")}
     else:
         eyes = {prefix: prefix for prefix in _FOUND}
-    reach = 0.0
+    extent = 0.0
     for theirs, ours in eyes.items():
         is_found = np.isin(samples["status"], _FOUND.get(theirs, 0))
         gaze[f"{ours}valid"] = is_found
         for axis in "xy":
             gaze[ours + axis] = samples[f"{theirs}gaze_{axis}"].astype(float)
         from_centre = gaze.loc[is_found, [f"{ours}x", f"{ours}y"]].abs().max(axis=1)
-        reach = max(reach, from_centre.quantile(0.9))
+        extent = max(extent, from_centre.quantile(0.9))
         if is_found.any() and (pupil := _pupil(samples, theirs, int(is_found.argmax()))):
             gaze[f"{ours}pupil"], export.pupil_unit = pupil
 
     units = file.mapping.units if file.mapping else None
-    if units is None and not reach > _PIXELS_REACH:
+    if units is None and not extent > _PIXELS_EXTENT:
         raise UserError(
             f"{file.path} gives gaze in the units of the experiment's window, but does not say which. "
             'In a column mapping, give units = "height" (Builder\'s default), "norm" or "px".',

@@ -63,8 +63,8 @@ def _surface_profile(stream: Stream) -> Profile | None:
     channels: dict[str, str | int] = {"x": x + 1, "y": y + 1}
     if stream.position("confidence") is not None:
         channels["valid"] = "confidence"
-    reach = pd.Series(np.abs(stream.values[:, [x, y]]).max(axis=1)).median()
-    if reach > 2:
+    extent = pd.Series(np.abs(stream.values[:, [x, y]]).max(axis=1)).median()
+    if extent > 2:
         return Profile(channels=channels, origin="")
     return replace(GAZE_PROFILES["pupil-core"], channels=channels)
 

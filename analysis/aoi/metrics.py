@@ -111,7 +111,7 @@ def attention_by_scene(
     count, total_s, visits, visit_s, first_s, first_length_s, first_scene = np.sum(
         [_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0
     )
-    looked = np.where(count > 0, 1, np.nan)
+    one_if_fixated = np.where(count > 0, 1, np.nan)
     # Latencies count only the time on the screen, so that leaving a page and coming back adds nothing.
     # They are summed key by key, so that not even their rounding depends on the other keys.
     elapsed_s = np.r_[0, pd.Series(length_s).groupby(key).cumsum()]
@@ -120,14 +120,14 @@ def attention_by_scene(
     def shown_before(own: NDArray) -> NDArray:
         now = first_scene.astype(int)
         begin, here = (np.searchsorted(pair, own * len(scenes.start_s) + one) for one in (0, now))
-        return looked * (np.where(here > begin, elapsed_s[here], 0) + (first_s - scenes.start_s[now]))
+        return one_if_fixated * (np.where(here > begin, elapsed_s[here], 0) + (first_s - scenes.start_s[now]))
 
     with np.errstate(divide="ignore", invalid="ignore"):
         measures = {
             "fixation_count": count,
             "fixation_duration_s": total_s,
             "mean_fixation_s": total_s / count,
-            "first_fixation_s": looked * first_length_s,
+            "first_fixation_s": one_if_fixated * first_length_s,
             "time_to_first_fixation_s": shown_before(whole),
             "time_to_first_fixation_from_region_s": shown_before(np.arange(len(whole))),
             "visit_count": visits,

@@ -21,7 +21,7 @@ from ...stimuli.shown.edition import HASHES
 from ...stimuli.video import VIDEO_SUFFIXES
 from ..quality.exclusions import repeated_exposures, unmatched_exclusions
 from ..study.epochs import video_epochs
-from ..study.left_out import why_left_out
+from ..study.exclusion_messages import why_left_out
 from ..study.person import Person, shown_study
 from ..study.sessions import FilesByPerson, find_participants, group_sessions
 from ..study.timeline import load_timeline

@@ -9,7 +9,7 @@ from ...core.errors import UserError
 from ...core.files import move, sync_file
 from ...core.locking import study_lock
 from ...core.staging import staging
-from ..study.left_out import nobody_left
+from ..study.exclusion_messages import nobody_left
 from ..study.pipeline import Results, analyze
 from ..study.sources import require_sources
 

@@ -91,7 +91,7 @@ def case3_limits(
     held[ends] = False
     low, high = np.full(2 * size, np.inf), np.full(2 * size, -np.inf)
     for values, value in _ridge(model, misfit, best, free, np.unique(angles), least + _HOPELESS * effect):
-        if (room := found.reach**2 - max(value - least, 0) / effect) > 0:
+        if (room := found.critical_t**2 - max(value - least, 0) / effect) > 0:
             with contextlib.suppress(NotEstimable):
                 limits = _ratio_limits(values, errors(model, values, held, answers).covariance * room, unit)
                 low, high = np.minimum(low, limits[0]), np.maximum(high, limits[1])

@@ -76,7 +76,7 @@ def categorical_scale(
             f"{error} The items' ratings overlap too little. {remedy}", arguments=arguments
         ) from None
 
-    size, reach = int(kept.sum()), found.reach
+    size, critical_t = int(kept.sum()), found.critical_t
     (scale, log_sd, cutoffs), (se, log_sd_se, cutoff_se) = (
         np.split(v, [size, 2 * size]) for v in (values, found.se)
     )
@@ -84,11 +84,11 @@ def categorical_scale(
         "scale": scale,
         "sd": np.exp(log_sd),
         "se": se,
-        "scale_low": scale - reach * se,
-        "scale_high": scale + reach * se,
+        "scale_low": scale - critical_t * se,
+        "scale_high": scale + critical_t * se,
         "log_sd_se": log_sd_se,
-        "sd_low": np.exp(log_sd - reach * log_sd_se),
-        "sd_high": np.exp(log_sd + reach * log_sd_se),
+        "sd_low": np.exp(log_sd - critical_t * log_sd_se),
+        "sd_high": np.exp(log_sd + critical_t * log_sd_se),
     }
     result = pd.DataFrame({"item": names}).join(pd.DataFrame(columns, index=np.flatnonzero(kept)))
     unit = "the sd that all items share" if equal_spreads else "its sd"

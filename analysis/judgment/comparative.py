@@ -105,7 +105,7 @@ def comparative_scale(
         units = "a lead of 1 means being chosen 84% of the time: P = Φ(s_a - s_b), so each sd is 0.707"
         # Neyman's estimate is biased where pairs are lopsided, so it is no centre for an interval.
         centre = best[:size] if method == "modified" else scale
-        limits = {"scale": centre + np.outer([-1, 1], found.reach * se)}
+        limits = {"scale": centre + np.outer([-1, 1], found.critical_t * se)}
     else:
         units = f"the unit is the sd of '{names[unit]}'"
         limits = dict(

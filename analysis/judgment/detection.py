@@ -49,9 +49,9 @@ def yes_no_detection(table: pd.DataFrame, correction: str = "half") -> Scale:
         np.column_stack([hits + misses, alarms + rejections]),
     )
     rate, variance, corrected = _rates(yes, trials, correction)
-    shared, reach = np.zeros(len(rate)), np.full(len(rate), special.ndtri(0.975))
+    shared, critical_value = np.zeros(len(rate)), np.full(len(rate), special.ndtri(0.975))
     if pooled:
-        spread, reach[-1] = _over_people(yes, trials, variance[-1])
+        spread, critical_value[-1] = _over_people(yes, trials, variance[-1])
         variance[-1], shared[-1] = spread.diagonal(), spread[0, 1]
     z = special.ndtri(rate)
     own, shared = (variance / density(z) ** 2).sum(axis=1), shared / density(z).prod(axis=1)
@@ -60,8 +60,8 @@ def yes_no_detection(table: pd.DataFrame, correction: str = "half") -> Scale:
     result = labels.assign(
         d_prime=d_prime,
         d_prime_se=se,
-        d_prime_low=d_prime - reach * se,
-        d_prime_high=d_prime + reach * se,
+        d_prime_low=d_prime - critical_value * se,
+        d_prime_high=d_prime + critical_value * se,
         c=c.round(15) + 0.0,
         c_se=np.sqrt(own + 2 * shared) / 2,
         cutoff=-z[:, 1],
@@ -97,12 +97,12 @@ def forced_choice_detection(table: pd.DataFrame, correction: str = "half") -> Sc
     labels, correct, trials, pooled = _with_pool(table, counted, correct[:, None], trials[:, None])
     alternatives = np.resize(alternatives, len(labels)).astype(int)
     rate, variance, corrected = _rates(correct, trials, correction)
-    reach = np.full(len(rate), special.ndtri(0.975))
+    critical_value = np.full(len(rate), special.ndtri(0.975))
     if pooled:
-        variance[-1], reach[-1] = _over_people(correct, trials, variance[-1])
+        variance[-1], critical_value[-1] = _over_people(correct, trials, variance[-1])
     rate, variance = rate[:, 0], variance[:, 0]
     independent = rate * (1 - rate) / variance  # the number of independent trials that would be as sure
-    limits = proportion_interval(rate * independent, independent, reach)
+    limits = proportion_interval(rate * independent, independent, critical_value)
     d_prime, low, high = (forced_choice_d_prime(share, alternatives) for share in (rate, *limits))
     result = labels.assign(
         alternatives=alternatives,

@@ -78,8 +78,8 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
         for number, name in enumerate(names):
             contrast = (at == number) / np.sum(at == number) - 1 / len(at)
             scale, se = contrast @ means, np.sqrt(max(contrast @ covariance @ contrast, 0))
-            reach = special.stdtrit(max(df, person.max() + 1 - len(own) / (df + 1)), 0.975) * se
-            rows.append((factor, name, scale, se, scale - reach, scale + reach))
+            margin = special.stdtrit(max(df, person.max() + 1 - len(own) / (df + 1)), 0.975) * se
+            rows.append((factor, name, scale, se, scale - margin, scale + margin))
     tests, notes = [], [f"Scale values are mean ratings less the grand mean, {means.mean():.3g}."]
     for one, other in combinations(range(len(shape)), 2):
         two = (shape[one], shape[other])
@@ -120,12 +120,15 @@ def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[st
         return np.eye(len(flat)) - basis @ np.linalg.pinv(basis, 1e-9)
 
     a, b = means.mean(axis=1) - means.mean(), means.mean(axis=0) - means.mean()
-    fan = np.outer(a, b).reshape(-1, 1)
-    result = {"interaction": test(beyond(additive), flat), "bilinear": test(fan @ np.linalg.pinv(fan), flat)}
+    bilinear = np.outer(a, b).reshape(-1, 1)
+    result = {
+        "interaction": test(beyond(additive), flat),
+        "bilinear": test(bilinear @ np.linalg.pinv(bilinear), flat),
+    }
     for name, basis in (("rows", additive[:, :rows]), ("columns", additive[:, rows:])):
         result[name] = test(beyond(np.ones((len(flat), 1))) - beyond(basis), flat)
     # Gauss-Newton for mean + a + b + k a b, so that the error in a and b is not counted as misfit.
-    mean, k = means.mean(), float((np.linalg.pinv(fan) @ flat)[0])
+    mean, k = means.mean(), float((np.linalg.pinv(bilinear) @ flat)[0])
     for _ in range(50):
         misfit = flat - (mean + a[:, None] + b + k * np.outer(a, b)).ravel()
         slopes = [np.kron(np.eye(rows), 1 + k * b).T, np.kron(1 + k * a, np.eye(columns)).T]

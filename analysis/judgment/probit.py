@@ -199,7 +199,7 @@ class Errors:
         return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
 
     @property
-    def reach(self) -> float:
+    def critical_t(self) -> float:
         """Half the width of a 95% interval, in standard errors."""
         return float(special.stdtrit(self.df, 0.975))
 

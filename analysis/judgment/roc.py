@@ -164,25 +164,23 @@ def _line(z: np.ndarray, spread: np.ndarray, df: float, equal: bool) -> dict[str
 
 
 def _measures(d_prime: float, log_sigma: float, covariance: np.ndarray, df: float) -> dict[str, float]:
-    sigma, reach, (se, log_sigma_se) = (
-        np.exp(log_sigma),
-        special.stdtrit(df, 0.975),
-        np.sqrt(covariance.diagonal()),
-    )
+    sigma = np.exp(log_sigma)
+    critical_t = special.stdtrit(df, 0.975)
+    se, log_sigma_se = np.sqrt(covariance.diagonal())
     z_area = d_prime / np.hypot(1, sigma)
     slopes = np.array([1 / np.hypot(1, sigma), -z_area * sigma**2 / (1 + sigma**2)])
-    area_reach = reach * np.sqrt(slopes @ covariance @ slopes)
+    area_margin = critical_t * np.sqrt(slopes @ covariance @ slopes)
     return {
         "d_prime": d_prime,
         "d_prime_se": se,
-        "d_prime_low": d_prime - reach * se,
-        "d_prime_high": d_prime + reach * se,
+        "d_prime_low": d_prime - critical_t * se,
+        "d_prime_high": d_prime + critical_t * se,
         "sigma_signal": sigma,
         "log_sigma_se": log_sigma_se,
         "intercept": d_prime / sigma,
         "slope": 1 / sigma,
         "d_a": np.sqrt(2) * z_area,
         "area": special.ndtr(z_area),
-        "area_low": special.ndtr(z_area - area_reach),
-        "area_high": special.ndtr(z_area + area_reach),
+        "area_low": special.ndtr(z_area - area_margin),
+        "area_high": special.ndtr(z_area + area_margin),
     }

@@ -129,7 +129,7 @@ def _fit(
         side = "below the lowest" if middle < centre else "above the highest"
         raise NotEstimable(f"The threshold lies {side} level tested. Add levels on that side.")
 
-    sides = np.array([0, -1, 1]) * found.reach
+    sides = np.array([0, -1, 1]) * found.critical_t
     threshold = middle + sides * unit * found.se[0]
     step = QUARTILE * sd
     # Slopes of the logs of the jnd and the threshold, for the delta method.

@@ -65,10 +65,10 @@ class Ranking:
         a, b = np.triu_indices(len(names), 1)
         difference = ability[a] - ability[b]
         se = np.sqrt(contrast_variances(self.covariance.to_numpy())[a, b])
-        reach = special.stdtrit(self.df, 0.975) * se
+        margin = special.stdtrit(self.df, 0.975) * se
         p = 2 * special.stdtr(self.df, -np.abs(difference) / se)
         return pd.DataFrame({"a": names[a], "b": names[b], "difference": difference, "se": se}).assign(
-            low=difference - reach, high=difference + reach, p=p, p_holm=holm(p)
+            low=difference - margin, high=difference + margin, p=p, p_holm=holm(p)
         )
 
 

@@ -119,8 +119,8 @@ class LightAdjustment:
         if np.isnan(shapes[is_seen]).any():
             return PupilCourse(time_s, change_mm, blank, LIGHT_UNKNOWN)
         weights, evidence = self._fit(self._of_same_ads(onset_s, offset_s) | self._has_versions)
-        reach = np.mean(shapes[is_seen, TYPICAL] ** 2)
-        if reach > max(_MOST_LEVERAGE * evidence, _NEGLIGIBLE**2):
+        mean_square = np.mean(shapes[is_seen, TYPICAL] ** 2)
+        if mean_square > max(_MOST_LEVERAGE * evidence, _NEGLIGIBLE**2):
             return PupilCourse(time_s, change_mm, blank, INSEPARABLE)
         return PupilCourse(time_s, change_mm, change_mm - shapes @ weights)
 

@@ -140,7 +140,7 @@ def session_quality(person: "Person") -> pd.DataFrame:
     """One row: how the session went, and what it was recorded with."""
     session, quality = person.session, person.quality
     done = quality[quality["outcome"] == "complete"]
-    looked = done[done["shows_stimulus"]]
+    gaze_trials = done[done["shows_stimulus"]]
     checks = session.events("validation").reindex(columns=["purpose", "accuracy_deg", "overridden"])
     accuracy = checks.groupby("purpose")["accuracy_deg"].last()
     gaze, rates = session["gaze"], _rates(session)
@@ -154,7 +154,7 @@ def session_quality(person: "Person") -> pd.DataFrame:
         "calibrations": len(session.events("calibration")),
         "overrides": int(checks["overridden"].eq(True).sum()),
         **{
-            name: _time_mean(looked, name)
+            name: _time_mean(gaze_trials, name)
             for name in ("accuracy_deg", "precision_deg", "gaze_loss", "dropped_frames")
         },
         **{f"{signal}_gap_s": quality[f"{signal}_gap_s"].sum(min_count=1) for signal in SIGNALS},

@@ -13,7 +13,7 @@ from ...core.signals import HEART_SIGNALS
 from ...core.workers import workers
 from ...stimuli.shown.history import ShownStudy
 from ..study.cache import fingerprint
-from ..study.left_out import why_left_out
+from ..study.exclusion_messages import why_left_out
 from ..study.person import Person, corrections_path
 from ..study.sessions import FilesByPerson
 from ..study.state import named_files

@@ -13,7 +13,7 @@ from ...core.words import with_ellipsis
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.ids import block_prefix
 from ...stimuli.shown.earlier import study_regions
-from ..study.left_out import nobody_left
+from ..study.exclusion_messages import nobody_left
 from ..study.person import Person, shown_study
 from ..study.sessions import find_participants
 from .audience import Audience

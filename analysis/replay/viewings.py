@@ -86,7 +86,7 @@ def _px_per_deg(scenes: SceneMap, row: int) -> float:
 
 def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
     scenes, parts = person.scene_map, parts_by_trial(trials)
-    felt = set(person.trials("pulse")["trial"])
+    pulse_trials = set(person.trials("pulse")["trial"])
     epochs = video_epochs(person.session, trials.assign(kind="video")).assign(participant=person.id)
     for at, epoch in enumerate(epochs.to_dict("records")):
         trial, onset_s, duration_s = epoch["trial"], epoch["onset_s"], epoch["duration_s"]
@@ -105,7 +105,7 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
             sample_interval_s(own[:, 0]) or step_s,
             _placed(person, own[during], time_s[during]),
             epochs[at : at + 1],
-            heart_rate_bpm(person.beats, steps_s) if trial in felt else None,
+            heart_rate_bpm(person.beats, steps_s) if trial in pulse_trials else None,
         )
 
 
@@ -145,7 +145,7 @@ def _while_showing(scenes: SceneMap, own: NDArray, gaze: NDArray) -> tuple[NDArr
 def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: float) -> Iterator[Viewing]:
     """Each ad by itself, wherever it was on the screen, and a saved page as a whole."""
     scenes, parts = person.scene_map, parts_by_trial(visits)
-    felt = set(person.trials("pulse")["trial"])
+    pulse_trials = set(person.trials("pulse")["trial"])
     for visit in visits.to_dict("records"):
         trial, page = visit["trial"], saved_page_of(person, visit)
         plays = {play.video.id: play for play in ad_plays(person, trial)}
@@ -165,7 +165,7 @@ def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: fl
                 during, time_s = during[np.isfinite(time_s)], time_s[np.isfinite(time_s)]
                 epoch = play_epoch(person, trial, play).assign(participant=person.id)
                 steps_s = play.frames.session_time_s(np.arange(0, duration_s, HEART_STEP_S))
-                heart_bpm = heart_rate_bpm(person.beats, steps_s) if trial in felt else None
+                heart_bpm = heart_rate_bpm(person.beats, steps_s) if trial in pulse_trials else None
             samples = _on_saved_page(person, trial, page, during, time_s) if is_page else None
             yield Viewing(
                 person.id,

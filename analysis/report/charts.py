@@ -62,7 +62,7 @@ def bar_chart(bars: Sequence[Bar], kind: str, limits: tuple[float, float], is_sh
 def _range(bars: Sequence[Bar]) -> tuple[float, float]:
     """From zero. The interval of a few people may be vast, and is cut off rather than flatten every bar."""
     means = [bar.estimate.mean for bar in bars]
-    reach = 2 * max(map(abs, means), default=0) or 1
+    limit = 2 * max(map(abs, means), default=0) or 1
     ends = [end for bar in bars for end in (bar.estimate.low, bar.estimate.high) if not math.isnan(end)]
-    start, end = max(min(0, *means, *ends), -reach), min(max(0, *means, *ends), reach)
+    start, end = max(min(0, *means, *ends), -limit), min(max(0, *means, *ends), limit)
     return start, end if end > start else start + 1

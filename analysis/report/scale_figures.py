@@ -53,10 +53,10 @@ def roc_plot(fit: Scale) -> Figure:
     scores.plot(z, z, ":", color=GREY)
     rates.plot(points["false_alarm_rate"], points["hit_rate"], "o", color="black", markersize=4)
     scores.plot(points["z_false_alarm"], points["z_hit"], "o", color="black", markersize=4)
-    reach = np.nanmax([2, *points["z_hit"].abs(), *points["z_false_alarm"].abs()]) + 0.4
+    limit = np.nanmax([2, *points["z_hit"].abs(), *points["z_false_alarm"].abs()]) + 0.4
     rates.set(**_RATES, aspect="equal")
     rates.legend(frameon=False, loc="lower right", fontsize=9)
-    limits = (-reach, reach)
+    limits = (-limit, limit)
     scores.set(
         xlabel="z of false alarm rate", ylabel="z of hit rate", xlim=limits, ylim=limits, aspect="equal"
     )

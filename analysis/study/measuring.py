@@ -16,8 +16,8 @@ from ...core.progress import track
 from ...core.workers import workers
 from ...stimuli.catalogue import Catalogue
 from .cache import cache_folder, fetch, is_stored, store
+from .exclusion_messages import why_left_out
 from .inputs import Inputs, remember_heads
-from .left_out import why_left_out
 from .moved_regions import kept_looks
 from .person import Person
 from .person_rows import Measured, measure_person

@@ -13,8 +13,8 @@ import pandas as pd
 from ...core.files import discard
 from ..quality.exclusions import named_exclusions
 from .cache import NotKept, cache_folder, fetch, fetch_all, fingerprint, store
+from .exclusion_messages import nobody_left
 from .inputs import Inputs
-from .left_out import nobody_left
 from .measuring import HEAD, ROWS, CacheHeader
 from .person_rows import Measured
 from .references import excluded

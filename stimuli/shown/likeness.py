@@ -139,8 +139,8 @@ def _same_sound(one: NDArray, other: NDArray) -> bool:
     from scipy.signal import correlate
 
     # Codecs delay the sound by up to a few of their frames.
-    length, reach = min(len(one), len(other)), round(_SOUND_LAG_S * _SOUND_HZ)
-    padded = np.pad(other[:length], reach)
+    length, max_lag = min(len(one), len(other)), round(_SOUND_LAG_S * _SOUND_HZ)
+    padded = np.pad(other[:length], max_lag)
     lag = int(np.argmax(correlate(padded, one[:length], "valid")))
     one, other = one[:length], padded[lag : lag + length]
     starts = np.arange(0, length, round(_SOUND_WINDOW_S * _SOUND_HZ))

@@ -192,11 +192,11 @@ def _colours(frame: NDArray) -> NDArray:
     return np.sqrt(counts.ravel() / (_WIDTH * _HEIGHT))
 
 
-def _unbroken(is_break: NDArray, reach: int) -> NDArray:
+def _unbroken(is_break: NDArray, half_window: int) -> NDArray:
     """The frames that have no break within this many frames."""
     breaks_so_far = np.r_[0, np.cumsum(is_break)]
-    middles = np.arange(reach, len(is_break) - reach)
-    return middles[breaks_so_far[middles + reach + 1] == breaks_so_far[middles - reach]]
+    middles = np.arange(half_window, len(is_break) - half_window)
+    return middles[breaks_so_far[middles + half_window + 1] == breaks_so_far[middles - half_window]]
 
 
 def _clearest(candidates: list[tuple[float, int, int]]) -> list[int]:

@@ -214,10 +214,10 @@ class _ShotWatch:
         self._checked = known_until
         return min(ends, default=None)
 
-    def _outlasts(self, at: int, reach: int) -> bool:
+    def _outlasts(self, at: int, half_window: int) -> bool:
         """Whether the box holds the same thing after a gradual change, which may be a swift pan."""
-        before = self._objects[max(at - reach, 0)]
-        after = self._objects[min(at + reach, len(self._objects) - 1)]
+        before = self._objects[max(at - half_window, 0)]
+        after = self._objects[min(at + half_window, len(self._objects) - 1)]
         return cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED).item() > 0.5
 
 

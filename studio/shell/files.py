@@ -5,15 +5,14 @@ import re
 import shutil
 import threading
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from PIL.Image import Image
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from ...core.copies import numbered_names
 from ...core.errors import UserError
 from ...core.files import natural_key
 from ...stimuli.names import file_id
@@ -68,7 +67,7 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
             _require_safe(one)
         settings = (opened.folder / "study.toml").read_text("utf-8", errors="replace")
         with choosing:
-            for relative in _numbered(f"stimuli/{name}"):
+            for relative in numbered_names(f"stimuli/{name}"):
                 folder = opened.inside(relative)
                 is_shown_whole = re.search(rf"{re.escape(relative)}/?[\"']", settings)
                 has_room = loose_files and not any((folder / one).exists() for one in loose_files)
@@ -108,11 +107,6 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
         action("/copy-without", copy_without),
         upload("/upload", place_of, lambda path: path.relative_to(opened.folder).as_posix()),
     ]
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}-{number}" for number in count(2))
 
 
 def _require_safe(name: str) -> None:

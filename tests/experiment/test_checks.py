@@ -16,7 +16,7 @@ from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
 from adgaze.experiment.runner import run_session
-from adgaze.experiment.session import checks
+from adgaze.experiment.session import preflight
 from adgaze.experiment.session.device_checks import Signal
 from adgaze.stimuli.video.writer import write_video
 
@@ -74,20 +74,21 @@ def test_check_reports_everything_at_once_and_stores_nothing(folder, with_tobii,
 def test_a_video_that_breaks_off_is_found_though_it_passed_before(folder):
     study, path = load_study(folder), folder / "ads/strobe.mp4"
     assert [
-        one.passed for one in checks.scan_videos(study, Rig(), checks.prepare_videos(study, Rig())).values()
+        one.passed
+        for one in preflight.scan_videos(study, Rig(), preflight.prepare_videos(study, Rig())).values()
     ] == [True, False]
     data = bytearray(path.read_bytes())
     middle = data.index(b"moov") * 2 // 3
     data[middle : data.index(b"moov") - 4] = bytes(data.index(b"moov") - 4 - middle)
     path.write_bytes(data)
     with pytest.raises(UserError, match="strobe.mp4"):
-        checks.scan_videos(study, Rig(), checks.prepare_videos(study, Rig()))
+        preflight.scan_videos(study, Rig(), preflight.prepare_videos(study, Rig()))
 
 
 def test_the_disk_must_hold_the_session(folder, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 1e9))
     signals = {"gaze": Signal(1200, 1200, 1, 13, False)}
-    levels = [checks.disk_finding(load_study(folder), signals, seconds).level for seconds in (600, 3600)]
+    levels = [preflight.disk_finding(load_study(folder), signals, seconds).level for seconds in (600, 3600)]
     assert levels == ["ok", "problem"]
 
 

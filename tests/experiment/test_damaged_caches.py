@@ -7,7 +7,7 @@ from PIL import Image
 
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
-from adgaze.experiment.session.checks import prepare_videos, scan_videos
+from adgaze.experiment.session.preflight import prepare_videos, scan_videos
 from adgaze.stimuli.still.pages import cache_page, find_pages
 from adgaze.stimuli.video import open_video
 from adgaze.stimuli.video.copies import screen_copy

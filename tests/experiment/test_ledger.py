@@ -13,7 +13,7 @@ from adgaze.core.errors import UserError
 from adgaze.core.locking import study_lock
 from adgaze.core.session import read_session
 from adgaze.experiment.screen.display import Input
-from adgaze.experiment.session import desk
+from adgaze.experiment.session import assistant
 from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.keys import KEYS
 from adgaze.experiment.session.ledger import entry_path, next_id, read_ledger, read_roll, save_entry
@@ -214,8 +214,8 @@ def test_the_desk_offers_to_resume_and_then_the_next_id(study, monkeypatch):
 
     study, commands, app = load_study(study.folder, simulated=True), [], typer.Typer()
     sit(study, "S07", once(during("viewing1"), *ABORT))
-    monkeypatch.setattr(desk, "_run", run)
-    app.command()(lambda: desk.start(study.folder))
+    monkeypatch.setattr(assistant, "_run", run)
+    app.command()(lambda: assistant.start(study.folder))
     # Enter alone does not resume. Then: a used ID, a bad one, the one offered, and no more.
     output = CliRunner().invoke(app, input="\ny\ny\ns07\nno name\n\nn\n", catch_exceptions=False).output
     assert [command[::2] for command in commands] == [

@@ -24,7 +24,7 @@ from adgaze.experiment.screen.virtual_display import VirtualDisplay
 from adgaze.experiment.session.ledger import read_ledger
 from adgaze.experiment.simulated import magazine_memory, recall, stills_viewer, video_viewer
 from adgaze.experiment.simulated.answers import simulated_answer
-from adgaze.experiment.simulated.checks import check_effects
+from adgaze.experiment.simulated.effect_checks import check_effects
 from adgaze.experiment.simulated.participant import SimulatedParticipant
 from adgaze.stimuli.catalogue import Catalogue
 from adgaze.stimuli.still.magazine import open_magazine

@@ -27,7 +27,7 @@ from PIL import Image
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
-from adgaze.experiment.session.checks import prepare_videos
+from adgaze.experiment.session.preflight import prepare_videos
 from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.copies import browser_copy
 from adgaze.stimuli.video.reader import still

@@ -127,23 +127,25 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     excluded = [name for name in magazine.settings.exclude_if if failed[name]]
 
     trials, reading = person.session.trials, own_reading(person, magazine)
-    looked, claims = _looking(attention), {} if excluded else _by_ad(answers, magazine)
+    totals_of = _gaze_totals(attention)
+    claims = {} if excluded else _by_ad(answers, magazine)
     brand_of = {
         magazine.ad_of[p].name: b for p, b in assignment.get("brand_of", {}).items() if p in magazine.ad_of
     }
-    detector = study.config.fixations.model_dump(exclude_defaults=True, exclude={"method"})
-    detector = ", ".join(
-        [study.config.fixations.method, *(f"{key} = {value}" for key, value in detector.items())]
-    )
+    changed = study.config.fixations.model_dump(exclude_defaults=True, exclude={"method"})
+    settings = [f"{key} = {value}" for key, value in changed.items()]
+    detector = ", ".join([study.config.fixations.method, *settings])
     rows = []
     for ad in ads if condition != "coder" else ():
-        gaze = looked.get(ad.name) if _has_elements(magazine, ad) else None
+        gaze = totals_of.get(ad.name) if _has_elements(magazine, ad) else None
         noted, *others = (claims.get((name, ad.name), math.nan) - 1 for name in MEASURES)
         familiarity = answers.get(("familiarity", brand_of.get(ad.name, ad.brand)), math.nan) - 1
-        rows.append(
-            [ad.name, familiarity, *(gaze or [math.nan] * 6), noted, *([0, 0] if noted == 0 else others)]
-            + [condition, detector if gaze else ""]
-        )
+        if noted == 0:  # someone who did not note an ad is asked no more about it
+            others = [0, 0]
+        row = {"ad": ad.name, "familiarity": familiarity}
+        row |= dict(zip([*FIXATIONS, *GAZE], gaze or [math.nan] * 6, strict=True))
+        row |= dict(zip(MEASURES, [noted, *others], strict=True))
+        rows.append(row | {"condition": condition, "detector": detector if gaze else ""})
     reading_s = (reading["end_s"] - reading["start_s"]).sum(min_count=1)
     reader = {"condition": condition, "reading_s": reading_s, **failed, "excluded": ", ".join(excluded)}
     ratings = [
@@ -175,16 +177,17 @@ def _by_ad(answers: ChosenOptions, magazine: Magazine) -> ChosenOptions:
     }
 
 
-def _looking(attention: pd.DataFrame) -> dict[str, list[float]]:
+def _gaze_totals(attention: pd.DataFrame) -> dict[str, list[float]]:
     """For each stimulus with gaze: the fixations on each element, then the seconds."""
-    looked: dict[str, list[float]] = {}
+    totals_of: dict[str, list[float]] = {}
     unknown = set()
     columns = ["stimulus", "region", "fixation_count", "fixation_duration_s"]
     for stimulus, region, count, gaze_s in attention.reindex(columns=columns).to_numpy():
         if (element := region.casefold()) in ELEMENTS:
-            totals, at = looked.setdefault(stimulus, [0.0] * 6), ELEMENTS.index(element)
+            totals = totals_of.setdefault(stimulus, [0.0] * 6)
+            at = ELEMENTS.index(element)
             totals[at] += count
             totals[at + 3] += gaze_s
             if math.isnan(count):
                 unknown.add(stimulus)
-    return {stimulus: totals for stimulus, totals in looked.items() if stimulus not in unknown}
+    return {stimulus: totals for stimulus, totals in totals_of.items() if stimulus not in unknown}

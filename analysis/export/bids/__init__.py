@@ -23,7 +23,7 @@ from ....core.progress import track
 from ....core.session import Session, read_session
 from ....core.staging import staging
 from ....stimuli.catalogue import Catalogue
-from ...study.left_out import nobody_left, why_left_out
+from ...study.exclusion_messages import nobody_left, why_left_out
 from ...study.person import Person, shown_study
 from ...study.sessions import find_participants
 from ..office_text import SIMULATED

@@ -84,12 +84,12 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
 
     def choose(person: SimulatedParticipant) -> Behaviour:
         # Case V: half of an item's variance of 0.5 is lasting taste, and half is of the moment.
-        felt = [
+        perceived = [
             _planted(stage, block, name, 0.6 * person.planted(block.name, _ad(stage, block, name)))
             + 0.5 * (person.trait(block.name, _ad(stage, block, name)) + person.rng.standard_normal())
             for name in row
         ]
-        seconds, chosen = 1.5 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(felt))]
+        seconds, chosen = 1.5 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(perceived))]
         looks = still_looks(np.array([0.15, 0.4, 0.7]) * seconds, [rect.centre for rect in (*rects, chosen)])
         return Behaviour(looks, seconds, chosen.centre)
 

@@ -81,8 +81,8 @@ class SliderForm(Form):
     @override
     def wants(self, entry: Input) -> bool:
         x, y, width, height = self._line
-        reach = 6 * self._unit_px
-        near = Rect(x - reach, y - reach, width + 2 * reach, height + 2 * reach)
+        margin_px = 6 * self._unit_px
+        near = Rect(x - margin_px, y - margin_px, width + 2 * margin_px, height + 2 * margin_px)
         return near.contains(entry.x_px, entry.y_px) or (entry.kind == "key" and entry.value in self._moves)
 
     @override

@@ -75,9 +75,9 @@ def _peaks(canvas: Canvas, c: Colours, rng: Generator) -> None:
         colour = mix(mix(c.accent, "white", 0.5), c.dark, depth)
         for x in rng.permutation(np.linspace(0, 1, 4)) + rng.uniform(-0.1, 0.1, 4):
             top = 0.38 + 0.36 * depth + rng.uniform(0, 0.1)
-            reach = (1 - top) * 1.1
-            canvas.polygon([(x - reach, 1), (x, top), (x + reach, 1)], colour)
-            canvas.polygon([(x + 0.2 * reach, 1), (x, top), (x + reach, 1)], "#00000022")
+            half_width = (1 - top) * 1.1
+            canvas.polygon([(x - half_width, 1), (x, top), (x + half_width, 1)], colour)
+            canvas.polygon([(x + 0.2 * half_width, 1), (x, top), (x + half_width, 1)], "#00000022")
             if depth < 0.5:
                 cap = [(0, 0), (0.066, 0.06), (0.02, 0.045), (0, 0.07), (-0.025, 0.045), (-0.066, 0.06)]
                 canvas.polygon(np.add(cap, (x, top)), "#ffffffdd")

@@ -13,9 +13,9 @@ from ...configs.ledger import Entry
 from ...configs.rig import load_rig
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
-from .checks import prepare_videos
 from .ledger import next_id, read_roll, refuse_used, run_here
 from .plan import prepare_blocks
+from .preflight import prepare_videos
 from .resume import changes_to_approve, describe_changes
 from .screening import quota_findings
 
