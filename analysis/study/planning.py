@@ -12,20 +12,18 @@ from ...configs.design import cells, is_rotated, versions_by_ad
 from ...configs.regions import WHOLE
 from ...configs.study import Study, load_study
 from ...core.errors import UserError, suggest
-from ...stimuli.catalogue import Catalogue
 from ..measures.kinds import measure_kinds
 from ..scores.comparisons import ALPHA, BY_AD
 from ..scores.pairs import PAIRED_TESTS, SHARE_TESTS
 from ..scores.power import people_needed, power_of_means, power_of_shares
-from ..scores.splits import ALL, factors_of_versions
+from ..scores.splits import ALL
 from ..scores.values import SERIES, matching
+from .expected_tests import primary_tests
 from .pipeline import study_scores
 from .sessions import participants
 
 # Small, medium and large: in SDs (Cohen, 1988), and for shares.
 _USUAL_EFFECTS, _USUAL_SHARE_DIFFERENCES = (0.2, 0.5, 0.8), (0.1, 0.2, 0.3)
-# A rating, recall, and dwell on the brand.
-_USUAL_PRIMARY_MEASURES = 3
 _FEWEST_IN_PILOT = 6
 # How alike one person's values for two ads are taken to be, where no pilot tells.
 _ASSUMED_CORRELATION = 0.3
@@ -67,7 +65,8 @@ def plan_study(
         are the pilot. Without those, differences are in standard deviations.
     """
     study = study if isinstance(study, Study) else load_study(study)
-    power, share = _as_share(power, "power"), None if share is None else _as_share(share, "share")
+    power = _as_share(power, "power")
+    share = None if share is None else _as_share(share, "share")
     if (difference is not None and not 0 < abs(difference) < math.inf) or (
         sd is not None and not 0 < sd < math.inf
     ):
@@ -158,23 +157,24 @@ def _from_settings(
     known = [name for kinds in measure_kinds(study).values() for name in kinds]
     if measure and measure not in known:
         raise UserError(f"The study has no measure '{measure}'. {suggest(measure, dict.fromkeys(known))}")
-    config, basis = (
-        study.config,
-        "no pilot: in standard deviations" if sd is None and share is None else "stated",
-    )
+    config = study.config
+    basis = "no pilot: in standard deviations" if sd is None and share is None else "stated"
     spread = math.sqrt(share * (1 - share)) if share else sd or 1.0
-    model = _Comparison(measure or "any", "", "", 1, False, spread, share or math.nan, basis)
-    followed = list(factors_of_versions(config).values())
-    found, pairs = [], 0
-    for factor, levels in config.conditions.items():
-        found.append(model._replace(by=factor, groups=len(levels)))
-        pairs += math.comb(len(levels), 2) * max(followed.count(factor), 1)
+    model = _Comparison(
+        measure or "any",
+        about="",
+        by="",
+        groups=1,
+        is_paired=False,
+        sd=spread,
+        share=share or math.nan,
+        basis=basis,
+    )
+    found = [model._replace(by=factor, groups=len(levels)) for factor, levels in config.conditions.items()]
     for ad, versions in versions_by_ad(study.blocks).items():
         if is_rotated(versions, config.factors):
             found.append(model._replace(about=ad, by="version", groups=len(versions)))
-            pairs += math.comb(len(versions), 2)
     if not found:
-        ads = len({one.ad for one in Catalogue(study).stimuli if one.ad})
         paired_sd = spread * (2 - 2 * _ASSUMED_CORRELATION) ** 0.5
-        found, pairs = [model._replace(by=BY_AD, is_paired=True, sd=paired_sd)], math.comb(max(ads, 2), 2)
-    return found, pairs * (len(config.results.primary) or _USUAL_PRIMARY_MEASURES)
+        found = [model._replace(by=BY_AD, is_paired=True, sd=paired_sd)]
+    return found, primary_tests(study)

@@ -58,6 +58,20 @@ def test_a_pilot_gives_the_spread(folder, adgaze):
     assert "simulated pilot of 8" in adgaze("plan", folder, "--simulated", "--difference", 0.5).stdout
 
 
+RECALL = """
+[[blocks]]
+kind = "questions"
+questions = [{ name = "recall", type = "text", text = "Which brands?", codes = { Velox = [] } }]
+"""
+
+
+@pytest.mark.parametrize("more, tests", [("", 1), (RECALL, 2)])
+def test_without_a_pilot_it_counts_the_tests_that_the_analysis_will_make(folder, more, tests):
+    """By default those are the first rating and recall, and dwell only on a brand that is marked."""
+    (folder / "study.toml").write_text(STUDY.replace('primary = ["intent"]', "") + more, "utf-8")
+    assert set(plan_study(folder)["tests"]) == {tests}
+
+
 @pytest.mark.parametrize(
     "options, message",
     [
