@@ -22,8 +22,11 @@ def is_position(x_px: NDArray, y_px: NDArray) -> NDArray:
     """False where a sample is missing or holds a code for a lost eye."""
     valid = (x_px > 0) & (y_px > 0) & (x_px < _LARGE_SCREEN_PX) & (y_px < _LARGE_SCREEN_PX) & (x_px != 999)
     unusual = np.flatnonzero(~valid)
+    unusual = unusual[(np.abs(x_px[unusual]) < _MAX_POSITION_PX) & (np.abs(y_px[unusual]) < _MAX_POSITION_PX)]
+    if not len(unusual):
+        return valid
     x, y = x_px[unusual], y_px[unusual]
-    possible = (np.abs(x) < _MAX_POSITION_PX) & (np.abs(y) < _MAX_POSITION_PX) & ~is_known_code(x, y)
+    possible = ~is_known_code(x, y)
     unusual, x, y = unusual[possible], x[possible], y[possible]
     valid[unusual] = True
     piled_up = _piles_up(x, y) | _piles_up(y, x)
@@ -36,17 +39,25 @@ def is_position(x_px: NDArray, y_px: NDArray) -> NDArray:
 
 
 def is_known_code(x: NDArray, y: NDArray) -> NDArray:
-    return ((x == y) & np.isin(x, _CODES_IN_PAIRS)) | np.isin(x, _CODES_ALONE) | np.isin(y, _CODES_ALONE)
+    return (
+        ((x == y) & _is_among(x, _CODES_IN_PAIRS)) | _is_among(x, _CODES_ALONE) | _is_among(y, _CODES_ALONE)
+    )
+
+
+def _is_among(values: NDArray, codes: tuple[int, ...]) -> NDArray:
+    return np.equal.outer(codes, values).any(axis=0)
 
 
 def _piles_up(axis: NDArray, other_axis: NDArray) -> NDArray:
     """The samples on one exact value off the screen that is far commoner than all values near it."""
+    piled_up = np.zeros(len(axis), bool)
     values, counts = np.unique(axis, return_counts=True)
+    if not (counts >= _MIN_REPEATS).any():
+        return piled_up
     so_far = np.r_[0, np.cumsum(counts)]
     first, end = np.searchsorted(values, [values - _NEAR_PX, values + _NEAR_PX])
     neighbours = so_far[end] - so_far[first] - counts
     off_screen = (values <= 0) | (values >= _LARGE_SCREEN_PX)
-    piled_up = np.zeros(len(axis), bool)
     for value in values[off_screen & (counts >= _MIN_REPEATS + 3 * neighbours)]:
         on_value = axis == value
         on_point = on_value & (other_axis == np.median(other_axis[on_value]))

@@ -15,6 +15,8 @@ _ENOUGH_SAMPLES = 20_000
 _BURSTS_PER_SPAN = 8
 _COUNTABLE_STEPS = 10
 _RARE_SHARE = 0.02
+# Steps that are all this alike hide no gap and no burst.
+_EVEN_RATIO = 1.3
 # A rate is taken as set where it holds, to within the tolerance, for two windows of so many steps.
 _STEADY_STEPS, _STEADY_TOLERANCE = 16, 0.1
 _LEAST_CHANGE_OF_RATE = 1.4
@@ -67,6 +69,8 @@ def sampling_rate_hz(time_s: NDArray) -> float:
     steps_s = np.diff(time_s)
     if not (steps_s > 0).any():
         return math.nan
+    if steps_s.max() < _EVEN_RATIO * steps_s.min():
+        return len(steps_s) / float(steps_s.sum())
     lag = max(min(_MAX_BURST_SAMPLES, len(steps_s) // 2), 1)
     # Over a run that outlasts a burst. The lower quartile, since gaps only ever lengthen a run.
     rough_s = float(np.quantile(_some(time_s[lag:] - time_s[:-lag]), 0.25)) / lag

@@ -67,8 +67,9 @@ class Screen:
         """Fick azimuth (rightward) and elevation (downward) from the centre of the screen."""
         x_mm = (np.asarray(x_px, float) - self.width_px / 2) * (self.width_mm / self.width_px)
         y_mm = (np.asarray(y_px, float) - self.height_px / 2) * (self.height_mm / self.height_px)
-        azimuth = np.arctan2(x_mm, self.distance_mm)
-        return np.degrees(azimuth), np.degrees(np.arctan2(y_mm, np.hypot(self.distance_mm, x_mm)))
+        azimuth = np.arctan(x_mm / self.distance_mm)
+        elevation = np.arctan(y_mm / np.sqrt(self.distance_mm**2 + x_mm**2))
+        return azimuth * (180 / math.pi), elevation * (180 / math.pi)
 
     def to_pixels(self, azimuth_deg: ArrayLike, elevation_deg: ArrayLike) -> tuple[NDArray, NDArray]:
         """The inverse of `to_degrees`."""

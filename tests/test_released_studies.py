@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adgaze.analysis import analyze, load_participant, load_study, read_session, write_results
+from adgaze.analysis import (
+    analyze,
+    detect_fixations,
+    load_participant,
+    load_study,
+    read_session,
+    write_results,
+)
 
 RELEASED = Path(__file__).parent / "data" / "released"
 ABORTED = "P04"
@@ -46,6 +53,13 @@ USABLE_PULSE_TOLERANCE_S = 2
 FROM_RMSSD = r"matched_|change_|baseline_windows|statistic$|p$|estimate|low|high"
 # The release put an unbeaten experience last. These rows are matched by their key, not by their place.
 REORDERED = {"web_scores": "item", "web_attention": "experience"}
+# Today's detector starts a fixation as soon as the eye rests, where the release always waited 16 ms. So
+# the tables are compared exactly on the release's own fixations, and today's are compared with those.
+FIXATION_COLUMNS = ["onset_s", "offset_s", "duration_s", "x_px", "y_px", "lost_s"]
+FIXATION_COUNT_TOLERANCE, FIXATION_TIME_GAIN = 0.02, (0, 0.08)
+# This share of the release's fixations is found again, within these.
+FIXATIONS_FOUND_AGAIN = 0.95
+FIXATION_TOLERANCES = {"onset_s": 0.02, "offset_s": 0.005, "x_px": 3, "y_px": 3}
 
 
 def unpack(name, folder):
@@ -115,10 +129,26 @@ def differences(released, tables):
                 yield f"{name}.{column}: {list(old[column][~same])[:3]} became {list(new[column][~same])[:3]}"
 
 
+def recording_key(time_s, x_px):
+    return f"{len(time_s)}-{np.nansum(x_px):.0f}"
+
+
+def released_fixations(time_s, x_px, *others):
+    """What the release found in this gaze. A resumed session is new, and gets today's detector."""
+    with np.load(RELEASED / "fixations.npz") as stored:
+        rows = stored.get(recording_key(time_s, x_px))
+    return (
+        detect_fixations(time_s, x_px, *others)
+        if rows is None
+        else pd.DataFrame(rows, columns=FIXATION_COLUMNS)
+    )
+
+
 @contextmanager
 def counting_as_released():
-    """Without the two rules behind MISCOUNTED, so that every other number can be compared."""
+    """With its fixations and without the two rules behind MISCOUNTED, so that all numbers compare."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("adgaze.analysis.study.person.detect_fixations", released_fixations)
         for module in ("quality.exclusions", "study.person"):
             for rule in ("repeated_exposures", "pages_without_their_ads"):
                 patch.setattr(f"adgaze.analysis.{module}.{rule}", lambda session: set())
@@ -155,6 +185,22 @@ def test_a_released_study_gives_the_same_tables(analysed):
     found = list(differences(released, read_tables(analysed / "results" / "simulated")))
     assert not found, "\n".join(found)
     assert not list(analysed.glob("simulated/*.journal"))
+
+
+def test_todays_fixations_are_the_released_ones_begun_a_little_earlier(analysed):
+    study = load_study(analysed, simulated=True)
+    for name in ("P01", "P03"):
+        with counting_as_released():
+            old = load_participant(study, name).detected_fixations
+        new = load_participant(study, name).detected_fixations
+        assert len(new) == pytest.approx(len(old), rel=FIXATION_COUNT_TOLERANCE)
+        gain = new["duration_s"].sum() / old["duration_s"].sum() - 1
+        assert FIXATION_TIME_GAIN[0] < gain < FIXATION_TIME_GAIN[1]
+        nearest = np.abs(np.subtract.outer(old["offset_s"].to_numpy(), new["offset_s"].to_numpy())).argmin(
+            axis=1
+        )
+        moved = (new.iloc[nearest].reset_index() - old.reset_index())[list(FIXATION_TOLERANCES)].abs()
+        assert (moved <= pd.Series(FIXATION_TOLERANCES)).all(axis=1).mean() >= FIXATIONS_FOUND_AGAIN
 
 
 def test_released_pulse_corrections_apply(analysed):

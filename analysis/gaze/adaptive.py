@@ -5,8 +5,10 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...configs.fixations import FixationSettings
+from .edges import MAX_EXCURSION_S, time_edges
 from .segments import NOISE_FLOOR, NOISE_PRIOR_SAMPLES, best_segments, local_noise, tracker_wander
-from .trace import GUARD_S, Trace, spans_s
+from .steps import split_at_steps
+from .trace import GUARD_S, Trace
 
 # Faster recordings are averaged down to about this rate, so one set of constants serves them all.
 _WORKING_RATE_HZ = 60
@@ -14,14 +16,7 @@ _WORKING_RATE_HZ = 60
 _MIN_SEGMENT_S, _MAX_PURSUIT_DEG_S = 0.04, 40.0
 # A jump is measured from this much of each segment, and must stand clear of its standard error.
 _END_S = 0.15
-_JUMP_Z = 3.5
-# Segments with more flight between them stay apart, even if the gaze came back.
-_MAX_EXCURSION_S = 0.075
-# The main sequence: a saccade lasts 21 ms and 2.2 ms a degree. The eye then wobbles before it rests.
-_SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
-_SETTLING_S = 0.016
-# Where a saccade fell in a gap, each neighbour gets this share of the rest of it.
-_GAP_SHARE = 1 / 3
+_JUMP_Z = 3.0
 _MIN_SEEN_SHARE = 0.25
 
 
@@ -37,17 +32,18 @@ def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray
         starts = np.flatnonzero(broken | (np.diff(tick, prepend=0) > 0))
         sizes = np.diff(starts, append=len(time))
         time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
+    fast_noise = np.array([local_noise(axis) for axis in position])
     # Averaging removes fast noise but not the slow kind that mimics saccades, so it is given no credit.
-    noise = np.array([local_noise(axis) for axis in position]) * per_bin
+    noise = fast_noise * per_bin
     wander = tracker_wander(position, broken[starts], step_s, per_bin)
     segments = best_segments(time, position, noise, wander, broken[starts], step_s, limit_s)
+    segments = split_at_steps(time, position, fast_noise, wander, segments, settings.merge_distance_deg)
     stretch = np.cumsum(broken)[starts]
     spans, jumps = _join(
         time, position, noise, stretch, segments, step_s, limit_s, settings.merge_distance_deg
     )
     first, last = starts[spans[:, 0]], np.r_[starts[1:], len(broken)][spans[:, 1]] - 1
-    onset, offset = spans_s(trace, first, last)
-    _time_saccades(*trace, broken, first, last, jumps, step_s, limit_s, onset, offset)
+    onset, offset = time_edges(trace, first, last, jumps, per_bin, limit_s)
     duration, seen = offset - onset, (last + 1 - first) * trace.interval_s
     keep = (duration >= max(settings.shortest_s - GUARD_S, GUARD_S)) & (seen >= _MIN_SEEN_SHARE * duration)
     return onset[keep], offset[keep]
@@ -85,8 +81,8 @@ def _join(
             in_flight = first - before_last - 1
             # Wild samples in the middle of a blink do not make it two short gaps.
             between_s = time[first] - time[before_last] - step_s
-            too_long = in_flight > 0 and between_s > max(limit_s, _MAX_EXCURSION_S)
-            joins = size < 1 and in_flight * step_s < _MAX_EXCURSION_S and not too_long
+            too_long = in_flight > 0 and between_s > max(limit_s, MAX_EXCURSION_S)
+            joins = size < 1 and in_flight * step_s < MAX_EXCURSION_S and not too_long
         if not joins:
             spans[count, 0] = first
             count += 1
@@ -119,47 +115,3 @@ def _end(
         residual -= together**2 / spread
     variance = (residual + NOISE_PRIOR_SAMPLES * prior) / (n - 1 + NOISE_PRIOR_SAMPLES)
     return values[edge] + place, variance * leverage
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _time_saccades(
-    time: NDArray,
-    x: NDArray,
-    y: NDArray,
-    interval_s: float,
-    lost_s: NDArray,
-    broken: NDArray,
-    first: NDArray,
-    last: NDArray,
-    jumps: NDArray,
-    step_s: float,
-    limit_s: float,
-    onset: NDArray,
-    offset: NDArray,
-) -> None:
-    """Move the edges in place to leave room for each saccade, which slow or noisy samples barely show."""
-    for k in range(1, len(first)):
-        a, b = last[k - 1], first[k]
-        if broken[a + 1 : b + 1].any():
-            continue
-        x0, y0 = jumps[k, 0, 0], jumps[k, 0, 1]
-        dx, dy = jumps[k, 1, 0] - x0, jumps[k, 1, 1] - y0
-        lasts = _SACCADE_S + _SACCADE_S_PER_DEG * min(np.hypot(dx, dy), 30.0)
-        spare = onset[k] - offset[k - 1] - lasts - _SETTLING_S
-        if spare > max(limit_s, _MAX_EXCURSION_S):
-            continue
-        if spare > 0 and (lost_s[a] or lost_s[b - 1]):
-            offset[k - 1] += min(lost_s[a], _GAP_SHARE * spare)
-            onset[k] -= min(lost_s[b - 1], _GAP_SHARE * spare)
-            continue
-        # The area under the way still to go gives the saccade's midpoint to a fraction of a sample.
-        reach = int(step_s / interval_s + 0.5) - 1
-        a, b = max(a - reach, first[k - 1]), min(b + reach, last[k])
-        middle, before = time[a], 1.0
-        for i in range(a + 1, b + 1):
-            gone = ((x[i] - x0) * dx + (y[i] - y0) * dy) / (dx * dx + dy * dy + 1e-12)
-            to_go = 1 - min(max(gone, 0.0), 1.0) if i < b else 0.0
-            middle += (before + to_go) / 2 * (time[i] - time[i - 1])
-            before = to_go
-        offset[k - 1] = min(offset[k - 1] + reach * interval_s / 2, middle - lasts / 2)
-        onset[k] = max(onset[k] - reach * interval_s / 2, middle + lasts / 2 + _SETTLING_S)

@@ -2,38 +2,31 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from ...configs.fixations import FixationSettings
-from .trace import GUARD_S, Trace, spans_s
+from .trace import GUARD_S, Trace, run_means, spans_s
 
 
 def ivt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets by Tobii's I-VT filter (Olsen 2012), from a trace in degrees."""
-    trace = _fill_gaps(trace, settings.bridging_limit_s)
-    lost_s = np.r_[0, trace.lost_s]
-    stretch = np.cumsum(lost_s > 0)
+    time, x, y, lost_s = _fill_gaps(*trace, settings.bridging_limit_s)
+    stretch = _number_stretches(lost_s)
     if settings.median_samples > 1:
-        x, y = (_moving_median(axis, stretch, settings.median_samples // 2) for axis in (trace.x, trace.y))
-        trace = trace._replace(x=x, y=y)
-    time, x, y, interval_s, _ = trace
-    lag = max(int(settings.velocity_window_s / interval_s + 1e-3), 1)
-    distance = angle_deg(x[:-lag], y[:-lag], x[lag:], y[lag:])
-    slow = distance < settings.velocity_deg_s * (time[lag:] - time[:-lag])
-    still = np.zeros(len(time), bool)
-    still[(lag + 1) // 2 :][: len(slow)] = slow & (stretch[lag:] == stretch[:-lag])
-    joined = still[1:] & still[:-1] & (lost_s[1:] == 0)
-    first, last = np.flatnonzero(still & ~np.r_[False, joined]), np.flatnonzero(still & ~np.r_[joined, False])
-    onset, offset = spans_s(trace, first, last)
-    if len(first) > 1:
-        sums = (np.r_[0, np.cumsum(axis)] for axis in (x, y))
-        x, y = ((total[last + 1] - total[first]) / (last + 1 - first) for total in sums)
-        apart = (
-            (onset[1:] - offset[:-1] > settings.merge_gap_s + GUARD_S)
-            | (angle_deg(x[:-1], y[:-1], x[1:], y[1:]) > settings.merge_distance_deg)
-            | (stretch[first[1:]] != stretch[last[:-1]])
-        )
-        onset, offset = onset[np.r_[True, apart]], offset[np.r_[apart, True]]
+        x, y = (_moving_median(axis, stretch, settings.median_samples // 2) for axis in (x, y))
+    lag = max(int(settings.velocity_window_s / trace.interval_s + 1e-3), 1)
+    first, last = _slow_runs(time, x, y, stretch, lag, settings.velocity_deg_s)
+    onset, offset = spans_s(Trace(time, x, y, trace.interval_s, lost_s), first, last)
+    mean_x, mean_y = run_means(x, first, last + 1), run_means(y, first, last + 1)
+    # Entry k says whether run k is merged with the one before it.
+    merges = np.zeros(len(first) + 1, bool)
+    merges[1:-1] = (
+        (onset[1:] - offset[:-1] <= settings.merge_gap_s + GUARD_S)
+        & (angle_deg(mean_x[:-1], mean_y[:-1], mean_x[1:], mean_y[1:]) <= settings.merge_distance_deg)
+        & (stretch[first[1:]] == stretch[last[:-1]])
+    )
+    onset, offset = onset[~merges[:-1]], offset[~merges[1:]]
     keep = offset - onset >= settings.shortest_s - GUARD_S
     return onset[keep], offset[keep]
 
@@ -46,17 +39,73 @@ def idt(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     return spans_s(trace, first, last)
 
 
+@register_jitable
 def angle_deg(azimuth_a: NDArray, elevation_a: NDArray, azimuth_b: NDArray, elevation_b: NDArray) -> NDArray:
     shrink = np.cos(np.radians((elevation_a + elevation_b) / 2))
-    return np.hypot((azimuth_b - azimuth_a) * shrink, elevation_b - elevation_a)
+    return np.sqrt(((azimuth_b - azimuth_a) * shrink) ** 2 + (elevation_b - elevation_a) ** 2)
 
 
-def _fill_gaps(trace: Trace, max_gap_s: float) -> Trace:
-    filled = trace.lost_s <= max_gap_s + GUARD_S
-    missing = np.where(filled, np.rint(trace.lost_s / trace.interval_s), 0).astype(int)
-    place = np.r_[0, np.cumsum(missing + 1)]
-    time, x, y = (np.interp(np.arange(place[-1] + 1), place, values) for values in trace[:3])
-    return Trace(time, x, y, trace.interval_s, np.repeat(np.where(filled, 0, trace.lost_s), missing + 1))
+@njit(cache=True)
+def _fill_gaps(
+    time: NDArray, x: NDArray, y: NDArray, interval_s: float, lost_s: NDArray, max_gap_s: float
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """Time, x, y and the time still lost, with samples interpolated in the short gaps."""
+    size, has_short_gap = len(time), False
+    for gap_s in lost_s:
+        if 0 < gap_s <= max_gap_s + GUARD_S:
+            size += round(gap_s / interval_s)
+            has_short_gap = True
+    if not has_short_gap:
+        return time, x, y, lost_s
+    new_time, new_x, new_y, still_lost_s = np.empty(size), np.empty(size), np.empty(size), np.zeros(size - 1)
+    new_time[0], new_x[0], new_y[0] = time[0], x[0], y[0]
+    at = 0
+    for i, gap_s in enumerate(lost_s):
+        if gap_s > max_gap_s + GUARD_S:
+            still_lost_s[at] = gap_s
+        elif gap_s > 0:
+            steps = round(gap_s / interval_s) + 1
+            for step in range(1, steps):
+                at += 1
+                new_time[at] = time[i] + (time[i + 1] - time[i]) * step / steps
+                new_x[at] = x[i] + (x[i + 1] - x[i]) * step / steps
+                new_y[at] = y[i] + (y[i + 1] - y[i]) * step / steps
+        at += 1
+        new_time[at], new_x[at], new_y[at] = time[i + 1], x[i + 1], y[i + 1]
+    return new_time, new_x, new_y, still_lost_s
+
+
+@njit(cache=True)
+def _number_stretches(lost_s: NDArray) -> NDArray:
+    """For each sample, the number of losses before it."""
+    stretch = np.zeros(len(lost_s) + 1, np.int32)
+    for i, gap_s in enumerate(lost_s):
+        stretch[i + 1] = stretch[i] + (gap_s > 0)
+    return stretch
+
+
+@njit(cache=True)
+def _slow_runs(
+    time: NDArray, x: NDArray, y: NDArray, stretch: NDArray, lag: int, velocity_deg_s: float
+) -> tuple[NDArray, NDArray]:
+    """The first and last sample of each run below the velocity, which is taken over `lag` samples."""
+    first, last = np.empty(len(time), np.int64), np.empty(len(time), np.int64)
+    count, was_slow = 0, False
+    for a in range(len(time) - lag):
+        b, middle = a + lag, a + (lag + 1) // 2
+        limit_deg = velocity_deg_s * (time[b] - time[a])
+        # The true angle is no larger than the flat distance, which spares most samples its cosine.
+        is_slow = stretch[a] == stretch[b] and (
+            (x[b] - x[a]) ** 2 + (y[b] - y[a]) ** 2 < limit_deg**2
+            or angle_deg(x[a], y[a], x[b], y[b]) < limit_deg
+        )
+        if is_slow:
+            if not was_slow:
+                first[count] = middle
+                count += 1
+            last[count - 1] = middle
+        was_slow = is_slow
+    return first[:count], last[:count]
 
 
 @njit(cache=True)

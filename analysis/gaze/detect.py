@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ...configs.fixations import FixationSettings
@@ -10,13 +11,15 @@ from ...core.screen import Screen
 from .adaptive import adaptive
 from .classic import angle_deg, idt, ivt
 from .segments import local_noise
-from .trace import GUARD_S, Trace, read_traces
+from .trace import GUARD_S, Trace, read_traces, run_means
 
 _DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
 _BLINK_S = (0.075, 0.5)
 # A tracker may glimpse the eye through the lashes. That does not end a loss of some length.
 _GLIMPSE_S, _OUTAGE_S = 0.035, 0.04
 _MAX_SACCADE_S = 0.15
+# Arithmetic on this many samples stays within the processor's cache.
+_BLOCK_SAMPLES = 8192
 
 
 def detect_fixations(
@@ -82,7 +85,8 @@ def detect_blinks(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> pd.Dat
 
 
 def _table(parts: list[dict[str, NDArray]]) -> pd.DataFrame:
-    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    columns = np.hstack([np.array(list(part.values())) for part in parts])
+    return pd.DataFrame(columns.T, columns=pd.Index(np.array(list(parts[0]), object)))
 
 
 def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) -> dict[str, NDArray]:
@@ -94,11 +98,19 @@ def _fixations(trace: Trace, screen: Screen | None, settings: FixationSettings) 
         )
     onset = offset = np.empty(0)
     if len(trace.time_s) > 2:
-        x, y = screen.to_degrees(trace.x, trace.y) if screen else _on_own_scale(trace)
+        x, y = _in_degrees(trace, screen) if screen else _on_own_scale(trace)
         onset, offset = _DETECTORS[settings.method](trace._replace(x=x, y=y), settings)
     x_px, y_px = _mean_position(trace, onset, offset)
     seen = np.isfinite(x_px)
     return _timed(trace, onset[seen], offset[seen], x_px=x_px[seen], y_px=y_px[seen])
+
+
+def _in_degrees(trace: Trace, screen: Screen) -> tuple[NDArray, NDArray]:
+    x, y = np.empty_like(trace.x), np.empty_like(trace.y)
+    for first in range(0, len(x), _BLOCK_SAMPLES):
+        block = slice(first, first + _BLOCK_SAMPLES)
+        x[block], y[block] = screen.to_degrees(trace.x[block], trace.y[block])
+    return x, y
 
 
 def _on_own_scale(trace: Trace) -> tuple[NDArray, NDArray]:
@@ -140,18 +152,27 @@ def _blinks(trace: Trace) -> dict[str, NDArray]:
 
 
 def _timed(trace: Trace, onset: NDArray, offset: NDArray, **others: NDArray) -> dict[str, NDArray]:
-    lost = np.zeros(len(onset))
-    lost_s = trace.lost_s
-    if len(at := np.flatnonzero(lost_s)):
-        begins = trace.time_s[at] + trace.interval_s / 2
-        clock = np.column_stack([begins, begins + lost_s[at]]).ravel()
-        so_far = np.repeat(np.r_[0, np.cumsum(lost_s[at])], 2)[1:-1]
-        lost = (np.interp(offset, clock, so_far) - np.interp(onset, clock, so_far)).round(6)
-    return {"onset_s": onset, "offset_s": offset, "duration_s": offset - onset, **others, "lost_s": lost}
+    lost_s = _lost_within_s(trace.time_s, trace.lost_s, trace.interval_s, onset, offset).round(6)
+    return {"onset_s": onset, "offset_s": offset, "duration_s": offset - onset, **others, "lost_s": lost_s}
+
+
+@njit(cache=True, nogil=True)
+def _lost_within_s(
+    time: NDArray, lost_s: NDArray, interval_s: float, onset: NDArray, offset: NDArray
+) -> NDArray:
+    within_s = np.zeros(len(onset))
+    # The loss that follows the last sample before an onset may reach past it.
+    befores = np.searchsorted(time, onset) - 1
+    for k in range(len(onset)):
+        i = max(befores[k], 0)
+        while i < len(lost_s) and time[i] < offset[k]:
+            if lost_s[i] > 0:
+                start_s = time[i] + interval_s / 2
+                within_s[k] += max(min(start_s + lost_s[i], offset[k]) - max(start_s, onset[k]), 0.0)
+            i += 1
+    return within_s
 
 
 def _mean_position(trace: Trace, onset: NDArray, offset: NDArray) -> tuple[NDArray, NDArray]:
-    first, end = np.searchsorted(trace.time_s, [onset, offset])
-    count = np.where(end > first, end - first, np.nan)
-    x, y = (np.r_[0, np.cumsum(axis)] for axis in (trace.x, trace.y))
-    return (x[end] - x[first]) / count, (y[end] - y[first]) / count
+    first, end = trace.time_s.searchsorted(onset), trace.time_s.searchsorted(offset)
+    return run_means(trace.x, first, end), run_means(trace.y, first, end)

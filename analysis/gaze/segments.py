@@ -16,8 +16,10 @@ _SACCADE_COST = 14.0
 _PURSUIT_COST = 4.0
 _FLIGHT_COST = 9.5
 # Short fixations are rare. This extra cost falls to nothing at the usual duration.
-_BRIEF_COST = 13.0
+_BRIEF_COST = 20.0
 _USUAL_S = 0.2
+# A fixation beside a loss may have gone on unseen, so this share of the loss counts towards its duration.
+_UNSEEN_SHARE = 0.5
 # One wild sample can cost no more than this on an axis, and does not move the filter.
 _OUTLIER_COST = 13.0
 # How far the signal wanders during a fixation, in deg^2/s. Eyelids and pupil size disturb y more.
@@ -27,7 +29,7 @@ _SPEED_VARIANCE = 8.0**2
 _SPEED_DRIFT, _SPEED_DRIFT_RATE = 30.0, 4.0
 NOISE_FLOOR = 0.04**2
 # The noise around a segment counts as this many of its own samples.
-NOISE_PRIOR_SAMPLES = 5
+NOISE_PRIOR_SAMPLES = 8
 _NOISE_BLOCK = 30
 # Slow noise is measured over this many samples either way, in at most so many places.
 _WANDER_LAG, _WANDER_PLACES = 3, 5000
@@ -104,6 +106,10 @@ def best_segments(
     chosen_first, chosen_moving = np.full(len(time), -1), np.zeros(len(time), np.bool_)
     # The latest sample that each hypothesis took at its word.
     trusted = np.zeros(_HYPOTHESES, np.int64)
+    # Entry i is for the loss before sample i.
+    unseen_s = np.zeros(len(time) + 1)
+    for i in range(1, len(time)):
+        unseen_s[i] = _UNSEEN_SHARE * min(max(time[i] - time[i - 1] - step_s, 0.0), limit_s)
     best, alive = 0.0, 0
     for i in range(len(time)):
         alive, dt = (0, step_s) if broken[i] else (alive, time[i] - time[i - 1])
@@ -133,7 +139,8 @@ def best_segments(
                 spread, wild = spread * variance, wild or gain == 0
             trusted[k] = trusted[k] if wild else i
             cost[k] += np.log(spread)
-            total = cost[k] + _BRIEF_COST * max(1 - (time[i] - time[first[k]] + step_s) / _USUAL_S, 0.0)
+            duration_s = unseen_s[first[k]] + time[i] - time[first[k]] + step_s + unseen_s[i + 1]
+            total = cost[k] + _BRIEF_COST * max(1 - duration_s / _USUAL_S, 0.0)
             if total < best:
                 best, chosen_first[i], chosen_moving[i] = total, first[k], moving[k] > 0
         for moves in range(2):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
@@ -66,10 +67,33 @@ def _trace(time: NDArray, x: NDArray, y: NDArray, valid: NDArray) -> Trace:
             f"The samples are {interval_s:g} s apart, and fixations need at least {MIN_RATE_HZ} a second. "
             "Check that time_s is in seconds, not milliseconds, and has not been rounded."
         )
-    at = np.flatnonzero(valid)
-    x, y, steps = x[at], y[at], np.diff(time[at])
-    lost = (np.diff(at) > 1) | (steps > longest_jitter_s(time, interval_s))
-    return Trace(time[at], x, y, interval_s, np.where(lost, np.maximum(steps - interval_s, 0), 0))
+    jitter_s = longest_jitter_s(time, interval_s)
+    time, x, y, lost_s = _valid_samples(*map(_as_compiled, (time, x, y)), valid, interval_s, jitter_s)
+    return Trace(time, x, y, interval_s, lost_s)
+
+
+def _as_compiled(values: NDArray) -> NDArray:
+    """numba compiles afresh for each kind of array, so all are made of one kind."""
+    return np.require(values, requirements="CW")
+
+
+@njit(cache=True, nogil=True)
+def _valid_samples(
+    time: NDArray, x: NDArray, y: NDArray, valid: NDArray, interval_s: float, jitter_s: float
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """Their time, x and y, and the time lost between them where rows are invalid or absent."""
+    kept_time, kept_x, kept_y = np.empty(len(time)), np.empty(len(time)), np.empty(len(time))
+    lost_s, count = np.empty(len(time)), 0
+    for i in range(len(time)):
+        if not valid[i]:
+            continue
+        kept_time[count], kept_x[count], kept_y[count] = time[i], x[i], y[i]
+        if count:
+            step_s = time[i] - kept_time[count - 1]
+            is_gap = not valid[i - 1] or step_s > jitter_s
+            lost_s[count - 1] = max(step_s - interval_s, 0.0) if is_gap else 0.0
+        count += 1
+    return kept_time[:count], kept_x[:count], kept_y[:count], lost_s[: max(count - 1, 0)]
 
 
 def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:
@@ -88,5 +112,26 @@ def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:
 
 def spans_s(trace: Trace, first: NDArray, last: NDArray) -> tuple[NDArray, NDArray]:
     """Onsets and offsets midway between samples, so that n samples last n intervals."""
-    steps = np.r_[trace.interval_s, np.diff(trace.time_s) - trace.lost_s, trace.interval_s]
-    return trace.time_s[first] - steps[first] / 2, trace.time_s[last] + steps[last + 1] / 2
+    lead_s = _half_steps_s(trace.time_s, trace.lost_s, trace.interval_s, first - 1)
+    lag_s = _half_steps_s(trace.time_s, trace.lost_s, trace.interval_s, last)
+    return trace.time_s[first] - lead_s, trace.time_s[last] + lag_s
+
+
+@njit(cache=True, nogil=True)
+def _half_steps_s(time: NDArray, lost_s: NDArray, interval_s: float, samples: NDArray) -> NDArray:
+    """Half of the step that follows each of these samples, less any loss."""
+    halves_s = np.empty(len(samples))
+    for k, i in enumerate(samples):
+        step_s = time[i + 1] - time[i] - lost_s[i] if 0 <= i < len(lost_s) else interval_s
+        halves_s[k] = step_s / 2
+    return halves_s
+
+
+@njit(cache=True, nogil=True)
+def run_means(values: NDArray, first: NDArray, end: NDArray) -> NDArray:
+    """The mean of each run of samples, from `first` to before `end`. NaN for an empty one."""
+    means = np.full(len(first), np.nan)
+    for k in range(len(first)):
+        if end[k] > first[k]:
+            means[k] = values[first[k] : end[k]].mean()
+    return means

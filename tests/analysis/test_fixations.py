@@ -56,6 +56,10 @@ def test_agrees_with_human_coders_at_native_rates(coded):
     assert mean.kappa >= 0.78
 
 
+def test_noise_lengthens_durations_little_in_either_data_set(coded):
+    assert (coded.score(ours(), "60hz_noisy").duration_bias.abs() <= 0.06).all()
+
+
 def test_works_without_geometry(coded):
     assert coded.score(ours(geometry=False), "60hz").f1.mean() >= 0.85
 
@@ -75,6 +79,26 @@ def test_counts_a_readers_fixations(noise_deg):
     nearest = np.abs(found.onset_s.to_numpy()[:, None] - truth[:, 0]).argmin(axis=1)
     error = np.column_stack(SCREEN.to_degrees(found.x_px, found.y_px)) - truth[nearest, 2:]
     assert np.median(np.hypot(*error.T)) < 0.1
+
+
+@pytest.mark.parametrize("rate_hz", [60, 250])
+@pytest.mark.parametrize("noise_deg", [0.05, 0.2])
+@pytest.mark.parametrize("wobbles", [False, True])
+def test_a_fixation_starts_when_the_eye_rests_whatever_the_noise(rate_hz, noise_deg, wobbles):
+    time, gaze, truth = planted_gaze(120, rate_hz, noise_deg, seed=15)
+    since_landing_s = time - truth[np.searchsorted(truth[:, 0], time, "right") - 1, 0]
+    if wobbles:  # by 0.8 degrees, which has died down to 0.1 after 31 ms
+        gaze[:, 0] += 0.8 * np.exp(-since_landing_s / 0.015) * np.cos(2 * np.pi * 25 * since_landing_s)
+    found = detect(time, gaze)
+    late_s = np.abs(found.onset_s.to_numpy()[:, None] - truth[:, 0]).min(axis=1)
+    low_s, high_s = (0.015, 0.035) if wobbles else (0, 0.008)
+    assert low_s <= np.median(late_s) <= high_s
+
+
+def test_noise_does_not_hide_steps_of_under_a_degree():
+    time, gaze = steps(*[(15, 0), (15, 0.8)] * 50)
+    noisy = gaze[:, ::-1] + np.random.default_rng(0).normal(0, 0.2, gaze.shape)
+    assert 85 <= len(detect(time, noisy)) <= 100
 
 
 @pytest.mark.parametrize("rate_hz", [30, 50, 90, 120, 250, 1000, 2000])

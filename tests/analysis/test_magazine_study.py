@@ -51,8 +51,8 @@ def test_planted_attention_is_measured_through_zooms_returns_and_skips(cohort):
         assert counts.notna().all()
         assert counts.sum() == pytest.approx(planted["fixations"].sum(), rel=0.05)
         assert np.corrcoef(counts, planted["fixations"])[0, 1] > 0.97
-        # The detector starts a fixation a sample after the eye lands, and blinks take their share.
-        assert 0.85 < measured[f"gaze_{element}_s"].sum() / planted["gaze_s"].sum() < 1.02
+        # Blinks take their share.
+        assert 0.94 < measured[f"gaze_{element}_s"].sum() / planted["gaze_s"].sum() < 1.02
     skipped = measured.index.difference(truth.groupby(["participant", "ad"]).size().index)
     assert len(skipped) and (measured.loc[skipped].filter(like="fixations_") == 0).all(axis=None)
 
