@@ -4,7 +4,7 @@ import pandas as pd
 
 from ...configs.fixations import FixationSettings
 from ...core.errors import naming
-from ...core.recordings import each_recording, in_words
+from ...core.recordings import each_recording, in_words, unpaused
 from ...core.screen import Screen
 from .detect import detect_events, detect_fixations
 
@@ -24,7 +24,8 @@ def fixations_by_recording(
     detect = detect_events if all_events else detect_fixations
     tables = []
     for labels, rows in each_recording(samples, "Finding fixations"):
-        with naming(in_words(labels)):
-            events = detect(rows["time_s"], rows["x_px"], rows["y_px"], screen, settings)
-        tables.append(events.assign(**labels))
+        for block in unpaused(rows):
+            with naming(in_words(labels)):
+                events = detect(block["time_s"], block["x_px"], block["y_px"], screen, settings)
+            tables.append(events.assign(**labels))
     return pd.concat(tables, ignore_index=True)
