@@ -11,7 +11,7 @@ from ...core.screen import Screen
 from .adaptive import adaptive
 from .classic import angle_deg, idt, ivt
 from .segments import local_noise
-from .trace import GUARD_S, Trace, read_traces, run_means
+from .trace import GUARD_S, Trace, cut_at_losses, read_traces, run_means
 
 _DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
 _BLINK_S = (0.075, 0.5)
@@ -52,7 +52,12 @@ def detect_fixations(
     I-VT: Olsen (2012), The Tobii I-VT fixation filter. I-DT: Salvucci and Goldberg (2000).
     """
     settings = settings or FixationSettings()
-    return _table([_fixations(trace, screen, settings) for trace in read_traces(time_s, x_px, y_px)])
+    traces = read_traces(time_s, x_px, y_px)
+    # The classic methods look across no long loss, and are quicker on pieces that fit the processor's cache.
+    if settings.method != "adaptive":
+        limit_s = settings.bridging_limit_s + GUARD_S
+        traces = [piece for trace in traces for piece in cut_at_losses(trace, limit_s, 8 * _BLOCK_SAMPLES)]
+    return _table([_fixations(trace, screen, settings) for trace in traces])
 
 
 def detect_events(

@@ -1,5 +1,7 @@
 """One recording's gaze, checked and put in the form that every detector takes."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +96,19 @@ def _valid_samples(
             lost_s[count - 1] = max(step_s - interval_s, 0.0) if is_gap else 0.0
         count += 1
     return kept_time[:count], kept_x[:count], kept_y[:count], lost_s[: max(count - 1, 0)]
+
+
+def cut_at_losses(trace: Trace, limit_s: float, least_samples: int) -> Iterator[Trace]:
+    """Pieces of at least so many samples, between which more than `limit_s` was lost."""
+    edges = [0]
+    for resumes in (np.flatnonzero(trace.lost_s > limit_s) + 1).tolist():
+        if edges[-1] + least_samples <= resumes <= len(trace.x) - least_samples:
+            edges.append(resumes)
+    for first, end in pairwise([*edges, len(trace.x)]):
+        own = slice(first, end)
+        yield Trace(
+            trace.time_s[own], trace.x[own], trace.y[own], trace.interval_s, trace.lost_s[first : end - 1]
+        )
 
 
 def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:

@@ -96,7 +96,7 @@ def test_a_fixation_starts_when_the_eye_rests_whatever_the_noise(rate_hz, noise_
 
 
 def test_noise_does_not_hide_steps_of_under_a_degree():
-    time, gaze = steps(*[(15, 0), (15, 0.8)] * 50)
+    time, gaze = steps(*[(24, 0), (24, 0.7)] * 50)
     noisy = gaze[:, ::-1] + np.random.default_rng(0).normal(0, 0.2, gaze.shape)
     assert 85 <= len(detect(time, noisy)) <= 100
 
@@ -179,6 +179,15 @@ def test_ivt_follows_tobiis_steps():
     found = detect(*steps((12, 0), (12, 0.45), (12, 5), (4, 8), (12, 3), (1, 4), (12, 3.2)), method="ivt")
     assert (found.onset_s * 60).tolist() == pytest.approx([0.5, 24.5, 40.5])
     assert (found.duration_s * 60).tolist() == pytest.approx([23, 11, 24])
+
+
+@pytest.mark.parametrize("method", ["ivt", "idt"])
+def test_a_long_recording_gives_the_same_fixations_in_pieces(method):
+    time, gaze, _ = planted_gaze(150, 1000, noise_deg=0.05, seed=16)
+    gaze[(time % 4 < 0.15) | (time % 3.1 < 0.04)] = np.nan
+    in_pieces = detect(time, gaze, method=method)
+    whole = detect(time, gaze, detect_events, method=method).query("event == 'fixation'")
+    np.testing.assert_allclose(in_pieces, whole[in_pieces.columns], atol=1e-6)
 
 
 def test_ivt_median_removes_a_spike():
