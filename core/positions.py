@@ -45,7 +45,7 @@ def is_known_code(x: NDArray, y: NDArray) -> NDArray:
 
 
 def _is_among(values: NDArray, codes: tuple[int, ...]) -> NDArray:
-    return np.equal.outer(codes, values).any(axis=0)
+    return np.logical_or.reduce(np.equal.outer(codes, values))
 
 
 def _piles_up(axis: NDArray, other_axis: NDArray) -> NDArray:

@@ -70,13 +70,10 @@ def _trace(time: NDArray, x: NDArray, y: NDArray, valid: NDArray) -> Trace:
             "Check that time_s is in seconds, not milliseconds, and has not been rounded."
         )
     jitter_s = longest_jitter_s(time, interval_s)
-    time, x, y, lost_s = _valid_samples(*map(_as_compiled, (time, x, y)), valid, interval_s, jitter_s)
+    # numba compiles afresh for each kind of array, so all are made contiguous and writeable.
+    time, x, y = (np.require(values, requirements=["C", "W"]) for values in (time, x, y))
+    time, x, y, lost_s = _valid_samples(time, x, y, valid, interval_s, jitter_s)
     return Trace(time, x, y, interval_s, lost_s)
-
-
-def _as_compiled(values: NDArray) -> NDArray:
-    """numba compiles afresh for each kind of array, so all are made of one kind."""
-    return np.require(values, requirements="CW")
 
 
 @njit(cache=True, nogil=True)
