@@ -13,6 +13,7 @@ from PIL import Image
 
 from ...configs.blocks.feed import FeedBlock
 from ...configs.regions import Marking, Region, Regions, save_regions
+from ...core.copies import free_path
 from ...core.errors import UserError
 from ...core.progress import track
 from ...core.tables import write_table
@@ -74,6 +75,15 @@ _PLAYER_ADS = {
 def count_ads(folder: Path) -> int:
     block = FeedBlock.model_construct(name="feed", ads=[folder], posts=[])
     return len(feed_posts(block))
+
+
+def add_example(folder: Path) -> dict[str, str]:
+    """Put the example's ordinary posts into a new folder of a study. Returns settings that show them."""
+    posts = free_path(folder / "stimuli" / "example-posts")
+    for name in track(_POSTS, "Drawing the example posts"):
+        _write_post(posts / name, *_POSTS[name])
+    _write_captions(posts, _post_rows(_POSTS))
+    return {"posts": posts.relative_to(folder).as_posix()}
 
 
 def write_example(folder: Path, source: Path | None = None) -> None:

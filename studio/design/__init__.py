@@ -86,11 +86,12 @@ class _Design:
 
     def starter(self, kind: str) -> Job | None:
         """Example content for a new block that needs more than pictures and videos."""
-        if kind != "web":
-            return None
-        from ...stimuli.examples.web import add_example
+        from ...stimuli.examples import feed, web
 
-        return self._opened.jobs.start("starter", "Adding example articles", add_example, self._opened.folder)
+        add_example = {"web": web.add_example, "feed": feed.add_example}.get(kind)
+        if not add_example:
+            return None
+        return self._opened.jobs.start("starter", "Adding example content", add_example, self._opened.folder)
 
     def examples(self, values: Values, people: Annotated[int, Field(ge=1, le=_MOST_EXAMPLES)]) -> Any:
         from ...experiment.preview import example_sessions

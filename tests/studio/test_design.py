@@ -258,3 +258,14 @@ def test_a_feed_keeps_its_carousels_and_captions_when_a_post_is_taken_out(page, 
     assert [(post.name, len(post.cards)) for post in posts] == [("offer", 2), ("blue", 1)]
     assert post_words(block, posts, {})[posts[1].id].caption == "At the sea"
     assert (folder / "stimuli/posters/red.png").exists()
+
+
+def test_a_new_feed_comes_with_posts_and_needs_only_ads(page, folder):
+    page.click("text=+ Add a block")
+    page.click("button[value=feed]")
+    ads = page.get_by_role("group", name="Ads", exact=True)
+    ads.locator("[multiple]").set_input_files(folder / "stimuli/posters/red.png", timeout=120_000)
+    expect(ads.locator(".file")).to_have_count(1)
+    is_saved(page)
+    names = [post.name for post in feed_posts(load_study(folder).blocks[1])]
+    assert {"red", "ridge", "holiday"} <= set(names)
