@@ -47,5 +47,5 @@ class ExclusionRules(Model):
     participants: dict[str, str] = Field(
         default={},
         title="People to leave out",
-        description='Each with the reason, such as P07 = "knew the purpose of the study".',
+        description="Each ID with the reason, which the report prints.",
     )

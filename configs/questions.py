@@ -33,7 +33,7 @@ class QuestionSettings(Model):
     show_if: dict[Name, OneOrMore] = Field(
         default={},
         title="Show if",
-        description='Asked only after one of these earlier answers, as { buyer = ["Weekly"] }.',
+        description="Asked only after one of these answers to an earlier question.",
     )
     final: bool | None = Field(
         default=None,
@@ -137,7 +137,7 @@ class ScaleQuestion(ListQuestion):
         min_length=2,
         max_length=11,
         title="Options",
-        description='Its points, from least to most. A point that is "" shows its number alone.',
+        description="Its points, from least to most. One that is left empty shows its number alone.",
     )
 
 

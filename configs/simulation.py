@@ -15,13 +15,13 @@ class Effect(Model):
     only: dict[Label, OneOrMore] = Field(
         default={},
         title="For whom",
-        description='Levels of factors, or answers to questions that are asked once: { buyer = "Weekly" }.',
+        description="Levels of factors, or answers to questions that are asked once. By default everyone.",
     )
     answers: dict[Label, float | dict[Label, Share]] = Field(
         default={},
         title="Answers",
         description="By question: what is added to the mean, in scale points or in the question's own unit. "
-        "For options, what is added to the share who choose one: { sharing = { Yes = 0.2 } }.",
+        "For options, what is added to the share who choose one, such as 0.2.",
     )
     gaze_s: dict[Label, float] = Field(
         default={}, title="Gaze", description="By region: the seconds that are added to its mean gaze."

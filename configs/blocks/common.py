@@ -15,7 +15,7 @@ class BlockSettings(Model):
     only: dict[Label, OneOrMore] = Field(
         default={},
         title="Only for",
-        description='The conditions that get this block, such as { version = "B" }. By default all do.',
+        description="The conditions that get this block. By default all do.",
     )
 
     @model_validator(mode="before")
@@ -52,7 +52,8 @@ class VersionedBlock(StimulusBlock):
     versions: dict[Label, dict[Label, OneOrMore]] = Field(
         default={},
         title="Versions",
-        description="By ad, then by version: its files. A two-page ad has two, and a control group none.",
+        description="Designs of one ad, of which each person sees one. Name the ad, and give each version "
+        "its file. A two-page ad has two, and a control group none.",
     )
     all_versions: bool = Field(
         default=False,

@@ -121,7 +121,9 @@ export function namesControl(setting, partOf) {
         return setting.store.values;
       });
     });
-    remove.textContent = "Remove";
+    // An ad's button stands beside those of its versions.
+    remove.textContent = setting.hints.noun ? `Remove ${noun.toLowerCase()}` : "Remove";
+    remove.ariaLabel = remove.textContent;
     return el("div", { class: "entry named" }, name, suggestions(name, () => setting.hints.keys), partOf(item, key), remove);
   }
 
