@@ -82,4 +82,6 @@ def fullness(part: SessionPart) -> tuple[bool, int]:
         session: Session = read_session(part.path)
     except UserError:
         return False, 0
-    return True, sum(len(table) for table in session.tables.values()) + (part.status != "recovered")
+    rows = sum(len(table) for table in session.tables.values())
+    # Of two that are as full, the one that was closed in good order wins.
+    return True, rows if part.status == "recovered" else rows + 1

@@ -49,7 +49,9 @@ class SimulatedTracker(Source):
         pausing = settings.pauses_per_min / 60 * sum(_PAUSE_S) / 2
         self._pauses = Episodes(rng, start_s, "pause", pausing, _PAUSE_S)
         self._drift = settings.drift_deg_per_min / 60 * self._direction()
-        self._disparity = _HALF_DISPARITY_DEG * self._direction() * (settings.offset_deg is None)
+        self._disparity = _HALF_DISPARITY_DEG * self._direction()
+        if settings.offset_deg is not None:
+            self._disparity *= 0
         self._offset = self._direction() * (
             rng.uniform(*_UNCALIBRATED_DEG) if settings.offset_deg is None else settings.offset_deg
         )

@@ -135,7 +135,8 @@ def _z_covariance(
         each = np.zeros((people, 2, cuts))
         each[person, row] = (yes[:, 1:] - yes[:, :1] * rates[row]) / total[row, None]
         each, df = each.reshape(people, -1), people - 1
-        spread = each.T @ each * people / df + spread * (people < FEW_PEOPLE)
+        between_people = each.T @ each * people / df
+        spread = between_people + spread if people < FEW_PEOPLE else between_people
     return spread / np.outer(density(z), density(z)), df
 
 

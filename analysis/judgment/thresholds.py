@@ -139,7 +139,7 @@ def _fit(
     else:
         jnd, of_jnd, of_threshold = step, np.array([0, 1, 0]), np.array([unit / (middle or np.nan), 0, 0])
     base = standard or (threshold[0] if threshold[0] > 0 else np.nan)
-    of_weber = of_jnd - of_threshold * (standard is None)
+    of_weber = of_jnd - of_threshold if standard is None else of_jnd
     jnd_se, weber_se = (np.sqrt(slope @ found.covariance @ slope) for slope in (of_jnd, of_weber))
     label = {} if standard is None else {"standard": standard}
     row = dict(label)

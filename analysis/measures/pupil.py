@@ -103,7 +103,8 @@ def _figures(showings: list[tuple[PupilCourse, float]]) -> list[MeasuredValue]:
     pooled = np.concatenate(samples)
     change_mm, adjusted_mm = pooled[np.isfinite(pooled[:, 0])].mean(axis=0)
     if not adjustable:
-        return [MeasuredValue(change_mm), *[MeasuredValue(reason=showings[0][0].reason)] * 3]
+        blank = MeasuredValue(reason=showings[0][0].reason)
+        return [MeasuredValue(change_mm), blank, blank, blank]
     shares = [course.light_explained for course, _ in adjustable]
     explained = float(np.average(shares, weights=[len(one) for one in samples]))
     reason = "the pupil did not vary" if math.isnan(explained) else ""

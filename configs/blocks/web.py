@@ -1,5 +1,6 @@
 """A block of web pages, which `[web]` is short for, and its article files."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -170,6 +171,9 @@ class WebTexts(Model):
         title="Most liked",
         description="The second question of the ranking.",
     )
+
+    def options_of(self, rating: str) -> Sequence[str]:
+        return self.satisfied_options if rating == "satisfied" else self.rating_options
 
 
 class Site(Model):

@@ -1,10 +1,11 @@
 """A block's stimuli as ads, so that a version can stand in for its ad in an order or a subset."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ...configs.blocks.common import VersionedBlock
 from ...configs.design import cells, is_rotated, versions_by_ad, versions_for
 from ...configs.study import Study
+from ...core.errors import UserError
 from ...stimuli.stimulus import Stimulus
 
 
@@ -46,3 +47,9 @@ def fewest_seen(study: Study, block: VersionedBlock, stimuli: Sequence[Stimulus]
         for levels in filter(block.is_for, cells(factors))
     ]
     return count - max(missed, default=0)
+
+
+def require_one_file_each(ads: Iterable[Stimulus], place: str) -> None:
+    for one in ads:
+        if one.place_in_version:
+            raise UserError(f"{place}: version {one.version} of '{one.ad}' has several files. Give it one.")

@@ -10,6 +10,7 @@ from ...core.files import file_hash
 from ...core.progress import track
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.ids import block_prefix
+from ...stimuli.shown.edition import file_name
 from ..blocks import protocols
 from ..blocks.protocol import Trial
 from ..calibration import expected_s
@@ -52,7 +53,5 @@ def session_length_s(study: Study, rig: Rig, trials: Sequence[Trial]) -> float:
 
 def stimulus_hashes(study: Study) -> dict[str, str]:
     paths = [path for protocol in protocols(study) for path in protocol.files()]
-    inside = {
-        path: path.relative_to(study.folder) if path.is_relative_to(study.folder) else path for path in paths
-    }
-    return {name.as_posix(): file_hash(path) for path, name in track(inside.items(), "Reading the stimuli")}
+    names = {path: file_name(study, path) for path in paths}
+    return {name: file_hash(path) for path, name in track(names.items(), "Reading the stimuli")}

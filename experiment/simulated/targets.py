@@ -23,7 +23,9 @@ def points_on(page: Page, regions: Sequence[Region], name: str, overlap: str, rn
     parts = [(region.name.casefold(), outline(region, page)) for region in regions]
     shape = shapely.Polygon() if name else shapely.box(0, 0, page.aspect, 1)
     # Each part is painted over those that it takes gaze from.
-    for own, part in sorted(parts, key=lambda one: -one[1].area * (overlap == "smallest")):
+    if overlap == "smallest":
+        parts.sort(key=lambda one: -one[1].area)
+    for own, part in parts:
         shape = shape | part if own == name.casefold() else shape - part
     for inset in (INSET, INSET / 2, INSET / 4, 0):
         inner = shape.buffer(-inset)

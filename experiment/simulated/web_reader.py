@@ -50,7 +50,8 @@ class WebReader:
         try:
             visit.wait(self.rng.lognormal(-1.45, 0.25))
         finally:
-            self.ad_looking_s += (stage.now() - start_s) * bool(layer and layer.region == "ad")
+            if layer and layer.region == "ad":
+                self.ad_looking_s += stage.now() - start_s
 
     def _press(self, x_px: float, y_px: float) -> None:
         self._look(x_px, y_px)

@@ -46,8 +46,7 @@ def _built_in(block: Block) -> list[Question]:
     if isinstance(block, WebBlock):
         texts = block.texts
         for name in PAGE_RATINGS + AD_RATINGS:
-            options = texts.satisfied_options if name == "satisfied" else texts.rating_options
-            found.append(_scale(name, getattr(texts, name), options))
+            found.append(_scale(name, getattr(texts, name), texts.options_of(name)))
         found.append(_scale("attitude", texts.attitude, texts.attitude_options))
         found.append(_choice("employment", texts.employment, texts.employment_options))
         found.append(_choice("income", texts.income, texts.income_options))

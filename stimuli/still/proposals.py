@@ -226,7 +226,7 @@ def _brands(lines: list[Line], brand: str, drawn: list[tuple[int, Any]]) -> tupl
 
 def _headline(lines: list[Line], blocks: list[list[int]]) -> str:
     """The largest type on the page, leaving aside a lone initial."""
-    sizes = [line.size * (len(line.text) > 1) for line in lines]
+    sizes = [line.size if len(line.text) > 1 else 0 for line in lines]
     if not any(sizes):
         return ""
     largest = int(np.argmax(sizes))

@@ -77,7 +77,8 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
         follower = _Follower(footage, drawn, progress)
         for first, last in spans:
             if first in drawn or last in drawn:
-                frames = range(max(first, 0), last + (last in drawn))
+                stop = last + 1 if last in drawn else last
+                frames = range(max(first, 0), stop)
                 path = follower.between(first, last, frames)
                 found[frames], is_unsure[frames] = path.boxes, path.confidence < SURE
     for _ in progress:

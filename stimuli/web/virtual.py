@@ -134,7 +134,8 @@ class VirtualPage:
         for part in layout.parts:
             if part.during and not states.get(part.during):
                 continue
-            up = 0 if part.fixed else scroll + missing * (part.region == "finish")
+            extra = missing if part.region == "finish" else 0
+            up = 0 if part.fixed else scroll + extra
             if part.pinned:
                 up = min(up, part.pinned[0]) + max(up - part.pinned[1], 0)
             layer = {"region": part.region, "rect": on_screen(part.rect, up), "size": part.size, "clip": view}

@@ -45,8 +45,7 @@ _RANK = MeasureKind(
 def web_kinds(study: Study, block: WebBlock) -> list[MeasureKind]:
     texts, kinds = block.texts, []
     for name in PAGE_RATINGS + AD_RATINGS:
-        options = texts.satisfied_options if name == "satisfied" else texts.rating_options
-        kinds.append(_rating_kind(name, getattr(texts, name), options))
+        kinds.append(_rating_kind(name, getattr(texts, name), texts.options_of(name)))
     kinds += [_rating_kind(one.name, one.text, one.options) for one, _ in _earlier_ratings(study, block)]
     if block.design == "multi":
         kinds.append(replace(_RANK, topic="answer") if has_comparable_ranks(block) else _RANK)

@@ -28,7 +28,7 @@ from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.page_reader import read
 from ..protocol import Assignment, Request, Trial, instructions, require_present
-from ..versions import own_ads
+from ..versions import own_ads, require_one_file_each
 from .protocol import ContextProtocol, log_placed
 
 # Slots whose shapes differ by less than this take the same ads.
@@ -77,8 +77,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
                 f"{place}: the page has no slot for an ad. Draw a rectangle for each on "
                 f"'{picture_name(self.block)}' in the region editor, or list them under slots."
             )
-        for one in (one for one in self._ads.values() if one.place_in_version):
-            raise UserError(f"{place}: version {one.version} of '{one.ad}' has several files. Give it one.")
+        require_one_file_each(self._ads.values(), place)
         groups = _by_shape(layout.slots, list(self._ads.values()))
         for slots, ads in groups:
             if (count := len(own_ads(self.block, ads))) < len(slots):

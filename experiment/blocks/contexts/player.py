@@ -21,7 +21,7 @@ from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.player_viewer import watch
 from ..protocol import Assignment, Request, Trial, instructions, require_present
-from ..versions import own_ads
+from ..versions import own_ads, require_one_file_each
 from .protocol import ContextProtocol, log_placed
 
 
@@ -68,8 +68,7 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
                 f"{place}: the breaks take {counted(len(block.places_s), 'ad')}, and one person can see "
                 f"{count}. Add videos to the ads, or lower ads_per_break or the number of breaks."
             )
-        for one in (one for one in ads if one.place_in_version):
-            raise UserError(f"{place}: version {one.version} of '{one.ad}' has several files. Give it one.")
+        require_one_file_each(ads, place)
         if block.breaks_s[-1] >= (length_s := programme.video.duration_s):
             raise UserError(
                 f"{place}: there is a break at {block.breaks_s[-1]:g} s, but {programme.path.name} lasts "

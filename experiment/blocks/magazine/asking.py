@@ -35,7 +35,8 @@ def ask_check(stage: Stage, magazine: Magazine, name: str) -> None:
     page = _reminder(magazine)
     beside = pictures(stage, magazine, lay_out((page,), above)) if page else []
     question = Prompt(name, getattr(texts, name), texts.answers)
-    ask(stage, question, lambda _: 1 + (name == "recalls_issue"), beside=beside, area=below if page else None)
+    simulated_option = 2 if name == "recalls_issue" else 1
+    ask(stage, question, lambda _: simulated_option, beside=beside, area=below if page else None)
 
 
 def _reminder(magazine: Magazine) -> Page | None:

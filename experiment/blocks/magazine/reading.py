@@ -25,8 +25,12 @@ _SHORT_RUN_VIEWS = 4
 def instructions(magazine: Magazine, opening: str) -> str:
     settings = magazine.settings
     texts = settings.texts
-    lines = [opening, texts.turning, texts.going_back * settings.going_back]
-    return "\n\n".join(filter(None, [*lines, texts.zooming * (settings.zoom > 1)]))
+    lines = [opening, texts.turning]
+    if settings.going_back:
+        lines.append(texts.going_back)
+    if settings.zoom > 1:
+        lines.append(texts.zooming)
+    return "\n\n".join(filter(None, lines))
 
 
 def leaf(stage: Stage, magazine: Magazine, views: Sequence[Spread], first: int, last: int) -> None:

@@ -47,8 +47,9 @@ def rate_page(stage: Stage, web: WebContent, page: WebPage) -> None:
         lambda person: right if person.rng.random() < 0.6 else any_option(len(article.options), person),
     )
     stage.log("comprehension", correct=answer.value == right)
-    for name in PAGE_RATINGS + AD_RATINGS * bool(beside):
-        options = texts.satisfied_options if name == "satisfied" else texts.rating_options
+    ratings = PAGE_RATINGS + AD_RATINGS if beside else PAGE_RATINGS
+    for name in ratings:
+        options = texts.options_of(name)
         question = Prompt(name, getattr(texts, name), options, page.stimulus)
         simulate = partial(taste.rate, rating=name, name=page.experience, experience=experience)
         if name in PAGE_RATINGS:
