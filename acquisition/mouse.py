@@ -15,7 +15,8 @@ class Mouse(Source):
 
     def __init__(self, settings: MouseGaze, screen: Screen, start_s: float) -> None:
         super().__init__("gaze", "mouse", settings.rate_hz, simulated=True, model="Mouse")
-        self._stamps, self._binocular = Metronome(start_s, settings.rate_hz), Binocular(settings.rate_hz)
+        self._stamps = Metronome(start_s, settings.rate_hz)
+        self._binocular = Binocular(settings.rate_hz)
         self._moves = np.array([[-np.inf, *screen.rect.centre]])
 
     def look(self, looks: NDArray) -> None:

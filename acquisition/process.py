@@ -256,7 +256,8 @@ def main() -> None:
     if sys.platform == "win32":  # here, since a venv's launcher would not pass it on
         psutil.Process().nice(psutil.ABOVE_NORMAL_PRIORITY_CLASS)
     # Libraries print to the standard output, and on Windows loading one can hang while the input is read.
-    pipe, runner = os.fdopen(os.dup(0), "rb"), Sender(os.fdopen(os.dup(1), "wb"))
+    pipe = os.fdopen(os.dup(0), "rb")
+    runner = Sender(os.fdopen(os.dup(1), "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)

@@ -56,7 +56,8 @@ def compare(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
         welch = (own_a + own_b) ** 2 / (own_a**2 / (count[a] - 1) + own_b**2 / (count[b] - 1))
         df = np.where((present.T @ present)[a, b] > 0, np.minimum(count[a], count[b]) - 1, welch)
     difference = wide.mean().to_numpy()[a] - wide.mean().to_numpy()[b]
-    margin, p = stdtrit(df, 0.975) * error, 2 * stdtr(df, -abs(difference / error))
+    margin = stdtrit(df, 0.975) * error
+    p = 2 * stdtr(df, -abs(difference / error))
     columns = {"a": wide.columns[a], "b": wide.columns[b], "people_a": count[a], "people_b": count[b]}
     columns |= {"difference": difference, "low": difference - margin, "high": difference + margin}
     return pd.DataFrame(columns | {"t": difference / error, "df": df, "p": p, "p_holm": holm(p)})

@@ -86,7 +86,8 @@ def expand_set(item: Any, listed: list[Any]) -> list[Any]:
         if name == "unaided_recall":
             question["codes"] = brands
         else:
-            none, decoys = changes.pop("none", _NONE), as_list(changes.pop("decoys", []))
+            none = changes.pop("none", _NONE)
+            decoys = as_list(changes.pop("decoys", []))
             question |= {"options": [*brands, *decoys, none], "exclusive": [none]}
     return [question | changes]
 

@@ -56,7 +56,8 @@ def _read_part(path: Path, *_state: int) -> SessionPart:
     if not session.participant and attrs.get("status") == "recovered":
         raise UserError(f"{path.name} was cut off before it said whose it is. It can be deleted.")
     participant, number = session.participant or path.stem, int(attrs.get("part", 1))
-    session_id, started = str(attrs.get("session_id", "")), attrs.get("started")
+    session_id = str(attrs.get("session_id", ""))
+    started = attrs.get("started")
     facts = [session_id] if session_id else [participant, attrs.get("imported_sha256"), _first_time_s(path)]
     return SessionPart(
         path=path,

@@ -80,7 +80,8 @@ def require_pixels(x_px: NDArray, y_px: NDArray) -> None:
     if len(x_px) < _MIN_SAMPLES or np.mean(np.abs(points).max(axis=0) > CORNER_PX) > 0.2:
         return
     low, high = np.quantile(points, [0.1, 0.9], axis=1)
-    reach, spread = np.abs([low, high]).max(), (high - low).max()
+    reach = np.abs([low, high]).max()
+    spread = (high - low).max()
     # One fixation may lie in the corner, but not all the movements of the eyes.
     moves = spread > 4 * np.median(np.hypot(np.diff(x_px), np.diff(y_px)))
     if spread and reach <= _SHARES:

@@ -59,7 +59,8 @@ def _run(
     check_effects(study)
     hashes, ledger = stimulus_hashes(study), read_ledger(study)
     keep_shown(study, rig, hashes)
-    tally, todo = Tally(ledger), enumerate(islice(_free_names(study, ledger), participants))
+    tally = Tally(ledger)
+    todo = enumerate(islice(_free_names(study, ledger), participants))
     counts = count_answers(ledger)
     while people := list(islice(todo, _ROUND)):
         jobs, expected = [], []

@@ -64,11 +64,13 @@ def example_sessions(study: Study, rig: Rig, people: int) -> list[ExampleSession
         blocks: dict[str, list[str]] = {}
         block_s: dict[str, float] = {}
         for trial in trials:
-            shown, name = blocks.setdefault(trial.block, []), _shown_name(catalogue, trial)
+            shown = blocks.setdefault(trial.block, [])
+            name = _shown_name(catalogue, trial)
             block_s[trial.block] = block_s.get(trial.block, 0) + trial.expected_s
             if trial.role == "exposure" and name and name not in shown:
                 shown.append(name)
-        condition, length_s = "+".join(entry.levels.values()), session_length_s(study, own_rig, trials)
+        condition = "+".join(entry.levels.values())
+        length_s = session_length_s(study, own_rig, trials)
         sessions.append(ExampleSession(condition, entry.versions, blocks, block_s, length_s))
     return sessions
 

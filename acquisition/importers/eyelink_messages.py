@@ -114,7 +114,9 @@ def _showings(
         elif draw_list := _DRAW_LIST.fullmatch(text):
             drawn.append(Showing(PureWindowsPath(draw_list[1]).name, time_s))
         elif frame := _FRAME.fullmatch(text):
-            video, number, block = frame[4], int(frame[1]), _block_of(time_s, blocks, trials_s)
+            video = frame[4]
+            number = int(frame[1])
+            block = _block_of(time_s, blocks, trials_s)
             if (video, block) != (last_frame[0], last_frame[2]) or number < last_frame[1]:
                 drawn.append(_video(time_s, frame))
             last_frame = (video, number, block)
@@ -188,7 +190,8 @@ def _picture(time_s: float, message: re.Match[str], resolution: tuple[int, int] 
 
 
 def _video(time_s: float, frame: re.Match[str]) -> Showing:
-    name, corner_px = PureWindowsPath(frame[4]).name, (float(frame[2]), float(frame[3]))
+    name = PureWindowsPath(frame[4]).name
+    corner_px = (float(frame[2]), float(frame[3]))
     showing = Showing(name, time_s, file=name, kind="video")
     if frame[5]:
         showing.rect = Rect(*corner_px, float(frame[5]), float(frame[6]))

@@ -69,7 +69,8 @@ def read_imotions(file: ExportFile) -> Iterator[Export]:
     stated = dict(re.findall(r'#Respondent (\w+)"?[,;\t]"?([^,;\t"\r\n]*)', preamble))
     for cells in recordings(file, mapping, [*columns.values(), *flags], [columns["participant"]]):
         time_s = seconds(cells, mapping)
-        cells, time_s = cells.where(~np.isnan(time_s)), time_s[~np.isnan(time_s)]
+        cells = cells.where(~np.isnan(time_s))
+        time_s = time_s[~np.isnan(time_s)]
         if not len(cells):
             continue
         is_dated = holds_dates(cells, str(mapping.time))

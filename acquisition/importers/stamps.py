@@ -40,7 +40,8 @@ def seconds(cells: Cells, mapping: ColumnMapping) -> NDArray:
 
 def _date_seconds(cells: Cells, column: str, given_format: str | None) -> NDArray:
     texts = pd.Series(cells.texts(column), dtype=object)
-    first, filled = cells.first(column), (texts != "").to_numpy()
+    first = cells.first(column)
+    filled = (texts != "").to_numpy()
     is_time_of_day = not given_format and re.fullmatch(_TIME_OF_DAY, first)
     if is_time_of_day:
         texts = "1970-01-01 " + texts.str.replace(r"^(\d):", r"0\1:", regex=True)

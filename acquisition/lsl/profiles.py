@@ -40,7 +40,8 @@ def find_channels(labels: Sequence[str], channel: str | int, patterns: bool = Tr
     """The positions of the channels with that number from 1, that label, or else one that fits a pattern."""
     if isinstance(channel, int):
         return [channel - 1] if channel <= len(labels) else []
-    labels, wanted = [label.casefold() for label in labels], channel.casefold()
+    labels = [label.casefold() for label in labels]
+    wanted = channel.casefold()
     found = [at for at, label in enumerate(labels) if label == wanted]
     if found or not patterns:
         return found

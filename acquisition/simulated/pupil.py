@@ -30,7 +30,8 @@ class Pupil:
         # Rows of (time_s, what the light asks for, what the stimulus adds), the first of them in force.
         self._plan = [np.array([[-math.inf, 0, 0]])]
         # The last two steps, and the state at the second.
-        self._steps_s, self._sizes_mm = np.array([start_s - _STEP_S, start_s]), np.zeros(2)
+        self._steps_s = np.array([start_s - _STEP_S, start_s])
+        self._sizes_mm = np.zeros(2)
         self._state_mm = 0.0, 0.0, 0.0
 
     def show(self, time_s: NDArray, luminance: NDArray, dilation_mm: float) -> None:

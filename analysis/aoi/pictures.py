@@ -81,7 +81,8 @@ def _enlarged(image: Image.Image) -> tuple[Image.Image, int]:
 def scan_path(image: Image.Image, fixations: pd.DataFrame) -> Image.Image:
     """One person's fixations in order, as numbered discs whose area grows with their duration."""
     canvas, factor = _enlarged(image)
-    draw, unit = ImageDraw.Draw(canvas, "RGBA"), min(canvas.size) / 100
+    draw = ImageDraw.Draw(canvas, "RGBA")
+    unit = min(canvas.size) / 100
     placed = fixations.dropna(subset=["x_fraction", "y_fraction"])
     points = [tuple(p) for p in placed[["x_fraction", "y_fraction"]].to_numpy() * canvas.size]
     draw.line(points, fill="#0072b2cc", width=max(2, round(unit / 2.5)))
@@ -98,7 +99,8 @@ def with_outlines(
 ) -> Image.Image:
     """Each region that shows at this time, outlined in the colour of its name."""
     canvas, factor = _enlarged(image)
-    draw, line_px = ImageDraw.Draw(canvas), max(2, round(max(canvas.size) / 160))
+    draw = ImageDraw.Draw(canvas)
+    line_px = max(2, round(max(canvas.size) / 160))
     for region in regions:
         for piece in shapely.get_parts(outline(region, np.array([time_s]))):
             points = [tuple(point) for point in shapely.get_coordinates(piece) * canvas.size]

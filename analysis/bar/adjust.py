@@ -69,7 +69,8 @@ def adjust_scores(
     pandas.DataFrame
         `ad, bar_noted, bar_associated, bar_read_most`, then their 95% intervals if `values` has draws.
     """
-    table, (pdv, ndv) = _read_scores(scores), values.at(threshold)
+    table = _read_scores(scores)
+    pdv, ndv = values.at(threshold)
     raw = table[list(MEASURES)].to_numpy(float)
     result = pd.DataFrame({"ad": table["ad"].to_numpy()})
     result[[f"bar_{measure}" for measure in MEASURES]] = bar_score(raw, pdv.mean(axis=0), ndv.mean(axis=0))
@@ -83,7 +84,8 @@ def adjust_scores(
 
 def score_interval(raw: np.ndarray, readers: np.ndarray, pdv: np.ndarray, ndv: np.ndarray) -> np.ndarray:
     """The 95% limits of BAR scores. A raw score whose number of readers is NaN is taken as exact."""
-    rng, limits = np.random.default_rng(0), np.empty((2, len(raw)))
+    rng = np.random.default_rng(0)
+    limits = np.empty((2, len(raw)))
     for start in range(0, len(raw), 1000):
         share, count = raw[start : start + 1000, None], readers[start : start + 1000, None]
         draws = rng.beta(

@@ -112,7 +112,8 @@ class Chain:
             mean, sd = expected[measure].ravel()[at], 1.0
             if measure and self.correlation:
                 r = self.correlation * self.both_asked.ravel()[at]
-                mean, sd = mean + r * (self.signals - expected)[3 - measure].ravel()[at], np.sqrt(1 - r * r)
+                mean = mean + r * (self.signals - expected)[3 - measure].ravel()[at]
+                sd = np.sqrt(1 - r * r)
             signals = self.signals[measure].ravel()
             signals[at] = sign * sd * _mirror(sign * signals[at] / sd, sign * mean / sd, self.rng)
         errors = self.signals - expected
@@ -147,7 +148,8 @@ class Chain:
         return 1 if self.design.settings.correlated_errors else 3
 
     def _tune_answers(self) -> None:
-        information, size = self._memory_information.copy(), len(self.x)
+        information = self._memory_information.copy()
+        size = len(self.x)
         for measure, weight in enumerate(self.probit(self.memory.people)[2][: self._independent]):
             algebra.gram(self.x, weight, information, measure * size, measure * size)
         if self._answer_information is not None:
@@ -199,7 +201,8 @@ class Chain:
         self, people: np.ndarray, unexplained: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each person's log likelihood and its gradient, all else held."""
-        rates, duration_s = self.design.rates(people), durations_s(people)
+        rates = self.design.rates(people)
+        duration_s = durations_s(people)
         total, waited = rates.sum(axis=0), self.gaze_s / duration_s[:, 0]
         value = (self.moments * people[:-3]).sum(axis=0) - (self.fixations * people[-3:] + waited).sum(axis=0)
         duration_gradient = waited - self.fixations

@@ -56,9 +56,12 @@ def log_marginal_density(fit: BarFit) -> tuple[float, float]:
 
 def _estimate(fit: BarFit) -> tuple[float, float]:
     design, snapshots = fit.design, fit.snapshots(512)
-    rng, stand_ins = np.random.default_rng(design.settings.seed), _stand_ins(fit, snapshots)
+    rng = np.random.default_rng(design.settings.seed)
+    stand_ins = _stand_ins(fit, snapshots)
     shared = np.array([snapshot.shared for snapshot in snapshots])
-    free, centre, sd = design.free_shared, shared.mean(axis=0), shared.std(axis=0)
+    free = design.free_shared
+    centre = shared.mean(axis=0)
+    sd = shared.std(axis=0)
 
     def log_ratio(draw: Snapshot) -> float:
         """Of the real model's joint density to the stand-in's. The draw's own people are one particle."""

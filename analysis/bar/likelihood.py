@@ -15,7 +15,9 @@ class Likelihood:
 
     def __init__(self, design: Design, shared: np.ndarray):
         cohort = design.cohort
-        self.design, self.depth, self.correlation = design, Depth.at(shared), np.tanh(shared[3])
+        self.design = design
+        self.depth = Depth.at(shared)
+        self.correlation = np.tanh(shared[3])
         self.x = design.memory_x()
         self.total = cohort.fixations.sum(axis=0).astype(np.intp)
         self.signs, self.asked = 2 * cohort.yes - 1, cohort.asked > 0
@@ -29,7 +31,8 @@ class Likelihood:
 
     def __call__(self, attention: np.ndarray, memory: np.ndarray) -> np.ndarray:
         design, cohort = self.design, self.design.cohort
-        rates, duration_s = design.rates(attention), durations_s(attention)
+        rates = design.rates(attention)
+        duration_s = durations_s(attention)
         gaze = cohort.fixations * np.log((rates + (rates == 0)) / duration_s) - cohort.gaze_s / duration_s
         rate, base = rates.sum(axis=0), signal(memory, self.x)
         per_depth = signal(memory, rates * duration_s, ATTENTION) if design.latent else 0.0
@@ -64,7 +67,8 @@ class Likelihood:
 
 def _gamma_nodes(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Gaussian quadrature for unit gamma distributions (Golub and Welsch 1969), as [node, shape]."""
-    order, jacobi = np.arange(_DEPTH_NODES), np.zeros((len(shapes), _DEPTH_NODES, _DEPTH_NODES))
+    order = np.arange(_DEPTH_NODES)
+    jacobi = np.zeros((len(shapes), _DEPTH_NODES, _DEPTH_NODES))
     jacobi[:, order, order] = 2 * order + shapes[:, None]
     jacobi[:, order[1:], order[:-1]] = np.sqrt(order[1:] * (order[:-1] + shapes[:, None]))
     nodes, vectors = np.linalg.eigh(jacobi)

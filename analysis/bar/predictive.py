@@ -27,16 +27,16 @@ def predict(design: Design, snapshots: list[Snapshot]) -> Prediction:
     Bayesian bootstrap, Rubin 1981) keeps those averages and widens the intervals to cover other people.
     """
     cohort, rng = design.cohort, np.random.default_rng(design.settings.seed)
-    x, applies, shape = design.memory_x(), cohort.applies, (3, len(cohort.ads), MAX_THRESHOLD + 1)
+    x = design.memory_x()
+    applies = cohort.applies
+    shape = (3, len(cohort.ads), MAX_THRESHOLD + 1)
     bins = np.arange(shape[0] * shape[1]).reshape(3, -1, 1) * shape[2]
     replays = min(12, math.ceil(50_000 / cohort.seen.size))
     tallies = np.zeros((2, len(snapshots), math.prod(shape)))  # of yes and no, by measure, ad and count
     checks, histograms = [], []
     for draw, snapshot in enumerate(snapshots):
-        rates, weights = (
-            design.rates(snapshot.people[0]),
-            applies * rng.standard_exponential(len(cohort.people)),
-        )
+        rates = design.rates(snapshot.people[0])
+        weights = applies * rng.standard_exponential(len(cohort.people))
         for replay in range(replays):
             counts, chance = _replay(design, snapshot, rates, x, rng)
             where = (bins + np.minimum(counts, MAX_THRESHOLD)).ravel()

@@ -73,7 +73,8 @@ def recognition_effects(fit: BarFit) -> pd.DataFrame:
             attended *= 1 - depth.glance_share * (1 - depth.glance_depth)
         weights = rng.standard_exponential(len(cohort.people))  # as in `predict`
         attended *= weights / (cohort.seen @ weights).sum()
-        slopes, rate_slopes = by_outcome(memory)[:, ATTENTION], by_outcome(attention[:-3])[:, 1:]
+        slopes = by_outcome(memory)[:, ATTENTION]
+        rate_slopes = by_outcome(attention[:-3])[:, 1:]
         mediated[draw] = np.einsum("mji,jti->mt", slopes * attended, rate_slopes)
         for name in design.direct:
             column = snapshot.mean[1].reshape(3, -1)[:, design.memory_terms.index(name)]
@@ -100,7 +101,9 @@ def predictive_check(fit: BarFit) -> pd.DataFrame:
 def score_exposures(table: pd.DataFrame, values: DiagnosticValues) -> pd.DataFrame:
     """Raw, BAR and true scores by condition, ad and measure, from the result of `read_exposures`."""
     pdv, ndv = values.at()
-    counts, tracked, parts = by_measure(table[FIXATIONS].to_numpy().T), is_tracked(table), []
+    counts = by_measure(table[FIXATIONS].to_numpy().T)
+    tracked = is_tracked(table)
+    parts = []
     for at, (measure, area) in enumerate(zip(MEASURES, (None, AREAS[0], AREAS[2]), strict=True)):
         rows = table.assign(true=np.where(tracked, counts[at] >= values.threshold, np.nan))
         if area:  # home rows may leave the areas to the lab's

@@ -29,8 +29,10 @@ def validate_bar(exposures: str | Path | pd.DataFrame, settings: BarSettings | N
         As in the paper's Table 4: the mean absolute deviation over ads of raw and BAR scores from the
         true score, which is the share of readers who reached the fixation threshold.
     """
-    settings, table = settings or BarSettings(), read_exposures(exposures)
-    table, rng = table[is_tracked(table)], np.random.default_rng(settings.seed)
+    settings = settings or BarSettings()
+    table = read_exposures(exposures)
+    table = table[is_tracked(table)]
+    rng = np.random.default_rng(settings.seed)
     ads, people = sorted(set(table["ad"])), sorted(set(table["participant"]))
     if len(ads) < _MIN_ADS or len(people) < _MIN_PEOPLE:
         raise UserError(

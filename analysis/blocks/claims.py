@@ -30,7 +30,8 @@ def preference_finding(
 
     `size` prints a difference, and `what` has a {} for it, as in "a lead of {} points".
     """
-    tested, clear = tests.dropna(subset="p_holm"), reliable(tests)
+    tested = tests.dropna(subset="p_holm")
+    clear = reliable(tests)
     if tested.empty:
         return f"Too few people have answered, or they vary too little, to compare the {things}."
     if clear.empty:

@@ -70,7 +70,8 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
     else:
         chunks = [chunk(start) for start in starts]
     own, divergent, counted, curves = zip(*chunks, strict=True)
-    dispersion, igdi = np.concatenate(own), _ratio(np.sum(divergent, axis=0), np.sum(counted, axis=0))
+    dispersion = np.concatenate(own)
+    igdi = _ratio(np.sum(divergent, axis=0), np.sum(counted, axis=0))
     measured = dispersion[np.isfinite(dispersion)]
     if len(measured) and np.abs(measured - threshold[0]).max() <= _TIE * threshold[0] + 1e-6:
         # Gaze that never moves ties with its threshold, and rounding must not decide the index.

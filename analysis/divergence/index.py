@@ -213,7 +213,8 @@ def _passages(name: str, dispersion: NDArray, divergent: NDArray, deg_per_px: fl
     rows = []
     for run in np.split(at, np.flatnonzero(np.diff(at) > STEPS_PER_WINDOW) + 1) if len(at) else []:
         peak = run[dispersion[run].argmax()]
-        start_s, end_s = round(float(run[0]) * STEP_S, 2), round(float(run[-1]) * STEP_S + WINDOW_S, 2)
+        start_s = round(float(run[0]) * STEP_S, 2)
+        end_s = round(float(run[-1]) * STEP_S + WINDOW_S, 2)
         peak_s, peak_deg = round(float(peak) * STEP_S + WINDOW_S / 2, 3), dispersion[peak] * deg_per_px
         if not peak_deg < TIGHT_DEG:
             rows.append(

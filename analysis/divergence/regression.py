@@ -49,8 +49,10 @@ def audience_regression(index: pd.Series, scores: pd.Series) -> AudienceRegressi
     """
     from scipy.special import fdtrc, stdtrit
 
-    index, scores = _by_ad(index, "index").dropna(), _by_ad(scores, "score")
-    all_x, all_y = index.to_numpy(), scores.reindex(index.index).to_numpy()
+    index = _by_ad(index, "index").dropna()
+    scores = _by_ad(scores, "score")
+    all_x = index.to_numpy()
+    all_y = scores.reindex(index.index).to_numpy()
     scored = np.isfinite(all_y)
     x, y, n = all_x[scored], all_y[scored], int(scored.sum())
     table = pd.DataFrame({"video": index.index, "index_value": all_x, "score": all_y})

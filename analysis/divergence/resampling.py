@@ -58,7 +58,8 @@ def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
     rows = []
     for at, size in enumerate(plan.panel_groups):
         first = 1 + plan.resamples + 2 * _SPLITS * at
-        one, other = slice(first, first + _SPLITS), slice(first + _SPLITS, first + 2 * _SPLITS)
+        one = slice(first, first + _SPLITS)
+        other = slice(first + _SPLITS, first + 2 * _SPLITS)
         correlation = _mean(_correlations(found.curves[:, one], found.curves[:, other]))
         mean = _mean(found.igdi[one.start : other.stop])
         sd = np.sqrt(_mean((found.igdi[one] - found.igdi[other]) ** 2) / 2)

@@ -86,7 +86,8 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     number = rng.permutation(len(names))
 
     def gaze(rows: NDArray) -> Gaze:
-        own_step, own_viewer = step[rows].astype(np.int32), number.astype(np.int32)[viewer[rows]]
+        own_step = step[rows].astype(np.int32)
+        own_viewer = number.astype(np.int32)[viewer[rows]]
         order = np.argsort(own_step * np.int64(len(names)) + own_viewer, kind="stable")
         return Gaze(own_step[order], own_viewer[order], x[rows[order]], y[rows[order]])
 

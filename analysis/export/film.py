@@ -61,7 +61,8 @@ def export_mp4(
         raise UserError(
             f"Say what to film: a stimulus, or one of the trials {names}.", arguments=["stimulus", "trial"]
         )
-    clip, overlays = entry.build(), Overlays(not attention, attention, regions)
+    clip = entry.build()
+    overlays = Overlays(not attention, attention, regions)
 
     def frames() -> Iterator[Image]:
         for number in track(range(max(math.ceil(clip.duration_s * FPS - 1e-3), 1)), "Filming"):

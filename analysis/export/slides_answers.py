@@ -107,7 +107,8 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
     pairs = pairs.sort_values(["p_holm", "p"], kind="stable").merge(scores.series)
     rows = []
     for row in pairs.to_dict("records"):
-        is_tested, interval = not math.isnan(row["p_holm"]), span(row["low"], row["high"], row)
+        is_tested = not math.isnan(row["p_holm"])
+        interval = span(row["low"], row["high"], row)
         if row["reliable"]:
             reliable = "yes"
         elif is_tested:

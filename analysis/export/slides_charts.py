@@ -64,7 +64,8 @@ class _ChartData(CategoryChartData):
         """The library's own sheet would run a name that begins with = as a formula."""
         content = io.BytesIO()
         with Workbook(content, {"in_memory": True}) as book:
-            page, words = book.add_worksheet(), book.add_format({"quote_prefix": True})
+            page = book.add_worksheet()
+            words = book.add_format({"quote_prefix": True})
             numbers = book.add_format({"num_format": self.number_format})
             page.set_column(0, len(self), 24)
             for row, category in enumerate(self.categories, 1):

@@ -121,7 +121,8 @@ class Deck:
         self.file: Any = Presentation()
         self.simulated = simulated
         self._footer = SIMULATED if simulated else shortened(printable(title), _FOOTER, 11)
-        self.file.slide_width, self.file.slide_height = Inches(40 / 3), Inches(7.5)
+        self.file.slide_width = Inches(40 / 3)
+        self.file.slide_height = Inches(7.5)
         about = self.file.core_properties
         about.title, about.author, about.last_modified_by = printable(title)[:255], "adgaze", "adgaze"
         about.comments = SIMULATED if simulated else ""

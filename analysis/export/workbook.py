@@ -124,7 +124,8 @@ def _write_summary(book: Workbook, results: Results, sheets: list[Sheet], left_o
     page.set_column(0, 0, _LABEL_WIDTH)
     page.set_column(1, 1, _TEXT_WIDTH)
     look = {"text_wrap": True, "valign": "top", "quote_prefix": True}
-    plain, bold = book.add_format(look), book.add_format(look | {"bold": True})
+    plain = book.add_format(look)
+    bold = book.add_format(look | {"bold": True})
     title = book.add_format(look | {"bold": True, "font_size": 16})
     heading = book.add_format(look | {"bold": True, "font_size": 12, "font_color": BLUE})
     lines = [("Study", summary.title, title, 16), ("", summary.subtitle, plain, 11)]

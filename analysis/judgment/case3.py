@@ -37,7 +37,8 @@ def _ridge(
 ) -> Iterator[tuple[np.ndarray, float]]:
     """The best fit at each angle, working outward from the start until the misfit passes `limit`."""
     ends = _ends(start)
-    here, held = np.arctan2(*np.sqrt(start[ends[::-1]])), free.copy()
+    here = np.arctan2(*np.sqrt(start[ends[::-1]]))
+    held = free.copy()
     held[ends] = False
     for side in (np.sort(angles[angles >= here]), -np.sort(-angles[angles < here])):
         values = in_unit(start, start[ends].sum())
@@ -60,10 +61,8 @@ def fit_case3(
     """The best fit. Its unit is left loose, as any item's variance may turn out to be zero."""
     if np.ptp(case5[: len(case5) // 2]) < 1e-9:
         raise NotEstimable("All items did equally well, which says nothing about their sds.")
-    starts, fits = (
-        sorted(_ridge(model, misfit, case5, free, _ANGLES[::2], np.inf), key=lambda fit: fit[1]),
-        [],
-    )
+    starts = sorted(_ridge(model, misfit, case5, free, _ANGLES[::2], np.inf), key=lambda fit: fit[1])
+    fits = []
     for start, _ in starts[:3]:
         with contextlib.suppress(NotEstimable):
             fits.append(minimise(model, misfit, start, free, floor_of(start)))
@@ -79,7 +78,9 @@ def case3_limits(
 
     `best` is the maximum-likelihood fit, and `found` its errors. A limit that does not exist is infinite.
     """
-    size, ends, misfit = len(best) // 2, _ends(best), count_misfit(answers.counts(2))
+    size = len(best) // 2
+    ends = _ends(best)
+    misfit = count_misfit(answers.counts(2))
     bottom, top = best[ends]
     # With many choices the plausible stretch is short, and needs closer steps of its own.
     slopes = np.array([-top, bottom]) / (2 * (bottom + top) * np.sqrt(max(bottom * top, 1e-12)))
@@ -89,7 +90,8 @@ def case3_limits(
     least, effect = found.statistics["g2"], found.statistics.get("design_effect", 1)
     held = free.copy()
     held[ends] = False
-    low, high = np.full(2 * size, np.inf), np.full(2 * size, -np.inf)
+    low = np.full(2 * size, np.inf)
+    high = np.full(2 * size, -np.inf)
     for values, value in _ridge(model, misfit, best, free, np.unique(angles), least + _HOPELESS * effect):
         if (room := found.critical_t**2 - max(value - least, 0) / effect) > 0:
             with contextlib.suppress(NotEstimable):
@@ -104,7 +106,8 @@ def _ratio_limits(values: np.ndarray, covariance: np.ndarray, unit: int) -> np.n
     """Limits of the values in units of one item's uncertain sd, by Fieller's (1954) method."""
     size = len(values) // 2
     variance = max(values[size + unit], 1e-12)
-    ratio, scaling = in_unit(values, variance), in_unit(np.ones(2 * size), variance)
+    ratio = in_unit(values, variance)
+    scaling = in_unit(np.ones(2 * size), variance)
     power = np.repeat([0.5, 1], size) / variance
     doubt, shared = power**2 * covariance[size + unit, size + unit], power * scaling * covariance[size + unit]
     own = scaling**2 * covariance.diagonal()

@@ -70,7 +70,8 @@ def comparative_scale(
 
     # The parameters are all scale values, then all variances.
     by_pair = fitting = ProbitModel(np.hstack([pairs, pairs + size]), _z)
-    misfit, likelihood = count_misfit(mended, method), count_misfit(counts)
+    misfit = count_misfit(mended, method)
+    likelihood = count_misfit(counts)
     if method == "gls":
         fitting, misfit = _generalised(by_pair, answers, mended, size)
     free = np.arange(2 * size) < size
@@ -176,7 +177,9 @@ def _generalised(
     if answers.person is None:
         raise UserError("Generalised least squares needs each person's choices: add a participant column.")
     person, row, own = answers.by_person(2)
-    counts, pairs, people = answers.counts(2), len(mended), int(np.bincount(row).min())
+    counts = answers.counts(2)
+    pairs = len(mended)
+    people = int(np.bincount(row).min())
     if pairs > MAX_PAIRS_GLS:
         raise UserError(f"Generalised least squares takes at most {MAX_PAIRS_GLS} pairs, not {pairs}.")
     if people < 2 * pairs + 3:
@@ -204,9 +207,11 @@ def _generalised(
 def _generalised_errors(
     model: ProbitModel, misfit: Misfit, values: np.ndarray, free: np.ndarray, answers: Answers
 ) -> Errors:
-    z, jacobian = model.z(values[None]), model.jacobian(values[None])[0]
+    z = model.z(values[None])
+    jacobian = model.jacobian(values[None])[0]
     weight = misfit(z)[2]
-    extra, people = z.size - int(free.sum()), int(np.bincount(answers.by_person(2)[1]).min())
+    extra = z.size - int(free.sum())
+    people = int(np.bincount(answers.by_person(2)[1]).min())
     # The weights are themselves estimates, which costs precision as in Hotelling's test.
     factor = people * (people - 2) / ((people - extra - 1) * (people - extra - 2))
     covariance = inverse(jacobian.T @ weight[0] @ jacobian, free) * factor

@@ -49,13 +49,17 @@ def yes_no_detection(table: pd.DataFrame, correction: str = "half") -> Scale:
         np.column_stack([hits + misses, alarms + rejections]),
     )
     rate, variance, corrected = _rates(yes, trials, correction)
-    shared, critical_value = np.zeros(len(rate)), np.full(len(rate), special.ndtri(0.975))
+    shared = np.zeros(len(rate))
+    critical_value = np.full(len(rate), special.ndtri(0.975))
     if pooled:
         spread, critical_value[-1] = _over_people(yes, trials, variance[-1])
         variance[-1], shared[-1] = spread.diagonal(), spread[0, 1]
     z = special.ndtri(rate)
-    own, shared = (variance / density(z) ** 2).sum(axis=1), shared / density(z).prod(axis=1)
-    d_prime, se, c = z[:, 0] - z[:, 1], np.sqrt(own - 2 * shared), -z.sum(axis=1) / 2
+    own = (variance / density(z) ** 2).sum(axis=1)
+    shared = shared / density(z).prod(axis=1)
+    d_prime = z[:, 0] - z[:, 1]
+    se = np.sqrt(own - 2 * shared)
+    c = -z.sum(axis=1) / 2
     observed = yes / np.where(trials > 0, trials, np.nan)
     result = labels.assign(
         d_prime=d_prime,

@@ -52,7 +52,8 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
             f"more, with at most {MAX_CELLS} combinations. Name the factors.",
             arguments=["factor"],
         )
-    cell, person = np.ravel_multi_index(codes, shape), people_in(table)
+    cell = np.ravel_multi_index(codes, shape)
+    person = people_in(table)
     if person is None or person.max() == 0:
         person = np.arange(len(table))
     own = pd.Series(numbers_in(table, "value")).groupby([person, cell]).mean()
@@ -110,10 +111,8 @@ def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[st
         error = projection @ covariance
         if error.trace() < 1e-9 * covariance.trace():
             return (np.nan,) * 4
-        f, df1 = (
-            deviation @ projection @ deviation / error.trace(),
-            error.trace() ** 2 / (error * error.T).sum(),
-        )
+        f = deviation @ projection @ deviation / error.trace()
+        df1 = error.trace() ** 2 / (error * error.T).sum()
         return f, df1, df1 * df, special.fdtrc(df1, df1 * df, f)
 
     def beyond(basis: np.ndarray) -> np.ndarray:
@@ -128,7 +127,8 @@ def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[st
     for name, basis in (("rows", additive[:, :rows]), ("columns", additive[:, rows:])):
         result[name] = test(beyond(np.ones((len(flat), 1))) - beyond(basis), flat)
     # Gauss-Newton for mean + a + b + k a b, so that the error in a and b is not counted as misfit.
-    mean, k = means.mean(), float((np.linalg.pinv(bilinear) @ flat)[0])
+    mean = means.mean()
+    k = float((np.linalg.pinv(bilinear) @ flat)[0])
     for _ in range(50):
         misfit = flat - (mean + a[:, None] + b + k * np.outer(a, b)).ravel()
         slopes = [np.kron(np.eye(rows), 1 + k * b).T, np.kron(1 + k * a, np.eye(columns)).T]

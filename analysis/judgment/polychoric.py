@@ -27,7 +27,9 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
 
     require_columns(table, ("x", "y"))
     count = counts_or_ones(table, ["x", "y"])
-    x, y, count = numbers_in(table, "x")[count > 0], numbers_in(table, "y")[count > 0], count[count > 0]
+    x = numbers_in(table, "x")[count > 0]
+    y = numbers_in(table, "y")[count > 0]
+    count = count[count > 0]
     (row, xs), (column, ys) = pd.factorize(x, sort=True), pd.factorize(y, sort=True)
     if min(len(xs), len(ys)) < 2:
         raise NotEstimable("A correlation needs both x and y to vary.")
@@ -54,7 +56,8 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
     slopes = np.array([(shares(values + h) - shares(values - h)).ravel() for h in 1e-5 * np.eye(len(values))])
     fitted = shares(values).ravel()
     information = n * (slopes / np.maximum(fitted, 1e-10)) @ slopes.T / 4e-10
-    se, rho = np.sqrt(np.linalg.inv(information)[0, 0]), np.tanh(fisher_z)
+    se = np.sqrt(np.linalg.inv(information)[0, 0])
+    rho = np.tanh(fisher_z)
     low, high = np.tanh(fisher_z + special.ndtri([0.025, 0.975]) * se)
     spread = np.cov(x, y, aweights=count)
     result = {"rho": rho, "se": se * (1 - rho**2), "rho_low": low, "rho_high": high}

@@ -174,7 +174,8 @@ def minimise(
 
 def inverse(information: np.ndarray, free: np.ndarray) -> np.ndarray:
     """The inverse over the free parameters, and zero for the fixed."""
-    part, result = information[np.ix_(free, free)], np.zeros_like(information)
+    part = information[np.ix_(free, free)]
+    result = np.zeros_like(information)
     try:
         root = np.linalg.inv(np.linalg.cholesky(part))
     except np.linalg.LinAlgError:
@@ -216,8 +217,10 @@ def errors(
     """Errors from the expected (or `observed`) information, clustered if people gave several answers."""
     size, local = len(values), values[model.index]
     z, jacobian = model.z(local), model.jacobian(local)
-    counts, share = answers.counts(z.shape[1] + 1), proportions(z)
-    total, likelihood = counts.sum(axis=1, keepdims=True), count_misfit(counts)
+    counts = answers.counts(z.shape[1] + 1)
+    share = proportions(z)
+    total = counts.sum(axis=1, keepdims=True)
+    likelihood = count_misfit(counts)
     g2, _, weight = likelihood(z)
     # What one answer in each category adds to the equations that the estimates solve.
     efficient = pull = _cell_slopes(z) @ jacobian / share[:, :, None]

@@ -131,7 +131,8 @@ def _z_covariance(
     spread = spread.reshape(2 * cuts, 2 * cuts)
     if answers.repeated:
         person, row, own = answers.by_person(cuts + 1)
-        people, yes = person.max() + 1, own[:, ::-1].cumsum(axis=1)[:, ::-1]
+        people = person.max() + 1
+        yes = own[:, ::-1].cumsum(axis=1)[:, ::-1]
         each = np.zeros((people, 2, cuts))
         each[person, row] = (yes[:, 1:] - yes[:, :1] * rates[row]) / total[row, None]
         each, df = each.reshape(people, -1), people - 1
@@ -160,7 +161,8 @@ def _line(z: np.ndarray, spread: np.ndarray, df: float, equal: bool) -> dict[str
     line = np.ones((len(x), 1)) if equal else np.column_stack([np.ones(len(x)), x])
     contrasts = np.linalg.svd(line)[0][:, line.shape[1] :].T
     off = np.hstack([-result["slope"] * contrasts, contrasts])
-    chi2, extra = off @ points @ np.linalg.pinv(off @ spread @ off.T) @ off @ points, len(contrasts)
+    chi2 = off @ points @ np.linalg.pinv(off @ spread @ off.T) @ off @ points
+    extra = len(contrasts)
     return result | {"chi2": chi2, "df": extra, "p": special.chdtrc(extra, chi2) if extra else np.nan}
 
 

@@ -51,7 +51,8 @@ def ogive_threshold(
         yes, trials = counts_in(table, "yes"), counts_in(table, "trials")
         refuse_rows(table, yes > trials, "yes is more than trials.")
     else:
-        yes, trials = truths_in(table, "response").astype(float), np.ones(len(table))
+        yes = truths_in(table, "response").astype(float)
+        trials = np.ones(len(table))
     level, person = numbers_in(table, "level"), people_in(table)
     if axis == "log":
         refuse_rows(
@@ -94,7 +95,8 @@ def _fit(
     if (~catch).sum() < 2:
         raise NotEstimable("A threshold needs trials at two or more levels besides catch trials.")
     counts = answers.counts(2)
-    total, observed = counts.sum(axis=1), counts[:, 0] / counts.sum(axis=1)
+    total = counts.sum(axis=1)
+    observed = counts[:, 0] / counts.sum(axis=1)
     fitted_guess = guess is None and counts[catch, 0].sum() > 0
     guess = min(observed[catch][0], 0.9 - lapse) if fitted_guess else guess or 0.0
     x = np.log(np.where(catch, 1, levels)) if log else levels
@@ -113,8 +115,10 @@ def _fit(
         floor = _ndtr(local[..., 2:]) if guess else 0
         return _ndtri(floor + (1 - floor - lapse) * _ndtr(rise) * ~catch[used, None])
 
-    model, free = ProbitModel(np.tile(np.arange(3), (used.sum(), 1)), z), np.array([True, True, fitted_guess])
-    likelihood, overall = count_misfit(counts[used]), counts[~catch, 0].sum() / total[~catch].sum()
+    model = ProbitModel(np.tile(np.arange(3), (used.sum(), 1)), z)
+    free = np.array([True, True, fitted_guess])
+    likelihood = count_misfit(counts[used])
+    overall = counts[~catch, 0].sum() / total[~catch].sum()
     try:
         with np.errstate(over="ignore", invalid="ignore"):  # on the way to a step, which is refused below
             values, g2 = minimise(model, likelihood, np.array([0, 0, special.ndtri(guess or 0.5)]), free)
@@ -134,10 +138,14 @@ def _fit(
     step = QUARTILE * sd
     # Slopes of the logs of the jnd and the threshold, for the delta method.
     if log:
-        threshold, jnd = np.exp(threshold), np.exp(middle) * np.sinh(step)
-        of_jnd, of_threshold = np.array([unit, step / np.tanh(step), 0]), np.array([unit, 0, 0])
+        threshold = np.exp(threshold)
+        jnd = np.exp(middle) * np.sinh(step)
+        of_jnd = np.array([unit, step / np.tanh(step), 0])
+        of_threshold = np.array([unit, 0, 0])
     else:
-        jnd, of_jnd, of_threshold = step, np.array([0, 1, 0]), np.array([unit / (middle or np.nan), 0, 0])
+        jnd = step
+        of_jnd = np.array([0, 1, 0])
+        of_threshold = np.array([unit / (middle or np.nan), 0, 0])
     base = standard or (threshold[0] if threshold[0] > 0 else np.nan)
     of_weber = of_jnd - of_threshold if standard is None else of_jnd
     jnd_se, weber_se = (np.sqrt(slope @ found.covariance @ slope) for slope in (of_jnd, of_weber))
@@ -166,7 +174,8 @@ def _webers_law(result: pd.DataFrame) -> dict[str, float]:
     """One Weber fraction for all standards, and a test that it is the same for each."""
     if len(result) < 2:
         return {}
-    logs, weight = np.log(result["weber_fraction"].to_numpy()), result["log_weber_se"].to_numpy() ** -2.0
+    logs = np.log(result["weber_fraction"].to_numpy())
+    weight = result["log_weber_se"].to_numpy() ** -2.0
     mean = np.average(logs, weights=weight)
     chi2 = float(weight @ (logs - mean) ** 2)
     p = float(special.chdtrc(len(logs) - 1, chi2))

@@ -15,7 +15,8 @@ def with_ads(rows: pd.DataFrame, person: Person, block: Block) -> pd.DataFrame:
     """
     if not rows["is_option"].any():
         return rows
-    ads_of, shown = _ads_by_brand(person), _versions_shown(person, block)
+    ads_of = _ads_by_brand(person)
+    shown = _versions_shown(person, block)
     linked = []
     for row in rows.to_dict("records"):
         ads = ads_of.get(plain(row["label"]), []) if row["is_option"] else []

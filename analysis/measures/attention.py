@@ -105,7 +105,8 @@ def attention_rows(
     for kind in kinds:
         column = fixated if kind.name == "fixated" else attention[kind.name].to_numpy(float)
         columns.append(np.where(is_repeated if kind in _SHOWN else is_partly_known, np.nan, column))
-    values, at = np.transpose(columns)[shown].ravel(), shown.repeat(len(kinds))
+    values = np.transpose(columns)[shown].ravel()
+    at = shown.repeat(len(kinds))
     rows = {
         "stimulus": attention["stimulus"].to_numpy(object)[at],
         "viewing": viewing[at],

@@ -43,8 +43,10 @@ def pooled_hrv(beats: pd.DataFrame, groups: Sequence[NDArray], settings: PulseSe
         return np.bincount(owner, running[stop] - running[np.minimum(first + skipped, stop)], len(groups))
 
     # A span's first beat ends an interval that began outside it, and its second a difference with that.
-    intervals, length_ms = sums(np.isfinite(intervals_ms), 1), sums(intervals_ms, 1)
-    differences, summed_ms2 = sums(np.isfinite(squares_ms2), 2), sums(squares_ms2, 2)
+    intervals = sums(np.isfinite(intervals_ms), 1)
+    length_ms = sums(intervals_ms, 1)
+    differences = sums(np.isfinite(squares_ms2), 2)
+    summed_ms2 = sums(squares_ms2, 2)
     pooled = []
     for at in range(len(groups)):
         own = owner == at

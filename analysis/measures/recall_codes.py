@@ -67,7 +67,8 @@ def coded_recall(study: Study, measures: pd.DataFrame) -> tuple[pd.DataFrame, pd
     }
     if not questions:
         return measures, pd.DataFrame(), []
-    path, ids = recall_corrections_path(study), TypedIds(measures["participant"].unique())
+    path = recall_corrections_path(study)
+    ids = TypedIds(measures["participant"].unique())
     corrections = _corrections_in(path, ids)
     _require_nothing_unsaved(study, corrections, ids)
 
@@ -102,7 +103,8 @@ def correct_recall(study: Study, codes: pd.DataFrame, coding: Coding, recalled: 
     own = codes[(codes[list(Coding._fields)] == coding).all(axis=1)]
     if own.empty:
         raise UserError(f"{coding.participant} has no such answer in the results any more.")
-    path, ids = recall_corrections_path(study), TypedIds(codes["participant"].unique())
+    path = recall_corrections_path(study)
+    ids = TypedIds(codes["participant"].unique())
     with study_lock(study.folder, "edit"):
         tables = []
         if path.exists():

@@ -180,7 +180,9 @@ def _informative(
     noise = rng.standard_normal((200, size)) @ np.linalg.cholesky(covariance).T
     loss = _score_loss(ability + DOUBT * noise, anchors)
     allowed = _all_triples(size)
-    cells, links, chosen = _pair_cells(allowed, size), _links(allowed, ability), []
+    cells = _pair_cells(allowed, size)
+    links = _links(allowed, ability)
+    chosen = []
     for _ in range(count):
         # The error saved by a unit of information on each pair, which is less while little is known.
         saved, variance = (contrast_variances(m) for m in (covariance @ loss @ covariance, covariance))

@@ -146,7 +146,8 @@ def diagnose(wins: np.ndarray, names: Sequence[str]) -> tuple[np.ndarray, str]:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    graph, labels = csr_array(wins), np.array(names, dtype=object)
+    graph = csr_array(wins)
+    labels = np.array(names, dtype=object)
     count, group = connected_components(graph, connection="strong")
     main = group == np.bincount(group).argmax()
     if count == 1:

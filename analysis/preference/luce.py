@@ -31,7 +31,9 @@ def _derivatives(
     groups: Sequence[Orders], values: np.ndarray, advantage: bool
 ) -> tuple[float, np.ndarray, np.ndarray]:
     size = len(values)
-    likelihood, gradient, information = 0.0, np.zeros(size), np.zeros((size, size))
+    likelihood = 0.0
+    gradient = np.zeros(size)
+    information = np.zeros((size, size))
     for orders in groups:
         each, slope, worth, tail = _terms(orders, values, advantage)
         count = orders.count[:, None]

@@ -81,7 +81,8 @@ def pls_regression(
         margin = squared[:, error.argmin()].std(ddof=1) / np.sqrt(len(y))
         components = int(np.argmax(error <= error.min() + margin)) + 1
     at = components - 1
-    r2, cv_r2 = 1 - ((fitted - y[:, None]) ** 2).mean(axis=0) / y.var(), 1 - error / y.var()
+    r2 = 1 - ((fitted - y[:, None]) ** 2).mean(axis=0) / y.var()
+    cv_r2 = 1 - error / y.var()
     se = np.sqrt((len(refits) - 1) * np.var(refits, axis=0))
     coefficients = pd.DataFrame(
         {"predictor": predictors.columns, "coefficient": slopes[:, at], "se": se[:, at]}

@@ -241,7 +241,8 @@ def _deviance(pairs: Orders, size: int, likelihood: float, parameters: int) -> d
     """The fit against a free proportion for each (a, b), as `BradleyTerry2` counts it."""
     assert pairs.is_a is not None
     a_won = pairs.is_a[:, 0] == 1
-    wins_a, wins_b = win_matrix([pairs.where(a_won)], size), win_matrix([pairs.where(~a_won)], size).T
+    wins_a = win_matrix([pairs.where(a_won)], size)
+    wins_b = win_matrix([pairs.where(~a_won)], size).T
     total = wins_a + wins_b
     saturated = sum(special.xlogy(n, n).sum() * sign for n, sign in ((wins_a, 1), (wins_b, 1), (total, -1)))
     return {

@@ -176,12 +176,14 @@ def _mean_light(light_time_s: NDArray, luminance: NDArray, time_s: NDArray) -> N
 
 def _evidence(since_s: NDArray, change_mm: NDArray, shapes: NDArray) -> tuple[NDArray, NDArray]:
     """A showing's sums of products: of all of it, and of only its changes once the onset has passed."""
-    lasting, passing = 1 - np.exp(-since_s), since_s * np.exp(1 - since_s)
+    lasting = 1 - np.exp(-since_s)
+    passing = since_s * np.exp(1 - since_s)
     rows = np.column_stack([shapes, change_mm, lasting, passing])
     is_known = np.isfinite(rows).all(axis=1)
     rows, since_s = rows[is_known], since_s[is_known]
     samples = _SHOWING_S * RATE_HZ
-    whole, within = np.zeros((_FITTED + 2, _FITTED + 2)), np.zeros((_FITTED, _FITTED))
+    whole = np.zeros((_FITTED + 2, _FITTED + 2))
+    within = np.zeros((_FITTED, _FITTED))
     if len(rows):
         level = rows.mean(axis=0)
         whole = (rows - level).T @ (rows - level) + min(len(rows), samples) * np.outer(level, level)

@@ -61,7 +61,8 @@ def _clean_eye(all_s: NDArray, sizes: NDArray) -> NDArray:
     time_s, size = all_s[is_given], sizes[is_given]
     if len(size) < _FEWEST_SAMPLES:
         return np.full(len(all_s), np.nan)
-    usual, step_s = float(np.median(size)), float(np.median(np.diff(time_s)))
+    usual = float(np.median(size))
+    step_s = float(np.median(np.diff(time_s)))
     gap_s = max(_GAP_S, 2.5 * step_s)
     is_kept = ~_is_too_quick(time_s, size, usual)
     time_s, size = time_s[is_kept], size[is_kept]

@@ -63,7 +63,8 @@ def quality_plot(rows: pd.DataFrame, rules: ExclusionRules, axis: str) -> list[P
     figure, _ = new_figure(len(known), height_in=0.6 + 1.05 * len(known), sharex=True)
     for axes, name in zip(figure.axes, known, strict=True):
         heading, factor, rule = _FIGURES[name]
-        limit, values = getattr(rules, rule, np.nan) * factor, rows[name].to_numpy(float) * factor
+        limit = getattr(rules, rule, np.nan) * factor
+        values = rows[name].to_numpy(float) * factor
         axes.scatter(np.arange(len(rows)) + 1, values, 12, np.where(values > limit, RED, BLUE), clip_on=False)
         axes.axhline(limit, color=GREY, linestyle="--", linewidth=1)
         axes.set_ylabel(heading.replace(" ", "\n", 1), size=9)
@@ -95,10 +96,8 @@ def quality_summary(tables: CommonRows, rules: ExclusionRules, problems: Sequenc
     notable = sessions["participant"].isin(exclusions["participant"]) | (sessions["status"] != "complete")
     listed, caption = sessions, "Each person, over their completed trials. quality.csv has each trial."
     if len(sessions) > _LISTED_PEOPLE:
-        listed, caption = (
-            sessions[notable],
-            "People who have exclusions or did not finish. sessions.csv has everyone.",
-        )
+        listed = sessions[notable]
+        caption = "People who have exclusions or did not finish. sessions.csv has everyone."
     if len(listed):
         table = figures_table(listed, {"participant": "Participant", "status": "Session"})
         if has_ecg(sessions).any():

@@ -64,7 +64,8 @@ class Audience:
 
     def read_for(self, duration_s: float) -> None:
         """Nothing goes on once it has returned."""
-        until_s, worker_count = time.monotonic() + duration_s, workers(self._unread_at_first).n_jobs
+        until_s = time.monotonic() + duration_s
+        worker_count = workers(self._unread_at_first).n_jobs
         batch = _BATCH_PER_WORKER * worker_count if worker_count > 1 else 1
         while (unread := self._unread()) and time.monotonic() < until_s:
             list(self._read(unread[:batch]))

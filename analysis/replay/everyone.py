@@ -118,7 +118,8 @@ def _clip(study: Study, part: TrialGroup, caption: str, board: Callable[[], Mont
     is_heard = all(block.has_sound for block in study.blocks_of(ContextBlock) if block.name == part.block)
     samples, lengths_s = _pooled(viewings, {layer.stimulus for layer in layers}, video)
     columns = ["time_s", "viewer", "x_fraction", "y_fraction", "step_s"]
-    people, duration_s = _people(viewings), max(*lengths_s, 0.001)
+    people = _people(viewings)
+    duration_s = max(*lengths_s, 0.001)
     step_s = float(np.mean([one.step_s for one in viewings]))
     shares = region_shares(
         samples["time_s"].to_numpy(), samples["region"].to_numpy(), duration_s, step_s, len(lengths_s)

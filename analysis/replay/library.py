@@ -130,7 +130,8 @@ class Library:
 
     def clip(self, who: str, name: str) -> Clip:
         """Unlike `plain_clip`, it may have to read everyone's sessions for one person's clip."""
-        clip, entry = self.plain_clip(who, name), self.choose(who, name)[1]
+        clip = self.plain_clip(who, name)
+        entry = self.choose(who, name)[1]
         if self.shares_curve(who, clip):
             for pooled in self._everyone:
                 is_same = (pooled.part, pooled.stimuli) == (entry.part, entry.stimuli)

@@ -45,7 +45,8 @@ def person_entries(person: Person) -> list[ListedClip]:
     spans = session.shown_spans.dropna().sort_values("onset_s").drop("", errors="ignore")
     spans = spans[spans["offset_s"] > spans["onset_s"]]
     shown = session["scenes"][session["scenes"]["stimulus"] != ""].groupby("trial")["stimulus"].unique()
-    parts, by_part = parts_by_trial(session.trials), defaultdict(list)
+    parts = parts_by_trial(session.trials)
+    by_part = defaultdict(list)
     for trial in spans.index:
         by_part[parts.get(trial, TrialGroup("", "trials"))].append(trial)
     has_blocks = len({part.block for part in by_part}) > 1
@@ -63,7 +64,8 @@ def person_entries(person: Person) -> list[ListedClip]:
             title = title_of(stimuli, person.regions, part)
             if not stimuli or stimuli[0] not in trial:
                 title = ": ".join(filter(None, [trial.removeprefix(block_prefix(part.block)), title]))
-            title, topic = names.title(part, stimuli) or title, names.topic(part, stimuli)
+            title = names.title(part, stimuli) or title
+            topic = names.topic(part, stimuli)
             entries.append(ListedClip(trial, group, title, stimuli, build, part, topic))
     build = partial(_clip, person, WHOLE_SESSION, *session.extent_s())
     return [*entries, ListedClip(WHOLE_SESSION, "session", "From start to end", (), build)]
@@ -98,10 +100,8 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     if len(gaze):
         own = person.detected_fixations
         own = own[(own["offset_s"] > start_s) & (own["onset_s"] < end_s)]
-        middles_s, places = (
-            (own["onset_s"] + own["offset_s"]).to_numpy() / 2,
-            own[["x_px", "y_px"]].to_numpy(),
-        )
+        middles_s = (own["onset_s"] + own["offset_s"]).to_numpy() / 2
+        places = own[["x_px", "y_px"]].to_numpy()
         clip.fixations = _looks(scenes, middles_s, places, own["duration_s"].to_numpy(), start_s)[0]
     else:
         clip.notes.append("No gaze was recorded here.")

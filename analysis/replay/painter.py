@@ -79,7 +79,8 @@ def frame_size(clip: Clip, width_px: int) -> tuple[int, int]:
 def paint(
     clip: Clip, pictures: PictureCache, time_s: float, width_px: int, overlays: Overlays
 ) -> Image.Image:
-    size_px, layers = frame_size(clip, width_px), clip.scene_at(time_s)
+    size_px = frame_size(clip, width_px)
+    layers = clip.scene_at(time_s)
     scale = size_px[0] / clip.size_px[0]
     frame = _scene(clip, pictures, layers, size_px, scale)
     if not layers:

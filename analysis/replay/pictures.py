@@ -124,7 +124,8 @@ class PictureCache:
         sound = np.zeros(round(clip.duration_s * SOUND_HZ), np.float32)
         read = lru_cache(_MOST_READERS)(lambda video: read_sound(video, SOUND_HZ).mean(axis=1))
         for one, video in videos:
-            from_s, to_s = max(one.from_s, -one.start_s), min(one.to_s, clip.duration_s - one.start_s)
+            from_s = max(one.from_s, -one.start_s)
+            to_s = min(one.to_s, clip.duration_s - one.start_s)
             own = read(video)[round(from_s * SOUND_HZ) : round(max(to_s, 0) * SOUND_HZ)]
             span = sound[round((one.start_s + from_s) * SOUND_HZ) :][: len(own)]
             span[:] = own[: len(span)]

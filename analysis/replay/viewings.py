@@ -129,7 +129,8 @@ def _stills(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         ]
         during, time_s, duration_s = _while_showing(scenes, np.sort(own), gaze)
         sizes_px, samples = scenes.source_size[rows], _placed(person, during, time_s)
-        px_per_deg, own_step_s = _px_per_deg(scenes, first), sample_interval_s(during[:, 0]) or step_s
+        px_per_deg = _px_per_deg(scenes, first)
+        own_step_s = sample_interval_s(during[:, 0]) or step_s
         yield Viewing(person.id, part, stimuli, sizes_px, duration_s, px_per_deg, own_step_s, samples)
 
 

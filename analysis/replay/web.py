@@ -87,7 +87,8 @@ def in_columns(
         return min(area.width / across(columns), area.height / max(height / columns, beside_px[1]))
 
     columns = max(range(1, 25), key=fit)
-    scale, tall = fit(columns), math.ceil(fit(columns) * height / columns)
+    scale = fit(columns)
+    tall = math.ceil(fit(columns) * height / columns)
     x, y = area.centre[0] - scale * across(columns) / 2, area.centre[1] - tall / 2
     layers = []
     for column in range(columns):

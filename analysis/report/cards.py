@@ -112,7 +112,8 @@ def ad_cards(results: "Results", views: Sequence[StimulusView] | None = None, by
     tested = scores.comparisons[scores.comparisons["reliable"]]
     tested = tested[tested["by"] == tested["ad"].map(split_of)]
     differing = set(tested[SERIES].itertuples(index=False, name=None))
-    places, kinds = _places(own[own["by"] == ALL], series), measure_kinds(results.study)
+    places = _places(own[own["by"] == ALL], series)
+    kinds = measure_kinds(results.study)
 
     rows: dict[str, list[CardRow]] = defaultdict(list)
     for number, one in _in_order(series).to_dict("index").items():
@@ -285,7 +286,8 @@ def _filled(blank: CardRow, table: pd.DataFrame) -> Iterator[tuple[str, CardRow]
         if row["version"]:
             rows[ad] = blank._replace(by_level={**rows.get(ad, blank).by_level, row["version"]: score})
         else:
-            above, level = (table["mean"] > score.mean).sum(), (table["mean"] == score.mean).sum()
+            above = (table["mean"] > score.mean).sum()
+            level = (table["mean"] == score.mean).sum()
             rows[ad] = blank._replace(
                 overall=score, place=_place(above + 1, above + level, len(table), "highest")
             )

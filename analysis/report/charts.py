@@ -64,5 +64,6 @@ def _range(bars: Sequence[Bar]) -> tuple[float, float]:
     means = [bar.estimate.mean for bar in bars]
     limit = 2 * max(map(abs, means), default=0) or 1
     ends = [end for bar in bars for end in (bar.estimate.low, bar.estimate.high) if not math.isnan(end)]
-    start, end = max(min(0, *means, *ends), -limit), min(max(0, *means, *ends), limit)
+    start = max(min(0, *means, *ends), -limit)
+    end = min(max(0, *means, *ends), limit)
     return start, end if end > start else start + 1

@@ -56,7 +56,8 @@ def jpeg(image: Image.Image, quality: int) -> bytes:
 
 
 def marked_as_simulated(image: Image.Image) -> Image.Image:
-    draw, size_px = ImageDraw.Draw(image), max(10, min(image.size) // 36)
+    draw = ImageDraw.Draw(image)
+    size_px = max(10, min(image.size) // 36)
     text = {
         "xy": (size_px // 2, size_px // 2),
         "text": "simulated data",

@@ -39,7 +39,8 @@ def scale_parts(
     Of the items that have no finite value, those `above` the scale come first and the others last.
     """
     table, labels = fit.table, labels or {}
-    is_above, is_blank = table["item"].isin(list(above)), table["scale"].isna()
+    is_above = table["item"].isin(list(above))
+    is_blank = table["scale"].isna()
     beyond = is_above.map({True: "above the scale", False: "below the scale"}).astype(str)
     place = table["scale"].fillna(is_above.map({True: np.inf, False: -np.inf}))
     table = table.loc[place.sort_values(ascending=False, kind="stable").index]

@@ -138,7 +138,8 @@ def groups_section(results: "Results") -> list[Section]:
     series = scores.series[scores.series["is_primary"].astype(bool)]
     if series["ad"].nunique() > _MOST_ADS:
         series = series[series["ad"].isin(("", ALL_ADS))]
-    means, titles = scores.scorecards.merge(series, on=SERIES), MeasureTitles(results)
+    means = scores.scorecards.merge(series, on=SERIES)
+    titles = MeasureTitles(results)
     parts: list[Part] = []
     for by in dict.fromkeys([*config.results.segments, *config.factors]):
         own = means[means["by"] == by]

@@ -98,7 +98,8 @@ def _interactions(series: pd.DataFrame, splits: Sequence[Split]) -> Iterator[pd.
 
 
 def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment: str) -> pd.DataFrame:
-    groups, levels = list(group_of.cat.categories), list(by_person["level"].cat.categories)
+    groups = list(group_of.cat.categories)
+    levels = list(by_person["level"].cat.categories)
     own_group = group_of.astype(object).reindex(by_person["participant"]).to_numpy()
     samples = {}
     for group in groups:

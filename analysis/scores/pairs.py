@@ -43,7 +43,8 @@ class _Pairs(NamedTuple):
 def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
     """`by_person` has `series, level, participant, value`, and `kinds` the kind of each series."""
     samples = group_samples(by_person)
-    series, levels = samples["series"].to_numpy(), samples["level"].to_numpy(object)
+    series = samples["series"].to_numpy()
+    levels = samples["level"].to_numpy(object)
     following = np.arange(len(samples)) + 1
     first, second = each_of(following, np.searchsorted(series, series, side="right") - following)
     figures = samples[list(Sample._fields)].to_numpy(float)
@@ -105,7 +106,8 @@ def _paired_shares(pairs: _Pairs) -> Difference:
 def _shared(by_person: pd.DataFrame, series: NDArray, order_a: NDArray, order_b: NDArray) -> _Shared:
     """For each pair of levels, which are sorted by series. NaN where nobody has both."""
     people, levels = (by_person[name].cat.codes.to_numpy(int) for name in ("participant", "level"))
-    numbers, values = by_person["series"].to_numpy(int), by_person["value"].to_numpy()
+    numbers = by_person["series"].to_numpy(int)
+    values = by_person["value"].to_numpy()
     is_repeated = pd.Series(numbers * (people.max(initial=0) + 1) + people).duplicated(keep=False).to_numpy()
     people, levels, numbers, values = (one[is_repeated] for one in (people, levels, numbers, values))
     level_count = len(by_person["level"].cat.categories)

@@ -17,7 +17,8 @@ SKEWED = ("amount", "latency")
 def group_samples(by_person: pd.DataFrame) -> pd.DataFrame:
     """`series, level, people, mean, variance`, and `is_binary` where a series has only 0 and 1."""
     firsts, group = numbered_groups(by_person, ["series", "level"])
-    series, values = by_person["series"].to_numpy(int), by_person["value"].to_numpy()
+    series = by_person["series"].to_numpy(int)
+    values = by_person["value"].to_numpy()
     grouped = pd.Series(values).groupby(group)
     has_other_values = np.bincount(series, (values != 0) & (values != 1)) > 0
     samples = {
@@ -53,7 +54,8 @@ def _interval(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     low, high = mean - margin, mean + margin
     is_skewed = (table["kind"] == "amount") & (mean > 0)
     factor = np.exp((margin / mean).where(is_skewed).clip(upper=50))
-    low, high = low.mask(is_skewed, mean / factor), high.mask(is_skewed, mean * factor)
+    low = low.mask(is_skewed, mean / factor)
+    high = high.mask(is_skewed, mean * factor)
     is_share = (table["kind"] == "share") & table["is_binary"]
     shares = proportion_interval((mean * people).where(is_share).to_numpy(), people.to_numpy())
     low, high = low.mask(is_share, shares[0]), high.mask(is_share, shares[1])

@@ -71,7 +71,8 @@ def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
             if (block, name) not in rows_of:
                 continue
             for scored, rows in _derived(kind, table.take(rows_of[block, name]), shown_s):
-                place, value = rows.index.to_numpy(), rows["value"].to_numpy(float)
+                place = rows.index.to_numpy()
+                value = rows["value"].to_numpy(float)
                 for ad, region, at in _by_ad_and_region(rows):
                     series.append({"block": block, "ad": ad, "region": region} | scored._asdict())
                     places.append(place[at])

@@ -156,7 +156,8 @@ def could_have_missed(largest: float, series: SeriesRow) -> str:
 
 def _decided(scores: Scores, contest: _Contest, tests: int, segments: Sequence[str]) -> Verdict:
     levels, reliable = list(contest.means.index), contest.pairs[contest.pairs["reliable"]]
-    wins, losers = reliable["level_a"].value_counts(), set(reliable["level_b"])
+    wins = reliable["level_a"].value_counts()
+    losers = set(reliable["level_b"])
     ahead = max((level for level in levels if level in wins), key=lambda one: (one not in losers, wins[one]))
     won = reliable[reliable["level_a"] == ahead]
     beaten = [level for level in levels if level in set(won["level_b"])]

@@ -26,7 +26,8 @@ def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
     table, scenes = viewings(session, trials), session["scenes"]
     gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     rows_of = scenes.groupby(scenes["trial"].where(scenes["stimulus"] != "")).indices
-    flips_s, media_s = scenes["time_s"].to_numpy(), scenes["media_time_s"].fillna(0).to_numpy()
+    flips_s = scenes["time_s"].to_numpy()
+    media_s = scenes["media_time_s"].fillna(0).to_numpy()
     places = scenes[
         ["x_px", "y_px", "width_px", "height_px", "source_width_px", "source_height_px"]
     ].to_numpy()

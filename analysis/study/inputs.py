@@ -51,7 +51,8 @@ class Inputs:
     def kept(self) -> dict[str, Path]:
         """Where each person's rows are remembered. Regions of `REDRAWN_BLOCKS` have no say in it."""
         study, files = self.study, {}
-        cache, are_any_corrected = cache_folder(study), bool(correction_files(study))
+        cache = cache_folder(study)
+        are_any_corrected = bool(correction_files(study))
         for name, paths in self.people.items():
             corrections = correction_paths(study, name).values() if are_any_corrected else ()
             own = fingerprint(self._shared, [*paths, *corrections])

@@ -103,7 +103,8 @@ class Person:
 
     def assignment(self, block: Block) -> dict[str, Any]:
         """What they were given in a block, with today's ids. An imported person has nothing."""
-        stored, (name, translation) = self._document("assignment.json"), self._as_it_began(block)
+        stored = self._document("assignment.json")
+        name, translation = self._as_it_began(block)
         own = stored.get(name if "design.json" in self.session.documents else block.kind, {})
         return translation.assignment(own)
 

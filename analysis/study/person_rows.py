@@ -28,7 +28,8 @@ def measure_person(person: Person) -> Measured:
             continue
         analysis = analysis_of(person.study, block)
         attention = analysis.attention(person)
-        rows, own = analysis.measure(person, attention), pd.DataFrame()
+        rows = analysis.measure(person, attention)
+        own = pd.DataFrame()
         if rows is not None:
             by_block[block.name], own = rows, analysis.measures(person, rows)
         measures.append(block_measures(person, block, attention, own))

@@ -91,6 +91,7 @@ def _showings(person: Person) -> list[Showing]:
         wholes = [known[name] for name in names[codes[firsts[at] : stops[at]]] if name in known]
         if wholes and trial in block_of:
             stimuli = [one for whole in wholes for one in (whole, *person.catalogue.parts_of(whole))]
-            ads, has_versions = {one.ad or one.label for one in stimuli}, any(one.version for one in stimuli)
+            ads = {one.ad or one.label for one in stimuli}
+            has_versions = any(one.version for one in stimuli)
             showings.append(Showing(onset_s, offset_s, ads, block_of[trial], has_versions))
     return showings

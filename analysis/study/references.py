@@ -20,7 +20,8 @@ def variables(study: Study, ids: Collection[str]) -> dict[str, dict[Any, str]]:
     path = study.config.results.variables
     if path is None or not path.is_file():
         return {}
-    table, typed = read_table(path, text=["participant"]), TypedIds(ids)
+    table = read_table(path, text=["participant"])
+    typed = TypedIds(ids)
     rows = {typed.find(row.pop("participant")): row for row in table.astype(str).to_dict("records")}
     return {name.casefold(): row for name, row in rows.items() if name}
 

@@ -73,7 +73,10 @@ def batch_files(inputs: Inputs) -> dict[Path, dict[str, Path]]:
 
 def stack_everyone(batches: Mapping[Path, Mapping[str, Path]], remember: bool) -> Stack:
     """Raises `NotKept` if someone has yet to be measured. To remember the batches needs the study's lock."""
-    heads, members, common, by_block = {}, defaultdict(list), [], defaultdict(list)
+    heads = {}
+    members = defaultdict(list)
+    common = []
+    by_block = defaultdict(list)
     for path, files in batches.items():
         try:
             batch: Stack = fetch(path, ROWS)

@@ -166,7 +166,8 @@ def read_cells(
                 ),
             )
             return reader.read_all().columns[: len(positions)]
-    rows, columns = _uneven_rows(table, least_cells, asides), [[] for _ in positions]
+    rows = _uneven_rows(table, least_cells, asides)
+    columns = [[] for _ in positions]
     while block := list(itertools.islice(rows, 10_000)):
         for at, chunks in zip(positions, columns, strict=True):
             chunks.append(pa.array([row[at] if at < len(row) else "" for row in block], pa.string()))

@@ -202,7 +202,8 @@ class Calibration:
     def _step(self, step: CalibrationStep, *point: float) -> dict[str, Any]:
         stage = self._stage
         assert stage.recording
-        future, deadline_s = stage.recording.calibrate(step, *point), stage.now() + _STEP_TIMEOUT_S
+        future = stage.recording.calibrate(step, *point)
+        deadline_s = stage.now() + _STEP_TIMEOUT_S
         while not future.done():
             if stage.now() > deadline_s:
                 return {"ok": False, "error": "The tracker did not answer."}

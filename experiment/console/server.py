@@ -180,7 +180,8 @@ class ConsoleRoutes:
     def _pass_on(self) -> None:
         """Only the thread that draws may touch the window."""
         while self._for_window:
-            message, window = self._for_window.pop(0), cast("Window", self._attached()[0].stage.display)
+            message = self._for_window.pop(0)
+            window = cast("Window", self._attached()[0].stage.display)
             if message.kind == "key":
                 window.receive(browser_inputs(message.value, window.now()))
             else:

@@ -96,5 +96,6 @@ def _faults(study: Study, other: Study, transfers: Sequence[Transfer]) -> Iterat
 
 def _variables(study: Study, other: Study, transfers: Sequence[Transfer]) -> tuple[dict, dict]:
     """The rows of these people here, and in the other room."""
-    here, there = [one.participant for one in transfers], [one.record.participant for one in transfers]
+    here = [one.participant for one in transfers]
+    there = [one.record.participant for one in transfers]
     return variables(study, here), variables(other, there)

@@ -89,7 +89,8 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
         Merge although that room ran an edited study, or its exclusions or variables differ.
     """
     _require_two_studies(Path(folder), Path(other))
-    study, source = load_study(folder), load_study(other, need_files=False)
+    study = load_study(folder)
+    source = load_study(other, need_files=False)
     if study.folder == source.folder:
         raise UserError(f"{study.folder} cannot be merged into itself. Name the other room's folder second.")
     room, done = _room_name(study, source), Merge()

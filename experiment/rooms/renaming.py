@@ -76,7 +76,8 @@ def _refuse_taken(study: Study, roll: Roll, record: Record, new_id: str) -> None
 
 def _follow_references(study: Study, record: Record, new_id: str) -> Iterator[str]:
     """Only the researcher knows whether a line is about the person, or about whoever should have that ID."""
-    old_ids, new = {record.name.casefold(), record.participant.casefold()}, new_id.casefold()
+    old_ids = {record.name.casefold(), record.participant.casefold()}
+    new = new_id.casefold()
     if old_ids == {new}:
         return
     names, table = excluded(study), study.config.results.variables

@@ -40,7 +40,8 @@ def waiting_ring(stage: Stage, steps_done: int) -> list[Item]:
     beads: list[Item] = []
     for step in range(RING_STEPS):
         angle = math.tau * step / RING_STEPS
-        x, y = centre_x + ring_px * math.sin(angle), centre_y - ring_px * math.cos(angle)
+        x = centre_x + ring_px * math.sin(angle)
+        y = centre_y - ring_px * math.cos(angle)
         rect = Rect(x - bead_px, y - bead_px, 2 * bead_px, 2 * bead_px)
         beads.append(Shape(rect, done_colour if step < steps_done else left_colour, round=True))
     return beads

@@ -27,7 +27,8 @@ def in_reading_order(stage: Stage, rects: Sequence[Rect]) -> list[Rect]:
     """Boxes that are listed from left to right, mirrored if the study reads the other way."""
     if not stage.study.config.appearance.right_to_left:
         return list(rects)
-    left, right = min(rect.x for rect in rects), max(rect.x + rect.width for rect in rects)
+    left = min(rect.x for rect in rects)
+    right = max(rect.x + rect.width for rect in rects)
     return [rect._replace(x=left + right - rect.x - rect.width) for rect in rects]
 
 

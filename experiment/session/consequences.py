@@ -25,7 +25,8 @@ def changes_for_participants(study: Study) -> list[str]:
 def consequences(study: Study, new: StudyConfig) -> list[str]:
     """Sentences on what the results would keep apart or pool, as the report would give them."""
     ledger = read_ledger(study)
-    before, after = _sentences(study), _sentences(replace(study, config=new))
+    before = _sentences(study)
+    after = _sentences(replace(study, config=new))
     sentences = [sentence for sentence in after if sentence not in before]
     people = counted(sum(entry.holds_place for entry in ledger), "person", "people")
     if new.factors != study.config.factors:

@@ -143,7 +143,8 @@ def rotated_versions(study: Study) -> dict[str, list[str]]:
 
 def _choose_versions(study: Study, entry: Entry, tally: Tally) -> dict[str, str]:
     """By condition or, where versions are named after none, as a Latin square over the ads."""
-    chosen, rotated = _versions_by_condition(study, entry.levels), rotated_versions(study)
+    chosen = _versions_by_condition(study, entry.levels)
+    rotated = rotated_versions(study)
     if rotated.keys() - entry.versions.keys():
         place = _take_place(entry, ROTATION, tally, math.lcm(*map(len, rotated.values())))
         for turn, (ad, versions) in enumerate(rotated.items(), place):

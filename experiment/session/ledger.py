@@ -115,7 +115,8 @@ def refuse_used(study: Study, participant: str, roll: Roll) -> None:
 
 def next_id(study: Study, roll: Roll) -> str:
     """The first free ID after this room's latest that ends in a number. Rooms take the numbers in turn."""
-    rooms, used = load_places(study.folder).rooms, used_ids(study, roll)
+    rooms = load_places(study.folder).rooms
+    used = used_ids(study, roll)
     used |= {spelling_key(name) for entry in roll.ledger for name in entry.former_ids}
     own = run_here(study, roll.ledger) or [entry for entry in roll.ledger if not entry.former_ids]
     in_order = sorted(own, key=lambda entry: entry.started)

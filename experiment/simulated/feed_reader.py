@@ -64,7 +64,8 @@ class FeedReader:
 
     def _part(self, post: LaidPost, name: str) -> Rect | None:
         """Where it is on the screen, if the post has it and its middle is in the window."""
-        whole, part = self.viewer.layer_of(post.surround.id), post.surround.parts.get(name)
+        whole = self.viewer.layer_of(post.surround.id)
+        part = post.surround.parts.get(name)
         if not (whole and part):
             return None
         x, y, width, height = (side * self.scale for side in part)

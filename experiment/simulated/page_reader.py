@@ -20,7 +20,9 @@ _SCROLL_SHARE = 0.45
 
 def read(visit: Visit, person: SimulatedParticipant, layout: SavedLayout, ads: Sequence[Stimulus]) -> None:
     """Ends when the visit raises Over."""
-    viewer, unmet, scale = Viewer(visit, person), [ad.id for ad in ads], visit.view.scale
+    viewer = Viewer(visit, person)
+    unmet = [ad.id for ad in ads]
+    scale = visit.view.scale
     window = Rect(*(side * scale for side in visit.view.viewport))
     sheet = layout.page.parts["sheet"]
     column = Rect(window.x + sheet.x * scale, window.y, sheet.width * scale, window.height)

@@ -70,7 +70,8 @@ def _attend(
     for name in dict.fromkeys(name for one in effects for name in one.gaze_s):
         if not (parts := [region for region in regions if region.name == name]):
             continue
-        wanted_s, shapes = sum(one.gaze_s.get(name, 0) for one in effects), _shapes(parts, middles_s)
+        wanted_s = sum(one.gaze_s.get(name, 0) for one in effects)
+        shapes = _shapes(parts, middles_s)
         inside = is_on(shapes)
         goals = shapes if wanted_s > 0 else shapely.difference(shapely.box(0, 0, 1, 1), shapes)
         movable = (inside != (wanted_s > 0)) & (shapely.area(goals) > 0)

@@ -42,7 +42,8 @@ def write_example(folder: Path, source: Path | None = None, ads: int = 12, durat
     shares = rng.permutation(np.linspace(0.08, 0.72, ads))
     films, scores = [], {}
     for seed, (brand, share) in enumerate(zip(BRANDS, shares, strict=False)):
-        path, story = ads_folder / f"{brand.name.lower()}.mp4", make_storyboard(duration_s, share, seed)
+        path = ads_folder / f"{brand.name.lower()}.mp4"
+        story = make_storyboard(duration_s, share, seed)
         story.save(path)
         films.append((path, _ad(brand, story, seed), duration_s, seed))
         # Made up, like the ads. The last one has no score, so that it gets a prediction.

@@ -64,7 +64,8 @@ def _library(draw: Draw, rng: Rng) -> None:
     for floor in (290, 590, 890):
         x = 60.0
         while x < _WIDTH - 260:
-            colour, kind = colours[rng.integers(len(colours))], rng.integers(12)
+            colour = colours[rng.integers(len(colours))]
+            kind = rng.integers(12)
             if kind == 0:  # a toolbox
                 draw.rounded_rectangle((x + 70, floor - 160, x + 170, floor - 90), 16, None, "#33414d", 12)
                 draw.rounded_rectangle((x + 20, floor - 120, x + 220, floor), 12, colour)

@@ -183,7 +183,8 @@ class _History:
         if isinstance(old, JudgmentBlock) and isinstance(new, JudgmentBlock):
             yield shown.name, now.name
             yield scrambled_id(old, shown.name), scrambled_id(new, now.name)
-        marking, keys = marking_then(edition, shown), self._markings.keys.get(now.id, {})
+        marking = marking_then(edition, shown)
+        keys = self._markings.keys.get(now.id, {})
         parts = [part.model_copy(update={"ad": keys.get(part.ad, part.ad)}) for part in marking.parts]
         renamed = marking.model_copy(update={"parts": parts})
         yield from zip(part_ids(shown.id, marking), part_ids(now.id, renamed), strict=True)

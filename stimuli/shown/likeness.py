@@ -139,7 +139,8 @@ def _same_sound(one: NDArray, other: NDArray) -> bool:
     from scipy.signal import correlate
 
     # Codecs delay the sound by up to a few of their frames.
-    length, max_lag = min(len(one), len(other)), round(_SOUND_LAG_S * _SOUND_HZ)
+    length = min(len(one), len(other))
+    max_lag = round(_SOUND_LAG_S * _SOUND_HZ)
     padded = np.pad(other[:length], max_lag)
     lag = int(np.argmax(correlate(padded, one[:length], "valid")))
     one, other = one[:length], padded[lag : lag + length]

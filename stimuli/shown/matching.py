@@ -138,7 +138,8 @@ class StimulusMatcher:
             carousel, ad = card.carousel, card.ad
             if carousel in taken:
                 files = [self.file_of(one) for one in cards if one.carousel == carousel]
-                carousel, ad = marked(carousel, files), ad and marked(ad, files)
+                carousel = marked(carousel, files)
+                ad = ad and marked(ad, files)
             renamed[card.id] = replace(self._renamed(card, block), carousel=carousel, ad=ad)
         return renamed
 

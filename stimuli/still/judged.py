@@ -36,7 +36,8 @@ def block_things(study: Study, block: JudgmentBlock) -> dict[str, Thing]:
     if isinstance(block, RatingsBlock) and block.factors:
         pictures, things = things, {}
         for levels in product(*block.factors.values()):
-            name, text = "_".join(levels), block.wording or "\n".join(levels)
+            name = "_".join(levels)
+            text = block.wording or "\n".join(levels)
             if block.pictures and name not in pictures:
                 raise UserError(f"{place} needs a picture named '{name}', such as {name}.png.")
             if name in things:

@@ -111,7 +111,8 @@ class _Brightness:
     """Finds where luminance has turned and moved by 0.1, in one step or many, the darker end under 0.8."""
 
     def __init__(self) -> None:
-        self.low, self.high = np.float32(np.inf), np.float32(-np.inf)
+        self.low = np.float32(np.inf)
+        self.high = np.float32(-np.inf)
         self.may_rise = self.may_fall = np.True_
 
     def changes(self, luminance: NDArray) -> NDArray:

@@ -95,6 +95,7 @@ def _samples(
 
 
 def _place(samples: NDArray, sound: NDArray, position: int) -> None:
-    start, end = max(position, 0), min(position + len(samples), len(sound))
+    start = max(position, 0)
+    end = min(position + len(samples), len(sound))
     if end > start:
         sound[start:end] = samples[start - position : end - position]

@@ -42,7 +42,8 @@ def write_timed(
 
     `options` are x264's. `sound` has a column for each of one or two channels.
     """
-    reformatter, tick_s = VideoReformatter(), Fraction(1, _TICKS_PER_S)
+    reformatter = VideoReformatter()
+    tick_s = Fraction(1, _TICKS_PER_S)
     with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
         picture: Any = container.add_stream("libx264", fps, options=options, time_base=tick_s)
         codec = picture.codec_context

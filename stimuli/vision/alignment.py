@@ -97,7 +97,8 @@ def fitted(sought: Sought, frame: Pyramid, placement: NDArray, thorough: bool = 
     for side_px in sizes.values():
         model = _model_for(sought, placement, side_px)
         patch, middle = _rectified(frame, model, placement, 8)
-        field, moves = field_of(sought, patch), moves_of(model.size_px)
+        field = field_of(sought, patch)
+        moves = moves_of(model.size_px)
         poses = [middle.copy()]
         if thorough:
             nudges = [*moves[2:], moves[3] + moves[0], moves[3] - moves[0]]

@@ -77,7 +77,8 @@ def find_in_video(video: Video, sought: Sought) -> pd.DataFrame:
     tables = [box_table(np.zeros(0, int), np.zeros((0, 4)), False).assign(appearance=0)]
     for at, appearance in enumerate(scan.appearances):
         frames = np.arange(min(appearance), max(appearance) + 1)
-        boxes, likeness = np.full((len(frames), 4), np.nan), np.zeros(len(frames))
+        boxes = np.full((len(frames), 4), np.nan)
+        likeness = np.zeros(len(frames))
         for number, sighting in appearance.items():
             boxes[number - frames[0]] = box_of(sought, sighting.placement) / scale
             likeness[number - frames[0]] = sighting.likeness
@@ -132,7 +133,8 @@ class _Scan:
 
     def _add(self, appearance: dict[int, Sighting], number: int, sighting: Sighting) -> bool:
         """Unless another appearance has that place."""
-        box, others = box_of(self._sought, sighting.placement), self._boxes.setdefault(number, [])
+        box = box_of(self._sought, sighting.placement)
+        others = self._boxes.setdefault(number, [])
         if _is_among(box, others):
             return False
         others.append(box)

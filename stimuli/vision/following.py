@@ -66,7 +66,8 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
     given = _checked(video, boxes)
     drawn = {frame: box for frame, box in given.items() if box is not None}
     count = len(video.frame_times_s)
-    found, is_unsure = np.full((count, 4), np.nan), np.zeros(count, bool)
+    found = np.full((count, 4), np.nan)
+    is_unsure = np.zeros(count, bool)
     smallest_px = min(float(area(box)) ** 0.5 for box in drawn.values())
     scale = min(max(2 * SIDE_PX / smallest_px, _LEAST_FRAME_PX / max(video.size_px)), 1)
     # Every stretch lies between two given frames, or between one and an end of the video.

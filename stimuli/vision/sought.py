@@ -127,7 +127,8 @@ class Sought:
                 gradients.append(gradients_of(-128 * ink))
                 is_by_ink = (ink > 0.3) | (np.linalg.norm(gradients[-1], axis=-1) > 128)
                 is_own.append(is_by_ink & ~is_inside)
-        gradients, is_own = np.array(gradients), np.array(is_own, np.float32)
+        gradients = np.array(gradients)
+        is_own = np.array(is_own, np.float32)
         return ScaledPicture((width, height), gradients, is_own, _edge_points(gradients * is_own[..., None]))
 
 

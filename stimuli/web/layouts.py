@@ -175,7 +175,8 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
     rescue_released_layouts(web.study)
     missing = []
     for page in pages:
-        order, path = order_page(web, view, page, experiences[page.experience]), _file(web, view, page)
+        order = order_page(web, view, page, experiences[page.experience])
+        path = _file(web, view, page)
         if read_cached_json(path).get("key") != _digest(code, order.spec) or not _with_picture(path):
             missing.append((path, order))
     if missing:

@@ -61,7 +61,8 @@ class _Collect:
         from ...experiment.session.keys import describe_keys
         from ...experiment.session.standing import standing
 
-        study, rig = self._study(simulated), load_rig(self._folder / "rig.toml")
+        study = self._study(simulated)
+        rig = load_rig(self._folder / "rig.toml")
         return vars(standing(study)) | {
             "rig": {
                 "is_simulated": rig.is_simulated,

@@ -33,7 +33,8 @@ def markable_stimuli(catalogue: Catalogue) -> Markable:
         if name in found and one.use == "page" and found[name].use != "page":
             del found[name]
         found.setdefault(name, one)
-    blocks, numbers = [block.name for block in catalogue.study.blocks], _page_numbers(catalogue.study, found)
+    blocks = [block.name for block in catalogue.study.blocks]
+    numbers = _page_numbers(catalogue.study, found)
 
     def place(name: str) -> tuple[int, float]:
         return blocks.index(found[name].block), numbers.get(found[name].id, math.inf)

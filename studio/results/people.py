@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
     study, tables = board.results.study, board.results.tables
     sessions, named = tables["sessions"], excluded(study)
-    figures, limits = figures_table(sessions, {}), figure_limits(study.config.exclusions)
+    figures = figures_table(sessions, {})
+    limits = figure_limits(study.config.exclusions)
     left_out = defaultdict(list)
     for participant, rule, measures, trials, reason in exclusions_table(tables["exclusions"]).to_numpy():
         is_whole = rule in WHOLE_PERSON_RULES

@@ -32,7 +32,8 @@ def about_view(
 def picture(board: "Board", number: int, kind: str, by: str, level: str, full_size: bool) -> bytes:
     if not 0 <= number < len(board.views):
         raise UserError("There is no such picture. Reload the page.")
-    view, longest_px = board.views[number], None if full_size else _PICTURE_PX
+    view = board.views[number]
+    longest_px = None if full_size else _PICTURE_PX
     if kind == "thumbnail":
         return jpeg(view.picture(_THUMBNAIL_PX), 85)
     if kind == "regions":

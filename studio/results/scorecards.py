@@ -34,7 +34,8 @@ def all_ads(board: "Board", choice: "Choice") -> dict[str, Any]:
 
 def one_ad(board: "Board", choice: "Choice") -> dict[str, Any]:
     card = next(card for card in board.cards(choice.by) if card.ad == choice.ad)
-    levels, people = _levels(board, card, choice), card.usual_people()
+    levels = _levels(board, card, choice)
+    people = card.usual_people()
     groups = board.groups(choice.by, choice.level)
     timeline = board.results.tables.get("timeline")
     views = [*card.views, *(view for view in board.views if view.ad == card.ad and not view.is_on_card)]

@@ -99,7 +99,8 @@ class MediaLibrary:
 
     def _brought_in(self, source: Path, name: str) -> Medium:
         kind: MediaKind = "video" if _trial_kind(source) == "video" else "picture"
-        folder, size = self._settings.media_folder(kind), source.stat().st_size
+        folder = self._settings.media_folder(kind)
+        size = source.stat().st_size
         for one in self._media:
             # A project may show one file as several stimuli, which stay apart.
             is_another = one.path.parent == folder and not re.fullmatch(

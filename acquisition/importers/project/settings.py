@@ -45,7 +45,8 @@ class StudySettings:
 
     def require_block(self, kind: MediaKind) -> Study:
         name, listing, settings = _BLOCKS[kind]
-        folder, blocks = self.media_folder(kind), self.study.blocks if self.study else []
+        folder = self.media_folder(kind)
+        blocks = self.study.blocks if self.study else []
         if self.study and any(folder in getattr(block, listing, ()) for block in blocks):
             return self.study
         if self.study and any(entry.status != "imported" for entry in read_entries(self.study)[0]):

@@ -75,6 +75,7 @@ def _with_parts(scenes: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
 def _partly_known(person: Person, magazine: Magazine, ads: Sequence[Ad], reading: pd.DataFrame) -> set[str]:
     """Ads and pages seen in a trial that is excluded, cut short or begun twice, or not shown in full."""
     usable = reading["trial"].isin(person.trials("gaze")["trial"]) & (reading["attempts"] == 1)
-    spoilt, shown = pages_shown(person, reading["trial"][~usable]), pages_shown(person, reading["trial"])
+    spoilt = pages_shown(person, reading["trial"][~usable])
+    shown = pages_shown(person, reading["trial"])
     whole = shown - spoilt
     return spoilt | {ad.name for ad in ads if any(magazine.page_of[p.id].id not in whole for p in ad.pages)}

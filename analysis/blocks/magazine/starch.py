@@ -39,7 +39,8 @@ def starch_scores(exposures: pd.DataFrame) -> pd.DataFrame:
 
 
 def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
-    asked, checks = exposures.dropna(subset="noted"), _checks(readers)
+    asked = exposures.dropna(subset="noted")
+    checks = _checks(readers)
     left_out = _left_out(readers)
     if asked.empty:
         sections = [Section("Recognition scores", checks)] if checks else []

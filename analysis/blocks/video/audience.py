@@ -38,7 +38,8 @@ _HEADINGS = {
 def audience_summary(
     igdi: pd.DataFrame, study: Study, block: VideoBlock, labels: Mapping[str, str]
 ) -> Summary:
-    scores, main = read_audience_scores(study, block), main_index(igdi)
+    scores = read_audience_scores(study, block)
+    main = main_index(igdi)
     if scores.empty or not main:
         return Summary()
     indices = igdi.set_index("video")

@@ -60,7 +60,8 @@ def _with_interval(row: pd.Series, index: str) -> str:
 
 
 def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
-    end, plotted = index.removeprefix("igdi"), igdi.dropna(subset=index)
+    end = index.removeprefix("igdi")
+    plotted = igdi.dropna(subset=index)
     table = pd.DataFrame({"Ad": igdi["video"], "Viewers": igdi[f"viewers{end}"]})
     for name, words in INDEX_NAMES.items():
         if igdi[name].notna().any():

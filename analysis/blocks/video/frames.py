@@ -39,7 +39,8 @@ def shot_frames(video: Video, shots_s: NDArray, epochs: pd.DataFrame) -> list[Sh
         for at in np.sort(np.argsort(shots_s - ends_s, kind="stable")[:_MOST_SHOTS]):
             start_s, end_s = float(shots_s[at]), float(ends_s[at])
             middle_s = (start_s + end_s) / 2
-            from_s, to_s = max(middle_s - _AROUND_S, start_s + _GAZE_LAG_S), min(middle_s + _AROUND_S, end_s)
+            from_s = max(middle_s - _AROUND_S, start_s + _GAZE_LAG_S)
+            to_s = min(middle_s + _AROUND_S, end_s)
             near = (time_s >= from_s) & (time_s < to_s)
             gaze = {"x_fraction": x_px[near] / video.size_px[0], "y_fraction": y_px[near] / video.size_px[1]}
             picture = reader.picture(middle_s, _size_px(video, WIDTH_PX), fine=True)

@@ -77,7 +77,8 @@ class StepMeter:
         reach_s = spans_s.min() - epochs.MARGIN_S, spans_s.max() + epochs.MARGIN_S
         rows = slice(*np.searchsorted(gaze["time_s"], reach_s))
         time_s, x_px, y_px = (gaze[name].to_numpy(float)[rows] for name in ("time_s", "x_px", "y_px"))
-        lengths_s, screen = sample_durations_s(time_s), person.screen_at(spans_s[0, 0])
+        lengths_s = sample_durations_s(time_s)
+        screen = person.screen_at(spans_s[0, 0])
         is_on_screen = (x_px >= 0) & (x_px < screen.width_px) & (y_px >= 0) & (y_px < screen.height_px)
         hits = scenes.locate(time_s, np.column_stack([x_px, y_px]))
         is_on_video = (hits.row >= 0) & (scenes.stimulus[hits.row] == video)

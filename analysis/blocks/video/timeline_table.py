@@ -89,7 +89,8 @@ def video_timeline(steps: pd.DataFrame, synchrony: Synchrony | None, shots_s: ND
 def _measures(
     steps: pd.DataFrame, synchrony: Synchrony | None, edges: NDArray
 ) -> Iterator[tuple[str, str, Means]]:
-    spans, length = _Spans(steps, edges), steps["length"].to_numpy(float)
+    spans = _Spans(steps, edges)
+    length = steps["length"].to_numpy(float)
 
     def timed(name: str) -> NDArray:
         return steps[name].to_numpy(float) * length
@@ -159,7 +160,9 @@ def _proportions(is_true: NDArray) -> Means:
 
 def rate_means(counts: NDArray, times: NDArray) -> Means:
     """All counts over all time, with the exact Poisson interval, widened by as much as people differ."""
-    people, count, time = np.count_nonzero(times, axis=0), counts.sum(axis=0), times.sum(axis=0)
+    people = np.count_nonzero(times, axis=0)
+    count = counts.sum(axis=0)
+    time = times.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         rate = count / time
         variance = ((counts - rate * times) ** 2).sum(axis=0) * people / (people - 1)

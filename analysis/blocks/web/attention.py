@@ -45,7 +45,8 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     dwell = level_means(rows, "dwell_s", "experience").set_index("experience").reindex(table.index)
     table[["dwell_s", "dwell_low_s", "dwell_high_s"]] = dwell[["mean", "low", "high"]].clip(lower=0)
     table = table.loc[[name for name in labels if name in table.index]]
-    names, ads = table.index.map(labels), table.drop(AD_FREE, errors="ignore")
+    names = table.index.map(labels)
+    ads = table.drop(AD_FREE, errors="ignore")
     exposure = {
         "Experience": names,
         "Reading (s)": table["reading_s"].round(),

@@ -22,7 +22,8 @@ def ten_metrics(ratings: pd.DataFrame) -> pd.DataFrame:
         columns=PAGE_RATINGS + AD_RATINGS
     )
     is_control = wide.index.get_level_values("experience") == AD_FREE
-    control, wide = wide[is_control].droplevel("experience")[list(PAGE_RATINGS)], wide[~is_control].copy()
+    control = wide[is_control].droplevel("experience")[list(PAGE_RATINGS)]
+    wide = wide[~is_control].copy()
     own = control.reindex(wide.index.get_level_values("participant"))
     if own.notna().to_numpy().any():
         wide[list(PAGE_RATINGS)] -= own.to_numpy()
@@ -33,7 +34,8 @@ def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
     if ratings.empty or len(metrics := ten_metrics(ratings)) < 4:
         return Summary()
     means = metrics.groupby("experience").mean()
-    over_pages, over_experiences = metrics.corr(), means.assign(score=scores).corr(min_periods=4)
+    over_pages = metrics.corr()
+    over_experiences = means.assign(score=scores).corr(min_periods=4)
     a, b = np.triu_indices(len(over_experiences), 1)
     names = over_experiences.index
     correlations = {"a": names[a], "b": names[b], "r_experiences": over_experiences.to_numpy()[a, b]}

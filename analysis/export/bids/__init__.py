@@ -71,7 +71,8 @@ def require_new_folder(out: Path) -> None:
 def _write_dataset(study: Study, root: Path) -> tuple[dict[str, str], list[str]]:
     study = shown_study(study)
     people, problems = find_participants(study)
-    labels, regions = subject_labels(people), Catalogue(study).regions
+    labels = subject_labels(people)
+    regions = Catalogue(study).regions
     # Most of the time goes into formatting and compressing, which threads can share. After an error
     # the pool waits for those under way, so that nothing writes into a folder that is being removed.
     with ThreadPoolExecutor(min(cpu_count(), 4)) as threads:
@@ -107,7 +108,8 @@ def _export_person(
     """The person's row of participants.tsv, or why there is none."""
     subject = f"sub-{label}"
     try:
-        person, runs = Person(study, paths, regions), [_read_run(path) for path in paths]
+        person = Person(study, paths, regions)
+        runs = [_read_run(path) for path in paths]
         if len(person.session["gaze"]):
             _ = person.screen  # refuses gaze on a screen of unknown size, which BIDS cannot describe
         for at, (run, end_s) in enumerate(runs):

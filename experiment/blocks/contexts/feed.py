@@ -49,7 +49,8 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
         return [post.id for post in self._posts.values() if not post.is_ad]
 
     def _layout(self, rig: Rig) -> FeedLayout:
-        view, posts = self.view(rig.screen.geometry), list(self._posts.values())
+        view = self.view(rig.screen.geometry)
+        posts = list(self._posts.values())
         request = partial(self.request, view, "feed.js", {})
         return lay_out(self.study, self.block, view, rig.browser.path, request, posts, self._words)
 
@@ -79,7 +80,8 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
 
     def _require_enough(self) -> None:
         block, place = self.block, self.study.place_of(self.block)
-        ads, posts = len(own_ads(block, self._ads)), len(self._ordinary)
+        ads = len(own_ads(block, self._ads))
+        posts = len(self._ordinary)
         for name, count, wanted in (
             ("ads", ads, block.ads_per_person),
             ("posts", posts, block.posts_per_person),
@@ -107,7 +109,8 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
     def check(self, rig: Rig) -> Iterator[Finding]:
         yield from super().check(rig)
         block, ads = self.block, self._most_ads()
-        count, places = ads + (block.posts_per_person or len(self._ordinary)), block.ad_places(ads)
+        count = ads + (block.posts_per_person or len(self._ordinary))
+        places = block.ad_places(ads)
         text = f"The feed '{block.name}' has {count} posts, with ads at {', '.join(map(str, places))}."
         yield Finding("ok", text)
         if unnamed := dict.fromkeys(words.account for words in self._words.values() if words.is_unnamed):

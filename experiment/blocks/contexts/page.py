@@ -70,7 +70,8 @@ class PageProtocol(ContextProtocol[PageBlock]):
 
     @override
     def prepare(self, rig: Rig, live: bool) -> None:
-        layout, place = self._layout(rig), self.study.place_of(self.block)
+        layout = self._layout(rig)
+        place = self.study.place_of(self.block)
         offer_for_drawing(self.study, self.block, self._usual_layout)
         if not layout.slots:
             raise UserError(

@@ -26,7 +26,8 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
     @override
     def prepare(self, rig: Rig, live: bool) -> None:
         study, block = self.study, self.block
-        things, place = block_things(study, block), study.place_of(block)
+        things = block_things(study, block)
+        place = study.place_of(block)
         if (count := _trial_count(block, len(things))) > MAX_TRIALS:
             remedy = "Set pairs_per_person." if isinstance(block, PairsBlock) else "Use fewer."
             raise UserError(f"{place} has {count} trials, over the limit of {MAX_TRIALS}. {remedy}")

@@ -89,7 +89,8 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
             + 0.5 * (person.trait(block.name, _ad(stage, block, name)) + person.rng.standard_normal())
             for name in row
         ]
-        seconds, chosen = 1.5 + person.rng.lognormal(0, 0.3), rects[int(np.argmax(perceived))]
+        seconds = 1.5 + person.rng.lognormal(0, 0.3)
+        chosen = rects[int(np.argmax(perceived))]
         looks = still_looks(np.array([0.15, 0.4, 0.7]) * seconds, [rect.centre for rect in (*rects, chosen)])
         return Behaviour(looks, seconds, chosen.centre)
 
@@ -142,11 +143,9 @@ def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], row: l
     """A picture between two masks. On a catch trial it is scrambled, so the flash gives nothing away."""
     name, duration_ms, size_deg, direction_deg, present = row
     screen, frame_s = stage.screen, stage.display.frame_s
-    side_px, offset_px, angle = (
-        size_deg * screen.px_per_deg,
-        block.offset_deg * screen.px_per_deg,
-        math.radians(direction_deg),
-    )
+    side_px = size_deg * screen.px_per_deg
+    offset_px = block.offset_deg * screen.px_per_deg
+    angle = math.radians(direction_deg)
     x, y = (
         np.add(screen.rect.centre, (offset_px * math.cos(angle), offset_px * math.sin(angle))) - side_px / 2
     )

@@ -32,7 +32,8 @@ def reading_layout(screen: Rect, magazine: Magazine) -> ReadingLayout:
     above = Rect(0, 0, screen.width, top)
     views = magazine.views(magazine.pages[:6], magazine.settings.cover)
     area = max(between, above, key=lambda area: min(_fitting_height(view, area) for view in views))
-    left, right = Rect(0, top, side, side), Rect(screen.width - side, top, side, side)
+    left = Rect(0, top, side, side)
+    right = Rect(screen.width - side, top, side, side)
     if magazine.bound_right:
         return ReadingLayout(area, forward=left, back=right)
     return ReadingLayout(area, forward=right, back=left)

@@ -39,7 +39,8 @@ def order_ads(
     """Of `count` ads, each person gets `most`, or else all."""
     shown = min(most or count, count)
     if shown == count:
-        own, turn = list(range(count)), request.place(williams_rows(count))
+        own = list(range(count))
+        turn = request.place(williams_rows(count))
     else:
         # Each person takes the next ads from a ring. Every subset comes up before one is given again.
         subsets = count // math.gcd(count, shown)

@@ -71,7 +71,8 @@ def _in_whole_frames(stage: Stage, duration_s: float) -> float:
 
 
 def _timed(stage: Stage, pictures: Sequence[Picture], duration_s: float) -> None:
-    duration_s, behaviour = _in_whole_frames(stage, duration_s), Behaviour()
+    duration_s = _in_whole_frames(stage, duration_s)
+    behaviour = Behaviour()
     if person := stage.participant:
         behaviour = Behaviour(stills_viewer.looks(stage, person, [one.layer for one in pictures], duration_s))
     stage.show(pictures, duration_s=duration_s, simulate=lambda _: behaviour)

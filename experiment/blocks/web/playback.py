@@ -28,7 +28,8 @@ class Tryout(NamedTuple):
 
 def prepare_creatives(web: WebContent, rig: Rig) -> None:
     """Make the copies that the browser needs, and load each video in it once."""
-    experiences, article = study_experiences(web), next(iter(article_files(web)))
+    experiences = study_experiences(web)
+    article = next(iter(article_files(web)))
     view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
     videos = []
     for name, experience in experiences.items():

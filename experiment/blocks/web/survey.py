@@ -28,10 +28,8 @@ def _screenshot(stage: Stage, web: WebContent, page: WebPage, area: Rect) -> Pic
 
 def rate_page(stage: Stage, web: WebContent, page: WebPage) -> None:
     texts, screen = web.settings.texts, stage.screen.rect
-    experience, article = (
-        study_experiences(web)[page.experience],
-        read_article(web, page.article),
-    )
+    experience = study_experiences(web)[page.experience]
+    article = read_article(web, page.article)
     beside: list[Item] = []
     if page.experience != AD_FREE:
         picture = _screenshot(stage, web, page, part(screen, 0.03, 0.11, 0.58, 0.82))
@@ -84,10 +82,8 @@ def rank_pages(stage: Stage, web: WebContent, pages: list[WebPage]) -> None:
             likings = [sign * taste.liking(person, one, experiences[one]) for one in names]
             return likings.index(max(likings)) + 1
 
-        question, below = (
-            Prompt(name, getattr(texts, name), list(left)),
-            part(stage.screen.rect, 0, 0.72, 1, 0.26),
-        )
+        question = Prompt(name, getattr(texts, name), list(left))
+        below = part(stage.screen.rect, 0, 0.72, 1, 0.26)
         answer = ask(stage, question, simulate, beside=_side_by_side(stage, web, left), area=below)
         return left.pop(answer.label).experience
 

@@ -30,7 +30,8 @@ class SliderForm(Form):
         self.prompt = part(area, 0.17, 0.05, 0.66, (middle_px - 9 * unit - area.y) / area.height - 0.05)
         self._line = part(area, 0.17, 0, 0.66, 0)._replace(y=middle_px - 0.5 * unit, height=unit)
         self._is_mirrored = stage.study.config.appearance.right_to_left
-        forward, tenth = -1 if self._is_mirrored else 1, max(1, self._last // 10)
+        forward = -1 if self._is_mirrored else 1
+        tenth = max(1, self._last // 10)
         self._moves = {"right": forward, "left": -forward, "up": tenth, "down": -tenth}
         self._moves |= {"home": -self._last, "end": self._last}
 

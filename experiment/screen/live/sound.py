@@ -84,7 +84,8 @@ class Speaker:
         playing, position = self._playing
         if playing is not due or position <= 0 or abs(wanted - position) > _MAX_DRIFT_S * self.rate_hz:
             position = wanted
-        start, end = max(position, 0), min(position + count, len(samples))
+        start = max(position, 0)
+        end = min(position + count, len(samples))
         if end > start:
             out[start - position : end - position] = samples[start:end]
         self._playing = due, position + count

@@ -54,7 +54,8 @@ class PlayerLayout(NamedTuple):
         )
 
     def button_rect(self, button: Surround) -> Rect:
-        stage, inset = self.part("stage"), _PHONE_INSET_PX if self.view.phone else _INSET_PX
+        stage = self.part("stage")
+        inset = _PHONE_INSET_PX if self.view.phone else _INSET_PX
         width, height = button.size
         return Rect(
             stage.x + stage.width - inset - width, stage.y + stage.height - inset - height, width, height

@@ -96,7 +96,8 @@ def _known(study: Study, record: Path) -> SavedLayout | None:
 
 def offer_for_drawing(study: Study, block: PageBlock, layout: SavedLayout) -> None:
     """Put the page's picture where the catalogue lists it for the region editor."""
-    source, path = cached_picture(study, layout.drawing), cached_path(study, block, ".png")
+    source = cached_picture(study, layout.drawing)
+    path = cached_path(study, block, ".png")
     if not path.is_file() or content_hash(study, path) != content_hash(study, source):
         with replacing(path) as temporary:
             shutil.copyfile(source, temporary)

@@ -30,7 +30,8 @@ class SavedPage(NamedTuple):
 
 
 def saved_page(study: Study, block: PageBlock, view: View) -> SavedPage:
-    width_px, picture = _width_px(study, block, view), page_picture(study, block)
+    width_px = _width_px(study, block, view)
+    picture = page_picture(study, block)
     scale = 1.0
     if picture and is_screenshot(block):
         if block.hide or block.scripts or any(slot.selector for slot in block.slots):
@@ -84,7 +85,8 @@ def require_short(block: PageBlock, height_px: float) -> None:
 
 def drawn_slots(study: Study, block: PageBlock) -> list[dict[str, Any]]:
     """The rectangles on the page's picture in regions.toml, each in fractions of the page."""
-    marked, name = study_regions(study).stimuli, picture_name(block)
+    marked = study_regions(study).stimuli
+    name = picture_name(block)
     marking = marked.get(block_prefix(block.name) + name) or marked.get(name)
     slots, taken = [], {slot.name.casefold() for slot in block.slots}
     for region in marking.regions if marking else ():

@@ -125,7 +125,8 @@ def _poster(ad: Draft) -> None:
 
 
 def _side_column(ad: Draft) -> None:
-    width, left = ad.rng.uniform(195, 225), ad.rng.random() < 0.5
+    width = ad.rng.uniform(195, 225)
+    left = ad.rng.random() < 0.5
     ad.sheets.fill(PAGE, ad.brand.light)
     ad.picture(Rect(width * left, 0, WIDTH - width, HEIGHT), 0.5, 0.9, 0.52)
     x = 0 if left else WIDTH - width

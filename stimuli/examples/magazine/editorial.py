@@ -64,7 +64,8 @@ def opening(sheets: Sheets, article: ArticleText, rng: Generator) -> None:
 
 
 def body(sheets: Sheets, article: ArticleText, rng: Generator) -> None:
-    colours, picture_first = _colours(article), rng.random() < 0.5
+    colours = _colours(article)
+    picture_first = rng.random() < 0.5
     _running_lines(sheets, article["section"], colours.dark)
     _illustrate(sheets, article, Rect(_MARGIN, 62 if picture_first else 466, _INSIDE, 236), rng)
     top = 316 if picture_first else 66

@@ -109,7 +109,8 @@ def _city(canvas: Canvas, c: Colours, rng: Generator) -> None:
     for depth in (0, 0.5, 1):
         x = -0.03
         while x < 1:
-            width, top = rng.uniform(0.07, 0.15), 0.42 + 0.22 * depth + rng.uniform(0, 0.17)
+            width = rng.uniform(0.07, 0.15)
+            top = 0.42 + 0.22 * depth + rng.uniform(0, 0.17)
             canvas.box(x, top, width, 1, mix(mix(c.accent, c.light, 0.3), c.dark, 0.15 + 0.85 * depth))
             for left in np.arange(x + 0.014, x + width - 0.018, 0.024) if depth else ():
                 for y in np.arange(top + 0.02, 1, 0.032):
@@ -121,9 +122,12 @@ def _leaves(canvas: Canvas, c: Colours, rng: Generator) -> None:
     along = np.linspace(0, 1, 24)
     half = np.column_stack([along, 0.21 * np.sin(math.pi * along**0.8)])
     for depth in np.linspace(0, 1, 60):
-        x, y, turn = rng.uniform(-0.05, 1.05), rng.uniform(0.62, 0.85) + 0.25 * depth, rng.normal(-1.57, 0.6)
+        x = rng.uniform(-0.05, 1.05)
+        y = rng.uniform(0.62, 0.85) + 0.25 * depth
+        turn = rng.normal(-1.57, 0.6)
         rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
-        size, colour = rng.uniform(0.16, 0.3), mix(c.accent, c.dark, 0.8 * depth + rng.uniform(0, 0.2))
+        size = rng.uniform(0.16, 0.3)
+        colour = mix(c.accent, c.dark, 0.8 * depth + rng.uniform(0, 0.2))
         for side, shade in ((1, colour), (-1, mix(colour, "white", 0.14))):
             canvas.polygon(half * (1, side) @ rotation * size + (x, y), shade)
     for x, y in rng.uniform((0, 0.6), (1, 1), (14, 2)):
@@ -155,10 +159,8 @@ def _rays(canvas: Canvas, c: Colours, rng: Generator) -> None:
 def _arches(canvas: Canvas, c: Colours, rng: Generator) -> None:
     x = rng.uniform(0.35, 0.65)
     for step, radius in enumerate(np.linspace(0.46, 0.14, 4)):
-        colour, half = (
-            mix(c.accent, c.dark, 0.22 * step),
-            radius * min(canvas.image.size) / canvas.image.width,
-        )
+        colour = mix(c.accent, c.dark, 0.22 * step)
+        half = radius * min(canvas.image.size) / canvas.image.width
         canvas.disc(x, 0.66, radius, colour)
         canvas.box(x - half, 0.66, 2 * half, 1, colour)
     canvas.box(0, 0.86, 1, 1, mix(c.light, c.dark, 0.2))

@@ -112,7 +112,8 @@ class Sheets:
         width = (box.width - gutter * (columns - 1)) / columns
         while True:
             lines = wrap(text, width, size, face)
-            leading, rows = size * (1.15 if size > 22 else 1.38), -(-len(lines) // columns)
+            leading = size * (1.15 if size > 22 else 1.38)
+            rows = -(-len(lines) // columns)
             widths = [text_width(line, size, face) for line in lines]
             if rows * leading <= box.height and max(widths) <= width:
                 break
