@@ -18,7 +18,6 @@ POSTERS = ["quillora_a", "quillora_b", "oatwick"]
 POSTER_HEIGHT_PX = 900
 WINDOW_PX: ViewportSize = {"width": 1280, "height": 720}
 PATIENCE_MS = 600_000
-PICTURES_HAVE_LOADED = "[...document.images].every(image => image.complete)"
 
 
 def main() -> None:
@@ -54,10 +53,15 @@ def save_posters(folder: Path) -> None:
 def take_picture(page: Page, name: str, height_px: int = WINDOW_PX["height"]) -> None:
     page.set_viewport_size({"width": WINDOW_PX["width"], "height": height_px})
     page.mouse.move(0, 0)
-    page.wait_for_function(PICTURES_HAVE_LOADED)
+    wait_for_pictures(page)
     page.screenshot(path=PICTURES / f"{name}.jpg", quality=70)
     page.set_viewport_size(WINDOW_PX)
     print(f"{name}.jpg")
+
+
+def wait_for_pictures(page: Page) -> None:
+    for picture in page.locator("img").all():
+        expect(picture).to_have_js_property("complete", True)
 
 
 def press(page: Page, words: str) -> None:
@@ -121,7 +125,7 @@ def mark_the_logo(page: Page, example: Path) -> None:
     for name in POSTERS:
         page.locator("#stimuli").get_by_text(name).click()
         expect(page.locator("#heading")).to_contain_text(name)
-        page.wait_for_function("document.getElementById('picture').complete")
+        wait_for_pictures(page)
         page.locator("[data-element=brand]").click()
         logo = next(one for one in load_regions(example).stimuli[name].regions if one.name == "brand")
         drag(page, logo.points)
