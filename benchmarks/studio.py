@@ -21,7 +21,7 @@ from adgaze.experiment.new_study import init_study
 from adgaze.stimuli.browser import launch
 from adgaze.studio.server import PAGES, Studio
 
-REPEATS = 5
+REPEATS = 3
 # A page that has asked for nothing for this long is whole.
 QUIET_S = 0.3
 # What pages ask for again and again, and what starts work in the background.
@@ -91,7 +91,7 @@ def wait_for_analysis(page, opened):
     page.wait_for_timeout(500)
     while any(job.state == "running" for job in opened.jobs.latest()):
         page.wait_for_timeout(200)
-    page.wait_for_timeout(2500)
+    page.wait_for_timeout(1000)
 
 
 def time_pages(watch, address, opened):
@@ -150,6 +150,7 @@ def main():
     parser.add_argument("--people", type=int, default=200)
     parser.add_argument("--folder", type=Path, help="Keep the study here, and use it again.")
     parser.add_argument("--results-only", action="store_true", help="Leave out the other pages.")
+    parser.add_argument("--pages-only", action="store_true", help="Leave out the changes of results.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = options.folder or Path(scratch) / "study"
@@ -161,7 +162,8 @@ def main():
             print("| Step | Median (s) | Longest (s) |\n| --- | --- | --- |")
             if not options.results_only:
                 time_pages(watch, address, opened)
-            time_results(watch, address, opened)
+            if not options.pages_only:
+                time_results(watch, address, opened)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,13 @@
 rem Installs what adgaze needs into .venv. Arguments go to `uv sync`, which fetches Python 3.10 if need be.
 setlocal
 cd /d "%~dp0.."
+call :install %*
+set "status=%errorlevel%"
+rem After a double click the window would close before anyone had read it.
+if not defined ADGAZE_TESTING if "%~1"=="" pause
+exit /b %status%
 
+:install
 rem winget changes PATH only for windows that open later. Without an administrator it makes no link either.
 set "winget_folder=%LOCALAPPDATA%\Microsoft\WinGet"
 set "PATH=%PATH%;%winget_folder%\Links;%winget_folder%\Packages\astral-sh.uv_Microsoft.Winget.Source_8wekyb3d8bbwe"
@@ -23,6 +29,8 @@ if exist .venv\Lib\site-packages\tobii_research-1.* set "keep=--no-install-packa
 
 uv sync --frozen --inexact --extra tobii --python 3.10 %keep% %*
 if errorlevel 1 exit /b %errorlevel%
-if exist .venv\Lib\site-packages\numba .venv\Scripts\python.exe -m adgaze.analysis.heart.precompile
-if exist .venv\Lib\site-packages\numba if not defined ADGAZE_TESTING .venv\Scripts\python.exe -m adgaze.cli studio --shortcut
+if not exist .venv\Lib\site-packages\numba exit /b 0
+.venv\Scripts\python.exe -m adgaze.analysis.heart.precompile
+.venv\Scripts\python.exe -m adgaze.analysis.gaze.precompile
+if not defined ADGAZE_TESTING .venv\Scripts\python.exe -m adgaze.cli studio --shortcut
 exit /b 0

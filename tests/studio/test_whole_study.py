@@ -98,7 +98,8 @@ def studio(*arguments):
             process.kill()
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+# Every page has its own tests in Chromium.
+@pytest.fixture(params=["firefox", pytest.param("chromium", marks=pytest.mark.longer)])
 def hands(request, tmp_path):
     if request.param == "firefox":
         with firefox_hands(tmp_path / "profile") as hands:

@@ -12,6 +12,8 @@ import { closeClip, hasClip, isPlaying, openClip, play, timeS } from "./player.j
 
 const EVERYONE = "";
 const FOLLOW_MS = 2000, IDLE_MS = 200;
+// Reading more people than this takes a while, so the page then opens with the first of them.
+const MOST_READ_AT_ONCE = 20;
 const isInStudy = location.pathname.includes("/study/");
 const simulated = isSimulatedSide(opening, await get("sides"));
 
@@ -80,7 +82,8 @@ async function listPeople(signal) {
     if (signal.aborted) version = ""; // so that the study is looked at again
     throw error;
   });
-  if (wanted.participant === EVERYONE) wanted.participant = people[0];
+  const isUnasked = !wanted.isPicked && !wanted.entry && !wanted.trial && !wanted.stimulus;
+  if (wanted.participant === EVERYONE) wanted.participant = people[isUnasked && people.length > MOST_READ_AT_ONCE ? 1 : 0];
   const options = people.map((id) => new Option(id || "Everyone", id));
   // An open list would close if it were made anew.
   if (String(people) !== String([...byId("who").options].map((option) => option.value))) fill(byId("who"), options);
