@@ -3,7 +3,8 @@
     python benchmarks/studio.py [--template ab] [--people 200] [--folder KEEP_HERE]
 
 A time runs from the click, or from the request for the page, until the page has all that it asked for,
-pictures included, and has been drawn. The first opening of a page also loads its Python modules.
+pictures included, and has been drawn. A studio prepares its pages in the background when a study
+is opened. That is timed apart, and has ended before the first page is asked for.
 """
 
 import argparse
@@ -160,6 +161,9 @@ def main():
         with studio.serving() as address:
             watch = Stopwatch(launch(playwright).new_page(viewport={"width": 1280, "height": 720}))
             print("| Step | Median (s) | Longest (s) |\n| --- | --- | --- |")
+            start_s = time.perf_counter()
+            studio.prepare(opened)
+            say("Prepare, in the background", [time.perf_counter() - start_s])
             if not options.results_only:
                 time_pages(watch, address, opened)
             if not options.pages_only:

@@ -16,7 +16,7 @@ def open_studio(
         print(f"The studio is already at {address}")
         webbrowser.open(address)
         return
-    studio = Studio()
+    studio = Studio(prepares=True)
     opened = None if folder is None else studio.open(folder)
     with studio.serving(memory.last_port()) as address:
         memory.note_running(address)

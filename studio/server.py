@@ -3,7 +3,7 @@
 import importlib
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
+from ..configs.study import load_study
 from ..core.errors import UserError
 from ..core.local_server import serve
 from . import memory, shell, studies
@@ -22,6 +23,9 @@ from .sessions import refuse_during_session
 
 # Each is a package with a function `routes`, imported when it is first asked for, since some load slowly.
 PAGES = ("design", "room", "regions", "collect", "results", "replay", "heartbeats")
+_SLOW_MODULES = (".results.board", "..experiment.session.standing", "..experiment.preview")
+# The page that was asked for comes first.
+_PREPARE_AFTER_S = 2
 # Should users' text ever become markup, it could still neither run nor send anything.
 _POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
@@ -30,7 +34,9 @@ _POLICY = (
 
 
 class Studio:
-    def __init__(self) -> None:
+    def __init__(self, prepares: bool = False) -> None:
+        """If it `prepares`, the pages of a study get ready in the background as soon as that is opened."""
+        self._prepares = prepares
         self.finished = threading.Event()
         # Those that make a study.
         self.jobs = Jobs()
@@ -48,7 +54,25 @@ class Studio:
         opened = OpenStudy(folder)
         # Long work would take the processor from the participant's screen.
         opened.jobs.require_free = partial(refuse_during_session, opened)
-        return self._opened.setdefault(opened.key, opened)
+        opened = self._opened.setdefault(opened.key, opened)
+        if self._prepares:
+            timer = threading.Timer(_PREPARE_AFTER_S, self.prepare, [opened])
+            timer.daemon = True
+            timer.start()
+        return opened
+
+    def prepare(self, opened: OpenStudy) -> None:
+        """Load what the pages need, and read whose each session is, which is remembered."""
+        for page in PAGES:
+            self._load(opened.key, page)
+        with self._loading:
+            for module in _SLOW_MODULES:
+                importlib.import_module(module, __package__)
+        from ..analysis.study.roll import take_roll
+
+        for simulated in (False, True):
+            with suppress(UserError, OSError):  # the page that needs it says what is wrong
+                take_roll(load_study(opened.folder, simulated=simulated, need_files=False))
 
     @contextmanager
     def serving(self, preferred_port: int = 0, further: Sequence[BaseRoute] = ()) -> Iterator[str]:
