@@ -195,7 +195,7 @@ def title_and_note(series: SeriesRow, source: MeasureKind) -> tuple[str, str]:
     if series["measure"] == source.name + TOP_TWO:
         return source.title, "top two answers"
     if series["kind"] == "latency":
-        return source.title, f"never counts as {series['most']:.3g} s"
+        return source.title, f"not looking counts as {series['most']:.3g} s"
     if series["kind"] == "scale":
         return source.title, f"mean, from {series['least']:g} to {series['most']:g}"
     if is_itself and source.name.endswith(first_mention_name("")):

@@ -165,7 +165,7 @@ def _latencies(
     end_s = float(shown_s.groupby(["ad", "version", "region"], observed=True)["value"].median().max())
     if end_s > 0:
         value = rows["value"].clip(upper=end_s).mask(rows["reason"] == "not looked", end_s)
-        title = f"{kind.title} (never counts as {end_s:.3g} s)"
+        title = f"{kind.title} (not looking counts as {end_s:.3g} s)"
         yield scored._replace(title=title, most=end_s), rows.assign(value=value)
     title = f"{kind.title}, of those who looked"
     yield scored._replace(measure=kind.name + IF_LOOKED, title=title, is_compared=False), rows
