@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import psutil
+
 from ..core.errors import UserError
 
 if TYPE_CHECKING:
@@ -64,3 +66,9 @@ def launch(
         )
     except Error as error:
         raise UserError(f"{program} did not start: {error.message.splitlines()[0]} {_REMEDY}") from error
+
+
+def browser_process(browser: "Browser") -> psutil.Process:
+    """For another thread to end, when the one that drives the browser is stuck."""
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return psutil.Process(next(one["id"] for one in processes if one["type"] == "browser"))

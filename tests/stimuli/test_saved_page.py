@@ -14,6 +14,7 @@ from adgaze.core.screen import Rect
 from adgaze.experiment.blocks import protocol_of
 from adgaze.stimuli.browser import SEALED, find_browser
 from adgaze.stimuli.catalogue import Catalogue
+from adgaze.stimuli.contexts.saved import watchdog
 from adgaze.stimuli.contexts.saved.virtual import VirtualSavedPage
 from adgaze.stimuli.web import newsroom as serving
 from adgaze.stimuli.web.newsroom import Newsroom
@@ -195,6 +196,25 @@ def test_the_page_without_a_browser_has_the_browsers_scenes(sealed, folder):
 def test_a_slot_that_cannot_be_found_is_named(sealed, folder, settings, words):
     with pytest.raises(Exception, match=words):
         shown(sealed, protocol(folder, **settings))
+
+
+def scripted(folder, script):
+    (folder / "site").mkdir()
+    (folder / "site/index.html").write_text(f'<p style="height: 1000px">News</p><script>{script}</script>')
+    Image.new("RGB", (728, 90)).save(folder / "ad.png")
+    return protocol(folder, ads="ad.png", slots=SLOT, hide=[], scripts=True)
+
+
+@pytest.mark.parametrize("script", ["for (;;);", "onscroll = () => { for (;;); }"], ids=["load", "scroll"])
+def test_a_script_that_never_ends_is_refused(script, tmp_path, monkeypatch):
+    monkeypatch.setattr(watchdog, "_SILENCE_S", 2)
+    with pytest.raises(UserError, match="a script of the page never ends.*Turn its scripts off"):
+        scripted(tmp_path, script).prepare(RIG, False)
+
+
+def test_a_script_that_runs_now_and_then_is_let_be(tmp_path):
+    page = scripted(tmp_path, "setInterval(() => (document.body.style.height = '1200px'), 50)")
+    assert page._layout(RIG).page.parts["sheet"].height >= 1200
 
 
 def test_mistakes_that_need_no_browser_are_refused_with_a_remedy(folder):

@@ -13,7 +13,7 @@ from playwright.sync_api import Error, sync_playwright
 from ....acquisition.clock import now_s
 from ....configs.rig import Rig
 from ....core.errors import UserError
-from ....stimuli.browser import SEALED, launch
+from ....stimuli.browser import SEALED, browser_process, launch
 from ....stimuli.web.newsroom import Newsroom, PageRequest
 from ....stimuli.web.view import View
 from ...screen.live.foreground import offer_foreground
@@ -63,8 +63,7 @@ class Kiosk:
         browser = launch(playwright, self._rig.browser.path, headless=False, args=flags)
         self._running.callback(browser.close)
         self.version = browser.version
-        processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-        self._process = psutil.Process(next(one["id"] for one in processes if one["type"] == "browser"))
+        self._process = browser_process(browser)
         self._tab = browser.new_context(no_viewport=True).new_page()
         # Alt+F4 closes the window unless the page objects, as site/input.js does while it is being read.
         self._tab.on("dialog", lambda dialog: dialog.dismiss())

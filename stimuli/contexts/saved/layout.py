@@ -8,6 +8,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -28,6 +29,7 @@ from ...web.view import View
 from ..surrounds import Surround, cache_surround, cached_picture, is_cached, site_code
 from .request import require_short
 from .source import cached_path
+from .watchdog import refusing_frozen_scripts
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page as Tab
@@ -127,8 +129,10 @@ def _measure(
     from playwright.sync_api import Error
 
     missing: list[str] = []
-    with unseen_newsroom(view, program) as newsroom:
+    with unseen_newsroom(view, program) as newsroom, ExitStack() as watching:
         tab = newsroom.tab
+        if block.scripts:
+            watching.enter_context(refusing_frozen_scripts(tab, study.place_of(block)))
         tab.on("requestfailed", lambda request: missing.append(request.url.removeprefix(ORIGIN + GUEST)))
         try:
             newsroom.build(order)
