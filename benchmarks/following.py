@@ -36,6 +36,19 @@ def csrt(video, box, peer):
     return json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(peer)}))
 
 
+def corrections(video, truth, table):
+    """A user who redraws the worst frame, three times. Also the worst change that this makes to a side."""
+    boxes, overlaps, row, changes = {0: truth[0]}, iou(table[BOX], truth), {}, []
+    for count in (1, 2, 3):
+        worst = int(overlaps.argmin())
+        boxes[worst] = truth[worst]
+        before, overlaps = overlaps, iou(follow_region(video, boxes)[BOX], truth)
+        sides = (overlaps - before)[:worst], (overlaps - before)[worst + 1 :]
+        changes += [side.mean() for side in sides if len(side)]
+        row[f"corrected_{count}"] = overlaps.mean()
+    return row | {"worst_change": min(changes)}
+
+
 def following(data, peer):
     videos, rows = sorted(data.glob("tracking/*.mp4")), {}
     first = labelled_boxes(videos[0])[0]
@@ -45,6 +58,7 @@ def following(data, peer):
         table, took_s, cpu_s = ours(video, {0: truth[0]})
         corrected = follow_region(video, {at: truth[at] for at in range(0, len(truth), 60)})
         row = {"one_box": iou(table[BOX], truth).mean(), "one_in_60": iou(corrected[BOX], truth).mean()}
+        row |= corrections(video, truth, table)
         row |= {"ms": 1000 * took_s / len(truth), "cpu_ms": 1000 * cpu_s / len(truth)}
         if peer:
             boxes, peer_s, peer_cpu_s = csrt(video, truth[0], peer)

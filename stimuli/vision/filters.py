@@ -117,10 +117,11 @@ class ColourModel:
     def log_spread(self, likelihood: NDArray) -> NDArray:
         """How wide and how high the object's colours lie."""
         mass = np.clip(likelihood - 0.5, 0, 0.3) * (self._distance < 1.5) + 1e-9
-        variances = [
-            np.cov(places.ravel(), aweights=mass.sum(axis=axis), ddof=0)
-            for axis, places in enumerate((self._x, self._y))
-        ]
+        variances = []
+        for axis, places in enumerate((self._x, self._y.ravel())):
+            shares = mass.sum(axis=axis).astype(float)
+            shares /= shares.sum()
+            variances.append(shares @ (places - shares @ places) ** 2)
         return np.log(np.add(variances, 1e-3)) / 2
 
     @staticmethod

@@ -1,5 +1,7 @@
 """A picture at halving sizes, from which a patch of any scale is cut without aliasing."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,8 @@ class Pyramid:
 
     def patches(self, centre: NDArray, axes: NDArray, size_px: tuple[int, int]) -> NDArray:
         """For each 2 x 2 matrix in `axes`, whose columns are a patch's steps across and down."""
-        number = _level_for(np.sqrt(abs(np.linalg.det(axes[len(axes) // 2]))))
+        across, down = axes[len(axes) // 2].T.tolist()
+        number = _level_for(math.sqrt(abs(across[0] * down[1] - across[1] * down[0])))
         corners = centre - 0.5 - axes @ (np.subtract(size_px, 1) / 2)
         matrices = np.concatenate([axes, corners[:, :, None]], axis=2) / 2**number
         source = self.level(number)
@@ -37,4 +40,4 @@ class Pyramid:
 
 
 def _level_for(step_px: float) -> int:
-    return max(int(np.log2(step_px) + 0.25), 0)
+    return int(math.log2(max(step_px, 1)) + 0.25)

@@ -43,8 +43,8 @@ def _vertex(before: float, peak: float, after: float) -> float:
 
 
 class BoxTracker:
-    def __init__(self, pixels: NDArray, box: NDArray) -> None:
-        """`pixels` are RGBA, and `box` is left, top, width and height."""
+    def __init__(self, frame: Pyramid, box: NDArray) -> None:
+        """`frame` is RGBA, and `box` is left, top, width and height."""
         self._centre = box[:2] + box[2:] / 2
         self._pose = np.r_[np.log(box[2:]), 0.0]
         self._least_log_size = np.log(np.minimum(box[2:], _SMALLEST_PX))
@@ -56,7 +56,6 @@ class BoxTracker:
         self._shape = PoseFilter((0.04, -0.04, 0), gain=0.5)
         self._turn = PoseFilter((0, 0, 0.08), gain=1)
         self._frames_seen = self._frames_unsure = self._frames_lost = 0
-        frame = Pyramid(pixels)
         likelihood = self._learn(frame, 1.0)
         self._learn_pose(frame, 1.0)
         self._first_spread = self._colours.log_spread(likelihood)
@@ -71,16 +70,8 @@ class BoxTracker:
         size = (sides.sum(axis=1) + np.hypot(*sides.T)) / 2
         return np.r_[self._centre - size / 2, size]
 
-    def correct(self, pixels: NDArray, box: NDArray) -> None:
-        """Takes this box, and keeps what it knows of how the object fills one."""
-        self._pose[:2] += np.log(box[2:] / self.box[2:])
-        self._centre, self._velocity = box[:2] + box[2:] / 2, np.zeros(2)
-        self._frames_unsure = self._frames_lost = 0
-        self._learn(Pyramid(pixels), 0.4)
-
-    def step(self, pixels: NDArray) -> float:
+    def step(self, frame: Pyramid) -> float:
         """Moves on to this frame, and gives the confidence. That is 0 if the object is not seen."""
-        frame = Pyramid(pixels)
         match = self._search(frame, CELLS)
         # The wide search takes several times as long, so a lasting doubt gets it only now and then.
         is_due = self._frames_unsure < 4 or self._frames_unsure % 3 == 0

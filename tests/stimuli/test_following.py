@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from numba.extending import is_jitted
 from planted_logos import Pose, lay, make_logo, scenery, write_clip
 from vision_scoring import BOX, iou, labelled_boxes
 
@@ -11,7 +12,7 @@ from adgaze.analysis import UserError, follow_region, thin_keyframes
 from adgaze.analysis.aoi.shapes import outline
 from adgaze.configs.regions import Region
 from adgaze.stimuli.video import open_video, read_frames
-from adgaze.stimuli.vision import footage
+from adgaze.stimuli.vision import edges, footage, gradients
 from adgaze.stimuli.vision.keyframes import unsure_spans_s
 
 PACK = make_logo("pack", 1)
@@ -34,10 +35,12 @@ def test_real_footage_is_followed_and_a_correction_helps(shared):
     truth = labelled_boxes(video)
     once = follow_region(video, {10: truth[10]})[BOX].to_numpy()
     assert iou(once, truth).mean() > 0.68
-    # As most people correct: by moving the box onto the object, whatever its size.
     worst = int(iou(once, truth).argmin())
+    # As most people correct: by moving the box onto the object, whatever its size.
     moved = np.r_[truth[worst, :2] + (truth[worst, 2:] - once[worst, 2:]) / 2, once[worst, 2:]]
     assert iou(follow_region(video, {10: truth[10], worst: moved})[BOX], truth).mean() > 0.68
+    redrawn = follow_region(video, {10: truth[10], worst: truth[worst]})
+    assert iou(redrawn[BOX], truth).mean() > iou(once, truth).mean() - 0.01
 
 
 @pytest.mark.parametrize("kind", ["pack", "word"])
@@ -98,6 +101,35 @@ def test_a_correction_mends_both_sides(tmp_path):
     assert iou(follow_region(video, {0: truth[0], 30: truth[30]})[BOX], truth).min() > 0.8
 
 
+def test_a_true_box_on_a_blurred_frame_harms_neither_side(tmp_path):
+    def jolted(number, frame):
+        return cv2.blur(frame, (31, 1)) if number == 15 else frame
+
+    video, truth = planted(tmp_path, [Pose(100 + at, 90, 40) for at in range(36)], after=jolted)
+    truth[15] += (-15, 0, 30, 0)
+    once = iou(follow_region(video, {0: truth[0]})[BOX], truth)
+    corrected = iou(follow_region(video, {0: truth[0], 15: truth[15]})[BOX], truth)
+    assert once.argmin() == 15 and corrected[15] == pytest.approx(1)
+    for side in (np.s_[:15], np.s_[16:]):
+        assert corrected[side].mean() > once[side].mean() - 0.02
+
+
+def test_a_box_that_is_redrawn_on_a_clear_frame_takes_over(tmp_path):
+    video, truth = planted(tmp_path, [Pose(100 + at, 90, 48) for at in range(30)])
+    too_small = truth[0] + truth[0, [2, 3, 2, 3]] * (0.1, 0.1, -0.2, -0.2)
+    assert iou(follow_region(video, {0: too_small, 15: truth[15]})[BOX], truth)[12:].min() > 0.85
+
+
+def test_a_box_that_is_moved_to_a_twin_stays_with_it(tmp_path):
+    background = scenery(1).copy()
+    twin = lay(background, PACK, Pose(30, 90, 30))
+    poses = [Pose(265 + at, 90, 30) if at < 20 else None for at in range(30)]
+    video, truth = planted(tmp_path, poses, [background] * 30)
+    table = follow_region(video, {0: twin, 10: truth[10]})
+    # Nor does the region go back to the first one when the second has gone.
+    assert iou(table[BOX], truth)[10:20].min() > 0.8 and seen(table) == list(range(20))
+
+
 def test_keyframes_are_few_and_give_the_same_boxes(tmp_path):
     poses = [None if 30 <= at < 45 else Pose(60 + 4 * min(at, 20), 90, 40) for at in range(55)]
     video, truth = planted(tmp_path, poses)
@@ -108,6 +140,11 @@ def test_keyframes_are_few_and_give_the_same_boxes(tmp_path):
     boxes = np.c_[corners[:, :2], corners[:, 2:] - corners[:, :2]] * (320, 180, 320, 180)
     assert list(np.isnan(boxes[:, 0])) == [pose is None for pose in poses]
     assert iou(boxes, truth)[~np.isnan(truth[:, 0])].min() > 0.8
+
+
+def test_what_is_compiled_is_kept_on_the_disk():
+    compiled = [one for module in (edges, gradients) for one in vars(module).values() if is_jitted(one)]
+    assert compiled and all(one.stats.cache_path for one in compiled)
 
 
 def test_frames_come_in_any_order_with_few_kept(tmp_path, monkeypatch):

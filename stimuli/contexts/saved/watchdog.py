@@ -20,7 +20,7 @@ _BEAT_S = 0.25
 
 @contextmanager
 def refusing_frozen_scripts(tab: "Tab", place: str) -> Iterator[None]:
-    """The tab beats on a timer, which a running script holds up. A page that is only slow to load beats on."""
+    """The tab beats on a timer, which a running script holds up. One that is only slow to load beats on."""
     from playwright.sync_api import Error
 
     assert tab.context.browser
