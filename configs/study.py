@@ -129,7 +129,7 @@ class StudyConfig(Model):
         blocks = self.session_blocks
         if not blocks:
             raise ValueError(
-                "the study has no block yet. Add one under Design in the studio. In the file, a study needs "
+                "the study has no block yet. Add one on the Design page. In the file, a study needs "
                 "[[blocks]], or one of the tables [video], [magazine] and [web]."
             )
         try:

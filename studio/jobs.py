@@ -62,6 +62,8 @@ class Jobs:
         self._lock = threading.Lock()
         # Raises UserError while no work may start.
         self.require_free: Callable[[], None] = lambda: None
+        # Puts errors and warnings into the words of the pages.
+        self.reword: Callable[[str], str] = str
 
     def start(
         self,
@@ -88,7 +90,7 @@ class Jobs:
             theirs.close()
             job = Job(secrets.token_hex(6), name, title, cancellable, is_automatic)
             self._workers[name] = worker = _Worker(job, process, ours, latest_only)  # type: ignore[arg-type]
-        threading.Thread(target=_listen, args=(worker,), daemon=True).start()
+        threading.Thread(target=_listen, args=(worker, self.reword), daemon=True).start()
         return job
 
     def latest(self) -> list[Job]:
@@ -131,7 +133,7 @@ def _kill(process: BaseProcess) -> None:
             child.kill()
 
 
-def _listen(worker: _Worker) -> None:
+def _listen(worker: _Worker, reword: Callable[[str], str]) -> None:
     job = worker.job
     with suppress(EOFError, OSError):
         while job.state == "running":
@@ -141,11 +143,12 @@ def _listen(worker: _Worker) -> None:
             elif kind == "item":
                 job.items = [value] if worker.latest_only else [*job.items, value]
             elif kind == "warning":
-                job.warnings.append(value)
+                job.warnings.append(reword(value))
             elif kind == "done":
                 job.result, job.state = value, "done"
             elif kind == "failed":
-                job.error, job.arguments = value
+                error, job.arguments = value
+                job.error = reword(error)
                 job.state = "failed"
             else:
                 job.state = "cancelled"

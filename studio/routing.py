@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from ..core.errors import UserError
 from ..core.files import replacing
+from .wording import in_studio_words
 
 MAX_UPLOAD_BYTES = 2_000_000_000
 _NOT_UNDERSTOOD = "The page's request was not understood. Reload the page."
@@ -22,7 +23,7 @@ _NOT_UNDERSTOOD = "The page's request was not understood. Reload the page."
 def reading(path: str, function: Callable[..., Any]) -> Route:
     """GET, with the query as keyword arguments."""
     call = _checked(function)
-    return Route(path, lambda request: call(dict(request.query_params)))
+    return Route(path, lambda request: call(request, dict(request.query_params)))
 
 
 def action(path: str, function: Callable[..., Any]) -> Route:
@@ -34,7 +35,7 @@ def action(path: str, function: Callable[..., Any]) -> Route:
             arguments = dict(json.loads(await request.body() or "{}"))
         except (ValueError, TypeError, RecursionError) as error:
             raise UserError(_NOT_UNDERSTOOD) from error
-        return await run_in_threadpool(call, arguments)
+        return await run_in_threadpool(call, request, arguments)
 
     return Route(path, answer, methods=["POST"])
 
@@ -64,9 +65,17 @@ def as_response(value: Any) -> Response:
     return Response(content, media_type="application/json")
 
 
-def _checked(function: Callable[..., Any]) -> Callable[[dict[str, Any]], Response]:
+def _checked(function: Callable[..., Any]) -> Callable[[Request, dict[str, Any]], Response]:
     call = _arguments_checked(function)
-    return lambda arguments: as_response(call(arguments))
+
+    def answer(request: Request, arguments: dict[str, Any]) -> Response:
+        try:
+            return as_response(call(arguments))
+        except UserError as error:
+            error.args = (in_studio_words(str(error), request.scope.get("study_folder")),)
+            raise
+
+    return answer
 
 
 def _arguments_checked(function: Callable[..., Any]) -> Callable[[dict[str, Any]], Any]:

@@ -20,6 +20,7 @@ from .jobs import Jobs
 from .opened import OpenStudy
 from .routing import MAX_UPLOAD_BYTES
 from .sessions import refuse_during_session
+from .wording import in_studio_words
 
 # Each is a package with a function `routes`, imported when it is first asked for, since some load slowly.
 PAGES = ("design", "room", "regions", "collect", "results", "replay", "heartbeats")
@@ -54,6 +55,7 @@ class Studio:
         opened = OpenStudy(folder)
         # Long work would take the processor from the participant's screen.
         opened.jobs.require_free = partial(refuse_during_session, opened)
+        opened.jobs.reword = partial(in_studio_words, folder=folder)
         opened = self._opened.setdefault(opened.key, opened)
         if self._prepares:
             timer = threading.Timer(_PREPARE_AFTER_S, self.prepare, [opened])
@@ -99,6 +101,8 @@ class Studio:
     async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
         place = scope["path_params"]["study_key"], scope["path_params"]["page_name"]
         router = self._routers.get(place) or await run_in_threadpool(self._load, *place)
+        if opened := self._opened.get(place[0]):
+            scope["study_folder"] = opened.folder
         await router(scope, receive, send)
 
     def _load(self, key: str, page: str) -> Router:

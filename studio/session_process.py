@@ -9,6 +9,7 @@ from typing import Any
 from ..core.errors import as_user_error
 from ..core.progress import report_to
 from .sessions import read_state, write_state
+from .wording import in_studio_words
 
 _WARNING = "Warning: "
 
@@ -28,7 +29,11 @@ def main(path: Path) -> None:
 
     def warnings() -> list[str]:
         lines = path.with_suffix(".log").read_text("utf-8", errors="replace").splitlines()
-        return [line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING)]
+        return [
+            in_studio_words(line.removeprefix(_WARNING), state.folder)
+            for line in lines
+            if line.startswith(_WARNING)
+        ]
 
     report_to(lambda progress: tell(step="" if progress.done == progress.total else progress.step))
     try:
@@ -43,7 +48,8 @@ def main(path: Path) -> None:
     except Exception as error:
         if (mistake := as_user_error(error)) is None:
             raise
-        tell(state="failed", console="", error=str(mistake), arguments=mistake.arguments)
+        words = in_studio_words(str(mistake), state.folder)
+        tell(state="failed", console="", error=words, arguments=mistake.arguments)
 
 
 if __name__ == "__main__":

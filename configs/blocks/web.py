@@ -247,7 +247,7 @@ class Article(Model):
     @model_validator(mode="after")
     def _check(self) -> "Article":
         if self.options.count(self.answer) != 1:
-            raise ValueError("answer must repeat exactly one of the options.")
+            raise ValueError("the right answer must repeat exactly one of the options.")
         if len(self.paragraphs) < 4:
             raise ValueError("text needs at least four paragraphs, with an empty line between them.")
         return self

@@ -164,6 +164,8 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
             yield opened
     except Image.DecompressionBombError as error:
         raise UserError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.") from error
+    except Image.UnidentifiedImageError as error:  # its own words only repeat the path
+        raise UserError(f"{path} cannot be read as an image. Save it again as PNG.") from error
     except (OSError, SyntaxError, ImageCms.PyCMSError) as error:
         raise UserError(f"{path} cannot be read as an image ({error}). Save it again as PNG.") from error
 

@@ -20,6 +20,7 @@ from ..opened import OpenStudy
 from ..routing import action, reading
 from ..sessions import SessionRequest, SessionState
 from ..shell.folders import typed_path
+from ..wording import in_studio_words
 from . import work
 
 
@@ -63,7 +64,9 @@ class _Collect:
 
         study = self._study(simulated)
         rig = load_rig(self._folder / "rig.toml")
-        return vars(standing(study)) | {
+        now = standing(study)
+        return vars(now) | {
+            "problems": [in_studio_words(problem, self._folder) for problem in now.problems],
             "rig": {
                 "is_simulated": rig.is_simulated,
                 "is_real": rig.has_real_device,

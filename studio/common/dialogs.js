@@ -14,21 +14,24 @@ export function notify(text, kind = "ok", action = null) {
   action?.addEventListener("click", () => notice.remove());
   notices.append(notice);
   if (kind !== "problem") setTimeout(() => notice.remove(), action ? 2 * NOTICE_MS : NOTICE_MS);
+  return notice;
 }
 
-/** A handler that ignores further clicks until it has ended, and shows its error. */
+/** A handler that ignores further clicks until it has ended, and shows its error until the next try. */
 export function guarded(work) {
   let isBusy = false;
+  let lastProblem;
   return async (event = undefined) => {
     event?.preventDefault();
     if (isBusy) return;
     const control = event?.currentTarget;
     isBusy = true;
+    lastProblem?.remove();
     control?.setAttribute("aria-busy", "true");
     try {
       await work(event);
     } catch (error) {
-      if (error.name !== "AbortError") notify(error.message, "problem");
+      if (error.name !== "AbortError") lastProblem = notify(error.message, "problem");
     } finally {
       isBusy = false;
       control?.removeAttribute("aria-busy");
@@ -60,6 +63,8 @@ export function ask({ title, body, yes = "OK", no = yes ? "Cancel" : "Close", da
         if (error.name !== "AbortError") fill(problem, callout("problem", error.message));
       }
     });
+    // The second click of a double click on what opened it would take the focus from the first field.
+    dialog.onmousedown = (event) => event.detail > 1 && event.target === dialog && event.preventDefault();
     dialog.onclose = () => {
       dialog.remove();
       resolve(answer);

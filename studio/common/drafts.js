@@ -1,9 +1,14 @@
 // Work that the server does not have yet. The browser keeps it for each study, through a reload and a restart.
 
 const study = location.pathname.match(/\/study\/([^/]+)\//)?.[1] ?? "studies";
+const prefix = `adgaze/${study}/`;
+
+export function draftNames() {
+  return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+}
 
 export function draft(name) {
-  const key = `adgaze/${study}/${name}`;
+  const key = prefix + name;
   return {
     read: () => JSON.parse(localStorage.getItem(key) ?? "null"),
     write: (value) => localStorage.setItem(key, JSON.stringify(value)),

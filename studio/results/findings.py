@@ -7,6 +7,7 @@ from ...analysis.report.overview import ChartedVerdict
 from ...analysis.report.score_sections import asked_once, in_words
 from ...analysis.scores.comparisons import BY_AD, EXPLORATORY_ALPHA
 from ...analysis.scores.splits import within_name
+from ..wording import in_studio_words
 from .pictures import about_view
 
 if TYPE_CHECKING:
@@ -17,13 +18,17 @@ _MOST_COMPARISONS = 150
 
 def summary(board: "Board", _: "Choice") -> dict[str, Any]:
     overview, results = board.overview, board.results
+
+    def reworded(texts: list[str]) -> list[str]:
+        return [in_studio_words(text, results.study.folder) for text in texts]
+
     return {
         "subtitle": overview.subtitle,
         "answers": [_answer(board, answer) for answer in overview.answers],
         "also": overview.also,
         "further": results.block_findings,
-        "cautions": overview.cautions,
-        "problems": results.problems,
+        "cautions": reworded(overview.cautions),
+        "problems": reworded(results.problems),
         "breakdowns": [[one.title, list(one.counts.items())] for one in overview.people],
         "asked": [
             {"title": one.title, "note": one.note, "chart": bar_chart(one.bars, "share", (0, 1))}

@@ -12,6 +12,7 @@ from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action
 from ..settings import settings_routes
+from ..wording import in_studio_words
 
 _HOLDING_DEVICES = {"watch", "find", "check"}
 # A page that was left open must not hold the tracker all day.
@@ -61,4 +62,5 @@ def _watch(rig: Rig) -> Iterator[dict[str, Any]]:
 def _check(folder: Path) -> Iterator[dict[str, str]]:
     from ...experiment.readiness import check_study
 
-    return (finding._asdict() for finding in check_study(folder))
+    for finding in check_study(folder):
+        yield {"level": finding.level, "text": in_studio_words(finding.text, folder)}

@@ -21,6 +21,7 @@ from ...stimuli.video import VIDEO_SUFFIXES, open_video
 from ...stimuli.video.reader import still
 from ..opened import OpenStudy
 from ..routing import action, reading, upload
+from ..wording import in_studio_words
 
 _THUMBNAIL_PX = 240
 _MAX_LISTED = 2000
@@ -129,7 +130,7 @@ def _listed(opened: OpenStudy, place: Path, path: str) -> Listed:
     try:
         return Listed(path, "picture", [page.id for page in find_pages([opened.inside(place)])])
     except UserError as error:
-        return Listed(path, "other", problem=str(error))
+        return Listed(path, "other", problem=in_studio_words(str(error), place.parent))
 
 
 def _small_picture(path: Path) -> Image:

@@ -269,3 +269,40 @@ def test_a_new_feed_comes_with_posts_and_needs_only_ads(page, folder):
     is_saved(page)
     names = [post.name for post in feed_posts(load_study(folder).blocks[1])]
     assert {"red", "ridge", "holiday"} <= set(names)
+
+
+def test_files_that_cannot_be_shown_are_named_and_not_added(page, folder, tmp_path):
+    files = [tmp_path / name for name in ("brief.docx", "broken.jpg", "green.png")]
+    for file in files:
+        file.write_text("words")
+    Image.new("RGB", (80, 60), "green").save(files[-1])
+    page.locator(".drop input").first.set_input_files(files)
+    expect(page.locator("#notices")).to_contain_text("Not added: brief.docx, broken.jpg.")
+    expect(page.locator(".file .clipped")).to_have_text(["blue.png", "red.png", "green.png"])
+
+
+def test_no_session_starts_without_a_word_of_changes_that_are_not_saved(page):
+    page.get_by_label("Time on the screen").fill("soon")
+    page.get_by_role("link", name="Collect").click()
+    expect(page.locator(".callout.warning")).to_contain_text("Changes to the study are not saved yet")
+    page.click("text=Start the session")
+    expect(page.locator("dialog")).to_contain_text("Start without your changes?")
+
+
+def test_a_simulation_that_failed_while_its_page_was_left_says_why(page, folder):
+    (folder / "stimuli" / "posters" / "red.png").write_text("words")
+    page.get_by_role("link", name="Collect").click()
+    page.click("text=Simulate people…")
+    page.get_by_role("button", name="Simulate", exact=True).click()
+    expect(page.locator(".job")).to_be_visible()
+    page.reload()
+    notice = page.locator("#notices span")
+    expect(notice).to_contain_text("red.png cannot be read")
+    expect(notice).not_to_contain_text(str(folder))
+
+
+def test_a_versions_file_is_chosen_from_a_list_also_right_after_a_reload(page, folder):
+    versions = 'versions = { ad = { A = ["red"], B = ["blue"] } }\nduration_s'
+    (folder / "study.toml").write_text(STUDY.replace("duration_s", versions), "utf-8")
+    page.reload()
+    expect(page.get_by_label("A 1").locator("option")).to_have_text(["blue", "red"])

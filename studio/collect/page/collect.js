@@ -2,16 +2,18 @@
 
 import "../common/shell.js";
 import { get, Stopped } from "../common/api.js";
+import { guarded } from "../common/dialogs.js";
 import { byId, callout, el, emptyState, fill } from "../common/dom.js";
-import { place, rememberPlace } from "../common/drafts.js";
+import { draft, place, rememberPlace } from "../common/drafts.js";
+import { unsavedNotes } from "../common/forms/unsaved.js";
 import { peopleView } from "./people.js";
-import { sessionCard, startCards } from "./session.js";
+import { followSimulation, sessionCard, startCards } from "./session.js";
 
 const LOOK_EVERY_MS = 1000;
 // Sessions may also be run from a terminal, or arrive through a sync service.
 const LOOKS_BETWEEN_ROLLS = 15;
 
-const [session, starts, people] = [el("div"), el("div"), el("div", { class: "stack" })];
+const [session, starts, people] = [el("div"), el("div", {}, el("progress", { "aria-label": "Loading" })), el("div", { class: "stack" })];
 const page = {
   // Which side is listed. Until it is chosen, the one that a new session would go to.
   simulated: place("simulated") ? place("simulated") === "true" : null,
@@ -59,9 +61,14 @@ async function look() {
   if (wasRunning !== page.isRunning || state?.state === "over") await load();
 }
 
-fill(byId("page"), el("h1", {}, "Collect"), session, starts, page.progress, people);
+const unsaved = el("div", { class: "stack" }, unsavedNotes());
+addEventListener("storage", () => fill(unsaved, unsavedNotes()));
+fill(byId("page"), el("h1", {}, "Collect"), unsaved, session, starts, page.progress, people);
 await load();
 await look();
+// One that was started before the page was left may be running still, or have failed meanwhile.
+const simulation = await get("../common/job", { name: "simulate" });
+if (simulation && simulation.id === draft("simulation").read()) guarded(() => followSimulation(simulation, page))();
 setInterval(async () => {
   if (document.hidden) return;
   await look();

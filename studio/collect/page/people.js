@@ -1,6 +1,6 @@
 // Who has taken part, and how full the conditions and quotas are.
 
-import { post } from "../common/api.js";
+import { post, withQuery } from "../common/api.js";
 import { ask, guarded } from "../common/dialogs.js";
 import { button, byId, callout, el, emptyState, field, table } from "../common/dom.js";
 import { keepTyped } from "../common/drafts.js";
@@ -31,6 +31,7 @@ function summaryCard({ people, cells, quotas }) {
 async function more(participant, page) {
   const choices = [
     ["Change the ID", "After a slip of the finger.", rename],
+    ["Leave out of the results", "Or bring them back. Their data is kept.", () => location.assign(withQuery("../results/", { view: "people", simulated: page.simulated }))],
     // A withdrawal goes by the ID, which a real person may have too.
     !page.simulated && ["Withdraw", "Delete their data, as when they take their consent back.", withdraw],
   ];

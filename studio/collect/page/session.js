@@ -3,7 +3,8 @@
 import { get, post } from "../common/api.js";
 import { ask, guarded, notify } from "../common/dialogs.js";
 import { button, callout, el, field, select } from "../common/dom.js";
-import { keepTyped } from "../common/drafts.js";
+import { draft, keepTyped } from "../common/drafts.js";
+import { mayLeaveUnsaved } from "../common/forms/unsaved.js";
 import { followJob } from "../common/jobs.js";
 import { showQuality } from "./person.js";
 
@@ -12,6 +13,7 @@ const list = (texts) => el("ul", {}, texts.map((text) => el("li", {}, text)));
 /** Resolves to whether it was started. */
 export async function start(request, page) {
   const changes = await post("approval", { request });
+  if (!(await mayLeaveUnsaved())) return false;
   if (changes.length) {
     const body = [el("p", {}, "Since the last session:"), list(changes), el("p", {}, "Go on only if the researcher has approved this.")];
     if (!(await ask({ title: "The study was edited", body, yes: "It is approved: start", danger: true }))) return false;
@@ -49,6 +51,16 @@ function personCard({ next_id, rig, chosen, factors }, page) {
   return el("form", { class: "card stack", onsubmit: guarded(submit) }, el("h2", {}, "Run a participant"), row, note, forced);
 }
 
+export async function followSimulation(job, page) {
+  const awaited = draft("simulation");
+  awaited.write(job.id);
+  try {
+    notify((await followJob(job, page.progress, ({ state }) => state === "running" || awaited.clear())).join(" "));
+  } finally {
+    await page.showSide(true);
+  }
+}
+
 function rehearsalCard({ rig }, page) {
   const realDevices = el("input", { type: "checkbox" });
   const rehearse = guarded(async (event) => {
@@ -62,12 +74,7 @@ function rehearsalCard({ rig }, page) {
     const people = el("input", { type: "number", value: 30, min: 1, required: true });
     const body = field("How many people", people, "They are made up, with no window, so that you can try the results before anyone comes.");
     const job = await ask({ title: "Simulate people", body, yes: "Simulate", submit: () => post("simulate", { people: people.valueAsNumber }) });
-    if (!job) return;
-    try {
-      notify((await followJob(job, page.progress)).join(" "));
-    } finally {
-      await page.showSide(true);
-    }
+    if (job) await followSimulation(job, page);
   }
   const buttons = [button("Quick rehearsal", rehearse, { value: "short" }), button("Whole rehearsal", rehearse), button("Simulate people…", guarded(simulate))];
   const note = el("small", {}, "A simulated participant goes through the study on the screen. It never counts as data.");

@@ -145,11 +145,21 @@ async function withCarousels(pairs) {
   const arranged = [];
   for (const [top, own] of Map.groupBy(pairs, ([path]) => (path.includes("/") ? path.split("/")[0] : ""))) {
     const mayBeOne = top && own.length <= MOST_CARDS + 1 && own.every(([path]) => path.split("/").length === 2);
-    const body = "A carousel is one post, with cards that people swipe through.";
-    const isOne = mayBeOne && (await ask({ title: `Is “${top}” one carousel?`, body, yes: "One carousel", no: "Separate posts" }));
+    let isOne = false;
+    const choices = el("div", { class: "row" }, el("button", { class: "primary", onclick: () => (isOne = true) }, "One carousel"), el("button", {}, "Separate posts"));
+    const body = [el("p", {}, "A carousel is one post, with cards that people swipe through."), choices];
+    if (mayBeOne && !(await ask({ title: `Is “${top}” one carousel?`, body, yes: null, no: "Cancel" }))) return [];
     arranged.push(...own.map(([path, file]) => [isOne ? `${top}/${path}` : path, file]));
   }
   return arranged;
+}
+
+/** The paths without any loose file that is no picture, PDF or video. Those are named. */
+export async function showable(paths) {
+  const found = await Promise.all(paths.map(listed));
+  const refused = paths.filter((_, at) => !found[at].is_folder && found[at].files[0].kind === "other");
+  if (refused.length) notify(`Not added: ${refused.map(baseName).join(", ")}. Only readable pictures, PDFs and videos can be shown.`, "problem");
+  return paths.filter((path) => !refused.includes(path));
 }
 
 export function filesControl(setting) {
@@ -193,7 +203,9 @@ export function filesControl(setting) {
       if (hasCarousels) return feedTile(file);
       const step = (sign, label, to) => button(sign, async () => {
         await change(moved(all, at, to));
-        tiles.children[to].querySelector(`[aria-label="${label}"]:enabled, [aria-label=Remove]`).focus();
+        // At either end the other arrow gets the focus, where one more Enter does no harm.
+        const now = tiles.children[to];
+        (now.querySelector(`[aria-label="${label}"]:enabled`) ?? now.querySelector("button:enabled")).focus();
       }, { class: "plain small", "aria-label": label, title: label, disabled: to < 0 || to === all.length });
       const remove = removeButton(() => {
         change(all.toSpliced(at, 1));
@@ -203,7 +215,8 @@ export function filesControl(setting) {
     }));
     tiles.dispatchEvent(new Event("listed", { bubbles: true }));
   }
-  async function added(news) {
+  async function added(offered) {
+    const news = await showable(offered);
     const names = news.map(baseName);
     const present = (await shownFiles()).map((file) => file.path);
     const replaced = present.filter((path) => names.includes(baseName(path)) && !news.includes(path));

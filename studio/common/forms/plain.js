@@ -52,7 +52,7 @@ export function numberControl(setting) {
 }
 
 export function isLongText(setting) {
-  const isWording = ["text", "instructions", "question"].includes(setting.key) && !isColour(setting);
+  const isWording = ["text", "instructions", "question", "headline", "caption", "byline"].includes(setting.key) && !isColour(setting);
   return isWording || [setting.value, setting.declared.default].some((text) => text?.length > LONG_TEXT || text?.includes?.("\n"));
 }
 

@@ -100,10 +100,12 @@ export class Setting {
 /** Such as ["Questions", "2", "Options"]. */
 export function titlesAlong(root, place) {
   let setting = root;
-  return place.map((step) => {
+  const titles = place.map((step) => {
     const { properties, items, prefixItems, additionalProperties } = setting.schema;
     setting = setting.child(step, properties?.[step] ?? items ?? prefixItems?.[step] ?? (additionalProperties || {}));
     if (typeof step === "number") return String(step + 1);
     return properties?.[step] ? (setting.declared.title ?? step) : step;
   });
+  // A name that is still empty, and the mark of a mistake in a name, say nothing to the user.
+  return titles.filter((title) => title !== "" && title !== "[key]");
 }

@@ -1,14 +1,16 @@
 // The articles of a web block, each edited in a dialog.
 
-import { post } from "../common/api.js";
+import { get, post } from "../common/api.js";
 import { ask, guarded } from "../common/dialogs.js";
 import { button, el, fill } from "../common/dom.js";
+import { draft } from "../common/drafts.js";
 import { listed } from "../common/forms/files.js";
 import { fieldsOf, keepDrawn, reveal } from "../common/forms/form.js";
 import { live } from "../common/forms/plain.js";
 import { asList, Setting, titlesAlong } from "../common/forms/setting.js";
 import { statusLine } from "../common/forms/status.js";
 import { Settings } from "../common/forms/store.js";
+import { isUnsaved } from "../common/forms/unsaved.js";
 
 const IF_RUNNING = "Pages with the earlier article keep their own pictures, and still count for their ad format.";
 
@@ -26,6 +28,8 @@ async function edit(file) {
   await store.start();
   await ask({ title: "Article", body: [status, form], yes: null, wide: true, submit: () => Promise.reject(new DOMException("", "AbortError")) });
   await store.close();
+  const body = "Participants get the article as it was last saved. This browser keeps your changes.";
+  if (!store.isSaved && (await ask({ title: "The article is not saved yet", body, yes: "Go back to it", no: "Later" }))) await edit(file);
 }
 
 export function articlesCard(block) {
@@ -36,12 +40,16 @@ export function articlesCard(block) {
     const act = (words, work, disabled = false) => button(words, guarded(() => work().then(draw)), { class: "small", disabled });
     async function remove(file) {
       const body = `Its file is kept in the folder, under another ending. ${IF_RUNNING}`;
-      if (await ask({ title: "Take this article out?", body, yes: "Take it out", danger: true })) await post("articles/set-aside", { file });
+      if (!(await ask({ title: "Take this article out?", body, yes: "Take it out", danger: true }))) return;
+      await post("articles/set-aside", { file });
+      draft(file).clear();
     }
-    fill(list, articles.map((file) => el(
+    const headlines = await Promise.all(articles.map((file) => get("articles/values", { file }).then((values) => values.headline, () => "")));
+    fill(list, articles.map((file, at) => el(
       "div",
       { class: "row" },
-      el("span", { class: "grow clipped" }, file.split("/").at(-1).replace(/\.toml$/, "")),
+      el("span", { class: "grow clipped" }, file.split("/").at(-1).replace(/\.toml$/, ""), " ", el("small", {}, headlines[at])),
+      isUnsaved(file) && el("span", { class: "tag warning" }, "Not saved yet"),
       act("Edit", () => edit(file)),
       act("New from this", () => post("articles/copy", { file }).then(edit)),
       act("Take out", () => remove(file), articles.length === 1),

@@ -3,7 +3,8 @@
 import { post } from "../common/api.js";
 import { guarded } from "../common/dialogs.js";
 import { button, el } from "../common/dom.js";
-import { dropZone, listed } from "../common/forms/files.js";
+import { draft, draftNames } from "../common/drafts.js";
+import { dropZone, listed, showable } from "../common/forms/files.js";
 import { fieldsOf, ofKind } from "../common/forms/form.js";
 import { followJob } from "../common/jobs.js";
 import { moved } from "../common/forms/lists.js";
@@ -25,7 +26,7 @@ export function blockPage(root, at, go) {
   const setting = blockSetting(root, at);
   const blocks = () => blocksOf(root.store.values);
   const [kind, about] = BLOCKS[kindOf(setting.own)] ?? [kindOf(setting.own), ""];
-  const heading = el("h1");
+  const heading = el("h1", { class: "grow clipped" });
   live(heading, () => nameOf(setting.own ?? {}), (name) => (heading.textContent = name));
 
   function tool(words, change, disabled = false) {
@@ -46,6 +47,9 @@ export function blockPage(root, at, go) {
   }
   function remove() {
     const removed = setting.own;
+    // Its articles' unsaved changes would otherwise be warned of for ever.
+    const isLastUser = blocks().filter((block) => block.articles === removed.articles).length === 1;
+    for (const name of draftNames()) if (isLastUser && name.startsWith(`${removed.articles}/`)) draft(name).clear();
     setBlocks(root, blocks().toSpliced(at, 1));
     go(blocks().length ? `block-${Math.max(at - 1, 0)}` : "add");
     root.store.offerUndo(`Removed the block ${nameOf(removed)}.`, (values) => ({ ...values, blocks: blocksOf(values).toSpliced(at, 0, removed) }));
@@ -57,7 +61,7 @@ export function blockPage(root, at, go) {
     tool("Duplicate", duplicate),
     tool("Remove", remove),
   ];
-  const header = el("div", { class: "row spread" }, el("div", { class: "grow" }, heading, el("p", { class: "soft" }, `${kind}. ${about}`)), el("div", { class: "row" }, tools));
+  const header = el("div", {}, el("div", { class: "row spread" }, heading, el("div", { class: "row" }, tools)), el("p", { class: "soft" }, `${kind}. ${about}`));
   return [header, el("div", { class: "card" }, fieldsOf(setting)), kindOf(setting.own) === "web" && articlesCard(setting)];
 }
 
@@ -83,6 +87,7 @@ export function addPage(root, go) {
       const problem = found.flatMap(({ files }) => files).find((file) => file.problem)?.problem;
       throw new Error(problem ?? "There is no picture, PDF or video among those files. Save pictures as PNG or JPEG.");
     }
+    await showable(paths);
     if (holding("picture").length) add("stills", { pictures: holding("picture"), duration_s: 5 });
     if (holding("video").length) add("video", { ads: holding("video"), viewings: 1 });
   }

@@ -55,11 +55,13 @@ function questionHints(setting, question, within) {
 function versionHints(values, block, depth) {
   const levels = asList(Object.values(values.conditions ?? { none: ["A", "B"] })[0] ?? ["A", "B"]);
   const files = ["pictures", "ads", "pages"].flatMap((key) => stimulusNames(block[key], block.kind === "feed"));
+  // The names may still be on their way. Those of files outside the study never come, and are typed.
+  const isOutside = ["pictures", "ads", "pages"].flatMap((key) => asList(block[key])).some((path) => /^(\.\.|[/\\]|[a-z]:)/i.test(path));
   return [
     { noun: "Ad", blank: Object.fromEntries(levels.map((level) => [level, [""]])) },
     { noun: "Version", keys: levelsOf(values), blank: [""] },
     {},
-    files.length ? { values: files } : {},
+    isOutside ? {} : { values: files },
   ][depth];
 }
 
