@@ -12,6 +12,7 @@ from ..study.person import Person
 from .exposures import Exposures
 
 # - `share` is 0 or 1. Where someone was asked the same thing several times, it is their mean.
+#   A part of a whole, from 0 to 1, is one too.
 # - `scale` takes one of `values`.
 # - `choice` has a row of 0 or 1 for each of `labels`, so it is summarised label by label.
 # - `latency` is blank for someone who never looked.

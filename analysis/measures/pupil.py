@@ -56,7 +56,7 @@ _KINDS = [
     _kind(
         "pupil_light_explained",
         "Share of the pupil's variance due to light",
-        kind="amount",
+        kind="share",
         description="The share of the pupil's variance over a showing that the light explained, from 0 to 1.",
     ),
 ]

@@ -301,7 +301,8 @@ def _card(ad: str, label: str, rows: list[CardRow], views: list[StimulusView]) -
     rows = [row._replace(group=f"{row.group} ({row.block})") if row.group in unclear else row for row in rows]
     levels = list(dict.fromkeys(level for row in sorted(rows, key=_fullest_first) for level in row.by_level))
     order = {level: at for at, level in enumerate(levels)}
-    return Card(ad, label, levels, rows, sorted(views, key=lambda view: order.get(view.version, len(order))))
+    views = sorted(views, key=lambda view: (order.get(view.version, len(order)), view.version))
+    return Card(ad, label, levels, rows, views)
 
 
 def _fullest_first(row: CardRow) -> int:

@@ -105,6 +105,11 @@ def test_a_planted_dilation_is_found_with_or_without_more_light(results, kind, a
     assert row.reliable and row.low < -0.9 * PLANTED_MM < row.high
 
 
+def test_the_lights_share_has_an_interval_that_a_share_can_have(results):
+    rows = results.scores.scorecards.query("measure == 'pupil_light_explained'")
+    assert set(rows["kind"]) == {"share"} and rows["high"].max() <= 1
+
+
 def test_the_raw_change_cannot_be_primary(tmp_path):
     path = make_study(tmp_path, ["stills"]) / "study.toml"
     path.write_text(path.read_text("utf-8").replace("pupil_adjusted_mm", "pupil_change_mm"), "utf-8")
