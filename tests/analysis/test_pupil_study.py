@@ -107,7 +107,10 @@ def test_a_planted_dilation_is_found_with_or_without_more_light(results, kind, a
 
 def test_the_lights_share_has_an_interval_that_a_share_can_have(results):
     rows = results.scores.scorecards.query("measure == 'pupil_light_explained'")
-    assert set(rows["kind"]) == {"share"} and rows["high"].max() <= 1
+    assert rows["high"].max() <= 1
+    # A skewed amount's interval reaches further up than down, and far beyond 1 with few people.
+    inside = rows.query("0 < low and high < 1")
+    assert len(inside) and np.allclose((inside["low"] + inside["high"]) / 2, inside["mean"])
 
 
 def test_the_raw_change_cannot_be_primary(tmp_path):

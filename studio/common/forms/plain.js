@@ -91,7 +91,9 @@ export function choiceControl(setting, read = () => wordsFor(setting.schema.enum
     const blank = canBeBlank ? [[undefined, "Default"]] : [];
     const all = [...blank, ...(isKnown || (canBeBlank && value === "") ? [] : [[value, value || "Choose…"]]), ...choices];
     const at = Math.max(all.findIndex(([one]) => one === value), 0);
-    const control = select(all.map(([, words], index) => [index, words]), at, { "aria-label": setting.declared.title });
+    // In a list it has been given a label of its own.
+    const label = holder.firstChild?.ariaLabel ?? setting.declared.title;
+    const control = select(all.map(([, words], index) => [index, words]), at, { "aria-label": label });
     control.onchange = () => setting.set(all[control.value][0]);
     fill(holder, control);
   });
