@@ -111,7 +111,7 @@ def firefox_hands(profile):
             announced = profile / "MarionetteActivePort"
             port = eventually(lambda: announced.exists() and announced.read_text(), PATIENCE_S)
             driver = marionette.Marionette("127.0.0.1", int(port))
-            driver.start_session()
+            driver.start_session({"strictFileInteractability": False})  # file inputs hide behind buttons
             driver.set_window_rect(width=1280, height=800)
             yield FirefoxHands(driver)
             driver.delete_session()

@@ -199,5 +199,5 @@ def test_a_study_is_built_marked_rehearsed_run_and_handed_over(hands, display, o
     measures = (
         analyze(folder).tables["measures"].set_index(["participant", "ad", "region", "measure"])["value"]
     )
-    assert measures["P01", "Müsli poster", "", "question"] == 4
+    assert measures["P01", "Müsli poster", "whole", "question"] == 4
     assert 1 < measures["P01", "Müsli poster", "brand", "dwell_s"] < 1.7
