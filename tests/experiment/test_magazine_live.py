@@ -101,7 +101,10 @@ def test_a_pdf_goes_through_the_editor_and_a_dry_run_to_the_report(adgaze, brows
                 page.get_by_title(ad.id).click()
                 page.keyboard.type(f"a{ad.brand}\n")
                 page.locator("#accept").click()
-            page.click("#done")
+            page.keyboard.press("Control+s")
+            page.locator("#status", has_text="Saved").wait_for()
+            page.get_by_role("button", name="Quit").click()
+            page.locator("dialog .primary").click()
             assert editor.wait(60) == 0
         finally:
             editor.kill()
