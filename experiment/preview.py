@@ -8,6 +8,7 @@ from typing import Any
 
 from typing_extensions import override
 
+from ..configs.blocks.context import ContextBlock
 from ..configs.design import cells
 from ..configs.ledger import Entry
 from ..configs.rig import Rig
@@ -26,7 +27,7 @@ from .screen.widgets import tell
 from .session import preflight
 from .session.conduct import consents, rig_for
 from .session.controls import Aborted, Controls
-from .session.design import new_entry
+from .session.design import new_entry, texts_in
 from .session.plan import plan_session, prepare_blocks, session_length_s
 from .session.tally import Tally
 from .simulated.participant import SimulatedParticipant
@@ -69,6 +70,12 @@ def example_sessions(study: Study, rig: Rig, people: int) -> list[ExampleSession
             block_s[trial.block] = block_s.get(trial.block, 0) + trial.expected_s
             if trial.role == "exposure" and name and name not in shown:
                 shown.append(name)
+        for block in study.blocks_of(ContextBlock):
+            if block.name in blocks:  # one trial shows all its ads
+                dealt = map(catalogue.find, texts_in(entry.assignment[block.name]))
+                blocks[block.name] = list(
+                    dict.fromkeys(one.label for one in dealt if one and one.use == "ad")
+                )
         condition = "+".join(entry.levels.values())
         length_s = session_length_s(study, own_rig, trials)
         sessions.append(ExampleSession(condition, entry.versions, blocks, block_s, length_s))

@@ -1,5 +1,6 @@
 """The demo as a user runs it, and then the manual's code on the studies that it made."""
 
+import os
 import re
 import runpy
 import sys
@@ -8,8 +9,13 @@ from pathlib import Path
 import matplotlib
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from adgaze.analysis import read_session
+from adgaze.cli.main import app
+from adgaze.configs.editing import change_settings
+from adgaze.configs.study import StudyConfig
+from adgaze.experiment import demo as demo_module
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -18,13 +24,32 @@ CODE = {
     for page in PAGES
 }
 KINDS = ["ab", "video", "magazine", "web"]
+# Otherwise the demo has fewer people and a short fit, and skips rehearsals that other live tests make.
+IS_LONGER = bool(os.environ.get("ADGAZE_LONGER"))
+REHEARSED = KINDS if IS_LONGER else ["ab"]
+SHORT_FIT = {"chains": 2, "effective_samples": 100, "hold_out": False}
+FEWER_PEOPLE = {"video": 8, "magazine": 21, "web": 16}
 pytestmark = pytest.mark.timeout(1500)
 
 
 @pytest.fixture(scope="module")
 def demo(adgaze, display, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "Étude démo"
-    return folder, adgaze("demo", "--out", folder).stdout
+    if IS_LONGER:
+        return folder, adgaze("demo", "--out", folder).stdout
+    rehearse, show_more = demo_module._rehearse, demo_module._show_more
+
+    def with_a_short_fit(settings):
+        show_more(settings)
+        if settings.parent.name == "magazine":
+            change_settings(settings, StudyConfig, lambda values: values["blocks"][0].update(bar=SHORT_FIT))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(demo_module, "_rehearse", lambda study: study.name in REHEARSED and rehearse(study))
+        patch.setattr(demo_module, "_show_more", with_a_short_fit)
+        patch.setattr(demo_module, "COHORTS", demo_module.COHORTS | FEWER_PEOPLE)
+        done = CliRunner().invoke(app, ["demo", "--out", str(folder)], catch_exceptions=False)
+    return folder, done.stdout
 
 
 @pytest.fixture
@@ -39,9 +64,10 @@ def test_the_demo_rehearses_each_study_and_ends_with_its_report(demo, kind, brow
     folder, output = demo
     report = folder / kind / "results" / "simulated" / "report.html"
     assert str(report) in [line.strip() for line in output.splitlines()[-len(KINDS) :]]
-    rehearsal = read_session(folder / kind / "simulated" / "rehearsals" / "rehearsal.h5")
-    assert (rehearsal.attrs["clock"], rehearsal.attrs["status"]) == ("real", "complete")
-    assert len(rehearsal["gaze"]) > 300 and len(rehearsal.shown_spans)
+    if kind in REHEARSED:
+        rehearsal = read_session(folder / kind / "simulated" / "rehearsals" / "rehearsal.h5")
+        assert (rehearsal.attrs["clock"], rehearsal.attrs["status"]) == ("real", "complete")
+        assert len(rehearsal["gaze"]) > 300 and len(rehearsal.shown_spans)
     assert (
         pd.read_csv(report.with_name("dictionary.csv")).query("description.isna()").to_dict("records") == []
     )

@@ -108,9 +108,11 @@ def read_inputs(study: Study) -> Inputs:
     return Inputs(study, roll, people, problems, Catalogue(study))
 
 
-def remember_heads(study: Study) -> None:
+def remember_heads(inputs: Inputs) -> None:
     """So that the next process need not open every session file to learn whose it is. Needs the lock."""
-    store_in_place_of_earlier(_heads_path(study), {_HEADS: known_heads(session_paths(study))})
+    # Not those of withdrawn people, whose files may have come back.
+    paths = [part.path for record in inputs.roll.records for part in (*record.parts, *record.copies)]
+    store_in_place_of_earlier(_heads_path(inputs.study), {_HEADS: known_heads(paths)})
 
 
 def _heads_path(study: Study) -> Path:

@@ -58,7 +58,7 @@ def measure_everyone(inputs: Inputs) -> None:
     jobs = (delayed(_measure)(catalogue, inputs.people[name], inputs.drawn, kept[name]) for name in todo)
     if todo:
         list(track(workers(len(todo), return_as="generator")(jobs), "Measuring", len(todo)))
-        remember_heads(inputs.study)
+        remember_heads(inputs)
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
     for half_written in cache.glob(".*.partial.*"):

@@ -83,19 +83,19 @@ def _versions_in_assignment(catalogue: Catalogue, entry: Entry) -> dict[str, str
     """A file that someone was given may have been declared a version since. That is then their version."""
     found: dict[str, str] = {}
     for block, assignment in entry.assignment.items():
-        named = set(_texts_in(assignment))
+        named = set(texts_in(assignment))
         for one in catalogue.stimuli:
             if one.version and one.block == block and not named.isdisjoint((one.id, one.name)):
                 found.setdefault(one.ad, one.version)
     return found
 
 
-def _texts_in(data: Any) -> Iterator[str]:
+def texts_in(data: Any) -> Iterator[str]:
     if isinstance(data, str):
         yield data
     elif isinstance(data, dict | list | tuple):
         for part in data.items() if isinstance(data, dict) else data:
-            yield from _texts_in(part)
+            yield from texts_in(part)
 
 
 def _choose_levels(study: Study, entry: Entry, tally: Tally) -> Levels:

@@ -21,6 +21,7 @@ from adgaze.core.session import read_session
 from adgaze.experiment.blocks.contexts.feed import FeedProtocol
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.new_study import init_study
+from adgaze.experiment.preview import example_sessions
 from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import plan_session, prepare_blocks
 from adgaze.stimuli.contexts.feed.virtual import VirtualFeed
@@ -244,3 +245,9 @@ def test_captions_in_the_settings_replace_those_in_files(folder):
     assert [(one.caption, one.label, one.button) for one in words] == [("New!", "Sponsored", "")]
     with pytest.raises(UserError, match="caption for 'stil'.*Did you mean 'still'"):
         prepare_blocks(study_of(folder, feed("captions = { stil = {} }")), RIG, live=False)
+
+
+def test_example_sessions_list_a_feed_s_ads_in_their_order(folder):
+    sessions = example_sessions(study_of(folder, feed()), RIG, 6)
+    orders = {tuple(one.blocks["feed"]) for one in sessions}
+    assert len(orders) == 6 and all(len(order) == 3 and "still" in order for order in orders)

@@ -166,7 +166,8 @@ def build_page(browser, study, swapped_video=None):
     order = order_page(web_of(study), view, WebPage(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
     if swapped_video:
         [reel] = order.spec["reels"].values()
-        order.files[reel["urls"][0]] = swapped_video
+        (name,) = [name for name in order.files if reel["urls"][0].endswith(name)]
+        order.files[name] = swapped_video
     newsroom.open()
     newsroom.build(order)
     return tab
