@@ -12,6 +12,7 @@ from adgaze.analysis.study.rows import CommonRows
 from adgaze.core.session import _STANDARD_COLUMNS
 
 ROOT = Path(__file__).parents[1]
+_BASES = ("BlockProtocol", "BlockAnalysis", "ContextProtocol")
 PACKAGES = ("acquisition", "analysis", "cli", "configs", "core", "experiment", "stimuli", "studio")
 
 
@@ -27,7 +28,9 @@ def test_a_blocks_public_methods_are_marked_as_overrides():
         for text in sources("experiment/blocks", "analysis/blocks").values()
         for node in ast.parse(text).body
         if isinstance(node, ast.ClassDef)
-        and any(ast.unparse(base).startswith(("BlockProtocol", "BlockAnalysis")) for base in node.bases)
+        and any(ast.unparse(base).startswith(_BASES) for base in node.bases)
+        # What it adds is for the blocks that are built on it.
+        and node.name != "ContextProtocol"
         for method in node.body
         if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
     }

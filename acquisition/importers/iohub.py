@@ -46,18 +46,18 @@ def read_iohub(file: ExportFile) -> Iterator[Export]:
             for table in tables
             if table is not None
         ]
-        for session in sessions:
+        for session_row in sessions:
             # A filter's output is stored among the tracker's own samples.
             own = [
-                rows[(rows["session_id"] == session["session_id"]) & (rows["filter_id"] == 0)]
+                rows[(rows["session_id"] == session_row["session_id"]) & (rows["filter_id"] == 0)]
                 for rows in tables
             ]
             if any(map(len, own)):
                 samples = max(own, key=len)
-                export = _export(file, samples[np.argsort(samples["time"], kind="stable")], session)
-                export.messages = _messages(path, events, session["session_id"])
+                export = _export(file, samples[np.argsort(samples["time"], kind="stable")], session_row)
+                export.messages = _messages(path, events, session_row["session_id"])
                 if len(sessions) > 1:
-                    export.recording = f"{_text(session['code'])} ({session['session_id']})"
+                    export.recording = f"{_text(session_row['code'])} ({session_row['session_id']})"
                 exports.append(export)
     if not exports:
         raise NoRecording(
@@ -66,7 +66,7 @@ def read_iohub(file: ExportFile) -> Iterator[Export]:
     yield from exports
 
 
-def _export(file: ExportFile, samples: NDArray, session: Any) -> Export:
+def _export(file: ExportFile, samples: NDArray, session_row: Any) -> Export:
     """Positions count from the centre, in the unit of the experiment's window, which is not stored."""
     gaze = pd.DataFrame({"time_s": samples["time"].astype(float)})
     export = Export(file.path, "ioHub", ColumnMapping(), gaze)
@@ -94,7 +94,7 @@ def _export(file: ExportFile, samples: NDArray, session: Any) -> Export:
         )
     export.mapping = ColumnMapping(units=units or "px", origin="centre-y-up")
     with contextlib.suppress(ValueError, AttributeError):
-        variables = json.loads(_text(session["user_variables"]))
+        variables = json.loads(_text(session_row["user_variables"]))
         export.variables = {name: str(value) for name, value in variables.items()}
     export.participant = export.variables.pop("participant", None)
     return export

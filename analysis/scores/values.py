@@ -63,7 +63,8 @@ def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
     is_wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
     table = _slim(measures, np.flatnonzero(is_wanted))
     rows_of: dict[Any, Any] = table.groupby(["block", "measure"], observed=True).indices
-    series, places = [], [np.empty(0, int)]
+    series = []
+    places: list[NDArray] = [np.empty(0, int)]
     values: list[NDArray] = [np.empty(0)]
     for block in table["block"].unique():
         shown_s = table.take(rows_of.get((block, "shown_s"), []))

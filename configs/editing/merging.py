@@ -55,10 +55,10 @@ def _merge(base: Any, mine: Any, theirs: Any, place: Place, conflicts: list[Plac
 
 def _merge_tables(base: Any, mine: Any, theirs: Any, place: Place, conflicts: list[Place]) -> dict:
     base, mine, theirs = ({} if one is _ABSENT else one for one in (base, mine, theirs))
-    values = {
-        key: _merge(*(one.get(key, _ABSENT) for one in (base, mine, theirs)), (*place, key), conflicts)
-        for key in {**mine, **theirs}
-    }
+    values = {}
+    for key in {**mine, **theirs}:
+        was, own, their = (one.get(key, _ABSENT) for one in (base, mine, theirs))
+        values[key] = _merge(was, own, their, (*place, key), conflicts)
     return {key: value for key, value in values.items() if value is not _ABSENT}
 
 

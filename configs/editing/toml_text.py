@@ -58,7 +58,7 @@ def _update_table(table: Any, old: dict, new: dict, is_top: bool = False) -> Non
         if isinstance(value, dict) and isinstance(was, dict) and not _is_bare_path(table[key], value):
             _update_table(table[key], was, value)
         elif value and is_list_of_tables(value) and isinstance(table.get(key), AoT):
-            _update_list(table[key], old[key], value)
+            _update_list(table[key], old[key], new[key])
         else:
             has_headings = not isinstance(table, InlineTable)
             table[key] = _new_item(value, has_headings, is_top)

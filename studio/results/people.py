@@ -26,17 +26,17 @@ def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
     grouping = board.groupings.get(choice.by)
     level_of = {name: level for level, own in grouping.people.items() for name in own} if grouping else {}
     people = []
-    for session, values in zip(sessions.to_dict("records"), figures.to_numpy(float).tolist(), strict=True):
-        name = session["participant"]
+    for row, values in zip(sessions.to_dict("records"), figures.to_numpy(float).tolist(), strict=True):
+        name = row["participant"]
         if not choice.level or level_of.get(name) == choice.level:
             people.append(
                 {
                     "participant": name,
-                    "status": session["status"],
+                    "status": row["status"],
                     "level": level_of.get(name, ""),
                     "figures": values,
-                    "has_heart": bool(session["heart_signal"]),
-                    "notes": session["notes"],
+                    "has_heart": bool(row["heart_signal"]),
+                    "notes": row["notes"],
                     "excluded_for": named.get(name.casefold()),
                     "left_out": left_out[name],
                 }

@@ -66,9 +66,10 @@ class VirtualSavedPage:
         ad, (x, y, across, down) = self._ads[slot.name], slot.at(scroll)
         width, height = fitted_px(ad, (across, down))
         rect = Rect(x + (across - width) // 2, y + (down - height) // 2, width, height)
-        layer = scene_layer(ad.id, self._on_screen(rect), sheet) | {"size": ad.size_px}
+        on_screen = self._on_screen(rect)
+        layer: dict[str, Any] = scene_layer(ad.id, on_screen, sheet) | {"size": ad.size_px}
         if ad.id in self._played_s:
             layer["media_time_s"] = self._played_s[ad.id]
-            if share_in(layer["rect"], sheet) >= PLAYING_SHARE:
+            if share_in(on_screen, sheet) >= PLAYING_SHARE:
                 self._playing.add(ad.id)
         return layer

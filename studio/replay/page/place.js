@@ -10,15 +10,15 @@ function atOpening() {
   const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "null");
   const isReload = performance.getEntriesByType("navigation").some((entry) => entry.toJSON().type === "reload");
   // Without a query the page was reached by its tab, and goes on where it was left.
-  const isKept = kept && (!location.search || (isReload && kept.search === location.search));
-  return new URLSearchParams(isKept ? kept.place : location.search);
+  const isKept = kept && (!location.search || isReload);
+  return new URLSearchParams(isKept ? kept : location.search);
 }
 
 export const opening = atOpening();
 const place = Object.fromEntries(opening);
 let timer = null;
 
-const store = () => sessionStorage.setItem(KEY, JSON.stringify({ place, search: location.search }));
+const store = () => sessionStorage.setItem(KEY, JSON.stringify(place));
 
 export function keepPlace(changes) {
   Object.assign(place, changes);
@@ -26,6 +26,5 @@ export function keepPlace(changes) {
   timer ??= setTimeout(() => {
     timer = null;
     rememberPlace(place);
-    store();
   }, ADDRESS_MS);
 }
