@@ -1,5 +1,6 @@
 """The studio's one server: the list of studies, and the pages of each study that was opened."""
 
+import gc
 import importlib
 import threading
 from collections.abc import Iterator, Sequence
@@ -70,6 +71,7 @@ class Studio:
         with self._loading:
             for module in _SLOW_MODULES:
                 importlib.import_module(module, __package__)
+        gc.freeze()  # so that the collector need not go through all those modules again and again
         from ..analysis.study.roll import take_roll
 
         for simulated in (False, True):
