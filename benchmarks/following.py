@@ -49,7 +49,7 @@ def corrections(video, truth, table):
     return row | {"worst_change": min(changes)}
 
 
-def following(data, peer):
+def following(data, peer, with_corrections):
     videos, rows = sorted(data.glob("tracking/*.mp4")), {}
     first = labelled_boxes(videos[0])[0]
     follow_region(videos[0], {0: first, 3: None})  # compiles, or loads what was compiled
@@ -58,13 +58,15 @@ def following(data, peer):
         table, took_s, cpu_s = ours(video, {0: truth[0]})
         corrected = follow_region(video, {at: truth[at] for at in range(0, len(truth), 60)})
         row = {"one_box": iou(table[BOX], truth).mean(), "one_in_60": iou(corrected[BOX], truth).mean()}
-        row |= corrections(video, truth, table)
+        if with_corrections:
+            row |= corrections(video, truth, table)
         row |= {"ms": 1000 * took_s / len(truth), "cpu_ms": 1000 * cpu_s / len(truth)}
         if peer:
             boxes, peer_s, peer_cpu_s = csrt(video, truth[0], peer)
             row |= {"csrt": iou(boxes, truth).mean(), "csrt_cpu_ms": 1000 * peer_cpu_s / len(truth)}
             row |= {"times_faster": peer_s / took_s, "times_less_cpu": peer_cpu_s / cpu_s}
         rows[video.stem] = row
+        print(f"Followed {video.stem}.", flush=True)
     results = pd.DataFrame(rows).T
     results.loc["mean"] = results.mean()
     print(results.round(2).to_string())
@@ -86,6 +88,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--quick", action="store_true", help="Leave out the user who corrects.")
     options = parser.parse_args()
-    following(options.data, options.peer)
+    following(options.data, options.peer, not options.quick)
     shots(options.data)

@@ -42,6 +42,7 @@ class Studio:
         self.finished = threading.Event()
         # Those that make a study.
         self.jobs = Jobs()
+        self.jobs.require_free = refuse_during_session
         self._opened: dict[str, OpenStudy] = {}
         self._routers: dict[tuple[str, str], Router] = {}
         self._loading = threading.Lock()
@@ -55,7 +56,7 @@ class Studio:
         memory.note_opened(folder)
         opened = OpenStudy(folder)
         # Long work would take the processor from the participant's screen.
-        opened.jobs.require_free = partial(refuse_during_session, opened)
+        opened.jobs.require_free = refuse_during_session
         opened.jobs.reword = partial(in_studio_words, folder=folder)
         opened = self._opened.setdefault(opened.key, opened)
         if self._prepares:

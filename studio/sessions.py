@@ -82,11 +82,13 @@ def _crash_words(path: Path) -> str:
     return "\n".join([words, *last_lines])
 
 
-def refuse_during_session(opened: OpenStudy) -> None:
-    if (state := latest_session(opened)) and state.state == "running":
-        raise UserError(
-            f"The session of {state.request.participant} is running. This has to wait until it ends."
-        )
+def refuse_during_session() -> None:
+    """Of any study, since they all share the screen and the processor."""
+    for state in filter(None, map(read_state, memory.private_folder().glob("session-*.json"))):
+        if state.state == "running" and memory.is_alive(state.process):
+            raise UserError(
+                f"The session of {state.request.participant} is running. This has to wait until it ends."
+            )
 
 
 def dismiss(opened: OpenStudy) -> None:
@@ -97,7 +99,7 @@ def dismiss(opened: OpenStudy) -> None:
 
 def start_session(opened: OpenStudy, request: SessionRequest) -> SessionState:
     with _starting:
-        refuse_during_session(opened)
+        refuse_during_session()
         opened.jobs.close()  # they may hold the devices, and would take the processor
         path = state_path(opened)
         command = [sys.executable, "-u", "-m", f"{__package__}.session_process", str(path)]

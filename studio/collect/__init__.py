@@ -82,7 +82,7 @@ class _Collect:
         from ...experiment.session.ledger import read_roll, refuse_used
         from ...experiment.session.resume import changes_to_approve
 
-        sessions.refuse_during_session(self._opened)
+        sessions.refuse_during_session()
         is_rehearsal = request.dry_run or load_rig(self._folder / "rig.toml").is_simulated
         study = replace(load_study(self._folder), simulated=is_rehearsal)
         roll = read_roll(study)
@@ -117,7 +117,7 @@ class _Collect:
         return path.relative_to(self._folder) if path.is_relative_to(self._folder) else path
 
     def withdraw(self, participant: str) -> Job:
-        sessions.refuse_during_session(self._opened)
+        sessions.refuse_during_session()
         self._opened.jobs.close()
         sessions.dismiss(self._opened)  # it may be about them
         return self._alone(f"Withdrawing {participant}", work.withdraw, self._folder, participant)

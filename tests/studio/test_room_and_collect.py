@@ -13,6 +13,7 @@ from studio_pages import studio_at, window
 
 from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
+from adgaze.core.errors import UserError
 from adgaze.experiment.new_study import init_empty_study
 from adgaze.studio.opened import OpenStudy
 from adgaze.studio.server import Studio
@@ -137,6 +138,10 @@ def test_an_edit_is_approved_a_second_session_refused_and_a_crash_explained(tab,
         expect(tab.locator("text=Open the console")).to_be_visible()
         second.click("text=Quick rehearsal")
         expect(second.locator("#notices")).to_contain_text("The session of P02 is running")
+        with pytest.raises(UserError, match="P02 is running"):
+            Studio().open(init_empty_study(folder.parent / "another", "Other")).jobs.start(
+                "any", "Any", print
+            )
         psutil.Process(latest_session(OpenStudy(folder)).process[0]).kill()
         eventually(lambda: latest_session(OpenStudy(folder)).state == "failed")
         expect(tab.locator(".callout.problem")).to_contain_text("The session's program stopped")
