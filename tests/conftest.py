@@ -35,6 +35,8 @@ def pytest_collection_modifyitems(items):
     live.sort(key=lambda path: LONGEST.index(path.stem) if path.stem in LONGEST else len(LONGEST))
     others = [path for path in files if path not in live]
     turn = {path: 3 * at for at, path in enumerate(live)} | {path: at + 0.5 for at, path in enumerate(others)}
+    # This one is slow, and would otherwise come last and leave the other workers idle.
+    turn |= {path: len(live) for path in others if path.stem == "test_released_studies"}
     items.sort(key=lambda item: turn[item.path])
 
 

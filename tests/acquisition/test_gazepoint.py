@@ -171,7 +171,8 @@ def test_another_screen_is_reported(control, connect):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (Control.close, "does not answer on port .* Start it"),
+        # A listener that is being closed may still take one connection, and drop it.
+        (Control.close, "does not answer on port .* Start it|was lost. See that the program on port"),
         (lambda control: control.refused.add("ENABLE_SEND_POG_LEFT"), "refused ENABLE_SEND_POG_LEFT"),
         (lambda control: control.values["TIME_TICK_FREQUENCY"].update(FREQ=0), "rate of its clock"),
         (lambda control: control.ignored.add("TIME_TICK_FREQUENCY"), "See that the program on port"),

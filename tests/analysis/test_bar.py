@@ -153,6 +153,7 @@ def test_the_papers_model_is_flagged_where_pages_are_skipped():
     assert "too high" in misfits(fit)[0]
 
 
+@pytest.mark.longer
 def test_the_report():
     rng, lab = np.random.default_rng(0), skimmed(30, 20, 3)
     home = simulate_exposures(20, 20, 4)[["participant", "ad", *MEASURES]].assign(condition="Home")

@@ -162,6 +162,7 @@ def test_mistakes_are_named_before_anyone_starts(tmp_path, old, new, message):
         simulate(make_study(tmp_path, BLOCKS.replace(old, new)), 1)
 
 
+@pytest.mark.longer
 def test_a_dry_run_in_the_real_window(tmp_path, display, adgaze):
     settings = '[[blocks]]\nkind = "pairs"\nname = "b"\npictures = "ads"\npairs_per_person = 2\n'
     settings += '[[blocks]]\nkind = "detection"\nname = "d"\npictures = "ads"\n'

@@ -2,10 +2,12 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from adgaze.analysis import read_session, read_table
 
 
+@pytest.mark.longer
 def test_a_live_run_on_replayed_recordings_stores_them_unchanged(
     adgaze, display, shared, small_video_study, tmp_path
 ):

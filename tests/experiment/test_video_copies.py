@@ -116,6 +116,7 @@ def test_an_interrupted_copy_leaves_nothing(tmp_path, monkeypatch, trouble, rais
     assert not list((tmp_path / "cache/videos").iterdir())
 
 
+@pytest.mark.longer
 def test_a_session_plays_the_copy_and_logs_the_master(small_video_study, tmp_path, display, adgaze):
     edits = [('"stimuli/fillers"', "[]"), ("audience_scores = ", "# "), ('"stimuli/ads"', '"ads"')]
     folder = copy_study(small_video_study, tmp_path / "study", *edits)

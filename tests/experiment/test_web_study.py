@@ -115,7 +115,7 @@ def test_mistakes_in_the_content_are_named(folder):
         prepare_blocks(study, RIG, False)
     article = folder / "stimuli/articles/orchard.toml"
     article.write_text(article.read_text("utf-8").replace('answer = "A', 'answer = "The'), "utf-8")
-    with pytest.raises(UserError, match="orchard.toml: answer must repeat"):
+    with pytest.raises(UserError, match="orchard.toml: the right answer must repeat"):
         prepare_blocks(study, RIG, False)
     article.unlink()
     with pytest.raises(UserError, match="holds 3 articles"):
