@@ -1,4 +1,4 @@
-"""Gaze in the scenes of one stimulus, before any region has had a say.
+"""Gaze in the scenes of one stimulus, not yet put on its regions.
 
 Many people's looks can be laid end to end and put on regions in one go, which is far quicker than one by one.
 """
@@ -47,9 +47,9 @@ class Timeline:
         """In the scenes that have these rows. Those close by come too, as they may break a visit."""
         scenes = self._scenes
         own = np.unique(scenes.scene_of[rows])
-        following = own[
-            np.searchsorted(scenes.end_s[own] + VISIT_BREAK_S, scenes.start_s).clip(0, len(own) - 1)
-        ]
+        # For every scene, the first of `own` that has not ended well before it, or else the last.
+        position = np.searchsorted(scenes.end_s[own] + VISIT_BREAK_S, scenes.start_s)
+        following = own[position.clip(0, len(own) - 1)]
         is_near = scenes.start_s <= scenes.end_s[following] + VISIT_BREAK_S
         is_near &= scenes.end_s >= scenes.start_s[following] - VISIT_BREAK_S
         number = np.cumsum(is_near) - 1

@@ -78,6 +78,10 @@ class SceneMap:
         with np.errstate(divide="ignore", invalid="ignore"):
             return (xy_px - self.corner[base]) / self.size[base]
 
+    def stimulus_of(self, hits: Hits) -> NDArray:
+        """The stimulus under each point, or "" for none."""
+        return np.where(hits.row >= 0, self.stimulus[hits.row], "")
+
     def locate(self, time_s: NDArray, xy_px: NDArray) -> Hits:
         return self.locate_in(self.scene_at(time_s), xy_px)
 
@@ -114,7 +118,8 @@ class SceneMap:
         with np.errstate(divide="ignore", invalid="ignore"):
             inside[oval] = np.hypot(*((2 * place[oval] - low - high) / (high - low)).T) <= 1
         distance_px = np.where(inside, 0, np.inf)
-        if self.settings.margin_deg and (out := np.flatnonzero(distance_px > 0)).size:
+        if self.settings.margin_deg and not inside.all():
+            out = np.flatnonzero(~inside)
             corners, owner = shapely.get_coordinates(shapes[out], return_index=True)
             on_screen = shapely.set_coordinates(shapes[out], corners * size[out][owner])
             distance_px[out] = shapely.distance(on_screen, shapely.points(place[out] * size[out]))
@@ -133,16 +138,19 @@ class SceneMap:
         _, bounds, areas = self.parts.at(part, self.media_time_s[owner])
         low = np.maximum(self.corner[owner] + bounds[:, :2] * self.size[owner], self.low[owner])
         high = np.minimum(self.corner[owner] + bounds[:, 2:] * self.size[owner], self.high[owner])
-        row, low, high = np.r_[rows, owner], np.r_[self.low, low], np.r_[self.high, high]
+        # From here on, the layers come first and the drawn parts after them.
+        row = np.r_[rows, owner]
+        low, high = np.r_[self.low, low], np.r_[self.high, high]
         seen = (high > low).all(axis=1)
-        above = (self.first_row + self.layers - 1)[self.scene_of[row]] - row
-        for step in range(1, above.max(initial=0) + 1):
-            under = np.flatnonzero(seen & (above >= step))
+        layers_above = (self.first_row + self.layers - 1)[self.scene_of[row]] - row
+        for step in range(1, layers_above.max(initial=0) + 1):
+            under = np.flatnonzero(seen & (layers_above >= step))
             cover = row[under] + step
-            seen[under] = ~((self.low[cover] <= low[under]) & (self.high[cover] >= high[under])).all(axis=1)
+            is_covered = ((self.low[cover] <= low[under]) & (self.high[cover] >= high[under])).all(axis=1)
+            seen[under] = ~is_covered
         # A part that the screen's edge or its layer's cuts off loses as much area as its bounding box does.
-        fullness = areas / np.maximum((bounds[:, 2:] - bounds[:, :2]).prod(axis=1), 1e-12)
-        on_screen_px2 = np.r_[np.ones(len(rows)), fullness] * (high - low).prod(axis=1)
+        share_of_box = areas / np.maximum((bounds[:, 2:] - bounds[:, :2]).prod(axis=1), 1e-12)
+        on_screen_px2 = np.r_[np.ones(len(rows)), share_of_box] * (high - low).prod(axis=1)
         table = {
             "row": row,
             "region": np.r_[self.layer_region, self.parts.names[part]],

@@ -34,6 +34,18 @@ def samples_in(scenes: SceneMap, gaze: pd.DataFrame, trials: Collection[str]) ->
     return SceneSamples(scene[used], xy_px[used], sample_durations_s(time_s)[used])
 
 
+class _FixationSums(NamedTuple):
+    """Arrays by key. The last three are of the first fixation, and 0 where there is none."""
+
+    fixations: NDArray
+    duration_s: NDArray
+    visits: NDArray
+    visit_duration_s: NDArray
+    first_onset_s: NDArray
+    first_duration_s: NDArray
+    first_scene: NDArray
+
+
 class _Keys:
     """Numbers each combination of exposure, stimulus and region, so that sums are one `bincount`."""
 
@@ -94,47 +106,52 @@ def attention_by_scene(
     shown = _shown(scenes, keys)
     _add_unshown(scenes, keys, dict.fromkeys(exposures.values()), expected)
 
-    sample_s, hits = samples.duration_s, scenes.locate_in(samples.scene, samples.xy_px)
-    under = scenes.trial[hits.scene], np.where(hits.row >= 0, scenes.stimulus[hits.row], "")
-    sample_keys = [keys.of(*under, region) for region in (WHOLE, hits.region)]
+    hits = scenes.locate_in(samples.scene, samples.xy_px)
+    sampled = scenes.trial[hits.scene], scenes.stimulus_of(hits)
+    sample_keys = [keys.of(*sampled, region) for region in (WHOLE, hits.region)]
     fixated = fixations["trial"].to_numpy(), fixations["stimulus"].to_numpy()
     fixation_keys = [keys.of(*fixated, region) for region in (WHOLE, fixations["region"].to_numpy())]
 
     table = pd.DataFrame(list(keys.numbers), columns=pd.Index(_KEY))
     whole = np.array([keys.numbers[exposure, stimulus, WHOLE] for exposure, stimulus, _ in keys.numbers], int)
-    key, at = shown["key"].to_numpy(), shown["scene"].to_numpy()
-    length_s = (scenes.end_s - scenes.start_s)[at]
+    key, scene = shown["key"].to_numpy(), shown["scene"].to_numpy()
+    length_s = (scenes.end_s - scenes.start_s)[scene]
     shown_s = keys.sum(key, length_s)
-    tracked_s = np.minimum(keys.sum(key, np.bincount(hits.scene, sample_s, len(scenes.start_s))[at]), shown_s)
+    tracked_by_scene_s = np.bincount(hits.scene, samples.duration_s, len(scenes.start_s))
+    tracked_s = np.minimum(keys.sum(key, tracked_by_scene_s[scene]), shown_s)
     # A sample counts whole, so the last one of a showing can reach past its end.
-    dwell_s = np.minimum(sum(keys.sum(one, sample_s) for one in sample_keys), shown_s)
-    count, total_s, visits, visit_s, first_s, first_length_s, first_scene = np.sum(
-        [_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0
-    )
-    one_if_fixated = np.where(count > 0, 1, np.nan)
+    dwell_s = np.minimum(sum(keys.sum(one, samples.duration_s) for one in sample_keys), shown_s)
+    # A key is either a whole stimulus or a region, so one of the two terms is zero.
+    sums = _FixationSums(*np.sum([_fixation_sums(fixations, one, keys) for one in fixation_keys], axis=0))
+    is_fixated = sums.fixations > 0
     # Latencies count only the time on the screen, so that leaving a page and coming back adds nothing.
     # They are summed key by key, so that not even their rounding depends on the other keys.
     elapsed_s = np.r_[0, pd.Series(length_s).groupby(key).cumsum()]
-    pair = key * len(scenes.start_s) + at
+    scene_count = len(scenes.start_s)
+    key_and_scene = key * scene_count + scene
+    first_scene = sums.first_scene.astype(int)
 
-    def shown_before(own: NDArray) -> NDArray:
-        now = first_scene.astype(int)
-        begin, here = (np.searchsorted(pair, own * len(scenes.start_s) + one) for one in (0, now))
-        return one_if_fixated * (np.where(here > begin, elapsed_s[here], 0) + (first_s - scenes.start_s[now]))
+    def latency_s(timed_by: NDArray) -> NDArray:
+        """For how long the key in `timed_by` had shown when each key was first fixated."""
+        first_row = np.searchsorted(key_and_scene, timed_by * scene_count)
+        fixated_row = np.searchsorted(key_and_scene, timed_by * scene_count + first_scene)
+        in_earlier_scenes_s = np.where(fixated_row > first_row, elapsed_s[fixated_row], 0)
+        in_this_scene_s = sums.first_onset_s - scenes.start_s[first_scene]
+        return np.where(is_fixated, in_earlier_scenes_s + in_this_scene_s, np.nan)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         measures = {
-            "fixation_count": count,
-            "fixation_duration_s": total_s,
-            "mean_fixation_s": total_s / count,
-            "first_fixation_s": one_if_fixated * first_length_s,
-            "time_to_first_fixation_s": shown_before(whole),
-            "time_to_first_fixation_from_region_s": shown_before(np.arange(len(whole))),
-            "visit_count": visits,
-            "visit_duration_s": visit_s,
-            "revisit_count": np.maximum(visits - 1, 0),
+            "fixation_count": sums.fixations,
+            "fixation_duration_s": sums.duration_s,
+            "mean_fixation_s": sums.duration_s / sums.fixations,
+            "first_fixation_s": np.where(is_fixated, sums.first_duration_s, np.nan),
+            "time_to_first_fixation_s": latency_s(whole),
+            "time_to_first_fixation_from_region_s": latency_s(np.arange(len(whole))),
+            "visit_count": sums.visits,
+            "visit_duration_s": sums.visit_duration_s,
+            "revisit_count": np.maximum(sums.visits - 1, 0),
             "dwell_s": dwell_s,
-            "fixation_share": total_s / total_s[whole],
+            "fixation_share": sums.duration_s / sums.duration_s[whole],
             "dwell_share": np.minimum(dwell_s / tracked_s, 1),
         }
         area_px2 = keys.sum(key, shown["area_px2"].to_numpy() * length_s) / shown_s
@@ -142,8 +159,9 @@ def attention_by_scene(
             keys.sum(key, shown["screen_area_pct"].clip(upper=100).to_numpy() * length_s) / shown_s
         )
     untracked = tracked_s < scenes.settings.min_tracked_share * shown_s
-    status = np.select([shown_s == 0, untracked, count > 0], [NOT_SHOWN, NOT_TRACKED, LOOKED], NOT_LOOKED)
-    known = np.where(np.isin(status, [LOOKED, NOT_LOOKED]), 1, np.nan)
+    status = np.select([shown_s == 0, untracked, is_fixated], [NOT_SHOWN, NOT_TRACKED, LOOKED], NOT_LOOKED)
+    is_known = np.isin(status, [LOOKED, NOT_LOOKED])
+    measures = {name: np.where(is_known, values, np.nan) for name, values in measures.items()}
     exposure = {
         "status": status.astype(object),
         "shown_s": shown_s,
@@ -151,9 +169,7 @@ def attention_by_scene(
         "area_px2": area_px2,
         "screen_area_pct": screen_area_pct,
     }
-    table = pd.concat(
-        [table, pd.DataFrame(exposure | {name: v * known for name, v in measures.items()})], axis=1
-    )
+    table = pd.concat([table, pd.DataFrame(exposure | measures)], axis=1)
     return table.iloc[np.argsort(whole, kind="stable")].reset_index(drop=True)
 
 
@@ -165,11 +181,11 @@ def _shown(scenes: SceneMap, keys: _Keys) -> pd.DataFrame:
     bases = np.unique(scenes.base_row[row])
     whole = keys.of(scenes.trial[scenes.scene_of[bases]], scenes.stimulus[bases], WHOLE)
     area_pct = showing["screen_area_pct"].to_numpy()
-    # A stimulus is its bare layers. One that is only a region's layer is that.
+    # A stimulus's area is that of its layers that are no region, or of its lowest layer if that is a region.
     is_whole = (showing["region"].to_numpy() == "") | (
         (scenes.base_row[row] == row) & (scenes.layer_region[row] != "")
     )
-    whole_pct = np.bincount(scenes.base_row[row], area_pct * is_whole)[bases]
+    whole_pct = np.bincount(scenes.base_row[row], np.where(is_whole, area_pct, 0))[bases]
     pairs = pd.DataFrame(
         {
             "key": np.r_[whole, keys.of(*place, showing["region"].to_numpy())],
@@ -195,7 +211,9 @@ def _add_unshown(
     keys.of(*logged, WHOLE)
     keys.of(*logged, scenes.layer_region)
     for exposure, stimulus, region in list(keys.numbers):
-        for name in drawn.get(stimulus, []) if region == WHOLE else []:
+        if region != WHOLE:
+            continue
+        for name in drawn.get(stimulus, []):
             keys.numbers.setdefault((exposure, stimulus, name), len(keys.numbers))
 
 
@@ -210,25 +228,26 @@ def without_partial(table: pd.DataFrame, is_partial: pd.Series | NDArray) -> pd.
     return table
 
 
-def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> list[NDArray]:
-    """By key: count, total duration, visits, their duration, and the first one's onset, length and scene."""
+def _fixation_sums(fixations: pd.DataFrame, key: NDArray, keys: _Keys) -> _FixationSums:
     onset_s, offset_s, number = (fixations[name].to_numpy() for name in ("onset_s", "offset_s", "fixation"))
+    duration_s = offset_s - onset_s
     pause_s = onset_s - np.r_[-np.inf, offset_s][:-1]
-    same = key == np.r_[-2, key][:-1]
-    continues = same & (pause_s <= VISIT_BREAK_S)
+    # No key is -2: one that is in no exposure or region is -1.
+    continues_visit = (np.diff(key, prepend=-2) == 0) & (pause_s <= VISIT_BREAK_S)
     # The pieces of one fixation count once for a region, however often it is split.
-    _, heads, back = np.unique(np.c_[key, number], axis=0, return_index=True, return_inverse=True)
-    whole_s = np.bincount(back.ravel(), offset_s - onset_s, len(heads))
-    earliest = np.diff(key[heads], prepend=-2) > 0
-    return [
-        keys.sum(key[heads]),
-        keys.sum(key, offset_s - onset_s),
-        keys.sum(key, ~continues),
-        keys.sum(key, offset_s - onset_s + np.where(continues, pause_s, 0)),
-        keys.sum(key[heads][earliest], onset_s[heads][earliest]),
-        keys.sum(key[heads][earliest], whole_s[earliest]),
-        keys.sum(key[heads][earliest], fixations["scene"].to_numpy()[heads][earliest]),
-    ]
+    _, heads, head_of = np.unique(np.c_[key, number], axis=0, return_index=True, return_inverse=True)
+    joined_s = np.bincount(head_of.ravel(), duration_s, len(heads))
+    is_first = np.diff(key[heads], prepend=-2) > 0
+    first = heads[is_first]
+    return _FixationSums(
+        fixations=keys.sum(key[heads]),
+        duration_s=keys.sum(key, duration_s),
+        visits=keys.sum(key, ~continues_visit),
+        visit_duration_s=keys.sum(key, duration_s + np.where(continues_visit, pause_s, 0)),
+        first_onset_s=keys.sum(key[first], onset_s[first]),
+        first_duration_s=keys.sum(key[first], joined_s[is_first]),
+        first_scene=keys.sum(key[first], fixations["scene"].to_numpy()[first]),
+    )
 
 
 def attention_summary(table: pd.DataFrame, by: Collection[str] = ("stimulus", "region")) -> pd.DataFrame:

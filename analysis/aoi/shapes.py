@@ -25,7 +25,8 @@ def outline(region: Region, media_times_s: NDArray) -> NDArray:
         latest = np.searchsorted(times_s, np.nan_to_num(media_times_s + 1e-6, nan=-1), side="right")
         visible = np.array([False, *(frame.visible for frame in region.keyframes)])[latest]
     else:
-        points, visible = np.repeat([region.points], len(media_times_s), axis=0), True
+        points = np.repeat([region.points], len(media_times_s), axis=0)
+        visible = True
     if region.shape == "polygon":
         return np.where(visible, shapely.make_valid(shapely.polygons(points)), None)  # type: ignore[call-overload]
     points = points[:, :1] + _UNIT_OUTLINES[region.shape] * (points[:, 1:] - points[:, :1])
@@ -56,13 +57,14 @@ class Parts:
         self.names = np.array([region.name for region in self.regions], object)
         self.is_ellipse = np.array([region.shape == "ellipse" for region in self.regions], bool)
         self.counts = np.array([len(group) for group in groups], int)
+        self._first_part = np.cumsum(self.counts) - self.counts
         self._still = np.array(
             [None if r.keyframes else outline(r, np.zeros(1))[0] for r in self.regions], object
         )
         shapely.prepare(self._still)
         # A still part's area, less what earlier parts of the same element already cover.
         self._own_area = shapely.area(self._still)
-        first = np.repeat(np.cumsum(self.counts) - self.counts, self.counts)
+        first = np.repeat(self._first_part, self.counts)
         for part in np.flatnonzero(self._own_area > 0):
             earlier = self._still[first[part] : part][self.names[first[part] : part] == self.names[part]]
             if len(earlier) and shapely.intersects(earlier, self._still[part]).any():
@@ -72,18 +74,21 @@ class Parts:
 
     def pairs(self, stimulus: NDArray) -> tuple[NDArray, NDArray]:
         """For each position in `stimulus` and each part on that stimulus: the position, and the part."""
-        return each_of((np.cumsum(self.counts) - self.counts)[stimulus], self.counts[stimulus])
+        return each_of(self._first_part[stimulus], self.counts[stimulus])
 
     def at(self, part: NDArray, media_time_s: NDArray) -> tuple[NDArray, NDArray, NDArray]:
         """Shapes, their bounds (left, top, right, bottom; NaN while hidden) and their own areas."""
-        shapes, bounds, areas = self._still[part], shapely.bounds(self._still)[part], self._own_area[part]
+        shapes = self._still[part]
+        bounds = shapely.bounds(self._still)[part]
+        areas = self._own_area[part]
         for index, region in enumerate(self.regions):
-            if region.keyframes and (own := part == index).any():
-                times_s, back = np.unique(media_time_s[own], return_inverse=True)
+            if not region.keyframes:
+                continue
+            own = part == index
+            if own.any():
+                times_s, time_of = np.unique(media_time_s[own], return_inverse=True)
                 moved = outline(region, times_s)
-                shapes[own], bounds[own], areas[own] = (
-                    moved[back],
-                    shapely.bounds(moved)[back],
-                    shapely.area(moved)[back],
-                )
+                shapes[own] = moved[time_of]
+                bounds[own] = shapely.bounds(moved)[time_of]
+                areas[own] = shapely.area(moved)[time_of]
         return shapes, bounds.reshape(-1, 4), areas

@@ -14,7 +14,7 @@ _STEADY_S = 0.2
 
 
 class Pieces(NamedTuple):
-    """Fixations, cut wherever the scene changes. No region has a say in them."""
+    """Fixations, cut wherever the scene changes. They do not depend on the regions."""
 
     scene: NDArray
     # The place of the whole fixation among all that were detected, and its length.
@@ -51,12 +51,13 @@ def cut_fixations(fixations: pd.DataFrame, gaze: pd.DataFrame, scenes: SceneMap)
     owner, scene, start_s, end_s = (one[keep] for one in (owner, scene, start_s, end_s))
 
     # Each piece lies where the eyes were around then, which follows a pursuit.
-    middle_s, reach_s = (start_s + end_s) / 2, np.maximum(end_s - start_s, _STEADY_S) / 2
+    middle_s = (start_s + end_s) / 2
+    half_window_s = np.maximum(end_s - start_s, _STEADY_S) / 2
     valid = np.column_stack([gaze[name].to_numpy(float) for name in ("time_s", "x_px", "y_px")])
     valid = valid[~np.isnan(valid).any(axis=1)]
     sums = np.vstack([[0, 0], np.cumsum(valid[:, 1:], axis=0)])
-    low = np.searchsorted(valid[:, 0], np.maximum(middle_s - reach_s, onset_s[owner]))
-    high = np.searchsorted(valid[:, 0], np.minimum(middle_s + reach_s, offset_s[owner]))
+    low = np.searchsorted(valid[:, 0], np.maximum(middle_s - half_window_s, onset_s[owner]))
+    high = np.searchsorted(valid[:, 0], np.minimum(middle_s + half_window_s, offset_s[owner]))
     xy_px = fixations[["x_px", "y_px"]].to_numpy(float)[owner]
     cut = (counts[owner] > 1) & (high > low)
     xy_px[cut] = (sums[high] - sums[low])[cut] / (high - low)[cut, None]
@@ -67,29 +68,33 @@ def place_pieces(pieces: Pieces, scenes: SceneMap, shortest_s: float) -> pd.Data
     """As `place_fixations`, with the `scene` in which each begins."""
     scene, owner, whole_s, start_s, end_s, xy_px = pieces
     hits = scenes.locate_in(scene, xy_px)
-    on = hits.row >= 0
-    labels = [owner, scenes.trial[scene], np.where(on, scenes.stimulus[hits.row], ""), hits.region]
+    is_on_stimulus = hits.row >= 0
+    trial = scenes.trial[scene]
+    stimulus = scenes.stimulus_of(hits)
+    # Pieces of one fixation join again where nothing under it changed.
+    changes = [label[1:] != label[:-1] for label in (owner, trial, stimulus, hits.region)]
     begins = np.ones(len(owner), bool)
-    begins[1:] = np.any([one[1:] != one[:-1] for one in labels], axis=0) | (start_s[1:] > end_s[:-1])
-    run, heads = np.cumsum(begins) - 1, np.flatnonzero(begins)
+    begins[1:] = np.any(changes, axis=0) | (start_s[1:] > end_s[:-1])
+    run = np.cumsum(begins) - 1
+    heads = np.flatnonzero(begins)
     duration_s = np.bincount(run, end_s - start_s, len(heads))
-    places = np.c_[xy_px, np.where(on[:, None], scenes.fractions(hits.row, xy_px), np.nan)]
+    places = np.c_[xy_px, np.where(is_on_stimulus[:, None], scenes.fractions(hits.row, xy_px), np.nan)]
     x_px, y_px, x_fraction, y_fraction = (
         np.bincount(run, p * (end_s - start_s), len(heads)) / duration_s for p in places.T
     )
     table = {
-        "trial": labels[1][heads],
+        "trial": trial[heads],
         "fixation": owner[heads] + 1,
         "onset_s": start_s[heads],
         "offset_s": start_s[heads] + duration_s,
         "duration_s": duration_s,
         "x_px": x_px,
         "y_px": y_px,
-        "stimulus": labels[2][heads],
-        "region": labels[3][heads],
+        "stimulus": stimulus[heads],
+        "region": hits.region[heads],
         "x_fraction": x_fraction,
         "y_fraction": y_fraction,
-        "media_time_s": np.where(on, scenes.media_time_s[hits.row], np.nan)[heads],
+        "media_time_s": np.where(is_on_stimulus, scenes.media_time_s[hits.row], np.nan)[heads],
         "scene": scene[heads],
     }
     long_enough = duration_s >= np.minimum(shortest_s, whole_s[heads]) - 1e-9

@@ -1,5 +1,6 @@
 """Window dispersions and the index, for the viewers as they are and for reweightings of them."""
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from ...core.progress import track
 from .null import Cloud, null_sums
-from .windows import BinnedSamples, distance_sums, sample_counts
+from .windows import STEPS_PER_WINDOW, BinnedSamples, distance_sums, sample_counts
 
 # Roughly a second's work, from which threads and a progress bar pay.
 _MANY_PAIRS = 2e9
@@ -46,13 +47,15 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
     pair_weights[:, diagonal, diagonal] = weights
     pair_weights = pair_weights.reshape(len(weights), -1).T
     threshold = _ratio(*(part.ravel() @ pair_weights for part in null_sums(a.cloud, b.cloud)))
-    every = -(-windows // _KEPT_WINDOWS)
+    every = math.ceil(windows / _KEPT_WINDOWS)
 
-    heavy = 9 * len(a.cells.x) * len(b.cells.x) / windows >= _MANY_PAIRS
+    paired_steps = 2 * STEPS_PER_WINDOW - 1  # those that share a window with any one step
+    heavy = paired_steps * len(a.cells.x) * len(b.cells.x) / windows >= _MANY_PAIRS
     light_size = 1200 if len(weights) == 1 else 200
     size = 100 if heavy else light_size
 
     def chunk(start: int) -> tuple[NDArray, ...]:
+        """The viewers' own curve; then each draw's divergent and measured counts, and thinned curve."""
         stop = min(start + size, windows)
         in_a, in_b = sample_counts(a.cells, start, stop), sample_counts(b.cells, start, stop)
         pairs = (in_a @ weights.T) * (in_b @ weights.T) - (in_a * in_b) @ (weights**2 - weights).T
@@ -75,7 +78,8 @@ def dispersions(a: Side, b: Side, weights: NDArray, windows: int) -> Dispersions
     measured = dispersion[np.isfinite(dispersion)]
     if len(measured) and np.abs(measured - threshold[0]).max() <= _TIE * threshold[0] + 1e-6:
         # Gaze that never moves ties with its threshold, and rounding must not decide the index.
-        threshold[0], igdi[:] = measured.max(), 0
+        threshold[0] = measured.max()
+        igdi[:] = 0
     return Dispersions(dispersion, threshold, igdi, np.concatenate(curves))
 
 

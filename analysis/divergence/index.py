@@ -21,8 +21,16 @@ from .windows import STEP_S, STEPS_PER_WINDOW, WINDOW_S, Gaze, in_cells
 INDICES = {"igdi": "", "igdi_within_1": "_within_1", "igdi_within_2": "_within_2"}
 # Gaze this close together is on one thing: the fovea spans about as much.
 TIGHT_DEG = 2.0
-_PASSAGE_COLUMNS = {"index": object, "start_s": float, "end_s": float, "start_timecode": object}
-_PASSAGE_COLUMNS |= {"end_timecode": object, "peak_s": float, "peak_px": float, "peak_deg": float}
+_PASSAGE_COLUMNS = {
+    "index": object,
+    "start_s": float,
+    "end_s": float,
+    "start_timecode": object,
+    "end_timecode": object,
+    "peak_s": float,
+    "peak_px": float,
+    "peak_deg": float,
+}
 
 
 @dataclass(frozen=True)
@@ -100,9 +108,10 @@ def gaze_divergence(
     # Where everyone has both viewings, the three indices share two sides.
     sides: dict[int, Side] = {}
     for (name, end), (a, b, viewers) in zip(INDICES.items(), _comparisons(viewings), strict=True):
-        dispersion, threshold = np.full(viewings.windows, np.nan), np.nan
-        igdi = low = high = np.nan
-        if not (reason := _obstacle(name, viewers, viewings.windows)):
+        dispersion = np.full(viewings.windows, np.nan)
+        igdi = low = high = threshold = np.nan
+        reason = _obstacle(name, viewers, viewings.windows)
+        if not reason:
             plan = plan_draws(viewers, resamples, rng)
             for gaze in (a, b):
                 if id(gaze) not in sides:
@@ -116,7 +125,8 @@ def gaze_divergence(
                 igdi, threshold = float(found.igdi[0]), float(found.threshold[0])
                 low, high = interval(plan, found)
                 reliability += reliability_rows(name, plan, found)
-        divergent, measured = dispersion > threshold, dispersion[np.isfinite(dispersion)]
+        divergent = dispersion > threshold
+        measured = dispersion[np.isfinite(dispersion)]
         mean = float(measured.mean()) if len(measured) else np.nan
         windows |= {f"dispersion{end}_px": dispersion, f"divergent{end}": divergent}
         summary |= {
@@ -168,14 +178,15 @@ def igdi_by_video(samples: pd.DataFrame, **options: Any) -> pd.DataFrame:
         most = max(summary["viewers_within_1"], summary["viewers_within_2"])
         if 0 < summary["viewers"] < most:
             notes.append(f"only {summary['viewers']} of {most} viewers have both viewings and count in igdi")
-        notes.append("tightly watched, whatever the index" if summary["tightly_watched"] else "")
+        if summary["tightly_watched"]:
+            notes.append("tightly watched, whatever the index")
         rows.append({"video": video, **summary, "note": "; ".join(dict.fromkeys(filter(None, notes)))})
     return pd.DataFrame(rows)
 
 
-def _table(rows: list[tuple], columns: dict[str, type]) -> pd.DataFrame:
+def _table(rows: list[dict], columns: dict[str, type]) -> pd.DataFrame:
     """The columns keep their types when there are no rows."""
-    return pd.DataFrame(np.array(rows, list(columns.items())))
+    return pd.DataFrame({name: np.array([row[name] for row in rows], kind) for name, kind in columns.items()})
 
 
 def _comparisons(viewings: Viewings) -> list[tuple[Gaze, Gaze, int]]:
@@ -207,28 +218,31 @@ def _obstacle(name: str, viewers: int, windows: int) -> str:
     return f"{'only one person' if viewers else 'nobody'} has gaze in {where}"
 
 
-def _passages(name: str, dispersion: NDArray, divergent: NDArray, deg_per_px: float) -> list[tuple]:
+def _passages(name: str, dispersion: NDArray, divergent: NDArray, deg_per_px: float) -> list[dict]:
     """Divergent windows that overlap or touch make one passage."""
     at = np.flatnonzero(divergent)
+    if not len(at):
+        return []
     rows = []
-    for run in np.split(at, np.flatnonzero(np.diff(at) > STEPS_PER_WINDOW) + 1) if len(at) else []:
+    for run in np.split(at, np.flatnonzero(np.diff(at) > STEPS_PER_WINDOW) + 1):
         peak = run[dispersion[run].argmax()]
+        peak_deg = dispersion[peak] * deg_per_px
+        if peak_deg < TIGHT_DEG:
+            continue
         start_s = round(float(run[0]) * STEP_S, 2)
         end_s = round(float(run[-1]) * STEP_S + WINDOW_S, 2)
-        peak_s, peak_deg = round(float(peak) * STEP_S + WINDOW_S / 2, 3), dispersion[peak] * deg_per_px
-        if not peak_deg < TIGHT_DEG:
-            rows.append(
-                (
-                    name,
-                    start_s,
-                    end_s,
-                    _timecode(start_s),
-                    _timecode(end_s),
-                    peak_s,
-                    dispersion[peak],
-                    peak_deg,
-                )
-            )
+        rows.append(
+            {
+                "index": name,
+                "start_s": start_s,
+                "end_s": end_s,
+                "start_timecode": _timecode(start_s),
+                "end_timecode": _timecode(end_s),
+                "peak_s": round(float(peak) * STEP_S + WINDOW_S / 2, 3),
+                "peak_px": dispersion[peak],
+                "peak_deg": peak_deg,
+            }
+        )
     return rows
 
 

@@ -47,7 +47,9 @@ def place_knots(first: Gaze, second: Gaze) -> NDArray:
 
 def as_cloud(gaze: Gaze, group_of: NDArray, windows: int, knots: NDArray) -> Cloud:
     groups = int(group_of[-1]) + 1
-    below, weight, own = np.zeros((groups, _DIRECTIONS, _KNOTS - 1)), np.zeros(groups), np.zeros((groups, 4))
+    below = np.zeros((groups, _DIRECTIONS, _KNOTS - 1))
+    weight = np.zeros(groups)
+    own = np.zeros((groups, 4))
     # NumPy sorts 16-bit keys in linear time.
     order = np.argsort(gaze.viewer.astype(np.min_scalar_type(len(group_of))), kind="stable")
     bounds = np.r_[0, np.cumsum(np.bincount(gaze.viewer, minlength=len(group_of)))]
@@ -71,7 +73,9 @@ def null_sums(a: Cloud, b: Cloud) -> tuple[NDArray, NDArray]:
     sums = (a.below * a.widths) @ (b.weight[:, None] - b.below).T
     sums += ((a.weight[:, None] - a.below) * a.widths) @ b.below.T
     pairs = np.outer(a.weight, b.weight)
-    return (sums + np.diag(a.own_sum), pairs + np.diag(a.own_pairs)) if a is b else (sums, pairs)
+    if a is b:
+        return sums + np.diag(a.own_sum), pairs + np.diag(a.own_pairs)
+    return sums, pairs
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -88,15 +92,23 @@ def _add_paths(
     weight: NDArray,
     own: NDArray,
 ) -> None:
+    """Add each viewer's path to their group's `below` and `weight`, as in `Cloud`, and to its `own`.
+
+    `own` has the summed distance and number of a viewer's pairs with themselves: first as if the two
+    samples were drawn independently, then for those that share a window.
+    """
     for viewer in range(len(group_of)):
-        g, first, end = group_of[viewer], bounds[viewer], bounds[viewer + 1]
+        g = group_of[viewer]
+        first, end = bounds[viewer], bounds[viewer + 1]
         step, x, y = steps[first:end], xs[first:end], ys[first:end]
         # A sample counts once for each window that holds it, and so does a pair.
         earliest, beyond = np.maximum(step - STEPS_PER_WINDOW + 1, 0), np.minimum(step + 1, windows)
         held = (beyond - earliest).astype(np.float64)
-        total, own_sum, own_pairs = held.sum(), 0.0, 0.0
+        total = held.sum()
+        own_sum = own_pairs = 0.0
         for lag in range(1, len(x)):
-            later_x, later_y, later_earliest, pairs = x[lag:], y[lag:], earliest[lag:], 0.0
+            later_x, later_y, later_earliest = x[lag:], y[lag:], earliest[lag:]
+            pairs = 0.0
             for i in range(len(later_x)):
                 shared = max(beyond[i] - later_earliest[i], 0)
                 own_sum += 2 * shared * np.sqrt((x[i] - later_x[i]) ** 2 + (y[i] - later_y[i]) ** 2)
@@ -104,16 +116,23 @@ def _add_paths(
             if pairs == 0:
                 break
             own_pairs += pairs
-        independent_sum, cells, upper = 0.0, np.empty(len(x), np.uint32), np.empty(len(x))
+        independent_sum = 0.0
+        cells = np.empty(len(x), np.uint32)
+        upper = np.empty(len(x))
         for direction in range(len(axes)):
-            cos, sin, knot = axes[direction, 0], axes[direction, 1], knots[direction]
+            cos, sin = axes[direction, 0], axes[direction, 1]
+            knot = knots[direction]
             low, high = knot[1], knot[-2]
-            inner, under, over = (_KNOTS - 3) / (high - low), 1 / (low - knot[0]), 1 / (knot[-1] - high)
+            # Cells per pixel between the even knots, and in the wide cell at each end.
+            inner = (_KNOTS - 3) / (high - low)
+            under = 1 / (low - knot[0])
+            over = 1 / (knot[-1] - high)
             for i in range(len(x)):
                 along = x[i] * cos + y[i] * sin
                 strays = min(along - low, 0.0) * under + max(along - high, 0.0) * over
                 place = min(max(1 + (min(max(along, low), high) - low) * inner + strays, 0.0), _KNOTS - 1.0)
-                cells[i], upper[i] = np.int32(place), (place - np.floor(place)) * held[i]
+                cells[i] = np.int32(place)
+                upper[i] = (place - np.floor(place)) * held[i]
             # Sharing a sample between its two knots keeps every distance exact but those within a cell.
             mass = np.zeros((_KNOTS, 2))
             for i in range(len(x)):

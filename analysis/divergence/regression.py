@@ -54,7 +54,8 @@ def audience_regression(index: pd.Series, scores: pd.Series) -> AudienceRegressi
     all_x = index.to_numpy()
     all_y = scores.reindex(index.index).to_numpy()
     scored = np.isfinite(all_y)
-    x, y, n = all_x[scored], all_y[scored], int(scored.sum())
+    x, y = all_x[scored], all_y[scored]
+    n = len(x)
     table = pd.DataFrame({"video": index.index, "index_value": all_x, "score": all_y})
     table[["predicted", "predicted_low", "predicted_high", "loo_predicted"]] = np.nan
     table["extrapolated"] = (all_x < x.min(initial=np.inf)) | (all_x > x.max(initial=-np.inf))
@@ -64,8 +65,10 @@ def audience_regression(index: pd.Series, scores: pd.Series) -> AudienceRegressi
 
     dx, dy = x - x.mean(), y - y.mean()
     slope = dx @ dy / (dx @ dx)
-    intercept, residual = y.mean() - slope * x.mean(), dy - slope * dx
-    variance, t = residual @ residual / (n - 2), stdtrit(n - 2, 0.975)
+    intercept = y.mean() - slope * x.mean()
+    residual = dy - slope * dx
+    variance = residual @ residual / (n - 2)
+    t = stdtrit(n - 2, 0.975)
     r2 = 1 - residual @ residual / (dy @ dy)
     f = slope**2 * (dx @ dx) / variance if variance else np.inf
     margin = t * np.sqrt(variance / (dx @ dx))
@@ -74,11 +77,15 @@ def audience_regression(index: pd.Series, scores: pd.Series) -> AudienceRegressi
         "intercept": intercept,
         "slope_low": slope - margin,
         "slope_high": slope + margin,
+        "r": np.sign(slope) * np.sqrt(max(r2, 0)),
+        "r2": r2,
+        "f": f,
+        "p": fdtrc(1, n - 2, f),
     }
-    figures |= {"r": np.sign(slope) * np.sqrt(max(r2, 0)), "r2": r2, "f": f, "p": fdtrc(1, n - 2, f)}
 
     leverage = 1 / n + (all_x - x.mean()) ** 2 / (dx @ dx)
-    predicted, margin = intercept + slope * all_x, t * np.sqrt(variance * (1 + leverage))
+    predicted = intercept + slope * all_x
+    margin = t * np.sqrt(variance * (1 + leverage))
     table = table.assign(
         predicted=predicted, predicted_low=predicted - margin, predicted_high=predicted + margin
     )
@@ -107,7 +114,8 @@ def _by_ad(values: pd.Series, what: str) -> pd.Series:
     if values.index.has_duplicates:
         raise UserError(f"'{values.index[values.index.duplicated()][0]}' has more than one {what}. Keep one.")
     numbers = pd.Series(pd.to_numeric(values, errors="coerce"), dtype=float)
-    if len(bad := values[values.notna() & ~np.isfinite(numbers)]):
+    bad = values[values.notna() & ~np.isfinite(numbers)]
+    if len(bad):
         raise UserError(f"The {what} of '{bad.index[0]}' must be a number or empty, not '{bad.iloc[0]}'.")
     return numbers
 

@@ -11,8 +11,14 @@ _MIN_VIEWERS = 5
 # More viewers than this are resampled in random groups, which bounds time and memory.
 _MAX_GROUPS = 32
 _SPLITS = 40
-RELIABILITY_COLUMNS = {"index": object, "viewers": int, "reliability": float}
-RELIABILITY_COLUMNS |= {"igdi_mean": float, "igdi_sd": float, "projected": bool}
+RELIABILITY_COLUMNS = {
+    "index": object,
+    "viewers": int,
+    "reliability": float,
+    "igdi_mean": float,
+    "igdi_sd": float,
+    "projected": bool,
+}
 
 
 class Plan(NamedTuple):
@@ -52,7 +58,7 @@ def interval(plan: Plan, found: Dispersions) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
+def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[dict]:
     """Agreement between disjoint panels of up to half the viewers, and its projection to larger panels."""
     viewers, groups = len(plan.group_of), plan.weights.shape[1]
     rows = []
@@ -60,17 +66,33 @@ def reliability_rows(name: str, plan: Plan, found: Dispersions) -> list[tuple]:
         first = 1 + plan.resamples + 2 * _SPLITS * at
         one = slice(first, first + _SPLITS)
         other = slice(first + _SPLITS, first + 2 * _SPLITS)
-        correlation = _mean(_correlations(found.curves[:, one], found.curves[:, other]))
-        mean = _mean(found.igdi[one.start : other.stop])
-        sd = np.sqrt(_mean((found.igdi[one] - found.igdi[other]) ** 2) / 2)
-        rows.append((name, round(size * viewers / groups), correlation, mean, sd, False))
-    if rows:
-        half, correlation = rows[-1][1], np.maximum(rows[-1][2], 0)
-        for size in (viewers, 3 * viewers // 2, 2 * viewers, 3 * viewers, 4 * viewers):
-            spearman_brown = size * correlation / (half + (size - half) * correlation)
-            # The index counts threshold crossings, so its spread follows no law to project it by.
-            index = (found.igdi[0], _standard_error(plan, found)) if size == viewers else (np.nan, np.nan)
-            rows.append((name, size, spearman_brown, *index, True))
+        rows.append(
+            {
+                "index": name,
+                "viewers": round(size * viewers / groups),
+                "reliability": _mean(_correlations(found.curves[:, one], found.curves[:, other])),
+                "igdi_mean": _mean(found.igdi[one.start : other.stop]),
+                "igdi_sd": np.sqrt(_mean((found.igdi[one] - found.igdi[other]) ** 2) / 2),
+                "projected": False,
+            }
+        )
+    if not rows:
+        return []
+    half = rows[-1]["viewers"]
+    correlation = np.maximum(rows[-1]["reliability"], 0)
+    for size in (viewers, 3 * viewers // 2, 2 * viewers, 3 * viewers, 4 * viewers):
+        spearman_brown = size * correlation / (half + (size - half) * correlation)
+        rows.append(
+            {
+                "index": name,
+                "viewers": size,
+                "reliability": spearman_brown,
+                # The index counts threshold crossings, so its spread follows no law to project it by.
+                "igdi_mean": found.igdi[0] if size == viewers else np.nan,
+                "igdi_sd": _standard_error(plan, found) if size == viewers else np.nan,
+                "projected": True,
+            }
+        )
     return rows
 
 

@@ -47,11 +47,13 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     viewing, time, x, y = (_numbers(samples, name) for name in COLUMNS[1:])
     if (viewer < 0).any() or "" in names:
         raise UserError("Some rows have no participant. Fill in that column on every row.")
-    if (odd := (viewing != 1) & (viewing != 2)).any():
-        raise UserError(f"viewing must be 1 or 2, not {viewing[odd][0]:g}. Keep the first two viewings only.")
+    others = viewing[(viewing != 1) & (viewing != 2)]
+    if len(others):
+        raise UserError(f"viewing must be 1 or 2, not {others[0]:g}. Keep the first two viewings only.")
     require_one_spelling(names, "participant")
+    # A path is one person's gaze in one viewing.
     path = 2 * viewer + (viewing == 2)
-    # The longest recording shows the rate, and is the one to show a doubling.
+    # The longest path gives the rate. If two recordings share a name, theirs is the longest.
     longest = np.flatnonzero((path == np.bincount(path, minlength=1).argmax()) & np.isfinite(time))
     longest = longest[np.argsort(time[longest], kind="stable")]
     interval_s = _interval_s(time[longest])
@@ -67,9 +69,7 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
         _require_one_clock(path, time, labels)
         _require_pixels_throughout(path, x, y, seen, labels)
     if duration_s is None:
-        duration_s = max(float(np.max(time, initial=0, where=np.isfinite(time))) + interval_s, 0)
-        if (first_s := np.min(time, initial=duration_s, where=np.isfinite(time))) > max(duration_s / 2, 10):
-            raise UserError(f"The first sample is at {first_s:g} s. Give time_s from the start of the video.")
+        duration_s = _recorded_duration_s(time, interval_s)
     if not duration_s >= 0:
         raise UserError(f"The video's duration must be a number of seconds, not {duration_s}.")
     if duration_s > MAX_DURATION_S:
@@ -101,8 +101,17 @@ def read_viewings(samples: pd.DataFrame, duration_s: float | None, rng: np.rando
     return Viewings(first, second, len(names), windows, duration_s, coverage, participants)
 
 
+def _recorded_duration_s(time: NDArray, interval_s: float) -> float:
+    is_known = np.isfinite(time)
+    duration_s = max(float(np.max(time, initial=0, where=is_known)) + interval_s, 0)
+    first_s = np.min(time, initial=duration_s, where=is_known)
+    if first_s > max(duration_s / 2, 10):
+        raise UserError(f"The first sample is at {first_s:g} s. Give time_s from the start of the video.")
+    return duration_s
+
+
 def _due_per_window(path: NDArray, time: NDArray, inside: NDArray, interval_s: float) -> float:
-    """The samples that all viewings owe a window. One with far fewer rows may have had a lower rate."""
+    """The samples that a window should hold in all. A path with far fewer rows may have had a lower rate."""
     counts = np.bincount(path[inside], minlength=path.max() + 1)
     intervals_s = np.full(len(counts), interval_s)
     is_short = (counts < 0.75 * counts.max()) & (counts >= _ENOUGH_FOR_A_RATE)
@@ -139,8 +148,9 @@ def _require_pixels_throughout(
 ) -> None:
     """One person's export may be in another unit than the rest."""
     in_corner = seen & (x <= CORNER_PX) & (y <= CORNER_PX)
-    counts = [np.bincount(path[rows], minlength=len(labels)) for rows in (in_corner, seen)]
-    for suspect in np.flatnonzero(counts[0] > counts[1] / 2):
+    corner_counts = np.bincount(path[in_corner], minlength=len(labels))
+    seen_counts = np.bincount(path[seen], minlength=len(labels))
+    for suspect in np.flatnonzero(corner_counts > seen_counts / 2):
         rows = seen & (path == suspect)
         with naming(labels[suspect]):
             require_pixels(x[rows], y[rows])

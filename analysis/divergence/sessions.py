@@ -49,7 +49,8 @@ def pooled_epochs(paths: Sequence[Path], study_folder: Path | None = None) -> tu
     open_study = cache(_open_study)
     tables, notes = [], []
     for name, own in track(people.items(), "Reading sessions", len(people)):
-        if folder := study_folder or _folder_around(own[0]):
+        folder = study_folder or _folder_around(own[0])
+        if folder:
             study, recorded = open_study(folder, heads[name].attrs.get("origin") == "simulated")
             own = _as_in_study(own, recorded, notes)
             name = own.participant
@@ -74,7 +75,8 @@ def _refuse_mixed_videos(heads: Sequence[Session]) -> None:
     seen: dict[str, str] = {}
     for head in heads:
         for name, sha256 in json.loads(head.documents.get(HASHES, "{}")).items():
-            if Path(name).suffix.lower() in VIDEO_SUFFIXES and seen.setdefault(name, sha256) != sha256:
+            first_sha256 = seen.setdefault(name, sha256)
+            if Path(name).suffix.lower() in VIDEO_SUFFIXES and sha256 != first_sha256:
                 raise UserError(
                     f"These sessions showed different files as {name}. Name the study that they are from.",
                     arguments=["study"],
@@ -125,7 +127,7 @@ def _usable_epochs(study: Study | None, paths: list[Path], notes: list[str]) -> 
         trials = session.trials[~session.trials["trial"].isin(repeated_exposures(session))]
         return video_epochs(session, trials[trials["outcome"] == "complete"])
     person = Person(study, paths, Regions())
-    # Heartbeats take time to find, and have no say in whether gaze is used.
+    # Heartbeats take time to find, and do not bear on whether gaze is used.
     for signal in HEART_SIGNALS:
         person.session.tables.pop(signal, None)
     trials = person.session.trials

@@ -94,11 +94,9 @@ def _add_forward(
         if own == a_at[(step + 1) * groups]:
             continue
         # Measured from a sample in these windows, single precision errs in proportion to their dispersion.
-        x, y, totals = (
-            np.empty(top - base, np.float32),
-            np.empty(top - base, np.float32),
-            np.empty(top - base, np.float32),
-        )
+        x = np.empty(top - base, np.float32)
+        y = np.empty(top - base, np.float32)
+        totals = np.empty(top - base, np.float32)
         x0, y0 = ax[own], ay[own]
         for j in range(np.uint64(len(totals))):
             x[j], y[j] = bx[np.uint64(base) + j] - x0, by[np.uint64(base) + j] - y0
