@@ -26,7 +26,7 @@ from .screen.virtual_display import VirtualDisplay
 from .screen.widgets import tell
 from .session import preflight
 from .session.conduct import consents, rig_for
-from .session.controls import Aborted, Controls
+from .session.controls import Aborted, Controls, TrialStopped
 from .session.design import new_entry, texts_in
 from .session.plan import plan_session, prepare_blocks, session_length_s
 from .session.tally import Tally
@@ -166,14 +166,13 @@ def try_block(study: Study, rig: Rig, block: str, person: int = 0, condition: st
     with closing(Window(rig, study.config.appearance, silent_ok=True)) as window:
         rig = on_this_screen(rig.without_devices(), window.size_px)
         prepare_blocks(study, rig, live=True)
-        window.video_copies = copies
-        if any(video.has_sound for video in copies.values()):
-            window.open_sound()
+        window.use_copies(copies)
         stage = Stage(study, rig, window, None)
         _begin(stage, entry)
         Controls(stage)
         stage.hotkeys["escape"] = end
-        with suppress(Aborted, WindowClosed), stage.resources:
+        # Closing the browser stops its trial, and there is no operator here to have it repeated.
+        with suppress(Aborted, WindowClosed, TrialStopped), stage.resources:
             for trial in trials:
                 stage.trial = trial.name
                 trial.run(stage)

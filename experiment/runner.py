@@ -93,9 +93,7 @@ def run_session(
             rig = fitted
             prepare_blocks(study, rig, live=True)
             keep_shown(study, rig, hashes)
-        window.video_copies = copies
-        if any(video.has_sound for video in copies.values()):
-            window.open_sound()
+        window.use_copies(copies)
         stage = Stage(
             study, rig, window, SimulatedParticipant(entry.seed, study.config.seed) if dry_run else None
         )

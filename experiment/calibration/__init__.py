@@ -83,10 +83,10 @@ class Calibration:
             retried = True
 
     def check_drift(self) -> None:
-        if (
-            not (self._settings.drift_checks and self.applies)
-            or self._stage.now() < self._checked_s + _FRESH_S
-        ):
+        # A pause may come before the calibration, when there is nothing yet to drift from.
+        if not (self._settings.drift_checks and self._opened and self.applies):
+            return
+        if self._stage.now() < self._checked_s + _FRESH_S:
             return
         self._announce(self._settings.texts.look)
         validation = self._validate("drift", 1)

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...acquisition.journal import SUFFIX
 from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
 from ...analysis.study.roll import Record, Roll, take_roll
@@ -23,6 +22,7 @@ from ...core.progress import track
 from ...core.words import counted
 from ..erasure import erase, remember, sides, tokens_of
 from ..session.findings import Finding
+from ..session.ledger import journal_paths
 from .transfer import (
     Transfer,
     bring_entry,
@@ -105,7 +105,7 @@ def back_up_session(study: Study) -> Iterator[Finding]:
     try:
         if backup := backup_of(study):
             _update(study, compare=False)
-            if any(study.sessions_folder.glob(f"[!.]*{SUFFIX}")):
+            if journal_paths(study):
                 raise UserError("A journal has yet to be made into a session file, by `adgaze recover`.")
             yield Finding("ok", f"The backup in {backup.folder} is up to date.")
     except (UserError, OSError) as error:

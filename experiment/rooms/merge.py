@@ -22,7 +22,7 @@ from ...core.locking import study_lock
 from ...core.names import spelling_key
 from ...core.progress import track
 from ..erasure import delete_results, erase, remember, sort_results, tokens_of
-from ..session.ledger import used_ids
+from ..session.ledger import journal_paths, used_ids
 from ..session.resume import recover_journals, settle_ledger
 from .agreement import check_references, require_same_study
 from .backup import MARK, back_up_session
@@ -143,7 +143,7 @@ def _recovered_journals(study: Study, other: Study, done: Merge) -> Iterator[lis
     work, withdrawals, paths = study.sessions_folder / _WORK, read_withdrawals(study), []
     shutil.rmtree(work, ignore_errors=True)
     try:
-        for number, journal in enumerate(sorted(other.sessions_folder.glob(f"[!.]*{SUFFIX}"))):
+        for number, journal in enumerate(journal_paths(other)):
             if token_of(journal_attrs(journal).get("session_id", "")) in withdrawals:
                 continue
             path = work / f"{journal.name.partition('.')[0]}.{number}.h5"

@@ -21,7 +21,7 @@ def alarms(status: Status) -> dict[str, str]:
         if silent_s > SILENT_S:
             found[stream] = f"No signal from {device_name(stream)}"
         elif stream in SIGNALS and status.invalid_s[stream] > _UNSEEN_S:
-            found[stream] = _NO_VALUES[stream]
+            found[stream] = _NO_VALUES.get(stream, f"No values from {device_name(stream)}")
     return found
 
 

@@ -13,7 +13,7 @@ from ...configs.ledger import Entry
 from ...configs.rig import load_rig
 from ...configs.study import Study, load_study
 from ...core.errors import UserError
-from .ledger import next_id, read_roll, refuse_used, run_here
+from .ledger import is_unfinished, next_id, read_roll, refuse_used, run_here
 from .plan import prepare_blocks
 from .preflight import prepare_videos
 from .resume import changes_to_approve, describe_changes
@@ -58,23 +58,19 @@ def _ask_who(study: Study, roll: Roll) -> tuple[str, list[Entry]]:
     latest = max(run_here(study, roll.ledger), key=lambda entry: entry.started, default=None)
     # No default: one press of Enter too many must not put a new person into the last one's session.
     for record in roll.records:
-        if latest and record.entry is latest and _is_unfinished(record) and _is_here(record):
+        if latest and record.entry is latest and is_unfinished(record) and _is_here(record):
             return record.participant, [latest]
     while True:
         participant = typer.prompt("Participant ID", default=next_id(study, roll)).strip()
         try:
             record = roll.find(participant)
-            if not (record and record.entry and _is_unfinished(record)):
+            if not (record and record.entry and is_unfinished(record)):
                 refuse_used(study, participant, roll)
                 return participant, []
             if _is_here(record):
                 return record.participant, [record.entry]
         except UserError as error:
             typer.echo(str(error))
-
-
-def _is_unfinished(record: Record) -> bool:
-    return record.status in ("started", "aborted")
 
 
 def _is_here(record: Record) -> bool:

@@ -6,13 +6,13 @@ from ...analysis.study.person import shown_study
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError
 from ...core.words import counted
-from .ledger import read_ledger
+from .ledger import has_participants, read_ledger
 from .resume import StudyState
 
 
 def changes_for_participants(study: Study) -> list[str]:
     """How these settings differ from the saved ones in what people get. Nothing, if nobody has come yet."""
-    if not any(study.sessions_folder.glob("[!.]*")):
+    if not has_participants(study):
         return []
     try:
         saved = load_study(study.folder, need_files=False).config

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...acquisition.journal import SUFFIX
 from ...analysis.study.personal_files import correction_files
-from ...analysis.study.roll import Roll, take_roll
+from ...analysis.study.roll import Record, Roll, session_paths, take_roll
 from ...configs.ledger import NEWER, Entry, latest, ledger_folder, read_entries, read_entry, read_withdrawals
 from ...configs.rooms import load_places
 from ...configs.study import Study
@@ -29,6 +29,22 @@ def part_path(study: Study, participant: str, part: int = 1) -> Path:
     """Where a new part goes. Its usual name may be taken, as by someone who had this ID before."""
     name = f"{safe_name(participant)}{f'.part{part}' if part > 1 else ''}.h5"
     return free_path(study.sessions_folder / name, SUFFIX)
+
+
+def journal_paths(study: Study) -> list[Path]:
+    """The recordings that are under way, or that a crash has left."""
+    return sorted(study.sessions_folder.glob(f"[!.]*{SUFFIX}"))
+
+
+def has_participants(study: Study) -> bool:
+    """Whether anyone has begun a session or was imported, and has not been withdrawn. No file is opened."""
+    has_entries = any(ledger_folder(study).glob("[!.]*.json"))
+    return has_entries or bool(session_paths(study)) or bool(journal_paths(study))
+
+
+def is_unfinished(record: Record) -> bool:
+    """By the recording, which knows of an ending that a crash has kept from the entry."""
+    return record.status in ("started", "aborted")
 
 
 def read_roll(study: Study) -> Roll:
@@ -90,7 +106,7 @@ def check_id(participant: str) -> None:
 
 def used_ids(study: Study, roll: Roll) -> set[str]:
     """As spelling keys. Also the names of files that a new person would otherwise inherit."""
-    unread = [*roll.unusable, *study.sessions_folder.glob(f"[!.]*{SUFFIX}"), *correction_files(study)]
+    unread = [*roll.unusable, *journal_paths(study), *correction_files(study)]
     names = [
         name for record in (*roll.records, *roll.withdrawn) for name in (record.name, record.participant)
     ]
@@ -102,7 +118,7 @@ def refuse_used(study: Study, participant: str, roll: Roll) -> None:
     if spelling_key(participant) not in used_ids(study, roll):
         return
     record = roll.find(participant)
-    if record and record.entry and record.status in ("started", "aborted"):
+    if record and record.entry and is_unfinished(record):
         raise UserError(
             f"{record.participant} began but did not finish. Resume that session, or use another ID.",
             arguments=["resume"],

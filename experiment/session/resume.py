@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...acquisition.journal import SUFFIX
 from ...acquisition.recovery import recover_any
 from ...acquisition.stray_journals import journal_attrs
 from ...analysis.study.roll import Record, Roll, take_roll
@@ -18,7 +17,7 @@ from ...configs.study import SHORT_TABLES, Study, StudyConfig
 from ...core.errors import UserError
 from ...core.parts import SessionPart
 from ...core.session import read_session
-from .ledger import read_roll, run_here, save_entry
+from .ledger import journal_paths, read_roll, run_here, save_entry
 from .plan import stimulus_hashes
 
 # A recorder whose runner has just died is still writing its file.
@@ -42,7 +41,7 @@ class SessionProgress:
 def recover_journals(study: Study, session_id: str = "") -> list[str]:
     """Finish what crashes have left, and say what could not be finished. Waits for one session's recorder."""
     problems = []
-    for journal in sorted(study.sessions_folder.glob(f"[!.]*{SUFFIX}")):
+    for journal in journal_paths(study):
         is_awaited = bool(session_id) and journal_attrs(journal).get("session_id") == session_id
         result = recover_any(journal, _RECORDER_S if is_awaited else 0)
         if result.outcome in ("failed", "in use"):
@@ -56,7 +55,7 @@ def settle_ledger(study: Study) -> Roll:
     No session may be running.
     """
     roll = read_roll(study)
-    has_journals = any(study.sessions_folder.glob(f"[!.]*{SUFFIX}"))
+    has_journals = bool(journal_paths(study))
     for record in roll.records:
         if (entry := record.entry) is None:
             continue

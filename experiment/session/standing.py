@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from ...acquisition.journal import SUFFIX
 from ...analysis.study.roll import Record, take_roll
 from ...analysis.study.sessions import describe_missing
 from ...configs.study import Study
 from .design_checks import cell_counts
-from .ledger import next_id
+from .ledger import journal_paths, next_id
 from .screening import SCREENED_OUT, count_answers, questions_with_quotas
 
 
@@ -56,7 +55,7 @@ def standing(study: Study) -> Standing:
         ],
         next_id=next_id(study, roll),
         problems=[*roll.unusable.values(), *roll.damaged_entries],
-        has_journals=any(study.sessions_folder.glob(f"[!.]*{SUFFIX}")),
+        has_journals=bool(journal_paths(study)),
     )
 
 

@@ -15,12 +15,17 @@ from adgaze.configs.rooms import Rooms
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.core.session import read_session
+from adgaze.experiment.preview import try_block
+from adgaze.experiment.screen.virtual_display import VirtualDisplay
+from adgaze.experiment.session.consequences import changes_for_participants
+from adgaze.experiment.session.controls import TrialStopped
 from adgaze.experiment.session.design import complete_entry, new_entry
 from adgaze.experiment.session.design_checks import design_findings, try_sessions
 from adgaze.experiment.session.enrolment import enrol
 from adgaze.experiment.session.ledger import read_ledger
 from adgaze.experiment.session.plan import plan_session
 from adgaze.experiment.session.tally import Tally
+from adgaze.experiment.withdrawal import withdraw
 
 STILLS = '[[blocks]]\nkind = "stills"\nname = "posters"\npictures = "pictures"\nduration_s = 0.5\n'
 AB = f'[conditions]\nversion = ["A", "B"]\n{STILLS}versions = {{ tea = {{ A = "tea_A", B = "tea_B" }} }}\n'
@@ -263,6 +268,40 @@ def test_no_condition_and_the_usual_one_are_one_cell(tmp_path):
     for name, condition in (("P1", ""), ("P2", "lab"), ("P3", ""), ("P4", "LAB")):
         ledger.append(new_entry(study, name, ledger, 0, condition))
     assert [(cell(one), one.places["magazine"]) for one in ledger] == [(("lab",), at) for at in range(4)]
+
+
+def test_an_edit_needs_confirming_only_while_someone_has_taken_part(tmp_path):
+    study = replace(stills_study(tmp_path, STILLS, ["tea"]), simulated=False)
+    reseeded = replace(study, config=study.config.model_copy(update={"seed": 77}))
+    sit(study, "P1")
+    assert changes_for_participants(reseeded) == ["seed was changed"]
+    withdraw(study.folder, "P1")
+    (study.sessions_folder / "desktop.ini").touch()
+    assert changes_for_participants(reseeded) == []
+    (study.sessions_folder / "P2.h5.journal").touch()
+    assert changes_for_participants(reseeded) == ["seed was changed"]
+
+
+def test_trying_a_block_ends_quietly_when_its_trial_is_stopped(tmp_path, monkeypatch):
+    """As it is when the browser is closed, in a block that uses one."""
+    steps = []
+
+    class Stopping(VirtualDisplay):
+        size_px = Rig().screen.width_px, Rig().screen.height_px
+
+        def use_copies(self, copies):
+            pass
+
+        def poll(self, until_s):
+            steps.append("stopped")
+            raise TrialStopped("interrupted")
+
+        def close(self):
+            steps.append("closed")
+
+    monkeypatch.setattr("adgaze.experiment.screen.live.window.Window", lambda *_, **__: Stopping())
+    try_block(stills_study(tmp_path, STILLS, ["tea"]), Rig(), "posters")
+    assert steps == ["stopped", "closed"]
 
 
 def test_settings_that_no_participant_meets_do_not_stop_the_next(tmp_path):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from designs import stills_study
 from sittings import copy_study, during, showing, sit
 
 from adgaze.acquisition.recording import Status
@@ -86,6 +87,16 @@ def test_no_pause_is_dropped(study, moment):
     assert not session.trials["start_s"].between(asked_s + 1e-6, went_on_s).any()
 
 
+def test_a_pause_before_the_calibration_is_followed_by_no_drift_check(tmp_path):
+    asked = 'questions = [{ name = "buyer", type = "choice", text = "Coffee?", options = ["Yes", "No"] }]'
+    settings = f'[[blocks]]\nkind = "questions"\ninstructions = "First some questions."\n{asked}\n'
+    settings += '[[blocks]]\nkind = "stills"\npictures = "pictures"\nduration_s = 0.5\n'
+    study = stills_study(tmp_path, settings, ["tea"]).with_settings(calibration={"drift_checks": True})
+    session = session_of(study, pressing(showing("First some questions."), "pause"), going_on_after(5))
+    assert session.events("paused")["time_s"].item() < session.events("calibration")["time_s"].item()
+    assert session.events("validation")["purpose"].tolist() == ["opening"]
+
+
 def test_what_can_no_longer_be_done_is_not_accepted(study):
     late = pressing(showing("Almost done"), "recalibrate")
     later = pressing(showing(study.config.texts.debrief), "pause")
@@ -137,6 +148,11 @@ def test_every_r_peak_survives_the_thinning(rate_hz):
 )
 def test_alarms_name_the_device_and_ignore_blinks_and_stalls(stream, silent_s, invalid_s, text):
     assert alarms(Status({stream: silent_s}, {stream: invalid_s})).get(stream, "") == text
+
+
+def test_a_signal_that_was_added_needs_no_words_of_its_own_for_an_alarm(monkeypatch):
+    monkeypatch.setattr("adgaze.experiment.session.alarms.SIGNALS", ("skin",))
+    assert alarms(Status({"skin": 0}, {"skin": 2})) == {"skin": "No values from skin"}
 
 
 def test_stutter_is_judged_by_the_limit_of_the_analysis():

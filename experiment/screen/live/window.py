@@ -57,7 +57,7 @@ class Window:
         # The frame of video that is on the screen, for the console.
         self.video_pixels: np.ndarray | None = None
         # What to play in place of each master: the same frames at the same times, prepared for this screen.
-        self.video_copies: dict[Path, Video] = {}
+        self._video_copies: dict[Path, Video] = {}
         # One for each video so far, for the console too.
         self.playbacks: list[Playback] = []
         # While a note is open, the keys go there.
@@ -171,10 +171,16 @@ class Window:
                 raise
         return self._speaker
 
+    def use_copies(self, copies: dict[Path, Video]) -> None:
+        """Play these in place of their masters. The sound device is opened now, if any of them needs it."""
+        self._video_copies = copies
+        if any(video.has_sound for video in copies.values()):
+            self.open_sound()
+
     def play(self, video: Video, rect: Rect, duration_s: float) -> Generator[list[tuple[float, int]]]:
         from .painter import Texture
 
-        video = self.video_copies.get(video.path, video)
+        video = self._video_copies.get(video.path, video)
         speaker = self.open_sound() if video.has_sound else None
         size_px = min(video.size_px, (round(rect.width), round(rect.height)))
         with closing(Decoder(video, size_px)) as decoder:
