@@ -137,7 +137,8 @@ def _probe(path: Path, *_version: int) -> Video:
     duration_s = round(float(times_s[-1] - times_s[0]) + last_s, 6)
     if duration_s > MAX_DURATION_S:
         raise UserError(f"{path} is longer than the limit of {MAX_DURATION_S // 60} minutes.")
-    start_s, times_s = float(times_s[0]), times_s - times_s[0]
+    start_s = float(times_s[0])
+    times_s = times_s - start_s
     with opened(path) as container:
         sign = sign_of_cut(path, container, times_s, damaged)
     return Video(path, size_px, times_s, start_s, duration_s, turns, has_sound, sign)
@@ -155,7 +156,9 @@ def _frame_stamps(container: Any) -> tuple[list[Any], list[int]]:
 
 def _packet_stamps(container: Any, path: Path) -> list[Any]:
     """The picture's time stamps. A file that ends early is refused, since it would play as a shorter ad."""
-    stream, stamps, end_s = container.streams.video[0], [], 0.0
+    stream = container.streams.video[0]
+    stamps = []
+    end_s = 0.0
     for packet in container.demux():
         if packet.size:
             end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
@@ -181,7 +184,8 @@ def video_files(places: Sequence[Path]) -> list[Path]:
     for place in places:
         if place.is_dir():
             wanted = (*VIDEO_SUFFIXES, *_UNPLAYED_SUFFIXES)
-            inside = [p for p in place.iterdir() if p.suffix.lower() in wanted and p.name[0] != "."]
+            visible = [path for path in place.iterdir() if not path.name.startswith(".")]
+            inside = [path for path in visible if path.suffix.lower() in wanted]
             paths += sorted(inside, key=natural_key)
         else:
             paths.append(place)
@@ -207,7 +211,8 @@ def read_frames(
     video: Video, size_px: tuple[int, int] | None = None, fine: bool = False
 ) -> Generator[NDArray]:
     """Every frame in order, upright, as rows of RGBA. `fine` is for pictures that will be kept."""
-    count, scaler = 0, VideoReformatter()
+    scaler = VideoReformatter()
+    count = 0
     with opened(video.path) as container:
         container.streams.video[0].codec_context.thread_type = "AUTO"
         for frame in deinterlaced(decoded(container)):

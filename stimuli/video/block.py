@@ -22,14 +22,16 @@ def block_videos(study: Study, block: VideoBlock) -> tuple[dict[str, Video], dic
         raise UserError(
             f"{path}: {block.name}.ads holds no video. Videos end in {', '.join(VIDEO_SUFFIXES)}."
         )
-    for name, uses in Counter(video.id.casefold() for video in ads + fillers).most_common(1):
+    for name, uses in Counter(video.id.casefold() for video in ads + fillers).items():
         if uses > 1:
             raise UserError(
                 f"{path}: two videos are both called '{name}'. Rename one, so that results tell them apart."
             )
     if prefix := id_prefix(study, block):
         ads, fillers = ([replace(video, prefix=prefix) for video in group] for group in (ads, fillers))
-    by_id = {video.id: video for video in ads}, {video.id: video for video in fillers}
+    ads_by_id = {video.id: video for video in ads}
+    fillers_by_id = {video.id: video for video in fillers}
     for one in kept:
-        by_id[0 if one.use == "ad" else 1][one.id] = one.video
-    return by_id
+        by_id = ads_by_id if one.use == "ad" else fillers_by_id
+        by_id[one.id] = one.video
+    return ads_by_id, fillers_by_id

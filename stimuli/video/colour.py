@@ -7,10 +7,17 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-BT709, _UNSPECIFIED, _BT601, _BT2020, _P3, _PQ, _HLG = 1, 2, 6, 9, 12, 16, 18
+BT709 = 1
+_UNSPECIFIED = 2
+_BT601 = 6
+_BT2020 = 9
+_P3 = 12
+_PQ = 16
+_HLG = 18
 _RESERVED = (0, 3)
 # libswscale's flags: bilinear; and bicubic with full chroma and exact rounding, which is ten times slower.
-_QUICK, FINE = 0x2, 0x4 | 0x2000 | 0x4000 | 0x40000
+_QUICK = 0x2
+FINE = 0x4 | 0x2000 | 0x4000 | 0x40000
 
 # Red, green and blue in CIE xy. All three have the white D65.
 _PRIMARIES = {
@@ -20,11 +27,15 @@ _PRIMARIES = {
 }
 _D65 = (0.3127, 0.329)
 # The white of paper and captions in HDR (ITU-R BT.2408), and the display that HLG is rendered for.
-_WHITE_NITS, _HLG_PEAK_NITS, _HLG_GAMMA = 203, 1000, 1.2
+_WHITE_NITS = 203
+_HLG_PEAK_NITS = 1000
+_HLG_GAMMA = 1.2
 # Up to this share of white, HDR keeps its light. All that is brighter shares the rest.
 _KNEE = 0.5
 _SCREEN_GAMMA = 2.4
 _TOP = 65535
+# Strips of so many rows stay in the processor's cache.
+_STRIP_ROWS = 32
 
 
 def is_hdr(frame: Any) -> bool:
@@ -58,10 +69,11 @@ def screen_pixels(
         return scaler.reformat(frame, format="rgba", **scaling).to_ndarray()
     signal = scaler.reformat(frame, format="rgb48le", **scaling).to_ndarray()
     pixels = np.full((*signal.shape[:2], 4), 255, np.uint8)
-    for top in range(0, len(signal), 32):  # strips stay in the processor's cache
-        planes = np.moveaxis(signal[top : top + 32], 2, 0)
+    for top in range(0, len(signal), _STRIP_ROWS):
+        strip = slice(top, top + _STRIP_ROWS)
+        planes = np.moveaxis(signal[strip], 2, 0)
         levels = _screen_levels(planes, frame.color_trc, frame.color_primaries)
-        pixels[top : top + 32, :, :3] = np.moveaxis(levels, 0, 2)
+        pixels[strip, :, :3] = np.moveaxis(levels, 0, 2)
     return pixels
 
 

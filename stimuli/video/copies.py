@@ -55,7 +55,8 @@ def browser_copy(video: Video, box_px: tuple[int, int], cache_folder: Path) -> V
 @lru_cache(maxsize=1024)
 def _needs(video: Video) -> _Needs:
     with opened(video.path) as container:
-        codec, frame = container.streams.video[0].codec_context, first_frame(container, video.path)
+        codec = container.streams.video[0].codec_context
+        frame = first_frame(container, video.path)
         if codec.codec_tag in ("dvh1", "dvhe") and not exceeds_screen(frame):
             raise UserError(
                 f"{video.path} is Dolby Vision alone, whose colours only Dolby's players know. "
@@ -81,7 +82,7 @@ def _needs(video: Video) -> _Needs:
             and states_matrix(frame)
             and abs(video.start_s) < 0.05
         )
-    return _Needs(is_heavy, is_heavy or not suits_browser)
+    return _Needs(window=is_heavy, browser=is_heavy or not suits_browser)
 
 
 def _playable(video: Video, box_px: tuple[int, int], cache_folder: Path, needs_copy: bool) -> Video:

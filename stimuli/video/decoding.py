@@ -29,7 +29,8 @@ def decoded(container: Any) -> Iterator[Any]:
             continue
         for frame in packet.decode():
             yield from repeated(frame.pts or 0)
-            yield (last := frame)
+            last = frame
+            yield frame
     yield from repeated(float("inf"))
 
 

@@ -13,7 +13,8 @@ _BLANK_BYTES = 4096
 _TS_TAIL_BYTES = 200_000
 # Where a transport stream's last packet has its sync byte, from the end; and the size of its packets.
 _TS_PACKETS = ((188, 188), (188, 192), (204, 204))
-_TS_SYNC, _TS_BYTES = 0x47, 188
+_TS_SYNC = 0x47
+_TS_BYTES = 188
 _OGG_PAGE = struct.Struct("<4sxB20xB")
 _OGG_LAST_PAGE = 4
 # Frames are stored out of order, so the one that was cut may be shown this long before the last.
@@ -22,7 +23,8 @@ _REORDERED_FRAMES = 8
 
 def sign_of_cut(path: Path, container: Any, frame_times_s: NDArray, damaged: list[int]) -> str:
     """What shows that the file lacks its end; empty if nothing does. `damaged` lists frames by number."""
-    kind, size = container.format.name, path.stat().st_size
+    kind = container.format.name
+    size = path.stat().st_size
     with path.open("rb") as file:
         if kind == "asf":
             return _asf_sign(file, size, container, frame_times_s)
@@ -76,7 +78,8 @@ def _ts_is_closed(tail: bytes) -> bool:
     for start in range((len(tail) - last) % step, len(tail) - last + 1, step):
         packet = tail[start : start + _TS_BYTES]
         stream = int.from_bytes(packet[1:3], "big") & 0x1FFF
-        begins_unit, is_padded = packet[1] & 0x40, packet[3] & 0x20
+        begins_unit = packet[1] & 0x40
+        is_padded = packet[3] & 0x20
         payload = packet[5 + packet[4] :] if is_padded else packet[4:]
         if begins_unit and payload.startswith(b"\0\0\1"):
             lacking[stream] = 6 + int.from_bytes(payload[4:6], "big")  # picture may state 0, for unknown

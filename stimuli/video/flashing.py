@@ -119,7 +119,8 @@ class _Brightness:
         rose = self.may_rise & (luminance - self.low >= 0.1) & (self.low < 0.8)
         fell = self.may_fall & (self.high - luminance >= 0.1) & (luminance < 0.8)
         changed = rose | fell
-        self.may_rise, self.may_fall = (self.may_rise | fell) & ~rose, (self.may_fall | rose) & ~fell
+        self.may_rise = (self.may_rise | fell) & ~rose
+        self.may_fall = (self.may_fall | rose) & ~fell
         self.low = np.where(changed, luminance, np.minimum(self.low, luminance))
         self.high = np.where(changed, luminance, np.maximum(self.high, luminance))
         return changed
@@ -155,7 +156,8 @@ class _Counter:
         self.max_cells = _MAX_AREA_DEG2 / math.prod(cell_deg)
         self.recent: deque[tuple[float, NDArray]] = deque()
         self.counts = np.int16(0)
-        self.most, self.time_s = 0, 0.0
+        self.most = 0
+        self.time_s = 0.0
 
     def add(self, time_s: float, changed: NDArray) -> None:
         if not changed.any():
@@ -165,7 +167,8 @@ class _Counter:
         self.recent.append((time_s, changed))
         self.counts = np.add(self.counts, changed, dtype=np.int16)
         while self._fills_a_field(self.counts > self.most):
-            self.most, self.time_s = self.most + 1, time_s
+            self.most += 1
+            self.time_s = time_s
 
     def _fills_a_field(self, cells: NDArray) -> bool:
         if np.count_nonzero(cells) <= self.max_cells:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from ...core.errors import UserError
@@ -15,6 +16,8 @@ from .decoding import decoded, deinterlaced
 
 # Up to this many frames ahead, decoding on is quicker than going back to a key frame.
 _NEAR_FRAMES = 60
+# A stamp that is further than this from its frame's time is not a true one.
+_STAMP_TOLERANCE_S = 1e-3
 
 
 class FrameReader:
@@ -23,18 +26,22 @@ class FrameReader:
     def __init__(self, video: Video) -> None:
         self.video = video
         self._frames: Generator[tuple[int, Any]] | None = None
-        self._index, self._frame = -1, None
+        self._index = -1
+        self._frame = None
+        self._scaler = VideoReformatter()
 
     def picture(self, time_s: float, size_px: tuple[int, int], fine: bool = False) -> Image.Image:
         wanted = int(self.video.frame_at(time_s))
         if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
             self.close()
-            self._frames, self._index = numbered_frames(self.video, wanted), -1
+            self._frames = numbered_frames(self.video, wanted)
+            self._index = -1
         while self._index < wanted:
             if (following := next(self._frames, None)) is None:
                 raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
             self._index, self._frame = following
-        return Image.fromarray(upright_pixels(self.video, self._frame, size_px, fine)).convert("RGB")
+        pixels = upright_pixels(self.video, self._frame, size_px, fine, self._scaler)
+        return Image.fromarray(pixels).convert("RGB")
 
     def close(self) -> None:
         if self._frames is not None:
@@ -55,11 +62,12 @@ def numbered_frames(video: Video, wanted: int, threaded: bool = False) -> Genera
             )
             for frame in deinterlaced(decoded(container)):
                 time_s = -1 if frame.time is None else frame.time - video.start_s
-                index = int(video.frame_at(time_s + 1e-3))
+                index = int(video.frame_at(time_s + _STAMP_TOLERANCE_S))
                 due = index <= wanted if last is None else index == last + 1
-                if not due or abs(video.frame_times_s[index] - time_s) > 1e-3:
+                if not due or abs(video.frame_times_s[index] - time_s) > _STAMP_TOLERANCE_S:
                     break  # some containers cannot seek to an earlier key frame, or have no true stamps
-                yield (last := index), frame
+                last = index
+                yield index, frame
             else:
                 if last is not None:
                     return

@@ -1,6 +1,6 @@
 """Finds a video's shots: at cuts, dissolves, fades and wipes, but not at flashes or in fast motion."""
 
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -13,13 +13,18 @@ from . import Video, read_frames
 from .reader import given_video
 
 _WIDTH, _HEIGHT = 32, 18
+_BLOCK_HEIGHT, _BLOCK_WIDTH = 6, 4
 # A block of a thumbnail is sought this far from its place in the other thumbnail.
-_BLOCK_HEIGHT, _BLOCK_WIDTH, _REACH = 6, 4, 3
+_SEARCH_PX = 3
 _PAIRS_AT_ONCE = 256
 # Changes are in levels of 255. A cut is at least so large or, in a faint picture, this share of its contrast.
-_LEAST_CUT, _LEAST_FAINT_CUT, _LEAST_CUT_SHARE = 6.0, 2.0, 0.15
+_LEAST_CUT = 6.0
+_LEAST_FAINT_CUT = 2.0
+_LEAST_CUT_SHARE = 0.15
 # It is also so many times the changes around it, or fewer if the pictures have nothing in common.
-_CUT_RATIO, _UNLIKE_CUT_RATIO, _AROUND_FRAMES = 4.0, 2.2, 6
+_CUT_RATIO = 4.0
+_UNLIKE_CUT_RATIO = 2.2
+_AROUND_FRAMES = 6
 _LONGEST_FLASH_S = 0.2
 # A picture whose levels vary less than this is blank.
 _BLANK_SD = 3.0
@@ -35,7 +40,8 @@ _UNLIKE = 0.6
 _MOST_UNBLENDED = 0.36
 _HALF_REPLACEMENTS_S = (0.13, 0.25, 0.5)
 # In a replacement, the colours change by at least this much of 1, and so many times as much as beside it.
-_LEAST_RECOLOURING, _CALMER = 0.6, 2.5
+_LEAST_RECOLOURING = 0.6
+_CALMER = 2.5
 
 
 def find_shots(video: Video | str | Path) -> pd.DataFrame:
@@ -47,9 +53,8 @@ def find_shots(video: Video | str | Path) -> pd.DataFrame:
     count = len(video.frame_times_s)
     # They are read larger and averaged, so that fine detail cannot flicker.
     frames = track(read_frames(video, (2 * _WIDTH, 2 * _HEIGHT)), f"Finding the shots of {video.id}", count)
-    cuts, gradual = transitions(
-        np.array([thumbnail(pixels) for pixels in frames][:count]), video.frames_per_s
-    )
+    thumbnails = np.array([thumbnail(pixels) for pixels in frames])
+    cuts, gradual = transitions(thumbnails[:count], video.frames_per_s)
     first = np.array(sorted({0, *cuts, *gradual}))
     return pd.DataFrame({"first_frame": first, "last_frame": np.r_[first[1:], count] - 1})
 
@@ -61,7 +66,7 @@ def thumbnail(pixels: NDArray) -> NDArray:
 
 def transitions(frames: NDArray, frames_per_s: float) -> tuple[list[int], list[int]]:
     """Among these thumbnails, those that begin a shot: after a cut, and amid a gradual change."""
-    contrast = np.array([frame.std(axis=(0, 1)).max() for frame in frames])
+    contrast = np.array([cv2.meanStdDev(frame)[1].max() for frame in frames])
     cuts = _cuts(frames, contrast, max(round(_LONGEST_FLASH_S * frames_per_s), 1))
     is_break = _is_fading(contrast) | _is_fading(contrast[::-1])[::-1]
     is_break[cuts] = True
@@ -87,9 +92,9 @@ def _change(frames: NDArray, before: NDArray, after: NDArray) -> NDArray:
             np.moveaxis(frames[numbers[start : start + _PAIRS_AT_ONCE]], 0, -1).astype(np.int16, order="C")
             for numbers in (before, after)
         )
-        padded = np.pad(one, [(_REACH, _REACH), (_REACH, _REACH), (0, 0), (0, 0)], "edge")
+        padded = np.pad(one, [(_SEARCH_PX, _SEARCH_PX), (_SEARCH_PX, _SEARCH_PX), (0, 0), (0, 0)], "edge")
         least = np.iinfo(np.int16).max
-        for down, across in product(range(2 * _REACH + 1), repeat=2):
+        for down, across in product(range(2 * _SEARCH_PX + 1), repeat=2):
             difference = np.abs(padded[down : down + _HEIGHT, across : across + _WIDTH] - other)
             least = np.minimum(least, difference.reshape(blocks).sum(axis=(1, 3, 4), dtype=np.int16))
         changes.append(np.sum(least, axis=(0, 1)) / frames[0].size)
@@ -128,7 +133,8 @@ def _is_flash(frames: NDArray, at: int, change: float, flash_frames: int) -> boo
 def _fades(contrast: NDArray, cuts: list[int]) -> list[int]:
     """The end of each blank stretch that is faded into and out of."""
     ends = []
-    for first, stop in np.flatnonzero(np.diff(np.r_[False, contrast < _BLANK_SD, False])).reshape(-1, 2):
+    edges = np.flatnonzero(np.diff(np.r_[False, contrast < _BLANK_SD, False]))
+    for first, stop in edges.reshape(-1, 2):
         if first < 2 or stop > len(contrast) - 2 or any(first - 1 <= cut <= stop + 1 for cut in cuts):
             continue
         # Beside a flash the picture is whole, and beside a fade it is faint.
@@ -150,10 +156,11 @@ def _dissolves(frames: NDArray, is_break: NDArray, frames_per_s: float) -> list[
     candidates = []
     for half in {max(round(half_s * frames_per_s), 2) for half_s in _HALF_DISSOLVES_S}:
         middles = _unbroken(is_break, half)
-        for start, stop in pairwise([*range(0, len(middles), _PAIRS_AT_ONCE), len(middles)]):
-            own = middles[start:stop]
+        for start in range(0, len(middles), _PAIRS_AT_ONCE):
+            own = middles[start : start + _PAIRS_AT_ONCE]
             unblended = _unblended(*(_pattern(frames[own + shift]) for shift in (-half, 0, half)))
-            own, unblended = own[unblended < _MOST_UNBLENDED], unblended[unblended < _MOST_UNBLENDED]
+            is_blend = unblended < _MOST_UNBLENDED
+            own, unblended = own[is_blend], unblended[is_blend]
             change = _change(frames, own - half, own + half)
             is_large = change >= _LEAST_DISSOLVE
             strength = change * (1 - unblended / _MOST_UNBLENDED)
@@ -210,8 +217,9 @@ def _clearest(candidates: list[tuple[float, int, int]]) -> list[int]:
 
 def _pattern(frames: NDArray) -> NDArray:
     """A row for each picture, without its mean colour."""
-    levels = frames.astype(np.float32)
-    return (levels - levels.mean(axis=(1, 2), keepdims=True)).reshape(len(frames), -1)
+    planes = np.moveaxis(frames, 3, 1).astype(np.float32, order="C")
+    planes -= planes.mean(axis=(2, 3), keepdims=True)
+    return planes.reshape(len(frames), -1)
 
 
 def _are_unlike(one: NDArray, other: NDArray) -> NDArray:

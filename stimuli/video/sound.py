@@ -19,15 +19,18 @@ _DOWNMIX = {
 }
 _SURROUND = ["FL", "FR", "FC", "LFE", "SL", "SR"]
 _MAX_TRACKS = 8
-_SILENT, _LOW_EFFECTS_HZ = 1e-3, 200
+_SILENT = 1e-3
+_LOW_EFFECTS_HZ = 200
+# Stamps are coarse, so they are followed only across a gap in the sound that is longer than this.
+_GAP_S = 0.03
 
 
 def stereo_sound(container: Any, start_s: float, duration_s: float, rate_hz: int) -> NDArray:
     """Rows of left and right, from `start_s` on the file's clock."""
-    first, length = container.streams.audio[0], round(duration_s * rate_hz)
+    length = round(duration_s * rate_hz)
     tracks = list(takewhile(_is_single_track, container.streams.audio))[:_MAX_TRACKS]
     if len(tracks) < 2:
-        tracks = [first]
+        tracks = [container.streams.audio[0]]
     names = [channel.name for track in tracks for channel in track.codec_context.layout.channels]
     if len(tracks) == 1 and (len(names) <= 2 or names[0] in _DOWNMIX):
         sound = _samples(container, tracks, "stereo", start_s, length, rate_hz)
@@ -80,8 +83,7 @@ def _samples(
         index = packet.stream.index
         for source in packet.decode():
             due = 0 if source.time is None else round((source.time - start_s) * rate_hz)
-            # Stamps are coarse, so follow them only across a real gap in the sound.
-            if index not in positions or due - positions[index] > 0.03 * rate_hz:
+            if index not in positions or due - positions[index] > _GAP_S * rate_hz:
                 positions[index] = due
             # A broadcast may change between stereo and 5.1 on the way.
             kind = index, source.layout.name, source.sample_rate

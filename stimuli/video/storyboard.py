@@ -29,7 +29,8 @@ class Storyboard:
 
     def focus_at(self, time_s: ArrayLike) -> tuple[NDArray, NDArray]:
         """The position of the thing that holds the eyes, and its speed per second."""
-        shot, cuts_s = self.shot_at(time_s), np.array(self.cuts_s)
+        shot = self.shot_at(time_s)
+        cuts_s = np.array(self.cuts_s)
         paths = np.array(self.paths)[shot]
         speed = (paths[..., 1, :] - paths[..., 0, :]) / np.diff(cuts_s)[shot][..., None]
         return paths[..., 0, :] + speed * (time_s - cuts_s[shot])[..., None], speed
@@ -45,15 +46,19 @@ def _sidecar(video_path: Path) -> Path:
 def make_storyboard(duration_s: float, scattered_share: float, seed: int) -> Storyboard:
     rng = np.random.default_rng(seed)
     scattered_s = scattered_share * duration_s
-    busy, calm = (max(1, round(seconds / _SHOT_S)) for seconds in (scattered_s, duration_s - scattered_s))
-    shots = [(True, scattered_s / busy)] * busy + [(False, (duration_s - scattered_s) / calm)] * calm
+    shots = []
+    for scattered, total_s in ((True, scattered_s), (False, duration_s - scattered_s)):
+        count = max(1, round(total_s / _SHOT_S))
+        shots += [(scattered, total_s / count)] * count
     # The closing shot of the product stays last.
     shots = [*(shots[i] for i in rng.permutation(len(shots) - 1)), shots[-1]]
     paths = []
     for index in range(len(shots)):
         start = rng.uniform((0.2, 0.4), (0.28, 0.6))
         path = np.array([start, start + rng.uniform((0.04, -0.06), (0.1, 0.06))])
-        paths.append((abs((index % 2, 0) - path)).round(4).tolist())
+        if index % 2:  # every other shot has it on the right
+            path[:, 0] = 1 - path[:, 0]
+        paths.append(path.round(4).tolist())
     cuts_s = np.cumsum([0, *(seconds for _, seconds in shots)])
     return Storyboard(cuts_s.round(4).tolist(), [scattered for scattered, _ in shots], paths)
 
