@@ -191,6 +191,10 @@ class Study:
         return self.folder / ("simulated" if self.simulated else "sessions")
 
     @property
+    def session_paths(self) -> list[Path]:
+        return list(self.sessions_folder.glob("[!.]*.h5"))
+
+    @property
     def results_folder(self) -> Path:
         return self.folder / "results" / "simulated" if self.simulated else self.folder / "results"
 
@@ -237,12 +241,18 @@ def _merged(old: Any, new: Any) -> Any:
     return new
 
 
-def load_study(folder: str | Path, *, simulated: bool = False, need_files: bool = True) -> Study:
-    """Open a study folder and check its study.toml."""
-    folder = Path(folder).resolve()
+def study_folder(path: str | Path) -> Path:
+    """The folder that a user means by naming it or its study.toml."""
+    folder = Path(path).resolve()
     if folder.name == "study.toml":
         folder = folder.parent
-    path = folder / "study.toml"
-    if not path.is_file():
+    if not (folder / "study.toml").is_file():
         raise UserError(f"{folder} has no study.toml. `adgaze init` makes a study folder.")
+    return folder
+
+
+def load_study(folder: str | Path, *, simulated: bool = False, need_files: bool = True) -> Study:
+    """Open a study folder and check its study.toml."""
+    folder = study_folder(folder)
+    path = folder / "study.toml"
     return Study(folder, parse_toml(read_text(path), StudyConfig, path, need_files=need_files), simulated)

@@ -6,15 +6,20 @@ from pathlib import Path
 
 from .session import Session, read_session
 
-# By file: its size, time of writing and number, and its head.
-Heads = Mapping[Path, tuple[tuple[int, int, int], Session]]
-_known: dict[Path, tuple[tuple[int, int, int], Session]] = {}
+# A file's size, time of writing and number.
+FileState = tuple[int, int, int]
+Heads = Mapping[Path, tuple[FileState, Session]]
+_known: dict[Path, tuple[FileState, Session]] = {}
+
+
+def file_state(path: Path) -> FileState:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ino
 
 
 def read_head(path: Path) -> Session:
     """The result is shared, and must not be changed."""
-    status = path.stat()
-    state = status.st_size, status.st_mtime_ns, status.st_ino
+    state = file_state(path)
     if path not in _known or _known[path][0] != state:
         head = read_session(path, tables=())
         # Most sessions hold the same documents, of which one copy will do.

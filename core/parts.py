@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import UserError
-from .heads import read_head
+from .heads import FileState, file_state, read_head
 from .session import Session, read_session
 
 
@@ -45,12 +45,6 @@ def digest(*facts: object) -> str:
 def read_part(path: Path) -> SessionPart:
     if not path.is_file():
         raise UserError(f"{path}: no such file.")
-    state = path.stat()
-    return _read_part(path, state.st_size, state.st_mtime_ns, state.st_ino)
-
-
-@lru_cache(maxsize=50_000)
-def _read_part(path: Path, *_state: int) -> SessionPart:
     session = read_head(path)
     attrs = session.attrs
     if not session.participant and attrs.get("status") == "recovered":
@@ -58,7 +52,10 @@ def _read_part(path: Path, *_state: int) -> SessionPart:
     participant, number = session.participant or path.stem, int(attrs.get("part", 1))
     session_id = str(attrs.get("session_id", ""))
     started = attrs.get("started")
-    facts = [session_id] if session_id else [participant, attrs.get("imported_sha256"), _first_time_s(path)]
+    if session_id:
+        facts = [session_id]
+    else:
+        facts = [participant, attrs.get("imported_sha256"), _first_time_s(path, file_state(path))]
     return SessionPart(
         path=path,
         key=digest(*facts, number, started),
@@ -72,7 +69,8 @@ def _read_part(path: Path, *_state: int) -> SessionPart:
     )
 
 
-def _first_time_s(path: Path) -> list[float]:
+@lru_cache(maxsize=50_000)
+def _first_time_s(path: Path, _state: FileState) -> list[float]:
     """Two rooms may start the same ID in the same second, but their clocks never read the same."""
     return read_session(path, ["events"])["events"]["time_s"][:1].tolist()
 

@@ -57,13 +57,12 @@ class _Worker:
 class Jobs:
     """The latest job of each name."""
 
-    def __init__(self) -> None:
+    def __init__(self, require_free: Callable[[], None], reword: Callable[[str], str]) -> None:
+        """`require_free` raises UserError while no work may start. `reword` is for errors and warnings."""
+        self._require_free = require_free
+        self._reword = reword
         self._workers: dict[str, _Worker] = {}
         self._lock = threading.Lock()
-        # Raises UserError while no work may start.
-        self.require_free: Callable[[], None] = lambda: None
-        # Puts errors and warnings into the words of the pages.
-        self.reword: Callable[[str], str] = str
 
     def start(
         self,
@@ -79,7 +78,7 @@ class Jobs:
 
         Of what a generator yields, `latest_only` keeps just the last item.
         """
-        self.require_free()
+        self._require_free()
         with self._lock:
             if (worker := self._workers.get(name)) and worker.job.state == "running":
                 return worker.job
@@ -89,8 +88,9 @@ class Jobs:
             process.start()
             theirs.close()
             job = Job(secrets.token_hex(6), name, title, cancellable, is_automatic)
-            self._workers[name] = worker = _Worker(job, process, ours, latest_only)  # type: ignore[arg-type]
-        threading.Thread(target=_listen, args=(worker, self.reword), daemon=True).start()
+            worker = _Worker(job, process, ours, latest_only)  # type: ignore[arg-type]
+            self._workers[name] = worker
+        threading.Thread(target=_listen, args=(worker, self._reword), daemon=True).start()
         return job
 
     def latest(self) -> list[Job]:
@@ -145,7 +145,8 @@ def _listen(worker: _Worker, reword: Callable[[str], str]) -> None:
             elif kind == "warning":
                 job.warnings.append(reword(value))
             elif kind == "done":
-                job.result, job.state = value, "done"
+                job.result = value
+                job.state = "done"
             elif kind == "failed":
                 error, job.arguments = value
                 job.error = reword(error)
@@ -161,7 +162,8 @@ def _listen(worker: _Worker, reword: Callable[[str], str]) -> None:
 
 
 def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    sending, last_report_s = threading.Lock(), 0.0
+    sending = threading.Lock()
+    last_report_s = 0.0
 
     def send(kind: str, value: Any = None) -> None:
         with sending, suppress(OSError):

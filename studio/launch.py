@@ -12,7 +12,8 @@ def open_studio(
     folder: str | Path | None = None, page: str = "design", *, open_browser: bool = True, **query: str
 ) -> None:
     """Open the studio, at a page of a study if one is given, and wait until the user quits it."""
-    if folder is None and open_browser and (address := memory.running_address()):
+    address = memory.running_address()
+    if address and folder is None and open_browser:
         print(f"The studio is already at {address}")
         webbrowser.open(address)
         return

@@ -1,7 +1,7 @@
 """A study that is open in the studio."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -15,7 +15,7 @@ from .jobs import Jobs
 @dataclass(frozen=True)
 class OpenStudy:
     folder: Path
-    jobs: Jobs = field(default_factory=Jobs)
+    jobs: Jobs
 
     @property
     def key(self) -> str:

@@ -1,9 +1,10 @@
 """Turns plain functions into routes. Their annotations check what a page sends."""
 
+import io
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError, validate_call
 from pydantic_core import to_json
@@ -15,6 +16,9 @@ from starlette.routing import Route
 from ..core.errors import UserError
 from ..core.files import replacing
 from .wording import in_studio_words
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_UPLOAD_BYTES = 2_000_000_000
 _NOT_UNDERSTOOD = "The page's request was not understood. Reload the page."
@@ -63,6 +67,12 @@ def as_response(value: Any) -> Response:
         return value
     content = to_json(value, inf_nan_mode="null", fallback=lambda number_or_array: number_or_array.tolist())
     return Response(content, media_type="application/json")
+
+
+def jpeg_response(picture: "Image", quality: int, headers: dict[str, str]) -> Response:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=quality)
+    return Response(file.getvalue(), media_type="image/jpeg", headers=headers)
 
 
 def _checked(function: Callable[..., Any]) -> Callable[[Request, dict[str, Any]], Response]:

@@ -13,7 +13,7 @@ from starlette.responses import RedirectResponse
 from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
-from ..configs.study import load_study
+from ..configs.study import load_study, study_folder
 from ..core.errors import UserError
 from ..core.local_server import serve
 from . import memory, shell, studies
@@ -35,29 +35,26 @@ _POLICY = (
 )
 
 
+def _jobs_in(folder: Path | None) -> Jobs:
+    """None starts during a session, since it would take the processor from the participant's screen."""
+    return Jobs(refuse_during_session, partial(in_studio_words, folder=folder))
+
+
 class Studio:
     def __init__(self, prepares: bool = False) -> None:
         """If it `prepares`, the pages of a study get ready in the background as soon as that is opened."""
         self._prepares = prepares
         self.finished = threading.Event()
         # Those that make a study.
-        self.jobs = Jobs()
-        self.jobs.require_free = refuse_during_session
+        self.jobs = _jobs_in(None)
         self._opened: dict[str, OpenStudy] = {}
         self._routers: dict[tuple[str, str], Router] = {}
         self._loading = threading.Lock()
 
     def open(self, folder: str | Path) -> OpenStudy:
-        folder = Path(folder).resolve()
-        if folder.name == "study.toml":
-            folder = folder.parent
-        if not (folder / "study.toml").is_file():
-            raise UserError(f"{folder} is not a study, since it has no study.toml. Choose another folder.")
+        folder = study_folder(folder)
         memory.note_opened(folder)
-        opened = OpenStudy(folder)
-        # Long work would take the processor from the participant's screen.
-        opened.jobs.require_free = refuse_during_session
-        opened.jobs.reword = partial(in_studio_words, folder=folder)
+        opened = OpenStudy(folder, _jobs_in(folder))
         opened = self._opened.setdefault(opened.key, opened)
         if self._prepares:
             timer = threading.Timer(_PREPARE_AFTER_S, self.prepare, [opened])
@@ -102,9 +99,10 @@ class Studio:
                 jobs.close()
 
     async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
-        place = scope["path_params"]["study_key"], scope["path_params"]["page_name"]
-        router = self._routers.get(place) or await run_in_threadpool(self._load, *place)
-        if opened := self._opened.get(place[0]):
+        key = scope["path_params"]["study_key"]
+        page = scope["path_params"]["page_name"]
+        router = self._routers.get((key, page)) or await run_in_threadpool(self._load, key, page)
+        if opened := self._opened.get(key):
             scope["study_folder"] = opened.folder
         await router(scope, receive, send)
 

@@ -9,13 +9,13 @@ from typing import Any
 from ..core.errors import as_user_error
 from ..core.progress import report_to
 from .sessions import read_state, write_state
-from .wording import in_studio_words
+from .wording import all_in_studio_words, in_studio_words
 
 _WARNING = "Warning: "
 
 
 def main(path: Path) -> None:
-    sys.stdin.read()
+    sys.stdin.read()  # which ends once the studio has written the file
     if (state := read_state(path)) is None:
         return
 
@@ -29,11 +29,8 @@ def main(path: Path) -> None:
 
     def warnings() -> list[str]:
         lines = path.with_suffix(".log").read_text("utf-8", errors="replace").splitlines()
-        return [
-            in_studio_words(line.removeprefix(_WARNING), state.folder)
-            for line in lines
-            if line.startswith(_WARNING)
-        ]
+        texts = [line.removeprefix(_WARNING) for line in lines if line.startswith(_WARNING)]
+        return all_in_studio_words(texts, state.folder)
 
     report_to(lambda progress: tell(step="" if progress.done == progress.total else progress.step))
     try:

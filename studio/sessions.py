@@ -70,7 +70,8 @@ def latest_session(opened: OpenStudy) -> SessionState | None:
         return state
     # It may have written its last word between the two looks.
     if (state := read_state(path)) and state.state in ("running", "reviewing"):
-        state.state, state.error = "failed", _crash_words(path)
+        state.state = "failed"
+        state.error = _crash_words(path)
     return state
 
 
@@ -84,8 +85,9 @@ def _crash_words(path: Path) -> str:
 
 def refuse_during_session() -> None:
     """Of any study, since they all share the screen and the processor."""
-    for state in filter(None, map(read_state, memory.private_folder().glob("session-*.json"))):
-        if state.state == "running" and memory.is_alive(state.process):
+    for path in memory.private_folder().glob("session-*.json"):
+        state = read_state(path)
+        if state and state.state == "running" and memory.is_alive(state.process):
             raise UserError(
                 f"The session of {state.request.participant} is running. This has to wait until it ends."
             )

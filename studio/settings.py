@@ -1,4 +1,4 @@
-"""A settings file behind a form: the routes that common/page/settings.js talks to."""
+"""A settings file behind a form: the routes that common/forms/store.js talks to."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +9,7 @@ from starlette.routing import BaseRoute
 from ..configs.editing import Values, read_values, revise
 from ..configs.model import M
 from .routing import action, reading
+from .wording import beside_its_field
 
 # What the user has said about a save that needs their word.
 SaveChoice = Literal["", "mine", "theirs", "confirmed"]
@@ -26,7 +27,8 @@ def settings_routes(
         return read_values(path_of(file), model)
 
     def save(file: str, base: Values, edited: Values, decision: SaveChoice = "") -> dict[str, Any]:
-        revision = revise(path_of(file), model, base, edited, give_way=decision == "theirs")
+        path = path_of(file)
+        revision = revise(path, model, base, edited, give_way=decision == "theirs")
         conflicts = [] if decision in ("mine", "theirs") else revision.conflicts
         is_changed = revision.values != revision.earlier
         unconfirmed = []
@@ -39,7 +41,10 @@ def settings_routes(
             "saved": is_saved and not conflicts,
             "values": revision.values,
             "in_file": revision.earlier,
-            "problems": [{"place": one.place, "text": one.at_field} for one in revision.problems],
+            "problems": [
+                {"place": one.place, "text": beside_its_field(one.at_field, path.parent)}
+                for one in revision.problems
+            ],
             "conflicts": conflicts,
             "unconfirmed": unconfirmed,
         }

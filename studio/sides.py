@@ -2,8 +2,19 @@
 
 from pathlib import Path
 
+from ..configs.study import Study, StudyConfig
+
+
+def side_name(simulated: bool) -> str:
+    return "simulated" if simulated else "real"
+
+
+def side_of(folder: Path, simulated: bool = False) -> Study:
+    """For finding a side's files. The settings stay unread, since they may have a mistake."""
+    return Study(folder, StudyConfig.model_construct(), simulated)
+
 
 def sides_with_sessions(folder: Path) -> dict[str, bool]:
-    """Also for a study whose settings have a mistake."""
-    folders = {"real": "sessions", "simulated": "simulated"}
-    return {side: any(folder.glob(f"{name}/[!.]*.h5")) for side, name in folders.items()}
+    return {
+        side_name(simulated): bool(side_of(folder, simulated).session_paths) for simulated in (False, True)
+    }

@@ -17,7 +17,7 @@ from ..measures.recall_codes import recall_corrections_path
 from .cache import NotKept, cache_folder, code_version, fetch, fingerprint, store_in_place_of_earlier
 from .moved_regions import REDRAWN_BLOCKS
 from .personal_files import correction_files, correction_paths
-from .roll import Roll, session_paths, take_roll
+from .roll import Roll, take_roll
 from .sessions import FilesByPerson, find_participants
 from .state import named_files
 from .variables import check_result_settings
@@ -97,7 +97,7 @@ class Inputs:
 
 def read_inputs(study: Study) -> Inputs:
     """Refuses a study whose settings or lost stimuli would make its results wrong."""
-    if not known_heads(session_paths(study)[:1]):
+    if not known_heads(study.session_paths[:1]):
         with suppress(NotKept):
             add_known_heads(fetch(_heads_path(study), _HEADS))
     roll = take_roll(study)

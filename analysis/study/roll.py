@@ -110,13 +110,9 @@ class Roll:
         return suggest(participant, [one.participant for one in self.records]) if self.records else ""
 
 
-def session_paths(study: Study) -> list[Path]:
-    return list(study.sessions_folder.glob("[!.]*.h5"))
-
-
 def take_roll(study: Study, further_paths: Iterable[Path] = ()) -> Roll:
     entries, damaged = read_entries(study)
-    paths = [*session_paths(study), *further_paths]
+    paths = [*study.session_paths, *further_paths]
     roll = roll_of(paths, entries, study.simulated, read_withdrawals(study))
     return replace(roll, damaged_entries=damaged)
 

@@ -3,14 +3,13 @@
 from ...configs.ledger import read_entries, read_withdrawals
 from ...configs.study import Study
 from ...core.errors import UserError
-from .roll import session_paths
 
 # What must stay as it is: each session file's time of writing, each entry's ID, and the withdrawals.
 Sources = dict[str, object]
 
 
 def current_sources(study: Study) -> Sources:
-    sources: Sources = {path.name: path.stat().st_mtime_ns for path in session_paths(study)}
+    sources: Sources = {path.name: path.stat().st_mtime_ns for path in study.session_paths}
     sources |= {f"{one.participant} {one.seed} {one.former_ids}": True for one in read_entries(study)[0]}
     return sources | {"withdrawals": read_withdrawals(study)}
 

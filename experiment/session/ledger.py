@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...acquisition.journal import SUFFIX
 from ...analysis.study.personal_files import correction_files
-from ...analysis.study.roll import Record, Roll, session_paths, take_roll
+from ...analysis.study.roll import Record, Roll, take_roll
 from ...configs.ledger import NEWER, Entry, latest, ledger_folder, read_entries, read_entry, read_withdrawals
 from ...configs.rooms import load_places
 from ...configs.study import Study
@@ -39,7 +39,7 @@ def journal_paths(study: Study) -> list[Path]:
 def has_participants(study: Study) -> bool:
     """Whether anyone has begun a session or was imported, and has not been withdrawn. No file is opened."""
     has_entries = any(ledger_folder(study).glob("[!.]*.json"))
-    return has_entries or bool(session_paths(study)) or bool(journal_paths(study))
+    return has_entries or bool(study.session_paths) or bool(journal_paths(study))
 
 
 def is_unfinished(record: Record) -> bool:

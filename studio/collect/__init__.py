@@ -20,7 +20,7 @@ from ..opened import OpenStudy
 from ..routing import action, reading
 from ..sessions import SessionRequest, SessionState
 from ..shell.folders import typed_path
-from ..wording import in_studio_words
+from ..wording import all_in_studio_words
 from . import work
 
 
@@ -33,6 +33,7 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         action("/approval", collect.approval),
         action("/start", collect.start),
         action("/simulate", collect.simulate),
+        action("/clear-rehearsals", collect.clear_rehearsals),
         action("/review", collect.review),
         reading("/quality-page", collect.quality_page),
         action("/withdrawal", collect.withdrawal),
@@ -47,7 +48,8 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
 
 class _Collect:
     def __init__(self, opened: OpenStudy) -> None:
-        self._opened, self._folder = opened, opened.folder
+        self._opened = opened
+        self._folder = opened.folder
 
     def _study(self, simulated: bool) -> Study:
         return load_study(self._folder, simulated=simulated, need_files=False)
@@ -66,7 +68,7 @@ class _Collect:
         rig = load_rig(self._folder / "rig.toml")
         now = standing(study)
         return vars(now) | {
-            "problems": [in_studio_words(problem, self._folder) for problem in now.problems],
+            "problems": all_in_studio_words(now.problems, self._folder),
             "rig": {
                 "is_simulated": rig.is_simulated,
                 "is_real": rig.has_real_device,
@@ -89,13 +91,21 @@ class _Collect:
         if not request.resume:
             refuse_used(study, request.participant, roll)
         resumed = roll.find(request.participant)
-        return changes_to_approve(study, [resumed.entry] if resumed and resumed.entry else roll.ledger)
+        entries = [resumed.entry] if resumed and resumed.entry else roll.ledger
+        return [change.removeprefix("study.toml: ") for change in changes_to_approve(study, entries)]
 
     def start(self, request: SessionRequest) -> SessionState:
         return sessions.start_session(self._opened, request)
 
     def simulate(self, people: int) -> Job:
         return self._opened.jobs.start("simulate", "Simulating people", work.simulate, self._folder, people)
+
+    def clear_rehearsals(self) -> Job:
+        job = self._alone("Clearing the rehearsals", work.clear_rehearsals, self._folder)
+        latest = sessions.latest_session(self._opened)
+        if latest and latest.outcome.get("is_rehearsal"):
+            sessions.dismiss(self._opened)
+        return job
 
     def review(self, participant: str, simulated: bool = False) -> Job:
         arguments = self._study(simulated), participant

@@ -19,7 +19,9 @@ from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
 from ..settings import settings_routes
+from ..wording import all_in_studio_words
 from .articles import article_routes
+from .planning import Expectation, plan
 
 _MOST_EXAMPLES = 100
 _Person = Annotated[int, Field(ge=0, lt=_MOST_EXAMPLES)]
@@ -35,6 +37,7 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         action("/names", design.names),
         action("/consequences", design.consequences),
         action("/examples", design.examples),
+        action("/plan", design.plan),
         action("/screens", design.screens),
         reading("/picture", design.picture),
         action("/try", design.try_block),
@@ -72,7 +75,8 @@ class _Design:
     def consequences(self, values: Values) -> list[str]:
         from ...experiment.session.consequences import consequences
 
-        return consequences(load_study(self._opened.folder, need_files=False), self._study(values).config)
+        saved = load_study(self._opened.folder, need_files=False)
+        return all_in_studio_words(consequences(saved, self._study(values).config), saved.folder)
 
     def names(self, values: Values) -> dict[str, Any]:
         """The measures that these settings would give, to choose the primary ones from."""
@@ -97,6 +101,9 @@ class _Design:
         from ...experiment.preview import example_sessions
 
         return example_sessions(self._study(values), self._rig(), people)
+
+    def plan(self, values: Values, expected: Expectation) -> Job:
+        return self._opened.jobs.start("plan", "Working it out", plan, self._study(values), expected)
 
     def screens(self, values: Values, person: _Person = 0, condition: str = "") -> dict[str, Any]:
         from ...experiment.preview import conditions_of, preview_screens

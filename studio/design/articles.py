@@ -13,6 +13,7 @@ from ...core.files import move, replace_text
 from ..opened import OpenStudy
 from ..routing import action
 from ..settings import settings_routes
+from ..sides import side_of
 
 
 def article_routes(opened: OpenStudy) -> list[BaseRoute]:
@@ -23,7 +24,9 @@ def article_routes(opened: OpenStudy) -> list[BaseRoute]:
         return path
 
     def to_confirm(_: Article) -> list[str]:
-        return ["the article"] if any((opened.folder / "sessions").glob("[!.]*")) else []
+        from ...experiment.session.ledger import has_participants
+
+        return ["the article"] if has_participants(side_of(opened.folder)) else []
 
     def copy(file: str) -> str:
         """A new article starts as a copy, so that it is whole from the first."""

@@ -32,18 +32,21 @@ class BeatEditor:
     """The file is read anew for every request, since a spreadsheet or another editor may have changed it."""
 
     def __init__(self, person: Person, recording: str) -> None:
-        signal, session = person.heart_signal, person.session
-        wave = signal and even_wave(
-            *known_samples(*session[signal][["time_s", "value"]].T.to_numpy()), _GRID_HZ
-        )
-        if not (signal and wave):
+        session = person.session
+        wave = None
+        if person.heart_signal:
+            samples = session[person.heart_signal]
+            wave = even_wave(*known_samples(samples["time_s"], samples["value"]), _GRID_HZ)
+        if not wave:
             raise UserError(f"{person.id}'s session has no pulse wave or ECG.")
-        self._person, self._detected = person, person.detected_beats
+        self._person = person
+        self._detected = person.detected_beats
         self.recording = recording
         # On the detector's clock: the stamps themselves may come in bursts.
-        self._time_s, self._values = wave.time_s(np.arange(len(wave.values))), wave.values
-        rising = np.diff(self._time_s, prepend=-np.inf) > 0
-        self._time_s, self._values = self._time_s[rising], self._values[rising]
+        time_s = wave.time_s(np.arange(len(wave.values)))
+        rising = np.diff(time_s, prepend=-np.inf) > 0
+        self._time_s = time_s[rising]
+        self._values = wave.values[rising]
         self._gaps_s = np.column_stack([wave.gap_starts_s, wave.gap_ends_s])
         trials = session.trials.dropna(subset="end_s")
         self._trials = trials[trials["end_s"] > trials["start_s"]]
@@ -94,9 +97,9 @@ class BeatEditor:
     def view(self, start_s: float, end_s: float) -> dict[str, Any]:
         if not 0 < end_s - start_s <= _LONGEST_VIEW_S:
             raise UserError(f"A view lasts up to {_LONGEST_VIEW_S} s.")
-        inside = slice(*self._time_s.searchsorted([start_s, end_s]))
+        first, stop = self._time_s.searchsorted([start_s, end_s])
         return {
-            "wave": np.column_stack([self._time_s[inside], self._values[inside]]).tolist(),
+            "wave": np.column_stack([self._time_s[first:stop], self._values[first:stop]]).tolist(),
             "rmssd": self._rmssd(self._beats(), start_s, end_s)[0],
         }
 
@@ -127,7 +130,7 @@ def recording_of(paths: Sequence[Path]) -> str:
 
 def editor_of(study: Study, participant: str) -> BeatEditor:
     """Finding beats takes a moment, so the last few are kept until the settings or the sessions change."""
-    files = [*sorted(study.sessions_folder.glob("*.h5")), *sorted(withdrawals_folder(study).glob("*"))]
+    files = [*sorted(study.session_paths), *sorted(withdrawals_folder(study).glob("*"))]
     state = fingerprint(study.config.model_dump_json(), files)
     return _editor(study.folder, study.simulated, participant, state)
 

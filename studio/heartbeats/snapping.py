@@ -7,7 +7,11 @@ from scipy.interpolate import CubicSpline
 from ...core.signals import HeartSignal
 from .edits import Declined
 
-REACH_S, _STEP_S = 0.15, 0.0005
+REACH_S = 0.15
+_STEP_S = 0.0005
+_POINTS_PER_BEAT = 49
+# Of the wave on each side, so that the ends of its spline do not matter.
+_MARGIN_S = 0.2
 _NEIGHBOURS = 12
 # The steep part of each signal, which times a beat, and the span over which its slope is taken.
 _STEEP_S: dict[HeartSignal, tuple[float, float, float]] = {
@@ -24,12 +28,12 @@ def snap_beat(
     if not len(beats_s):
         raise Declined("No beat of this recording is trusted, so there is none to match a new one to.")
     before_s, after_s, span_s = _STEEP_S[signal]
-    offsets_s = np.linspace(before_s, after_s, 49)
+    offsets_s = np.linspace(before_s, after_s, _POINTS_PER_BEAT)
 
     def slopes(at_s: NDArray) -> NDArray:
         """A row for each time, less its mean and of length 1."""
         grid_s = at_s[:, None] + offsets_s
-        first, stop = time_s.searchsorted([grid_s.min() - 0.2, grid_s.max() + 0.2])
+        first, stop = time_s.searchsorted([grid_s.min() - _MARGIN_S, grid_s.max() + _MARGIN_S])
         if stop - first < 4:
             return np.zeros(grid_s.shape)
         wave = CubicSpline(time_s[first:stop], values[first:stop])

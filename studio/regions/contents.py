@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -123,6 +123,11 @@ def with_records(regions: Regions, stimuli: Markable) -> Regions:
 
 def asked_issues(catalogue: Catalogue) -> list[list[list[dict[str, str]]]]:
     """The ads of each issue that anyone was given, each as its places: `on` a page, and any `part`."""
+
+    def described(place: str, pages: Collection[str]) -> dict[str, str]:
+        page, key = page_and_key(place, pages)
+        return {"on": catalogue.marking_names.get(page, page), "part": key}
+
     issues = []
     for block in catalogue.study.blocks_of(MagazineBlock):
         listed = (one for one in catalogue.listed if one.block == block.name and one.use == "page")
@@ -130,11 +135,5 @@ def asked_issues(catalogue: Catalogue) -> list[list[list[dict[str, str]]]]:
         readers = asked_of_same_pages(catalogue.study, block.name, list(pages.values()))
         distinct = {tuple(map(tuple, asked.values())) for _, asked in readers}
         for ads in distinct:
-            places = [[page_and_key(place, pages) for place in ad] for ad in ads]
-            issues.append(
-                [
-                    [{"on": catalogue.marking_names.get(page, page), "part": key} for page, key in ad]
-                    for ad in places
-                ]
-            )
+            issues.append([[described(place, pages) for place in ad] for ad in ads])
     return issues

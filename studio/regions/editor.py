@@ -1,6 +1,5 @@
 """What the Regions page may ask for. It names each stimulus as regions.toml does."""
 
-import io
 import math
 import shutil
 import threading
@@ -28,12 +27,15 @@ from ...stimuli.video.reader import still
 from ...stimuli.video.shots import find_shots
 from ..jobs import Job
 from ..opened import OpenStudy
+from ..routing import jpeg_response
 from .contents import Markable, about_stimuli, asked_issues, file_stamp, markable_stimuli, with_records
 from .following import followed_keyframes, keyframe_times_s
 from .saved_pages import picture_saved_pages, unpictured
 
+_SMALLEST_PX = 16
 # A saved web page is long and narrow.
-_SMALLEST_PX, _LONGEST_PX, _MOST_PIXELS = 16, 16_000, 12_000_000
+_LONGEST_PX = 16_000
+_MOST_PIXELS = 12_000_000
 # The page never sees a marking's `content`, so that two windows' markings are equal if their drawings are.
 _CONTENTS = {"stimuli": {"__all__": {"content"}}}
 
@@ -74,7 +76,8 @@ def read_snapshot(folder: Path, before: StudySnapshot | None = None) -> StudySna
 
 class RegionEditor:
     def __init__(self, opened: OpenStudy) -> None:
-        self._opened, self._path = opened, opened.folder / "regions.toml"
+        self._opened = opened
+        self._path = opened.folder / "regions.toml"
         self._saving = threading.Lock()
         self._latest: StudySnapshot | None = None
         self._written_hash = ""
@@ -152,16 +155,15 @@ class RegionEditor:
         if isinstance(one, StillStimulus):
             return render_page(one.page, one.page.size_at(height_px))
         video = one.video
-        time_s = video.frame_times_s[min(max(frame, 0), len(video.frame_times_s) - 1)]
-        return still(
-            video, float(time_s), max(round(min(height_px / video.size_px[1], 1) * video.size_px[0]), 1)
-        )
+        frame = min(max(frame, 0), len(video.frame_times_s) - 1)
+        scale = min(height_px / video.size_px[1], 1)
+        width_px = max(round(scale * video.size_px[0]), 1)
+        return still(video, float(video.frame_times_s[frame]), width_px)
 
     def picture(self, on: str, stamp: str, frame: int, height: int) -> Response:
-        data = io.BytesIO()
-        self.image(on, frame, height).convert("RGB").save(data, "JPEG", quality=90)
+        picture = self.image(on, frame, height).convert("RGB")
         keeping = "private, max-age=86400" if stamp == file_stamp(self.latest[on]) else "no-store"
-        return Response(data.getvalue(), media_type="image/jpeg", headers={"Cache-Control": keeping})
+        return jpeg_response(picture, 90, {"Cache-Control": keeping})
 
     def proposals(self, on: str, brand: str = "") -> Marking:
         one = self.latest[on]

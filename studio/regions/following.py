@@ -52,9 +52,8 @@ def followed_keyframes(path: Path, region: Region) -> list[Keyframe]:
         (_frame_of(video, start), _frame_after(video, end)) for start, end in unsure_spans_s(video, table)
     ]
     # A keyframe at each end of an unsure stretch carries its mark. The user's own is never unsure.
-    ends = {frame for span in spans for frame in span} | {
-        frame + 1 for frame in own if _is_in(spans, frame + 1)
-    }
+    ends = {frame for span in spans for frame in span}
+    ends |= {frame + 1 for frame in own if _is_in(spans, frame + 1)}
     keep = sorted(frame for frame in {*own, *ends} if frame < len(video.frame_times_s))
     keyframes = dict(own)
     for one in on_frames(video, thin_keyframes(video, table, keep)):
@@ -79,10 +78,13 @@ def _corner_and_size(points: Points) -> tuple[NDArray, NDArray]:
 
 
 def _box_px(video: Video, points: Points) -> tuple[float, float, float, float]:
-    (x, y), (width, height) = np.multiply(_corner_and_size(points), video.size_px).tolist()
+    corner, size = _corner_and_size(points)
+    x, y = (corner * video.size_px).tolist()
+    width, height = (size * video.size_px).tolist()
     return x, y, width, height
 
 
 def _fitted(polygon: Points, box: Points) -> Points:
-    (corner, size), (new_corner, new_size) = _corner_and_size(polygon), _corner_and_size(box)
+    corner, size = _corner_and_size(polygon)
+    new_corner, new_size = _corner_and_size(box)
     return _rounded(new_corner + (polygon - corner) * new_size / size)

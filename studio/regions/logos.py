@@ -41,7 +41,8 @@ class Logo(NamedTuple):
 
 class Logos:
     def __init__(self, opened: OpenStudy, editor: RegionEditor) -> None:
-        self._opened, self._editor = opened, editor
+        self._opened = opened
+        self._editor = editor
         # By the file that is on its way: the name for its regions, and what the user calls the file.
         self._uploads: dict[Path, tuple[str, str]] = {}
 
@@ -49,7 +50,8 @@ class Logos:
         return self._opened.folder / "logos" / f"{logo}.png"
 
     def describe(self) -> list[dict[str, Any]]:
-        now, described = self._editor.latest, []
+        now = self._editor.latest
+        described = []
         for logo in _logos(self._opened.folder):
             searched = {on: read_cached_json(_found_path(now, logo, on)) for on in _searchable(now)}
             found = {on: one["regions"] for on, one in searched.items() if one.get("regions")}
@@ -157,7 +159,8 @@ def search_all(folder: Path) -> Iterator[str]:
 def _found(now: StudySnapshot, logo: Logo, on: str) -> list[Region]:
     from ...stimuli.vision.proposing import propose_picture
 
-    one, regions = now[on], propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])
+    one = now[on]
+    regions = propose_picture(now.study, logo.path, logo.name, only=[on]).get(on, [])
     if not isinstance(one, VideoStimulus):
         return regions
     return [each.model_copy(update={"keyframes": on_frames(one.video, each.keyframes)}) for each in regions]

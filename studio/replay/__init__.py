@@ -1,6 +1,5 @@
 """The replay page. Its frames are painted here, so the browser needs no codec."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,8 +14,9 @@ from ...core.errors import UserError
 from ...core.local_server import page_beside
 from ...stimuli.video.writer import SOUND_HZ
 from ..opened import OpenStudy
-from ..routing import action, reading
+from ..routing import action, jpeg_response, reading
 from ..sides import sides_with_sessions
+from ..wording import all_in_studio_words
 from .shelf import Shelf, study_shelf
 
 _NARROWEST_PX, _WIDEST_PX = 160, 2560
@@ -87,13 +87,12 @@ def replay_routes(shelf: Callable[[bool], Shelf], sides: Callable[[], dict[str, 
             picture = paint(clip, library.pictures, time_s, width_px, Overlays(gaze, attention, regions))
             # Tells the page when to fetch the notes again.
             headers = {"Outlined": str(len(library.pictures.missing))}
-        file = io.BytesIO()
-        picture.save(file, "JPEG", quality=88)
-        return Response(file.getvalue(), media_type="image/jpeg", headers=headers)
+        return jpeg_response(picture, 88, headers)
 
     def notes(simulated: bool, participant: str, trial: str) -> list[str]:
         with shelf(simulated).library() as library:
-            return library.notes_on(library.plain_clip(participant, trial))
+            texts = library.notes_on(library.plain_clip(participant, trial))
+            return all_in_studio_words(texts, library.study.folder)
 
     def sound(simulated: bool, participant: str, trial: str) -> Response:
         with shelf(simulated).library() as library:

@@ -47,12 +47,14 @@ class Shelf:
                     threading.Thread(target=self._close_when_idle, daemon=True).start()
 
     def _renew(self) -> None:
-        version, earlier = self.version(), self._library
+        version = self.version()
+        earlier = self._library
         if earlier is None or version != self._version:
             self._close_videos()
             # If this fails, nothing of the earlier one is shown: its people may have been withdrawn.
             self._library = None
-            self._library, self._version = Library(self._source(), earlier=earlier), version
+            self._library = Library(self._source(), earlier=earlier)
+            self._version = version
 
     def _close_when_idle(self) -> None:
         while time.monotonic() < self._used_s + _IDLE_S:

@@ -12,13 +12,11 @@ from ...core.local_server import page_beside
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
-from ..sides import sides_with_sessions
+from ..sides import side_name, sides_with_sessions
 from . import saving
 
 if TYPE_CHECKING:
     from .board import Board, Boards
-
-ANALYSIS = "results-analysis"
 
 
 def routes(opened: OpenStudy) -> list[BaseRoute]:
@@ -75,7 +73,7 @@ class _Page:
     ) -> dict[str, Any]:
         """What the page shows, unless the results are still in the state that it has."""
         sides = self.sides()
-        if not sides["simulated" if simulated else "real"]:
+        if not sides[side_name(simulated)]:
             return {"state": f"empty-{any(sides.values())}", "stage": "empty", "sides": sides}
         from .board import Choice
 
@@ -105,9 +103,9 @@ class _Page:
         return timelines(self._board(simulated, state), ad, by, level)
 
     def analyze(self, simulated: bool = False) -> Job:
-        name, title = f"{ANALYSIS}-{'simulated' if simulated else 'real'}", "Analysing"
+        name = f"results-analysis-{side_name(simulated)}"
         return self._opened.jobs.start(
-            name, title, saving.analyze_only, self._opened.folder, simulated, is_automatic=True
+            name, "Analysing", saving.analyze_only, self._opened.folder, simulated, is_automatic=True
         )
 
     def exclude(self, participant: str, reason: str, simulated: bool = False) -> None:
@@ -123,7 +121,10 @@ class _Page:
     def segment(self, name: str, wanted: bool, simulated: bool = False) -> None:
         from ...analysis.study.decisions import add_segment, remove_segment
 
-        (add_segment if wanted else remove_segment)(self._study(simulated), name)
+        if wanted:
+            add_segment(self._study(simulated), name)
+        else:
+            remove_segment(self._study(simulated), name)
 
     def recall(
         self, coding: tuple[str, str, str, int, str, str], recalled: bool, simulated: bool = False

@@ -98,7 +98,9 @@ class Board:
     def _possible(self, choice: Choice) -> Choice:
         """An address may name an ad or a group that has since gone."""
         if choice.ad not in (card.ad for card in self.cards("")):
-            choice = choice._replace(ad="", name="ads" if choice.name == "ad" else choice.name)
+            choice = choice._replace(ad="")
+        if choice.name == "ad" and not choice.ad:
+            choice = choice._replace(name="ads")
         if choice.name == "recall" and "recall_codes" not in self.results.tables:
             choice = choice._replace(name="summary")
         if choice.by not in self.groupings:
@@ -141,7 +143,8 @@ class Boards:
         current = self._live[study.simulated].current(study)
         board = self._latest.get(study.simulated)
         if board is None or board.current.state != current.state:
-            board = self._latest[study.simulated] = Board(current)
+            board = Board(current)
+            self._latest[study.simulated] = board
         return board
 
     def latest(self, simulated: bool) -> Board | None:

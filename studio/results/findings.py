@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from ...analysis.report.charts import bar_chart
 from ...analysis.report.overview import ChartedVerdict
 from ...analysis.report.score_sections import asked_once, in_words
 from ...analysis.scores.comparisons import BY_AD, EXPLORATORY_ALPHA
 from ...analysis.scores.splits import within_name
-from ..wording import in_studio_words
+from ..wording import all_in_studio_words
 from .pictures import about_view
 
 if TYPE_CHECKING:
@@ -17,18 +19,15 @@ _MOST_COMPARISONS = 150
 
 
 def summary(board: "Board", _: "Choice") -> dict[str, Any]:
-    overview, results = board.overview, board.results
-
-    def reworded(texts: list[str]) -> list[str]:
-        return [in_studio_words(text, results.study.folder) for text in texts]
-
+    overview = board.overview
+    results = board.results
     return {
         "subtitle": overview.subtitle,
         "answers": [_answer(board, answer) for answer in overview.answers],
         "also": overview.also,
         "further": results.block_findings,
-        "cautions": reworded(overview.cautions),
-        "problems": reworded(results.problems),
+        "cautions": all_in_studio_words(overview.cautions, results.study.folder),
+        "problems": all_in_studio_words(results.problems, results.study.folder),
         "breakdowns": [[one.title, list(one.counts.items())] for one in overview.people],
         "asked": [
             {"title": one.title, "note": one.note, "chart": bar_chart(one.bars, "share", (0, 1))}
@@ -48,20 +47,27 @@ def _answer(board: "Board", answer: ChartedVerdict) -> dict[str, Any]:
     }
 
 
-def comparisons(board: "Board", choice: "Choice") -> dict[str, Any]:
-    """The reliable ones first, and then the clearest."""
-    tests = board.results.scores.comparisons.dropna(subset="p")
+def _tests_for(choice: "Choice", tests: pd.DataFrame) -> pd.DataFrame:
+    """Those about the chosen ad, and about the chosen group or grouping."""
+
+    def compare(by: str, level: str) -> pd.Series:
+        return (tests["by"] == by) & tests[["level_a", "level_b"]].isin([level]).any(axis=1)
+
     if choice.ad:
-        is_rival = (tests["by"] == BY_AD) & tests[["level_a", "level_b"]].isin([choice.ad]).any(axis=1)
-        tests = tests[(tests["ad"] == choice.ad) | is_rival]
+        tests = tests.loc[(tests["ad"] == choice.ad) | compare(BY_AD, choice.ad)]
     if choice.level:
-        has_level = (tests["by"] == choice.by) & tests[["level_a", "level_b"]].isin([choice.level]).any(
-            axis=1
-        )
-        tests = tests[has_level | tests["by"].str.endswith(within_name("", choice.by, choice.level))]
+        is_within = tests["by"].str.endswith(within_name("", choice.by, choice.level))
+        tests = tests.loc[compare(choice.by, choice.level) | is_within]
     elif choice.by:
         is_within = tests["by"].str.contains(within_name("", choice.by, ""), regex=False)
-        tests = tests[(tests["by"] == choice.by) | is_within | tests["by"].str.endswith(f", by {choice.by}")]
+        is_interaction = tests["by"].str.endswith(f", by {choice.by}")
+        tests = tests.loc[(tests["by"] == choice.by) | is_within | is_interaction]
+    return tests
+
+
+def comparisons(board: "Board", choice: "Choice") -> dict[str, Any]:
+    """The reliable ones first, and then the clearest."""
+    tests = _tests_for(choice, board.results.scores.comparisons.dropna(subset="p"))
     sets = {"primary": tests[tests["primary"]], "reliable": tests[tests["reliable"]], "all": tests}
     only = choice.only or next((name for name, rows in sets.items() if len(rows)), "all")
     shown = sets[only].sort_values(["reliable", "p"], ascending=[False, True], kind="stable")

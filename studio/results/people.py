@@ -7,14 +7,17 @@ from ...analysis.measures.recall_codes import Coding
 from ...analysis.quality.exclusions import WHOLE_PERSON_RULES, unmatched_exclusions
 from ...analysis.quality.sections import exclusions_table, figure_limits, figures_table
 from ...analysis.study.references import excluded
+from ..wording import all_in_studio_words
 
 if TYPE_CHECKING:
     from .board import Board, Choice
 
 
 def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
-    study, tables = board.results.study, board.results.tables
-    sessions, named = tables["sessions"], excluded(study)
+    study = board.results.study
+    tables = board.results.tables
+    sessions = tables["sessions"]
+    reasons = excluded(study)
     figures = figures_table(sessions, {})
     limits = figure_limits(study.config.exclusions)
     left_out = defaultdict(list)
@@ -37,15 +40,16 @@ def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
                     "figures": values,
                     "has_heart": bool(row["heart_signal"]),
                     "notes": row["notes"],
-                    "excluded_for": named.get(name.casefold()),
+                    "excluded_for": reasons.get(name.casefold()),
                     "left_out": left_out[name],
                 }
             )
+    unmatched = unmatched_exclusions(study.config.exclusions, sessions["participant"].tolist())
     return {
         "columns": [{"title": heading, "limit": limits.get(heading)} for heading in figures.columns],
         "people": people,
-        "problems": board.results.problems,
-        "notes": unmatched_exclusions(study.config.exclusions, sessions["participant"].tolist()),
+        "problems": all_in_studio_words(board.results.problems, study.folder),
+        "notes": all_in_studio_words(unmatched, study.folder),
     }
 
 

@@ -10,7 +10,8 @@ from ...core.errors import UserError
 if TYPE_CHECKING:
     from .board import Board
 
-_PICTURE_PX, _THUMBNAIL_PX = 720, 112
+_PICTURE_PX = 720
+_THUMBNAIL_PX = 112
 _EVERYONE: Mapping[str, list[str] | None] = {"": None}
 
 
@@ -18,14 +19,18 @@ def about_view(
     board: "Board", view: StimulusView, groups: Mapping[str, list[str] | None] = _EVERYONE
 ) -> dict[str, Any]:
     """`maps` has each group that has gaze on it, with its number of people."""
-    counts = [(level, (view if own is None else view.of_people(own)).people) for level, own in groups.items()]
+    maps = []
+    for level, people in groups.items():
+        of_group = view if people is None else view.of_people(people)
+        if of_group.people:
+            maps.append((level, of_group.people))
     return {
         "number": board.views.index(view),
         "caption": view.caption,
         "is_on_card": view.is_on_card,
         "gaze_note": view.gaze_note,
         "regions": list({region.name: board.colours[region.name] for region in view.regions}.items()),
-        "maps": [(level, count) for level, count in counts if count],
+        "maps": maps,
     }
 
 

@@ -1,12 +1,12 @@
 """Saves the report, the workbook, slides, a film or BIDS as jobs, and hands over what has been saved."""
 
-import re
 import time
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 from starlette.requests import Request
@@ -14,20 +14,27 @@ from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Route
 
 from ...configs.study import Study, load_study
-from ...core.copies import first_free, numbered_names
 from ...core.errors import UserError
 from ...core.locking import StudyInUse, study_lock
 from ...core.results_record import REPORT
 from ..jobs import Job
+from ..naming import new_path
 from ..opened import OpenStudy
 from ..routing import action, reading
+from ..sides import side_name
+from ..wording import all_in_studio_words
 
 T = TypeVar("T")
 ExportKind = Literal["report", "workbook", "slides", "film", "bids"]
-_TITLES = {"report": "the report", "workbook": "the workbook", "slides": "the slides", "film": "the film"}
+_TITLES = {
+    "report": "the report",
+    "workbook": "the workbook",
+    "slides": "the slides",
+    "film": "the film",
+    "bids": "the BIDS dataset",
+}
 # How the name of each kind of export ends.
 _ENDINGS = {"workbook": ".xlsx", "slides": ".pptx", "film": ".mp4", "bids": "-bids"}
-_LONGEST_NAME = 40
 
 
 class Film(BaseModel):
@@ -37,13 +44,23 @@ class Film(BaseModel):
     regions: bool = False
 
 
+@dataclass
+class SavedFile:
+    kind: str
+    name: str
+    # From the study's folder.
+    path: str
+    saved_s: float
+    is_up_to_date: bool
+
+
 def routes(opened: OpenStudy) -> list[BaseRoute]:
     def study_of(simulated: bool) -> Study:
         return load_study(opened.folder, simulated=simulated, need_files=False)
 
     def start(kind: ExportKind, simulated: bool = False, film: Film | None = None) -> Job:
-        name = f"results-{kind}-{'simulated' if simulated else 'real'}"
-        title = f"Saving {_TITLES.get(kind, 'the BIDS dataset')}"
+        name = f"results-{kind}-{side_name(simulated)}"
+        title = f"Saving {_TITLES[kind]}"
         return opened.jobs.start(name, title, save, opened.folder, simulated, kind, film or Film())
 
     def within_results(path: str) -> Path:
@@ -55,16 +72,18 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
 
     def file(request: Request) -> FileResponse:
         """By its path, so that the report's links to its figures hold."""
-        if not (found := within_results(request.path_params["path"])).is_file():
+        found = within_results(request.path_params["path"])
+        if not found.is_file():
             raise UserError(f"{found} is a folder.")
         return FileResponse(found)
 
     def reveal(path: str) -> None:
         found = within_results(path)
-        if not webbrowser.open((found if found.is_dir() else found.parent).as_uri()):
-            raise UserError(f"The folder could not be opened. It is {found.parent}.")
+        folder = found if found.is_dir() else found.parent
+        if not webbrowser.open(folder.as_uri()):
+            raise UserError(f"The folder could not be opened. It is {folder}.")
 
-    def saved(simulated: bool = False) -> list[dict[str, Any]]:
+    def saved(simulated: bool = False) -> list[SavedFile]:
         return saved_files(study_of(simulated))
 
     return [
@@ -80,21 +99,22 @@ def exports_folder(study: Study) -> Path:
     return study.results_folder / "exports"
 
 
-def saved_files(study: Study) -> list[dict[str, Any]]:
+def saved_files(study: Study) -> list[SavedFile]:
     """The latest first."""
     from ...analysis.export.updating import is_up_to_date
     from ...analysis.study.state import study_state
 
-    state, files = study_state(study), []
+    state = study_state(study)
     kinds = {study.results_folder / REPORT: "report"}
     for kind, ending in _ENDINGS.items():
         kinds |= dict.fromkeys(exports_folder(study).glob(f"[!.~]*{ending}"), kind)
+    files = []
     for path, kind in kinds.items():
         with suppress(FileNotFoundError):
-            about = {"kind": kind, "name": path.name, "saved_s": path.stat().st_mtime}
             place = path.relative_to(study.folder).as_posix()
-            files.append(about | {"path": place, "is_up_to_date": is_up_to_date(study, path, state)})
-    return sorted(files, key=lambda one: -one["saved_s"])
+            saved_s = path.stat().st_mtime
+            files.append(SavedFile(kind, path.name, place, saved_s, is_up_to_date(study, path, state)))
+    return sorted(files, key=lambda one: one.saved_s, reverse=True)
 
 
 def analyze_only(folder: Path, simulated: bool) -> None:
@@ -106,7 +126,8 @@ def analyze_only(folder: Path, simulated: bool) -> None:
 
 def save(folder: Path, simulated: bool, kind: ExportKind, film: Film) -> list[str]:
     """Returns any notes on what was saved."""
-    return _in_turn(lambda: _save(load_study(folder, simulated=simulated), kind, film))
+    notes = _in_turn(lambda: _save(load_study(folder, simulated=simulated), kind, film))
+    return all_in_studio_words(notes, folder)
 
 
 def _in_turn(work: Callable[[], T]) -> T:
@@ -124,19 +145,18 @@ def _save(study: Study, kind: ExportKind, film: Film) -> list[str]:
     if kind == "report":
         return update_results(study).notes
     with study_lock(study.folder, "export"):
-        state, notes = study_state(study), []
-        out = _new_path(study, film.stimulus if kind == "film" else study.config.title, _ENDINGS[kind])
+        state = study_state(study)
+        title = film.stimulus if kind == "film" else study.config.title
+        side = "-simulated" if study.simulated else ""
+        out = new_path(exports_folder(study), title, side + time.strftime("-%Y-%m-%d"), _ENDINGS[kind])
+        notes = []
         if kind == "film":
             notes = analysis.export_mp4(study, out, **film.model_dump())
         elif kind == "bids":
             notes = [f"Left out: {problem}" for problem in analysis.export_bids(study, out).problems]
+        elif kind == "workbook":
+            analysis.export_xlsx(study, out)
         else:
-            (analysis.export_xlsx if kind == "workbook" else analysis.export_pptx)(study, out)
+            analysis.export_pptx(study, out)
         note_saved(study, out, state)
     return notes
-
-
-def _new_path(study: Study, title: str, ending: str) -> Path:
-    words = re.sub(r"\W+", "-", title).strip("-")[:_LONGEST_NAME] or "study"
-    stem = f"{words}{'-simulated' if study.simulated else ''}-{time.strftime('%Y-%m-%d')}"
-    return first_free(exports_folder(study) / f"{name}{ending}" for name in numbered_names(stem))

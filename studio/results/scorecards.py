@@ -68,7 +68,8 @@ def film_choices(board: "Board", _: "Choice") -> dict[str, Any]:
 
 def _shown_stimuli(results: Results) -> list[dict[str, Any]]:
     """What can be replayed: each `id`, with its `name` and the `ads` on it."""
-    catalogue, trials = results.catalogue, results.tables["trials"]
+    catalogue = results.catalogue
+    trials = results.tables["trials"]
     trials = trials[(trials["role"] == "exposure") & (trials["stimulus"] != "")].drop_duplicates("stimulus")
     shown = {*trials["stimulus"], *results.tables["fixations"]["stimulus"].unique()}
     found = {}

@@ -44,9 +44,11 @@ def _video(
             curves = []
             for level, rows in seconds.items():
                 own = rows[(rows["measure"] == measure) & (rows["region"] == region)]
-                curves += [{"level": level, "points": own[_CURVE].to_dict("records")}] if len(own) else []
+                if len(own):
+                    curves.append({"level": level, "points": own[_CURVE].to_dict("records")})
             title = f"Gaze on “{region}”" if measure == "region_share" else kind.title
-            panels += [kind._asdict() | {"title": title, "curves": curves}] if curves else []
+            if curves:
+                panels.append(kind._asdict() | {"title": title, "curves": curves})
     shots = everyone[everyone["span"] == "shot"].drop_duplicates("shot").sort_values("shot")
     frames = watched.frames() if watched and seconds else []
     return {

@@ -21,22 +21,36 @@ _LONGEST_WATCH_S = 600
 
 def routes(opened: OpenStudy) -> list[BaseRoute]:
     path = opened.folder / "rig.toml"
+    jobs = opened.jobs
 
-    def start(name: str, title: str, *work: Any, latest_only: bool = False) -> Job:
+    def free_devices_for(name: str) -> None:
         for other in _HOLDING_DEVICES - {name}:
-            if opened.jobs.named(other):
-                opened.jobs.cancel(other)
-        return opened.jobs.start(name, title, *work, latest_only=latest_only, is_automatic=latest_only)
+            if jobs.named(other):
+                jobs.cancel(other)
+
+    def outputs() -> Job:
+        return jobs.start("outputs", "Looking for monitors", _outputs, is_automatic=True)
+
+    def find() -> Job:
+        rig = load_rig(path)
+        free_devices_for("find")
+        return jobs.start("find", "Looking for devices", _find, rig)
+
+    def watch() -> Job:
+        rig = load_rig(path)
+        free_devices_for("watch")
+        return jobs.start("watch", "Live signals", _watch, rig, latest_only=True, is_automatic=True)
+
+    def check() -> Job:
+        free_devices_for("check")
+        return jobs.start("check", "Checking the study and the room", _check, opened.folder)
 
     return [
         *settings_routes(lambda _: path, Rig),
-        action(
-            "/outputs",
-            lambda: opened.jobs.start("outputs", "Looking for monitors", _outputs, is_automatic=True),
-        ),
-        action("/find", lambda: start("find", "Looking for devices", _find, load_rig(path))),
-        action("/watch", lambda: start("watch", "Live signals", _watch, load_rig(path), latest_only=True)),
-        action("/check", lambda: start("check", "Checking the study and the room", _check, opened.folder)),
+        action("/outputs", outputs),
+        action("/find", find),
+        action("/watch", watch),
+        action("/check", check),
         page_beside(__file__),
     ]
 

@@ -1,10 +1,10 @@
 """The files that settings point to: what a folder holds, thumbnails, and uploads that overwrite nothing."""
 
-import io
 import re
 import shutil
 import threading
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +12,7 @@ from PIL.Image import Image
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from ...configs.model import read_text, toml_data
 from ...core.copies import numbered_names
 from ...core.errors import UserError
 from ...core.files import natural_key
@@ -20,7 +21,7 @@ from ...stimuli.still.pages import PAGE_SUFFIXES, find_pages, render_page
 from ...stimuli.video import VIDEO_SUFFIXES, open_video
 from ...stimuli.video.reader import still
 from ..opened import OpenStudy
-from ..routing import action, reading, upload
+from ..routing import action, jpeg_response, reading, upload
 from ..wording import in_studio_words
 
 _THUMBNAIL_PX = 240
@@ -33,7 +34,7 @@ _UNSAFE_NAME = re.compile(
 
 
 @dataclass
-class Listed:
+class ListedFile:
     # As the settings would have it.
     path: str
     # "picture", "video", "folder" or "other".
@@ -50,7 +51,7 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
         """What is at a path. Of one outside the study, nothing is told."""
         place = (opened.folder / path.replace("\\", "/")).resolve()
         if not place.is_relative_to(opened.folder):
-            return {"is_folder": False, "files": [Listed(path, "other")]}
+            return {"is_folder": False, "files": [ListedFile(path, "other")]}
         if not place.is_dir():
             return {"is_folder": False, "files": [_listed(opened, place, path)]}
         inside = sorted((one for one in place.iterdir() if one.name[0] != "."), key=natural_key)
@@ -58,24 +59,28 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
         return {"is_folder": True, "files": listed}
 
     def thumbnail(path: str) -> Response:
-        file = io.BytesIO()
-        _small_picture(opened.inside(path)).convert("RGB").save(file, "JPEG", quality=85)
-        return Response(file.getvalue(), media_type="image/jpeg", headers={"Cache-Control": "max-age=60"})
+        picture = _small_picture(opened.inside(path)).convert("RGB")
+        return jpeg_response(picture, 85, {"Cache-Control": "max-age=60"})
 
     def new_folder(name: str, loose_files: tuple[str, ...] = ()) -> str:
         """A folder for uploads. Loose files may join earlier ones, but no folder that a block shows whole."""
         for one in (name, *loose_files):
             _require_safe(one)
-        settings = (opened.folder / "study.toml").read_text("utf-8", errors="replace")
+        named = _paths_in_settings(opened.folder)
+
+        def is_usable(relative: str) -> bool:
+            folder = opened.inside(relative)
+            if opened.folder / relative in named:
+                return False
+            if not folder.exists():
+                return True
+            has_room = not any((folder / one).exists() for one in loose_files)
+            return bool(loose_files) and folder.is_dir() and has_room
+
         with choosing:
-            for relative in numbered_names(f"stimuli/{name}"):
-                folder = opened.inside(relative)
-                is_shown_whole = re.search(rf"{re.escape(relative)}/?[\"']", settings)
-                has_room = loose_files and not any((folder / one).exists() for one in loose_files)
-                if not is_shown_whole and (not folder.exists() or (folder.is_dir() and has_room)):
-                    folder.mkdir(parents=True, exist_ok=True)
-                    return relative
-        raise AssertionError
+            relative = next(filter(is_usable, numbered_names(f"stimuli/{name}")))
+            opened.inside(relative).mkdir(parents=True, exist_ok=True)
+        return relative
 
     def copy_without(path: str) -> str:
         """A copy of the folder that holds this, for a block that is to show all the rest."""
@@ -110,6 +115,23 @@ def file_routes(opened: OpenStudy) -> list[BaseRoute]:
     ]
 
 
+def _paths_in_settings(folder: Path) -> set[Path]:
+    """Any text is taken for one, since settings with a mistake cannot say which are paths."""
+    path = folder / "study.toml"
+    values = toml_data(read_text(path), path)
+    return {folder / text.replace("\\", "/") for text in _texts_in(values)}
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from _texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts_in(item)
+
+
 def _require_safe(name: str) -> None:
     if not name or "/" in name or _UNSAFE_NAME.search(name) or len(name.encode()) > _MAX_NAME_BYTES:
         raise UserError(
@@ -117,20 +139,20 @@ def _require_safe(name: str) -> None:
         )
 
 
-def _listed(opened: OpenStudy, place: Path, path: str) -> Listed:
+def _listed(opened: OpenStudy, place: Path, path: str) -> ListedFile:
     suffix = place.suffix.lower()
     if place.is_dir():
-        return Listed(path, "folder", [unicodedata.normalize("NFC", place.name)])
+        return ListedFile(path, "folder", [unicodedata.normalize("NFC", place.name)])
     if not place.exists():
-        return Listed(path, "other", problem="There is no such file.")
+        return ListedFile(path, "other", problem="There is no such file.")
     if suffix in VIDEO_SUFFIXES:
-        return Listed(path, "video", [file_id(place)])
+        return ListedFile(path, "video", [file_id(place)])
     if suffix not in PAGE_SUFFIXES:
-        return Listed(path, "other")
+        return ListedFile(path, "other")
     try:
-        return Listed(path, "picture", [page.id for page in find_pages([opened.inside(place)])])
+        return ListedFile(path, "picture", [page.id for page in find_pages([opened.inside(place)])])
     except UserError as error:
-        return Listed(path, "other", problem=in_studio_words(str(error), place.parent))
+        return ListedFile(path, "other", problem=in_studio_words(str(error), place.parent))
 
 
 def _small_picture(path: Path) -> Image:
@@ -138,4 +160,5 @@ def _small_picture(path: Path) -> Image:
         video = open_video(path, cut_ok=True)
         return still(video, video.duration_s / 2, _THUMBNAIL_PX)
     page = find_pages([path])[0]
-    return render_page(page, page.size_at(max(min(_THUMBNAIL_PX, _THUMBNAIL_PX / page.aspect), 1)))
+    height_px = min(_THUMBNAIL_PX, _THUMBNAIL_PX / page.aspect)
+    return render_page(page, page.size_at(max(height_px, 1)))

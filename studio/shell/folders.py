@@ -15,7 +15,7 @@ _MAX_NAMES = 2000
 
 
 @dataclass
-class Named:
+class FolderEntry:
     name: str
     path: Path
     is_folder: bool = True
@@ -26,9 +26,9 @@ class Named:
 class Listing:
     path: Path
     parent: Path | None
-    entries: list[Named]
+    entries: list[FolderEntry]
     is_cut: bool
-    places: list[Named]
+    places: list[FolderEntry]
 
 
 def default_folder() -> Path:
@@ -50,7 +50,7 @@ def list_folder(path: str = "", files: bool = False) -> Listing:
         visible = [one for one in found if not one.name.startswith((".", "$")) and (files or one.is_dir())]
     visible.sort(key=lambda one: (not one.is_dir(), natural_key(one.name)))
     entries = [
-        Named(one.name, Path(one.path), one.is_dir(), _is_study(Path(one.path)))
+        FolderEntry(one.name, Path(one.path), one.is_dir(), _is_study(Path(one.path)))
         for one in visible[:_MAX_NAMES]
     ]
     parent = None if folder.parent == folder else folder.parent
@@ -63,7 +63,7 @@ def _is_study(folder: Path) -> bool:
     return False
 
 
-def _places() -> list[Named]:
+def _places() -> list[FolderEntry]:
     own = {
         "Home": Path.home(),
         "Desktop": user_desktop_path(),
@@ -71,4 +71,4 @@ def _places() -> list[Named]:
         "Downloads": user_downloads_path(),
     }
     drives = {one.mountpoint: Path(one.mountpoint) for one in psutil.disk_partitions()}
-    return [Named(name, path) for name, path in (own | drives).items() if os.path.isdir(path)]  # noqa: PTH112
+    return [FolderEntry(name, path) for name, path in (own | drives).items() if os.path.isdir(path)]  # noqa: PTH112

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from ...configs.study import StudyConfig
 from ...core.errors import UserError
 from ..shell.folders import typed_path
 
@@ -26,10 +27,14 @@ class ImportForm(BaseModel):
     replace: bool = False
 
 
+def set_title(folder: Path, title: str) -> None:
+    from ...configs.editing import change_settings
+
+    change_settings(folder / "study.toml", StudyConfig, lambda values: values.update(title=title))
+
+
 def import_recordings(form: ImportForm, folder: Path, title: str) -> dict[str, Any]:
     from ...acquisition import import_project
-    from ...configs.editing import change_settings
-    from ...configs.study import StudyConfig
 
     arguments = form.model_dump(exclude={"files"})
     for name in ("stimuli", "columns", "onsets"):
@@ -37,7 +42,7 @@ def import_recordings(form: ImportForm, folder: Path, title: str) -> dict[str, A
     outcome = import_project([typed_path(path) for path in form.files], folder, **arguments)
     if title:
         with suppress(UserError):  # a study with nothing matched yet keeps the name of its folder
-            change_settings(folder / "study.toml", StudyConfig, lambda values: values.update(title=title))
+            set_title(folder, title)
     return vars(outcome) | {
         "recordings": [one._asdict() | {"signals": one.signals[0]._asdict()} for one in outcome.recordings],
         "stimuli": [one._asdict() for one in outcome.stimuli],

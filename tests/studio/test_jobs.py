@@ -10,7 +10,7 @@ from adgaze.studio.jobs import Jobs
 
 @pytest.fixture
 def jobs():
-    jobs = Jobs()
+    jobs = Jobs(require_free=lambda: None, reword=str.upper)
     yield jobs
     jobs.close()
 
@@ -29,8 +29,8 @@ def test_items_warnings_and_errors_reach_the_page(jobs):
     until(lambda: all(job.state != "running" for job in started))
     counting, refusing, crashing = started
     assert (counting.state, counting.items, counting.total) == ("done", [0, 1, 2], 3)
-    assert counting.warnings == ["Counted."]
-    assert (refusing.state, refusing.error, refusing.arguments) == ("failed", "No.", ("resume",))
+    assert counting.warnings == ["COUNTED."]
+    assert (refusing.state, refusing.error, refusing.arguments) == ("failed", "NO.", ("resume",))
     assert (crashing.state, crashing.error[:16]) == ("failed", "The work stopped")
 
 

@@ -15,7 +15,6 @@ from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.experiment.new_study import init_empty_study
-from adgaze.studio.opened import OpenStudy
 from adgaze.studio.server import Studio
 from adgaze.studio.sessions import latest_session
 
@@ -142,8 +141,9 @@ def test_an_edit_is_approved_a_second_session_refused_and_a_crash_explained(tab,
             Studio().open(init_empty_study(folder.parent / "another", "Other")).jobs.start(
                 "any", "Any", print
             )
-        psutil.Process(latest_session(OpenStudy(folder)).process[0]).kill()
-        eventually(lambda: latest_session(OpenStudy(folder)).state == "failed")
+        opened = Studio().open(folder)
+        psutil.Process(latest_session(opened).process[0]).kill()
+        eventually(lambda: latest_session(opened).state == "failed")
         expect(tab.locator(".callout.problem")).to_contain_text("The session's program stopped")
         expect(tab.locator("text=Start the session")).to_be_visible()
 

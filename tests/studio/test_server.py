@@ -84,6 +84,13 @@ def test_an_upload_stays_under_stimuli_overwrites_nothing_and_has_a_limit(fetch,
     ]
 
 
+def test_loose_uploads_never_join_a_folder_that_a_block_shows_whole(fetch, folder):
+    settings = "# not 'stimuli/added-2'\n[[blocks]]\nkind = 'stills'\npictures = ['stimuli\\added']\n"
+    (folder / "study.toml").write_text(settings, "utf-8")
+    asked = json.dumps({"name": "added", "loose_files": ["new.png"]})
+    assert fetch("new-folder", "POST", asked) == (200, b'"stimuli/added-2"')
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads a Linux shortcut")
 def test_the_shortcut_starts_one_studio_however_often_it_is_clicked(tmp_path, monkeypatch):
     for name, value in {"XDG_DATA_HOME": tmp_path, "ADGAZE_HOME": tmp_path, "BROWSER": "echo"}.items():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from adgaze.studio.wording import in_studio_words
+from adgaze.studio.wording import beside_its_field, in_studio_words
 
 
 def test_paths_settings_and_commands_get_the_names_that_the_pages_have(tmp_path):
@@ -13,7 +13,36 @@ def test_paths_settings_and_commands_get_the_names_that_the_pages_have(tmp_path)
 
 @pytest.mark.parametrize(
     "text",
-    ["The ad 'first_ad'.", "first_ad.png is missing.", "stimuli/first_ad", "Add first_ad = 2", "my_ad"],
+    [
+        "study.toml is not valid TOML: see [results] in study.toml.",
+        "See screen.png.",
+        "The ad 'first_ad'.",
+        "first_ad.png is missing.",
+        "stimuli/first_ad",
+        "Add first_ad = 2",
+        "my_ad",
+    ],
 )
 def test_a_users_own_names_and_lines_of_a_file_stay(text, tmp_path):
     assert in_studio_words(text, tmp_path) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Say so under [same] in study.toml.", "Say so under Design › The same."),
+        ("Name a device under [sound] in rig.toml.", "Name a device under Room › Sound."),
+        ("List it in the rig's [lsl], or under [ecg].", "List it in Room › LSL, or under Room › Devices."),
+        ("Correct the path in study.toml.", "Correct the path under Design."),
+        ("study.toml excludes P01.", "Design › Exclusions leaves out P01."),
+        ("rig.toml: screen.height_mm is wrong.", "“Height (mm)” under Room › Screen is wrong."),
+        ("study.toml: blocks[2].name is missing.", "study.toml: blocks[2].name is missing."),
+    ],
+)
+def test_a_message_sends_people_to_a_page_and_not_to_a_file(text, expected, tmp_path):
+    assert in_studio_words(text, tmp_path) == expected
+
+
+def test_a_key_of_several_blocks_gets_its_title_in_the_block_that_is_meant(tmp_path):
+    text = beside_its_field("remove least_s, or duration_s. In the file, it is there.", tmp_path)
+    assert text.startswith("Remove “") and text.endswith(", or “Time on the screen (s)”.")
