@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+import cv2
 import numpy as np
 import pandas as pd
 import shapely
@@ -12,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ...configs.regions import Region
 from .shapes import outline
 
+_FIXATION_COLUMNS = ("x_fraction", "y_fraction", "duration_s")
 _GRID_CELLS_PER_SIGMA = 3
 # Lines on a smaller picture are drawn at twice its size and reduced, for smooth edges.
 _SMOOTH_PIXELS = 1_000_000
@@ -19,19 +21,22 @@ _SMOOTH_PIXELS = 1_000_000
 
 def attention_map(fixations: pd.DataFrame, size_px: tuple[int, int], sigma_px: float) -> NDArray:
     """Fixation time on a coarse grid over the picture, blurred, with a peak of 1."""
-    from scipy.ndimage import gaussian_filter
-
-    placed = fixations.dropna(subset=["x_fraction", "y_fraction"])
+    x_fraction, y_fraction, duration_s = _placed(fixations).T
     cells = [max(2, round(side / sigma_px * _GRID_CELLS_PER_SIGMA)) for side in size_px[::-1]]
-    grid = np.histogram2d(
-        placed["y_fraction"], placed["x_fraction"], cells, [(0, 1), (0, 1)], weights=placed["duration_s"]
-    )[0]
-    grid = gaussian_filter(grid, _GRID_CELLS_PER_SIGMA, mode="constant")
+    grid = np.histogram2d(y_fraction, x_fraction, cells, [(0, 1), (0, 1)], weights=duration_s)[0]
+    grid = cv2.GaussianBlur(grid, (0, 0), _GRID_CELLS_PER_SIGMA, borderType=cv2.BORDER_CONSTANT)
     return grid / (grid.max() or 1)
 
 
+def _placed(fixations: pd.DataFrame) -> NDArray:
+    """Rows of x, y and duration, of the fixations that have a place."""
+    rows = np.column_stack([fixations[name].to_numpy(float) for name in _FIXATION_COLUMNS])
+    return rows[np.isfinite(rows[:, :2]).all(axis=1)]
+
+
 def _levels(grid: NDArray, size_px: tuple[int, int]) -> Image.Image:
-    return Image.fromarray((255 * grid).round().astype(np.uint8)).resize(size_px, Image.Resampling.BICUBIC)
+    levels = (255 * grid).round().astype(np.uint8)
+    return Image.fromarray(cv2.resize(levels, size_px, interpolation=cv2.INTER_CUBIC))
 
 
 @cache
@@ -78,20 +83,24 @@ def _enlarged(image: Image.Image) -> tuple[Image.Image, int]:
     return canvas.resize((2 * image.width, 2 * image.height), Image.Resampling.NEAREST), 2
 
 
+def _reduced(canvas: Image.Image, factor: int) -> Image.Image:
+    return canvas if factor == 1 else canvas.reduce(factor)
+
+
 def scan_path(image: Image.Image, fixations: pd.DataFrame) -> Image.Image:
     """One person's fixations in order, as numbered discs whose area grows with their duration."""
     canvas, factor = _enlarged(image)
     draw = ImageDraw.Draw(canvas, "RGBA")
     unit = min(canvas.size) / 100
-    placed = fixations.dropna(subset=["x_fraction", "y_fraction"])
-    points = [tuple(p) for p in placed[["x_fraction", "y_fraction"]].to_numpy() * canvas.size]
+    placed = _placed(fixations)
+    points = [tuple(point) for point in placed[:, :2] * canvas.size]
     draw.line(points, fill="#0072b2cc", width=max(2, round(unit / 2.5)))
     numbers = ImageFont.load_default(max(1, 2.6 * unit))
-    for number, ((x, y), duration_s) in enumerate(zip(points, placed["duration_s"], strict=True), 1):
+    for number, ((x, y), duration_s) in enumerate(zip(points, placed[:, 2], strict=True), 1):
         radius = unit * np.clip(5 * np.sqrt(duration_s), 1.8, 7)
         draw.ellipse((x - radius, y - radius, x + radius, y + radius), "#0072b2b0", "white", 2)
         draw.text((x, y), str(number), "white", numbers, "mm")
-    return canvas.reduce(factor)
+    return _reduced(canvas, factor)
 
 
 def with_outlines(
@@ -107,4 +116,4 @@ def with_outlines(
             # The white edge keeps it visible on a picture of its own colour.
             draw.line(points, "white", 2 * line_px, "curve")
             draw.line(points, colours[region.name], line_px, "curve")
-    return canvas.reduce(factor)
+    return _reduced(canvas, factor)

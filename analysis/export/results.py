@@ -14,10 +14,8 @@ from ...core.progress import track
 from ...core.results_record import REPORT
 from ..measures.descriptions import with_own_descriptions
 from ..report.html import svg
-from ..report.map_files import file_stems, map_files
 from ..report.parts import Figure
-from ..report.study_report import render_report
-from ..report.views import study_views
+from ..report.study_report import report_files
 from ..study.pipeline import Results
 from ..study.sources import require_sources
 from .publishing import Content, publish
@@ -75,11 +73,8 @@ def _result_files(results: Results, record: dict[str, Any]) -> dict[str, Content
         part for section in results.summary.sections for part in section.parts if isinstance(part, Figure)
     ]
     drawn = {one.name: svg(one.figure, results.study.simulated) for one in track(figures, "Drawing figures")}
-    views = study_views(results.catalogue, results.tables)
-    stems = file_stems(views)
     return {
-        **map_files(stems, results.study.simulated),
         **{f"figures/{safe_name(name)}.svg": text.encode() for name, text in drawn.items()},
-        REPORT: render_report(results, drawn, record, views, stems).encode(),
+        **report_files(results, drawn, record),
         **{f"{name}.csv": table for name, table in tables.items()},
     }

@@ -36,7 +36,11 @@ def update_results(study: Study, out: str | Path | None = None) -> Written:
 
 
 def _write(study: Study, out: Path) -> Written:
-    """These take longer to load than all the rest takes to run."""
+    """The imports are here since they take longer than finding that nothing has changed."""
+    from ...core.parallel import start_workers
+
+    start_workers(len(list(study.sessions_folder.glob("*.h5"))), "adgaze.analysis.study.measuring")
+
     from ..quality.exclusions import unmatched_exclusions
     from ..study.pipeline import analyze
     from .results import write_results

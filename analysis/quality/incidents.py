@@ -1,5 +1,6 @@
 """What departed from the plan in a session: the operator's doings, and devices that fell silent."""
 
+import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,7 +33,15 @@ def find_incidents(session: Session) -> pd.DataFrame:
 
 
 def _events(session: Session, event: str, *details: str) -> Iterator[tuple]:
-    return session.events(event).reindex(columns=["time_s", "trial", *details]).itertuples(index=False)
+    """The time, the trial and the named details of each. A table for each kind would take far longer."""
+    events = session["events"]
+    for at in np.flatnonzero(events["event"].to_numpy() == event):
+        known = json.loads(events["details"].iat[at])
+        yield (
+            events["time_s"].iat[at],
+            events["trial"].iat[at],
+            *(known.get(name, np.nan) for name in details),
+        )
 
 
 def _notes(session: Session) -> Iterator[Incident]:
@@ -42,14 +51,15 @@ def _notes(session: Session) -> Iterator[Incident]:
 
 def _pauses(session: Session) -> Iterator[Incident]:
     pauses = list(_events(session, "paused", "reason"))
+    if not pauses:
+        # Earlier versions logged only the request.
+        yield from _requests(session, "pause", "pause")
+        return
     # A pause that a crash cut short has no end, and must not take that of a later one.
     marks = session["events"][session["events"]["event"].isin(["paused", "pause_ended", "resumed"])]
     ends_s = marks["time_s"].where(marks["event"] == "pause_ended").shift(-1)[marks["event"] == "paused"]
     for (time_s, trial, reason), end_s in zip(pauses, ends_s, strict=True):
         yield Incident(time_s, "pause", trial, "for a note" if reason == "note" else "", end_s - time_s)
-    if not pauses:
-        # Earlier versions logged only the request.
-        yield from _requests(session, "pause", "pause")
 
 
 def _requests(session: Session, asked: str, incident: str) -> Iterator[Incident]:

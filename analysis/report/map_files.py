@@ -2,17 +2,13 @@
 
 import io
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ...core.files import safe_name
-from ...core.progress import track
 from .views import StimulusView
 
-# Pillow lets other threads run while it resizes and encodes. More would only take memory.
-_THREADS = 4
 _LONGEST_JPEG_PX = 65500
 
 
@@ -32,19 +28,12 @@ def map_path(stem: str, kind: str) -> str:
     return f"figures/{stem}_{kind}.jpg"
 
 
-def map_files(stems: Mapping[StimulusView, str], simulated: bool) -> dict[str, bytes]:
+def map_files(view: StimulusView, stem: str, simulated: bool) -> dict[str, bytes]:
     """By path within the results."""
-
-    def files_of(view: StimulusView) -> dict[str, bytes]:
-        maps = view.full_size_maps()
-        return {
-            map_path(stems[view], kind): jpeg(marked_as_simulated(one) if simulated else one, 90)
-            for kind, one in maps
-        }
-
-    with ThreadPoolExecutor(_THREADS) as pool:
-        made = track(pool.map(files_of, stems), "Drawing heat maps", len(stems))
-        return {path: content for files in made for path, content in files.items()}
+    return {
+        map_path(stem, kind): jpeg(marked_as_simulated(picture) if simulated else picture, 90)
+        for kind, picture in view.full_size_maps()
+    }
 
 
 def jpeg(image: Image.Image, quality: int) -> bytes:

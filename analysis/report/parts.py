@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
     import matplotlib.figure
     from PIL.Image import Image
 
@@ -15,7 +17,7 @@ class Figure(NamedTuple):
     # Also the name of its file in results/figures.
     name: str
     caption: str
-    figure: "matplotlib.figure.Figure"
+    figure: "matplotlib.figure.Figure | Element"
 
 
 class Table(NamedTuple):

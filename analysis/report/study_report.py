@@ -1,56 +1,35 @@
 """A study's report: the answer first, then each ad, then the detail, and the methods last."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ...core.progress import track
+from ...core.results_record import REPORT
 from .ad_index import index_columns
 from .cards import ad_cards
 from .charts import bar_chart
-from .html import jpeg_url, render_page
-from .map_files import map_path
+from .html import render_page
 from .overview import overview
 from .parts import Heading, Section, Summary, Table
 from .score_sections import asked_once, comparisons_section, groups_section
-from .views import MAPS, StimulusView, region_colours
+from .view_pictures import draw_views
+from .views import region_colours, study_views
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
 
-_PICTURE_PX, _THUMBNAIL_PX = 560, 96
 
-
-class Shown(NamedTuple):
-    """A view's pictures, as data URLs."""
-
-    view: StimulusView
-    aspect: float
-    thumbnail: str
-    picture: str
-    heat_map: str
-    # The full-size files, by their titles.
-    files: dict[str, str]
-
-
-def render_report(
-    results: "Results",
-    figures: dict[str, str],
-    record: dict[str, Any],
-    views: Sequence[StimulusView],
-    stems: Mapping[StimulusView, str],
-) -> str:
-    """`figures` holds each figure's SVG text, and `stems` the names of the views' own files."""
+def report_files(results: "Results", figures: dict[str, str], record: dict[str, Any]) -> dict[str, bytes]:
+    """The report and its full-size maps, by path within the results. `figures` holds SVG text by name."""
+    views = study_views(results.catalogue, results.tables)
     cards = ad_cards(results, views)
     opening = overview(results, cards)
     on_cards = [view for card in cards for view in card.views]
     colours = region_colours(on_cards)
-    pictures = {view: _shown(view, colours, stems) for view in track(on_cards, "Drawing scorecards")}
+    maps, pictures = draw_views(views, on_cards, colours, results.study.simulated)
     sections = [*results.summary.sections, _settings_section(results, record)]
-    return render_page(
+    page = render_page(
         opening.title,
         Summary(sections=sections),
         figures,
@@ -69,21 +48,7 @@ def render_report(
         block_findings=results.block_findings,
         bar_chart=bar_chart,
     )
-
-
-def _shown(view: StimulusView, colours: Mapping[str, str], stems: Mapping[StimulusView, str]) -> Shown:
-    drawn_once = replace(view, draw=cache(view.draw))
-    small = drawn_once.picture(_PICTURE_PX)
-    aspect = small.width / small.height
-    small.thumbnail((_THUMBNAIL_PX, _THUMBNAIL_PX))
-    return Shown(
-        view=view,
-        aspect=aspect,
-        thumbnail=jpeg_url(small),
-        picture=jpeg_url(drawn_once.with_regions(_PICTURE_PX, colours)),
-        heat_map=jpeg_url(drawn_once.heat_map(_PICTURE_PX)) if view.has_gaze else "",
-        files={kind.replace("-", " "): map_path(stems[view], kind) for kind in MAPS if view in stems},
-    )
+    return maps | {REPORT: page.encode()}
 
 
 def _links(sections: Sequence[Section]) -> dict[str, list[tuple[str, str]]]:

@@ -10,8 +10,7 @@ from ..blocks.video import VideoRows
 from ..blocks.video.frames import ShotFrame, shot_frames
 from ..blocks.video.spots import Spot, find_spots, shot_starts_s
 from ..blocks.video.timeline_table import video_timeline
-from ..divergence.index import gaze_divergence
-from ..study.epochs import epoch_samples
+from ..study.epochs import epoch_divergence
 from ..study.rows import Rows
 
 
@@ -34,16 +33,11 @@ class Watched(NamedTuple):
         """As the table `timeline` would be, had only these people taken part."""
         if self.steps.empty:
             return pd.DataFrame()
-        synchrony, epochs = None, self.epochs
-        if len(epochs):
-            duration_s, px_per_deg = epochs["duration_s"].max(), epochs["px_per_deg"].mean()
-            found = gaze_divergence(epoch_samples(epochs), duration_s, px_per_deg=px_per_deg, resamples=0)
-            synchrony = found.synchrony
+        synchrony = epoch_divergence(self.epochs, resamples=0).synchrony if len(self.epochs) else None
         return video_timeline(self.steps, synchrony, shot_starts_s(self.study, self.spot.video))
 
     def frames(self) -> list[ShotFrame]:
-        shots_s = shot_starts_s(self.study, self.spot.video)
-        return shot_frames(self.spot.video, shots_s, self.epochs) if self.spot.video and len(shots_s) else []
+        return shot_frames(self.spot.video, shot_starts_s(self.study, self.spot.video), self.epochs)
 
 
 def watched_videos(study: Study, by_block: Mapping[str, Rows], ad: str) -> Iterator[tuple[str, Watched]]:

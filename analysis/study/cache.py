@@ -58,8 +58,8 @@ def store(path: Path, members: Mapping[str, Any]) -> None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, value in members.items():
-            archive.writestr(name, pickle.dumps(value))
-    content.write(_checksum(content.getvalue()))
+            archive.writestr(name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+    content.write(_checksum(content.getbuffer()))
     with replacing(path) as temporary:
         temporary.write_bytes(content.getbuffer())
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.session import Session
+from ..divergence.index import Divergence, gaze_divergence
 from ..divergence.samples import FROM_SESSIONS
 from .timeline import screen_at
 
@@ -12,9 +13,18 @@ MARGIN_S = 1.0
 
 def viewings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
     """The trials that showed an ad: `trial, video, viewing`, and `onset_s, offset_s` on the screen."""
-    ads = trials[trials["kind"] == "video"].reindex(columns=["trial", "stimulus", "viewing"])
-    ads = ads.rename(columns={"stimulus": "video"}).fillna({"viewing": 1}).astype({"viewing": int})
-    return ads.join(session.shown_spans, on="trial", how="inner").reset_index(drop=True)
+    spans = session.shown_spans
+    place = spans.index.get_indexer(pd.Index(trials["trial"]))
+    is_ad = (trials["kind"].to_numpy() == "video") & (place >= 0)
+    viewing = trials["viewing"].to_numpy(float)[is_ad] if "viewing" in trials else np.ones(is_ad.sum())
+    columns = {
+        "trial": trials["trial"].to_numpy()[is_ad],
+        "video": trials["stimulus"].to_numpy()[is_ad],
+        "viewing": np.nan_to_num(viewing, nan=1).astype(int),
+        "onset_s": spans["onset_s"].to_numpy()[place[is_ad]],
+        "offset_s": spans["offset_s"].to_numpy()[place[is_ad]],
+    }
+    return pd.DataFrame(columns)
 
 
 def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
@@ -66,3 +76,9 @@ def epoch_samples(epochs: pd.DataFrame) -> pd.DataFrame:
     samples = pd.DataFrame(columns | dict(zip(("time_s", "x_px", "y_px"), values.T, strict=True)))
     samples.attrs[FROM_SESSIONS] = True
     return samples
+
+
+def epoch_divergence(epochs: pd.DataFrame, resamples: int = 400) -> Divergence:
+    """Of everyone's epochs of one video."""
+    duration_s, px_per_deg = epochs["duration_s"].max(), epochs["px_per_deg"].mean()
+    return gaze_divergence(epoch_samples(epochs), duration_s, px_per_deg=px_per_deg, resamples=resamples)

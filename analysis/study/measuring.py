@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from joblib import delayed
 
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import discard
-from ...core.progress import track
-from ...core.workers import workers
+from ...core.parallel import in_parallel
 from ...stimuli.catalogue import Catalogue
 from .cache import cache_folder, fetch, is_stored, store
 from .exclusion_messages import why_left_out
@@ -55,9 +53,9 @@ def measure_everyone(inputs: Inputs) -> None:
     todo = [name for name in kept if name not in heads or heads[name].problem or heads[name].moved(inputs)]
     study = _without_named_exclusions(inputs.study)
     catalogue = Catalogue(study, inputs.catalogue.regions)
-    jobs = (delayed(_measure)(catalogue, inputs.people[name], inputs.drawn, kept[name]) for name in todo)
+    jobs = [(catalogue, inputs.people[name], inputs.drawn, kept[name]) for name in todo]
     if todo:
-        list(track(workers(len(todo), return_as="generator")(jobs), "Measuring", len(todo)))
+        in_parallel(_measure, jobs, "Measuring", people=len(todo))
         remember_heads(inputs)
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)

@@ -53,6 +53,8 @@ class Video:
     sign_of_cut: str = ""
     # Sets its id apart from that of another block's file of the same name.
     prefix: str = ""
+    # The numbers of the frames at which decoding can begin. Empty where the file does not say.
+    key_frames: tuple[int, ...] = ()
 
     @property
     def id(self) -> str:
@@ -120,13 +122,14 @@ def _probe(path: Path, *_version: int) -> Video:
         nominal_s = 1 / float(stream.guessed_rate or 25)
         time_base = stream.time_base
     with opened(path) as container:
-        stamps = _packet_stamps(container, path)
+        stamps, key_stamps = _packet_stamps(container, path)
         if None in stamps or path.suffix.lower() not in _INDEXED_SUFFIXES:
             stamps = None  # in older containers, only decoding tells how many frames there are
         elif container.format.name == "mxf" and min(stamps) != first.pts:
             stamps = None  # cut from a longer film, it opens with frames that cannot be decoded
     damaged = []
     if stamps is None:
+        key_stamps = []
         with opened(path) as container:
             stamps, damaged = _frame_stamps(container)
     if None in stamps or len(set(stamps)) < len(stamps):
@@ -141,7 +144,8 @@ def _probe(path: Path, *_version: int) -> Video:
     times_s = times_s - start_s
     with opened(path) as container:
         sign = sign_of_cut(path, container, times_s, damaged)
-    return Video(path, size_px, times_s, start_s, duration_s, turns, has_sound, sign)
+    key_frames = tuple(np.searchsorted(np.sort(stamps), key_stamps).tolist()) if key_stamps else ()
+    return Video(path, size_px, times_s, start_s, duration_s, turns, has_sound, sign, key_frames=key_frames)
 
 
 def _frame_stamps(container: Any) -> tuple[list[Any], list[int]]:
@@ -154,10 +158,14 @@ def _frame_stamps(container: Any) -> tuple[list[Any], list[int]]:
     return stamps, damaged
 
 
-def _packet_stamps(container: Any, path: Path) -> list[Any]:
-    """The picture's time stamps. A file that ends early is refused, since it would play as a shorter ad."""
+def _packet_stamps(container: Any, path: Path) -> tuple[list[Any], list[Any]]:
+    """The time stamps of all frames, and of the key frames.
+
+    A file that ends early is refused, since it would play as a shorter ad.
+    """
     stream = container.streams.video[0]
     stamps = []
+    key_stamps = []
     end_s = 0.0
     for packet in container.demux():
         if packet.size:
@@ -165,13 +173,15 @@ def _packet_stamps(container: Any, path: Path) -> list[Any]:
             end_s = max(end_s, float(end * packet.time_base))
             if packet.stream.index == stream.index and not packet.is_discard:
                 stamps.append(packet.pts)
+                if packet.is_keyframe:
+                    key_stamps.append(packet.pts)
     states_length = path.suffix.lower() in (*_INDEXED_SUFFIXES, ".flv")
     stated_s = (container.duration or 0) / av.time_base if states_length else 0
     if container.format.name == "avi":
         stated_s = float(stream.frames * stream.time_base)
     if end_s < stated_s - _LENGTH_TOLERANCE_S:
         raise UserError(f"{path} is cut off after {end_s:.1f} of {stated_s:.1f} s. Copy or export it again.")
-    return stamps
+    return stamps, key_stamps
 
 
 def find_videos(places: Sequence[Path], *, cut_ok: bool = False) -> list[Video]:

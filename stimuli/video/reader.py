@@ -14,7 +14,7 @@ from ...core.errors import UserError
 from . import Video, open_video, opened, upright_pixels
 from .decoding import decoded, deinterlaced
 
-# Up to this many frames ahead, decoding on is quicker than going back to a key frame.
+# Up to this many frames ahead, decoding on is quicker than seeking.
 _NEAR_FRAMES = 60
 # A stamp that is further than this from its frame's time is not a true one.
 _STAMP_TOLERANCE_S = 1e-3
@@ -32,7 +32,7 @@ class FrameReader:
 
     def picture(self, time_s: float, size_px: tuple[int, int], fine: bool = False) -> Image.Image:
         wanted = int(self.video.frame_at(time_s))
-        if self._frames is None or not 0 <= wanted - self._index <= _NEAR_FRAMES:
+        if self._frames is None or self._has_to_seek(wanted):
             self.close()
             self._frames = numbered_frames(self.video, wanted)
             self._index = -1
@@ -42,6 +42,12 @@ class FrameReader:
             self._index, self._frame = following
         pixels = upright_pixels(self.video, self._frame, size_px, fine, self._scaler)
         return Image.fromarray(pixels).convert("RGB")
+
+    def _has_to_seek(self, wanted: int) -> bool:
+        if wanted < self._index:
+            return True
+        earlier_keys = [key for key in self.video.key_frames if key <= wanted]
+        return max(earlier_keys, default=wanted) - self._index > _NEAR_FRAMES
 
     def close(self) -> None:
         if self._frames is not None:

@@ -1,6 +1,7 @@
 """The timeline of a recording with planted gaze, and the coverage of its intervals."""
 
 from fractions import Fraction
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from adgaze.analysis import analyze, load_participant, load_study
 from adgaze.analysis.blocks.video import spots
 from adgaze.analysis.blocks.video.moments import first_viewings
 from adgaze.analysis.blocks.video.timeline_table import rate_means, share_means, video_timeline
+from adgaze.analysis.report.html import svg
 from adgaze.analysis.report.parts import Figure
+from adgaze.analysis.report.time_figure import Curve, Panel, Shading, time_figure, time_scale
 from adgaze.configs.regions import Regions, save_regions
 from adgaze.experiment.cohort import simulate
 from adgaze.stimuli.video.writer import write_video
@@ -98,3 +101,20 @@ def test_intervals_of_shares_and_blinks_cover_the_truth(people):
         blinks = rng.poisson(rng.gamma(3, 5, shape) * seconds / 60)
         found = rate_means(blinks, np.full(shape, seconds / 60))
         assert np.mean((found.low <= 15) & (found.high >= 15)) >= 0.92
+
+
+def test_a_figure_puts_values_in_their_places_and_keeps_names_as_text():
+    curve = Curve(np.array([0.0, 2, 4, 6, 8]), np.array([0, 100, np.nan, 50, 50]), label="<b>Tom & Co")
+    panels = [Panel("Share", [curve], bottom=0, top=100)]
+    x_of = time_scale(panels, 8)
+    figure = time_figure(panels, x_of, "Time", Shading(np.empty((0, 2)), "grey"))
+    drawn = fromstring(svg(figure, simulated=True))
+    texts = {one.text: one for one in drawn.findall("{*}text")}
+    assert {"<b>Tom & Co", "simulated data"} <= set(texts)
+    runs = drawn.find("{*}path").get("d").split("M")[1:]
+    (first, peak), (third, last) = ([tuple(map(float, xy.split(","))) for xy in run.split()] for run in runs)
+    assert [peak[0], third[0], last[0]] == [float(texts[tick].get("x")) for tick in "268"]
+    assert first[1] - peak[1] == pytest.approx(2 * (first[1] - last[1]), abs=0.2)
+    assert float(texts["100"].get("y")) - peak[1] == pytest.approx(
+        float(texts["50"].get("y")) - last[1], abs=0.2
+    )

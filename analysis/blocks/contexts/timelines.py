@@ -8,10 +8,10 @@ import pandas as pd
 from ....configs.blocks.context import ContextBlock
 from ....configs.study import Study
 from ....core.progress import track
-from ...divergence.index import gaze_divergence
 from ...report.parts import Heading, Part, Section, Summary
-from ...study.epochs import epoch_samples
-from ..video.each_video import timeline_parts, timeline_table
+from ...study.epochs import epoch_divergence
+from ..video.each_video import chance_synchrony, timeline_parts, timeline_table
+from ..video.frames import shot_frames
 from ..video.spots import find_spots, shot_starts_s
 from ..video.timeline_table import video_timeline
 
@@ -35,14 +35,13 @@ def timelines_summary(
     for spot in track(sorted(spots.values(), key=lambda one: one.label), "Following the video ads"):
         gaze, synchrony, chance = epochs.get(spot.id, pd.DataFrame()), None, np.nan
         if len(gaze):
-            duration_s, px_per_deg = gaze["duration_s"].max(), gaze["px_per_deg"].mean()
-            found = gaze_divergence(epoch_samples(gaze), duration_s, px_per_deg=px_per_deg, resamples=0)
-            synchrony = found.synchrony
-            chance = found.summary["synchrony"] - found.summary["synchrony_above_chance"]
+            found = epoch_divergence(gaze, resamples=0)
+            synchrony, chance = found.synchrony, chance_synchrony(found)
         shots_s = shot_starts_s(study, spot.video)
         timeline = video_timeline(moments[spot.id], synchrony, shots_s)
         timelines.append((spot, timeline))
-        parts += [Heading(spot.label, ad=spot.ad), *timeline_parts(spot, timeline, shots_s, gaze, chance)]
+        frames = shot_frames(spot.video, shots_s, gaze)
+        parts += [Heading(spot.label, ad=spot.ad), *timeline_parts(spot, timeline, shots_s, frames, chance)]
     if not timelines:
         return Summary()
     section = Section(f"Timelines in the {block.setting}", [_GUIDE, *parts])

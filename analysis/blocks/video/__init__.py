@@ -54,7 +54,7 @@ class VideoAnalysis(BlockAnalysis[VideoBlock, VideoRows]):
 
         spots = find_spots(self.study, {*rows.epochs, *rows.moments, *common.trials["stimulus"]} - {""})
         labels = {name: spot.label for name, spot in spots.items()}
-        videos = each_video(spots, rows.epochs, rows.moments, rows.pupil, self.study)
+        videos = each_video(spots, rows.epochs, rows.moments, rows.pupil, self.study, len(common.sessions))
         divergence = divergence_summary(
             {one.spot.id: one.divergence for one in videos if one.divergence}, spots
         )

@@ -1,16 +1,12 @@
-"""iGDI for each ad, and the passages in which its viewers' gaze scatters."""
+"""iGDI for each ad, and whether there are enough viewers for it."""
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...divergence.index import Divergence
-from ...divergence.windows import WINDOW_S
-from ...report.figures import BLUE, GREY, ORANGE, interval_plot, new_figure
-from ...report.parts import Figure, Note, Part, Pictures, Section, Summary, Table, interval, stacked
-from .frames import passage_time_s, with_gaze_dots
+from ...report.figures import BLUE, interval_plot, new_figure
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, stacked
 from .spots import Spot
 
 INDEX_NAMES = {
@@ -18,7 +14,6 @@ INDEX_NAMES = {
     "igdi_within_1": "first viewing",
     "igdi_within_2": "second viewing",
 }
-_THUMBNAILS = 4
 _METHODS = (
     "Gaze was mapped to video pixels and timed by the frames actually shown. Dispersion was the mean "
     "distance between pairs of valid samples, pooled over viewers, in 250 ms windows every 50 ms. A window "
@@ -55,7 +50,7 @@ def divergence_summary(found: Mapping[str, Divergence], spots: Mapping[str, Spot
     return Summary(tables, [Section("Gaze divergence", parts)], methods=[_METHODS])
 
 
-def _with_interval(row: pd.Series, index: str) -> str:
+def index_with_interval(row: pd.Series, index: str) -> str:
     return interval(row[index], row[f"{index}_low"], row[f"{index}_high"])
 
 
@@ -65,7 +60,7 @@ def _overview(igdi: pd.DataFrame, index: str) -> list[Part]:
     table = pd.DataFrame({"Ad": igdi["video"], "Viewers": igdi[f"viewers{end}"]})
     for name, words in INDEX_NAMES.items():
         if igdi[name].notna().any():
-            table[f"iGDI, {words}"] = [_with_interval(row, name) for _, row in igdi.iterrows()]
+            table[f"iGDI, {words}"] = [index_with_interval(row, name) for _, row in igdi.iterrows()]
     table["Mean dispersion (°)"] = igdi[f"mean_dispersion{end}_deg"]
     caption = "With 95% intervals."
     if igdi["agreement"].notna().any():
@@ -122,37 +117,3 @@ def _reliability(table: pd.DataFrame | None, index: str) -> list[Part]:
         "Right: how much iGDI varies from panel to panel. Medians over the ads."
     )
     return [Figure("igdi_reliability", caption, figure)]
-
-
-def dispersion_parts(spot: Spot, found: Divergence, epochs: pd.DataFrame, shots_s: NDArray) -> list[Part]:
-    if not (index := main_index(pd.DataFrame([found.summary]))):
-        return []
-    end, summary = index.removeprefix("igdi"), found.summary
-    deg_per_px = summary[f"mean_dispersion{end}_deg"] / (summary[f"mean_dispersion{end}_px"] or np.nan)
-    passages = found.passages[found.passages["index"] == index]
-    figure, axes = new_figure(height_in=1.7)
-    for start_s, end_s in zip(passages["start_s"], passages["end_s"], strict=True):
-        axes.axvspan(start_s, end_s, color=ORANGE, alpha=0.2, linewidth=0)
-    dispersion_deg = found.windows[f"dispersion{end}_px"] * deg_per_px
-    dispersion_deg.index = pd.Index(found.windows["start_s"] + WINDOW_S / 2)
-    axes.plot(dispersion_deg, linewidth=1.3)
-    axes.axhline(summary[f"threshold{end}_px"] * deg_per_px, color=GREY, linestyle="--", linewidth=1)
-    axes.set(
-        xlabel="Time in the ad (s)", ylabel="Dispersion (°)", xlim=(0, summary["duration_s"]), ylim=(0, None)
-    )
-    caption = (
-        f"How far apart viewers of “{spot.label}” looked. The dashed line is its threshold, and divergent "
-        f"passages are shaded: iGDI {_with_interval(pd.Series(summary), index)}, {INDEX_NAMES[index]}."
-    )
-    parts: list[Part] = [Figure(f"dispersion_{spot.id}", caption, figure)]
-    if spot.video and len(shots_s) and len(passages):
-        if index != "igdi":
-            epochs = epochs[epochs["viewing"] == int(index[-1])]
-        longest = (passages["end_s"] - passages["start_s"]).nlargest(_THUMBNAILS).index.sort_values()
-        pictures = []
-        for start_s, end_s in passages.loc[longest, ["start_s", "end_s"]].to_numpy():
-            time_s = passage_time_s(start_s, end_s, dispersion_deg, shots_s)
-            pictures.append((f"{start_s:.2f} to {end_s:.2f} s", with_gaze_dots(spot.video, time_s, epochs)))
-        caption = f"The longest divergent passages of “{spot.label}”, with a dot where each viewer looked."
-        parts.append(Pictures(caption, pictures))
-    return parts

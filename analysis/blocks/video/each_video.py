@@ -1,4 +1,4 @@
-"""Works through the videos one at a time, so that only one's gaze is in memory, and makes each one's page."""
+"""Each video's divergence, timeline and page. Its gaze is in memory only while it is worked on."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,18 +9,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ....configs.study import Study
-from ....core.progress import track
-from ...divergence.index import Divergence, gaze_divergence
+from ....core.parallel import in_parallel
+from ...divergence.index import Divergence
 from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval
-from ...study.epochs import epoch_samples
+from ...study.epochs import epoch_divergence
 from ...study.rows import joined
-from .divergence import dispersion_parts
-from .frames import shot_frames
+from .frames import ShotFrame, longest_shots, read_pictures, shot_frames
+from .passages import dispersion_figure, longest_passages, passage_pictures, scatter_of
 from .spots import Spot, shot_starts_s
 from .timeline_figure import FRAMES_IN_FIGURE, timeline_figure
 from .timeline_table import TIMELINE_MEASURES, shot_times, video_timeline
 
 _MOST_REGIONS = 3
+_MOST_PEOPLE_IN_PARALLEL = 400
 _GUIDE = (
     "Each timeline is of the first viewing, second by second, with 95% intervals over people. The frames "
     "show where people looked within half a second of the middle of a shot. timeline.csv has every "
@@ -54,41 +55,61 @@ def each_video(
     moments: Mapping[str, pd.DataFrame],
     pupil: pd.DataFrame,
     study: Study,
+    people: int,
 ) -> list[VideoResult]:
-    results = []
-    for name in track(sorted({*epochs, *moments}), "Comparing viewers' gaze"):
-        own = (tables.get(name, pd.DataFrame()) for tables in (epochs, moments))
-        results.append(_one_video(spots[name], *own, pupil=pupil[pupil["video"] == name], study=study))
-    return results
+    names = sorted({*epochs, *moments})
+    jobs = [(spots[name], epochs, moments, pupil[pupil["video"] == name], study) for name in names]
+    # More people's gaze would fill the memory if several videos were read at once.
+    side_by_side = people if people <= _MOST_PEOPLE_IN_PARALLEL else 0
+    return in_parallel(_one_video, jobs, "Comparing viewers' gaze", side_by_side)
 
 
 def _one_video(
-    spot: Spot, epochs: pd.DataFrame, steps: pd.DataFrame, *, pupil: pd.DataFrame, study: Study
+    spot: Spot,
+    all_epochs: Mapping[str, pd.DataFrame],
+    all_moments: Mapping[str, pd.DataFrame],
+    pupil: pd.DataFrame,
+    study: Study,
 ) -> VideoResult:
-    found, synchrony, chance = None, None, np.nan
-    together, timeline = pd.Series(dtype=float), pd.DataFrame()
-    if len(epochs):
-        duration_s, px_per_deg = epochs["duration_s"].max(), epochs["px_per_deg"].mean()
-        found = gaze_divergence(epoch_samples(epochs), duration_s, px_per_deg=px_per_deg)
-        found, synchrony = replace(found, synchrony=None), found.synchrony
-        chance = found.summary["synchrony"] - found.summary["synchrony_above_chance"]
-    if synchrony:
-        together = pd.Series(synchrony.overall().pseudovalues[:, 0], synchrony.participants)
+    epochs = all_epochs.get(spot.id, pd.DataFrame())
+    steps = all_moments.get(spot.id, pd.DataFrame())
+    found = epoch_divergence(epochs) if len(epochs) else None
+    synchrony = found.synchrony if found else None
+    scatter = scatter_of(found) if found else None
     shots_s = shot_starts_s(study, spot.video)
+
+    passages, pictures = [], {}
+    if spot.video and len(shots_s):
+        passages = longest_passages(scatter, shots_s) if scatter else []
+        middles_s = [shot.middle_s for shot in longest_shots(spot.video, shots_s)]
+        pictures = read_pictures(spot.video, [*middles_s, *(one.picture_s for one in passages)])
+
+    timeline = pd.DataFrame()
     page: list[Part] = [Heading(spot.label, ad=spot.ad)]
     if len(steps):
         timeline = video_timeline(steps, synchrony, shots_s)
-        page += timeline_parts(spot, timeline, shots_s, epochs, chance) + _pupil_notes(pupil)
-    if found:
-        page += dispersion_parts(spot, found, epochs, shots_s)
-    return VideoResult(spot, found, together, timeline, page)
+        frames = shot_frames(spot.video, shots_s, epochs, pictures)
+        page += timeline_parts(spot, timeline, shots_s, frames, chance_synchrony(found) if found else np.nan)
+        page += _pupil_notes(pupil)
+    if scatter:
+        page.append(dispersion_figure(spot, scatter))
+        page += passage_pictures(spot, scatter.index, passages, pictures, epochs)
+
+    together = pd.Series(dtype=float)
+    if synchrony:
+        together = pd.Series(synchrony.overall().pseudovalues[:, 0], synchrony.participants)
+    without_sums = replace(found, synchrony=None) if found else None
+    return VideoResult(spot, without_sums, together, timeline, page)
+
+
+def chance_synchrony(found: Divergence) -> float:
+    return found.summary["synchrony"] - found.summary["synchrony_above_chance"]
 
 
 def timeline_parts(
-    spot: Spot, timeline: pd.DataFrame, shots_s: NDArray, epochs: pd.DataFrame, chance: float
+    spot: Spot, timeline: pd.DataFrame, shots_s: NDArray, frames: list[ShotFrame], chance: float
 ) -> list[Part]:
-    frames = shot_frames(spot.video, shots_s, epochs) if spot.video and len(shots_s) else []
-    if not (figure := timeline_figure(timeline, frames, chance)):
+    if (figure := timeline_figure(timeline, frames, chance)) is None:
         return []
     caption = f"“{spot.label}”, second by second. Shots are numbered, and every other one is shaded."
     parts: list[Part] = [Figure(f"timeline_{spot.id}", caption, figure)]

@@ -1,15 +1,26 @@
 """A video's timeline as one figure: frames from its shots above a panel for each kind of measure."""
 
 from collections.abc import Sequence
-from typing import Any
+from xml.etree.ElementTree import Element
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import ConnectionPatch
-from matplotlib.ticker import MaxNLocator
 
-from ...report.figures import BLUE, GREY, PALETTE, WIDTH_IN, new_figure, wrapped
+from ...report.drawing import add_line, add_picture, add_text
+from ...report.figures import BLUE, GREY, PALETTE
+from ...report.html import jpeg_url
+from ...report.time_figure import (
+    DASHED,
+    DOTTED,
+    Curve,
+    Panel,
+    Scale,
+    Shading,
+    add_span,
+    level,
+    time_figure,
+    time_scale,
+)
 from .frames import ShotFrame
 from .timeline_table import TIMELINE_MEASURES
 
@@ -24,104 +35,97 @@ _PANELS = (
     "heart_rate_centred_bpm",
     "pupil_adjusted_mm",
 )
-_PANEL_IN, _TALLEST_FRAME_IN = 0.95, 1.5
-_SHADE = "#eef1f4"
+_TALLEST_FRAME_PT, _BETWEEN_FRAMES_PT, _POINTER_PT, _BAND_PT = 108, 3, 14, 10
+_SHADE, _DARKER_SHADE = "#eef1f4", "#c9d1d8"
 # Narrower shots, as a share of the video, have no room for their number.
 _NUMBERED_SHARE = 0.025
 # More regions' intervals than this would hide one another.
 _MOST_BANDS = 3
 
 
-def timeline_figure(timeline: pd.DataFrame, frames: Sequence[ShotFrame], chance: float) -> Figure | None:
+def timeline_figure(timeline: pd.DataFrame, frames: Sequence[ShotFrame], chance: float) -> Element | None:
     """`chance` is the synchrony of gaze from different times."""
-    seconds = timeline[timeline["span"] == "second"]
-    panels = [name for name in _PANELS if (seconds["measure"] == name).any()]
-    if "on_ad" in panels:
-        panels.remove("on_screen")
-    if not panels:
+    seconds = dict(list(timeline[timeline["span"] == "second"].groupby("measure")))
+    measures = [name for name in _PANELS if name in seconds]
+    if "on_ad" in measures:
+        measures.remove("on_screen")
+    if not measures:
         return None
-    frames = sorted(sorted(frames, key=lambda one: one.start_s - one.end_s)[:FRAMES_IN_FIGURE])
-    heights_in = [_PANEL_IN] * len(panels)
-    if frames:
-        width_px, height_px = frames[0].picture.size
-        frame_in = 0.88 * WIDTH_IN / max(len(frames), 4) * height_px / width_px
-        heights_in.insert(0, min(frame_in, _TALLEST_FRAME_IN) + 0.65)
-    figure, grid = new_figure(
-        len(heights_in), height_in=sum(heights_in) + 0.5, squeeze=False, height_ratios=heights_in
-    )
-    shots = timeline[timeline["span"] == "shot"].drop_duplicates("shot").sort_values("shot")
     duration_s = timeline["end_s"].max()
-    for axes, measure in zip(grid[-len(panels) :, 0], panels, strict=True):
-        shaded = shots[shots["shot"] % 2 == 0]
-        spans = list(zip(shaded["time_s"], shaded["end_s"] - shaded["time_s"], strict=True))
-        axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color=_SHADE, linewidth=0)
-        _panel(axes, seconds, measure, chance)
-        axes.set_xlim(0, duration_s)
-        if measure != panels[-1]:
-            axes.set_xticks([])
-    grid[-1, 0].set_xlabel("Time in the video (s)")
-    if frames:
-        _strip(grid[0, 0], frames, shots, duration_s)
+    panels = [
+        _panel(measure, seconds[measure], seconds.get("tracked"), duration_s, chance) for measure in measures
+    ]
+    x_of = time_scale(panels, duration_s)
+    shots = timeline[timeline["span"] == "shot"].drop_duplicates("shot").sort_values("shot")
+    even_shots_s = shots.loc[shots["shot"] % 2 == 0, ["time_s", "end_s"]].to_numpy(float)
+    longest = sorted(frames, key=lambda one: one.start_s - one.end_s)[:FRAMES_IN_FIGURE]
+    strip, strip_pt = _strip(sorted(longest), shots, x_of)
+    figure = time_figure(panels, x_of, "Time in the video (s)", Shading(even_shots_s, _SHADE), strip_pt)
+    figure.append(strip)
     return figure
 
 
-def _panel(axes: Any, seconds: pd.DataFrame, measure: str, chance: float) -> None:
+def _panel(
+    measure: str, rows: pd.DataFrame, tracked: pd.DataFrame | None, duration_s: float, chance: float
+) -> Panel:
     kind = TIMELINE_MEASURES[measure]
     unit = "%" if kind.is_share else kind.unit
-    axes.set_title(f"{kind.title} ({unit})" if unit else kind.title, loc="left", size=9, pad=3, y=1)
-    axes.yaxis.set_major_locator(MaxNLocator(3))
-    regions = seconds[seconds["measure"] == measure].groupby("region", sort=False)
-    for number, (region, rows) in enumerate(regions):
-        label = wrapped(str(region), 14) if measure == "region_share" else None
-        style = {"color": PALETTE[number % len(PALETTE)], "label": label}
-        style["linestyle"] = "-" if number < len(PALETTE) else "--"
-        _curve(axes, rows, 100 if kind.is_share else 1, regions.ngroups <= _MOST_BANDS, **style)
+    title = f"{kind.title} ({unit})" if unit else kind.title
+    regions = rows.groupby("region", sort=False)
+    curves = []
+    for number, (region, own) in enumerate(regions):
+        curve = _steps(own, 100 if kind.is_share else 1)
+        curves.append(
+            curve._replace(
+                colour=PALETTE[number % len(PALETTE)],
+                dashes="" if number < len(PALETTE) else DASHED,
+                label=str(region) if measure == "region_share" else "",
+                band=curve.band if regions.ngroups <= _MOST_BANDS else None,
+            )
+        )
+    if measure in ("on_screen", "on_ad") and tracked is not None:
+        curves.append(_steps(tracked, 100)._replace(colour=GREY, dashes=DOTTED, label="tracked", band=None))
     if measure == "synchrony":
-        axes.axhline(chance, color=GREY, linestyle="--", linewidth=1, label="chance")
-        axes.set(ylim=(0, 1), yticks=[0, 0.5, 1])
-    elif measure in ("on_screen", "on_ad"):
-        tracked = seconds[seconds["measure"] == "tracked"]
-        _curve(axes, tracked, 100, False, color=GREY, linestyle=":", label="tracked")
-    elif measure == "blinks_per_min":
-        axes.set_ylim(bottom=0)
-    elif not kind.is_share:
-        axes.axhline(0, color=GREY, linewidth=0.6)
+        return Panel(title, [*curves, level(chance, duration_s, DASHED, "chance")], bottom=0, top=1)
     if kind.is_share:
-        axes.set(ylim=(0, 104), yticks=[0, 50, 100])
-    if lines := [line for line in axes.lines if line.get_gid() == "named" or line.get_label() == "chance"]:
-        place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "borderaxespad": 0.2}
-        axes.legend(handles=lines, frameon=False, fontsize=8, handlelength=1.4, labelspacing=0.45, **place)
+        return Panel(title, curves, bottom=0, top=104)
+    if measure == "blinks_per_min":
+        return Panel(title, curves, bottom=0)
+    return Panel(title, [level(0, duration_s), *curves])
 
 
-def _curve(axes: Any, rows: pd.DataFrame, scale: float, has_band: bool, **style: Any) -> None:
+def _steps(rows: pd.DataFrame, scale: float) -> Curve:
     """A level for each second. Seconds without a row stay empty."""
-    time_s = rows[["time_s", "end_s"]].to_numpy(float).ravel()
-    gaps = np.flatnonzero(time_s[2::2] > time_s[1:-1:2]) * 2 + 2
+    starts_s, ends_s = rows["time_s"].to_numpy(float), rows["end_s"].to_numpy(float)
+    time_s = np.column_stack([starts_s, ends_s]).ravel()
+    gaps = 2 * (np.flatnonzero(starts_s[1:] > ends_s[:-1]) + 1)
     mean, low, high = (
         np.insert(scale * rows[name].to_numpy(float).repeat(2), gaps, np.nan)
         for name in ("mean", "low", "high")
     )
-    time_s = np.insert(time_s, gaps, time_s[gaps])
-    if has_band:
-        axes.fill_between(time_s, low, high, color=style["color"], alpha=0.18, linewidth=0)
-    axes.plot(time_s, mean, linewidth=1.4, gid="named" if style["label"] else None, **style)
+    return Curve(np.insert(time_s, gaps, time_s[gaps]), mean, band=(low, high))
 
 
-def _strip(axes: Any, frames: Sequence[ShotFrame], shots: pd.DataFrame, duration_s: float) -> None:
-    """The frames side by side, each joined to its shot in a numbered band."""
-    axes.set(xlim=(0, duration_s), ylim=(0, 1))
-    axes.set_axis_off()
-    band = 0.13
+def _strip(frames: Sequence[ShotFrame], shots: pd.DataFrame, x_of: Scale) -> tuple[Element, float]:
+    """The frames side by side, each joined to its shot in a numbered band; and their height."""
+    strip = Element("g")
+    if not frames:
+        return strip, 0
+    room_pt = (x_of.last_pt - x_of.first_pt) / len(frames)
+    aspect = frames[0].picture.width / frames[0].picture.height
+    height_pt = min((room_pt - _BETWEEN_FRAMES_PT) / aspect, _TALLEST_FRAME_PT)
+    width_pt = height_pt * aspect
+    band_top_pt = height_pt + _POINTER_PT
+    band_bottom_pt = band_top_pt + _BAND_PT
     for number, start_s, end_s in shots[["shot", "time_s", "end_s"]].to_numpy():
-        colour = "#c9d1d8" if number % 2 == 0 else _SHADE
-        axes.broken_barh([(start_s, end_s - start_s)], (0, band), color=colour, linewidth=0)
-        if end_s - start_s >= _NUMBERED_SHARE * duration_s:
-            axes.text((start_s + end_s) / 2, band / 2, str(number), ha="center", va="center_baseline", size=8)
-    width = 1 / len(frames)
+        colour = _DARKER_SHADE if number % 2 == 0 else _SHADE
+        add_span(strip, x_of, (start_s, end_s), band_top_pt, band_bottom_pt, colour)
+        if end_s - start_s >= _NUMBERED_SHARE * x_of.last:
+            middle_pt = float(x_of((start_s + end_s) / 2))
+            add_text(strip, str(number), middle_pt, band_top_pt + _BAND_PT / 2, 8, "middle")
     for place, frame in enumerate(frames):
-        inset = axes.inset_axes(((place + 0.02) * width, 0.3, 0.96 * width, 0.7), anchor="S")
-        inset.imshow(frame.picture, interpolation="none")
-        inset.set_axis_off()
-        middle = (frame.start_s + frame.end_s) / 2, band
-        line = ConnectionPatch((0.5, 0), middle, inset.transAxes, axes.transData, color=BLUE, linewidth=0.8)
-        axes.add_artist(line)
+        middle_pt = x_of.first_pt + (place + 0.5) * room_pt
+        add_picture(strip, jpeg_url(frame.picture), middle_pt - width_pt / 2, 0, (width_pt, height_pt))
+        shot_pt = float(x_of((frame.start_s + frame.end_s) / 2))
+        add_line(strip, (middle_pt, height_pt), (shot_pt, band_top_pt), BLUE)
+    return strip, band_bottom_pt
