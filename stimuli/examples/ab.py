@@ -38,7 +38,8 @@ _DISTRACTORS = {
 
 def write_example(folder: Path, source: Path | None = None) -> VersionFiles:
     """Write the posters and regions.toml or, with `source`, copy the user's own pictures in."""
-    posters, distractors = folder / "stimuli" / "posters", folder / "stimuli" / "distractors"
+    posters = folder / "stimuli" / "posters"
+    distractors = folder / "stimuli" / "distractors"
     posters.mkdir(parents=True)
     if source:
         versions = _paired(find_pages([source]), source)
@@ -72,7 +73,8 @@ def _paired(pages: list[Page], source: Path) -> VersionFiles:
 
 
 def _write_posters(folder: Path, posters: dict[str, tuple[str, str]]) -> dict[str, Marking]:
-    sheets, markings = Sheets(), {}
+    sheets = Sheets()
+    markings = {}
     for seed, brand in enumerate(one for one in BRANDS if one.name in posters):
         scene, versions = posters[brand.name]
         for version in versions:
@@ -83,7 +85,8 @@ def _write_posters(folder: Path, posters: dict[str, tuple[str, str]]) -> dict[st
             name = brand.name if len(versions) == 1 else f"{brand.name}_{version}"
             markings[name.lower()] = Marking(brand=brand.name, regions=draft.regions)
     with TemporaryDirectory() as scratch:
-        sheets.save(drawn := Path(scratch) / "posters.pdf")
+        drawn = Path(scratch) / "posters.pdf"
+        sheets.save(drawn)
         for name, page in zip(track(markings, "Drawing the posters"), find_pages([drawn]), strict=True):
             render_page(page, page.size_at(_HEIGHT_PX)).save(folder / f"{name}.jpg", quality=92)
     return markings

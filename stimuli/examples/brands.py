@@ -55,8 +55,10 @@ def lettering(text: str, size_px: int, colour: str, face: str = "DejaVuSans-Bold
 
 
 def gradient(size_px: tuple[int, int], top: str, bottom: str) -> Image.Image:
-    mask = Image.linear_gradient("L").resize(size_px)
-    return Image.composite(Image.new("RGB", size_px, bottom), Image.new("RGB", size_px, top), mask)
+    column_px = 1, size_px[1]
+    column = Image.new("RGB", column_px, top)
+    column.paste(bottom, mask=Image.linear_gradient("L").resize(column_px))
+    return column.resize(size_px, Image.Resampling.NEAREST)
 
 
 def emblem_sides(brand: Brand) -> int:
@@ -109,17 +111,24 @@ def product(brand: Brand, height_px: int) -> Image.Image:
     draw = ImageDraw.Draw(body)
     boxes, label_y = _PRODUCTS[brand.product]
     for *box, radius, colour in boxes:
-        draw.rounded_rectangle([v * unit for v in box], radius * unit, fill=getattr(brand, colour, colour))
+        fill = getattr(brand, colour, colour)  # one of the brand's own, or any other
+        draw.rounded_rectangle([edge * unit for edge in box], radius * unit, fill=fill)
     _emblem(draw, brand, 32 * unit, (label_y - 5) * unit, 8 * unit, brand.dark)
     name = font(round(min(6.5, 48 / len(brand.name)) * unit))
     draw.text((32 * unit, (label_y + 8) * unit), brand.name, fill=brand.dark, font=name, anchor="mm")
     draw.text((32 * unit, (label_y + 14) * unit), brand.category, brand.dark, font(round(3 * unit)), "mm")
-    pixels = np.asarray(body.reduce(_SMOOTH), np.float32).copy()
+    pixels = np.asarray(body.reduce(_SMOOTH)).astype(np.float32)
     across = np.linspace(-1, 1, pixels.shape[1])[:, None]
     pixels[..., :3] *= 1 - 0.3 * (across + 0.2) ** 2
     pixels[..., :3] += 45 * np.exp(-(((across + 0.35) / 0.09) ** 2))
     body = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
-    image = Image.new("RGBA", body.size)
-    shadow = [v * height_px / 100 for v in (8, 93, 56, 98)]
-    ImageDraw.Draw(image).ellipse(shadow, fill=(0, 0, 0, 110))
-    return Image.alpha_composite(image.filter(ImageFilter.GaussianBlur(height_px / 100)), body)
+    return Image.alpha_composite(_shadow(body.size), body)
+
+
+def _shadow(size_px: tuple[int, int]) -> Image.Image:
+    unit = size_px[1] / 100
+    opacity = Image.new("L", size_px)
+    ImageDraw.Draw(opacity).ellipse([edge * unit for edge in (8, 93, 56, 98)], fill=110)
+    shadow = Image.new("RGBA", size_px)
+    shadow.putalpha(opacity.filter(ImageFilter.GaussianBlur(unit)))
+    return shadow

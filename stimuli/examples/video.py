@@ -1,9 +1,10 @@
 """Example video ads and trailers, filmed from storyboards that differ in how long gaze scatters."""
 
+import math
 import shutil
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from fractions import Fraction
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,170 +12,178 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from ...core.errors import UserError
-from ...core.progress import track
 from ..video import find_videos
 from ..video.storyboard import Storyboard, make_storyboard
-from ..video.writer import SOUND_HZ, write_video
 from .brands import BRANDS, Brand, gradient, lettering, logo, product
+from .filming import Backdrop, Frame, Sprite, Take, jingle, write_film
+from .jobs import run_side_by_side
 
 _WIDTH, _HEIGHT = 960, 540
 _FPS = 25
+_SCORES = "audience_scores.csv"
+# How far the camera moves from the first frame to the last.
+_PAN_PX = 200
+_BOBBING_FRAMES = 24
 _TRAILERS = [("The Long Tide", "#06283d", "#47b5ff"), ("Paper Mountains", "#3d1a06", "#ffb347")]
 _OFFERS = ["NEW", "2 for 1", "-20%", "Try me", "Win!", "Now on", "Bonus"]
-
-Shot = Callable[[float], Image.Image]
 
 
 def write_example(folder: Path, source: Path | None = None, ads: int = 12, duration_s: float = 20) -> None:
     """Fill `stimuli/ads`, `stimuli/fillers` and the table of audience scores."""
-    ads_folder, fillers_folder = folder / "stimuli" / "ads", folder / "stimuli" / "fillers"
+    ads_folder = folder / "stimuli" / "ads"
+    fillers_folder = folder / "stimuli" / "fillers"
     ads_folder.mkdir(parents=True)
     fillers_folder.mkdir()
     if source:
-        videos = find_videos([source])
-        if not videos:
-            raise UserError(f"{source} holds no video.")
-        for video in videos:
-            shutil.copyfile(video.path, ads_folder / video.path.name)
-        _write_scores(folder, {video.id: np.nan for video in videos})
+        _copy_own_ads(source, ads_folder, folder / _SCORES)
         return
     rng = np.random.default_rng(0)
     shares = rng.permutation(np.linspace(0.08, 0.72, ads))
-    films, scores = [], {}
+    jobs: list[Callable[[], None]] = []
+    score_lines = ["video,score"]
     for seed, (brand, share) in enumerate(zip(BRANDS, shares, strict=False)):
         path = ads_folder / f"{brand.name.lower()}.mp4"
         story = make_storyboard(duration_s, share, seed)
         story.save(path)
-        films.append((path, _ad(brand, story, seed), duration_s, seed))
+        jobs.append(partial(_film, path, _ad(brand, story, duration_s, seed), duration_s, seed))
         # Made up, like the ads. The last one has no score, so that it gets a prediction.
-        scores[path.stem] = round(8 - 4.5 * share + rng.normal(0, 0.4), 2) if seed < ads - 1 else np.nan
+        score = round(8 - 4.5 * share + rng.normal(0, 0.4), 2) if seed < ads - 1 else ""
+        score_lines.append(f"{path.stem},{score}")
     for seed, (title, dark, accent) in enumerate(_TRAILERS, 100):
         path = fillers_folder / f"{title.lower().replace(' ', '-')}.mp4"
-        films.append((path, _trailer(title, dark, accent, duration_s / 2), duration_s / 2, seed))
-    # Drawing and encoding both release the interpreter's lock.
-    with ThreadPoolExecutor(4) as pool:
-        list(track(pool.map(lambda film: _film(*film), films), "Filming the example ads", len(films)))
-    _write_scores(folder, scores)
+        jobs.append(partial(_film, path, _trailer(title, dark, accent, duration_s / 2), duration_s / 2, seed))
+    run_side_by_side(jobs, "Filming the example ads")
+    (folder / _SCORES).write_text("\n".join(score_lines) + "\n", "utf-8")
 
 
-def _write_scores(folder: Path, scores: dict[str, float]) -> None:
-    import pandas as pd
+def _copy_own_ads(source: Path, ads_folder: Path, scores_path: Path) -> None:
+    """With a table for their scores."""
+    import pandas as pd  # slow to load, and the example does without it
 
     from ...core.tables import write_table
 
-    write_table(
-        pd.DataFrame({"video": list(scores), "score": list(scores.values())}), folder / "audience_scores.csv"
-    )
+    videos = find_videos([source])
+    if not videos:
+        raise UserError(f"{source} holds no video.")
+    for video in videos:
+        shutil.copyfile(video.path, ads_folder / video.path.name)
+    write_table(pd.DataFrame({"video": [video.id for video in videos], "score": np.nan}), scores_path)
 
 
-def _place(frame: Image.Image, sprite: Image.Image, x: float, y: float) -> None:
+def _film(path: Path, takes: Iterator[Take], duration_s: float, seed: int) -> None:
+    write_film(path, takes, _FPS, jingle(duration_s, seed))
+
+
+def _frame_times_s(duration_s: float) -> NDArray:
+    return np.arange(round(duration_s * _FPS)) / _FPS
+
+
+def _place(frame: Frame, sprite: Sprite, x: float, y: float) -> None:
     """Centre a sprite on a point given in fractions of the picture."""
-    frame.paste(
-        sprite, (round(x * _WIDTH - sprite.width / 2), round(y * _HEIGHT - sprite.height / 2)), sprite
-    )
+    frame.paste(sprite, round(x * _WIDTH - sprite.width / 2), round(y * _HEIGHT - sprite.height / 2))
 
 
-def _landscape(sky: str, horizon: str, land: str, seed: int) -> Image.Image:
-    """Hills under a sky, wider than the picture so that the camera can pan."""
+def _landscape(sky: str, horizon: str, land: str, seed: int) -> Backdrop:
+    """Three ranges of hills under a sky, each hiding a third of what shows through the last."""
     rng = np.random.default_rng(seed)
-    image = gradient((2 * _WIDTH + 400, 2 * _HEIGHT), sky, horizon)
-    draw = ImageDraw.Draw(image, "RGBA")
-    x = np.arange(0, image.width + 20, 20)
+    size_px = _WIDTH + _PAN_PX, _HEIGHT
+    # Drawn at twice the size, for smooth edges.
+    hills = Image.new("L", (2 * size_px[0], 2 * size_px[1]))
+    x = np.arange(0, hills.width + 20, 20)
     for depth in range(3):
-        y = (0.62 + 0.11 * depth) * image.height + 50 * np.sin(x / rng.uniform(170, 330) + rng.uniform(0, 6))
-        draw.polygon(
-            [*zip(x.tolist(), y.tolist(), strict=True), image.size, (0, image.height)], fill=land + "55"
-        )
-    return image.reduce(2)
+        y = (0.62 + 0.11 * depth) * hills.height + 50 * np.sin(x / rng.uniform(170, 330) + rng.uniform(0, 6))
+        outline = [*zip(x.tolist(), y.tolist(), strict=True), hills.size, (0, hills.height)]
+        opacity = 1 - (2 / 3) ** (depth + 1)
+        ImageDraw.Draw(hills).polygon(outline, fill=round(255 * opacity))
+    picture = gradient(size_px, sky, horizon)
+    picture.paste(land, mask=hills.reduce(2))
+    return Backdrop(picture)
 
 
-def _pan(backdrop: Image.Image, progress: float) -> Image.Image:
-    left = round(200 * progress)
-    return backdrop.crop((left, 0, left + _WIDTH, _HEIGHT))
+def _pan(backdrop: Backdrop, progress: float) -> Frame:
+    return backdrop.view(round(_PAN_PX * progress), _WIDTH)
 
 
-def _badge(brand: Brand, text: str) -> Image.Image:
+def _badge(brand: Brand, text: str) -> Sprite:
     image = Image.new("RGBA", (240, 240))
     ImageDraw.Draw(image).regular_polygon((120, 120, 118), 12, fill=brand.dark)
     words = lettering(text, 46, "#ffffff")
     image.alpha_composite(words, (120 - words.width // 2, 115 - words.height // 2))
-    return image.reduce(2)
+    return Sprite(image.reduce(2))
 
 
-def _ad(brand: Brand, story: Storyboard, seed: int) -> Shot:
+def _headlines(brand: Brand) -> list[Sprite]:
+    slogan = "\n".join(" ".join(half) for half in np.array_split(brand.slogan.split(), 2))
+    lines = [slogan, f"The new\n{brand.category}", f"Meet\n{brand.name}"]
+    return [Sprite(lettering(line, 40, brand.dark)) for line in lines]
+
+
+def _ad(brand: Brand, story: Storyboard, duration_s: float, seed: int) -> Iterator[Take]:
     rng = np.random.default_rng(seed)
-    hills, closing = (
-        _landscape(brand.light, "#ffffff", brand.accent, seed),
-        _landscape(brand.dark, brand.accent, brand.dark, seed),
-    )
-    hero, small = product(brand, 330), product(brand, 150)
-    mark, closing_mark = logo(brand, 34), logo(brand, 60, "#ffffff")
-    lines = [brand.slogan, f"The new\n{brand.category}", f"Meet\n{brand.name}"]
-    lines[0] = "\n".join(" ".join(part) for part in np.array_split(brand.slogan.split(), 2))
-    headlines, slogan = (
-        [lettering(line, 40, brand.dark) for line in lines],
-        lettering(brand.slogan, 24, "#ffffff"),
-    )
-    crowd = [*(_badge(brand, offer) for offer in _OFFERS), *[small] * 8]
+    hills = _landscape(brand.light, "#ffffff", brand.accent, seed)
+    large_product = Sprite(product(brand, 330))
+    corner_logo = Sprite(logo(brand, 34))
+    headlines = _headlines(brand)
+    crowd = [_badge(brand, offer) for offer in _OFFERS] + [Sprite(product(brand, 150))] * 8
     grid = np.array([(x, y) for x in np.linspace(0.11, 0.89, 5) for y in (0.19, 0.5, 0.81)])
-    places = [rng.permutation(grid) for _ in story.scattered]
 
-    def shot(time_s: float) -> Image.Image:
-        index = int(story.shot_at(time_s))
-        last = index == len(story.scattered) - 1
-        since_s = time_s - story.cuts_s[index]
-        frame = _pan(closing if last else hills, time_s / story.cuts_s[-1])
-        if story.scattered[index]:
-            for turn, (sprite, (x, y)) in enumerate(zip(crowd, places[index], strict=True)):
-                _place(
-                    frame,
-                    sprite,
-                    x + 0.02 * np.sin(2 * since_s + turn),
-                    y + 0.03 * np.cos(1.5 * since_s + turn),
-                )
-            return frame
-        x, y = story.focus_at(time_s)[0]
-        _place(frame, hero, x, y)
-        text_x = 0.71 if x < 0.5 else 0.29
-        if last:
-            _place(frame, closing_mark, text_x, 0.36)
+    def following_product(backdrop: Backdrop, times_s: NDArray) -> Iterator[tuple[Frame, float]]:
+        """Each frame, and the middle of the room that the product leaves for text."""
+        for time_s, (x, y) in zip(times_s.tolist(), story.focus_at(times_s)[0].tolist(), strict=True):
+            frame = _pan(backdrop, time_s / duration_s)
+            _place(frame, large_product, x, y)
+            yield frame, 0.71 if x < 0.5 else 0.29
+
+    def calm(shot: int, times_s: NDArray) -> Iterator[Frame]:
+        rising = np.exp(-6 * (times_s - story.cuts_s[shot])).tolist()
+        for (frame, text_x), rise in zip(following_product(hills, times_s), rising, strict=True):
+            _place(frame, headlines[shot % len(headlines)], text_x, 0.4 + 0.1 * rise)
+            _place(frame, corner_logo, 0.86, 0.92)
+            yield frame
+
+    def closing(times_s: NDArray) -> Iterator[Frame]:
+        dark_hills = _landscape(brand.dark, brand.accent, brand.dark, seed)
+        large_logo = Sprite(logo(brand, 60, "#ffffff"))
+        slogan = Sprite(lettering(brand.slogan, 24, "#ffffff"))
+        for frame, text_x in following_product(dark_hills, times_s):
+            _place(frame, large_logo, text_x, 0.36)
             _place(frame, slogan, text_x, 0.48)
+            yield frame
+
+    all_times_s = _frame_times_s(duration_s)
+    for shot, is_scattered in enumerate(story.scattered):
+        times_s = all_times_s[story.shot_at(all_times_s) == shot]
+        places = rng.permutation(grid).tolist()
+        if is_scattered:
+            frames = islice(_bobbing(hills, story.cuts_s[shot] / duration_s, crowd, places), len(times_s))
+        elif shot == len(story.scattered) - 1:
+            frames = closing(times_s)
         else:
-            _place(frame, headlines[index % 3], text_x, 0.4 + 0.1 * np.exp(-6 * since_s))
-            _place(frame, mark, 0.86, 0.92)
-        return frame
-
-    return shot
+            frames = calm(shot, times_s)
+        yield Take(frames, len(times_s))
 
 
-def _trailer(title: str, dark: str, accent: str, duration_s: float) -> Shot:
+def _bobbing(
+    backdrop: Backdrop, progress: float, crowd: list[Sprite], places: list[list[float]]
+) -> Iterator[Frame]:
+    """One round, in which each sprite circles its place while the camera rests."""
+    for number in range(_BOBBING_FRAMES):
+        frame = _pan(backdrop, progress)
+        angle = math.tau * number / _BOBBING_FRAMES
+        for phase, (sprite, (x, y)) in enumerate(zip(crowd, places, strict=True)):
+            _place(frame, sprite, x + 0.007 * math.sin(angle + phase), y + 0.012 * math.cos(angle + phase))
+        yield frame
+
+
+def _trailer(title: str, dark: str, accent: str, duration_s: float) -> Iterator[Take]:
     backdrop = _landscape(dark, accent, dark, len(title))
-    cards = [lettering(text, 52, "#ffffff", "DejaVuSerif") for text in ("This winter", title, "Coming soon")]
+    texts = "This winter", title, "Coming soon"
+    cards = [Sprite(lettering(text, 52, "#ffffff", "DejaVuSerif")) for text in texts]
 
-    def shot(time_s: float) -> Image.Image:
+    def frame_at(time_s: float) -> Frame:
         frame = _pan(backdrop, time_s / duration_s)
-        _place(frame, cards[int(3 * time_s / duration_s)], 0.5, 0.38)
+        _place(frame, cards[int(len(cards) * time_s / duration_s)], 0.5, 0.38)
         return frame
 
-    return shot
-
-
-def jingle(duration_s: float, seed: int) -> NDArray:
-    """Plucked notes of a pentatonic scale over a bass."""
-    rng = np.random.default_rng(seed)
-    note_s, root_hz = rng.uniform(0.22, 0.34), rng.uniform(220, 330)
-    time_s = np.arange(round(duration_s * SOUND_HZ), dtype=np.float32) / SOUND_HZ
-    tune = rng.choice([0, 2, 4, 7, 9, 12], 16)
-    sound = np.zeros_like(time_s)
-    for length_s, octave in ((note_s, 1.0), (4 * note_s, 0.5)):
-        since_s = time_s % length_s
-        pitch_hz = (
-            octave * root_hz * 2 ** (tune / 12).astype(np.float32)[(time_s // length_s).astype(int) % 16]
-        )
-        sound += np.sin(2 * np.pi * pitch_hz * since_s) * np.exp(-5 * since_s / length_s)
-    return 0.15 * sound * np.minimum(1, duration_s - time_s)
-
-
-def _film(path: Path, shot: Shot, duration_s: float, seed: int) -> None:
-    frames = (shot(index / _FPS) for index in range(round(duration_s * _FPS)))
-    write_video(path, frames, Fraction(_FPS), jingle(duration_s, seed))
+    times_s = _frame_times_s(duration_s).tolist()
+    yield Take(map(frame_at, times_s), len(times_s))

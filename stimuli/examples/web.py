@@ -1,16 +1,16 @@
 """The example web study's content: four articles, and the creatives of three fictional advertisers."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ...core.copies import first_free
 from ...core.errors import UserError
-from ...core.progress import track
 from .brands import BRANDS
-from .web_creatives import write_creatives
+from .jobs import run_side_by_side
+from .web_creatives import creative_jobs
 from .web_illustrations import illustration
 
 # Goods that nearly everyone buys.
@@ -28,20 +28,22 @@ def add_example(folder: Path) -> dict[str, Any]:
 
 def write_example(folder: Path, source: Path | None = None, within: str = "stimuli") -> None:
     """Fill the folders `articles` and `creatives`. `source` holds a folder for each advertiser."""
-    articles, creatives = folder / within / "articles", folder / within / "creatives"
+    articles = folder / within / "articles"
+    creatives = folder / within / "creatives"
     articles.mkdir(parents=True)
-    for path in Path(__file__).with_name("web_articles").glob("*.toml"):
-        shutil.copyfile(path, articles / path.name)
-        illustration(path.stem).save(articles / f"{path.stem}.jpg", quality=92)
+    jobs = []
     if source:
         if not any(path.is_dir() for path in source.glob("*")):
             raise UserError(f"{source} must hold a folder of pictures for each advertiser.")
         shutil.copytree(source, creatives)
-        return
-    with ThreadPoolExecutor() as pool:
-        jobs = [
-            pool.submit(write_creatives, creatives / brand.name.lower(), brand, seed)
-            for seed, brand in enumerate(_ADVERTISERS)
-        ]
-        for job in track(jobs, "Drawing the example ads"):
-            job.result()
+    else:
+        for seed, brand in enumerate(_ADVERTISERS):
+            jobs += creative_jobs(creatives / brand.name.lower(), brand, seed)
+    for path in Path(__file__).with_name("web_articles").glob("*.toml"):
+        jobs.append(partial(_write_article, path, articles))
+    run_side_by_side(jobs, "Drawing the example ads")
+
+
+def _write_article(source: Path, articles: Path) -> None:
+    shutil.copyfile(source, articles / source.name)
+    illustration(source.stem).save(articles / f"{source.stem}.jpg", quality=92)

@@ -1,19 +1,21 @@
 """Example web ads: one campaign for each brand, in every size and motion that the experiences need."""
 
 import math
-from fractions import Fraction
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ..video.writer import write_video
 from ..web.content import Size, ad_sizes
 from ..web.experiences import built_in
 from .brands import Brand, font, gradient, lettering, logo, product
-from .video import jingle
+from .filming import Frame, Take, jingle, write_film
 
-_VIDEO_PX, _VIDEO_S, _VIDEO_FPS = (640, 360), 8, 20
+_VIDEO_PX = (640, 360)
+_VIDEO_S = 8
+_VIDEO_FPS = 20
+_GIF_FRAMES = 50
 # Where the product, the logo, the headline and the button go: boxes by their middle and size, in fractions.
 _BOXES = {
     "strip": ((0.07, 0.5, 0.12, 0.86), (0.43, 0.26, 0.3, 0.3), (0.43, 0.68, 0.56, 0.34),
@@ -30,7 +32,8 @@ def _sprites(brand: Brand, second: bool, shape: str) -> tuple[Image.Image, ...]:
     ink = brand.dark if second else "#ffffff"
     words = (f"Try our new {brand.category}" if second else brand.slogan).split()
     half = (len(words) + 1) // 2
-    headline = " ".join(words[:half]) + (" " if shape == "strip" else "\n") + " ".join(words[half:])
+    between = " " if shape == "strip" else "\n"
+    headline = " ".join(words[:half]) + between + " ".join(words[half:])
     button = Image.new("RGBA", (480, 140))
     draw = ImageDraw.Draw(button)
     draw.rounded_rectangle((0, 0, 479, 139), 70, fill=brand.dark if second else brand.light)
@@ -53,7 +56,7 @@ def _fitted(brand: Brand, size: Size, second: bool) -> tuple[Image.Image, list[t
         shape = "tower"
     else:
         shape = "card"
-    ground = gradient(size, *((brand.light, "#ffffff") if second else (brand.dark, brand.dark)))
+    ground = gradient(size, brand.light, "#ffffff") if second else Image.new("RGB", size, brand.dark)
     x, y, across, down = _BOXES[shape][0]
     radius = 0.62 * min(down * height, 1.5 * across * width)
     disc = Image.new("L", (2 * width, 2 * height))
@@ -102,32 +105,48 @@ def _write_gif(path: Path, frames: list[Image.Image], loop_s: float) -> None:
 
 def _wallpaper(brand: Brand, size: Size) -> Image.Image:
     """The page covers the middle, so the message stands at both sides."""
-    picture, side = Image.new("RGB", size, brand.dark), (400, 900)
+    picture = Image.new("RGB", size, brand.dark)
+    side = (400, 900)
     tower = _banner(brand, side).crop((2, 2, side[0] - 2, side[1] - 2))
     for x in (30, size[0] - 30 - side[0]):
         picture.paste(tower, (x, 70))
     return picture
 
 
-def write_creatives(folder: Path, brand: Brand, seed: int) -> None:
+def creative_jobs(folder: Path, brand: Brand, seed: int) -> list[Callable[[], None]]:
+    """Makes the advertiser's folder. Each job writes one file into it."""
     folder.mkdir(parents=True)
-    needed = set()
+    needed = {((300, 250), "second")}
     for one in built_in().values():
         kind = "takeover" if one.place == "takeover" else one.motion
         needed |= {(size, kind) for size in ad_sizes(one) if kind != "video"}
-    for size, kind in sorted(needed):
-        stem = folder / f"{size[0]}x{size[1]}"
-        if kind == "animated":
-            _write_gif(Path(f"{stem}-animated.gif"), [_moving(brand, size, n / 50) for n in range(50)], 5)
-        elif kind == "flashing":
-            # Dark and light twice a second: striking, yet under the limit of three flashes.
-            frames = [_banner(brand, size, n % 2 == 1, bounce=(1, -1, -1, 1)[n]) for n in range(4)]
-            _write_gif(Path(f"{stem}-flashing.gif"), frames, 1)
-        elif kind == "takeover":
-            _wallpaper(brand, size).save(f"{stem}-takeover.jpg", quality=92)
-        else:
-            _banner(brand, size).save(f"{stem}.jpg", quality=95, subsampling=0)
-    _banner(brand, (300, 250), second=True).save(folder / "300x250-second.jpg", quality=95, subsampling=0)
-    count = _VIDEO_S * _VIDEO_FPS
-    film = (_moving(brand, _VIDEO_PX, 2 * n / count % 1, 2 * n >= count) for n in range(count))
-    write_video(folder / "video.mp4", film, Fraction(_VIDEO_FPS), jingle(_VIDEO_S, seed))
+    banners = [partial(_write_banner, folder, brand, size, kind) for size, kind in sorted(needed)]
+    return [partial(_write_video, folder / "video.mp4", brand, seed), *banners]
+
+
+def _write_banner(folder: Path, brand: Brand, size: Size, kind: str) -> None:
+    stem = f"{size[0]}x{size[1]}"
+    if kind == "animated":
+        frames = [_moving(brand, size, number / _GIF_FRAMES) for number in range(_GIF_FRAMES)]
+        _write_gif(folder / f"{stem}-animated.gif", frames, loop_s=5)
+    elif kind == "flashing":
+        # Dark and light twice a second: striking, yet under the limit of three flashes.
+        poses = [(False, 1), (True, -1), (False, -1), (True, 1)]
+        frames = [_banner(brand, size, second, bounce=bounce) for second, bounce in poses]
+        _write_gif(folder / f"{stem}-flashing.gif", frames, loop_s=1)
+    elif kind == "takeover":
+        _wallpaper(brand, size).save(folder / f"{stem}-takeover.jpg", quality=92)
+    elif kind == "second":
+        _banner(brand, size, second=True).save(folder / f"{stem}-second.jpg", quality=95, subsampling=0)
+    else:
+        _banner(brand, size).save(folder / f"{stem}.jpg", quality=95, subsampling=0)
+
+
+def _write_video(path: Path, brand: Brand, seed: int) -> None:
+    """A round of the animation in each of the two designs."""
+    count = _VIDEO_S * _VIDEO_FPS // 2
+    takes = []
+    for second in (False, True):
+        pictures = [_moving(brand, _VIDEO_PX, number / count, second) for number in range(count)]
+        takes.append(Take(map(Frame.of, pictures), count))
+    write_film(path, takes, _VIDEO_FPS, jingle(_VIDEO_S, seed))

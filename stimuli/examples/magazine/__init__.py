@@ -24,6 +24,7 @@ from .sheet import Sheets
 # Draws a page, and returns what is to be marked on it.
 DrawPages = Callable[[Sheets], Marking | None]
 _ARTICLE_PAGES = (editorial.opening, editorial.body, editorial.closing)
+_LEFT_AD_SHARE = 0.35
 
 
 def write_example(folder: Path, source: Path | None = None, *, ads: int = 48) -> None:
@@ -66,7 +67,7 @@ def _write(path: Path, pages: list[DrawPages]) -> dict[str, Marking]:
 
 def _ads(rank: int, rng: Generator) -> Iterator[DrawPages]:
     """An ad for the first, second or third brand of every category."""
-    known = {brand.name: brand[-3:] for brand in BRANDS}
+    known = {brand.name: (brand.dark, brand.accent, brand.light) for brand in BRANDS}
     scenes = [name for name in SCENES if name != "table"]  # soup suits few products
     categories = list(_content("ads", "categories").items())
     for index, at in enumerate(rng.permutation(len(categories))):
@@ -75,14 +76,15 @@ def _ads(rank: int, rng: Generator) -> Iterator[DrawPages]:
         colours = known.get(name) or palette(rng.uniform(0, 360))
         brand = Brand(name, category, about["product"], about["headlines"][rank], *colours)
         scene = scenes[(index + index // len(LAYOUTS) + 2 * rank) % len(scenes)]
+        yield partial(_draw_ad, LAYOUTS[index % len(LAYOUTS)], brand, about["copy"], scene, rng)
 
-        def draw(sheets: Sheets, ad: tuple = (brand, about["copy"], scene), index: int = index) -> Marking:
-            draft = Draft(sheets, *ad, rng)  # type: ignore[call-arg]
-            LAYOUTS[index % len(LAYOUTS)](draft)
-            name = draft.brand.name
-            return Marking(ad=name, brand=name, headline=draft.headline, regions=draft.regions)
 
-        yield draw
+def _draw_ad(
+    layout: Callable[[Draft], None], brand: Brand, copy: str, scene: str, rng: Generator, sheets: Sheets
+) -> Marking:
+    draft = Draft(sheets, brand, copy, scene, rng)
+    layout(draft)
+    return Marking(ad=brand.name, brand=brand.name, headline=draft.headline, regions=draft.regions)
 
 
 def _issue(ads: list[DrawPages], articles: list[editorial.ArticleText], rng: Generator) -> list[DrawPages]:
@@ -92,9 +94,11 @@ def _issue(ads: list[DrawPages], articles: list[editorial.ArticleText], rng: Gen
     pages: list[DrawPages] = [partial(editorial.cover, articles=articles, rng=rng)]
     pages += [ads[0], partial(editorial.contents, entries=entries)]
     for index, (article, page) in enumerate(own):
-        spread = [partial(page, article=article, rng=rng), *ads[index + 1 : index + 2]]
-        ad_first = len(spread) == 2 and rng.random() < 0.35
+        own_page = partial(page, article=article, rng=rng)
+        spread = [own_page, *ads[index + 1 : index + 2]]
+        if len(spread) == 2 and rng.random() < _LEFT_AD_SHARE:
+            spread.reverse()
+        pages += spread
         if page is editorial.opening:
-            entries.append((article, len(pages) + 1 + ad_first))
-        pages += spread[:: -1 if ad_first else 1]
+            entries.append((article, pages.index(own_page) + 1))
     return pages

@@ -12,11 +12,13 @@ from PIL import Image, ImageDraw
 from ....configs.regions import Region
 from ....core.screen import Rect
 from ..brands import Brand, emblem_sides, product
-from .scenery import DARK_SCENES, Colours, scene
-from .sheet import HEIGHT, ITALIC, PAGE, SANS, SANS_BOLD, SERIF, SERIF_BOLD, WIDTH, Sheets, text_width
+from .scenery import DARK_SCENES, Colours, sketch, smoothed
+from .sheet import HEIGHT, ITALIC, PAGE, SANS, SANS_BOLD, SERIF, SERIF_BOLD, WIDTH, Paint, Sheets, text_width
 
 PX_PER_PT = 1.7
 _PRODUCT_PX = 560
+# By the number of copies of a product, where each stands. The middle one is in front.
+_SIDES = {1: (0,), 3: (-1, 1, 0)}
 _MARGIN = 40
 _INSIDE = WIDTH - 2 * _MARGIN
 _SMALL_PRINT = (
@@ -53,17 +55,24 @@ class Draft:
         points = [(round(x / WIDTH, 4), round(y / HEIGHT, 4)) for x, y in where]
         self.regions.append(Region(name=name, shape=shape, points=points))
 
-    def illustration(self, box: Rect, x: float, foot: float, share: float, copies: int = 1) -> Image.Image:
+    def illustration(self, box: Rect, x: float, foot: float, share: float, copies: int = 1) -> Paint:
         """The scene, with the product standing at `x` and `foot`; these and its height are fractions."""
         size_px = round(box.width * PX_PER_PT), round(box.height * PX_PER_PT)
-        image = scene(self.scene, size_px, Colours(*self.brand[-3:]), self.rng)
-        pack = product(self.brand, _PRODUCT_PX)
-        for step in (-1, 1, 0)[-copies:]:
-            height_px = round(share * size_px[1] * (0.78 if step else 1))
-            one = pack.resize((round(0.64 * height_px), height_px), Image.Resampling.BICUBIC)
-            left = x * size_px[0] + (1.05 * step - 0.5) * one.width
-            image.paste(one, (round(left), round(foot * size_px[1] - height_px)), one)
-        return image
+        brand = self.brand
+        # Sketched at once, since the pages take their turns at one generator.
+        rough = sketch(self.scene, size_px, Colours(brand.dark, brand.accent, brand.light), self.rng)
+
+        def paint() -> Image.Image:
+            image = smoothed(rough)
+            pack = product(brand, _PRODUCT_PX)
+            for side in _SIDES[copies]:
+                height_px = round(share * size_px[1] * (0.78 if side else 1))
+                one = pack.resize((round(0.64 * height_px), height_px), Image.Resampling.BICUBIC)
+                left = x * size_px[0] + (1.05 * side - 0.5) * one.width
+                image.paste(one, (round(left), round(foot * size_px[1] - height_px)), one)
+            return image
+
+        return paint
 
     def picture(self, box: Rect, x: float, foot: float, share: float, copies: int = 1) -> None:
         self.sheets.picture(self.illustration(box, x, foot, share, copies), box)
@@ -128,7 +137,7 @@ def _side_column(ad: Draft) -> None:
     width = ad.rng.uniform(195, 225)
     left = ad.rng.random() < 0.5
     ad.sheets.fill(PAGE, ad.brand.light)
-    ad.picture(Rect(width * left, 0, WIDTH - width, HEIGHT), 0.5, 0.9, 0.52)
+    ad.picture(Rect(width if left else 0, 0, WIDTH - width, HEIGHT), 0.5, 0.9, 0.52)
     x = 0 if left else WIDTH - width
     end = ad.head(Rect(x + 24, 70, width - 48, 220), 38, ad.brand.dark)
     ad.text(ad.copy, Rect(x + 24, end + 26, width - 48, 560 - end), 23, SERIF, "#222222")
@@ -142,15 +151,19 @@ def _band(ad: Draft) -> None:
     ad.logo(Rect(0, HEIGHT - height, WIDTH, height))
 
 
+def _in_oval(image: Image.Image) -> Image.Image:
+    outside = Image.new("L", (2 * image.width, 2 * image.height), 255)
+    ImageDraw.Draw(outside).ellipse((0, 0, *outside.size), 0)
+    image.paste("white", mask=outside.reduce(2))
+    return image
+
+
 def _long_copy(ad: Draft) -> None:
     end = ad.head(Rect(_MARGIN, 40, _INSIDE, 110), 46, ad.brand.dark, centred=True)
     split = ad.rng.uniform(330, 420)
     box = Rect(70, end + 16, WIDTH - 140, split - end - 36)
-    image = ad.illustration(box, 0.5, 0.93, 0.82)
-    outside = Image.new("L", (2 * image.width, 2 * image.height), 255)
-    ImageDraw.Draw(outside).ellipse((0, 0, *outside.size), 0)
-    image.paste("white", mask=outside.reduce(2))
-    ad.sheets.picture(image, box)
+    paint = ad.illustration(box, 0.5, 0.93, 0.82)
+    ad.sheets.picture(lambda: _in_oval(paint()), box)
     ad.mark("pictorial", box, "ellipse")
     copy = f"{ad.copy}\n\n{_SMALL_PRINT}"
     ad.text(copy, Rect(_MARGIN, split, _INSIDE, 668 - split), 22, SERIF, "#222222", columns=2)

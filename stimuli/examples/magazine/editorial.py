@@ -1,17 +1,30 @@
 """The example magazine's own pages: the cover, the contents, and three pages for each article."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from numpy.random import Generator
 
 from ....core.screen import Rect
 from .ads import PX_PER_PT
-from .scenery import DARK_SCENES, Colours, palette, scene
+from .scenery import DARK_SCENES, Colours, palette, sketch, smoothed
 from .sheet import HEIGHT, ITALIC, PAGE, SANS, SANS_BOLD, SERIF, SERIF_BOLD, WIDTH, Sheets
 
-ArticleText = dict[str, Any]
-_TITLE, _INK, _MARGIN = "Daylight", "#1d1d1f", 46
+
+class ArticleText(TypedDict):
+    """As in articles.toml."""
+
+    section: str
+    title: str
+    scene: str
+    opening: str
+    body: str
+    tips: list[str]
+
+
+_TITLE = "Daylight"
+_INK = "#1d1d1f"
+_MARGIN = 46
 _INSIDE = WIDTH - 2 * _MARGIN
 _HUES = {"hills": 120, "leaves": 140, "sea": 198, "night": 228, "peaks": 212, "table": 8}
 
@@ -23,7 +36,8 @@ def _colours(article: ArticleText) -> Colours:
 
 def _illustrate(sheets: Sheets, article: ArticleText, box: Rect, rng: Generator) -> None:
     size_px = round(box.width * PX_PER_PT), round(box.height * PX_PER_PT)
-    sheets.picture(scene(article["scene"], size_px, _colours(article), rng), box)
+    rough = sketch(article["scene"], size_px, _colours(article), rng)
+    sheets.picture(lambda: smoothed(rough), box)
 
 
 def _running_lines(sheets: Sheets, section: str, colour: str) -> None:
@@ -49,7 +63,8 @@ def contents(sheets: Sheets, entries: Sequence[tuple[ArticleText, int]]) -> None
     sheets.line("Contents", _MARGIN, 122, 56, SERIF_BOLD, _INK)
     for index, (article, page) in enumerate(entries):
         column, row = divmod(index, (len(entries) + 1) // 2)
-        x, y, colours = _MARGIN + 246 * column, 160 + 68 * row, _colours(article)
+        x, y = _MARGIN + 246 * column, 160 + 68 * row
+        colours = _colours(article)
         sheets.line(str(page), x, y + 24, 24, SERIF_BOLD, colours.accent)
         sheets.line(article["section"].upper(), x + 40, y + 9, 8, SANS_BOLD, colours.dark)
         sheets.text(article["title"], Rect(x + 40, y + 14, 186, 44), 15, SERIF, _INK)

@@ -1,7 +1,7 @@
 """Illustrations for the example magazine, drawn from a few colours and a random generator."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,12 +19,17 @@ class Colours(NamedTuple):
 
 def palette(hue: float) -> Colours:
     shades = ((55, 19), (68, 54), (70, 93))
-    return Colours(*(mix(f"hsl({hue % 360:.0f},{s}%,{light}%)", "white", 0) for s, light in shades))
+    names = [f"hsl({hue % 360:.0f},{saturation}%,{lightness}%)" for saturation, lightness in shades]
+    return Colours(*(_as_hex(ImageColor.getrgb(name)) for name in names))
 
 
 def mix(one: str, other: str, share: float) -> str:
     pairs = zip(ImageColor.getrgb(one), ImageColor.getrgb(other), strict=True)
-    return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
+    return _as_hex(round(a + (b - a) * share) for a, b in pairs)
+
+
+def _as_hex(levels: Iterable[int]) -> str:
+    return "#" + "".join(f"{level:02x}" for level in levels)
 
 
 class Canvas:
@@ -41,7 +46,9 @@ class Canvas:
         self.polygon([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
 
     def disc(self, x: float, y: float, radius: float, colour: str) -> None:
-        x, y, radius = x * self.image.width, y * self.image.height, radius * min(self.image.size)
+        x *= self.image.width
+        y *= self.image.height
+        radius *= min(self.image.size)
         self.draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
 
     def sun(self, rng: Generator, y: float, colour: str = "#fff6d8") -> None:
@@ -191,18 +198,27 @@ def _table(canvas: Canvas, c: Colours, rng: Generator) -> None:
 
 
 SCENES: dict[str, Callable[[Canvas, Colours, Generator], None]] = {
-    draw.__name__[1:]: draw
+    draw.__name__.removeprefix("_"): draw
     for draw in (_hills, _lights, _peaks, _rays, _sea, _night, _arches, _city, _leaves, _tiles, _table)
 }
 DARK_SCENES = ("night", "lights")
 
 
 def scene(name: str, size_px: tuple[int, int], colours: Colours, rng: Generator) -> Image.Image:
-    """The top third is left plain, for a headline."""
+    return smoothed(sketch(name, size_px, colours, rng))
+
+
+def smoothed(image: Image.Image) -> Image.Image:
+    """Pillow's shapes have jagged edges."""
+    return image.filter(ImageFilter.SMOOTH)
+
+
+def sketch(name: str, size_px: tuple[int, int], colours: Colours, rng: Generator) -> Image.Image:
+    """A scene before it is smoothed. The top third is left plain, for a headline."""
     if name in DARK_SCENES:
         sky = mix(colours.dark, "black", 0.4), mix(colours.dark, colours.accent, 0.6)
     else:
         sky = colours.light, mix(mix(colours.accent, "#ffd9a0", 0.6), "white", 0.1)
     canvas = Canvas(size_px, *sky)
     SCENES[name](canvas, colours, rng)
-    return canvas.image.filter(ImageFilter.SMOOTH)  # Pillow's shapes have jagged edges
+    return canvas.image

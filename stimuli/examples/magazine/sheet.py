@@ -2,6 +2,10 @@
 
 import ctypes
 import io
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,14 @@ PAGE = Rect(0, 0, WIDTH, HEIGHT)
 SANS, SANS_BOLD = "DejaVuSans", "DejaVuSans-Bold"
 SERIF, SERIF_BOLD, ITALIC = "STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic"
 
+Paint = Callable[[], Image.Image]
+
+
+def _as_jpeg(paint: Paint) -> io.BytesIO:
+    file = io.BytesIO()
+    paint().save(file, "JPEG", quality=88)
+    return file
+
 
 def text_width(text: str, size: float, face: str) -> float:
     return font(200, face).getlength(text) * size / 200
@@ -26,14 +38,17 @@ def text_width(text: str, size: float, face: str) -> float:
 def wrap(text: str, width: float, size: float, face: str) -> list[str]:
     lines = []
     for paragraph in text.split("\n"):
-        line, used = "", 0.0
+        words: list[str] = []
+        used = 0.0
         for word in paragraph.split():
             needed = text_width(f" {word}", size, face)
-            if line and used + needed > width:
-                lines.append(line)
-                line, used = "", 0.0
-            line, used = f"{line} {word}".lstrip(), used + needed
-        lines.append(line)
+            if words and used + needed > width:
+                lines.append(" ".join(words))
+                words = []
+                used = 0.0
+            words.append(word)
+            used += needed
+        lines.append(" ".join(words))
     return lines
 
 
@@ -44,6 +59,9 @@ class Sheets:
         self._pdf = pypdfium2.PdfDocument.new()
         self._fonts: dict[str, Any] = {}
         self._pages: list[Any] = []
+        self._painters = ThreadPoolExecutor(os.cpu_count())
+        # Each picture's place in the PDF, and its JPEG file to come.
+        self._pictures: list[tuple[Any, Future[io.BytesIO]]] = []
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -52,6 +70,9 @@ class Sheets:
         self._pages.append(self._pdf.new_page(WIDTH, HEIGHT))
 
     def save(self, path: Path) -> None:
+        with self._painters:
+            for placed, jpeg in self._pictures:
+                placed.load_jpeg(jpeg.result(), inline=True)
         for page in self._pages:
             page.gen_content()
         self._pdf.save(path)
@@ -75,11 +96,10 @@ class Sheets:
         x, y, width, height = box
         self.polygon([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
 
-    def picture(self, image: Image.Image, box: Rect) -> None:
-        data = io.BytesIO()
-        image.save(data, "JPEG", quality=88)
+    def picture(self, paint: Paint, box: Rect) -> None:
+        """It is painted in another thread, while the pages are laid out."""
         placed = pypdfium2.PdfImage.new(self._pdf)
-        placed.load_jpeg(data, inline=True)
+        self._pictures.append((placed, self._painters.submit(_as_jpeg, paint)))
         placed.set_matrix(pypdfium2.PdfMatrix().scale(*box[2:]).translate(box.x, HEIGHT - box.y - box.height))
         self._pages[-1].insert_obj(placed)
 
@@ -113,15 +133,18 @@ class Sheets:
         while True:
             lines = wrap(text, width, size, face)
             leading = size * (1.15 if size > 22 else 1.38)
-            rows = -(-len(lines) // columns)
+            rows = math.ceil(len(lines) / columns)
             widths = [text_width(line, size, face) for line in lines]
             if rows * leading <= box.height and max(widths) <= width:
                 break
             size *= 0.95
         for index, line in enumerate(lines):
             column, row = divmod(index, rows)
-            x = box.x + column * (width + gutter) + centred * (width - widths[index]) / 2
+            x = box.x + column * (width + gutter)
+            if centred:
+                x += (width - widths[index]) / 2
             if line:
                 self.line(line, x, box.y + row * leading + 0.92 * size, size, face, colour)
         taken = box.width if columns > 1 else max(widths)
-        return Rect(box.x + centred * (box.width - taken) / 2, box.y, taken, rows * leading)
+        indent = (box.width - taken) / 2 if centred else 0
+        return Rect(box.x + indent, box.y, taken, rows * leading)
