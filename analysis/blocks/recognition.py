@@ -18,6 +18,8 @@ def recognition_rows(
     """A row for each answer. `name_of` gives what results call the stimulus with an id."""
     # By the trial's kind, since a lab may well call a question of its own `confidence`.
     tests = trials[trials["kind"].isin(DISTRACTOR_TESTS)]
+    if tests.empty:
+        return pd.DataFrame(columns=pd.Index(_COLUMNS))
     logged: Any = tests.set_index("trial").to_dict("index")
     rows = []
     for answer in answers[answers["trial"].isin(tests["trial"])].to_dict("records"):

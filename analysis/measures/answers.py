@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 from typing_extensions import assert_never
@@ -27,10 +26,10 @@ from ..study.person import Person
 from .ad_links import with_ads
 from .brands import find_brands
 from .exposures import Exposures
-from .measure import Measure, MeasureKind
+from .measure import Measure, MeasureKind, MeasureRow
 from .options import scale_values, yes_place
 
-MeasureRow = dict[str, Any]
+_BLANK_ANSWER = {"value": math.nan, "label": "", "text": "", "reason": ""}
 
 
 def questions_of(study: Study, block: Block) -> list[Question]:
@@ -106,12 +105,11 @@ def _kinds(study: Study, block: Block) -> list[MeasureKind]:
 def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     block = exposures.block
     asked = {one.name: (one, _question_kind(one, block)) for one in questions_of(person.study, block)}
-    trials = _asking_trials(person, exposures.trials)
-    viewings = dict(zip(trials["trial"], trials["viewing"], strict=True))
+    viewings = _viewings_asked_about(person, exposures.trials)
     given: dict[tuple[str, str, str], list[MeasureRow]] = {}
-    for answer in person.answers.to_dict("records"):
+    for answer in _stored_answers(person):
         if answer["trial"] in viewings and answer["question"] in asked:
-            given.setdefault((answer["trial"], answer["stimulus"], answer["question"]), []).append(answer)  # type: ignore[arg-type]
+            given.setdefault((answer["trial"], answer["stimulus"], answer["question"]), []).append(answer)
     rows, typed = [], set()
     for (trial, stimulus, name), answers in given.items():
         question, kind = asked[name]
@@ -120,27 +118,36 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
             if (stimulus, viewings[trial], name) in typed:
                 continue
             typed.add((stimulus, viewings[trial], name))
-        about = {"stimulus": stimulus, "viewing": viewings[trial], "measure": name}
-        blanks = {
-            "value": math.nan,
-            "label": "",
-            "text": "",
-            "reason": "",
+        about = {
+            "stimulus": stimulus,
+            "viewing": viewings[trial],
+            "measure": name,
             "is_option": kind.kind == "choice",
         }
-        rows += [about | blanks | row for row in _answer_rows(question, kind, answers)]
-    if not rows:
-        return pd.DataFrame()
-    table = _averaged(pd.DataFrame(rows))
-    return with_ads(table, person, block) if isinstance(block, QuestionsBlock) else table
+        rows += [about | _BLANK_ANSWER | row for row in _answer_rows(question, kind, answers)]
+    rows = _averaged(rows)
+    if isinstance(block, QuestionsBlock):
+        rows = with_ads(rows, person, block)
+    return pd.DataFrame(rows)
 
 
-def _asking_trials(person: Person, trials: pd.DataFrame) -> pd.DataFrame:
-    """Those with the lab's questions, whose names a block's built-in ones may have too."""
+def _stored_answers(person: Person) -> list[MeasureRow]:
+    """As `to_dict("records")` gives them, in a tenth of the time."""
+    columns = person.answers.columns.tolist()
+    return [dict(zip(columns, cells, strict=True)) for cells in person.answers.to_numpy(object)]
+
+
+def _viewings_asked_about(person: Person, trials: pd.DataFrame) -> dict[str, int]:
+    """By trial, for those with the lab's questions, whose names a block's built-in ones may have too."""
     events = person.session["events"]
-    rates_a_page = trials["trial"].isin(events["trial"][events["event"] == "comprehension"])
-    asks = (trials["kind"] == "questions") | (trials["about"] != "")
-    return trials[asks & (trials["role"] != "test") & ~rates_a_page]
+    rating_a_page = set(events["trial"].to_numpy()[events["event"].to_numpy() == "comprehension"])
+    viewings = {}
+    columns = (trials[name] for name in ("trial", "kind", "about", "role", "viewing"))
+    for trial, kind, about, role, viewing in zip(*columns, strict=True):
+        asks = kind == "questions" or about != ""
+        if asks and role != "test" and trial not in rating_a_page:
+            viewings[trial] = viewing
+    return viewings
 
 
 def _answer_rows(question: Question, kind: MeasureKind, answers: list[MeasureRow]) -> Iterator[MeasureRow]:
@@ -178,20 +185,22 @@ def typed_beside(answer: MeasureRow) -> str:
     return text if isinstance(text, str) else ""
 
 
-def _averaged(table: pd.DataFrame) -> pd.DataFrame:
+def _averaged(rows: list[MeasureRow]) -> list[MeasureRow]:
     """One row for a question that was asked about a stimulus several times, as in a block with repeats."""
-    table = table.assign(option=table["label"].where(table["is_option"], ""))
-    key = ["stimulus", "viewing", "measure", "option"]
-    if table.duplicated(key).any():
-        groups = table.groupby(key)
-        means = groups["value"].transform("mean")
-        is_alike = means.isna() | (groups["label"].transform("nunique") == 1)
-        table = table.assign(
-            value=means,
-            label=table["label"].where(is_alike, ""),
-            reason=table["reason"].where(means.isna(), ""),
-        )
-    return table.drop_duplicates(key).drop(columns="option")
+    alike: dict[tuple, list[MeasureRow]] = {}
+    for row in rows:
+        option = row["label"] if row["is_option"] else ""
+        alike.setdefault((row["stimulus"], row["viewing"], row["measure"], option), []).append(row)
+    return [_mean_row(own) for own in alike.values()]
+
+
+def _mean_row(rows: list[MeasureRow]) -> MeasureRow:
+    values = [row["value"] for row in rows if not math.isnan(row["value"])]
+    if not values:
+        return rows[0]
+    labels = {row["label"] for row in rows}
+    label = rows[0]["label"] if len(labels) == 1 else ""
+    return rows[0] | {"value": math.fsum(values) / len(values), "label": label, "reason": ""}
 
 
 ANSWERS = Measure("answers", _kinds, _rows)

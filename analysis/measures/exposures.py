@@ -34,10 +34,10 @@ class Exposures:
 
         A stimulus goes by its label, so the pages of one ad are one. Masks and fillers are left out.
         """
-        is_exposure = self.trials["role"] == "exposure"
-        viewings = dict(
-            zip(self.trials["trial"][is_exposure], self.trials["viewing"][is_exposure], strict=True)
-        )
+        columns = (self.trials[name] for name in ("trial", "viewing", "role"))
+        viewings = {
+            trial: viewing for trial, viewing, role in zip(*columns, strict=True) if role == "exposure"
+        }
         scenes = self._person.session["scenes"]
         is_first_layer = scenes["layer"].to_numpy() == 0
         starts_s = scenes["time_s"].to_numpy(float)[is_first_layer]
@@ -58,8 +58,10 @@ class Exposures:
 
     def left_out(self, measure: str) -> dict[str, str]:
         """The trials that the exclusion rules leave out of `gaze` or `pulse`, each with the reason."""
-        exclusions = self._person.exclusions[["trial", "measure", "reason"]].to_numpy()
-        return {trial: reason for trial, of, reason in exclusions if of == measure}
+        columns = (self._person.exclusions[name] for name in ("trial", "measure", "reason"))
+        return {
+            trial: reason for trial, excluded, reason in zip(*columns, strict=True) if excluded == measure
+        }
 
     def label_of(self, name: str) -> str | None:
         """What results call a stimulus. None for one that they pass over."""
@@ -95,9 +97,10 @@ def with_parts(catalogue: Catalogue, name: str) -> list[str]:
 def joined_spans(spans_s: NDArray) -> NDArray:
     """Rows of (onset_s, offset_s), with those that touch made into one, and none that is empty."""
     spans_s = spans_s[spans_s[:, 1] > spans_s[:, 0]]
-    if not len(spans_s):
+    if len(spans_s) < 2:
         return spans_s
     onsets_s, offsets_s = spans_s[np.argsort(spans_s[:, 0])].T
     offsets_s = np.maximum.accumulate(offsets_s)
     has_pause = onsets_s[1:] - offsets_s[:-1] >= _JOIN_S
-    return np.c_[onsets_s[np.r_[True, has_pause]], offsets_s[np.r_[has_pause, True]]]
+    is_first, is_last = np.append(True, has_pause), np.append(has_pause, True)
+    return np.column_stack([onsets_s[is_first], offsets_s[is_last]])

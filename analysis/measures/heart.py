@@ -20,7 +20,7 @@ from .pooled_beats import Pooled, pooled_hrv
 # Limits on time rather than on beats, which would keep only the people whose hearts are quick.
 SHORTEST_RATE_S, SHORTEST_RMSSD_S = 2, 10
 # A picture that is planned for 10 s may miss that by a frame.
-_FRAME_S = 0.05
+FRAME_S = 0.05
 
 # A stimulus, or "" for the whole block, and the viewing.
 _Key = tuple[str, int]
@@ -92,17 +92,20 @@ def _kinds(study: Study, block: Block) -> list[MeasureKind]:
 def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
     usable, reasons = _spans(exposures)
     rest_s = nearest_rest(person, exposures.block)
-    groups = [*usable.values(), np.array([rest_s] if rest_s else np.empty((0, 2)))]
-    *pooled, rest = pooled_hrv(person.beats, groups, person.study.config.pulse)
+    rest_spans_s = np.array([rest_s]) if rest_s else np.empty((0, 2))
+    *pooled, rest = pooled_hrv(person.beats, [*usable.values(), rest_spans_s], person.study.config.pulse)
     rest_rate, rest_rmssd = (_of_rest(figure, rest) for figure in _figures(rest))
     kinds, rows = _kinds(person.study, exposures.block), []
     for key, own in zip(usable, pooled, strict=True):
-        is_left_out = not own.duration_s and key in reasons
-        rate, rmssd = (MeasuredValue(reason=reasons[key]),) * 2 if is_left_out else _figures(own)
+        if not own.duration_s and key in reasons:
+            rate = rmssd = MeasuredValue(reason=reasons[key])
+        else:
+            rate, rmssd = _figures(own)
         rate_change = MeasuredValue(rate.value - rest_rate.value, rate.reason or rest_rate.reason)
         rmssd_change = MeasuredValue(
             100 * (rmssd.value / rest_rmssd.value - 1), rmssd.reason or rest_rmssd.reason
         )
+        # A rest's own block has no kinds for the changes.
         figures = zip(kinds, (rate, rmssd, rate_change, rmssd_change), strict=False)
         rows += [(*key, kind.name, figure.value, figure.reason) for kind, figure in figures]
     return pd.DataFrame(rows, columns=pd.Index(["stimulus", "viewing", "measure", "value", "reason"]))
@@ -111,11 +114,13 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
 def _spans(exposures: Exposures) -> tuple[dict[_Key, NDArray], dict[_Key, str]]:
     """The usable spans of each stimulus and of the block as a whole, and why any others were left out."""
     role = "rest" if isinstance(exposures.block, BaselineBlock) else "exposure"
-    trials = exposures.trials[exposures.trials["role"] == role]
     spans = exposures.showings.to_numpy().tolist()
-    for trial, viewing, start_s, end_s in trials[["trial", "viewing", "start_s", "end_s"]].to_numpy():
-        spans.append([trial, "", viewing, start_s, end_s])
-    left_out, usable, reasons = exposures.left_out("pulse"), {}, {}
+    columns = (exposures.trials[name] for name in ("trial", "role", "viewing", "start_s", "end_s"))
+    for trial, its_role, viewing, start_s, end_s in zip(*columns, strict=True):
+        if its_role == role:
+            spans.append([trial, "", viewing, start_s, end_s])
+    left_out = exposures.left_out("pulse")
+    usable, reasons = {}, {}
     for trial, stimulus, viewing, onset_s, offset_s in spans:
         own = usable.setdefault((stimulus, viewing), [])
         if trial in left_out:
@@ -129,7 +134,7 @@ def _figures(pooled: Pooled) -> tuple[MeasuredValue, MeasuredValue]:
     """The heart rate and the RMSSD."""
 
     def figure(value: float, shortest_s: float) -> MeasuredValue:
-        if pooled.duration_s < shortest_s - _FRAME_S:
+        if pooled.duration_s < shortest_s - FRAME_S:
             return MeasuredValue(reason=f"shorter than {shortest_s} s")
         if pooled.fault:
             return MeasuredValue(reason=pooled.fault)

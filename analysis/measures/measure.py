@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -20,6 +20,8 @@ from .exposures import Exposures
 # - `text` has only a label, and cannot be summarised.
 Kind = Literal["share", "scale", "choice", "latency", "amount", "number", "text"]
 Topic = Literal["attention", "answer", "recall", "heart", "pupil", "other"]
+# One row of a table, by column.
+MeasureRow = dict[str, Any]
 
 
 @dataclass(frozen=True)

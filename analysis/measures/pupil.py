@@ -13,12 +13,10 @@ from ..pupil.adjustment import PupilCourse
 from ..study.person import Person
 from ..study.pupil_course import has_pupil, pupil_course
 from .exposures import Exposures
-from .heart import MeasuredValue
+from .heart import FRAME_S, MeasuredValue
 from .measure import Measure, MeasureKind
 
 SHORTEST_S = 2
-# A picture that is planned for 2 s may miss that by a frame.
-_FRAME_S = 0.05
 # Until then the pupil has hardly begun to move.
 _FROM_S = 0.5
 _LEAST_TRACKED = 0.5
@@ -76,7 +74,7 @@ def _rows(person: Person, exposures: Exposures) -> pd.DataFrame:
         own = usable.setdefault((stimulus, viewing), [])
         if trial in left_out:
             reasons[stimulus, viewing] = left_out[trial]
-        elif offset_s - onset_s < SHORTEST_S - _FRAME_S:
+        elif offset_s - onset_s < SHORTEST_S - FRAME_S:
             reasons.setdefault((stimulus, viewing), f"shorter than {SHORTEST_S} s")
         else:
             course = pupil_course(person, onset_s, offset_s)
@@ -97,7 +95,7 @@ def _figures(showings: list[tuple[PupilCourse, float]]) -> list[MeasuredValue]:
     """In the order of the kinds. Showings are pooled by time: those that can be adjusted, if any can."""
     adjustable = [(course, onset_s) for course, onset_s in showings if not course.reason]
     samples = [
-        np.c_[course.change_mm, course.adjusted_mm][course.time_s >= onset_s + _FROM_S]
+        np.column_stack([course.change_mm, course.adjusted_mm])[course.time_s >= onset_s + _FROM_S]
         for course, onset_s in adjustable or showings
     ]
     pooled = np.concatenate(samples)

@@ -16,8 +16,19 @@ from .exposures import Exposures
 from .kinds import MEASURES, block_kinds, free_name
 
 # Each column, with what stands in it where a measure does not fill it.
-_BLANKS = {"block": "", "ad": "", "version": "", "stimulus": "", "viewing": 1, "region": WHOLE, "measure": ""}
-_BLANKS |= {"value": math.nan, "label": "", "text": "", "reason": ""}
+_BLANKS = {
+    "block": "",
+    "ad": "",
+    "version": "",
+    "stimulus": "",
+    "viewing": 1,
+    "region": WHOLE,
+    "measure": "",
+    "value": math.nan,
+    "label": "",
+    "text": "",
+    "reason": "",
+}
 _NUMBERS = {"viewing": int, "value": float}
 
 _Columns = dict[str, NDArray]
@@ -32,11 +43,11 @@ def block_measures(person: Person, block: Block, attention: pd.DataFrame, own: p
     exposures = Exposures(person, block, attention)
     if exposures.trials.empty:
         return no_measures()
-    parts = [_giving_way(_columns(own), block)]
+    parts = [_with_free_names(_columns(own), block)]
     for measure in MEASURES:
         if measure.kinds(person.study, block) and _has_signal(person, measure.signal):
             part = _columns(measure.rows(person, exposures))
-            parts.append(part if measure is ANSWERS else _giving_way(part, block))
+            parts.append(part if measure is ANSWERS else _with_free_names(part, block))
     table = {name: np.concatenate([part[name] for part in parts]) for name in _BLANKS}
     if undeclared := set(table["measure"]) - set(block_kinds(person.study, block)):
         raise LookupError(f"The block '{block.name}' gives {sorted(undeclared)}, of no declared kind.")
@@ -53,13 +64,17 @@ def _columns(rows: pd.DataFrame) -> _Columns:
     """As arrays, since pandas is slow with many small tables."""
     columns = {}
     for name, blank in _BLANKS.items():
-        values = np.array(rows[name], object) if name in rows else np.full(len(rows), blank, object)
-        values[pd.isna(values)] = blank
-        columns[name] = values.astype(_NUMBERS.get(name, object))
+        dtype = _NUMBERS.get(name, object)
+        if name in rows:
+            values = rows[name].to_numpy(object, copy=True)
+            values[pd.isna(values)] = blank
+            columns[name] = values.astype(dtype)
+        else:
+            columns[name] = np.full(len(rows), blank, dtype)
     return columns
 
 
-def _giving_way(part: _Columns, block: Block) -> _Columns:
+def _with_free_names(part: _Columns, block: Block) -> _Columns:
     names = {name: free_name(name, block) for name in set(part["measure"])}
     return part | {"measure": np.array([names[name] for name in part["measure"]], object)}
 

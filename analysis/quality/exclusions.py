@@ -19,11 +19,6 @@ _BRIEF_S = 2.0
 _SHORTEST_PULSE_S = 10.0
 # Pictures are judged many times over. A magazine's own analysis gives no gaze for a spread begun twice.
 _SEEN_AGAIN_ANYWAY = ("block_pairs", "block_ratings", "block_detection", "reading")
-_LIMITS = {
-    "max_accuracy_deg": ("accuracy_deg", "gaze was off by {:.1f}°"),
-    "max_precision_deg": ("precision_deg", "gaze jittered by {:.1f}°"),
-    "max_gaze_loss": ("gaze_loss", "{:.0%} of gaze was lost"),
-}
 
 
 class Exclusion(NamedTuple):
@@ -35,18 +30,20 @@ class Exclusion(NamedTuple):
 
 def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRules) -> pd.DataFrame:
     """`trial, measure, rule, reason`: what is left out, under the first rule that it breaks."""
-    done = quality[quality["outcome"] == "complete"]
-    gaze_trials = done[done["shows_stimulus"] & done["gaze_loss"].notna()]
+    is_complete = quality["outcome"] == "complete"
+    gaze_trials = quality[is_complete & quality["shows_stimulus"] & quality["gaze_loss"].notna()]
     of_the_heart = session.trials["trial"][session.trials["role"].isin(HEART_ROLES)]
-    is_long_enough = done["duration_s"] >= _SHORTEST_PULSE_S
-    pulse_trials = done[done["trial"].isin(of_the_heart) & is_long_enough].dropna(subset="pulse_usable")
+    has_pulse = (quality["duration_s"] >= _SHORTEST_PULSE_S) & quality["pulse_usable"].notna()
+    pulse_trials = quality[is_complete & quality["trial"].isin(of_the_heart) & has_pulse]
     rows = _whole_person(session, rules) + _spoilt_trials(session, quality, rules) + _not_as_planned(session)
-    faults = {"gaze": _gaze_faults(gaze_trials, rules), "pulse": _pulse_faults(pulse_trials)}
-    for measure, trials in (("gaze", gaze_trials), ("pulse", pulse_trials)):
-        rows += faults[measure]
-        spoilt = trials["trial"].isin([row.trial for row in faults[measure]])
-        if not spoilt.any():
+    for measure, trials, faults in (
+        ("gaze", gaze_trials, _gaze_faults(gaze_trials, rules)),
+        ("pulse", pulse_trials, _pulse_faults(pulse_trials)),
+    ):
+        if not faults:
             continue
+        rows += faults
+        spoilt = trials["trial"].isin([fault.trial for fault in faults])
         share = trials["duration_s"][spoilt].sum() / trials["duration_s"].sum()
         if share > rules.max_excluded_share:
             reason = f"{share:.0%} of this person's {measure} was already left out"
@@ -55,16 +52,17 @@ def find_exclusions(session: Session, quality: pd.DataFrame, rules: ExclusionRul
 
 
 def _table(rows: list[Exclusion]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=pd.Index(Exclusion._fields), dtype=object)
-    return table.drop_duplicates(["trial", "measure"]).reset_index(drop=True)
+    first: dict[tuple[str, str], Exclusion] = {}
+    for row in rows:
+        first.setdefault((row.trial, row.measure), row)
+    return pd.DataFrame(list(first.values()), columns=pd.Index(Exclusion._fields), dtype=object)
 
 
 def _whole_person(session: Session, rules: ExclusionRules) -> list[Exclusion]:
     listed = {name.casefold(): reason for name, reason in rules.participants.items()}
-    if session.participant.casefold() in listed:
-        return _of_every_measure(
-            session.trials["trial"], "participants", listed[session.participant.casefold()]
-        )
+    name = session.participant.casefold()
+    if name in listed:
+        return _of_every_measure(session.trials["trial"], "participants", listed[name])
     if rules.require_complete and session.attrs.get("status") != "complete":
         return _of_every_measure(session.trials["trial"], "require_complete", "the session was not finished")
     return []
@@ -98,9 +96,12 @@ def _spoilt_trials(session: Session, quality: pd.DataFrame, rules: ExclusionRule
 
 
 def repeated_exposures(session: Session) -> set[str]:
+    shown_before = session.attrs.get("shown_before")
+    if not shown_before:
+        return set()
     trials = session.trials
     viewings = trials[(trials["role"] == "exposure") & ~trials["kind"].isin(_SEEN_AGAIN_ANYWAY)]
-    return set(viewings["trial"]) & session.attrs.get("shown_before", set())
+    return set(viewings["trial"]) & shown_before
 
 
 def pages_without_their_ads(session: Session) -> set[str]:
@@ -125,13 +126,15 @@ def _not_as_planned(session: Session) -> list[Exclusion]:
     reason = "it was shown again after an interruption, so it was no longer new"
     rows = [
         Exclusion(trial, measure, "repeated", reason)
-        for trial in trials["trial"][trials["trial"].isin(repeated)]
+        for trial in trials["trial"]
+        if trial in repeated
         for measure in ("gaze", "pulse")
     ]
-    asking = trials[trials["about"].isin(pages_without_their_ads(session))]
-    for trial, page in zip(asking["trial"], asking["about"], strict=True):
-        reason = f"{page} ended before its ad came on the screen"
-        rows.append(Exclusion(trial, "answers", "ad_not_shown", reason))
+    without_ads = pages_without_their_ads(session)
+    for trial, page in zip(trials["trial"], trials["about"], strict=True):
+        if page in without_ads:
+            reason = f"{page} ended before its ad came on the screen"
+            rows.append(Exclusion(trial, "answers", "ad_not_shown", reason))
     return rows
 
 
@@ -142,15 +145,26 @@ def left_out_people(exclusions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gaze_faults(gaze_trials: pd.DataFrame, rules: ExclusionRules) -> list[Exclusion]:
-    loss = gaze_trials["gaze_loss"].where(
-        gaze_trials["gaze_loss"] * gaze_trials["duration_s"] > _TOLERATED_LOSS_S
+    duration_s, accuracy_deg, precision_deg, loss = (
+        gaze_trials[name].to_numpy(float)
+        for name in ("duration_s", "accuracy_deg", "precision_deg", "gaze_loss")
     )
-    jitter = gaze_trials["precision_deg"].where(gaze_trials["duration_s"] > _BRIEF_S)
-    gaze_trials = gaze_trials.assign(gaze_loss=loss, precision_deg=jitter)
+    # By rule: the figures that it judges, and the words for one that is too high.
+    judged = {
+        "max_accuracy_deg": (accuracy_deg, "gaze was off by {:.1f}°"),
+        "max_precision_deg": (
+            np.where(duration_s > _BRIEF_S, precision_deg, np.nan),
+            "gaze jittered by {:.1f}°",
+        ),
+        "max_gaze_loss": (
+            np.where(loss * duration_s > _TOLERATED_LOSS_S, loss, np.nan),
+            "{:.0%} of gaze was lost",
+        ),
+    }
     return [
         Exclusion(trial, "gaze", rule, words.format(value))
-        for rule, (column, words) in _LIMITS.items()
-        for trial, value in zip(gaze_trials["trial"], gaze_trials[column], strict=True)
+        for rule, (values, words) in judged.items()
+        for trial, value in zip(gaze_trials["trial"], values, strict=True)
         if value > getattr(rules, rule)
     ]
 

@@ -14,7 +14,7 @@ from ...configs.blocks.magazine import READING
 from ...configs.design import named_levels, versions_by_ad
 from ...configs.questions import ListQuestion
 from ...configs.study import StudyConfig
-from .values import ALL_ADS, Values
+from .values import ALL_ADS, SeriesValues
 
 ALL = "all"
 # A number with more values than this is split at its median.
@@ -26,7 +26,7 @@ class Split:
     by: str
     # A `chosen` factor's levels were not drawn by lot.
     role: Literal["all", "version", "factor", "chosen", "segment"]
-    # The rows of `Values` that it has a level for, with that `level` as an ordered category.
+    # The rows of `SeriesValues` that it has a level for, with that `level` as an ordered category.
     rows: pd.DataFrame
     # The ads whose versions it tells apart.
     ads: frozenset[str] = frozenset()
@@ -59,7 +59,7 @@ def numbered_groups(table: pd.DataFrame, keys: Sequence[str]) -> tuple[NDArray, 
     return firsts, group
 
 
-def study_splits(values: Values, people: pd.DataFrame, config: StudyConfig) -> list[Split]:
+def study_splits(values: SeriesValues, people: pd.DataFrame, config: StudyConfig) -> list[Split]:
     by_id = people.set_index("participant")
     everyone = values.rows
     rows = everyone
@@ -113,7 +113,9 @@ def factors_of_versions(config: StudyConfig) -> dict[str, str]:
     return found
 
 
-def _by_version(values: Values, rows: pd.DataFrame, config: StudyConfig, ads: list[str]) -> Iterator[Split]:
+def _by_version(
+    values: SeriesValues, rows: pd.DataFrame, config: StudyConfig, ads: list[str]
+) -> Iterator[Split]:
     if not ads:
         return
     versions = versions_by_ad(config.session_blocks)

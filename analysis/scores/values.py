@@ -44,7 +44,7 @@ class Scored(NamedTuple):
     adjusted_by: str = ""
 
 
-class Values(NamedTuple):
+class SeriesValues(NamedTuple):
     # The columns of SERIES and of Scored, indexed by number.
     series: pd.DataFrame
     # `series, participant, version, was_shown, value`. A person has several rows in a mean over ads.
@@ -58,7 +58,7 @@ def matching(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
     return table[is_match]
 
 
-def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
+def scored_values(measures: pd.DataFrame, kinds: Kinds) -> SeriesValues:
     """Of first viewings, and of ads or of blocks as a whole: not of editorial pages or distractors."""
     is_wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
     table = _slim(measures, np.flatnonzero(is_wanted))
@@ -81,7 +81,7 @@ def scored_values(measures: pd.DataFrame, kinds: Kinds) -> Values:
     described = pd.DataFrame(series, columns=pd.Index(["block", "ad", "region", *Scored._fields]))
     rows = table[["participant", "version", "was_shown"]].take(np.concatenate(places)).reset_index(drop=True)
     numbers = np.repeat(np.arange(len(series)), [len(own) for own in places[1:]])
-    return Values(described, rows.assign(value=np.concatenate(values), series=numbers))
+    return SeriesValues(described, rows.assign(value=np.concatenate(values), series=numbers))
 
 
 def _slim(measures: pd.DataFrame, at: NDArray) -> pd.DataFrame:
