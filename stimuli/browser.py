@@ -2,9 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import psutil
 
@@ -13,20 +14,30 @@ from ..core.errors import UserError
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
 
+_Result = TypeVar("_Result")
+
 # A study needs no network, so the browser makes no requests of its own.
 OFFLINE = (
-    *("--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
 )
 # For a browser whose every request is answered from files. A page can also open connections that are no
 # requests, such as WebSocket, WebRTC and preconnect, so no name or number leads anywhere.
 SEALED = (
-    *("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"),
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _COMMANDS = ("google-chrome", "google-chrome-stable", "microsoft-edge", "chromium", "chromium-browser")
-_ON_WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+_ON_WINDOWS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+    "Chromium/Application/chrome.exe",
+)
 _ON_MACOS = ("Google Chrome", "Microsoft Edge", "Chromium")
 _REMEDY = (
     "Install Chrome, Edge or Chromium, or give the program's file as `path` under [browser] in rig.toml."
@@ -34,22 +45,34 @@ _REMEDY = (
 
 
 def _usual_places() -> Iterator[Path]:
-    yield from (Path(found) for command in _COMMANDS if (found := shutil.which(command)))
-    roots = [os.environ.get(name) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")]
-    for program in (*_ON_WINDOWS, "Chromium/Application/chrome.exe"):
-        yield from (Path(root, program) for root in roots if root)
+    for command in _COMMANDS:
+        if found := shutil.which(command):
+            yield Path(found)
+    for program in _ON_WINDOWS:
+        for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
+            if root := os.environ.get(variable):
+                yield Path(root, program)
     for name in _ON_MACOS:
-        yield from (
-            root / f"Applications/{name}.app/Contents/MacOS/{name}" for root in (Path("/"), Path.home())
-        )
+        for root in (Path("/"), Path.home()):
+            yield root / f"Applications/{name}.app/Contents/MacOS/{name}"
 
 
 def find_browser(path: Path | None = None) -> Path:
     """The browser's program: `path` if given, or else the first one found in the usual places."""
-    found = next((place for place in ([Path(path)] if path else _usual_places()) if place.is_file()), None)
-    if found is None:
-        raise UserError(f"{f'{path} is not a program' if path else 'No browser was found'}. {_REMEDY}")
-    return found
+    if path:
+        if not Path(path).is_file():
+            raise UserError(f"{path} is not a program. {_REMEDY}")
+        return Path(path)
+    for place in _usual_places():
+        if place.is_file():
+            return place
+    raise UserError(f"No browser was found. {_REMEDY}")
+
+
+def in_own_thread(work: Callable[[], _Result]) -> _Result:
+    """Playwright refuses to start in a thread that has an event loop, as a notebook's has."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(work).result()
 
 
 def launch(

@@ -61,9 +61,10 @@ class Catalogue:
     def listed(self) -> list[Stimulus]:
         """As study.toml has them, whatever is marked: only a version or a carousel's card has an `ad`."""
         study = self.study
-        found = [
-            one for block in study.blocks for one in (*_stimuli(study, block), *earlier_stimuli(study, block))
-        ]
+        found: list[Stimulus] = []
+        for block in study.blocks:
+            found += _stimuli(study, block)
+            found += earlier_stimuli(study, block)
         versions = _versions_by_source(study, found)
         return [
             replace(one, **versions[one.source]._asdict()) if one.source in versions else one for one in found
@@ -96,8 +97,10 @@ class Catalogue:
         label = marking.ad or one.name
         if one.use == "page":
             ad = self.regions.version_of.get(marking.ad, marking.ad)
+        elif one.use == "ad":
+            ad = one.ad or label
         else:
-            ad = one.ad or (label if one.use == "ad" else "")
+            ad = one.ad
         return replace(one, label=label, ad=ad, brand=marking.brand.strip())
 
     @cached_property
@@ -132,11 +135,12 @@ class Catalogue:
     @cached_property
     def marking_names(self) -> dict[str, str]:
         """By id: what regions.toml calls it. A file that several blocks show is marked once, by its name."""
-        files = Counter(name for name, _ in {(one.name, one.source) for one in self.listed})
-        return {
-            one.id: one.name if files[one.name] == 1 and one.id not in self._marked.stimuli else one.id
-            for one in self.listed
-        }
+        files_named = Counter(name for name, _ in {(one.name, one.source) for one in self.listed})
+        names = {}
+        for one in self.listed:
+            goes_by_id = files_named[one.name] > 1 or one.id in self._marked.stimuli
+            names[one.id] = one.id if goes_by_id else one.name
+        return names
 
     @cached_property
     def regions(self) -> ResolvedRegions:
@@ -185,7 +189,7 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
         case DetectionBlock():
             pictures = list(stills(find_pages(block.pictures), "ad"))
             yield from pictures
-            yield from _jumbles(study, block, pictures)
+            yield from _masks_and_scrambles(study, block, pictures)
         case VideoBlock():
             yield from videos(block.ads, "ad")
             yield from videos(block.fillers, "extra")
@@ -194,7 +198,8 @@ def _stimuli(study: Study, block: Block) -> Iterator[Stimulus]:
             yield from videos(block.programme, "extra")
         case PageBlock():
             yield from find_creatives(block, block.ads, "ad")
-            yield from filter(None, [page_picture(study, block)])
+            if picture := page_picture(study, block):
+                yield picture
         case MagazineBlock():
             yield from stills(find_pages(block.pages), "page")
             yield from stills(find_pages(block.warm_up, WARM_UP), "extra")
@@ -213,12 +218,16 @@ def question_picture_id(block: str, question: str) -> str:
 
 def _question_pictures(block: Block) -> Iterator[StillStimulus]:
     for question in block.asked:
-        for page in find_pages([question.picture])[:1] if question.picture else ():
+        if not question.picture:
+            continue
+        for page in find_pages([question.picture])[:1]:
             stimulus = question_picture_id(block.name, question.name)
             yield StillStimulus(id=stimulus, name=page.id, block=block.name, use="extra", page=page)
 
 
-def _jumbles(study: Study, block: DetectionBlock, pictures: list[StillStimulus]) -> Iterator[DrawnStimulus]:
+def _masks_and_scrambles(
+    study: Study, block: DetectionBlock, pictures: list[StillStimulus]
+) -> Iterator[DrawnStimulus]:
     drawings = {mask_id(block, number): partial(mask_of, study, block, number) for number in range(MASKS)}
     for one in (*pictures, *earlier_stimuli(study, block)):
         drawings[scrambled_id(block, one.name)] = partial(_scrambled, one)
@@ -235,29 +244,37 @@ def _versions_by_source(study: Study, stimuli: list[Stimulus]) -> dict[_Source |
     found: dict[_Source | None, _Version] = {}
     for block in study.blocks_of(VersionedBlock):
         own = {one.name: one for one in stimuli if one.block == block.name and one.use in ("ad", "page")}
-        for ad, versions in block.versions.items():
-            for version, names in versions.items():
-                for place, name in enumerate(_with_cards(names, own)):
-                    known = meant(name, own) or meant(Path(name).stem, own)
-                    if known is None:
-                        raise UserError(
-                            f"{study.place_of(block)} has no file '{name}' for version {version} of '{ad}'. "
-                            f"{suggest(name, {one.carousel or one.name for one in own.values()})}"
-                        )
-                    other_ad, other_version, _ = found.setdefault(
-                        own[known].source, _Version(ad, version, place)
-                    )
-                    if (other_ad, other_version) != (ad, version):
-                        raise UserError(
-                            f"{study.place_of(block)}: '{name}' is version {other_version} of '{other_ad}', "
-                            f"so it cannot be version {version} of '{ad}' too."
-                        )
+        for name, wanted in _listed_versions(block, own):
+            known = meant(name, own) or meant(Path(name).stem, own)
+            if known is None:
+                raise UserError(
+                    f"{study.place_of(block)} has no file '{name}' for version {wanted.version} of "
+                    f"'{wanted.ad}'. {suggest(name, {one.carousel or one.name for one in own.values()})}"
+                )
+            first = found.setdefault(own[known].source, wanted)
+            if (first.ad, first.version) != (wanted.ad, wanted.version):
+                raise UserError(
+                    f"{study.place_of(block)}: '{name}' is version {first.version} of '{first.ad}', "
+                    f"so it cannot be version {wanted.version} of '{wanted.ad}' too."
+                )
     return found
+
+
+def _listed_versions(block: VersionedBlock, own: Mapping[str, Stimulus]) -> Iterator[tuple[str, _Version]]:
+    for ad, versions in block.versions.items():
+        for version, names in versions.items():
+            for place, name in enumerate(_with_cards(names, own)):
+                yield name, _Version(ad, version, place)
 
 
 def _with_cards(names: Iterable[str], own: Mapping[str, Stimulus]) -> Iterator[str]:
     """A carousel's name stands for all of its cards, and so does that of any one of them."""
-    carousels = {one.name: one.carousel for one in own.values() if one.carousel}
-    carousels |= {name: name for name in carousels.values()}
-    for name in dict.fromkeys(carousels.get(meant(name, carousels) or "", name) for name in names):
-        yield from [one.name for one in own.values() if one.carousel == name] or [name]
+    carousel_of = {one.name: one.carousel for one in own.values() if one.carousel}
+    carousel_of |= {name: name for name in carousel_of.values()}
+    posts = []
+    for name in names:
+        known = meant(name, carousel_of)
+        posts.append(carousel_of[known] if known else name)
+    for post in dict.fromkeys(posts):
+        cards = [one.name for one in own.values() if one.carousel == post]
+        yield from cards or [post]

@@ -14,7 +14,9 @@ from .names import file_id
 from .still.pages import find_pages
 from .video import video_files
 
-WARM_UP, DISTRACTOR, STAND_IN = "warm-up-", "distractor-", "stand-in-"
+WARM_UP = "warm-up-"
+DISTRACTOR = "distractor-"
+STAND_IN = "stand-in-"
 # Who keeps the plain name. By kind first, so that adding stills to a running study renames no video or page.
 _PRECEDENCE = (VideoBlock, MagazineBlock, StillsBlock)
 
@@ -34,7 +36,7 @@ def id_prefix(study: Study, block: Block) -> str:
     for other in (one for kind in _PRECEDENCE for one in study.blocks_of(kind)):
         is_asked_about = other.name == block.name
         if is_asked_about and not taken:
-            break
+            break  # the first block clashes with nothing, so its files need not be listed
         files = _files_by_name(other)
         clashes = any(taken.get(name, path) != path for name, path in files.items())
         if is_asked_about:

@@ -16,4 +16,5 @@ def ad_labels(study: Study, block: Block) -> dict[str, str]:
     labels = {name: one.label for name, one in known_experiences(web).items()} | {AD_FREE: "No ads"}
     shown = {*study_experiences(web), *web.earlier.experiences}
     uses = Counter(labels[name] for name in shown)
-    return labels | {name: f"{labels[name]} ({name})" for name in shown if uses[labels[name]] > 1}
+    ambiguous = [name for name in shown if uses[labels[name]] > 1]
+    return labels | {name: f"{labels[name]} ({name})" for name in ambiguous}

@@ -26,7 +26,8 @@ from .video.flashing import luminance_of
 # A still's light is kept as this many cells a side, since zooming shows only a part of it.
 _CELLS = 32
 # Pictures are measured at these sizes. Shrinking blends code values, which dims finer patterns.
-_STILL_PX, _FRAME_PX = 8 * _CELLS, (128, 72)
+_STILL_PX = 8 * _CELLS
+_FRAME_PX = (128, 72)
 _PLACE = ("x_px", "y_px", "width_px", "height_px")
 # Raise it when the kept numbers would change.
 _METHOD = 1
@@ -39,25 +40,30 @@ def scene_luminance(
 
     The background fills whatever the layers leave. NaN where a layer's light is unknown, as a web page's is.
     """
-    names, media_s = np.asarray(scenes["stimulus"], object), np.asarray(scenes["media_time_s"], float)
+    names = np.asarray(scenes["stimulus"], object)
+    media_s = np.asarray(scenes["media_time_s"], float)
     places = np.column_stack([scenes[prefix + name] for prefix in ("", "clip_") for name in _PLACE])
     behind = float(luminance_of(np.array(ImageColor.getrgb(background))))
     # The frames of a video follow each other in one place, and are taken together.
     differs = (names[1:] != names[:-1]) | (places[1:] != places[:-1]).any(axis=1)
-    shares, lights = np.zeros(len(names)), np.zeros(len(names))
+    run_starts = [0, *(np.flatnonzero(differs) + 1)]
+    # Of each layer: the share of the screen that it covers, and its light.
+    shares = np.zeros(len(names))
+    lights = np.zeros(len(names))
     find = lru_cache(maxsize=None)(catalogue.find)
     cache = catalogue.study.cache_folder / "light"
-    for first, stop in pairwise([0, *np.flatnonzero(differs) + 1, len(names)]):
+    for first, stop in pairwise([*run_starts, len(names)]):
         rect, clip = (Rect(*place) for place in places[first].reshape(2, 4).tolist())
         seen = rect.intersect(clip).intersect(screen)
         if seen.width > 0 and seen.height > 0:
             shares[first:stop] = seen.width * seen.height / (screen.width * screen.height)
             stimulus = find(names[first]) if names[first] else None
             lights[first:stop] = _layer_light(stimulus, rect, seen, media_s[first:stop], cache)
-    firsts = np.flatnonzero(np.asarray(scenes["layer"]) == 0)
-    luminance = behind + np.add.reduceat(shares * (lights - behind), firsts)
-    luminance[np.add.reduceat(shares, firsts) > 1.01] = np.nan  # layers hide each other
-    return np.asarray(scenes["time_s"], float)[firsts], luminance.clip(0, 1)
+    scene_starts = np.flatnonzero(np.asarray(scenes["layer"]) == 0)
+    luminance = behind + np.add.reduceat(shares * (lights - behind), scene_starts)
+    layers_overlap = np.add.reduceat(shares, scene_starts) > 1.01
+    luminance[layers_overlap] = np.nan
+    return np.asarray(scenes["time_s"], float)[scene_starts], luminance.clip(0, 1)
 
 
 def _layer_light(stimulus: object, rect: Rect, seen: Rect, media_s: NDArray, cache: Path) -> NDArray | float:
@@ -97,7 +103,8 @@ def _version(path: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=2048)
 def _kept(measure: Callable[[Any], NDArray], source: Path | Page, version: object, cache: Path) -> NDArray:
     """Measured once, for all of a study's processes and analyses."""
-    path = cache / f"{hashlib.sha256(repr((source, version)).encode()).hexdigest()[:32]}.npz"
+    key = hashlib.sha256(repr((source, version)).encode()).hexdigest()
+    path = cache / f"{key[:32]}.npz"
     # An archive has a checksum, so a damaged file is measured again.
     with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), path.open("rb") as file:
         return np.load(file)["lights"]

@@ -12,7 +12,14 @@ def file_id(path: Path) -> str:
 
 def meant(name: str, known: Collection[str]) -> str | None:
     """The one known name that this stands for, in any letter case, or as a spreadsheet leaves 007: as 7."""
-    for key in (str, str.casefold, lambda text: text.lstrip("0") if text.isdecimal() else text):
-        if name and len(found := [one for one in known if key(one) == key(name)]) == 1:
+    if not name:
+        return None
+    for simplified in (str, str.casefold, _without_leading_zeros):
+        found = [one for one in known if simplified(one) == simplified(name)]
+        if len(found) == 1:
             return found[0]
     return None
+
+
+def _without_leading_zeros(text: str) -> str:
+    return text.lstrip("0") if text.isdecimal() else text

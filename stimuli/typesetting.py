@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 SOFT_HYPHEN = "\u00ad"
 _VOWELS = "aeiouyäöüáéíóúàèìòùâêîôûåæøãõąęěůýőűıаеёиоуыэюяієїαεηιουωάέήίόύώ"
@@ -32,8 +33,8 @@ def syllables(word: str) -> list[str]:
     joints = {match.end() for match in _JOINING_S.finditer(word)}
     starts = [match.start() for match in _SYLLABLE.finditer(word)]
     starts = [at + 1 if at in joints else at for at in starts]
-    cuts = [0, *(at for at in starts if _LEAST_LETTERS <= at <= len(word) - _LEAST_LETTERS), len(word)]
-    return [word[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    cuts = [at for at in starts if _LEAST_LETTERS <= at <= len(word) - _LEAST_LETTERS]
+    return [word[start:end] for start, end in pairwise([0, *cuts, len(word)])]
 
 
 def hyphenations(text: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from ...configs.blocks.judgments import JudgmentBlock
 from ...configs.study import Study, StudyConfig
 from ...core.errors import UserError, suggest
 from .questions import judgment_question, recoding, with_meaningful_order, wording
-from .store import marked
+from .store import earlier_name
 
 
 def settings_of(block: Block) -> dict[str, Any]:
@@ -50,6 +50,7 @@ class BlockMatcher:
     def match(self, blocks: Sequence[Block]) -> dict[str, Block]:
         """By the names of one edition's blocks. The latest edition must come first."""
         as_written = {block.name: settings_of(block) for block in self._study.blocks}
+        # From the surest sign that two are one block to the least sure.
         tests = (
             lambda old, new: old.name == new.name and settings_of(old) == as_written[new.name],
             lambda old, new: settings_of(old) == as_written[new.name],
@@ -59,7 +60,10 @@ class BlockMatcher:
         free = list(self.today)
         for fits in tests:
             for old in blocks:
-                if old.name not in found and (new := next((one for one in free if fits(old, one)), None)):
+                if old.name in found:
+                    continue
+                new = next((one for one in free if fits(old, one)), None)
+                if new is not None:
                     found[old.name] = new
                     free.remove(new)
         for old in blocks:
@@ -70,10 +74,10 @@ class BlockMatcher:
 
     def _for_missing(self, old: Block, free: list[Block]) -> Block:
         for block in self.put_back:
-            if block.name in (old.name, marked(old.name, _task(old))) and _task(block) == _task(old):
+            if block.name in (old.name, earlier_name(old.name, _task(old))) and _task(block) == _task(old):
                 return block
         is_taken = any(block.name == old.name for block in (*self.today, *self.put_back))
-        name = marked(old.name, _task(old)) if is_taken else old.name
+        name = earlier_name(old.name, _task(old)) if is_taken else old.name
         if name in self._study.config.same.blocks:
             return self._stated(old, name, free)
         self.put_back.append(_without_files(self._ordered(old), name))
@@ -119,8 +123,8 @@ def _without_files(block: Block, name: str) -> Block:
             changes[key] = [question.model_copy(update={"picture": None}) for question in value]
         elif isinstance(value, list) and value and isinstance(value[0], Path):
             changes[key] = []
-        elif (
-            isinstance(value, Path) and not value.exists() and not type(block).model_fields[key].is_required()
-        ):
-            changes[key] = None
+        elif isinstance(value, Path) and not value.exists():
+            is_optional = not type(block).model_fields[key].is_required()
+            if is_optional:
+                changes[key] = None
     return block.model_copy(update=changes)

@@ -42,31 +42,14 @@ class Changes:
 
     def kept_apart(self) -> list[str]:
         """A sentence for each kind of thing whose results are split, or that the study no longer has."""
-        sentences = []
-        for table, found in (
-            ("stimuli", self.stimuli),
-            ("questions", self.questions),
-            ("blocks", self.blocks),
-        ):
-            unlike = self.unjoinable if table == "questions" else set()
-            if unlike:
-                sentences.append(
-                    "Some people had earlier questions of another type, range or number of options, whose "
-                    f"results stand apart: {_listed(unlike)}."
-                )
-            if changed := {name: heir for name, heir in found.items() if heir and name not in unlike}:
-                pairs = ", ".join(f"{_quoted(name)} = {_quoted(heir)}" for name, heir in changed.items())
-                sentences.append(
-                    f"Some people had earlier {table}, whose results stand apart: {_listed(changed)}. "
-                    "Where one is the same thing as today's, say so under [same] in study.toml: "
-                    f"{table} = {{ {pairs} }}"
-                )
-            if gone := [name for name, heir in found.items() if not heir]:
-                sentences.append(
-                    f"These {table} are no longer in the study, and are reported for those who had them: "
-                    f"{_listed(gone)}. One that was only renamed can be joined to its new name under [same]."
-                )
-        return sentences
+        sentences = _kept_apart("stimuli", self.stimuli)
+        if self.unjoinable:
+            sentences.append(
+                "Some people had earlier questions of another type, range or number of options, whose "
+                f"results stand apart: {_listed(self.unjoinable)}."
+            )
+        sentences += _kept_apart("questions", self.questions, self.unjoinable)
+        return sentences + _kept_apart("blocks", self.blocks)
 
     def pooled(self) -> list[str]:
         sentences = []
@@ -106,6 +89,26 @@ class Changes:
                     f"The block '{block}' changed, and its people were pooled: {'; '.join(mixed)}."
                 )
         return sentences
+
+
+def _kept_apart(kind: str, successors: dict[str, str], unjoinable: Collection[str] = ()) -> list[str]:
+    """`kind` is a key under [same]."""
+    sentences = []
+    changed = {name: today for name, today in successors.items() if today and name not in unjoinable}
+    if changed:
+        pairs = ", ".join(f"{_quoted(name)} = {_quoted(today)}" for name, today in changed.items())
+        sentences.append(
+            f"Some people had earlier {kind}, whose results stand apart: {_listed(changed)}. "
+            "Where one is the same thing as today's, say so under [same] in study.toml: "
+            f"{kind} = {{ {pairs} }}"
+        )
+    gone = [name for name, today in successors.items() if not today]
+    if gone:
+        sentences.append(
+            f"These {kind} are no longer in the study, and are reported for those who had them: "
+            f"{_listed(gone)}. One that was only renamed can be joined to its new name under [same]."
+        )
+    return sentences
 
 
 def refuse_lost(study: Study, lost: Collection[str]) -> None:

@@ -17,7 +17,7 @@ from ...core.errors import UserError
 from ..catalogue import Catalogue
 from ..ids import DISTRACTOR, WARM_UP, block_prefix
 from ..names import file_id
-from ..still.pages import find_pages
+from ..still.pages import find_pages, pdf_page_id
 from ..stimulus import Use
 from .store import digest, find_kept
 
@@ -144,12 +144,20 @@ def _format_1_stimuli(study: Study, block: Block, files: dict[str, Path]) -> Ite
                 continue
             indices = range(len(find_pages([kept]))) if path.suffix.lower() == ".pdf" else [None]
             for index in indices:
-                name = start + file_id(path) + ("" if index is None else f"-p{index + 1}")
-                yield ShownStimulus(prefix + name, name, block.name, use, file, index, prefix + name)
+                name = start + (file_id(path) if index is None else pdf_page_id(path, index))
+                yield ShownStimulus(
+                    id=prefix + name,
+                    name=name,
+                    block=block.name,
+                    use=use,
+                    file=file,
+                    page=index,
+                    marked_as=prefix + name,
+                )
 
 
 def _format_1_web(study: Study, block: WebBlock, hashes: dict[str, str]) -> ShownWeb:
-    web = ShownWeb({}, {}, [])
+    web = ShownWeb(articles={}, creatives={}, layouts=[])
     for file in hashes:
         path = study.folder / file
         if path.parent == block.articles and path.suffix.lower() == ".toml":

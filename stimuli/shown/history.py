@@ -26,7 +26,7 @@ from .edition import Edition, edition_key, read_edition
 from .markings import Markings
 from .matching import StimulusMatch, StimulusMatcher, marking_then
 from .questions import Recoding, judgment_question, questions_in, recoding, wording
-from .store import digest, marked
+from .store import digest, earlier_name
 from .translation import BlockTranslation, Translation
 
 
@@ -59,7 +59,8 @@ def as_shown(study: Study, paths: Iterable[Path] | None = None) -> ShownStudy:
         with suppress(UserError, OSError):  # it is reported by whatever reads its data
             heads.append(read_head(path))
     heads.sort(key=lambda head: (str(head.attrs.get("started", "")), head.path.name))
-    documents = {key: head.documents for head in heads if (key := edition_key(head.documents))}
+    documents = {edition_key(head.documents): head.documents for head in heads}
+    documents.pop("", None)  # imports
     if isinstance(study, ShownStudy):
         if study.today is None or documents.keys() <= study.translations.keys():
             return study
@@ -91,8 +92,11 @@ class _History:
     def __init__(
         self, study: Study, catalogue: Catalogue, markings: Markings, editions: dict[str, Edition]
     ) -> None:
-        self._today, self._markings, self._editions = study, markings, editions
-        self._earlier, self._changes = Earlier(), Changes()
+        self._today = study
+        self._markings = markings
+        self._editions = editions
+        self._earlier = Earlier()
+        self._changes = Changes()
         self._blocks = BlockMatcher(study, [edition.study for edition in editions.values()])
         # From the latest, which has the last word on how an earlier stimulus was marked.
         self._pairs = {key: self._blocks.match(editions[key].study.blocks) for key in reversed(editions)}
@@ -105,7 +109,8 @@ class _History:
             for key, pairs in self._pairs.items()
             for old, block in pairs.items()
         }
-        apart = [pair for pair in self._stimuli.earlier if pair[1].now.name not in self._stimuli.joined]
+        joined = self._stimuli.joined
+        apart = [(edition, match) for edition, match in self._stimuli.earlier if match.now.name not in joined]
         self._markings.restore(apart)
         translations = {}
         for key, pairs in self._pairs.items():
@@ -124,10 +129,10 @@ class _History:
             study.folder,
             study.config,
             study.simulated,
-            self._earlier,
-            self._today,
-            translations,
-            self._changes,
+            earlier=self._earlier,
+            today=self._today,
+            translations=translations,
+            changes=self._changes,
         )
 
     def _with_own_ad(self, match: StimulusMatch) -> Stimulus:
@@ -137,12 +142,13 @@ class _History:
         return replace(one, ad="", version="", place_in_version=0) if is_replaced else one
 
     def _note(self, apart: list[tuple[Edition, StimulusMatch]]) -> None:
-        changes, names = self._changes, {(one.block, one.name) for one in self._stimuli.today}
+        changes = self._changes
+        names = {(one.block, one.name) for one in self._stimuli.today}
         put_back = {block.name for block in self._blocks.put_back}
         for _, match in apart:
             if match.now.block not in put_back:
-                has_heir = (match.now.block, match.shown.name) in names
-                changes.stimuli[match.now.name] = match.shown.name if has_heir else ""
+                has_successor = (match.now.block, match.shown.name) in names
+                changes.stimuli[match.now.name] = match.shown.name if has_successor else ""
         for name in put_back:
             changes.blocks[name] = name.rpartition("@")[0]
         changes.joined |= self._stimuli.joined | self._blocks.joined
@@ -194,7 +200,8 @@ class _History:
 
         earlier = self._earlier.web.setdefault(new.name, EarlierWeb())
         own.levels = match_web(self._study, edition, old, new, earlier)
-        own.prefixes = id_prefix(edition.study, old), id_prefix(self._study, new)
+        own.prefix_then = id_prefix(edition.study, old)
+        own.prefix_now = id_prefix(self._study, new)
         for was, now in own.levels["experience"].items():
             if now in earlier.experiences:
                 self._changes.stimuli[now] = was if was != now else ""
@@ -209,16 +216,18 @@ class _History:
             now = today.get(name)
             if now is None or picture_changed or wording(asked) != wording(now):
                 now = self._earlier_question(asked, new, today, picture_changed)
-            if (found := recoding(asked, now)) and found != Recoding(name):
+            found = recoding(asked, now)
+            if found and found != Recoding(name):
                 yield name, found
                 if found.options and wording(asked) == wording(now):
-                    self._changes.reordered[now.name] = [label for _, label in sorted(found.options)]
+                    self._changes.reordered[now.name] = found.labels_in_order
         if isinstance(old, JudgmentBlock) and isinstance(new, JudgmentBlock):
             asked = judgment_question(old)
-            if (found := recoding(asked, judgment_question(new))) and found != Recoding(asked.name):
+            found = recoding(asked, judgment_question(new))
+            if found and found != Recoding(asked.name):
                 yield asked.name, found
                 if found.options:
-                    self._changes.reordered[new.name] = [label for _, label in sorted(found.options)]
+                    self._changes.reordered[new.name] = found.labels_in_order
 
     def _earlier_question(
         self, asked: Question, block: Block, today: dict[str, Question], picture_changed: bool
@@ -227,7 +236,7 @@ class _History:
         is_taken = asked.name in today or any(
             one.name == asked.name and wording(one) != wording(asked) for one in known
         )
-        name = marked(asked.name, wording(asked), picture_changed) if is_taken else asked.name
+        name = earlier_name(asked.name, wording(asked), picture_changed) if is_taken else asked.name
         if target := self._today.config.same.questions.get(name):
             place = f"{self._today.settings_path}: same.questions joins '{name}' to '{target}'"
             if target not in today:
@@ -242,10 +251,11 @@ class _History:
             return today[target]
         if not any(one.name == name for one in known):
             changes: dict[str, object] = {"name": name, "picture": None}
-            if isinstance(asked, TextQuestion) and isinstance(heir := today.get(asked.name), TextQuestion):
-                changes["codes"] = heir.codes
+            successor = today.get(asked.name)
+            if isinstance(asked, TextQuestion) and isinstance(successor, TextQuestion):
+                changes["codes"] = successor.codes
             known.append(asked.model_copy(update=changes))
-            self._changes.questions[name] = asked.name if asked.name in today else ""
-            if asked.name in today and recoding(asked, today[asked.name]) is None:
+            self._changes.questions[name] = asked.name if successor else ""
+            if successor and recoding(asked, successor) is None:
                 self._changes.unjoinable.add(name)
         return next(one for one in known if one.name == name)

@@ -4,9 +4,11 @@ The answer errs towards no: that only keeps results apart, and the researcher ca
 """
 
 import hashlib
+from collections import deque
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,20 +20,36 @@ from ..stimulus import StillStimulus, Stimulus, VideoStimulus
 from ..video import Video, read_frames, read_sound
 from .store import content_hash, remembered
 
+
+class _Tolerance(NamedTuple):
+    """After a blur of this width, two pictures may differ by this many levels of 255."""
+
+    blur_px: float
+    levels: int
+
+
 # Changes with the method, so that its cached verdicts are given anew.
 _METHOD = 1
 _PAGE_ID_PX = 800
-_THUMBNAIL_PX, _THUMBNAIL_LIMIT = 16, 16
+_THUMBNAIL_PX = 16
+_THUMBNAIL_LIMIT = 16
 # Shrunk further than this, small print could change and leave no trace.
 _MOST_SHRUNK = 4
-_LONGEST_PICTURE_PX, _LONGEST_FRAME_PX = 2400, 1280
+_LONGEST_PICTURE_PX = 2400
+_LONGEST_FRAME_PX = 1280
 # Resampling and compression leave fine ripples, which a blur removes. Changed print leaves blots.
-# Colour is stored more coarsely than brightness. Each pair is a blur in pixels and a limit out of 255.
-_BRIGHTNESS, _COLOUR, _BROAD = (1.2, 10), (3.0, 20), (8.0, 8)
+# Colour is stored more coarsely than brightness.
+_BRIGHTNESS = _Tolerance(blur_px=1.2, levels=10)
+_COLOUR = _Tolerance(blur_px=3.0, levels=20)
+_BROAD = _Tolerance(blur_px=8.0, levels=8)
 # A codec's noise differs from frame to frame, so it cancels over a few.
 _AVERAGED_FRAMES = 4
-_SOUND_HZ, _SOUND_WINDOW_S, _SOUND_LAG_S = 4000, 0.25, 0.06
-_SOUND_ERROR, _SILENCE = 0.5, 0.003
+_SOUND_HZ = 4000
+_SOUND_WINDOW_S = 0.25
+_SOUND_LAG_S = 0.06
+# In each window, two sounds may differ by this share of their level, and by what counts as silence.
+_SOUND_ERROR = 0.5
+_SILENCE = 0.003
 
 
 def content_id(study: Study, stimulus: Stimulus) -> str:
@@ -95,21 +113,21 @@ def _channels(pixels: NDArray) -> NDArray:
     return np.asarray(Image.fromarray(pixels).convert("RGB").convert("YCbCr"), np.int16)
 
 
-def worst_blot(difference: NDArray) -> float:
+def _worst_difference(difference: NDArray) -> float:
     """The strongest local difference between two pictures, as a share of what a re-export may have."""
     centred = Image.fromarray((difference + 128).clip(0, 255).astype(np.uint8))
 
-    def share(image: Image.Image, blur_px: float, limit: int) -> float:
-        blurred = np.asarray(image.filter(ImageFilter.GaussianBlur(blur_px)), np.int16)
-        return float(np.abs(blurred - 128).max()) / limit
+    def share(image: Image.Image, tolerance: _Tolerance) -> float:
+        blurred = np.asarray(image.filter(ImageFilter.GaussianBlur(tolerance.blur_px)), np.int16)
+        return float(np.abs(blurred - 128).max()) / tolerance.levels
 
-    return max(share(centred.getchannel(0), *_BRIGHTNESS), share(centred, *_COLOUR), share(centred, *_BROAD))
+    return max(share(centred.getchannel(0), _BRIGHTNESS), share(centred, _COLOUR), share(centred, _BROAD))
 
 
 def same_picture(one: Page, other: Page) -> bool:
     size_px = _common_size(one.size_px, other.size_px, _LONGEST_PICTURE_PX)
     first, second = (_channels(np.asarray(render_page(page, size_px))) for page in (one, other))
-    return worst_blot(first - second) <= 1
+    return _worst_difference(first - second) <= 1
 
 
 def same_video(one: Video, other: Video) -> bool:
@@ -124,15 +142,16 @@ def same_video(one: Video, other: Video) -> bool:
         closing(read_frames(one, size_px, True)) as ours,
         closing(read_frames(other, size_px, True)) as theirs,
     ):
-        recent = []
+        recent = deque(maxlen=_AVERAGED_FRAMES)
         for number, (first, second) in enumerate(zip(ours, theirs, strict=False), 1):
-            recent = [*recent[1 - _AVERAGED_FRAMES :], _channels(first) - _channels(second)]
+            recent.append(_channels(first) - _channels(second))
             is_due = number % _AVERAGED_FRAMES == 0 or number == len(one.frame_times_s)
-            if is_due and worst_blot(np.stack(recent).mean(axis=0)) > 1:
+            if is_due and _worst_difference(np.mean(recent, axis=0)) > 1:
                 return False
-    return not one.has_sound or _same_sound(
-        *(read_sound(each, _SOUND_HZ).mean(axis=1) for each in (one, other))
-    )
+    if not one.has_sound:
+        return True
+    first, second = (read_sound(each, _SOUND_HZ).mean(axis=1) for each in (one, other))
+    return _same_sound(first, second)
 
 
 def _same_sound(one: NDArray, other: NDArray) -> bool:

@@ -7,14 +7,15 @@ from ...core.errors import UserError
 from ..catalogue import Catalogue
 from .edition import Edition
 from .matching import StimulusMatch, ad_keys, marking_then
-from .store import marked
+from .store import earlier_name
 
 
 class Markings:
     """Starts as regions.toml, and gains what the session files recorded."""
 
     def __init__(self, catalogue: Catalogue, regions: Regions) -> None:
-        self._catalogue, self._regions = catalogue, regions
+        self._catalogue = catalogue
+        self._regions = regions
         self._names = catalogue.marking_names
         self._in_use = set(self._names.values())
         self._added: dict[str, Marking] = {}
@@ -26,7 +27,9 @@ class Markings:
 
     def follow(self, edition: Edition, match: StimulusMatch) -> None:
         """See that a stimulus which has another name today has not left its regions behind."""
-        then, old, new = marking_then(edition, match.shown), match.shown.marked_as, self._names[match.now.id]
+        then = marking_then(edition, match.shown)
+        old = match.shown.marked_as
+        new = self._names[match.now.id]
         today = self._regions.stimuli
         if old == new or old not in today:
             return
@@ -59,7 +62,8 @@ class Markings:
             keys = {key: self._key(key, edition, earlier) for key in ad_keys(marking)}
             parts = [part.model_copy(update={"ad": keys[part.ad]}) for part in marking.parts]
             changes = {"ad": keys.get(marking.ad, ""), "parts": parts}
-            self._added[name], self.keys[match.now.id] = marking.model_copy(update=changes), keys
+            self._added[name] = marking.model_copy(update=changes)
+            self.keys[match.now.id] = keys
 
     def _key(self, key: str, edition: Edition, earlier: Sequence[tuple[Edition, StimulusMatch]]) -> str:
         """An earlier ad is set apart from any other that has its key or its name."""
@@ -68,10 +72,11 @@ class Markings:
             record = self._regions.ads.get(key, record)
         name = record.name or key
         taken = {self._regions.ads.get(one, AdRecord()).name or one for one in self._keys_in_use}
-        having = [(then, one) for then, one in earlier if key in ad_keys(marking_then(then, one.shown))]
-        if key in self._keys_in_use or name in taken or any(then is not edition for then, _ in having):
-            pages = sorted({one.now.name for then, one in having if then is edition})
-            key, name = marked(key, pages), marked(name, pages)
+        with_key = [(then, one) for then, one in earlier if key in ad_keys(marking_then(then, one.shown))]
+        is_in_other_editions = any(then is not edition for then, _ in with_key)
+        if key in self._keys_in_use or name in taken or is_in_other_editions:
+            pages = sorted({one.now.name for then, one in with_key if then is edition})
+            key, name = earlier_name(key, pages), earlier_name(name, pages)
         self._ads[key] = record.model_copy(update={"name": name})
         return key
 

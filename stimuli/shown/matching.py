@@ -15,7 +15,7 @@ from ..still.pages import PAGE_SUFFIXES, find_pages
 from ..stimulus import StillStimulus, Stimulus, VideoStimulus
 from .edition import Edition, ShownStimulus
 from .likeness import content_id, is_reexport
-from .store import content_hash, marked
+from .store import content_hash, earlier_name
 
 
 class StimulusMatch(NamedTuple):
@@ -75,7 +75,7 @@ class StimulusMatcher:
         cards = self._renamed_cards([one for one in gone if one.carousel], block)
         for one in gone:
             now = earlier.get(one.id) or cards.get(one.id) or self._renamed(one, block)
-            match = StimulusMatch(listed[one.id], one, now, True)
+            match = StimulusMatch(listed[one.id], one, now, is_earlier=True)
             if one.id not in earlier:
                 self.earlier.append((edition, match))
             if self._study.config.same.stimuli.get(match.now.name):
@@ -85,11 +85,15 @@ class StimulusMatcher:
 
     def _pair(self, then: Sequence[Stimulus], now: Sequence[Stimulus]) -> dict[str, Stimulus]:
         """One to one. Pages that are alike, as blank ones are, are paired in their order."""
-        study, found, free = self._study, {}, list(now)
+        study = self._study
+        found = {}
+        free = list(now)
 
-        def pair_by(fits: Callable[[Stimulus, Stimulus], bool], work: str = "") -> None:
-            left = [one for one in then if one.id not in found] if free else []
-            for old in track(left, work) if work and left else left:
+        def pair_by(fits: Callable[[Stimulus, Stimulus], bool], progress_title: str = "") -> None:
+            unpaired = [one for one in then if one.id not in found]
+            if not free or not unpaired:
+                return
+            for old in track(unpaired, progress_title) if progress_title else unpaired:
                 if new := next((one for one in free if fits(old, one)), None):
                     found[old.id] = new
                     free.remove(new)
@@ -101,7 +105,7 @@ class StimulusMatcher:
             return bool(one.source) and one.source[1] is None
 
         alike = partial(is_reexport, study)
-        content = _once(partial(content_id, study))
+        content = _cached_by_source(partial(content_id, study))
         pair_by(lambda old, new: keeps_its_name(old, new) and self.file_of(old) == self.file_of(new))
         pair_by(lambda old, new: content(old) == content(new), "Finding the stimuli that were shown")
         pair_by(lambda old, new: is_whole_file(old) and keeps_its_name(old, new) and alike(old, new))
@@ -112,13 +116,16 @@ class StimulusMatcher:
         """It keeps its name unless something else has that now."""
         holders = [
             *self._named.get(one.name, []),
-            *(m.now for _, m in self.earlier if m.now.name == one.name),
+            *(match.now for _, match in self.earlier if match.now.name == one.name),
         ]
         is_free = all(
             other.block != block.name and self.file_of(other) == self.file_of(one) for other in holders
         )
-        name = one.name if is_free else marked(one.name, self.file_of(one))
-        ad = marked(one.ad, self.file_of(one)) if one.ad and not is_free and one.use != "page" else one.ad
+        name, ad = one.name, one.ad
+        if not is_free:
+            name = earlier_name(name, self.file_of(one))
+            if ad and one.use != "page":
+                ad = earlier_name(ad, self.file_of(one))
         one = replace(one, id=id_prefix(self._study, block) + name, name=name, block=block.name, ad=ad)
         # A file that two blocks show is one stimulus, with one marking.
         holder = holders[0] if is_free and holders else None
@@ -138,8 +145,8 @@ class StimulusMatcher:
             carousel, ad = card.carousel, card.ad
             if carousel in taken:
                 files = [self.file_of(one) for one in cards if one.carousel == carousel]
-                carousel = marked(carousel, files)
-                ad = ad and marked(ad, files)
+                carousel = earlier_name(carousel, files)
+                ad = earlier_name(ad, files) if ad else ""
             renamed[card.id] = replace(self._renamed(card, block), carousel=carousel, ad=ad)
         return renamed
 
@@ -157,7 +164,7 @@ class StimulusMatcher:
         return new
 
 
-def _once(function: Callable[[Stimulus], str]) -> Callable[[Stimulus], str]:
+def _cached_by_source(function: Callable[[Stimulus], str]) -> Callable[[Stimulus], str]:
     known: dict[object, str] = {}
 
     def remembering(stimulus: Stimulus) -> str:

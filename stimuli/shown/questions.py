@@ -21,6 +21,10 @@ class Recoding(NamedTuple):
     # For each option as it was listed: its place, from 1, and its words. Empty if nothing changes.
     options: Sequence[tuple[int, str]] = ()
 
+    @property
+    def labels_in_order(self) -> list[str]:
+        return [label for _, label in sorted(self.options)]
+
 
 def questions_in(block: Block) -> dict[str, Question]:
     """The lab's own questions and the built-in ones, by the names that their answers have."""
@@ -36,9 +40,8 @@ def _choice(name: str, text: str, options: Sequence[str]) -> Question:
 
 
 def judgment_question(block: JudgmentBlock) -> Question:
-    return _scale(
-        f"block/{block.name}", block.question, () if isinstance(block, PairsBlock) else block.options
-    )
+    options = () if isinstance(block, PairsBlock) else block.options
+    return _scale(f"block/{block.name}", block.question, options)
 
 
 def _built_in(block: Block) -> list[Question]:
@@ -94,7 +97,9 @@ def recoding(old: Question, new: Question) -> Recoding | None:
     elif before == after[::-1] or _swaps_its_ends(old, before, after):
         # Points without words of their own turn round with the ends of their scale.
         places = list(range(len(after)))[::-1]
-    elif (places := _paired(before, after)) is None:
+    else:
+        places = _paired(before, after)
+    if places is None:
         return None
     options = [(place + 1, _options(new)[place]) for place in places]
     is_unchanged = options == list(enumerate(_options(old), 1))
@@ -110,9 +115,12 @@ def _swaps_its_ends(question: Question, before: list[str], after: list[str]) -> 
 
 
 def _paired(before: list[str], after: list[str]) -> list[int] | None:
-    free, places = list(range(len(after))), {}
+    """For each word before, its place after. Those that are gone take the new ones' places, in order."""
+    free = list(range(len(after)))
+    places = {}
     for at, word in enumerate(before):
-        if (place := next((one for one in free if after[one] == word), None)) is not None:
+        place = next((one for one in free if after[one] == word), None)
+        if place is not None:
             places[at] = place
             free.remove(place)
     reworded = [at for at in range(len(before)) if at not in places]
@@ -129,7 +137,8 @@ def with_meaningful_order(block: Block, earlier: Sequence[Block], stated: Sequen
     """
     if isinstance(block, JudgmentBlock):
         return _reordered(block, earlier, stated)
-    if (texts := getattr(block, "texts", None)) is None:
+    texts = getattr(block, "texts", None)
+    if texts is None:
         return block
     ordered = _reordered(texts, [getattr(one, "texts", None) for one in earlier], stated)
     return block if ordered is texts else block.model_copy(update={"texts": ordered})
@@ -142,7 +151,8 @@ def _reordered(settings: Any, earlier: Sequence[Model | None], stated: Sequence[
             continue
         default = type(settings).model_fields[key].default
         orders = [*stated, default, *(getattr(one, key, ()) for one in earlier), options]
-        order = _words(next(one for one in orders if sorted(_words(one)) == sorted(_words(options))))
-        if order != _words(options):
-            changes[key] = tuple(options[place] for place in _paired(order, _words(options)) or ())
+        words = _words(options)
+        order = next(_words(one) for one in orders if sorted(_words(one)) == sorted(words))
+        if order != words:
+            changes[key] = tuple(options[place] for place in _paired(order, words) or ())
     return settings.model_copy(update=changes) if changes else settings

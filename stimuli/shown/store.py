@@ -29,7 +29,7 @@ def digest(*things: object) -> str:
     return hashlib.sha256(json.dumps(things, default=str).encode()).hexdigest()
 
 
-def marked(name: str, *content: object) -> str:
+def earlier_name(name: str, *content: object) -> str:
     """The name of something earlier whose own name has gone to something else."""
     return f"{name}@{digest(*content)[:6]}"
 
@@ -58,6 +58,12 @@ def _hash(cache_folder: Path, path: Path, size: int, *times_ns: int) -> str:
     return remembered(cache_folder, ("hash", path, size, times_ns), lambda: file_hash(path))
 
 
+def copy_file(source: Path, target: Path) -> None:
+    """The target is never seen half written."""
+    with replacing(target) as temporary:
+        shutil.copyfile(source, temporary)
+
+
 def kept_path(study: Study, sha256: str, suffix: str) -> Path:
     return store_folder(study) / f"{sha256[:32]}{suffix.lower()}"
 
@@ -69,8 +75,7 @@ def keep(study: Study, path: Path) -> str:
     if not kept.exists() or kept.stat().st_size != path.stat().st_size:
         try:
             # A link would change along with a file that is saved in place.
-            with replacing(kept) as temporary:
-                shutil.copyfile(path, temporary)
+            copy_file(path, kept)
         except OSError as error:
             raise UserError(
                 f"{path.name} cannot be copied to {kept.parent}, where the study keeps what it shows: "
@@ -86,10 +91,12 @@ def find_kept(study: Study, name: str, sha256: str, elsewhere: Iterable[Path]) -
     def is_it(path: Path) -> bool:
         return path.suffix.lower() == suffix and path.is_file() and content_hash(study, path) == sha256
 
-    if is_it(kept := kept_path(study, sha256, suffix)):
+    kept = kept_path(study, sha256, suffix)
+    if is_it(kept):
         return kept
     places = [study.folder / name, *elsewhere, *store_folder(study).glob("[!.]*")]
-    if (found := next(filter(is_it, places), None)) is None:
+    found = next(filter(is_it, places), None)
+    if found is None:
         return None
     with suppress(UserError, OSError):
         kept.unlink(missing_ok=True)  # a damaged copy

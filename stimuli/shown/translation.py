@@ -27,18 +27,19 @@ class BlockTranslation:
     questions: dict[str, Recoding] = field(default_factory=dict)
     # Of a web block: the names of each level, and what stood and now stands before the ids of its pages.
     levels: dict[str, dict[str, str]] = field(default_factory=dict)
-    prefixes: tuple[str, str] = ("", "")
+    prefix_then: str = ""
+    prefix_now: str = ""
 
     @property
     def renames_pages(self) -> bool:
-        return any(self.levels.values()) or self.prefixes[0] != self.prefixes[1]
+        return any(self.levels.values()) or self.prefix_then != self.prefix_now
 
     def id_of(self, stored: str) -> str:
         if stored in self.ids or not self.renames_pages or "/" not in stored:
             return self.ids.get(stored, stored)
-        names = stored.removeprefix(self.prefixes[0]).split("/")
+        names = stored.removeprefix(self.prefix_then).split("/")
         levels = [self.levels[level].get(name, name) for level, name in zip(_LEVELS, names, strict=False)]
-        return self.prefixes[1] + "/".join([*levels, *names[len(levels) :]])
+        return self.prefix_now + "/".join([*levels, *names[len(levels) :]])
 
     def assignment(self, stored: dict[str, Any]) -> dict[str, Any]:
         """With today's id for each stimulus. Brands stay, though one may be spelt as a page is."""
@@ -83,7 +84,8 @@ class Translation:
         return self.then.main_block_of(kinds[0]) if kinds else ""
 
     def apply(self, session: Session) -> None:
-        events, main = session["events"], self.main_block(session)
+        events = session["events"]
+        main = self.main_block(session)
         starts = events[events["event"] == "trial_start"]
         records = {at: {"block": main} | json.loads(text) for at, text in starts["details"].items()}
         block_of = {starts.at[at, "trial"]: record["block"] for at, record in records.items()}
@@ -92,18 +94,23 @@ class Translation:
             for table_name, table in session.tables.items():
                 if table_name != "events" and "trial" in table:
                     _translate_table(table_name, table, table["trial"].isin(trials), own, name)
-            for at in events.index[(events["event"] == "ranking") & events["trial"].isin(trials)]:
-                names = json.loads(str(events.at[at, "details"]))["experiences"]
-                ranked = [own.levels["experience"].get(one, one) for one in names]
-                events.at[at, "details"] = json.dumps({"experiences": ranked})
-            named = events["details"].str.contains('"stimulus"') & events["trial"].isin(trials)
-            for at in events.index[named & (events["event"] != "trial_start")]:
-                details = json.loads(str(events.at[at, "details"]))
-                if stimulus := details.get("stimulus"):
-                    events.at[at, "details"] = json.dumps(details | {"stimulus": own.id_of(stimulus)})
+            _translate_events(events, events["trial"].isin(trials), own)
         for at, record in records.items():
             own = self.blocks.get(record["block"])
             events.at[at, "details"] = json.dumps(_translate_record(record, own) if own else record)
+
+
+def _translate_events(events: pd.DataFrame, rows: pd.Series, own: BlockTranslation) -> None:
+    """All but `trial_start`, whose details are the trial's record."""
+    for at in events.index[rows & (events["event"] == "ranking")]:
+        names = json.loads(str(events.at[at, "details"]))["experiences"]
+        ranked = [own.levels["experience"].get(one, one) for one in names]
+        events.at[at, "details"] = json.dumps({"experiences": ranked})
+    names_stimulus = events["details"].str.contains('"stimulus"')
+    for at in events.index[rows & names_stimulus & (events["event"] != "trial_start")]:
+        details = json.loads(str(events.at[at, "details"]))
+        if stimulus := details.get("stimulus"):
+            events.at[at, "details"] = json.dumps(details | {"stimulus": own.id_of(stimulus)})
 
 
 def _translate_record(record: dict[str, Any], own: BlockTranslation) -> dict[str, Any]:
@@ -134,12 +141,18 @@ def _translate_table(
         asked = table["question"].copy()
         for question, recoding in own.questions.items():
             _recode_answers(table, rows & (asked == question), recoding)
-    elif (judged := own.questions.get(f"block/{block}")) and judged.options:
-        places = {at: place for at, (place, _) in enumerate(judged.options, 1)}
-        if name == "block_ratings":
-            table.loc[rows, "value"] = table.loc[rows, "value"].map(places)
-        elif name == "block_detection" and places[2] == 1:
-            table.loc[rows, "seen"] = ~table.loc[rows, "seen"].astype(bool)
+    elif judged := own.questions.get(f"block/{block}"):
+        _recode_judgments(name, table, rows, judged)
+
+
+def _recode_judgments(name: str, table: pd.DataFrame, rows: pd.Series, recoding: Recoding) -> None:
+    if not recoding.options:
+        return
+    places = {at: place for at, (place, _) in enumerate(recoding.options, 1)}
+    if name == "block_ratings":
+        table.loc[rows, "value"] = table.loc[rows, "value"].map(places)
+    elif name == "block_detection" and places[2] == 1:  # yes and no have changed places
+        table.loc[rows, "seen"] = ~table.loc[rows, "seen"].astype(bool)
 
 
 def _recode_answers(answers: pd.DataFrame, rows: pd.Series, recoding: Recoding) -> None:

@@ -1,21 +1,21 @@
 """Web pages as they were read: which experiences, articles and advertisers are still the same."""
 
-import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from ...configs.blocks.experience import Experience
 from ...configs.blocks.web import WebBlock
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.files import replacing
 from ..web.content import WebPage, article_files, creative_folders, read_article, reels
 from ..web.experiences import AD_FREE, WebContent, known_experiences, study_experiences
 from ..web.layouts import layout_files, released_layouts, rescue_released_layouts
 from ..web.newsroom import view_of
 from .earlier import EarlierWeb, KeptLayout
 from .edition import Edition, ShownWeb, file_name
-from .store import content_hash, digest, keep, kept_path, marked, store_folder
+from .store import content_hash, copy_file, digest, earlier_name, keep, kept_path, store_folder
 
 # For each of `experience`, `article` and `creative`: the names that have changed.
 LevelNames = dict[str, dict[str, str]]
@@ -31,18 +31,18 @@ def _article_files(web: WebContent) -> dict[str, list[Path]]:
 
 def keep_web(web: WebContent, rig: Rig) -> ShownWeb:
     """What a session file stores of a web block. Its pages' pictures go into the store."""
-    study, experiences = web.study, study_experiences(web)
+    study = web.study
+    experiences = study_experiences(web)
     articles = {name: [file_name(study, path) for path in own] for name, own in _article_files(web).items()}
     creatives = {}
     for name, folder in creative_folders(web).items():
-        used = (
-            path
-            for one in experiences.values()
-            for reel in reels(one, folder).values()
-            for path in reel.files
-        )
-        creatives[name] = sorted({file_name(study, path) for path in used})
-    view, layouts = view_of(web, rig.screen.geometry, experiences[AD_FREE].device), []
+        used = set()
+        for experience in experiences.values():
+            for reel in reels(experience, folder).values():
+                used.update(file_name(study, path) for path in reel.files)
+        creatives[name] = sorted(used)
+    view = view_of(web, rig.screen.geometry, experiences[AD_FREE].device)
+    layouts = []
     for page in (WebPage(experience, article) for experience in experiences for article in articles):
         if files := layout_files(web, view, page):
             kept = [kept_path(study, keep(study, path), path.suffix).name for path in files]
@@ -54,14 +54,18 @@ def match_web(
     study: Study, edition: Edition, old: WebBlock, block: WebBlock, earlier: EarlierWeb
 ) -> LevelNames:
     """Adds to `earlier` what is needed to draw this edition's pages."""
-    shown, now = edition.web[old.name], WebContent(study, block)
+    shown = edition.web[old.name]
+    now = WebContent(study, block)
     levels = {
         "experience": _match_experiences(WebContent(edition.study, old), now, earlier),
         "article": _match_articles(edition, shown, now),
         "creative": _match_creatives(edition, shown, now, earlier),
     }
     store = store_folder(study)
-    layouts = [(one[0], one[1], KeptLayout(store / one[2], store / one[3])) for one in shown.layouts]
+    layouts = [
+        (experience, article, KeptLayout(store / measurements, store / picture))
+        for experience, article, measurements, picture in shown.layouts
+    ]
     if not layouts:
         with suppress(OSError):  # in a folder that may only be read, they are found in the cache
             rescue_released_layouts(study)
@@ -77,21 +81,28 @@ def match_web(
 
 
 def _match_experiences(then: WebContent, now: WebContent, earlier: EarlierWeb) -> dict[str, str]:
-    today, names = known_experiences(now), {}
+    today = known_experiences(now)
+    names = {}
     for name, experience in study_experiences(then).items():
-        settings = experience.model_dump(exclude={"label"}, exclude_defaults=True)
         if name not in then.settings.own:
             continue
-        if name in today and today[name].model_dump(exclude={"label"}, exclude_defaults=True) == settings:
+        settings = _behaviour(experience)
+        if name in today and _behaviour(today[name]) == settings:
             continue
-        rival = today.get(name) or earlier.experiences.get(name)
-        new = name if rival in (None, experience) else marked(name, settings)
-        if (stated := now.study.config.same.stimuli.get(new)) in today:
+        namesake = today.get(name) or earlier.experiences.get(name)
+        new = name if namesake in (None, experience) else earlier_name(name, settings)
+        stated = now.study.config.same.stimuli.get(new)
+        if stated in today:
             names[name] = stated
             continue
+        names[name] = new
         label = experience.label if new == name else f"{experience.label} ({new})"
-        names[name], earlier.experiences[new] = new, experience.model_copy(update={"label": label})
+        earlier.experiences[new] = experience.model_copy(update={"label": label})
     return names
+
+
+def _behaviour(experience: Experience) -> dict[str, Any]:
+    return experience.model_dump(exclude={"label"}, exclude_defaults=True)
 
 
 def _match_articles(edition: Edition, shown: ShownWeb, now: WebContent) -> dict[str, str]:
@@ -105,14 +116,15 @@ def _match_articles(edition: Edition, shown: ShownWeb, now: WebContent) -> dict[
             continue
         then = [content_hash(now.study, edition.files[file]) for file in files]
         if then != [content_hash(now.study, path) for path in today[name][: len(then)]]:
-            names[name] = marked(name, then)
+            names[name] = earlier_name(name, then)
     return names
 
 
 def _match_creatives(
     edition: Edition, shown: ShownWeb, now: WebContent, earlier: EarlierWeb
 ) -> dict[str, str]:
-    study, names = now.study, {}
+    study = now.study
+    names = {}
     for name, files in shown.creatives.items():
         kept = {Path(file).name: edition.files[file] for file in files if file in edition.files}
         hashes = {file: content_hash(study, path) for file, path in kept.items()}
@@ -124,10 +136,9 @@ def _match_creatives(
         # Pages find an advertiser's files by their names, so those are laid out again as they were.
         copy = study.cache_folder / "shown" / digest(hashes)[:20]
         is_free = not folder.is_dir() and earlier.creatives.get(name, copy) == copy
-        names[name] = name if is_free else marked(name, hashes)
+        names[name] = name if is_free else earlier_name(name, hashes)
         earlier.creatives[names[name]] = copy
         for file, path in kept.items():
             if not (copy / file).is_file() or (copy / file).stat().st_size != path.stat().st_size:
-                with replacing(copy / file) as temporary:
-                    shutil.copyfile(path, temporary)
+                copy_file(path, copy / file)
     return names

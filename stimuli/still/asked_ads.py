@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...core.errors import UserError
+from ..ads import WHERE_TO_MARK
 from .magazine import Magazine
 from .pages import Page
 
@@ -24,7 +25,7 @@ def asked_ads(assignment: Mapping[str, Any]) -> AskedAds:
 
 def _file_sizes(pages: Sequence[Page]) -> list[int]:
     """Tells cheaply whether pages may have been renumbered since."""
-    return list({page.path: page.version[1] for page in pages}.values())
+    return list({page.path: page.version.size_bytes for page in pages}.values())
 
 
 def has_same_files(pages: Sequence[Page], assignment: Mapping[str, Any]) -> bool:
@@ -34,25 +35,25 @@ def has_same_files(pages: Sequence[Page], assignment: Mapping[str, Any]) -> bool
 
 def require_asked_ads(magazine: Magazine, asked: AskedAds, who: str) -> None:
     """Each answer must still be about exactly one ad, and no ad may have two answers."""
-    remedy = "in regions.toml or with `adgaze aoi`"
     taken: dict[str, str] = {}
     for first, places in asked.items():
         ad = magazine.ad_of.get(first)
         if ad is None:
             raise UserError(
                 f"{who} was given an ad on {first}, which is no longer marked as one, so the answers "
-                f"about it would be lost. Mark it again {remedy}."
+                f"about it would be lost. Mark it again {WHERE_TO_MARK}."
             )
         for place in places:
-            if (other := magazine.ad_of.get(place, ad)) is not ad:
+            other = magazine.ad_of.get(place, ad)
+            if other is not ad:
                 raise UserError(
                     f"{who} was given {first} and {place} as one ad, but they are now the two ads "
-                    f"'{ad.name}' and '{other.name}'. Make them one again {remedy}. To rename an ad, change "
-                    "its name in the editor or write the new name on all of its pages."
+                    f"'{ad.name}' and '{other.name}'. Make them one again {WHERE_TO_MARK}. To rename an ad, "
+                    "change its name in the editor or write the new name on all of its pages."
                 )
         if taken.setdefault(ad.name, first) != first:
             raise UserError(
                 f"{who} was given the ads on {taken[ad.name]} and {first} as two, but they are now one, "
                 f"called '{ad.name}', so one's answers would replace the other's. Give each its own name "
-                f"{remedy}."
+                f"{WHERE_TO_MARK}."
             )

@@ -83,15 +83,17 @@ def _issue(pages: Sequence[Page], versions: Versions) -> tuple[list[Page], dict[
 
 def _page_by_page(place: Sequence[Page], own: Sequence[Page], spare: list[Page]) -> dict[Page, list[Page]]:
     """What stands in for each page of the place. Stand-ins fill any gap, and are taken out of `spare`."""
-    left = list(own)
-    while spare and _width_in_pages([*left, spare[0]]) <= _width_in_pages(place):
-        left.append(spare.pop(0))
+    unplaced = list(own)
+    while spare and _width_in_pages([*unplaced, spare[0]]) <= _width_in_pages(place):
+        unplaced.append(spare.pop(0))
     replacements: dict[Page, list[Page]] = {}
     room = 0
     for page in place:
         room += _width_in_pages([page])
         replacements[page] = []
-        while left and (room > 0 or page is place[-1]):
-            room -= _width_in_pages(left[:1])
-            replacements[page].append(left.pop(0))
+        # The last page takes whatever remains.
+        while unplaced and (room > 0 or page is place[-1]):
+            replacement = unplaced.pop(0)
+            room -= _width_in_pages([replacement])
+            replacements[page].append(replacement)
     return replacements

@@ -22,6 +22,7 @@ from .pages import Page, find_pages
 
 _OPENED: dict[object, "Magazine"] = {}
 _MOST_OPENED = 8
+_MM_PER_IN = 25.4
 
 
 @dataclass(frozen=True)
@@ -156,19 +157,22 @@ class Magazine:
         if page.box:
             left, top, right, bottom = page.box
             whole_in2 = self.area_in2(self.page_of[page.id])
-            return whole_in2 and whole_in2 * (right - left) * (bottom - top)
+            return None if whole_in2 is None else whole_in2 * (right - left) * (bottom - top)
         return printed_area_in2(page, self.settings)
 
     def element_shares(self, page: Page) -> list[float]:
         """The share of the page that is drawn as brand, pictorial and text. Overlaps count for each."""
-        parts = [(region.name.casefold(), outline(region, page)) for region in self.marking(page).regions]
-        elements = ([shape for name, shape in parts if name == element] for element in ELEMENTS)
-        return [shapely.union_all(shapes).area / page.aspect for shapes in elements]
+        regions = self.marking(page).regions
+        shares = []
+        for element in ELEMENTS:
+            shapes = [outline(region, page) for region in regions if region.name.casefold() == element]
+            shares.append(shapely.union_all(shapes).area / page.aspect)
+        return shares
 
 
 def printed_area_in2(page: Page, settings: MagazineBlock) -> float | None:
-    height_in = settings.page_height_mm / 25.4 if settings.page_height_mm else page.height_in
-    return height_in and height_in**2 * page.aspect
+    height_in = settings.page_height_mm / _MM_PER_IN if settings.page_height_mm else page.height_in
+    return None if height_in is None else height_in**2 * page.aspect
 
 
 def outline(region: Region, page: Page) -> BaseGeometry:
@@ -187,33 +191,39 @@ def open_magazine(study: Study, settings: MagazineBlock) -> Magazine:
     distractors = find_pages(settings.distractors, prefix + DISTRACTOR)
     stand_ins = find_pages(settings.stand_ins, prefix + STAND_IN)
     others = [*warm_up, *distractors, *stand_ins]
-    if both := {page.path for page in find_pages(settings.pages)} & {page.path for page in others}:
+    both = {page.path for page in find_pages(settings.pages)} & {page.path for page in others}
+    if both:
         raise UserError(
             f"{min(both)} is in the magazine, so it cannot be a warm-up, a distractor or a stand-in too."
         )
     distractors += _earlier_pages(study, settings, "distractor")
-    marks = study.folder / "regions.toml"
     bound_right = settings.binding == "right" if settings.binding else study.config.appearance.right_to_left
-    blocks = tuple(block.model_dump_json() for block in (settings, *study.blocks))
-    key = marks, marks.exists() and marks.read_bytes(), bound_right, blocks, (*pages, *others, *distractors)
+
     # The same object for as long as nothing changes, so that what is worked out from it is kept too.
-    if (magazine := _OPENED.get(key)) is None:
-        catalogue = Catalogue(study)
-        listed = {one.id: one for one in catalogue.listed if one.block == settings.name}
-        if len(_OPENED) >= _MOST_OPENED:
-            _OPENED.clear()
-        magazine = _OPENED[key] = Magazine(
-            settings,
-            pages,
-            warm_up,
-            distractors,
-            stand_ins,
-            markings=_markings(catalogue, pages, distractors),
-            stimuli={one.id: one for one in catalogue.in_block(settings)},
-            parts={page.id: _parts(catalogue, listed[page.id]) for page in pages},
-            versions=versions_of(study, [(listed[page.id], page) for page in pages]),
-            bound_right=bound_right,
-        )
+    regions_path = study.folder / "regions.toml"
+    regions_bytes = regions_path.read_bytes() if regions_path.exists() else None
+    blocks = tuple(block.model_dump_json() for block in (settings, *study.blocks))
+    key = regions_path, regions_bytes, bound_right, blocks, (*pages, *others, *distractors)
+    if magazine := _OPENED.get(key):
+        return magazine
+
+    catalogue = Catalogue(study)
+    listed = {one.id: one for one in catalogue.listed if one.block == settings.name}
+    magazine = Magazine(
+        settings,
+        pages,
+        warm_up,
+        distractors,
+        stand_ins,
+        markings=_markings(catalogue, pages, distractors),
+        stimuli={one.id: one for one in catalogue.in_block(settings)},
+        parts={page.id: _parts(catalogue, listed[page.id]) for page in pages},
+        versions=versions_of(study, [(listed[page.id], page) for page in pages]),
+        bound_right=bound_right,
+    )
+    if len(_OPENED) >= _MOST_OPENED:
+        _OPENED.clear()
+    _OPENED[key] = magazine
     return magazine
 
 
@@ -229,8 +239,7 @@ def _markings(catalogue: Catalogue, pages: Iterable[Page], distractors: Iterable
     markings = dict(catalogue.regions.stimuli)
     for page in (*pages, *distractors):
         if marking := markings.get(page.id):
-            if any(region.keyframes for region in marking.regions):
-                raise UserError(f"regions.toml: {page.id} is a page, so its regions take no keyframes.")
+            ad_parts.require_still_regions(page.id, marking)
             if marking.parts:
                 _, rest = ad_parts.regions_by_part(marking)
                 markings[page.id] = marking.model_copy(update={"regions": rest})

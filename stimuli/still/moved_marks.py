@@ -38,12 +38,12 @@ def moved_marks(study: Study, regions: Regions, stimuli: Mapping[str, Stimulus])
 def _left_behind(study: Study, regions: Regions, stimuli: Mapping[str, Stimulus]) -> list[str]:
     """Markings that are not on the picture they were made for, in the order of the pages."""
     names = [name for name in dict.fromkeys([*stimuli, *regions.stimuli]) if name in regions.stimuli]
-    return [
-        name
-        for name in names
-        if (content := regions.stimuli[name].content)
-        and (name not in stimuli or content_id(study, stimuli[name]) != content)
-    ]
+    left = []
+    for name in names:
+        content = regions.stimuli[name].content
+        if content and (name not in stimuli or content_id(study, stimuli[name]) != content):
+            left.append(name)
+    return left
 
 
 def follow_pages(
@@ -62,9 +62,13 @@ def follow_pages(
     placed = [name for name in marked if name not in unplaced]
     aside = []
     for at, name in enumerate(marked):
-        before = [other for other in marked[:at] if other in placed][-1:]
-        after = [other for other in marked[at:] if other in placed][:1]
-        if name in unplaced and (name in moves.values() or moves.keys() & {*before, *after}):
+        if name not in unplaced:
+            continue
+        before = [other for other in marked[:at] if other in placed]
+        after = [other for other in marked[at:] if other in placed]
+        neighbours = before[-1:] + after[:1]
+        is_displaced = name in moves.values()
+        if is_displaced or any(neighbour in moves for neighbour in neighbours):
             aside.append(name)
     names = moves | {name: f"{name}@{regions.stimuli[name].content[:6]}" for name in aside}
     markings = {names.get(name, name): marking for name, marking in regions.stimuli.items()}

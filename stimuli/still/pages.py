@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
@@ -30,9 +30,19 @@ _UNSHOWN_SUFFIXES = (".heic", ".heif", ".avif", ".psd", ".svg", ".eps", ".ai", "
 _PDF_PX_PER_IN = 150
 # A page is rendered no larger than this to cut a part from it.
 _LARGEST_WHOLE_PX = 4000
+_PDF_POINTS_PER_IN = 72
 _EXIF_ORIENTATION = 0x0112
+# The orientations of a picture that is stored on its side.
+_QUARTER_TURNS = (5, 6, 7, 8)
 # PDFium may be used by only one thread at a time, whichever document it has open.
 _PDFIUM = threading.RLock()
+
+
+class FileVersion(NamedTuple):
+    """Changes when the file does."""
+
+    modified_ns: int
+    size_bytes: int
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,7 @@ class Page:
     size_px: tuple[int, int]
     # None for an image, whose stated resolution is too often only a camera's or a program's default.
     height_in: float | None
-    # Changes when the file does.
-    version: tuple[int, int]
+    version: FileVersion
     # For a part of a page: its left, top, right and bottom in fractions of the whole.
     box: tuple[float, float, float, float] | None = None
 
@@ -67,11 +76,11 @@ class Page:
 
 def part_of(page: Page, part_id: str, box: tuple[float, float, float, float]) -> Page:
     """A rectangle of a page, as a page of its own."""
-    width, height = box[2] - box[0], box[3] - box[1]
+    left, top, right, bottom = box
+    width, height = right - left, bottom - top
     size_px = max(1, round(page.size_px[0] * width)), max(1, round(page.size_px[1] * height))
-    return replace(
-        page, id=part_id, size_px=size_px, height_in=page.height_in and page.height_in * height, box=box
-    )
+    height_in = None if page.height_in is None else page.height_in * height
+    return replace(page, id=part_id, size_px=size_px, height_in=height_in, box=box)
 
 
 def page_files(places: Sequence[Path]) -> list[Path]:
@@ -80,7 +89,11 @@ def page_files(places: Sequence[Path]) -> list[Path]:
     for place in places:
         if place.is_dir():
             wanted = (*PAGE_SUFFIXES, *_UNSHOWN_SUFFIXES)
-            inside = [p for p in place.iterdir() if p.suffix.lower() in wanted and p.name[0] != "."]
+            inside = [
+                path
+                for path in place.iterdir()
+                if path.suffix.lower() in wanted and not path.name.startswith(".")
+            ]
             paths += sorted(inside, key=lambda path: natural_key(path.stem))
         else:
             paths.append(place)
@@ -95,7 +108,7 @@ def find_pages(places: Sequence[Path], prefix: str = "") -> list[Page]:
     pages: dict[str, Page] = {}
     for path in page_files(places):
         status = path.stat()
-        for page in _probe(path, (status.st_mtime_ns, status.st_size)):
+        for page in _probe(path, FileVersion(status.st_mtime_ns, status.st_size)):
             page = replace(page, id=prefix + page.id) if prefix else page
             if other := pages.get(page.id):
                 raise UserError(f"{other.path} and {path} are both the page '{page.id}'. Rename one.")
@@ -106,30 +119,36 @@ def find_pages(places: Sequence[Path], prefix: str = "") -> list[Page]:
 
 
 @lru_cache(maxsize=2 * MAX_PAGES)
-def _probe(path: Path, version: tuple[int, int]) -> list[Page]:
-    if path.suffix.lower() != ".pdf":
-        with _open_image(path) as image:
-            if image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
-                raise UserError(f"{path} holds several pages. Save it as a PDF, or as one image per page.")
-            # Pillow already gives a TIFF's size as it stands upright.
-            turned = image.format != "TIFF" and image.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8)
-            size_px = (image.height, image.width) if turned else image.size
-            return [Page(file_id(path), path, None, size_px, None, version)]
+def _probe(path: Path, version: FileVersion) -> list[Page]:
+    if path.suffix.lower() == ".pdf":
+        return _pdf_pages(path, version)
+    return [_image_page(path, version)]
+
+
+def _image_page(path: Path, version: FileVersion) -> Page:
+    with _open_image(path) as image:
+        if image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
+            raise UserError(f"{path} holds several pages. Save it as a PDF, or as one image per page.")
+        # Pillow already gives a TIFF's size as it stands upright.
+        is_turned = image.format != "TIFF" and image.getexif().get(_EXIF_ORIENTATION) in _QUARTER_TURNS
+        size_px = (image.height, image.width) if is_turned else image.size
+    return Page(file_id(path), path, index=None, size_px=size_px, height_in=None, version=version)
+
+
+def _pdf_pages(path: Path, version: FileVersion) -> list[Page]:
     with _open_pdf(path) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UserError(f"{path} has {len(pdf)} pages, more than the limit of {MAX_PAGES}.")
-        sizes_in = [np.divide(pdf.get_page_size(index), 72) for index in range(len(pdf))]
-    return [
-        Page(
-            f"{file_id(path)}-p{index + 1}",
-            path,
-            index,
-            (max(1, round(width_in * _PDF_PX_PER_IN)), max(1, round(height_in * _PDF_PX_PER_IN))),
-            float(height_in),
-            version,
-        )
-        for index, (width_in, height_in) in enumerate(sizes_in)
-    ]
+        sizes_in = [np.divide(pdf.get_page_size(index), _PDF_POINTS_PER_IN) for index in range(len(pdf))]
+    pages = []
+    for index, (width_in, height_in) in enumerate(sizes_in):
+        size_px = max(1, round(width_in * _PDF_PX_PER_IN)), max(1, round(height_in * _PDF_PX_PER_IN))
+        pages.append(Page(pdf_page_id(path, index), path, index, size_px, float(height_in), version))
+    return pages
+
+
+def pdf_page_id(path: Path, index: int) -> str:
+    return f"{file_id(path)}-p{index + 1}"
 
 
 @contextmanager
@@ -183,34 +202,47 @@ def render_page(page: Page, size_px: tuple[int, int], transparent: bool = False)
         profile = image.info.get("icc_profile")
         image.draft(None, (max(size_px), max(size_px)))  # a JPEG can be decoded at a fraction of its size
         ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        if image.has_transparency_data:
-            image = image.convert("RGBA")
-        elif image.mode not in ("RGB", "CMYK", "L"):
-            image = image.convert("L" if image.mode == "1" else "RGB")
-        small = image.resize(size_px, Image.Resampling.LANCZOS, reducing_gap=3)
+        small = _resizable(image).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=3)
         alpha = small.getchannel("A") if transparent and small.mode == "RGBA" else None
         if alpha:
             small = small.convert("RGB")
         elif small.mode == "RGBA":
             small = Image.alpha_composite(Image.new("RGBA", size_px, "white"), small).convert("RGB")
         if profile:
-            source: Any = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            if source.profile.xcolor_space.strip() == small.mode.replace("L", "GRAY"):
-                srgb = ImageCms.createProfile("sRGB")
-                small = ImageCms.profileToProfile(small, source, srgb, outputMode="RGB") or small
+            small = _in_srgb(small, profile)
         small = small.convert("RGB")
         if alpha:
             small.putalpha(alpha)
         return small
 
 
+def _resizable(image: Image.Image) -> Image.Image:
+    """In a mode whose pixels can be blended: grey, RGB, RGBA or CMYK."""
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    if image.mode in ("RGB", "CMYK", "L"):
+        return image
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
+    """A profile for another colour space than the image's is passed over."""
+    source: Any = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+    space = "GRAY" if image.mode == "L" else image.mode
+    if source.profile.xcolor_space.strip() != space:
+        return image
+    return ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+
+
 def _render_part(page: Page, box: tuple[float, float, float, float], size_px: tuple[int, int]) -> Image.Image:
-    whole_px = np.divide(size_px, np.subtract(box[2:], box[:2]))
-    width, height = np.ceil(whole_px * min(1, _LARGEST_WHOLE_PX / whole_px.max())).astype(int).tolist()
+    left, top, right, bottom = box
+    whole_px = np.divide(size_px, (right - left, bottom - top))
+    scale = min(1, _LARGEST_WHOLE_PX / whole_px.max())
+    width, height = np.ceil(whole_px * scale).astype(int).tolist()
     whole = render_page(replace(page, box=None), (width, height))
-    box_px = box[0] * width, box[1] * height, box[2] * width, box[3] * height
+    box_px = left * width, top * height, right * width, bottom * height
     return whole.resize(size_px, Image.Resampling.LANCZOS, box_px)
 
 

@@ -21,17 +21,35 @@ from ...configs.regions import Marking, Points, Region
 from ..vision.text import LARGEST_PX, can_read_text, read_text
 from .pages import Page, open_pdf_page, render_page
 
-_MOST_LETTERS, _MOST_OBJECTS = 30_000, 5_000
-# In letter heights: how far lines reach out to form a block, and the room that is left around one.
-_REACH, _PADDING = 0.4, 0.2
+_MOST_LETTERS = 30_000
+_MOST_OBJECTS = 5_000
+# In letter heights: the margin within which lines join into a block, and the room that is left around one.
+_JOINING_MARGIN = 0.4
+_PADDING = 0.2
+# In letter sizes: the furthest that a line's next letter may be off the line, and along it.
+_MOST_OFF_LINE = 0.5
+_MOST_ALONG_LINE = 1.7
 # A picture covers at least this share of the page. A drawing also has at least this many paths.
-_LEAST_PICTURE, _LEAST_PATHS = 0.015, 12
+_LEAST_PICTURE = 0.015
+_LEAST_PATHS = 12
 # What is next to a name belongs to its logo if it is at most this many times as large: a plate may be,
 # but a large image is the ad's picture.
-_LARGEST_PLATE, _LARGEST_EMBLEM = 8, 1.5
-# On a page without text, an image that covers this share is the scan of that page.
-_LEAST_SCAN = 0.9
+_LARGEST_PLATE = 8
+_LARGEST_EMBLEM = 1.5
+# A path that covers this share of the page is its background. Without text, such an image is a scan.
+_WHOLE_PAGE = 0.9
+# The lines of a headline have type of at least this share of the largest.
+_HEADLINE_SHARE = 0.87
+_LONGEST_HEADLINE = 300
+# PDFium turns points into whole pixels, so it is asked about a page of this many.
 _DEVICE_PX = 10_000
+
+
+class _Graphic(NamedTuple):
+    # PDFium's number for an image or a path.
+    kind: int
+    # Of the part that can be seen.
+    box: Any
 
 
 class Line(NamedTuple):
@@ -45,8 +63,11 @@ class Line(NamedTuple):
         return float(np.median((self.letters[:, 2:] - self.letters[:, :2]).max(axis=1)))
 
     def box(self, padding: float, start: int = 0, end: int | None = None) -> shapely.Polygon:
-        letters, room = self.letters[start:end], padding * self.size
-        return shapely.box(*letters[:, :2].min(axis=0) - room, *letters[:, 2:].max(axis=0) + room)
+        letters = self.letters[start:end]
+        room = padding * self.size
+        left, bottom = letters[:, :2].min(axis=0) - room
+        right, top = letters[:, 2:].max(axis=0) + room
+        return shapely.box(left, bottom, right, top)
 
 
 def propose(page: Page, brand: str = "") -> Marking:
@@ -62,19 +83,20 @@ def propose(page: Page, brand: str = "") -> Marking:
     if lines or not drawn:
         return marking
     # It is a scan, whose one image is no picture of the ad's, or its type was turned into outlines.
-    pictures = [one for one in marking.regions if np.ptp(one.points, axis=0).prod() < _LEAST_SCAN]
+    pictures = [one for one in marking.regions if np.ptp(one.points, axis=0).prod() < _WHOLE_PAGE]
     read = _from_pixels(page, brand) if can_read_text() or not pictures else Marking()
     return Marking(headline=read.headline, regions=[*pictures, *read.regions])
 
 
 def _from_pixels(page: Page, brand: str) -> Marking:
-    # Only a PDF can be drawn finer than its own size.
-    scale = min(LARGEST_PX / max(page.size_px), 1 if page.index is None else np.inf)
+    scale = LARGEST_PX / max(page.size_px)
+    if page.index is None:  # only a PDF can be drawn finer than its own size
+        scale = min(scale, 1)
     width, height = page.size_at(page.size_px[1] * scale)
-    lines = [
-        Line(text, boxes[:, [0, 3, 2, 1]] * (1, -1, 1, -1))
-        for text, boxes in read_text(render_page(page, (width, height)))
-    ]
+    lines = []
+    for text, boxes in read_text(render_page(page, (width, height))):
+        left, top, right, bottom = boxes.T
+        lines.append(Line(text, np.column_stack([left, -bottom, right, -top])))
 
     def fractions(box: Any) -> Points:
         left, bottom, right, top = box.bounds
@@ -85,15 +107,15 @@ def _from_pixels(page: Page, brand: str) -> Marking:
 
 def _marking(
     lines: list[Line],
-    drawn: list[tuple[int, Any]],
+    drawn: list[_Graphic],
     paper: Any,
     brand: str,
     fractions: Callable[[Any], Points],
 ) -> Marking:
     brands, prose = _brands(lines, brand, drawn)
-    blocks = _groups([line.box(_REACH) for line in prose])
+    blocks = _groups([line.box(_JOINING_MARGIN) for line in prose])
     found = {
-        "pictorial": [box for box in _pictures(drawn, paper) if not any(b.covers(box) for b in brands)],
+        "pictorial": [box for box in _pictures(drawn, paper) if not any(logo.covers(box) for logo in brands)],
         "text": [_around([prose[at].box(_PADDING) for at in block]) for block in blocks],
         "brand": brands,
     }
@@ -108,22 +130,26 @@ def _marking(
 
 def _lines(opened: Any) -> Iterator[Line]:
     """Runs of letters. A run ends at a line break, and at a gap such as that between columns."""
-    text, boxes, space = "", [], False
+    text = ""
+    boxes = []
+    follows_space = False
     with closing(opened.get_textpage()) as page:
         for at in range(min(page.count_chars(), _MOST_LETTERS)):
             code = raw.FPDFText_GetUnicode(page, at)
-            letter = chr(code) if code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "?"
+            is_character = code < 0xD800 or 0xE000 <= code <= 0x10FFFF
+            letter = chr(code) if is_character else "?"
             if letter.isspace():
-                space = True
+                follows_space = True
                 continue
             box = page.get_charbox(at, loose=True)
             if boxes and not _follows(boxes[-1], box):
                 yield Line(text, np.array(boxes))
                 text, boxes = "", []
             added = letter if letter.isprintable() else "-"
-            if space and text:
+            if follows_space and text:
                 added = " " + added
-            text, space = text + added, False
+            text += added
+            follows_space = False
             boxes += [box] * len(added)
     if text:
         yield Line(text, np.array(boxes))
@@ -132,11 +158,11 @@ def _lines(opened: Any) -> Iterator[Line]:
 def _follows(last: Sequence[float], box: Sequence[float]) -> bool:
     size = max(box[2] - box[0], box[3] - box[1])
     steps = abs(box[0] - last[0]), abs(box[1] - last[1])
-    return min(steps) < 0.5 * size and max(steps) < 1.7 * size
+    return min(steps) < _MOST_OFF_LINE * size and max(steps) < _MOST_ALONG_LINE * size
 
 
-def _graphics(things: list[Any], matrix: PdfMatrix, clip: Any) -> Iterator[tuple[int, Any]]:
-    """The kind and the visible box of each image and path, also inside placed artwork."""
+def _graphics(things: list[Any], matrix: PdfMatrix, clip: Any) -> Iterator[_Graphic]:
+    """Each image and path, also inside placed artwork."""
     for thing in things:
         kind = raw.FPDFPageObj_GetType(thing)
         edges = [ctypes.c_float() for _ in range(4)]
@@ -153,14 +179,17 @@ def _graphics(things: list[Any], matrix: PdfMatrix, clip: Any) -> Iterator[tuple
             ]
             yield from _graphics(inside, PdfMatrix.from_raw(own).multiply(matrix), visible)
         elif visible.area:
-            yield kind, visible
+            yield _Graphic(kind, visible)
 
 
 def _frames(thing: Any) -> Iterator[list[float]]:
     """The bounds of each path that crops this. Layout programs keep the whole photo behind its frame."""
     clip = raw.FPDFPageObj_GetClipPath(thing)
-    for path in range(raw.FPDFClipPath_CountPaths(clip) if clip else 0):
-        points, x, y = [], ctypes.c_float(), ctypes.c_float()
+    if not clip:
+        return
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for path in range(raw.FPDFClipPath_CountPaths(clip)):
+        points = []
         for at in range(raw.FPDFClipPath_CountPathSegments(clip, path)):
             raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, at), x, y)
             points.append((x.value, y.value))
@@ -178,10 +207,12 @@ def _around(boxes: Sequence[Any]) -> shapely.Polygon:
     return shapely.box(*shapely.total_bounds(boxes))
 
 
-def _pictures(drawn: list[tuple[int, Any]], paper: Any) -> list[Any]:
+def _pictures(drawn: list[_Graphic], paper: Any) -> list[Any]:
     """Images, whose tiles are joined, and drawings of many paths that lie on no image."""
     images = [box for kind, box in drawn if kind == raw.FPDF_PAGEOBJ_IMAGE]
-    paths = [box for kind, box in drawn if kind == raw.FPDF_PAGEOBJ_PATH and box.area < 0.9 * paper.area]
+    paths = [
+        box for kind, box in drawn if kind == raw.FPDF_PAGEOBJ_PATH and box.area < _WHOLE_PAGE * paper.area
+    ]
     pictures = []
     for boxes, least in ((images, 1), (paths, _LEAST_PATHS)):
         for group in _groups([box.buffer(0.5, join_style="mitre") for box in boxes]):
@@ -197,7 +228,7 @@ def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKD", letter.replace("’", "'").lower())[0] for letter in text)
 
 
-def _brands(lines: list[Line], brand: str, drawn: list[tuple[int, Any]]) -> tuple[list[Any], list[Line]]:
+def _brands(lines: list[Line], brand: str, drawn: list[_Graphic]) -> tuple[list[Any], list[Line]]:
     """Where the brand is named, and the lines that are more than its name."""
     letters = _plain("".join(brand.split()))
     if not letters:
@@ -208,20 +239,24 @@ def _brands(lines: list[Line], brand: str, drawn: list[tuple[int, Any]]) -> tupl
     for line in lines:
         text = _plain(line.text)
         places = [match.span() for match in name.finditer(text)]
-        if places and len(name.sub("", text).strip(" .®™©")) == 0:
-            word = line.box(_PADDING)
-            logo = [
-                box
-                for kind, box in drawn
-                if box.distance(word) < line.size / 2
-                and box.area
-                < word.area * (_LARGEST_EMBLEM if kind == raw.FPDF_PAGEOBJ_IMAGE else _LARGEST_PLATE)
-            ]
-            boxes.append(_around([word, *logo]))
+        is_only_the_name = bool(places) and not name.sub("", text).strip(" .®™©")
+        if is_only_the_name:
+            boxes.append(_logo_around(line, drawn))
         else:
             boxes += [line.box(_PADDING, *place) for place in places]
             prose.append(line)
     return boxes, prose
+
+
+def _logo_around(name: Line, drawn: list[_Graphic]) -> shapely.Polygon:
+    """The name with the plate behind it and the emblem beside it."""
+    word = name.box(_PADDING)
+    parts = [word]
+    for kind, box in drawn:
+        largest = _LARGEST_EMBLEM if kind == raw.FPDF_PAGEOBJ_IMAGE else _LARGEST_PLATE
+        if box.distance(word) < name.size / 2 and box.area < largest * word.area:
+            parts.append(box)
+    return _around(parts)
 
 
 def _headline(lines: list[Line], blocks: list[list[int]]) -> str:
@@ -232,18 +267,23 @@ def _headline(lines: list[Line], blocks: list[list[int]]) -> str:
     largest = int(np.argmax(sizes))
     block = next(block for block in blocks if largest in block)
     # A PDF may store lines in any order, so they are read downward from the way that the letters run.
-    right, up = lines[largest].letters[-1, :2] - lines[largest].letters[0, :2]
+    start = lines[largest].letters[0, :2]
+    right, up = lines[largest].letters[-1, :2] - start
     down = np.array([up, -right]) / (np.hypot(right, up) * sizes[largest] or 1)
-    own = [lines[at] for at in block if sizes[at] > 0.87 * sizes[largest]]
-    own.sort(key=lambda line: np.rint(2 * (line.letters[0, :2] - lines[largest].letters[0, :2]) @ down))
-    return " ".join(line.text for line in own)[:300]
+
+    def half_lines_down(line: Line) -> float:
+        return float(np.rint(2 * (line.letters[0, :2] - start) @ down))
+
+    own = [lines[at] for at in block if sizes[at] > _HEADLINE_SHARE * sizes[largest]]
+    return " ".join(line.text for line in sorted(own, key=half_lines_down))[:_LONGEST_HEADLINE]
 
 
 def _fractions(opened: Any, box: Any) -> list[tuple[float, float]]:
     """Two corners as fractions of the page as it is shown: cropped, and turned upright."""
-    corners, x, y = [], ctypes.c_int(), ctypes.c_int()
+    corners = []
+    x, y = ctypes.c_int(), ctypes.c_int()
     for corner in (box.bounds[:2], box.bounds[2:]):
         raw.FPDF_PageToDevice(opened, 0, 0, _DEVICE_PX, _DEVICE_PX, 0, *corner, x, y)
         corners.append((x.value / _DEVICE_PX, y.value / _DEVICE_PX))
-    xs, ys = map(sorted, zip(*corners, strict=True))
-    return list(zip(xs, ys, strict=True))
+    (x1, y1), (x2, y2) = corners
+    return [(min(x1, x2), min(y1, y2)), (max(x1, x2), max(y1, y2))]
