@@ -260,8 +260,11 @@ def _render_pdf(page: Page, size_px: tuple[int, int]) -> Image.Image:
 
 
 def _cache_path(page: Page, size: object, cache_folder: Path) -> Path:
-    key = hashlib.sha256(repr((page.path.name, page.id, page.version, page.box, size)).encode()).hexdigest()
-    return cache_folder / "pages" / key[:20]
+    # Unpacked files in two folders can agree in name, time and size. The study's own folder may be moved.
+    study_folder = cache_folder.parent
+    path = page.path.relative_to(study_folder) if page.path.is_relative_to(study_folder) else page.path
+    key = repr((path.as_posix(), page.id, page.version, page.box, size))
+    return cache_folder / "pages" / hashlib.sha256(key.encode()).hexdigest()[:20]
 
 
 def cache_exact(page: Page, size_px: tuple[int, int], cache_folder: Path) -> Path:

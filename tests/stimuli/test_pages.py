@@ -1,5 +1,7 @@
 """Pages from files as people have them."""
 
+import os
+
 import numpy as np
 import pypdfium2
 import pytest
@@ -9,7 +11,7 @@ from PIL import Image, ImageCms
 
 from adgaze.core.errors import UserError
 from adgaze.stimuli.still.editions import facing
-from adgaze.stimuli.still.pages import cache_page, find_pages, load_cached, render_page
+from adgaze.stimuli.still.pages import cache_page, find_pages, load_cached, load_exact, render_page
 
 # What a camera stores, for each EXIF orientation, of an upright picture.
 STORED = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE"}
@@ -140,3 +142,14 @@ def test_areas_come_from_the_pdf_or_the_setting_and_are_never_guessed(tmp_path, 
     magazine = magazine_of(make_magazine(tmp_path, f"{setting}page_height_mm = 101.6", pages=2, pdf=pdf))
     assert magazine.area_in2(magazine.pages[1]) == pytest.approx(area_in2)
     assert magazine.element_shares(magazine.pages[1]) == pytest.approx([np.pi * 0.02, 0.7, 0.16], rel=1e-3)
+
+
+def test_files_of_one_name_time_and_size_have_cached_copies_of_their_own(tmp_path):
+    colours = {"first": (255, 0, 0), "second": (0, 0, 255)}
+    for folder, colour in colours.items():
+        path = tmp_path / folder / "ad.bmp"
+        path.parent.mkdir()
+        Image.new("RGB", (8, 8), colour).save(path)
+        os.utime(path, (1e9, 1e9))  # as when both are unpacked from one archive
+        (page,) = find_pages([path])
+        assert load_exact(page, (8, 8), tmp_path / "cache").getpixel((4, 4)) == colour
