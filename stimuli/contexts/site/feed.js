@@ -8,7 +8,8 @@ import { Post } from "./feed_post.js";
 import { Slider } from "./slider.js";
 
 const SWIPING_KEYS = { ArrowDown: 1, PageDown: 1, " ": 1, ArrowUp: -1, PageUp: -1 };
-// A touchpad sends one swipe as a long run of wheel events. A pause ends it, and so does a wheel that keeps turning.
+// A touchpad sends one swipe as a long run of wheel events. A pause ends it, and so does a wheel that
+// keeps turning.
 const WHEEL_PAUSE_MS = 150;
 const WHEEL_REPEAT_MS = 900;
 const NOTCH_PX = 50;
@@ -16,25 +17,30 @@ const NOTCH_PX = 50;
 await useStyle(new URL("feed.css", import.meta.url));
 
 export function surround(spec) {
-  return { app: appMarkup, post: postMarkup, end: endMarkup }[spec.piece](spec, spec.post);
+  if (spec.piece === "post") return postMarkup(spec, spec.post);
+  return spec.piece === "app" ? appMarkup(spec) : endMarkup(spec);
 }
 
 function swipeByWheel(slider) {
-  let [heard_ms, turned_ms] = [-Infinity, -Infinity];
+  // When the wheel last moved, and when it last turned a slide.
+  let moved_ms = -Infinity;
+  let turned_ms = -Infinity;
   $("#scroller").addEventListener("wheel", ({ deltaY, timeStamp }) => {
     if (!deltaY) return;
     const isRepeat = timeStamp - turned_ms > WHEEL_REPEAT_MS && Math.abs(deltaY) >= NOTCH_PX;
-    if ((timeStamp - heard_ms > WHEEL_PAUSE_MS || isRepeat) && !slider.held) {
+    const isNewSwipe = timeStamp - moved_ms > WHEEL_PAUSE_MS;
+    if ((isNewSwipe || isRepeat) && !slider.held) {
       slider.go(Math.sign(deltaY));
       turned_ms = timeStamp;
     }
-    heard_ms = timeStamp;
+    moved_ms = timeStamp;
   });
 }
 
 export async function build(spec, log) {
   const posts = spec.posts.map((post) => new Post(spec, post, log));
-  const [app, end] = [stimulus(spec.app, appMarkup(spec)), stimulus(spec.end, endMarkup(spec))];
+  const app = stimulus(spec.app, appMarkup(spec));
+  const end = stimulus(spec.end, endMarkup(spec));
   const root = buildScreen(spec, make("div#page", ...posts.map((post) => post.element), end));
   root.classList.add(`with-${spec.style}`);
   $("#frame").prepend(app);
@@ -69,7 +75,9 @@ export async function build(spec, log) {
       } else if (name === "sound") {
         hasSound = !hasSound;
         log(hasSound ? "video_unmute" : "video_mute");
-      } else return postOf(target)?.click(name, target);
+      } else {
+        return postOf(target)?.click(name, target);
+      }
       return name;
     },
     key(key) {
@@ -77,7 +85,8 @@ export async function build(spec, log) {
     },
     drag(target, isSideways) {
       const carousel = target.closest(".media") && postOf(target).carousel;
-      return isSideways && carousel?.count > 1 ? { ...carousel.grab(), isSideways } : swiping?.grab();
+      if (isSideways && carousel?.count > 1) return { ...carousel.grab(), isSideways };
+      return swiping?.grab();
     },
   };
 }

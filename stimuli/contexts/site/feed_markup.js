@@ -1,10 +1,13 @@
 // What the app and its posts look like. Elements with a `data-part` are measured for layout.py.
 
-import { make, part, region, sized } from "../../web/site/dom.js";
+import { drawing, make, part, region, sized } from "../../web/site/dom.js";
 
 const DESKTOP_COLUMN_PX = 500;
 // The bars above and below the posts, by device and style.
-const BARS_PX = { phone: { posts: [76, 56], shorts: [0, 56] }, desktop: { posts: [60, 0], shorts: [76, 16] } };
+const BARS_PX = {
+  phone: { posts: [76, 56], shorts: [0, 56] },
+  desktop: { posts: [60, 0], shorts: [76, 16] },
+};
 // The most of the window's height that a picture takes, which leaves room for its post's name.
 const TALLEST = 0.78;
 const SPEAKER = "M4 9.5v5h3.5l4.5 4v-13l-4.5 4z";
@@ -30,11 +33,8 @@ const ICONS = {
 const MENU_ICONS = ["home", "search", "create", "messages", "profile"];
 
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", "0 0 24 24");
+  const svg = drawing(24, ICONS[name]);
   svg.classList.add(name);
-  path.setAttribute("d", ICONS[name]);
-  svg.append(path);
   return svg;
 }
 
@@ -56,26 +56,29 @@ function avatar(account) {
   return element;
 }
 
-export const lookOf = ({ style, phone }) => `look.${style}.${phone ? "on-phone" : "on-desktop"}`;
+const lookOf = ({ style, phone }) => `look.${style}.${phone ? "on-phone" : "on-desktop"}`;
 
 // Where the posts move, counted from the app's corner.
 export function windowOf({ style, phone, viewport }) {
   const [above, below] = BARS_PX[phone ? "phone" : "desktop"][style];
-  const height = viewport[3] - above - below;
+  const [, , appWidth, appHeight] = viewport;
+  const height = appHeight - above - below;
   const column = style === "shorts" ? Math.round((height * 9) / 16) : DESKTOP_COLUMN_PX;
-  const width = phone ? viewport[2] : Math.min(column, viewport[2]);
-  return { left: Math.floor((viewport[2] - width) / 2), top: above, width, height };
+  const width = phone ? appWidth : Math.min(column, appWidth);
+  return { left: Math.floor((appWidth - width) / 2), top: above, width, height };
 }
 
 export function appMarkup(spec) {
   const { texts, phone, viewport } = spec;
   const place = windowOf(spec);
   const name = make("b.name", make("i"), texts.app);
-  const menu = make("div.menu", ...MENU_ICONS.map((one, at) => make("div", icon(one), make("span", texts.menu[at]))));
+  const entries = MENU_ICONS.map((one, at) => make("div", icon(one), make("span", texts.menu[at])));
+  const menu = make("div.menu", ...entries);
+  const status = phone && make("div.status", "10:24", icon("status"));
   const person = (account) => make("div", avatar(account), words("span", account), make("b", texts.follow));
   const app = make(
     `div.app.${lookOf(spec)}`,
-    make("div.top", phone && make("div.status", "10:24", icon("status")), make("div.bar", name, icon("bell"))),
+    make("div.top", status, make("div.bar", name, icon("bell"))),
     menu,
     !phone && make("div.people", make("small", texts.suggestions), ...texts.accounts.slice(-5).map(person)),
     part("window", sized(make("div.window"), place)),
@@ -83,9 +86,9 @@ export function appMarkup(spec) {
   return sized(app, { width: viewport[2], height: viewport[3], "--column": place.width });
 }
 
-export function postMarkup(spec, post) {
+// The room for a post's cards, with a carousel's arrows and dots.
+function mediaMarkup(spec, post) {
   const { width, height } = windowOf(spec);
-  const isShort = spec.style === "shorts";
   const isCarousel = post.count > 1;
   const media = make(
     "div.media.clips",
@@ -94,16 +97,29 @@ export function postMarkup(spec, post) {
     isCarousel && part("next", action("next", make("div.arrow", icon("next")))),
     isCarousel && make("div.dots", ...Array.from({ length: post.count }, () => make("i"))),
   );
-  sized(media, { width, height: isShort ? height : Math.max(Math.round(Math.min(width / post.aspect, TALLEST * height)), 1) });
+  if (spec.style === "shorts") return sized(media, { width, height });
+  const fitting = Math.min(width / post.aspect, TALLEST * height);
+  return sized(media, { width, height: Math.max(Math.round(fitting), 1) });
+}
+
+export function postMarkup(spec, post) {
+  const { width } = windowOf(spec);
+  const isShort = spec.style === "shorts";
+  const media = part("media", mediaMarkup(spec, post));
   const who = make("div.who", words("b", post.account), post.label && make("small", post.label));
   const header = part("post header", make("div.header", avatar(post.account), who, !isShort && icon("more")));
-  const like = part("like", action("like", make("div", icon("heart"), post.likes && make("span", post.likes))));
+  const like = part(
+    "like",
+    action("like", make("div", icon("heart"), post.likes && make("span", post.likes))),
+  );
   const actions = make("div.actions", like, make("div", icon("comment")), make("div", icon("share")));
   action("actions", part("post actions", actions));
-  const button = post.button && part("post button", make("div.offer", make("span", post.button), icon("next")));
+  const button =
+    post.button && part("post button", make("div.offer", make("span", post.button), icon("next")));
   const caption = post.caption && part("post caption", make("div.caption", words("div", post.caption)));
-  part("media", media);
-  const pieces = isShort ? [media, make("div.over", header, caption, button), actions] : [header, media, button, actions, caption];
+  const pieces = isShort
+    ? [media, make("div.over", header, caption, button), actions]
+    : [header, media, button, actions, caption];
   return sized(make(`div.post.${lookOf(spec)}`, ...pieces), { width });
 }
 

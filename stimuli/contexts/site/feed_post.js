@@ -22,12 +22,15 @@ export class Post {
   // Once the element is in the document.
   async load() {
     const { post, media } = this;
-    const [width, height] = [media.offsetWidth, media.offsetHeight];
+    const { offsetWidth: width, offsetHeight: height } = media;
     this.cards = await Promise.all(post.cards.map((card) => loadCreative(card, this.log, { loop: true })));
     for (const [at, { element, video }] of this.cards.entries()) {
-      const [across, down] = post.cards[at].shown_px;
-      sized(element, { left: at * width + Math.floor((width - across) / 2), top: Math.floor((height - down) / 2) });
-      if (video) element.append(action("sound", make("div.sound", icon("muted"), icon("loud"))), icon("play"));
+      const [cardWidth, cardHeight] = post.cards[at].shown_px;
+      const left = at * width + Math.floor((width - cardWidth) / 2);
+      const top = Math.floor((height - cardHeight) / 2);
+      sized(element, { left, top });
+      if (video)
+        element.append(action("sound", make("div.sound", icon("muted"), icon("loud"))), icon("play"));
       media.firstChild.append(element);
     }
     this.carousel = new Slider(this.cards.length, width, (index) => {
@@ -38,10 +41,13 @@ export class Post {
   }
 
   showTurn(index) {
-    this.media.querySelectorAll(".dots i").forEach((dot, at) => dot.classList.toggle("current", at === index));
+    const dots = this.media.querySelectorAll(".dots i");
+    dots.forEach((dot, at) => dot.classList.toggle("current", at === index));
     this.media.classList.toggle("at-first", index === 0);
     this.media.classList.toggle("at-last", index === this.cards.length - 1);
-    for (const part of this.post.is_ad ? this.parts : []) {
+    if (!this.post.is_ad) return;
+    // An ad's name, caption and buttons are regions of the card that shows.
+    for (const part of this.parts) {
       Object.assign(part.dataset, { stimulus: this.post.cards[index].id, region: part.dataset.part });
     }
   }
@@ -55,8 +61,9 @@ export class Post {
     if (!inView.length) this.stopped = false;
     this.element.classList.toggle("stopped", this.stopped);
     for (const card of videos) {
-      const wanted = inView.includes(card) && !this.stopped;
-      if (wanted === card.video.paused) card.play(wanted);
+      const shouldPlay = inView.includes(card) && !this.stopped;
+      const isPlaying = !card.video.paused;
+      if (shouldPlay !== isPlaying) card.play(shouldPlay);
       card.watch();
     }
     return this.stopped ? [] : inView.map((card) => card.video);
@@ -65,12 +72,13 @@ export class Post {
   // Returns the name of the control that was clicked, if any was.
   click(name, target) {
     const details = { stimulus: this.post.cards[this.carousel.index].id };
+    const isOnVideo = this.media.contains(target) && this.cards[this.carousel.index].video;
     if (name === "like") {
       const isLiked = this.element.classList.toggle("liked");
       this.log(isLiked ? "liked" : "unliked", { stimulus: this.post.cards[0].id });
     } else if (name === "next" || name === "previous") {
       this.carousel.go(name === "next" ? 1 : -1);
-    } else if (!name && this.isShort && this.media.contains(target) && this.cards[this.carousel.index].video) {
+    } else if (!name && this.isShort && isOnVideo) {
       this.stopped = !this.stopped;
       this.log(this.stopped ? "video_pause" : "video_play", details);
       return "pause";
@@ -83,10 +91,14 @@ export class Post {
     if (!shareInView(this.element)) return [];
     const whole = layer(this.element);
     const cards = this.cards.filter((card, at) => at === this.carousel.index || shareInView(card.element));
-    const layers = [...(this.isShort ? [] : [whole]), ...cards.map((card) => layer(card.element))];
+    const layers = this.isShort ? [] : [whole];
+    layers.push(...cards.map((card) => layer(card.element)));
     for (const part of this.parts.filter(shareInView)) {
       // Over a short video, the post's own picture is only where its words and buttons are.
-      if (this.isShort) layers.push({ ...whole, clip: rect(intersect(box(part), box(part.closest("#view")))) });
+      if (this.isShort) {
+        const clip = intersect(box(part), box(part.closest("#view")));
+        layers.push({ ...whole, clip: rect(clip) });
+      }
       if (this.post.is_ad) layers.push(layer(part));
     }
     return layers;

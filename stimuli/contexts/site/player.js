@@ -1,6 +1,6 @@
-// A video player whose programme stops for ads. player/virtual.py follows the same rules for simulated cohorts.
+// A video player whose programme stops for ads. player/virtual.py follows the same rules.
 
-import { $, make, part, region, sized, stimulus } from "../../web/site/dom.js";
+import { $, make, part, region, setText, sized, stimulus } from "../../web/site/dom.js";
 import { buildScreen, useStyle } from "../../web/site/screen.js";
 import { loadCreative } from "./creative.js";
 
@@ -12,17 +12,20 @@ const AROUND_PX = 250;
 function pageMarkup({ viewport, phone, words }) {
   const [, , width, height] = viewport;
   const fitting = Math.min(WIDEST_PX, width - 48, ((height - AROUND_PX) * 16) / 9);
-  const across = phone ? width : Math.floor(fitting / 16) * 16;
-  const stage = sized(part("stage", make("div.stage")), { height: Math.round((across * 9) / 16) });
+  const stageWidth = phone ? width : Math.floor(fitting / 16) * 16;
+  const stage = sized(part("stage", make("div.stage")), { height: Math.round((stageWidth * 9) / 16) });
   const pause = part("pause", make("div.pause", make("i")));
   const bar = make("div.bar", pause, make("span.label"), make("div.progress", make("i")), make("span.clock"));
   const about = make("div.about", make("h1", words.title), words.channel && make("p", words.channel));
-  const column = sized(make("main", stage, bar, about), { width: across, "margin-left": Math.floor((width - across) / 2) });
-  const page = make(phone ? "div.player.small" : "div.player", make("header", make("i"), words.site), column);
+  const margin = Math.floor((width - stageWidth) / 2);
+  const column = sized(make("main", stage, bar, about), { width: stageWidth, "margin-left": margin });
+  const header = make("header", make("i"), words.site);
+  const page = make(phone ? "div.player.small" : "div.player", header, column);
   return sized(page, { width, height });
 }
 
-const buttonMarkup = (label, phone) => make(phone ? "div.ad-button.small" : "div.ad-button", make("span", label));
+const buttonMarkup = (label, phone) =>
+  make(phone ? "div.ad-button.small" : "div.ad-button", make("span", label));
 
 export async function surround(spec) {
   await useStyle(STYLE);
@@ -35,10 +38,6 @@ export async function surround(spec) {
 function clock(time_s) {
   const seconds = Math.max(Math.floor(time_s), 0);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
-
-function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 class Player {
@@ -82,7 +81,8 @@ class Player {
       this.log(showing.video.ended ? "ad_ended" : "ad_skipped", details);
     }
     if (!isAd || isOver) {
-      const isDue = this.waiting.length && (programme.video.currentTime >= this.waiting[0].at_s || programme.video.ended);
+      const [next] = this.waiting;
+      const isDue = next && (programme.video.currentTime >= next.at_s || programme.video.ended);
       // Playing a video that has ended would start it again.
       if (isDue) this.show(this.waiting.shift());
       else if (programme.video.ended) this.done = true;
@@ -95,10 +95,14 @@ class Player {
 
   offerSkipping() {
     const { creative, video, skip_after_s = null } = this.showing;
-    const left_s = skip_after_s === null ? -1 : Math.max(Math.ceil(skip_after_s - video.currentTime), 0);
-    this.buttons.forEach((button, index) => (button.style.visibility = index === left_s ? "" : "hidden"));
-    if (left_s === 0 && !this.isSkippable) this.log("ad_skippable", { stimulus: creative.id, after_s: skip_after_s });
-    this.isSkippable ||= left_s === 0;
+    const left_s = skip_after_s === null ? null : Math.max(Math.ceil(skip_after_s - video.currentTime), 0);
+    for (const [seconds, button] of this.buttons.entries()) {
+      button.style.visibility = seconds === left_s ? "" : "hidden";
+    }
+    if (left_s === 0 && !this.isSkippable) {
+      this.isSkippable = true;
+      this.log("ad_skippable", { stimulus: creative.id, after_s: skip_after_s });
+    }
   }
 
   showBar() {
@@ -107,8 +111,9 @@ class Player {
     $(".bar").classList.toggle("in-break", isAd);
     $(".bar").classList.toggle("paused", this.isPaused);
     $(".progress i").style.transform = `scaleX(${(currentTime / duration).toFixed(3)})`;
-    write($(".label"), isAd ? this.words.advertisement : "");
-    write($(".clock"), isAd ? clock(Math.ceil(duration - currentTime)) : `${clock(currentTime)} / ${clock(duration)}`);
+    setText($(".label"), isAd ? this.words.advertisement : "");
+    const remaining = clock(Math.ceil(duration - currentTime));
+    setText($(".clock"), isAd ? remaining : `${clock(currentTime)} / ${clock(duration)}`);
   }
 }
 
@@ -121,17 +126,19 @@ export async function build(spec, log) {
 
   function place(element, [x, y, width, height]) {
     element.style.visibility = "hidden";
-    $("#fixed").append(sized(element, { left: x - spec.viewport[0], top: y - spec.viewport[1], width, height }));
+    const [windowX, windowY] = spec.viewport;
+    $("#fixed").append(sized(element, { left: x - windowX, top: y - windowY, width, height }));
     return element;
   }
   const videos = [];
   for (const one of [spec.programme, ...spec.ads]) {
-    videos.push({ ...one, ...(await loadCreative(one.creative, log, { muted: false })) });
-    place(videos.at(-1).element, one.rect);
+    const loaded = await loadCreative(one.creative, log, { muted: false });
+    place(loaded.element, one.rect);
+    videos.push({ ...one, ...loaded });
   }
   const buttons = spec.buttons.map(({ id, label, rect }, index) => {
     const button = stimulus(id, buttonMarkup(label, spec.phone));
-    region(index ? "countdown" : "skip", button.firstChild);
+    region(index === 0 ? "skip" : "countdown", button.firstChild);
     return place(button, rect);
   });
   return new Player(spec, log, videos[0], videos.slice(1), buttons);

@@ -8,6 +8,7 @@ const SETTLING_MS = 1000;
 // As in configs/blocks/page.py.
 export const SMALLEST_SLOT_PX = 20;
 const MOST_FLOATING = 20;
+const TRANSPARENT = "rgba(0, 0, 0, 0)";
 const PICTURES = "img, svg, video, canvas, iframe";
 
 const sleep = (duration_ms) => new Promise((resolve) => setTimeout(resolve, duration_ms));
@@ -29,16 +30,23 @@ export async function loadGuest(frame, { url, scripts }) {
   const giveUp_ms = performance.now() + LOADING_MS;
   // A page that sends the reader elsewhere while it loads fires no event.
   while (frame.contentDocument?.URL === "about:blank" || frame.contentDocument?.readyState !== "complete") {
-    if (performance.now() > giveUp_ms) throw new Error("the page does not finish loading. Save it again, or turn its scripts off.");
+    if (performance.now() > giveUp_ms) {
+      throw new Error("the page does not finish loading. Save it again, or turn its scripts off.");
+    }
     await sleep(20);
   }
   const page = frame.contentDocument;
   frame.contentWindow.navigation.addEventListener("navigate", (event) => event.preventDefault());
   if (scripts) await sleep(SETTLING_MS);
-  force(page.documentElement, { "scrollbar-width": "none", "scroll-snap-type": "none", "overflow-anchor": "none" });
+  force(page.documentElement, {
+    "scrollbar-width": "none",
+    "scroll-snap-type": "none",
+    "overflow-anchor": "none",
+  });
   // A picture that came only when it is scrolled to would push the rest of the page about.
   for (const picture of page.images) picture.loading = "eager";
-  const loaded = Promise.allSettled([...[...page.images].map((picture) => picture.decode()), page.fonts.ready]);
+  const decoded = [...page.images].map((picture) => picture.decode());
+  const loaded = Promise.allSettled([...decoded, page.fonts.ready]);
   await Promise.race([loaded, sleep(LOADING_MS)]);
   return page;
 }
@@ -47,7 +55,9 @@ function matching(page, selector) {
   try {
     return [...page.querySelectorAll(selector)];
   } catch {
-    throw new Error(`'${selector}' is no CSS selector. An element with id="top" is #top, and one with class="ad" is .ad.`);
+    throw new Error(
+      `'${selector}' is no CSS selector. An element with id="top" is #top, and one with class="ad" is .ad.`,
+    );
   }
 }
 
@@ -63,29 +73,47 @@ export function hideElements(page, selectors) {
 export function slotElement(page, { name, selector, size_px }) {
   const elements = matching(page, selector);
   if (elements.length !== 1) {
-    const remedy = elements.length ? "Make it name one." : "Correct it, or draw the slot in the region editor.";
-    throw new Error(`the selector '${selector}' of the slot '${name}' fits ${elements.length} elements. ${remedy}`);
+    const remedy = elements.length
+      ? "Make it name one."
+      : "Correct it, or draw the slot in the region editor.";
+    throw new Error(
+      `the selector '${selector}' of the slot '${name}' fits ${elements.length} elements. ${remedy}`,
+    );
   }
   const [element] = elements;
   if (size_px) {
     const [width, height] = size_px.map((side) => `${side}px`);
-    force(element, { display: "block", flex: "none", overflow: "hidden", "box-sizing": "border-box", width, height });
+    force(element, {
+      display: "block",
+      flex: "none",
+      overflow: "hidden",
+      "box-sizing": "border-box",
+      width,
+      height,
+    });
     force(element, { "min-width": width, "max-width": width, "min-height": height, "max-height": height });
   }
   force(element, { transition: "none", animation: "none", opacity: "0" });
   const { width, height } = element.getBoundingClientRect();
   if (Math.min(width, height) < SMALLEST_SLOT_PX) {
     const remedy = size_px ? "It lies within something hidden." : "Give it a size_px, such as [300, 250].";
-    throw new Error(`the slot '${name}' takes ${Math.round(width)} x ${Math.round(height)} pixels of the page. ${remedy}`);
+    const size = `${Math.round(width)} x ${Math.round(height)}`;
+    throw new Error(`the slot '${name}' takes ${size} pixels of the page. ${remedy}`);
   }
   return element;
 }
 
 const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 
+export function backgroundColour(page) {
+  const layers = [page.documentElement, page.body].filter(Boolean);
+  const colours = layers.map((element) => styleOf(element).backgroundColor);
+  return colours.find((colour) => colour && colour !== TRANSPARENT) ?? "#fff";
+}
+
 function hasBackground(element) {
   const { backgroundColor, backgroundImage } = styleOf(element);
-  return backgroundColor !== "rgba(0, 0, 0, 0)" || backgroundImage !== "none";
+  return backgroundColor !== TRANSPARENT || backgroundImage !== "none";
 }
 
 export function isLarge(element) {
@@ -99,9 +127,14 @@ function paintedParts(element) {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return [];
   const { x, y, width, height } = element.getBoundingClientRect();
   const isPainted = hasBackground(element) || element.matches(PICTURES);
-  if (Math.min(width, height) < 2 || (isLarge(element) && !isPainted)) return [...element.children].flatMap(paintedParts);
-  if (isLarge(element)) return element.contains(element.ownerDocument.elementFromPoint(x + width / 2, y + height / 2)) ? [element] : [];
-  return isPainted || element.textContent.trim() || element.querySelector(PICTURES) ? [element] : [];
+  const isOnlyHolder = Math.min(width, height) < 2 || (isLarge(element) && !isPainted);
+  if (isOnlyHolder) return [...element.children].flatMap(paintedParts);
+  if (isLarge(element)) {
+    const topmost = element.ownerDocument.elementFromPoint(x + width / 2, y + height / 2);
+    return element.contains(topmost) ? [element] : [];
+  }
+  const hasContent = element.textContent.trim() || element.querySelector(PICTURES);
+  return isPainted || hasContent ? [element] : [];
 }
 
 // From the lowest up.

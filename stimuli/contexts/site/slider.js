@@ -1,4 +1,4 @@
-// Shows one of several slides, follows a finger, and glides to rest. A carousel and short videos both move so.
+// Shows one of several slides, follows a finger, and glides to rest, as carousels and short videos do.
 
 const SLIDE_S = 0.28;
 // A drag turns the slide if it covers this share of it, or ends this fast, in pixels a millisecond.
@@ -32,13 +32,16 @@ export class Slider {
     this.held = true;
     return {
       move: (distance) => {
-        const [least, most] = [Math.max(this.index - 1, 0), Math.min(this.index + 1, this.count - 1)];
-        this.offset = Math.round(Math.min(Math.max(start + distance, least * this.step_px), most * this.step_px));
+        // No further than to either neighbour.
+        const least = Math.max(this.index - 1, 0) * this.step_px;
+        const most = Math.min(this.index + 1, this.count - 1) * this.step_px;
+        this.offset = Math.round(Math.min(Math.max(start + distance, least), most));
       },
       release: (distance, speed) => {
         const isFlick = speed * Math.sign(distance) > FLICK_SPEED;
+        const isFar = Math.abs(distance) > TURNING_SHARE * this.step_px;
         this.held = false;
-        this.go(isFlick || Math.abs(distance) > TURNING_SHARE * this.step_px ? Math.sign(distance) : 0);
+        this.go(isFlick || isFar ? Math.sign(distance) : 0);
       },
     };
   }
@@ -46,8 +49,9 @@ export class Slider {
   step(time_s) {
     this.time_s = time_s;
     if (this.held) return;
-    const left = (1 - Math.min((time_s - this.since_s) / SLIDE_S, 1)) ** 3;
+    const progress = Math.min((time_s - this.since_s) / SLIDE_S, 1);
+    const shareToGo = (1 - progress) ** 3;
     const goal = this.index * this.step_px;
-    this.offset = goal + Math.round((this.from - goal) * left);
+    this.offset = goal + Math.round((this.from - goal) * shareToGo);
   }
 }

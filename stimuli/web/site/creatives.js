@@ -1,6 +1,6 @@
 // What the ads show. Pictures are drawn frame by frame from the page's own clock, so the log knows which.
 
-import { all, make } from "./dom.js";
+import { all, drawing, make } from "./dom.js";
 import { loadVideo } from "./video.js";
 
 const SPEAKER = "M2 7h4l5-4v14l-5-4H2z";
@@ -11,16 +11,13 @@ const ICONS = {
   muted: `${SPEAKER}M13 8l1-1 6 5-1 1zM19 7l1 1-6 5-1-1z`,
 };
 
-export function icon(action, name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", "0 0 20 20");
+function icon(action, name) {
+  const svg = drawing(20, ICONS[name]);
   svg.dataset.action = action;
-  svg.append(path);
-  showIcon(svg, name);
   return svg;
 }
 
-export function showIcon(svg, name) {
+function showIcon(svg, name) {
   svg.firstChild.setAttribute("d", ICONS[name]);
 }
 
@@ -41,18 +38,26 @@ async function decode(url, animated) {
 function showPictures(element, frames, ends_s, first) {
   const canvas = element.appendChild(make("canvas"));
   return (time_s) => {
-    const frame = ends_s.length ? ends_s.findIndex((end) => time_s % ends_s.at(-1) < end) : first;
+    let frame = first;
+    if (ends_s.length) {
+      const inLoop_s = time_s % ends_s.at(-1);
+      frame = ends_s.findIndex((end_s) => inLoop_s < end_s);
+    }
     if (frame === element.frame) return;
     element.frame = frame;
     const picture = frames[frame];
-    Object.assign(canvas, { width: picture.width, height: picture.height }).getContext("2d").drawImage(picture, 0, 0);
+    canvas.width = picture.width;
+    canvas.height = picture.height;
+    canvas.getContext("2d").drawImage(picture, 0, 0);
   };
 }
 
 async function showVideo(element, url, experience, log) {
   const playback = await loadVideo(url, log, { loop: true, muted: !experience.sound });
   const { video } = playback;
-  const [large, toggle, sound] = [icon("toggle", "play"), icon("toggle", "play"), icon("sound", "muted")];
+  const large = icon("toggle", "play");
+  const toggle = icon("toggle", "play");
+  const sound = icon("sound", "muted");
   element.append(video, large, make("div.controls", toggle, sound));
   function play(playing) {
     playback.play(playing);
@@ -63,7 +68,9 @@ async function showVideo(element, url, experience, log) {
     if (action === "sound") {
       video.muted = !video.muted;
       log(video.muted ? "video_mute" : "video_unmute");
-    } else if (action || video.paused || !experience.hard_to_pause) play(video.paused);
+    } else if (action || video.paused || !experience.hard_to_pause) {
+      play(video.paused);
+    }
   };
   let started = false;
   return (_, showing) => {
@@ -87,8 +94,11 @@ export async function loadCreatives({ reels, experience }, log) {
       painters.push(await showVideo(elements[0], urls[0], experience, log));
       continue;
     }
-    const frames = (await Promise.all(urls.map((url) => decode(url, motion !== "still")))).flat();
-    elements.forEach((one, index) => painters.push(showPictures(one, frames, ends_s, index % frames.length)));
+    const byFile = await Promise.all(urls.map((url) => decode(url, motion !== "still")));
+    const frames = byFile.flat();
+    for (const [index, element] of elements.entries()) {
+      painters.push(showPictures(element, frames, ends_s, index % frames.length));
+    }
   }
   return (time_s, showing) => painters.forEach((paint) => paint(time_s, showing));
 }

@@ -5,10 +5,11 @@
 //   click(region, target)   a click or a button's key; may return the name of the control that took it
 //   done                    true once the visit is over
 //   key(key)                optional: a key that is meant for the page
-//   drag(target, sideways)  optional: to take a drag, returns { isSideways, move(distance), release(distance, speed) }
+//   drag(target, sideways)  optional: to take a drag, returns
+//                           { isSideways, move(distance), release(distance, speed) }
 //   scene()                 optional: its layers, if they are not simply its marked elements
 
-import { $, all } from "./dom.js";
+import { $, all, setText } from "./dom.js";
 import { BUTTONS, listen } from "./input.js";
 import { markedLayers, partsOf } from "./scene.js";
 
@@ -19,14 +20,26 @@ const FOCUSING_S = 0.5;
 const DOUBLE_CLICK_S = 0.55;
 const DOUBLE_CLICK_PX = 50;
 const now = () => performance.now() / 1000;
-const geometry = () => [innerWidth, innerHeight, devicePixelRatio, visualViewport.scale, screenX, screenY].join();
+const geometry = () =>
+  [innerWidth, innerHeight, devicePixelRatio, visualViewport.scale, screenX, screenY].join();
 
-let page, start_s, frame_s, last, expected, spoilt, request, pointer = null;
+const emptyReport = () => ({ scenes: [], events: [], keys: [] });
+
+let page;
+// The times of the page's first frame and of its latest.
+let start_s, frame_s;
+// As JSON.
+let lastScene;
+// The window's geometry when the page started, and whether it has changed since.
+let startingGeometry, spoilt;
+let frameRequest;
+let pointer = null;
 let focused = true;
 let lastButton = null;
-let news = { scenes: [], events: [], keys: [] };
+// What Python has not fetched yet.
+let pending = emptyReport();
 
-const log = (event, details = {}, time_s = frame_s) => news.events.push([time_s, event, details]);
+const log = (event, details = {}, time_s = frame_s) => pending.events.push([time_s, event, details]);
 
 // One frame. Tests call it with times of their own.
 function step(time_s) {
@@ -36,24 +49,27 @@ function step(time_s) {
   page.step(time_s - start_s);
   const layers = page.scene?.() ?? markedLayers();
   const text = JSON.stringify(layers);
-  if (text !== last) news.scenes.push([time_s, layers]);
-  last = text;
+  if (text !== lastScene) pending.scenes.push([time_s, layers]);
+  lastScene = text;
 }
 
-const changed = () => (spoilt ||= expected !== undefined && geometry() !== expected);
+function isSpoilt() {
+  spoilt ||= startingGeometry !== undefined && geometry() !== startingGeometry;
+  return spoilt;
+}
 
 function curtain(time_s) {
   if ($(".curtained")) return;
-  cancelAnimationFrame(request);
+  cancelAnimationFrame(frameRequest);
   $("#screen").classList.add("curtained");
   for (const video of all("video")) video.pause();
-  news.scenes.push([time_s, []]);
+  pending.scenes.push([time_s, []]);
 }
 
 function run(stamp) {
-  request = requestAnimationFrame(run);
+  frameRequest = requestAnimationFrame(run);
   // Once the window has been zoomed, moved or resized, nothing more is shown or logged.
-  if (page.done || changed()) curtain(stamp / 1000);
+  if (page.done || isSpoilt()) curtain(stamp / 1000);
   else step(stamp / 1000);
   if (frame_s - start_s > FOCUSING_S && document.hasFocus() !== focused) {
     focused = !focused;
@@ -69,7 +85,7 @@ function isDouble(x, y) {
 }
 
 listen({
-  onKey: (key) => news.keys.push(key),
+  onKey: (key) => pending.keys.push(key),
   onPageKey: (key) => start_s !== undefined && page.key?.(key),
   onDrag: (target, isSideways) => start_s !== undefined && page.drag?.(target, isSideways),
   onMove: (x, y) => (pointer = [x, y]),
@@ -93,14 +109,16 @@ const site = {
   step,
   // Makes the page behind a curtain, with every picture loaded. Nothing moves until `start`.
   async build(spec) {
-    page = await (await load(spec)).build(spec, log);
-    start_s = last = expected = spoilt = lastButton = undefined;
-    news = { scenes: [], events: [], keys: [] };
+    const module = await load(spec);
+    page = await module.build(spec, log);
+    start_s = lastScene = startingGeometry = spoilt = lastButton = undefined;
+    pending = emptyReport();
     return page.content ?? spec.viewport;
   },
   // Puts the element that the module's `surround(spec)` makes alone in the window, to be photographed.
   async surround(spec) {
-    const element = await (await load(spec)).surround(spec);
+    const module = await load(spec);
+    const element = await module.surround(spec);
     document.documentElement.lang = spec.language;
     document.body.style.setProperty("--direction", spec.direction);
     document.documentElement.style.overflow = "visible";
@@ -113,16 +131,16 @@ const site = {
     $("#screen").classList.replace("curtained", "unrolled");
   },
   start() {
-    expected = geometry();
+    startingGeometry = geometry();
     $("#scroller").focus({ preventScroll: true });
-    request = requestAnimationFrame(run);
+    frameRequest = requestAnimationFrame(run);
   },
   // All that happened since the last call, as JSON, which crosses to Python far faster than objects do.
   drain(notice = "", stop = false) {
     if (stop) curtain(now());
-    if ($("#notice").textContent !== notice) $("#notice").textContent = notice;
-    const report = { ...news, pointer, done: Boolean(page.done), spoilt: changed() };
-    news = { scenes: [], events: [], keys: [] };
+    setText($("#notice"), notice);
+    const report = { ...pending, pointer, done: Boolean(page.done), spoilt: isSpoilt() };
+    pending = emptyReport();
     return JSON.stringify(report);
   },
 };

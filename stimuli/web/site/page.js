@@ -1,12 +1,14 @@
 // The news page, before any ad is put on it.
 
-import { make, region } from "./dom.js";
+import { image, make, region } from "./dom.js";
 import { buildScreen } from "./screen.js";
 
 const spans = (texts) => texts.map((text) => make("span", text));
 
 function header(site, article) {
-  const sections = site.sections.map((name) => make(name === article.section ? "span.current" : "span", name));
+  const sections = site.sections.map((name) =>
+    make(name === article.section ? "span.current" : "span", name),
+  );
   return make(
     "header",
     make("div.strip", make("div", ...spans([site.tagline, site.weather]))),
@@ -16,7 +18,7 @@ function header(site, article) {
 }
 
 function column(article) {
-  const picture = article.picture && Object.assign(make("img"), { src: article.picture, draggable: false });
+  const picture = article.picture && image(article.picture);
   return make(
     "article#column",
     make("div.section", article.section),

@@ -6,6 +6,8 @@ import { ad, intersperse, leftRail, overflows, slot } from "./slots.js";
 
 // The width of the page between the two halves of a takeover.
 const SHEET_PX = 1010;
+// What a full-screen ad leaves of the window's height for its close button.
+const CLOSE_ROOM_PX = 100;
 
 const closeButton = (text, during) => region("close", make("div.button.close", text), during);
 
@@ -31,19 +33,22 @@ function inline(spec) {
 function inRail(spec, rail) {
   const { count, fill, size_px, sticky } = spec.experience;
   if (sticky === "ad") return rail.append(make("div.pinned", slot(spec, size_px)));
-  for (let added = 0; fill || added < count; added++) {
-    rail.prepend(slot(spec, size_px));
-    if (fill && overflows(rail)) return rail.firstChild.remove();
+  if (fill) {
+    do rail.prepend(slot(spec, size_px));
+    while (!overflows(rail));
+    return rail.firstChild.remove();
   }
+  for (let added = 0; added < count; added++) rail.prepend(slot(spec, size_px));
   if (sticky === "rail") rail.append(region("rail", make("div.pinned", ...rail.children)));
 }
 
 function sticky({ experience, viewport }, edge) {
   const [width, height] = experience.size_px;
+  const [, , windowWidth] = viewport;
   const element = ad(experience.size_px);
   const bar = experience.full_width
     ? sized(region("backdrop", make("div.backdrop", element)), { left: 0, right: 0 })
-    : sized(element, { left: Math.round((viewport[2] - width) / 2) });
+    : sized(element, { left: Math.round((windowWidth - width) / 2) });
   $("#fixed").append(sized(bar, { [edge]: 0 }));
   if (edge === "top") sized($("#page"), { "padding-top": height });
 }
@@ -61,22 +66,26 @@ function overlay({ experience, site }) {
 
 function fullscreen({ experience, site, viewport }) {
   const [width, height] = experience.size_px;
-  const room = viewport[3] - (experience.must_close ? 100 : 0);
-  const element = ad(experience.size_px, Math.min(1, viewport[2] / width, room / height));
+  const [, , windowWidth, windowHeight] = viewport;
+  const room = windowHeight - (experience.must_close ? CLOSE_ROOM_PX : 0);
+  const element = ad(experience.size_px, Math.min(1, windowWidth / width, room / height));
   const holder = make("div.holder", element, experience.must_close && closeButton(site.close, "closable"));
   const block = region("backdrop", make("div#trigger.backdrop.fullscreen", holder));
   all("#column p")[2].after(block);
   const column = box($("#column"));
   const left = viewport[0] - column.x;
-  sized(block, { "margin-left": left, "margin-right": column.width - left - viewport[2] });
+  sized(block, { "margin-left": left, "margin-right": column.width - left - windowWidth });
 }
 
 function takeover({ experience, viewport }) {
   const [width, height] = experience.size_px;
-  const cover = Math.max(viewport[2] / width, viewport[3] / height);
-  const side = (viewport[2] - SHEET_PX) / 2;
-  for (const left of [0, viewport[2] - side]) {
-    const half = sized(ad(experience.size_px, cover), { top: 0, left: (viewport[2] - width * cover) / 2 - left });
+  const [, , windowWidth, windowHeight] = viewport;
+  const scale = Math.max(windowWidth / width, windowHeight / height);
+  const side = (windowWidth - SHEET_PX) / 2;
+  const adLeft = (windowWidth - width * scale) / 2;
+  // Each side shows its own part of one picture, which covers the window.
+  for (const left of [0, windowWidth - side]) {
+    const half = sized(ad(experience.size_px, scale), { top: 0, left: adLeft - left });
     $("#fixed").append(sized(make("div.skin.clips", half), { left, width: side }));
   }
 }

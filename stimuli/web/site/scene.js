@@ -7,8 +7,10 @@ const rounded = (values) => values.map((value) => Math.round(value * 100) / 100)
 export const rect = ({ x, y, width, height }) => rounded([x, y, width, height]);
 
 export function intersect(a, b) {
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
+  const x = Math.max(a.x, b.x);
+  const y = Math.max(a.y, b.y);
+  const right = Math.min(a.x + a.width, b.x + b.width);
+  const bottom = Math.min(a.y + a.height, b.y + b.height);
   return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
 }
 
@@ -42,7 +44,8 @@ export function layer(element) {
 
 // The marked elements of which something is in the window, bottom first as the document has them.
 export function markedLayers(elements = all("[data-region]")) {
-  return elements.filter((one) => one.checkVisibility({ visibilityProperty: true }) && shareInView(one) > 0).map(layer);
+  const visible = elements.filter((one) => one.checkVisibility({ visibilityProperty: true }));
+  return visible.filter((one) => shareInView(one) > 0).map(layer);
 }
 
 // An element's rectangle, and those of the elements in it that have a `data-part`, counted from its corner.
@@ -58,9 +61,15 @@ export function partsOf(element) {
 // The layers, bottom first. The page always has its final size, so a place on it keeps its coordinates:
 // until a reflowing ad has arrived, the parts that it will push down are further layers, shifted up.
 export function scene(missing) {
-  const [page, view] = [box($("#page")), box($("#view"))];
+  const page = box($("#page"));
+  const view = box($("#view"));
   const size = rounded([page.width, page.height + missing]);
-  const sheet = (shift, clip) => ({ region: "", rect: rounded([page.x, page.y - shift, ...size]), size, clip: rect(clip) });
+  const sheet = (shift, clip) => ({
+    region: "",
+    rect: rounded([page.x, page.y - shift, ...size]),
+    size,
+    clip: rect(clip),
+  });
   const shifted = missing ? all(".shifts").map((part) => sheet(missing, intersect(box(part), view))) : [];
   const showing = all("[data-region]").filter((element) => element.style.visibility !== "hidden");
   return [sheet(0, view), ...shifted, ...showing.map(layer)];
@@ -82,7 +91,8 @@ function lines(element) {
 
 // The scroll offsets between which a sticky element stays on the screen.
 function pinnedScrolls(element) {
-  const [[, y, , height], [, railY, , railHeight]] = [element, element.parentNode].map((one) => onPage(box(one)));
+  const [, y, , height] = onPage(box(element));
+  const [, railY, , railHeight] = onPage(box(element.parentNode));
   const top = parseFloat(getComputedStyle(element).top);
   return [y - top, railY + railHeight - height - top];
 }
@@ -107,13 +117,14 @@ export function layout(timeline) {
       text: element.childElementCount ? "" : element.textContent,
     };
   });
+  const isTooWide = (ad) => ad.offsetWidth > ad.parentNode.offsetWidth;
   return {
     size: rect(box($("#page"))).slice(2),
     content: content(),
     trigger: timeline.trigger && onPage(box($("#trigger"))),
     shifts: all(".shifts").map((part) => onPage(box(part))),
     lines: all("h1, .summary, #column p").flatMap(lines),
-    cramped: all(".rail").some(overflows) || all(".slot .ad").some((ad) => ad.offsetWidth > ad.parentNode.offsetWidth),
+    cramped: all(".rail").some(overflows) || all(".slot .ad").some(isTooWide),
     parts,
   };
 }

@@ -16,8 +16,9 @@ export function buildScreen({ screen, viewport, phone, background, direction, la
 
   // A rehearsal's window, or a Retina screen, can differ in size from the study's screen.
   const ratio = Math.min(innerWidth / screen[0], innerHeight / screen[1]);
-  root.dataset.fit = Math.abs(ratio - 1) * screen[0] < 3 ? 1 : ratio;
-  if (root.dataset.fit !== "1") root.style.transform = `scale(${ratio})`;
+  const isSameSize = Math.abs(ratio - 1) * screen[0] < 3;
+  root.dataset.fit = isSameSize ? 1 : ratio;
+  if (!isSameSize) root.style.transform = `scale(${ratio})`;
   document.documentElement.lang = language;
   document.body.style.background = background;
   document.body.replaceChildren(root);
@@ -34,7 +35,12 @@ export function followScroll(offset = $("#scroller").scrollTop) {
 // As in useStyle(new URL("feed.css", import.meta.url)).
 export function useStyle(url) {
   return new Promise((resolve, reject) => {
-    const link = Object.assign(make("link"), { rel: "stylesheet", href: url, onload: resolve, onerror: reject });
+    const link = Object.assign(make("link"), {
+      rel: "stylesheet",
+      href: url,
+      onload: resolve,
+      onerror: reject,
+    });
     document.head.append(link);
   });
 }

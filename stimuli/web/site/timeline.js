@@ -1,7 +1,7 @@
 // How the page behaves, as a function of time and of what the reader does.
 // virtual.py follows the same rules for simulated cohorts, and a test holds the two together.
 
-import { $, all, box, sized } from "./dom.js";
+import { $, all, box, setText, sized } from "./dom.js";
 import { followScroll } from "./screen.js";
 
 // A reflowing ad sets off once its place has come this far up the window.
@@ -25,6 +25,8 @@ export class Timeline {
     this.gap = reflow ? this.trigger.height : 0;
     this.missing = 0;
     this.scroll = 0;
+    this.refreshes = 0;
+    this.windowHeight = spec.viewport[3];
     // When each thing happened, by the name of its event.
     this.at = {};
     this.clicked = new Set();
@@ -52,15 +54,22 @@ export class Timeline {
     if (this.isDue(time_s)) this.once("ad_shown", time_s);
     const age_s = time_s - (at.ad_shown ?? time_s);
     if (this.open && age_s >= experience.countdown_s) this.once("closable", time_s);
-    if (experience.refresh_s && Math.floor(age_s / experience.refresh_s) > (this.refreshes ?? 0)) {
+    if (experience.refresh_s && Math.floor(age_s / experience.refresh_s) > this.refreshes) {
       this.refreshes = Math.floor(age_s / experience.refresh_s);
       this.log("ad_refreshed");
     }
     const slid = experience.slide_s ? Math.min(age_s / experience.slide_s, 1) : 1;
     const closable = "closable" in at && !("dismissed" in at);
     const arrived = "ad_shown" in at;
-    const states = { open: this.open, closable, counting: this.open && !closable, arrived, waiting: !arrived };
-    this.show(states, arrived ? Math.round(this.gap * (1 - slid)) : this.gap, age_s);
+    const states = {
+      open: this.open,
+      closable,
+      counting: this.open && !closable,
+      arrived,
+      waiting: !arrived,
+    };
+    const missing = arrived ? Math.round(this.gap * (1 - slid)) : this.gap;
+    this.show(states, missing, age_s);
     this.paint(age_s, this.overlay ? this.open : arrived);
     this.done = "finished" in at && (experience.place !== "postitial" || "dismissed" in at);
   }
@@ -70,8 +79,9 @@ export class Timeline {
     if (place === "postitial") return "finished" in this.at;
     if (place === "popup") return time_s >= delay_s;
     if (!this.late) return place !== "none";
-    if (this.trigger.top - this.scroll < this.spec.viewport[3] * (reflow ? REFLOW_LINE : 1)) this.once("reached", time_s);
-    return time_s >= this.at.reached + delay_s + latency_s;
+    const line = reflow ? REFLOW_LINE : 1;
+    if (this.trigger.top - this.scroll < this.windowHeight * line) this.once("reached", time_s);
+    return "reached" in this.at && time_s >= this.at.reached + delay_s + latency_s;
   }
 
   // Lets the page follow the reader's scrolling, as far and as often as the experience allows.
@@ -80,12 +90,10 @@ export class Timeline {
     const scroller = $("#scroller");
     let limit = Infinity;
     if (experience.latency_s && !("ad_shown" in at)) {
-      limit = Math.max(Math.round(this.trigger.top - LOADING_LINE * this.spec.viewport[3]), 0);
+      limit = Math.max(Math.round(this.trigger.top - LOADING_LINE * this.windowHeight), 0);
     }
     if (experience.lock_s || experience.must_close) {
-      if (scroller.scrollTop >= this.trigger.top) this.once("locked", time_s);
-      if ("locked" in at && experience.must_close) this.once("closable", time_s);
-      if (experience.must_close ? "dismissed" in at : time_s >= at.locked + experience.lock_s) this.once("unlocked", time_s);
+      this.updateLock(time_s);
       if (!("unlocked" in at)) limit = this.trigger.top;
     }
     const wanted = this.open ? this.scroll : Math.min(scroller.scrollTop, limit);
@@ -95,14 +103,26 @@ export class Timeline {
     this.tick = tick;
   }
 
+  // The page stops at the ad, until that is closed or its time is up.
+  updateLock(time_s) {
+    const { at, experience } = this;
+    if ($("#scroller").scrollTop >= this.trigger.top) this.once("locked", time_s);
+    if (!("locked" in at)) return;
+    if (experience.must_close) this.once("closable", time_s);
+    const isReleased = experience.must_close ? "dismissed" in at : time_s >= at.locked + experience.lock_s;
+    if (isReleased) this.once("unlocked", time_s);
+  }
+
   // `missing` is how much of a reflowing ad's height the page still lacks.
   show(states, missing, age_s) {
-    for (const element of this.switched) element.style.visibility = states[element.dataset.during] ? "" : "hidden";
+    for (const element of this.switched) {
+      element.style.visibility = states[element.dataset.during] ? "" : "hidden";
+    }
     this.missing = missing;
     if (this.gap) sized($("#trigger"), { height: this.gap - missing });
     const seconds = Math.max(Math.ceil(this.experience.countdown_s - age_s), 1);
-    const [counter, text] = [$(".countdown"), this.spec.site.countdown.replace("{seconds}", seconds)];
-    if (counter && counter.textContent !== text) counter.textContent = text;
+    const counter = $(".countdown");
+    if (counter) setText(counter, this.spec.site.countdown.replaceAll("{seconds}", seconds));
     followScroll(this.scroll);
   }
 }

@@ -13,9 +13,16 @@ export function fileInput(url) {
   return document.head.appendChild(inputs.get(url));
 }
 
+async function fileAt(url) {
+  const handedOver = inputs.get(url)?.files[0];
+  if (handedOver) return handedOver;
+  const response = await fetch(url);
+  return response.blob();
+}
+
 export async function loadVideo(url, log, { loop, muted }) {
   const video = Object.assign(make("video"), { loop, muted, disablePictureInPicture: true });
-  video.src = URL.createObjectURL(inputs.get(url)?.files[0] ?? (await (await fetch(url)).blob()));
+  video.src = URL.createObjectURL(await fileAt(url));
   await new Promise((resolve, reject) => {
     // Seeking makes the first frame appear, which a video that waits for a click needs.
     video.onloadeddata = () => (video.currentTime = 0.001);
