@@ -24,8 +24,10 @@ def creative_files(places: Sequence[Path]) -> list[Path]:
         if place.is_dir():
             found = {*page_files([place]), *video_files([place])}
             paths += sorted(found, key=lambda path: natural_key(path.stem))
+        elif place.suffix.lower() in VIDEO_SUFFIXES:
+            paths.append(place)
         else:
-            paths += [place] if place.suffix.lower() in VIDEO_SUFFIXES else page_files([place])
+            paths += page_files([place])
     return paths
 
 

@@ -1,5 +1,6 @@
-"""Layers as site/scene.js reports them, for the pages that run without a browser."""
+"""Placing layers, and reporting them as site/scene.js does, for the pages that run without a browser."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...core.screen import Rect
@@ -15,4 +16,18 @@ def scene_layer(stimulus: str, rect: Rect, clip: Rect, region: str = "") -> dict
 def share_in(rect: Rect, clip: Rect) -> float:
     """A sliver of less than a pixel is nothing."""
     shown = rect.intersect(clip)
-    return shown.width * shown.height / (rect.width * rect.height) if min(shown[2:]) >= 1 else 0
+    if min(shown.width, shown.height) < 1:
+        return 0
+    return shown.width * shown.height / (rect.width * rect.height)
+
+
+def moved(rect: Rect, right: float, down: float) -> Rect:
+    return rect._replace(x=rect.x + right, y=rect.y + down)
+
+
+def centred(size: Sequence[float], within: Rect) -> Rect:
+    """Its margins are rounded down, as the pages' scripts round them."""
+    width, height = size
+    return Rect(
+        within.x + (within.width - width) // 2, within.y + (within.height - height) // 2, width, height
+    )

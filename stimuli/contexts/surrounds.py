@@ -7,7 +7,6 @@ a replay shows the words that people saw, however they have been edited since.
 import hashlib
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,6 +18,7 @@ from ...core.cached import is_whole_picture, read_cached_json
 from ...core.files import replace_text, replacing
 from ...core.progress import track
 from ...core.screen import Rect
+from ..browser import in_own_thread
 from ..shown.store import digest, keep, kept_path
 from ..stimulus import DrawnStimulus
 
@@ -76,42 +76,40 @@ def keep_surrounds(study: Study, surrounds: Sequence[Surround]) -> None:
 
 @cache
 def site_code() -> str:
+    """A digest of the pages' scripts and styles, so that a change in them lays everything out again."""
     sites = [Path(__file__).parents[1] / package / "site" for package in ("web", "contexts")]
     return digest(*(path.read_text(encoding="utf-8") for site in sites for path in sorted(site.iterdir())))
 
 
-def _record(study: Study, order: "PageRequest") -> Path:
-    return study.cache_folder / "surrounds" / f"{digest(site_code(), order.spec)[:32]}.json"
+def _record(study: Study, request: "PageRequest") -> Path:
+    return study.cache_folder / "surrounds" / f"{digest(site_code(), request.spec)[:32]}.json"
 
 
-def _known(study: Study, order: "PageRequest") -> Surround | None:
-    data = read_cached_json(_record(study, order))
+def _known(study: Study, request: "PageRequest") -> Surround | None:
+    data = read_cached_json(_record(study, request))
     if not data or not is_cached(study, data["id"]):
         return None
-    return Surround(
-        data["id"], tuple(data["size"]), {name: Rect(*one) for name, one in data["parts"].items()}
-    )
+    parts = {name: Rect(*rect) for name, rect in data["parts"].items()}
+    return Surround(data["id"], tuple(data["size"]), parts)
 
 
 def photograph(
-    study: Study, view: "View", program: Path | None, orders: Sequence["PageRequest"]
+    study: Study, view: "View", program: Path | None, requests: Sequence["PageRequest"]
 ) -> list[Surround]:
-    """What `surround(spec)` of each order's script makes. The browser starts only if the cache lacks one."""
-    if missing := [order for order in orders if not _known(study, order)]:
-        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(_take, study, view, program, missing).result()
-    return [one for order in orders if (one := _known(study, order))]
+    """What `surround(spec)` of each request's script makes. The browser starts only if one is not cached."""
+    if missing := [request for request in requests if not _known(study, request)]:
+        in_own_thread(lambda: _take(study, view, program, missing))
+    return [one for request in requests if (one := _known(study, request))]
 
 
-def _take(study: Study, view: "View", program: Path | None, orders: Sequence["PageRequest"]) -> None:
+def _take(study: Study, view: "View", program: Path | None, requests: Sequence["PageRequest"]) -> None:
     from ..web.newsroom import unseen_newsroom
 
     with unseen_newsroom(view, program) as newsroom:
-        for order in track(orders, "Laying out the pages"):
-            measured = newsroom.build_surround(order)
-            whole: Any = dict(zip(("x", "y", "width", "height"), measured["rect"], strict=True))
+        for request in track(requests, "Laying out the pages"):
+            measured = newsroom.build_surround(request)
+            whole: Any = Rect(*measured["rect"])._asdict()
             png = newsroom.tab.screenshot(clip=whole, full_page=True, omit_background=True)
             stimulus = cache_surround(study, png)
             data = {"id": stimulus, "size": measured["rect"][2:], "parts": measured["parts"]}
-            replace_text(_record(study, order), json.dumps(data))
+            replace_text(_record(study, request), json.dumps(data))

@@ -23,7 +23,10 @@ from .experiences import WebContent
 MAX_FRAMES = 300
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 # What else a page of a given density is filled with: first in the text, and last to meet it closely.
-_WIDE_PX, _SMALL_PX = (640, 360), [(300, 100), (300, 50)]
+_WIDE_PX = (640, 360)
+_SMALL_PX = [(300, 100), (300, 50)]
+# The share by which a creative's shape may differ from its ad's.
+_ASPECT_TOLERANCE = 0.02
 
 Size = tuple[int, int]
 
@@ -53,7 +56,8 @@ class WebPage(NamedTuple):
 def _inside(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Correct the path in study.toml.")
-    return sorted((path for path in folder.iterdir() if path.name[0] not in ".~"), key=natural_key)
+    paths = [path for path in folder.iterdir() if not path.name.startswith((".", "~"))]
+    return sorted(paths, key=natural_key)
 
 
 def article_files(web: WebContent) -> dict[str, Path]:
@@ -72,8 +76,10 @@ def creative_folders(web: WebContent) -> dict[str, Path]:
 
 
 def ad_sizes(experience: Experience) -> list[Size]:
+    if experience.place == "none":
+        return []
     if experience.place != "spread":
-        return [] if experience.place == "none" else [experience.size_px]
+        return [experience.size_px]
     wide = [_WIDE_PX] if experience.device == "desktop" else []
     return list(dict.fromkeys([*wide, experience.size_px, *_SMALL_PX]))
 
@@ -88,7 +94,10 @@ class Reel:
     ends_s: tuple[float, ...] = ()
 
     def frame_at(self, time_s: float, index: int) -> int:
-        return bisect_right(self.ends_s, time_s % self.ends_s[-1]) if self.ends_s else index % len(self.files)
+        """`index` counts the ads of this size on the page."""
+        if self.ends_s:
+            return bisect_right(self.ends_s, time_s % self.ends_s[-1])
+        return index % len(self.files)
 
     def frames(self) -> Iterator[Image.Image]:
         """Each picture of an animation, or each still, in order."""
@@ -147,7 +156,7 @@ def _picture(folder: Path, size: Size, ending: str, experience: Experience) -> P
             "Add a PNG, JPEG, GIF or WebP file of that name."
         )
     (width, height), durations_s = picture_frames(path)
-    if abs(width * size[1] / (height * size[0]) - 1) > 0.02:
+    if abs(width * size[1] / (height * size[0]) - 1) > _ASPECT_TOLERANCE:
         raise UserError(
             f"{path} has {width} x {height} pixels. Make it {size[0]} x {size[1]}, or a multiple."
         )
@@ -162,7 +171,8 @@ def reels(experience: Experience, folder: Path) -> dict[Size, Reel]:
 
 
 def _reel(experience: Experience, folder: Path, size: Size) -> Reel:
-    motion, stem = experience.motion, f"{size[0]}x{size[1]}"
+    motion = experience.motion
+    stem = f"{size[0]}x{size[1]}"
     if motion == "video":
         path = _find(folder, "video", (".mp4", ".webm")) or _find(folder, "video", VIDEO_SUFFIXES)
         if path is None:
@@ -170,11 +180,12 @@ def _reel(experience: Experience, folder: Path, size: Size) -> Reel:
         return Reel(motion, (path,))
     if motion != "still":
         path = _picture(folder, size, f"-{motion}", experience)
-        return Reel(motion, (path,), tuple(accumulate(picture_frames(path)[1])))
-    files = [_picture(folder, size, "-takeover" if experience.place == "takeover" else "", experience)]
-    crowded = experience.place == "spread" or experience.fill
-    if experience.refresh_s or (crowded and _find(folder, f"{stem}-second")):
+        _, durations_s = picture_frames(path)
+        return Reel(motion, (path,), tuple(accumulate(durations_s)))
+    ending = "-takeover" if experience.place == "takeover" else ""
+    files = [_picture(folder, size, ending, experience)]
+    is_crowded = experience.place == "spread" or experience.fill
+    if experience.refresh_s or (is_crowded and _find(folder, f"{stem}-second")):
         files.append(_picture(folder, size, "-second", experience))
-    return Reel(
-        motion, tuple(files), (experience.refresh_s, 2 * experience.refresh_s) if experience.refresh_s else ()
-    )
+    ends_s = (experience.refresh_s, 2 * experience.refresh_s) if experience.refresh_s else ()
+    return Reel(motion, tuple(files), ends_s)

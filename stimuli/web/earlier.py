@@ -12,14 +12,15 @@ _COLUMNS = ["participant", "rank", "item"]
 def earlier_rankings(web: WebContent) -> pd.DataFrame:
     """`participant, rank, item`; empty if the study names no such table."""
     settings = web.settings
-    if (path := settings.earlier_rankings) is None:
+    path = settings.earlier_rankings
+    if path is None:
         return pd.DataFrame(columns=pd.Index(_COLUMNS))
     table = read_table(path, numbers=["rank"], text=["participant", "item"])[_COLUMNS]
     if table.isna().any(axis=None) or table.duplicated(["participant", "item"]).any():  # type: ignore[arg-type]
         raise UserError(f"{path} has an empty cell, or an item twice for one participant. Correct that row.")
-    for name in set(settings.old) - set(table["item"]):
-        raise UserError(
-            f"{path} does not rank '{name}', which is in web.old. {suggest(name, set(table['item']))}"
-        )
+    ranked = set(table["item"])
+    for name in settings.old:
+        if name not in ranked:
+            raise UserError(f"{path} does not rank '{name}', which is in web.old. {suggest(name, ranked)}")
     # The two studies may have used the same IDs for different people.
     return table.assign(participant="earlier/" + table["participant"])

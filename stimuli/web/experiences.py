@@ -76,8 +76,10 @@ def known_experiences(web: WebContent) -> dict[str, Experience]:
 
 def study_experiences(web: WebContent) -> dict[str, Experience]:
     """What the block shows, with the ad-free page last."""
-    settings, path = web.settings, web.study.settings_path
-    known, chosen = known_experiences(web), {}
+    settings = web.settings
+    path = web.study.settings_path
+    known = known_experiences(web)
+    chosen = {}
     for name in (*settings.experiences, *settings.old):
         if name in DEVICES:
             chosen |= {key: one for key, one in built_in().items() if one.device == name}
@@ -85,6 +87,7 @@ def study_experiences(web: WebContent) -> dict[str, Experience]:
             chosen[name] = known[name]
         else:
             raise UserError(f"{path}: no experience is called '{name}'. {suggest(name, known)}")
+    # By device: the first experience that is for it.
     first = {one.device: name for name, one in reversed(chosen.items())}
     if len(first) > 1:
         raise UserError(
@@ -94,6 +97,5 @@ def study_experiences(web: WebContent) -> dict[str, Experience]:
     if settings.design == "multi" and len(chosen) < 3:
         raise UserError(f"{path}: each person ranks three experiences. List more, or set design = 'single'.")
     device = next(iter(chosen.values())).device
-    return chosen | {
-        AD_FREE: Experience.model_validate({"label": "No ads", "place": "none", "device": device})
-    }
+    ad_free = Experience.model_validate({"label": "No ads", "place": "none", "device": device})
+    return chosen | {AD_FREE: ad_free}

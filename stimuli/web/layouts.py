@@ -1,9 +1,6 @@
 """Pages as the real browser lays them out, measured once and cached with their pictures."""
 
-import hashlib
 import json
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,8 +13,9 @@ from ...core.errors import UserError
 from ...core.files import replace_text, replacing, safe_name
 from ...core.progress import track
 from ...core.screen import Rect
+from ..browser import in_own_thread
 from ..shown.earlier import KeptLayout
-from ..shown.store import store_folder
+from ..shown.store import copy_file, digest, store_folder
 from .content import WebPage, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
 from .newsroom import SITE, PageRequest, order_page, unseen_newsroom, view_of
@@ -26,6 +24,9 @@ from .view import View
 MAX_DENSITY_ERROR = 0.02
 # A button above an ad is taller than this only if its text has wrapped.
 _ONE_LINE_PX = 40
+_NARROWEST_PART_PX = 20
+# Layout rounds, so a part may seem to stick out of the window by this much.
+_SLACK_PX = 0.5
 
 
 class PagePart(NamedTuple):
@@ -93,12 +94,11 @@ def layout_files(web: WebContent, view: View, page: WebPage) -> KeptLayout | Non
 
 def _with_picture(path: Path) -> KeptLayout | None:
     """None if either file is missing or cut off."""
-    name = _picture_name(path, path.stat().st_mtime_ns) if path.exists() else ""
-    return (
-        KeptLayout(path, path.parents[1] / name)
-        if name and is_whole_picture(path.parents[1] / name)
-        else None
-    )
+    if not path.exists():
+        return None
+    name = _picture_name(path, path.stat().st_mtime_ns)
+    picture = path.parents[1] / name
+    return KeptLayout(path, picture) if name and is_whole_picture(picture) else None
 
 
 @lru_cache(maxsize=2048)
@@ -131,10 +131,12 @@ def rescue_released_layouts(study: Study) -> None:
     for path in cache.glob("*/*/[!.]*.json"):
         if (store / path.relative_to(cache)).exists() or "format" in read_cached_json(path):
             continue
-        for source in reversed(_with_picture(path) or ()):
-            if not (copy := store / source.relative_to(cache)).exists():
-                with replacing(copy) as temporary:
-                    shutil.copyfile(source, temporary)
+        if files := _with_picture(path):
+            # The measurements go last, since they are the sign that a page has been rescued.
+            for source in (files.picture, files.measurements):
+                copy = store / source.relative_to(cache)
+                if not copy.exists():
+                    copy_file(source, copy)
 
 
 @lru_cache(maxsize=512)
@@ -142,28 +144,32 @@ def _read(files: KeptLayout, _version: int) -> Layout:
     data = json.loads(files.measurements.read_text(encoding="utf-8"))
     scale, screen, viewport, phone = data["view"]
 
-    def rect(values: list[float] | None) -> Any:
-        return values and Rect(*values)
+    def optional_rect(values: list[float] | None) -> Rect | None:
+        return Rect(*values) if values else None
 
-    parts = [
-        PagePart(**one | {"rect": rect(one["rect"]), "clip": rect(one["clip"]), "size": tuple(one["size"])})
-        for one in data["parts"]
-    ]
+    def part(stored: dict[str, Any]) -> PagePart:
+        places = {
+            "rect": Rect(*stored["rect"]),
+            "clip": optional_rect(stored["clip"]),
+            "size": tuple(stored["size"]),
+        }
+        return PagePart(**(stored | places))
+
     return Layout(
-        View(scale, tuple(screen), rect(viewport), phone),
-        tuple(data["size"]),
-        rect(data["content"]),
-        rect(data["trigger"]),
-        [*map(rect, data["shifts"])],
-        [*map(rect, data["lines"])],
-        parts,
-        data["cramped"],
-        files.picture,
+        view=View(scale, tuple(screen), Rect(*viewport), phone),
+        size=tuple(data["size"]),
+        content=Rect(*data["content"]),
+        trigger=optional_rect(data["trigger"]),
+        shifts=[Rect(*one) for one in data["shifts"]],
+        lines=[Rect(*one) for one in data["lines"]],
+        parts=[part(one) for one in data["parts"]],
+        cramped=data["cramped"],
+        picture=files.picture,
     )
 
 
 def _digest(*things: object) -> str:
-    return hashlib.sha256(json.dumps(things).encode()).hexdigest()[:20]
+    return digest(*things)[:20]
 
 
 def measure_pages(web: WebContent, rig: Rig) -> None:
@@ -175,14 +181,12 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
     rescue_released_layouts(web.study)
     missing = []
     for page in pages:
-        order = order_page(web, view, page, experiences[page.experience])
+        request = order_page(web, view, page, experiences[page.experience])
         path = _file(web, view, page)
-        if read_cached_json(path).get("key") != _digest(code, order.spec) or not _with_picture(path):
-            missing.append((path, order))
+        if read_cached_json(path).get("key") != _digest(code, request.spec) or not _with_picture(path):
+            missing.append((path, request))
     if missing:
-        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(_measure, missing, view, code, rig.browser.path).result()
+        in_own_thread(lambda: _measure(missing, view, code, rig.browser.path))
     for page in pages:
         if fault := _fault(load_layout(web, view, page), experiences[page.experience]):
             raise UserError(f"{web.study.settings_path}: '{page.experience}' on '{page.article}' {fault}")
@@ -191,40 +195,45 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
 def _measure(pages: list[tuple[Path, PageRequest]], view: View, code: str, program: Path | None) -> None:
     with unseen_newsroom(view, program) as newsroom:
         tab = newsroom.tab
-        for path, order in track(pages, "Laying out the web pages"):
-            newsroom.build(order)
+        for path, request in track(pages, "Laying out the web pages"):
+            newsroom.build(request)
             data = tab.evaluate("site.layout()")
             # Many experiences differ only in what floats above the page, and so share its picture.
             flowing = [
                 part["rect"] for part in data["parts"] if not part["fixed"] and part["region"] != "waiting"
             ]
-            words = {key: value for key, value in order.spec.items() if key not in ("experience", "sizes")}
+            words = {key: value for key, value in request.spec.items() if key not in ("experience", "sizes")}
             picture = path.parents[1] / f"{_digest(code, words, data['size'], flowing)}.jpg"
             if not is_whole_picture(picture):
                 tab.evaluate("site.unroll()")
-                x, y, *_ = view.viewport
-                whole: Any = {"x": x, "y": y, "width": data["size"][0], "height": data["size"][1]}
+                whole: Any = Rect(view.viewport.x, view.viewport.y, *data["size"])._asdict()
+                jpeg = tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole, scale="css")
                 with replacing(picture) as temporary:
-                    temporary.write_bytes(
-                        tab.screenshot(type="jpeg", quality=90, full_page=True, clip=whole, scale="css")
-                    )
-            data |= {"format": 2, "key": _digest(code, order.spec), "view": view, "picture": picture.name}
+                    temporary.write_bytes(jpeg)
+            data |= {"format": 2, "key": _digest(code, request.spec), "view": view, "picture": picture.name}
             replace_text(path, json.dumps(data))
+
+
+def _sticks_out(rect: Rect, window: Rect, is_fixed: bool) -> bool:
+    """`rect` counts from the page's corner. What scrolls may lie below the window."""
+    if min(rect.x, rect.y) < -_SLACK_PX or rect.x + rect.width > window.width + _SLACK_PX:
+        return True
+    return is_fixed and rect.y + rect.height > window.height + _SLACK_PX
 
 
 def _fault(layout: Layout, experience: Experience) -> str:
     """Why the page is not the experience that it should be; empty if it is."""
-    width, height = layout.view.viewport[2:]
+    window = layout.view.viewport
     for part in layout.parts:
-        x, y, across, down = part.clip or part.rect
-        out = min(x, y) < -0.5 or x + across > width + 0.5 or (part.fixed and y + down > height + 0.5)
-        if out and part.region in ("close", "countdown") and down > _ONE_LINE_PX:
+        shown = part.clip or part.rect
+        sticks_out = _sticks_out(shown, window, part.fixed)
+        if sticks_out and part.region in ("close", "countdown") and shown.height > _ONE_LINE_PX:
             words = part.text or "the countdown"
             return f"has no room for the button that says '{words}'. Shorten that text under [web.site]."
-        if out or across < 20 or layout.content.x < 0:
+        if sticks_out or shown.width < _NARROWEST_PART_PX or layout.content.x < 0:
             return (
-                f"does not fit a window of {width:g} x {height:g} CSS pixels. Lower web.scale, or use "
-                "smaller ads."
+                f"does not fit a window of {window.width:g} x {window.height:g} CSS pixels. Lower web.scale, "
+                "or use smaller ads."
             )
     ads = [part.rect for part in layout.parts if part.region == "ad"]
     if layout.cramped or (experience.fill and not ads):

@@ -50,10 +50,21 @@ _BROWSER_FORMATS = ("PNG", "JPEG", "MPO", "GIF", "WEBP", "AVIF")
 _CONVERTED_PX = 2160
 # Windows keeps media types in its registry, where other programs change them.
 _TYPES = {
-    **{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".ttf": "font/ttf"},
-    **{".png": "image/png", ".gif": "image/gif", ".webp": "image/webp", ".mp4": "video/mp4"},
-    **{".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml", ".htm": "text/html"},
-    **{".mjs": "text/javascript", ".json": "application/json", ".webm": "video/webm"},
+    ".html": "text/html",
+    ".htm": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".json": "application/json",
+    ".ttf": "font/ttf",
+    ".png": "image/png",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".svg": "image/svg+xml",
+    ".mp4": "video/mp4",
+    ".webm": "video/webm",
 }
 # Browsers save some of these under names such as app.js.download.
 _TYPES_BY_USE = {"stylesheet": "text/css", "script": "text/javascript"}
@@ -108,16 +119,19 @@ def _typography(web: WebContent, article: Article) -> dict[str, Any]:
     site = web.settings.site
     # One typeface for all of a study's pages, or they would differ in more than their ads.
     headlines = [read_article(web, name).headline for name in article_files(web)]
-    words = " ".join(
-        [
-            *(article.section, article.headline, article.summary, article.byline, article.caption),
-            *(article.text, site.name, site.stories_title, *site.stories, site.advertisement),
-            *(site.finish, site.close, site.skip, site.loading, *site.footer),
-        ]
-    )
+    texts = [
+        article.section,
+        article.headline,
+        article.summary,
+        article.byline,
+        article.caption,
+        article.text,
+    ]
+    texts += [site.name, site.stories_title, *site.stories, site.advertisement]
+    texts += [site.finish, site.close, site.skip, site.loading, *site.footer]
     return {
         "headline_family": headline_family("".join([site.name, site.stories_title, *headlines])),
-        "hyphenations": hyphenations(words),
+        "hyphenations": hyphenations(" ".join(texts)),
     }
 
 
@@ -133,14 +147,15 @@ def order_page(web: WebContent, view: View, page: WebPage, experience: Experienc
 
     article = read_article(web, page.article)
     shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
-    picture = article.picture and address(_for_browser(web, article.picture))
+    article_spec = article.model_dump(include={"section", "headline", "summary", "byline", "caption"})
+    article_spec["paragraphs"] = article.paragraphs
+    article_spec["picture"] = address(_for_browser(web, article.picture)) if article.picture else None
     spec = {
         **screen_spec(web.study, view, web.settings.site.language),
         "script": "/web/site/news.js",
         "site": web.settings.site.model_dump(),
         **_typography(web, article),
-        "article": article.model_dump(include={"section", "headline", "summary", "byline", "caption"})
-        | {"paragraphs": article.paragraphs, "picture": picture},
+        "article": article_spec,
         "experience": experience.model_dump(exclude={"label"}),
         "sizes": ad_sizes(experience),
         "reels": {
@@ -163,20 +178,20 @@ class Newsroom:
         fonts = {f"web/site/fonts/{name}": path for name, path in font_files().items()}
         own = [path for site in _SITES for path in site.iterdir()]
         self._fixed = {path.relative_to(SITE.parents[1]).as_posix(): path for path in own} | fonts
-        self._order = PageRequest({}, {})
+        self._request = PageRequest({}, {})
         tab.route("**/*", self._answer)
 
     def _answer(self, route: "api.Route") -> None:
         url = route.request.url
-        name = unquote(urlsplit(url).path)[1:] if url.startswith(ORIGIN) else ""
-        path = self._order.files.get(name) or self._fixed.get(name)
+        name = unquote(urlsplit(url).path).removeprefix("/") if url.startswith(ORIGIN) else ""
+        path = self._request.files.get(name) or self._fixed.get(name)
         is_from_frame = route.request.frame.parent_frame is not None
         if path and path.is_file() and (name.startswith(GUEST) or not is_from_frame):
             usual = _TYPES_BY_USE.get(route.request.resource_type, "application/octet-stream")
             route.fulfill(
                 body=path.read_bytes(),
                 content_type=_TYPES.get(path.suffix.lower(), usual),
-                headers=dict(self._order.headers) if name in self._order.files else {},
+                headers=dict(self._request.headers) if name in self._request.files else {},
             )
         elif route.request.is_navigation_request():
             # "No content" leaves the page as it is, where a refusal would put an error in its place.
@@ -188,20 +203,21 @@ class Newsroom:
         """Load the site afresh."""
         self.tab.goto(f"{ORIGIN}web/site/index.html")
 
-    def build(self, order: PageRequest) -> list[float]:
+    def build(self, request: PageRequest) -> list[float]:
         """Build a page behind a curtain. Returns the rectangle of its content."""
-        self._order = order
-        for name, path in order.files.items():
+        self._request = request
+        for name, path in request.files.items():
             is_video = _TYPES.get(path.suffix.lower(), "").startswith("video/")
             if is_video and not name.startswith(GUEST) and path.stat().st_size > _LARGEST_ANSWER_BYTES:
                 script = "url => import('/web/site/video.js').then((module) => module.fileInput(url))"
-                cast("api.ElementHandle", self.tab.evaluate_handle(script, f"/{name}")).set_input_files(path)
-        return self.tab.evaluate("spec => site.build(spec)", order.spec)
+                file_input = cast("api.ElementHandle", self.tab.evaluate_handle(script, f"/{name}"))
+                file_input.set_input_files(path)
+        return self.tab.evaluate("spec => site.build(spec)", request.spec)
 
-    def build_surround(self, order: PageRequest) -> dict[str, Any]:
+    def build_surround(self, request: PageRequest) -> dict[str, Any]:
         """Put one surround alone on the page. Returns its size and its parts; see site/main.js."""
-        self._order = order
-        return self.tab.evaluate("spec => site.surround(spec)", order.spec)
+        self._request = request
+        return self.tab.evaluate("spec => site.surround(spec)", request.spec)
 
 
 @contextmanager

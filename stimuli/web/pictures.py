@@ -1,6 +1,7 @@
 """Pictures of pages, of their layers and of whole scenes, from the cache and the creatives. No browser."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +22,8 @@ from .virtual import VirtualPage
 SCREENSHOT = "/screenshot"
 _SCREENSHOT_PX = 1366
 _OUTLINE = "#e60000"
+# How far down a cover its "loading" words stand.
+_WAITING_TEXT_PX = 35
 
 
 def _box(rect: Rect) -> tuple[int, int, int, int]:
@@ -28,7 +31,9 @@ def _box(rect: Rect) -> tuple[int, int, int, int]:
 
 
 def _colour(css: str) -> tuple[int, ...]:
-    red, green, blue, alpha = [*map(float, re.findall(r"[\d.]+", css)), 1.0][:4]
+    """From rgb(...) or rgba(...)."""
+    red, green, blue, *rest = map(float, re.findall(r"[\d.]+", css))
+    alpha = rest[0] if rest else 1
     return round(red), round(green), round(blue), round(255 * alpha)
 
 
@@ -44,7 +49,8 @@ class PagePictures:
                 f"{web.study.folder} holds no picture of the page {page.stimulus}. "
                 "`adgaze check` stores one for each page that is in the study."
             )
-        self.page, self.layout = page, layout
+        self.page = page
+        self.layout = layout
         self.experience: Experience = known[page.experience]
         self.reels: dict[Size, Reel] = reels(self.experience, folders[page.creative]) if page.creative else {}
 
@@ -54,13 +60,14 @@ class PagePictures:
 
     def whole(self) -> Image.Image:
         """The page from top to bottom, with the ads that scroll with it."""
-        picture, seen = self._blank(), []
+        picture = self._blank()
+        seen = Counter()
         for part in self.layout.parts:
             if part.region == "ad" and not part.fixed and self.reels:
-                ad = self._ad(part.size, self._reel(part.size).frame_at(0, seen.count(part.size)), 0)
-                ad = ad.resize((round(part.rect.width), round(part.rect.height)))
+                frame = self._reel(part.size).frame_at(0, seen[part.size])
+                ad = self._ad(part.size, frame, 0).resize((round(part.rect.width), round(part.rect.height)))
                 picture.paste(ad, _box(part.rect)[:2], ad)
-                seen.append(part.size)
+                seen[part.size] += 1
         return picture
 
     def _reel(self, size: Sequence[float]) -> Reel:
@@ -74,7 +81,8 @@ class PagePictures:
         if not part.fixed and part.during not in ("waiting", "closable"):
             return self._blank().crop(_box(part.rect))
         picture = Image.new("RGBA", (round(part.rect.width), round(part.rect.height)), _colour(part.colour))
-        middle = picture.width / 2, 35 if part.region == "waiting" else picture.height / 2
+        text_y = _WAITING_TEXT_PX if part.region == "waiting" else picture.height / 2
+        middle = picture.width / 2, text_y
         # Pillow's basic layout is the one that every system has.
         face = font(15).font_variant(layout_engine=ImageFont.Layout.BASIC)
         lines = drawn_lines(
@@ -95,10 +103,11 @@ class PagePictures:
         """The window with the ads in view, and outlined in red."""
         view = self.layout.view._replace(scale=1)
         scene = VirtualPage(self.layout, self.experience, self.reels).showcase()
-        canvas, outlines = Image.new("RGB", view.screen), []
+        canvas = Image.new("RGB", view.screen)
+        outlines = []
         for layer in view.layers(self.page.stimulus, scene):
             shown = layer.rect.intersect(layer.clip or layer.rect)
-            if min(shown[2:]) >= 1:
+            if min(shown.width, shown.height) >= 1:
                 picture = self.layer(layer).resize((round(layer.rect.width), round(layer.rect.height)))
                 piece = picture.crop(_box(shown._replace(x=shown.x - layer.rect.x, y=shown.y - layer.rect.y)))
                 canvas.paste(piece, _box(shown)[:2], piece if piece.mode == "RGBA" else None)
@@ -114,8 +123,8 @@ class PagePictures:
     def screenshot_rect(self) -> Rect:
         """The window without its empty margins, so that the ads come out larger beside the questions."""
         window = self.layout.view.viewport
-        ads = [(part.clip or part.rect).width for part in self.layout.parts if part.region == "ad"]
-        width = min(
-            window.width, max([_SCREENSHOT_PX, *ads]) if self.experience.place != "takeover" else window.width
-        )
+        width = window.width
+        if self.experience.place != "takeover":
+            ad_widths = [(part.clip or part.rect).width for part in self.layout.parts if part.region == "ad"]
+            width = min(width, max([_SCREENSHOT_PX, *ad_widths]))
         return window._replace(x=round(window.centre[0] - width / 2), width=width)

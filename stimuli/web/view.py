@@ -12,7 +12,9 @@ from ...core.screen import Rect, Screen
 
 _SCROLLBAR_PX = 14
 # The least that holds every built-in experience, and the most that keeps the site from looking tiny.
-_SMALLEST_PX, _USUAL_PX = (1366, 900), (1920, 1080)
+_SMALLEST_PX = (1366, 900)
+_USUAL_PX = (1920, 1080)
+_LEAST_SCALE = 0.5
 
 
 class View(NamedTuple):
@@ -33,30 +35,43 @@ class View(NamedTuple):
         scale = self.scale
         return [
             Layer(
-                one.get("stimulus") or stimulus,
-                Rect(*[value * scale for value in one["rect"]]),
-                tuple(one["size"]),
-                Rect(*[value * scale for value in one["clip"]]),
-                one["region"],
-                *(math.nan if one.get(key) is None else one[key] for key in ("frame", "media_time_s")),
+                stimulus=one.get("stimulus") or stimulus,
+                rect=Rect(*[value * scale for value in one["rect"]]),
+                size_px=tuple(one["size"]),
+                clip=Rect(*[value * scale for value in one["clip"]]),
+                region=one["region"],
+                frame=_or_nan(one.get("frame")),
+                media_time_s=_or_nan(one.get("media_time_s")),
             )
             for one in scene
         ]
 
 
+def _or_nan(value: float | None) -> float:
+    return math.nan if value is None else value
+
+
+def _usual_scale(screen: Screen) -> float:
+    """A small screen shrinks pages in twentieths, and a large one enlarges them in quarters."""
+
+    def times_as_large(size_px: tuple[int, int]) -> float:
+        return min(screen.width_px / size_px[0], screen.height_px / size_px[1])
+
+    if times_as_large(_SMALLEST_PX) < 1:
+        return max(math.floor(times_as_large(_SMALLEST_PX) * 20) / 20, _LEAST_SCALE)
+    return max(math.floor(times_as_large(_USUAL_PX) * 4) / 4, 1)
+
+
 def block_view(study: Study, settings: WebBlock | ContextBlock, screen: Screen, device: str) -> View:
-    size = screen.width_px, screen.height_px
-    least, most = (min(size[0] / width, size[1] / height) for width, height in (_SMALLEST_PX, _USUAL_PX))
-    scale = settings.scale or (
-        max(math.floor(least * 20) / 20, 0.5) if least < 1 else max(math.floor(most * 4) / 4, 1)
-    )
-    width, height = (math.floor(side / scale + 1e-6) for side in size)
+    scale = settings.scale or _usual_scale(screen)
+    width, height = (math.floor(side / scale + 1e-6) for side in (screen.width_px, screen.height_px))
     if device == "desktop":
-        return View(scale, (width, height), Rect(0, 0, width - _SCROLLBAR_PX, height), False)
-    across, down = settings.phone_px
-    if across > width or down > height:
+        return View(scale, (width, height), Rect(0, 0, width - _SCROLLBAR_PX, height), phone=False)
+    phone_width, phone_height = settings.phone_px
+    if phone_width > width or phone_height > height:
         raise UserError(
             f"{study.settings_path}: at a scale of {scale:g} the screen has room for a phone of "
             f"{width} x {height} at most. Lower {settings.name}.scale or {settings.name}.phone_px."
         )
-    return View(scale, (width, height), Rect((width - across) // 2, (height - down) // 2, across, down), True)
+    viewport = Rect((width - phone_width) // 2, (height - phone_height) // 2, phone_width, phone_height)
+    return View(scale, (width, height), viewport, phone=True)

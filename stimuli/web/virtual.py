@@ -1,14 +1,16 @@
 """A page without a browser: its measured layout, moved by the rules of site/timeline.js."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from ...configs.blocks.experience import OVERLAYS, Experience
 from ...core.screen import Rect
 from ..video import open_video
 from .content import Reel, Size
-from .layouts import Layout
+from .layouts import Layout, PagePart
 
+# Shares of the window's height, which site/timeline.js explains.
 _REFLOW_LINE = 0.6
 _LOADING_LINE = 0.4
 
@@ -17,7 +19,9 @@ class VirtualPage:
     """Times count from the page's first frame, and lengths are CSS pixels."""
 
     def __init__(self, layout: Layout, experience: Experience, reels: dict[Size, Reel]) -> None:
-        self.layout, self.experience, self.reels = layout, experience, reels
+        self.layout = layout
+        self.experience = experience
+        self.reels = reels
         # Where the reader has scrolled to, and where the page has followed.
         self.wanted = self.scroll = 0.0
         self.clicked = ""
@@ -26,10 +30,15 @@ class VirtualPage:
         self.events: list[tuple[str, dict[str, Any]]] = []
         # Its videos and animations are logged only when the reader does something.
         self.is_moving = False
+        # When each thing happened, by the name of its event.
         self._at: dict[str, float] = {}
         self._trigger = layout.trigger or Rect(0, 0, 0, 0)
-        self._missing = self._gap = self._trigger.height if experience.reflow else 0
-        self._tick, self._refreshes = math.nan, 0
+        # The height of a reflowing ad, and how much of it the page still lacks.
+        self._gap = self._trigger.height if experience.reflow else 0
+        self._missing = self._gap
+        # A janky page follows the reader only when this changes.
+        self._tick = math.nan
+        self._refreshes = 0
         video = next((reel.files[0] for reel in reels.values() if reel.motion == "video"), None)
         self._video_s = open_video(video).duration_s if video else 0
 
@@ -61,7 +70,8 @@ class VirtualPage:
         self._follow(time_s)
         if self._is_due(time_s):
             self._once("ad_shown", time_s)
-        age_s, arrived = time_s - at.get("ad_shown", time_s), "ad_shown" in at
+        arrived = "ad_shown" in at
+        age_s = time_s - at.get("ad_shown", time_s)
         if self._open and age_s >= experience.countdown_s:
             self._once("closable", time_s)
         if experience.refresh_s and age_s // experience.refresh_s > self._refreshes:
@@ -73,8 +83,14 @@ class VirtualPage:
         self._missing = round(self._gap * (1 - slid)) if arrived else self._gap
         self.done = "finished" in at and (experience.place != "postitial" or "dismissed" in at)
         closable = "closable" in at and "dismissed" not in at
-        states = {"open": self._open, "closable": closable, "counting": self._open and not closable}
-        return self.scene(states | {"arrived": arrived, "waiting": not arrived}, age_s)
+        states = {
+            "open": self._open,
+            "closable": closable,
+            "counting": self._open and not closable,
+            "arrived": arrived,
+            "waiting": not arrived,
+        }
+        return self.scene(states, age_s)
 
     def _is_due(self, time_s: float) -> bool:
         experience = self.experience
@@ -84,9 +100,8 @@ class VirtualPage:
             return time_s >= experience.delay_s
         if not (experience.reflow or experience.latency_s):
             return experience.place != "none"
-        if self._trigger.y - self.scroll < self.layout.view.viewport.height * (
-            _REFLOW_LINE if experience.reflow else 1
-        ):
+        line = _REFLOW_LINE if experience.reflow else 1
+        if self._trigger.y - self.scroll < self.layout.view.viewport.height * line:
             self._once("reached", time_s)
         return time_s >= self._at.get("reached", math.inf) + experience.delay_s + experience.latency_s
 
@@ -96,16 +111,7 @@ class VirtualPage:
         if experience.latency_s and "ad_shown" not in at:
             limit = min(limit, round(self._trigger.y - _LOADING_LINE * self.layout.view.viewport.height))
         if experience.lock_s or experience.must_close:
-            if self.wanted >= self._trigger.y:
-                self._once("locked", time_s)
-            if "locked" in at and experience.must_close:
-                self._once("closable", time_s)
-            if (
-                "dismissed" in at
-                if experience.must_close
-                else time_s >= at.get("locked", math.inf) + experience.lock_s
-            ):
-                self._once("unlocked", time_s)
+            self._update_lock(time_s)
             if "unlocked" not in at:
                 limit = self._trigger.y
         self.wanted = self.scroll if self._open else max(min(self.wanted, limit), 0)
@@ -113,6 +119,21 @@ class VirtualPage:
         if tick != self._tick:
             self.scroll = self.wanted
         self._tick = tick
+
+    def _update_lock(self, time_s: float) -> None:
+        """The page stops at the ad, until that is closed or its time is up."""
+        at, experience = self._at, self.experience
+        if self.wanted >= self._trigger.y:
+            self._once("locked", time_s)
+        if "locked" not in at:
+            return
+        if experience.must_close:
+            self._once("closable", time_s)
+            is_released = "dismissed" in at
+        else:
+            is_released = time_s >= at["locked"] + experience.lock_s
+        if is_released:
+            self._once("unlocked", time_s)
 
     def scene(self, states: dict[str, bool], age_s: float) -> list[dict[str, Any]]:
         layout, missing, scroll = self.layout, self._missing, self.scroll
@@ -130,32 +151,48 @@ class VirtualPage:
             layers += [
                 sheet(missing, on_screen(rect, scroll + missing).intersect(view)) for rect in layout.shifts
             ]
-        seen: dict[Any, int] = {}
+        seen = Counter()
         for part in layout.parts:
             if part.during and not states.get(part.during):
                 continue
-            extra = missing if part.region == "finish" else 0
-            up = 0 if part.fixed else scroll + extra
-            if part.pinned:
-                up = min(up, part.pinned[0]) + max(up - part.pinned[1], 0)
+            up = self._scrolled_up(part)
             layer = {"region": part.region, "rect": on_screen(part.rect, up), "size": part.size, "clip": view}
             if part.clip:
                 layer["clip"] = on_screen(part.clip, 0)
             elif part.region == "ad" and self._gap:
-                layer["clip"] = on_screen(self._trigger._replace(height=self._gap - missing), up).intersect(
-                    view
-                )
+                opened = self._trigger._replace(height=self._gap - missing)
+                layer["clip"] = on_screen(opened, up).intersect(view)
             if part.region == "ad" and self._video_s:
-                layer["media_time_s"] = math.floor(age_s % self._video_s * 10) / 10 * self.experience.autoplay
+                layer["media_time_s"] = self._video_time_s(age_s)
             elif part.region == "ad" and self.reels:
-                seen[part.size] = seen.get(part.size, -1) + 1
                 layer["frame"] = self.reels[part.size].frame_at(age_s, seen[part.size])  # type: ignore[index]
+                seen[part.size] += 1
             layers.append(layer)
         return layers
 
+    def _scrolled_up(self, part: PagePart) -> float:
+        """How far above its place on the final page a part is."""
+        if part.fixed:
+            up = 0
+        elif part.region == "finish":
+            up = self.scroll + self._missing
+        else:
+            up = self.scroll
+        if part.pinned:
+            pinned_from, pinned_until = part.pinned
+            up = min(up, pinned_from) + max(up - pinned_until, 0)
+        return up
+
+    def _video_time_s(self, age_s: float) -> float:
+        """In tenths of a second, as site/creatives.js logs it. No simulated reader starts a video."""
+        if not self.experience.autoplay:
+            return 0.0
+        return math.floor(age_s % self._video_s * 10) / 10
+
     def showcase(self) -> list[dict[str, Any]]:
         """The scene that best reminds a reader of the ads: all of them out, and the first one in view."""
-        self._missing, height = 0, self.layout.view.viewport.height
+        self._missing = 0
+        height = self.layout.view.viewport.height
         ads = [part.rect for part in self.layout.parts if part.region == "ad" and not part.fixed]
         in_text = [
             ad for ad in ads if any(line.x < ad.centre[0] < line.x + line.width for line in self.layout.lines)

@@ -31,8 +31,8 @@ class PostText(NamedTuple):
 
 def caption_files(posts: Sequence[Post]) -> list[Path]:
     folders = dict.fromkeys(post.path.parent for post in posts)
-    tables = [table for folder in folders if (table := _table_in(folder))]
-    return [*tables, *(path for post in posts if (path := _text_file(post)))]
+    paths = [*map(_table_in, folders), *map(_text_file, posts)]
+    return [path for path in paths if path]
 
 
 def _table_in(folder: Path) -> Path | None:
@@ -66,9 +66,10 @@ def post_words(block: FeedBlock, posts: Sequence[Post], ads: Mapping[str, str]) 
     words = {}
     for number, post in enumerate(posts):
         name = ads.get(post.id, post.name)
-        given = rows.get((post.path.parent, name), {}) | rows.get((post.path.parent, post.name), {})
+        own_row = rows.get((post.path.parent, post.name), {})
+        given = rows.get((post.path.parent, name), {}) | own_row
         if text_file := _text_file(post):
-            if "caption" in rows.get((post.path.parent, post.name), {}):
+            if "caption" in own_row:
                 raise UserError(f"'{post.name}' has a caption in {text_file} and in the table. Remove one.")
             given["caption"] = read_text(text_file).strip()
         given |= in_settings.get(name, {}) | in_settings.get(post.name, {})
@@ -80,7 +81,8 @@ def _in_settings(block: FeedBlock, known: set[str]) -> dict[str, dict[str, str]]
     """The filled fields of each entry, by the post or the ad that it is for."""
     filled = {}
     for written, words in block.captions.items():
-        if (name := meant(written, known)) is None:
+        name = meant(written, known)
+        if name is None:
             raise UserError(
                 f"The block '{block.name}' has a caption for '{written}', which is none of its ads or posts. "
                 f"{suggest(written, known)}"
@@ -94,7 +96,8 @@ def _rows(table: Path, posts: Sequence[Post], ads: Mapping[str, str]) -> Iterato
     from ....core.tables import read_table
 
     cells = read_table(table, text=["file", *_COLUMNS], optional=_COLUMNS)
-    for column in cells.columns.difference(["file", *_COLUMNS]):
+    if unknown := list(cells.columns.difference(["file", *_COLUMNS])):
+        column = unknown[0]
         raise UserError(f"{table} has a column '{column}', which no post shows. {suggest(column, _COLUMNS)}")
     # A block may list only some of a folder's files.
     known = {post.name for post in posts if post.path.parent == table.parent} | set(ads.values())
@@ -120,13 +123,16 @@ def _rows(table: Path, posts: Sequence[Post], ads: Mapping[str, str]) -> Iterato
 
 def _completed(block: FeedBlock, post: Post, name: str, number: int, given: dict[str, str]) -> PostText:
     """What is made up follows from the name, so that it is alike for everyone and in every version."""
-    texts, chance = block.texts, zlib.crc32(name.encode())
+    texts = block.texts
+    checksum = zlib.crc32(name.encode())
+    hours = 1 + checksum % 23
+    likes = 12 + checksum % 900
     if post.is_ad:
         usual = {"account": name.replace("_", " "), "label": texts.sponsored, "button": texts.button}
     else:
-        age = texts.age.replace("{hours}", str(1 + chance % 23))
+        age = texts.age.replace("{hours}", str(hours))
         usual = {"account": texts.accounts[number % len(texts.accounts)], "label": age, "button": ""}
-    words = {"caption": "", "likes": str(12 + chance % 900)} | usual | given
+    words = {"caption": "", "likes": str(likes)} | usual | given
     for key in ("label", "button", "likes"):
         if words[key].casefold() == _NONE:
             words[key] = ""

@@ -10,6 +10,7 @@ from ....core.screen import Rect
 from ...web.newsroom import PageRequest
 from ...web.view import View
 from ..creatives import creative_spec, fitted_px
+from ..layers import centred, moved
 from ..surrounds import Surround, photograph
 from .captions import PostText
 from .posts import Post
@@ -31,9 +32,7 @@ class LaidPost(NamedTuple):
         # Rounding must not leave a dark hairline beside a card that has the post's shape.
         if width * height > 0.99 * media.width * media.height:
             width, height = round(media.width), round(media.height)
-        return Rect(
-            media.x + (media.width - width) // 2, media.y + (media.height - height) // 2, width, height
-        )
+        return centred((width, height), media)
 
 
 class FeedLayout(NamedTuple):
@@ -48,8 +47,7 @@ class FeedLayout(NamedTuple):
     @property
     def window(self) -> Rect:
         """Where the posts move, on the screen in CSS pixels."""
-        x, y, width, height = self.app.parts["window"]
-        return Rect(self.view.viewport.x + x, self.view.viewport.y + y, width, height)
+        return moved(self.app.parts["window"], self.view.viewport.x, self.view.viewport.y)
 
     def surrounds(self, order: Sequence[str]) -> list[Surround]:
         return [self.app, *(self.posts[post].surround for post in order), self.end]
@@ -64,13 +62,16 @@ def lay_out(
     posts: Sequence[Post],
     words: Mapping[str, PostText],
 ) -> FeedLayout:
-    """`request` makes an order for site/feed.js from keywords."""
+    """`request` makes a request to site/feed.js from keywords."""
     texts = block.texts.model_dump(exclude={"instructions", "how_to_scroll", "how_to_drag", "how_to_swipe"})
     look = {"style": block.style, "texts": texts}
     markups = [_markup(post, words[post.id]) for post in posts]
     pieces = [{"piece": "app"}, {"piece": "end"}, *({"piece": "post", "post": one} for one in markups)]
     app, end, *surrounds = photograph(study, view, program, [request(**look, **piece) for piece in pieces])
-    laid = {one.post.id: one for one in map(LaidPost, posts, surrounds, markups)}
+    laid = {
+        post.id: LaidPost(post, surround, markup)
+        for post, surround, markup in zip(posts, surrounds, markups, strict=True)
+    }
     return FeedLayout(view, app, laid, end, look)
 
 

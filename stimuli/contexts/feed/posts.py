@@ -39,11 +39,13 @@ def feed_posts(block: FeedBlock) -> list[Post]:
     taken: dict[str, Post] = {}
     for post in posts:
         for name in {post.cards[0].carousel, *(card.name for card in post.cards)} - {""}:
-            if (other := taken.setdefault(name.casefold(), post)) is not post:
+            other = taken.setdefault(name.casefold(), post)
+            if other is not post:
                 raise UserError(f"{other.path} and {post.path} are both called '{name}'. Rename one.")
     ad_paths = {post.path for post in posts if post.is_ad}
     for post in posts:
-        if not post.is_ad and (both := ad_paths & {post.path, *(card.source[0] for card in post.cards)}):
+        both = ad_paths & {post.path, *(card.source[0] for card in post.cards)}
+        if both and not post.is_ad:
             raise UserError(
                 f"{min(both)} is both an ad and an ordinary post of '{block.name}'. "
                 "Keep the ads' folder beside that of the posts, not within it."
@@ -56,7 +58,7 @@ def _posts(block: FeedBlock, places: Sequence[Path], use: Use, start: str) -> It
         singles = find_creatives(block, [place], use, start)
         posts = [Post(one.name.removeprefix(start), one.source[0], [one]) for one in singles]
         inside = place.iterdir() if place.is_dir() else ()
-        folders = [path for path in inside if path.is_dir() and path.name[0] not in "._"]
+        folders = [path for path in inside if path.is_dir() and not path.name.startswith((".", "_"))]
         posts += [_carousel(block, folder, use, start) for folder in folders]
         yield from sorted(posts, key=lambda post: natural_key(post.name))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ....core.screen import Rect
 from ...stimulus import VideoStimulus
-from ..layers import PLAYING_SHARE, scene_layer, share_in
+from ..layers import PLAYING_SHARE, moved, scene_layer, share_in
 from .layout import POST_REGIONS, FeedLayout, LaidPost
 
 _SLIDE_S = 0.28
@@ -19,9 +19,13 @@ class Slider:
     """Shows one of several slides, and glides to another. As site/slider.js, without the dragging."""
 
     def __init__(self, count: int, step_px: float) -> None:
-        self.count, self.step_px = count, step_px
-        self.index, self.offset = 0, 0.0
-        self._from, self._since_s = 0.0, 0.0
+        self.count = count
+        self.step_px = step_px
+        self.index = 0
+        self.offset = 0.0
+        # Where and when the latest glide began.
+        self._from = 0.0
+        self._since_s = 0.0
 
     @property
     def is_moving(self) -> bool:
@@ -29,21 +33,20 @@ class Slider:
 
     def go(self, by: int, time_s: float) -> None:
         self.index = min(max(self.index + by, 0), self.count - 1)
-        self._from, self._since_s = self.offset, time_s
+        self._from = self.offset
+        self._since_s = time_s
 
     def step(self, time_s: float) -> None:
-        left = (1 - min((time_s - self._since_s) / _SLIDE_S, 1)) ** 3
+        progress = min((time_s - self._since_s) / _SLIDE_S, 1)
+        share_to_go = (1 - progress) ** 3
         goal = self.index * self.step_px
-        self.offset = goal + round((self._from - goal) * left)
-
-
-def _moved(rect: Rect, right: float, down: float) -> Rect:
-    return rect._replace(x=rect.x + right, y=rect.y + down)
+        self.offset = goal + round((self._from - goal) * share_to_go)
 
 
 class VirtualFeed:
     def __init__(self, layout: FeedLayout, order: Sequence[str]) -> None:
-        self._layout, self._window = layout, layout.window
+        self._layout = layout
+        self._window = layout.window
         self._posts = [layout.posts[post] for post in order]
         self._tops = [0, *accumulate(post.surround.size[1] for post in self._posts)]
         self._carousels = {
@@ -53,19 +56,24 @@ class VirtualFeed:
         is_swiped = layout.look["style"] == "shorts"
         self._swiping = Slider(len(order) + 1, layout.end.size[1]) if is_swiped else None
         cards = [card for post in self._posts for card in post.post.cards]
+        self._post_of = {card.id: laid.post for laid in self._posts for card in laid.post.cards}
         self._sizes_px = {card.id: card.size_px for card in cards}
         self._lengths_s = {
             card.id: card.video.duration_s for card in cards if isinstance(card, VideoStimulus)
         }
         self._played_s = dict.fromkeys(self._lengths_s, 0.0)
         self._playing: list[str] = []
-        self._scroll, self._time_s = 0.0, 0.0
+        self._scroll = 0.0
+        self._time_s = 0.0
         self.done = False
         self.events: list[tuple[str, dict[str, Any]]] = []
 
     @property
     def _sliders(self) -> list[Slider]:
-        return [*self._carousels.values(), *filter(None, [self._swiping])]
+        sliders = list(self._carousels.values())
+        if self._swiping:
+            sliders.append(self._swiping)
+        return sliders
 
     @property
     def is_moving(self) -> bool:
@@ -80,9 +88,7 @@ class VirtualFeed:
 
     def click(self, region: str, stimulus: str) -> str | None:
         """The simulated participant clicks a card only on its arrow, and the actions only on the heart."""
-        post = next(
-            (one.post for one in self._posts if stimulus in [card.id for card in one.post.cards]), None
-        )
+        post = self._post_of.get(stimulus)
         if region == "finish":
             self.done = True
             self.events.append(("finished", {}))
@@ -99,7 +105,8 @@ class VirtualFeed:
     def step(self, time_s: float) -> list[dict[str, Any]]:
         for video in self._playing:
             self._played_s[video] += time_s - self._time_s
-        self._time_s, self._playing = time_s, []
+        self._time_s = time_s
+        self._playing = []
         for slider in self._sliders:
             slider.step(time_s)
         layout, window = self._layout, self._window
@@ -110,26 +117,29 @@ class VirtualFeed:
             if share_in(rect, window):
                 layers += self._post_layers(post, rect)
         end = Rect(window.x, window.y + self._tops[-1] - scroll, *layout.end.size)
-        for region, rect in (("", end), ("finish", _moved(layout.end.parts["finish"], end.x, end.y))):
+        for region, rect in (("", end), ("finish", moved(layout.end.parts["finish"], end.x, end.y))):
             if share_in(rect, window):
                 layers.append(scene_layer(layout.end.id, rect, window, region))
         return layers
 
     def _post_layers(self, post: LaidPost, rect: Rect) -> list[dict[str, Any]]:
-        window, carousel, surround = self._window, self._carousels[post.post.id], post.surround
+        window = self._window
+        carousel = self._carousels[post.post.id]
+        surround = post.surround
         layers = [] if self._swiping else [scene_layer(surround.id, rect, window)]
-        clip = _moved(surround.parts["media"], rect.x, rect.y).intersect(window)
+        clip = moved(surround.parts["media"], rect.x, rect.y).intersect(window)
         for at, card in enumerate(post.post.cards):
-            place = _moved(post.card_rect(at), rect.x + at * carousel.step_px - carousel.offset, rect.y)
+            place = moved(post.card_rect(at), rect.x + at * carousel.step_px - carousel.offset, rect.y)
             share = share_in(place, clip)
             if share or at == carousel.index:
-                layers.append(scene_layer(card.id, place, clip) | {"size": self._sizes_px[card.id]})
+                layer = scene_layer(card.id, place, clip) | {"size": self._sizes_px[card.id]}
                 if card.id in self._lengths_s:
-                    layers[-1]["media_time_s"] = self._played_s[card.id] % self._lengths_s[card.id]
+                    layer["media_time_s"] = self._played_s[card.id] % self._lengths_s[card.id]
                     if share >= PLAYING_SHARE:
                         self._playing.append(card.id)
+                layers.append(layer)
         for name, part in surround.parts.items():
-            place = _moved(part, rect.x, rect.y)
+            place = moved(part, rect.x, rect.y)
             if name in POST_REGIONS and share_in(place, window):
                 if self._swiping:
                     layers.append(scene_layer(surround.id, rect, place.intersect(window)))

@@ -13,10 +13,12 @@ from ...stimulus import VideoStimulus
 from ...web.newsroom import PageRequest
 from ...web.view import View
 from ..creatives import creative_spec, fitted_px
+from ..layers import centred, moved
 from ..surrounds import Surround, photograph
 
 # From the picture's right and bottom edges to the button, on the desktop and on the phone.
-_INSET_PX, _PHONE_INSET_PX = 24, 8
+_INSET_PX = 24
+_PHONE_INSET_PX = 8
 
 
 class Insertion(NamedTuple):
@@ -39,19 +41,19 @@ class PlayerLayout(NamedTuple):
     words: dict[str, Any]
 
     @property
+    def buttons(self) -> list[Surround]:
+        return [self.skip, *self.countdowns] if self.skip else []
+
+    @property
     def surrounds(self) -> list[Surround]:
-        return [self.page, *([self.skip] if self.skip else []), *self.countdowns]
+        return [self.page, *self.buttons]
 
     def part(self, name: str) -> Rect:
-        x, y, width, height = self.page.parts[name]
-        return Rect(self.view.viewport.x + x, self.view.viewport.y + y, width, height)
+        return moved(self.page.parts[name], self.view.viewport.x, self.view.viewport.y)
 
     def video_rect(self, video: VideoStimulus) -> Rect:
         stage = self.part("stage")
-        width, height = fitted_px(video, stage[2:])
-        return Rect(
-            stage.x + (stage.width - width) // 2, stage.y + (stage.height - height) // 2, width, height
-        )
+        return centred(fitted_px(video, (stage.width, stage.height)), stage)
 
     def button_rect(self, button: Surround) -> Rect:
         stage = self.part("stage")
@@ -73,13 +75,14 @@ def lay_out(
     texts = block.texts
     words = texts.model_dump(include={"site", "channel", "advertisement"})
     words["title"] = texts.title or programme.path.stem
-    orders = [request(words=words), *(request(button=label) for label in _button_labels(block))]
-    page, *buttons = photograph(study, view, program, orders)
-    for button, label in zip(buttons, _button_labels(block), strict=True):
+    labels = _button_labels(block)
+    requests = [request(words=words), *(request(button=label) for label in labels)]
+    page, *buttons = photograph(study, view, program, requests)
+    for button, label in zip(buttons, labels, strict=True):
         if button.size[0] > page.parts["stage"].width / 2:
             raise UserError(f"{study.place_of(block)}: '{label}' would cover half of the ad. Shorten it.")
-    skip, *countdowns = buttons or [None]
-    return PlayerLayout(view, page, skip, list(filter(None, countdowns)), words)
+    skip = buttons[0] if buttons else None
+    return PlayerLayout(view, page, skip, buttons[1:], words)
 
 
 def _button_labels(block: PlayerBlock) -> list[str]:
@@ -104,7 +107,7 @@ def player_spec(
         rect = layout.video_rect(one)
         return {"creative": creative_spec(study, files, one, rect[2:], layout.view.scale), "rect": rect}
 
-    buttons = zip(layout.surrounds[1:], _button_labels(block), strict=True)
+    buttons = zip(layout.buttons, _button_labels(block), strict=True)
     return {
         "words": layout.words,
         "page_id": layout.page.id,

@@ -5,9 +5,7 @@ It is measured once, so simulated cohorts and replays need no browser. Lengths a
 
 import io
 import json
-import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,13 +17,15 @@ from ....configs.blocks.page import PageBlock
 from ....configs.study import Study
 from ....core.cached import read_cached_json
 from ....core.errors import UserError
-from ....core.files import replace_text, replacing
+from ....core.files import replace_text
 from ....core.progress import track
 from ....core.screen import Rect
+from ...browser import in_own_thread
 from ...examples.brands import font
-from ...shown.store import content_hash, digest
+from ...shown.store import content_hash, copy_file, digest
 from ...web.newsroom import GUEST, ORIGIN, PageRequest, unseen_newsroom
 from ...web.view import View
+from ..layers import moved
 from ..surrounds import Surround, cache_surround, cached_picture, is_cached, site_code
 from .request import require_short
 from .source import cached_path
@@ -34,8 +34,9 @@ from .watchdog import refusing_frozen_scripts
 if TYPE_CHECKING:
     from playwright.sync_api import Page as Tab
 
-# The first is that of site/saved.css.
-_BLANK, _MARK = "#f1f2f4", "#68737d"
+# An empty slot, as in site/saved.css, and its outline and name.
+_BLANK = "#f1f2f4"
+_MARK = "#68737d"
 _POSE = "pose => import('/contexts/site/saved.js').then((module) => module.pose(pose))"
 
 
@@ -53,7 +54,8 @@ class Piece(NamedTuple):
 
     def at(self, scroll: float) -> Rect:
         """From the corner of the page."""
-        return self.rect._replace(y=self.rect.y + round(float(np.interp(scroll, *np.transpose(self.track)))))
+        scrolls, carried = np.transpose(self.track)
+        return moved(self.rect, 0, round(float(np.interp(scroll, scrolls, carried))))
 
 
 class SavedLayout(NamedTuple):
@@ -82,15 +84,19 @@ class SavedLayout(NamedTuple):
 def _known(study: Study, record: Path) -> SavedLayout | None:
     if not (data := read_cached_json(record)):
         return None
-    page = Surround(
-        data["id"], tuple(data["size"]), {name: Rect(*data[name]) for name in ("sheet", "finish")}
-    )
-    slots, floating = (
-        [Piece(one["name"], Rect(*one["rect"]), one["track"], one["level"]) for one in data[kind]]
-        for kind in ("slots", "floating")
-    )
+
+    def pieces(kind: str) -> list[Piece]:
+        return [Piece(one["name"], Rect(*one["rect"]), one["track"], one["level"]) for one in data[kind]]
+
+    parts = {name: Rect(*data[name]) for name in ("sheet", "finish")}
     layout = SavedLayout(
-        page, data["overview"], data["drawing"], slots, floating, data["missing"], data["is_walled"]
+        page=Surround(data["id"], tuple(data["size"]), parts),
+        overview=data["overview"],
+        drawing=data["drawing"],
+        slots=pieces("slots"),
+        floating=pieces("floating"),
+        missing=data["missing"],
+        is_walled=data["is_walled"],
     )
     pictures = [layout.drawing, *(one.id for one in layout.surrounds)]
     return layout if all(is_cached(study, one) for one in pictures) else None
@@ -101,22 +107,19 @@ def offer_for_drawing(study: Study, block: PageBlock, layout: SavedLayout) -> No
     source = cached_picture(study, layout.drawing)
     path = cached_path(study, block, ".png")
     if not path.is_file() or content_hash(study, path) != content_hash(study, source):
-        with replacing(path) as temporary:
-            shutil.copyfile(source, temporary)
+        copy_file(source, path)
 
 
 def lay_out(
-    study: Study, block: PageBlock, view: View, program: Path | None, order: PageRequest
+    study: Study, block: PageBlock, view: View, program: Path | None, request: PageRequest
 ) -> SavedLayout:
     """The browser starts only if the page, its settings or the screen have changed."""
-    key = digest(
-        site_code(), order.spec, [(name, content_hash(study, one)) for name, one in order.files.items()]
-    )
+    hashes = [(name, content_hash(study, path)) for name, path in request.files.items()]
+    key = digest(site_code(), request.spec, hashes)
     record = cached_path(study, block, f"-{key[:20]}.json")
-    if not (layout := _known(study, record)):
-        # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
-        with ThreadPoolExecutor(1) as thread:
-            data = thread.submit(_measure, study, block, view, program, order).result()
+    layout = _known(study, record)
+    if layout is None:
+        data = in_own_thread(lambda: _measure(study, block, view, program, request))
         replace_text(record, json.dumps(data))
         layout = _known(study, record)
     assert layout
@@ -124,7 +127,7 @@ def lay_out(
 
 
 def _measure(
-    study: Study, block: PageBlock, view: View, program: Path | None, order: PageRequest
+    study: Study, block: PageBlock, view: View, program: Path | None, request: PageRequest
 ) -> dict[str, Any]:
     from playwright.sync_api import Error
 
@@ -133,14 +136,14 @@ def _measure(
         tab = newsroom.tab
         if block.scripts:
             watching.enter_context(refusing_frozen_scripts(tab, study.place_of(block)))
-        tab.on("requestfailed", lambda request: missing.append(request.url.removeprefix(ORIGIN + GUEST)))
+        tab.on("requestfailed", lambda failed: missing.append(failed.url.removeprefix(ORIGIN + GUEST)))
         try:
-            newsroom.build(order)
+            newsroom.build(request)
         except Error as error:
             reason = error.message.splitlines()[0].rpartition("Error: ")[2]
             raise UserError(f"{study.place_of(block)}: {reason}") from error
         data = tab.evaluate("site.layout()")
-        require_short(block, data["sheet"][3])
+        require_short(block, Rect(*data["sheet"]).height)
         floating = [_floating_picture(tab, view, piece) for piece in data["floating"]]
         whole = _page_picture(tab, view, data["size"])
     for piece, picture in zip(data["floating"], floating, strict=True):
@@ -152,7 +155,8 @@ def _cache_pictures(
     study: Study, block: PageBlock, data: dict[str, Any], bare: Image.Image, floating: list[Image.Image]
 ) -> dict[str, str]:
     """The page as it scrolls, the page at rest with its slots marked, and the one that slots are drawn on."""
-    scrolling, at_rest = bare.copy(), bare
+    scrolling = bare.copy()
+    at_rest = bare
     for piece, picture in zip(data["floating"], floating, strict=True):
         at_rest.alpha_composite(picture, _box(piece["rect"])[:2])
     drawn = [slot for slot in data["slots"] if slot["name"] not in {one.name for one in block.slots}]
@@ -204,5 +208,6 @@ def _page_picture(tab: "Tab", view: View, size: list[float]) -> Image.Image:
 def _floating_picture(tab: "Tab", view: View, piece: dict[str, Any]) -> Image.Image:
     x, y, width, height = map(round, piece["rect"])
     picture, reached = _window(tab, view, piece["best_scroll"], piece["index"])
-    top = round(Piece("", Rect(x, y, width, height), piece["track"], 0).at(reached).y) - reached
+    on_page = Piece("", Rect(x, y, width, height), piece["track"], level=0).at(reached)
+    top = round(on_page.y) - reached
     return picture.crop((x, top, x + width, top + height))

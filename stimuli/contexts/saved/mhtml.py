@@ -53,7 +53,8 @@ def _rewritten(path: Path) -> dict[str, bytes]:
     names = [f"{number}{_SUFFIXES.get(part.get_content_type(), '')}" for number, part in enumerate(parts)]
     by_address = {}
     for name, part in zip(names, parts, strict=True):
-        for address in filter(None, (_location(part), f"cid:{str(part.get('Content-ID', '')).strip('<> ')}")):
+        content_id = str(part.get("Content-ID", "")).strip("<> ")
+        for address in filter(None, (_location(part), f"cid:{content_id}")):
             by_address.setdefault(unquote(address), name)
     contents = {}
     for name, part in zip(names, parts, strict=True):
@@ -61,9 +62,8 @@ def _rewritten(path: Path) -> dict[str, bytes]:
         if name.endswith((".html", ".css")):
             # A style sheet that was part of the page has no address, and counts from the page's.
             base = _location(part) if "://" in _location(part) else _location(parts[0])
-            content = _relinked(content.decode(_BYTES), base, by_address, name.endswith(".html")).encode(
-                _BYTES
-            )
+            text = _relinked(content.decode(_BYTES), base, by_address, is_html=name.endswith(".html"))
+            content = text.encode(_BYTES)
         contents[name] = content
     return contents
 
@@ -77,7 +77,8 @@ def _relinked(text: str, base: str, by_address: dict[str, str], is_html: bool) -
         written = address.encode(_BYTES).decode("utf-8", "replace").strip()
         with suppress(ValueError):  # what is no address stays as it is
             whole, fragment = urldefrag(urljoin(base, html.unescape(written) if is_html else written))
-            if written and not written.startswith("#") and (name := by_address.get(unquote(whole))):
+            name = by_address.get(unquote(whole))
+            if name and written and not written.startswith("#"):
                 return f"{name}#{address.partition('#')[2]}" if fragment else name
         return address
 

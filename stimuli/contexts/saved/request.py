@@ -11,6 +11,7 @@ from ....core.screen import Rect
 from ...ids import block_prefix
 from ...shown.earlier import study_regions
 from ...still.pages import cache_exact
+from ...stimulus import StillStimulus
 from ...web.newsroom import GUEST, ORIGIN
 from ...web.view import View
 from .source import is_screenshot, page_picture, picture_name, saved_files
@@ -30,40 +31,43 @@ class SavedPage(NamedTuple):
 
 
 def saved_page(study: Study, block: PageBlock, view: View) -> SavedPage:
-    width_px = _width_px(study, block, view)
-    picture = page_picture(study, block)
+    screenshot = page_picture(study, block) if is_screenshot(block) else None
+    width_px = _width_px(study, block, view, screenshot)
     scale = 1.0
-    if picture and is_screenshot(block):
+    # Any page but a screenshot is as high as it turns out to be.
+    height_px = None
+    if screenshot:
         if block.hide or block.scripts or any(slot.selector for slot in block.slots):
             raise UserError(
                 f"{study.place_of(block)}: a screenshot has no elements, so it takes no selector, hide or "
                 "scripts. Give each slot a rect_px, or draw it in the region editor."
             )
-        scale = width_px / picture.size_px[0]
-        require_short(block, height_px := scale * picture.size_px[1])
+        scale = width_px / screenshot.size_px[0]
+        height_px = scale * screenshot.size_px[1]
+        require_short(block, height_px)
         size_px = round(width_px * view.scale), round(height_px * view.scale)
-        copy = cache_exact(picture.page, size_px, study.cache_folder)
+        copy = cache_exact(screenshot.page, size_px, study.cache_folder)
         entry, files = "index.html", {"index.html": _AROUND_A_SCREENSHOT, "page.png": copy}
     else:
         entry, files = saved_files(study, block)
     slots = [slot.model_dump() for slot in block.slots]
-    for slot in (slot for slot in slots if slot["rect_px"]):
-        slot["rect_px"] = [round(scale * value) for value in slot["rect_px"]]
+    for slot in slots:
+        if slot["rect_px"]:
+            slot["rect_px"] = [round(scale * value) for value in slot["rect_px"]]
     spec = {
         "url": f"/{GUEST}{quote(entry)}",
         "width_px": width_px,
         "scripts": block.scripts,
         "hide": block.hide,
         "slots": slots,
-        # Of a screenshot. Any other page is as high as it turns out to be.
-        "height_px": scale * picture.size_px[1] if picture and is_screenshot(block) else None,
+        "height_px": height_px,
         "drawn": drawn_slots(study, block),
         "finish": block.texts.finish,
     }
     return SavedPage(spec, {GUEST + name: path for name, path in files.items()}, _headers(block))
 
 
-def _width_px(study: Study, block: PageBlock, view: View) -> int:
+def _width_px(study: Study, block: PageBlock, view: View, screenshot: StillStimulus | None) -> int:
     room_px = round(view.viewport.width)
     if view.phone:
         return room_px
@@ -71,8 +75,8 @@ def _width_px(study: Study, block: PageBlock, view: View) -> int:
         raise UserError(
             f"{study.place_of(block)}: the window is {room_px} pixels wide. Lower width_px or scale."
         )
-    picture = page_picture(study, block) if is_screenshot(block) else None
-    return block.width_px or min(round(picture.size_px[0]) if picture else _USUAL_WIDTH_PX, room_px)
+    natural_px = round(screenshot.size_px[0]) if screenshot else _USUAL_WIDTH_PX
+    return block.width_px or min(natural_px, room_px)
 
 
 def require_short(block: PageBlock, height_px: float) -> None:
@@ -88,8 +92,11 @@ def drawn_slots(study: Study, block: PageBlock) -> list[dict[str, Any]]:
     marked = study_regions(study).stimuli
     name = picture_name(block)
     marking = marked.get(block_prefix(block.name) + name) or marked.get(name)
-    slots, taken = [], {slot.name.casefold() for slot in block.slots}
-    for region in marking.regions if marking else ():
+    if marking is None:
+        return []
+    slots = []
+    taken = {slot.name.casefold() for slot in block.slots}
+    for region in marking.regions:
         if region.shape != "rectangle" or region.keyframes:
             raise UserError(f"'{region.name}' on {name} is a slot for an ad, so draw it as a rectangle.")
         if region.name.casefold() in taken:
@@ -97,14 +104,14 @@ def drawn_slots(study: Study, block: PageBlock) -> list[dict[str, Any]]:
                 f"Two slots of '{block.name}' are called '{region.name}'. Rename the one on {name}."
             )
         taken.add(region.name.casefold())
-        (left, right), (top, bottom) = (sorted(axis) for axis in zip(*region.points, strict=True))
-        box = Rect(left, top, right - left, bottom - top).intersect(Rect(0, 0, 1, 1))
+        (x1, y1), (x2, y2) = region.points
+        box = Rect(min(x1, x2), min(y1, y2), abs(x2 - x1), abs(y2 - y1)).intersect(Rect(0, 0, 1, 1))
         slots.append({"name": region.name, "box": box})
     return slots
 
 
 def _headers(block: PageBlock) -> dict[str, str]:
-    """The first of three walls. Newsroom answers only from `files`, and the browser can look nothing up."""
+    """Keeps the page to its own files. Newsroom also serves no others, and the browser resolves no name."""
     own = f"{ORIGIN}{GUEST} data: blob: 'unsafe-inline'"
     rules = [
         f"default-src {own}",

@@ -15,7 +15,8 @@ from ...still.pages import IMAGE_SUFFIXES, find_pages
 from ...stimulus import StillStimulus
 from .mhtml import MHTML_SUFFIXES, unpack
 
-MAX_FILES, MAX_BYTES = 3000, 300_000_000
+MAX_FILES = 3000
+MAX_BYTES = 300_000_000
 _HTML_SUFFIXES = (".html", ".htm")
 
 
@@ -85,7 +86,9 @@ def _entry(folder: Path) -> Path:
 
 def _files_within(study: Study, folder: Path) -> dict[str, Path]:
     """A link that leads out of the folder is passed over, and so is whatever is hidden."""
-    root, files, size_bytes = folder.resolve(), {}, 0
+    root = folder.resolve()
+    files = {}
+    size_bytes = 0
     if study.folder.resolve().is_relative_to(root):
         raise UserError(
             f"A saved page may read its whole folder, and {folder} holds the study with its recordings. "

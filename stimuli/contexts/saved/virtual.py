@@ -7,14 +7,15 @@ from ....core.screen import Rect
 from ...stimulus import Stimulus, VideoStimulus
 from ...web.view import View
 from ..creatives import fitted_px
-from ..layers import PLAYING_SHARE, scene_layer, share_in
+from ..layers import PLAYING_SHARE, centred, scene_layer, share_in
 from .layout import Piece, SavedLayout
 
 
 class VirtualSavedPage:
     def __init__(self, layout: SavedLayout, view: View, ads: Mapping[str, Stimulus]) -> None:
         """`ads` are by the name of the slot."""
-        self._layout, self._window = layout, view.viewport
+        self._layout = layout
+        self._window = view.viewport
         self._ads = {slot.name: ads[slot.name] for slot in layout.slots if slot.name in ads}
         videos = [one for one in ads.values() if isinstance(one, VideoStimulus)]
         self._lengths_s = {one.id: one.video.duration_s for one in videos}
@@ -43,30 +44,30 @@ class VirtualSavedPage:
     def step(self, time_s: float) -> list[dict[str, Any]]:
         for video in self._playing:
             self._played_s[video] = (self._played_s[video] + time_s - self._time_s) % self._lengths_s[video]
-        self._time_s, self._playing = time_s, set()
+        self._time_s = time_s
+        self._playing = set()
         layout, page = self._layout, self._layout.page
         sheet = self._on_screen(page.parts["sheet"]).intersect(self._window)
         # The saved page stops scrolling when the button under it comes into view.
         scroll = min(self._scroll, page.parts["sheet"].height - self._window.height)
         pieces = [
-            (one.level, 0, scene_layer(one.name, self._on_screen(one.at(scroll)), sheet))
+            (one.level, scene_layer(one.name, self._on_screen(one.at(scroll)), sheet))
             for one in layout.floating
         ]
-        pieces += [
-            (one.level, 1, self._ad(one, scroll, sheet)) for one in layout.slots if one.name in self._ads
-        ]
+        pieces += [(one.level, self._ad(one, scroll, sheet)) for one in layout.slots if one.name in self._ads]
+        # The sort is stable, so an ad stays above what floats at its own level.
+        pieces.sort(key=lambda piece: piece[0])
         layers = [
             scene_layer(page.id, self._on_screen(Rect(0, 0, *page.size)), self._window),
-            *(layer for _, _, layer in sorted(pieces, key=lambda piece: piece[:2])),
+            *(layer for _, layer in pieces),
             scene_layer(page.id, self._on_screen(page.parts["finish"]), self._window, "finish"),
         ]
         return [layer for layer in layers if share_in(layer["rect"], layer["clip"])]
 
     def _ad(self, slot: Piece, scroll: float, sheet: Rect) -> dict[str, Any]:
-        ad, (x, y, across, down) = self._ads[slot.name], slot.at(scroll)
-        width, height = fitted_px(ad, (across, down))
-        rect = Rect(x + (across - width) // 2, y + (down - height) // 2, width, height)
-        on_screen = self._on_screen(rect)
+        ad = self._ads[slot.name]
+        room = slot.at(scroll)
+        on_screen = self._on_screen(centred(fitted_px(ad, (room.width, room.height)), room))
         layer: dict[str, Any] = scene_layer(ad.id, on_screen, sheet) | {"size": ad.size_px}
         if ad.id in self._played_s:
             layer["media_time_s"] = self._played_s[ad.id]
