@@ -12,15 +12,23 @@ from numpy.typing import NDArray
 
 from .edges import climb, fill_directions
 from .pyramid import Pyramid
-from .sought import ScaledPicture, Sought, distance_from, gradients_of
+from .sought import MARGIN_PX, ScaledPicture, Sought, distance_from, gradients_of
 
 # The picture is compared at its size in the frame, or at this area's side if it is larger there.
-_FINE_PX, _COARSE_PX, _LEAST_LONG_PX = 72, 30, 24
-_TILES, _ONE_WAY_DISCOUNT = 24, 0.9
+_FINE_PX = 72
+_COARSE_PX = 30
+_LEAST_LONG_PX = 24
+# Likeness is measured in about this many tiles. Edges that all run one way lose this share of their weight.
+_TILES = 24
+_ONE_WAY_DISCOUNT = 0.9
+# Around the picture, in the model's pixels: the room for fitting it, and for finding it after it has moved.
+_FITTING_MARGIN_PX = 8
+_NEARBY_PX = 48
 # So much of the picture has to be uncovered.
 _LEAST_VISIBLE = 0.67
 # One side of it may be this many times as foreshortened as the other, and this much nearer.
-_MOST_FORESHORTENED, _MOST_NEARER = 2.2, 0.6
+_MOST_FORESHORTENED = 2.2
+_MOST_NEARER = 0.6
 
 
 class Sighting(NamedTuple):
@@ -67,8 +75,10 @@ def _local_axes(sought: Sought, placement: NDArray) -> NDArray:
 
 
 def _model_for(sought: Sought, placement: NDArray, side_px: int) -> ScaledPicture:
+    """The picture at its size in the frame, with at most the area of a square of this side."""
     long_px = np.sqrt(abs(np.linalg.det(_local_axes(sought, placement))))
-    return sought.model(np.clip(long_px, _LEAST_LONG_PX, side_px / np.sqrt(sought.size_at(1).prod())))
+    most_long_px = side_px / np.sqrt(sought.size_at(1).prod())
+    return sought.model(np.clip(long_px, _LEAST_LONG_PX, most_long_px))
 
 
 def _rectified(
@@ -77,7 +87,8 @@ def _rectified(
     """The frame as it looks with the picture upright at the model's size, and its middle as a pose."""
     width, height = np.add(model.size_px, 2 * margin_px).tolist()
     middle = shifted((width - 1) / 2, (height - 1) / 2)
-    to_frame = placement @ np.diag([*1 / np.array(model.size_px), 1]) @ np.linalg.inv(middle)
+    from_model = np.diag([1 / model.size_px[0], 1 / model.size_px[1], 1])
+    to_frame = placement @ from_model @ np.linalg.inv(middle)
     return frame.warped(to_frame, (width, height)), middle
 
 
@@ -93,15 +104,18 @@ def fitted(sought: Sought, frame: Pyramid, placement: NDArray, thorough: bool = 
 
     `thorough` also starts from stretched and tilted ones, as a letter may have caught on its neighbour.
     """
+    # A small picture has one model for both sides, and is fitted once.
     sizes = {_model_for(sought, placement, side_px).size_px: side_px for side_px in (_COARSE_PX, _FINE_PX)}
     for side_px in sizes.values():
         model = _model_for(sought, placement, side_px)
-        patch, middle = _rectified(frame, model, placement, 8)
+        patch, middle = _rectified(frame, model, placement, _FITTING_MARGIN_PX)
         field = field_of(sought, patch)
         moves = moves_of(model.size_px)
         poses = [middle.copy()]
         if thorough:
-            nudges = [*moves[2:], moves[3] + moves[0], moves[3] - moves[0]]
+            shift, stretch = moves[0], moves[3]
+            # Each change of shape, and a stretch that holds the left or the right edge in place.
+            nudges = [*moves[2:], stretch + shift, stretch - shift]
             poses += [middle + step_px * middle @ nudge for nudge in nudges for step_px in (-2.5, 2.5)]
         scores = [climb(field, model.points, pose, moves, np.array([1, 0.5, 0.25])) for pose in poses]
         placement = _placed(model, placement, middle, poses[np.argmax(scores)])
@@ -119,8 +133,8 @@ def nearby(sought: Sought, frame: Pyramid, placement: NDArray) -> NDArray:
     # Without its tilt, which would put the horizon into so large a patch.
     flat = np.eye(3)
     flat[:2] = np.c_[_local_axes(sought, placement) * sought.size_at(1), placement[:2, 2]]
-    model, reach_px = _model_for(sought, placement, _COARSE_PX), 48
-    patch, _ = _rectified(frame, model, flat, reach_px + 2)
+    model = _model_for(sought, placement, _COARSE_PX)
+    patch, _ = _rectified(frame, model, flat, _NEARBY_PX + MARGIN_PX)
     field = field_of(sought, patch).astype(np.float32) - 128
     wanted = model.gradients * model.is_own[..., None]
     wanted = wanted / (np.linalg.norm(wanted, axis=-1, keepdims=True) + 100)
@@ -128,8 +142,10 @@ def nearby(sought: Sought, frame: Pyramid, placement: NDArray) -> NDArray:
         cv2.matchTemplate(field[plane, axis], np.ascontiguousarray(wanted[plane, ..., axis]), cv2.TM_CCORR)
         for plane, axis in np.ndindex(field.shape[:2])
     )
-    shift = np.subtract(cv2.minMaxLoc(np.asarray(fit))[3], reach_px) / model.size_px
-    return shifted(*flat[:2, :2] @ shift) @ placement
+    _, _, _, best_px = cv2.minMaxLoc(np.asarray(fit))
+    shift = np.subtract(best_px, _NEARBY_PX) / model.size_px
+    x, y = flat[:2, :2] @ shift
+    return shifted(x, y) @ placement
 
 
 def _is_possible(sought: Sought, placement: NDArray) -> bool:
@@ -142,7 +158,7 @@ def _is_possible(sought: Sought, placement: NDArray) -> bool:
 def likeness(sought: Sought, frame: Pyramid, placement: NDArray) -> float:
     """The correlation of the two pictures' gradients, tile by tile, where nothing may be covering it."""
     model = _model_for(sought, placement, _FINE_PX)
-    patch, _ = _rectified(frame, model, placement, 2)
+    patch, _ = _rectified(frame, model, placement, MARGIN_PX)
     seen = np.array([gradients_of(distance_from(patch, colour)) for colour in sought.colours])
     seen, wanted = (_compressed(one) * model.is_own[..., None] for one in (seen, model.gradients))
     columns = int(np.clip(round(np.sqrt(_TILES * sought.aspect)), 1, _TILES))
@@ -159,7 +175,9 @@ def likeness(sought: Sought, frame: Pyramid, placement: NDArray) -> float:
     one_way = np.hypot(2 * by_tile(across, across) - energy, 2 * by_tile(across, down))
     weights = energy - _ONE_WAY_DISCOUNT * one_way
     orders = _uncovering_orders(grid)
-    counted = np.minimum(np.cumsum(weights[orders], axis=1) / (_LEAST_VISIBLE * weights.sum() + 1e-6), 1)
+    # In each order, tiles count until they make up the share that has to be visible.
+    least_weight = _LEAST_VISIBLE * weights.sum() + 1e-6
+    counted = np.minimum(np.cumsum(weights[orders], axis=1) / least_weight, 1)
     # Squared, so that one wrong letter weighs more than a blur over all of them.
     misfit = ((1 - correlation[orders]) ** 2 * np.diff(counted, prepend=0)).sum(axis=1)
     # Few pixels are alike by chance.
@@ -170,7 +188,10 @@ def likeness(sought: Sought, frame: Pyramid, placement: NDArray) -> float:
 @cache
 def _uncovering_orders(grid: tuple[int, int]) -> NDArray:
     """For each way of being covered, from a side or across the middle: the tiles, the last covered first."""
-    y, x = (np.indices(grid[::-1]).reshape(2, -1) + 0.5) / np.array(grid[::-1])[:, None] - 0.5
+    columns, rows = grid
+    row, column = np.indices((rows, columns)).reshape(2, -1)
+    x = (column + 0.5) / columns - 0.5
+    y = (row + 0.5) / rows - 0.5
     from_sides = [x * np.cos(angle) + y * np.sin(angle) for angle in np.arange(8) * np.pi / 4]
     across = [-abs(x - place) for place in (-0.18, 0, 0.18)]
     return np.argsort([*from_sides, *across, -abs(y), -np.hypot(x, y)], axis=1, kind="stable")

@@ -79,6 +79,7 @@ class EdgeFilter:
         if cells not in self._spectra:
             self._spectra[cells] = np.conj(np.asarray(fft.rfft2(self._weights, (cells, cells), axes=(0, 1))))
         product = np.einsum("yxc,yxc->yx", np.asarray(fft.rfft2(features, axes=(0, 1))), self._spectra[cells])
+        # Padding the spectrum with zeros gives the response at half cells.
         half = cells // 2
         padded = np.zeros((2 * cells, cells + 1), np.complex64)
         padded[:half, :half] = product[:half, :half]
@@ -126,6 +127,7 @@ class ColourModel:
 
     @staticmethod
     def _bins(patch: NDArray) -> NDArray:
+        """For every second pixel: the top four bits of its red, green and blue, as one number."""
         coarse = (patch[::2, ::2] >> 4).astype(np.int16)
         return (coarse[..., 0] << 8) | (coarse[..., 1] << 4) | coarse[..., 2]
 
@@ -137,7 +139,8 @@ class PoseFilter:
     """
 
     def __init__(self, step: tuple[float, float, float], gain: float) -> None:
-        self.step, self._gain = np.array(step), gain
+        self.step = np.array(step)
+        self._gain = gain
         count = len(POSE_OFFSETS)
         taper = np.hanning(count + 2)[1:-1]
         self._transform = (np.fft.rfft(np.eye(count), axis=0) * taper).astype(np.complex64)

@@ -22,14 +22,24 @@ from .search import ROUNDS, Search
 from .sought import Sought
 
 # The likeness at which the picture is found, and that at which it is kept in sight from the frame before.
-_FOUND, _KEPT = 0.78, 0.45
+_FOUND = 0.78
+_KEPT = 0.45
 # Below this, or so far below the best of its appearance, it is unsure and counts only between sure frames.
-_SURE, _MOST_DROP = 0.62, 0.25
+_SURE = 0.62
+_MOST_DROP = 0.25
 # Larger frames and pages are scaled down to this many pixels.
-_MOST_FRAME_PX, _MOST_PAGE_PX = 1920 * 1080, 6e6
+_MOST_FRAME_PX = 1920 * 1080
+_MOST_PAGE_PX = 6e6
 # The time between searches of the whole frame: for the smallest frames, and for the largest.
 _SEARCH_EVERY_S = 0.2, 0.45
 _LONGEST_GAP_FRAMES = 3
+# A place that has been unsure for this long is more likely something else.
+_LONGEST_UNSURE_FRAMES = 25
+# A fit that loses more likeness than this from the frame before is tried again nearby.
+_SUSPECT_DROP = 0.05
+
+# Its sightings, by frame.
+_Appearance = dict[int, Sighting]
 
 
 def find_picture(video: Video | Page | str | Path, picture: Image.Image | str | Path) -> pd.DataFrame:
@@ -53,7 +63,8 @@ def find_picture(video: Video | Page | str | Path, picture: Image.Image | str | 
 def find_on_pages(pages: Iterable[Page], sought: Sought) -> pd.DataFrame:
     numbers, boxes = [], []
     for number, page in enumerate(pages):
-        size_px = page.size_at(page.size_px[1] * min(np.sqrt(_MOST_PAGE_PX / np.prod(page.size_px)), 1))
+        scale = min(np.sqrt(_MOST_PAGE_PX / np.prod(page.size_px)), 1)
+        size_px = page.size_at(page.size_px[1] * scale)
         frame = Pyramid(np.asarray(render_page(page, size_px).convert("RGBA")))
         search = Search(sought, size_px)
         sightings = [one for at in range(ROUNDS) for one in search.sightings(frame, at, _FOUND)]
@@ -74,19 +85,27 @@ def find_in_video(video: Video, sought: Sought) -> pd.DataFrame:
         scan = _Scan(footage, sought)
         for number in track(range(len(video.frame_times_s)), f"Looking for the picture in {video.id}"):
             scan.advance(number)
-    tables = [box_table(np.zeros(0, int), np.zeros((0, 4)), False).assign(appearance=0)]
-    for at, appearance in enumerate(scan.appearances):
-        frames = np.arange(min(appearance), max(appearance) + 1)
-        boxes = np.full((len(frames), 4), np.nan)
-        likeness = np.zeros(len(frames))
-        for number, sighting in appearance.items():
-            boxes[number - frames[0]] = box_of(sought, sighting.placement) / scale
-            likeness[number - frames[0]] = sighting.likeness
-        boxes = within(bridged(boxes, _LONGEST_GAP_FRAMES), video.size_px).round(2)
-        is_sure = likeness >= max(_SURE, likeness.max() - _MOST_DROP)
-        first, last = np.flatnonzero(is_sure)[[0, -1]]
-        tables.append(box_table(frames, boxes, ~is_sure).assign(appearance=at)[first : last + 1])
-    return pd.concat(tables).dropna(ignore_index=True)
+    # It gives the result its columns where nothing is found.
+    empty = box_table(np.zeros(0, int), np.zeros((0, 4)), False).assign(appearance=0)
+    tables = [
+        _appearance_table(video, sought, appearance, scale).assign(appearance=at)
+        for at, appearance in enumerate(scan.appearances)
+    ]
+    return pd.concat([empty, *tables]).dropna(ignore_index=True)
+
+
+def _appearance_table(video: Video, sought: Sought, appearance: _Appearance, scale: float) -> pd.DataFrame:
+    """From its first sure frame to its last, with short gaps bridged."""
+    frames = np.arange(min(appearance), max(appearance) + 1)
+    boxes = np.full((len(frames), 4), np.nan)
+    likeness = np.zeros(len(frames))
+    for number, sighting in appearance.items():
+        boxes[number - frames[0]] = box_of(sought, sighting.placement) / scale
+        likeness[number - frames[0]] = sighting.likeness
+    boxes = within(bridged(boxes, _LONGEST_GAP_FRAMES), video.size_px).round(2)
+    is_sure = likeness >= max(_SURE, likeness.max() - _MOST_DROP)
+    sure = np.flatnonzero(is_sure)
+    return box_table(frames, boxes, ~is_sure).iloc[sure[0] : sure[-1] + 1]
 
 
 def _is_among(box: NDArray, others: list[NDArray]) -> bool:
@@ -97,14 +116,14 @@ class _Scan:
     """Searches a frame now and then, and follows whatever it finds through the frames before and after."""
 
     def __init__(self, footage: Footage, sought: Sought) -> None:
-        self._footage, self._sought = footage, sought
+        self._footage = footage
+        self._sought = sought
         self._search = Search(sought, footage.size_px)
         every_s = np.interp(np.prod(footage.size_px), (0, _MOST_FRAME_PX), _SEARCH_EVERY_S)
         self._every = max(round(every_s * footage.video.frames_per_s), 1)
         self._searches = 0
-        # Each has its sightings by frame.
-        self.appearances: list[dict[int, Sighting]] = []
-        self._current: list[dict[int, Sighting]] = []
+        self.appearances: list[_Appearance] = []
+        self._current: list[_Appearance] = []
         self._boxes: dict[int, list[NDArray]] = {}
 
     def advance(self, number: int) -> None:
@@ -114,24 +133,26 @@ class _Scan:
             return
         frame = Pyramid(self._footage[number])
         for appearance in self._current:
-            # A picture that has just gone may have jumped.
-            is_due |= not self._extend(appearance, frame, number, 1) and number - 1 in appearance
+            is_seen = self._extend(appearance, frame, number, 1)
+            if not is_seen and number - 1 in appearance:
+                is_due = True  # a picture that has just gone may have jumped
         self._current = [one for one in self._current if _is_recent(one, number + 1, 1)]
         if is_due:
             self._searches += 1
             for sighting in self._search.sightings(frame, self._searches, _FOUND):
-                if self._add(appearance := {}, number, sighting):
+                appearance = {}
+                if self._add(appearance, number, sighting):
                     self.appearances.append(appearance)
                     self._current.append(appearance)
                     self._trace_back(appearance, number)
 
-    def _trace_back(self, appearance: dict[int, Sighting], start: int) -> None:
+    def _trace_back(self, appearance: _Appearance, start: int) -> None:
         for number in range(start - 1, -1, -1):
             if not _is_recent(appearance, number, -1):
                 break
             self._extend(appearance, Pyramid(self._footage[number]), number, -1)
 
-    def _add(self, appearance: dict[int, Sighting], number: int, sighting: Sighting) -> bool:
+    def _add(self, appearance: _Appearance, number: int, sighting: Sighting) -> bool:
         """Unless another appearance has that place."""
         box = box_of(self._sought, sighting.placement)
         others = self._boxes.setdefault(number, [])
@@ -141,19 +162,22 @@ class _Scan:
         appearance[number] = sighting
         return True
 
-    def _extend(self, appearance: dict[int, Sighting], frame: Pyramid, number: int, step: int) -> bool:
+    def _extend(self, appearance: _Appearance, frame: Pyramid, number: int, step: int) -> bool:
         """Looks where its last sightings lead one to expect it, and then around there."""
         last = next(at for at in _leading_to(number, step) if at in appearance)
         placement, likeness = appearance[last]
-        speed_px = (placement - appearance.get(last - step, appearance[last]).placement)[:2, 2]
-        expected = shifted(*speed_px * abs(number - last)) @ placement
+        before_last = appearance.get(last - step, appearance[last])
+        speed_px = (placement - before_last.placement)[:2, 2]
+        x, y = speed_px * abs(number - last)
+        expected = shifted(x, y) @ placement
         sighting = fitted(self._sought, frame, expected)
-        if sighting.likeness < max(likeness - 0.05, _FOUND):
+        if sighting.likeness < max(likeness - _SUSPECT_DROP, _FOUND):
             elsewhere = nearby(self._sought, frame, expected)
             sighting = best_of(sighting, fitted(self._sought, frame, elsewhere, thorough=True))
-        # A place that has long been unsure is more likely something else.
-        was_sure = (appearance.get(number - step * back, sighting).likeness >= _SURE for back in range(25))
-        return sighting.likeness >= _KEPT and any(was_sure) and self._add(appearance, number, sighting)
+        recent = (appearance.get(number - step * back, sighting) for back in range(_LONGEST_UNSURE_FRAMES))
+        if sighting.likeness >= _KEPT and any(one.likeness >= _SURE for one in recent):
+            return self._add(appearance, number, sighting)
+        return False
 
 
 def _leading_to(number: int, step: int) -> range:
@@ -161,5 +185,5 @@ def _leading_to(number: int, step: int) -> range:
     return range(number - step, number - step * (_LONGEST_GAP_FRAMES + 2), -step)
 
 
-def _is_recent(appearance: dict[int, Sighting], number: int, step: int) -> bool:
+def _is_recent(appearance: _Appearance, number: int, step: int) -> bool:
     return any(at in appearance for at in _leading_to(number, step))

@@ -17,7 +17,7 @@ from ..video.reader import given_video
 from .boxes import area, box_table, within
 from .footage import Footage
 from .joining import joined, oddness
-from .likeness import GivenLooks, look_of
+from .likeness import GivenDescriptors, descriptor_of
 from .pyramid import Pyramid
 from .tracker import SIDE_PX, SURE
 from .trails import Leg, Trail, with_gaps_bridged
@@ -47,13 +47,7 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
     is_unsure = np.zeros(count, bool)
     smallest_px = min(float(area(box)) ** 0.5 for box in drawn.values())
     scale = min(max(2 * SIDE_PX / smallest_px, _LEAST_FRAME_PX / max(video.size_px)), 1)
-    # Every stretch lies between two given frames, or between one and an end of the video.
-    spans = [
-        range(max(first, 0), last + 1 if last in drawn else last)
-        for first, last in pairwise([-1, *given, count])
-        if first in drawn or (first == -1 and last in drawn)
-    ]
-    spans = [frames for frames in spans if len(frames) > 1]
+    spans = _spans(given, count)
     forward = [frames for frames in spans if frames[0] in drawn]
     backward = [frames[::-1] for frames in reversed(spans) if frames[-1] in drawn]
     progress = track(range(sum(len(frames) - 1 for frames in forward + backward)), "Following the region")
@@ -77,6 +71,19 @@ def follow_region(video: Video | str | Path, boxes: Mapping[int, Sequence[float]
     for frame, box in drawn.items():
         found[frame], is_unsure[frame] = box, False
     return box_table(np.arange(count), found, is_unsure & ~np.isnan(found[:, 0]))
+
+
+def _spans(given: Mapping[int, NDArray | None], count: int) -> list[range]:
+    """The stretches to follow: between two given frames, or between one and an end of the video."""
+    given_frames = list(given)
+    spans = []
+    if given[given_frames[0]] is not None:
+        spans.append(range(given_frames[0] + 1))
+    for first, last in pairwise([*given_frames, count]):
+        if given[first] is not None:
+            ends_on_box = given.get(last) is not None
+            spans.append(range(first, last + 1 if ends_on_box else last))
+    return [frames for frames in spans if len(frames) > 1]
 
 
 def _checked(video: Video, boxes: Mapping[int, Sequence[float] | None]) -> dict[int, NDArray | None]:
@@ -105,7 +112,7 @@ def _checked_box(video: Video, frame: int, box: Sequence[float]) -> NDArray:
             f"be at least {_SMALLEST_BOX_PX} pixels wide and high."
         )
     inside = within(numbers, video.size_px)
-    if not inside[2:].min() >= _SMALLEST_BOX_PX / 2:
+    if np.isnan(inside).any() or inside[2:].min() < _SMALLEST_BOX_PX / 2:
         width, height = video.size_px
         raise UserError(f"The box of frame {frame} is outside the picture, of {width} by {height} pixels.")
     return inside
@@ -115,9 +122,13 @@ class _Follower:
     """Boxes are in the footage's pixels."""
 
     def __init__(self, footage: Footage, drawn: dict[int, NDArray], progress: Iterator[int]) -> None:
-        self._footage, self._drawn, self._progress = footage, drawn, progress
+        self._footage = footage
+        self._drawn = drawn
+        self._progress = progress
         self._frames_per_s = footage.video.frames_per_s
-        self._looks = GivenLooks({at: look_of(Pyramid(footage[at]), box) for at, box in drawn.items()})
+        self._descriptors = GivenDescriptors(
+            {at: descriptor_of(Pyramid(footage[at]), box) for at, box in drawn.items()}
+        )
 
     def sweep(self, spans: Sequence[range]) -> Iterator[tuple[range, Leg]]:
         """Takes stretches that all run one way, each with its first box's trail and some older ones."""
@@ -125,18 +136,20 @@ class _Follower:
         for frames, following in zip_longest(spans, spans[1:]):
             start = frames[0]
             frame = Pyramid(self._footage[start])
-            trails = [Trail(start, frame, self._drawn[start], self._looks, self._frames_per_s), *older]
+            trails = [Trail(start, frame, self._drawn[start], self._descriptors, self._frames_per_s), *older]
             self._follow(trails, frames)
             for trail in trails:
                 yield frames, trail.finish(self._drawn.get(frames[-1]))
-            older = self._carried_on(trails, following) if following and following[0] == frames[-1] else []
+            goes_on = following is not None and following[0] == frames[-1]
+            older = self._carried_on(trails, following) if goes_on else []
 
     def _follow(self, trails: Sequence[Trail], frames: range) -> None:
         """Until the shot ends or the object is given up. The newest trail comes first."""
         for trail in trails:
             trail.begin(frames)
         for number in frames[1:]:
-            if not (going := [trail for trail in trails if not trail.has_ended]):
+            going = [trail for trail in trails if not trail.has_ended]
+            if not going:
                 break
             next(self._progress)
             frame = Pyramid(self._footage[number])

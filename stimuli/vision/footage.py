@@ -40,7 +40,8 @@ class Footage:
             self.close()
             self._frames = numbered_frames(self.video, first, threaded=True)
         for at, frame in self._frames:
-            self._latest, self._kept[at] = at, frame
+            self._latest = at
+            self._kept[at] = frame
             self._kept.pop(at - self._most_kept, None)
             if at == number:
                 return
@@ -52,5 +53,6 @@ class Footage:
     def close(self) -> None:
         if self._frames is not None:
             self._frames.close()
-        self._frames, self._latest = None, -1
+        self._frames = None
+        self._latest = -1
         self._kept.clear()

@@ -15,15 +15,19 @@ from .tracker import SURE
 from .trails import AGREEING, Leg
 
 # A likeness that is higher by 0.1 weighs about 4.5 times as much. It is a mean over some frames.
-_LIKENESS_GAIN, _SMOOTHED_FRAMES = 15, 7
+_LIKENESS_GAIN = 15
+_SMOOTHED_FRAMES = 7
 # Weights fall with this power of the time since the given box. Where the object still looks just as it did in
 # the nearest one, that frame was no hard one, so a box that differs is what the user wants and takes over.
-_POWERS, _AT_OWN_LIKENESS = (0.5, 4.0), (0.9, 0.97)
+_POWERS = (0.5, 4.0)
+_AT_OWN_LIKENESS = (0.9, 0.97)
 _NEAREST_S = 0.07
 # Oddness is measured against this many frames, and changes of likeness below the grain are noise.
-_BESIDE_FRAMES, _GRAIN = 10, 0.03
+_BESIDE_FRAMES = 10
+_GRAIN = 0.03
 # A box on an odd frame weighs less everywhere, and from `_ODD` on it never takes over.
-_ODDNESS_GAIN, _ODD = 3, 0.5
+_ODDNESS_GAIN = 3
+_ODD = 0.5
 # A trail that is sure of another place casts doubt if it weighs this share of the chosen ones.
 _RIVAL_SHARE = 0.2
 
@@ -46,8 +50,10 @@ def oddness(frame: int, legs: Mapping[range, Sequence[Leg]]) -> float:
 
 def joined(legs: Sequence[Leg], oddness_by_frame: Mapping[int, float]) -> tuple[NDArray, NDArray]:
     """Boxes and their confidence: the weighted mean of the legs that agree with the best supported one."""
-    boxes, confidence = np.array([leg.boxes for leg in legs]), np.array([leg.confidence for leg in legs])
+    boxes = np.array([leg.boxes for leg in legs])
+    confidence = np.array([leg.confidence for leg in legs])
     weights = _weights(legs, np.array([oddness_by_frame[leg.origin] for leg in legs]))
+    # By leg, other leg and frame.
     overlaps = overlap(boxes[:, None], boxes)
     best = (overlaps * weights).sum(axis=1).argmax(axis=0)
     agrees = overlaps[best, :, np.arange(len(best))].T > AGREEING
@@ -63,8 +69,10 @@ def _weights(legs: Sequence[Leg], oddnesses: NDArray) -> NDArray:
     distance_s = np.array([leg.distance_s for leg in legs])
     own_likeness = _smoothed(np.array([leg.own_likeness for leg in legs]))
     nearest = distance_s.argmin(axis=0)
-    of_nearest = own_likeness[nearest, np.arange(len(nearest))] * (oddnesses[nearest] < _ODD)
-    nearness = (distance_s + _NEAREST_S) ** -np.interp(of_nearest, _AT_OWN_LIKENESS, _POWERS)
+    likeness_of_nearest = own_likeness[nearest, np.arange(len(nearest))]
+    likeness_of_nearest[oddnesses[nearest] >= _ODD] = 0
+    power = np.interp(likeness_of_nearest, _AT_OWN_LIKENESS, _POWERS)
+    nearness = (distance_s + _NEAREST_S) ** -power
     likeness = _smoothed(np.array([leg.likeness for leg in legs]))
     sureness = np.minimum(np.array([leg.confidence for leg in legs]) / SURE, 1)
     return np.exp(_LIKENESS_GAIN * likeness - _ODDNESS_GAIN * oddnesses[:, None]) * nearness * sureness

@@ -14,7 +14,8 @@ from ..video.reader import given_video
 from .boxes import COLUMNS, corners, stretches
 
 # Between keyframes, no edge strays by more than this share of the box's size, or else by this many pixels.
-_TOLERANCE, _LEAST_TOLERANCE_PX = 0.05, 1.5
+_TOLERANCE = 0.05
+_LEAST_TOLERANCE_PX = 1.5
 
 
 def thin_keyframes(
@@ -45,7 +46,8 @@ def _needed(times_s: NDArray, boxes: NDArray, fixed: list[int]) -> list[int]:
     """Adds the frame that is furthest off a straight path, until none is too far (Douglas and Peucker)."""
     edges = corners(boxes)
     tolerance_px = np.tile(np.maximum(_TOLERANCE * boxes[:, 2:], _LEAST_TOLERANCE_PX), 2)
-    needed, spans = list(fixed), list(pairwise(fixed))
+    needed = list(fixed)
+    spans = list(pairwise(fixed))
     while spans:
         first, last = spans.pop()
         along = (times_s[first:last] - times_s[first]) / (times_s[last] - times_s[first])

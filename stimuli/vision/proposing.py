@@ -37,14 +37,22 @@ def propose_picture(
         if key not in stimuli:
             raise UserError(f"'{key}' is not one of the study's stimuli. {suggest(key, stimuli)}")
     wanted = [key for key in stimuli if only is None or key in only]
-    sought, found = Sought(picture), {}
+    sought = Sought(picture)
+    stills: dict[str, StillStimulus] = {}
+    videos: dict[str, VideoStimulus] = {}
+    for key in wanted:
+        stimulus = stimuli[key]
+        if isinstance(stimulus, StillStimulus):
+            stills[key] = stimulus
+        else:
+            videos[key] = stimulus
+    found = {}
+    if stills:
+        for key, still in track(stills.items(), "Looking for the picture on pages and stills"):
+            boxes = find_on_pages([still.page], sought)[COLUMNS].to_numpy()
+            outlines = np.round(corners(boxes).reshape(-1, 2, 2) / still.size_px, 5)
+            found[key] = [Region(name=name, points=points) for points in outlines.tolist()]
     # Each video has a progress bar of its own.
-    videos = {key: one for key in wanted if isinstance(one := stimuli[key], VideoStimulus)}
-    stills = {key: one for key in wanted if isinstance(one := stimuli[key], StillStimulus)}
-    for key, still in track(stills.items(), "Looking for the picture on pages and stills") if stills else ():
-        boxes = find_on_pages([still.page], sought)[COLUMNS].to_numpy()
-        outlines = np.round(corners(boxes).reshape(-1, 2, 2) / still.size_px, 5)
-        found[key] = [Region(name=name, points=points) for points in outlines.tolist()]
     for key, one in videos.items():
         appearances = find_in_video(one.video, sought).groupby("appearance")
         found[key] = [Region(name=name, keyframes=thin_keyframes(one.video, own)) for _, own in appearances]

@@ -31,6 +31,12 @@ class Pyramid:
             cv2.warpAffine(source, matrix, size_px, patch, _FLAGS, cv2.BORDER_REPLICATE)
         return patches
 
+    def box_patch(self, box: NDArray, side_px: int) -> NDArray:
+        """What an upright box holds, stretched to a square."""
+        centre = box[:2] + box[2:] / 2
+        axes = np.diag(box[2:] / side_px)
+        return self.patches(centre, axes[None], (side_px, side_px))[0]
+
     def warped(self, to_picture: NDArray, size_px: tuple[int, int]) -> NDArray:
         """A patch, given the homography from its pixels to the picture's."""
         depth = to_picture[2] @ (size_px[0] / 2, size_px[1] / 2, 1)

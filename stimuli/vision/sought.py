@@ -17,18 +17,22 @@ from PIL import Image
 from ...core.errors import UserError
 from ..still.pages import PAGE_SUFFIXES, find_pages, render_page
 
-_LARGEST_PX, _SMALLEST_PX = 512, 12
+_LARGEST_PX = 512
+_SMALLEST_PX = 12
 _LUMA = np.array([[0.3, 0.5, 0.2, 0]])
 _BLACK = (0, 0, 0)
 # Colours that are this near, in levels of 255, are one ink. A background is flat within the smaller.
-_SAME_INK, _FLAT = 45, 16
+_SAME_INK = 45
+_FLAT = 16
 _MOST_INKS = 3
 # A plane that has less than this share of the edges is not worth searching.
 _LEAST_SHARE = 0.12
 # With this share of its edges inside it, a picture needs no outline.
 _ENOUGH_INSIDE = 0.6
 _MOST_POINTS = 160
-SIZES_PER_OCTAVE = 10
+# Models are drawn at this many sizes for each doubling.
+_MODELS_PER_OCTAVE = 10
+MARGIN_PX = 2
 
 
 class ScaledPicture(NamedTuple):
@@ -40,9 +44,6 @@ class ScaledPicture(NamedTuple):
     is_own: NDArray
     # Rows of x and y from the middle, the edge's normal, and its plane. Any first few are spread evenly.
     points: NDArray
-
-
-MARGIN_PX = 2
 
 
 def distance_from(pixels: NDArray, colour: tuple[int, ...]) -> NDArray:
@@ -75,7 +76,8 @@ class Sought:
         outer = (0, 0, *alpha.shape[::-1]) if is_opaque else (left, top, left + width, top + height)
         self.extent = (np.reshape(outer, (2, 2)) - (left, top)) / (width, height) - 0.5
         content = np.s_[top : top + height, left : left + width]
-        self._pixels, self._alpha = np.ascontiguousarray(pixels[content]), alpha[content]
+        self._pixels = np.ascontiguousarray(pixels[content])
+        self._alpha = alpha[content]
         self._models: dict[int, ScaledPicture] = {}
         self._choose_planes()
         normals = self.model(self.legible_px).points[:, 2:4]
@@ -85,6 +87,7 @@ class Sought:
 
     def _choose_planes(self) -> None:
         self.colours: list[tuple[int, ...]] = [_BLACK]
+        # For each colour: where its ink lies. None for lightness, which is the first plane.
         self._covers: list[NDArray | None] = [None]
         # The rim of a photograph may be no more than where it was cropped.
         if self._alpha.min() > 0.5:
@@ -96,14 +99,17 @@ class Sought:
         model = self._render(self.legible_px)
         strength = (np.linalg.norm(model.gradients, axis=-1) * model.is_own).sum(axis=(1, 2))
         shares = strength / max(strength.sum(), 1)
-        kept = [0] if shares[0] > _ENOUGH_INSIDE else np.flatnonzero(shares >= _LEAST_SHARE).tolist() or [0]
-        self.colours, self._covers = [self.colours[at] for at in kept], [self._covers[at] for at in kept]
+        kept = np.flatnonzero(shares >= _LEAST_SHARE).tolist()
+        if shares[0] > _ENOUGH_INSIDE or not kept:
+            kept = [0]
+        self.colours = [self.colours[at] for at in kept]
+        self._covers = [self._covers[at] for at in kept]
 
     def model(self, long_px: float) -> ScaledPicture:
         """At nearly this length of its longer side."""
-        step = round(SIZES_PER_OCTAVE * np.log2(long_px))
+        step = round(_MODELS_PER_OCTAVE * np.log2(long_px))
         if step not in self._models:
-            self._models[step] = self._render(2 ** (step / SIZES_PER_OCTAVE))
+            self._models[step] = self._render(2 ** (step / _MODELS_PER_OCTAVE))
         return self._models[step]
 
     def size_at(self, long_px: float) -> NDArray:
@@ -187,17 +193,21 @@ def _commonest(colours: NDArray) -> NDArray:
 
 
 def _edge_points(gradients: NDArray) -> NDArray:
+    """The `points` of a ScaledPicture."""
     strength = np.linalg.norm(gradients, axis=-1)
     plane, y, x = np.nonzero(strength > max(0.25 * np.percentile(strength, 99), 20))
-    normals = gradients[plane, y, x] / strength[plane, y, x, None]
+    own_strength = strength[plane, y, x]
+    normals = gradients[plane, y, x] / own_strength[:, None]
+    # An edge is thinned to the pixels that are stronger than their neighbours across it.
     dx, dy = np.rint(normals).astype(int).T
-    beside = np.maximum(strength[plane, y + dy, x + dx], strength[plane, y - dy, x - dx])
-    middle = (np.array(strength.shape[:0:-1]) - 1) / 2
-    points = np.c_[x - middle[0], y - middle[1], normals, plane][strength[plane, y, x] >= beside]
-    weights = np.sqrt(strength[plane, y, x][strength[plane, y, x] >= beside])
+    is_crest = own_strength >= np.maximum(strength[plane, y + dy, x + dx], strength[plane, y - dy, x - dx])
+    _, height, width = strength.shape
+    points = np.c_[x - (width - 1) / 2, y - (height - 1) / 2, normals, plane][is_crest]
+    weights = np.sqrt(own_strength[is_crest])
     # Each next point is the furthest from those before. Edges that face apart are far apart too.
     places = points[:, :4] * (1, 1, 2, 2)
-    nearest, chosen = np.full(len(points), 1e6), []
+    nearest = np.full(len(points), 1e6)
+    chosen = []
     for _ in range(min(_MOST_POINTS, len(points))):
         chosen.append(int(np.argmax(nearest * weights)))
         nearest = np.minimum(nearest, np.linalg.norm(places - places[chosen[-1]], axis=1))

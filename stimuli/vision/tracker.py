@@ -11,10 +11,12 @@ from .gradients import CELL_PX, cell_features
 from .pyramid import Pyramid
 
 # The object is looked at with the area of a square of this side, and at most this much wider than high.
-SIDE_PX, _MOST_STRETCH = 44, 2.5
+SIDE_PX = 44
+_MOST_STRETCH = 2.5
 _WIDE_CELLS = 96
 # A confidence is a match as a share of what has been usual. Below `SURE` the search widens.
-SURE, _LOST = 0.65, 0.4
+SURE = 0.65
+_LOST = 0.4
 # A box with nothing in it matches equally poorly everywhere, which must not pass for usual.
 _LEAST_USUAL = 0.1
 # The share of the edges' model that a frame replaces. Colours change sooner.
@@ -22,6 +24,17 @@ _RATE = 0.04
 # Until this many frames have been seen, each is learnt from. After that, every second one is.
 _EARLY_FRAMES = 10
 _SMALLEST_PX = 8
+# A place far away must match this many times as well as the expected one.
+_FAR_ADVANTAGE = 1.25
+# After it has been lost for more frames than this, only a sure match finds the object again.
+_BRIEFLY_LOST_FRAMES = 3
+# The share of its velocity that a lost object keeps in each frame.
+_COASTING = 0.8
+# The shares of the velocity, and of the usual quality, that each frame replaces.
+_VELOCITY_RATE = 0.6
+_USUAL_RATE = 0.05
+# Above this confidence, shape and turn are each measured only on every second frame.
+_STEADY = 0.8
 
 
 class _Match(NamedTuple):
@@ -77,21 +90,22 @@ class BoxTracker:
         is_due = self._frames_unsure < 4 or self._frames_unsure % 3 == 0
         if match.quality < SURE * self._usual_quality and is_due:
             far = self._search(frame, _WIDE_CELLS)
-            if far.quality > max(1.25 * match.quality, SURE * self._usual_quality):
+            if far.quality > max(_FAR_ADVANTAGE * match.quality, SURE * self._usual_quality):
                 match = far
         confidence = match.quality / self._usual_quality
         self._frames_unsure = self._frames_unsure + 1 if confidence < SURE else 0
         is_inside = ((match.centre >= 0) & (match.centre <= frame.size_px)).all()
-        if confidence < (SURE if self._frames_lost > 3 else _LOST) or not is_inside:
+        least_confidence = SURE if self._frames_lost > _BRIEFLY_LOST_FRAMES else _LOST
+        if confidence < least_confidence or not is_inside:
             self._frames_lost += 1
-            self._velocity *= 0.8
+            self._velocity *= _COASTING
             self._centre = np.clip(self._centre + self._velocity, 0, frame.size_px)
             return 0.0
         self._frames_lost = 0
         self._frames_seen += 1
-        self._velocity += 0.6 * (match.centre - self._centre - self._velocity)
+        self._velocity += _VELOCITY_RATE * (match.centre - self._centre - self._velocity)
         self._centre = match.centre
-        self._usual_quality += 0.05 * (match.quality - self._usual_quality)
+        self._usual_quality += _USUAL_RATE * (match.quality - self._usual_quality)
         self._usual_quality = max(self._usual_quality, _LEAST_USUAL)
         self._adapt(frame, confidence)
         return confidence
@@ -99,7 +113,7 @@ class BoxTracker:
     def _adapt(self, frame: Pyramid, confidence: float) -> None:
         is_even = self._frames_seen % 2 == 0
         due = [self._shape, self._turn]
-        if confidence > 0.8:
+        if confidence > _STEADY:
             due = [self._turn] if is_even else [self._shape]
         for one in (self._size, *due):
             self._pose += one.change(self._pose_features(frame, one))
@@ -148,14 +162,16 @@ class BoxTracker:
         patch = self._patch(frame, expected, cells)
         likelihood = self._colours.likelihood(patch)
         edges = self._edges.response(self._features(patch, likelihood))
+        # The likelihood has a value for every second pixel, so this is an odd number near the box's size.
         width, height = (2 * round(0.225 * side) + 1 for side in self._model_px)
         rows, columns = self._edges.shape
-        colours = cv2.blur(likelihood, (width, height))[rows:, columns:][: len(edges), : edges.shape[1]]
+        mean_likelihood = cv2.blur(likelihood, (width, height))
+        colours = mean_likelihood[rows : rows + edges.shape[0], columns : columns + edges.shape[1]]
         colour_share = 0.35 + 0.3 * self._distinctness
         match = (1 - colour_share) * edges + colour_share * colours
         down_px, across_px = (2.0 * (np.arange(count) - count // 2) for count in match.shape)
-        reach_px = SIDE_PX * cells / CELLS
-        nearness = 1 / (1 + (across_px**2 + down_px[:, None] ** 2) / (2 * reach_px**2))
+        radius_px = SIDE_PX * cells / CELLS
+        nearness = 1 / (1 + (across_px**2 + down_px[:, None] ** 2) / (2 * radius_px**2))
         inner = (match * nearness)[1:-1, 1:-1]
         y, x = np.add(np.unravel_index(np.argmax(inner), inner.shape), 1)
         between = _vertex(*match[y, x - 1 : x + 2]), _vertex(*match[y - 1 : y + 2, x])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..video.shots import thumbnail, transitions
 from .boxes import bridged, overlap, stretches
-from .likeness import GivenLooks
+from .likeness import GivenDescriptors
 from .pyramid import Pyramid
 from .tracker import SURE, BoxTracker
 
@@ -18,10 +18,15 @@ AGREEING = 0.3
 # A box that overlaps a given one by less than this has left the object.
 _ASTRAY = 0.1
 # An object that is unseen for longer is hidden, and one that is unseen for much longer is given up.
-_LONGEST_BRIDGED_S, _LONGEST_SOUGHT_S = 0.4, 3.0
+_LONGEST_BRIDGED_S = 0.4
+_LONGEST_SOUGHT_S = 3.0
 # The end of the shot is looked for this often. It takes this much video on either side to know one.
-_CHECK_EVERY_S, _CHECK_MARGIN_S = 5.0, 1.0
+_CHECK_EVERY_S = 5.0
+_CHECK_MARGIN_S = 1.0
+# The confidence of a box that only bridges a gap.
 _GUESSED = 0.1
+# What a box holds is kept at this size, to compare it before and after a gradual change.
+_OBJECT_PX = 12
 
 
 @dataclass
@@ -30,7 +35,7 @@ class Leg:
 
     boxes: NDArray
     confidence: NDArray
-    # The two values of `GivenLooks.compare`.
+    # The two values of `GivenDescriptors.compare`.
     likeness: NDArray
     own_likeness: NDArray
     # The frame whose given box is followed, and the time from it.
@@ -43,7 +48,9 @@ class Leg:
         return replace(self, **rows)
 
     def hide(self, rows: slice) -> None:
-        self.boxes[rows], self.confidence[rows], self.likeness[rows] = np.nan, 0, 0
+        self.boxes[rows] = np.nan
+        self.confidence[rows] = 0
+        self.likeness[rows] = 0
 
 
 def with_gaps_bridged(boxes: NDArray, confidence: NDArray, frames_per_s: float) -> tuple[NDArray, NDArray]:
@@ -55,22 +62,32 @@ class Trail:
     """No later box changes its tracker, so what it would have found without that box is never lost."""
 
     def __init__(
-        self, origin: int, frame: Pyramid, box: NDArray, looks: GivenLooks, frames_per_s: float
+        self, origin: int, frame: Pyramid, box: NDArray, descriptors: GivenDescriptors, frames_per_s: float
     ) -> None:
-        self._origin, self._looks, self._frames_per_s = origin, looks, frames_per_s
-        self._tracker, self._shot = BoxTracker(frame, box), _ShotWatch(frames_per_s)
+        self._origin = origin
+        self._descriptors = descriptors
+        self._frames_per_s = frames_per_s
+        self._tracker = BoxTracker(frame, box)
+        self._shot = _ShotWatch(frames_per_s)
         self._shot.add(frame, box)
         self._frames_unseen = 0
         self._is_astray = False
         # The latest row of its leg.
-        self._box, self._confidence, self._likeness = box, 1.0, looks.compare(frame, box, origin)
+        self._box = box
+        self._confidence = 1.0
+        self._likeness = descriptors.compare(frame, box, origin)
         self.has_ended = False
 
     def begin(self, frames: range) -> None:
         """Starts a leg. The trail stands at the first of these frames."""
-        count, distance_s = len(frames), abs(np.subtract(frames, self._origin)) / self._frames_per_s
+        count = len(frames)
         self.leg = Leg(
-            np.full((count, 4), np.nan), *np.zeros((3, count)), origin=self._origin, distance_s=distance_s
+            boxes=np.full((count, 4), np.nan),
+            confidence=np.zeros(count),
+            likeness=np.zeros(count),
+            own_likeness=np.zeros(count),
+            origin=self._origin,
+            distance_s=abs(np.subtract(frames, self._origin)) / self._frames_per_s,
         )
         self._at = 0
         self._note()
@@ -78,16 +95,18 @@ class Trail:
     def step(self, frame: Pyramid, newest: "Trail") -> None:
         """`newest` is the trail of the last given box, which has already taken this step."""
         self._at += 1
-        self._confidence, self._box = self._tracker.step(frame), self._tracker.box
+        self._confidence = self._tracker.step(frame)
+        self._box = self._tracker.box
         self._frames_unseen = 0 if self._confidence else self._frames_unseen + 1
         if self._confidence:
-            self._likeness = self._looks.compare(frame, self._box, self._origin)
+            self._likeness = self._descriptors.compare(frame, self._box, self._origin)
         if self._is_astray and self.overlap(newest.leg.boxes[self._at]) > AGREEING:
             self._is_astray = False
         self._note()
         self._shot.add(frame, self._box)
         self.has_ended = self._frames_unseen > _LONGEST_SOUGHT_S * self._frames_per_s
-        beyond = self._shot.frames_beyond(self.has_ended or self._at == len(self.leg.boxes) - 1)
+        is_last = self.has_ended or self._at == len(self.leg.boxes) - 1
+        beyond = self._shot.frames_beyond(is_last)
         if beyond:
             self.leg.hide(np.s_[max(self._at + 1 - beyond, 0) :])
             self.leg.meets_cut = self.has_ended = True
@@ -114,7 +133,8 @@ class Trail:
             self._is_astray = self.overlap(given) < _ASTRAY
             if self._is_astray:
                 # Most likely it slipped where it was least sure.
-                leg.confidence[int(np.argmin(leg.confidence[1:])) + 1 :] /= 4
+                slip = 1 + int(np.argmin(leg.confidence[1:]))
+                leg.confidence[slip:] /= 4
         return leg
 
 
@@ -133,7 +153,7 @@ class _ShotWatch:
     def add(self, frame: Pyramid, box: NDArray) -> None:
         self._count += 1
         self._thumbnails.append(thumbnail(frame.level(2 if frame.size_px[0] > 256 else 0)))
-        self._objects.append(frame.patches(box[:2] + box[2:] / 2, np.diag(box[2:] / 12)[None], (12, 12))[0])
+        self._objects.append(frame.box_patch(box, _OBJECT_PX))
 
     def frames_beyond(self, is_last: bool) -> int:
         """How many of the frames so far are past the first one's shot, once that is known to have ended."""
