@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..acquisition.journal import SUFFIX
 from ..acquisition.recovery import holding
@@ -24,6 +25,14 @@ _DERIVED = ("cache", "quality")
 _RECORDER_S = 10
 
 
+class Erasure(NamedTuple):
+    """A folder with its roll, and the people who are to be deleted from it."""
+
+    study: Study
+    roll: Roll
+    records: list[Record]
+
+
 def sides(folder: str | Path) -> list[Study]:
     """People's side and the rehearsals'. The settings stay unread: a mistake there must not delay this."""
     folder = Path(folder).resolve()
@@ -32,7 +41,8 @@ def sides(folder: str | Path) -> list[Study]:
     return [Study(folder, StudyConfig.model_construct(), simulated) for simulated in (False, True)]
 
 
-def remember(study: Study, tokens: Collection[str]) -> None:
+def record_withdrawals(study: Study, tokens: Collection[str]) -> None:
+    """An empty file for each token, by which any copy of that session is known as withdrawn."""
     for token in tokens:
         if not (path := withdrawals_folder(study) / token).exists():
             path.parent.mkdir(exist_ok=True)
@@ -51,7 +61,8 @@ def own_files(study: Study, roll: Roll, records: Sequence[Record]) -> list[Path]
     keys = {key for record in records for key in record.keys}
     recordings, nameless = [], []
     for path in _recordings(study):
-        if (own_keys := _keys_in(path)) & keys:
+        own_keys = _keys_in(path)
+        if own_keys & keys:
             recordings.append(path)
         elif not own_keys and study.sessions_folder in path.parents:
             nameless.append(path)
@@ -63,7 +74,8 @@ def own_files(study: Study, roll: Roll, records: Sequence[Record]) -> list[Path]
     # A recording keeps its name when its person's ID changes, so that name may be of either holder.
     named |= {path: one for path, one in by_owner(nameless, roll).items() if not _had_others(path, one, roll)}
     entries = [path for record in records if record.entry for path in record.entry.paths]
-    return [*sorted(path for path, one in named.items() if one in records), *sorted(recordings), *entries]
+    named_for_them = [path for path, owner in named.items() if owner in records]
+    return [*sorted(named_for_them), *sorted(recordings), *entries]
 
 
 def _recordings(study: Study) -> Iterator[Path]:
@@ -72,7 +84,7 @@ def _recordings(study: Study) -> Iterator[Path]:
 
 
 def _keys_in(path: Path) -> set[str]:
-    """By which the recording in a file is known. None if it does not say whose it is."""
+    """The keys by which the recording in a file is known. Empty if it does not say whose it is."""
     if SUFFIX in path.name:
         attrs = journal_attrs(path)
         return {attrs["session_id"]} if attrs.get("session_id") else set()
@@ -120,18 +132,16 @@ def erase_withdrawn(study: Study) -> None:
         erase(study, roll, roll.withdrawn)
 
 
-def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
+def classify_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
     """The results to delete when people of these IDs go, and the researcher's own files among them."""
-    results, derived, kept = study.results_folder, [], []
+    results = study.results_folder
+    derived, kept = [], []
     listed = {*listed_files(results), RECORD}
     stems = {Path(name).stem for name in listed} | {*names, *map(safe_name, names)}
     for path in sorted(results.rglob("*")):
         name = path.relative_to(results)
-        if (
-            not path.is_file()
-            or name == Path(RECORD)
-            or (name.parts[0] == "simulated" and not study.simulated)
-        ):
+        is_of_other_side = name.parts[0] == "simulated" and not study.simulated
+        if not path.is_file() or name == Path(RECORD) or is_of_other_side:
             continue
         is_ours = (
             name.as_posix() in listed
@@ -139,7 +149,10 @@ def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list
             or ".partial" in name.as_posix()
             or _is_copy(path, stems, names)
         )
-        (derived if is_ours else kept).append(path)
+        if is_ours:
+            derived.append(path)
+        else:
+            kept.append(path)
     # Last, so that it still lists the rest if one of them is open in another program and stops the deleting.
     return [*derived, *results.glob(RECORD)], kept
 

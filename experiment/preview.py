@@ -1,6 +1,5 @@
 """What participants would get and see, before anyone is run. Nothing is stored."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -16,9 +15,7 @@ from ..configs.study import Study
 from ..core.errors import UserError
 from ..core.scenes import Layer
 from ..stimuli.catalogue import Catalogue
-from .blocks.asking import PERSON_SEED
 from .blocks.protocol import Trial
-from .blocks.questions import ANSWER_COUNTS
 from .screen.display import Item, Picture, Text, WindowClosed
 from .screen.mirror import layer_pictures
 from .screen.stage import Stage
@@ -27,7 +24,7 @@ from .screen.widgets import tell
 from .session import preflight
 from .session.conduct import consents, rig_for
 from .session.controls import Aborted, Controls, TrialStopped
-from .session.design import new_entry, texts_in
+from .session.design import condition_name, new_entry, texts_in
 from .session.plan import plan_session, prepare_blocks, session_length_s
 from .session.tally import Tally
 from .simulated.participant import SimulatedParticipant
@@ -53,7 +50,7 @@ class TrialScreens:
 
 
 def conditions_of(study: Study) -> list[str]:
-    return ["+".join(cell.values()) for cell in cells(study.config.factors)]
+    return [condition_name(cell) for cell in cells(study.config.factors)]
 
 
 def example_sessions(study: Study, rig: Rig, people: int) -> list[ExampleSession]:
@@ -73,10 +70,9 @@ def example_sessions(study: Study, rig: Rig, people: int) -> list[ExampleSession
         for block in study.blocks_of(ContextBlock):
             if block.name in blocks:  # one trial shows all its ads
                 dealt = map(catalogue.find, texts_in(entry.assignment[block.name]))
-                blocks[block.name] = list(
-                    dict.fromkeys(one.label for one in dealt if one and one.use == "ad")
-                )
-        condition = "+".join(entry.levels.values())
+                ads = [one.label for one in dealt if one and one.use == "ad"]
+                blocks[block.name] = list(dict.fromkeys(ads))
+        condition = condition_name(entry.levels)
         length_s = session_length_s(study, own_rig, trials)
         sessions.append(ExampleSession(condition, entry.versions, blocks, block_s, length_s))
     return sessions
@@ -95,7 +91,7 @@ def _shown_name(catalogue: Catalogue, trial: Trial) -> str:
     return stimulus.name if stimulus else trial.stimulus
 
 
-class _Watched(Stage):
+class _PreviewStage(Stage):
     """A stage that keeps each new screen. One that only shows an answer being given is not new."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -103,7 +99,9 @@ class _Watched(Stage):
         self._screens: dict[object, Sequence[Item]] = {}
 
     def take_screens(self) -> list[Sequence[Item]]:
-        screens, self._screens = list(self._screens.values()), {}
+        """Those since the last call. Of too many, some at even steps."""
+        screens = list(self._screens.values())
+        self._screens = {}
         step = max(len(screens) / _MOST_SCREENS_OF_A_TRIAL, 1)
         return [screens[int(at * step)] for at in range(min(len(screens), _MOST_SCREENS_OF_A_TRIAL))]
 
@@ -124,7 +122,8 @@ class _Watched(Stage):
         if not self.items:
             # A video's first frame is often black, so its middle one stands for it.
             is_video = all(len(layers) == 1 and layers[0].media_time_s >= 0 for _, layers in scenes)
-            for _, layers in scenes[len(scenes) // 2 :] if is_video else scenes:
+            first = len(scenes) // 2 if is_video else 0
+            for _, layers in scenes[first:]:
                 self._keep(layer_pictures(self.catalogue, layers))
 
 
@@ -133,21 +132,22 @@ def preview_screens(study: Study, rig: Rig, person: int = 0, condition: str = ""
     entry = _entries(study, person + 1, condition)[-1]
     rig = rig_for(rig, entry, simulate_devices=True)
     prepare_blocks(study, rig, live=False)
-    stage = _Watched(study, rig, VirtualDisplay(), SimulatedParticipant(entry.seed, study.config.seed))
-    _begin(stage, entry)
+    stage = _PreviewStage(study, rig, VirtualDisplay(), SimulatedParticipant(entry.seed, study.config.seed))
+    stage.set_person(entry)
     with stage.resources:
         consents(stage, flashes=False)
         seen = [TrialScreens("", "Consent", stage.take_screens())]
         for trial in plan_session(study, entry, rig=rig):
             stage.trial = trial.name
             trial.run(stage)
-            title = ": ".join(
-                filter(None, [trial.kind.replace("_", " "), _shown_name(stage.catalogue, trial)])
-            )
+            title = trial.kind.replace("_", " ")
+            if name := _shown_name(stage.catalogue, trial):
+                title += f": {name}"
             seen.append(TrialScreens(trial.block, title, stage.take_screens()))
             stage.present([])
         tell(stage, study.config.texts.debrief)
-    return [one for one in (*seen, TrialScreens("", "Debrief", stage.take_screens())) if one.screens]
+    seen.append(TrialScreens("", "Debrief", stage.take_screens()))
+    return [one for one in seen if one.screens]
 
 
 def try_block(study: Study, rig: Rig, block: str, person: int = 0, condition: str = "") -> None:
@@ -168,17 +168,11 @@ def try_block(study: Study, rig: Rig, block: str, person: int = 0, condition: st
         prepare_blocks(study, rig, live=True)
         window.use_copies(copies)
         stage = Stage(study, rig, window, None)
-        _begin(stage, entry)
-        Controls(stage)
+        stage.set_person(entry)
+        Controls(stage)  # which gives the stage the operator's keys
         stage.hotkeys["escape"] = end
         # Closing the browser stops its trial, and there is no operator here to have it repeated.
         with suppress(Aborted, WindowClosed, TrialStopped), stage.resources:
             for trial in trials:
                 stage.trial = trial.name
                 trial.run(stage)
-
-
-def _begin(stage: Stage, entry: Entry) -> None:
-    stage.levels, stage.versions = entry.levels, entry.versions
-    stage.shared[PERSON_SEED] = entry.seed
-    stage.shared[ANSWER_COUNTS] = Counter()

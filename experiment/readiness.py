@@ -59,10 +59,13 @@ def check_study(folder: str | Path) -> Iterator[Finding]:
     yield from _effects(study)
     # A study may be written on a computer that will never show it to anyone.
     for finding in _trying(lambda: _browser(study, rig), lambda: _window(study, rig)):
-        yield finding._replace(level="warning") if finding.level == "problem" and study.simulated else finding
+        if finding.level == "problem" and study.simulated:
+            finding = finding._replace(level="warning")
+        yield finding
 
 
 def _trying(*steps: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    """The findings of each step, with any error that stops it as one more."""
     for step in steps:
         try:
             yield from step()
@@ -111,11 +114,11 @@ def _session(study: Study, rig: Rig, signals: dict[str, Signal]) -> Iterator[Fin
     sessions = list(try_sessions(study, rig))
     yield from dict.fromkeys(finding for one in sessions for finding in one.findings)
     longest = max(sessions, key=lambda one: one.length_s)
-    length_s, minutes = longest.length_s, round(longest.length_s / 60)
+    minutes = round(longest.length_s / 60)
     is_one_length = all(round(one.length_s / 60) == minutes for one in sessions)
     which = "A session" if is_one_length else f"The longest session, that of {longest.condition},"
     yield Finding("ok", f"{which} has {longest.trials} trials and should take about {minutes} minutes.")
-    yield preflight.disk_finding(study, signals, length_s)
+    yield preflight.disk_finding(study, signals, longest.length_s)
     if ledger and not study.simulated:
         unfinished = [one.participant for one in ledger if one.is_unfinished]
         text = f"Participants who have finished: {sum(one.status == 'complete' for one in ledger)}."
@@ -138,9 +141,8 @@ def _window(study: Study, rig: Rig) -> Iterator[Finding]:
 
     with closing(Window(rig, study.config.appearance)) as window:
         yield from preflight.screen_findings(window, rig)
-        if any(video.has_sound for video in preflight.played_videos(study)) and (
-            speaker := window.open_sound()
-        ):
+        has_sound = any(video.has_sound for video in preflight.played_videos(study))
+        if has_sound and (speaker := window.open_sound()):
             time_s = np.arange(0, _TONE_S, 1 / speaker.rate_hz)
             tone = 0.1 * np.hanning(len(time_s)) * np.sin(2 * np.pi * _TONE_HZ * time_s)
             speaker.play(np.column_stack([tone, tone]), window.now() + 0.3)

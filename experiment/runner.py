@@ -17,7 +17,7 @@ from .screen.stage import Stage
 from .session import preflight
 from .session.conduct import conduct, rig_for
 from .session.description import keep_shown
-from .session.device_checks import probe_devices, rig_findings
+from .session.device_checks import Signal, probe_devices, rig_findings
 from .session.enrolment import enrol
 from .session.findings import require
 from .session.keys import describe_keys
@@ -62,28 +62,28 @@ def run_session(
     study = load_study(folder)
     rig = load_rig(study.folder / "rig.toml")
     study = replace(study, simulated=dry_run or rig.is_simulated)
-    require(() if dry_run else rig_findings(rig))
+    if not dry_run:
+        require(rig_findings(rig))
     simulate_devices = dry_run and not real_devices
     with study_lock(study.folder, "rehearsal" if study.simulated else "session"), ExitStack() as stack:
-        entry, visit, hashes = enrol(study, participant, condition, resume, accept_changes)
+        entry, enrolment, hashes = enrol(study, participant, condition, resume, accept_changes)
         require(backup_findings(study))
         # Once the window is closed, and however the session ends.
         stack.callback(_back_up, study)
         rig = rig_for(rig, entry, simulate_devices)
-        path = part_path(study, entry.participant, visit.progress.part)
-        refuse_existing(path := path.parent / "rehearsals" / path.name if short else path)
+        path = part_path(study, entry.participant, enrolment.progress.part)
+        if short:
+            path = path.parent / "rehearsals" / path.name
+        refuse_existing(path)
         copies = preflight.prepare_videos(study, rig)
         prepare_blocks(study, rig, live=True)
         keep_shown(study, rig, hashes)
-        signals = {} if study.simulated else probe_devices(rig, 0)
+        signals = {}
         if not study.simulated:
-            if fake := [name for name, signal in signals.items() if signal.is_simulated]:
-                raise UserError(
-                    f"The {fake[0]} stream is simulated, so it is no use for a participant. "
-                    "Start the real device, or rehearse with a dry run on the real devices.",
-                    arguments=["dry_run", "real_devices"],
-                )
-            visit.flashes = not all(one.passed for one in preflight.scan_videos(study, rig, copies).values())
+            signals = probe_devices(rig, 0)
+            _refuse_simulated(signals)
+            scanned = preflight.scan_videos(study, rig, copies)
+            enrolment.flashes = not all(flashing.passed for flashing in scanned.values())
         length_s = session_length_s(study, rig, plan_session(study, entry, short, rig))
         require([preflight.disk_finding(study, signals, length_s)])
         window = stack.enter_context(closing(Window(rig, study.config.appearance, silent_ok=study.simulated)))
@@ -92,27 +92,35 @@ def run_session(
         elif (fitted := on_this_screen(rig, window.size_px)) is not rig:
             rig = fitted
             prepare_blocks(study, rig, live=True)
-            keep_shown(study, rig, hashes)
         window.use_copies(copies)
-        stage = Stage(
-            study, rig, window, SimulatedParticipant(entry.seed, study.config.seed) if dry_run else None
-        )
+        simulated_participant = SimulatedParticipant(entry.seed, study.config.seed) if dry_run else None
+        stage = Stage(study, rig, window, simulated_participant)
         stage.short = short
-        visit.console = stack.enter_context(open_console(window, rig, entry.participant, console_opened))
+        enrolment.console = stack.enter_context(open_console(window, rig, entry.participant, console_opened))
         print(describe_keys(), flush=True)
         # Quotas that a simulated cohort has filled must not turn a rehearsal away.
         counts = Counter() if dry_run else None
         try:
             status = conduct(
-                stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), visit, counts=counts
+                stage, entry, hashes, lambda: Recorder(path, rig, entry.seed), enrolment, counts=counts
             )
         except RecordingStopped as error:
             raise RecordingStopped(
                 f"{error} The session was stopped, and can be resumed.", arguments=["resume"]
             ) from error
-        if visit.console:
-            visit.console.end(status if stage.recording or status == "declined" else "unrecorded")
+        if enrolment.console:
+            enrolment.console.end(status if stage.recording or status == "declined" else "unrecorded")
     return path if stage.recording else None
+
+
+def _refuse_simulated(signals: dict[str, Signal]) -> None:
+    for name, signal in signals.items():
+        if signal.is_simulated:
+            raise UserError(
+                f"The {name} stream is simulated, so it is no use for a participant. "
+                "Start the real device, or rehearse with a dry run on the real devices.",
+                arguments=["dry_run", "real_devices"],
+            )
 
 
 def _back_up(study: Study) -> None:

@@ -14,7 +14,16 @@ from ..core.copies import free_path, named_for
 from ..core.errors import UserError
 from ..core.files import move
 from ..core.locking import study_lock
-from .erasure import delete_results, erase, own_files, remember, sides, sort_results, tokens_of
+from .erasure import (
+    Erasure,
+    classify_results,
+    delete_results,
+    erase,
+    own_files,
+    record_withdrawals,
+    sides,
+    tokens_of,
+)
 from .rooms.backup import backup_of, withdrawn_in_backups
 from .session.ledger import run_here
 from .session.resume import recover_journals
@@ -30,9 +39,8 @@ class Withdrawal:
     # A sentence for each place that may still hold something of them.
     unreached: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
-    # Each folder with its roll, and who is deleted from it.
-    here: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
-    in_backups: list[tuple[Study, Roll, list[Record]]] = field(default_factory=list, repr=False)
+    here: list[Erasure] = field(default_factory=list, repr=False)
+    in_backups: list[Erasure] = field(default_factory=list, repr=False)
 
     def sentences(self) -> list[str]:
         """What is left for the researcher to do."""
@@ -40,25 +48,26 @@ class Withdrawal:
             "These files are not adgaze's and were kept. See whether they hold this person:": self.kept,
             "Not reached:": self.unreached,
         }
-        return [
-            *("\n  ".join([heading, *map(str, items)]) for heading, items in listed.items() if items),
-            "Also delete any copies elsewhere: your own backups, exports, films, and saved results.",
-        ]
+        sentences = ["\n  ".join([heading, *map(str, items)]) for heading, items in listed.items() if items]
+        last = "Also delete any copies elsewhere: your own backups, exports, films, and saved results."
+        return [*sentences, last]
 
 
 def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
     """The files that `withdraw` would delete and keep."""
     if not participant.strip(". "):
         raise UserError("Name the participant to withdraw.")
-    plan, studies = Withdrawal(), sides(folder)
+    plan = Withdrawal()
+    studies = sides(folder)
     rolls = [take_roll(study) for study in studies]
     for study, roll in zip(studies, rolls, strict=True):
         if record := _find(study, roll, participant):
             plan.records.append(record)
             known = roll if record in (*roll.records, *roll.withdrawn) else Roll([*roll.records, record])
-            plan.here.append((study, known, [record, *roll.withdrawn]))
-            plan.own += own_files(*plan.here[-1])
-            derived, kept = sort_results(study, [record.participant])
+            erasure = Erasure(study, known, [record, *roll.withdrawn])
+            plan.here.append(erasure)
+            plan.own += own_files(*erasure)
+            derived, kept = classify_results(study, [record.participant])
             plan.derived += derived
             plan.kept += kept
             plan.unreached += _out_of_reach(study, record, plan.own)
@@ -67,7 +76,7 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
         raise UserError(f"{studies[0].folder} has no data of {participant}. {hint}".strip())
     try:
         plan.in_backups = list(withdrawn_in_backups(studies[0], plan.records))
-        plan.own += [path for place in plan.in_backups for path in own_files(*place)]
+        plan.own += [path for erasure in plan.in_backups for path in own_files(*erasure)]
     except (UserError, OSError) as error:
         plan.unreached.append(_backup_waits(error))
     plan.own = list(dict.fromkeys(plan.own))
@@ -89,11 +98,15 @@ def _find(study: Study, roll: Roll, participant: str) -> Record | None:
             here = {record.session_id for record in roll.records}
             backed_up = Roll([one for one in take_roll(backup).records if one.session_id not in here])
     if record := backed_up.find(participant):
-        return Record(record.session_id, Entry(record.name, 0, part_keys=sorted(record.keys)), [], [])
-    entry = Entry(participant, 0)
-    record = Record(entry.session_id, entry, [], [])
-    was_called_so = any(participant.casefold() in map(str.casefold, one.former_ids) for one in roll.records)
-    return record if not was_called_so and own_files(study, Roll([*roll.records, record]), [record]) else None
+        entry = Entry(record.name, seed=0, part_keys=sorted(record.keys))
+        return Record(record.session_id, entry, parts=[], copies=[])
+    # Files that are named for someone's former ID are that person's.
+    if any(participant.casefold() in map(str.casefold, one.former_ids) for one in roll.records):
+        return None
+    entry = Entry(participant, seed=0)
+    record = Record(entry.session_id, entry, parts=[], copies=[])
+    has_files = own_files(study, Roll([*roll.records, record]), [record])
+    return record if has_files else None
 
 
 def _backup_waits(error: Exception) -> str:
@@ -141,14 +154,14 @@ def withdraw(folder: str | Path, participant: str) -> Withdrawal:
         for study in studies:
             _set_aside_shared_corrections(study, plan.records)
         # From here on they are in no result, however far the deleting gets.
-        remember(studies[0], tokens_of(plan.records))
+        record_withdrawals(studies[0], tokens_of(plan.records))
         try:
-            for place in plan.in_backups:
-                plan.unreached += erase(*place)
+            for erasure in plan.in_backups:
+                plan.unreached += erase(*erasure)
         except OSError as error:
             plan.unreached.append(_backup_waits(error))
-        for place in plan.here:
-            plan.unreached += erase(*place)
+        for erasure in plan.here:
+            plan.unreached += erase(*erasure)
     return plan
 
 

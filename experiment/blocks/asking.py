@@ -10,7 +10,6 @@ from ...core.replies import Reply, number_text
 from ...core.scenes import Layer
 from ...core.screen import Rect
 from ...stimuli.catalogue import question_picture_id
-from ...stimuli.still.judged import picture_of
 from ...stimuli.stimulus import StillStimulus, VideoStimulus
 from ..screen.display import Item, Picture
 from ..screen.forms.form import Backdrop, Given, fill_in
@@ -23,13 +22,10 @@ from ..screen.widgets import in_reading_order, part
 from ..session.screening import CHOSEN, chosen_in, is_shown
 from ..simulated.answers import Appeal, simulated_answer
 from ..simulated.participant import keyed_rng
+from .page_picture import page_picture
 from .protocol import Trial
 
 SECONDS_PER_QUESTION = 4
-# Where the stage keeps the seed of the person who takes part.
-PERSON_SEED = "person's seed"
-# Where it keeps the name of the trial at which this sitting took the session up.
-FIRST_TRIAL = "first trial of the sitting"
 _MOST_OPTIONS_UNDER_A_LARGE_PICTURE = 11
 
 # Draws something inside the area that it is given, above a question.
@@ -81,7 +77,7 @@ def questions_about(
 
 def ask_questions(stage: Stage, questionnaire: Questionnaire) -> dict[str, Reply]:
     """Store the final answers, and return them by question."""
-    if questionnaire.on_resuming and stage.shared.get(FIRST_TRIAL) == stage.trial:
+    if questionnaire.on_resuming and stage.first_trial == stage.trial:
         questionnaire = questionnaire._replace(beside=questionnaire.on_resuming)
     given: dict[str, Given] = {}
     try:
@@ -99,8 +95,10 @@ def _go_through(stage: Stage, questionnaire: Questionnaire, given: dict[str, Giv
     # The questions that the way back leads through, by their index.
     trail: list[int] = []
     at = 0
-    while at < len(questions) or (trail and _changes_mind(stage, questions)):
+    while True:
         if at == len(questions):
+            if not (trail and _goes_back_at_the_end(stage, questions)):
+                return
             at = trail.pop()
         question = questions[at]
         if not _applies(stage, question, questions, given):
@@ -140,19 +138,19 @@ def _is_same(one: Reply, other: Reply) -> bool:
     return same_number and one.options == other.options and one.text == other.text
 
 
-def _changes_mind(stage: Stage, questions: Sequence[Question]) -> bool:
+def _goes_back_at_the_end(stage: Stage, questions: Sequence[Question]) -> bool:
     """A slip on the last question must not end a session. Everyone gets this screen, so it tells nothing."""
     if not any(question.screens_out for question in questions):
         return False
-    surround = Backdrop(stage.study.config.texts.last_chance, session_bar(stage), can_go_back=True)
-    return fill_in(stage, LastChanceForm(stage.screen.rect), surround, Reply()) is None
+    backdrop = Backdrop(stage.study.config.texts.last_chance, session_bar(stage), can_go_back=True)
+    return fill_in(stage, LastChanceForm(stage.screen.rect), backdrop, Reply()) is None
 
 
 def _placing(stage: Stage, questionnaire: Questionnaire, question: Question) -> Placing:
     drawings = [questionnaire.beside] if questionnaire.beside else []
     if question.picture:
         drawings.append(partial(_still, stimulus=question_picture_id(questionnaire.block, question.name)))
-    order = _order(stage, questionnaire.block, question)
+    order = _option_order(stage, questionnaire.block, question)
     if not drawings:
         return Placing(above_buttons(stage), order=order)
     is_long = (
@@ -169,13 +167,13 @@ def _placing(stage: Stage, questionnaire: Questionnaire, question: Question) -> 
     return Placing(above_buttons(stage, bottom), beside, order)
 
 
-def _order(stage: Stage, block: str, question: Question) -> list[int]:
+def _option_order(stage: Stage, block: str, question: Question) -> list[int]:
     """A person gets the same order each time: after going back, after a resume and after each stimulus."""
     if not isinstance(question, OptionsQuestion) or not question.shuffle:
         return []
     exclusive = exclusive_indices(question)
     moving = [index for index in range(len(question.options)) if index not in exclusive]
-    rng = keyed_rng(stage.shared.get(PERSON_SEED, 0), "options", block, question.name)
+    rng = keyed_rng(stage.seed, "options", block, question.name)
     moved = dict(zip(moving, rng.permutation(moving).tolist(), strict=True))
     order = [moved.get(index, index) for index in range(len(question.labels))]
     stage.log("options_shown", question=question.name, values=[index + 1 for index in order])
@@ -185,11 +183,7 @@ def _order(stage: Stage, block: str, question: Question) -> list[int]:
 def _still(stage: Stage, area: Rect, stimulus: str) -> list[Item]:
     still = stage.catalogue[stimulus]
     assert isinstance(still, StillStimulus)
-    page = still.page
-    rect = area.fit(*page.size_px)
-    size_px = int(rect.width), int(rect.height)
-    load = partial(picture_of, stage.study, page, size_px)
-    return [Picture(Layer(stimulus, rect, page.size_px), (page, size_px), load)]
+    return [page_picture(stage, stimulus, still.page, area.fit(*still.page.size_px))]
 
 
 def _middle_frame(stage: Stage, area: Rect, stimulus: str) -> list[Item]:

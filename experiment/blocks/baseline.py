@@ -41,7 +41,8 @@ def _with_length(text: str, duration_s: float) -> str:
 
 
 def _rest(stage: Stage, duration_s: float) -> None:
-    duration_s, centre = stage.limited(duration_s), stage.screen.rect.centre
+    duration_s = stage.limited(duration_s)
+    centre = stage.screen.rect.centre
     onset_s = stage.present([*waiting_ring(stage, 0), *dot(stage, *centre)])
     if stage.participant:
         stage.look(onset_s, still_looks([0.15], [centre]))

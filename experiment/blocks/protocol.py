@@ -12,7 +12,7 @@ import numpy as np
 from ...configs.blocks import Block
 from ...configs.rig import Rig
 from ...configs.study import Study
-from ...core.errors import UserError
+from ...core.errors import UserError, suggest
 from ...core.signals import HEART_SIGNALS
 from ...core.trials import TrialRecord
 from ...stimuli.catalogue import Catalogue
@@ -99,6 +99,20 @@ class BlockProtocol(ABC, Generic[B]):
 def instructions(name: str, text: str, checks_drift: bool = False) -> Trial:
     run = partial(tell, text=text)
     return Trial(name, "instructions", "instructions", run=run, checks_drift=checks_drift, expected_s=10)
+
+
+def paragraphs(*texts: str) -> str:
+    """Without those that the study has left empty."""
+    return "\n\n".join(text for text in texts if text)
+
+
+def require_later_block(study: Study, block: Block, setting: str, name: str) -> None:
+    """For a setting that may name a block to wait for."""
+    names = [one.name for one in study.blocks]
+    later = names[names.index(block.name) + 1 :]
+    if name and name not in later:
+        remedy = suggest(name, later) if later else "There is none, so remove that line."
+        raise UserError(f"{study.place_of(block)}: {setting} is '{name}', not a later block. {remedy}")
 
 
 def require_present(assigned: Iterable[str], present: Collection[str]) -> None:

@@ -7,18 +7,16 @@ from typing_extensions import override
 
 from ...configs.blocks.questions import QuestionsBlock
 from ..screen.stage import Stage
-from ..session.screening import SCREENED_OUT, settle
+from ..session.screening import SCREENED_OUT, remember_answers
 from .asking import SECONDS_PER_QUESTION, Questionnaire, ask_questions
 from .protocol import Assignment, BlockProtocol, Trial, instructions
-
-# Where the stage keeps the counts that quotas go by.
-ANSWER_COUNTS = "others' answers"
 
 
 class QuestionsProtocol(BlockProtocol[QuestionsBlock]):
     @override
     def plan(self, assignment: Assignment) -> Iterator[Trial]:
-        block, blocks = self.block, self.study.blocks_of(QuestionsBlock)
+        block = self.block
+        blocks = self.study.blocks_of(QuestionsBlock)
         # Nobody is calibrated who may yet be sent home.
         may_end = any(one.screens_out for one in blocks[blocks.index(block) :])
         needs_gaze = not may_end and any(question.picture for question in block.questions)
@@ -31,6 +29,6 @@ class QuestionsProtocol(BlockProtocol[QuestionsBlock]):
 
     def _ask(self, stage: Stage) -> None:
         replies = ask_questions(stage, Questionnaire(self.block.name, self.block.questions))
-        settle(stage.memory, self.block.questions, replies, stage.shared[ANSWER_COUNTS])
+        remember_answers(stage.memory, self.block.questions, replies, stage.answer_counts)
         if stage.short:
             stage.memory.pop(SCREENED_OUT, None)

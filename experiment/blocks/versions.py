@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from ...configs.blocks.common import VersionedBlock
-from ...configs.design import cells, is_rotated, versions_by_ad, versions_for
+from ...configs.design import Levels, cells, is_rotated, versions_by_ad, versions_for
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...stimuli.stimulus import Stimulus
@@ -32,21 +32,23 @@ def fewest_seen(study: Study, block: VersionedBlock, stimuli: Sequence[Stimulus]
     count = len(own_ads(block, stimuli))
     if block.all_versions:
         return count
-    factors, present = study.config.factors, {(one.ad, one.version) for one in stimuli if one.version}
+    factors = study.config.factors
+    present = {(one.ad, one.version) for one in stimuli if one.version}
     ads = {ad for ad, _ in present}
     by_ad = {ad: versions for ad, versions in versions_by_ad(study.blocks).items() if ad in ads}
     rotated = [ad for ad, versions in by_ad.items() if is_rotated(versions, factors)]
     # At worst, someone's turn in the rotation gives them every version that has no file.
     count -= sum(any((ad, version) not in present for version in by_ad[ad]) for ad in rotated)
-    missed = [
-        sum(
-            not any((ad, version) in present for version in versions_for(versions, levels, factors))
-            for ad, versions in by_ad.items()
-            if ad not in rotated
-        )
-        for levels in filter(block.is_for, cells(factors))
-    ]
-    return count - max(missed, default=0)
+
+    def has_file(ad: str, levels: Levels) -> bool:
+        return any((ad, version) in present for version in versions_for(by_ad[ad], levels, factors))
+
+    by_condition = [ad for ad in by_ad if ad not in rotated]
+    most_missed = 0
+    for levels in filter(block.is_for, cells(factors)):
+        missed = [ad for ad in by_condition if not has_file(ad, levels)]
+        most_missed = max(most_missed, len(missed))
+    return count - most_missed
 
 
 def require_one_file_each(ads: Iterable[Stimulus], place: str) -> None:

@@ -95,12 +95,13 @@ class VideoProtocol(BlockProtocol[VideoBlock]):
             )
             yield watching
             if number in self.block.questions_after:
-                name, appeal = f"questions{number}/{video.id}", partial(video_viewer.appeal, video=video)
-                yield from questions_about(watching, self.block, name, appeal)
+                appeal = partial(video_viewer.appeal, video=video)
+                yield from questions_about(watching, self.block, f"questions{number}/{video.id}", appeal)
 
     def _filler(self, video: Video) -> Trial:
         pause_s = self.block.pause_s
-        run, expected_s = partial(_watch, video=video, pause_s=pause_s), video.duration_s + 2 * pause_s
+        run = partial(_watch, video=video, pause_s=pause_s)
+        expected_s = video.duration_s + 2 * pause_s
         return Trial(f"filler/{video.id}", "filler", "filler", video.id, run=run, expected_s=expected_s)
 
 

@@ -7,9 +7,8 @@ from typing import Any
 
 from ...acquisition.recording import CalibrationStep, TargetSequence
 from ...configs.calibration import CalibrationSettings
-from ..screen.display import Text
 from ..screen.stage import Stage
-from ..screen.widgets import part
+from ..screen.widgets import part, prompt_text
 from ..session.controls import Controls, Decision
 from ..simulated.participant import keyed_rng
 from .head_position import position_head
@@ -26,7 +25,10 @@ _VALIDATION_POINTS = (
     *((0.5, 0.2), (0.2, 0.5), (0.8, 0.5), (0.5, 0.8)),
 )
 _STEP_TIMEOUT_S = 20
+_SEATING_S = 30
+# An announcement stays for as long as it takes to read, and at least this long.
 _READING_S = 2.5
+_READ_CHARACTERS_PER_S = 15
 # A validation this recent makes a drift check pointless.
 _FRESH_S = 20
 
@@ -34,9 +36,12 @@ _FRESH_S = 20
 def expected_s(settings: CalibrationSettings, blocks: int) -> float:
     """How long it all takes for someone who passes at the first attempt."""
     target_s = settings.settle_s + settings.sample_s
-    validations = settings.validation_points * (1 + settings.closing_validation)
-    checks = blocks * settings.drift_checks
-    return 30 + (settings.points + validations + checks) * target_s + (checks + 2) * _READING_S
+    drift_checks = blocks if settings.drift_checks else 0
+    targets = settings.points + settings.validation_points + drift_checks
+    if settings.closing_validation:
+        targets += settings.validation_points
+    announcements = drift_checks + 2
+    return _SEATING_S + targets * target_s + announcements * _READING_S
 
 
 class Calibration:
@@ -46,7 +51,8 @@ class Calibration:
         self._stage, self._controls = stage, controls
         self._settings = stage.study.config.calibration
         self._attempts: Counter[str] = Counter()
-        self._opened, self._checked_s = False, -math.inf
+        self._opened = False
+        self._checked_s = -math.inf
         self.latest: Validation | None = None
 
     @property
@@ -63,7 +69,8 @@ class Calibration:
 
     def open(self) -> None:
         """Position, calibrate and validate, until the gate is passed or the operator overrides it."""
-        stage, retried = self._stage, False
+        stage = self._stage
+        retried = False
         self._opened = True
         while self.applies:
             assert stage.recording
@@ -106,8 +113,9 @@ class Calibration:
     def _announce(self, text: str) -> None:
         stage = self._stage
         if text.strip():
-            items = [Text(text, part(stage.screen.rect, 0.17, 0.3, 0.66, 0.4), stage.screen.height_px / 30)]
-            stage.show(items, duration_s=0.1 if stage.short else max(len(text) / 15, _READING_S))
+            items = [prompt_text(stage, text, part(stage.screen.rect, 0.17, 0.3, 0.66, 0.4))]
+            reading_s = max(len(text) / _READ_CHARACTERS_PER_S, _READING_S)
+            stage.show(items, duration_s=0.1 if stage.short else reading_s)
 
     def _points(self, pattern: Sequence[Point], count: int) -> list[Point]:
         """In an order that the participant cannot foresee."""
@@ -122,8 +130,12 @@ class Calibration:
         self._attempts[purpose] += 1
         if stage.short:
             count = min(count, 4 if purpose == "opening" else 2)
-        points = [stage.screen.rect.centre] if purpose == "drift" else self._points(_VALIDATION_POINTS, count)
-        limit_deg = settings.max_drift_deg if purpose == "drift" else settings.max_error_deg
+        if purpose == "drift":
+            points = [stage.screen.rect.centre]
+            limit_deg = settings.max_drift_deg
+        else:
+            points = self._points(_VALIDATION_POINTS, count)
+            limit_deg = settings.max_error_deg
         targets = measure(stage, points)
         max_noise_deg = stage.study.config.exclusions.max_precision_deg
         attempt = self._attempts[purpose]
@@ -138,9 +150,8 @@ class Calibration:
             if validation.fault:
                 options = {"recalibrate": "Try again", "continue": "Go on anyway"}
                 decision = Decision(f"{validation.fault} {advice}", options)
-                overridden = (
-                    self._controls.decide(decision, self._settings.texts.wait, simulated) == "continue"
-                )
+                answer = self._controls.decide(decision, self._settings.texts.wait, simulated)
+                overridden = answer == "continue"
         finally:
             log_verdict(self._stage, validation, overridden)
         self._checked_s = self._stage.now()
@@ -162,7 +173,9 @@ class Calibration:
             stage.recording.calibrate("leave")
             raise
         self._step("leave")
-        error = "" if result["ok"] else result.get("error") or "The tracker did not get enough data."
+        error = ""
+        if not result["ok"]:
+            error = result.get("error") or "The tracker did not get enough data."
         stage.log(
             "calibration",
             attempt=self._attempts["calibration"],
@@ -178,7 +191,8 @@ class Calibration:
         """Targets that the tracker missed are shown once more."""
         missed = [point for point in points if not self._collect(point)]
         result = self._step("compute")
-        missed = dict.fromkeys([*missed, *(_nearest(points, p) for p in result.get("failed_px", ()))])
+        missed += [_nearest(points, failed) for failed in result.get("failed_px", ())]
+        missed = list(dict.fromkeys(missed))
         if 0 < len(missed) < len(points):
             for point in missed:
                 self._step("discard", *point)

@@ -21,7 +21,9 @@ ValidationPurpose = Literal["opening", "drift", "closing"]
 _EYE_PREFIXES = {"left": "left_", "right": "right_", "both": ""}
 # A target with less data than this has no accuracy.
 _MAX_TARGET_LOSS = 0.75
+# How long the last target's samples may take to arrive.
 _DELIVERY_S = 0.5
+# The sampling rate is measured from this long before the first target.
 _RATE_LEAD_S = 1
 
 
@@ -109,53 +111,45 @@ def measure(stage: Stage, points: Sequence[Point]) -> list[Target]:
 def _show_and_measure(stage: Stage, points: Sequence[Point]) -> list[Target]:
     assert stage.recording
     sample_s = 0.25 if stage.short else stage.study.config.calibration.sample_s
-    shown: list[tuple[Point, float, float]] = []
+    targets: list[Target] = []
     for point in points:
         draw_eyes_to(stage, point)
         start_s = stage.now()
         stage.wait(start_s + sample_s)
-        shown.append((point, start_s, start_s + sample_s))
+        targets.append(Target(point, start_s, start_s + sample_s, quality={}))
     stage.present([])
-    end_s = shown[-1][2]
-    while stage.now() < end_s + _DELIVERY_S and not len(
-        stage.recording.recent("gaze", end_s, math.inf)["time_s"]
-    ):
+    end_s = targets[-1].end_s
+    while stage.now() < end_s + _DELIVERY_S:
+        later = stage.recording.recent("gaze", end_s, math.inf)
+        if len(later["time_s"]):
+            break
         stage.wait(stage.now() + 0.03)
-    gaze = stage.recording.recent("gaze", shown[0][1] - _RATE_LEAD_S, end_s)
+    gaze = stage.recording.recent("gaze", targets[0].start_s - _RATE_LEAD_S, end_s)
     # From these very samples: a tracker may declare a false rate, or change it while being calibrated.
     rate_hz = sampling_rate_hz(gaze["time_s"])
-    eyes = [eye for eye in ("left", "right") if np.isfinite(gaze.get(f"{eye}_x_px", [])).any()]
-    eyes = list(_EYE_PREFIXES) if eyes else ["both"]
-    return [
-        Target(*one, {eye: _quality(stage, gaze, _EYE_PREFIXES[eye], rate_hz, *one) for eye in eyes})
-        for one in shown
-    ]
+    has_single_eyes = any(np.isfinite(gaze.get(f"{eye}_x_px", [])).any() for eye in ("left", "right"))
+    eyes = list(_EYE_PREFIXES) if has_single_eyes else ["both"]
+    for target in targets:
+        for eye in eyes:
+            target.quality[eye] = _quality(stage, gaze, rate_hz, target, eye)
+    return targets
 
 
-def _quality(
-    stage: Stage,
-    gaze: dict[str, NDArray],
-    prefix: str,
-    rate_hz: float,
-    point: Point,
-    start_s: float,
-    end_s: float,
-) -> GazeQuality:
-    inside = (gaze["time_s"] >= start_s) & (gaze["time_s"] < end_s)
+def _quality(stage: Stage, gaze: dict[str, NDArray], rate_hz: float, target: Target, eye: str) -> GazeQuality:
+    prefix = _EYE_PREFIXES[eye]
+    inside = (gaze["time_s"] >= target.start_s) & (gaze["time_s"] < target.end_s)
     quality = gaze_quality(
         gaze["time_s"][inside],
         gaze[f"{prefix}x_px"][inside],
         gaze[f"{prefix}y_px"][inside],
         stage.screen,
-        target_px=point,
+        target_px=target.point,
         rate_hz=rate_hz,
-        duration_s=end_s - start_s,
+        duration_s=target.end_s - target.start_s,
     )
     if quality.loss <= _MAX_TARGET_LOSS:
         return quality
-    return quality._replace(
-        **dict.fromkeys(("accuracy_deg", "rms_s2s_deg", "std_deg", "bcea_deg2"), math.nan)
-    )
+    return quality._replace(accuracy_deg=math.nan, rms_s2s_deg=math.nan, std_deg=math.nan, bcea_deg2=math.nan)
 
 
 def log_targets(stage: Stage, validation: Validation) -> None:

@@ -71,28 +71,35 @@ _ENDINGS = {
 }
 
 
+class _Attached(NamedTuple):
+    """The session that the console shows."""
+
+    controls: Controls
+    calibration: Calibration
+
+
 class ConsoleRoutes:
     """The routes of one session's console. The work is split over requests, so that none holds up a frame."""
 
     def __init__(self, participant: str) -> None:
         self._participant = participant
-        self._session: tuple[Controls, Calibration] | None = None
+        self._session: _Attached | None = None
         self._for_window: list[_Message] = []
         self.ending: Ending | None = None
         self.ending_fetched, self.dismissed = threading.Event(), threading.Event()
 
     def attach(self, controls: Controls, calibration: Calibration) -> None:
-        self._session = controls, calibration
+        self._session = _Attached(controls, calibration)
         controls.stage.watchers.append(self._pass_on)
 
     def end(self, status: str) -> None:
         level, text = _ENDINGS[status]
-        reason = self._session and self._session[0].stage.memory.get(SCREENED_OUT)
+        reason = self._session and self._session.controls.stage.memory.get(SCREENED_OUT)
         self.ending = Ending(level, text.format(reason=f": {reason}" if reason else ""))
 
     @property
     def is_watched(self) -> bool:
-        return self._session is not None and self._session[0].has_console
+        return self._session is not None and self._session.controls.has_console
 
     @contextmanager
     def serving(self) -> Iterator[str]:
@@ -108,7 +115,7 @@ class ConsoleRoutes:
         with serve(routes, max_body_bytes=_MAX_BODY_BYTES) as address:
             yield f"{address}console/"
 
-    def _attached(self) -> tuple[Controls, Calibration]:
+    def _attached(self) -> _Attached:
         if self._session is None:
             raise UserError("The session has not begun.")
         return self._session
@@ -138,23 +145,25 @@ class ConsoleRoutes:
         return JSONResponse(about | quality(stage, calibration))
 
     def _picture(self, request: Request) -> Response:
-        for item in shown_items(self._attached()[0].stage):
+        for item in shown_items(self._attached().controls.stage):
             if isinstance(item, Picture) and picture_id(item) == request.path_params["id"]:
                 picture = item.load()
-                return _sent(picture.convert("RGBA").reduce(max(picture.width // _PICTURE_PX, 1)), "png")
+                step = max(picture.width // _PICTURE_PX, 1)
+                return _image_response(picture.convert("RGBA").reduce(step), "png")
         return Response(status_code=204)
 
     def _frame(self, _: Request) -> Response:
-        pixels = self._attached()[0].stage.display.video_pixels
+        pixels = self._attached().controls.stage.display.video_pixels
         if pixels is None:
             return Response(status_code=204)
         height, width = pixels.shape[:2]
         step = max(width // _FRAME_PX, 1)
         whole = Image.frombuffer("RGBX", (width, height), pixels, "raw", "RGBX", 0, 1)
-        return _sent(whole.resize((width // step, max(height // step, 1)), Image.Resampling.NEAREST), "jpeg")
+        size_px = width // step, max(height // step, 1)
+        return _image_response(whole.resize(size_px, Image.Resampling.NEAREST), "jpeg")
 
     async def _receive(self, request: Request) -> Response:
-        controls = self._attached()[0]
+        controls = self._attached().controls
         try:
             message = _Message.model_validate_json(await request.body())
         except ValidationError as error:
@@ -181,14 +190,14 @@ class ConsoleRoutes:
         """Only the thread that draws may touch the window."""
         while self._for_window:
             message = self._for_window.pop(0)
-            window = cast("Window", self._attached()[0].stage.display)
+            window = cast("Window", self._attached().controls.stage.display)
             if message.kind == "key":
                 window.receive(browser_inputs(message.value, window.now()))
             else:
                 window.take_focus()
 
 
-def _sent(picture: Image.Image, kind: str) -> Response:
+def _image_response(picture: Image.Image, kind: str) -> Response:
     data = io.BytesIO()
     picture.save(data, kind, quality=80, compress_level=0)
     return Response(data.getvalue(), media_type=f"image/{kind}")
@@ -230,8 +239,9 @@ def _show_ending(console: ConsoleRoutes, ending: Ending, browser: subprocess.Pop
     if not console.ending_fetched.wait(_FETCHING_S) or browser is None:
         return
     until_s = time.monotonic() + (_FAILURE_S if ending.level == "alarm" else _ENDING_S)
-    while time.monotonic() < until_s and browser.poll() is None and not console.dismissed.wait(0.1):
-        pass
+    while time.monotonic() < until_s and browser.poll() is None:
+        if console.dismissed.wait(0.1):
+            return
 
 
 @contextmanager
@@ -240,14 +250,15 @@ def _browser_window(url: str, rig: Rig, screen: Any) -> Iterator[subprocess.Pope
         command = [
             str(find_browser(rig.browser.path)),
             *OFFLINE,
-            *(f"--app={url}", f"--user-data-dir={profile}", "--no-default-browser-check"),
+            f"--app={url}",
+            f"--user-data-dir={profile}",
+            "--no-default-browser-check",
             # In real pixels, as the screens are measured.
             "--force-device-scale-factor=1",
-            *(
-                f"--window-position={screen.x},{screen.y}",
-                f"--window-size={screen.width},{screen.height - 60}",
-            ),
-            *("--disable-background-timer-throttling", "--disable-features=Translate"),
+            f"--window-position={screen.x},{screen.y}",
+            f"--window-size={screen.width},{screen.height - 60}",
+            "--disable-background-timer-throttling",
+            "--disable-features=Translate",
         ]
         if sys.platform == "linux" and os.geteuid() == 0:
             command += ["--no-sandbox", "--test-type"]  # it refuses to start as root otherwise

@@ -21,13 +21,12 @@ _JUDGED_S = 2
 
 def shown_items(stage: Stage) -> Sequence[Item]:
     """A web page is in the browser's window, so it is put together from the study's stored pictures."""
-    if (
-        stage.items
-        or not stage.layers
-        or not isinstance(stage.catalogue.find(stage.layers[0].stimulus), WebStimulus)
-    ):
-        return stage.items
-    return layer_pictures(stage.catalogue, stage.layers)
+    # The thread that draws may replace them at any moment, so they are read once.
+    items, layers = stage.items, stage.layers
+    if items or not layers:
+        return items
+    is_web_page = isinstance(stage.catalogue.find(layers[0].stimulus), WebStimulus)
+    return layer_pictures(stage.catalogue, layers) if is_web_page else items
 
 
 def live_state(controls: Controls) -> dict[str, Any]:

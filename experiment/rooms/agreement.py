@@ -6,8 +6,9 @@ from ...analysis.study.references import excluded, variables
 from ...analysis.study.roll import Record
 from ...configs.study import Study
 from ...core.errors import UserError
+from ...core.parts import SessionPart
 from ..session.plan import stimulus_hashes
-from ..session.resume import StudyState, describe_changes, read_edition
+from ..session.resume import StudyState, describe_changes, read_study_state
 from .transfer import Transfer
 
 
@@ -15,7 +16,8 @@ def require_same_study(
     study: Study, other: Study, here: Sequence[Record], transfers: Sequence[Transfer], accept_changes: bool
 ) -> None:
     """Each part that comes must have been run as the study is now, or as someone here got it."""
-    ours, theirs = ({(block.name, block.kind) for block in one.blocks} for one in (study, other))
+    ours = {(block.name, block.kind) for block in study.blocks}
+    theirs = {(block.name, block.kind) for block in other.blocks}
     if ours and theirs and not ours & theirs:
         raise _different(study, other, "no block")
     held = {key for transfer in transfers if transfer.held for key in transfer.held.keys}
@@ -23,16 +25,16 @@ def require_same_study(
     if not coming:
         return
     now = StudyState(study.config, stimulus_hashes(study))
-    known = [now, *filter(None, (read_edition(study, part) for record in here for part in record.parts))]
-    contents = {content for edition in known for content in edition.hashes.values()}
+    known = [now, *_states(study, [part for record in here for part in record.parts])]
+    contents = {content for state in known for content in state.hashes.values()}
     changes = [] if study.config.title == other.config.title else ["study.toml: title was changed"]
-    for edition in filter(None, (read_edition(study, part) for part in coming)):
-        if contents and edition.hashes and contents.isdisjoint(edition.hashes.values()):
+    for state in _states(study, coming):
+        if contents and state.hashes and contents.isdisjoint(state.hashes.values()):
             raise _different(study, other, "no stimulus")
         # Rooms may draw their lots differently.
-        edition = edition._replace(config=edition.config.model_copy(update={"seed": study.config.seed}))
-        if all(one.changes_to(edition) for one in known):
-            changes += now.changes_to(edition)
+        state = state._replace(config=state.config.model_copy(update={"seed": study.config.seed}))
+        if all(one.changes_to(state) for one in known):
+            changes += now.changes_to(state)
     if changes and not accept_changes:
         opening = f"{other.folder} may be a different study. Compared with this one:"
         raise UserError(
@@ -42,9 +44,16 @@ def require_same_study(
         )
 
 
-def _different(study: Study, other: Study, shared: str) -> UserError:
+def _states(study: Study, parts: Sequence[SessionPart]) -> Iterator[StudyState]:
+    """Of those parts that say what they were run under."""
+    for part in parts:
+        if state := read_study_state(study, part):
+            yield state
+
+
+def _different(study: Study, other: Study, in_common: str) -> UserError:
     return UserError(
-        f"{other.folder} is a different study from {study.folder}: they have {shared} in common. "
+        f"{other.folder} is a different study from {study.folder}: they have {in_common} in common. "
         "Nothing was merged."
     )
 
@@ -54,7 +63,8 @@ def check_references(
 ) -> list[str]:
     """Sentences on exclusions and variables. Refuses to bring in someone whom they would then get wrong."""
     faults = list(_faults(study, other, transfers))
-    if not accept_changes and (new := [text for transfer, text in faults if transfer.held is None]):
+    new = [text for transfer, text in faults if transfer.held is None]
+    if new and not accept_changes:
         raise UserError(
             describe_changes(new, "Nothing was merged, since the two rooms say different things of a person:")
             + "\nMend that and merge again, or accept that this folder's settings hold.",
@@ -62,12 +72,13 @@ def check_references(
         )
     notes = [text for _, text in faults]
     rows, their_rows = _variables(study, other, transfers)
-    if lacking := [
+    lacking = [
         transfer.participant
         for transfer in transfers
         if transfer.participant.casefold() not in rows
         and transfer.record.participant.casefold() in their_rows
-    ]:
+    ]
+    if lacking:
         notes.append(
             f"The variables here have no row for {', '.join(lacking)}. "
             f"Copy theirs from {other.config.results.variables}, under these IDs."

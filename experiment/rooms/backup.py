@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...analysis.measures.recall_codes import recall_corrections_path
 from ...analysis.study.personal_files import correction_paths
-from ...analysis.study.roll import Record, Roll, take_roll
+from ...analysis.study.roll import Record, take_roll
 from ...analysis.study.sessions import faults_in_files
 from ...configs.ledger import read_withdrawals
 from ...configs.rooms import load_places
@@ -20,7 +20,7 @@ from ...core.files import delete, file_hash, replace_text
 from ...core.locking import study_lock
 from ...core.progress import track
 from ...core.words import counted
-from ..erasure import erase, remember, sides, tokens_of
+from ..erasure import Erasure, erase, record_withdrawals, sides, tokens_of
 from ..session.findings import Finding
 from ..session.ledger import journal_paths
 from .transfer import (
@@ -66,23 +66,20 @@ def backup_of(study: Study) -> Study | None:
     return replace(study, folder=folder)
 
 
-def withdrawn_in_backups(
-    study: Study, going: Sequence[Record] = ()
-) -> Iterator[tuple[Study, Roll, list[Record]]]:
+def withdrawn_in_backups(study: Study, going: Sequence[Record] = ()) -> Iterator[Erasure]:
     """Who is to be deleted from each backup there. Another room's, or an earlier one, may hold them too."""
     if (root := _root(study)) is None:
         return
     tokens = read_withdrawals(study) | tokens_of(going)
     # Someone who was withdrawn and then imported again stays.
-    staying = tokens_of([one for side in sides(study.folder) for one in take_roll(side).records]) - tokens_of(
-        going
-    )
+    on_roll = [record for side in sides(study.folder) for record in take_roll(side).records]
+    staying = tokens_of(on_roll) - tokens_of(going)
     for mark in sorted(root.glob(f"*/{MARK}")):
         for simulated in (False, True):
             backup = Study(mark.parent, study.config, simulated)
             roll = take_roll(backup)
             theirs = [one for one in roll.records if one.is_among(tokens - staying)]
-            yield backup, roll, [*theirs, *roll.withdrawn]
+            yield Erasure(backup, roll, [*theirs, *roll.withdrawn])
 
 
 def back_up(folder: str | Path) -> tuple[Path, int]:
@@ -121,8 +118,8 @@ def backup_findings(study: Study) -> Iterator[Finding]:
     try:
         if (backup := backup_of(study)) is None:
             return
-        with tempfile.TemporaryFile(dir=backup.folder.parent) as trial:
-            trial.write(bytes(4096))
+        with tempfile.TemporaryFile(dir=backup.folder.parent) as probe:
+            probe.write(bytes(4096))
         transfers = pair_up(take_roll(study).records, take_roll(backup))
     except (UserError, OSError) as error:
         yield Finding(
@@ -153,9 +150,9 @@ def _update(study: Study, compare: bool) -> int:
         _mirror(study.folder / name, backup.folder / name)
     drop_unfinished_copies(backup)
     if tokens := read_withdrawals(study):
-        remember(backup, tokens)
-        for place in withdrawn_in_backups(study):
-            erase(*place)
+        record_withdrawals(backup, tokens)
+        for erasure in withdrawn_in_backups(study):
+            erase(*erasure)
     bring_shown(study, backup)
     transfers = pair_up(take_roll(study).records, take_roll(backup))
     # All old names go first, since two people may have swapped IDs.
@@ -183,7 +180,7 @@ def back_up_and_verify(folder: str | Path) -> list[str]:
     """Bring the backup up to date. Returns a sentence on it, and one for each of the study's faulty files."""
     place, copied = back_up(folder)
     faults = faults_in_files(sides(folder)[0])
-    state = (
-        "up to date, but the study's own files are not all sound:" if faults else "up to date and verified."
-    )
+    state = "up to date and verified."
+    if faults:
+        state = "up to date, but the study's own files are not all sound:"
     return [f"Copied {counted(copied, 'session file')}. The backup in {place} is {state}", *faults]

@@ -21,7 +21,7 @@ from ...core.errors import UserError
 from ...core.locking import study_lock
 from ...core.names import spelling_key
 from ...core.progress import track
-from ..erasure import delete_results, erase, remember, sort_results, tokens_of
+from ..erasure import classify_results, delete_results, erase, record_withdrawals, tokens_of
 from ..session.ledger import journal_paths, used_ids
 from ..session.resume import recover_journals, settle_ledger
 from .agreement import check_references, require_same_study
@@ -67,11 +67,14 @@ class Merge:
         sentences = [f"{heading}: {', '.join(people)}" for heading, people in lists.items() if people]
         for here, there in self.prefixed.items():
             sentences.append(f"The ID {there} was taken, so that room's {there} is {here} here.")
-        return sentences + self.notes + ([] if self.is_anything_new else ["There was nothing new."])
+        sentences += self.notes
+        if not self.is_anything_new:
+            sentences.append("There was nothing new.")
+        return sentences
 
 
 @dataclass
-class _Side:
+class _Plan:
     """The plan for people's sessions, or for the simulated ones."""
 
     study: Study
@@ -93,7 +96,8 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
     source = load_study(other, need_files=False)
     if study.folder == source.folder:
         raise UserError(f"{study.folder} cannot be merged into itself. Name the other room's folder second.")
-    room, done = _room_name(study, source), Merge()
+    room = _room_name(study, source)
+    done = Merge()
     with study_lock(study.folder, "merge"), ExitStack() as stack:
         # All that can refuse comes before anyone is brought in.
         plans = []
@@ -103,12 +107,14 @@ def merge(folder: str | Path, other: str | Path, *, accept_changes: bool = False
             plans.append(_plan(ours, theirs, recovered, room, accept_changes, done))
         for plan in plans:
             _withdraw_as_they_did(plan, done)
-        remember(study, read_withdrawals(source))
+        record_withdrawals(study, read_withdrawals(source))
         bring_shown(source, study)
+        # A backup's people are this room's own.
+        their_room = "" if (source.folder / MARK).exists() else room
         for plan in plans:
-            # A backup's people are this room's own.
-            _carry_out(plan, "" if (source.folder / MARK).exists() else room, done)
-    done.updated, done.notes = list(dict.fromkeys(done.updated)), list(dict.fromkeys(done.notes))
+            _carry_out(plan, their_room, done)
+    done.updated = list(dict.fromkeys(done.updated))
+    done.notes = list(dict.fromkeys(done.notes))
     return done
 
 
@@ -140,7 +146,9 @@ def _room_name(study: Study, other: Study) -> str:
 @contextmanager
 def _recovered_journals(study: Study, other: Study, done: Merge) -> Iterator[list[Path]]:
     """Session files made from copies of that room's journals, so that a crash there loses nobody here."""
-    work, withdrawals, paths = study.sessions_folder / _WORK, read_withdrawals(study), []
+    work = study.sessions_folder / _WORK
+    withdrawals = read_withdrawals(study)
+    paths = []
     shutil.rmtree(work, ignore_errors=True)
     try:
         for number, journal in enumerate(journal_paths(other)):
@@ -158,11 +166,12 @@ def _recovered_journals(study: Study, other: Study, done: Merge) -> Iterator[lis
         shutil.rmtree(work, ignore_errors=True)
 
 
-def _plan(study: Study, other: Study, recovered: list[Path], room: str, accept: bool, done: Merge) -> _Side:
+def _plan(study: Study, other: Study, recovered: list[Path], room: str, accept: bool, done: Merge) -> _Plan:
     done.notes += recover_journals(study)
     theirs = take_roll(other, recovered)
     done.updated += restore_damaged_entries(study, theirs)
-    roll, withdrawals = settle_ledger(study), read_withdrawals(study)
+    roll = settle_ledger(study)
+    withdrawals = read_withdrawals(study)
     coming = []
     for record in theirs.records:
         if record.is_among(withdrawals):
@@ -185,12 +194,13 @@ def _plan(study: Study, other: Study, recovered: list[Path], room: str, accept: 
         transfers = []
     left = [*theirs.unusable.values(), *theirs.damaged_entries, *unused_corrections(other, theirs)]
     done.notes += [f"Not brought in from {other.folder}: {problem}" for problem in left]
-    return _Side(study, other, roll, transfers)
+    return _Plan(study, other, roll, transfers)
 
 
 def _choose_ids(study: Study, roll: Roll, transfers: Sequence[Transfer], room: str) -> None:
     """Whoever is here keeps their ID, and so does a newcomer whose ID is free."""
-    taken, clashing = used_ids(study, Roll(roll.records)), []
+    taken = used_ids(study, Roll(roll.records))
+    clashing = []
     for transfer in transfers:
         held = transfer.held
         if held and (held.entry or not held.has_namesake):
@@ -207,18 +217,18 @@ def _choose_ids(study: Study, roll: Roll, transfers: Sequence[Transfer], room: s
         taken.add(spelling_key(transfer.participant))
 
 
-def _withdraw_as_they_did(plan: _Side, done: Merge) -> None:
+def _withdraw_as_they_did(plan: _Plan, done: Merge) -> None:
     study, roll = plan.study, plan.roll
     tokens = read_withdrawals(plan.other) - read_withdrawals(study)
     gone = [record for record in roll.records if record.is_among(tokens)]
     if gone:
-        derived, kept = sort_results(study, [record.participant for record in gone])
+        derived, kept = classify_results(study, [record.participant for record in gone])
         delete_results(study, derived)
         done.withdrawn += [record.participant for record in gone]
         done.notes += [
             f"{path} is not adgaze's and was kept. It may hold someone withdrawn." for path in kept
         ]
-        remember(study, tokens_of(gone))
+        record_withdrawals(study, tokens_of(gone))
     done.notes += erase(study, roll, [*gone, *roll.withdrawn])
 
 
@@ -226,13 +236,14 @@ def _corrections(study: Study, participant: str) -> list[bytes]:
     return [path.read_bytes() for path in correction_paths(study, participant).values() if path.exists()]
 
 
-def _carry_out(plan: _Side, room: str, done: Merge) -> None:
-    study, entries = plan.study, {}
+def _carry_out(plan: _Plan, room: str, done: Merge) -> None:
+    study = plan.study
+    entries = {}
     drop_unfinished_copies(study)
     for transfer in track(plan.transfers, "Merging"):
         record, name = transfer.record, transfer.participant
         entry, has_changed = bring_entry(study, transfer, room)
-        has_changed |= bring_parts(study, transfer, compare=True) > 0
+        copied = bring_parts(study, transfer, compare=True)
         entries[record.participant] = entry
         corrected_before = _corrections(study, name)
         conflicts = bring_corrections(plan.other, study, record, entry)
@@ -240,7 +251,7 @@ def _carry_out(plan: _Side, room: str, done: Merge) -> None:
             done.notes.append(f"Both rooms corrected the heartbeats of {name}. That room's are in {path}.")
         if transfer.held is None:
             done.added.append(name)
-        elif has_changed or conflicts or _corrections(study, name) != corrected_before:
+        elif has_changed or copied or conflicts or _corrections(study, name) != corrected_before:
             done.updated.append(name)
         if transfer.held is None and name != record.name:
             done.prefixed[name] = record.name

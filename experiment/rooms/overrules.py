@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -18,6 +19,12 @@ from ..session.ledger import save_entry
 
 # Their key among an entry's `merged`.
 _PLACE = "corrections/recall"
+
+
+class RenamedTables(NamedTuple):
+    # With the person's rows under both IDs, and under the new one alone.
+    meanwhile: pd.DataFrame
+    after: pd.DataFrame
 
 
 def _read(path: Path) -> pd.DataFrame:
@@ -59,13 +66,14 @@ def drop_overrules(study: Study, roll: Roll, records: Sequence[Record]) -> list[
             except UserError as error:
                 unreached.append(f"Delete their rows from {path} yourself. {error}")
                 continue
-            if (is_going := _whose(table, going | staying).isin(going)).any():
+            is_going = _whose(table, going | staying).isin(going)
+            if is_going.any():
                 write_table(table[~is_going], path)
     return unreached
 
 
-def renamed_overrules(study: Study, roll: Roll, record: Record, new_id: str) -> list[pd.DataFrame]:
-    """The table while the ID changes, with the rows under both, and then after. Empty if it has none."""
+def renamed_overrules(study: Study, roll: Roll, record: Record, new_id: str) -> RenamedTables | None:
+    """The table as a change of ID writes it. None if it has no rows of theirs."""
     path = recall_corrections_path(study)
     table = _read(path)
     # An ID that changes only in letter case is still the same one.
@@ -73,15 +81,16 @@ def renamed_overrules(study: Study, roll: Roll, record: Record, new_id: str) -> 
     whose = _whose(table, {*unowned, *(one.participant for one in roll.records)})
     own = table[whose == record.participant]
     for name in sorted(unowned):
-        if len(rows := table[whose == name]) and _content(rows) != _content(own):
+        rows = table[whose == name]
+        if len(rows) and _content(rows) != _content(own):
             raise UserError(
                 f"{path} has rows for {name} that may be someone else's. Delete them or, if they are this "
                 f"person's, give them the ID {record.participant}."
             )
     if own.empty:
-        return []
+        return None
     renamed = own.assign(participant=new_id)
-    return [_joined(table, renamed), _joined(table.drop(own.index), renamed)]
+    return RenamedTables(meanwhile=_joined(table, renamed), after=_joined(table.drop(own.index), renamed))
 
 
 def bring_overrules(source: Study, target: Study, entries: dict[str, Entry]) -> list[str]:
@@ -92,11 +101,13 @@ def bring_overrules(source: Study, target: Study, entries: dict[str, Entry]) -> 
     theirs = _read(recall_corrections_path(source))
     if theirs.empty:
         return []
-    path, changed = recall_corrections_path(target), []
+    path = recall_corrections_path(target)
     ours = _read(path)
+    changed = []
     ids = [entry.participant for entry in entries.values()]
     for name, rows in theirs.groupby(_whose(theirs, entries)):
-        entry, content = entries[str(name)], _content(rows)
+        entry = entries[str(name)]
+        content = _content(rows)
         if content == entry.merged.get(_PLACE):
             continue
         own = ours[_whose(ours, ids) == entry.participant]

@@ -41,21 +41,22 @@ def rename(folder: str | Path, participant: str, new_id: str, *, simulated: bool
             raise UserError(f"{record.participant} has the ID {new_id} already.")
         _refuse_taken(study, roll, record, new_id)
         notes = list(_follow_references(study, record, new_id))
-        old_paths, new_paths = (correction_paths(study, name) for name in (record.participant, new_id))
+        old_paths = correction_paths(study, record.participant)
+        new_paths = correction_paths(study, new_id)
         moves = {path: new_paths[place] for place, path in old_paths.items() if path.exists()}
         overrules = renamed_overrules(study, roll, record, new_id)
         # Copied first and deleted last, so that under either ID the person always has their corrections.
         for old, new in moves.items():
             copy_verified(old, new)
         if overrules:
-            write_table(overrules[0], recall_corrections_path(study))
+            write_table(overrules.meanwhile, recall_corrections_path(study))
         entry = entry_for(record)
         save_entry(study, replace(entry, participant=new_id, former_ids=[*entry.former_ids, record.name]))
         for old, new in moves.items():
             if not old.samefile(new):
                 delete(old)
         if overrules:
-            write_table(overrules[1], recall_corrections_path(study))
+            write_table(overrules.after, recall_corrections_path(study))
         delete(study.results_folder / "quality" / f"{safe_name(record.participant)}.html")
         return notes + [finding.text for finding in back_up_session(study) if finding.level != "ok"]
 
@@ -80,7 +81,8 @@ def _follow_references(study: Study, record: Record, new_id: str) -> Iterator[st
     new = new_id.casefold()
     if old_ids == {new}:
         return
-    names, table = excluded(study), study.config.results.variables
+    names = excluded(study)
+    table = study.config.results.variables
     rows = variables(study, [record.name, record.participant, new_id])
     if old_ids & names.keys():
         raise UserError(

@@ -28,11 +28,12 @@ class Transfer:
 
 
 def pair_up(records: Sequence[Record], target: Roll) -> list[Transfer]:
-    held = {key: record for record in target.records for key in record.keys}
-    return [
-        Transfer(record, next((held[key] for key in sorted(record.keys) if key in held), None), record.name)
-        for record in records
-    ]
+    by_key = {key: record for record in target.records for key in record.keys}
+    transfers = []
+    for record in records:
+        held = next((by_key[key] for key in sorted(record.keys) if key in by_key), None)
+        transfers.append(Transfer(record, held, record.name))
+    return transfers
 
 
 def copy_verified(source: Path, target: Path) -> None:
@@ -66,11 +67,15 @@ def drop_unfinished_copies(target: Study) -> None:
 
 def restore_damaged_entries(target: Study, source: Roll) -> list[str]:
     """Replace each whose session is here, and has an entry of the same name there. Returns their IDs."""
-    roll, restored = take_roll(target), []
-    for transfer in pair_up(source.records, roll) if roll.damaged_entries else []:
+    roll = take_roll(target)
+    if not roll.damaged_entries:
+        return []
+    restored = []
+    for transfer in pair_up(source.records, roll):
         if transfer.record.entry and transfer.held and not transfer.held.entry:
             for theirs in transfer.record.entry.paths:
-                if _is_damaged_entry(target, ours := ledger_folder(target) / theirs.name):
+                ours = ledger_folder(target) / theirs.name
+                if _is_damaged_entry(target, ours):
                     copy_verified(theirs, ours)
                     restored.append(transfer.record.name)
     return restored
@@ -88,9 +93,10 @@ def _is_damaged_entry(study: Study, path: Path) -> bool:
 
 def entry_for(record: Record) -> Entry:
     """A session that has no entry gets one, to carry its ID."""
-    entry = record.entry or Entry(record.name, 0, status="imported", session_id=record.session_id)
-    if record.entry is None:
-        entry.parts = record.parts[-1].number
+    entry = record.entry
+    if entry is None:
+        parts = record.parts[-1].number
+        entry = Entry(record.name, seed=0, status="imported", parts=parts, session_id=record.session_id)
     nameless = {part.key for part in record.parts if not read_part(part.path).session_id}
     return replace(entry, part_keys=sorted({*entry.part_keys, *nameless}))
 
@@ -100,19 +106,22 @@ def bring_entry(target: Study, transfer: Transfer, room: str) -> tuple[Entry, bo
     theirs = entry_for(transfer.record)
     ours = entry_for(transfer.held) if transfer.held and transfer.held.entry else None
     own = ours or replace(theirs, room=theirs.room or room, merged={}, paths=[])
+    further = theirs if theirs.progress > own.progress else own
+    former_ids = own.former_ids
+    if own.participant != transfer.participant:
+        former_ids = [*former_ids, own.participant]
     entry = replace(
-        theirs if theirs.progress > own.progress else own,
+        further,
         session_id=own.session_id,
         participant=transfer.participant,
-        former_ids=own.former_ids
-        if own.participant == transfer.participant
-        else [*own.former_ids, own.participant],
+        former_ids=former_ids,
         part_keys=sorted({*own.part_keys, *theirs.part_keys}),
         room=own.room,
         merged=own.merged,
         paths=own.paths,
     )
-    if has_changed := entry != ours:
+    has_changed = entry != ours
+    if has_changed:
         save_entry(target, entry)
     return entry, has_changed
 
@@ -128,8 +137,10 @@ def bring_parts(target: Study, transfer: Transfer, compare: bool) -> int:
         copy_verified(part.path, part_path(target, transfer.participant, part.number))
         copied += 1
         # Such a file was made from the start of a journal that has since been finished.
-        if ours and ours.status == "recovered" and fullness(ours)[0]:
-            delete(ours.path)
+        if ours and ours.status == "recovered":
+            is_readable, _ = fullness(ours)
+            if is_readable:
+                delete(ours.path)
     return copied
 
 
@@ -142,10 +153,14 @@ def _is_better(theirs: SessionPart, ours: SessionPart, compare: bool) -> bool:
 
 def bring_corrections(source: Study, target: Study, record: Record, entry: Entry) -> list[Path]:
     """Take over what changed in the source alone. Returns the copies that were kept where both changed."""
-    conflicts, merged = [], dict(entry.merged)
+    conflicts = []
+    merged = dict(entry.merged)
     ours_by_place = correction_paths(target, entry.participant)
     for place, theirs in correction_paths(source, record.participant).items():
-        if not theirs.exists() or (their_hash := file_hash(theirs)) == merged.get(place):
+        if not theirs.exists():
+            continue
+        their_hash = file_hash(theirs)
+        if their_hash == merged.get(place):
             continue
         ours = ours_by_place[place]
         # Ours is untouched if it is what last came from there, or what last went there.

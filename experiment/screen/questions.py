@@ -86,12 +86,13 @@ def ask_question(
     """Show a question, with any `earlier` answer filled in. None means that the participant went back."""
     earlier = earlier or Reply()
     beside = placing.beside or session_bar(stage)
-    surround = Backdrop(question.text, beside, question.optional, placing.can_go_back)
+    backdrop = Backdrop(question.text, beside, question.optional, placing.can_go_back)
     while True:
-        given = fill_in(stage, _form(stage, question, placing, earlier), surround, simulated)
+        given = fill_in(stage, _form(stage, question, placing, earlier), backdrop, simulated)
         if given is None or not isinstance(question, OptionsQuestion):
             return given
-        if len(question.options) not in given.reply.options:
+        other_index = len(question.options)
+        if other_index not in given.reply.options:
             return given
         # "Other" was chosen, and its words get a screen of their own.
         about_other = Backdrop(f"{question.text}\n{question.other}", session_bar(stage), can_go_back=True)
@@ -103,14 +104,16 @@ def ask_question(
 
 def store_answer(stage: Stage, question: Question, stimulus: str, given: Given) -> list[Answer]:
     """One row for each option chosen, or else one for the number, the text or the blank."""
-    reply, seconds = given.reply, given.response_time_s
+    reply = given.reply
+    rows = []
     if isinstance(question, ListQuestion) and reply.options:
-        labels, other = question.labels, len(question.options)
-        rows = [
-            Answer(at + 1, labels[at], seconds, reply.text if at == other else "") for at in reply.options
-        ]
+        for index in reply.options:
+            is_other = index == len(question.options)
+            text = reply.text if is_other else ""
+            rows.append(Answer(index + 1, question.labels[index], given.response_time_s, text))
     else:
-        rows = [Answer(reply.number, reply.text or number_text(reply.number), seconds)]
+        label = reply.text or number_text(reply.number)
+        rows.append(Answer(reply.number, label, given.response_time_s))
     for row in rows:
         stage.log_row(
             "answers", time_s=given.time_s, stimulus=stimulus, question=question.name, **row._asdict()

@@ -25,7 +25,7 @@ class Slips:
         self._pressed_s, self._run_length = -math.inf, 0
 
     def is_slip(self, entry: Input, onset_s: float, allow_runs: bool) -> bool:
-        """For a screen that appeared at `onset_s`. With `allow_runs`, a third quick press on is meant."""
+        """For a screen that appeared at `onset_s`. With `allow_runs`, quick presses count from the third."""
         if entry.kind == "text":
             # A key that is held down is pressed once, but types its text again and again.
             if entry.value != self._typed:

@@ -1,6 +1,7 @@
 """What a protocol is written against. It shows things, waits for input and logs both, on any display."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from ...acquisition.recording import Recording
+from ...configs.ledger import Entry
 from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.presses import DOUBLE_PRESS_S
@@ -19,7 +21,9 @@ from ..simulated.participant import Behaviour, SimulatedParticipant
 from .display import Display, Input, Item, Picture
 from .slips import TOO_SOON_S, Slips
 
+# In a short rehearsal: the longest wait, and the longest that the simulated participant takes to respond.
 _SHORT_RUN_WAIT_S = 3.0
+_SHORT_RUN_RESPONSE_S = 0.5
 
 Simulate = Callable[[SimulatedParticipant], Behaviour]
 
@@ -45,6 +49,12 @@ class Stage:
         # None until consent is given: before that nothing is stored.
         self.recording: Recording | None = None
         self.trial = ""
+        # The trial at which this sitting began, or resumed the session.
+        self.first_trial: str | None = None
+        # This person's seed, for what must come in the same order each time that they meet it.
+        self.seed = 0
+        # How many other people chose each option, by question and option. Quotas go by these.
+        self.answer_counts: Counter[tuple[str, str]] = Counter()
         # This person's level of each factor, and their version of each ad that has several.
         self.levels: Mapping[str, str] = {}
         self.versions: Mapping[str, str] = {}
@@ -66,6 +76,11 @@ class Stage:
         self.listening = False
         self._slips = Slips(self.screen.height_px)
 
+    def set_person(self, entry: Entry) -> None:
+        self.seed = entry.seed
+        self.levels = entry.levels
+        self.versions = entry.versions
+
     def now(self) -> float:
         return self.display.now()
 
@@ -79,14 +94,16 @@ class Stage:
             log_row(self.recording, table, **({"time_s": self.now(), "trial": self.trial} | values))
 
     def log_scenes(self, scenes: Sequence[tuple[float, Sequence[Layer]]]) -> None:
-        if scenes:
-            self.layers = scenes[-1][1]
-            if self.recording:
-                from ..simulated.pupil import show_to_pupil  # which is written against the stage
+        """Each is a time and the layers that are on the screen from then on."""
+        if not scenes:
+            return
+        _, self.layers = scenes[-1]
+        if self.recording:
+            from ..simulated.pupil import show_to_pupil  # which is written against the stage
 
-                columns = scene_columns(scenes, self.trial)
-                self.recording.append("scenes", columns)
-                show_to_pupil(self, columns)
+            columns = scene_columns(scenes, self.trial)
+            self.recording.append("scenes", columns)
+            show_to_pupil(self, columns)
 
     def look(self, onset_s: float, looks: NDArray | None) -> None:
         """Send the simulated eyes on their way; the looks' times count from `onset_s`."""
@@ -137,7 +154,9 @@ class Stage:
         """Have the simulated participant carry out a behaviour."""
         self.display.discard_injected()
         self.look(onset_s, behaviour.looks)
-        time_s = onset_s + max(min(behaviour.after_s, 0.5 if self.short else math.inf), 1.5 * TOO_SOON_S)
+        after_s = min(behaviour.after_s, _SHORT_RUN_RESPONSE_S) if self.short else behaviour.after_s
+        # Late enough to be taken neither for an answer to the screen before, nor for half a double click.
+        time_s = onset_s + max(after_s, 1.5 * TOO_SOON_S)
         time_s = max(time_s, self._slips.accepted.time_s + DOUBLE_PRESS_S)
         if isinstance(behaviour.response, str):
             self.display.inject(Input("key", behaviour.response, time_s=time_s))
@@ -147,6 +166,10 @@ class Stage:
     def limited(self, duration_s: float) -> float:
         """How long something of this length goes on: a short rehearsal cuts it."""
         return min(duration_s, _SHORT_RUN_WAIT_S) if self.short else duration_s
+
+    def frames_in(self, duration_s: float) -> int:
+        """The nearest whole number of refreshes, and at least one."""
+        return max(1, round(duration_s / self.display.frame_s))
 
     def show(
         self,
@@ -176,16 +199,19 @@ class Stage:
         looks = simulate(self.participant, layer) if self.participant and simulate else None
         duration_s = self.limited(video.duration_s)
         times_s = video.frame_times_s.tolist()
-        shown, count = -1, 0
+        last_frame = -1
+        frames_shown = 0
         self.items = ()
         with closing(self.display.play(video, layer.rect, duration_s)) as batches:  # type: ignore[type-var]
             for flips in batches:
-                if shown < 0:
-                    self.look(flips[0][0], looks)
+                if not frames_shown:
+                    onset_s, _ = flips[0]
+                    self.look(onset_s, looks)
                 scenes = []
                 for time_s, frame in flips:
-                    if frame != shown:
-                        shown, count = frame, count + 1
+                    if frame != last_frame:
+                        last_frame = frame
+                        frames_shown += 1
                         scenes.append((time_s, [layer._replace(frame=frame, media_time_s=times_s[frame])]))
                 self.log_scenes(scenes)
                 self.wait(-math.inf)
@@ -193,6 +219,6 @@ class Stage:
         self.log(
             "playback",
             stimulus=video.id,
-            frames_shown=count,
+            frames_shown=frames_shown,
             frames_due=video.frames_due(duration_s, self.display.frame_s),
         )

@@ -1,14 +1,18 @@
 """What screens are made of: buttons, texts, the fixation dot, and a page of instructions."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ...core.screen import Rect
 from ..simulated.participant import Behaviour, SimulatedParticipant, still_looks
-from .display import Item, Shape, Text
+from .display import Input, Item, Shape, Text
 from .progress import session_bar
 from .stage import Stage
 
-BUTTON, CHOSEN, BUTTON_TEXT, ATTENTION = "#e9edf2", "#9cc7ee", "#14202b", "#f2b84b"
+BUTTON = "#e9edf2"
+BUTTON_TEXT = "#14202b"
+CHOSEN = "#9cc7ee"
+ATTENTION = "#f2b84b"
 # With this much of a double click's time gone, nobody can answer the next screen within the rest.
 _CONFIRMING_S = 0.3
 
@@ -58,21 +62,29 @@ def fixate(stage: Stage, duration_s: float) -> None:
     stage.show(dot(stage, *centre), duration_s=duration_s, simulate=lambda _: Behaviour(looks))
 
 
+def continue_rect(stage: Stage) -> Rect:
+    """Where the button is on a screen that has no other."""
+    return part(stage.screen.rect, 0.41, 0.83, 0.18, 0.075)
+
+
+def means_continue(stage: Stage, entry: Input) -> bool:
+    return entry.value in ("space", "return") or continue_rect(stage).contains(entry.x_px, entry.y_px)
+
+
 def tell(stage: Stage, text: str) -> None:
     """Show a text until the participant goes on. An empty text is passed over."""
     if not text.strip():
         return
     page = part(stage.screen.rect, 0.17, 0.08, 0.66, 0.7)
-    next_rect = part(stage.screen.rect, 0.41, 0.83, 0.18, 0.075)
+    next_rect = continue_rect(stage)
 
     def read(person: SimulatedParticipant) -> Behaviour:
         seconds = 1 + len(text) / 60
         return Behaviour(person.scan(page, seconds), seconds, next_rect.centre)
 
-    fixed, label = [*session_bar(stage), prompt_text(stage, text, page)], stage.study.config.texts.next
+    fixed = [*session_bar(stage), prompt_text(stage, text, page)]
+    label = stage.study.config.texts.next
     stage.show(
-        [*fixed, *button(stage, label, next_rect)],
-        accept=lambda entry: entry.value in ("space", "return") or next_rect.contains(entry.x_px, entry.y_px),
-        simulate=read,
+        [*fixed, *button(stage, label, next_rect)], accept=partial(means_continue, stage), simulate=read
     )
     confirm(stage, [*fixed, *button(stage, label, next_rect, chosen=True)])

@@ -10,15 +10,13 @@ from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
 from ..blocks import protocols
-from ..blocks.asking import PERSON_SEED
-from ..blocks.questions import ANSWER_COUNTS
 from ..calibration import Calibration
 from ..screen.display import WindowClosed
 from ..screen.questions import Prompt, ask
 from ..screen.stage import Stage
 from ..screen.widgets import tell
 from .controls import Aborted, Controls, Decision
-from .description import describe
+from .description import describe_session
 from .enrolment import Enrolment
 from .ledger import read_ledger, save_entry
 from .plan import plan_session
@@ -40,15 +38,19 @@ def rig_for(rig: Rig, entry: Entry, simulate_devices: bool) -> Rig:
 
 def consents(stage: Stage, flashes: bool) -> bool:
     texts = stage.study.config.texts
-    for text in (texts.consent, texts.flashing) if flashes else (texts.consent,):
+    questions = [texts.consent]
+    if flashes:
+        questions.append(texts.flashing)
+    for text in questions:
         if ask(stage, Prompt("consent", text, texts.consent_options), lambda _: 1).value != 1:
             return False
     return all(one.admits(stage) for one in protocols(stage.study) if one.block.is_for(stage.levels))
 
 
-def _start(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:
+def _start_recording(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:
     """A cable that came loose since the checks should not send the participant home."""
-    stage, wait = controls.stage, controls.stage.study.config.calibration.texts.wait
+    stage = controls.stage
+    please_wait = stage.study.config.calibration.texts.wait
     while True:
         controls.activity = "Starting the recording"
         stage.present([])
@@ -57,7 +59,7 @@ def _start(controls: Controls, start_recording: Callable[[], Recording]) -> Reco
         except UserError as error:
             if stage.participant:
                 raise
-            controls.decide(Decision(str(error), {"continue": "Try again"}), wait)
+            controls.decide(Decision(str(error), {"continue": "Try again"}), please_wait)
 
 
 def conduct(
@@ -65,7 +67,7 @@ def conduct(
     entry: Entry,
     hashes: dict[str, str],
     start_recording: Callable[[], Recording],
-    visit: Enrolment | None = None,
+    enrolment: Enrolment | None = None,
     counts: Counts | None = None,
 ) -> str:
     """Take one person through the study, or the rest of it.
@@ -73,33 +75,34 @@ def conduct(
     Returns `complete`, `aborted`, `screened_out` or `declined`. Nothing is stored until they have consented
     and the recording has started. Quotas go by the `counts` of others' answers, by default the ledger's.
     """
-    study, visit = stage.study, visit or Enrolment()
+    study = stage.study
+    enrolment = enrolment or Enrolment()
+    progress = enrolment.progress
     trials = plan_session(study, entry, stage.short, stage.rig)
-    stage.levels, stage.versions = entry.levels, entry.versions
-    stage.shared[PERSON_SEED] = entry.seed
-    stage.shared[ANSWER_COUNTS] = _others_answers(study, entry) if counts is None else counts
+    stage.set_person(entry)
+    stage.answer_counts = _others_answers(study, entry) if counts is None else counts
     controls = Controls(stage)
     calibration = Calibration(stage, controls)
-    if visit.console:
-        visit.console.attach(controls, calibration)
+    if enrolment.console:
+        enrolment.console.attach(controls, calibration)
     status = "aborted"
     try:
         with stage.resources:
-            if visit.progress.part == 1 and not consents(stage, visit.flashes):
+            if progress.part == 1 and not consents(stage, enrolment.flashes):
                 status = "declined"
                 tell(stage, study.config.texts.declined)
                 return status
-            stage.recording = _start(controls, start_recording)
-            stage.memory = entry.memory = visit.progress.memory
+            stage.recording = _start_recording(controls, start_recording)
+            stage.memory = entry.memory = progress.memory
             entry.started = datetime.now(timezone.utc).isoformat()
             if stage.display.live:
-                _keep(stage, entry, "started")
-            describe(stage, stage.recording, entry, hashes, visit.progress.part)
-            stage.log("consent" if visit.progress.part == 1 else "resumed")
+                _save_status(stage, entry, "started")
+            describe_session(stage, stage.recording, entry, hashes, progress.part)
+            stage.log("consent" if progress.part == 1 else "resumed")
             controls.notes.store(earliest_s=stage.now())
-            if visit.changes:
-                stage.log("study_changed", changes=visit.changes)
-            run_trials(controls, calibration, trials, visit.progress)
+            if enrolment.changes:
+                stage.log("study_changed", changes=enrolment.changes)
+            run_trials(controls, calibration, trials, progress)
             if reason := stage.memory.get(SCREENED_OUT):
                 status = "screened_out"
                 stage.log("screened_out", reason=reason)
@@ -120,7 +123,7 @@ def conduct(
         if stage.recording:
             # If this raises, the entry stays unfinished, and so it can be resumed.
             stage.recording.close(status)  # type: ignore[arg-type]
-            _keep(stage, entry, status)
+            _save_status(stage, entry, status)
     return status
 
 
@@ -129,7 +132,7 @@ def _others_answers(study: Study, entry: Entry) -> Counts:
     return count_answers(one for one in ledger if one.participant != entry.participant)
 
 
-def _keep(stage: Stage, entry: Entry, status: str) -> None:
+def _save_status(stage: Stage, entry: Entry, status: str) -> None:
     entry.status = status
     if not stage.short:
         save_entry(stage.study, entry)

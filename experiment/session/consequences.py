@@ -25,8 +25,8 @@ def changes_for_participants(study: Study) -> list[str]:
 def consequences(study: Study, new: StudyConfig) -> list[str]:
     """Sentences on what the results would keep apart or pool, as the report would give them."""
     ledger = read_ledger(study)
-    before = _sentences(study)
-    after = _sentences(replace(study, config=new))
+    before = _pooling_sentences(study)
+    after = _pooling_sentences(replace(study, config=new))
     sentences = [sentence for sentence in after if sentence not in before]
     people = counted(sum(entry.holds_place for entry in ledger), "person", "people")
     if new.factors != study.config.factors:
@@ -49,7 +49,7 @@ def consequences(study: Study, new: StudyConfig) -> list[str]:
     return ["Nothing that was recorded is changed or lost.", *sentences]
 
 
-def _sentences(study: Study) -> list[str]:
+def _pooling_sentences(study: Study) -> list[str]:
     try:
         changes = shown_study(study).changes
     except UserError as error:

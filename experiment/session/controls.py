@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..screen.display import Item, Picture, Text
 from ..screen.stage import Stage
-from ..screen.widgets import part
+from ..screen.widgets import ATTENTION, part
 from ..simulated.participant import still_looks
 from .alarms import SILENT_S, alarms
 from .keys import KEYS, key_label
@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 # These cut a trial short, so a slip of the finger must not be enough.
 CONFIRMED = {"repeat": "stop and repeat this trial", "skip": "skip this trial", "abort": "end the session"}
 _CONFIRM_S = 3
+# A console that has not asked for the session's state for this long is taken to be gone.
+_CONSOLE_SILENT_S = 2
 # Long enough for the window to repaint its corner meanwhile.
 _WAITING_S = 0.15
-_OPERATOR_COLOUR = "#f2b84b"
 _CORNER_CHARACTERS = 60
 
 
@@ -76,13 +77,13 @@ class Controls:
         if stage.display.live:
             self._window = cast("Window", stage.display)
             self._window.notes = self.notes
-            stage.watchers += [self._watch, self._cover_question]
+            stage.watchers += [self._update_notice, self._follow_pointer, self._cover_question]
             if stage.study.simulated:
                 stage.hotkeys["escape"] = self._hint_at_ending
 
     @property
     def has_console(self) -> bool:
-        return self.stage.now() - self.console_seen_s < 2
+        return self.stage.now() - self.console_seen_s < _CONSOLE_SILENT_S
 
     def offers(self, command: str) -> bool:
         """Whether a command would be carried out now."""
@@ -114,11 +115,15 @@ class Controls:
         press = self._unconfirmed
         if press is None or self.stage.now() - press.time_s > _CONFIRM_S or not self.offers(press.command):
             return ""
-        return press.command if press.command == "abort" or press.trial == self.stage.trial else ""
+        # Skipping and repeating are meant for the trial in which they were first pressed.
+        if press.command != "abort" and press.trial != self.stage.trial:
+            return ""
+        return press.command
 
     def prompt(self) -> str:
-        command = self._to_confirm()
-        return command and f"Press {key_label(command)} again to {CONFIRMED[command]}"
+        if command := self._to_confirm():
+            return f"Press {key_label(command)} again to {CONFIRMED[command]}"
+        return ""
 
     def _hint_at_ending(self) -> None:
         self._hinted_s = self.stage.now()
@@ -146,20 +151,31 @@ class Controls:
             else:
                 self.pending.add(command)
 
-    def _watch(self) -> None:
-        stage, signs = self.stage, []
+    def _update_notice(self) -> None:
+        """Log the alarms, and write the signs in the corner of the participant's screen."""
+        stage = self.stage
+        signs = []
         if stage.recording:
             status = stage.recording.status()
-            self._log_alarms(found := alarms(status))
+            found = alarms(status)
+            self._log_alarms(found)
             if status.rate_hz:
                 signs += [stage.study.config.texts.recording, status.credit]
             # Words in the corner draw the eyes, so they are only for a dead device that nobody else shows.
             if not self.has_console:
                 signs += [text for stream, text in found.items() if status.silent_s[stream] > SILENT_S]
-            if stage.rig.gaze.follows_pointer and (at_px := stage.display.pointer_px()) != self._pointer_px:
-                self._pointer_px = at_px
-                stage.look(stage.now(), still_looks([0], [at_px]))
-        self._window.notice = "  ·  ".join(filter(None, [*signs, *self._signs_about_keys()]))
+        signs += self._signs_about_keys()
+        self._window.notice = "  ·  ".join(filter(None, signs))
+
+    def _follow_pointer(self) -> None:
+        """Where the mouse stands in for a tracker, gaze goes where it points."""
+        stage = self.stage
+        if not (stage.recording and stage.rig.gaze.follows_pointer):
+            return
+        pointer_px = stage.display.pointer_px()
+        if pointer_px != self._pointer_px:
+            self._pointer_px = pointer_px
+            stage.look(stage.now(), still_looks([0], [pointer_px]))
 
     def _signs_about_keys(self) -> Iterator[str]:
         stage, draft = self.stage, self.notes.draft
@@ -176,7 +192,8 @@ class Controls:
 
     def _in_public(self, draft: str) -> str:
         """What was written on a console, which may only be reloading, is not for the participant."""
-        return draft if self.console_seen_s == -math.inf else "•" * len(draft)
+        had_console = self.console_seen_s > -math.inf
+        return "•" * len(draft) if had_console else draft
 
     def _log_alarms(self, found: dict[str, str]) -> None:
         for stream in {*found, *self._alarms}:
@@ -251,6 +268,6 @@ class Controls:
         if for_operator and not self.has_console:
             box = part(screen.rect, 0.17, 0.58, 0.66, 0.36)
             text = f"For the researcher: {for_operator}"
-            items.append(Text(text, box, screen.height_px / 45, _OPERATOR_COLOUR))
+            items.append(Text(text, box, screen.height_px / 45, ATTENTION))
         if items != self.stage.items:
             self.stage.present(items)

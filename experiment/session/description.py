@@ -15,12 +15,14 @@ from ...stimuli.shown.edition import HASHES, SHOWN, list_stimuli
 from ...stimuli.shown.store import keep
 from ...stimuli.web.experiences import WebContent
 from ..screen.stage import Stage
+from .design import condition_name
 
 
 def keep_shown(study: Study, rig: Rig, hashes: dict[str, str]) -> str:
     """Copy what the store lacks of today's stimuli, and return the document that lists them.
 
-    Called before a session, so that the participant does not wait for it.
+    Call it before a session, so that the participant does not wait for the copying. `describe_session` calls
+    it again, which copies nothing more but notices a file that was changed in between.
     """
     for name, sha256 in hashes.items():
         if keep(study, study.folder / name) != sha256:
@@ -33,7 +35,9 @@ def keep_shown(study: Study, rig: Rig, hashes: dict[str, str]) -> str:
     return json.dumps({"stimuli": [one._asdict() for one in list_stimuli(study)], "web": web})
 
 
-def describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int) -> None:
+def describe_session(
+    stage: Stage, recording: Recording, entry: Entry, hashes: dict[str, str], part: int
+) -> None:
     study = stage.study
     recording.set_attrs(
         {
@@ -41,7 +45,7 @@ def describe(stage: Stage, recording: Recording, entry: Entry, hashes: dict[str,
             "session_id": entry.session_id,
             "part": part,
             "origin": "simulated" if study.simulated else "person",
-            "condition": "+".join(entry.levels.values()),
+            "condition": condition_name(entry.levels),
             "clock": "real" if stage.display.live else "virtual",
             "refresh_hz": 1 / stage.display.frame_s,
             "psychopy_version": version("psychopy"),

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
-from uuid import uuid4
 
 from ...configs.blocks.magazine import READING, MagazineBlock
 from ...configs.design import Levels, cells, is_rotated, named_levels, versions_by_ad, versions_for
@@ -22,7 +21,12 @@ from ...stimuli.catalogue import Catalogue
 from ..blocks import protocols
 from ..blocks.protocol import Request
 from ..simulated.participant import keyed_rng
-from .tally import ONE_ROOM, ROTATION, Tally, groups
+from .tally import ONE_ROOM, ROTATION, Tally, balancing_groups
+
+
+def condition_name(levels: Levels) -> str:
+    """As in "A+young"."""
+    return "+".join(levels.values())
 
 
 def new_entry(
@@ -37,7 +41,7 @@ def new_entry(
     """`condition` names levels that this person must get. A simulated `cohort` takes readings in turn."""
     tally = ledger if isinstance(ledger, Tally) else Tally(ledger, rooms)
     entry = Entry(participant, int(keyed_rng(seed, "participant", participant).integers(2**31)))
-    entry.session_id, entry.room = uuid4().hex, tally.rooms.this
+    entry.room = tally.rooms.this
     try:
         entry.levels = named_levels(condition, study.config.factors)
     except ValueError as error:
@@ -45,14 +49,17 @@ def new_entry(
     if cohort and (magazines := study.blocks_of(MagazineBlock)):
         readings = magazines[0].simulated_conditions
         entry.levels.setdefault(READING, readings[tally.people % len(readings)])
-    named_for_kind = (
-        one.name
-        for one in study.blocks
-        if one.name == study.main_block_of(one.kind) and one.kind in SHORT_TABLES
-    )
-    entry.main_block = next(named_for_kind, "")
+    entry.main_block = _main_block(study)
     _assign(study, entry, tally)
     return entry
+
+
+def _main_block(study: Study) -> str:
+    """The block whose trials go by their own names alone, if there is one."""
+    for block in study.blocks:
+        if block.kind in SHORT_TABLES and block.name == study.main_block_of(block.kind):
+            return block.name
+    return ""
 
 
 def complete_entry(study: Study, entry: Entry, ledger: Sequence[Entry], rooms: Rooms = ONE_ROOM) -> None:
@@ -91,10 +98,13 @@ def _versions_in_assignment(catalogue: Catalogue, entry: Entry) -> dict[str, str
 
 
 def texts_in(data: Any) -> Iterator[str]:
+    """Every string in nested lists and dicts, keys included."""
     if isinstance(data, str):
         yield data
-    elif isinstance(data, dict | list | tuple):
-        for part in data.items() if isinstance(data, dict) else data:
+    elif isinstance(data, dict):
+        yield from texts_in(list(data.items()))
+    elif isinstance(data, list | tuple):
+        for part in data:
             yield from texts_in(part)
 
 
@@ -115,7 +125,8 @@ def _choose_levels(study: Study, entry: Entry, tally: Tally) -> Levels:
         round_number = min(tally.held[key] for key in keys)
         lots = keyed_rng(config.seed, "cells", round_number).permutation(len(keys)).tolist()
         order = [lots[turn] for turn in _turns_of_room(len(keys), tally.rooms)]
-    return possible[min(order, key=lambda at: (tally.held[keys[at]], tally.left[keys[at]]))]
+    emptiest = min(order, key=lambda at: (tally.held[keys[at]], tally.left[keys[at]]))
+    return possible[emptiest]
 
 
 def _agrees(study: Study, entry: Entry, cell: Levels) -> bool:
@@ -156,18 +167,23 @@ def _take_place(entry: Entry, key: str, tally: Tally, period: int) -> int:
     """A new place, at the turn of the round that the fewest people like this one have had."""
     if key in entry.places:
         return entry.places[key]
-    rooms, (alike, *wider) = tally.rooms, groups(entry, key)
-    held, left = tally.held_places[key, alike].by_turn(period), tally.left_places[key, alike].by_turn(period)
+    rooms = tally.rooms
+    alike, *wider = balancing_groups(entry, key)
+    held = tally.held_places[key, alike].by_turn(period)
+    left = tally.left_places[key, alike].by_turn(period)
+    # The turn with the lowest count wins. Each later count settles ties in those before it.
+    counts = [held, left]
     if rooms.count == 1:
-        counts = [held, left, *(tally.held_places[key, group].by_turn(period) for group in wider)]
+        counts += [tally.held_places[key, group].by_turn(period) for group in wider]
         order = range(period)
     else:
         # Each group starts at a turn of its own, on which all rooms agree.
-        counts, start = [held, left], int(keyed_rng(0, "start", alike).integers(period))
+        start = int(keyed_rng(0, "start", alike).integers(period))
         order = [(start + turn) % period for turn in _turns_of_room(period, rooms)]
     turn = min(order, key=lambda turn: [by_turn[turn] for by_turn in counts])
     # Rounds go to the rooms in turn, so that no two rooms give the same place.
-    rounds = count(rooms.index + rooms.count * (held[turn] + left[turn]), rooms.count)
+    first_round = rooms.index + rooms.count * (held[turn] + left[turn])
+    rounds = count(first_round, rooms.count)
     places = (turn + period * number for number in rounds)
     entry.places[key] = next(place for place in places if place not in tally.given[key, alike])
     return entry.places[key]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...configs.design import Levels, cells
+from ...configs.design import cells
 from ...configs.ledger import Entry
 from ...configs.rig import Rig
 from ...configs.study import Study
@@ -13,7 +13,7 @@ from ...core.progress import track
 from ...stimuli.catalogue import Catalogue, question_picture_id
 from ..blocks.protocol import Trial
 from .conduct import rig_for
-from .design import new_entry, rotated_versions
+from .design import condition_name, new_entry, rotated_versions
 from .findings import Finding
 from .plan import plan_session, session_length_s
 from .tally import Tally
@@ -32,10 +32,11 @@ def cell_counts(study: Study, ledger: Sequence[Entry]) -> Counter[str]:
     """How many people hold a place in each condition."""
     factors = study.config.factors
     usual = {factor: levels[:1] for factor, levels in study.config.chosen_factors.items()}
-    counts = Counter(dict.fromkeys(map(_name, cells({**factors, **usual})), 0))
+    counts = Counter({condition_name(cell): 0 for cell in cells({**factors, **usual})})
     for entry in ledger:
         if entry.holds_place:
-            counts[_name({factor: entry.levels.get(factor, "none") for factor in factors})] += 1
+            levels = {factor: entry.levels.get(factor, "none") for factor in factors}
+            counts[condition_name(levels)] += 1
     return counts
 
 
@@ -59,23 +60,20 @@ def try_sessions(study: Study, rig: Rig) -> Iterator[TriedSession]:
     turns = max(map(len, rotated_versions(study).values()), default=1)
     catalogue = Catalogue(study)
     for cell in track(cells(study.config.factors), "Trying each condition"):
+        condition = condition_name(cell)
         tally = Tally()
         for _ in range(turns):
-            with naming(f"The condition {_name(cell)}" if study.config.conditions else ""):
-                entry = new_entry(study, "check", tally, study.config.seed, _name(cell))
+            with naming(f"The condition {condition}" if study.config.conditions else ""):
+                entry = new_entry(study, "check", tally, study.config.seed, condition)
                 own_rig = rig_for(rig, entry, simulate_devices=False)
                 trials = plan_session(study, entry, rig=own_rig)
             tally.add(entry)
             findings = list(_other_versions(catalogue, entry, trials))
             if not trials:
                 findings.append(
-                    Finding("problem", f"People in the condition {_name(cell)} would get no block.")
+                    Finding("problem", f"People in the condition {condition} would get no block.")
                 )
-            yield TriedSession(_name(cell), len(trials), session_length_s(study, own_rig, trials), findings)
-
-
-def _name(cell: Levels) -> str:
-    return "+".join(cell.values())
+            yield TriedSession(condition, len(trials), session_length_s(study, own_rig, trials), findings)
 
 
 def _other_versions(catalogue: Catalogue, entry: Entry, trials: Sequence[Trial]) -> Iterator[Finding]:

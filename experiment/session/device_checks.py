@@ -53,7 +53,10 @@ def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
     batches: dict[str, list[dict]] = {name: [] for name, source in sources.items() if source.rate_hz}
     start_s = now_s()
     try:
-        while (silent := [name for name in batches if not batches[name]]) or now_s() < start_s + seconds:
+        while True:
+            silent = [name for name, received in batches.items() if not received]
+            if not silent and now_s() >= start_s + seconds:
+                break
             if silent and now_s() > start_s + _FIRST_SAMPLE_S:
                 raise UserError(
                     f"The source of {' and '.join(silent)} was found, but it sends nothing. "
@@ -61,7 +64,8 @@ def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
                 )
             time.sleep(0.02)
             for name, received in batches.items():
-                if (samples := sources[name].read(now_s(), Nowhere())) and len(samples["time_s"]):
+                samples = sources[name].read(now_s(), Nowhere())
+                if samples and len(samples["time_s"]):
                     received.append(samples)
     finally:
         for source in sources.values():
@@ -71,9 +75,13 @@ def probe_devices(rig: Rig, seconds: float) -> dict[str, Signal]:
 
 def _signal(rig: Rig, source: Source, received: list[Samples]) -> Signal:
     name = source.stream
-    main = SIGNAL_COLUMNS[name][1] if name in SIGNAL_COLUMNS else "time_s"
-    time_s, values = (np.concatenate([batch[column] for batch in received]) for column in ("time_s", main))
-    rate_hz = sampling_rate_hz(time_s) if np.ptp(time_s) > 1 else np.nan
+    # A signal's second column is NaN where a sample is invalid. All of a further stream's count as valid.
+    value_column = SIGNAL_COLUMNS[name][1] if name in SIGNAL_COLUMNS else "time_s"
+    time_s = np.concatenate([batch["time_s"] for batch in received])
+    values = np.concatenate([batch[value_column] for batch in received])
+    span_s = np.ptp(time_s)
+    rate_hz = sampling_rate_hz(time_s) if span_s > 1 else np.nan
+    samples_due = span_s * rate_hz + 1
     is_flat = name in HEART_SIGNALS and np.ptp(values) == 0
     return Signal(
         nominal_hz=source.rate_hz,
@@ -81,7 +89,7 @@ def _signal(rig: Rig, source: Source, received: list[Samples]) -> Signal:
         valid=0.0 if is_flat else float(np.isfinite(values).mean()),
         columns=len(received[0]),
         is_simulated=source.is_simulated,
-        missing=1 - len(time_s) / (np.ptp(time_s) * rate_hz + 1),
+        missing=1 - len(time_s) / samples_due,
         wanted_hz=getattr(rig.devices.get(name), "rate_hz", None),
     )
 
@@ -94,25 +102,26 @@ def signal_findings(signals: dict[str, Signal]) -> Iterator[Finding]:
     least_rates_hz = {"gaze": trace.MIN_RATE_HZ, "ppg": wave.MIN_RATE_HZ, "ecg": ecg.MIN_RATE_HZ}
     for name, signal in signals.items():
         text = f"{name}: {signal.measured_hz:.1f} Hz, {signal.valid:.0%} valid"
+        least_hz = least_rates_hz.get(name, 0)
         if signal.is_simulated:
             yield Finding("warning", f"{text}, but not from a person. Sessions will count as rehearsals.")
         elif np.isnan(signal.measured_hz):
             level = "warning" if name in SIGNAL_COLUMNS else "ok"
             yield Finding(level, f"{name} delivers, but too little to measure its rate.")
-        elif signal.measured_hz < 0.98 * (least_hz := least_rates_hz.get(name, 0)):
+        elif signal.measured_hz < 0.98 * least_hz:
             yield Finding("problem", f"{text}, but analysis needs {least_hz} Hz. Raise the device's rate.")
-        elif signal.wanted_hz and _differ(signal.measured_hz, signal.wanted_hz):
+        elif signal.wanted_hz and _rates_differ(signal.measured_hz, signal.wanted_hz):
             yield Finding("warning", f"{text}, but rig.toml asks for {signal.wanted_hz:g} Hz.")
         elif signal.missing > _MOST_MISSING:
             yield Finding("warning", f"{text}, but {signal.missing:.0%} never arrived. Check the connection.")
         elif signal.valid < 0.5:
             advice = "Sit in front of the tracker" if name == "gaze" else "Put the sensor on"
             yield Finding("warning", f"{text}. {advice} and check again.")
-        elif _differ(signal.measured_hz, signal.nominal_hz):
+        elif _rates_differ(signal.measured_hz, signal.nominal_hz):
             yield Finding("ok", f"{text}. It declares {signal.nominal_hz:g} Hz; the measured rate is used.")
         else:
             yield Finding("ok", f"{text}.")
 
 
-def _differ(rate_hz: float, other_hz: float) -> bool:
+def _rates_differ(rate_hz: float, other_hz: float) -> bool:
     return abs(rate_hz / other_hz - 1) > 0.1

@@ -49,23 +49,24 @@ def enrol(
     unrecovered = recover_journals(study, awaited.session_id if awaited else "")
     require(Finding("warning", problem) for problem in unrecovered)
     erase_withdrawn(study)
-    roll, visit = settle_ledger(study), Enrolment()
+    roll = settle_ledger(study)
+    enrolment = Enrolment()
     rooms = load_places(study.folder).rooms
     if resume:
-        entry, visit.progress = _resumed(study, roll, participant)
+        entry, enrolment.progress = _resumed(study, roll, participant)
         complete_entry(study, entry, roll.ledger, rooms)
     else:
         refuse_used(study, participant, roll)
         entry = new_entry(study, participant, roll.ledger, study.config.seed, condition, rooms=rooms)
-    entry.parts = visit.progress.part
+    entry.parts = enrolment.progress.part
     hashes = stimulus_hashes(study)
-    visit.changes = changes_since(study, hashes, [entry] if resume else roll.ledger)
-    if visit.changes and not (accept_changes or study.simulated):
+    enrolment.changes = changes_since(study, hashes, [entry] if resume else roll.ledger)
+    if enrolment.changes and not (accept_changes or study.simulated):
         raise UserError(
-            f"{describe_changes(visit.changes)}\nUndo that, or accept the changes to run it as it is.",
+            f"{describe_changes(enrolment.changes)}\nUndo that, or accept the changes to run it as it is.",
             arguments=["accept_changes"],
         )
-    return entry, visit, hashes
+    return entry, enrolment, hashes
 
 
 def _resumed(study: Study, roll: Roll, participant: str) -> tuple[Entry, SessionProgress]:

@@ -27,8 +27,10 @@ def entry_path(study: Study, participant: str) -> Path:
 
 def part_path(study: Study, participant: str, part: int = 1) -> Path:
     """Where a new part goes. Its usual name may be taken, as by someone who had this ID before."""
-    name = f"{safe_name(participant)}{f'.part{part}' if part > 1 else ''}.h5"
-    return free_path(study.sessions_folder / name, SUFFIX)
+    stem = safe_name(participant)
+    if part > 1:
+        stem += f".part{part}"
+    return free_path(study.sessions_folder / f"{stem}.h5", SUFFIX)
 
 
 def journal_paths(study: Study) -> list[Path]:
@@ -50,8 +52,8 @@ def is_unfinished(record: Record) -> bool:
 def read_roll(study: Study) -> Roll:
     """The roll, for work that must not go on past a damaged entry."""
     roll = take_roll(study)
-    for problem in roll.damaged_entries:
-        raise UserError(problem)
+    if roll.damaged_entries:
+        raise UserError(roll.damaged_entries[0])
     return roll
 
 
@@ -110,7 +112,8 @@ def used_ids(study: Study, roll: Roll) -> set[str]:
     names = [
         name for record in (*roll.records, *roll.withdrawn) for name in (record.name, record.participant)
     ]
-    return set(map(spelling_key, [*names, *(path.name.partition(".")[0] for path in unread)]))
+    names += [path.name.partition(".")[0] for path in unread]
+    return {spelling_key(name) for name in names}
 
 
 def refuse_used(study: Study, participant: str, roll: Roll) -> None:

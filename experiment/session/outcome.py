@@ -27,7 +27,9 @@ def outcome_of(folder: str | Path, path: Path | None, short: bool = False) -> Ou
     if attrs["status"] == "screened_out":
         reason = screening_reason(path)
         return Outcome([f"{attrs['participant']} was screened out: {reason}. They are in no result."])
-    outcome = Outcome([], attrs.get("origin") != "person", attrs["status"] != "complete")
+    outcome = Outcome(
+        is_rehearsal=attrs.get("origin") != "person", has_ended_early=attrs["status"] != "complete"
+    )
     if short:
         outcome.sentences = ["This was a short rehearsal, which no analysis uses."]
         return outcome

@@ -15,6 +15,8 @@ from ..blocks import protocols
 from ..blocks.protocol import Trial
 from ..calibration import expected_s
 
+_CONSENT_AND_DEBRIEF_S = 60
+
 
 def prepare_blocks(study: Study, rig: Rig, live: bool) -> None:
     for protocol in protocols(study):
@@ -23,7 +25,8 @@ def prepare_blocks(study: Study, rig: Rig, live: bool) -> None:
 
 def plan_session(study: Study, entry: Entry, short: bool = False, rig: Rig | None = None) -> list[Trial]:
     """Given a rig, without the trials that it has no device for."""
-    catalogue, trials = Catalogue(study), []
+    catalogue = Catalogue(study)
+    trials = []
     for protocol in protocols(study):
         block = protocol.block.name
         if block not in entry.assignment:
@@ -35,17 +38,23 @@ def plan_session(study: Study, entry: Entry, short: bool = False, rig: Rig | Non
                 ad = stimulus.ad if stimulus else ""
                 about = prefix + trial.about if trial.about else ""
                 trials.append(replace(trial, name=prefix + trial.name, block=block, ad=ad, about=about))
-    turn = {block.name: at for at, block in enumerate(study.blocks)}
-    trials.sort(key=lambda trial: (turn.get(trial.after, turn[trial.block]), bool(trial.after)))
-    if short:
-        first = {(trial.block, trial.kind): trial for trial in reversed(trials) if trial.typical}
-        return [trial for trial in trials if first.get((trial.block, trial.kind)) is trial]
-    return trials
+    # A trial that waits for a later block follows that block's own trials.
+    position = {block.name: at for at, block in enumerate(study.blocks)}
+    trials.sort(key=lambda trial: (position.get(trial.after, position[trial.block]), bool(trial.after)))
+    return _first_of_each_kind(trials) if short else trials
+
+
+def _first_of_each_kind(trials: Sequence[Trial]) -> list[Trial]:
+    first: dict[tuple[str, str], Trial] = {}
+    for trial in trials:
+        if trial.typical:
+            first.setdefault((trial.block, trial.kind), trial)
+    return list(first.values())
 
 
 def session_length_s(study: Study, rig: Rig, trials: Sequence[Trial]) -> float:
     """How long these trials should take, with consent, calibration and debrief."""
-    seconds = 60 + sum(trial.expected_s for trial in trials)
+    seconds = _CONSENT_AND_DEBRIEF_S + sum(trial.expected_s for trial in trials)
     if "gaze" in rig.devices and any(trial.needs_gaze for trial in trials):
         seconds += expected_s(study.config.calibration, sum(trial.checks_drift for trial in trials))
     return seconds

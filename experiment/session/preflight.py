@@ -13,6 +13,7 @@ from ...configs.study import Study
 from ...core.cached import read_cached_json
 from ...core.files import replace_text
 from ...core.progress import track
+from ...core.screen import Screen
 from ...core.words import counted
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import VideoStimulus
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _COPIES = 4.4
 _SPARE_BYTES = 200_000_000
 _SCENE_BYTES_PER_S = 20_000
+_VALUE_BYTES = 8
 
 
 def played_videos(study: Study) -> list[Video]:
@@ -55,18 +57,23 @@ def prepare_videos(study: Study, rig: Rig) -> dict[Path, Video]:
 
 def scan_videos(study: Study, rig: Rig, played: dict[Path, Video]) -> dict[Path, Flashing]:
     """Decode all that will be played, and count flashes. The result is kept until a file changes."""
-    screen, cache = rig.screen.geometry, study.cache_folder / "flashing.json"
+    screen = rig.screen.geometry
+    cache = study.cache_folder / "flashing.json"
     known = read_cached_json(cache)
-    keys = {
-        path: f"{video.path} {(s := video.path.stat()).st_size} {s.st_mtime_ns} {screen} {PICTURE_VERSION}"
-        for path, video in played.items()
-    }
-    for path in track([path for path, key in keys.items() if key not in known], "Checking videos"):
-        if played[path].has_sound:
-            read_sound(played[path], 8000)
-        known[keys[path]] = video_flashing(played[path], screen)
-        replace_text(cache, json.dumps({k: known[k] for k in keys.values() if k in known}))
+    keys = {path: _scan_key(video, screen) for path, video in played.items()}
+    unscanned = [path for path, key in keys.items() if key not in known]
+    for path in track(unscanned, "Checking videos"):
+        video = played[path]
+        if video.has_sound:
+            read_sound(video, 8000)  # only to see that it decodes
+        known[keys[path]] = video_flashing(video, screen)
+        replace_text(cache, json.dumps({key: known[key] for key in keys.values() if key in known}))
     return {path: Flashing(*known[key]) for path, key in keys.items()}
+
+
+def _scan_key(video: Video, screen: Screen) -> str:
+    status = video.path.stat()
+    return f"{video.path} {status.st_size} {status.st_mtime_ns} {screen} {PICTURE_VERSION}"
 
 
 def file_findings(played: dict[Path, Video]) -> Iterator[Finding]:
@@ -84,9 +91,10 @@ def file_findings(played: dict[Path, Video]) -> Iterator[Finding]:
 def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:
     for path, flashing in scanned.items():
         if not flashing.passed:
+            per_s = max(flashing.general_per_s, flashing.red_per_s)
             yield Finding(
                 "warning",
-                f"{path.name} flashes {max(flashing[:2]):g} times a second near {flashing.time_s:.1f} s, "
+                f"{path.name} flashes {per_s:g} times a second near {flashing.time_s:.1f} s, "
                 f"and the limit is {MAX_FLASHES_PER_S}. Participants will be asked about photosensitivity.",
             )
     if scanned:
@@ -97,8 +105,10 @@ def video_findings(scanned: dict[Path, Flashing]) -> Iterator[Finding]:
 
 
 def disk_finding(study: Study, signals: dict[str, Signal], seconds: float) -> Finding:
-    per_s = _SCENE_BYTES_PER_S + sum(8 * signal.columns * signal.nominal_hz for signal in signals.values())
-    needed, free = _COPIES * per_s * seconds + _SPARE_BYTES, shutil.disk_usage(study.folder).free
+    values_per_s = sum(signal.columns * signal.nominal_hz for signal in signals.values())
+    session_bytes = (_SCENE_BYTES_PER_S + _VALUE_BYTES * values_per_s) * seconds
+    needed = _COPIES * session_bytes + _SPARE_BYTES
+    free = shutil.disk_usage(study.folder).free
     if free < needed:
         return Finding(
             "problem",
@@ -106,14 +116,15 @@ def disk_finding(study: Study, signals: dict[str, Signal], seconds: float) -> Fi
             f"{needed / 1e6:,.0f} MB. Free some space.",
         )
     return Finding(
-        "ok", f"The disk has {free / 1e9:,.1f} GB free. A session takes up to {per_s * seconds / 1e6:.0f} MB."
+        "ok", f"The disk has {free / 1e9:,.1f} GB free. A session takes up to {session_bytes / 1e6:.0f} MB."
     )
 
 
 def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
-    screen, handle = rig.screen, window.psychopy.winHandle
+    screen = rig.screen
+    screens = len(window.psychopy.winHandle.display.get_screens())
     width, height = window.size_px
-    if screen.number >= (screens := len(handle.display.get_screens())):
+    if screen.number >= screens:
         yield Finding(
             "problem",
             f"rig.toml: screen.number is {screen.number}, but this computer has "
@@ -129,7 +140,8 @@ def screen_findings(window: "Window", rig: Rig) -> Iterator[Finding]:
         yield Finding(
             "ok", f"The screen has {width} x {height} pixels, at a scaling of {_scaling(window):.0%}."
         )
-    if abs(screen.width_mm / screen.height_mm * screen.height_px / screen.width_px - 1) > 0.04:
+    pixel_aspect = (screen.width_mm / screen.width_px) / (screen.height_mm / screen.height_px)
+    if abs(pixel_aspect - 1) > 0.04:
         yield Finding(
             "warning", "rig.toml: the screen's millimetres and pixels differ in shape. Measure it again."
         )

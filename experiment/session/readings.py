@@ -51,10 +51,12 @@ def heart_points(recording: Recording, rig: Rig, now_s: float) -> list[Any]:
     if not len(recent["time_s"]):
         return []
     kept = _extremes(recent["value"], _HEART_STRETCHES)
-    across, values = (recent["time_s"][kept] - start_s) / _HEART_S, recent["value"][kept]
+    across = (recent["time_s"][kept] - start_s) / _HEART_S
+    values = recent["value"][kept]
     if np.isfinite(values).any():
         low, high = np.nanmin(values), np.nanmax(values)
-        values = (values - low) / (high - low) if high > low else values * 0 + 0.5
+        # A flat line goes through the middle, and keeps its gaps.
+        values = (values - low) / (high - low) if high > low else values - low + 0.5
     return for_json(np.column_stack([across, values]), 3)
 
 
@@ -68,17 +70,17 @@ def _extremes(values: NDArray, stretches: int) -> NDArray:
 
 def gaze_figures(recording: Recording, screen: Screen, now_s: float) -> dict[str, Any]:
     """Of the last few seconds."""
-    figures: dict[str, Any] = {}
     gaze = recording.recent("gaze", now_s - _QUALITY_S, math.inf)
-    if len(time_s := gaze.get("time_s", np.empty(0))) > 1:
-        distance_mm = np.concatenate([gaze.get(f"{eye}_distance_mm", []) for eye in ("left", "right")])
-        figures |= {
-            "valid": float(np.isfinite(gaze["x_px"]).mean()),
-            "rate_hz": for_json(sampling_rate_hz(time_s), 0),
-            "rms_s2s_deg": for_json(windowed_precision(time_s, gaze["x_px"], gaze["y_px"], screen)[0], 2),
-            "distance_mm": for_json(_mean(distance_mm), 0),
-        }
-    return figures
+    time_s = gaze.get("time_s", np.empty(0))
+    if len(time_s) < 2:
+        return {}
+    distance_mm = np.concatenate([gaze.get(f"{eye}_distance_mm", []) for eye in ("left", "right")])
+    return {
+        "valid": float(np.isfinite(gaze["x_px"]).mean()),
+        "rate_hz": for_json(sampling_rate_hz(time_s), 0),
+        "rms_s2s_deg": for_json(windowed_precision(time_s, gaze["x_px"], gaze["y_px"], screen)[0], 2),
+        "distance_mm": for_json(_mean(distance_mm), 0),
+    }
 
 
 def _mean(values: NDArray) -> float:

@@ -60,13 +60,14 @@ def settle_ledger(study: Study) -> Roll:
         if (entry := record.entry) is None:
             continue
         if entry.is_unfinished and record.status in FINISHED:
-            entry.status, entry.memory = record.status, read_progress(record).memory
+            entry.status = record.status
+            entry.memory = read_progress(record).memory
         elif entry.status == "started":
             entry.status = "aborted"
             if entry.parts in record.missing and not (has_journals or roll.unusable):
                 entry.parts -= 1  # the crash came before anything reached the disk
         elif len(entry.paths) == 1 and entry.paths[0].suffix != NEWER:
-            continue
+            continue  # nothing has changed, and there are no copies to clear away
         save_entry(study, entry)
     return roll
 
@@ -76,14 +77,17 @@ def read_progress(record: Record) -> SessionProgress:
     progress = SessionProgress()
     for part in record.parts:
         progress.part = part.number + 1
-        events, memory = read_session(part.path, ["events"])["events"], progress.memory
+        events = read_session(part.path, ["events"])["events"]
+        # What a trial remembered counts only once that trial has ended.
+        memory = progress.memory
         for event, trial, details in zip(events["event"], events["trial"], events["details"], strict=True):
             if event == "trial_start":
                 progress.outcomes[trial] = "interrupted"
             elif event == "memory":
                 memory = json.loads(details)["memory"]
             elif event == "trial_end":
-                progress.outcomes[trial], progress.memory = json.loads(details)["outcome"], memory
+                progress.outcomes[trial] = json.loads(details)["outcome"]
+                progress.memory = memory
     return progress
 
 
@@ -98,7 +102,7 @@ class StudyState(NamedTuple):
         return [*(f"study.toml: {change}" for change in settings), *_differences(self.hashes, later.hashes)]
 
 
-def read_edition(study: Study, part: SessionPart) -> StudyState | None:
+def read_study_state(study: Study, part: SessionPart) -> StudyState | None:
     """What a part was run under, unless it is imported, damaged or cut off at its very start."""
     with suppress(UserError, KeyError):
         documents = read_session(part.path, []).documents
@@ -112,8 +116,8 @@ def changes_since(study: Study, hashes: dict[str, str], ledger: list[Entry]) -> 
     parts = {record.session_id: record.parts for record in take_roll(study).records}
     for entry in sorted(run_here(study, ledger) or ledger, key=lambda entry: entry.started, reverse=True):
         for part in reversed(parts.get(entry.session_id, [])):
-            if edition := read_edition(study, part):
-                return edition.changes_to(StudyState(study.config, hashes))
+            if state := read_study_state(study, part):
+                return state.changes_to(StudyState(study.config, hashes))
     return []
 
 
@@ -134,22 +138,24 @@ def describe_changes(
 def _settings(config: StudyConfig) -> dict[str, Any]:
     """All that shapes a session, by its place in the file. A block's place is its name."""
     names = [block.name for block in config.session_blocks]
-    settings = {place: value for place, value in _flat(config, "") if place not in ("blocks", *SHORT_TABLES)}
+    settings = {
+        place: value for place, value in _flattened(config, "") if place not in ("blocks", *SHORT_TABLES)
+    }
     for block in config.session_blocks:
-        settings |= dict(_flat(block, f"{block.name}."))
+        settings |= dict(_flattened(block, f"{block.name}."))
     return settings | {"the list of blocks": names}
 
 
-def _flat(model: Model, prefix: str) -> Iterator[tuple[str, Any]]:
+def _flattened(model: Model, prefix: str) -> Iterator[tuple[str, Any]]:
     for key, value in model:
         if key in model.for_analysis:
             continue
         if isinstance(value, Model) and not isinstance(value, BlockSettings):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from _flattened(value, f"{prefix}{key}.")
         elif isinstance(value, list) and value and isinstance(value[0], QuestionSettings):
             yield prefix + key, [question.name for question in value]
             for question in value:
-                yield from _flat(question, f"{prefix}{question.name}.")
+                yield from _flattened(question, f"{prefix}{question.name}.")
         else:
             yield prefix + key, value
 

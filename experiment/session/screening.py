@@ -37,14 +37,19 @@ def is_shown(question: Question, chosen: Chosen) -> bool:
 
 
 def count_answers(ledger: Iterable[Entry]) -> Counts:
-    holders = (entry for entry in ledger if entry.holds_place)
-    chosen = (pair for entry in holders for pair in entry.memory.get(CHOSEN, {}).items())
-    return Counter((name, label) for name, labels in chosen for label in labels)
+    counts: Counts = Counter()
+    for entry in ledger:
+        if entry.holds_place:
+            for name, labels in entry.memory.get(CHOSEN, {}).items():
+                counts.update((name, label) for label in labels)
+    return counts
 
 
 def reason_to_end(questions: Sequence[Question], replies: Mapping[str, Reply], counts: Counts) -> str:
     """Why these final answers end a session, in words for the operator. Empty if they do not."""
-    chosen, full = chosen_in(questions, replies), ""
+    chosen = chosen_in(questions, replies)
+    # A full quota is the reason only if no answer ends the session by itself.
+    full = ""
     for question in (one for one in questions if one.name in replies):
         name, number = question.name, replies[question.name].number
         if isinstance(question, NumberQuestion):
@@ -61,7 +66,7 @@ def reason_to_end(questions: Sequence[Question], replies: Mapping[str, Reply], c
     return full
 
 
-def settle(
+def remember_answers(
     memory: dict[str, Any], questions: Sequence[Question], replies: Mapping[str, Reply], counts: Counts
 ) -> None:
     """Keep in a person's memory what follows from their final answers to a block of questions."""
@@ -82,7 +87,7 @@ def foresee(
             for question in block.questions:
                 if is_shown(question, memory.get(CHOSEN, {}) | chosen_in(block.questions, replies)):
                     replies[question.name] = answer(question)
-            settle(memory, block.questions, replies, counts)
+            remember_answers(memory, block.questions, replies, counts)
     return memory
 
 

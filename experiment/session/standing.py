@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...analysis.study.roll import Record, take_roll
 from ...analysis.study.sessions import describe_missing
 from ...configs.study import Study
+from .design import condition_name
 from .design_checks import cell_counts
 from .ledger import journal_paths, next_id
 from .screening import SCREENED_OUT, count_answers, questions_with_quotas
@@ -65,11 +66,16 @@ def _attendance(record: Record) -> Attendance:
     if record.parts and record.parts[0].started_s is None:
         status = "imported"
     note = entry.memory.get(SCREENED_OUT, "") if entry else ""
+    if record.missing and status != "unfinished":
+        note = describe_missing(record)
+    started_s = entry.started_s if entry else None
+    if record.parts:
+        started_s = record.parts[0].started_s
     return Attendance(
         participant=record.participant,
         status=status,
-        condition="+".join(entry.levels.values()) if entry else "",
-        started_s=record.parts[0].started_s if record.parts else entry and entry.started_s,
+        condition=condition_name(entry.levels) if entry else "",
+        started_s=started_s,
         room=entry.room if entry else "",
-        note=describe_missing(record) if record.missing and status != "unfinished" else note,
+        note=note,
     )

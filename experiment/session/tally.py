@@ -55,31 +55,36 @@ class Tally:
         if not (entry.holds_place or entry.is_unfinished):
             return
         for key, place in entry.places.items():
-            self.given[key, groups(entry, key)[0]].add(place)
+            alike, *_ = balancing_groups(entry, key)
+            self.given[key, alike].add(place)
         if entry.holds_place:
             self.people += 1
             for block, assignment in entry.assignment.items():
                 self.others[block].append(Other(assignment, entry.memory))
         if not self._is_own(entry):
             return
-        by_cell, by_group = (
-            (self.held, self.held_places) if entry.holds_place else (self.left, self.left_places)
-        )
+        by_cell = self.held if entry.holds_place else self.left
+        by_group = self.held_places if entry.holds_place else self.left_places
         by_cell.update([frozenset(entry.levels.items()), *entry.levels.items()])
         for key, place in entry.places.items():
-            for group in groups(entry, key):
+            for group in balancing_groups(entry, key):
                 by_group[key, group].add(place)
 
     def _is_own(self, entry: Entry) -> bool:
         """The first room answers for those who came before the rooms were named."""
-        return entry.room == self.rooms.this if entry.room in self.rooms.names else self.rooms.index == 0
+        if entry.room in self.rooms.names:
+            return entry.room == self.rooms.this
+        return self.rooms.index == 0
 
 
-def groups(entry: Entry, key: str) -> list[Hashable]:
+def balancing_groups(entry: Entry, key: str) -> list[Hashable]:
     """Among whom a person's place is balanced, from those most like them to everyone.
 
     Orders are balanced within each set of versions, or a version would keep to some positions.
     """
     cell = tuple(sorted(entry.levels.items()))
-    alike = (cell, tuple(sorted(entry.versions.items())))
-    return [(cell,), ()] if key == ROTATION else [alike, (cell,), ()]
+    same_cell, everyone = (cell,), ()
+    if key == ROTATION:
+        return [same_cell, everyone]
+    same_versions = (cell, tuple(sorted(entry.versions.items())))
+    return [same_versions, same_cell, everyone]

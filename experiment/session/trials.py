@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from itertools import accumulate
 
-from ..blocks.asking import FIRST_TRIAL
 from ..blocks.protocol import Trial
 from ..calibration import Calibration
 from ..screen.stage import Stage
@@ -23,23 +22,26 @@ def run_trials(
     stage = controls.stage
     controls.trials_total = len(trials)
     starts_s = [0.0, *accumulate(trial.expected_s for trial in trials)]
+    total_s = starts_s[-1]
     for index, trial in enumerate(trials):
         if SCREENED_OUT in stage.memory:
             break
-        stage.share_done = starts_s[index] / (starts_s[-1] or 1)
+        stage.share_done = starts_s[index] / total_s if total_s else 0.0
         controls.trials_done = index
-        controls.left_s = starts_s[-1] - starts_s[index] if stage.display.live else 0
+        controls.left_s = total_s - starts_s[index] if stage.display.live else 0
         while not progress.is_over(trial.name):
-            stage.shared.setdefault(FIRST_TRIAL, trial.name)
+            if stage.first_trial is None:
+                stage.first_trial = trial.name
             _prepare(controls, calibration, trial)
             if trial is trials[-1]:
                 controls.possible.discard("recalibrate")
             _attempt(controls, trial, progress)
     stage.share_done = 1.0
+    controls.left_s = 0
     if SCREENED_OUT in stage.memory:
-        controls.left_s, controls.possible = 0, set()
+        controls.possible = set()
         return
-    controls.trials_done, controls.left_s = len(trials), 0
+    controls.trials_done = len(trials)
     controls.possible = {"pause"}
     _take_break(controls, calibration)
 
@@ -91,8 +93,9 @@ def _pause(controls: Controls) -> None:
 
 
 def _attempt(controls: Controls, trial: Trial, progress: SessionProgress) -> None:
-    stage, outcome = controls.stage, "interrupted"
-    before = json.dumps(stage.memory)
+    stage = controls.stage
+    outcome = "interrupted"
+    memory_before = json.dumps(stage.memory)
     stage.trial = controls.activity = trial.name
     again = {"repeated": True} if trial.name in progress.outcomes else {}
     stage.log("trial_start", **trial.logged(), **again)
@@ -108,16 +111,17 @@ def _attempt(controls: Controls, trial: Trial, progress: SessionProgress) -> Non
     except BaseException:
         # The window may be gone, so the scene is closed in the log alone.
         stage.log_scenes([(stage.now(), [])])
-        _end(stage, progress, outcome, before)
+        _end(stage, progress, outcome, memory_before)
         raise
     finally:
         controls.in_trial = False
     if stage.layers:
         stage.present([])
-    _end(stage, progress, outcome, before)
+    _end(stage, progress, outcome, memory_before)
 
 
 def _end(stage: Stage, progress: SessionProgress, outcome: str, memory_before: str) -> None:
+    """Log the trial's end. One that was not completed leaves nothing in the person's memory."""
     if outcome != "complete":
         stage.memory.clear()
         stage.memory.update(json.loads(memory_before))

@@ -119,7 +119,7 @@ def test_words_come_from_a_table_or_a_text_file_and_versions_share_theirs(folder
         ({}, "posts_per_person = 2", "placing 3 ads takes 3 ordinary posts, and each person gets 2"),
         ({}, "ads_per_person = 4", "more than the 3"),
         ({}, 'versions = { x = { A = "card", B = "still" } }', "no file 'card'.*cards"),
-        ({}, f'questions_after = "memory"\n{LIKING}', "which is no later block"),
+        ({}, f'questions_after = "memory"\n{LIKING}', "not a later block"),
     ],
 )
 def test_mistakes_are_named(folder, files, line, message):
@@ -139,7 +139,7 @@ def test_the_virtual_feed_moves_as_the_browser_s_does(folder, browser, settings)
     tab = browser.new_page(viewport={"width": 1920, "height": 1080})
     newsroom, twin, compared = Newsroom(tab), VirtualFeed(layout, order), Counter()
     newsroom.open()
-    newsroom.build(block._order(layout, order))
+    newsroom.build(block._page_request(layout, order))
     time_s, scene = 0.0, []
 
     def run_for_a_while():

@@ -26,7 +26,7 @@ from adgaze.experiment.cohort import simulate
 from adgaze.experiment.screen.display import Input, Picture
 from adgaze.experiment.screen.stage import Stage
 from adgaze.experiment.screen.virtual_display import VirtualDisplay
-from adgaze.experiment.session.description import describe
+from adgaze.experiment.session.description import describe_session
 from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import plan_session, prepare_blocks
 
@@ -301,7 +301,7 @@ def replay_through_stills(study, participant, file):
     stage = Stage(study, rig, display, None)
     stage.recording = recording
     stage.watchers.append(lambda: stage.layers and recording.recent("gaze", 0, 0))
-    describe(stage, recording, entry, {}, 1)
+    describe_session(stage, recording, entry, {}, 1)
     (trial,) = (one for one in plan_session(study, entry) if one.role == "exposure")
     stage.trial = trial.name
     stage.log("trial_start", **trial.logged())

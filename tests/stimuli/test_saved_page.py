@@ -148,7 +148,7 @@ def test_a_slot_that_is_drawn_on_a_screenshot_is_where_the_ad_shows(sealed, fold
         "top": (200, 300, 728, 90),
         "low": (200, 1500, 300, 250),
     }
-    with opened(sealed, page._order(layout, view, {"top": page.stimuli["block/page/wide"]})) as tab:
+    with opened(sealed, page._page_request(layout, view, {"top": page.stimuli["block/page/wide"]})) as tab:
         tab.evaluate("site.step(0)")
         tab.screenshot(path=tmp_path / "shot.png")
     shot = Image.open(tmp_path / "shot.png").convert("RGB")
@@ -166,7 +166,7 @@ def test_the_page_without_a_browser_has_the_browsers_scenes(sealed, folder):
     ads = {"banner": page.stimuli["block/page/wide"], "side": page.stimuli["block/page/box"]}
     model = VirtualSavedPage(layout, view, ads)
     assert len(layout.floating) == 2 and not layout.missing and not layout.is_walled
-    with opened(sealed, page._order(layout, view, ads)) as tab:
+    with opened(sealed, page._page_request(layout, view, ads)) as tab:
         tab.evaluate("site.step(0); site.drain()")
         for down_px in (1, 132, 64, 355, 5000):
             model.wheel(down_px)

@@ -1,5 +1,6 @@
 """Ads among the posts of a social app, which is scrolled or swiped."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from ....stimuli.web.newsroom import PageRequest
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.feed_reader import FeedReader
-from ..protocol import Assignment, Request, Trial, instructions, require_present
+from ..protocol import Assignment, Request, Trial, instructions, paragraphs, require_present
 from ..versions import own_ads
 from .protocol import ContextProtocol, log_placed
 
@@ -72,11 +73,12 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
 
     def _most_ads(self) -> int:
         """The most places that anyone's ads take. A version of several files takes one for each."""
-        places = [
-            max(sum(self.stimuli[other].version == self.stimuli[one].version for other in ad) for one in ad)
-            for ad in own_ads(self.block, self._ads)
-        ]
-        return sum(sorted(places, reverse=True)[: self.block.ads_per_person])
+        places = []
+        for files in own_ads(self.block, self._ads):
+            files_by_version = Counter(self.stimuli[one].version for one in files)
+            places.append(max(files_by_version.values()))
+        places.sort(reverse=True)
+        return sum(places[: self.block.ads_per_person])
 
     def _require_enough(self) -> None:
         block, place = self.block, self.study.place_of(self.block)
@@ -93,8 +95,11 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
                 raise UserError(
                     f"{place}: {name}_per_person is more than the {count} that one person can see."
                 )
-        ads, posts = self._most_ads(), block.posts_per_person or posts
-        if (needed := block.ad_places(ads)[-1] - ads) > posts:
+        # From here on, those of one person.
+        ads = self._most_ads()
+        posts = block.posts_per_person or posts
+        needed = block.ad_places(ads)[-1] - ads
+        if needed > posts:
             raise UserError(
                 f"{place}: placing {counted(ads, 'ad')} takes {counted(needed, 'ordinary post')}, and each "
                 f"person gets {posts}. Add posts, or lower first_ad, posts_between or ads_per_person."
@@ -127,7 +132,8 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
     def assign(self, request: Request) -> Assignment:
         block = self.block
         dealt = self.deal(own_ads(block, self._ads, request.hidden), block.ads_per_person, request)
-        ads, posts = [post for ad in dealt for post in ad], self._ordinary
+        ads = [post for ad in dealt for post in ad]
+        posts = self._ordinary
         if block.shuffle_posts:
             posts = [posts[at] for at in request.rng.permutation(len(posts))]
         posts = posts[: block.posts_per_person]
@@ -140,9 +146,13 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
         block, order = self.block, assignment["posts"]
         require_present(order, self._posts)
         texts = block.texts
-        scrolling = texts.how_to_drag if block.device == "mobile" else texts.how_to_scroll
-        lines = [texts.instructions, texts.how_to_swipe if block.style == "shorts" else scrolling]
-        yield instructions("text", "\n\n".join(filter(None, lines)))
+        if block.style == "shorts":
+            how_to_move = texts.how_to_swipe
+        elif block.device == "mobile":
+            how_to_move = texts.how_to_drag
+        else:
+            how_to_move = texts.how_to_scroll
+        yield instructions("text", paragraphs(texts.instructions, how_to_move))
         browsing = Trial(
             "feed",
             "exposure",
@@ -154,7 +164,7 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
         yield browsing
         yield from self.questions(browsing, [[post] for post in order if self._posts[post].is_ad])
 
-    def _order(self, layout: FeedLayout, order: Sequence[str]) -> PageRequest:
+    def _page_request(self, layout: FeedLayout, order: Sequence[str]) -> PageRequest:
         files: dict[str, Path] = {}
         spec = feed_spec(self.study, layout, order, files)
         return self.request(layout.view, "feed.js", files, sound=self.block.has_sound, **spec)
@@ -163,10 +173,13 @@ class FeedProtocol(ContextProtocol[FeedBlock]):
         layout = self._layout(stage.rig)
         if stage.recording:
             keep_surrounds(self.study, layout.surrounds(order))
-        for position, post in enumerate(map(self._posts.__getitem__, order), 1):
+        place = "feed" if self.block.style == "posts" else "shorts"
+        for position, post_id in enumerate(order, 1):
+            post = self._posts[post_id]
             if post.is_ad:
-                place = "feed" if self.block.style == "posts" else "shorts"
                 log_placed(stage, [card.id for card in post.cards], position, place)
-        visit = self.visit(stage, partial(self._order, layout, order), partial(VirtualFeed, layout, order))
-        reader = stage.participant and FeedReader(visit, stage.participant, layout, order)
-        self.run_visit(visit, reader.read if reader else None)
+        visit = self.visit(
+            stage, partial(self._page_request, layout, order), partial(VirtualFeed, layout, order)
+        )
+        person = stage.participant
+        self.run_visit(visit, FeedReader(visit, person, layout, order).read if person else None)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from typing_extensions import override
@@ -27,7 +28,7 @@ from ....stimuli.web.view import View
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.page_reader import read
-from ..protocol import Assignment, Request, Trial, instructions, require_present
+from ..protocol import Assignment, Request, Trial, instructions, paragraphs, require_present
 from ..versions import own_ads, require_one_file_each
 from .protocol import ContextProtocol, log_placed
 
@@ -36,6 +37,13 @@ _SAME_SHAPE = math.log(1.15)
 # An ad that fills less of its slot than this looks out of place.
 _LEAST_FILL = 0.6
 _USUAL_S = 60
+
+
+class _ShapeGroup(NamedTuple):
+    """The slots of one shape, with the ads that are nearer to that shape than to any other."""
+
+    slots: list[Piece]
+    ads: list[Stimulus]
 
 
 class PageProtocol(ContextProtocol[PageBlock]):
@@ -63,9 +71,11 @@ class PageProtocol(ContextProtocol[PageBlock]):
         study, block = self.study, self.block
         paths = [path for path in super().files() if path != cached_path(study, block, ".png")]
         if slots := drawn_slots(study, block):
-            paths.append(path := cached_path(study, block, "-drawn-slots.json"))
-            if json.dumps(read_cached_json(path)) != (text := json.dumps({"slots": slots})):
+            path = cached_path(study, block, "-drawn-slots.json")
+            text = json.dumps({"slots": slots})
+            if json.dumps(read_cached_json(path)) != text:
                 replace_text(path, text)
+            paths.append(path)
         return list(dict.fromkeys([*paths, *own_files(study, block)]))
 
     @override
@@ -99,12 +109,13 @@ class PageProtocol(ContextProtocol[PageBlock]):
         for slots, ads in _by_shape(layout.slots, list(self._ads.values())):
             places = ", ".join(f"{slot.name} ({slot.rect.width:g} x {slot.rect.height:g})" for slot in slots)
             yield Finding("ok", f"The ads for {places} on '{name}': {', '.join(ad.name for ad in ads)}.")
-            if odd := [ad.name for ad in ads if _unlike(ad.size_px, slots[0]) > -math.log(_LEAST_FILL)]:
+            if odd := [
+                ad.name for ad in ads if _shape_difference(ad.size_px, slots[0]) > -math.log(_LEAST_FILL)
+            ]:
                 yield Finding("warning", f"These ads leave much of {places} empty: {', '.join(odd)}.")
         if layout.missing:
-            sources = list(
-                dict.fromkeys(urlsplit(address).netloc or address[:60] for address in layout.missing)
-            )
+            hosts = [urlsplit(address).netloc or address[:60] for address in layout.missing]
+            sources = list(dict.fromkeys(hosts))
             yield Finding(
                 "warning",
                 f"'{name}' does without {counted(len(layout.missing), 'file')} that it was not saved with "
@@ -129,16 +140,15 @@ class PageProtocol(ContextProtocol[PageBlock]):
         for slots, ads in groups:
             own = self.deal(ads, len(slots), request)
             dealt |= {slot.name: ad for slot, (ad, *_) in zip(slots, own, strict=False)}
-        return {
-            "ads": [[slot.name, dealt[slot.name]] for slot in _from_the_top(layout) if slot.name in dealt]
-        }
+        filled = [slot.name for slot in _from_the_top(layout) if slot.name in dealt]
+        return {"ads": [[name, dealt[name]] for name in filled]}
 
     @override
     def plan(self, assignment: Assignment) -> Iterator[Trial]:
         block, dealt = self.block, dict(assignment["ads"])
         require_present(dealt.values(), self._ads)
-        lines = [block.texts.instructions, block.texts.phone_instructions if block.device == "mobile" else ""]
-        yield instructions("text", "\n\n".join(filter(None, lines)))
+        about_phone = block.texts.phone_instructions if block.device == "mobile" else ""
+        yield instructions("text", paragraphs(block.texts.instructions, about_phone))
         reading = Trial(
             "page",
             "exposure",
@@ -150,7 +160,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
         yield reading
         yield from self.questions(reading, [[ad] for ad in dealt.values()])
 
-    def _order(self, layout: SavedLayout, view: View, ads: Mapping[str, Stimulus]) -> PageRequest:
+    def _page_request(self, layout: SavedLayout, view: View, ads: Mapping[str, Stimulus]) -> PageRequest:
         files: dict[str, Path] = {}
         specs = {
             slot.name: creative_spec(self.study, files, ad, fitted_px(ad, slot.rect[2:]), view.scale)
@@ -168,7 +178,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
             if slot.name in ads:
                 log_placed(stage, [ads[slot.name].id], position, slot.name)
         model = partial(VirtualSavedPage, layout, view, ads)
-        visit = self.visit(stage, partial(self._order, layout, view, ads), model)
+        visit = self.visit(stage, partial(self._page_request, layout, view, ads), model)
         visit.details = {"page": layout.overview}
         person = stage.participant
         self.run_visit(visit, partial(read, visit, person, layout, list(ads.values())) if person else None)
@@ -178,20 +188,23 @@ def _from_the_top(layout: SavedLayout) -> list[Piece]:
     return sorted(layout.slots, key=lambda slot: (slot.rect.y, slot.rect.x))
 
 
-def _unlike(size_px: Sequence[float], slot: Piece) -> float:
+def _shape_difference(size_px: Sequence[float], slot: Piece) -> float:
     """0 for the slot's own shape. Its negative is the log of the share of the slot that it would fill."""
     return abs(math.log(size_px[0] / size_px[1] * slot.rect.height / slot.rect.width))
 
 
-def _by_shape(slots: Sequence[Piece], ads: Sequence[Stimulus]) -> list[tuple[list[Piece], list[Stimulus]]]:
-    """The slots of each shape, with the ads that are nearer to that shape than to any other."""
-    groups: list[tuple[list[Piece], list[Stimulus]]] = []
+def _by_shape(slots: Sequence[Piece], ads: Sequence[Stimulus]) -> list[_ShapeGroup]:
+    """A group has the shape of its first slot."""
+    if not slots:
+        return []
+    groups: list[_ShapeGroup] = []
     for slot in slots:
-        alike = next((own for own, _ in groups if _unlike(slot.rect[2:], own[0]) < _SAME_SHAPE), None)
+        alike = [one for one in groups if _shape_difference(slot.rect[2:], one.slots[0]) < _SAME_SHAPE]
         if alike:
-            alike.append(slot)
+            alike[0].slots.append(slot)
         else:
-            groups.append(([slot], []))
-    for ad in ads if groups else ():
-        min(groups, key=lambda group: _unlike(ad.size_px, group[0][0]))[1].append(ad)
+            groups.append(_ShapeGroup(slots=[slot], ads=[]))
+    for ad in ads:
+        nearest = min(groups, key=lambda group: _shape_difference(ad.size_px, group.slots[0]))
+        nearest.ads.append(ad)
     return groups

@@ -77,8 +77,10 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
         if block.unskippable and not block.has_skip_button:
             raise UserError(f"{place}: no ad can be skipped anyway. Set skip_after_s, or remove unskippable.")
         names = {name for one in ads for name in _names(one)}
-        for name in (name for name in block.unskippable if name not in names):
-            raise UserError(f"{place}: unskippable names '{name}', which is no ad. {suggest(name, names)}")
+        for name in block.unskippable:
+            if name not in names:
+                remedy = suggest(name, names)
+                raise UserError(f"{place}: unskippable names '{name}', which is no ad. {remedy}")
 
     def _skip_after_s(self, ad: VideoStimulus) -> float | None:
         after_s = self.block.skip_after_s
@@ -89,7 +91,7 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
     @override
     def check(self, rig: Rig) -> Iterator[Finding]:
         yield from super().check(rig)
-        block, lengths_s = self.block, sorted(one.video.duration_s for one in self._ads.values())
+        block = self.block
         times = ", ".join(f"{at_s:g}" for at_s in block.breaks_s)
         yield Finding(
             "ok", f"The player '{block.name}' shows {counted(block.ads_per_break, 'ad')} at {times} s."
@@ -97,7 +99,9 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
         after_s = block.skip_after_s or 0
         if short := [one.name for one in self._ads.values() if one.video.duration_s <= after_s]:
             yield Finding("warning", f"These ads end before they can be skipped: {', '.join(short)}.")
-        longest_s = self._programme.video.duration_s + sum(lengths_s[-len(block.places_s) :])
+        lengths_s = sorted(one.video.duration_s for one in self._ads.values())
+        longest_ads_s = sum(lengths_s[-len(block.places_s) :])
+        longest_s = self._programme.video.duration_s + longest_ads_s
         if longest_s > block.limit_s:
             text = f"The programme of '{block.name}' and its ads take up to {longest_s:.0f} s"
             yield Finding("warning", f"{text}, so the limit of {block.limit_s:g} s cuts them off.")
@@ -127,7 +131,7 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
         yield watching
         yield from self.questions(watching, [[ad.id] for ad, _ in ads])
 
-    def _order(self, layout: PlayerLayout, insertions: Sequence[Insertion]) -> PageRequest:
+    def _page_request(self, layout: PlayerLayout, insertions: Sequence[Insertion]) -> PageRequest:
         files: dict[str, Path] = {}
         spec = player_spec(self.study, self.block, layout, self._programme, insertions, files)
         return self.request(layout.view, "player.js", files, **spec)
@@ -138,7 +142,7 @@ class PlayerProtocol(ContextProtocol[PlayerBlock]):
         for position, one in enumerate(insertions, 1):
             log_placed(stage, [one.ad.id], position, "mid-roll" if one.at_s else "pre-roll")
         model = partial(VirtualPlayer, layout, self._programme, insertions)
-        visit = self.visit(stage, partial(self._order, layout, insertions), model)
+        visit = self.visit(stage, partial(self._page_request, layout, insertions), model)
         person = stage.participant
         self.run_visit(visit, partial(watch, visit, person, insertions) if person else None)
 

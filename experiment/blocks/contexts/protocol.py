@@ -10,7 +10,6 @@ from typing_extensions import override
 
 from ....configs.blocks.context import ContextBlock
 from ....configs.rig import Rig
-from ....core.errors import UserError, suggest
 from ....core.screen import Screen
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.contexts.creatives import browser_file, creative_spec
@@ -21,7 +20,7 @@ from ....stimuli.web.view import View, block_view
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ..asking import questions_about
-from ..protocol import BlockProtocol, Request, Trial
+from ..protocol import BlockProtocol, Request, Trial, require_later_block
 from ..stills.order import order_ads
 from ..web.playback import Tryout, require_browser, try_videos
 from ..web.visit import PageModel, VirtualVisit, Visit
@@ -48,7 +47,8 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
     def prepare_creatives(self, rig: Rig, shown: Iterable[tuple[Stimulus, Sequence[float]]]) -> None:
         """For a live session: make the browser's copies at these sizes, and see that it plays the videos."""
         require_browser(self.study, rig)
-        view, videos = self.view(rig.screen.geometry), []
+        view = self.view(rig.screen.geometry)
+        videos = []
         for creative, shown_px in shown:
             played = browser_file(self.study, creative, shown_px, view.scale)
             if isinstance(creative, VideoStimulus):
@@ -86,10 +86,12 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
         order = order_ads(self.block, len(ads), places, self.study.config.seed, request)
         return [ads[at] for at in order.ads]
 
-    def visit(self, stage: Stage, order: Callable[[], PageRequest], model: Callable[[], PageModel]) -> Visit:
+    def visit(
+        self, stage: Stage, page_request: Callable[[], PageRequest], model: Callable[[], PageModel]
+    ) -> Visit:
         """In the browser or on the virtual clock, whichever the stage has."""
         if stage.display.live:
-            return self._live_visit(stage, order())
+            return self._live_visit(stage, page_request())
         return VirtualVisit(stage, self._stimulus, self.view(stage.screen), model(), self.block.limit_s)
 
     @property
@@ -97,10 +99,10 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
         """Only for messages: every layer of a context names its own stimulus."""
         return block_prefix(self.block.name).rstrip("/")
 
-    def _live_visit(self, stage: Stage, order: PageRequest) -> Visit:
+    def _live_visit(self, stage: Stage, page_request: PageRequest) -> Visit:
         from ..web.live_visit import LiveVisit  # a simulated cohort need not load Playwright
 
-        return LiveVisit(stage, self._stimulus, self.view(stage.screen), order, self.block.limit_s)
+        return LiveVisit(stage, self._stimulus, self.view(stage.screen), page_request, self.block.limit_s)
 
     def run_visit(self, visit: Visit, simulate: Callable[[], object] | None) -> None:
         """Show it, and remember what came into view, for `questions`."""
@@ -113,16 +115,12 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
 
     def questions(self, trial: Trial, ads: Iterable[Sequence[str]]) -> Iterator[Trial]:
         """The block's questions about each ad of a visit, under a picture of its first creative."""
-        names, after = [block.name for block in self.study.blocks], self.block.questions_after
-        if after and after not in (later := names[names.index(self.block.name) + 1 :]):
-            remedy = suggest(after, later) if later else "Remove that line."
-            place = self.study.place_of(self.block)
-            raise UserError(f"{place}: questions_after names '{after}', which is no later block. {remedy}")
+        after = self.block.questions_after
+        require_later_block(self.study, self.block, "questions_after", after)  # type: ignore[arg-type]
         for creatives in ads:
             first = self.stimuli[creatives[0]]
-            about = replace(
-                trial, stimulus=first.id, kind="video" if isinstance(first, VideoStimulus) else "still"
-            )
+            kind = "video" if isinstance(first, VideoStimulus) else "still"
+            about = replace(trial, stimulus=first.id, kind=kind)
             name = f"{trial.name}/questions/{first.name}"
             for asking in questions_about(about, self.block, name, reminder=True):  # type: ignore[arg-type]
                 yield replace(asking, run=partial(_if_seen, stimulus=first.id, ask=asking.run), after=after)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,11 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
             )
         if isinstance(block, DetectionBlock):
             _check_detection(block, rig, place)
-        for thing in things.values() if live else ():
-            if thing.page:
-                picture_of(study, thing.page, (8, 8))
+        if live:
+            # Drawing each once finds a file that is broken past its header.
+            for thing in things.values():
+                if thing.page:
+                    picture_of(study, thing.page, (8, 8))
 
     def _pictures(self) -> list[Stimulus]:
         things = block_things(self.study, self.block)
@@ -66,15 +69,17 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
         study, block = self.study, self.block
         names = self._names(request.hidden)
         # People come in twos: the second gets the first's trials backwards, with the sides exchanged.
-        couple, second = divmod(request.place(2), 2)
+        place = request.place(2)
+        couple = place // 2
+        is_second = place % 2 == 1
         rng = keyed_rng(study.config.seed, "block", block.name, couple)
         if isinstance(block, PairsBlock):
-            order = [pair[::-1] if second else pair for pair in _pair_order(block, names, couple, rng)]
+            order = [pair[::-1] if is_second else pair for pair in _pair_order(block, names, couple, rng)]
         elif isinstance(block, RatingsBlock):
             order = [[names[at]] for _ in range(block.repeats) for at in rng.permutation(len(names))]
         else:
             order = _detection_order(block, names, rng)
-        return {"order": order[::-1] if second else order}
+        return {"order": order[::-1] if is_second else order}
 
     @override
     def plan(self, assignment: Assignment) -> Iterator[Trial]:
@@ -83,16 +88,19 @@ class JudgmentsProtocol(BlockProtocol[JudgmentBlock]):
         require_present((name for row in assignment["order"] for name in row[:named]), things)
         yield instructions("text", block.instructions, checks_drift=True)
         for number, row in enumerate(assignment["order"], 1):
+            # The trial's stimulus, and what its questions are about. A pair has no one item.
+            shown = about = ""
             if isinstance(block, PairsBlock):
-                run = partial(trials.compare, block=block, things=things, row=row)
+                run = partial(trials.compare, block=block, things=things, pair=row)
             elif isinstance(block, RatingsBlock):
-                run = partial(trials.rate, block=block, things=things, row=row)
+                (name,) = row
+                run = partial(trials.rate, block=block, things=things, name=name)
+                shown = about = item_id(block, name)
             else:
-                run = partial(trials.detect, block=block, things=things, row=row)
-            # A pair has no one item, and a catch trial shows none.
-            is_of_one = isinstance(block, RatingsBlock) or (isinstance(block, DetectionBlock) and row[-1])
-            about = item_id(block, row[0]) if is_of_one else ""
-            shown = about if isinstance(block, RatingsBlock) else ""
+                flash = trials.Flash(*row)
+                run = partial(trials.detect, block=block, things=things, flash=flash)
+                if flash.present:
+                    about = item_id(block, flash.name)
             trial = Trial(str(number), "exposure", f"block_{block.kind}", shown, run=run, expected_s=3.5)
             yield trial
             yield from questions_about(replace(trial, stimulus=about), block)
@@ -127,32 +135,52 @@ def _check_detection(block: DetectionBlock, rig: Rig, place: str) -> None:
 def _pair_order(
     block: PairsBlock, names: list[str], couple: int, rng: np.random.Generator
 ) -> list[list[str]]:
-    """Pairs as the rounds of a tournament, so that an item seldom comes twice running, or keeps to a side."""
-    ring = len(names) - 1 + len(names) % 2
-    pairs = []
-    for turn in range(ring):
-        pairs += [(turn, ring)] if ring < len(names) else []
-        pairs += [((turn + step) % ring, (turn - step) % ring) for step in range(1, ring // 2 + 1)]
-    pairs = [(a, b) if (a < b) == ((a + b) % 2 == 1) else (b, a) for a, b in pairs]
+    """The left and the right item of each trial. Each repeat exchanges the sides."""
+    pairs = _round_robin(len(names))
     count = _trial_count(block, len(names)) // block.repeats
     if count == len(pairs):
         names = [names[at] for at in rng.permutation(len(names))]
     # Where each person judges only some pairs, the next couple carries on where the last left off.
     own = [pairs[(couple * count + at) % len(pairs)] for at in range(count)]
-    return [[names[a], names[b]][:: (-1) ** again] for again in range(block.repeats) for a, b in own]
+    order = []
+    for _ in range(block.repeats):
+        order += [[names[left], names[right]] for left, right in own]
+        own = [(right, left) for left, right in own]
+    return order
+
+
+def _round_robin(items: int) -> list[tuple[int, int]]:
+    """Every pair, as the rounds of a tournament, so that an item seldom comes twice running.
+
+    The circle method: an odd number of items stand in a ring, and one more may stand outside it.
+    """
+    ring = items if items % 2 else items - 1
+    pairs = []
+    for turn in range(ring):
+        if ring < items:
+            pairs.append((turn, ring))
+        for step in range(1, ring // 2 + 1):
+            pairs.append(((turn + step) % ring, (turn - step) % ring))
+    return [_with_sides(*pair) for pair in pairs]
+
+
+def _with_sides(one: int, other: int) -> tuple[int, int]:
+    """The lower is on the left if their sum is odd, so that no item keeps to a side."""
+    lower, higher = sorted((one, other))
+    return (lower, higher) if (lower + higher) % 2 else (higher, lower)
 
 
 def _detection_order(block: DetectionBlock, names: list[str], rng: np.random.Generator) -> list[list[Any]]:
-    """Picture, duration, size, direction in degrees, and whether the picture is really there."""
+    """Each trial's `Flash`, as the list that the ledger stores."""
     levels = [(duration, size) for duration in block.durations_ms for size in block.sizes_deg]
     catches = _trial_count(block, len(names)) - len(levels) * block.trials_per_level
     series = [(*level, True) for level in levels for _ in range(block.trials_per_level)]
-    series += [
-        (*levels[at % len(levels)], False) for at in rng.permutation(max(catches, len(levels)))[:catches]
-    ]
-    pictures = rng.permutation(len(names))
-    order = [
-        [names[pictures[at % len(names)]], duration, size, int(rng.integers(360)), present]
-        for at, (duration, size, present) in enumerate(series)
-    ]
+    # Catch trials are spread over the levels, and those that get one are drawn if there are too few.
+    drawn = rng.permutation(max(catches, len(levels)))[:catches]
+    series += [(*levels[at % len(levels)], False) for at in drawn]
+    pictures = [names[at] for at in rng.permutation(len(names))]
+    order = []
+    for name, (duration_ms, size_deg, present) in zip(cycle(pictures), series):
+        direction_deg = int(rng.integers(360))
+        order.append(list(trials.Flash(name, duration_ms, size_deg, direction_deg, present)))
     return [order[at] for at in rng.permutation(len(order))]

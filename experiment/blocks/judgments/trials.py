@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,34 +16,42 @@ from ....stimuli.still.judged import (
     item_id,
     mask_id,
     mask_of,
-    picture_of,
     scrambled,
     scrambled_id,
 )
 from ...screen.display import Input, Item, Picture, Shape, Text
 from ...screen.questions import Prompt, ask
 from ...screen.stage import Stage
-from ...screen.widgets import confirm, fixate, part
+from ...screen.widgets import BUTTON, BUTTON_TEXT, CHOSEN, confirm, fixate, part
 from ...simulated.effects import ad_of
 from ...simulated.participant import Behaviour, SimulatedParticipant, still_looks
+from ..page_picture import page_picture
 
 _FIXATION_S, _MASK_S = 0.7, 0.4
 _SIDES = {"left": 0, "1": 0, "right": 1, "2": 1}
-_CARD, _CARD_TEXT, _CHOSEN = "#e9edf2", "#14202b", "#9cc7ee"
 # The simulated participant says yes this often when it saw nothing.
 _GUESS_RATE = 0.05
+
+
+class Flash(NamedTuple):
+    """What one trial of detection shows. The ledger stores the fields in this order."""
+
+    name: str
+    duration_ms: float
+    size_deg: float
+    # Where it lies from the middle of the screen, clockwise from the right.
+    direction_deg: int
+    # False on a catch trial.
+    present: bool
 
 
 def _items(stage: Stage, block: JudgmentBlock, name: str, thing: Thing, box: Rect) -> list[Item]:
     """A picture as large as fits in the box, or a text on a card."""
     if thing.page is None:
         card = part(box, 0.1, 0.25, 0.8, 0.5)
-        text = Text(thing.text, part(card, 0.05, 0.05, 0.9, 0.9), stage.screen.height_px / 20, _CARD_TEXT)
-        return [Shape(card, _CARD), text]
-    rect = box.fit(*thing.page.size_px)
-    size_px = int(rect.width), int(rect.height)
-    layer = Layer(item_id(block, name), rect, thing.page.size_px)
-    return [Picture(layer, (thing.page, size_px), partial(picture_of, stage.study, thing.page, size_px))]
+        text = Text(thing.text, part(card, 0.05, 0.05, 0.9, 0.9), stage.screen.height_px / 20, BUTTON_TEXT)
+        return [Shape(card, BUTTON), text]
+    return [page_picture(stage, item_id(block, name), thing.page, box.fit(*thing.page.size_px))]
 
 
 def _rect_of(item: Item) -> Rect:
@@ -69,10 +77,10 @@ def _ad(stage: Stage, block: JudgmentBlock, name: str) -> str:
     return ad_of(stage, item_id(block, name))
 
 
-def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list[str]) -> None:
+def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], pair: list[str]) -> None:
     screen = stage.screen.rect
     boxes = [part(screen, x, 0.17, 0.43, 0.76) for x in (0.04, 0.53)]
-    sides = [_items(stage, block, name, things[name], box) for name, box in zip(row, boxes, strict=True)]
+    sides = [_items(stage, block, name, things[name], box) for name, box in zip(pair, boxes, strict=True)]
     rects = [_rect_of(side[0]) for side in sides]
     question = Text(block.question, part(screen, 0.1, 0.03, 0.8, 0.12), screen.height / 30)
     items = [question, *sides[0], *sides[1]]
@@ -87,7 +95,7 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
         perceived = [
             _planted(stage, block, name, 0.6 * person.planted(block.name, _ad(stage, block, name)))
             + 0.5 * (person.trait(block.name, _ad(stage, block, name)) + person.rng.standard_normal())
-            for name in row
+            for name in pair
         ]
         seconds = 1.5 + person.rng.lognormal(0, 0.3)
         chosen = rects[int(np.argmax(perceived))]
@@ -101,16 +109,16 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], row: list
     stage.log_row(
         "block_pairs",
         block=block.name,
-        left=row[0],
-        right=row[1],
-        chosen=row[side],
+        left=pair[0],
+        right=pair[1],
+        chosen=pair[side],
         response_time_s=entry.time_s - onset_s,
     )
-    confirm(stage, [*items, Shape(rects[side], _CHOSEN, line_px=screen.height / 90)])
+    confirm(stage, [*items, Shape(rects[side], CHOSEN, line_px=screen.height / 90)])
 
 
-def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[str]) -> None:
-    name, screen = row[0], stage.screen.rect
+def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], name: str) -> None:
+    screen = stage.screen.rect
     thing = things[name]
     items = _items(stage, block, name, thing, part(screen, 0.15, 0.04, 0.7, 0.66))
 
@@ -119,7 +127,9 @@ def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], row: list[
         values = {
             f"{factor}={level}": levels.index(level) / (len(levels) - 1) - 0.5
             for (factor, levels), level in zip(block.factors.items(), thing.levels, strict=True)
-        } or {name: 0.6 * person.planted(block.name, _ad(stage, block, name))}
+        }
+        if not values:
+            values = {name: 0.6 * person.planted(block.name, _ad(stage, block, name))}
         worth = sum(_planted(stage, block, key, value) for key, value in values.items())
         return person.rate(worth + 0.3 * person.trait(block.name), len(block.options))
 
@@ -139,48 +149,48 @@ def mask_rect(screen: Rect) -> Rect:
     return part(screen, 0.02, 0.02, 0.96, 0.96).fit(1, 1)
 
 
-def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], row: list[Any]) -> None:
+def _mask(stage: Stage, block: DetectionBlock, number: int) -> Picture:
+    layer = Layer(mask_id(block, number), mask_rect(stage.screen.rect), (MASK_PX, MASK_PX))
+    return Picture(layer, (block.name, "mask", number), partial(mask_of, stage.study, block, number))
+
+
+def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], flash: Flash) -> None:
     """A picture between two masks. On a catch trial it is scrambled, so the flash gives nothing away."""
-    name, duration_ms, size_deg, direction_deg, present = row
+    name, duration_ms, size_deg, direction_deg, present = flash
     screen, frame_s = stage.screen, stage.display.frame_s
     side_px = size_deg * screen.px_per_deg
     offset_px = block.offset_deg * screen.px_per_deg
     angle = math.radians(direction_deg)
-    x, y = (
-        np.add(screen.rect.centre, (offset_px * math.cos(angle), offset_px * math.sin(angle))) - side_px / 2
-    )
+    centre_x, centre_y = screen.rect.centre
+    x = centre_x + offset_px * math.cos(angle) - side_px / 2
+    y = centre_y + offset_px * math.sin(angle) - side_px / 2
     (target,) = _items(stage, block, name, things[name], Rect(x, y, side_px, side_px))
     assert isinstance(target, Picture)
     if not present:
-        whole, layer = target.load, target.layer._replace(stimulus=scrambled_id(block, name))
-        target = Picture(layer, ("scrambled", target.key), lambda: scrambled(whole()))
-    before, after = (
-        Picture(
-            Layer(mask_id(block, number), mask_rect(screen.rect), (MASK_PX, MASK_PX)),
-            (block.name, "mask", number),
-            partial(mask_of, stage.study, block, number),
-        )
-        for number in (direction_deg % MASKS, (direction_deg + 1) % MASKS)
-    )
+        load_intact = target.load
+        layer = target.layer._replace(stimulus=scrambled_id(block, name))
+        target = Picture(layer, ("scrambled", target.key), lambda: scrambled(load_intact()))
+    before = _mask(stage, block, direction_deg % MASKS)
+    after = _mask(stage, block, (direction_deg + 1) % MASKS)
+    planned_s = stage.frames_in(duration_ms / 1000) * frame_s
     _get_ready(stage, [before, target, after], _FIXATION_S)
     stage.show([before], duration_s=_MASK_S)
-    onset_s = stage.show(
-        [before, target], duration_s=max(1, round(duration_ms / 1000 / frame_s)) * frame_s
-    ).onset_s
+    onset_s = stage.show([before, target], duration_s=planned_s).onset_s
     offset_s = stage.show([after], duration_s=_MASK_S).onset_s
     # What counts is the time that it really stayed, which a late frame lengthens.
-    shown_ms = round(1000 * frame_s * max(1, round((offset_s - onset_s) / frame_s)), 1)
+    shown_ms = round(1000 * frame_s * stage.frames_in(offset_s - onset_s), 1)
 
     def seen(person: SimulatedParticipant) -> int:
         by_duration = block.varies == "duration_ms"
         logs = np.log(block.durations_ms if by_duration else block.sizes_deg)
         sd = np.ptp(logs) / 4
-        threshold = _planted(
-            stage, block, "threshold", math.exp(logs.mean() + 0.3 * sd * person.planted(block.name))
-        )
+        log_threshold = logs.mean() + 0.3 * sd * person.planted(block.name)
+        threshold = _planted(stage, block, "threshold", math.exp(log_threshold))
         noise = sd * (0.6 * person.trait(block.name) + 0.8 * person.rng.standard_normal())
-        noticed = present and math.log((shown_ms if by_duration else size_deg) / threshold) > noise
-        return 1 + int(noticed or person.rng.random() < _GUESS_RATE)
+        level = shown_ms if by_duration else size_deg
+        noticed = present and math.log(level / threshold) > noise
+        says_yes = noticed or person.rng.random() < _GUESS_RATE
+        return 2 if says_yes else 1
 
     answer = ask(stage, Prompt(f"block/{block.name}", block.question, block.options, name), seen)
     stage.log_row(

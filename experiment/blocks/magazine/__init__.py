@@ -40,9 +40,8 @@ class MagazineProtocol(BlockProtocol[MagazineBlock]):
         if live:
             height_px = cached_height_px(rig.screen.geometry.rect, magazine)
             unused = [] if distractors_per_ad(self.block) else magazine.distractors
-            for page in track(
-                [page for page in magazine.by_id.values() if page not in unused], "Preparing pages"
-            ):
+            pages = [page for page in magazine.by_id.values() if page not in unused]
+            for page in track(pages, "Preparing pages"):
                 cache_page(page, height_px, self.study.cache_folder)
 
     @override
@@ -52,20 +51,21 @@ class MagazineProtocol(BlockProtocol[MagazineBlock]):
     @override
     def assign(self, request: Request) -> Assignment:
         whole = marked_magazine(self.study, self.block)
-        magazine, rng = whole.edition(request.hidden), request.rng
-        own = {ad.id: ad.brand for ad in magazine.ads}
+        magazine = whole.edition(request.hidden)
+        rng = request.rng
+        brand_of = {ad.id: ad.brand for ad in magazine.ads}
         common = {"condition": request.levels[READING], "hidden": sorted(request.hidden)}
         common |= asked_record(whole, magazine)
         if common["condition"] == "coder":
-            return common | {"brand_of": own, "ads": rng.permutation(list(own)).tolist()}
+            return common | {"brand_of": brand_of, "ads": rng.permutation(list(brand_of)).tolist()}
         # Distractors' brands are asked about too, or a name met in these questions would mark an ad as old.
         others = [*self.block.filler_brands, *(magazine.marking(page).brand for page in magazine.distractors)]
-        brands = {brand.casefold(): brand for brand in (*others, *own.values()) if brand}
+        brands = {brand.casefold(): brand for brand in (*others, *brand_of.values()) if brand}
         return common | {
-            "brand_of": {ad: brands[brand.casefold()] for ad, brand in own.items()},
+            "brand_of": {ad: brands[brand.casefold()] for ad, brand in brand_of.items()},
             "brands": rng.permutation(list(brands.values())).tolist(),
             "tests": self._deal_tests(magazine, request),
-            "ads": rng.permutation(list(own)).tolist(),
+            "ads": rng.permutation(list(brand_of)).tolist(),
         }
 
     def _deal_tests(self, magazine: Magazine, request: Request) -> dict[str, list[Any]]:

@@ -31,7 +31,8 @@ def ask_familiarity(stage: Stage, magazine: Magazine, brands: Sequence[str]) -> 
 
 def ask_check(stage: Stage, magazine: Magazine, name: str) -> None:
     """A question about the reader and the issue, with a page of it as a reminder if one can be shown."""
-    texts, (above, below) = magazine.settings.texts, picture_and_question(stage)
+    texts = magazine.settings.texts
+    above, below = picture_and_question(stage)
     page = _reminder(magazine)
     beside = pictures(stage, magazine, lay_out((page,), above)) if page else []
     question = Prompt(name, getattr(texts, name), texts.answers)
@@ -64,23 +65,23 @@ def _ad_in_frame(stage: Stage, area: Rect, magazine: Magazine, ad: Ad) -> list[I
     if not any(piece.box for piece in ad.pages):
         rects = [rects[0]._replace(width=sum(rect.width for rect in rects))]
     line_px = max(3, round(stage.screen.height_px / 160))
-    frames = [
-        Shape(
-            Rect(x - line_px, y - line_px, width + 2 * line_px, height + 2 * line_px), _FRAME, False, line_px
-        )
-        for x, y, width, height in rects
-    ]
+    frames = []
+    for x, y, width, height in rects:
+        around = Rect(x - line_px, y - line_px, width + 2 * line_px, height + 2 * line_px)
+        frames.append(Shape(around, _FRAME, line_px=line_px))
     return [*pictures(stage, magazine, layers), *frames]
 
 
 def through_the_book(stage: Stage, magazine: Magazine, ad: Ad, condition: str) -> None:
     """The ad beside its facing page. Brand and text are asked about only if the ad was noted."""
-    texts, (above, below) = magazine.settings.texts, picture_and_question(stage)
+    texts = magazine.settings.texts
+    above, below = picture_and_question(stage)
     beside = _ad_in_frame(stage, above, magazine, ad)
     claims = memory.claims(stage.participant, magazine, ad, condition) if stage.participant else {}
     for measure in MEASURES:
         question = Prompt(measure, getattr(texts, measure), texts.answers, ad.id)
-        answer = ask(stage, question, lambda _, m=measure: 1 + claims[m], beside=beside, area=below)
+        simulated_option = 2 if claims.get(measure) else 1
+        answer = ask(stage, question, lambda _, option=simulated_option: option, beside=beside, area=below)
         if measure == "noted" and answer.value == 1:
             return
 

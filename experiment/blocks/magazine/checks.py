@@ -21,7 +21,8 @@ from .layout import lay_out, reading_layout
 
 def marked_magazine(study: Study, block: MagazineBlock) -> Magazine:
     """The magazine, if a session can be run with it."""
-    magazine, remedy = open_magazine(study, block), f'in the editor: adgaze aoi "{study.folder}"'
+    magazine = open_magazine(study, block)
+    remedy = f'in the editor: adgaze aoi "{study.folder}"'
     if not magazine.ads:
         raise UserError(f"No page of the magazine is marked as an ad. Mark them {remedy}")
     if unnamed := [ad.name for ad in magazine.ads if not ad.brand]:
@@ -33,7 +34,8 @@ def marked_magazine(study: Study, block: MagazineBlock) -> Magazine:
 
 def _editions(study: Study, magazine: Magazine) -> set[Magazine]:
     """Enough of them for every version to be in one."""
-    factors, editions = study.config.factors, set()
+    factors = study.config.factors
+    editions = set()
     names = {ad: list(by_version) for ad, by_version in magazine.versions.items()}
     for levels in filter(magazine.settings.is_for, cells(factors)):
         for turn in range(max(map(len, names.values()), default=1)):
@@ -53,7 +55,8 @@ def require_marks_in_place(study: Study, block: MagazineBlock) -> None:
     marked = load_regions(study.folder)
     of_others = set(catalogue.marking_names.values()) - set(pages)
     own = Regions(stimuli={name: one for name, one in marked.stimuli.items() if name not in of_others})
-    for old, new in moved_marks(study, own, pages).items():
+    if moved := moved_marks(study, own, pages):
+        old, new = next(iter(moved.items()))
         raise UserError(
             f"The page that was marked as {old} is now {new}, so readers would be asked about the wrong "
             f'pages. Open the editor, which moves the markings with their pages: adgaze aoi "{study.folder}"'
@@ -73,13 +76,11 @@ def magazine_findings(study: Study, magazine: Magazine, rig: Rig) -> Iterator[Fi
     yield Finding(
         "ok", f"The magazine has {pages} pages, {ads} ads and {len(magazine.distractors)} distractors."
     )
-    height_px = {
-        layer.stimulus: layer.rect.height
-        for edition in editions
-        for area in [reading_layout(rig.screen.geometry.rect, edition).area]
-        for view in edition.reading_views
-        for layer in lay_out(view, area)
-    }
+    height_px = {}
+    for edition in editions:
+        area = reading_layout(rig.screen.geometry.rect, edition).area
+        for view in edition.reading_views:
+            height_px |= {layer.stimulus: layer.rect.height for layer in lay_out(view, area)}
     has_distractors = bool(distractors_per_ad(magazine.settings))
     warnings = {
         f"These ads have no {', '.join(ELEMENTS)} regions yet; draw them before the analysis": [

@@ -7,7 +7,7 @@ from ....core.files import file_hash
 from ....stimuli.still.asked_ads import AskedAds, asked_ads, has_same_files
 from ....stimuli.still.pages import Page
 from ...session.ledger import read_ledger, read_roll
-from ...session.resume import read_edition
+from ...session.resume import read_study_state
 
 
 def asked_of_same_pages(study: Study, block: str, pages: Sequence[Page]) -> Iterator[tuple[str, AskedAds]]:
@@ -27,8 +27,8 @@ def _had_other_files(study: Study, session_ids: set[str], pages: Sequence[Page])
     found = set()
     for record in read_roll(study).records:
         if record.session_id in session_ids:
-            edition = read_edition(study, record.parts[0]) if record.parts else None
-            hashes = edition.hashes if edition else {}
+            state = read_study_state(study, record.parts[0]) if record.parts else None
+            hashes = state.hashes if state else {}
             if not today <= {(name.rpartition("/")[2], sha256) for name, sha256 in hashes.items()}:
                 found.add(record.session_id)
     return found

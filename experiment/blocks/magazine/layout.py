@@ -50,7 +50,8 @@ def lay_out(
     """Pages side by side, as large as fits. Zooming keeps what is at `focus` there, as far as it can."""
     fitting = _fitting_height(spread, area)
     sizes = [page.size_at(fitting * zoom) for page in spread]
-    width, height = sum(size[0] for size in sizes), sizes[0][1]
+    width = sum(page_width for page_width, _ in sizes)
+    _, height = sizes[0]
     focus_x, focus_y = focus or area.centre
     x = _start(area.x, area.width, width, focus_x, zoom)
     y = _start(area.y, area.height, height, focus_y, zoom)
@@ -71,6 +72,7 @@ def rect_of(piece: Page, magazine: Magazine, layers: Sequence[Layer]) -> Rect:
 
 
 def _start(low: float, room: float, length: float, focus: float, zoom: float) -> int:
+    """Along one axis, where pages of this length begin: centred, or moved by the zoom but leaving no gap."""
     middle = low + room / 2
     slack = max(length - room, 0) / 2
     shift = min(max((middle - focus) * (zoom - 1), -slack), slack)
@@ -83,10 +85,12 @@ def cached_height_px(screen: Rect, magazine: Magazine) -> int:
 
 
 def pictures(stage: Stage, magazine: Magazine, layers: Sequence[Layer]) -> list[Picture]:
-    height_px, folder = cached_height_px(stage.screen.rect, magazine), stage.study.cache_folder
+    height_px = cached_height_px(stage.screen.rect, magazine)
+    folder = stage.study.cache_folder
     result = []
     for layer in layers:
-        page, size_px = magazine.by_id[layer.stimulus], (int(layer.rect.width), int(layer.rect.height))
+        page = magazine.by_id[layer.stimulus]
+        size_px = int(layer.rect.width), int(layer.rect.height)
         result.append(Picture(layer, (page, size_px), partial(_load, page, height_px, folder, size_px)))
     return result
 

@@ -35,7 +35,8 @@ def most_ads_per_test(settings: RecognitionSettings, ads: int, distractors: int)
 
 def require_enough(settings: RecognitionSettings, ads: int, distractors: int, place: str) -> None:
     """`ads` is how many one person sees, and `place` names the block."""
-    needs, count = distractors_per_ad(settings), settings.ads_per_test or 1
+    needs = distractors_per_ad(settings)
+    count = settings.ads_per_test or 1
     if needs and most_ads_per_test(settings, ads, distractors) < count:
         raise UserError(
             f"{place}: with {counted(count, 'ad')} per test, its tests need "
@@ -58,13 +59,17 @@ def deal(
     A test shows its ads again, so an ad is in only one: its answer in a second would be about the first.
     """
     count = settings.ads_per_test or most_ads_per_test(settings, len(ads), len(distractors))
-    left, new = _rotated(ads, seed, place * count), _rotated(distractors, seed, place * count)
+    undealt_ads = _rotated(ads, seed, place * count)
+    undealt_distractors = _rotated(distractors, seed, place * count)
     tests: dict[str, list[Any]] = {}
     for test, need in distractors_per_ad(settings).items():
-        old, left = left[:count], left[count:]
-        foils, new = new[: count * need], new[count * need :]
+        old = undealt_ads[:count]
+        foils = undealt_distractors[: count * need]
+        del undealt_ads[:count]
+        del undealt_distractors[: count * need]
         if test == "forced_choice":
-            old, foils = rng.permutation(old).tolist(), rng.permutation(foils).tolist()
+            old = rng.permutation(old).tolist()
+            foils = rng.permutation(foils).tolist()
             # The old ad is equally often in each position.
             positions = rng.permutation([(place + i) % settings.alternatives for i in range(count)])
             tests[test] = [foils[i * need : (i + 1) * need] for i in range(count)]
@@ -72,7 +77,7 @@ def deal(
                 alternatives.insert(position, ad)
         else:
             tests[test] = rng.permutation(old + foils).tolist()
-    return Deal(tests, [ad for ad in ads if ad in left])
+    return Deal(tests, [ad for ad in ads if ad in undealt_ads])
 
 
 def _rotated(names: Sequence[str], seed: int, steps: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The trials of a yes/no, confidence or forced-choice test."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -71,11 +72,11 @@ def _forced_choice(stage: Stage, material: Material, old: str, alternatives: Seq
     above, below = picture_and_question(stage)
     count = len(alternatives)
     columns = count if count <= 4 and above.width > above.height else (count + 1) // 2
-    rows = -(-count // columns)
-    cells = [
-        part(above, index % columns / columns, index // columns / rows, 1 / columns, 1 / rows)
-        for index in range(count)
-    ]
+    rows = math.ceil(count / columns)
+    cells = []
+    for index in range(count):
+        row, column = divmod(index, columns)
+        cells.append(part(above, column / columns, row / rows, 1 / columns, 1 / rows))
     numbers = [str(index + 1) for index in range(count)]
     beside: list[Item] = []
     for number, stimulus, cell in zip(numbers, alternatives, in_reading_order(stage, cells), strict=True):

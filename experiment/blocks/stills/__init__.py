@@ -19,7 +19,16 @@ from ....stimuli.stimulus import StillStimulus
 from ...session.findings import Finding
 from ...simulated import stills_viewer
 from ..asking import questions_about
-from ..protocol import Assignment, BlockProtocol, Request, Trial, instructions, require_present
+from ..protocol import (
+    Assignment,
+    BlockProtocol,
+    Request,
+    Trial,
+    instructions,
+    paragraphs,
+    require_later_block,
+    require_present,
+)
 from ..recognition.dealing import deal, require_enough
 from ..recognition.screens import Material, recognition_trials
 from ..versions import fewest_seen, own_ads
@@ -54,7 +63,7 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
         study, block, place = self.study, self.block, self.study.place_of(self.block)
         grid = Grid(block, rig.screen.geometry, [one.page for one in self._pictures])
         checks.require_fit(grid, rig.screen.geometry, self._pictures, place)
-        checks.require_later(study, block)
+        require_later_block(study, block, "tests_after", block.tests_after)
         checks.require_new(study, block, self._distractors)
         ads = len(own_ads(block, self._pictures))
         if (block.ads_per_person or 0) > ads:
@@ -63,8 +72,10 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
             )
         fewest = min(fewest_seen(study, block, self._pictures), block.ads_per_person or ads)
         require_enough(block, fewest, len(self._distractors), place)
+        if not live:
+            return
         # Drawing each once also finds a file that is broken past its header.
-        for one in track(self._stimuli.values(), "Preparing pictures") if live else ():
+        for one in track(self._stimuli.values(), "Preparing pictures"):
             if one.use == "ad":
                 cache_exact(one.page, grid.size_px(one.page), study.cache_folder)
             if block.tests:
@@ -94,15 +105,17 @@ class StillsProtocol(BlockProtocol[StillsBlock]):
         require_present((stimulus for screen in assignment["screens"] for stimulus in screen), self._stimuli)
         screens = [[self._stimuli[stimulus] for stimulus in screen] for screen in assignment["screens"]]
         if screens:
-            lines = [block.instructions] if block.duration_s else [block.instructions, block.texts.going_on]
-            yield instructions("text", "\n\n".join(filter(None, lines)), checks_drift=True)
+            how_to_go_on = "" if block.duration_s else block.texts.going_on
+            yield instructions("text", paragraphs(block.instructions, how_to_go_on), checks_drift=True)
         showings: dict[str, str] = {}
         for at, shown in enumerate(screens):
-            trial = self._screen(at + 1, shown, screens[at + 1] if at + 1 < len(screens) else [])
+            following = screens[at + 1] if at + 1 < len(screens) else []
+            trial = self._screen(at + 1, shown, following)
             yield trial
             for one in shown:
                 showings[one.id] = trial.name
-                about, name = replace(trial, stimulus=one.id), f"questions/{one.name}"
+                about = replace(trial, stimulus=one.id)
+                name = f"questions/{one.name}"
                 yield from questions_about(about, block, name, reminder=block.per_screen > 1)
         yield from self._tests(assignment["tests"], showings)
 

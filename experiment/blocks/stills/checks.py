@@ -37,12 +37,13 @@ def require_new(study: Study, block: StillsBlock, distractors: Sequence[StillSti
         return
     names = [one.name for one in study.blocks]
     before = study.blocks[: names.index(block.tests_after or block.name) + 1]
-    shared = {one.name for one in before if _may_get_both(one, block)}
-    own, seen = {one.id for one in distractors}, {}
+    met_before = {one.name for one in before if _may_get_both(one, block)}
+    own = {one.id for one in distractors}
+    seen = {}
     hash_of = cache(file_hash)  # once for all the pages of a PDF
     for one in Catalogue(study).stimuli:
         is_own = one.block == block.name and one.id in own
-        if isinstance(one, StillStimulus) and one.block in shared and not is_own:
+        if isinstance(one, StillStimulus) and one.block in met_before and not is_own:
             seen[hash_of(one.page.path), one.page.index] = one
     for one in distractors:
         if same := seen.get((hash_of(one.page.path), one.page.index)):
@@ -59,16 +60,6 @@ def require_new(study: Study, block: StillsBlock, distractors: Sequence[StillSti
 
 def _may_get_both(one: Block, other: Block) -> bool:
     return all(set(levels) & set(other.only.get(factor, levels)) for factor, levels in one.only.items())
-
-
-def require_later(study: Study, block: StillsBlock) -> None:
-    names = [one.name for one in study.blocks]
-    later = names[names.index(block.name) + 1 :]
-    if block.tests_after and block.tests_after not in later:
-        choices = f"Name one of {', '.join(later)}." if later else "There is none, so remove it."
-        raise UserError(
-            f"{study.place_of(block)}: tests_after is '{block.tests_after}', not a later block. {choices}"
-        )
 
 
 def findings(

@@ -8,9 +8,10 @@ from ....configs.blocks.stills import StillsBlock
 from ....core.screen import Rect, Screen
 from ....stimuli.still.pages import Page
 
-# As shares of the screen's height: the strip that has the sign that gaze is being recorded, and the space
-# between pictures, which keeps a tracker's error from giving one's gaze to the next.
-SIGN_SHARE, _GAP_SHARE = 0.03, 0.04
+# The share of the screen's height that has the sign that gaze is being recorded.
+SIGN_SHARE = 0.03
+# The share that lies between pictures, so that a tracker's error does not give one's gaze to the next.
+_GAP_SHARE = 0.04
 
 
 def set_size_px(block: StillsBlock, screen: Screen, page: Page) -> tuple[int, int] | None:
@@ -76,6 +77,7 @@ class Grid:
         rects = []
         for down, row in enumerate(rows):
             for across, page in enumerate(row):
-                x, y = (across - (len(row) - 1) / 2) * step_x, (down - (len(rows) - 1) / 2) * step_y
+                x = (across - (len(row) - 1) / 2) * step_x
+                y = (down - (len(rows) - 1) / 2) * step_y
                 rects.append(centred(self.size_px(page), self._screen.rect._replace(x=x, y=y)))
         return rects

@@ -26,7 +26,9 @@ def williams_row(count: int, row: int) -> list[int]:
 
     Mirrored rows take turns with the others, so that a round that is cut short is nearly balanced.
     """
-    shift, is_mirrored = divmod(row, 2) if count % 2 else (row, 0)
+    has_mirrors = count % 2 == 1
+    shift = row // 2 if has_mirrors else row
+    is_mirrored = has_mirrors and row % 2 == 1
     # 0, 1, -1, 2, -2, ...
     steps = [(at + 1) // 2 if at % 2 else -(at // 2) for at in range(count)]
     order = [(shift + step) % count for step in steps]
@@ -46,7 +48,8 @@ def order_ads(
         subsets = count // math.gcd(count, shown)
         rounds, subset = divmod(request.place(subsets), subsets)
         ring = keyed_rng(seed, "subsets", block.name).permutation(count).tolist()
-        own, turn = [ring[(subset * shown + at) % count] for at in range(shown)], rounds + subset
+        own = [ring[(subset * shown + at) % count] for at in range(shown)]
+        turn = rounds + subset
     if block.order == "balanced":
         return Order([own[at] for at in williams_row(shown, turn)], turn)
     if block.order == "random":

@@ -7,13 +7,13 @@ from functools import partial
 from ....configs.blocks.stills import StillsBlock
 from ....core.scenes import Layer
 from ....core.screen import Rect
-from ....stimuli.still.judged import picture_of
 from ....stimuli.still.pages import load_exact
 from ....stimuli.stimulus import StillStimulus
 from ...screen.display import Input, Picture, Shape
 from ...screen.stage import Stage
 from ...simulated import stills_viewer
 from ...simulated.participant import Behaviour, still_looks
+from ..page_picture import page_picture
 from .layout import Grid, centred, set_size_px
 
 _GOING_ON_KEYS = ("space", "return", "pagedown")
@@ -66,8 +66,7 @@ def _cross(stage: Stage) -> list[Shape]:
 
 
 def _in_whole_frames(stage: Stage, duration_s: float) -> float:
-    frame_s = stage.display.frame_s
-    return max(1, round(stage.limited(duration_s) / frame_s)) * frame_s
+    return stage.frames_in(stage.limited(duration_s)) * stage.display.frame_s
 
 
 def _timed(stage: Stage, pictures: Sequence[Picture], duration_s: float) -> None:
@@ -93,14 +92,16 @@ def _self_paced(stage: Stage, block: StillsBlock, pictures: Sequence[Picture]) -
         return is_meant and entry.time_s >= onset_s + least_s
 
     entry = stage.wait(stage.last_moment_s(onset_s, most_s), goes_on, onset_s)
-    stage.log("went_on", entry.time_s if entry else None, by=entry.kind if entry else "time")
+    if entry:
+        stage.log("went_on", entry.time_s, by=entry.kind)
+    else:
+        stage.log("went_on", by="time")
 
 
 def in_test(stage: Stage, block: StillsBlock, stimulus: StillStimulus, area: Rect) -> Picture:
     """As large as fits, up to any size that the block sets. Old and new pictures are drawn alike."""
-    page, rect = stimulus.page, area.fit(*stimulus.page.size_px)
-    if (size_px := set_size_px(block, stage.screen, page)) and size_px[1] < rect.height:
+    rect = area.fit(*stimulus.page.size_px)
+    size_px = set_size_px(block, stage.screen, stimulus.page)
+    if size_px and size_px[1] < rect.height:
         rect = centred(size_px, area)
-    size_px = int(rect.width), int(rect.height)
-    load = partial(picture_of, stage.study, page, size_px)
-    return Picture(Layer(stimulus.id, rect, page.size_px), (page, size_px), load)
+    return page_picture(stage, stimulus.id, stimulus.page, rect)

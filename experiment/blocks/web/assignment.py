@@ -46,10 +46,10 @@ def _experiences(web: WebContent, request: Request) -> list[str]:
         seen = Counter(name for one in given for name in one)
         return [min(request.rng.permutation(names).tolist(), key=seen.__getitem__)]
     names.remove(AD_FREE)
+    # Only whole triples count: three pages with ads, which come with the ad-free one.
     assigned = [[name for name in one if name != AD_FREE] for one in given if len(one) == 4]
-    rankings = [
-        ranking for other in request.others if len(ranking := other.memory.get(ranking_key(web), ())) == 3
-    ]
+    remembered = [other.memory.get(ranking_key(web), ()) for other in request.others]
+    rankings = [ranking for ranking in remembered if len(ranking) == 3]
     if settings.assignment == "adaptive":
         earlier = earlier_rankings(web).sort_values("rank").groupby("participant")["item"].agg(list)
         rankings = [*(one for one in earlier if len(one) == 3), *rankings]
@@ -79,11 +79,13 @@ def _balance(
     """
     if not pages:
         return
-    cost = rng.uniform(0, 0.01, (len(pages), len(levels)))
+    cost = rng.uniform(0, 0.01, (len(pages), len(levels)))  # ties fall by lot
     for other in list(pages[0]):
         met = Counter((page[other], page[factor]) for page in earlier)
         counts = np.array([[met[page[other], level] for level in levels] for page in pages])
         # Balance with the experience matters most, since that is what is compared.
-        cost += (counts - counts.min(axis=1, keepdims=True)) ** 2 * (4 if other == "experience" else 1)
+        weight = 4 if other == "experience" else 1
+        excess = counts - counts.min(axis=1, keepdims=True)
+        cost += weight * excess**2
     for row, column in zip(*linear_sum_assignment(cost), strict=True):
         pages[row][factor] = levels[column]

@@ -25,9 +25,8 @@ from ....stimuli.web.newsroom import view_of
 def study_reels(web: WebContent) -> Iterator[tuple[Size, Reel]]:
     """Everything that the study's ads show, once each."""
     experiences, folders = study_experiences(web).values(), creative_folders(web).values()
-    yield from dict.fromkeys(
-        pair for one in experiences for folder in folders for pair in reels(one, folder).items()
-    )
+    shown = [pair for one in experiences for folder in folders for pair in reels(one, folder).items()]
+    yield from dict.fromkeys(shown)
 
 
 def check_design(web: WebContent) -> None:
@@ -62,13 +61,15 @@ def refuse_flashing(web: WebContent, screen: Screen) -> None:
             frames = read_frames(video, (size[0] // 4, size[1] // 4))
             times_s, loop_s = video.frame_times_s.tolist(), video.duration_s
         elif reel.ends_s:
-            frames, times_s, loop_s = reel.frames(), [0, *reel.ends_s[:-1]], reel.ends_s[-1]
+            frames = reel.frames()
+            times_s, loop_s = [0, *reel.ends_s[:-1]], reel.ends_s[-1]
         else:
             continue
         width_deg, height_deg = (side * scale / screen.px_per_deg for side in size)
         found = check_flashing(frames, times_s, (width_deg, height_deg), loop_s=loop_s)
         if not found.passed:
+            per_s = max(found.general_per_s, found.red_per_s)
             raise UserError(
-                f"{reel.files[0]} flashes {max(found[:2]):g} times in a second, which can cause seizures. "
+                f"{reel.files[0]} flashes {per_s:g} times in a second, which can cause seizures. "
                 f"Slow it to {MAX_FLASHES_PER_S} at most."
             )

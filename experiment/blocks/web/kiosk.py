@@ -20,7 +20,9 @@ from ...screen.live.foreground import offer_foreground
 
 T = TypeVar("T")
 _FLAGS = (
-    *("--kiosk", "--autoplay-policy=no-user-gesture-required", "--disable-pinch"),
+    "--kiosk",
+    "--autoplay-policy=no-user-gesture-required",
+    "--disable-pinch",
     # Swiping sideways would otherwise leave the page.
     "--overscroll-history-navigation=0",
 )
@@ -75,7 +77,7 @@ class Kiosk:
         )
         return newsroom
 
-    def load(self, order: PageRequest, exact: bool) -> list[float]:
+    def load(self, request: PageRequest, exact: bool) -> list[float]:
         """Build a page behind its curtain. Unless `exact`, a window of another shape will do."""
         self._newsroom = self._newsroom or self._start()
         self._newsroom.open()
@@ -93,9 +95,10 @@ class Kiosk:
                 "not fill the participant's screen. Check screen.number in rig.toml, and that no policy "
                 "forbids full screen."
             )
-        content = self._newsroom.build(order)
+        content = self._newsroom.build(request)
         self._fit = float(self._tab.evaluate("document.querySelector('#screen').dataset.fit"))
-        self.offset_s = min(self._ping() for _ in range(_PINGS))[1]
+        # The quickest round trip leaves the least doubt about when the page read its clock.
+        _, self.offset_s = min(self._ping() for _ in range(_PINGS))
         return content
 
     def _ping(self) -> tuple[float, float]:
@@ -126,10 +129,8 @@ class Kiosk:
             f"site.drain({json.dumps(notice)}, {json.dumps(stop)})"
         )
         report = json.loads(self._ask(script))
-        state = self._devtools.send("Browser.getWindowBounds", {"windowId": self._window})["bounds"][
-            "windowState"
-        ]
-        return report | {"spoilt": report["spoilt"] or state != "fullscreen"}
+        bounds = self._devtools.send("Browser.getWindowBounds", {"windowId": self._window})["bounds"]
+        return report | {"spoilt": report["spoilt"] or bounds["windowState"] != "fullscreen"}
 
     def _point(self, x_px: float, y_px: float) -> tuple[float, float]:
         return x_px / self._view.scale * self._fit, y_px / self._view.scale * self._fit

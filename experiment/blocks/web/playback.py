@@ -23,7 +23,7 @@ class Tryout(NamedTuple):
     # The master itself, or its copy for the browser.
     played: Path
     # Makes a page that shows it.
-    order: Callable[[], PageRequest]
+    request: Callable[[], PageRequest]
 
 
 def prepare_creatives(web: WebContent, rig: Rig) -> None:
@@ -37,8 +37,8 @@ def prepare_creatives(web: WebContent, rig: Rig) -> None:
             continue
         for creative, folder in creative_folders(web).items():
             for size, reel in reels(experience, folder).items():
-                order = partial(order_page, web, view, WebPage(name, article, creative), experience)
-                videos.append(Tryout(reel.files[0], browser_video(web, reel, size, view.scale).path, order))
+                request = partial(order_page, web, view, WebPage(name, article, creative), experience)
+                videos.append(Tryout(reel.files[0], browser_video(web, reel, size, view.scale).path, request))
     try_videos(web.study, rig, videos)
 
 
@@ -46,12 +46,12 @@ def try_videos(study: Study, rig: Rig, videos: Iterable[Tryout]) -> None:
     """Load each video in the browser, unless it has played there before."""
     program = find_browser(rig.browser.path)
     # By the file that will note its success.
-    by_note = {_note(study, one.played, program): one for one in videos}
-    untried = {note: (one.master, one.order()) for note, one in by_note.items() if not note.exists()}
+    by_note = {_played_note(study, one.played, program): one for one in videos}
+    untried = {note: (one.master, one.request()) for note, one in by_note.items() if not note.exists()}
     if untried:
         # Playwright refuses to start in a thread that has an event loop, as a notebook's has.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(_try, untried, program).result()
+            thread.submit(_load_each, untried, program).result()
 
 
 def require_browser(study: Study, rig: Rig) -> None:
@@ -61,22 +61,21 @@ def require_browser(study: Study, rig: Rig) -> None:
         raise UserError(f"{path}: the browser fills the screen, so set screen.fullscreen = true.")
 
 
-def _note(study: Study, *paths: Path) -> Path:
+def _played_note(study: Study, *paths: Path) -> Path:
     versions = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-    return (
-        study.cache_folder / "videos" / f"{hashlib.sha256(repr(versions).encode()).hexdigest()[:20]}.played"
-    )
+    key = hashlib.sha256(repr(versions).encode()).hexdigest()[:20]
+    return study.cache_folder / "videos" / f"{key}.played"
 
 
-def _try(untried: dict[Path, tuple[Path, PageRequest]], program: Path) -> None:
+def _load_each(untried: dict[Path, tuple[Path, PageRequest]], program: Path) -> None:
     from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
         newsroom = Newsroom(launch(playwright, program).new_page())
-        for note, (master, order) in track(untried.items(), "Trying the video ads in the browser"):
+        for note, (master, request) in track(untried.items(), "Trying the video ads in the browser"):
             newsroom.open()
             try:
-                newsroom.build(order)
+                newsroom.build(request)
             except Error as error:
                 raise UserError(
                     f"{program} does not play {master} ({error.message.splitlines()[0]}). Some builds of "

@@ -49,11 +49,14 @@ def start_browser(stage: Stage, web: WebContent) -> None:
 
 
 def read_page(stage: Stage, web: WebContent, page: WebPage) -> None:
-    visit, person = _visit(stage, web, page), stage.participant
-    experience = study_experiences(web)[page.experience]
-    reader = person and WebReader(visit, page_layout(stage, web, page), person, experience)
-    visit.run(reader.read if reader else None)
-    if person and reader:
+    visit = _visit(stage, web, page)
+    person = stage.participant
+    if person is None:
+        visit.run(None)
+    else:
+        experience = study_experiences(web)[page.experience]
+        reader = WebReader(visit, page_layout(stage, web, page), person, experience)
+        visit.run(reader.read)
         ability = taste.ability(person, page.experience, experience)
         stage.log_row(
             "truth_web", experience=page.experience, ability=ability, ad_looking_s=reader.ad_looking_s

@@ -1,6 +1,7 @@
 """The questions of the web study. Its ratings are stored from least (1) to most (5)."""
 
 from functools import cache, partial
+from typing import Literal
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS
 from ....core.presses import DOUBLE_PRESS_S
@@ -74,21 +75,22 @@ def rank_pages(stage: Stage, web: WebContent, pages: list[WebPage]) -> None:
     if len(pages) < 2:
         return
     texts, experiences = web.settings.texts, study_experiences(web)
-    left = dict(zip("ABC", pages, strict=False))
+    unranked = dict(zip("ABC", pages, strict=False))
 
-    def choose(name: str, sign: int) -> str:
+    def choose(name: Literal["least", "most"]) -> str:
         def simulate(person: SimulatedParticipant) -> int:
-            names = [page.experience for page in left.values()]
-            likings = [sign * taste.liking(person, one, experiences[one]) for one in names]
-            return likings.index(max(likings)) + 1
+            names = [page.experience for page in unranked.values()]
+            likings = [taste.liking(person, one, experiences[one]) for one in names]
+            extreme = min(likings) if name == "least" else max(likings)
+            return likings.index(extreme) + 1
 
-        question = Prompt(name, getattr(texts, name), list(left))
+        question = Prompt(name, getattr(texts, name), list(unranked))
         below = part(stage.screen.rect, 0, 0.72, 1, 0.26)
-        answer = ask(stage, question, simulate, beside=_side_by_side(stage, web, left), area=below)
-        return left.pop(answer.label).experience
+        answer = ask(stage, question, simulate, beside=_side_by_side(stage, web, unranked), area=below)
+        return unranked.pop(answer.label).experience
 
-    least = choose("least", -1)
-    best = [choose("most", 1)] if len(left) > 1 else []
-    ranking = [*best, *(page.experience for page in left.values()), least]
+    least = choose("least")
+    best = [choose("most")] if len(unranked) > 1 else []
+    ranking = [*best, *(page.experience for page in unranked.values()), least]
     stage.log("ranking", experiences=ranking)
     stage.memory[ranking_key(web)] = ranking

@@ -1,6 +1,7 @@
 """One visit to a page, in the real browser or on the virtual clock."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
@@ -49,7 +50,7 @@ class Over(Exception):
     """The reader has left the page, or their time is up."""
 
 
-class Visit:
+class Visit(ABC):
     """Logs a page's scenes and events, and lets the simulated reader act on it, in screen pixels."""
 
     def __init__(self, stage: Stage, stimulus: str, view: View, limit_s: float) -> None:
@@ -82,23 +83,24 @@ class Visit:
 
     def load(self) -> None:
         """Get the page ready without showing it."""
+        return
 
-    def begin(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def begin(self) -> None: ...
 
+    @abstractmethod
     def advance(self, until_s: float) -> None:
         """Let time pass, perhaps not all the way, and log what happened."""
-        raise NotImplementedError
 
-    def wheel(self, down_px: float) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def wheel(self, down_px: float) -> None: ...
 
-    def click(self, x_px: float, y_px: float) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def click(self, x_px: float, y_px: float) -> None: ...
 
+    @abstractmethod
     def end(self) -> None:
         """Take the page off the screen. Called whatever went wrong."""
-        raise NotImplementedError
 
     def shown(self, time_s: float, content: Sequence[float], browser: str) -> None:
         self.start_s = time_s

@@ -85,12 +85,18 @@ class Backdrop(NamedTuple):
     can_go_back: bool = False
 
 
-def _buttons(stage: Stage, form: Form, surround: Backdrop) -> dict[str, Rect]:
+def _buttons(stage: Stage, form: Form, backdrop: Backdrop) -> dict[str, Rect]:
     """By the key that does the same."""
     rects = [part(stage.screen.rect, left, 0.885, 0.18, 0.068) for left in (0.17, 0.41, 0.65)]
-    offered = surround.can_go_back, form.continues, surround.optional
-    every = zip((BACK, NEXT, SKIP), in_reading_order(stage, rects), offered, strict=True)
-    return {key: rect for key, rect, is_offered in every if is_offered}
+    back_rect, next_rect, skip_rect = in_reading_order(stage, rects)
+    buttons = {}
+    if backdrop.can_go_back:
+        buttons[BACK] = back_rect
+    if form.continues:
+        buttons[NEXT] = next_rect
+    if backdrop.optional:
+        buttons[SKIP] = skip_rect
+    return buttons
 
 
 def _footer(stage: Stage, buttons: dict[str, Rect], pressed: str) -> Iterator[Item]:
@@ -110,10 +116,10 @@ def _hint(stage: Stage, hint: str, refusal: str) -> list[Item]:
     return [Text(hint, rect, height_px)] if hint else []
 
 
-def fill_in(stage: Stage, form: Form, surround: Backdrop, simulated: Reply | None) -> Given | None:
+def fill_in(stage: Stage, form: Form, backdrop: Backdrop, simulated: Reply | None) -> Given | None:
     """Show a form until it is answered. None means that the participant went back."""
-    buttons = _buttons(stage, form, surround)
-    fixed = [*surround.beside, prompt_text(stage, surround.text, form.prompt)]
+    buttons = _buttons(stage, form, backdrop)
+    fixed = [*backdrop.beside, prompt_text(stage, backdrop.text, form.prompt)]
 
     def screen(refusal: str = "", pressed: str = "") -> list[Item]:
         return [*fixed, *_hint(stage, form.hint, refusal), *_footer(stage, buttons, pressed), *form.items()]
@@ -124,7 +130,7 @@ def fill_in(stage: Stage, form: Form, surround: Backdrop, simulated: Reply | Non
         return next((key for key, rect in buttons.items() if rect.contains(entry.x_px, entry.y_px)), "")
 
     onset_s = stage.present(screen())
-    steps = _simulate(stage, form, surround, simulated, onset_s)
+    steps = _simulate(stage, form, backdrop, simulated, onset_s)
     next(steps, None)
     refusal = ""
     while True:
@@ -135,11 +141,12 @@ def fill_in(stage: Stage, form: Form, surround: Backdrop, simulated: Reply | Non
             return None
         if command == NEXT:
             form.proceed()
-            is_missing = form.is_blank and not surround.optional
+            is_missing = form.is_blank and not backdrop.optional
             refusal = form.hint if is_missing else form.problem()
             is_over = not (is_missing or refusal)
         elif entry:
-            is_over, refusal = command == SKIP or form.take(entry), ""
+            refusal = ""
+            is_over = command == SKIP or form.take(entry)
         else:
             is_over = form.lapse()
         if is_over:
@@ -155,7 +162,7 @@ def fill_in(stage: Stage, form: Form, surround: Backdrop, simulated: Reply | Non
 
 
 def _simulate(
-    stage: Stage, form: Form, surround: Backdrop, reply: Reply | None, onset_s: float
+    stage: Stage, form: Form, backdrop: Backdrop, reply: Reply | None, onset_s: float
 ) -> Iterator[None]:
     """Set off the simulated participant's next step, each time that it is asked."""
     person = stage.participant
@@ -163,9 +170,13 @@ def _simulate(
         return
     seconds = person.rng.lognormal(0.3, 0.3)
     looks = person.scan(form.prompt, seconds)
-    for step in [SKIP] if reply.is_blank and surround.optional else form.steps(reply):
-        stage.act(onset_s, Behaviour(looks, seconds, None if isinstance(step, Input) else step))
+    steps = [SKIP] if reply.is_blank and backdrop.optional else form.steps(reply)
+    for step in steps:
         if isinstance(step, Input):
+            stage.act(onset_s, Behaviour(looks, seconds))
             stage.display.inject(step._replace(time_s=onset_s + 0.4))
+        else:
+            stage.act(onset_s, Behaviour(looks, seconds, step))
         yield
+        # The question has been read, so each further step follows quickly.
         onset_s, seconds, looks = stage.now(), 0.3, None

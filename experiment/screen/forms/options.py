@@ -32,7 +32,8 @@ class ChoiceForm(Form):
         self, stage: Stage, question: ListQuestion, area: Rect, order: Sequence[int], earlier: Reply
     ) -> None:
         """`order` has the index of the option at each place."""
-        self._stage, self._order = stage, list(order)
+        self._stage = stage
+        self._order = list(order)
         listed = question.labels
         self._labels, self._keys = label_options([listed[index] for index in order])
         in_row = isinstance(question, ScaleQuestion) and (
@@ -42,13 +43,17 @@ class ChoiceForm(Form):
         self._cells = in_reading_order(stage, cells)
         self._per_page = len(cells) if len(cells) == len(order) else len(cells) - 1
         self._pages = math.ceil(len(order) / self._per_page)
-        side *= -1 if stage.study.config.appearance.right_to_left else 1
+        if stage.study.config.appearance.right_to_left:
+            side = -side
         self._arrows = {"up": -1, "down": 1, "left": -side, "right": side}
         self._chosen = {self._order.index(index) for index in earlier.options}
         # The place that the keyboard is at.
         self._marked = min(self._chosen, default=None)
         self._page = (self._marked or 0) // self._per_page
-        self._typed, self._typed_s, self._after_digit_key = "", math.nan, False
+        # The part of an option's number that has been typed, and when its first key came.
+        self._typed, self._typed_s = "", math.nan
+        self._after_digit_key = False
+        # The place that was pressed last, and when.
         self._last_press = _MORE, -math.inf
         self.continues = bool(self._chosen)
 
@@ -61,7 +66,9 @@ class ChoiceForm(Form):
         first = self._page * self._per_page
         places = range(first, min(first + self._per_page, len(self._order)))
         shown = dict(zip(places, self._cells, strict=False))
-        return shown | {_MORE: self._cells[-1]} if self._pages > 1 else shown
+        if self._pages > 1:
+            shown[_MORE] = self._cells[-1]
+        return shown
 
     @override
     def items(self) -> list[Item]:
@@ -69,7 +76,8 @@ class ChoiceForm(Form):
         for place, rect in self._shown().items():
             if place == _MORE:
                 label = f"{self._stage.study.config.texts.more} ({self._page + 1}/{self._pages})"
-                items += [Shape(rect, ATTENTION), *button(self._stage, label, rect)[1:]]
+                _, text = button(self._stage, label, rect)
+                items += [Shape(rect, ATTENTION), text]
             else:
                 items += self._button(place, rect)
         return items
@@ -102,9 +110,19 @@ class ChoiceForm(Form):
         if entry.value == "space":
             return self._press(self._marked, entry.time_s)
         if step := self._arrows.get(entry.value):
-            start = max(-1, min(step, 0)) if self._marked is None else self._marked + step
-            self._mark(start % len(self._order))
+            self._move_mark(step)
             return False
+        return self._type(entry)
+
+    def _move_mark(self, step: int) -> None:
+        """The first arrow marks the first option, or the last if it points backwards."""
+        if self._marked is not None:
+            self._mark((self._marked + step) % len(self._order))
+        else:
+            self._mark(0 if step > 0 else len(self._order) - 1)
+
+    def _type(self, entry: Input) -> bool:
+        """Take one sign of an option's number. Returns whether that ends the question."""
         begun_s = self._typed_s if self._typed else entry.time_s
         typed = type_on(self._typed, plain(entry.value), self._keys)
         self._mark(self._keys.get(typed))
@@ -117,7 +135,10 @@ class ChoiceForm(Form):
         return self._press(self._marked, entry.time_s)
 
     def _mark(self, place: int | None) -> None:
-        self._marked, self._typed, self.deadline_s = place, "", math.inf
+        """Move the keyboard there, and forget any number that was being typed."""
+        self._marked = place
+        self._typed = ""
+        self.deadline_s = math.inf
         if place is not None:
             self._page = place // self._per_page
 
@@ -166,7 +187,9 @@ class SeveralForm(ChoiceForm):
         self, stage: Stage, question: SeveralQuestion, area: Rect, order: Sequence[int], earlier: Reply
     ) -> None:
         super().__init__(stage, question, area, order, earlier)
-        self.hint, self.continues, self._marked = stage.study.config.texts.several_hint, True, None
+        self.hint = stage.study.config.texts.several_hint
+        self.continues = True
+        self._marked = None
         self._exclusive = {self._order.index(index) for index in exclusive_indices(question)}
 
     @override
@@ -185,7 +208,9 @@ class SeveralForm(ChoiceForm):
             text,
             Shape(box, BUTTON_TEXT, line_px=0 if is_ticked else side / 10),
         ]
-        return [*items, Shape(rect, ATTENTION, line_px=side / 4)] if place == self._marked else items
+        if place == self._marked:
+            items.append(Shape(rect, ATTENTION, line_px=side / 4))
+        return items
 
     @override
     def proceed(self) -> None:
@@ -199,14 +224,15 @@ class SeveralForm(ChoiceForm):
         elif place in self._exclusive:
             self._chosen = {place}
         else:
-            self._chosen = self._chosen - self._exclusive | {place}
+            self._chosen = (self._chosen - self._exclusive) | {place}
         self._mark(self._marked)
         return False
 
     @override
     def steps(self, reply: Reply) -> Iterator[Step]:
         # Someone to whom nothing applies still has to tick something.
-        for index in reply.options or [self._order[min(self._exclusive, default=-1)]]:
+        none_place = min(self._exclusive, default=len(self._order) - 1)
+        for index in reply.options or [self._order[none_place]]:
             yield from self._steps_to(index)
         yield NEXT
 

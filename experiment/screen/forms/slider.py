@@ -23,38 +23,40 @@ class SliderForm(Form):
     def __init__(self, stage: Stage, question: SliderQuestion, area: Rect, earlier: Reply) -> None:
         self._stage, self._question = stage, question
         self.hint = stage.study.config.texts.slider_hint
-        self._last = round((question.max - question.min) / question.step_size)
-        self._at = None if earlier.is_blank else self._step_of(earlier.number)
+        self._last_step = round((question.max - question.min) / question.step_size)
+        self._step = None if earlier.is_blank else self._step_of(earlier.number)
         self._unit_px = unit = stage.screen.height_px / 100
         middle_px = area.y + min(0.62 * area.height, area.height - 14 * unit)
         self.prompt = part(area, 0.17, 0.05, 0.66, (middle_px - 9 * unit - area.y) / area.height - 0.05)
         self._line = part(area, 0.17, 0, 0.66, 0)._replace(y=middle_px - 0.5 * unit, height=unit)
         self._is_mirrored = stage.study.config.appearance.right_to_left
         forward = -1 if self._is_mirrored else 1
-        tenth = max(1, self._last // 10)
+        tenth = max(1, self._last_step // 10)
         self._moves = {"right": forward, "left": -forward, "up": tenth, "down": -tenth}
-        self._moves |= {"home": -self._last, "end": self._last}
+        self._moves |= {"home": -self._last_step, "end": self._last_step}
 
     def _step_of(self, number: float) -> int:
         return self._within(round((number - self._question.min) / self._question.step_size))
 
     def _within(self, step: int) -> int:
-        return min(max(step, 0), self._last)
+        return min(max(step, 0), self._last_step)
 
     def _x_px(self, step: int) -> float:
-        share = step / self._last
+        share = step / self._last_step
         return self._line.x + self._line.width * (1 - share if self._is_mirrored else share)
 
     def _move_to(self, x_px: float) -> None:
-        share = (x_px - self._x_px(0)) / (self._x_px(self._last) - self._x_px(0))
-        self._at = self._within(round(share * self._last))
+        share = (x_px - self._x_px(0)) / (self._x_px(self._last_step) - self._x_px(0))
+        self._step = self._within(round(share * self._last_step))
 
     @property
     @override
     def reply(self) -> Reply:
-        if self._at is None:
+        if self._step is None:
             return Reply()
-        return Reply(number=round(self._question.min + self._at * self._question.step_size, 9) + 0.0)
+        number = self._question.min + self._step * self._question.step_size
+        # Without rounding noise, and with -0.0 as 0.0.
+        return Reply(number=round(number, 9) + 0.0)
 
     @override
     def items(self) -> list[Item]:
@@ -70,8 +72,8 @@ class SliderForm(Form):
         for box, words, number in ends:
             items.append(Shape(Rect(box.centre[0] - unit / 4, line.y - unit, unit / 2, 3 * unit), BUTTON))
             items.append(Text(words or number_text(number), box, 2.5 * unit))
-        if self._at is not None:
-            x_px, y_px = self._x_px(self._at), line.centre[1]
+        if self._step is not None:
+            x_px, y_px = self._x_px(self._step), line.centre[1]
             items.append(
                 Shape(Rect(x_px - 2 * unit, y_px - 2 * unit, 4 * unit, 4 * unit), CHOSEN, round=True)
             )
@@ -92,10 +94,10 @@ class SliderForm(Form):
         if entry.kind == "press":
             self._move_to(entry.x_px)
             self.lapse()
-        elif self._at is None and entry.value not in ("home", "end"):
-            self._at = self._last // 2
+        elif self._step is None and entry.value not in ("home", "end"):
+            self._step = self._last_step // 2
         else:
-            self._at = self._within((self._at or 0) + self._moves[entry.value])
+            self._step = self._within((self._step or 0) + self._moves[entry.value])
         return False
 
     @override

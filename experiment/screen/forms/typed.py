@@ -28,7 +28,9 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?|\d*\.(?P<decimals>\d+))")
 class _TypingForm(Form):
     def __init__(self, stage: Stage, area: Rect, rows: Sequence[Sequence[str]], typed: str) -> None:
         """The keys stand at the foot of the area, under the field and the question."""
-        self._stage, self._typed, self._is_shifted = stage, typed, False
+        self._stage = stage
+        self._typed = typed
+        self._is_shifted = False
         screen_px = stage.screen.height_px
         row_px = min(0.08 * screen_px, 0.5 * area.height / max(len(rows), 1))
         top_px = area.y + min(area.height - 0.05 * screen_px - len(rows) * row_px, 0.7 * area.height)
@@ -134,7 +136,9 @@ class NumberForm(_TypingForm):
     @override
     def reply(self) -> Reply:
         number = plain(self._typed)
-        return Reply(number=float(number) + 0.0 if _NUMBER.fullmatch(number) else math.nan)
+        if not _NUMBER.fullmatch(number):
+            return Reply(number=math.nan)
+        return Reply(number=float(number) + 0.0)  # -0 is stored as 0
 
     @override
     def problem(self) -> str:
@@ -146,7 +150,9 @@ class NumberForm(_TypingForm):
             hint = texts.decimals_hint if question.decimals else texts.whole_hint
             return hint.replace("{decimals}", str(question.decimals))
         least, most = question.limits
-        return "" if least <= self.reply.number <= most else self.hint or texts.number_hint_any
+        if least <= self.reply.number <= most:
+            return ""
+        return self.hint or texts.number_hint_any
 
     @override
     def steps(self, reply: Reply) -> Iterator[Step]:

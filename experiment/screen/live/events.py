@@ -23,8 +23,10 @@ class Events:
         self.inputs: deque[Input] = deque()
         self.pointer_px = size_px[0] / 2, size_px[1] / 2
         self.drag: Drag | None = None
-        # The first half of a character that Windows sends in two, and whether Backspace was just pressed.
-        self._first_half, self._erasing = "", False
+        # The first half of a character that Windows sends in two.
+        self._first_half = ""
+        # Whether Backspace was just pressed.
+        self._erasing = False
         self.closed = self.exposed = False
         self.refused_close_s = self._shortcut_s = -math.inf
         self._handle.push_handlers(
@@ -79,11 +81,13 @@ class Events:
 
     def _on_drag(self, x: int, y: int, *_: int) -> bool:
         self._on_motion(x, y)
-        self.drag = self.drag and self.drag._replace(end_px=self.pointer_px)
+        if self.drag:
+            self.drag = self.drag._replace(end_px=self.pointer_px)
         return True
 
     def _on_release(self, *_: int) -> bool:
-        self.drag = self.drag and self.drag._replace(is_over=True)
+        if self.drag:
+            self.drag = self.drag._replace(is_over=True)
         return True
 
     def _on_motion(self, x: int, y: int, *_: int) -> bool:

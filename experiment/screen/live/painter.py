@@ -22,7 +22,9 @@ from ..display import Item, Picture, Shape, Text
 
 gl: Any = _gl
 _KEPT_PICTURES, _KEPT_TEXTS = 16, 200
-_SMALLEST_PT, _UNDIVIDED_SHARE = 6, 0.8
+_SMALLEST_PT = 6
+# Letters shrink to this share of their size before a word is hyphenated.
+_UNDIVIDED_SHARE = 0.8
 
 
 class Texture:

@@ -72,14 +72,17 @@ class Window:
         self._flip_s = now_s()
 
     def _measure_refresh(self) -> tuple[bool, float]:
+        """Whether flips are locked to the screen's refresh, and how long a frame lasts."""
         flips_s = []
         for _ in range(40):
             self.psychopy.flip()
             flips_s.append(now_s())
         steps_s = np.diff(flips_s[10:])
         step_s = float(np.median(steps_s))
-        steady = np.median(abs(steps_s - step_s)) < 0.05 * step_s and 1 / 400 < step_s < 1 / 23
-        if steady and "llvmpipe" not in self._handle.context.get_info().get_renderer():
+        is_steady = np.median(abs(steps_s - step_s)) < 0.05 * step_s
+        is_plausible = 1 / 400 < step_s < 1 / 23
+        # A software renderer may be steady without following any screen.
+        if is_steady and is_plausible and "llvmpipe" not in self._handle.context.get_info().get_renderer():
             return True, step_s
         return False, 1 / (self._rig.screen.refresh_hz or 60)
 
@@ -89,16 +92,19 @@ class Window:
     def _next_flip_s(self) -> float:
         return self._flip_s + max(1, math.ceil((now_s() - self._flip_s) / self.frame_s)) * self.frame_s
 
+    def _draw_notice(self) -> None:
+        height = self.size_px[1] / 60
+        top = self.size_px[1] - 1.6 * height
+        box = Rect(1.3 * height, top, 0.6 * height * (len(self.notice) + 1), 1.5 * height)
+        dot = Rect(0.5 * height, top + 0.4 * height, 0.7 * height, 0.7 * height)
+        # On the study's background, or it could not be read over a light page.
+        self._painter.draw(Shape(box, self._background))
+        self._painter.draw(Shape(dot, "#e5484d", round=True))
+        self._painter.draw(Text(self.notice, box, height))
+
     def _flip(self, due_s: float) -> float:
         if self.notice:
-            height = self.size_px[1] / 60
-            top = self.size_px[1] - 1.6 * height
-            box = Rect(1.3 * height, top, 0.6 * height * (len(self.notice) + 1), 1.5 * height)
-            dot = Rect(0.5 * height, top + 0.4 * height, 0.7 * height, 0.7 * height)
-            # On the study's background, or it could not be read over a light page.
-            self._painter.draw(Shape(box, self._background))
-            self._painter.draw(Shape(dot, "#e5484d", True))
-            self._painter.draw(Text(self.notice, box, height))
+            self._draw_notice()
         if not self.vsync:
             time.sleep(max(0, due_s - now_s()))
         self.psychopy.flip()
@@ -131,7 +137,8 @@ class Window:
             if self.events.closed:
                 raise WindowClosed
             while self.events.inputs:
-                if not self._goes_to_note(entry := self.events.inputs.popleft()):
+                entry = self.events.inputs.popleft()
+                if not self._goes_to_note(entry):
                     return entry
             if self._injected and self._injected[0].time_s <= now_s():
                 return self._injected.pop(0)
@@ -185,7 +192,7 @@ class Window:
         size_px = min(video.size_px, (round(rect.width), round(rect.height)))
         with closing(Decoder(video, size_px)) as decoder:
             sound = read_sound(video, speaker.rate_hz) if speaker else None
-            texture, fresh = Texture(), True
+            texture = Texture()
             try:
                 texture.upload(decoder.advance(0))  # type: ignore[arg-type]
                 self.present([])
@@ -203,9 +210,9 @@ class Window:
                     if pixels is not None:
                         texture.upload(pixels)
                         self.video_pixels = pixels
-                    if fresh or pixels is not None or self.vsync:
+                    # Without vsync, a frame that is already on the screen is not drawn again.
+                    if not shown or pixels is not None or self.vsync:
                         self._painter.draw_texture(texture, rect)
-                        fresh = False
                         shown.add(decoder.index)
                         played_s = due_s - start_s + self.frame_s
                         self.playbacks[-1] = Playback(video, self.frame_s, played_s, len(shown))
