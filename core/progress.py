@@ -23,16 +23,18 @@ def report_to(listener: Callable[[Progress], None]) -> None:
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Yield the items, with a bar on standard error where that is a terminal."""
     if _listeners:
-        yield from _reported(items, description, len(items) if isinstance(items, Sized) else total)
+        if isinstance(items, Sized):
+            total = len(items)
+        yield from _reported(items, description, total)
         return
 
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import track as bar
 
     console = Console(stderr=True)
-    yield from bar(
-        items, description, total, console=console, transient=True, disable=not console.is_terminal
-    )
+    label = escape(description)  # It may name a file such as "ad [final].mp4".
+    yield from bar(items, label, total, console=console, transient=True, disable=not console.is_terminal)
 
 
 def _reported(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
