@@ -28,14 +28,16 @@ def even_chunk_rows(rows: int) -> int:
 
 def write_rows(dataset: Any, start: int, values: NDArray) -> None:
     """Write into a dataset that has `FILTERS`. Chunks that are only partly covered are left to HDF5."""
-    rows, end = dataset.chunks[0], start + len(values)
+    (chunk_rows,) = dataset.chunks
+    end = start + len(values)
     at = start
     while at < end:
-        stop = min(at - at % rows + rows, end)
+        chunk_start = at - at % chunk_rows
+        stop = min(chunk_start + chunk_rows, end)
         part = values[at - start : stop - start]
-        if at % rows == 0 and (stop,) == dataset.maxshape:  # HDF5 stores the last chunk whole too.
-            part = np.pad(part, (0, rows - len(part)))
-        if len(part) == rows:
+        if at == chunk_start and (stop,) == dataset.maxshape:  # HDF5 stores the last chunk whole too.
+            part = np.pad(part, (0, chunk_rows - len(part)))
+        if len(part) == chunk_rows:
             dataset.id.write_direct_chunk((at,), _packed(part))
         else:
             dataset[at:stop] = part
@@ -43,17 +45,20 @@ def write_rows(dataset: Any, start: int, values: NDArray) -> None:
 
 
 def _packed(values: NDArray) -> bytes:
-    # Shuffled: everyone's first byte, then everyone's second, and so on.
+    # Shuffled: every value's first byte, then every value's second, and so on.
     planes = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1).T.copy()
     repeats = np.count_nonzero(planes[:, 1:] == planes[:, :-1], axis=1) / len(values)
     packer = zlib.compressobj(1, wbits=-15)
     blocks = [_ZLIB_HEADER]
     for plane, share in zip(planes, repeats, strict=True):
         if share < _LEAST_REPEATS:
-            blocks += [struct.pack("<BHH", 0, len(plane), len(plane) ^ 0xFFFF), plane.tobytes()]
+            unpacked_header = struct.pack("<BHH", 0, len(plane), len(plane) ^ 0xFFFF)
+            blocks += [unpacked_header, plane.tobytes()]
         else:  # a full flush ends on a whole byte, and keeps later blocks from referring back
             blocks += [packer.compress(plane.data), packer.flush(zlib.Z_FULL_FLUSH)]
-    stream = b"".join([*blocks, packer.flush(), struct.pack(">I", zlib.adler32(planes.data))])
+    blocks.append(packer.flush())
+    blocks.append(struct.pack(">I", zlib.adler32(planes.data)))
+    stream = b"".join(blocks)
     return stream + fletcher32(stream)
 
 

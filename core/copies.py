@@ -41,5 +41,8 @@ def first_free(paths: Iterable[Path]) -> Path:
 
 def free_path(path: Path, *endings: str) -> Path:
     """`path`, or one with a number in it. It must also be free with any of `endings` added."""
-    numbered = (path if n == 1 else path.with_name(f"{path.stem}.{n}{path.suffix}") for n in count(1))
-    return next(one for one in numbered if not any(Path(f"{one}{end}").exists() for end in ("", *endings)))
+    free = path
+    numbers = count(2)
+    while any(Path(f"{free}{ending}").exists() for ending in ("", *endings)):
+        free = path.with_name(f"{path.stem}.{next(numbers)}{path.suffix}")
+    return free

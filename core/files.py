@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves either the old one or the new one."""
 
+import errno
 import hashlib
 import os
 import re
@@ -11,6 +12,8 @@ from pathlib import Path
 # Windows cannot move or delete a file that is open. Scanners and sync clients let go within moments.
 _PATIENCE_S = 3.0
 _RETRY_S = 0.05
+# What the system answers to writing in a folder that may only be read.
+READ_ONLY_ERRORS = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def _patiently(action: Callable[[], object], path: Path) -> None:

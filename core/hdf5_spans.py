@@ -25,9 +25,11 @@ def number_spans(columns: Iterable[Any]) -> list[ByteSpan]:
 
 def spans_between(spans: Iterable[ByteSpan], size: int) -> list[ByteSpan]:
     """All the rest of a file."""
-    between, at = [], 0
+    between = []
+    at = 0
     for start, end in [*sorted(spans), (size, size)]:
-        if (start := min(start, size)) > at:
+        start = min(start, size)
+        if start > at:
             between.append((at, start))
         at = end
     return between

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from .session import Session, read_session
 
-# A file's size, time of writing and number.
+# A file's size, time of writing and number on its disk. One of them changes whenever it does.
 FileState = tuple[int, int, int]
+# By file: the state in which it was read, and its head.
 Heads = Mapping[Path, tuple[FileState, Session]]
 _known: dict[Path, tuple[FileState, Session]] = {}
 
@@ -20,12 +21,13 @@ def file_state(path: Path) -> FileState:
 def read_head(path: Path) -> Session:
     """The result is shared, and must not be changed."""
     state = file_state(path)
-    if path not in _known or _known[path][0] != state:
+    known_state, head = _known.get(path, (None, None))
+    if head is None or known_state != state:
         head = read_session(path, tables=())
         # Most sessions hold the same documents, of which one copy will do.
         head.documents = {name: sys.intern(text) for name, text in head.documents.items()}
         _known[path] = state, head
-    return _known[path][1]
+    return head
 
 
 def known_heads(paths: Iterable[Path]) -> Heads:

@@ -4,7 +4,6 @@ Each holder locks an empty file of its own in the study folder, whose name says 
 unlocks the file if the process dies, and whoever finds an unlocked one removes it.
 """
 
-import errno
 import os
 import random
 import re
@@ -19,6 +18,7 @@ from typing import Literal, NamedTuple
 from filelock import FileLock, Timeout
 
 from .errors import UserError
+from .files import READ_ONLY_ERRORS
 from .progress import track
 from .staging import clear_abandoned
 
@@ -96,7 +96,7 @@ def study_lock(folder: str | Path, purpose: Purpose) -> Iterator[None]:
             _take(folder, purpose, stack)
         except OSError as error:
             # An archive that cannot be written to can still be exported.
-            if purpose != "export" or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            if purpose != "export" or error.errno not in READ_ONLY_ERRORS:
                 raise
         _tidy(folder, purpose)
         yield
@@ -122,7 +122,8 @@ def _take(folder: Path, purpose: Purpose, stack: ExitStack) -> None:
     if holder and holder.purpose not in ("session", "rehearsal"):
         moments = range(round(_PATIENCE_S / _MOMENT_S))
         for _ in track(moments, f"Waiting for {_WORDS[holder.purpose]} to end"):
-            if not (holder := _try_for(_MOMENT_S, folder, purpose, stack)):
+            holder = _try_for(_MOMENT_S, folder, purpose, stack)
+            if not holder:
                 break
     if holder:
         since = time.strftime("%H:%M", time.localtime(holder.since_s))

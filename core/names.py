@@ -17,7 +17,8 @@ def require_one_spelling(names: Iterable[object], kind: str) -> None:
     """Refuse names such as p1 and P1, of which only their author knows whether they are one or two."""
     seen: dict[str, object] = {}
     for name in names:
-        if (other := seen.setdefault(spelling_key(name), name)) is not name and other != name:
+        other = seen.setdefault(spelling_key(name), name)
+        if other is not name and other != name:  # A missing name is NaN, which differs from itself.
             raise UserError(
                 f"The {kind} names '{other}' and '{name}' differ only in case, spaces or a full stop. "
                 "Spell them alike if they are one, or else give them different names."

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .errors import UserError
 from .heads import FileState, file_state, read_head
-from .session import Session, read_session
+from .session import read_session
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def read_part(path: Path) -> SessionPart:
     attrs = session.attrs
     if not session.participant and attrs.get("status") == "recovered":
         raise UserError(f"{path.name} was cut off before it said whose it is. It can be deleted.")
-    participant, number = session.participant or path.stem, int(attrs.get("part", 1))
+    participant = session.participant or path.stem
+    number = int(attrs.get("part", 1))
     session_id = str(attrs.get("session_id", ""))
     started = attrs.get("started")
     if session_id:
@@ -71,14 +72,17 @@ def read_part(path: Path) -> SessionPart:
 
 @lru_cache(maxsize=50_000)
 def _first_time_s(path: Path, _state: FileState) -> list[float]:
-    """Two rooms may start the same ID in the same second, but their clocks never read the same."""
+    """Two rooms may start the same ID in the same second, but their clocks never read the same.
+
+    It is not in the file's head, so it is remembered here for as long as the file has this state.
+    """
     return read_session(path, ["events"])["events"]["time_s"][:1].tolist()
 
 
 def fullness(part: SessionPart) -> tuple[bool, int]:
     """Ranks copies of a part. One may be damaged, or come from a journal that was copied halfway."""
     try:
-        session: Session = read_session(part.path)
+        session = read_session(part.path)
     except UserError:
         return False, 0
     rows = sum(len(table) for table in session.tables.values())

@@ -22,7 +22,8 @@ def listed_files(folder: Path) -> list[str]:
     names = read_cached_json(folder / RECORD).get("files")
     if names is None:
         with suppress(OSError, ValueError):
-            names = json.loads((folder / REPORT).read_bytes().rpartition(_OPENING)[2].partition(_CLOSING)[0])
+            ending = (folder / REPORT).read_bytes().rpartition(_OPENING)[2]
+            names = json.loads(ending.partition(_CLOSING)[0])
     return [name for name in names if _stays_inside(name)] if isinstance(names, list) else []
 
 

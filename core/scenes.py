@@ -28,19 +28,42 @@ class Layer(NamedTuple):
 
 
 _EMPTY = Layer("", Rect(0, 0, 0, 0), (0, 0))
+_RECT_COLUMNS = ("x_px", "y_px", "width_px", "height_px")
+_SIZE_COLUMNS = ("source_width_px", "source_height_px")
+_CLIP_COLUMNS = ("clip_x_px", "clip_y_px", "clip_width_px", "clip_height_px")
 SCENE_COLUMNS = (
     *("time_s", "trial", "layer", "stimulus", "region"),
-    *("x_px", "y_px", "width_px", "height_px", "source_width_px", "source_height_px"),
-    *("clip_x_px", "clip_y_px", "clip_width_px", "clip_height_px", "frame", "media_time_s"),
+    *_RECT_COLUMNS,
+    *_SIZE_COLUMNS,
+    *_CLIP_COLUMNS,
+    *("frame", "media_time_s"),
 )
 
 
 def scene_columns(scenes: Sequence[tuple[float, Sequence[Layer]]], trial: str) -> dict[str, Any]:
     """Rows of the `scenes` table for (time_s, layers) pairs. `layer` counts from 0 at the bottom."""
-    rows = [
-        (time_s, trial, index, one.stimulus, one.region, *one.rect, *one.size_px)
-        + (*(one.clip or one.rect), one.frame, one.media_time_s)
-        for time_s, layers in scenes
-        for index, one in enumerate(layers or [_EMPTY])
-    ]
-    return dict(zip(SCENE_COLUMNS, map(list, zip(*rows, strict=True)), strict=False))
+    times_s, indices, layers = [], [], []
+    for time_s, stack in scenes:
+        for index, layer in enumerate(stack or [_EMPTY]):
+            times_s.append(time_s)
+            indices.append(index)
+            layers.append(layer)
+    if not layers:
+        return {}
+    return {
+        "time_s": times_s,
+        "trial": [trial] * len(layers),
+        "layer": indices,
+        "stimulus": [layer.stimulus for layer in layers],
+        "region": [layer.region for layer in layers],
+        **_columns(_RECT_COLUMNS, [layer.rect for layer in layers]),
+        **_columns(_SIZE_COLUMNS, [layer.size_px for layer in layers]),
+        **_columns(_CLIP_COLUMNS, [layer.clip or layer.rect for layer in layers]),
+        "frame": [layer.frame for layer in layers],
+        "media_time_s": [layer.media_time_s for layer in layers],
+    }
+
+
+def _columns(names: Sequence[str], rows: Sequence[Sequence[float]]) -> dict[str, list[float]]:
+    columns = zip(*rows, strict=True)
+    return {name: list(column) for name, column in zip(names, columns, strict=True)}

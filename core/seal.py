@@ -44,7 +44,8 @@ def is_seal_broken(path: Path) -> bool:
         count, checksum, magic = _END.unpack(file.read(_END.size))
         if magic != _MAGIC:
             return _has_trailer(file, size)
-        if (start := size - _END.size - count * _SPAN.size) < 0:
+        start = size - _END.size - count * _SPAN.size
+        if start < 0:
             return True
         file.seek(start)
         listed = file.read(count * _SPAN.size)
@@ -53,6 +54,7 @@ def is_seal_broken(path: Path) -> bool:
 
 
 def _has_trailer(file: BinaryIO, size: int) -> bool:
+    """Whether anything follows the HDF5 content, as what is left of a damaged seal does."""
     file.seek(0)
     start = file.read(_SUPERBLOCK.size)
     version, end = _SUPERBLOCK.unpack(start)

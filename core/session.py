@@ -80,7 +80,9 @@ class Session:
     def extent_s(self) -> tuple[float, float]:
         """The first and the last time of the signals, events and scenes."""
         times_s = [self[name]["time_s"] for name in (*SIGNALS, "events", "scenes") if len(self[name])]
-        return min((t.min() for t in times_s), default=0), max((t.max() for t in times_s), default=0)
+        if not times_s:
+            return 0, 0
+        return min(column.min() for column in times_s), max(column.max() for column in times_s)
 
     def events(self, event: str) -> pd.DataFrame:
         """The events of one name, with `time_s`, `trial` and a column for each detail."""
@@ -99,14 +101,11 @@ class Session:
         """
         rows: list[dict[str, Any]] = []
         events = self["events"][self["events"]["event"].isin(["trial_start", "trial_end"])]
-        for time_s, event, trial, details in zip(
-            *(events[c] for c in _STANDARD_COLUMNS["events"]), strict=True
-        ):
+        logged = zip(events["time_s"], events["event"], events["trial"], events["details"], strict=True)
+        for time_s, event, trial, details in logged:
             if event == "trial_start":
-                rows.append(
-                    {"trial": trial, "start_s": time_s, "outcome": "interrupted"}
-                    | read_record(json.loads(details))
-                )
+                record = read_record(json.loads(details))
+                rows.append({"trial": trial, "start_s": time_s, "outcome": "interrupted"} | record)
             elif rows and rows[-1]["trial"] == trial:
                 rows[-1] |= {"end_s": time_s} | json.loads(details)
         first = ["trial", "kind", "stimulus", "start_s", "end_s", "outcome", "block", "role", "ad", "about"]
@@ -138,7 +137,7 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
             _check_version(path, version)
             if version == 1 and has_zeroed_text(path, file):
                 raise _damaged(path, "part of its text is zeros")
-            attrs = {name: v.item() if isinstance(v, np.generic) else v for name, v in file.attrs.items()}
+            attrs = {name: _plain(value) for name, value in file.attrs.items()}
             groups = {
                 str(name): file[name] for name in file if tables is None or name in (*tables, "documents")
             }
@@ -154,6 +153,10 @@ def read_session(path: str | Path, tables: Collection[str] | None = None) -> Ses
     if version == 1:
         _check_for_zeros(path, read)
     return Session(path, attrs, read, texts)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _damaged(path: Path, reason: str) -> UserError:
@@ -182,5 +185,8 @@ def _check_version(path: Path, version: Any) -> None:
 
 
 def _read_table(group: Any) -> pd.DataFrame:
-    columns = {name: d.asstr()[:] if d.dtype.kind == "O" else d[:] for name, d in group.items()}
+    columns = {}
+    for name, dataset in group.items():
+        is_text = dataset.dtype.kind == "O"
+        columns[name] = dataset.asstr()[:] if is_text else dataset[:]
     return pd.DataFrame(columns, copy=False)

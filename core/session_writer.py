@@ -117,29 +117,36 @@ class SessionWriter:
 
     def _flush(self, last: bool) -> None:
         for table, batches in self._waiting.items():
-            columns = self._columns[table]
-            lengths = [len(next(iter(batch.values()))) for batch in batches]
-            start = self._written[table]
-            self._written[table] = end = start + sum(lengths)
-            for name in dict.fromkeys([*columns, *(name for batch in batches for name in batch)]):
-                parts = [as_column(batch[name]) if name in batch else None for batch in batches]
-                dtype = (
-                    columns[name].dtype if name in columns else next(p for p in parts if p is not None).dtype
-                )
-                filled = [_blank(dtype, n) if p is None else p for p, n in zip(parts, lengths, strict=True)]
-                if name in columns:
-                    columns[name].resize((end,))
-                else:
-                    columns[name] = self._new_column(table, name, dtype, end, last)
-                    filled.insert(0, _blank(dtype, start))
-                values = np.concatenate(filled).astype(dtype, copy=False)
-                if dtype.kind == "O":
-                    columns[name][end - len(values) :] = values
-                else:
-                    write_rows(columns[name], end - len(values), values)
+            self._write_table(table, batches, last)
         self._waiting.clear()
         self._waiting_values = 0
         self._require_written()
+
+    def _write_table(self, table: str, batches: list[Columns], last: bool) -> None:
+        datasets = self._columns[table]
+        lengths = [len(next(iter(batch.values()))) for batch in batches]
+        start = self._written[table]
+        end = start + sum(lengths)
+        self._written[table] = end
+        names = dict.fromkeys([*datasets, *(name for batch in batches for name in batch)])
+        for name in names:
+            parts = [as_column(batch[name]) if name in batch else None for batch in batches]
+            if name in datasets:
+                dtype = datasets[name].dtype
+                datasets[name].resize((end,))
+                filled = []
+            else:
+                dtype = next(part.dtype for part in parts if part is not None)
+                datasets[name] = self._new_column(table, name, dtype, end, last)
+                filled = [_blank(dtype, start)]  # for the rows that were written before this column came
+            for part, length in zip(parts, lengths, strict=True):
+                filled.append(_blank(dtype, length) if part is None else part)
+            values = np.concatenate(filled).astype(dtype, copy=False)
+            first_row = end - len(values)
+            if dtype.kind == "O":
+                datasets[name][first_row:] = values
+            else:
+                write_rows(datasets[name], first_row, values)
 
     def _new_column(self, table: str, name: str, dtype: np.dtype, rows: int, is_whole: bool) -> h5py.Dataset:
         if table not in self._groups:
@@ -149,7 +156,8 @@ class SessionWriter:
         if not is_whole:
             storage |= {"maxshape": (None,), "chunks": (min(max(rows, 256), CHUNK_ROWS),)}
         dataset = self._groups[table].create_dataset(name, (rows,), dtype, **storage)
-        dataset.attrs["unit"] = self._units.get((table, name), _UNITS.get(name.rpartition("_")[2], ""))
+        unit_in_name = _UNITS.get(name.rpartition("_")[2], "")
+        dataset.attrs["unit"] = self._units.get((table, name), unit_in_name)
         return dataset
 
     def _require_written(self) -> None:

@@ -4,7 +4,6 @@ The work is done in a hidden folder beside that place. A note in the study folde
 command finds what a killed one left, wherever that is.
 """
 
-import errno
 import os
 import re
 import secrets
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from .files import about, delete, discard, move, require_replaceable
+from .files import READ_ONLY_ERRORS, about, delete, discard, move, require_replaceable
 
 _WORK = re.compile(r"\.adgaze-[0-9a-f]{8}\.partial")
 _NOTE = ".note"
@@ -55,7 +54,7 @@ def _write_note(note: Path, parent: Path) -> None:
     try:
         note.write_bytes(os.fsencode(place))
     except OSError as error:
-        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+        if error.errno not in READ_ONLY_ERRORS:
             raise
 
 
@@ -93,7 +92,8 @@ def _clear_if_abandoned(work: Path) -> bool:
         return True
     try:
         with FileLock(work / _LOCK, timeout=0):
-            _put_in_place(work / (_ARRIVING if (work / _ARRIVING).exists() else _OLD), work.parent)
+            whole_set = _ARRIVING if (work / _ARRIVING).exists() else _OLD
+            _put_in_place(work / whole_set, work.parent)
             for name in (_OLD, _ARRIVING, _NEW):  # the old first: left alone, they would be put back
                 with suppress(FileNotFoundError):
                     shutil.rmtree(work / name)

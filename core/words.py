@@ -9,7 +9,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def in_words(items: Sequence[str]) -> str:
     """Such as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    *leading, last = items
+    return f"{', '.join(leading)} and {last}" if leading else last
 
 
 def with_others(names: Sequence[str], most: int) -> str:

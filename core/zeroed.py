@@ -31,7 +31,8 @@ def has_zeroed_text(path: Path, file: h5py.File) -> bool:
             raw.seek(start)
             content = raw.read(end - start)
             for heap in _HEAP.finditer(content):
-                if _has_zeros(content[heap.end() : heap.start() + int.from_bytes(heap[1], "little")]):
+                heap_size = int.from_bytes(heap[1], "little")
+                if _has_zeros(content[heap.end() : heap.start() + heap_size]):
                     return True
     return False
 
@@ -45,7 +46,8 @@ def _has_zeros(entries: bytes) -> bool:
         at += _ENTRY.size
         if 0 in entries[at : at + size]:
             return True
-        at += size + -size % 8
+        padding = -size % 8
+        at += size + padding
     return False
 
 

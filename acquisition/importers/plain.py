@@ -12,7 +12,7 @@ from ...core.names import require_one_spelling
 from ...core.positions import is_position
 from ...core.recordings import RECORDING_COLUMNS, recording_columns
 from ...core.tables import read_table
-from ...core.tables.cells import name_key
+from ...core.tables.headers import name_key
 from .export import Export, NoRecording
 from .file import ExportFile
 
@@ -36,7 +36,12 @@ def plain_samples(file: ExportFile) -> dict[str, pd.DataFrame]:
         )
     numbers = [*(name for signal in held for name in needs[signal]), "viewing"]
     table = read_table(
-        path, numbers, RECORDING_COLUMNS[:2], RECORDING_COLUMNS, others=False, row_numbers=True
+        path,
+        numbers,
+        text=("participant", "video"),
+        optional=RECORDING_COLUMNS,
+        others=False,
+        row_numbers=True,
     )
     if table["time_s"].hasnans:
         raise UserError(

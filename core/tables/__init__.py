@@ -29,6 +29,7 @@ from .sheets import sheet_as_csv
 
 # Text that a spreadsheet would run as a formula, or that already looks guarded against that.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_ROWS_WRITTEN_AT_ONCE = 100_000
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "somme", "suma"}
 
 
@@ -64,25 +65,33 @@ def read_table(
     source = _open(path, wanted, head_only=False)
     header = source.header.names
     names = _column_names(path, header, wanted)
-    if missing := [name for name in (*numbers, *text) if name not in (*names.values(), *optional)]:
+    named = (*numbers, *text)
+    missing = [name for name in named if name not in (*names.values(), *optional)]
+    if missing:
         raise no_column(path, header, missing)
     names = {at: name for at, name in names.items() if others or name_key(name) in wanted}
-    least_cells = 1 + max((at for at, name in names.items() if name in (*numbers, *text)), default=0)
-    cells = read_cells(without_unfinished_row(source) if cut_short else source, list(names), least_cells)
+    least_cells = 1 + max((at for at, name in names.items() if name in named), default=0)
+    if cut_short:
+        source = without_unfinished_row(source)
+    cells = read_cells(source, list(names), least_cells)
     kept = is_data(cells, [header[at] for at in names] if source.is_named else None)
-    cells = cells if kept.all() else [column.filter(kept) for column in cells]
+    if not kept.all():
+        cells = [column.filter(kept) for column in cells]
     columns = dict(zip(names.values(), cells, strict=True))
     rows = np.flatnonzero(kept) + source.header.rows_above + 1
 
     def place(name: str, index: int) -> str:
         return f"{path}, row {rows[index]}, column {name}: '{columns[name][index].as_py()[:60]}'"
 
-    values = parse_numbers({n: c for n, c in columns.items() if n in numbers}, source.separator, place)
+    number_columns = {name: column for name, column in columns.items() if name in numbers}
+    values = parse_numbers(number_columns, source.separator, place)
     for name, column in columns.items():
-        if name not in numbers:
-            values[name] = (
-                column_texts(column) if name in text else _either(name, column, source.separator, place)
-            )
+        if name in numbers:
+            continue
+        if name in text:
+            values[name] = column_texts(column)
+        else:
+            values[name] = _numbers_or_texts(name, column, source.separator, place)
     table = pd.DataFrame(
         {name: values[name] for name in columns}, index=rows if row_numbers else None, copy=False
     )
@@ -140,7 +149,8 @@ def _column_names(path: Path, header: Sequence[str], wanted: dict[str, str]) -> 
 def is_data(columns: list[Any], header: list[str] | None) -> NDArray:
     """False for empty rows, and for the repeats of the header that joining files leaves."""
     empty = np.ones(len(columns[0]) if columns else 0, bool)
-    repeat = empty & (len(columns) > 1 and header is not None)
+    can_repeat = header is not None and len(columns) > 1
+    repeat = np.full(len(empty), can_repeat)
     for at, column in enumerate(columns):
         if empty.any():
             empty &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
@@ -170,7 +180,7 @@ def column_texts(column: Any) -> NDArray:
     return np.array(words, object)[encoded.indices.to_numpy()]
 
 
-def _either(name: str, column: Any, separator: str, place: CellNamer) -> NDArray:
+def _numbers_or_texts(name: str, column: Any, separator: str, place: CellNamer) -> NDArray:
     """Numbers if the column holds nothing else, and none with a leading zero as IDs have."""
     with contextlib.suppress(UserError):
         values = parse_numbers({name: column}, separator, place)[name]
@@ -191,9 +201,11 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
     plain = header.isascii() and all(pc.all(pc.string_is_ascii(c), min_count=0).as_py() for c in columns)
     with replacing(Path(path)) as temporary, temporary.open("wb") as file:
         file.write(f"{header}\n".encode("utf-8" if plain else "utf-8-sig"))
-        for start in range(0, len(table) if columns else 0, 100_000):
-            rows = pc.binary_join_element_wise(*(c[start : start + 100_000] for c in columns), ",")
-            file.write(("\n".join(row or '""' for row in rows.to_pylist()) + "\n").encode())
+        for start in range(0, len(table) if columns else 0, _ROWS_WRITTEN_AT_ONCE):
+            parts = [column[start : start + _ROWS_WRITTEN_AT_ONCE] for column in columns]
+            rows = pc.binary_join_element_wise(*parts, ",").to_pylist()
+            lines = "\n".join(row or '""' for row in rows)  # Readers would pass over an empty line.
+            file.write(f"{lines}\n".encode())
 
 
 def _written(column: pd.Series) -> Any:
@@ -201,7 +213,7 @@ def _written(column: pd.Series) -> Any:
         return pc.fill_null(pc.cast(pa.array(column, from_pandas=True), pa.string()), "")
     if pd.api.types.infer_dtype(column) not in ("string", "boolean"):
         return pa.array([_cell(value) for value in column], pa.string())
-    codes, values = pd.factorize(column)
+    codes, values = pd.factorize(column)  # A missing value has the code -1.
     return pa.array(["", *map(_cell, values)], pa.string()).take(codes + 1)
 
 
@@ -215,4 +227,6 @@ def _cell(value: Any) -> str:
     text = str(value)
     if _FORMULA.match(text):
         text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+    if re.search(r'[",;\t\r\n]', text):
+        return '"' + text.replace('"', '""') + '"'
+    return text

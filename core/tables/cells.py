@@ -18,11 +18,11 @@ import pyarrow.csv as arrow_csv
 from ..errors import UserError
 from ..words import counted
 from .headers import Header, extent, find_header, is_number
-from .headers import name_key as name_key
 
 MAX_BYTES = 2_000_000_000
 # Real recordings shrink less than thirtyfold; only a small file may claim more.
 MAX_EXPANSION = 100
+_SMALL_UNPACKED_BYTES = 50_000_000
 HEAD_ROWS = 200
 HEAD_BYTES = 1_000_000
 GZIP, ZIP = b"\x1f\x8b", b"PK\3\4"
@@ -62,12 +62,15 @@ def read_bytes(path: Path, head_only: bool = False) -> bytes:
     with path.open("rb") as file:
         if not file.peek(2).startswith(GZIP):
             return file.read(HEAD_BYTES if head_only else -1)
-        limit = min(MAX_BYTES, max(MAX_EXPANSION * size, 50_000_000))
+        limit = min(MAX_BYTES, max(MAX_EXPANSION * size, _SMALL_UNPACKED_BYTES))
         content = io.BytesIO()
         try:
             unpacked = gzip.GzipFile(fileobj=file)
-            while content.tell() <= limit and content.write(unpacked.read(HEAD_BYTES)) and not head_only:
-                pass
+            while content.tell() <= limit:
+                block = unpacked.read(HEAD_BYTES)
+                content.write(block)
+                if head_only or not block:
+                    break
         except (OSError, EOFError, zlib.error) as error:
             raise UserError(f"{path} is a damaged gzip file ({error}). Copy it again.") from error
     if content.tell() > MAX_BYTES:
@@ -87,7 +90,8 @@ def find_table(path: Path, data: bytes, keys: Collection[str]) -> TextTable:
     lines = list(itertools.islice(io.StringIO(head, newline=""), HEAD_ROWS))
     tables = []
     # Spaces also stand between words, so they separate cells only where nothing else does.
-    for separator in [one for one in _SEPARATORS if any(one in line for line in lines)] or " ":
+    separators = [one for one in _SEPARATORS if any(one in line for line in lines)] or [" "]
+    for separator in separators:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         rows, lines_used = [], [0]
         with contextlib.suppress(csv.Error):  # Reading the cells reports it, with its row.
@@ -95,7 +99,8 @@ def find_table(path: Path, data: bytes, keys: Collection[str]) -> TextTable:
                 rows.append(row)
                 lines_used.append(reader.line_num)
         header = find_header(rows, keys)
-        start = mark_bytes + len("".join(lines[: lines_used[header.rows_above]]).encode())
+        above_values = "".join(lines[: lines_used[header.rows_above]])
+        start = mark_bytes + len(above_values.encode())
         tables.append(TextTable(path, data, separator, header, start, keys))
     table = max(tables, key=lambda one: (one.header.matches, sum(one.separator in line for line in lines)))
     if not extent(table.header.names):
@@ -141,37 +146,42 @@ def read_cells(
     """
     quoted = table.data.find(b'"', table.start) >= 0
     # Arrow is many times faster, but takes only even rows with well-placed quotes.
-    is_odd = quoted and (table.data.count(b'"') % 2 or f'{table.separator} "'.encode() in table.data)
-    is_marked = asides is not None and any(
+    spaced_quote = f'{table.separator} "'.encode()
+    has_misplaced_quotes = quoted and (table.data.count(b'"') % 2 or spaced_quote in table.data)
+    has_messages = asides is not None and any(
         table.data.startswith(mark.encode(), table.start) or f"\n{mark}".encode() in table.data
         for mark in _MESSAGE_MARKS
     )
-    if not (is_odd or is_marked):
-        names = [str(at) for at in range(len(table.header.names))]
+    if not (has_misplaced_quotes or has_messages):
         with contextlib.suppress(pa.ArrowInvalid):
-            # Unlike this, `read_csv` looks through all of Python's objects on each call.
-            reader = arrow_csv.open_csv(
-                pa.py_buffer(table.data)[table.start :],
-                arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
-                arrow_csv.ParseOptions(
-                    delimiter=table.separator,
-                    quote_char='"' if quoted else False,  # Not looking for quotes is faster.
-                    newlines_in_values=quoted,
-                    ignore_empty_lines=False,
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    include_columns=[names[at] for at in positions],
-                    check_utf8=False,
-                ),
-            )
-            return reader.read_all().columns[: len(positions)]
+            return _even_columns(table, positions, quoted)
     rows = _uneven_rows(table, least_cells, asides)
     columns = [[] for _ in positions]
     while block := list(itertools.islice(rows, 10_000)):
         for at, chunks in zip(positions, columns, strict=True):
             chunks.append(pa.array([row[at] if at < len(row) else "" for row in block], pa.string()))
     return [pa.chunked_array(chunks, pa.string()) for chunks in columns]
+
+
+def _even_columns(table: TextTable, positions: Sequence[int], quoted: bool) -> list[Any]:
+    names = [str(at) for at in range(len(table.header.names))]
+    # Unlike this, `read_csv` looks through all of Python's objects on each call.
+    reader = arrow_csv.open_csv(
+        pa.py_buffer(table.data)[table.start :],
+        arrow_csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=False),
+        arrow_csv.ParseOptions(
+            delimiter=table.separator,
+            quote_char='"' if quoted else False,  # Not looking for quotes is faster.
+            newlines_in_values=quoted,
+            ignore_empty_lines=False,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=[names[at] for at in positions],
+            check_utf8=False,
+        ),
+    )
+    return reader.read_all().columns[: len(positions)]
 
 
 def _is_message(row: Sequence[str], least_cells: int) -> bool:
@@ -182,14 +192,17 @@ def _is_message(row: Sequence[str], least_cells: int) -> bool:
 
 def _uneven_rows(table: TextTable, least_cells: int, asides: Asides | None) -> Iterator[Sequence[str]]:
     lines = io.TextIOWrapper(io.BytesIO(table.data[table.start :]), "utf-8", newline="")
-    number, width = table.header.rows_above, len(table.header.names)
+    number = table.header.rows_above
+    width = len(table.header.names)
     try:
         for row in csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True):
             number += 1
             if asides is not None and _is_message(row, least_cells):
                 asides.append((number, row))
                 row = []
-            if (len(row) < least_cells and extent(row)) or (len(row) > width and extent(row) > width):
+            is_short = len(row) < least_cells and extent(row) > 0
+            is_long = len(row) > width and extent(row) > width
+            if is_short or is_long:
                 raise UserError(
                     f"{table.path}, row {number}: '{table.separator.join(row)[:80]}' has "
                     f"{counted(len(row), 'cell')}, but the header has {width}. Give each row a cell for "

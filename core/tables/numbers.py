@@ -31,31 +31,51 @@ def parse_numbers(
 
     `limits` are sizes that columns cannot reach. They settle that a pupil of 2,514 has decimals.
     """
-    values, certain_marks, uncertain = {}, set(), {}
-    for name, cells in columns.items():
-        values[name], cells, mark = _parse_column(name, cells, place)
+    limits = limits or {}
+    values = {}
+    # The marks that some column shows to be decimal ones.
+    certain_marks = set()
+    # For each column that leaves it open: its mark, and which of its cells have it.
+    uncertain = {}
+    for name, written in columns.items():
+        values[name], cells, mark = _parse_column(name, written, place)
         if _shows_decimals(cells[:_FIRST_CELLS], mark):
             certain_marks.add(mark)
-        elif pc.any(marked := pc.match_substring(cells, mark)).as_py():
-            largest = np.abs(values[name][marked.fill_null(False).to_numpy()]).max()
-            if 1000 * largest > (limits or {}).get(name, np.inf) or _shows_decimals(cells, mark):
-                certain_marks.add(mark)
-            else:
-                uncertain[name] = mark, marked
-    usual_mark = "," if separator == ";" else "."
+            continue
+        marked = pc.match_substring(cells, mark)
+        if not pc.any(marked).as_py():
+            continue
+        largest = np.abs(values[name][marked.fill_null(False).to_numpy()]).max()
+        if 1000 * largest > limits.get(name, np.inf) or _shows_decimals(cells, mark):
+            certain_marks.add(mark)
+        else:
+            uncertain[name] = mark, marked
     for name, (mark, marked) in uncertain.items():
-        # Beside a 950, a 1.200 may well be a count, unless commas separate the cells.
-        # So may any 1.200 in a column that is known to reach the thousands, as pixels do.
-        is_bounded = np.isfinite((limits or {}).get(name, np.inf))
-        is_usual = mark == usual_mark and (separator == "," or (pc.all(marked).as_py() and not is_bounded))
-        if certain_marks and mark not in certain_marks:  # the table's decimals have the other mark
+        if not certain_marks:
+            has_decimals = _is_usual_decimal(mark, marked, separator, limits.get(name, np.inf))
+        elif mark in certain_marks:
+            has_decimals = len(certain_marks) == 1
+        else:  # The table's decimals have the other mark, so this one sets thousands apart.
             values[name] = np.where(marked.fill_null(False), np.round(1000 * values[name]), values[name])
-        elif certain_marks != {mark} and (certain_marks or not is_usual):
+            continue
+        if not has_decimals:
             raise UserError(
                 f"{place(name, _first(marked))} could have decimals or thousands. Save the numbers "
                 "without thousands separators, or with four decimals, or as XLSX."
             )
     return values
+
+
+def _is_usual_decimal(mark: str, marked: Any, separator: str, limit: float) -> bool:
+    """Whether 1.200 can be taken to have decimals, in a table where no number shows what the mark is."""
+    usual_mark = "," if separator == ";" else "."
+    if mark != usual_mark:
+        return False
+    if separator == ",":
+        return True
+    # Beside a 950, a 1.200 may well be a count. So may any in a column that is known to reach the
+    # thousands, as pixels do.
+    return pc.all(marked).as_py() and not np.isfinite(limit)
 
 
 def _parse_column(name: str, cells: Any, place: CellNamer) -> tuple[NDArray, Any, str]:
@@ -85,8 +105,10 @@ def _without(cells: Any, missing: Any) -> Any:
 
 
 def _commoner_mark(cells: Any) -> str:
-    points, commas = (pc.sum(pc.match_substring(cells, mark), min_count=0).as_py() for mark in ".,")
-    return "," if commas > points else "."
+    def count(mark: str) -> int:
+        return pc.sum(pc.match_substring(cells, mark), min_count=0).as_py()
+
+    return "," if count(",") > count(".") else "."
 
 
 def _shows_decimals(cells: Any, mark: str) -> bool:
@@ -136,11 +158,12 @@ def _tidy(name: str, cells: Any, place: CellNamer) -> tuple[Any, float]:
 
 def _ungrouped(cells: Any) -> Any:
     """Without thousands separators, as a spreadsheet writes them, if the column can be read only one way."""
-    readings = [
-        pc.replace_substring_regex(cells, f"[{other}{_SPACES}]", "")
-        for mark, other in (".,", ",.")
-        if pc.all(pc.match_substring_regex(cells, _GROUPED.format(mark=mark, group=other + _SPACES))).as_py()
-    ]
+    readings = []
+    for decimal_mark, thousands_mark in ((".", ","), (",", ".")):
+        group_marks = thousands_mark + _SPACES
+        fits = pc.match_substring_regex(cells, _GROUPED.format(mark=decimal_mark, group=group_marks))
+        if pc.all(fits).as_py():
+            readings.append(pc.replace_substring_regex(cells, f"[{group_marks}]", ""))
     return readings[0] if readings and readings[0].equals(readings[-1]) else cells
 
 

@@ -42,8 +42,14 @@ class Cells:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def _named(self, names: Sequence[str] | None) -> dict[str, Any]:
+        if names is None:
+            return dict(self.columns)
+        return {name: self.columns[name] for name in names}
+
     def where(self, keep: NDArray | slice, names: Sequence[str] | None = None) -> "Cells":
-        columns = {name: self.columns[name] for name in (self.columns if names is None else names)}
+        """The rows of a slice or a mask, in these columns or in all."""
+        columns = self._named(names)
         if isinstance(keep, slice):
             columns = {name: column[keep] for name, column in columns.items()}
         elif not keep.all():
@@ -52,9 +58,8 @@ class Cells:
         return replace(self, columns=columns, rows=self.rows[keep])
 
     def taken(self, places: NDArray, names: Sequence[str] | None = None) -> "Cells":
-        columns = {
-            name: self.columns[name].take(places) for name in (self.columns if names is None else names)
-        }
+        """The rows at these places, in these columns or in all."""
+        columns = {name: column.take(places) for name, column in self._named(names).items()}
         return replace(self, columns=columns, rows=self.rows[places])
 
     def place(self, name: str, index: int) -> str:
@@ -113,9 +118,11 @@ def read_parts(
                         "another recording's. Export the recordings again, without sorting their rows."
                     )
                 finished.add(current)
-                part, pending, current = _joined(pending), [], ()
-                yield part
-            current = current if any(current) else key
+                yield _joined(pending)
+                pending = []
+                current = key
+            elif not any(current):
+                current = key
             pending.append(run)
     if pending:
         yield _joined(pending)

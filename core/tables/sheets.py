@@ -16,6 +16,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import UserError
 from ..progress import track
+from ..words import in_words
 from .cells import HEAD_ROWS
 from .headers import MAX_COLUMNS, find_header
 
@@ -66,7 +67,7 @@ def _choose_sheet(path: Path, sheets: dict[str, RowSource], keys: Collection[str
     rivals = [f"'{title}'" for title in headers if headers[title].matches == headers[best].matches > 0]
     if len(rivals) > 1:
         raise UserError(
-            f"{path}: the sheets {' and '.join(rivals)} hold the same columns. "
+            f"{path}: the sheets {in_words(rivals)} hold the same columns. "
             "Save the one that you mean as a file of its own."
         )
     return sheets[best], min(len(headers[best].names), MAX_COLUMNS + 1)
@@ -108,15 +109,21 @@ def _has_only_plain_values(archive: zipfile.ZipFile) -> bool:
                     if _ERROR_VALUE in block:
                         return False
                     following = sheet.read(_SCAN_BYTES)
-                    block = following and block[-len(_ERROR_VALUE) :] + following
+                    if not following:
+                        break
+                    block = block[-len(_ERROR_VALUE) :] + following  # The mark may lie across two blocks.
     return True
 
 
 def _stated_cells(sheet_head: bytes) -> int:
-    if not (last := _LAST_CELL.search(sheet_head)):
+    last_cell = _LAST_CELL.search(sheet_head)
+    if not last_cell:
         return 0
-    columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last[1])))
-    return columns * int(last[2])
+    letters, rows = last_cell.groups()
+    columns = 0
+    for letter in letters:  # A is 1, Z is 26 and AA is 27.
+        columns = 26 * columns + letter - ord("A") + 1
+    return columns * int(rows)
 
 
 def _plain_rows(sheet: Any) -> Iterator[list[Any]]:
