@@ -32,7 +32,8 @@ def named_levels(text: str, factors: Factors) -> Levels:
     known = {level.casefold(): (factor, level) for factor, levels in factors.items() for level in levels}
     # A level such as "55+" has a separator in its own name.
     own_names = [re.escape(level) for level in sorted(known, key=len, reverse=True)]
-    words = re.findall(rf"(?i)\s*({'|'.join([*own_names, '[^+,]*'])})\s*(?:[+,]|$)", text)
+    any_word = "|".join([*own_names, "[^+,]*"])
+    words = re.findall(rf"(?i)\s*({any_word})\s*(?:[+,]|$)", text)
     named: Levels = {}
     for word in filter(None, map(str.strip, words)):
         if word.casefold() not in known:
@@ -48,8 +49,9 @@ def versions_by_ad(blocks: Iterable[Block]) -> dict[str, list[str]]:
     """The names of each ad's versions, whichever blocks show it."""
     found: dict[str, list[str]] = {}
     for block in blocks:
-        for ad, files in block.versions.items() if isinstance(block, VersionedBlock) else ():
-            found[ad] = list(dict.fromkeys([*found.get(ad, ()), *files]))
+        if isinstance(block, VersionedBlock):
+            for ad, versions in block.versions.items():
+                found[ad] = list(dict.fromkeys([*found.get(ad, ()), *versions]))
     return found
 
 

@@ -6,9 +6,13 @@ from pydantic import Field, field_validator, model_validator
 
 from .model import Model
 
+# The settings that only one method uses.
 _ONLY_FOR = {
-    "ivt": ("velocity_deg_s", "velocity_window_s", "merge_gap_s", "median_samples"),
-    "idt": ("dispersion_deg",),
+    "velocity_deg_s": "ivt",
+    "velocity_window_s": "ivt",
+    "merge_gap_s": "ivt",
+    "median_samples": "ivt",
+    "dispersion_deg": "idt",
 }
 
 
@@ -89,8 +93,9 @@ class FixationSettings(Model):
 
     @model_validator(mode="after")
     def _thresholds_apply(self) -> "FixationSettings":
-        for method, name in ((method, name) for method, names in _ONLY_FOR.items() for name in names):
-            if method != self.method and getattr(self, name) != type(self).model_fields[name].default:
+        for name, method in _ONLY_FOR.items():
+            is_changed = getattr(self, name) != type(self).model_fields[name].default
+            if is_changed and method != self.method:
                 raise ValueError(
                     f"{name} has no effect unless the method is {method}. Choose that, or leave it out."
                 )

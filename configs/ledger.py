@@ -69,7 +69,8 @@ class Entry:
     @property
     def progress(self) -> tuple[bool, bool, int, str, bool]:
         """Of two states of one entry, the later has the greater."""
-        is_own, has_ended = self.status != "imported", self.status != "started"
+        is_own = self.status != "imported"
+        has_ended = self.status != "started"
         return is_own, self.status in FINISHED, self.parts, self.started, has_ended
 
     @property
@@ -88,7 +89,9 @@ def ledger_folder(study: Study) -> Path:
 
 def read_entries(study: Study) -> tuple[list[Entry], list[str]]:
     """An entry for each file, copies included, and a sentence for each that is damaged."""
-    folder, entries, damaged = ledger_folder(study), [], {}
+    folder = ledger_folder(study)
+    entries = []
+    damaged = {}
     # Of two that have got equally far, the first counts: one that waits, or else the one with the plain name.
     copies = sorted(folder.glob("[!.]*.json"), key=lambda path: (len(path.name), path.name))
     for path in [*sorted(folder.glob(f"[!.]*{NEWER}")), *copies]:
@@ -113,7 +116,8 @@ def _is_spare(path: Path, whole: set[str]) -> bool:
 def read_entry(study: Study, path: Path) -> Entry:
     try:
         stored = json.loads(path.read_text(encoding="utf-8"))
-        if (version := stored.get("format_version", 1)) > LEDGER_VERSION:
+        version = stored.get("format_version", 1)
+        if version > LEDGER_VERSION:
             raise LaterFormat(
                 f"{path} has format version {version}, from a later adgaze. Update adgaze on this computer."
             )
@@ -173,4 +177,5 @@ def token_of(key: str) -> str:
 
 
 def read_withdrawals(study: Study) -> set[str]:
-    return {path.name[: len(token_of(""))] for path in withdrawals_folder(study).glob("[!.]*")}
+    token_length = len(token_of(""))  # A sync service may have added to the name.
+    return {path.name[:token_length] for path in withdrawals_folder(study).glob("[!.]*")}

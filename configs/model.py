@@ -23,6 +23,9 @@ from .problems import invalid_settings, problems_in
 
 MAX_TOML_BYTES = 2_000_000
 
+# A settings file, or one table of it, as TOML gives it. No model has checked it.
+RawSettings = dict[str, Any]
+
 
 class Model(BaseModel):
     """A table of settings. Unknown keys are refused, since a misspelt one would silently do nothing."""
@@ -74,6 +77,7 @@ def known_tag(thing: str, key: str, models: Sequence[type[BaseModel]]) -> Callab
 Name = Annotated[str, AfterValidator(_plain_name)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Labels = Annotated[list[Label], Field(max_length=200), AfterValidator(all_different)]
+Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 OneOrMore = Annotated[Labels, BeforeValidator(as_list)]
 
 
@@ -85,16 +89,19 @@ def _either_slash(value: Any) -> Any:
     return value.replace("\\", "/")
 
 
-def _in_folder(path: Path, info: ValidationInfo) -> Path:
+def _in_folder(written: Path, info: ValidationInfo) -> Path:
     context = info.context or {}
-    parts, path = path.parts, context.get("folder", Path())
-    for part in parts:
+    path = context.get("folder", Path())
+    for part in written.parts:
         # A file from a Mac keeps its accents apart from their letters, wherever it is copied.
-        apart = path / unicodedata.normalize("NFD", part)
-        path = apart if not (path / part).exists() and apart.exists() else path / part
+        decomposed = path / unicodedata.normalize("NFD", part)
+        path /= part
+        if not path.exists() and decomposed.exists():
+            path = decomposed
     if context.get("need_files", True) and not path.exists():
         nearby = [other.name for other in path.parent.glob("*")]
-        raise ValueError(f"{path} does not exist. {suggest(path.name, nearby) if nearby else ''}".strip())
+        remedy = suggest(path.name, nearby) if nearby else ""
+        raise ValueError(f"{path} does not exist. {remedy}".strip())
     return path
 
 
@@ -128,7 +135,7 @@ def parse_toml(text: str, model: type[M], path: Path, *, need_files: bool = True
     return validate(toml_data(text, path), model, path, need_files=need_files)
 
 
-def toml_data(text: str, path: Path) -> dict[str, Any]:
+def toml_data(text: str, path: Path) -> RawSettings:
     try:
         return tomli.loads(unicodedata.normalize("NFC", text))
     except (ValueError, RecursionError) as error:
@@ -146,7 +153,7 @@ def _syntax_remedy(error: str, text: str) -> str:
     return f"The line is: {line[:80]}\n{remedy}" if line else remedy
 
 
-def validate(data: dict[str, Any], model: type[M], path: Path, *, need_files: bool = True) -> M:
+def validate(data: RawSettings, model: type[M], path: Path, *, need_files: bool = True) -> M:
     try:
         return model.model_validate(data, context={"folder": path.parent, "need_files": need_files})
     except ValidationError as error:

@@ -48,30 +48,10 @@ def _tag_of(table: Any) -> str | None:
 
 
 def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> Problem:
-    place: Place = ()
-    keys, tag = [], None
-    for index, part in enumerate(problem["loc"]):
-        if part == tag:
-            # Pydantic names the kind of block or question, which may also be one of its keys, as `text` is.
-            keys.append(_Tag(part))
-            tag = None
-        elif isinstance(part, int) and isinstance(data, list) and part < len(data):
-            place, data = (*place, part), data[part]
-            tag = _tag_of(data)
-        elif isinstance(data, dict) and (part in data or index == len(problem["loc"]) - 1):
-            place, data = (*place, part), data.get(part)
-            keys.append(part)
-            tag = None
+    place, keys = _locate(problem["loc"], data)
     where = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
     if problem["type"] == "extra_forbidden":
-        remedy = suggest(str(keys[-1]), _keys_at(model, keys[:-1]))
-        tables = [table for table in _tables_with(model, keys[-1]) if table]
-        # A key of another kind of block has not slipped from under a heading.
-        if any(isinstance(key, _Tag) for key in keys):
-            tables = [table for table in tables if table.split(".")[0] not in _BLOCK_TABLES]
-        if tables:
-            headings = " or ".join(f"[{table}]" for table in dict.fromkeys(tables))
-            remedy = f"It belongs under {headings}, with no # before that heading. {remedy}"
+        remedy = _unknown_key_remedy(model, keys)
         return Problem(place, f"unknown key {where}. {remedy}", f"there is no such setting. {remedy}")
     if problem["type"] == "missing":
         if isinstance(problem["loc"][-1], str):
@@ -82,6 +62,42 @@ def _describe(problem: ErrorDetails, data: Any, model: type[BaseModel]) -> Probl
     if problem["type"] != "value_error" and not isinstance(problem["input"], dict):
         message += f", not {repr(problem['input'])[:80]}."
     return Problem(place, f"{where}: {message}" if where else message, _at_its_field(problem) or message)
+
+
+def _locate(location: tuple[int | str, ...], data: Any) -> tuple[Place, list[Any]]:
+    """The place in the file that pydantic's location means, and the keys that lead to it in the models."""
+    place: Place = ()
+    keys = []
+    tag = None
+    for index, part in enumerate(location):
+        is_last = index == len(location) - 1
+        if part == tag:
+            # Pydantic names the kind of block or question, which may also be one of its keys, as `text` is.
+            keys.append(_Tag(part))
+            tag = None
+        elif isinstance(part, int) and isinstance(data, list) and part < len(data):
+            place += (part,)
+            data = data[part]
+            tag = _tag_of(data)
+        elif isinstance(data, dict) and (part in data or is_last):
+            place += (part,)
+            data = data.get(part)
+            keys.append(part)
+            tag = None
+    return place, keys
+
+
+def _unknown_key_remedy(model: type[BaseModel], keys: list[Any]) -> str:
+    *leading, unknown = keys
+    suggestion = suggest(str(unknown), _keys_at(model, leading))
+    tables = [table for table in _tables_with(model, unknown) if table]
+    # A key of another kind of block has not slipped from under a heading.
+    if any(isinstance(key, _Tag) for key in keys):
+        tables = [table for table in tables if table.split(".")[0] not in _BLOCK_TABLES]
+    if not tables:
+        return suggestion
+    headings = " or ".join(f"[{table}]" for table in dict.fromkeys(tables))
+    return f"It belongs under {headings}, with no # before that heading. {suggestion}"
 
 
 def _at_its_field(problem: ErrorDetails) -> str:

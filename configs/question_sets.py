@@ -11,7 +11,8 @@ _NONE = "None of these"
 
 
 def _sets() -> dict[str, list[dict[str, Any]]]:
-    texts, (youngest, oldest) = Texts(), AGE_LIMITS
+    texts = Texts()
+    youngest, oldest = AGE_LIMITS
     return {
         "demographics": [
             {
@@ -73,7 +74,8 @@ def expand_set(item: Any, listed: list[Any]) -> list[Any]:
         item = {"set": item}
     if not isinstance(item, dict) or "set" not in item:
         return [item]
-    changes, sets = dict(item), _sets()
+    changes = dict(item)
+    sets = _sets()
     name = str(changes.pop("set")).strip().lower().replace(" ", "_").replace("-", "_")
     if name not in sets:
         raise ValueError(f"there is no ready-made set '{item['set']}'. {suggest(name, sets)}")

@@ -8,21 +8,20 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    StringConstraints,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     model_validator,
 )
+from typing_extensions import override
 
 from ..core.errors import suggest
-from .model import Label, Labels, Model, Name, OneOrMore, StudyPath, all_different, known_tag
+from .model import Label, Labels, Model, Name, OneOrMore, StudyPath, Trimmed, all_different, known_tag
 from .question_sets import expand_set
 
 MAX_QUESTIONS = 200
 MAX_SLIDER_STEPS = 10_000
 # A number of more digits than these, with its decimals, is no longer stored exactly.
 Limit = Annotated[float, Field(gt=-1e12, lt=1e12)]
-Words = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 
 class QuestionSettings(Model):
@@ -83,6 +82,7 @@ class ListQuestion(QuestionSettings):
         return list(self.options)
 
     @property
+    @override
     def screens_out(self) -> bool:
         return bool(self.end_if or self.quota)
 
@@ -92,6 +92,7 @@ class ListQuestion(QuestionSettings):
                 remedy = suggest(label, filter(None, self.labels))
                 raise ValueError(f"{key} names '{label}', which is no option of '{self.name}'. {remedy}")
 
+    @override
     def _check_own(self) -> None:
         all_different([label for label in self.labels if label])
         self.require_options("end_if", self.end_if)
@@ -105,7 +106,7 @@ class ListQuestion(QuestionSettings):
 class OptionsQuestion(ListQuestion):
     options: Labels = Field(min_length=2, title="Options", description="The answers to choose from.")
     shuffle: bool = Field(default=False, title="Shuffle", description="Each person gets another order.")
-    other: Words = Field(
+    other: Trimmed = Field(
         default="", title="Other", description="A last option, with which people type an answer of their own."
     )
     exclusive: OneOrMore = Field(
@@ -115,9 +116,11 @@ class OptionsQuestion(ListQuestion):
     )
 
     @property
+    @override
     def labels(self) -> list[str]:
         return [*self.options, self.other] if self.other else list(self.options)
 
+    @override
     def _check_own(self) -> None:
         super()._check_own()
         self.require_options("exclusive", self.exclusive)
@@ -133,7 +136,7 @@ class SeveralQuestion(OptionsQuestion):
 
 class ScaleQuestion(ListQuestion):
     type: Literal["scale"] = "scale"
-    options: list[Words] = Field(
+    options: list[Trimmed] = Field(
         min_length=2,
         max_length=11,
         title="Options",
@@ -151,12 +154,19 @@ class SliderQuestion(QuestionSettings):
         title="Step",
         description="By default the power of ten that gives 11 to 100 steps.",
     )
-    ends: tuple[Words, Words] = Field(default=("", ""), title="Ends", description="Words for its two ends.")
+    ends: tuple[Trimmed, Trimmed] = Field(
+        default=("", ""), title="Ends", description="Words for its two ends."
+    )
 
     @property
     def step_size(self) -> float:
-        return self.step or 10.0 ** math.ceil(math.log10((self.max - self.min) / 100) - 1e-9)
+        if self.step:
+            return self.step
+        hundredth = (self.max - self.min) / 100
+        # Less a hair, so that rounding does not lift an exact power of ten to the next.
+        return 10.0 ** math.ceil(math.log10(hundredth) - 1e-9)
 
+    @override
     def _check_own(self) -> None:
         if self.max - self.min < 1e-4:
             raise ValueError(f"min ({self.min:g}) must be less than max ({self.max:g}).")
@@ -188,14 +198,18 @@ class NumberQuestion(QuestionSettings):
     )
 
     @property
+    @override
     def screens_out(self) -> bool:
         return self.end_below is not None or self.end_above is not None
 
     @property
     def limits(self) -> tuple[float, float]:
         """The least and the most that are accepted."""
-        return -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
+        least = -math.inf if self.min is None else self.min
+        most = math.inf if self.max is None else self.max
+        return least, most
 
+    @override
     def _check_own(self) -> None:
         least, most = self.limits
         below, above = self.end_below, self.end_above
@@ -210,7 +224,9 @@ class NumberQuestion(QuestionSettings):
             )
         if above is not None and above >= most:
             raise ValueError(f"end_above can end no session, since nothing over max ({most:g}) is accepted.")
-        if (least if below is None else below) > (most if above is None else above):
+        least_admitted = least if below is None else below
+        most_admitted = most if above is None else above
+        if least_admitted > most_admitted:
             raise ValueError("end_below and end_above leave no number with which someone could take part.")
 
 
@@ -225,10 +241,12 @@ class TextQuestion(QuestionSettings):
     )
 
     @property
+    @override
     def is_final(self) -> bool:
         """A later question may name the brands, and recall would then be aided."""
         return bool(self.codes) if self.final is None else self.final
 
+    @override
     def _check_own(self) -> None:
         all_different(list(self.codes))
 
@@ -244,9 +262,8 @@ def _with_sets(listed: Any, validate: ValidatorFunctionWrapHandler) -> list[Ques
         raise ValueError(f"a block can have up to {MAX_QUESTIONS} questions.")
     groups = [expand_set(item, listed) for item in listed]
     # One of each group at a time, so that a mistake is reported at its own place in the file's list.
-    for turn in range(max(map(len, groups), default=0) - 1):
+    for turn in range(max(map(len, groups), default=1)):
         validate([group[min(turn, len(group) - 1)] for group in groups])
-    validate([group[-1] for group in groups])
     return validate([question for group in groups for question in group])
 
 

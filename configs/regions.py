@@ -2,20 +2,19 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import tomli_w
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
 from ..core.errors import UserError
 from ..core.files import replace_text
-from .model import MAX_TOML_BYTES, Label, Model, load_toml
+from .model import MAX_TOML_BYTES, Label, Model, Trimmed, load_toml
 
 # Fractions of the stimulus's width and height, from its top left.
 Points = list[tuple[float, float]]
 # The name under which a stimulus as a whole is reported.
 WHOLE = "whole"
-Trimmed = Annotated[str, StringConstraints(strip_whitespace=True)]
 _SMALLEST_PART = 0.01
 # Of the size that can be read. The rest is room for Windows' longer line ends.
 _FULLEST = 0.95
@@ -24,6 +23,10 @@ _FULLEST = 0.95
 def _require_fractions(outlines: list[Points]) -> None:
     if any(not -1 <= value <= 2 for points in outlines for point in points for value in point):
         raise ValueError("points are fractions of the width and height, from 0 to 1, not pixels.")
+
+
+def _on_page(fraction: float) -> float:
+    return min(max(fraction, 0.0), 1.0)
 
 
 class Keyframe(Model):
@@ -86,7 +89,9 @@ class Region(Model):
         counts = {len(points) for points in outlines}
         if len(counts) > 1:
             raise ValueError("every keyframe of a region needs the same number of points.")
-        if min(counts) < 3 if self.shape == "polygon" else counts != {2}:
+        (count,) = counts
+        fits_shape = count >= 3 if self.shape == "polygon" else count == 2
+        if not fits_shape:
             raise ValueError("a rectangle or ellipse needs two points, and a polygon at least three.")
         _require_fractions(outlines)
         times_s = [frame.time_s for frame in self.keyframes]
@@ -112,7 +117,8 @@ class AdPart(Model):
     @property
     def box(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom, as far as it is on the page."""
-        xs, ys = ([min(max(value, 0.0), 1.0) for value in axis] for axis in zip(*self.points, strict=True))
+        xs = [_on_page(x) for x, _ in self.points]
+        ys = [_on_page(y) for _, y in self.points]
         return min(xs), min(ys), max(xs), max(ys)
 
     @model_validator(mode="after")
@@ -174,7 +180,8 @@ def load_regions(folder: Path) -> Regions:
 
 
 def save_regions(folder: Path, regions: Regions) -> None:
-    path, text = folder / "regions.toml", _as_toml(regions)
+    path = folder / "regions.toml"
+    text = _as_toml(regions)
     if len(text.encode()) > _FULLEST * MAX_TOML_BYTES:
         raise UserError(f"{path} would be too large to read again. Remove some keyframes or corners.")
     replace_text(path, text)

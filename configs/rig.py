@@ -168,11 +168,13 @@ class Rig(Model):
             return data
         data = dict(data)
         for name in SIGNALS:
-            if not isinstance(table := data.get(name), dict):
+            table = data.get(name)
+            if not isinstance(table, dict):
                 continue
             if "source" not in table:
                 raise ValueError(f'{name}.source is missing. Name the device, such as source = "lsl".')
-            data[name] = table | {"source": (source := str(table["source"]).strip().lower())}
+            source = str(table["source"]).strip().lower()
+            data[name] = table | {"source": source}
             kinds = get_args(cls.model_fields[name].annotation)
             known = {kind.model_fields["source"].default: kind for kind in kinds}
             if source not in known:
@@ -217,7 +219,7 @@ class Rig(Model):
 def load_rig(path: str | Path) -> Rig:
     """Read and check a rig file."""
     rig = load_toml(path, Rig)
-    for problem in screen_problems(rig):
+    if problem := next(screen_problems(rig), None):
         raise invalid_settings(Path(path), [problem])
     return rig
 

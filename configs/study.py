@@ -111,11 +111,12 @@ class StudyConfig(Model):
     @classmethod
     def _short_table_gives_way(cls, data: Any) -> Any:
         """A listed block may be called `video` in a study that also has [video]."""
-        if not isinstance(data, dict) or not isinstance(listed := data.get("blocks"), list):
+        if not isinstance(data, dict) or not isinstance(data.get("blocks"), list):
             return data
-        taken = [str(block.get("name") or block.get("kind")) for block in listed if isinstance(block, dict)]
-        for kind in set(SHORT_TABLES) & set(map(str.casefold, taken)):
-            if isinstance(data.get(kind), dict):
+        listed = [block for block in data["blocks"] if isinstance(block, dict)]
+        taken = {str(block.get("name") or block.get("kind")).casefold() for block in listed}
+        for kind in SHORT_TABLES:
+            if kind in taken and isinstance(data.get(kind), dict):
                 data = data | {kind: {"name": f"main-{kind}"} | data[kind]}
         return data
 
@@ -155,12 +156,13 @@ class StudyConfig(Model):
     @property
     def session_blocks(self) -> list[Block]:
         """In the order in which they are run. Only screening comes before [video], [magazine] or [web]."""
-        leading = self.blocks[: _leading_questions(self.blocks)]
-        ends = [
-            at for at, one in enumerate(leading, 1) if isinstance(one, QuestionsBlock) and one.screens_out
-        ]
-        screening = max(ends, default=0)
-        return [*self.blocks[:screening], *self._short_blocks, *self.blocks[screening:]]
+        after_screening = 0
+        for number, block in enumerate(self.blocks, 1):
+            if not isinstance(block, QuestionsBlock):
+                break
+            if block.screens_out:
+                after_screening = number
+        return [*self.blocks[:after_screening], *self._short_blocks, *self.blocks[after_screening:]]
 
     @property
     def chosen_factors(self) -> Factors:
@@ -215,7 +217,9 @@ class Study:
     def kind(self) -> str:
         """A word for titles and file names: the kind of its blocks of ads, if those are all alike."""
         kinds = {block.kind for block in self.blocks} & {"stills", *SHORT_TABLES}
-        return "mixed" if len(kinds) > 1 else min(kinds, default="blocks")
+        if not kinds:
+            return "blocks"
+        return kinds.pop() if len(kinds) == 1 else "mixed"
 
     def blocks_of(self, kind: type[B]) -> list[B]:
         return [block for block in self.blocks if isinstance(block, kind)]

@@ -131,30 +131,27 @@ class Experience(Model):
         for name, places in _PLACES.items():
             if name in changed and self.place not in places:
                 raise ValueError(f"{name} needs place = {' or '.join(map(repr, places))}.")
-        video, several = self.motion == "video", self.count > 1 or self.fill
-        mistakes = {
-            f"a phone has no room for place = '{self.place}'.": (
-                self.device == "mobile" and self.place in (*_RAILS, "takeover")
-            ),
-            "place = 'spread' needs a density from 0.1 to 0.6.": self.place == "spread"
-            and self.density < 0.1,
-            "autoplay, sound and hard_to_pause need motion = 'video'.": (
-                not video and changed.keys() & {"autoplay", "sound", "hard_to_pause"}
-            ),
-            "a video must be the only ad on its page.": (
-                video and (several or self.place in ("sides", "takeover", "spread"))
-            ),
-            "refresh_s needs motion = 'still'.": self.refresh_s and self.motion != "still",
-            "refresh_s must be at least 1.": 0 < self.refresh_s < 1,
-            "slide_s, and delay_s on an inline ad, need reflow = true.": (
-                not self.reflow and (self.slide_s or self.delay_s and self.place == "inline")
-            ),
-            "reflow and latency_s need a single ad, and cannot be combined.": (
-                self.reflow + bool(self.latency_s) + several > 1
-            ),
-            "only a single ad can be sticky.": self.sticky != "no" and several,
-            "choose either lock_s or must_close.": self.lock_s and self.must_close,
-        }
-        if found := [text for text, made in mistakes.items() if made]:
-            raise ValueError(found[0])
+        is_video = self.motion == "video"
+        has_several = self.count > 1 or self.fill
+        if self.device == "mobile" and self.place in (*_RAILS, "takeover"):
+            raise ValueError(f"a phone has no room for place = '{self.place}'.")
+        if self.place == "spread" and self.density < 0.1:
+            raise ValueError("place = 'spread' needs a density from 0.1 to 0.6.")
+        if not is_video and changed.keys() & {"autoplay", "sound", "hard_to_pause"}:
+            raise ValueError("autoplay, sound and hard_to_pause need motion = 'video'.")
+        if is_video and (has_several or self.place in ("sides", "takeover", "spread")):
+            raise ValueError("a video must be the only ad on its page.")
+        if self.refresh_s and self.motion != "still":
+            raise ValueError("refresh_s needs motion = 'still'.")
+        if 0 < self.refresh_s < 1:
+            raise ValueError("refresh_s must be at least 1.")
+        if not self.reflow and (self.slide_s or (self.delay_s and self.place == "inline")):
+            raise ValueError("slide_s, and delay_s on an inline ad, need reflow = true.")
+        arrives_late = self.reflow or self.latency_s
+        if (arrives_late and has_several) or (self.reflow and self.latency_s):
+            raise ValueError("reflow and latency_s need a single ad, and cannot be combined.")
+        if self.sticky != "no" and has_several:
+            raise ValueError("only a single ad can be sticky.")
+        if self.lock_s and self.must_close:
+            raise ValueError("choose either lock_s or must_close.")
         return self

@@ -9,6 +9,7 @@ from ..model import Label, Labels, StudyPaths, all_different, as_list
 from .common import VersionedBlock
 
 MAX_TRIALS = 2000
+_MAX_COMBINATIONS = 1000
 # Columns of the ratings table, which a factor's own column must not replace.
 _RESERVED = ("participant", "trial", "block", "item", "value", "response_time_s")
 
@@ -94,8 +95,8 @@ class RatingsBlock(_Judgments):
             raise ValueError("a ratings block needs names, or else pictures, factors or both of those.")
         if len(self.factors) == 1:
             raise ValueError("factors needs two or more factors. For one, list its levels as names.")
-        if math.prod(map(len, self.factors.values())) > 1000:
-            raise ValueError("the factors have more than the limit of 1000 combinations.")
+        if math.prod(map(len, self.factors.values())) > _MAX_COMBINATIONS:
+            raise ValueError(f"the factors have more than the limit of {_MAX_COMBINATIONS} combinations.")
         if self.wording and (self.pictures or not self.factors):
             raise ValueError("wording is for factors without pictures.")
         for factor in self.factors:

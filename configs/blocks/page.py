@@ -9,8 +9,8 @@ from .context import ContextBlock
 
 # Anything smaller is a tracking pixel or an empty box.
 _SMALLEST_SLOT_PX = 20
-_Side = Annotated[int, Field(ge=_SMALLEST_SLOT_PX, le=4000)]
-_Offset = Annotated[int, Field(ge=0)]
+_SidePx = Annotated[int, Field(ge=_SMALLEST_SLOT_PX, le=4000)]
+_OffsetPx = Annotated[int, Field(ge=0)]
 
 
 class Slot(Model):
@@ -20,12 +20,12 @@ class Slot(Model):
         title="Selector",
         description="The CSS selector of the one element that the ad replaces, such as #top-banner.",
     )
-    size_px: tuple[_Side, _Side] | None = Field(
+    size_px: tuple[_SidePx, _SidePx] | None = Field(
         default=None,
         title="Size (pixels)",
         description="The width and height that the element is given. By default it keeps its own.",
     )
-    rect_px: tuple[_Offset, _Offset, _Side, _Side] | None = Field(
+    rect_px: tuple[_OffsetPx, _OffsetPx, _SidePx, _SidePx] | None = Field(
         default=None,
         title="Rectangle (pixels)",
         description="In place of a selector: left, top, width and height on the picture of the page.",

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from ...core.words import in_words
 from ..model import StudyPaths, all_different, as_list
 from .common import VersionedBlock
 from .recognition import DistractorTest, RecognitionTexts
@@ -117,7 +118,10 @@ class StillsBlock(VersionedBlock):
     @property
     def size(self) -> tuple[str, float] | None:
         """The one setting that sizes the pictures, with its value. None is as large as fits."""
-        return next(((name, value) for name in _SIZES if (value := getattr(self, name))), None)
+        for name in _SIZES:
+            if value := getattr(self, name):
+                return name, value
+        return None
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> "StillsBlock":
@@ -125,8 +129,9 @@ class StillsBlock(VersionedBlock):
             raise ValueError("least_s and most_s are for self-paced pictures. Remove them, or duration_s.")
         if self.most_s and self.most_s <= self.least_s:
             raise ValueError("most_s must be more than least_s. For one time, give duration_s instead.")
-        if len(sizes := [name for name in _SIZES if getattr(self, name)]) > 1:
-            raise ValueError(f"give only one of {' and '.join(sizes)}, since a picture keeps its shape.")
+        sizes = [name for name in _SIZES if getattr(self, name)]
+        if len(sizes) > 1:
+            raise ValueError(f"give only one of {in_words(sizes)}, since a picture keeps its shape.")
         if self.tests and not self.distractors:
             raise ValueError("tests needs distractors: a folder of pictures that the block does not show.")
         if not self.tests and (self.distractors or self.ads_per_test or self.tests_after):

@@ -99,13 +99,11 @@ class WebTexts(Model):
     )
     satisfied_options: FivePoints = Field(
         default=(
-            *(
-                "Very dissatisfied",
-                "Somewhat dissatisfied",
-                "Neither",
-                "Somewhat satisfied",
-                "Very satisfied",
-            ),
+            "Very dissatisfied",
+            "Somewhat dissatisfied",
+            "Neither",
+            "Somewhat satisfied",
+            "Very satisfied",
         ),
         title="Satisfaction scale",
         description="From least to most.",

@@ -4,12 +4,12 @@ import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic
+from typing import Generic
 
 from ...core.errors import UserError
 from ...core.files import replace_text
 from ...core.locking import enclosing_study_lock
-from ..model import MAX_TOML_BYTES, M, read_text, toml_data, validate
+from ..model import MAX_TOML_BYTES, M, RawSettings, read_text, toml_data, validate
 from ..problems import InvalidSettings, Place, Problem, invalid_settings
 from ..rig import Rig, screen_problems
 from ..study import StudyConfig
@@ -17,7 +17,7 @@ from .in_full import as_written, in_full, without_short_table
 from .merging import merged
 from .toml_text import with_values
 
-Values = dict[str, Any]
+Values = RawSettings
 
 
 @dataclass
@@ -26,8 +26,8 @@ class Revision(Generic[M]):
 
     path: Path
     earlier_text: str
-    earlier: Values
-    values: Values
+    earlier: RawSettings
+    values: RawSettings
     # Where someone else made another change to the same setting.
     conflicts: list[Place]
     problems: list[Problem] = field(default_factory=list)
@@ -45,17 +45,19 @@ class Revision(Generic[M]):
                 replace_text(self.path, self.text)
 
 
-def read_values(path: Path, model: type[M]) -> Values:
+def read_values(path: Path, model: type[M]) -> RawSettings:
     """What the file holds, mistakes too. A study's blocks and questions are listed in full."""
     return _values(read_text(path), path, model)
 
 
-def _values(text: str, path: Path, model: type[M]) -> Values:
+def _values(text: str, path: Path, model: type[M]) -> RawSettings:
     written = toml_data(text, path)
     return in_full(written) if model is StudyConfig else written
 
 
-def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: bool = False) -> Revision[M]:
+def revise(
+    path: Path, model: type[M], base: RawSettings, edited: RawSettings, give_way: bool = False
+) -> Revision[M]:
     """Make, in the file as it is now, the changes that turned `base` into `edited`. Nothing is saved.
 
     Where someone else changed the same setting meanwhile, theirs stays only if these changes `give_way`.
@@ -69,8 +71,10 @@ def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: b
     except InvalidSettings as error:
         revision.problems = error.problems
         return revision
-    if isinstance(revision.settings, Rig) and (problems := list(screen_problems(revision.settings))):
-        return replace(revision, settings=None, problems=problems)
+    if isinstance(revision.settings, Rig):
+        problems = list(screen_problems(revision.settings))
+        if problems:
+            return replace(revision, settings=None, problems=problems)
     written = revision.values
     if model is StudyConfig:
         written = as_written(written, toml_data(text, path))
@@ -81,7 +85,7 @@ def revise(path: Path, model: type[M], base: Values, edited: Values, give_way: b
     return revision
 
 
-def change_settings(path: Path, model: type[M], change: Callable[[Values], object]) -> None:
+def change_settings(path: Path, model: type[M], change: Callable[[RawSettings], object]) -> None:
     """Let `change` edit the file's values in place, check them, and save them."""
     with enclosing_study_lock(path, "edit"):
         base = read_values(path, model)

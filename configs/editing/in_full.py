@@ -3,20 +3,17 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import tomli
 
 from ...core.errors import UserError
-from ..model import validate
+from ..model import RawSettings, validate
 from ..question_sets import expand_set
 from ..study import SHORT_TABLES, StudyConfig
 from .merging import is_list_of_tables, origins
 
-Values = dict[str, Any]
 
-
-def in_full(written: Values) -> Values:
+def in_full(written: RawSettings) -> RawSettings:
     """With every block under `blocks`, in the session's order, and every question as a table."""
     if not is_list_of_tables(written.get("blocks", [])):
         return written
@@ -24,14 +21,10 @@ def in_full(written: Values) -> Values:
     return others | {"blocks": [_with_sets_expanded(block) for block in _listed_blocks(written)]}
 
 
-def as_written(values: Values, earlier: Values) -> Values:
+def as_written(values: RawSettings, earlier: RawSettings) -> RawSettings:
     """Valid values, in the earlier file's short forms wherever those still say the same."""
     blocks = [dict(block) for block in values["blocks"]]
-    earlier_blocks = _listed_blocks(earlier) if is_list_of_tables(earlier.get("blocks", [])) else []
-    expanded = [_with_sets_expanded(block) for block in earlier_blocks]
-    for block, was in zip(blocks, origins(expanded, blocks), strict=True):
-        if was is not None and "questions" in block and block["questions"] == expanded[was].get("questions"):
-            block["questions"] = earlier_blocks[was]["questions"]
+    _restore_sets(blocks, earlier)
     listed = values | {"blocks": blocks}
     kind = _short_kind(earlier)
     at = next((at for at, block in enumerate(blocks) if kind and block["kind"] == kind), None)
@@ -44,7 +37,20 @@ def as_written(values: Values, earlier: Values) -> Values:
     return short if _block_names(short) == _block_names(listed) else listed
 
 
-def without_short_table(text: str, written: Values) -> str:
+def _restore_sets(blocks: list[RawSettings], earlier: RawSettings) -> None:
+    """A block whose questions have not changed gets them back as they were written."""
+    if not is_list_of_tables(earlier.get("blocks", [])):
+        return
+    earlier_blocks = _listed_blocks(earlier)
+    expanded = [_with_sets_expanded(block) for block in earlier_blocks]
+    for block, origin in zip(blocks, origins(expanded, blocks), strict=True):
+        if origin is None or "questions" not in block:
+            continue
+        if block["questions"] == expanded[origin].get("questions"):
+            block["questions"] = earlier_blocks[origin]["questions"]
+
+
+def without_short_table(text: str, written: RawSettings) -> str:
     """If the short table has become a listed block, its headings say so, and its comments stay with it."""
     kind = _short_kind(tomli.loads(text))
     if not kind or kind in written:
@@ -58,14 +64,15 @@ def without_short_table(text: str, written: Values) -> str:
     return listed
 
 
-def _short_kind(written: Values) -> str:
+def _short_kind(written: RawSettings) -> str:
     return next((kind for kind in SHORT_TABLES if isinstance(written.get(kind), dict)), "")
 
 
-def _listed_blocks(written: Values) -> list[Values]:
+def _listed_blocks(written: RawSettings) -> list[RawSettings]:
     blocks = list(written.get("blocks", []))
     if kind := _short_kind(written):
-        short, at = {"kind": kind} | written[kind], 0
+        short = {"kind": kind} | written[kind]
+        at = 0
         if config := _config(written):
             block = getattr(config, kind)
             at = config.session_blocks.index(block)
@@ -75,18 +82,18 @@ def _listed_blocks(written: Values) -> list[Values]:
     return blocks
 
 
-def _with_sets_expanded(block: Values) -> Values:
+def _with_sets_expanded(block: RawSettings) -> RawSettings:
     if isinstance(listed := block.get("questions"), list):
         with suppress(ValueError):  # which is reported when the settings are checked
             return block | {"questions": [one for item in listed for one in expand_set(item, listed)]}
     return block
 
 
-def _config(written: Values) -> StudyConfig | None:
+def _config(written: RawSettings) -> StudyConfig | None:
     with suppress(UserError):
         return validate(written, StudyConfig, Path("study.toml"), need_files=False)
 
 
-def _block_names(written: Values) -> list[str]:
+def _block_names(written: RawSettings) -> list[str]:
     config = _config(written)
     return [block.name for block in config.session_blocks] if config else []

@@ -6,6 +6,8 @@ from typing import Any
 from ..problems import Place
 
 _ABSENT: Any = object()
+# A list's tables in order, each by its place in the base, or by a name of its own if it is new.
+_ByOrigin = dict[int | str, dict]
 
 
 def merged(base: Any, mine: Any, theirs: Any) -> tuple[Any, list[Place]]:
@@ -29,8 +31,8 @@ def origins(old: list[dict], new: list[dict]) -> list[int | None]:
     for is_alike in likenesses:
         for at, table in enumerate(new):
             if found[at] is None:
-                free = (was for was in range(len(old)) if was not in found)
-                found[at] = next((was for was in free if is_alike(table, old[was])), None)
+                free = (origin for origin in range(len(old)) if origin not in found)
+                found[at] = next((origin for origin in free if is_alike(table, old[origin])), None)
     return found
 
 
@@ -63,29 +65,39 @@ def _merge_tables(base: Any, mine: Any, theirs: Any, place: Place, conflicts: li
 
 
 def _merge_lists(base: list, mine: list, theirs: list, place: Place, conflicts: list[Place]) -> list:
-    """In the order of the side that moved something, with what either side added."""
-    my_own, their_own = _by_origin(base, mine, "mine"), _by_origin(base, theirs, "theirs")
-    kept = [origin for origin in my_own if isinstance(origin, int)]
-    leading, other = (their_own, my_own) if kept == sorted(kept) else (my_own, their_own)
-    order, others = list(leading), list(other)
-    for at, origin in enumerate(others):
-        if origin not in order and other[origin] not in leading.values():
-            order.insert(order.index(others[at - 1]) + 1 if at and others[at - 1] in order else at, origin)
+    my_tables = _by_origin(base, mine, "mine")
+    their_tables = _by_origin(base, theirs, "theirs")
     tables = []
-    for origin in order:
-        own, their = my_own.get(origin), their_own.get(origin)
-        if not isinstance(origin, int):
-            tables.append(their if own is None else own)
-        elif own is not None and their is not None:
-            tables.append(_merge(base[origin], own, their, (*place, len(tables)), conflicts))
-        elif (their if own is None else own) != base[origin]:  # one side removed what the other changed
+    for origin in _merged_order(my_tables, their_tables):
+        my_table, their_table = my_tables.get(origin), their_tables.get(origin)
+        remaining = their_table if my_table is None else my_table
+        if not isinstance(origin, int):  # One side added it.
+            tables.append(remaining)
+        elif my_table is not None and their_table is not None:
+            tables.append(_merge(base[origin], my_table, their_table, (*place, len(tables)), conflicts))
+        elif remaining != base[origin]:  # One side removed what the other changed.
             conflicts.append(place)
-            if own is not None:
-                tables.append(own)
+            if my_table is not None:
+                tables.append(my_table)
     return tables
 
 
-def _by_origin(base: list, tables: list, side: str) -> dict[int | str, dict]:
-    """By its place in the base, or by a name of its own if it is new."""
-    pairs = zip(origins(base, tables), tables, strict=True)
-    return {f"{side} {at}" if was is None else was: table for at, (was, table) in enumerate(pairs)}
+def _merged_order(mine: _ByOrigin, theirs: _ByOrigin) -> list[int | str]:
+    """That of the side that moved something. What only the other has follows what it follows there."""
+    kept = [origin for origin in mine if isinstance(origin, int)]
+    leading, other = (theirs, mine) if kept == sorted(kept) else (mine, theirs)
+    order = list(leading)
+    previous = None
+    for at, (origin, table) in enumerate(other.items()):
+        if origin not in order and table not in leading.values():
+            position = order.index(previous) + 1 if previous in order else at
+            order.insert(position, origin)
+        previous = origin
+    return order
+
+
+def _by_origin(base: list, tables: list, side: str) -> _ByOrigin:
+    found: _ByOrigin = {}
+    for at, origin in enumerate(origins(base, tables)):
+        found[f"{side} {at}" if origin is None else origin] = tables[at]
+    return found
