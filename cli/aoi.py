@@ -1,19 +1,14 @@
 """The command that opens the studio at its Regions page."""
 
-from typing import Annotated
-
 import typer
 
-from .common import StudyFolder
+from .common import BrowserOption, StudyFolder
 
 app = typer.Typer()
 
 
 @app.command()
-def aoi(
-    folder: StudyFolder,
-    browser: Annotated[bool, typer.Option(help="Open a browser, or only print the address.")] = True,
-) -> None:
+def aoi(folder: StudyFolder, browser: BrowserOption = True) -> None:
     """Mark ads and draw regions on pages or videos."""
     from ..configs.regions import load_regions
     from ..configs.study import load_study

@@ -1,6 +1,5 @@
 """The `bar` commands: bias-adjusted recognition."""
 
-import sys
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import UserError, naming
-from .common import Out, emit, parse_settings
+from .common import Out, emit, parse_settings, tell
 
 app = typer.Typer()
 bar = typer.Typer(help="Bias-adjusted recognition (BAR) scores.", no_args_is_help=True)
@@ -71,25 +70,26 @@ def fit(
     exposures = read_exposures(file)
     with naming(file):
         fitted = fit_bar(exposures, settings)
-    if save := save or (out and out.with_suffix(".nc")):
+    if out and not save:
+        save = out.with_suffix(".nc")
+    if save:
         save_bar_fit(fitted, save)
-    _tell(
+    tell(
         *fitted.design.cohort.notes,
         f"The fit is in {save}." if save else "To keep the fit, add --save FILE.nc.",
     )
     curves = results.diagnostic_curves(fitted)
-    _tell(fitted.describe_run(), *results.misfits(fitted))
+    tell(fitted.describe_run(), *results.misfits(fitted))
     emit(curves[curves["threshold"] == threshold], out, [file])
     if tables:
         for name, table in results.result_tables(fitted, exposures).items():
             write_table(table, tables / f"{name}.csv")
-    for wanted, name, run in (
-        (hold_out, "validation", validate_bar),
-        (compare_models, "models", compare_bar_models),
-    ):
-        if wanted:
-            print()
-            emit(run(exposures, settings), tables and tables / f"bar_{name}.csv", [file])
+    if hold_out:
+        print()
+        emit(validate_bar(exposures, settings), tables / "bar_validation.csv" if tables else None, [file])
+    if compare_models:
+        print()
+        emit(compare_bar_models(exposures, settings), tables / "bar_models.csv" if tables else None, [file])
 
 
 @bar.command()
@@ -117,14 +117,10 @@ def adjust(
     with warnings.catch_warnings(record=True) as cautions:
         scores = adjust_scores(file, values, threshold)
     emit(scores, out, [file])
-    _tell(
+    tell(
         *(str(caution.message) for caution in cautions),
         f"Shares of readers with at least {threshold or values.threshold} fixations (detector: "
         f"{values.detector}).",
     )
     if published:
-        _tell("On the paper's own data, its values put the ad-noted score 10 points too high.")
-
-
-def _tell(*lines: str) -> None:
-    print(*lines, sep="\n", file=sys.stderr)
+        tell("On the paper's own data, its values put the ad-noted score 10 points too high.")

@@ -1,7 +1,9 @@
 """Options and output that several commands share."""
 
+import math
 import re
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from ..core.screen import Screen
 
 Settings = TypeVar("Settings", bound="BaseModel")
+
+_MOST_ROWS_PRINTED = 60
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study folder.")]
 Simulated = Annotated[bool, typer.Option("--simulated", help="Use the simulated sessions, not people's.")]
@@ -72,6 +76,12 @@ def check_output(out: Path | None, inputs: list[Path]) -> None:
         raise UserError(f"{out} is an input. Choose another name for the output.")
 
 
+def file_labels(files: list[Path]) -> dict[Path, str]:
+    """What the column `file` calls each input: its name or, if another has that too, its path as given."""
+    counts = Counter(path.name for path in set(files))
+    return {path: path.name if counts[path.name] == 1 else path.as_posix() for path in files}
+
+
 def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
     """Print a table, shortened if it is long, and write all of it to `out`."""
     from ..core.tables import write_table
@@ -79,9 +89,9 @@ def emit(table: "pd.DataFrame", out: Path | None, inputs: list[Path]) -> None:
     if out is not None:
         check_output(out, inputs)
         write_table(table, out)
-    text = table.to_string(index=False, max_rows=60, na_rep="", float_format=_printed)
+    text = table.to_string(index=False, max_rows=_MOST_ROWS_PRINTED, na_rep="", float_format=_printed)
     print(text if len(table) else "No rows.")
-    if len(table) > 60:
+    if len(table) > _MOST_ROWS_PRINTED:
         print(f"{len(table)} rows" + (f", all in {out}." if out else ". Write them all with --out FILE.csv."))
 
 
@@ -93,5 +103,12 @@ def _printed(value: float) -> str:
 def explain(notes: list[str], statistics: dict[str, float]) -> None:
     """Say what a table's numbers mean, on standard error so that the table can be piped."""
     sys.stdout.flush()
-    figures = ", ".join(f"{name} {value:.6g}" for name, value in statistics.items() if value == value)
-    print("", *notes, *([figures] if figures else []), sep="\n", file=sys.stderr)
+    tell("", *notes)
+    figures = [f"{name} {value:.6g}" for name, value in statistics.items() if not math.isnan(value)]
+    if figures:
+        tell(", ".join(figures))
+
+
+def tell(*lines: str) -> None:
+    """Print on standard error."""
+    print(*lines, sep="\n", file=sys.stderr)

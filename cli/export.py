@@ -89,8 +89,14 @@ def replay(
     browser: Annotated[bool, typer.Option(help="Open the page, or only print its address.")] = True,
 ) -> None:
     """Play gaze over what was shown, in the browser or into an MP4 file."""
-    choice = {"simulated": simulated, "participant": participant, "trial": trial, "stimulus": stimulus}
-    choice |= {"attention": attention, "regions": regions}
+    choice = {
+        "simulated": simulated,
+        "participant": participant,
+        "trial": trial,
+        "stimulus": stimulus,
+        "attention": attention,
+        "regions": regions,
+    }
     if mp4:
         from ..analysis.export.film import export_mp4
 

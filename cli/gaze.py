@@ -1,6 +1,5 @@
 """The commands for fixations and gaze divergence."""
 
-import sys
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -19,8 +18,10 @@ from .common import (
     ScreenPx,
     check_output,
     emit,
+    file_labels,
     parse_screen,
     parse_settings,
+    tell,
 )
 
 if TYPE_CHECKING:
@@ -28,10 +29,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_IGDI_FIRST = [
-    *("file", "video", "igdi", "igdi_within_1", "igdi_within_2"),
-    *("threshold_px", "threshold_within_1_px", "threshold_within_2_px"),
-]
+# The columns that lead the printed table, and those that lead the written one.
+_IGDI_PRINTED = ["file", "video", "igdi", "igdi_within_1", "igdi_within_2", "threshold_px"]
+_IGDI_WRITTEN = [*_IGDI_PRINTED, "threshold_within_1_px", "threshold_within_2_px"]
 
 
 class Method(str, Enum):
@@ -66,22 +66,23 @@ def fixations(
     check_output(out, files)
     given = parse_screen(screen_px, screen_mm, distance_mm)
     settings = parse_settings(FixationSettings, locals() | {"method": method.value})
+    labels = file_labels(files)
     tables, unscaled = [], []
     for path in track(files, "Finding fixations") if len(files) > 1 else files:
         gaze, screen = read_gaze(path, given, columns)
         with naming(path):
             table = fixations_by_recording(gaze, screen, settings, all_events=events)
-        table.insert(0, "file", path.name)
+        table.insert(0, "file", labels[path])
         tables.append(table.assign(scale="screen" if screen else "data"))
         if not screen:
-            unscaled.append(path.name)
-    emit(pd.concat([table for table in tables if len(table)] or tables), out, files)
+            unscaled.append(labels[path])
+    filled = [table for table in tables if len(table)]
+    emit(pd.concat(filled or tables), out, files)
     if unscaled:
-        print(
+        tell(
             f"No screen geometry for {with_more(unscaled, 1)}, "
             "so the detector took its scale from the gaze itself, which is a little less accurate. "
-            "Give --screen-px, --screen-mm and --distance-mm if you know them.",
-            file=sys.stderr,
+            "Give --screen-px, --screen-mm and --distance-mm if you know them."
         )
 
 
@@ -104,7 +105,7 @@ def igdi(
     import pandas as pd
 
     from ..analysis.divergence import igdi_by_video
-    from ..analysis.divergence.synchrony import NO_DEGREES, SYNCHRONY_COLUMNS
+    from ..analysis.divergence.synchrony import SYNCHRONY_COLUMNS
     from ..core.tables import write_table
 
     check_output(out, files)
@@ -115,17 +116,25 @@ def igdi(
             tables.append(igdi_by_video(samples, **(given | known)).assign(file=name))
     table = pd.concat(tables)
     if out:  # all of the columns, which are too many for a terminal
-        write_table(table[list(dict.fromkeys([*_IGDI_FIRST, *table]))], out)
+        write_table(table[list(dict.fromkeys([*_IGDI_WRITTEN, *table]))], out)
     unit = "deg" if table["mean_dispersion_within_1_deg"].notna().any() else "px"
-    spread = f"mean_dispersion{'' if table['igdi'].notna().any() else '_within_1'}_{unit}"
-    emit(table[[*_IGDI_FIRST[:6], "igdi_low", "igdi_high", spread, *SYNCHRONY_COLUMNS]].round(3), None, files)
+    has_two_viewings = table["igdi"].notna().any()
+    dispersion = f"mean_dispersion_{unit}" if has_two_viewings else f"mean_dispersion_within_1_{unit}"
+    printed = [*_IGDI_PRINTED, "igdi_low", "igdi_high", dispersion, *SYNCHRONY_COLUMNS]
+    emit(table[printed].round(3), None, files)
+    _tell_what_is_missing(table)
+
+
+def _tell_what_is_missing(table: "pd.DataFrame") -> None:
+    from ..analysis.divergence.synchrony import NO_DEGREES
+
     for name, video, note in zip(table["file"], table["video"], table["note"], strict=True):
         if note:
-            print(f"{name}, {video}: {note}.", file=sys.stderr)
+            tell(f"{name}, {video}: {note}.")
     for reason, videos in table[table["synchrony_reason"] != ""].groupby("synchrony_reason")["video"]:
         which = "" if len(videos) == len(table) else f" for {', '.join(map(str, videos))}"
         remedy = " Give --px-per-deg." if reason == NO_DEGREES else ""
-        print(f"There is no synchrony{which}: {reason}.{remedy}", file=sys.stderr)
+        tell(f"There is no synchrony{which}: {reason}.{remedy}")
 
 
 def _video_samples(
@@ -140,16 +149,18 @@ def _video_samples(
         raise UserError(
             "--study applies to session files only. Remove excluded people from a table yourself."
         )
+    labels = file_labels(files)
     for path in files:
         if path not in sessions:
-            yield path.name, read_gaze(path)[0], {}
+            samples, _ = read_gaze(path)
+            yield labels[path], samples, {}
     if sessions:
         from ..analysis.divergence.sessions import pooled_epochs
         from ..analysis.study.epochs import epoch_samples
 
         epochs, notes = pooled_epochs(sessions, study)
         for note in notes:
-            print(f"{note[:-1]} (--study DIR)." if "Name the study" in note else note, file=sys.stderr)
+            tell(f"{note.removesuffix('.')} (--study DIR)." if "Name the study" in note else note)
         name = sessions[0].name if len(sessions) == 1 else f"{len(sessions)} sessions"
         for _, own in epochs.groupby("video"):
             # Epochs run a second past the video, so its length cannot be left to the samples.

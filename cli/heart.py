@@ -1,6 +1,5 @@
 """The command for heart rate variability."""
 
-import sys
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError, naming, suggest
-from .common import ColumnsOption, Files, Out, check_output, emit, parse_settings
+from .common import ColumnsOption, Files, Out, check_output, emit, file_labels, parse_settings, tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,32 +61,41 @@ def hrv(
     from ..core.tables import write_table
 
     settings = parse_settings(PulseSettings, {"low_pass_hz": low_pass_hz, "polarity": polarity.value})
-    by_file = _corrections(corrections, [path.name for path in files]) if corrections else {}
-    windows, found = [], []
+    labels = file_labels(files)
+    by_file = _corrections(corrections, [labels[path] for path in files]) if corrections else {}
+    all_windows, all_beats = [], []
     for path in track(files, "Finding beats"):
         samples = read_heart(path, columns, signal.value if signal else None)
         with naming(path):
-            tables = hrv_by_recording(samples, window_s, settings, by_file.get(path.name))
-        if tables[0].empty:
-            print(f"{path} is shorter than one window of {window_s:g} s. See --window-s.", file=sys.stderr)
-        for table, tables_so_far in zip(tables, (windows, found), strict=True):
-            table.insert(0, "file", path.name)
+            own_windows, own_beats = hrv_by_recording(samples, window_s, settings, by_file.get(labels[path]))
+        if own_windows.empty:
+            tell(f"{path} is shorter than one window of {window_s:g} s. See --window-s.")
+        for table in (own_windows, own_beats):
+            table.insert(0, "file", labels[path])
             table["signal"] = heart_signal_in(samples)
-            tables_so_far.append(table)
+        all_windows.append(own_windows)
+        all_beats.append(own_beats)
     if beats:
-        write_table(pd.concat(found), beats)
-    emit(pd.concat(windows), out, inputs)
+        write_table(pd.concat(all_beats), beats)
+    emit(pd.concat(all_windows), out, inputs)
 
 
 def _corrections(path: Path, names: list[str]) -> "dict[str, pd.DataFrame]":
     from ..core.tables import read_table
 
-    optional = ("end_s", "viewing", "file", "participant", "video")
-    table = read_table(path, ("time_s", *optional[:2]), ("action", *optional[2:]), optional, others=False)
+    table = read_table(
+        path,
+        numbers=("time_s", "end_s", "viewing"),
+        text=("action", "file", "participant", "video"),
+        optional=("end_s", "viewing", "file", "participant", "video"),
+        others=False,
+    )
     if "file" not in table:
         if len(names) > 1:
             raise UserError(f"{path} needs a column named file, to say which input each correction is for.")
         return {names[0]: table}
-    for name in {*table["file"]} - {*names}:
-        raise UserError(f"{path} corrects '{name}', which is not among the inputs. {suggest(name, names)}")
+    for name in table["file"]:
+        if name not in names:
+            remedy = suggest(name, names)
+            raise UserError(f"{path} corrects '{name}', which is not among the inputs. {remedy}")
     return {name: table.loc[table["file"] == name] for name in names}

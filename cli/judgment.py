@@ -57,9 +57,17 @@ def scale(
     """
     from ..analysis.judgment.files import scale_file
 
-    options = {"method": method, "reference": reference, "equal_spreads": equal_spreads or None}
-    options |= {"axis": axis, "guess": guess, "lapse": lapse, "factors": factor or None}
-    result = scale_file(file, model, **{name: value for name, value in options.items() if value is not None})
+    options = {
+        "method": method,
+        "reference": reference,
+        "equal_spreads": equal_spreads or None,
+        "axis": axis,
+        "guess": guess,
+        "lapse": lapse,
+        "factors": factor or None,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    result = scale_file(file, model, **given)
     emit(result.details if details else result.table, out, [file])
     explain(result.notes, result.statistics)
 

@@ -37,5 +37,5 @@ def pulse(
 
     study = load_study(folder, simulated=simulated)
     editor_of(study, participant)  # what cannot be shown is refused before a page opens
-    side = "true" if simulated else "false"
-    open_studio(study.folder, "heartbeats", open_browser=browser, participant=participant, simulated=side)
+    query = {"participant": participant, "simulated": "true" if simulated else "false"}
+    open_studio(study.folder, "heartbeats", open_browser=browser, **query)

@@ -13,7 +13,7 @@ app = typer.Typer()
 
 NewParticipantOption = Annotated[str, typer.Option(metavar="ID", help="A code, never a name.")]
 Condition = Annotated[str, typer.Option(help="Such as `home` in a magazine study.")]
-_LEVELS = {"ok": "green", "warning": "yellow", "problem": "red"}
+_LEVEL_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 
 @app.command()
@@ -25,7 +25,8 @@ def check(folder: StudyFolder) -> None:
     for finding in check_study(folder):
         if finding not in seen:
             seen.append(finding)
-            typer.echo(f"{typer.style(f'{finding.level:<8}', _LEVELS[finding.level])} {finding.text}")
+            level = typer.style(f"{finding.level:<8}", _LEVEL_COLOURS[finding.level])
+            typer.echo(f"{level} {finding.text}")
     if problems := [finding.text for finding in seen if finding.level == "problem"]:
         raise UserError("\n  ".join(["The study is not ready to run.", *problems]))
 
