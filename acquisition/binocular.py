@@ -59,11 +59,14 @@ class Binocular:
     def columns(self, time_s: NDArray, left: Eye, right: Eye) -> Samples:
         eyes = eye_columns(left, right)
         has_left, has_right = eyes["left_valid"], eyes["right_valid"]
-        left_px, right_px = (eyes[f"{side}_x_px"] + 1j * eyes[f"{side}_y_px"] for side in EYES)
+        # A point is the complex number x + 1j * y, so that one step handles both axes.
+        left_px = eyes["left_x_px"] + 1j * eyes["left_y_px"]
+        right_px = eyes["right_x_px"] + 1j * eyes["right_y_px"]
         both = has_left & has_right
         differences = np.concatenate([self._differences, (right_px - left_px)[both]])
         gaze_px = (left_px + right_px) / 2
-        if (lone := np.flatnonzero(has_left ^ has_right)).size:
+        lone = np.flatnonzero(has_left ^ has_right)
+        if len(lone):
             end = len(self._differences) + np.cumsum(both)[lone]
             start = np.maximum(end - self._window, 0)
             sums = np.concatenate([[0], np.cumsum(differences)])

@@ -64,6 +64,7 @@ def _open(
             heart = finger.heart if isinstance(finger, SimulatedHeart) else None
             return SimulatedStrap(settings, start_s, seed, heart)
         case SimulatedPulse():
+            # What is planted in the ECG's settings is of that one heart.
             planted = {"heart_rate_bpm", "rmssd_ms"} & rig.ecg.model_fields_set
             shared = settings.model_copy(update={name: getattr(rig.ecg, name) for name in planted})
             return SimulatedHeart(shared, start_s, seed)

@@ -59,7 +59,9 @@ def _lsl_streams(rig: Rig) -> Iterator[FoundDevice]:
     configure(rig.lsl)
     for info in pylsl.resolve_streams(_LSL_SEARCH_S):
         label = f"LSL stream '{info.name()}' ({info.type() or 'no type'}, {info.nominal_srate():g} Hz)"
-        identity = {"name": info.name()} | ({"source_id": info.source_id()} if info.source_id() else {})
+        identity = {"name": info.name()}
+        if info.source_id():
+            identity["source_id"] = info.source_id()
         labels: list[str] = []
         with suppress(LostError, LslTimeout):
             labels = Link(info).labels

@@ -15,10 +15,11 @@ import zlib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ..core.errors import UserError
 from ..core.session_writer import Columns, row_count
@@ -60,7 +61,8 @@ class Encoder:
         if not row_count(table, columns):
             return
         # This runs on the drawing thread, so it makes one array of all the numbers, not one per column.
-        kinds, texts, numeric = "", [], []
+        kinds = ""  # NumPy's letter for each column: O for text, b for flags and f for numbers.
+        texts, numeric = [], []
         for values in columns.values():
             first = next(iter(values))
             if isinstance(first, str):
@@ -73,7 +75,8 @@ class Encoder:
         if numbers.ndim > 2:
             raise ValueError(f"A column of '{table}' has more than one value in a row.")
         heading = _heading(table, tuple(columns), kinds)
-        self.write(_record(heading + (_line(texts) if texts else b"\n") + numbers.T.tobytes()))
+        text_line = _line(texts) if texts else b"\n"
+        self.write(_record(heading + text_line + numbers.T.tobytes()))
 
     def set_attrs(self, attrs: Mapping[str, Any]) -> None:
         for name, value in attrs.items():
@@ -94,6 +97,7 @@ class Encoder:
 class Nowhere(Encoder):
     """For reading a source whose samples are not stored."""
 
+    @override
     def write(self, record: bytes) -> None:
         pass
 
@@ -113,6 +117,7 @@ class Journal(Encoder):
         self._syncer = threading.Thread(target=self._keep_syncing, args=(path.parent,), daemon=True)
         self._syncer.start()
 
+    @override
     def write(self, record: bytes) -> None:
         self._waiting.append(record)
 
@@ -120,7 +125,8 @@ class Journal(Encoder):
         """Hand the waiting records to the system. From then on, no crash of a program can lose them."""
         if self._sync_error:
             raise self._sync_error
-        data, self._waiting = memoryview(b"".join(self._waiting)), []
+        data = memoryview(b"".join(self._waiting))
+        self._waiting = []
         if not data:
             return
         started_s = time.monotonic()
@@ -131,7 +137,8 @@ class Journal(Encoder):
 
     def _keep_syncing(self, folder: Path) -> None:
         _sync_folder(folder)
-        closing, took_s = False, 0.0
+        closing = False
+        took_s = 0.0
         while not closing:
             closing = self._closing.wait(max(_SYNC_EVERY_S - took_s, 0))
             started_s = time.monotonic()
@@ -175,6 +182,14 @@ def _sync_folder(folder: Path) -> None:
         pass  # Windows and some network drives cannot, and need not
 
 
+class _Batch(NamedTuple):
+    """Successive records of one table that have the same columns."""
+
+    heading: bytes
+    texts: list[bytes]
+    numbers: list[bytes]
+
+
 class JournalReader:
     """Reads up to the first record that is short, empty or fails its checksum."""
 
@@ -190,46 +205,53 @@ class JournalReader:
             self.unread_bytes = os.fstat(file.fileno()).st_size - len(start)
             while len(frame := file.read(_FRAME.size)) == _FRAME.size:
                 length, checksum = _FRAME.unpack(frame)
-                if (
-                    not 0 < length <= self.unread_bytes
-                    or zlib.crc32(payload := file.read(length)) != checksum
-                ):
+                if not 0 < length <= self.unread_bytes:
+                    return
+                payload = file.read(length)
+                if zlib.crc32(payload) != checksum:
                     return
                 self.unread_bytes -= _FRAME.size + length
                 yield payload
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
         """The `Log` calls as (method, arguments). Each table's rows come in order, in large batches."""
-        runs: dict[str, tuple[bytes, list[list[bytes]]]] = {}
-        tables: dict[bytes, str] = {}
-        size = 0
+        batches: dict[str, _Batch] = {}
+        table_of_heading: dict[bytes, str] = {}
+        held_bytes = 0
         for payload in self._payloads():
-            heading, *body = payload.split(b"\n", 2)
-            if heading not in tables:
+            heading, texts, numbers = payload.split(b"\n", 2)
+            if heading not in table_of_heading:
                 method, *details = json.loads(heading)
                 if method != "rows":
-                    yield method, json.loads(body[0])
+                    yield method, json.loads(texts)
                     continue
-                tables[heading] = details[0]
-            table = tables[heading]
-            if table in runs and runs[table][0] != heading:
-                yield "append", _decode(*runs.pop(table))
-            runs.setdefault(table, (heading, []))[1].append(body)
-            if (size := size + len(payload)) > _BATCH_BYTES:
-                yield from (("append", _decode(*run)) for run in runs.values())
-                runs, size = {}, 0
-        yield from (("append", _decode(*run)) for run in runs.values())
+                table_of_heading[heading] = details[0]
+            table = table_of_heading[heading]
+            if table in batches and batches[table].heading != heading:
+                yield "append", _decode(batches.pop(table))
+            if table not in batches:
+                batches[table] = _Batch(heading, [], [])
+            batches[table].texts.append(texts)
+            batches[table].numbers.append(numbers)
+            held_bytes += len(payload)
+            if held_bytes > _BATCH_BYTES:
+                yield from (("append", _decode(batch)) for batch in batches.values())
+                batches = {}
+                held_bytes = 0
+        yield from (("append", _decode(batch)) for batch in batches.values())
 
 
-def _decode(heading: bytes, bodies: list[list[bytes]]) -> tuple[str, dict[str, NDArray]]:
-    _, table, names, kinds = json.loads(heading)
-    numbers = np.frombuffer(b"".join(body[1] for body in bodies), "<f8")
-    numeric = iter(numbers.reshape(-1, max(len(kinds) - kinds.count("O"), 1)).T)
-    texts = zip(*json.loads(b"[" + b",".join(body[0] for body in bodies if body[0]) + b"]"), strict=True)
+def _decode(batch: _Batch) -> tuple[str, dict[str, NDArray]]:
+    _, table, names, kinds = json.loads(batch.heading)
+    numbers_per_row = max(len(kinds) - kinds.count("O"), 1)
+    number_columns = iter(np.frombuffer(b"".join(batch.numbers), "<f8").reshape(-1, numbers_per_row).T)
+    # Each record has a list for each column of text. One call parses all the records.
+    records = json.loads(b"[" + b",".join(filter(None, batch.texts)) + b"]")
+    text_columns = zip(*records, strict=True)
     columns = {}
     for name, kind in zip(names, kinds, strict=True):
         if kind == "O":
-            columns[name] = np.array([text for part in next(texts) for text in part], object)
+            columns[name] = np.array([text for part in next(text_columns) for text in part], object)
         else:
-            columns[name] = next(numeric).astype(bool if kind == "b" else float)
+            columns[name] = next(number_columns).astype(bool if kind == "b" else float)
     return table, columns

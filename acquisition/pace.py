@@ -42,10 +42,12 @@ class Pace:
             self._after_loss_s += time_s[np.diff(numbers, prepend=self._last_number) > 1].tolist()
             self._last_number = numbers[-1]
         self._stretch.append(time_s)
-        held = not self.is_measured
-        if time_s[-1] - self._stretch[0][0] >= (_FIRST_S if held else _LATER_S):
+        is_first = not self.is_measured
+        stretch_length_s = time_s[-1] - self._stretch[0][0]
+        if stretch_length_s >= (_FIRST_S if is_first else _LATER_S):
             stretch_s = np.concatenate(self._stretch)
-            if self._measure(stretch_s) and held:
+            self._measure(stretch_s)
+            if is_first:  # None of it has been searched for gaps yet.
                 time_s = stretch_s
         return self._gaps(time_s) if self.is_measured else np.empty((0, 2))
 
@@ -57,19 +59,22 @@ class Pace:
         self._measure(stretch_s)
         return self._gaps(stretch_s)
 
-    def _measure(self, time_s: NDArray) -> bool:
-        if len(time_s) < _LEAST_SAMPLES or not (rate_hz := sampling_rate_hz(time_s)) > 0:
-            return False
+    def _measure(self, time_s: NDArray) -> None:
+        if len(time_s) < _LEAST_SAMPLES:
+            return
+        rate_hz = sampling_rate_hz(time_s)
+        if not rate_hz > 0:
+            return
         self._rates_hz.append(rate_hz)
-        self._stretch, self.is_measured = [], True
+        self._stretch = []
+        self.is_measured = True
         # The middle one, since a tracker may slow down while it is calibrated.
         self.rate_hz = float(f"{np.median(self._rates_hz):.3g}")
         self.wait_s = max(usual_wait_s(time_s), 1 / rate_hz)
-        return True
 
     def _gaps(self, time_s: NDArray) -> NDArray:
-        steps_s = np.column_stack([np.append(self.last_s, time_s[:-1]), time_s])
+        previous_s = np.append(self.last_s, time_s[:-1])
         self.last_s = float(time_s[-1])
-        is_gap = (steps_s[:, 1] - steps_s[:, 0] > self.gap_s) | np.isin(time_s, self._after_loss_s)
+        is_gap = (time_s - previous_s > self.gap_s) | np.isin(time_s, self._after_loss_s)
         self._after_loss_s = []
-        return steps_s[is_gap]
+        return np.column_stack([previous_s, time_s])[is_gap]

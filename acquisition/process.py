@@ -27,17 +27,19 @@ from ..core.files import delete
 from ..core.session_writer import log_row, refuse_existing
 from ..core.signals import HEART_SIGNALS
 from ..core.windows import use_fine_timers
+from ..core.words import in_words
 from .clock import now_s
 from .devices import open_sources
 from .journal import Journal, journal_path
 from .lsl.outlets import MarkerOutlet, linger
-from .recovery import convert, holding
+from .recovery import FILE_PER_JOURNAL_BYTE, convert, holding
 from .source import Intake, Samples
 
 POLL_S = 0.025
 _FIRST_SAMPLE_S = 10
 _LEAST_FREE_BYTES = 100_000_000
 _UNSYNCED_WARNING_S = 0.25
+_DISK_CHECK_EVERY_S = 2
 # Live samples for a runner that has stopped reading are dropped. The journal has them all.
 _MOST_UNSENT = 1200
 
@@ -51,6 +53,15 @@ class Live(NamedTuple):
     rate_hz: dict[str, float]
     head: dict[str, tuple[float, float, float]]
     warnings: tuple[str, ...]
+
+
+class Ready(NamedTuple):
+    """What the runner is told once every device delivers."""
+
+    pid: int
+    can_calibrate: bool
+    credit: str
+    is_simulated: bool
 
 
 def receive(pipe: IO[bytes]) -> Iterator[tuple]:
@@ -107,7 +118,7 @@ class _Loop:
         while silent := [stream for stream in self._intake.paces if stream not in self._arrived_s]:
             if now_s() > deadline_s:
                 raise UserError(
-                    f"The source of {' and '.join(silent)} sent nothing in {_FIRST_SAMPLE_S} s. "
+                    f"The source of {in_words(silent)} sent nothing in {_FIRST_SAMPLE_S} s. "
                     "Check that the device is switched on and that its program is streaming."
                 )
             self._poll()
@@ -139,9 +150,12 @@ class _Loop:
                 self._runner.send("calibrated", ticket, done.result())
 
             self._sources["gaze"].calibrate(*step).add_done_callback(answer)
-        else:  # look or arouse
+        elif kind == "look":
             for source in self._sources.values():
-                getattr(source, kind)(*arguments)
+                source.look(*arguments)
+        elif kind == "arouse":
+            for source in self._sources.values():
+                source.arouse(*arguments)
 
     def _poll(self) -> None:
         now = now_s()
@@ -176,21 +190,23 @@ class _Loop:
         )
 
     def _is_usable(self, stream: str, samples: Samples) -> bool:
+        if stream == "gaze":
+            return bool(np.isfinite(samples["x_px"]).any())
         if stream not in HEART_SIGNALS:
-            return stream != "gaze" or bool(np.isfinite(samples["x_px"]).any())
+            return True
         # A sensor that has come off sends one value over and over.
         values, before = samples["value"], self._last_values[stream]
         self._last_values[stream] = values[-1]
         return bool((np.isfinite(values) & (values != before)).any())
 
     def _watch_disk(self, now: float) -> None:
-        if now - self._disk_checked_s < 2:
+        if now - self._disk_checked_s < _DISK_CHECK_EVERY_S:
             return
         self._disk_checked_s = now
         if self._journal.worst_unsynced_s > _UNSYNCED_WARNING_S:
             self._warnings["slow"] = f"The disk is slow: a power cut could lose over {_UNSYNCED_WARNING_S} s."
         with suppress(OSError):
-            needed = journal_path(self._path).stat().st_size * 1.2 + _LEAST_FREE_BYTES
+            needed = journal_path(self._path).stat().st_size * FILE_PER_JOURNAL_BYTE + _LEAST_FREE_BYTES
             self._warnings.pop("full", None)
             if shutil.disk_usage(self._path.parent).free < needed:
                 self._warnings["full"] = "The disk is nearly full. Free some space now."
@@ -217,7 +233,9 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
     intake = Intake(sources, journal)
     loop = _Loop(path, journal, intake, runner)
     simulated = any(source.is_simulated for source in sources.values())
-    journal.set_attrs({"pylsl_version": version("pylsl")} | ({"origin": "simulated"} if simulated else {}))
+    journal.set_attrs({"pylsl_version": version("pylsl")})
+    if simulated:
+        journal.set_attrs({"origin": "simulated"})
     try:
         loop.markers = MarkerOutlet() if rig.lsl.publish_markers else None
         loop.start()
@@ -227,9 +245,13 @@ def _record(path: Path, rig: Rig, seed: int, pipe: IO[bytes], runner: Sender) ->
         intake.release()
         raise
     gaze = sources.get("gaze")
-    runner.send(
-        "ready", os.getpid(), bool(gaze and gaze.can_calibrate), gaze.credit if gaze else "", simulated
+    ready = Ready(
+        pid=os.getpid(),
+        can_calibrate=gaze is not None and gaze.can_calibrate,
+        credit=gaze.credit if gaze else "",
+        is_simulated=simulated,
     )
+    runner.send("ready", ready)
     threading.Thread(target=loop.listen, args=(pipe,), daemon=True).start()
     try:
         status = loop.run()
@@ -262,7 +284,8 @@ def main() -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the runner decides what Ctrl+C means
-    for path, rig, seed in receive(pipe):
+    if order := next(receive(pipe), None):  # There is none if the runner has gone already.
+        path, rig, seed = order
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with holding(path):
@@ -273,6 +296,5 @@ def main() -> None:
             runner.send("stopped", f"{path} cannot be recorded: {error.strerror or error}.")
         except Exception as error:
             runner.send("stopped", f"The recorder failed: {error!r}.")
-        break
     runner.close(wait_s=10)
     os._exit(0)  # a device's threads must not keep a finished recorder alive

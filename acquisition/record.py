@@ -44,8 +44,9 @@ def record(out: str | Path, seconds: float, rig: str | Path | None = None, seed:
         if rig:
             recorder.add_document("rig.toml", read_text(Path(rig)))
         label = f"Recording. {recorder.status().credit}"
-        for left in track(range(math.ceil(seconds / _TICK_S) - 1, -1, -1), label):
-            time.sleep(max(end_s - left * _TICK_S - now_s(), 0))
+        ticks = math.ceil(seconds / _TICK_S)
+        for ticks_left in track(range(ticks - 1, -1, -1), label):
+            time.sleep(max(end_s - ticks_left * _TICK_S - now_s(), 0))
             status = recorder.status()
             warnings |= dict.fromkeys(status.warnings)
             silent = [stream for stream, silent_s in status.silent_s.items() if silent_s > 1]

@@ -12,6 +12,7 @@ from typing import IO, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ..configs.rig import Rig
 from ..core.errors import UserError
@@ -20,8 +21,8 @@ from ..core.session_writer import Columns, refuse_existing
 from .clock import now_s
 from .history import History
 from .journal import Encoder, journal_path
-from .process import Live, Sender, receive
-from .recording import CalibrationStep, RecordingStopped, Status
+from .process import Live, Ready, Sender, receive
+from .recording import LOOK_COLUMNS, CalibrationStep, RecordingStopped, Status
 from .recovery import recover
 from .source import NOT_CALIBRATED, finished
 
@@ -56,9 +57,12 @@ class Recorder(Encoder):
         self._publishes = rig.lsl.publish_markers
         self._history = History()
         self._is_ready = False
-        self._can_calibrate, self._credit = False, ""
-        self._live = Live({}, {}, {}, {}, ())
-        self._heard_s, self._doubted_s = now_s(), -np.inf
+        self._can_calibrate = False
+        self._credit = ""
+        self._live = Live(due_s={}, usable_due_s={}, rate_hz={}, head={}, warnings=())
+        # When the recorder last said anything, and when its silence was first noticed.
+        self._heard_s = now_s()
+        self._doubted_s = -np.inf
         self._problem = ""
         self._closed = False
         self._tickets = itertools.count()
@@ -83,26 +87,33 @@ class Recorder(Encoder):
 
     def _listen(self) -> None:
         with cast(IO[bytes], self._process.stdout) as pipe:
-            for kind, *details in receive(pipe):
+            for message in receive(pipe):
                 self._heard_s = now_s()
-                if kind == "live":
-                    fresh, live = details
-                    for stream, samples in fresh.items():
-                        self._history.add(stream, samples)
-                    self._live = live
-                elif kind == "calibrated" and (future := self._calibrations.pop(details[0], None)):
-                    future.set_result(details[1])
-                elif kind == "ready":
-                    self.pid, self._can_calibrate, self._credit, self.is_simulated = details
-                    self._is_ready = True
-                    self._started.set()
-                elif kind == "stopped":
-                    self._problem = f"{self._problem} {details[0]}".strip()
-                elif kind == "saving":
-                    self._stopping.set()
+                self._hear(message)
         self._stopping.set()
         self._started.set()
         self._fail_calibrations()
+
+    def _hear(self, message: tuple) -> None:
+        match message:
+            case ("live", fresh, live):
+                for stream, samples in fresh.items():
+                    self._history.add(stream, samples)
+                self._live = live
+            case ("calibrated", ticket, result):
+                if future := self._calibrations.pop(ticket, None):
+                    future.set_result(result)
+            case ("ready", Ready() as ready):
+                self.pid = ready.pid
+                self.is_simulated = ready.is_simulated
+                self._can_calibrate = ready.can_calibrate
+                self._credit = ready.credit
+                self._is_ready = True
+                self._started.set()
+            case ("stopped", problem):
+                self._problem = f"{self._problem} {problem}".strip()
+            case ("saving",):
+                self._stopping.set()
 
     def _fail_calibrations(self) -> None:
         for ticket in list(self._calibrations):
@@ -115,15 +126,18 @@ class Recorder(Encoder):
         problem = self._problem or "The recorder ended unexpectedly."
         return RecordingStopped(f"{problem} What was recorded until then is kept for {self.path}.")
 
+    @override
     def write(self, record: bytes) -> None:
         self._sender.send("record", record)
 
+    @override
     def append(self, table: str, columns: Columns) -> None:
         super().append(table, columns)
         if self._publishes and table == "events":
             for marker in zip(columns["time_s"], columns["event"], columns["trial"], strict=True):
                 self._sender.send("marker", *marker)
 
+    @override
     def set_attrs(self, attrs: Mapping[str, Any]) -> None:
         if self.is_simulated and attrs.get("origin") == "person":
             attrs = {**attrs, "origin": "simulated"}
@@ -165,7 +179,7 @@ class Recorder(Encoder):
         return future
 
     def look(self, looks: NDArray) -> None:
-        self._sender.send("look", np.array(looks, float).reshape(-1, 5))
+        self._sender.send("look", np.array(looks, float).reshape(-1, LOOK_COLUMNS))
 
     def arouse(self, start_s: float, rmssd_ratio: float) -> None:
         self._sender.send("arouse", float(start_s), float(rmssd_ratio))
@@ -180,7 +194,8 @@ class Recorder(Encoder):
         self._end_process()
         if journal_path(self.path).exists() and self._process.returncode:
             self._problem = self._problem or "The recorder ended unexpectedly."
-            if (result := recover(self.path, wait_s=5)).outcome != "recovered":
+            result = recover(self.path, wait_s=5)
+            if result.outcome != "recovered":
                 self._problem += f" {result.message}"
         self._closed = True
         if not self.path.exists():

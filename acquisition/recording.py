@@ -12,6 +12,12 @@ from ..configs.rig import Rig
 from ..core.errors import UserError
 from ..core.session_writer import Log, screen_attrs
 
+# The columns of the plan that `Recording.look` takes.
+LOOK_START = 0
+LOOK_TARGET = slice(1, 3)
+LOOK_VELOCITY = slice(3, 5)
+LOOK_COLUMNS = 5
+
 
 class TargetSequence(NamedTuple):
     """The step that starts a tracker which moves from target to target by itself.

@@ -2,7 +2,7 @@
 
 import errno
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from typing import Any, Literal
 import h5py
 import numpy as np
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from ..core.copies import free_path
 from ..core.errors import UserError
@@ -25,6 +26,8 @@ from .journal import SUFFIX, JournalReader, journal_path
 
 # A crash tears only what was not yet synced. More than this after the last good record is damage.
 _TORN_BYTES = 256_000
+# The most room that a session file takes, for each byte of its journal.
+FILE_PER_JOURNAL_BYTE = 1.2
 _KIND_NAMES = {"f": "number", "b": "flag", "O": "text"}
 
 
@@ -66,22 +69,37 @@ def _clean(value: Any) -> Any:
 
 def _calls(reader: JournalReader) -> Iterator[tuple[str, Any]]:
     """The journal's calls, made fit to store, so that no odd value can cost a whole recording."""
-    kinds: dict[tuple[str, str], str] = {}
+    first_kinds: dict[str, dict[str, str]] = defaultdict(dict)
     for method, arguments in reader:
         if method == "append":
-            table, columns = arguments[0], {}
-            for name, values in arguments[1].items():
-                kind = values.dtype.kind
-                first = kinds.setdefault((table, name), kind)
-                if kind == "O" and not (joined := "".join(values)).isascii() and _clean(joined) != joined:
-                    values = np.array([_clean(text) for text in values], object)
-                fits = kind == first or (kind, first) == ("b", "f")
-                columns[name if fits else f"{name}_as_{_KIND_NAMES[kind]}"] = values
-            yield method, (table, columns)
+            table, columns = arguments
+            yield method, (table, _storable(columns, first_kinds[table]))
         elif method == "set_attrs":
-            yield method, ({name: _clean(value) for name, value in arguments[0].items()},)
+            (attrs,) = arguments
+            yield method, ({name: _clean(value) for name, value in attrs.items()},)
         elif method in ("add_document", "set_unit"):
             yield method, [_clean(value) for value in arguments]
+
+
+def _storable(columns: dict[str, NDArray], first_kinds: dict[str, str]) -> dict[str, NDArray]:
+    """A column keeps the kind of its first values. Those of another kind get a column of their own."""
+    storable = {}
+    for name, values in columns.items():
+        kind = values.dtype.kind
+        first_kind = first_kinds.setdefault(name, kind)
+        is_flag_among_numbers = kind == "b" and first_kind == "f"
+        if kind != first_kind and not is_flag_among_numbers:
+            name = f"{name}_as_{_KIND_NAMES[kind]}"
+        storable[name] = _clean_texts(values) if kind == "O" else values
+    return storable
+
+
+def _clean_texts(texts: NDArray) -> NDArray:
+    """Nearly all are clean, which is quickly seen in all of them at once."""
+    joined = "".join(texts)
+    if joined.isascii() or _clean(joined) == joined:
+        return texts
+    return np.array([_clean(text) for text in texts], object)
 
 
 def _holds_journal(path: Path, reader: JournalReader) -> bool:
@@ -101,8 +119,11 @@ def _holds_journal(path: Path, reader: JournalReader) -> bool:
                 start = rows[table]
                 rows[table] += len(next(iter(columns.values())))
                 for name, values in columns.items():
-                    dataset, is_text = column_of(table, name), values.dtype.kind == "O"
-                    stored = (dataset.asstr() if is_text else dataset)[start : rows[table]]
+                    is_text = values.dtype.kind == "O"
+                    dataset = column_of(table, name)
+                    if is_text:
+                        dataset = dataset.asstr()
+                    stored = dataset[start : rows[table]]
                     if not np.array_equal(stored, values, equal_nan=not is_text):
                         return False
             return all(len(column) == rows[table] for table in rows for column in file[table].values())
@@ -136,7 +157,7 @@ def convert(path: Path) -> Recovered:
 
 
 def _write(path: Path, reader: JournalReader) -> None:
-    needed = round(reader.path.stat().st_size * 1.2) + 2_000_000
+    needed = round(reader.path.stat().st_size * FILE_PER_JOURNAL_BYTE) + 2_000_000
     try:
         # At once, and without taking the last of the disk from other programs.
         if shutil.disk_usage(path.parent).free < needed:
@@ -197,13 +218,13 @@ def recover_folder(folder: str | Path) -> list[Recovered]:
     journals = sorted(
         path
         for path in folder.rglob(f"*{SUFFIX}")
-        if not path.name.startswith("._") and (path.name.endswith(f".h5{SUFFIX}") or _is_a_studys(path))
+        if not path.name.startswith("._") and (path.name.endswith(f".h5{SUFFIX}") or _is_in_study(path))
     )
     return [_recover_found(journal) for journal in track(journals, "Recovering")]
 
 
-def _is_a_studys(journal: Path) -> bool:
-    """There a file's name decides nothing."""
+def _is_in_study(journal: Path) -> bool:
+    """Whether it lies among a study's sessions, where it counts whatever it is called."""
     folder = journal.resolve().parent
     is_among_sessions = folder.name in ("sessions", "simulated") and (folder.parent / "study.toml").is_file()
     return is_among_sessions and not journal.name.startswith(".")
@@ -213,6 +234,6 @@ def _recover_found(journal: Path) -> Recovered:
     path = journal.with_suffix("")
     try:
         with enclosing_study_lock(journal, "recovery"):
-            return recover_any(journal) if _is_a_studys(journal) else recover(path)
+            return recover_any(journal) if _is_in_study(journal) else recover(path)
     except (StudyInUse, OSError) as error:
         return Recovered(path, "failed", str(error))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from typing_extensions import override
 
 from ..configs.stand_ins import Replay, ReplayGaze
 from ..core.errors import UserError, suggest
@@ -33,19 +34,18 @@ def _label(value: object) -> str:
 
 def _takes(table: pd.DataFrame, columns: Samples, path: Path) -> list[_Take]:
     keys = recording_columns(table)
-    groups = (
-        table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(table))
-    )
+    groups = np.zeros(len(table))
+    if keys:
+        groups = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     rows = np.argsort(groups, kind="stable")
     rows = rows[np.isfinite(columns["time_s"][rows])]
-    breaks = np.flatnonzero((np.diff(groups[rows]) != 0) | (np.diff(columns["time_s"][rows]) < 0)) + 1
-    takes = [
-        _Take(
-            {key: _label(table[key].iloc[part[0]]) for key in keys}, {n: v[part] for n, v in columns.items()}
-        )
-        for part in np.split(rows, breaks)
-        if len(part)
-    ]
+    changes_group = np.diff(groups[rows]) != 0
+    goes_back = np.diff(columns["time_s"][rows]) < 0
+    takes = []
+    for own_rows in np.split(rows, np.flatnonzero(changes_group | goes_back) + 1):
+        if len(own_rows):
+            labels = {key: _label(table[key].iloc[own_rows[0]]) for key in keys}
+            takes.append(_Take(labels, {name: values[own_rows] for name, values in columns.items()}))
     if not any(take.samples["time_s"][-1] > take.samples["time_s"][0] for take in takes):
         raise UserError(f"{path} holds no run of samples with rising times, so it cannot be replayed.")
     return takes
@@ -64,6 +64,7 @@ class Replayer(Source):
         self._played = self._row = 0
         self._start_s = -np.inf
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         if self._start_s == -np.inf:
             self._start_s = now_s
@@ -74,13 +75,16 @@ class Replayer(Source):
             if self._row == 0:
                 log_row(log, "replayed", stream=self.stream, start_s=self._start_s, **take.labels)
             shift_s = self._start_s - raw_s[0]
-            due = slice(self._row, max(int(raw_s.searchsorted(now_s - shift_s, "right")), self._row, 1))
+            rows_due = int(raw_s.searchsorted(now_s - shift_s, "right"))
+            due = slice(self._row, max(rows_due, self._row, 1))
             part = {name: values[due] for name, values in take.samples.items()}
             parts.append(part | {"time_s": raw_s[due] + shift_s, "raw_time_s": raw_s[due]})
             self._row = due.stop
             if self._row < len(raw_s):
                 break
-            self._played, self._row, self._start_s = self._played + 1, 0, raw_s[-1] + shift_s + self._step_s
+            self._played += 1
+            self._row = 0
+            self._start_s = raw_s[-1] + shift_s + self._step_s
         if not any(len(part["time_s"]) for part in parts):
             return None
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -89,7 +93,8 @@ class Replayer(Source):
 def replay_gaze(settings: ReplayGaze, screen: Screen) -> Source:
     table, own_screen = read_gaze(settings.file, screen)
     for key in RECORDING_COLUMNS:
-        if (wanted := getattr(settings, key)) is None:
+        wanted = getattr(settings, key)
+        if wanted is None:
             continue
         if key not in table:
             raise UserError(f"{settings.file} has no column {key}. Remove gaze.{key} from the rig.")

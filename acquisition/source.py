@@ -116,7 +116,8 @@ class Intake:
         if len(gaps_s):
             rows = {"stream": [stream] * len(gaps_s), "start_s": gaps_s[:, 0], "end_s": gaps_s[:, 1]}
             self._log.append("gaps", rows)
-        if (rate_hz := self.paces[stream].rate_hz) != self._logged_hz[stream]:
+        rate_hz = self.paces[stream].rate_hz
+        if rate_hz != self._logged_hz[stream]:
             self._logged_hz[stream] = rate_hz
             self._log.set_attrs({f"{stream}_rate_hz": rate_hz})
             self.sources[stream].follow_rate(rate_hz)

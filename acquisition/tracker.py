@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from typing_extensions import override
+
 from ..core.session_writer import Log, log_row
 from .binocular import Binocular
 from .clock import now_s
@@ -27,9 +29,11 @@ class Tracker(Source):
         self._head: dict[str, tuple[float, float, float]] = {}
         self._head_s = -math.inf
 
+    @override
     def follow_rate(self, rate_hz: float) -> None:
         self._binocular.follow_rate(rate_hz)
 
+    @override
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
         return self._head if now_s - self._head_s < _HEAD_LASTS_S else {}
 

@@ -30,7 +30,9 @@ class GazepointCalibration:
     def step(self, connection: Connection, step: CalibrationStep, x_px: float, y_px: float) -> dict[str, Any]:
         try:
             if step == "enter":
-                self._targets_px, self._error, self._connection = [], "", connection
+                self._targets_px = []
+                self._error = ""
+                self._connection = connection
                 self._stop(connection)  # a run that crashed never did
                 return {"ok": True, "paced": True}
             if step == "leave":
@@ -40,7 +42,8 @@ class GazepointCalibration:
             elif isinstance(step, TargetSequence):
                 self._start(self._connection, step)
             elif step == "collect" and (x_px, y_px) in self._targets_px:
-                self._expect(self._connection, "CALIB_RESULT_PT", self._targets_px.index((x_px, y_px)) + 1)
+                number = self._targets_px.index((x_px, y_px)) + 1
+                self._expect(self._connection, "CALIB_RESULT_PT", number)
             elif step == "compute":
                 return self._result(self._connection)
             else:

@@ -34,7 +34,7 @@ def read_eye(records: Sequence[Message], eye: str, screen: Screen) -> Eye:
     )
 
 
-def read_head(record: Message) -> dict[str, tuple[float, float, float]]:
+def head_position(record: Message) -> dict[str, tuple[float, float, float]]:
     """As `Status.head`. The camera's picture is already a mirror's, with the left eye on the left."""
     head = {}
     for eye in EYES:

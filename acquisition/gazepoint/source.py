@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from ...configs.trackers import GazepointGaze
 from ...core.errors import UserError
@@ -21,7 +22,7 @@ from .calibration import GazepointCalibration
 from .clock import CaptureClock
 from .connection import Connection
 from .messages import Message
-from .records import column, read_eye, read_head
+from .records import column, head_position, read_eye
 
 # For a version of Control that does not say.
 _USUAL_RATE_HZ = 60
@@ -76,6 +77,7 @@ class Gazepoint(Tracker):
                 self._check_screen(self._connection.facts["SCREEN_SIZE"])
         self._connection.close()
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         if len(self._unread) > 1 and not self._unread[0].received:
             self._unread.popleft()
@@ -94,7 +96,7 @@ class Gazepoint(Tracker):
                 stamps_s.append(time_s)
         if not records:
             return None
-        self._head, self._head_s = read_head(records[-1]), now_s
+        self._head, self._head_s = head_position(records[-1]), now_s
         eyes = [read_eye(records, eye, self._screen) for eye in EYES]
         return self._binocular.columns(np.array(stamps_s), *eyes) | {
             "raw_time_s": column(records, "TIME_TICK") / connection.ticks_per_s,
@@ -107,7 +109,8 @@ class Gazepoint(Tracker):
         if math.isnan(tick_s):
             return math.nan
         if self._clock is None or not self._clock.can_place(tick_s, arrived_s):
-            self._clock, self._offset_logged_s = CaptureClock(tick_s, arrived_s), -math.inf
+            self._clock = CaptureClock(tick_s, arrived_s)
+            self._offset_logged_s = -math.inf
             if not self._clock.is_shared:
                 self._warn(
                     "Gazepoint Control's clock is not this computer's, so gaze is stamped a little late."
@@ -123,9 +126,11 @@ class Gazepoint(Tracker):
         if message.tag == "UPDATE":
             self._warn("Gazepoint Control switched to another tracker or screen. Calibrate again.")
 
+    @override
     def calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> Future[dict[str, Any]]:
         return self._worker.submit(self._calibration.step, self._connection, step, x_px, y_px)
 
+    @override
     def release(self) -> None:
         with suppress(Exception):
             self.calibrate("leave", 0, 0).result(5)

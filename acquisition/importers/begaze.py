@@ -24,7 +24,10 @@ def read_begaze(file: ExportFile) -> Iterator[Export]:
     names = ColumnNames(file.header)
     eyes = names.eyes(x="pointofregard{}xpx", y="pointofregard{}ypx", pupil="pupildiameter{}mm")
     mapping = mapping_for(file, gaze_mapping(time=names.find("recordingtimems"), time_unit="ms", **eyes))
-    person, trial, stimulus, group = map(names.find, ("participant", "trial", "stimulus", "categorygroup"))
+    person = names.find("participant")
+    trial = names.find("trial")
+    stimulus = names.find("stimulus")
+    group = names.find("categorygroup")
     trials: dict[str, list[tuple[pd.DataFrame, str]]] = defaultdict(list)
     for cells in recordings(file, mapping, [group], by=[person, trial, stimulus]):
         # The other rows separate trials, or hold clicks and keys.
@@ -38,6 +41,7 @@ def read_begaze(file: ExportFile) -> Iterator[Export]:
         export.participant = export.recording = participant or None
         for gaze, name in own:
             if name:
-                export.showings.append(named_showing(gaze["time_s"].iloc[0], name))
-                export.showings[-1].offset_s = gaze["time_s"].iloc[-1]
+                showing = named_showing(gaze["time_s"].iloc[0], name)
+                showing.offset_s = gaze["time_s"].iloc[-1]
+                export.showings.append(showing)
         yield export

@@ -49,9 +49,9 @@ def _described(path: Path, head: bytes) -> tuple[str, str] | None:
             return described
     if head.startswith(b"PK\x03\x04"):
         is_workbook = path.suffix.lower() in (".xlsx", ".xlsm") or re.search(rb"xl/\w+[./]", head)
-        return (
-            None if is_workbook else ("a ZIP archive or an Office document", "Unpack it, or save it as XLSX.")
-        )
+        if is_workbook:
+            return None
+        return "a ZIP archive or an Office document", "Unpack it, or save it as XLSX."
     start = head[:1000]
     if head.startswith(_UTF_16_MARKS) or len(_CONTROLS.findall(start)) <= len(start) / 50:
         return None

@@ -11,7 +11,8 @@ import pandas as pd
 
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
-from .export import Export
+from ..binocular import EYES
+from .export import PIXELS_EXTENT, Export
 from .table import stated_resolution
 
 # Long enough that no fixation is bridged from one block to the next.
@@ -43,8 +44,9 @@ def is_tobii_controller(head: bytes) -> bool:
 
 def read_tobii_controller(path: Path, data: bytes) -> Export:
     """Each block's clock starts at 0, so the blocks are laid end to end."""
-    columns = ["time_s", *(f"{s}_{part}" for s in ("left", "right") for part in ("x", "y", "pupil", "valid"))]
-    blocks, messages, start_s = [], [], 0.0
+    columns = ["time_s", *(f"{eye}_{part}" for eye in EYES for part in ("x", "y", "pupil", "valid"))]
+    blocks, messages = [], []
+    start_s = 0.0
     for block in data.split(b"\nSession Start")[1:]:
         samples = _sample_lines(path, re.split(rb"\nTimeStamp\tEvent", block)[0], columns)
         samples = samples.dropna(subset="left_valid")  # Events, where they are embedded
@@ -58,7 +60,8 @@ def read_tobii_controller(path: Path, data: bytes) -> Export:
     gaze = pd.concat(blocks, ignore_index=True)
     for flag in ("left_valid", "right_valid"):
         gaze[flag] = gaze[flag] == 1
-    # Positions are in the unit of the PsychoPy window, which is not stated. Only pixels reach 100.
+    # Positions are in the unit of the PsychoPy window, which is not stated.
     extent = np.abs(gaze[["left_x", "left_y", "right_x", "right_y"]]).max(axis=1).quantile(0.9)
-    mapping = ColumnMapping(units="px" if extent > 100 else None, origin="centre-y-up")
-    return Export(path, "psychopy_tobii_controller", mapping, gaze, {}, stated_resolution(data), messages)
+    mapping = ColumnMapping(units="px" if extent > PIXELS_EXTENT else None, origin="centre-y-up")
+    resolution = stated_resolution(data)
+    return Export(path, "psychopy_tobii_controller", mapping, gaze, resolution=resolution, messages=messages)

@@ -11,7 +11,7 @@ from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.tables.cells import read_bytes
 from ...core.words import counted
-from .export import Export, NoRecording
+from .export import UNIX_TIMES_S, Export, NoRecording
 from .file import ExportFile
 from .layouts import ColumnNames
 from .stamps import seconds
@@ -22,6 +22,8 @@ _PULSE_TAGS = ("PG", "PI", "PR")
 # Milliseconds, the packet's number, how many values it has, their type, a version and a reliability.
 _PACKET = r"(\d{1,12}),\d+,(\d{1,4}),([A-Z][A-Z0-9%]),\d+,\d+,?([^\r\n]*)[\r\n]+"
 _RAW_START = re.compile(rb"(\xef\xbb\xbf)?(" + _PACKET.encode() + rb"){2}")
+# Clocks that drift apart by more, in seconds a second, were not set by each other.
+_MOST_DRIFT = 0.01
 _VALUES = re.compile(r"-?\d{1,12}(\.\d+)?(,-?\d{1,12}(\.\d+)?)*")
 
 
@@ -49,17 +51,19 @@ def read_parsed_emotibit(file: ExportFile) -> Iterator[Export]:
         unix_s = None
         if unix_clock.time and mapping.time == own_clock.time:
             unix_s = _unix_seconds(time_s, seconds(cells, unix_clock))
-        time_s = time_s if unix_s is None else unix_s
-        export = export_of(file, "EmotiBit", mapping, cells, time_s)
-        export.zero_unix_s = None if unix_s is None else 0.0
+        export = export_of(file, "EmotiBit", mapping, cells, time_s if unix_s is None else unix_s)
+        if unix_s is not None:
+            export.zero_unix_s = 0.0
         yield export
 
 
 def _unix_seconds(own_s: NDArray, unix_s: NDArray) -> NDArray | None:
     """None where the parser had no computer's clock to set the device's by."""
     both = np.isfinite(own_s + unix_s)
+    if not both.any() or unix_s[both][0] < UNIX_TIMES_S[0]:
+        return None
     lead_s = (unix_s - own_s)[both]
-    if not both.any() or unix_s[both][0] < 1e9 or np.ptp(lead_s) > 0.01 * (1 + np.ptp(own_s[both])):
+    if np.ptp(lead_s) > _MOST_DRIFT * (1 + np.ptp(own_s[both])):
         return None
     return np.where(both, unix_s, own_s + np.median(lead_s))
 
@@ -72,7 +76,8 @@ def read_raw_emotibit(file: ExportFile) -> Iterator[Export]:
     damaged = []
     for number, line in enumerate(lines, 1):
         if not (packet := re.fullmatch(_PACKET, line)):
-            damaged += [number] if line.strip() else []
+            if line.strip():
+                damaged.append(number)
             continue
         stamp, count, tag, content = packet.groups()
         if tag == "UN":  # A note, after the time of day at which it was typed.

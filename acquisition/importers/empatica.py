@@ -24,6 +24,7 @@ _START = re.compile(
     rb'"?(\d{1,3}(?:[.,]0*)?)"?[,;]?\s'
 )
 _PULSE_RATE_HZ = 64
+_LARGEST_VALUE = 5000
 
 
 def is_empatica(file: ExportFile) -> bool:
@@ -43,18 +44,19 @@ def read_empatica(file: ExportFile) -> Iterator[Export]:
         )
     mapping = ColumnMapping(time="1", time_unit="s")
     start_s = seconds(cells.where(slice(0, 1)), mapping)[0]
-    values = cells.where(slice(1, None)).numbers({"1": 5000})["1"]
-    if values[0] != _PULSE_RATE_HZ and "bvp" not in file.path.name.lower():
+    values = cells.where(slice(1, None)).numbers({"1": _LARGEST_VALUE})["1"]
+    rate_hz, wave = values[0], values[1:]
+    if rate_hz != _PULSE_RATE_HZ and "bvp" not in file.path.name.lower():
         raise NoRecording(
-            f"{file.path} is an Empatica file at {values[0]:g} Hz, so it is not the pulse wave. "
+            f"{file.path} is an Empatica file at {rate_hz:g} Hz, so it is not the pulse wave. "
             "That is in BVP.csv."
         )
-    if not values[0]:
+    if not rate_hz:
         raise UserError(f"{file.path} gives a rate of 0 in its second row. Download it again.")
-    pulse = pd.DataFrame({"time_s": start_s + np.arange(len(values) - 1) / values[0], "ppg": values[1:]})
+    pulse = pd.DataFrame({"time_s": start_s + np.arange(len(wave)) / rate_hz, "ppg": wave})
     export = Export(file.path, "Empatica E4", ColumnMapping(), heart={"ppg": pulse}, zero_unix_s=0.0)
     if tags.strip():
-        end_s = start_s + len(pulse) / values[0]
+        end_s = start_s + len(pulse) / rate_hz
         tags_s = seconds(_lines(file, tags), mapping)
         export.messages = [(float(tag_s), "tag") for tag_s in tags_s if start_s <= tag_s <= end_s]
     yield export
@@ -75,7 +77,8 @@ def _contents(file: ExportFile) -> tuple[bytes, bytes]:
     """The pulse file, and that of the presses of the wristband's button, which may be empty."""
     if not file.head.startswith(ZIP):
         tags = file.path.with_name(file.path.name.replace("BVP", "tags"))
-        return read_bytes(file.path), read_bytes(tags) if tags != file.path and tags.is_file() else b""
+        has_tags = tags != file.path and tags.is_file()
+        return read_bytes(file.path), (read_bytes(tags) if has_tags else b"")
     members = _members(file)
     if len(members["BVP.csv"]) > 1:
         raise UserError(f"{file.path} holds several Empatica sessions. Unpack it, and give each BVP.csv.")

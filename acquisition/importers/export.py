@@ -20,6 +20,10 @@ PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 MIN_RATE_HZ, MAX_RATE_HZ = 10, 20_000
 GIVE_SCREEN = "Give the screen's size in pixels and in millimetres, and its distance."
 SCREEN_ARGUMENTS = ("screen_px", "screen_mm", "distance_mm")
+# Of PsychoPy's units, only pixels reach this far from the centre.
+PIXELS_EXTENT = 100
+# No clock but the time of day reads this: the years 2001 to 2096.
+UNIX_TIMES_S = (1e9, 4e9)
 
 # As large as fits on the screen, or pixel for pixel.
 Placement = Literal["fit", "actual"]
@@ -135,7 +139,7 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
     """The session file's gaze table: pixels from the top left, and NaN wherever an eye was lost."""
     time_s = gaze["time_s"].to_numpy(float)
     rate_hz = checked_rate_hz(export.path, time_s)
-    scale, shift = _transform(export, screen)
+    (x_scale, y_scale), (x_shift, y_shift) = _transform(export, screen)
     nothing = np.full(len(gaze), np.nan)
 
     def column(name: str) -> NDArray:
@@ -148,7 +152,8 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
         lost = _is_lost(x, y, export.mapping)
         for flag in {"valid", f"{prefix}valid"} & {*gaze}:
             lost |= ~gaze[flag].to_numpy(bool)
-        x, y = (np.where(lost, np.nan, axis * scale[i] + shift[i]) for i, axis in enumerate((x, y)))
+        x = np.where(lost, np.nan, x * x_scale + x_shift)
+        y = np.where(lost, np.nan, y * y_scale + y_shift)
         lost = ~is_position(x, y)
         x[lost] = y[lost] = np.nan
         return x, y
@@ -159,11 +164,15 @@ def in_pixels(export: Export, gaze: pd.DataFrame, screen: Screen | None) -> pd.D
         x, y = position(f"{side}_")
         # An eye that has no position of its own was seen whenever gaze was.
         is_seen = np.isfinite(x if f"{side}_x" in gaze else joint_px[0])
-        # What is given once stands for both eyes.
-        names = (f"{side}_{part}" if f"{side}_{part}" in gaze else part for part in ("pupil", "distance"))
-        return Eye(x, y, *(np.where(is_seen & (size > 0), size, np.nan) for size in map(column, names)))
 
-    columns = Binocular(rate_hz).columns(time_s, *map(eye, EYES))
+        def measured(part: str) -> NDArray:
+            # What is given once stands for both eyes.
+            values = column(f"{side}_{part}" if f"{side}_{part}" in gaze else part)
+            return np.where(is_seen & (values > 0), values, np.nan)
+
+        return Eye(x, y, pupil_mm=measured("pupil"), distance_mm=measured("distance"))
+
+    columns = Binocular(rate_hz).columns(time_s, eye("left"), eye("right"))
     if "x" in gaze:
         columns["x_px"], columns["y_px"] = joint_px
     if export.pupil_unit != "mm":
@@ -206,10 +215,9 @@ def _transform(export: Export, screen: Screen | None) -> tuple[NDArray, NDArray]
             arguments=SCREEN_ARGUMENTS,
         )
     size_px = np.array(size, float)
-    scales = {"px": np.ones(2), "height": np.full(2, size_px[1]), "norm": size_px / 2}
-    scale = scales.get(units, size_px)
-    if units == "mm" and screen:
-        scale = size_px / (screen.width_mm, screen.height_mm)
-    corner = {"top-left": (0, 0), "bottom-left": (0, 1)}.get(origin, (0.5, 0.5))
+    px_per_unit = {"px": np.ones(2), "share": size_px, "height": np.full(2, size_px[1]), "norm": size_px / 2}
+    if screen:
+        px_per_unit["mm"] = size_px / (screen.width_mm, screen.height_mm)
+    origin_share = {"top-left": (0, 0), "bottom-left": (0, 1)}.get(origin, (0.5, 0.5))
     y_sign = -1 if origin in ("bottom-left", "centre-y-up") else 1
-    return scale * (1, y_sign), size_px * corner
+    return px_per_unit[units] * (1, y_sign), size_px * origin_share

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,10 +27,12 @@ _STAMPED = re.compile(rb"(MSG|START|END)[ \t]+(\d{1,10}(?:\.\d+)?)(?!\d)(.*)")
 _KEYWORD = re.compile(rb"[SE](FIX|SACC|BLINK)\s|(INPUT|BUTTON|V?PRESCALER|PUPIL|EVENTS|SAMPLES)\s|\*\*|>>>")
 # The converter's own marks for its samples: three for one eye, five for two.
 _FLAGS = re.compile(rb"\s[.A-Z]{3}([.A-Z]{2})?(?:\s|$)")
+# A block's first sample and its START line are at most one step of the slowest rate apart.
+_START_TOLERANCE_MS = 4
 
 
 @dataclass
-class _Recorded:
+class _BlockLines:
     """One block, as its lines describe it."""
 
     # None for samples that come without a START line.
@@ -41,11 +44,19 @@ class _Recorded:
 
 
 @dataclass
-class _Text:
-    blocks: list[_Recorded] = field(default_factory=lambda: [_Recorded()])
+class _SortedLines:
+    # The first is for whatever comes before any START line.
+    blocks: list[_BlockLines] = field(default_factory=lambda: [_BlockLines()])
     # The stamp and the lines of each.
     messages: list[tuple[float, list[bytes]]] = field(default_factory=list)
     pupil_is_area: bool = True
+
+
+class _Half(NamedTuple):
+    """A file with only the samples of a recording, or only its events."""
+
+    start_ms: float
+    has_samples: bool
 
 
 def is_asc(file: ExportFile) -> bool:
@@ -54,7 +65,8 @@ def is_asc(file: ExportFile) -> bool:
 
 def read_asc(file: ExportFile) -> Iterator[Export]:
     """A recording that was converted into a file of samples and one of events is read through the first."""
-    path, notes = file.path, []
+    path = file.path
+    notes = []
     text = _parse(path, read_bytes(path))
     recorded = [block for block in text.blocks if block.samples]
     has_events = len(text.blocks) > 1
@@ -63,7 +75,9 @@ def read_asc(file: ExportFile) -> Iterator[Export]:
         return
     if other_half:
         text = _parse(other_half, read_bytes(other_half))
-        recorded[0].eyes, recorded[0].prescaler = text.blocks[1].eyes, text.blocks[1].prescaler
+        first_started = text.blocks[1]
+        recorded[0].eyes = first_started.eyes
+        recorded[0].prescaler = first_started.prescaler
     if not recorded and not text.messages:
         raise UserError(f"{path} holds no samples. Convert the EDF file again, with samples and events.")
     if recorded and not recorded[0].eyes:
@@ -100,40 +114,40 @@ def _is_named_asc(path: Path) -> bool:
     return path.name.lower().endswith((".asc", ".asc.gz"))
 
 
-def _start(head: bytes) -> tuple[float | None, bool]:
-    """The stamp at which a half of a recording begins, and whether it is the half with the samples."""
+def _as_half(head: bytes) -> _Half | None:
+    """None for a file that has both samples and events, or neither."""
     if started := re.search(rb"\nSTART[ \t]+(\d+)([^\n]*)", head):
-        return (None if b"SAMPLES" in started[2] else float(started[1])), False
+        return None if b"SAMPLES" in started[2] else _Half(float(started[1]), has_samples=False)
     sample = re.search(rb"(?m)^" + _SAMPLE, head)
-    return (float(sample[1]) if sample else None), True
+    return _Half(float(sample[1]), has_samples=True) if sample else None
 
 
 def _other_half(path: Path, head: bytes) -> Path | None:
     """The file beside it that starts at the same moment. Different people's clocks overlap."""
-    start_ms, has_samples = _start(head)
-    if start_ms is None:
+    own = _as_half(head)
+    if own is None:
         return None
-    for other in sorted(path.parent.iterdir()):
-        if _is_named_asc(other) and other.is_file():
-            with contextlib.suppress(UserError):  # Another file's faults are not this one's.
-                other_ms, other_has_samples = _start(read_bytes(other, head_only=True))
-                if (
-                    other_ms is not None
-                    and abs(other_ms - start_ms) <= 4
-                    and other_has_samples != has_samples
-                ):
-                    return other
+    for other_path in sorted(path.parent.iterdir()):
+        if not (_is_named_asc(other_path) and other_path.is_file()):
+            continue
+        with contextlib.suppress(UserError):  # Another file's faults are not this one's.
+            other = _as_half(read_bytes(other_path, head_only=True))
+            if other is None or other.has_samples == own.has_samples:
+                continue
+            if abs(other.start_ms - own.start_ms) <= _START_TOLERANCE_MS:
+                return other_path
     return None
 
 
-def _parse(path: Path, data: bytes) -> _Text:
+def _parse(path: Path, data: bytes) -> _SortedLines:
     """Sorts the lines. Only those that are no samples are looked at one by one."""
     # With a line break before every line. A file that was cut short ends in part of a line, which goes.
     whole = data.rfind(b"\n") + 1
     if _FLAGS.search(data, whole) or _STAMPED.match(data, whole):
         whole = len(data)
     data = b"".join([b"\n", memoryview(data)[:whole], b"\n"])
-    text, view = _Text(), memoryview(data)
+    text = _SortedLines()
+    view = memoryview(data)
     message: list[bytes] | None = None
     position = 0
     for other in _OTHER_LINE.finditer(data):
@@ -146,7 +160,8 @@ def _parse(path: Path, data: bytes) -> _Text:
         if position < other.start():
             block.samples.append(view[position : other.start()])
             message = None
-        position, line = other.end(), other["line"].rstrip()
+        position = other.end()
+        line = other["line"].rstrip()
         if stamped := _STAMPED.match(line):
             message = _take_stamped(text, stamped)
         elif _KEYWORD.match(line):
@@ -163,30 +178,30 @@ def _parse(path: Path, data: bytes) -> _Text:
     return text
 
 
-def _is_due(data: bytes, position: int, block: _Recorded) -> bool:
+def _is_due(data: bytes, position: int, block: _BlockLines) -> bool:
     """Whether the line after this position, which looks like a sample, can be one of this block."""
     sample = _SAMPLE_LINE.match(data, position + 1)
     if sample is None or block.end_ms is not None:
         return False
     if block.start_ms is None:
         return data.startswith(b"\t", sample.end(1))
-    return float(sample[1]) >= block.start_ms - 4
+    return float(sample[1]) >= block.start_ms - _START_TOLERANCE_MS
 
 
-def _take_stamped(text: _Text, stamped: re.Match[bytes]) -> list[bytes] | None:
+def _take_stamped(text: _SortedLines, stamped: re.Match[bytes]) -> list[bytes] | None:
     """Returns the lines of a message, which may go on."""
     keyword, stamp_ms, rest = stamped[1], float(stamped[2]), stamped[3]
     if keyword == b"MSG":
         text.messages.append((stamp_ms, [rest]))
         return text.messages[-1][1]
     if keyword == b"START":
-        text.blocks.append(_Recorded(stamp_ms, eyes=_eyes(rest.split())))
+        text.blocks.append(_BlockLines(stamp_ms, eyes=_eyes(rest.split())))
     else:
         text.blocks[-1].end_ms = stamp_ms
     return None
 
 
-def _take_setting(path: Path, text: _Text, words: list[bytes]) -> None:
+def _take_setting(path: Path, text: _SortedLines, words: list[bytes]) -> None:
     match words:
         case [b"SAMPLES", b"GAZE", *others]:
             text.blocks[-1].eyes = _eyes(others) or text.blocks[-1].eyes
@@ -202,19 +217,20 @@ def _eyes(words: list[bytes]) -> list[str]:
     return [eye for eye in EYES if eye.upper().encode() in words]
 
 
-def _eyes_of_bare_samples(path: Path, block: _Recorded) -> list[str]:
+def _eyes_of_bare_samples(path: Path, block: _BlockLines) -> list[str]:
     line = bytes(block.samples[0][:500]).split(b"\n")[1]
     if flags := _FLAGS.search(line):
         return list(EYES) if flags[1] else ["left"]
-    if len(line.split()) < 7:
+    if len(line.split()) < 7:  # a stamp, and three values for each eye
         return ["left"]
     # One eye's speed and resolution fill the same columns, but do not follow its position.
-    both = _samples(path, _Recorded(eyes=list(EYES), samples=block.samples)).dropna()
+    both = _samples(path, _BlockLines(eyes=list(EYES), samples=block.samples)).dropna()
     apart_px = (both["left_x"] - both["right_x"]).abs() + (both["left_y"] - both["right_y"]).abs()
-    return list(EYES) if apart_px.median() < 300 and both["right_pupil"].median() > 127 else ["left"]
+    is_second_eye = apart_px.median() < 300 and both["right_pupil"].median() > 127
+    return list(EYES) if is_second_eye else ["left"]
 
 
-def _samples(path: Path, block: _Recorded) -> pd.DataFrame:
+def _samples(path: Path, block: _BlockLines) -> pd.DataFrame:
     eyes = block.eyes or _eyes_of_bare_samples(path, block)
     names = ["time_s", *(f"{eye}_{part}" for eye in eyes for part in ("x", "y", "pupil"))]
     try:
@@ -239,6 +255,6 @@ def _samples(path: Path, block: _Recorded) -> pd.DataFrame:
         if not repeated[1]:
             values[0, 0] += 0.5
     values[:, 0] /= 1000
-    values[:, 1::3] /= block.prescaler
-    values[:, 2::3] /= block.prescaler
+    values[:, 1::3] /= block.prescaler  # each eye's x
+    values[:, 2::3] /= block.prescaler  # and its y
     return pd.DataFrame(values, columns=names)

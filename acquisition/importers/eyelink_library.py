@@ -13,6 +13,8 @@ import numpy as np
 _NO_MORE, _MESSAGE, _RECORDING, _SAMPLE = 0, 24, 30, 200
 _HALF_MILLISECOND_LATER = 0x0002
 _MEND_INCONSISTENCIES = 2
+# The stamp, and then x, y and pupil size of both eyes.
+_VALUES_PER_SAMPLE = 7
 
 
 def _convert() -> None:
@@ -37,12 +39,12 @@ def _convert() -> None:
             recording = library.edf_get_float_data(file).contents.rec
             is_recording = bool(recording.state)
             if is_recording:
-                firsts.append(len(samples) // 7)
+                firsts.append(len(samples) // _VALUES_PER_SAMPLE)
                 pupil_is_area = recording.pupil_type == 0
     library.edf_close_file(file)
     np.savez(
         "recording.npz",
-        samples=np.reshape(samples, (-1, 7)),
+        samples=np.reshape(samples, (-1, _VALUES_PER_SAMPLE)),
         firsts=np.array(firsts, int),
         stamps_ms=stamps_ms,
         texts=np.frombuffer(b"".join(text.partition(b"\0")[0] + b"\0" for text in texts), np.uint8),

@@ -22,7 +22,10 @@ _OFFSET = re.compile(r"([-+]?\d{1,6})[ \t]+(\S.*)", re.DOTALL)
 _NUMBER = r"-?\d{1,6}(?:\.\d*)?"
 _COORDS = re.compile(rf"(GAZE|DISPLAY)_COORDS[ =]+({_NUMBER})" + rf"[ ,]+({_NUMBER})" * 3)
 _PICTURE = re.compile(rf"!V IMGLOAD +(FILL|CENTER|TOP_LEFT) +(\S.*?)((?: +{_NUMBER}){{0,4}})")
-_FRAME = re.compile(rf"!V VFRAME +(\d{{1,9}}) +({_NUMBER}) +({_NUMBER}) +(\S.*?)(?: resize (\d+) (\d+))?")
+_FRAME = re.compile(
+    rf"!V VFRAME +(?P<number>\d{{1,9}}) +(?P<x>{_NUMBER}) +(?P<y>{_NUMBER}) +(?P<file>\S.*?)"
+    r"(?: resize (?P<width>\d+) (?P<height>\d+))?"
+)
 _DRAW_LIST = re.compile(r"!V DRAW_LIST +(\S.{0,250})")
 _BLANK = re.compile(r"!V CLEAR|TRIAL_RESULT|TRIALID|BLANK_SCREEN", re.IGNORECASE)
 # The messages about one screen are sent within about a frame.
@@ -34,6 +37,15 @@ class RecordingBlock(NamedTuple):
 
     start_s: float
     end_s: float
+
+
+class _VideoFrame(NamedTuple):
+    file: str
+    number: int
+    block: RecordingBlock | None
+
+    def continues(self, earlier: "_VideoFrame") -> bool:
+        return self.file == earlier.file and self.block == earlier.block and self.number >= earlier.number
 
 
 def timed_message(stamp_ms: float, text: str) -> TimedMessage:
@@ -87,8 +99,10 @@ def _corners(
     if not changes:
         return None
     times_s = [time_s for time_s, _ in changes]
-    used = [changes[max(bisect.bisect(times_s, block.end_s) - 1, 0)][1] for block in blocks]
-    first = used[0] if used else changes[-1][1]
+    all_corners = [corners for _, corners in changes]
+    # For each block, the last that was stated before its end, or else the first of all.
+    used = [all_corners[max(bisect.bisect(times_s, block.end_s) - 1, 0)] for block in blocks]
+    first = used[0] if used else all_corners[-1]
     for other in used:
         if any(abs(one - another) > 1 for one, another in zip(first, other, strict=True)):
             sizes = " to ".join("{}x{}".format(*_size_px(corners)) for corners in (first, other))
@@ -102,10 +116,10 @@ def _showings(
     path: Path, messages: list[TimedMessage], blocks: list[RecordingBlock], resolution: tuple[int, int] | None
 ) -> list[Showing]:
     """The stimuli that the experiment named for Data Viewer, each until the next or the end of its block."""
+    trials_s = sorted(time_s for time_s, text in messages if text.startswith("TRIALID"))
     drawn: list[Showing] = []
     blanks_s: list[float] = []
-    trials_s = sorted(time_s for time_s, text in messages if text.startswith("TRIALID"))
-    last_frame: tuple[str, int, RecordingBlock | None] = ("", 0, None)
+    last_frame = _VideoFrame("", 0, None)
     for time_s, text in _with_draw_lists(path, messages):
         if _BLANK.match(text):
             blanks_s.append(time_s)
@@ -113,14 +127,18 @@ def _showings(
             drawn.append(_picture(time_s, picture, resolution))
         elif draw_list := _DRAW_LIST.fullmatch(text):
             drawn.append(Showing(PureWindowsPath(draw_list[1]).name, time_s))
-        elif frame := _FRAME.fullmatch(text):
-            video = frame[4]
-            number = int(frame[1])
-            block = _block_of(time_s, blocks, trials_s)
-            if (video, block) != (last_frame[0], last_frame[2]) or number < last_frame[1]:
-                drawn.append(_video(time_s, frame))
-            last_frame = (video, number, block)
+        elif message := _FRAME.fullmatch(text):
+            frame = _VideoFrame(message["file"], int(message["number"]), _block_of(time_s, blocks, trials_s))
+            if not frame.continues(last_frame):
+                drawn.append(_video(time_s, message))
+            last_frame = frame
+    return _within_blocks(drawn, blanks_s, blocks, trials_s)
 
+
+def _within_blocks(
+    drawn: list[Showing], blanks_s: list[float], blocks: list[RecordingBlock], trials_s: list[float]
+) -> list[Showing]:
+    """What was drawn, with the onset and the offset that it had while the tracker recorded."""
     ends_s = sorted([*blanks_s, *(showing.onset_s for showing in drawn), math.inf])
     showings: list[Showing] = []
     for showing in sorted(drawn, key=lambda showing: showing.onset_s):
@@ -189,12 +207,12 @@ def _picture(time_s: float, message: re.Match[str], resolution: tuple[int, int] 
     return showing
 
 
-def _video(time_s: float, frame: re.Match[str]) -> Showing:
-    name = PureWindowsPath(frame[4]).name
-    corner_px = (float(frame[2]), float(frame[3]))
+def _video(time_s: float, message: re.Match[str]) -> Showing:
+    name = PureWindowsPath(message["file"]).name
+    corner_px = (float(message["x"]), float(message["y"]))
     showing = Showing(name, time_s, file=name, kind="video")
-    if frame[5]:
-        showing.rect = Rect(*corner_px, float(frame[5]), float(frame[6]))
+    if message["width"]:
+        showing.rect = Rect(*corner_px, float(message["width"]), float(message["height"]))
     else:
         showing.corner_px = corner_px
     return showing

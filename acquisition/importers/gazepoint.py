@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from ...core.tables import read_table
-from ...core.tables.cells import name_key
+from ...core.tables.headers import name_key
 from .export import Export, NoRecording, Showing
 from .file import ExportFile
 from .gazepoint_project import Project, project_of, stated_resolution, user_variables
+from .table import column_at
 
 # The best point of gaze is the raw one. FPOG is smoothed within Gazepoint's own fixations.
 _GAZE = ColumnMapping.model_construct(x="BPOGX", y="BPOGY", valid="BPOGV", units="share", origin="top-left")
@@ -38,10 +39,15 @@ def _column(file: ExportFile, pattern: str) -> str | None:
 def read_gazepoint(file: ExportFile) -> Iterator[Export]:
     mapping = file.mapping.over(_GAZE) if file.mapping else _GAZE
     given = mapping.gaze_columns | mapping.heart_columns
-    parts = {part: _column_name(file, column) for part, column in given.items()}
-    time, ticks = _column(file, r"time\d*") or "TIME", _column(file, r"timetickf[1-9]\d*") or "TIMETICK"
-    extras = [ticks, "CNT", "BPOGV", *_PUPILS.values(), *(f"{name}V" for name in _PUPILS.values())]
-    numbers, text = list(dict.fromkeys([time, *parts.values(), *extras])), [*_MEDIA, "USER"]
+    parts = {part: column_at(file, one) if isinstance(one, int) else one for part, one in given.items()}
+    time = _column(file, r"time\d*") or "TIME"
+    # Ticks are of use only with their rate, as in TIMETICK(f=10000000).
+    ticks = _column(file, r"timetickf[1-9]\d*")
+    extras = ["CNT", "BPOGV", *_PUPILS.values(), *(f"{name}V" for name in _PUPILS.values())]
+    if ticks:
+        extras.append(ticks)
+    numbers = list(dict.fromkeys([time, *parts.values(), *extras]))
+    text = [*_MEDIA, "USER"]
     table = read_table(file.path, numbers, text, [*extras, *text], others=False, cut_short=True)
     table = table.dropna(subset=time).reset_index(drop=True)
     if len(table) < 2:
@@ -68,15 +74,7 @@ def read_gazepoint(file: ExportFile) -> Iterator[Export]:
     yield export
 
 
-def _column_name(file: ExportFile, column: int | str) -> str:
-    if isinstance(column, str):
-        return column
-    if column > len(file.header):
-        raise UserError(f"{file.path} has {len(file.header)} columns, so it has no number {column}.")
-    return file.header[column - 1]
-
-
-def _on_one_clock(table: pd.DataFrame, time: str, ticks: str) -> pd.DataFrame:
+def _on_one_clock(table: pd.DataFrame, time: str, ticks: str | None) -> pd.DataFrame:
     """With `time_s`, and a number for each `showing`. TIME may start again with each; the ticks run on."""
     own_s = table[time].to_numpy()
     is_first = np.diff(own_s, prepend=np.inf) < 0
@@ -88,19 +86,19 @@ def _on_one_clock(table: pd.DataFrame, time: str, ticks: str) -> pd.DataFrame:
         return table.assign(time_s=own_s, showing=showing)
 
     firsts = np.flatnonzero(is_first)
-    lengths_s = own_s[np.r_[firsts[1:], len(table)] - 1] - own_s[firsts]
+    lasts = np.r_[firsts[1:], len(table)] - 1
+    lengths_s = own_s[lasts] - own_s[firsts]
     starts_s = None
-    if ticks in table:
-        starts_s = _starts_by_ticks(
-            table[ticks].to_numpy()[firsts] / int(re.sub(r"\D", "", ticks)), lengths_s
-        )
+    if ticks:
+        ticks_per_s = int(re.sub(r"\D", "", ticks))
+        starts_s = _starts_by_ticks(table[ticks].to_numpy()[firsts] / ticks_per_s, lengths_s)
     if starts_s is None:
         starts_s = np.r_[0, np.cumsum(lengths_s + _UNKNOWN_GAP_S)[:-1]]
-    time_s = own_s + (starts_s - own_s[firsts])[showing] + own_s[firsts[starts_s.argmin()]]
+    shifts_s = starts_s - own_s[firsts]
+    earliest_s = own_s[firsts[starts_s.argmin()]]  # The first showing keeps its own times.
+    table = table.assign(time_s=own_s + shifts_s[showing] + earliest_s, showing=showing)
     # Media that were shown in a random order may be exported in that of the list.
-    return table.assign(time_s=time_s, showing=showing).sort_values(
-        "time_s", kind="stable", ignore_index=True
-    )
+    return table.sort_values("time_s", kind="stable", ignore_index=True)
 
 
 def _starts_by_ticks(ticks_s: NDArray, lengths_s: NDArray) -> NDArray | None:

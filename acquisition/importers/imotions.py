@@ -13,7 +13,7 @@ from .export import Export, NoRecording, Showing
 from .file import ExportFile
 from .layouts import ColumnNames, gaze_mapping
 from .stamps import holds_dates, seconds, steadied
-from .stimulus_rows import Mark, events, kind_of, spans_between, spans_of_names
+from .stimulus_rows import RowSpan, StimulusMark, events, kind_of, spans_between, spans_of_names
 from .table import export_of, mapping_for, recordings, source_column
 
 _COLUMNS = {
@@ -35,16 +35,21 @@ _VARIABLES = ("Age", "Gender", "Group")
 _UNSTATED = ("", "0", "unknown")
 _RESOLUTION = re.compile(r"Screen ?Res\w*\W+(?:Width\W+)?([1-9]\d{2,4})\D{1,12}([1-9]\d{2,4})", re.IGNORECASE)
 
+# A longer step between two rows is where stimuli were left out of the export.
+_GAP_S = 0.25
+
 ColumnsByRole = dict[str, str | None]
 
 
 def is_imotions(file: ExportFile) -> bool:
     names = ColumnNames(file.header)
-    marks = ("slideevent", "slidetype", "sourcestimuliname", "(et)?gaze(left|right)x")
-    is_marked = names.find(*marks[:3], "etgaze(left|right)x") or (
-        names.find("eventsource") and names.find(marks[3], "gazex") and names.find("row", "studyname")
-    )
-    return bool(names.find("timestamp") and is_marked)
+    if not names.find("timestamp"):
+        return False
+    if names.find("slideevent", "slidetype", "sourcestimuliname", "etgaze(left|right)x"):
+        return True
+    # Any program might have each of these, but not all three.
+    has_gaze = names.find("(et)?gaze(left|right)x", "gazex")
+    return bool(has_gaze and names.find("eventsource") and names.find("row", "studyname"))
 
 
 def read_imotions(file: ExportFile) -> Iterator[Export]:
@@ -153,32 +158,45 @@ def _zero_unix_s(preamble: str, cells: Cells, columns: ColumnsByRole, time_s: ND
         return round(float(utc_s[0] - time_s[0]), 3)
     # The Unix time beside it is in whole seconds, and the time of day has the rest.
     start = re.search(r"#Recording time.*?\d:\d\d:\d\d(\.\d+)?.*Unix time: ?(\d{10})\b(\.\d+)?", preamble)
-    return int(start[2]) + float(start[3] or start[1] or 0) if start else None
+    if not start:
+        return None
+    clock_fraction, unix_s, unix_fraction = start.groups()
+    return int(unix_s) + float(unix_fraction or clock_fraction or 0)
 
 
 def _showings(cells: Cells, columns: ColumnsByRole, time_s: NDArray) -> list[Showing]:
-    marks: list[Mark] = [
-        (row, event == "StartMedia", name, kind_of(kind) if event == "StartMedia" else None)
-        for row, event, name, kind in events(cells, columns["event"], [columns["stimulus"], columns["kind"]])
-        if event in ("StartMedia", "EndMedia")
-    ]
+    marks = []
+    for row, event, name, kind in events(cells, columns["event"], [columns["stimulus"], columns["kind"]]):
+        if event == "StartMedia":
+            marks.append(StimulusMark(row, is_start=True, name=name, kind=kind_of(kind)))
+        elif event == "EndMedia":
+            marks.append(StimulusMark(row, is_start=False, name=name))
     spans = spans_between(marks)
     if not spans and columns["stimulus"]:
-        rows = np.arange(len(cells))
-        names = cells.texts(columns["stimulus"])
-        blanks = set()
-        if columns["slide"]:  # The blank slide before a stimulus bears its name.
-            is_blank = cells.matching(columns["slide"], "interslide")
-            names[is_blank] += " (" + cells.texts(columns["slide"])[is_blank] + ")"
-            blanks = set(names[is_blank])
-        spans = spans_of_names(names, rows)
-        spans = [span._replace(kind="other") if span.name in blanks else span for span in spans]
-        # Stimuli that were left out of the export leave a gap, which belongs to no other.
-        for at, span in enumerate(spans):
-            if span.last and time_s[span.last] - time_s[span.last - 1] > 0.25:
-                spans[at] = span._replace(last=span.last - 1)
+        spans = _spans_by_name(cells, columns["stimulus"], columns["slide"], time_s)
     return [
         Showing(name, float(time_s[first]), None if last is None else float(time_s[last]), kind=kind)
         for name, first, last, kind in spans
         if name
     ]
+
+
+def _spans_by_name(
+    cells: Cells, name_column: str, slide_column: str | None, time_s: NDArray
+) -> list[RowSpan]:
+    """For an export without events, in which each row names its stimulus."""
+    names = cells.texts(name_column)
+    blanks = set()
+    if slide_column:  # The blank slide before a stimulus bears its name.
+        is_blank = cells.matching(slide_column, "interslide")
+        names[is_blank] += " (" + cells.texts(slide_column)[is_blank] + ")"
+        blanks = set(names[is_blank])
+    spans = []
+    for span in spans_of_names(names, np.arange(len(cells))):
+        if span.name in blanks:
+            span = span._replace(kind="other")
+        # Stimuli that were left out of the export leave a gap, which belongs to no other.
+        if span.last and time_s[span.last] - time_s[span.last - 1] > _GAP_S:
+            span = span._replace(last=span.last - 1)
+        spans.append(span)
+    return spans

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ...configs.columns import ColumnMapping
 from ...core.errors import UserError
 from . import hdf5
-from .export import Export, NoRecording
+from .export import PIXELS_EXTENT, Export, NoRecording
 from .file import ExportFile
 
 _EVENTS = "data_collection/events"
@@ -22,13 +22,11 @@ _SAMPLE_TABLES = ("BinocularEyeSampleEvent", "GazepointSampleEvent", "MonocularE
 _FIELDS = re.compile(
     r"time|session_id|filter_id|status|eye|(left_|right_)?(gaze_[xy]|pupil_measure\d(_type)?)"
 )
-# ioHub's EyeTrackerConstants, the kinds of pupil size in order of preference.
-_LEFT_EYE, _RIGHT_EYE = 21, 22
+# ioHub's EyeTrackerConstants for the eyes, and for the kinds of pupil size in order of preference.
+_EYE_PREFIXES = {21: "left_", 22: "right_"}
 _PUPIL_UNITS: dict[int, Any] = {77: "mm", 71: "diameter", 70: "area"}
 # The status of a sample of two eyes in which this eye was found.
 _FOUND = {"left_": (0, 2), "right_": (0, 20)}
-# Of PsychoPy's units, only pixels reach this far from the centre.
-_PIXELS_EXTENT = 100
 
 
 def is_iohub(file: ExportFile) -> bool:
@@ -36,7 +34,8 @@ def is_iohub(file: ExportFile) -> bool:
 
 
 def read_iohub(file: ExportFile) -> Iterator[Export]:
-    path, exports = file.path, []
+    path = file.path
+    exports = []
     with hdf5.opened(path, "ioHub") as content:
         events = content[_EVENTS]
         sessions = hdf5.array(path, content["data_collection/session_meta_data"])
@@ -70,8 +69,9 @@ def _export(file: ExportFile, samples: NDArray, session_row: Any) -> Export:
     """Positions count from the centre, in the unit of the experiment's window, which is not stored."""
     gaze = pd.DataFrame({"time_s": samples["time"].astype(float)})
     export = Export(file.path, "ioHub", ColumnMapping(), gaze)
+    # How our columns begin, by how ioHub's do. Its table of one eye has no prefix, and a field for the eye.
     if "gaze_x" in (samples.dtype.names or ()):
-        eyes = {"": {_LEFT_EYE: "left_", _RIGHT_EYE: "right_"}.get(int(samples["eye"][0]), "")}
+        eyes = {"": _EYE_PREFIXES.get(int(samples["eye"][0]), "")}
     else:
         eyes = {prefix: prefix for prefix in _FOUND}
     extent = 0.0
@@ -86,7 +86,7 @@ def _export(file: ExportFile, samples: NDArray, session_row: Any) -> Export:
             gaze[f"{ours}pupil"], export.pupil_unit = pupil
 
     units = file.mapping.units if file.mapping else None
-    if units is None and not extent > _PIXELS_EXTENT:
+    if units is None and not extent > PIXELS_EXTENT:
         raise UserError(
             f"{file.path} gives gaze in the units of the experiment's window, but does not say which. "
             'In a column mapping, give units = "height" (Builder\'s default), "norm" or "px".',

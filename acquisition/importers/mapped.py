@@ -57,11 +57,7 @@ def _counted_seconds(file: ExportFile, mapping: ColumnMapping, cells: Cells) -> 
             arguments=["columns"],
         )
     is_two_numbers = not file.table.is_named and (cells.separator, len(file.header)) == (",", 2)
-    if (
-        is_two_numbers
-        and not mapping.gaze_columns
-        and not any("." in cells.first(one) for one in file.header)
-    ):
+    if is_two_numbers and not mapping.gaze_columns and not _has_decimal_point(cells):
         raise UserError(
             f"{file.path}: its rows may each be two numbers, or one with a decimal comma. Name the two "
             "columns in a first row, or write decimal points."
@@ -75,6 +71,10 @@ def _counted_seconds(file: ExportFile, mapping: ColumnMapping, cells: Cells) -> 
             "Write NaN if a sample was lost, or else delete the row."
         )
     return (np.cumsum(chosen_rows(cells, mapping)) - 1) / rate_hz
+
+
+def _has_decimal_point(cells: Cells) -> bool:
+    return any("." in cells.first(name) for name in cells.columns)
 
 
 def _messages(cells: Cells, mapping: ColumnMapping, time_s: NDArray) -> list[tuple[float, str]]:

@@ -10,7 +10,8 @@ from .file import ExportFile
 from .layouts import ColumnNames, gaze_mapping
 from .tobii_tables import TobiiColumns, read_tobii
 
-_CLOCKS = [f"{clock}timestamp(ms|μs|us)?" for clock in ("recording", "computer", "eyetracker")]
+_STAMP = "timestamp(ms|μs|us)?"
+_CLOCKS = [f"{clock}{_STAMP}" for clock in ("recording", "computer", "eyetracker")]
 # Early versions call the display's coordinates RCS, and later ones DACS.
 _ENDINGS = {"px": "(dacspx|rcspx|px)?", "mm": "(dacs|rcs)mm"}
 # How the program's own columns begin. Any other that holds one value throughout is a variable.
@@ -35,7 +36,7 @@ def read_prolab(file: ExportFile) -> Iterator[Export]:
             "not on a screen. Map the gaze onto a snapshot, and name those columns in a column mapping.",
             arguments=["columns"],
         )
-    px, mm = _ENDINGS.values()
+    px, mm = _ENDINGS["px"], _ENDINGS["mm"]
     units = "px" if names.find(f"gazepoint(left|right)?x{px}") else "mm"
     end = _ENDINGS[units]
     time = names.find(*_CLOCKS)
@@ -61,7 +62,8 @@ def read_prolab(file: ExportFile) -> Iterator[Export]:
         variables={name: name for name in variables},
         resolution=[names.find(f"recordingresolution{side}(px)?") for side in ("width", "height")],
         sensor=names.find("sensor"),
-        tracker_only=[names.find(one) for one in ("validityleft", "validityright", _CLOCKS[2])],
+        validity=[names.find("validityleft"), names.find("validityright")],
+        tracker_only=[names.find(f"eyetracker{_STAMP}")],
         stimulus=names.find("presentedstimulusname"),
         media=names.find("presentedmedianame"),
         place=[

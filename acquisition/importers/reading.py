@@ -137,7 +137,8 @@ def _read_other(
     names, recordings, screens = [], [], set()
     for export in reader.read(file):
         warn_of_notes(export)
-        screens.add(own_screen := screen_of(export, screen))
+        own_screen = screen_of(export, screen)
+        screens.add(own_screen)
         recordings.append(samples_of(export, own_screen, signals))
         names.append((export.participant, export.recording))
     if len(screens) > 1:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ...core.errors import UserError
 from ...core.tables.headers import name_key
 from ...core.tables.parts import Cells
+from ...core.words import with_others
 
 # The names of a column that says which device a row came from.
 SOURCE_NAMES = ("sensor(name)?", "(combined)?eventsource", "source", "device(name)?", "stream(name)?")
@@ -43,10 +44,12 @@ def rows_by_source(cells: Cells, column: str, values: NDArray) -> NDArray | None
     best = max(shares.values())
     own = [source for source, share in shares.items() if share > best / 2]
     if len(own) > 1:
-        own = [next(one for one in "|".join(labels).split("|") if name_key(one) == key) for key in own]
+        written = "|".join(labels).split("|")
+        names = [next(name for name in written if name_key(name) == key) for key in own]
+        listed = with_others([repr(name) for name in names], 5)
         raise UserError(
-            f"{cells.path} has samples from {' and '.join(map(repr, own[:5]))} in the same columns. Choose "
-            f'in the column mapping, as in rows = {{ "{column}" = "{own[-1]}" }}.',
+            f"{cells.path} has samples from {listed} in the same columns. Choose "
+            f'in the column mapping, as in rows = {{ "{column}" = "{names[-1]}" }}.',
             arguments=["columns"],
         )
     # Rows that name no source may be from several.
@@ -66,16 +69,24 @@ def rows_by_timing(time_s: NDArray, values: NDArray) -> NDArray:
     is_steady = 0 < step_s < _SLOWEST_STEP_S and is_usual.mean() > 0.7
     if not is_steady or np.mean(np.diff(new)[is_usual] > 1) < 0.01:
         return every_row
-    # Where samples are missing, the row nearest to each that was due stands for it.
-    step_s = float(steps_s[is_usual].mean())
-    others = np.flatnonzero(~is_new)
-    before = np.searchsorted(new, others) - 1
-    due = (time_s[others] - time_s[new[np.maximum(before, 0)]]) / step_s
-    room = np.append(steps_s / step_s, np.inf)[before]
-    slot = np.rint(due)
-    fits = (slot != 0) & (slot < room - 0.5)
-    others, before, slot, miss = others[fits], before[fits], slot[fits], np.abs(due - slot)[fits]
-    order = np.lexsort((miss, slot, before))
-    is_nearest = (np.diff(before[order], prepend=-2) != 0) | (np.diff(slot[order], prepend=np.inf) != 0)
-    is_new[others[order][is_nearest]] = True
+    is_new[_rows_of_lost_samples(time_s, is_new, float(steps_s[is_usual].mean()))] = True
     return is_new
+
+
+def _rows_of_lost_samples(time_s: NDArray, is_new: NDArray, step_s: float) -> NDArray:
+    """Where samples are missing, the row nearest to each that was due stands for it."""
+    new_s = time_s[is_new]
+    others = np.flatnonzero(~is_new)
+    # For each other row: the last sample before it (-1 if there is none), and how many steps lie between.
+    before = np.searchsorted(np.flatnonzero(is_new), others) - 1
+    steps_since = (time_s[others] - new_s[np.maximum(before, 0)]) / step_s
+    slot = np.rint(steps_since)
+    miss = np.abs(steps_since - slot)
+    # The slots of the samples on either side are taken.
+    steps_between = np.append(np.diff(new_s) / step_s, np.inf)[before]
+    is_free = (slot != 0) & (slot < steps_between - 0.5)
+    order = np.flatnonzero(is_free)
+    order = order[np.lexsort((miss[order], slot[order], before[order]))]
+    # In this order, the first row of each slot is the nearest.
+    is_first = (np.diff(before[order], prepend=-2) != 0) | (np.diff(slot[order], prepend=np.inf) != 0)
+    return others[order[is_first]]

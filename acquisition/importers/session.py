@@ -85,12 +85,15 @@ def _chosen(path: Path, mapping: "ColumnMapping | None", wanted: str | None) -> 
     from .file import ExportFile
     from .recordings import labels_of, recordings_in
 
-    names, found, only = [], [], None
+    # Recordings are large, so only those that may be returned are kept: the first, and two that fit.
+    names, found = [], []
+    only = None
     for export in recordings_in(ExportFile(path, mapping)):
         only = None if names else export
         names.append((export.participant, export.recording))
-        if wanted in (export.participant or "", export.recording or "", " ".join(filter(None, names[-1]))):
-            found = [*found[:1], export]
+        both = " ".join(filter(None, (export.participant, export.recording)))
+        if wanted in (export.participant or "", export.recording or "", both) and len(found) < 2:
+            found.append(export)
     if not names:
         raise UserError(f"{path} holds no samples. Import the file that has them.")
     if only is not None:

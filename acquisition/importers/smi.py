@@ -44,7 +44,8 @@ def read_smi(file: ExportFile) -> Iterator[Export]:
     rows = data[header.end() : None if is_whole else last]
 
     columns, pupil_is_mm = _columns(path, names)
-    table = _samples(path, rows, separator, names, [*columns, *({"Stimulus"} & {*names})])
+    wanted = [*columns, "Stimulus"] if "Stimulus" in names else list(columns)
+    table = _samples(path, rows, separator, names, wanted)
     stimuli = table["Stimulus"].fillna("") if "Stimulus" in table else pd.Series([], dtype=str)
     if "ETG" in facts.get("System ID", "") or stimuli[:1].str.endswith("-recording.avi").any():
         raise UserError(
@@ -65,7 +66,7 @@ def read_smi(file: ExportFile) -> Iterator[Export]:
     if distance := _numbers(facts, "Head Distance [mm]", 1):
         export.distance_mm = distance[0]
     export.messages = _messages(rows, separator)
-    export.showings = [named_showing(*one) for one in export.messages if _kind(one[1])]
+    export.showings = [named_showing(time_s, text) for time_s, text in export.messages if _kind(text)]
     if not export.showings:
         changes = np.flatnonzero(stimuli != stimuli.shift())
         export.showings = [named_showing(gaze["time_s"].iloc[row], stimuli.iloc[row]) for row in changes]
@@ -91,7 +92,9 @@ def _columns(path: Path, names: list[str]) -> tuple[dict[str, str], bool]:
         if {*position} <= {*names}:
             pupils = [f"{letter} {name}" for name in (_PUPILS_MM if pupil_is_mm else _PUPILS_PX)]
             pupil = next((name for name in pupils if name in names), None)
-            columns |= position | ({pupil: f"{prefix}pupil"} if pupil else {})
+            columns |= position
+            if pupil:
+                columns[pupil] = f"{prefix}pupil"
     if len(columns) == 1:
         raise UserError(
             f"{path} has no point of regard, such as L POR X [px]. Export it again with the gaze position. "

@@ -10,12 +10,19 @@ from numpy.typing import NDArray
 from ...core.tables.parts import Cells
 
 ShownKind = Literal["picture", "video", "other"]
-# A row, whether a stimulus starts or ends there, its name and its kind.
-Mark = tuple[int, bool, str, ShownKind | None]
 _KINDS: Mapping[str, ShownKind] = {"image": "picture", "video": "video", "movie": "video"}
 
 
-class Span(NamedTuple):
+class StimulusMark(NamedTuple):
+    """A row at which a stimulus starts or ends."""
+
+    row: int
+    is_start: bool
+    name: str
+    kind: ShownKind | None = None
+
+
+class RowSpan(NamedTuple):
     """The rows at which a stimulus came and went. `last` is None if the table ends first."""
 
     name: str
@@ -38,14 +45,14 @@ def events(cells: Cells, column: str | None, details: Sequence[str | None] = ())
     yield from (event for event in zip(np.flatnonzero(filled).tolist(), *texts, strict=True) if event[1])
 
 
-def spans_between(marks: Sequence[Mark]) -> list[Span]:
+def spans_between(marks: Sequence[StimulusMark]) -> list[RowSpan]:
     """Each start with its end, which may lack the name."""
-    spans: list[Span] = []
+    spans: list[RowSpan] = []
     unended: list[int] = []
     for row, is_start, name, kind in marks:
         if is_start:
             unended.append(len(spans))
-            spans.append(Span(name, row, None, kind))
+            spans.append(RowSpan(name, row, None, kind))
             continue
         candidates = [at for at in unended if name in ("", spans[at].name) and kind in (None, spans[at].kind)]
         # The next showing of a stimulus may be logged just ahead of the end of the last.
@@ -55,11 +62,13 @@ def spans_between(marks: Sequence[Mark]) -> list[Span]:
     return spans
 
 
-def spans_of_names(names: NDArray, rows: NDArray) -> list[Span]:
+def spans_of_names(names: NDArray, rows: NDArray) -> list[RowSpan]:
     """The runs of one name in these rows, each ending where the next begins."""
-    starts = [0, *(np.flatnonzero(names[1:] != names[:-1]) + 1), len(names)] if len(names) else []
+    if not len(names):
+        return []
+    starts = [0, *(np.flatnonzero(names[1:] != names[:-1]) + 1), len(names)]
     return [
-        Span(str(names[start]), int(rows[start]), int(rows[min(end, len(rows) - 1)]))
+        RowSpan(str(names[start]), int(rows[start]), int(rows[min(end, len(rows) - 1)]))
         for start, end in itertools.pairwise(starts)
         if names[start]
     ]
@@ -70,4 +79,5 @@ def event_times(time_s: NDArray) -> NDArray:
     timed = np.flatnonzero(~np.isnan(time_s))
     if len(timed) in (0, len(time_s)):
         return time_s
-    return time_s[timed[np.minimum(np.searchsorted(timed, np.arange(len(time_s))), len(timed) - 1)]]
+    following = np.searchsorted(timed, np.arange(len(time_s))).clip(max=len(timed) - 1)
+    return time_s[timed[following]]

@@ -34,20 +34,27 @@ def mapping_for(file: ExportFile, known: ColumnMapping) -> ColumnMapping:
     if len(file.header) > MAX_COLUMNS:
         raise UserError(f"{file.path} is over the limit of {MAX_COLUMNS} columns. Remove those not needed.")
     given = file.mapping or ColumnMapping()
-    columns = given.gaze_columns | given.heart_columns | ({"time": given.time} if given.time else {})
+    columns = given.gaze_columns | given.heart_columns
+    if given.time:
+        columns["time"] = given.time
     named: dict[str, object] = {part: _column_name(file, column) for part, column in columns.items()}
     if given.rows:
         named["rows"] = {_column_name(file, column): values for column, values in given.rows.items()}
     return given.model_copy(update=named).over(known)
 
 
+def column_at(file: ExportFile, number: int) -> str:
+    """The name of the column at a position that is counted from 1."""
+    if number > len(file.header):
+        raise UserError(
+            f"{file.path} has {len(file.header)} columns, so the mapping cannot use number {number}."
+        )
+    return file.header[number - 1]
+
+
 def _column_name(file: ExportFile, column: int | str) -> str:
     if isinstance(column, int):
-        if column > len(file.header):
-            raise UserError(
-                f"{file.path} has {len(file.header)} columns, so the mapping cannot use number {column}."
-            )
-        return file.header[column - 1]
+        return column_at(file, column)
     written = zip(file.header, file.table.header.names, strict=True)
     names = [name for name, cell in written if name_key(cell) == name_key(column)]
     if not names:
@@ -135,7 +142,7 @@ def export_of(
 
 
 def _values(cells: Cells, mapping: ColumnMapping, columns: dict[str, str]) -> dict[str, NDArray]:
-    in_points = any(columns.get(f"{eye}x", 0) == columns.get(f"{eye}y") for eye in PREFIXES)
+    in_points = any(f"{eye}x" in columns and columns[f"{eye}x"] == columns.get(f"{eye}y") for eye in PREFIXES)
     values, limits = {}, {}
     for part, column in columns.items():
         kind = part.rpartition("_")[2]

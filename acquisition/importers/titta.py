@@ -108,13 +108,15 @@ def _showings(messages: list[tuple[float, str]]) -> list[Showing]:
     showings: list[Showing] = []
     showing_now: dict[str, Showing] = {}
     for time_s, text in messages:
-        if not (mark := re.fullmatch(r"(onset|offset)_(.+)", text)):
+        mark = re.fullmatch(r"(onset|offset)_(.+)", text)
+        if not mark:
             continue
-        if mark[1] == "onset":
-            showing_now[mark[2]] = Showing(mark[2], time_s)
-            showings.append(showing_now[mark[2]])
-        elif mark[2] in showing_now:
-            showing_now.pop(mark[2]).offset_s = time_s
+        moment, name = mark.groups()
+        if moment == "onset":
+            showing_now[name] = Showing(name, time_s)
+            showings.append(showing_now[name])
+        elif name in showing_now:
+            showing_now.pop(name).offset_s = time_s
     return showings
 
 

@@ -39,7 +39,6 @@ def _version_3(names: ColumnNames) -> TobiiColumns:
     )
     variables = [re.fullmatch(r"\[(.+)\]Value", name, re.IGNORECASE) for name in names.all(".+value")]
     events = {"studioevent": "studioeventdata", "externalevent": "externaleventvalue"}
-    tracker_only = ("validityleft", "validityright", "gazepointindex", "eyetrackertimestamp")
     return TobiiColumns(
         "Tobii Studio",
         mapping,
@@ -52,7 +51,8 @@ def _version_3(names: ColumnNames) -> TobiiColumns:
         recording=names.find("recordingname"),
         variables={found[1]: found[0] for found in variables if found},
         resolution=[names.find("recordingresolution")],
-        tracker_only=[names.find(name) for name in tracker_only],
+        validity=[names.find("validityleft"), names.find("validityright")],
+        tracker_only=[names.find("gazepointindex"), names.find("eyetrackertimestamp")],
         media=names.find("medianame"),
         place=[names.find(f"media{part}") for part in ("posxadcspx", "posyadcspx", "width", "height")],
         scale=[names.find(f"gazepointleft{axis}adcs{unit}") for unit in ("px", "mm") for axis in "xy"],
@@ -73,7 +73,7 @@ def _all_data(names: ColumnNames) -> TobiiColumns:
         mapping,
         _STIMULUS_EVENT,
         events=[(names.find("event"), names.find("descriptor"))],
-        tracker_only=[names.find("validityleft"), names.find("validityright")],
+        validity=[names.find("validityleft"), names.find("validityright")],
         media=names.find("stimuliname"),
         place=[names.find(f"media{part}") for part in ("posx", "posy", "width", "height")],
     )

@@ -15,7 +15,7 @@ from ...core.tables.parts import Cells
 from .export import Export, Showing
 from .file import ExportFile
 from .stamps import seconds
-from .stimulus_rows import Span, event_times, events, kind_of, spans_between, spans_of_names
+from .stimulus_rows import RowSpan, StimulusMark, event_times, events, kind_of, spans_between, spans_of_names
 from .table import export_of, mapping_for, recordings, stated_resolution
 
 _NO_STIMULUS = ("No media", "Eyetracker Calibration")
@@ -41,7 +41,8 @@ class TobiiColumns(NamedTuple):
     variables: Mapping[str, str] = {}
     resolution: Sequence[ColumnName] = ()
     sensor: ColumnName = None
-    # Filled in the tracker's rows alone.
+    # Each eye's validity, and other columns that are filled in the tracker's rows alone.
+    validity: Sequence[ColumnName] = ()
     tracker_only: Sequence[ColumnName] = ()
     stimulus: ColumnName = None
     media: ColumnName = None
@@ -52,14 +53,12 @@ class TobiiColumns(NamedTuple):
 
     @property
     def others(self) -> list[ColumnName]:
+        """All that are read besides those of the mapping, the participant and the recording."""
         names = [self.sensor, self.stimulus, self.media, *self.variables.values(), *self.resolution]
-        return [
-            *names,
-            *self.tracker_only,
-            *self.place,
-            *self.scale,
-            *(n for two in self.events for n in two),
-        ]
+        names += [*self.validity, *self.tracker_only, *self.place, *self.scale]
+        for event, value in self.events:
+            names += [event, value]
+        return names
 
 
 def read_tobii(file: ExportFile, columns: TobiiColumns) -> Iterator[Export]:
@@ -95,7 +94,7 @@ def _tracker_rows(cells: Cells, columns: TobiiColumns) -> NDArray | None:
     """Events, the mouse and other sensors have rows between the samples. Those are not lost gaze."""
     if columns.sensor and cells.filled(columns.sensor).any():
         return cells.matching(columns.sensor, "tracker")
-    if marks := [cells.matching(name, ".") for name in columns.tracker_only[:2] if name]:
+    if marks := [cells.matching(name, ".") for name in columns.validity if name]:
         return np.any(marks, axis=0)
     if marks := [cells.filled(name) for name in columns.tracker_only if name]:
         return np.any(marks, axis=0)
@@ -109,7 +108,8 @@ def _seconds(cells: Cells, mapping: ColumnMapping, is_gaze: NDArray | None) -> N
     stamps = seconds(cells, mapping.model_copy(update={"time_unit": "s"}))
     steps = np.diff(stamps[is_gaze] if is_gaze is not None and is_gaze.sum() > 1 else stamps)
     steps = steps[steps > 0]
-    return stamps / (1e6 if len(steps) and np.median(steps) > 200 else 1e3)
+    in_microseconds = len(steps) and np.median(steps) > 200
+    return stamps / (1e6 if in_microseconds else 1e3)
 
 
 def _read_variables(export: Export, cells: Cells, columns: TobiiColumns) -> None:
@@ -138,7 +138,8 @@ def _read_geometry(export: Export, cells: Cells, columns: TobiiColumns) -> None:
     if len(names) < 4 or export.resolution is None:
         return
     rows = cells.filled(names[0]) & cells.filled(names[2])
-    rows &= np.cumsum(rows) % (rows.sum() // _SCALE_ROWS + 1) == 0
+    stride = rows.sum() // _SCALE_ROWS + 1
+    rows &= np.cumsum(rows) % stride == 0
     values = np.array([*cells.where(rows, names).numbers(dict.fromkeys(names, 20_000)).values()])
     values = values[:, np.isfinite(values).all(axis=0)]
     size_mm = []
@@ -157,17 +158,21 @@ def _read_events(export: Export, cells: Cells, columns: TobiiColumns, time_s: ND
         for row, event, value in events(cells, column, [values]):
             export.messages.append((float(time_s[row]), f"{event} {value}".strip()))
             if mark := re.fullmatch(columns.stimulus_event, event):
-                marks.append((row, mark[2].startswith("Start"), value, kind_of(mark[1])))
+                kind, moment = mark.groups()
+                marks.append(StimulusMark(row, moment.startswith("Start"), value, kind_of(kind)))
     export.messages.sort(key=lambda message: message[0])
     spans = spans_between(marks)
-    if not spans and (column := columns.stimulus or columns.media) and export.gaze is not None:
+    column = columns.stimulus or columns.media
+    if not spans and column and export.gaze is not None:
         rows = export.gaze.index.to_numpy()
         spans = spans_of_names(cells.texts(column)[rows], rows)
     showings = _showings(cells, columns, spans, time_s)
     export.showings = [one for one in showings if one.name and one.name not in _NO_STIMULUS]
 
 
-def _showings(cells: Cells, columns: TobiiColumns, spans: list[Span], time_s: NDArray) -> Iterator[Showing]:
+def _showings(
+    cells: Cells, columns: TobiiColumns, spans: list[RowSpan], time_s: NDArray
+) -> Iterator[Showing]:
     # The rows at either end may name the neighbouring media.
     middles = [span.first if span.last is None else (span.first + span.last) // 2 for span in spans]
     place = [name for name in columns.place if name]

@@ -44,16 +44,17 @@ def trials_of(
     """
     viewings = Counter() if viewings is None else viewings
     trials: list[ImportedTrial] = []
-    for onset_s, together in groupby(_ended(showings, span_s), key=lambda one: one.onset_s):
-        pairs = [(showing, place(showing)) for showing in together]
-        matched = [(showing, placed) for showing, placed in pairs if placed]
+    for onset_s, group in groupby(_ended(showings, span_s), key=lambda one: one.onset_s):
+        together = list(group)
+        first = together[0]
+        matched = [(showing, placed) for showing in together if (placed := place(showing))]
         last = trials[-1] if trials else None
         if matched:
             trial = _matched_trial(matched, viewings)
-        elif last and last.layers and onset_s < last.offset_s and _end_s(pairs[0][0]) <= last.offset_s:
+        elif last and last.layers and onset_s < last.offset_s and _end_s(first) <= last.offset_s:
             continue  # It only came and went beside a stimulus.
         else:
-            trial = _unmatched_trial(pairs[0][0])
+            trial = _unmatched_trial(first)
         if last and last.offset_s > onset_s:
             trials[-1] = last._replace(offset_s=onset_s)
         trials.append(trial)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...core.errors import UserError, naming
 from ...core.positions import require_pixels
@@ -97,8 +98,11 @@ def identity(export: Export) -> Identity:
     # Lost samples look the same in everyone's recording, so only changes count.
     changes = np.flatnonzero(np.diff(values))
     opening = values[: changes[_OPENING_CHANGES]] if len(changes) > _OPENING_CHANGES else values
-    whole, opening = (hashlib.sha256(start + one.tobytes()).hexdigest()[:32] for one in (values, opening))
-    return Identity(whole, opening, len(values))
+
+    def digest(part: NDArray) -> str:
+        return hashlib.sha256(start + part.tobytes()).hexdigest()[:32]
+
+    return Identity(whole=digest(values), opening=digest(opening), samples=len(values))
 
 
 def write_session(

@@ -30,9 +30,10 @@ def read_xdf(file: ExportFile) -> Iterator[Export]:
         export.notes.append("It was cut short, as by a crash. All that was written whole has been read.")
 
     if "gaze" in file.signals and (gaze := _choose(export, streams, "gaze", gaze_profile)):
-        export.gaze, export.mapping = read_gaze_stream(path, *gaze, mapping)
-        if is_surface_mapped(gaze[0]):
-            export.notes.append(f"Gaze is from '{gaze[0].title}', whose surface is taken to be the screen.")
+        stream, profile = gaze
+        export.gaze, export.mapping = read_gaze_stream(path, stream, profile, mapping)
+        if is_surface_mapped(stream):
+            export.notes.append(f"Gaze is from '{stream.title}', whose surface is taken to be the screen.")
     for signal, find_channel in (("ppg", _pulse_position), ("ecg", _ecg_position)):
         if signal in file.signals and (found := _choose(export, streams, signal, find_channel)):
             stream, position = found
@@ -54,9 +55,9 @@ def read_xdf(file: ExportFile) -> Iterator[Export]:
 
 
 def _listing(streams: list[Stream]) -> str:
-    return (
-        "It holds:\n" + "\n".join(f"  {stream}" for stream in streams) if streams else "It holds no streams."
-    )
+    if not streams:
+        return "It holds no streams."
+    return "\n  ".join(["It holds:", *map(str, streams)])
 
 
 def _in_head_camera(stream: Stream) -> str:
@@ -80,7 +81,8 @@ def _choose(
     allowed = [stream for stream in numeric if name in (None, stream.name, stream.title)]
     found = []
     for stream in allowed:
-        if (channels := find_channels(stream, mapping)) is None:
+        channels = find_channels(stream, mapping)
+        if channels is None:
             continue
         if len(stream.time_s) < max(2, min(_FEW_SAMPLES, _SMALL_SHARE * longest)):
             export.notes.append(f"The stream {stream} is nearly empty, and was left out.")
@@ -145,11 +147,12 @@ def _pulse_position(stream: Stream, mapping: ColumnMapping) -> int | None:
     if len(stream.channels) == 1 and (mapping.ppg_stream or stream.type.upper() == "PPG"):
         return 0
     # A device with a stream for each colour of light is known by one of them only.
-    if (
-        stream.type.startswith("PPG")
-        and stream.type != "PPG"
-        and stream.name != PULSE_PROFILES["emotibit"].name
-    ):
+    is_one_colour = stream.type.startswith("PPG") and stream.type != "PPG"
+    if is_one_colour and stream.name != PULSE_PROFILES["emotibit"].name:
         return None
-    known = (p for p in PULSE_PROFILES.values() if p.channels and p.name in (None, stream.name))
-    return next((at for p in known if (at := stream.position(p.channels["value"])) is not None), None)
+    for profile in PULSE_PROFILES.values():
+        if profile.channels and profile.name in (None, stream.name):
+            position = stream.position(profile.channels["value"])
+            if position is not None:
+                return position
+    return None

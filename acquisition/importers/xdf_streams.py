@@ -17,6 +17,8 @@ from ...core.words import counted
 from ..lsl.profiles import find_channels
 
 _BOUNDARY = bytes.fromhex("43a546dccbf5410fb30ed5467383cbe4")
+# Copies of one sample differ by the error of their clock corrections.
+_SAME_SAMPLE_S = 2e-4
 _ZEROED_TAIL = bytes(64)
 _CHANNEL_FACTS = ("label", "type", "eye", "unit", "coordinate_system")
 # Programs that stamp a packet on arrival step back by less than its length. More is another clock.
@@ -76,6 +78,7 @@ def load_streams(path: Path) -> tuple[list[Stream], bool]:
 def _end_of_whole_chunks(data: bytes) -> int:
     """pyxdf fills a chunk that breaks off with made-up samples, so it must not see one."""
     end = len(b"XDF:")
+    # A chunk starts with the number of bytes in its length, and then that length.
     while end < len(data) and data[end] in (1, 4, 8):
         content = end + 1 + data[end]
         length = int.from_bytes(data[end + 1 : content], "little")
@@ -162,8 +165,7 @@ def _joined(streams: list[Stream]) -> list[Stream]:
             joined.append(stream)
         elif len(stream.time_s):
             earlier = joined[at]
-            # Copies of one sample differ by the error of their clock corrections.
-            is_new = stream.time_s > earlier.time_s[-1] + 2e-4
+            is_new = stream.time_s > earlier.time_s[-1] + _SAME_SAMPLE_S
             joined[at] = replace(
                 earlier,
                 time_s=np.concatenate([earlier.time_s, stream.time_s[is_new]]),

@@ -83,7 +83,9 @@ class Inlet:
         self.warnings: list[str] = []
         self._next_link: Link | None = None
         self._uid = self.info.uid()
-        self._arrived_s, self._last_s, self._offset_logged_s = now_s(), -math.inf, -math.inf
+        self._arrived_s = now_s()
+        self._has_delivered = False
+        self._offset_logged_s = -math.inf
         self._offset_s = math.inf
         self._step_s = 1 / (self.info.nominal_srate() or 1)
         self._held: list[tuple[NDArray, NDArray]] = []
@@ -156,10 +158,11 @@ class Inlet:
     def measure_rate_hz(self) -> float:
         """For a stream that declares no rate. The samples are kept for the first pull."""
         time.sleep(_MEASURE_S)
-        chunk = self._link.inlet.pull_chunk(_OPEN_S, 16 * _PULL, min_samples=3, as_numpy=True)
-        if not (rate_hz := sampling_rate_hz(np.asarray(chunk[1]))) > 0:
+        values, stamps_s = self._link.inlet.pull_chunk(_OPEN_S, 16 * _PULL, min_samples=3, as_numpy=True)
+        rate_hz = sampling_rate_hz(np.asarray(stamps_s))
+        if not rate_hz > 0:
             raise UserError(f"The LSL stream {_describe(self.info)} sends no samples. Start its device.")
-        self._held.append(chunk)  # type: ignore[arg-type]
+        self._held.append((values, stamps_s))  # type: ignore[arg-type]
         self._step_s = 1 / rate_hz
         return float(f"{rate_hz:.3g}")
 
@@ -177,9 +180,11 @@ class Inlet:
     def _pull(self, now_s: float, log: Log) -> Pulled | None:
         inlet = self._link.inlet
         with suppress(LostError):
-            while len((chunk := inlet.pull_chunk(0.0, _PULL, as_numpy=True))[1]):
-                self._held.append(chunk)  # type: ignore[arg-type]
-                if len(chunk[1]) < _PULL:
+            while True:
+                values, stamps_s = inlet.pull_chunk(0.0, _PULL, as_numpy=True)
+                if len(stamps_s):
+                    self._held.append((values, stamps_s))  # type: ignore[arg-type]
+                if len(stamps_s) < _PULL:
                     break
         if not self._held:
             return None
@@ -190,27 +195,34 @@ class Inlet:
         except LostError:
             pass
         values, raw_s = (np.concatenate(parts) for parts in zip(*self._held, strict=True))
-        self._held, self._arrived_s = [], now_s
+        self._held = []
+        self._arrived_s = now_s
         pulled = Pulled(raw_s + self._offset_s, raw_s, values)
-        if self._last_s == -math.inf and not abs(late_s := now_s - pulled.time_s[-1]) < _WRONG_CLOCK_S:
-            problem = (
-                f"The stamps of the LSL stream {_describe(self.info)} are {abs(late_s):.0f} s from the "
-                "present, "
-                "so they cannot be matched to what is shown. Its program must stamp with LSL's local_clock."
-            )
-            if self._stream in SIGNALS:
-                raise UserError(problem)
-            self.warnings.append(problem)
-        self._last_s = pulled.time_s[-1]
+        if not self._has_delivered:
+            self._check_clock(abs(now_s - pulled.time_s[-1]))
+            self._has_delivered = True
         return pulled
+
+    def _check_clock(self, from_present_s: float) -> None:
+        if from_present_s < _WRONG_CLOCK_S:
+            return
+        problem = (
+            f"The stamps of the LSL stream {_describe(self.info)} are {from_present_s:.0f} s from the "
+            "present, so they cannot be matched to what is shown. Its program must stamp with LSL's "
+            "local_clock."
+        )
+        if self._stream in SIGNALS:
+            raise UserError(problem)
+        self.warnings.append(problem)
 
     def _follow_offset(self, measured_s: float, now_s: float, log: Log) -> None:
         jumped = abs(measured_s - self._offset_s) > _CLOCK_JUMP_S
-        # Small steps keep the network's jitter from putting samples out of order.
-        step_s = 0.1 * self._step_s
-        self._offset_s = (
-            measured_s if jumped else min(max(measured_s, self._offset_s - step_s), self._offset_s + step_s)
-        )
+        if jumped:
+            self._offset_s = measured_s
+        else:
+            # Small steps keep the network's jitter from putting samples out of order.
+            step_s = 0.1 * self._step_s
+            self._offset_s = min(max(measured_s, self._offset_s - step_s), self._offset_s + step_s)
         if jumped or now_s - self._offset_logged_s > _OFFSET_EVERY_S:
             self._offset_logged_s = now_s
             log_row(log, "clock_offsets", stream=self._stream, time_s=now_s, offset_s=measured_s)

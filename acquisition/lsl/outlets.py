@@ -8,6 +8,7 @@ import numpy as np
 import pylsl
 
 from ...core.screen import Screen
+from ..binocular import EYES
 from ..source import Samples, Source
 from .profiles import DEVICE_FACTS
 
@@ -21,6 +22,11 @@ def _info(stream: str, type: str, channels: int, rate_hz: float, format: int) ->
     # A fixed source_id lets any recorder rejoin the stream after a restart.
     name = f"adgaze-{stream}"
     return pylsl.StreamInfo(name, type, channels, rate_hz, format, f"{name}@{socket.gethostname()}")
+
+
+def _eye_and_quantity(column: str) -> tuple[str, str]:
+    eye, _, quantity = column.partition("_")
+    return (eye, quantity) if eye in EYES else ("both", column)
 
 
 def linger() -> None:
@@ -39,16 +45,12 @@ class SampleOutlet:
         channels = info.desc().append_child("channels")
         for name in self._columns:
             channel = channels.append_child("channel").append_child_value("label", name)
-            channel.append_child_value(
-                "unit", source.units.get(name) or _UNITS.get(name.rpartition("_")[2], "")
-            )
+            unit_in_name = _UNITS.get(name.rpartition("_")[2], "")
+            channel.append_child_value("unit", source.units.get(name) or unit_in_name)
             if is_gaze:
-                eye, _, rest = (
-                    name.partition("_") if name.startswith(("left_", "right_")) else ("both", "", name)
-                )
-                channel.append_child_value("eye", eye).append_child_value(
-                    "type", _CHANNEL_TYPES.get(rest, "")
-                )
+                eye, quantity = _eye_and_quantity(name)
+                channel.append_child_value("eye", eye)
+                channel.append_child_value("type", _CHANNEL_TYPES.get(quantity, ""))
         about = info.desc().append_child("acquisition")
         for fact, key in DEVICE_FACTS.items():
             about.append_child_value(key, str(source.attrs.get(f"{source.stream}_{fact}", "")))

@@ -89,7 +89,12 @@ GAZE_PROFILES = {
         name="GazepointEyeTracker",
         channels={"x": "BPOGX", "y": "BPOGY", "valid": "BPOGV"},
         extras={
-            f"{eye}_{role}": f"{eye[0]}POG{role[0]}".upper() for eye in EYES for role in ("x", "y", "valid")
+            "left_x": "LPOGX",
+            "left_y": "LPOGY",
+            "left_valid": "LPOGV",
+            "right_x": "RPOGX",
+            "right_y": "RPOGY",
+            "right_valid": "RPOGV",
         },
         units="share",
         remedy='write source = "gazepoint", which needs no LSL program: FPOGX and FPOGY are not gaze, '

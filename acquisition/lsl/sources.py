@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pylsl
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ...configs.lsl import FurtherStream, LslEcg, LslGaze, LslPulse, LslStream
 from ...core.errors import UserError
 from ...core.screen import Screen
 from ...core.session_writer import Log
 from ...core.signals import SIGNALS
-from ..binocular import EYES, PREFIXES, Binocular, Eye, unknown_eyes
+from ..binocular import PREFIXES, Binocular, Eye, unknown_eyes
 from ..source import Samples, Source
 from .inlet import Inlet
 from .profiles import DEVICE_FACTS, ECG_PROFILES, GAZE_PROFILES, PULSE_PROFILES, Profile, find_channels
@@ -46,20 +47,24 @@ class _LslSource(Source):
         found = find_channels(labels, channel, patterns)
         if len(found) != 1:
             listed = ", ".join(f"{index} '{label}'" for index, label in enumerate(labels[:60], 1))
+            how_many = "more than one" if found else "no"
             raise UserError(
-                f"The LSL stream '{self._inlet.info.name()}' has {'more than one' if found else 'no'} "
-                "channel "
-                f"{channel!r}. It has: {listed}. In the rig's [{self.stream}], {self._remedy}."
+                f"The LSL stream '{self._inlet.info.name()}' has {how_many} channel {channel!r}. "
+                f"It has: {listed}. In the rig's [{self.stream}], {self._remedy}."
             )
         return found[0]
 
     def _columns(self, time_s: NDArray, values: NDArray) -> Samples:
         raise NotImplementedError
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         pulled = self._inlet.pull(now_s, log)
-        return pulled and self._columns(pulled.time_s, pulled.values) | {"raw_time_s": pulled.raw_time_s}
+        if pulled is None:
+            return None
+        return self._columns(pulled.time_s, pulled.values) | {"raw_time_s": pulled.raw_time_s}
 
+    @override
     def release(self) -> None:
         self._inlet.release()
 
@@ -92,16 +97,19 @@ class LslGazeSource(_LslSource):
             channels |= profile.extras
         self._points = _points(channels)
         self._positions = {role: self._position(channel) for role, channel in channels.items()}
-        self._screen, self._origin = screen, settings.origin or profile.origin
+        self._screen = screen
+        self._origin = settings.origin or profile.origin
         self._min_valid = profile.min_valid if settings.min_valid is None else settings.min_valid
         self._binocular = Binocular(self.rate_hz)
         theirs = self._inlet.info.desc().child("acquisition").child_value("screen_px")
-        if theirs and theirs != (ours := f"{screen.width_px}x{screen.height_px}"):
+        ours = f"{screen.width_px}x{screen.height_px}"
+        if theirs and theirs != ours:
             raise UserError(
                 f"The LSL gaze is for a screen of {theirs} pixels, but this rig's has {ours}. "
                 "Give both rig files the same [screen]."
             )
 
+    @override
     def follow_rate(self, rate_hz: float) -> None:
         self._binocular.follow_rate(rate_hz)
 
@@ -121,16 +129,20 @@ class LslGazeSource(_LslSource):
         valid = (np.abs(x) < _FARTHEST_SCREENS * width) & (np.abs(y) < _FARTHEST_SCREENS * height)
         for flag in {"valid", prefix + "valid"} & self._positions.keys():
             valid &= values[:, self._positions[flag]] >= self._min_valid
-        sizes = (channel("pupil"), channel("distance"))
+        pupil_mm, distance_mm = channel("pupil"), channel("distance")
         return Eye(
-            *(np.where(valid, v, np.nan) for v in (x, y)), *(np.where(v > 0, v, np.nan) for v in sizes)
+            x_px=np.where(valid, x, np.nan),
+            y_px=np.where(valid, y, np.nan),
+            pupil_mm=np.where(pupil_mm > 0, pupil_mm, np.nan),
+            distance_mm=np.where(distance_mm > 0, distance_mm, np.nan),
         )
 
+    @override
     def _columns(self, time_s: NDArray, values: NDArray) -> Samples:
         if self._points == [""]:
             columns = unknown_eyes(len(time_s))
         else:
-            columns = self._binocular.columns(time_s, *(self._eye(f"{eye}_", values) for eye in EYES))
+            columns = self._binocular.columns(time_s, self._eye("left_", values), self._eye("right_", values))
         if "" not in self._points:
             return columns
         both = self._eye("", values)
@@ -151,6 +163,7 @@ class LslPulseSource(_LslSource):
         self._value = self._position(channel, patterns=settings.channel is None)
         self.units["value"] = self._inlet.units[self._value] or self.units["value"]
 
+    @override
     def _columns(self, time_s: NDArray, values: NDArray) -> Samples:
         return {"time_s": time_s, "value": values[:, self._value].astype(float)}
 
@@ -168,6 +181,7 @@ class FurtherSource(_LslSource):
             self._names.append(name)
         self.units = dict(zip(self._names, self._inlet.units, strict=True))
 
+    @override
     def _columns(self, time_s: NDArray, values: NDArray) -> Samples:
         if values.dtype == object:
             texts = [value.decode("utf-8", "replace") for value in values.flat]

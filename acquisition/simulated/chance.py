@@ -23,7 +23,7 @@ class Wander:
         steps = (time_s - self._start_s) / self._step_s
         knot = steps.astype(np.intp)
         part = steps - knot
-        knot &= self._KNOTS - 1
+        knot &= self._KNOTS - 1  # The remainder, as _KNOTS is a power of two: the curve repeats.
         return self._values[knot] + self._rises[knot] * (part * part * (3 - 2 * part))
 
 
@@ -34,7 +34,8 @@ class Episodes:
         self, rng: Generator, start_s: float, kind: str, share: float, length_s: tuple[float, float]
     ) -> None:
         self._rng, self._kind, self._length_s = rng, kind, length_s
-        self._rest_s = sum(length_s) / 2 * (1 - share) / share if share else math.inf
+        mean_length_s = sum(length_s) / 2
+        self._rest_s = mean_length_s * (1 - share) / share if share else math.inf
         self._drawn_until_s = start_s if share else math.inf
         # Starts and ends in turn, of the spells that are not yet over.
         self._edges_s = np.empty(0)
@@ -57,11 +58,12 @@ class Episodes:
         """Which of these rising times are in a spell. Spells that have begun go to `truth_faults`."""
         self._draw(time_s[-1])
         passed = self._edges_s.searchsorted(time_s, "right")
-        begun, over = (passed[-1] + 1) // 2, passed[-1] // 2
-        if begun > self._logged:
-            new = self._edges_s.reshape(-1, 2)[self._logged : begun]
-            log.append(
-                "truth_faults", {"kind": [self._kind] * len(new), "start_s": new[:, 0], "end_s": new[:, 1]}
-            )
-        self._edges_s, self._logged = self._edges_s[2 * over :], begun - over
-        return (passed & 1).astype(bool)
+        spells_begun = (passed[-1] + 1) // 2
+        spells_over = passed[-1] // 2
+        if spells_begun > self._logged:
+            start_s, end_s = self._edges_s.reshape(-1, 2)[self._logged : spells_begun].T
+            kinds = [self._kind] * len(start_s)
+            log.append("truth_faults", {"kind": kinds, "start_s": start_s, "end_s": end_s})
+        self._edges_s = self._edges_s[2 * spells_over :]
+        self._logged = spells_begun - spells_over
+        return (passed & 1).astype(bool)  # After an odd number of edges, a spell is under way.

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ...configs.stand_ins import SimulatedEcg
 from .heart import Heart, HeartSensor
@@ -17,7 +18,9 @@ _T_MV, _T_S, _T_WIDTH_S = 0.3, 0.28, 0.05
 class SimulatedStrap(HeartSensor):
     """`truth_r_peaks` holds every R peak, before wander and noise are added."""
 
-    model, truth, fault = "Simulated chest strap", "truth_r_peaks", "loose_strap"
+    model = "Simulated chest strap"
+    truth = "truth_r_peaks"
+    fault = "loose_strap"
     lead_s = 0.3
 
     def __init__(self, settings: SimulatedEcg, start_s: float, seed: int, heart: Heart | None = None) -> None:
@@ -29,6 +32,7 @@ class SimulatedStrap(HeartSensor):
         root = math.sqrt(heart.interval_s)
         self._waves = (*_WAVES, (_T_MV, _T_S * root, _T_WIDTH_S * root))
 
+    @override
     def shape(self, since_s: NDArray) -> NDArray:
         value_mv = np.zeros(len(since_s))
         for height_mv, at_s, width_s in self._waves:

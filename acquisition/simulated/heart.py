@@ -6,6 +6,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ...configs.stand_ins import SimulatedPulse
 from ...core.session_writer import Log
@@ -23,13 +24,15 @@ class Heart:
     def __init__(
         self, rng: Generator, start_s: float, rate_bpm: float | None, rmssd_ms: float | None
     ) -> None:
-        own_bpm, own_ms = np.clip(rng.normal(70, 8), 52, 92), np.clip(rng.lognormal(3.7, 0.3), 20, 80)
-        self.rate_bpm = rate_bpm or float(own_bpm)
-        self.rmssd_ms = float(own_ms) if rmssd_ms is None else rmssd_ms
+        drawn_rate_bpm = np.clip(rng.normal(70, 8), 52, 92)
+        drawn_rmssd_ms = np.clip(rng.lognormal(3.7, 0.3), 20, 80)
+        self.rate_bpm = rate_bpm or float(drawn_rate_bpm)
+        self.rmssd_ms = float(drawn_rmssd_ms) if rmssd_ms is None else rmssd_ms
         self.interval_s = 60 / self.rate_bpm
         self.rng, self.start_s = rng, start_s
         self._breath_hz = rng.uniform(0.2, 0.3)
         self._beats_s: list[float] = []
+        # Each change, as its time and the multiple of the resting RMSSD from then on.
         self._arousal = [(-math.inf, 1.0)]
 
     def arouse(self, start_s: float, rmssd_ratio: float) -> None:
@@ -49,7 +52,8 @@ class Heart:
             for hz, share in ((self._breath_hz, _BREATHING), (0.1, _PRESSURE))
         ]
         while (last_s := self._beats_s[-1]) <= end_s:
-            ratio = self._arousal[bisect.bisect(self._arousal, (last_s, math.inf)) - 1][1]
+            in_force = bisect.bisect(self._arousal, (last_s, math.inf)) - 1
+            _, ratio = self._arousal[in_force]
             change = sum(size * math.sin(speed * (last_s - self.start_s)) for speed, size in waves)
             change += math.sqrt(_CHANCE / 2) * self.rng.standard_normal()
             interval_s = self.interval_s + self.rmssd_ms / 1000 * ratio * change
@@ -59,8 +63,9 @@ class Heart:
 
     def log_arousal(self, log: Log) -> None:
         """Once, however many sensors ask."""
-        changes, self._arousal = np.reshape(self._arousal[1:], (-1, 2)), self._arousal[:1]
-        log.append("truth_arousal", {"start_s": changes[:, 0], "rmssd_ratio": changes[:, 1]})
+        start_s, rmssd_ratio = np.reshape(self._arousal[1:], (-1, 2)).T
+        log.append("truth_arousal", {"start_s": start_s, "rmssd_ratio": rmssd_ratio})
+        self._arousal = self._arousal[:1]
 
 
 class HeartSensor(Source):
@@ -78,17 +83,20 @@ class HeartSensor(Source):
         self.attrs |= {"truth_heart_rate_bpm": heart.rate_bpm, "truth_rmssd_ms": heart.rmssd_ms}
         self.heart, self._rng, self._noise = heart, rng, settings.noise
         self._stamps = Metronome(heart.start_s, settings.rate_hz)
-        self._baseline, self._movement = Wander(rng, heart.start_s, 3), Wander(rng, heart.start_s, 0.17)
-        self._loose = Episodes(rng, heart.start_s, self.fault, settings.loose, (3, 12))
+        self._baseline = Wander(rng, heart.start_s, step_s=3)
+        self._movement = Wander(rng, heart.start_s, step_s=0.17)
+        self._loose = Episodes(rng, heart.start_s, self.fault, settings.loose, length_s=(3, 12))
         self._logged_until_s = heart.start_s
 
     def shape(self, since_s: NDArray) -> NDArray:
         """The wave of one beat, at these times from it."""
         raise NotImplementedError
 
+    @override
     def arouse(self, start_s: float, rmssd_ratio: float) -> None:
         self.heart.arouse(start_s, rmssd_ratio)
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         time_s = self._stamps.until(now_s)
         if not len(time_s):
@@ -99,7 +107,8 @@ class HeartSensor(Source):
         following = beats_s[:-1].searchsorted(time_s, "right")
         for beat in (following - 2, following - 1, following):
             value += heights[beat] * self.shape(time_s - beats_s[beat])
-        if (loose := self._loose.covers(time_s, log)).any():
+        loose = self._loose.covers(time_s, log)
+        if loose.any():
             value[loose] = 0.03 * value[loose] + 1.2 * self._movement(time_s[loose])
         value += self._noise * self._rng.standard_normal(len(time_s))
         passed = (beats_s > self._logged_until_s) & (beats_s <= time_s[-1])
@@ -107,5 +116,6 @@ class HeartSensor(Source):
         self._logged_until_s = time_s[-1]
         return {"time_s": time_s, "value": value}
 
+    @override
     def finish(self, log: Log) -> None:
         self.heart.log_arousal(log)

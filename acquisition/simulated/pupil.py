@@ -45,7 +45,8 @@ class Pupil:
         plan = np.concatenate(self._plan)
         rows = plan[:, 0].searchsorted(steps_s - _STEP_S / 2, "right") - 1
         fading, moving, following = self._rates
-        (nerve_mm, reflex_mm, dilation_mm), sizes_mm = self._state_mm, []
+        nerve_mm, reflex_mm, dilation_mm = self._state_mm
+        sizes_mm = []
         for asked_mm, added_mm in plan[rows, 1:].tolist():
             nerve_mm += (asked_mm - nerve_mm) * (1 if asked_mm < nerve_mm else fading)
             reflex_mm += (nerve_mm - reflex_mm) * moving

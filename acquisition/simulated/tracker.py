@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ...configs.rig import SimulatedGaze
 from ...core.screen import Screen
@@ -39,7 +40,8 @@ class SimulatedTracker(Source):
         self._binocular = Binocular(settings.rate_hz)
         self._pupil_mm = rng.uniform(3, 4.5)
         self.pupil = Pupil(np.random.default_rng([seed, 7]), start_s)
-        self._dilation, self._sway = Wander(rng, start_s, 1.5), Wander(rng, start_s, 4)
+        self._dilation = Wander(rng, start_s, step_s=1.5)
+        self._sway = Wander(rng, start_s, step_s=4)
         blinking = settings.blinks_per_min / 60 * sum(_BLINK_S) / 2
         self._blinks = Episodes(rng, start_s, "blink", blinking, _BLINK_S)
         self._losses = Episodes(rng, start_s, "loss", settings.loss, (0.02, 0.4))
@@ -51,7 +53,7 @@ class SimulatedTracker(Source):
         self._drift = settings.drift_deg_per_min / 60 * self._direction()
         self._disparity = _HALF_DISPARITY_DEG * self._direction()
         if settings.offset_deg is not None:
-            self._disparity *= 0
+            self._disparity = 0j
         self._offset = self._direction() * (
             rng.uniform(*_UNCALIBRATED_DEG) if settings.offset_deg is None else settings.offset_deg
         )
@@ -62,9 +64,11 @@ class SimulatedTracker(Source):
     def _direction(self) -> complex:
         return cmath.rect(1, self._rng.uniform(0, 2 * math.pi))
 
+    @override
     def look(self, looks: NDArray) -> None:
         self._eyes.look(looks)
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         time_s = self._stamps.until(self._pauses.start_of(now_s))
         if not len(time_s):
@@ -86,12 +90,13 @@ class SimulatedTracker(Source):
         noise_deg = self._settings.noise_deg / 2
         eyes = []
         for sign, lost_eye in zip((-1, 1), self._lost_eye, strict=True):
+            # Added to a value, this makes it missing wherever the eye is lost.
             blank = np.where(lost | lost_eye.covers(time_s, log), np.nan, 0)
-            noise = self._rng.standard_normal((3, len(time_s))) + blank
+            x_noise, y_noise, pupil_noise = self._rng.standard_normal((3, len(time_s))) + blank
             eye = Eye(
-                x_px + (sign * self._disparity.real + noise_deg * noise[0]) * x_per_deg,
-                y_px + (sign * self._disparity.imag + noise_deg * noise[1]) * y_per_deg,
-                pupil_mm + 0.015 * noise[2],
+                x_px + (sign * self._disparity.real + noise_deg * x_noise) * x_per_deg,
+                y_px + (sign * self._disparity.imag + noise_deg * y_noise) * y_per_deg,
+                pupil_mm + 0.015 * pupil_noise,
                 distance_mm + blank,
             )
             eyes.append(eye)
@@ -113,19 +118,23 @@ class SimulatedTracker(Source):
         azimuth = azimuth + error.real / np.cos(np.radians(elevation))
         return self._screen.to_pixels(np.clip(azimuth, -80, 80), np.clip(elevation + error.imag, -80, 80))
 
+    @override
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
         if self._settings.loss == 1:
             return {}
         depth, across, down = (0.5 + 0.012 * self._sway(now_s + np.array([0.0, 1000, 2000]))).tolist()
         return {"left": (across - 0.07, down, depth), "right": (across + 0.07, down, depth)}
 
+    @override
     def calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> Future[dict[str, Any]]:
         result: dict[str, Any] = {"ok": True}
         if step == "enter":
             self._collected.clear()
         elif step == "collect":
             # A target fails only if the eyes are lost for all of the several tries that a tracker makes.
-            result["ok"] = self._collected[x_px, y_px] = bool(self._rng.random() >= self._settings.loss**3)
+            is_seen = bool(self._rng.random() >= self._settings.loss**3)
+            self._collected[x_px, y_px] = is_seen
+            result["ok"] = is_seen
         elif step == "discard":
             self._collected.pop((x_px, y_px), None)
         elif step == "compute":
@@ -137,5 +146,6 @@ class SimulatedTracker(Source):
                     self._offset = self._rng.uniform(*_CALIBRATED_DEG) * self._direction()
         return finished(result)
 
+    @override
     def finish(self, log: Log) -> None:
         self._eyes.finish(log)

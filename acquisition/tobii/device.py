@@ -122,15 +122,12 @@ class TrackerDisplay:
 
     def __init__(self, area: Any, screen: Screen) -> None:
         self.width_mm, self.height_mm = area.width, area.height
-        if (
-            max(abs(area.width / screen.width_mm - 1), abs(area.height / screen.height_mm - 1))
-            > _SIZE_TOLERANCE
-        ):
+        misfit = max(abs(area.width / screen.width_mm - 1), abs(area.height / screen.height_mm - 1))
+        if misfit > _SIZE_TOLERANCE:
             raise UserError(
-                f"The tracker is set up for a screen of {area.width:.0f} x {area.height:.0f} mm, "
-                "but the rig says "
-                f"{screen.width_mm:g} x {screen.height_mm:g}. Correct the rig's [screen], or the display "
-                "set-up in Tobii's Eye Tracker Manager."
+                f"The tracker is set up for a screen of {area.width:.0f} x {area.height:.0f} mm, but the rig "
+                f"says {screen.width_mm:g} x {screen.height_mm:g}. Correct the rig's [screen], or the "
+                "display set-up in Tobii's Eye Tracker Manager."
             )
         self._corner = np.array(area.top_left)
         normal = np.cross(area.bottom_left - self._corner, area.top_right - self._corner)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import override
 
 from ...configs.trackers import TobiiGaze
 from ...core.errors import UserError
@@ -72,7 +73,8 @@ class Tobii(Tracker):
         self.can_calibrate = sdk.CAPABILITY_CAN_DO_SCREEN_BASED_CALIBRATION in tracker.device_capabilities
         self._calibration = TobiiCalibration(sdk, screen)
         self._worker = ThreadPoolExecutor(1)
-        self._offset_s, self._offset_read_s = 0.0, -math.inf
+        self._offset_s = 0.0
+        self._offset_read_s = -math.inf
         self._arrived_s = now_s()
         self._calibrating_until_s = -math.inf
         self._released = threading.Event()
@@ -92,18 +94,23 @@ class Tobii(Tracker):
         queues = dict.fromkeys([*notices, sdk.EYETRACKER_STREAM_ERRORS], self._notices)
         queues |= {sdk.EYETRACKER_USER_POSITION_GUIDE: self._guide, sdk.EYETRACKER_GAZE_DATA: self._gaze}
         for kind, queue in queues.items():
-            for last_try in (False, True):
-                try:
-                    self._tracker.subscribe_to(kind, queue.append, as_dictionary=True)
-                    self._subscribed.append(kind)
-                    break
-                except Exception as error:
-                    with suppress(Exception):  # a failed subscription stays registered, and blocks the next
-                        self._tracker.unsubscribe_from(kind)
-                    if last_try and queue is self._gaze:
-                        raise
-                    if last_try:
-                        self._warn(f"The tracker does not offer {kind}. {explain(error)}")
+            error = self._try_subscribing(kind, queue)
+            if error:
+                error = self._try_subscribing(kind, queue)
+            if error and queue is self._gaze:
+                raise error
+            if error:
+                self._warn(f"The tracker does not offer {kind}. {explain(error)}")
+
+    def _try_subscribing(self, kind: str, queue: deque[dict[str, Any]]) -> Exception | None:
+        try:
+            self._tracker.subscribe_to(kind, queue.append, as_dictionary=True)
+        except Exception as error:
+            with suppress(Exception):  # a failed subscription stays registered, and blocks the next
+                self._tracker.unsubscribe_from(kind)
+            return error
+        self._subscribed.append(kind)
+        return None
 
     def _unsubscribe(self) -> None:
         while self._subscribed:
@@ -131,6 +138,7 @@ class Tobii(Tracker):
         if self._calibration.saved:
             tracker.apply_calibration_data(self._calibration.saved)
 
+    @override
     def read(self, now_s: float, log: Log) -> Samples | None:
         if now_s - self._offset_read_s > OFFSET_EVERY_S:
             self._offset_s = clock_offset_s(lambda: self._sdk.get_system_time_stamp() / 1e6)
@@ -167,7 +175,8 @@ class Tobii(Tracker):
         time_s = now_s if stamp_us is None else stamp_us / 1e6 + self._offset_s
         log_notice(log, time_s, kind, details)
         # Faults and warnings are also sent, empty or as "ok", when they clear.
-        if str(details.get("faults", details.get("warnings", "-"))).strip().lower() in ("", "ok"):
+        states = [str(details[key]).strip().lower() for key in ("faults", "warnings") if key in details]
+        if states and states[0] in ("", "ok"):
             return
         rate_hz = details.get("gaze_output_frequency")
         if rate_hz and (rate_hz == self._declared_hz or time_s < self._calibrating_until_s):
@@ -176,6 +185,7 @@ class Tobii(Tracker):
             if text := NOTIFICATIONS.get(kind.upper(), "The tracker reports an error: {message}"):
                 self._warn(text.format_map(details))
 
+    @override
     def head(self, now_s: float) -> dict[str, tuple[float, float, float]]:
         for guide in drain(self._guide):
             self._head, self._head_s = {}, now_s
@@ -185,6 +195,7 @@ class Tobii(Tracker):
                     self._head[eye] = (1 - x, y, z)  # Tobii's x is as the tracker sees it
         return super().head(now_s)
 
+    @override
     def calibrate(self, step: CalibrationStep, x_px: float, y_px: float) -> Future[dict[str, Any]]:
         return self._worker.submit(self._calibrate, step, x_px, y_px)
 
@@ -204,6 +215,7 @@ class Tobii(Tracker):
         except Exception as error:
             self._warn(f"The tracker's rate could not be restored after the calibration. {explain(error)}")
 
+    @override
     def release(self) -> None:
         self._released.set()
         self._watchdog.join(2)

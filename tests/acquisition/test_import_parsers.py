@@ -70,6 +70,13 @@ def test_gazepoint_keeps_onsets_and_pupil_even_after_a_spreadsheet_rounded_its_t
     np.testing.assert_array_equal(session["gaze"].left_pupil_mm[:3], [3.4, 3.4, np.nan])
 
 
+def test_gazepoint_ticks_without_their_rate_are_passed_over(tmp_path):
+    text = all_gaze([(0, 50), (3000, 50)]).replace("TIMETICK(f=1000)", "TIME_TICK")
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    showings = only_recording(tmp_path / "a.csv").showings
+    assert [one.onset_s for one in showings] == pytest.approx([0, 0.98 + 0.25])
+
+
 @settings(max_examples=30)
 @given(start=st.integers(0, 500), length=st.integers(0, 40), noise=st.text(',\n"-.e09 x', max_size=5))
 def test_a_damaged_gazepoint_export_is_read_or_refused(tmp_path_factory, start, length, noise):

@@ -17,7 +17,7 @@ from .inputs import breaks_off
 from .media import MediaLibrary
 from .options import Geometry, ImportOptions, geometry_of
 from .outcome import ImportOutcome, ImportStatus, RecordingOutcome
-from .people import People, Seat, name_of
+from .people import People, SessionFile, name_of
 from .placing import DOUBTS, place
 from .settings import StudySettings
 
@@ -52,7 +52,7 @@ class Importer:
         self._refuse_twin(export, own_identity.whole)
         if self._people.was_withdrawn(export, own_identity):
             raise NoRecording(f"{export.path} has a recording of someone who was withdrawn from the study.")
-        earlier = self._people.seat_of(export, own_identity)
+        earlier = self._people.file_of(export, own_identity)
         gained = earlier.samples_gained(own_identity) if earlier else 0
         if earlier and gained < 0 and not self._replace:
             who = self._people.id_of(earlier)
@@ -60,9 +60,9 @@ class Importer:
                 f"{export.path} has only the start of a recording of {who} that is in the study."
             )
         name = name_of(export, self._paths)
-        seat = earlier or self._people.new_seat(export, own_identity, name)
+        file = earlier or self._people.new_file(export, own_identity, name)
         options = self._options.over(self._people.earlier_options(export, earlier))
-        export.showings = self._showings(export, options, self._people.id_of(seat))
+        export.showings = self._showings(export, options, self._people.id_of(file))
         if export.gaze is None and not export.showings and self._people.has_gaze:
             raise NoRecording(
                 f"{export.path} has no gaze and no onsets, and no gaze that was imported with it is known "
@@ -72,24 +72,29 @@ class Importer:
         recording = prepare(export, geometry.screen)
 
         def placed(showing: Showing) -> PlacedStimulus | None:
-            if (medium := self._library.match(showing, export.media_folder)) is None:
+            medium = self._library.match(showing, export.media_folder)
+            if medium is None:
                 return None
             where, doubt = place(showing, medium, geometry.screen, options.placement)
             if doubt and export.gaze is not None:
-                self._remarks[DOUBTS[doubt]][medium.name] = None
+                self._remark(DOUBTS[doubt], medium.name)
             return where
 
-        trials = trials_of(export.showings, recording.span_s, placed, self._people.viewings_before(seat))
-        status = self._store(seat, earlier is None, gained, recording, trials, geometry, options)
+        trials = trials_of(export.showings, recording.span_s, placed, self._people.viewings_before(file))
+        status = self._store(file, earlier is None, gained, recording, trials, geometry, options)
         self._sources[own_identity.whole] = export.path
-        if earlier is None and seat.part == 1 and seat.participant != name:
-            self._outcome.note(f"The ID {name} is someone else's, so {export.path} has {seat.participant}.")
-        self._report(seat, status, recording, trials, geometry)
+        if earlier is None and file.part == 1 and file.participant != name:
+            self._outcome.note(f"The ID {name} is someone else's, so {export.path} has {file.participant}.")
+        self._report(file, status, recording, trials, geometry)
         if breaks_off(export.path):
             self._outcome.note(
                 f"{export.path} breaks off within a row, so its end may be missing. If it was still being "
                 "copied, import it again."
             )
+
+    def _remark(self, sentence: str, name: str) -> None:
+        """Each sentence is said once, at the end, with all its names in place of {}."""
+        self._remarks[sentence][name] = None
 
     def _refuse_twin(self, export: Export, own_identity: str) -> None:
         """A copy, or an EDF file whose conversion lies beside it and so has come first."""
@@ -107,12 +112,12 @@ class Importer:
             if marked := marked_showings(export, options.onset_pattern, options.offset_pattern):
                 return marked
             if self._options.onset_pattern:
-                self._remarks["No message of {} fits the pattern for onsets."][participant] = None
+                self._remark("No message of {} fits the pattern for onsets.", participant)
         return export.showings
 
     def _store(
         self,
-        seat: Seat,
+        file: SessionFile,
         is_new: bool,
         samples_gained: int,
         recording: ImportedRecording,
@@ -121,43 +126,44 @@ class Importer:
         options: ImportOptions,
     ) -> ImportStatus:
         state = digest(vars(geometry.screen), trials, list(recording.samples), len(recording.export.messages))
-        attrs = seat.whose | {"imported_state": state, "imported_options": options.to_json()}
+        attrs = file.whose | {"imported_state": state, "imported_options": options.to_json()}
         attrs["screen_assumed"] = " and ".join(geometry.assumed)
         self._settings.require_study()
         if is_new:
-            write_session(seat.path, recording, trials, attrs)
-        elif state == seat.attrs.get("imported_state") and not samples_gained:
+            write_session(file.path, recording, trials, attrs)
+        elif state == file.attrs.get("imported_state") and not samples_gained:
             return "already there"
-        elif self._replace or _only_gains(seat, recording, trials, geometry, samples_gained > 0):
-            beside = seat.path.with_name(f".{seat.path.name}")
+        elif self._replace or _only_gains(file, recording, trials, geometry, samples_gained > 0):
+            beside = file.path.with_name(f".{file.path.name}")
             discard(beside)
             write_session(beside, recording, trials, attrs)
-            move(beside, seat.path)
+            move(beside, file.path)
         else:
             return "differs"
-        self._people.remember(seat.path)
+        self._people.remember(file.path)
         return "added" if is_new else "updated"
 
     def _report(
         self,
-        seat: Seat,
+        file: SessionFile,
         status: ImportStatus,
         recording: ImportedRecording,
         trials: list[ImportedTrial],
         geometry: Geometry,
     ) -> None:
-        export, who, outcome = recording.export, self._people.id_of(seat), self._outcome
-        matched = sum(bool(trial.layers) for trial in trials)
+        export = recording.export
+        who = self._people.id_of(file)
+        outcome = self._outcome
         outcome.recordings.append(
             RecordingOutcome(
-                who,
-                seat.part,
-                export.path,
-                export.recording or "",
-                status,
-                recording.signals,
-                len(trials),
-                matched,
+                participant=who,
+                part=file.part,
+                file=export.path,
+                recording=export.recording or "",
+                status=status,
+                signals=recording.signals,
+                showings=len(trials),
+                matched=sum(1 for trial in trials if trial.layers),
             )
         )
         if status == "differs":
@@ -165,27 +171,24 @@ class Importer:
                 "The study has {} with other onsets, places or screen geometry than this import would give, "
                 "and keeps those. To change them, import again and choose to replace them."
             )
-            self._remarks[sentence][who] = None
+            self._remark(sentence, who)
             return
         self._variables[who] = export.variables | self._variables.get(who, {})
         if geometry.description and geometry.description not in outcome.screens:
             outcome.screens.append(geometry.description)
-        sentences = [f"{{}}: {note.replace('{', '{{').replace('}', '}}')}" for note in export.notes]
+        sentences = ["{}: " + note for note in export.notes]
         if geometry.assumed:
             sentences.append(
                 f"The screen's {in_words(geometry.assumed)} had to be assumed for {{}}. Gaze lies on the "
                 "stimuli all the same, but figures in degrees are rough. To mend that, import again with the "
                 "true figures."
             )
-        if seat.part > 1:
+        if file.part > 1:
             sentences.append(
                 "Several recordings name {}. Those with the same name count as parts of one session."
             )
-        if (
-            export.pupil_unit != "mm"
-            and export.gaze is not None
-            and len(export.gaze.filter(like="pupil").columns)
-        ):
+        has_pupil = export.gaze is not None and any("pupil" in name for name in export.gaze.columns)
+        if has_pupil and export.pupil_unit != "mm":
             sentences.append(
                 "The pupil size of {} is in the camera's own units. It is kept, but is in no result."
             )
@@ -194,13 +197,14 @@ class Importer:
         if not trials and len(export.messages) > len(self._unused_messages):
             self._unused_messages = export.messages
         for sentence in sentences:
-            self._remarks[sentence][who] = None
+            self._remark(sentence, who)
 
     def finish(self) -> None:
         outcome = self._outcome
         outcome.stimuli = self._library.outcomes
         for sentence, names in self._remarks.items():
-            outcome.note(sentence.format(with_others(list(names), _NAMED_IN_A_NOTE)))
+            # Only the first, since what follows may quote a file.
+            outcome.note(sentence.replace("{}", with_others(list(names), _NAMED_IN_A_NOTE), 1))
         if examples := message_examples(self._unused_messages):
             outcome.note(
                 f'If messages mark the stimuli, give a pattern for their onsets, such as "SHOW {NAME}". '
@@ -215,26 +219,34 @@ def _is_asc_of(path: Path, edf: Path) -> bool:
 
 
 def _only_gains(
-    seat: Seat, recording: ImportedRecording, trials: list[ImportedTrial], geometry: Geometry, is_longer: bool
+    file: SessionFile,
+    recording: ImportedRecording,
+    trials: list[ImportedTrial],
+    geometry: Geometry,
+    is_longer: bool,
 ) -> bool:
     """Whether it has all that the session has, as when stimuli or a pulse have been found since."""
-    session = read_session(seat.path, ["events", "scenes"])
-    was_assumed = set(seat.attrs.get("screen_assumed", "").split(" and ")) - {""}
-    is_screen_kept = session.screen in (None, geometry.screen) or set(geometry.assumed) < was_assumed
-    signals = {signal for signal in SIGNALS if f"{signal}_rate_hz" in seat.attrs}
+    session = read_session(file.path, ["events", "scenes"])
+    signals = {signal for signal in SIGNALS if f"{signal}_rate_hz" in file.attrs}
+    if not signals <= set(recording.samples):
+        return False
     scenes = session["scenes"][session["scenes"]["stimulus"] != ""]
-    shown = scenes[["time_s", "stimulus", "x_px", "y_px", "width_px", "height_px"]].itertuples(index=False)
-    layers = {(trial.onset_s, layer.stimulus, *layer.rect) for trial in trials for layer in trial.layers}
     if is_longer:
         # Its last showing runs on, and more samples measure the screen and the distance a little otherwise.
-        return signals <= set(recording.samples) and {one[:2] for one in shown} <= {one[:2] for one in layers}
-    spans_s = {(trial.onset_s, trial.offset_s) for trial in trials}
+        onsets = {(trial.onset_s, layer.stimulus) for trial in trials for layer in trial.layers}
+        return set(zip(scenes["time_s"], scenes["stimulus"], strict=True)) <= onsets
+
+    was_assumed = set(file.attrs.get("screen_assumed", "").split(" and ")) - {""}
+    keeps_screen = session.screen in (None, geometry.screen) or set(geometry.assumed) < was_assumed
+
+    shown = scenes[["time_s", "stimulus", "x_px", "y_px", "width_px", "height_px"]].itertuples(index=False)
+    layers = {(trial.onset_s, layer.stimulus, *layer.rect) for trial in trials for layer in trial.layers}
+    keeps_layers = set(map(tuple, shown)) <= layers
+
     exposures = session.trials[session.trials["role"] != "instructions"]
-    return (
-        is_screen_kept
-        and signals <= set(recording.samples)
-        and set(map(tuple, shown)) <= layers
-        and set(zip(exposures["start_s"], exposures["end_s"], strict=True)) <= spans_s
-        and (len(trials) >= len(session.trials) or len(layers) > len(scenes))
-        and len(recording.export.messages) >= len(session.events("message"))
-    )
+    spans_s = {(trial.onset_s, trial.offset_s) for trial in trials}
+    keeps_spans = set(zip(exposures["start_s"], exposures["end_s"], strict=True)) <= spans_s
+
+    keeps_trials = len(trials) >= len(session.trials) or len(layers) > len(scenes)
+    keeps_messages = len(recording.export.messages) >= len(session.events("message"))
+    return keeps_screen and keeps_layers and keeps_spans and keeps_trials and keeps_messages

@@ -55,9 +55,15 @@ def breaks_off(path: Path) -> bool:
             return False
         file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
         tail = file.read()
-    before, last = [b"", *tail.split(b"\n")][-2:]
-    is_short = max(map(last.count, b"\t,;")) < max(map(before.count, b"\t,;"))
-    return tail.endswith(b"\0") or (bool(last.strip()) and is_short)
+    if tail.endswith(b"\0"):
+        return True
+    above, _, last_row = tail.rpartition(b"\n")
+    row_before = above.rpartition(b"\n")[2]
+    return bool(last_row.strip()) and _separators_in(last_row) < _separators_in(row_before)
+
+
+def _separators_in(row: bytes) -> int:
+    return max(row.count(separator) for separator in (b"\t", b",", b";"))
 
 
 def _expanded(name: Path) -> list[Path]:
@@ -74,7 +80,8 @@ def files_under(folder: Path, study_folder: Path) -> list[Path]:
     """Without hidden files, Excel's lock files, and the study that is being made."""
     study_folder = study_folder.resolve()
     own = {study_folder, study_folder / "sessions", study_folder / "cache"}
-    files, waiting = [], [folder]
+    files = []
+    waiting = [folder]
     while waiting:
         for path in waiting.pop().iterdir():
             if path.name.startswith((".", "~$", "__MACOSX")):

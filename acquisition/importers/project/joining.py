@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....core.names import spelling_key
-from ..export import Export
+from ..export import UNIX_TIMES_S, Export
 from ..recordings import span_s
 from .outcome import ImportOutcome
 
 # The heart's samples are kept for this long on either side of the gaze.
 _MARGIN_S = 60
-# No clock but the time of day reads this: the years 2001 to 2096.
-_UNIX_S = (1e9, 4e9)
 
 
 class _Outline(NamedTuple):
@@ -46,10 +44,11 @@ class Joiner:
 
     def holds_back(self, export: Export) -> bool:
         span = span_s(export)
-        if export.zero_unix_s is None and span and _UNIX_S[0] < span[0] < _UNIX_S[1]:
+        if export.zero_unix_s is None and span and UNIX_TIMES_S[0] < span[0] < UNIX_TIMES_S[1]:
             export.zero_unix_s = 0
         if export.gaze is None:
-            self._companions += [export] if span else []
+            if span:
+                self._companions.append(export)
         elif export.clock is None and export.zero_unix_s is None:
             return False
         else:
@@ -107,18 +106,18 @@ class Joiner:
 
 
 def _outline(export: Export) -> _Outline:
-    holds = {*export.heart, *(["events"] if export.messages or export.showings else [])}
-    if export.gaze is None and export.heart:
-        holds.discard("events")
-    span = span_s(export) or (0, 0)
+    holds = set(export.heart)
+    is_heart_alone = export.gaze is None and export.heart
+    if (export.messages or export.showings) and not is_heart_alone:
+        holds.add("events")
     return _Outline(
-        export.path,
-        export.program,
-        export.participant,
-        export.clock,
-        export.zero_unix_s,
-        span,
-        frozenset(holds),
+        path=export.path,
+        program=export.program,
+        participant=export.participant,
+        clock=export.clock,
+        zero_unix_s=export.zero_unix_s,
+        span_s=span_s(export) or (0, 0),
+        holds=frozenset(holds),
     )
 
 
@@ -147,7 +146,9 @@ def _likeness(gaze: _Outline, companion: _Outline) -> float:
     """How alike their names are, with the folders that they lie in."""
     own, other = (one.path.resolve().as_posix().casefold() for one in (gaze, companion))
     names_person = bool(gaze.participant) and str(gaze.participant).casefold() in other
-    return SequenceMatcher(None, own, other, autojunk=False).ratio() + names_person
+    likeness = SequenceMatcher(None, own, other, autojunk=False).ratio()
+    # That is at most 1, so a path that names the person goes before any that does not.
+    return likeness + 1 if names_person else likeness
 
 
 def _join(export: Export, companion: Export) -> None:
@@ -155,9 +156,8 @@ def _join(export: Export, companion: Export) -> None:
     first_s, last_s = span_s(export) or (0, 0)
     for signal, table in companion.heart.items():
         table = table.assign(time_s=table["time_s"] + shift_s)
-        export.heart.setdefault(
-            signal, table[table["time_s"].between(first_s - _MARGIN_S, last_s + _MARGIN_S)]
-        )
+        is_near = table["time_s"].between(first_s - _MARGIN_S, last_s + _MARGIN_S)
+        export.heart.setdefault(signal, table[is_near])
     export.messages += [(time_s + shift_s, text) for time_s, text in companion.messages]
     for one in companion.showings:
         offset_s = None if one.offset_s is None else one.offset_s + shift_s

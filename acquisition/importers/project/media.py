@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain, count
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -76,7 +77,8 @@ class MediaLibrary:
         if files := next(filter(None, (index.find(showing) for index in indexes)), None):
             if len(files) > 1 and len(set(map(self._hash, files))) > 1:
                 raise UserError(f"{files[0]} and {files[1]} both fit its name. Rename or move one")
-            source, medium = files[0], self._brought_in(files[0], stimulus_name(showing.name))
+            source = files[0]
+            medium = self._brought_in(source, stimulus_name(showing.name))
         else:
             medium = self._in_study(showing)
             source = medium.path
@@ -100,30 +102,33 @@ class MediaLibrary:
     def _brought_in(self, source: Path, name: str) -> Medium:
         kind: MediaKind = "video" if _trial_kind(source) == "video" else "picture"
         folder = self._settings.media_folder(kind)
-        size = source.stat().st_size
-        for one in self._media:
-            # A project may show one file as several stimuli, which stay apart.
-            is_another = one.path.parent == folder and not re.fullmatch(
-                rf"{re.escape(name)}( \(\d+\))?", one.name
-            )
-            if one.path == source.resolve() or (
-                not is_another
-                and one.path.stat().st_size == size
-                and self._hash(one.path) == self._hash(source)
-            ):
-                return one
-        measure(source)
+        if medium := self._earlier_copy(source, name, folder):
+            return medium
+        measure(source)  # A file that cannot be opened is refused before the study changes.
         self._settings.require_block(kind)
-        taken = {one.name.casefold() for one in self._media} | {
-            one.stem.casefold() for one in folder.iterdir()
-        }
-        names = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
+        taken = {one.name.casefold() for one in self._media}
+        taken |= {path.stem.casefold() for path in folder.iterdir()}
+        names = chain([name], (f"{name} ({number})" for number in count(2)))
         name = next(one for one in names if one.casefold() not in taken)
         path = folder / f"{name}{source.suffix.lower()}"
         with replacing(path) as temporary:
             shutil.copyfile(source, temporary)
         self._media.append(Medium(name, name, path, _trial_kind(path)))
         return self._media[-1]
+
+    def _earlier_copy(self, source: Path, name: str, folder: Path) -> Medium | None:
+        """The study's stimulus that is this file, or has its content."""
+        own_name = re.compile(rf"{re.escape(name)}( \(\d+\))?")
+        size = source.stat().st_size
+        for one in self._media:
+            if one.path == source.resolve():
+                return one
+            # A project may show one file as several stimuli, which stay apart.
+            if one.path.parent == folder and not own_name.fullmatch(one.name):
+                continue
+            if one.path.stat().st_size == size and self._hash(one.path) == self._hash(source):
+                return one
+        return None
 
 
 def measure(path: Path, name: str = "") -> tuple[tuple[float, float], float]:
@@ -161,8 +166,12 @@ def _most_alike(paths: list[Path], written: str) -> list[Path]:
     parts = [part.casefold() for part in PureWindowsPath(written).parts]
 
     def likeness(path: Path) -> tuple[int, bool]:
-        same = [own.casefold() == part for own, part in zip(path.parts[::-1], parts[::-1], strict=False)]
-        return [*same, False].index(False), file_id(path) == _without_suffix(_last_part(written))
+        same_from_end = 0
+        for own, part in zip(reversed(path.parts), reversed(parts), strict=False):
+            if own.casefold() != part:
+                break
+            same_from_end += 1
+        return same_from_end, file_id(path) == _without_suffix(_last_part(written))
 
     best = max(map(likeness, paths))
     return [path for path in paths if likeness(path) == best]

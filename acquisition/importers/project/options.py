@@ -29,6 +29,7 @@ class ImportOptions:
     placement: Placement | None = None
 
     def check(self) -> None:
+        # A screen refuses impossible figures. A 1 stands in for each that is not given.
         distance_mm = 1 if self.distance_mm is None else self.distance_mm
         width_px, height_px = self.screen_px or (1, 1)
         Screen(round(width_px), round(height_px), *(self.screen_mm or (1, 1)), distance_mm)
@@ -77,27 +78,34 @@ def geometry_of(export: Export, options: ImportOptions) -> Geometry:
             f"{export.path} gives gaze in millimetres. Give the screen's size in those.",
             arguments=["screen_mm"],
         )
-    sizes = {"given": options.screen_mm, "from the file": export.screen_mm}
-    sizes["assumed"] = _usual_size_mm(width_px, height_px)
+    # By where each comes from, in order of preference.
+    sizes = {
+        "given": options.screen_mm,
+        "from the file": export.screen_mm,
+        "assumed": _usual_size_mm(width_px, height_px),
+    }
     size_source, size_mm = next((source, size) for source, size in sizes.items() if size)
-    distances = {"given": options.distance_mm, "as the tracker measured": _measured_distance_mm(export)}
-    distances |= {"from the file": export.distance_mm, "assumed": _USUAL_DISTANCE_MM}
+    distances = {
+        "given": options.distance_mm,
+        "measured": _measured_distance_mm(export),
+        "from the file": export.distance_mm,
+        "assumed": _USUAL_DISTANCE_MM,
+    }
     distance_source, distance_mm = next((source, value) for source, value in distances.items() if value)
 
     pixels_source = "from the file" if export.resolution else "given"
     if options.screen_px and tuple(options.screen_px) != (width_px, height_px) and export.resolution:
         pixels_source += ", in place of the given"
-    distance = "at the distance that the tracker measured"
-    if distance_source != "as the tracker measured":
+    if distance_source == "measured":
+        distance = "at the distance that the tracker measured"
+    else:
         distance = f"{distance_mm:.0f} mm away ({distance_source})"
+    sources = {"size": size_source, "distance": distance_source}
+    width_mm, height_mm = size_mm
     return Geometry(
-        Screen(width_px, height_px, size_mm[0], size_mm[1], distance_mm),
-        [
-            name
-            for name, source in (("size", size_source), ("distance", distance_source))
-            if source == "assumed"
-        ],
-        f"{width_px}x{height_px} pixels ({pixels_source}), {size_mm[0]:.0f}x{size_mm[1]:.0f} mm "
+        screen=Screen(width_px, height_px, width_mm, height_mm, distance_mm),
+        assumed=[figure for figure, source in sources.items() if source == "assumed"],
+        description=f"{width_px}x{height_px} pixels ({pixels_source}), {width_mm:.0f}x{height_mm:.0f} mm "
         f"({size_source}), {distance}.",
     )
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ....configs.ledger import read_entries, read_withdrawals, token_of
 from ....configs.study import Study
+from ....core.copies import numbered_names
 from ....core.errors import UserError
 from ....core.files import file_hash, safe_name
 from ....core.names import spelling_key
@@ -25,8 +26,8 @@ _ENDINGS = re.compile(r"(\.\w{2,4})+$")
 _WORDS_AFTER_NAME = re.compile(r"[ _-]+(samples|data[ _]export|export|gaze|eyetrack(ing)?)$", re.IGNORECASE)
 
 
-class Seat(NamedTuple):
-    """The place of a recording in the study."""
+class SessionFile(NamedTuple):
+    """The session file that a recording has in the study, or is about to get."""
 
     path: Path
     attrs: dict[str, Any]
@@ -52,10 +53,10 @@ class Seat(NamedTuple):
 class People:
     def __init__(self, folder: Path, study: Study | None) -> None:
         self._folder = folder / "sessions"
-        self._seats: list[Seat] = []
+        self._files: list[SessionFile] = []
         for path in sorted(self._folder.glob("[!.]*.h5"), key=lambda path: path.stat().st_mtime_ns):
             with suppress(UserError):  # Analysis reports it, and its name stays taken.
-                self._seats.append(Seat(path, read_session(path, tables=()).attrs))
+                self._files.append(SessionFile(path, read_session(path, tables=()).attrs))
         entries = read_entries(study)[0] if study else []
         self._listed_ids = {
             spelling_key(one) for entry in entries for one in (entry.participant, *entry.former_ids)
@@ -67,22 +68,22 @@ class People:
 
     @property
     def has_gaze(self) -> bool:
-        return any("gaze_rate_hz" in seat.attrs for seat in self._seats)
+        return any("gaze_rate_hz" in file.attrs for file in self._files)
 
-    def id_of(self, seat: Seat) -> str:
+    def id_of(self, file: SessionFile) -> str:
         """Today's, which is not the file's if the person has been given another."""
-        return self._ids.get(seat.attrs.get("session_id", ""), seat.participant)
+        return self._ids.get(file.attrs.get("session_id", ""), file.participant)
 
-    def seat_of(self, export: Export, identity: Identity) -> Seat | None:
+    def file_of(self, export: Export, identity: Identity) -> SessionFile | None:
         """Where this very recording is, if it was imported before, in whole or in part."""
-        for seat in self._seats:
-            if seat.attrs.get("imported_identity") == identity.whole or seat.samples_gained(identity):
-                return seat
+        for file in self._files:
+            if file.attrs.get("imported_identity") == identity.whole or file.samples_gained(identity):
+                return file
             # Earlier versions noted only the file.
-            is_earlier = "imported_sha256" in seat.attrs and "imported_identity" not in seat.attrs
-            is_theirs = export.program != "table" or export.participant in (None, seat.participant)
-            if is_earlier and is_theirs and seat.attrs["imported_sha256"] == self._hash(export.path):
-                return seat
+            is_earlier = "imported_sha256" in file.attrs and "imported_identity" not in file.attrs
+            is_theirs = export.program != "table" or export.participant in (None, file.participant)
+            if is_earlier and is_theirs and file.attrs["imported_sha256"] == self._hash(export.path):
+                return file
         return None
 
     def was_withdrawn(self, export: Export, identity: Identity) -> bool:
@@ -92,16 +93,15 @@ class People:
             self._withdrawn_names.add(export.participant)
         return is_first or export.participant in self._withdrawn_names
 
-    def earlier_options(self, export: Export, seat: Seat | None) -> str:
+    def earlier_options(self, export: Export, file: SessionFile | None) -> str:
         """What the import of this recording was told, or else the last one from the same program."""
-        seats = (
-            [seat]
-            if seat
-            else [one for one in self._seats if one.attrs.get("imported_from") == export.program]
+        same_program = (
+            one for one in reversed(self._files) if one.attrs.get("imported_from") == export.program
         )
-        return seats[-1].attrs.get("imported_options", "{}") if seats else "{}"
+        earlier = file or next(same_program, None)
+        return earlier.attrs.get("imported_options", "{}") if earlier else "{}"
 
-    def new_seat(self, export: Export, identity: Identity, name: str) -> Seat:
+    def new_file(self, export: Export, identity: Identity, name: str) -> SessionFile:
         """A further recording of a person is a further part of their session."""
         attrs: dict[str, Any] = {
             "imported_names": json.dumps([export.participant, export.recording]),
@@ -109,54 +109,53 @@ class People:
         }
         if own := self._earlier_parts(export):
             attrs |= {"participant": own[0].participant, "session_id": own[0].attrs["session_id"]}
-            attrs["part"] = max(seat.part for seat in own) + 1
+            attrs["part"] = max(file.part for file in own) + 1
         else:
             # The opening stays the same if the rest of the recording comes later.
-            is_taken = any(seat.attrs.get("session_id") == identity.opening for seat in self._seats)
+            is_taken = any(file.attrs.get("session_id") == identity.opening for file in self._files)
             session_id = identity.whole if is_taken else identity.opening
             attrs |= {"participant": self._free_id(name), "session_id": session_id, "part": 1}
         stem = safe_name(attrs["participant"].replace(" ", "_"))
-        stem += f"_part{attrs['part']}" if attrs["part"] > 1 else ""
+        if attrs["part"] > 1:
+            stem += f"_part{attrs['part']}"
         taken = {path.stem.casefold() for path in self._folder.glob("*")}
-        return Seat(self._folder / f"{_first_free(stem, taken, str.casefold)}.h5", attrs)
+        return SessionFile(self._folder / f"{_first_free(stem, taken, str.casefold)}.h5", attrs)
 
-    def _earlier_parts(self, export: Export) -> list[Seat]:
+    def _earlier_parts(self, export: Export) -> list[SessionFile]:
         """A name such as Participant1 comes again in another project, for someone else."""
-        sessions: dict[str, list[Seat]] = {}
-        for seat in self._seats:
-            participant, _ = json.loads(seat.attrs.get("imported_names", "[null, null]"))
-            if (
-                participant
-                and export.participant
-                and spelling_key(participant) == spelling_key(export.participant)
-            ):
-                sessions.setdefault(seat.attrs["session_id"], []).append(seat)
-        possible = (
-            own for own in reversed(sessions.values()) if all(_may_be_one(seat, export) for seat in own)
-        )
-        return next(possible, [])
+        if not export.participant:
+            return []
+        sessions: dict[str, list[SessionFile]] = {}
+        for file in self._files:
+            participant, _ = json.loads(file.attrs.get("imported_names", "[null, null]"))
+            if participant and spelling_key(participant) == spelling_key(export.participant):
+                sessions.setdefault(file.attrs["session_id"], []).append(file)
+        for parts in reversed(sessions.values()):
+            if all(_may_be_same_person(part, export) for part in parts):
+                return parts
+        return []
 
     def _free_id(self, name: str) -> str:
-        taken = self._listed_ids | {spelling_key(seat.participant) for seat in self._seats}
+        taken = self._listed_ids | {spelling_key(file.participant) for file in self._files}
         return _first_free(name, taken, spelling_key)
 
     def remember(self, path: Path) -> None:
-        self._seats = [seat for seat in self._seats if seat.path != path]
-        self._seats.append(Seat(path, read_session(path, tables=()).attrs))
+        self._files = [file for file in self._files if file.path != path]
+        self._files.append(SessionFile(path, read_session(path, tables=()).attrs))
 
-    def viewings_before(self, seat: Seat) -> Counter[str]:
+    def viewings_before(self, file: SessionFile) -> Counter[str]:
         """How often the person saw each video in their earlier recordings."""
         viewings: Counter[str] = Counter()
-        for one in self._seats:
-            if one.part < seat.part and one.attrs.get("session_id") == seat.attrs.get("session_id"):
+        for one in self._files:
+            if one.part < file.part and one.attrs.get("session_id") == file.attrs.get("session_id"):
                 trials = read_session(one.path, ["events"]).trials
                 viewings.update(trials["stimulus"][trials["kind"] == "video"])
         return viewings
 
 
-def _may_be_one(seat: Seat, export: Export) -> bool:
-    _, recording = json.loads(seat.attrs["imported_names"])
-    variables = json.loads(seat.attrs["imported_variables"])
+def _may_be_same_person(file: SessionFile, export: Export) -> bool:
+    _, recording = json.loads(file.attrs["imported_names"])
+    variables = json.loads(file.attrs["imported_variables"])
     agrees = all(
         variables.get(name) in (None, "", value) for name, value in export.variables.items() if value
     )
@@ -164,8 +163,7 @@ def _may_be_one(seat: Seat, export: Export) -> bool:
 
 
 def _first_free(name: str, taken: set[str], key: Callable[[str], str]) -> str:
-    names = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 2))]
-    return next(one for one in names if key(one) not in taken)
+    return next(one for one in numbered_names(name) if key(one) not in taken)
 
 
 def name_of(export: Export, paths: list[Path]) -> str:

@@ -36,7 +36,8 @@ def place(
         is_fitted = medium.kind == "video" or size_px[0] > rects["fit"].width
         placement = chosen or showing.placement or ("fit" if is_fitted else "actual")
         rect = rects[placement]
-        if not (chosen or showing.placement) and rects["fit"][2:] != rects["actual"][2:]:
+        fits_as_it_is = (rects["fit"].width, rects["fit"].height) == tuple(size_px)
+        if not (chosen or showing.placement or fits_as_it_is):
             doubt = placement
     media_time_s = 0 if medium.kind == "video" else math.nan
     layer = Layer(medium.id, rect, size_px, rect.intersect(screen.rect), media_time_s=media_time_s)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 import tomlkit
@@ -19,11 +19,19 @@ from ....core.words import in_words
 
 MediaKind = Literal["picture", "video"]
 
+
+class _NewBlock(NamedTuple):
+    kind: str
+    name: str
+    # The setting that lists its files.
+    files_key: str
+    other_settings: dict[str, Any]
+
+
 VARIABLES_FILE = "participants.csv"
-# By kind: its block's name, the setting that lists its files, and the block's other settings.
-_BLOCKS: dict[MediaKind, tuple[str, str, dict[str, Any]]] = {
-    "picture": ("pictures", "pictures", {"kind": "stills"}),
-    "video": ("videos", "ads", {"kind": "video", "viewings": 1, "baseline_s": 0, "questions": []}),
+_BLOCKS: dict[MediaKind, _NewBlock] = {
+    "picture": _NewBlock("stills", "pictures", "pictures", {}),
+    "video": _NewBlock("video", "videos", "ads", {"viewings": 1, "baseline_s": 0, "questions": []}),
 }
 # Text with more different values, such as a name or a remark, splits nobody into groups.
 _MOST_LEVELS = 8
@@ -37,25 +45,27 @@ class StudySettings:
         self.study: Study | None = load_study(folder) if self._path.exists() else None
 
     def media_folder(self, kind: MediaKind) -> Path:
-        return self.folder / "stimuli" / f"imported-{_BLOCKS[kind][0]}"
+        return self.folder / "stimuli" / f"imported-{_BLOCKS[kind].name}"
 
     def require_study(self) -> Study:
         """A study needs a block, even while it has no stimulus."""
         return self.study or self.require_block("picture")
 
     def require_block(self, kind: MediaKind) -> Study:
-        name, listing, settings = _BLOCKS[kind]
+        new = _BLOCKS[kind]
         folder = self.media_folder(kind)
         blocks = self.study.blocks if self.study else []
-        if self.study and any(folder in getattr(block, listing, ()) for block in blocks):
+        if self.study and any(folder in getattr(block, new.files_key, ()) for block in blocks):
             return self.study
         if self.study and any(entry.status != "imported" for entry in read_entries(self.study)[0]):
             raise UserError("it is not among the stimuli of this study, which people are taking part in")
+        name = new.name
         while name in (block.name.casefold() for block in blocks):
             name = f"imported-{name}"
         folder.mkdir(parents=True, exist_ok=True)
         document = self._document()
-        block = {"kind": "", "name": name, listing: folder.relative_to(self.folder).as_posix()} | settings
+        files = folder.relative_to(self.folder).as_posix()
+        block = {"kind": new.kind, "name": name, new.files_key: files} | new.other_settings
         table = tomlkit.item(block)
         table.trivia.indent = "\n"
         document.setdefault("blocks", tomlkit.aot()).append(table)
@@ -77,7 +87,8 @@ class StudySettings:
         """Add rows for these participants, unless they have one. Returns a sentence on what was done."""
         if not any(variables.values()):
             return None
-        study, path = self.require_study(), self.folder / VARIABLES_FILE
+        study = self.require_study()
+        path = self.folder / VARIABLES_FILE
         rows = [
             {"participant": participant} | {_column(study, name): value for name, value in own.items()}
             for participant, own in variables.items()
