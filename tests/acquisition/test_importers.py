@@ -138,6 +138,7 @@ def test_layouts_made_from_their_descriptions(tmp_path, text, line_end):
     np.testing.assert_allclose(gaze[["time_s", "x_px", "y_px"]], THREE_SAMPLES)
 
 
+@pytest.mark.filterwarnings("ignore:.*export.txt:UserWarning")  # A damaged file may be read with a note.
 @settings(max_examples=120)
 @given(text=st.sampled_from(list(MADE.values())), data=st.data())
 def test_a_damaged_export_is_read_or_refused(tmp_path_factory, text, data):
