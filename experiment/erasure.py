@@ -132,7 +132,7 @@ def erase_withdrawn(study: Study) -> None:
         erase(study, roll, roll.withdrawn)
 
 
-def classify_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
+def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
     """The results to delete when people of these IDs go, and the researcher's own files among them."""
     results = study.results_folder
     derived, kept = [], []

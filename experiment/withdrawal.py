@@ -16,12 +16,12 @@ from ..core.files import move
 from ..core.locking import study_lock
 from .erasure import (
     Erasure,
-    classify_results,
     delete_results,
     erase,
     own_files,
     record_withdrawals,
     sides,
+    sort_results,
     tokens_of,
 )
 from .rooms.backup import backup_of, withdrawn_in_backups
@@ -67,7 +67,7 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
             erasure = Erasure(study, known, [record, *roll.withdrawn])
             plan.here.append(erasure)
             plan.own += own_files(*erasure)
-            derived, kept = classify_results(study, [record.participant])
+            derived, kept = sort_results(study, [record.participant])
             plan.derived += derived
             plan.kept += kept
             plan.unreached += _out_of_reach(study, record, plan.own)

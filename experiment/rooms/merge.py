@@ -21,7 +21,7 @@ from ...core.errors import UserError
 from ...core.locking import study_lock
 from ...core.names import spelling_key
 from ...core.progress import track
-from ..erasure import classify_results, delete_results, erase, record_withdrawals, tokens_of
+from ..erasure import delete_results, erase, record_withdrawals, sort_results, tokens_of
 from ..session.ledger import journal_paths, used_ids
 from ..session.resume import recover_journals, settle_ledger
 from .agreement import check_references, require_same_study
@@ -222,7 +222,7 @@ def _withdraw_as_they_did(plan: _Plan, done: Merge) -> None:
     tokens = read_withdrawals(plan.other) - read_withdrawals(study)
     gone = [record for record in roll.records if record.is_among(tokens)]
     if gone:
-        derived, kept = classify_results(study, [record.participant for record in gone])
+        derived, kept = sort_results(study, [record.participant for record in gone])
         delete_results(study, derived)
         done.withdrawn += [record.participant for record in gone]
         done.notes += [
