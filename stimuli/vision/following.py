@@ -140,8 +140,9 @@ class _Follower:
             self._follow(trails, frames)
             for trail in trails:
                 yield frames, trail.finish(self._drawn.get(frames[-1]))
-            goes_on = following is not None and following[0] == frames[-1]
-            older = self._carried_on(trails, following) if goes_on else []
+            older = []
+            if following and following[0] == frames[-1]:
+                older = self._carried_on(trails, following)
 
     def _follow(self, trails: Sequence[Trail], frames: range) -> None:
         """Until the shot ends or the object is given up. The newest trail comes first."""
