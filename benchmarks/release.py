@@ -3,7 +3,8 @@
     python benchmarks/release.py [video] [magazine] [web] [200]
 
 It needs a git clone. Version 0.1.0 makes the studies, so today's analysis finds nothing prepared, and reads
-session files of format 1. Each figure is the quicker of two runs. `200` adds a person to 200 of each template.
+session files of format 1. Each figure is the quicker of two runs. `200` also analyses 200 people, once, and
+then adds one more.
 """
 
 import io

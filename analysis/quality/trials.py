@@ -20,16 +20,14 @@ if TYPE_CHECKING:
     from ..study.person import Person
 
 _DESCRIBING = (
-    *(
-        "origin",
-        "status",
-        "parts",
-        "condition",
-        "started",
-        "refresh_hz",
-        "adgaze_version",
-        "psychopy_version",
-    ),
+    "origin",
+    "status",
+    "parts",
+    "condition",
+    "started",
+    "refresh_hz",
+    "adgaze_version",
+    "psychopy_version",
     *(f"screen_{name}" for name in ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")),
     *(f"gaze_{name}" for name in ("source", "maker", "model", "firmware", "sdk_version")),
     *(f"{signal}_{name}" for signal in HEART_SIGNALS for name in ("source", "maker", "model")),
@@ -39,10 +37,11 @@ _DESCRIBING = (
 
 def trial_quality(person: "Person") -> pd.DataFrame:
     """Each trial's quality while its stimuli showed or, if it had none, throughout."""
-    session, trials = person.session, person.session.trials
+    session = person.session
+    trials = session.trials
     shown = session.shown_spans.reindex(trials["trial"])
-    start_s = shown["onset_s"].fillna(trials.set_index("trial")["start_s"]).to_numpy(float)
-    end_s = shown["offset_s"].fillna(trials.set_index("trial")["end_s"]).to_numpy(float)
+    start_s = np.where(shown["onset_s"].isna(), trials["start_s"], shown["onset_s"]).astype(float)
+    end_s = np.where(shown["offset_s"].isna(), trials["end_s"], shown["offset_s"]).astype(float)
     end_s = np.fmax(end_s, start_s + 1e-3)
     table = trials[["trial", "kind", "stimulus", "outcome"]].assign(
         shows_stimulus=shown["onset_s"].notna().to_numpy(), duration_s=end_s - start_s
@@ -97,7 +96,8 @@ def _gaze(person: "Person", start_s: NDArray, end_s: NDArray) -> dict[str, NDArr
         own = (start_s >= stretch.start_s) & (start_s < stretch.end_s)
         precision[own] = precision_in_spans(gaze, stretch.screen, start_s[own], end_s[own])
     with np.errstate(divide="ignore", invalid="ignore"):
-        loss, invalid = (1 - valid / np.maximum(due, stop - first)), 1 - valid / (stop - first)
+        loss = 1 - valid / np.maximum(due, stop - first)
+        invalid = 1 - valid / (stop - first)
     return {"precision_deg": precision, "gaze_loss": loss, "gaze_invalid": invalid}
 
 
@@ -132,8 +132,11 @@ def _overlap(gaps: pd.DataFrame, stream: str, start_s: NDArray, end_s: NDArray) 
 
 
 def _time_mean(quality: pd.DataFrame, column: str) -> float:
-    known = quality.dropna(subset=column)
-    return float(np.average(known[column], weights=known["duration_s"])) if len(known) else np.nan
+    values = quality[column].to_numpy(float)
+    is_known = ~np.isnan(values)
+    if not is_known.any():
+        return np.nan
+    return float(np.average(values[is_known], weights=quality["duration_s"].to_numpy()[is_known]))
 
 
 def session_quality(person: "Person") -> pd.DataFrame:
@@ -145,7 +148,7 @@ def session_quality(person: "Person") -> pd.DataFrame:
     accuracy = checks.groupby("purpose")["accuracy_deg"].last()
     gaze, rates = session["gaze"], _rates(session)
     steps_s = np.diff(gaze["time_s"])
-    hashes = json.loads(session.documents.get("stimulus_hashes.json", "{}"))
+    recorded = [str(name) for name, has_any in gaze.notna().any().items() if has_any]
     row = {
         "trials_complete": len(done),
         "duration_s": session.trials["end_s"].max() - session.trials["start_s"].min(),
@@ -164,13 +167,14 @@ def session_quality(person: "Person") -> pd.DataFrame:
         **rates,
         "measured_rate_hz": rates["gaze_rate_hz"],
         "step_spread_ms": 1000 * np.subtract(*np.percentile(steps_s, [75, 25])) if len(steps_s) else np.nan,
-        "eyes": " and ".join(
-            eye for eye in ("left", "right") if gaze.filter([f"{eye}_x_px"]).notna().any(axis=None)
-        ),
-        "gaze_signals": ", ".join(name for name in gaze.columns if gaze[name].notna().any()),
+        "eyes": " and ".join(eye for eye in ("left", "right") if f"{eye}_x_px" in recorded),
+        "gaze_signals": ", ".join(recorded),
         "notes": " | ".join(session.events("note").get("text", [])),
-        "stimuli_version": hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()[:8]
-        if hashes
-        else "",
+        "stimuli_version": _stimuli_version(session),
     }
     return pd.DataFrame([row | {name: session.attrs.get(name, np.nan) for name in _DESCRIBING}])
+
+
+def _stimuli_version(session: Session) -> str:
+    hashes = json.loads(session.documents.get("stimulus_hashes.json", "{}"))
+    return hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()[:8] if hashes else ""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...core.session import Session
 from ..divergence.index import Divergence, gaze_divergence
@@ -9,6 +10,7 @@ from ..divergence.samples import FROM_SESSIONS
 from .timeline import screen_at
 
 MARGIN_S = 1.0
+_PLACE = ["x_px", "y_px", "width_px", "height_px", "source_width_px", "source_height_px"]
 
 
 def viewings(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
@@ -38,26 +40,17 @@ def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
     rows_of = scenes.groupby(scenes["trial"].where(scenes["stimulus"] != "")).indices
     flips_s = scenes["time_s"].to_numpy()
     media_s = scenes["media_time_s"].fillna(0).to_numpy()
-    places = scenes[
-        ["x_px", "y_px", "width_px", "height_px", "source_width_px", "source_height_px"]
-    ].to_numpy()
+    places = scenes[_PLACE].to_numpy()
+    frames = scenes["frame"].to_numpy()
     samples, durations_s, scales = [], [], []
     for trial, onset_s, offset_s in zip(table["trial"], table["onset_s"], table["offset_s"], strict=True):
         rows = rows_of[trial]
-        shown_s = np.diff(flips_s[rows], append=offset_s)
-        steps_s = np.diff(media_s[rows]) / np.nan_to_num(np.diff(scenes["frame"].to_numpy()[rows]), nan=1)
-        frame_s = np.append(steps_s, np.median(steps_s) if len(steps_s) else shown_s[-1])
-        own = gaze[slice(*np.searchsorted(gaze[:, 0], [onset_s - MARGIN_S, offset_s + MARGIN_S]))]
-        at = np.maximum(np.searchsorted(flips_s[rows], own[:, 0], side="right") - 1, 0)
-        time_s = (
-            media_s[rows][at] + (own[:, 0] - flips_s[rows][at]) * (frame_s / np.maximum(frame_s, shown_s))[at]
-        )
-        duration_s = media_s[rows[-1]] + frame_s[-1]
-        time_s = np.where(own[:, 0] < onset_s, own[:, 0] - onset_s, time_s)
-        time_s = np.where(own[:, 0] >= offset_s, duration_s + own[:, 0] - offset_s, time_s)
-        corner, size, source = places[rows[0]].reshape(3, 2)
-        scale = np.nan_to_num(source / size, nan=1)
-        samples.append(np.c_[time_s, (own[:, 1:] - corner) * scale].astype(np.float32))
+        first, stop = np.searchsorted(gaze[:, 0], [onset_s - MARGIN_S, offset_s + MARGIN_S])
+        own = gaze[first:stop]
+        time_s, duration_s = _in_video_time(own[:, 0], flips_s[rows], media_s[rows], frames[rows], offset_s)
+        corner_px, size_px, source_px = places[rows[0]].reshape(3, 2)
+        scale = np.nan_to_num(source_px / size_px, nan=1)
+        samples.append(np.c_[time_s, (own[:, 1:] - corner_px) * scale].astype(np.float32))
         durations_s.append(duration_s)
         scales.append(scale[0])
     screens = [screen_at(session, onset_s) for onset_s in table["onset_s"]]
@@ -65,6 +58,23 @@ def video_epochs(session: Session, trials: pd.DataFrame) -> pd.DataFrame:
     return table.assign(
         duration_s=durations_s, px_per_deg=px_per_deg, samples=pd.Series(samples, dtype=object)
     )
+
+
+def _in_video_time(
+    time_s: NDArray, flips_s: NDArray, media_s: NDArray, frames: NDArray, offset_s: float
+) -> tuple[NDArray, float]:
+    """The times and the video's length, from when each frame was shown, its own time and its number."""
+    shown_s = np.diff(flips_s, append=offset_s)
+    steps_s = np.diff(media_s) / np.nan_to_num(np.diff(frames), nan=1)
+    frame_s = np.append(steps_s, np.median(steps_s) if len(steps_s) else shown_s[-1])
+    duration_s = media_s[-1] + frame_s[-1]
+    # While a frame stays longer than it should, the video's time runs slower.
+    pace = frame_s / np.maximum(frame_s, shown_s)
+    at = np.maximum(np.searchsorted(flips_s, time_s, side="right") - 1, 0)
+    during_s = media_s[at] + (time_s - flips_s[at]) * pace[at]
+    before_s = time_s - flips_s[0]
+    after_s = duration_s + time_s - offset_s
+    return np.select([time_s >= offset_s, before_s < 0], [after_s, before_s], during_s), duration_s
 
 
 def epoch_samples(epochs: pd.DataFrame) -> pd.DataFrame:

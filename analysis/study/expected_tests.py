@@ -27,8 +27,10 @@ _OF_THE_WEB_AD = {*AD_RATINGS, "rank", *(kind.name for kind in OF_THE_AD)}
 
 def primary_tests(study: Study) -> int:
     """How many the analysis will make, if gaze is recorded and the regions stay as they are marked."""
-    config, series = study.config, _expected_series(study)
-    factor_of, tests = factors_of_versions(config), 0
+    config = study.config
+    series = _expected_series(study)
+    factor_of = factors_of_versions(config)
+    tests = 0
     for factor, levels in config.conditions.items():
         ads = frozenset(ad for ad, followed in factor_of.items() if followed == factor)
         tested = series[is_designed_for(series, Split(factor, "factor", pd.DataFrame(), ads))]

@@ -23,18 +23,18 @@ def identify(parts: Sequence[SessionPart], entries: Sequence[Entry]) -> tuple[li
     has_files = {part.session_id or claimed.get(part.key) for part in parts} - {None}
     known_parts = [part for part in parts if part.session_id]
     known_entries = [entry for entry in entries if entry.session_id in has_files]
-    groups: dict[tuple[str, int | None], tuple[list[SessionPart], list[Entry]]] = defaultdict(
-        lambda: ([], [])
-    )
+    # Both are by the person's first ID and their seed.
+    open_parts = defaultdict(list)
+    open_entries = defaultdict(list)
     for part in parts:
         if not part.session_id:
-            groups[part.participant, part.seed][0].append(part)
+            open_parts[part.participant, part.seed].append(part)
     for entry in entries:
         if entry.session_id not in has_files:
             first_id = entry.former_ids[0] if entry.former_ids else entry.participant
-            groups[first_id, entry.seed][1].append(entry)
-    for own_parts, own_entries in groups.values():
-        found_parts, found_entries = _identify_namesakes(own_parts, own_entries, claimed)
+            open_entries[first_id, entry.seed].append(entry)
+    for person in dict.fromkeys([*open_parts, *open_entries]):
+        found_parts, found_entries = _identify_namesakes(open_parts[person], open_entries[person], claimed)
         known_parts += found_parts
         known_entries += found_entries
     return known_parts, known_entries
@@ -112,7 +112,8 @@ def _can_follow(last: SessionPart, part: SessionPart) -> bool:
     before, after = (read_session(one.path, ["events"]) for one in (last, part))
     if last.number + 1 < part.number or before.trials.empty or after.trials.empty:
         return True
-    stopped, first = before.trials.iloc[-1], after.trials["trial"].iloc[0]
+    stopped = before.trials.iloc[-1]
+    first = after.trials["trial"].iloc[0]
     if stopped["outcome"] == "interrupted" and after.events("study_changed").empty:
         return first == stopped["trial"]
     return first not in set(before.trials["trial"][before.trials["outcome"] != "interrupted"])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...core.errors import UserError
 from ...core.session import read_session
 from ...core.trials import LATER_VIEWING, UNMATCHED
-from ...core.words import in_words
+from ...core.words import with_more
 from .roll import Roll
 
 _NAMED = 10
@@ -55,7 +55,9 @@ def left_out_of_imports(roll: Roll) -> list[str]:
         for kind, stimulus in imported.shown:
             names[kind][stimulus] = None
     return [
-        sentence.format(_listed(list(names[kind]))) for kind, sentence in _LEFT_OUT.items() if names[kind]
+        sentence.format(with_more(list(names[kind]), _NAMED))
+        for kind, sentence in _LEFT_OUT.items()
+        if names[kind]
     ]
 
 
@@ -65,11 +67,7 @@ def assumed_screens(roll: Roll) -> list[str]:
         if imported.assumed:
             people[imported.assumed][participant] = None
     return [
-        f"The screen's {assumed} had to be assumed for the imported recordings of {_listed(list(own))}, so "
-        "their figures in degrees are rough."
+        f"The screen's {assumed} had to be assumed for the imported recordings of "
+        f"{with_more(list(own), _NAMED)}, so their figures in degrees are rough."
         for assumed, own in people.items()
     ]
-
-
-def _listed(names: list[str]) -> str:
-    return in_words(names if len(names) <= _NAMED else [*names[:_NAMED], f"{len(names) - _NAMED} more"])

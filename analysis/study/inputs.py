@@ -50,7 +50,8 @@ class Inputs:
     @cached_property
     def kept(self) -> dict[str, Path]:
         """Where each person's rows are remembered. Regions of `REDRAWN_BLOCKS` have no say in it."""
-        study, files = self.study, {}
+        study = self.study
+        files = {}
         cache = cache_folder(study)
         are_any_corrected = bool(correction_files(study))
         for name, paths in self.people.items():
@@ -67,7 +68,8 @@ class Inputs:
         redrawn -= {one.id for one in self.catalogue.stimuli if one.block not in blocks}
         markings = {}
         for name, marking in sorted(regions.stimuli.items()):
-            rest = marking.model_copy(update={"content": ""} | ({"regions": []} if name in redrawn else {}))
+            regions_with_a_say = [] if name in redrawn else marking.regions
+            rest = marking.model_copy(update={"content": "", "regions": regions_with_a_say})
             if rest != Marking():
                 markings[name] = rest
         facts = [

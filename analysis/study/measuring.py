@@ -106,5 +106,6 @@ def _set_aside(rows: Rows, kept: Path, bulky: dict[str, pd.DataFrame]) -> Rows:
             places[field] = {}
             for name, table in tables.items():
                 member = f"{field}/{len(bulky)}"
-                bulky[member], places[field][name] = table, (kept, member)
+                bulky[member] = table
+                places[field][name] = kept, member
     return replace(rows, **places)

@@ -72,7 +72,8 @@ def kept_looks(person: Person) -> list[Exposure | StillViewing]:
 def _exposures(person: Person, block: Block) -> Iterator[Exposure]:
     if not (watching := analysis_of(person.study, block).watching(person)):
         return
-    scenes, exposures = watching.scenes, Exposures(person, block, pd.DataFrame())
+    scenes = watching.scenes
+    exposures = Exposures(person, block, pd.DataFrame())
     timeline = Timeline(scenes, person.samples_while(watching), person.pieces_in(scenes))
     is_watched = np.array([trial in watching.exposures for trial in scenes.trial], bool)[scenes.scene_of]
     stimuli_of = defaultdict(list)
@@ -178,9 +179,8 @@ def _with_measures(measures: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     np.minimum.at(first_place, old_keys, old_places)
     staying = np.delete(np.arange(len(measures)), old_places[np.isin(old_keys, new_keys)])
     rows = np.r_[staying, len(measures) + np.arange(len(new))]
-    new_places = (
-        new.assign(place=first_place[new_keys]).groupby([*_SHOWING_KEY, "run"])["place"].transform("min")
-    )
+    runs = new.assign(place=first_place[new_keys]).groupby([*_SHOWING_KEY, "run"])
+    new_places = runs["place"].transform("min")
     order = np.argsort(np.r_[staying, new_places], kind="stable")
     return joined([measures, new[measures.columns]]).take(rows[order]).reset_index(drop=True)
 
@@ -201,12 +201,9 @@ def _fixations(group: Sequence[tuple[str, StillViewing]], catalogue: Catalogue) 
 def _with_fixations(
     fixations: pd.DataFrame, new: list[pd.DataFrame], moved: Mapping[str, Collection[str]]
 ) -> pd.DataFrame:
-    pairs = zip(fixations["participant"], fixations["stimulus"], strict=True)
-    is_staying = np.array(
-        [stimulus not in moved.get(participant, ()) for participant, stimulus in pairs], bool
-    )
-    table = joined([fixations[is_staying], *new])[fixations.columns]
-    person = pd.Index(pd.unique(np.r_[fixations["participant"], table["participant"]])).get_indexer(
-        pd.Index(table["participant"])
-    )
-    return table.take(np.lexsort((table["onset_s"], person))).reset_index(drop=True)
+    pairs = zip(fixations["participant"].tolist(), fixations["stimulus"].tolist(), strict=True)
+    is_moved = np.array([stimulus in moved.get(participant, ()) for participant, stimulus in pairs], bool)
+    table = joined([fixations[~is_moved], *new])[fixations.columns]
+    people_in_order = pd.Index(pd.unique(np.r_[fixations["participant"], table["participant"]]))
+    person_number = people_in_order.get_indexer(pd.Index(table["participant"]))
+    return table.take(np.lexsort((table["onset_s"], person_number))).reset_index(drop=True)

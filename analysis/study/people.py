@@ -70,7 +70,8 @@ def person_row(person: Person) -> pd.DataFrame:
         given[block_of[answer["trial"]], answer["question"]].append(answer)
     for name, places in question_columns(person.study).items():
         question = places[0].question
-        answers = next(filter(None, (given[one.block.name, question.name] for one in places)), [])
+        by_place = [given[one.block.name, question.name] for one in places]
+        answers = next((own for own in by_place if own), [])
         row[name] = _cell(question, answers)
         if _has_other(question):
             row[f"{name}.other"] = "".join(map(typed_beside, answers))

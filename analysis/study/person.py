@@ -15,7 +15,6 @@ from ...configs.blocks.magazine import READING
 from ...configs.regions import Regions
 from ...configs.study import SHORT_TABLES, Study
 from ...core.errors import UserError, naming
-from ...core.files import safe_name
 from ...core.recordings import unpaused
 from ...core.screen import Rect, Screen
 from ...core.session import Session
@@ -41,6 +40,7 @@ from ..quality.exclusions import (
     repeated_exposures,
 )
 from ..quality.trials import trial_quality
+from .personal_files import corrections_path
 from .rows import joined
 from .sessions import files_of, find_participants
 from .timeline import Stretch, each_part, load_timeline, screen_at, stretches
@@ -88,9 +88,13 @@ class Person:
         if kinds := [kind for kind in SHORT_TABLES if kind in self._document("assignment.json")]:
             trials.loc[unnamed, "block"] = self.study.main_block_of(kinds[0])
         elif unnamed.any() and blocks:
-            find = self.catalogue.find if len(blocks) > 1 else lambda _: None
-            found = pd.Series([one.block if (one := find(name)) else None for name in trials["stimulus"]])
+            found = pd.Series([self._block_of(name) for name in trials["stimulus"]])
             trials.loc[unnamed, "block"] = found.bfill().ffill().fillna(blocks[0].name)
+
+    def _block_of(self, stimulus: str) -> str | None:
+        """None if the stimulus is unknown, or there is no choice of blocks."""
+        found = self.catalogue.find(stimulus) if len(self.study.blocks) > 1 else None
+        return found.block if found else None
 
     def _document(self, name: str) -> dict[str, Any]:
         return json.loads(self.session.documents.get(name, "{}"))
@@ -111,16 +115,20 @@ class Person:
     def _as_it_began(self, block: Block) -> tuple[str, BlockTranslation]:
         """The block's name in the person's first file, and what has changed since."""
         translation = self.study.translations.get(edition_key(self.session.documents))
-        found = (
-            [pair for pair in translation.blocks.items() if pair[1].name == block.name] if translation else []
-        )
-        return found[0] if found else (block.name, BlockTranslation(block.name))
+        changes = translation.blocks if translation else {}
+        for first_name, change in changes.items():
+            if change.name == block.name:
+                return first_name, change
+        return block.name, BlockTranslation(block.name)
 
     def _fit_imported_stimuli(self) -> None:
         """An import knows only the area that a stimulus was fitted into; the study knows its shape."""
-        scenes, place = self.session["scenes"], ["x_px", "y_px", "width_px", "height_px"]
-        unsized = scenes[scenes["source_width_px"].isna()]
-        for (stimulus, *area), rows in unsized.groupby([("stimulus"), *place]).groups.items():  # type: ignore[misc]
+        scenes = self.session["scenes"]
+        unsized = scenes[scenes["source_width_px"].isna() & (scenes["stimulus"] != "")]
+        if unsized.empty:
+            return
+        place = ["x_px", "y_px", "width_px", "height_px"]
+        for (stimulus, *area), rows in unsized.groupby(["stimulus", *place]).groups.items():  # type: ignore[misc]
             size = self.catalogue[stimulus].size_px
             rect = Rect(*area).fit(*size)
             columns = [*place, *(f"clip_{name}" for name in place), "source_width_px", "source_height_px"]
@@ -201,9 +209,12 @@ class Person:
     @cached_property
     def detected_fixations(self) -> pd.DataFrame:
         """On the screen, over the whole session, before any exclusion."""
-        gaze, settings, found = self.session["gaze"], self.study.config.fixations, []
+        gaze = self.session["gaze"]
+        settings = self.study.config.fixations
+        found = []
         for screen, start_s, end_s in self.stretches:
-            for own in unpaused(gaze.iloc[slice(*np.searchsorted(gaze["time_s"], [start_s, end_s]))]):
+            first, stop = np.searchsorted(gaze["time_s"], [start_s, end_s])
+            for own in unpaused(gaze.iloc[first:stop]):
                 found.append(detect_fixations(own["time_s"], own["x_px"], own["y_px"], screen, settings))
         return found[0] if len(found) == 1 else joined(found)
 
@@ -294,18 +305,13 @@ class Person:
         first_s, last_s = self.session[self.heart_signal]["time_s"].to_numpy()[[0, -1]]
         spans_s = corrections.reindex(columns=["time_s", "end_s"])
         outside = (spans_s.max(axis=1) < first_s - _EDGE_S) | (spans_s["time_s"] > last_s + _EDGE_S)
-        for time_s in spans_s["time_s"][outside]:
+        if outside.any():
+            time_s = spans_s["time_s"][outside].iloc[0]
             raise UserError(
                 f"A correction has the time_s {time_s}, but the recording runs from {first_s:.2f} to "
                 f"{last_s:.2f}. Times are on the session's clock, not counted from its start."
             )
         return correct_beats(self.detected_beats, corrections, strict=False)
-
-
-def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:
-    """Each signal has its own corrections, since a pulse arrives some tenths of a second after its R peak."""
-    folder = study.sessions_folder / "corrections"
-    return (folder if signal == "ppg" else folder / signal) / f"{safe_name(participant)}.csv"
 
 
 def shown_study(study: Study) -> ShownStudy:

@@ -6,10 +6,17 @@ from pathlib import Path
 from ...configs.study import Study
 from ...core.copies import named_for
 from ...core.files import safe_name
+from ...core.signals import HeartSignal
 from .roll import Record, Roll
 
 # Under the sessions folder. Each holds an ID.csv for those people whose heartbeats were corrected.
-CORRECTIONS = ("corrections", "corrections/ecg")
+# Each signal has its own, since a pulse arrives some tenths of a second after its R peak.
+_FOLDER_OF = {"ppg": "corrections", "ecg": "corrections/ecg"}
+CORRECTIONS = tuple(_FOLDER_OF.values())
+
+
+def corrections_path(study: Study, participant: str, signal: HeartSignal = "ppg") -> Path:
+    return correction_paths(study, participant)[_FOLDER_OF[signal]]
 
 
 def correction_paths(study: Study, participant: str) -> dict[str, Path]:
@@ -35,7 +42,8 @@ def correction_files(study: Study) -> list[Path]:
 def unused_corrections(study: Study, roll: Roll) -> list[str]:
     """A sentence for each file of corrections that holds work which analysis does not apply."""
     paths = [path for path in correction_files(study) if path.suffix == ".csv" and path.name[0] not in ".~"]
-    owners, problems = by_owner(paths, roll), []
+    owners = by_owner(paths, roll)
+    problems = []
     for path in paths:
         name = path.relative_to(study.folder).as_posix()
         if (record := owners.get(path)) is None:

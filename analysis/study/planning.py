@@ -67,9 +67,9 @@ def plan_study(
     study = study if isinstance(study, Study) else load_study(study)
     power = _as_share(power, "power")
     share = None if share is None else _as_share(share, "share")
-    if (difference is not None and not 0 < abs(difference) < math.inf) or (
-        sd is not None and not 0 < sd < math.inf
-    ):
+    is_bad_difference = difference is not None and not 0 < abs(difference) < math.inf
+    is_bad_sd = sd is not None and not 0 < sd < math.inf
+    if is_bad_difference or is_bad_sd:
         raise UserError("The difference must not be 0, and the standard deviation must be above 0.")
     if sd is not None and share is not None:
         raise UserError("Give either a standard deviation or a share.", arguments=["sd", "share"])
@@ -95,7 +95,8 @@ def _as_share(value: float, name: str) -> float:
 def _rows(
     one: _Comparison, difference: float | None, tests: int, power: float, round_size: int
 ) -> Iterator[dict]:
-    is_share, alpha = not math.isnan(one.share), ALPHA / tests
+    is_share = not math.isnan(one.share)
+    alpha = ALPHA / tests
     if difference is None:
         differences = _USUAL_SHARE_DIFFERENCES if is_share else [one.sd * size for size in _USUAL_EFFECTS]
     else:
@@ -137,7 +138,8 @@ def _piloted(pairs: pd.DataFrame, scorecards: pd.DataFrame, people: int, basis: 
     share = math.nan
     if pairs["test"].isin(SHARE_TESTS).any():
         own = matching(scorecards, block=block, region=region, measure=measure)
-        share = (matching(own, by=ALL) if by == BY_AD else matching(own, by=by, ad=ad))["mean"].min()
+        compared = matching(own, by=ALL) if by == BY_AD else matching(own, by=by, ad=ad)
+        share = compared["mean"].min()
     return _Comparison(
         measure,
         about=", ".join(part for part in (block, ad, region) if part not in ("", WHOLE)),

@@ -42,7 +42,8 @@ def _prepare(person: Person) -> LightAdjustment | str:
     for part in each_part(person.session, "gaze"):  # each may come from another tracker
         part = part.reindex(columns=["time_s", *_COLUMNS]).dropna(subset="time_s")
         time_s, left, right = part.sort_values("time_s", kind="stable").to_numpy(float).T
-        if is_in_mm(size := clean_pupil(time_s, left, right)):
+        size = clean_pupil(time_s, left, right)
+        if is_in_mm(size):
             times_s.append(time_s)
             sizes.append(size)
         elif np.isfinite(size).any():

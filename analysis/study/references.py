@@ -31,9 +31,9 @@ def require_clear_references(study: Study, roll: Roll) -> None:
     names = excluded(study)
     for group in namesakes(roll.records):
         name = group[0].name
-        if all(record.is_import for record in group) or name.casefold() not in names | variables(
-            study, [name]
-        ):
+        if all(record.is_import for record in group):
+            continue
+        if name.casefold() not in names and not variables(study, [name]):
             continue
         place = study.settings_path if name.casefold() in names else study.config.results.variables
         raise UserError(

@@ -66,14 +66,17 @@ class Record:
         """Everything by which a copy of this session, or of a piece of it, can be known."""
         keys = {self.session_id, *(part.key for part in self.parts)}
         if self.entry and self.entry.part_keys:
-            keys.update(self.entry.part_keys, [key_of(self.entry)] if self.entry.started else [])
+            keys.update(self.entry.part_keys)
+            if self.entry.started:
+                keys.add(key_of(self.entry))
         return keys
 
     def is_among(self, withdrawals: Collection[str]) -> bool:
         return bool(withdrawals) and any(token_of(key) in withdrawals for key in self.keys)
 
     def describe(self) -> str:
-        started_s = self.parts[0].started_s if self.parts else self.entry and self.entry.started_s
+        first = self.parts[0] if self.parts else self.entry
+        started_s = first.started_s if first else None
         began = time.strftime("began %Y-%m-%d %H:%M", time.localtime(started_s)) if started_s else "imported"
         return f"{self.long_id} ({', '.join([began, *(part.path.name for part in self.parts)])})"
 
@@ -123,7 +126,8 @@ def roll_of(
     simulated: bool | None = None,
     withdrawals: Collection[str] = (),
 ) -> Roll:
-    roll, parts = Roll([]), []
+    roll = Roll([])
+    parts = []
     for path in sorted(paths, key=lambda path: natural_key(path.stem)):
         try:
             part = read_part(path)
@@ -139,7 +143,10 @@ def roll_of(
     for record in _records(*identify(parts, entries)):
         # An import made again cannot be told from one that came back, and nobody imports by accident.
         is_withdrawn = record.is_among(withdrawals) and not record.is_import
-        (roll.withdrawn if is_withdrawn else roll.records).append(record)
+        if is_withdrawn:
+            roll.withdrawn.append(record)
+        else:
+            roll.records.append(record)
     for group in namesakes(roll.records):
         for record in group:
             record.has_namesake = True
@@ -166,7 +173,8 @@ def _records(parts: Sequence[SessionPart], entries: Sequence[Entry]) -> list[Rec
         ranked = [_best_first(copies) for copies in files[session_id].values()]
         best = sorted((copies[0] for copies in ranked), key=_place_in_session)
         entry = latest(listed[session_id]) if listed[session_id] else None
-        records.append(Record(session_id, entry, best, [part for copies in ranked for part in copies[1:]]))
+        others = [part for copies in ranked for part in copies[1:]]
+        records.append(Record(session_id, entry, parts=best, copies=others))
     return records
 
 

@@ -18,7 +18,7 @@ from .inputs import Inputs
 from .measuring import HEAD, ROWS, CacheHeader
 from .person_rows import Measured
 from .references import excluded
-from .rows import CommonRows, Rows, joined
+from .rows import Rows, joined
 
 R = TypeVar("R", bound=Rows)
 # People are joined about this many at a time, since thousands of small tables are slow and take far more
@@ -95,13 +95,14 @@ def stack_everyone(batches: Mapping[Path, Mapping[str, Path]], remember: bool) -
             discard(earlier)
     if not common:
         return Stack(heads, None, {})
-    return Stack(
-        heads, Measured(_joined(common), {name: _joined(own) for name, own in by_block.items()}), members
-    )
+    joined_blocks = {name: _joined(own) for name, own in by_block.items()}
+    return Stack(heads, Measured(_joined(common), joined_blocks), members)
 
 
 def _batch(files: Mapping[str, Path]) -> Stack:
-    heads, common, by_block = {}, {}, defaultdict(dict)
+    heads = {}
+    common = {}
+    by_block = defaultdict(dict)
     for participant, path in files.items():
         heads[participant], measured = fetch_all(path, [HEAD, ROWS])
         if measured:
@@ -176,16 +177,21 @@ def without_excluded(stack: Stack, inputs: Inputs) -> Measured:
         return stack.measured
     trials = common.trials[common.trials["participant"].isin(list(reasons))]
     own = {
-        name: named_exclusions(rows["trial"], reasons[str(name)])
+        str(name): named_exclusions(rows["trial"], reasons[str(name)])
         for name, rows in trials.groupby("participant")
     }
     remaining = without_people(common, reasons)
-    exclusions = joined([remaining.exclusions, _stacked(own)] if own else [remaining.exclusions])  # type: ignore[arg-type]
+    exclusions = remaining.exclusions
+    if own:
+        exclusions = joined([exclusions, _stacked(own)])
     order = pd.Index(everyone).get_indexer(pd.Index(exclusions["participant"])).argsort(kind="stable")
-    common = CommonRows(
-        **vars(remaining)
-        | {name: getattr(common, name) for name in ("sessions", "trials", "quality", "incidents")}
-        | {"exclusions": exclusions.take(order).reset_index(drop=True)}
+    common = replace(
+        remaining,
+        sessions=common.sessions,
+        trials=common.trials,
+        quality=common.quality,
+        incidents=common.incidents,
+        exclusions=exclusions.take(order).reset_index(drop=True),
     )
     by_block = {
         block: without_people(rows, reasons)

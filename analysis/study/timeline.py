@@ -42,7 +42,8 @@ def load_timeline(paths: Sequence[Path], translations: Mapping[str, Translation]
         raise UserError(
             f"{paths[screens.index(None)].name} lacks the screen's size. Import it again with that."
         )
-    end_s, breaks_s = None, []
+    end_s = None
+    breaks_s = []
     for part in parts:
         first_s, last_s = part.extent_s()
         if translation := translations.get(edition_key(part.documents)):
@@ -60,7 +61,10 @@ def load_timeline(paths: Sequence[Path], translations: Mapping[str, Translation]
     names = dict.fromkeys(name for part in parts for name in part.tables)
     tables = parts[0].tables
     if len(parts) > 1:
-        tables = {n: pd.concat([p[n] for p in parts if n in p.tables], ignore_index=True) for n in names}
+        tables = {
+            name: pd.concat([part[name] for part in parts if name in part.tables], ignore_index=True)
+            for name in names
+        }
     # The first part that knows a fact gives it: a sensor may have been put on only when the session resumed.
     attrs = {name: value for part in reversed(parts) for name, value in part.attrs.items()}
     attrs |= {"status": parts[-1].attrs.get("status"), "parts": len(parts), "breaks_s": breaks_s[:-1]}
@@ -100,12 +104,13 @@ def _ask_about_what_was_seen(session: Session) -> None:
     trials, answers = session.trials, session["answers"]
     seen = trials["about"].map(dict(zip(trials["trial"], trials["stimulus"], strict=True))).fillna("")
     for at in trials.index[(trials["role"] == "questions") & (seen != trials["stimulus"])]:
+        asked_about = str(trials.at[at, "stimulus"])
         # An earlier stimulus has the name of its heir, and a mark after it.
-        if seen[at].partition("@")[0] == str(trials.at[at, "stimulus"]).partition("@")[0] != "":
-            own = (answers["trial"] == trials.at[at, "trial"]) & (
-                answers["stimulus"] == trials.at[at, "stimulus"]
-            )
-            answers.loc[own, "stimulus"] = trials.at[at, "stimulus"] = seen[at]
+        heir = seen[at].partition("@")[0]
+        if heir and heir == asked_about.partition("@")[0]:
+            own = (answers["trial"] == trials.at[at, "trial"]) & (answers["stimulus"] == asked_about)
+            answers.loc[own, "stimulus"] = seen[at]
+            trials.at[at, "stimulus"] = seen[at]
 
 
 def declared_rate_hz(session: Session, signal: str) -> float | None:
@@ -127,11 +132,9 @@ def _closed_scenes(session: Session, last_s: float) -> pd.DataFrame:
     if session.attrs.get("origin") == "imported":
         scenes = _with_running_time(scenes)
     blank = pd.DataFrame(scene_columns([(last_s, [])], ""))
-    return (
-        pd.concat([scenes.sort_values("time_s", kind="stable"), blank], ignore_index=True)
-        if len(scenes)
-        else blank
-    )
+    if scenes.empty:
+        return blank
+    return pd.concat([scenes.sort_values("time_s", kind="stable"), blank], ignore_index=True)
 
 
 def _with_running_time(scenes: pd.DataFrame) -> pd.DataFrame:
@@ -147,16 +150,18 @@ def _with_running_time(scenes: pd.DataFrame) -> pd.DataFrame:
 def _last_attempts(session: Session) -> Session:
     trials = session.trials
     attempts = trials.groupby("trial", sort=False)["start_s"].transform("size")
-    session.trials = (
-        trials.assign(attempts=attempts).drop_duplicates("trial", keep="last").reset_index(drop=True)
-    )
-    repeated_s = session.trials[session.trials["attempts"] > 1].set_index("trial")["start_s"]
+    trials = trials.assign(attempts=attempts).drop_duplicates("trial", keep="last")
+    session.trials = trials.reset_index(drop=True)
+    repeated_s = trials[trials["attempts"] > 1].set_index("trial")["start_s"]
+    if repeated_s.empty:
+        session.attrs["shown_before"] = set()
+        return session
     scenes = session["scenes"]
     before = (scenes["time_s"] < scenes["trial"].map(repeated_s)) & (scenes["stimulus"] != "")
     # The trials whose stimuli an earlier attempt had already put on the screen.
     session.attrs["shown_before"] = set(scenes["trial"][before])
     for name, table in session.tables.items():
-        if len(repeated_s) and name != "events" and {"trial", "time_s"} <= set(table):
+        if name != "events" and {"trial", "time_s"} <= set(table):
             earlier = table["time_s"] < table["trial"].map(repeated_s)
             if name == "scenes":
                 table.loc[earlier, ["trial", "stimulus", "region"]] = ""

@@ -20,8 +20,9 @@ def read_variables(study: Study) -> pd.DataFrame:
         return pd.DataFrame({"participant": pd.Series(dtype=object)})
     # A column that `segments` names keeps the spelling that it has there.
     table = read_table(path, text=["participant"], optional=settings.segments, row_numbers=True)
-    for row in table.index[table["participant"] == ""]:
-        raise UserError(f"{path}, row {row} has no participant. Fill it in, or delete the row.")
+    unnamed_rows = table.index[table["participant"] == ""]
+    if len(unnamed_rows):
+        raise UserError(f"{path}, row {unnamed_rows[0]} has no participant. Fill it in, or delete the row.")
     _require_one_row_each(study, table["participant"].str.casefold(), table)
     own = {name.casefold(): name for name in people_columns(study)}
     for column in table.columns:
@@ -34,8 +35,9 @@ def read_variables(study: Study) -> pd.DataFrame:
 
 
 def _require_one_row_each(study: Study, ids: pd.Series, table: pd.DataFrame) -> None:
-    for twice in ids[ids.duplicated()]:
-        first, second = ids.index[ids == twice][:2]
+    repeated = ids[ids.duplicated()]
+    if len(repeated):
+        first, second = ids.index[ids == repeated.iloc[0]][:2]
         raise UserError(
             f"{study.config.results.variables}, rows {first} and {second} are both about "
             f"{table.at[first, 'participant']}. Keep one row for each participant."

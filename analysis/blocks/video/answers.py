@@ -11,19 +11,21 @@ from ...comparison import compare, level_means, proportion_interval
 from ...report.parts import Section, Summary, Table, interval
 from ...report.scales import rating_scale_summary
 
+# Its place among the options of the question on sharing.
+_YES = 2
+
 
 def answers_summary(answers: pd.DataFrame, block: VideoBlock, labels: Mapping[str, str]) -> Summary:
     # A person's first answer about an ad is the one that no second viewing has coloured.
-    first = answers.drop_duplicates(["participant", "stimulus", "question"]).rename(
-        columns={"stimulus": "video"}
-    )
+    first = answers.drop_duplicates(["participant", "stimulus", "question"])
+    first = first.rename(columns={"stimulus": "video"})
     liking, sharing = (first[first["question"] == name] for name in ("liking", "sharing"))
     if liking.empty or "questions" in block.model_fields_set:
         return Summary()
     table = level_means(liking, "value", "video").rename(
         columns={"mean": "liking", "low": "liking_low", "high": "liking_high"}
     )
-    shares = (sharing["value"] == 2).groupby(sharing["video"]).agg(["sum", "size"]).reindex(table["video"])
+    shares = (sharing["value"] == _YES).groupby(sharing["video"]).agg(["sum", "size"]).reindex(table["video"])
     table["sharing"] = (shares["sum"] / shares["size"]).to_numpy()
     table["sharing_low"], table["sharing_high"] = proportion_interval(
         shares["sum"].to_numpy(), shares["size"].to_numpy()
@@ -44,12 +46,11 @@ def answers_summary(answers: pd.DataFrame, block: VideoBlock, labels: Mapping[st
         }
     )
     caption = "Means with 95% intervals. liking_differences.csv tests each pair of ads."
-    return Summary(
-        {"liking": table, "liking_differences": compare(liking, "value", "video")},
-        [Section("Liking and sharing", [Table(caption, shown)])],
-    ) + rating_scale_summary(
+    tables = {"liking": table, "liking_differences": compare(liking, "value", "video")}
+    scaled = rating_scale_summary(
         liking.rename(columns={"video": "item"}), "liking", "Liking on an interval scale"
     )
+    return Summary(tables, [Section("Liking and sharing", [Table(caption, shown)])]) + scaled
 
 
 def regions_summary(attention: pd.DataFrame, labels: Mapping[str, str]) -> Summary:
@@ -67,9 +68,11 @@ def regions_summary(attention: pd.DataFrame, labels: Mapping[str, str]) -> Summa
         "exposure": "Viewing",
         "viewers": "Viewers",
         "hit_ratio": "Hit ratio",
+        "shown_s": "Shown (s)",
+        "dwell_s": "Dwell (s)",
+        "fixation_count": "Fixations",
+        "time_to_first_fixation_from_region_s": "From appearing to first look (s)",
     }
-    headings |= {"shown_s": "Shown (s)", "dwell_s": "Dwell (s)", "fixation_count": "Fixations"}
-    headings["time_to_first_fixation_from_region_s"] = "From appearing to first look (s)"
     caption = (
         "Means over viewers. The hit ratio is the share who fixated the region at all, and the last column "
         "is of those alone. The scorecards time the first look from the video's start, and count everyone."

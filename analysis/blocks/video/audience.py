@@ -17,21 +17,17 @@ from .relations import is_reliable, signed_interval, significance
 _TITLE = "Predicting audience scores"
 _NUMBER_STYLE = {"ha": "center", "va": "center", "size": 8, "color": GREY}
 _HEADINGS = {
-    **{
-        "ads": "Ads",
-        "r2": "R²",
-        "f": "F",
-        "df": "df",
-        "p": "p",
-        "loo_rmse": "LOO RMSE",
-        "loo_mape_pct": "LOO MAPE (%)",
-    },
-    **{
-        "loo_r2": "LOO R²",
-        "shrinkage": "Shrinkage",
-        "slope_sd": "SD of slope",
-        "intercept_sd": "SD of intercept",
-    },
+    "ads": "Ads",
+    "r2": "R²",
+    "f": "F",
+    "df": "df",
+    "p": "p",
+    "loo_rmse": "LOO RMSE",
+    "loo_mape_pct": "LOO MAPE (%)",
+    "loo_r2": "LOO R²",
+    "shrinkage": "Shrinkage",
+    "slope_sd": "SD of slope",
+    "intercept_sd": "SD of intercept",
 }
 
 
@@ -66,17 +62,16 @@ def audience_summary(
         _plot(fits[main], main, labels),
         Table("A straight line for each index. LOO figures predict each ad from all the others.", shown),
     ]
-    if len(new := fits[main].predictions.loc[lambda rows: rows["score"].isna()]):
+    new = fits[main].predictions[fits[main].predictions["score"].isna()]
+    if len(new):
         ranges = [interval(*row) for row in new[["predicted", "predicted_low", "predicted_high"]].to_numpy()]
         columns = {"Ad": new["video"].replace(labels), "iGDI": new["index_value"], "Predicted score": ranges}
         unscored = pd.DataFrame(columns | {"Beyond the scored ads' range": new["extrapolated"]})
         parts.append(Table("Ads without a score, with 95% prediction intervals.", unscored))
     verdict = "iGDI did not reliably predict audience scores"
     if is_reliable(fit["p"], fit["slope_low"], fit["slope_high"]):
-        verdict = (
-            f"Ads on which gaze scattered more had {'lower' if fit['slope'] < 0 else 'higher'} audience "
-            "scores"
-        )
+        way = "lower" if fit["slope"] < 0 else "higher"
+        verdict = f"Ads on which gaze scattered more had {way} audience scores"
     step = signed_interval(fit["slope"] / 10, fit["slope_low"] / 10, fit["slope_high"] / 10)
     finding = (
         f"{verdict}: 0.1 more iGDI went with a change of {step} points "
@@ -91,7 +86,8 @@ def audience_summary(
 
 def _plot(fit: AudienceRegression, index: str, labels: Mapping[str, str]) -> Figure:
     rows = fit.predictions.sort_values("index_value")
-    x, new = rows["index_value"], rows["score"].isna()
+    x = rows["index_value"]
+    new = rows["score"].isna()
     figure, axes = new_figure(height_in=3.8)
     axes.fill_between(x, rows["predicted_low"], rows["predicted_high"], color=BLUE, alpha=0.1, linewidth=0)
     axes.plot(x, rows["predicted"], color=BLUE)

@@ -52,9 +52,14 @@ class StepMeter:
         return columns
 
     @cached_property
-    def _all_blinks(self) -> pd.DataFrame:
+    def _samples(self) -> NDArray:
+        """A row each for time, x and y."""
         gaze = self._person.session["gaze"]
-        return detect_blinks(gaze["time_s"], gaze["x_px"], gaze["y_px"])
+        return np.array([gaze["time_s"], gaze["x_px"], gaze["y_px"]], float)
+
+    @cached_property
+    def _all_blinks(self) -> pd.DataFrame:
+        return detect_blinks(*self._samples)
 
     @cached_property
     def _showing(self) -> pd.DataFrame:
@@ -63,20 +68,20 @@ class StepMeter:
         showing = scenes.showing()
         showing = showing[showing["region"] != ""]
         # Drawn regions come before a post's name and buttons, since figures have room for few.
-        showing = showing.iloc[
-            np.argsort(scenes.layer_region[showing["row"].to_numpy(int)] != "", kind="stable")
-        ]
+        is_of_post = scenes.layer_region[showing["row"].to_numpy(int)] != ""
+        showing = showing.iloc[np.argsort(is_of_post, kind="stable")]
         row = showing["row"].to_numpy(int)
         scene = scenes.scene_of[row]
         place = {"trial": scenes.trial[scene], "stimulus": scenes.stimulus[row]}
         return pd.DataFrame(place | {"region": showing["region"].to_numpy(), "scene": scene})
 
     def _gaze(self, trial: str, video: str, spans_s: NDArray) -> _Columns:
-        person, scenes, gaze = self._person, self._person.scene_map, self._person.session["gaze"]
+        person = self._person
+        scenes = person.scene_map
         # With a margin, for the sample that the first step begins in.
-        reach_s = spans_s.min() - epochs.MARGIN_S, spans_s.max() + epochs.MARGIN_S
-        rows = slice(*np.searchsorted(gaze["time_s"], reach_s))
-        time_s, x_px, y_px = (gaze[name].to_numpy(float)[rows] for name in ("time_s", "x_px", "y_px"))
+        ends_s = spans_s.min() - epochs.MARGIN_S, spans_s.max() + epochs.MARGIN_S
+        first, stop = np.searchsorted(self._samples[0], ends_s)
+        time_s, x_px, y_px = self._samples[:, first:stop]
         lengths_s = sample_durations_s(time_s)
         screen = person.screen_at(spans_s[0, 0])
         is_on_screen = (x_px >= 0) & (x_px < screen.width_px) & (y_px >= 0) & (y_px < screen.height_px)
@@ -87,6 +92,8 @@ class StepMeter:
             "on_screen": _covered(time_s, lengths_s * is_on_screen, spans_s),
             "on_ad": _covered(time_s, lengths_s * is_on_video, spans_s),
         }
+        if self._showing.empty:
+            return columns
         showing = self._showing[(self._showing["trial"] == trial) & (self._showing["stimulus"] == video)]
         for region, own in showing.groupby("region", sort=False)["scene"]:
             at = np.unique(own)
@@ -132,8 +139,10 @@ def step_edges_s(duration_s: float) -> NDArray:
 def _step_edges(person: Person, trial: str, offset_s: float) -> tuple[NDArray, NDArray]:
     """When the screen reached each step of the video, and how much of each step the video lasts."""
     scenes = person.scene_map
-    rows = scenes.first_row[(scenes.trial == trial) & (scenes.stimulus[scenes.first_row] != "")]
-    flips_s, media_s = scenes.start_s[scenes.scene_of[rows]], np.nan_to_num(scenes.media_time_s[rows])
+    rows = scenes.first_row[scenes.trial == trial]
+    rows = rows[scenes.stimulus[rows] != ""]
+    flips_s = scenes.start_s[scenes.scene_of[rows]]
+    media_s = np.nan_to_num(scenes.media_time_s[rows])
     last_frame_s = np.median(np.diff(media_s)) if len(rows) > 1 else offset_s - flips_s[-1]
     duration_s = media_s[-1] + last_frame_s
     edges_s = step_edges_s(duration_s)
