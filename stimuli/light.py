@@ -1,36 +1,31 @@
 """How much light the screen gave off: its mean sRGB luminance, from 0 for black to 1 for white."""
 
-import hashlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
 from ..core.errors import UserError
-from ..core.files import replacing
 from ..core.screen import Rect
 from .catalogue import Catalogue
+from .kept_arrays import Arrays, kept_arrays, kept_path
 from .still.pages import Page, render_page
 from .stimulus import StillStimulus, VideoStimulus
-from .video import open_video, read_frames
 from .video.flashing import luminance_of
+from .video.survey import survey_video
 
 # A still's light is kept as this many cells a side, since zooming shows only a part of it.
 _CELLS = 32
-# Pictures are measured at these sizes. Shrinking blends code values, which dims finer patterns.
+# It is measured at this size. Shrinking blends code values, which dims finer patterns.
 _STILL_PX = 8 * _CELLS
-_FRAME_PX = (128, 72)
 _PLACE = ("x_px", "y_px", "width_px", "height_px")
-# Raise it when the kept numbers would change.
-_METHOD = 1
 
 
 def scene_luminance(
@@ -51,7 +46,7 @@ def scene_luminance(
     shares = np.zeros(len(names))
     lights = np.zeros(len(names))
     find = lru_cache(maxsize=None)(catalogue.find)
-    cache = catalogue.study.cache_folder / "light"
+    cache = catalogue.study.cache_folder
     for first, stop in pairwise([*run_starts, len(names)]):
         rect, clip = (Rect(*place) for place in places[first].reshape(2, 4).tolist())
         seen = rect.intersect(clip).intersect(screen)
@@ -69,10 +64,11 @@ def scene_luminance(
 def _layer_light(stimulus: object, rect: Rect, seen: Rect, media_s: NDArray, cache: Path) -> NDArray | float:
     with suppress(UserError, FileNotFoundError):  # a file that is damaged or lost has no known light
         if isinstance(stimulus, VideoStimulus):
-            frames = _kept(_frame_lights, stimulus.path, _version(stimulus.path), cache)
+            frames = survey_video(stimulus.path, cache).lights
             return frames.take(stimulus.video.frame_at(media_s), mode="clip")
         if isinstance(stimulus, StillStimulus):
-            cells = _kept(_cell_lights, stimulus.page, _version(stimulus.page.path), cache)
+            page = stimulus.page
+            cells = kept_arrays(_cell_lights, page, kept_path(page, page.path, cache))["lights"]
             down = _cell_shares(seen.y - rect.y, seen.height, rect.height)
             across = _cell_shares(seen.x - rect.x, seen.width, rect.width)
             return float(down @ cells @ across)
@@ -84,32 +80,7 @@ def _cell_shares(start_px: float, length_px: float, whole_px: float) -> NDArray:
     return np.diff(edges_px) / length_px
 
 
-def _frame_lights(path: Path) -> NDArray:
-    frames = read_frames(open_video(path, cut_ok=True), _FRAME_PX)
-    return np.array([luminance_of(frame).mean() for frame in frames])
-
-
-def _cell_lights(page: Page) -> NDArray:
+def _cell_lights(page: Page) -> Arrays:
     pixels = luminance_of(np.asarray(render_page(page, (_STILL_PX, _STILL_PX))))
     side_px = _STILL_PX // _CELLS
-    return pixels.reshape(_CELLS, side_px, _CELLS, side_px).mean(axis=(1, 3))
-
-
-def _version(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return _METHOD, status.st_mtime_ns, status.st_size
-
-
-@lru_cache(maxsize=2048)
-def _kept(measure: Callable[[Any], NDArray], source: Path | Page, version: object, cache: Path) -> NDArray:
-    """Measured once, for all of a study's processes and analyses."""
-    key = hashlib.sha256(repr((source, version)).encode()).hexdigest()
-    path = cache / f"{key[:32]}.npz"
-    # An archive has a checksum, so a damaged file is measured again.
-    with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), path.open("rb") as file:
-        return np.load(file)["lights"]
-    lights = measure(source)
-    # Another process may be putting the same file in place.
-    with suppress(OSError, UserError), replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, lights=lights)
-    return lights
+    return {"lights": pixels.reshape(_CELLS, side_px, _CELLS, side_px).mean(axis=(1, 3))}

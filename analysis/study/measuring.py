@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from ...core.errors import UserError
 from ...core.files import discard
 from ...core.parallel import in_parallel
 from ...stimuli.catalogue import Catalogue
+from ...stimuli.stimulus import VideoStimulus
+from ...stimuli.video.survey import is_surveyed, survey_video
 from .cache import cache_folder, fetch, is_stored, store
 from .exclusion_messages import why_left_out
 from .inputs import Inputs, remember_heads
@@ -55,12 +58,27 @@ def measure_everyone(inputs: Inputs) -> None:
     catalogue = Catalogue(study, inputs.catalogue.regions)
     jobs = [(catalogue, inputs.people[name], inputs.drawn, kept[name]) for name in todo]
     if todo:
+        _survey_videos(inputs, people=len(todo))
         in_parallel(_measure, jobs, "Measuring", people=len(todo))
         remember_heads(inputs)
     for stale in set(cache.glob("*")) - {path.parent for path in kept.values()}:
         shutil.rmtree(stale, ignore_errors=True)
     for half_written in cache.glob(".*.partial.*"):
         discard(half_written)
+
+
+def _survey_videos(inputs: Inputs, people: int) -> None:
+    """Beforehand, or each process would decode every video for the first person's pupil."""
+    cache = inputs.study.cache_folder
+    paths = [one.path for one in inputs.catalogue.stimuli if isinstance(one, VideoStimulus)]
+    jobs = [(path, cache) for path in dict.fromkeys(paths) if path.exists() and not is_surveyed(path, cache)]
+    if jobs:
+        in_parallel(_survey, jobs, "Reading the videos", people)
+
+
+def _survey(path: Path, cache: Path) -> None:
+    with suppress(UserError):  # the results say what a damaged video leaves unknown
+        survey_video(path, cache)
 
 
 def _without_named_exclusions(study: Study) -> Study:

@@ -1,5 +1,6 @@
 """Finds a video's shots: at cuts, dissolves, fades and wipes, but not at flashes or in fast motion."""
 
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from . import Video, read_frames
 from .reader import given_video
 
 _WIDTH, _HEIGHT = 32, 18
+# Frames are read larger than their thumbnails and averaged, so that fine detail cannot flicker.
+READ_PX = 4 * _WIDTH, 4 * _HEIGHT
 _BLOCK_HEIGHT, _BLOCK_WIDTH = 6, 4
 # A block of a thumbnail is sought this far from its place in the other thumbnail.
 _SEARCH_PX = 3
@@ -51,12 +54,15 @@ def find_shots(video: Video | str | Path) -> pd.DataFrame:
     """
     video = given_video(video)
     count = len(video.frame_times_s)
-    # They are read larger and averaged, so that fine detail cannot flicker.
-    frames = track(read_frames(video, (2 * _WIDTH, 2 * _HEIGHT)), f"Finding the shots of {video.id}", count)
-    thumbnails = np.array([thumbnail(pixels) for pixels in frames])
-    cuts, gradual = transitions(thumbnails[:count], video.frames_per_s)
-    first = np.array(sorted({0, *cuts, *gradual}))
+    frames = track(read_frames(video, READ_PX), f"Finding the shots of {video.id}", count)
+    first = first_frames(video, [thumbnail(pixels) for pixels in frames])
     return pd.DataFrame({"first_frame": first, "last_frame": np.r_[first[1:], count] - 1})
+
+
+def first_frames(video: Video, thumbnails: Sequence[NDArray]) -> NDArray:
+    """Of the shots, from the thumbnail of every frame."""
+    cuts, gradual = transitions(np.array(thumbnails[: len(video.frame_times_s)]), video.frames_per_s)
+    return np.array(sorted({0, *cuts, *gradual}))
 
 
 def thumbnail(pixels: NDArray) -> NDArray:

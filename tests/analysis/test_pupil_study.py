@@ -22,6 +22,7 @@ from adgaze.core.screen import Rect
 from adgaze.experiment.cohort import simulate
 from adgaze.stimuli import light
 from adgaze.stimuli.catalogue import Catalogue
+from adgaze.stimuli.video import survey
 from adgaze.stimuli.video.writer import write_video
 
 PLANTED_MM = 0.5
@@ -176,7 +177,7 @@ def test_the_screens_light_counts_bars_zoom_and_frames_and_is_measured_once(tmp_
     expected = [grey, grey / 2 + green / 4, green, grey / 2, grey / 2 + 0.5, np.nan]
 
     def check():
-        light._kept.cache_clear()
+        light.kept_arrays.cache_clear()
         columns = scene_columns(list(enumerate(scenes)), "")
         assert light.scene_luminance(columns, screen, "#808080", catalogue)[1] == pytest.approx(
             expected, abs=0.01, nan_ok=True
@@ -184,9 +185,9 @@ def test_the_screens_light_counts_bars_zoom_and_frames_and_is_measured_once(tmp_
 
     check()
     for spoil in (lambda whole: whole[:-4], lambda whole: whole[:185] + b"?" * 12 + whole[197:]):
-        assert (kept := list((tmp_path / "cache/light").iterdir()))
+        assert (kept := list((tmp_path / "cache/measured").iterdir()))
         for path in kept:
             path.write_bytes(spoil(path.read_bytes()))
         check()
-    monkeypatch.setattr(light, "read_frames", None)
+    monkeypatch.setattr(survey, "read_frames", None)
     check()

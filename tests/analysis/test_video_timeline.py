@@ -1,5 +1,6 @@
 """The timeline of a recording with planted gaze, and the coverage of its intervals."""
 
+import shutil
 from fractions import Fraction
 from xml.etree.ElementTree import fromstring
 
@@ -9,7 +10,6 @@ import pytest
 from PIL import Image
 
 from adgaze.analysis import analyze, load_participant, load_study
-from adgaze.analysis.blocks.video import spots
 from adgaze.analysis.blocks.video.moments import first_viewings
 from adgaze.analysis.blocks.video.timeline_table import rate_means, share_means, video_timeline
 from adgaze.analysis.report.html import svg
@@ -17,6 +17,7 @@ from adgaze.analysis.report.parts import Figure
 from adgaze.analysis.report.time_figure import Curve, Panel, Shading, time_figure, time_scale
 from adgaze.configs.regions import Regions, save_regions
 from adgaze.experiment.cohort import simulate
+from adgaze.stimuli.video import survey
 from adgaze.stimuli.video.writer import write_video
 
 
@@ -87,7 +88,9 @@ def test_a_study_has_its_timeline_and_finds_shots_once(study, monkeypatch):
     assert synchrony["mean"].mean() == pytest.approx(results.tables["igdi"]["synchrony"].item(), abs=0.02)
     parts = [part for section in results.summary.sections for part in section.parts]
     assert "timeline_spot" in [part.name for part in parts if isinstance(part, Figure)]
-    monkeypatch.delattr(spots, "find_shots")
+    survey.kept_arrays.cache_clear()
+    shutil.rmtree(study.results_folder)
+    monkeypatch.delattr(survey, "read_frames")
     pd.testing.assert_frame_equal(analyze(study).tables["timeline"], timeline)
 
 

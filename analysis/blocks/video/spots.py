@@ -1,13 +1,10 @@
 """The block's videos as the report needs them: their names, their pictures and their shots."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ....configs.study import Study
@@ -15,8 +12,7 @@ from ....core.errors import UserError
 from ....stimuli.catalogue import Catalogue
 from ....stimuli.stimulus import VideoStimulus
 from ....stimuli.video import Video
-from ....stimuli.video.shots import find_shots
-from ...study.cache import remembered
+from ....stimuli.video.survey import survey_video
 
 
 class Spot(NamedTuple):
@@ -46,14 +42,7 @@ def shot_starts_s(study: Study, video: Video | None) -> NDArray:
     """When each shot begins. There are none if the video cannot be read."""
     if video is None:
         return np.empty(0)
-    name = f"shots-{hashlib.sha256(str(video.path).encode()).hexdigest()[:16]}"
-    status = video.path.stat()
     try:
-        shots = remembered(study, name, _shots_of_file, video.path, status.st_size, status.st_mtime_ns)
+        return video.frame_times_s[survey_video(video.path, study.cache_folder).shot_starts]
     except UserError:
         return np.empty(0)
-    return video.frame_times_s[shots["first_frame"].to_numpy()]
-
-
-def _shots_of_file(path: Path, *_version: int) -> pd.DataFrame:
-    return find_shots(path)
