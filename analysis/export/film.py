@@ -6,18 +6,22 @@ from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
-from PIL.Image import Image
+from numpy.typing import NDArray
 
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import replacing
 from ...core.progress import track
 from ...core.words import with_ellipsis
-from ...stimuli.video.writer import write_video
+from ...stimuli.video.writer import SOUND_HZ, write_timed
+from ..replay.canvas import Canvas
 from ..replay.library import Library
-from ..replay.painter import Overlays, add_caption, paint
+from ..replay.painter import Overlays, add_caption, paint_on
 
 FPS = 30
+# One quantizer throughout, with no frames that refer ahead, spares the encoder most of its analysis.
+# This one keeps small print legible.
+_X264 = {"preset": "superfast", "qp": "23", "bf": "0", "x264-params": "weightp=0:scenecut=0"}
 
 
 def export_mp4(
@@ -56,21 +60,26 @@ def export_mp4(
         raise UserError(f"The film's width must be from 160 to 3840 pixels, not {width_px}.")
     library = Library(source, simulated)
     who, entry = library.choose(participant, trial, stimulus)
-    if not (trial or stimulus) and len(entries := library.entries(who)) > 1:
+    entries = library.entries(who)
+    if not (trial or stimulus) and len(entries) > 1:
         names = with_ellipsis([one.name for one in entries], 8)
         raise UserError(
             f"Say what to film: a stimulus, or one of the trials {names}.", arguments=["stimulus", "trial"]
         )
     clip = entry.build()
-    overlays = Overlays(not attention, attention, regions)
+    overlays = Overlays(gaze=not attention, attention=attention, regions=regions)
+    canvas = Canvas(clip.size_px, width_px)
+    frame_count = max(math.ceil(clip.duration_s * FPS - 1e-3), 1)
 
-    def frames() -> Iterator[Image]:
-        for number in track(range(max(math.ceil(clip.duration_s * FPS - 1e-3), 1)), "Filming"):
+    def frames() -> Iterator[tuple[float, NDArray]]:
+        for number in track(range(frame_count), "Filming"):
             # A frame stands for the middle of its time on the screen.
-            frame = paint(clip, library.pictures, (number + 0.5) / FPS, width_px, overlays)
-            add_caption(frame, clip.caption)
-            yield frame
+            paint_on(canvas, clip, library.pictures, (number + 0.5) / FPS, overlays)
+            add_caption(canvas, clip.caption)
+            yield number / FPS, canvas.pixels
 
     with closing(library.pictures), replacing(out) as temporary:
-        write_video(temporary, frames(), Fraction(FPS), library.pictures.sound(clip), fine=True)
+        sound = library.pictures.sound(clip)
+        channels = None if sound is None else sound[:, None]
+        write_timed(temporary, frames(), Fraction(FPS), _X264, channels, SOUND_HZ)
     return library.notes_on(clip)

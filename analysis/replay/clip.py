@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ...configs.regions import Regions
 from ...core.scenes import Layer
@@ -20,10 +21,16 @@ from ...stimuli.ids import block_prefix
 Anchor = tuple[str, str, int]
 # By anchor, in order of time: rows of (time_s, viewer, x_fraction, y_fraction, duration_s).
 LooksByAnchor = dict[Anchor, NDArray]
+# The columns of those rows.
+TIME_S = 0
+VIEWER = 1
+XY = slice(2, 4)
+DURATION_S = 4
+# By name, as the replay page draws them.
+Charts = dict[str, Any]
 # The name of the part that pools a block's two viewings.
 BOTH = "both"
 _MOST_POINTS = 20_000
-_BINS = 400
 
 
 class SoundSpan(NamedTuple):
@@ -97,8 +104,13 @@ class Clip:
     sounds: list[SoundSpan] = field(default_factory=list)
     # Web pages are drawn with their ads in place, since no layer holds those.
     whole_pages: bool = False
-    charts: dict[str, Any] = field(default_factory=dict)
+    find_charts: Callable[[], Charts] = dict
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def charts(self) -> Charts:
+        """Worked out when they are asked for, since a film has none."""
+        return self.find_charts()
 
 
 def anchors(layers: Sequence[Layer]) -> Iterator[Anchor]:
@@ -106,7 +118,8 @@ def anchors(layers: Sequence[Layer]) -> Iterator[Anchor]:
     seen: Counter[tuple[str, str]] = Counter()
     for layer in layers:
         yield layer.stimulus, layer.region, seen[layer.stimulus, layer.region]
-        seen[layer.stimulus, layer.region] += bool(layer.region)
+        if layer.region:
+            seen[layer.stimulus, layer.region] += 1
 
 
 def painted(layer: Layer) -> Rect:
@@ -124,37 +137,19 @@ def place(looks: LooksByAnchor, layers: Sequence[Layer], start_s: float, end_s: 
     for level, (layer, anchor) in enumerate(zip(layers, anchors(layers), strict=True)):
         if anchor not in looks:
             continue
-        first, stop = np.searchsorted(looks[anchor][:, 0], [start_s, end_s], side="right")
+        first, stop = np.searchsorted(looks[anchor][:, TIME_S], [start_s, end_s], side="right")
         every = 1 + (stop - first) // _MOST_POINTS
-        x, y, width, height = layer.rect
+        rows = looks[anchor][first:stop:every].copy()
         # A look that is kept stands for the time of those that are skipped.
-        rows = looks[anchor][first:stop:every] * (1, 1, width, height, every) + (0, 0, x, y, 0)
-        rows = rows[inside(painted(layer), rows[:, 2:4])]
+        rows[:, DURATION_S] *= every
+        x, y, width, height = layer.rect
+        rows[:, XY] = rows[:, XY] * (width, height) + (x, y)
+        rows = rows[inside(painted(layer), rows[:, XY])]
         for above in layers[level + 1 :]:
-            rows = rows[~inside(painted(above), rows[:, 2:4])]
+            rows = rows[~inside(painted(above), rows[:, XY])]
         placed.append(rows)
     rows = np.concatenate(placed)
-    return rows[np.argsort(rows[:, 0], kind="stable")]
-
-
-def region_shares(
-    time_s: NDArray, region: NDArray, duration_s: float, step_s: float, viewers: int = 1
-) -> dict[str, list]:
-    """For each region, the share of viewers whose gaze is on it, in even steps through the clip."""
-    edges_s = np.linspace(0, duration_s, 1 + int(np.clip(duration_s / 0.05, 1, _BINS)))
-    shares = {}
-    for name in sorted(set(region) - {""}) if step_s > 0 else ():
-        # Each sample is spread over its own step, or steady gaze would ripple with the samples in a bin.
-        own_s = time_s[region == name].astype(float)
-        so_far_s = _time_past(own_s, edges_s + step_s / 2) - _time_past(own_s, edges_s - step_s / 2)
-        shares[name] = (np.diff(so_far_s) / edges_s[1] / viewers).clip(0, 1).round(2).tolist()
-    return shares
-
-
-def _time_past(time_s: NDArray, until_s: NDArray) -> NDArray:
-    """At each moment, the summed time since all the earlier ones of `time_s`."""
-    earlier = np.searchsorted(time_s, until_s)
-    return earlier * until_s - np.r_[0, np.cumsum(time_s)][earlier]
+    return rows[np.argsort(rows[:, TIME_S], kind="stable")]
 
 
 def title_of(stimuli: Sequence[str], regions: Regions, part: TrialGroup) -> str:
@@ -163,9 +158,3 @@ def title_of(stimuli: Sequence[str], regions: Regions, part: TrialGroup) -> str:
     brands = dict.fromkeys(regions.stimuli[name].brand for name in stimuli[:2] if name in regions.stimuli)
     shown = " + ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
     return " · ".join(filter(None, [shown, *brands]))
-
-
-def series(time_s: ArrayLike, values: ArrayLike) -> list[list[float | None]]:
-    """A curve for the page, on which a missing value is a gap."""
-    pairs = np.c_[time_s, values].astype(float).round(3).tolist()
-    return [[at_s, value if np.isfinite(value) else None] for at_s, value in pairs]

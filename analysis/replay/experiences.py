@@ -18,7 +18,8 @@ from .viewings import Viewing
 from .web import WINDOW, layout_of, page_board, web_page
 
 _SAME_SIZE_PX = 3
-_MOST_ACROSS, _GAP_PX = 4, 40
+_MOST_ACROSS = 4
+_GAP_PX = 40
 # Of the board's width.
 _WINDOW_SHARE = 0.32
 
@@ -44,7 +45,8 @@ def other_layouts(readers: int) -> list[str]:
 
 def experience_board(study: Study, viewings: Sequence[Viewing], area: Rect) -> Montage:
     """Each article with its own readers, whoever the advertiser, and one window for what floats over all."""
-    catalogue, by_article = Catalogue(study), defaultdict(list)
+    catalogue = Catalogue(study)
+    by_article = defaultdict(list)
     for one in viewings:
         page = web_page(catalogue, one.stimuli[0])
         by_article[page.page.article if page else one.stimuli[0]].append(one)
@@ -54,7 +56,8 @@ def experience_board(study: Study, viewings: Sequence[Viewing], area: Rect) -> M
         area = area._replace(width=window.rect.x - _GAP_PX - area.x)
     layers, markings, shown = [], {}, []
     for own, tile in zip(articles, _tiles(area, len(articles)), strict=True):
-        stimulus, size_px = own[0].stimuli[0], tuple(own[0].sizes_px[0])
+        stimulus = own[0].stimuli[0]
+        size_px = tuple(own[0].sizes_px[0])
         page = web_page(catalogue, stimulus)
         if page and (layout := layout_of(page, size_px)):
             flowing = layout._replace(parts=[part for part in layout.parts if not part.fixed])

@@ -51,7 +51,9 @@ class Library:
 
     def _open_study(self, study: Study, earlier: "Library | None") -> None:
         study = shown_study(study)
-        self.study, self.regions, self.pictures = study, _regions(study), PictureCache(study)
+        self.study = study
+        self.regions = _regions(study)
+        self.pictures = PictureCache(study)
         self.people, problems = find_participants(study)
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
@@ -60,11 +62,13 @@ class Library:
 
     def _open_file(self, path: Path) -> None:
         session = read_session(path, tables=())
-        name, simulated = session.participant or path.stem, session.attrs.get("origin") == "simulated"
+        name = session.participant or path.stem
+        simulated = session.attrs.get("origin") == "simulated"
         above = [one.parent for one in path.parents[:2] if one.name in ("sessions", "simulated")]
         if above and (above[0] / "study.toml").is_file():
             self.study = shown_study(load_study(above[0], simulated=simulated, need_files=False))
-            self.regions, self.pictures = _regions(self.study), PictureCache(self.study)
+            self.regions = _regions(self.study)
+            self.pictures = PictureCache(self.study)
             # By path, since a person may have been given another ID than the one in their file.
             people = find_participants(self.study)[0]
             self.people = {who: parts for who, parts in people.items() if path in parts} or {name: [path]}
@@ -77,7 +81,8 @@ class Library:
         config = recorded("study.toml", StudyConfig) if "study.toml" in known else None
         self.study = Study(path.parent, config or StudyConfig.model_construct(title=path.name), simulated)
         self.regions = recorded("regions.toml", Regions) if "regions.toml" in known else Regions()
-        self.people, self.pictures = {name: [path]}, PictureCache(None)
+        self.people = {name: [path]}
+        self.pictures = PictureCache(None)
         self.notes.append(
             f"{path.name} is in no study, so stimuli are drawn as outlines. For pictures, put it in the "
             f"{self.study.sessions_folder.name} folder beside its study.toml."
@@ -92,10 +97,9 @@ class Library:
             return self._everyone
         if who not in self.people:
             raise UserError(f"There is no session of '{who}'. {suggest(who, self.people)}")
+        kind = Person if self.pictures.study else _Outlined
         try:
-            person = (Person if self.pictures.study else _Outlined)(
-                self.study, self.people[who], self.regions
-            )
+            person = kind(self.study, self.people[who], self.regions)
         except (UserError, OSError):  # a file that is damaged fails again
             person = _Outlined(self.study, self.people[who], self.regions)
         return person_entries(person)
@@ -112,10 +116,13 @@ class Library:
             who = next(iter(self.people))
         entries = self.entries(who)
         whose = f"{who}'s session has" if who else "Everyone's replay has"
-        if trial and not (entries := [one for one in entries if one.name == trial]):
-            names = [one.name for one in self.entries(who)]
-            raise UserError(f"{whose} no trial '{trial}'. {suggest(trial, names)}")
-        if not (showing := [one for one in entries if not stimulus or _shows(one, stimulus)]):
+        if trial:
+            names = [one.name for one in entries]
+            if trial not in names:
+                raise UserError(f"{whose} no trial '{trial}'. {suggest(trial, names)}")
+            entries = [one for one in entries if one.name == trial]
+        showing = [one for one in entries if not stimulus or _shows(one, stimulus)]
+        if not showing:
             names = dict.fromkeys(name for one in entries for name in one.stimuli)
             where = f" in {trial}" if trial else ""
             raise UserError(f"{whose} no stimulus '{stimulus}'{where}. {suggest(stimulus, names)}")
@@ -134,9 +141,10 @@ class Library:
         entry = self.choose(who, name)[1]
         if self.shares_curve(who, clip):
             for pooled in self._everyone:
-                is_same = (pooled.part, pooled.stimuli) == (entry.part, entry.stimuli)
-                if is_same and (curve := self.clip(EVERYONE, pooled.name).charts.get("dispersion")):
-                    clip.charts["dispersion"] = curve
+                if (pooled.part, pooled.stimuli) == (entry.part, entry.stimuli):
+                    charts = self.plain_clip(EVERYONE, pooled.name).charts
+                    if "dispersion" in charts:
+                        clip.charts["dispersion"] = charts["dispersion"]
         return clip
 
     @cached_property

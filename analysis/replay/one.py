@@ -15,28 +15,26 @@ from ...core.screen import Rect
 from ...stimuli.contexts.surrounds import SURROUND
 from ...stimuli.ids import block_prefix
 from ..aoi.mapping import SceneMap
-from ..heart.wave import even_wave, known_samples
 from ..study.person import Person
 from ..study.plays import played_frames, rows_in_view
+from .charts import own_heart, region_shares
 from .clip import (
+    Charts,
     Clip,
     ListedClip,
     LooksByAnchor,
     SoundSpan,
     TrialGroup,
     parts_by_trial,
-    region_shares,
-    series,
     title_of,
     unused_name,
 )
 from .page_names import PageNames
 
 WHOLE_SESSION = "session"
-_LONGEST_WAVE_S, _WAVE_POINTS = 130, 4000
 # A video that slips by more than this from one frame to the next has stopped or jumped.
 _SLIP_S = 0.1
-_WAVE_HZ, _WAVE_MARGIN_S = 125, 10
+_MOST_EXCLUSION_NOTES = 6
 
 
 def person_entries(person: Person) -> list[ListedClip]:
@@ -72,7 +70,8 @@ def person_entries(person: Person) -> list[ListedClip]:
 
 
 def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
-    session, scenes, duration_s = person.session, person.scene_map, max(end_s - start_s, 0.001)
+    session, scenes = person.session, person.scene_map
+    duration_s = max(end_s - start_s, 0.001)
     gaze = session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
     gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [start_s, end_s]))]
     step_s = 1 / sampling_rate_hz(gaze[:, 0])
@@ -81,21 +80,26 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
     trials = session.trials.fillna({"end_s": end_s})
     trials = trials[(trials["start_s"] < end_s) & (trials["end_s"] > start_s)]
     screen = person.screen_at(start_s)
+
+    def find_charts() -> Charts:
+        shares = region_shares(gaze[:, 0] - start_s, region, duration_s, step_s)
+        return {"regions": shares} | own_heart(person, start_s, end_s)
+
     clip = Clip(
-        f"{person.id} · {name}",
-        session.attrs.get("origin") == "simulated",
-        duration_s,
-        (screen.width_px, screen.height_px),
-        screen.px_per_deg,
-        lambda time_s: _layers(scenes, frames, start_s + min(time_s + 1e-6, duration_s - 1e-6)),
-        looks,
-        person.regions,
-        gaze - (start_s, 0, 0),
-        trials=[
-            (a - start_s, b - start_s, n) for a, b, n in trials[["start_s", "end_s", "trial"]].to_numpy()
-        ],
+        caption=f"{person.id} · {name}",
+        simulated=session.attrs.get("origin") == "simulated",
+        duration_s=duration_s,
+        size_px=(screen.width_px, screen.height_px),
+        px_per_deg=screen.px_per_deg,
+        scene_at=lambda time_s: _layers(scenes, frames, start_s + min(time_s + 1e-6, duration_s - 1e-6)),
+        looks=looks,
+        regions=person.regions,
+        gaze=gaze - (start_s, 0, 0),
+        trials=list(
+            zip(trials["start_s"] - start_s, trials["end_s"] - start_s, trials["trial"], strict=True)
+        ),
         sounds=[one._replace(start_s=one.start_s - start_s) for one in _sounds(person, trials)],
-        charts={"regions": region_shares(gaze[:, 0] - start_s, region, duration_s, step_s)},
+        find_charts=find_charts,
     )
     if len(gaze):
         own = person.detected_fixations
@@ -105,10 +109,8 @@ def _clip(person: Person, name: str, start_s: float, end_s: float) -> Clip:
         clip.fixations = _looks(scenes, middles_s, places, own["duration_s"].to_numpy(), start_s)[0]
     else:
         clip.notes.append("No gaze was recorded here.")
-    if person.heart_signal:
-        clip.charts |= _heart(person, person.session[person.heart_signal], start_s, end_s)
     left_out = person.exclusions[person.exclusions["trial"].isin(trials["trial"])]
-    for (measure, reason), rows in list(left_out.groupby(["measure", "reason"]))[:6]:
+    for (measure, reason), rows in list(left_out.groupby(["measure", "reason"]))[:_MOST_EXCLUSION_NOTES]:
         which = rows["trial"].iloc[0] if len(rows) == 1 else f"{len(rows)} trials"
         clip.notes.append(f"The analysis leaves out the {measure} of {which}: {reason}.")
     return clip
@@ -121,9 +123,11 @@ def _sounds(person: Person, trials: pd.DataFrame) -> Iterator[SoundSpan]:
     block_of = dict(zip(trials["trial"], trials["block"], strict=True))
     for first in playing.drop_duplicates(["trial", "stimulus"]).to_dict("records"):
         trial, stimulus = first["trial"], first["stimulus"]
-        if trial in block_of and block_of[trial] not in contexts:
+        if trial not in block_of:
+            continue
+        if block_of[trial] not in contexts:
             yield SoundSpan(first["time_s"] - first["media_time_s"], stimulus)
-        elif trial in block_of and contexts[block_of[trial]].has_sound:
+        elif contexts[block_of[trial]].has_sound:
             yield from _stretches(person.scene_map, trial, stimulus)
 
 
@@ -141,20 +145,20 @@ def _stretches(scenes: SceneMap, trial: str, stimulus: str) -> Iterator[SoundSpa
 
 def _layers(scenes: SceneMap, frames: NDArray, time_s: float) -> Sequence[Layer]:
     scene = int(scenes.scene_at(np.array(time_s)))
-    rows = (
-        range(scenes.first_row[scene], scenes.first_row[scene] + scenes.layers[scene]) if scene >= 0 else ()
-    )
+    if scene < 0:
+        return []
+    first = scenes.first_row[scene]
     return [
         Layer(
-            scenes.stimulus[row],
-            Rect(*scenes.corner[row], *scenes.size[row]),
-            tuple(scenes.source_size[row]),
-            Rect(*scenes.low[row], *(scenes.high[row] - scenes.low[row]).clip(0)),
-            scenes.layer_region[row],
-            frames[row],
-            scenes.media_time_s[row],
+            stimulus=scenes.stimulus[row],
+            rect=Rect(*scenes.corner[row], *scenes.size[row]),
+            size_px=tuple(scenes.source_size[row]),
+            clip=Rect(*scenes.low[row], *(scenes.high[row] - scenes.low[row]).clip(0)),
+            region=scenes.layer_region[row],
+            frame=frames[row],
+            media_time_s=scenes.media_time_s[row],
         )
-        for row in rows
+        for row in range(first, first + scenes.layers[scene])
         if scenes.stimulus[row]
     ]
 
@@ -167,44 +171,10 @@ def _looks(
     layers = pd.DataFrame(
         {"scene": scenes.scene_of, "stimulus": scenes.stimulus, "region": scenes.layer_region}
     )
-    layers["number"] = layers.groupby(list(layers)).cumcount() * (scenes.layer_region != "")
+    layers["number"] = layers.groupby(list(layers)).cumcount().where(layers["region"] != "", 0)
     on = hits.row >= 0
     row = hits.row[on]
     fractions = (xy_px[on] - scenes.corner[row]) / scenes.size[row]
     rows = np.c_[time_s[on] - start_s, np.zeros(len(row)), fractions, durations_s[on]]
     groups = layers.iloc[row].groupby(["stimulus", "region", "number"]).indices
     return {anchor: rows[at] for anchor, at in groups.items()}, hits.region  # type: ignore[return-value]
-
-
-def heart_rate_bpm(beats: pd.DataFrame, time_s: NDArray) -> NDArray:
-    """From the interval that each time lies in. Missing where that interval was rejected."""
-    rates = np.append((60_000 / beats["interval_ms"].astype(float)).where(beats["interval_ok"]), np.nan)
-    return rates[np.searchsorted(beats["time_s"], time_s)]
-
-
-def _heart(person: Person, samples: pd.DataFrame, start_s: float, end_s: float) -> dict[str, list]:
-    beats_s = person.beats["time_s"].to_numpy(float)
-    time_s = np.r_[start_s, beats_s[(beats_s > start_s) & (beats_s < end_s)], end_s]
-    charts = {"heart": series(time_s - start_s, heart_rate_bpm(person.beats, time_s))}
-    if end_s - start_s <= _LONGEST_WAVE_S:
-        samples = samples[samples["time_s"].between(start_s - _WAVE_MARGIN_S, end_s + _WAVE_MARGIN_S)]
-        wave = _outline(_evenly_timed(samples).loc[start_s:end_s])
-        if (spread := wave.std()) > 0:
-            charts["wave"] = series(wave.index.to_numpy() - start_s, (wave - wave.mean()).to_numpy() / spread)
-    return charts
-
-
-def _evenly_timed(samples: pd.DataFrame) -> pd.Series:
-    """The wave on the clock of its beats. As stamped, a packet of samples would be drawn at one instant."""
-    wave = even_wave(*known_samples(samples["time_s"], samples["value"]), grid_hz=_WAVE_HZ)
-    if wave is None:
-        return pd.Series([], index=pd.Index([], dtype=float), dtype=float)
-    return pd.Series(wave.values, wave.time_s(np.arange(len(wave.values))))
-
-
-def _outline(wave: pd.Series) -> pd.Series:
-    """Few enough samples to draw: the extremes of each short run, so that no R peak is stepped over."""
-    if len(wave) <= _WAVE_POINTS:
-        return wave
-    runs = wave.reset_index(drop=True).groupby(np.arange(len(wave)) * (_WAVE_POINTS // 2) // len(wave))
-    return wave.iloc[np.union1d(runs.idxmin(), runs.idxmax())]

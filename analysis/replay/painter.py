@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import NDArray
 from pandas import DataFrame
 from PIL import Image, ImageDraw
@@ -20,7 +18,8 @@ from ...stimuli.examples.brands import font
 from ..aoi.pictures import attention_map, heat
 from ..aoi.shapes import outline
 from ..report.figures import BLUE, PALETTE, RED
-from .clip import Clip, painted, place
+from .canvas import Canvas, circle, rgba, white
+from .clip import DURATION_S, TIME_S, VIEWER, XY, Clip, painted, place
 from .pictures import PictureCache
 
 # A sample older than this is no longer where someone looks.
@@ -29,6 +28,10 @@ _TRAIL_S = 2.5
 # On video an attention map shows the last moment; on anything else it builds up.
 _MOMENT_S = 0.5
 _BLUR_DEG = 1.0
+_FACE = "DejaVuSans"
+_SMALLEST_TEXT_PX = 9
+# The first viewer is red, as one person alone is.
+_FIRST_COLOUR = PALETTE.index(RED)
 
 
 class Overlays(NamedTuple):
@@ -37,91 +40,65 @@ class Overlays(NamedTuple):
     regions: bool = False
 
 
-class _Pen:
-    """Smooth shapes over a picture, in the clip's pixels. Pillow's own have stepped edges."""
-
-    def __init__(self, picture: Image.Image, scale: float) -> None:
-        self._renderer = RendererAgg(*picture.size, 72)
-        self._pixels = np.asarray(self._renderer.buffer_rgba())
-        self._pixels[:] = picture.convert("RGBA")
-        self._place = Affine2D().scale(scale, -scale).translate(0, picture.height)
-        self._unit = picture.width / 1280
-
-    def draw(
-        self, path: Path, edge: tuple, width: float, fill: tuple | None = None, clip: Rect | None = None
-    ) -> None:
-        style = self._renderer.new_gc()
-        style.set_foreground(edge, isRGBA=True)
-        style.set_linewidth(width * self._unit)
-        if clip:
-            style.set_clip_rectangle(
-                Bbox(np.sort(self._place.transform(Bbox.from_bounds(*clip).get_points()), 0))
-            )
-        self._renderer.draw_path(style, path, self._place, fill)
-
-    def disc(self, xy_px: NDArray, radius_px: float, colour: str, opacity: float) -> None:
-        self.draw(
-            Path.circle(tuple(xy_px), radius_px),
-            (1, 1, 1, min(2 * opacity, 1)),
-            1.5,
-            to_rgba(colour, opacity),
-        )
-
-    def picture(self) -> Image.Image:
-        return Image.fromarray(self._pixels).convert("RGB")
-
-
-def frame_size(clip: Clip, width_px: int) -> tuple[int, int]:
-    """Even numbers, as video codecs need."""
-    return width_px // 2 * 2, max(round(width_px * clip.size_px[1] / clip.size_px[0] / 2), 1) * 2
-
-
 def paint(
     clip: Clip, pictures: PictureCache, time_s: float, width_px: int, overlays: Overlays
 ) -> Image.Image:
-    size_px = frame_size(clip, width_px)
+    canvas = Canvas(clip.size_px, width_px)
+    paint_on(canvas, clip, pictures, time_s, overlays)
+    return canvas.picture()
+
+
+def paint_on(canvas: Canvas, clip: Clip, pictures: PictureCache, time_s: float, overlays: Overlays) -> None:
     layers = clip.scene_at(time_s)
-    scale = size_px[0] / clip.size_px[0]
-    frame = _scene(clip, pictures, layers, size_px, scale)
+    canvas.clear(pictures.background)
+    for layer in layers:
+        base = next(one for one in layers if one.stimulus == layer.stimulus)
+        _layer(canvas, clip, pictures, layer, base)
     if not layers:
         trial = next((name for start_s, end_s, name in clip.trials if start_s <= time_s < end_s), "")
-        _centred(frame, Rect(0, 0, *size_px), trial)
+        _centred(canvas, Rect(0, 0, canvas.width, canvas.height), trial)
     if overlays.attention:
-        _attention(frame, clip, layers, time_s)
-    labels, text_px = [], max(round(size_px[0] / 90), 9)
-    if overlays.gaze or overlays.regions:
-        pen = _Pen(frame, scale)
-        labels = _regions(pen, clip, layers) if overlays.regions else []
-        if overlays.gaze:
-            (_everyone if clip.gaze is None else _one_person)(pen, clip, layers, time_s)
-        frame = pen.picture()
-    for name, (x_px, y_px) in labels:
-        tag = _tag(name, text_px * 5 // 6, "white", BLUE)
+        _attention(canvas, clip, layers, time_s)
+    labels = _regions(canvas, clip, layers) if overlays.regions else []
+    if overlays.gaze and clip.gaze is None:
+        _everyone(canvas, clip, layers, time_s)
+    elif overlays.gaze:
+        _one_person(canvas, clip, layers, time_s)
+    for name, seen in labels:
+        tag = _tag(name, _tag_px(canvas) * 5 // 6, "white", BLUE)
         # Above the region, so that it hides none of it.
-        frame.paste(tag, (round(x_px * scale), max(round(y_px * scale) - tag.height, 0)))
+        canvas.paste(tag, round(seen.x * canvas.scale), max(round(seen.y * canvas.scale) - len(tag), 0))
     if clip.simulated:
-        tag = _tag("SIMULATED DATA", text_px, "#6b2e00", "#ffe3b8")
-        frame.paste(tag, (frame.width - tag.width, 0))
-    return frame
+        tag = _tag("SIMULATED DATA", _tag_px(canvas), "#6b2e00", "#ffe3b8")
+        canvas.paste(tag, canvas.width - tag.shape[1], 0)
 
 
-def add_caption(frame: Image.Image, text: str) -> None:
-    tag = _tag(text, max(round(frame.width / 90), 9), "white", "#17222d")
-    frame.paste(tag, (0, frame.height - tag.height))
+def add_caption(canvas: Canvas, text: str) -> None:
+    tag = _tag(text, _tag_px(canvas), "white", "#17222d")
+    canvas.paste(tag, 0, canvas.height - len(tag))
 
 
-_font = lru_cache(16)(lambda size_px: font(size_px, "DejaVuSans"))
+def _tag_px(canvas: Canvas) -> int:
+    return max(round(canvas.width / 90), _SMALLEST_TEXT_PX)
 
 
 @lru_cache(maxsize=128)
-def _tag(text: str, size_px: int, ink: str, paper: str) -> Image.Image:
-    tag = Image.new("RGB", (round(_font(size_px).getlength(text)) + size_px, round(1.6 * size_px)), paper)
-    ImageDraw.Draw(tag).text((tag.width / 2, tag.height / 2), text, ink, _font(size_px), "mm")
-    return tag
+def _tag(text: str, size_px: int, ink: str, paper: str) -> NDArray:
+    face = font(size_px, _FACE)
+    tag = Image.new("RGB", (round(face.getlength(text)) + size_px, round(1.6 * size_px)), paper)
+    ImageDraw.Draw(tag).text((tag.width / 2, tag.height / 2), text, ink, face, "mm")
+    return rgba(tag)
 
 
-def _centred(frame: Image.Image, rect: Rect, text: str) -> None:
-    ImageDraw.Draw(frame).text(rect.centre, text, "#9aa4ad", _font(max(frame.width // 60, 9)), "mm")
+def _centred(canvas: Canvas, rect: Rect, text: str) -> None:
+    """Grey words that stand in for a picture."""
+    face = font(max(canvas.width // 60, _SMALLEST_TEXT_PX), _FACE)
+    size_px = round(face.getlength(text)) + 2, round(2 * face.size)
+    opacity = Image.new("L", size_px)
+    ImageDraw.Draw(opacity).text((opacity.width / 2, opacity.height / 2), text, 255, face, "mm")
+    x, y = rect.centre
+    ink = rgba(Image.new("RGB", size_px, "#9aa4ad"))
+    canvas.paste(ink, round(x - opacity.width / 2), round(y - opacity.height / 2), opacity)
 
 
 def _box(rect: Rect, scale: float) -> tuple[int, int, int, int]:
@@ -129,99 +106,115 @@ def _box(rect: Rect, scale: float) -> tuple[int, int, int, int]:
     return round(x * scale), round(y * scale), round((x + width) * scale), round((y + height) * scale)
 
 
-def _scene(
-    clip: Clip, pictures: PictureCache, layers: Sequence[Layer], size_px: tuple, scale: float
-) -> Image.Image:
-    frame = Image.new(
-        "RGB", size_px, pictures.study.config.appearance.background if pictures.study else "#404040"
-    )
-    for layer in layers:
-        left, top, right, bottom = _box(painted(layer), scale)
-        if right <= left or bottom <= top:
-            continue
-        x, y = _box(layer.rect, scale)[:2]
-        size = max(round(layer.rect.width * scale), 1), max(round(layer.rect.height * scale), 1)
-        base = next(one for one in layers if one.stimulus == layer.stimulus)
-        if (picture := pictures.of(layer, base, size, clip.whole_pages)) is None:
-            ImageDraw.Draw(frame).rectangle((left, top, right - 1, bottom - 1), "#e9edf0", "#68737d")
-            _centred(frame, Rect(left, top, right - left, bottom - top), layer.region or layer.stimulus)
-            continue
-        # Rounding can leave the picture a pixel short of its place, which must not show as a seam.
-        x, y = max(x, right - size[0]), max(y, bottom - size[1])
-        piece = picture.crop((max(left - x, 0), max(top - y, 0), right - x, bottom - y))
-        frame.paste(piece, (max(left, x), max(top, y)), piece if piece.mode == "RGBA" else None)
-    return frame
+def _layer(canvas: Canvas, clip: Clip, pictures: PictureCache, layer: Layer, base: Layer) -> None:
+    left, top, right, bottom = _box(painted(layer), canvas.scale)
+    if right <= left or bottom <= top:
+        return
+    width = max(round(layer.rect.width * canvas.scale), 1)
+    height = max(round(layer.rect.height * canvas.scale), 1)
+    picture = pictures.of(layer, base, (width, height), clip.whole_pages)
+    if picture is None:
+        _stand_in(canvas, Rect(left, top, right - left, bottom - top), layer.region or layer.stimulus)
+        return
+    # Rounding can leave the picture a pixel short of its place, which must not show as a seam.
+    x = max(round(layer.rect.x * canvas.scale), right - width)
+    y = max(round(layer.rect.y * canvas.scale), bottom - height)
+    piece = picture.pixels[max(top - y, 0) : bottom - y, max(left - x, 0) : right - x]
+    opacity = None if picture.is_opaque else Image.fromarray(piece[..., 3])
+    canvas.paste(piece, max(left, x), max(top, y), opacity)
 
 
-def _attention(frame: Image.Image, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
-    videos = {one.stimulus for one in layers if not one.region and np.isfinite(one.media_time_s)}
-    moving = {anchor: rows for anchor, rows in clip.looks.items() if anchor[0] in videos and not anchor[1]}
+def _stand_in(canvas: Canvas, rect: Rect, name: str) -> None:
+    left, top, right, bottom = _box(rect, 1)
+    # Zooming can take it far beyond the frame, where one pixel is enough to hide its edge.
+    left, top = max(left, -1), max(top, -1)
+    right, bottom = min(right, canvas.width + 1), min(bottom, canvas.height + 1)
+    if right > left and bottom > top:
+        box = Image.new("RGB", (right - left, bottom - top), "#e9edf0")
+        ImageDraw.Draw(box).rectangle((0, 0, box.width - 1, box.height - 1), outline="#68737d")
+        canvas.paste(rgba(box), left, top)
+    _centred(canvas, rect, name)
+
+
+def _attention(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
+    videos = {(one.stimulus, "") for one in layers if not one.region and np.isfinite(one.media_time_s)}
+    moving = {anchor: rows for anchor, rows in clip.looks.items() if anchor[:2] in videos}
     still = {anchor: rows for anchor, rows in clip.looks.items() if anchor not in moving}
     rows = np.r_[place(moving, layers, time_s - _MOMENT_S, time_s), place(still, layers, -1, time_s)]
     if not len(rows):
         return
-    looks = DataFrame(rows[:, 2:] / (*clip.size_px, 1)).set_axis(
-        ["x_fraction", "y_fraction", "duration_s"], axis=1
-    )
+    x_fraction, y_fraction = (rows[:, XY] / clip.size_px).T
+    looks = DataFrame({"x_fraction": x_fraction, "y_fraction": y_fraction, "duration_s": rows[:, DURATION_S]})
     sigma_px = max(_BLUR_DEG * clip.px_per_deg, clip.size_px[0] / 200)
     grid = attention_map(looks, clip.size_px, sigma_px)  # type: ignore[arg-type]
     # Coloured at a quarter of the size, which the blur hides.
-    small = (max(frame.width // 4, 1), max(frame.height // 4, 1))
-    colours = heat(grid, small)
+    colours = heat(grid, (max(canvas.width // 4, 1), max(canvas.height // 4, 1)))
     opacity = colours.getchannel("A")
-    if box := opacity.getbbox():  # enlarging is the slow step, and most of a frame has no heat
-        across, down = frame.width / small[0], frame.height / small[1]
-        left, top, right, bottom = (round(edge) for edge in np.multiply(box, (across, down) * 2))
-        paint, mask = (
-            one.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
-            for one in (colours.convert("RGB"), opacity)
-        )
-        frame.paste(paint, (left, top), mask)
+    box = opacity.getbbox()
+    if box is None:
+        return
+    # Only that box is enlarged, since enlarging is the slow step and most of a frame has no heat.
+    across = canvas.width / colours.width
+    down = canvas.height / colours.height
+    left, top, right, bottom = (round(edge) for edge in np.multiply(box, (across, down, across, down)))
+
+    def enlarged(picture: Image.Image) -> Image.Image:
+        return picture.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
+
+    canvas.paste(rgba(enlarged(colours.convert("RGB"))), left, top, enlarged(opacity))
 
 
-def _regions(pen: _Pen, clip: Clip, layers: Sequence[Layer]) -> list[tuple[str, NDArray]]:
-    """Outline them, and return where their names go."""
+def _regions(canvas: Canvas, clip: Clip, layers: Sequence[Layer]) -> list[tuple[str, Rect]]:
+    """Outline them. Returns the name of each, and the box around what shows of it."""
     labels = []
     for layer in layers:
-        shapes = [(layer.region, shapely.box(0, 0, 1, 1))] if layer.region else []
-        if not layer.region and layer.stimulus in clip.regions.stimuli:
-            drawn = clip.regions.stimuli[layer.stimulus].regions
-            shapes = [(one.name, outline(one, np.array([layer.media_time_s]))[0]) for one in drawn]
         shown = painted(layer)
-        for name, shape in shapes:
+        for name, shape in _shapes(clip, layer):
             for piece in shapely.get_parts(shape):
                 points = shapely.get_coordinates(piece) * layer.rect[2:] + layer.rect[:2]
                 seen = Rect(*points.min(axis=0), *np.ptp(points, axis=0)).intersect(shown)
                 if seen.width and seen.height:
-                    pen.draw(Path(points), (1, 1, 1, 0.9), 4, clip=shown)
-                    pen.draw(Path(points), to_rgba(BLUE), 2, clip=shown)
-                    labels.append((name, np.array(seen[:2])))
+                    canvas.draw(Path(points), white(0.9), 4, clip=shown)
+                    canvas.draw(Path(points), to_rgba(BLUE), 2, clip=shown)
+                    labels.append((name, seen))
     return labels
 
 
-def _one_person(pen: _Pen, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
+def _shapes(clip: Clip, layer: Layer) -> list[tuple[str, shapely.Geometry]]:
+    """Its regions by name, in fractions of the layer."""
+    if layer.region:
+        return [(layer.region, shapely.box(0, 0, 1, 1))]
+    if layer.stimulus not in clip.regions.stimuli:
+        return []
+    drawn = clip.regions.stimuli[layer.stimulus].regions
+    return [(one.name, outline(one, np.array([layer.media_time_s]))[0]) for one in drawn]
+
+
+def _one_person(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
     """The latest fixations, which scroll with what they fell on, and a ring at the gaze itself."""
     assert clip.gaze is not None
     unit_px = clip.size_px[0] / 100
     trail = place(clip.fixations, layers, time_s - _TRAIL_S, time_s)
-    recent = clip.gaze[
-        slice(*np.searchsorted(clip.gaze[:, 0], [time_s - _FRESH_S, time_s], side="right")), 1:
-    ]
-    now = recent[np.isfinite(recent).all(axis=1)][-1:]
-    points, fades = np.r_[trail[:, 2:4], now], 1 - 0.7 * (time_s - trail[:, 0]) / _TRAIL_S
+    first, stop = np.searchsorted(clip.gaze[:, 0], [time_s - _FRESH_S, time_s], side="right")
+    recent_px = clip.gaze[first:stop, 1:]
+    now_px = recent_px[np.isfinite(recent_px).all(axis=1)][-1:]
+    points = np.r_[trail[:, XY], now_px]
+    fades = 1 - 0.7 * (time_s - trail[:, TIME_S]) / _TRAIL_S
     for at, fade in enumerate(fades[: len(points) - 1]):
-        pen.draw(Path(points[at : at + 2]), (1, 1, 1, 0.8 * fade), 4.5)
-        pen.draw(Path(points[at : at + 2]), to_rgba(RED, fade), 2)
+        canvas.draw(Path(points[at : at + 2]), white(0.8 * fade), 4.5)
+        canvas.draw(Path(points[at : at + 2]), to_rgba(RED, fade), 2)
     for row, fade in zip(trail, fades, strict=True):
-        pen.disc(row[2:4], unit_px * np.clip(1.6 * np.sqrt(row[4]), 0.6, 2), RED, 0.7 * fade)
-    for xy_px in now:
-        ring = Path.circle(tuple(xy_px), 1.3 * unit_px)
-        pen.draw(ring, (1, 1, 1, 1), 6, to_rgba(RED, 0.15))
-        pen.draw(ring, to_rgba(RED), 3)
+        radius_px = unit_px * np.clip(1.6 * np.sqrt(row[DURATION_S]), 0.6, 2)
+        canvas.disc(row[XY], radius_px, RED, 0.7 * fade)
+    for xy_px in now_px:
+        ring = circle(xy_px, 1.3 * unit_px)
+        canvas.draw(ring, white(1), 6, to_rgba(RED, 0.15))
+        canvas.draw(ring, to_rgba(RED), 3)
 
 
-def _everyone(pen: _Pen, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
-    recent = place(clip.looks, layers, time_s - _FRESH_S, time_s)[::-1]
-    viewers, latest = np.unique(recent[:, 1].astype(int), return_index=True)
-    for viewer, row in zip(viewers, recent[latest], strict=True):
-        pen.disc(row[2:4], 0.008 * clip.size_px[0], PALETTE[(viewer + 3) % len(PALETTE)], 0.85)
+def _everyone(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
+    newest_first = place(clip.looks, layers, time_s - _FRESH_S, time_s)[::-1]
+    viewers, latest = np.unique(newest_first[:, VIEWER].astype(int), return_index=True)
+    for viewer, xy_px in zip(viewers, newest_first[latest, XY], strict=True):
+        colour = PALETTE[(viewer + _FIRST_COLOUR) % len(PALETTE)]
+        canvas.disc(xy_px, 0.008 * clip.size_px[0], colour, 0.85)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +12,30 @@ from PIL import Image, ImageOps
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.scenes import Layer
+from ...core.screen import Rect
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.stimulus import VideoStimulus
 from ...stimuli.video import Video, open_video, read_sound
 from ...stimuli.video.reader import FrameReader
 from ...stimuli.video.writer import SOUND_HZ
+from ...stimuli.web.content import Size
 from ...stimuli.web.pictures import PagePictures
 from ...stimuli.web.stimulus import WebStimulus
+from .canvas import rgba
 from .clip import Clip, SoundSpan
 from .web import layout_of
 
-Size = tuple[int, int]
 # The sound of a whole session would fill the memory.
 _LONGEST_SOUND_S = 900
 # A feed has several videos on the screen at once.
 _MOST_READERS = 4
+_PLAIN_BACKGROUND = "#404040"
+
+
+class LayerPicture(NamedTuple):
+    # Rows of RGBA.
+    pixels: NDArray
+    is_opaque: bool = True
 
 
 class PictureCache:
@@ -33,23 +43,27 @@ class PictureCache:
 
     def __init__(self, study: Study | None) -> None:
         self.study = study
+        self.background = study.config.appearance.background if study else _PLAIN_BACKGROUND
         # Why a stimulus has no picture.
         self.missing: dict[str, str] = {}
         # By video, the one used last at the end.
         self._readers: dict[Path, FrameReader] = {}
         self._source: Callable[..., Image.Image] = lru_cache(24)(self._load)
-        self._sized: Callable[..., Image.Image] = lru_cache(48)(self._resize)
+        self._sized: Callable[..., LayerPicture] = lru_cache(48)(self._resize)
         self._page: Callable[..., PagePictures] = lru_cache(8)(self._web_page)
 
-    def of(self, layer: Layer, base: Layer, size_px: Size, whole: bool) -> Image.Image | None:
+    def of(self, layer: Layer, base: Layer, size_px: Size, whole: bool) -> LayerPicture | None:
         """A layer's picture at a size. `base` is the lowest layer of its stimulus."""
         if self.study is None or layer.stimulus in self.missing:
             return None
         try:
             if np.isfinite(layer.media_time_s):
-                return self._video_frame(layer, base, size_px)
-            still = Layer(layer.stimulus, layer.rect._make([0] * 4), layer.size_px, None, layer.region, 0, 0)
-            return self._sized(still._replace(frame=np.nan_to_num(layer.frame)), base.size_px, whole, size_px)
+                return LayerPicture(self._video_frame(layer, base, size_px))
+            # Without its place, so that one picture serves wherever it scrolls.
+            still = layer._replace(
+                rect=Rect(0, 0, 0, 0), clip=None, frame=np.nan_to_num(layer.frame), media_time_s=0
+            )
+            return self._sized(still, base.size_px, whole, size_px)
         except (UserError, OSError) as error:
             self.missing[layer.stimulus] = str(error)
         except (KeyError, StopIteration):
@@ -65,22 +79,25 @@ class PictureCache:
         found = self._catalogue.find(stimulus)
         return found.video if isinstance(found, VideoStimulus) else None
 
-    def _video_frame(self, layer: Layer, base: Layer, size_px: Size) -> Image.Image:
+    def _video_frame(self, layer: Layer, base: Layer, size_px: Size) -> NDArray:
         assert self.study
-        if layer.region:
+        if layer.region:  # an ad on a web page
             width_px, height_px = map(round, layer.size_px)
             reel = self._page(layer.stimulus, base.size_px).reels[width_px, height_px]
             video = open_video(reel.files[0])
-        elif (video := self._video(layer.stimulus)) is None:
+            picture = self._reader(video).picture(layer.media_time_s, video.size_px)
+            return rgba(ImageOps.pad(picture, size_px))
+        video = self._video(layer.stimulus)
+        if video is None:
             raise UserError(f"It is not one of the videos in {self.study.folder / 'study.toml'}.")
-        if layer.region:
-            return ImageOps.pad(self._reader(video).picture(layer.media_time_s, video.size_px), size_px)
-        return self._reader(video).picture(layer.media_time_s, size_px)
+        return self._reader(video).pixels(layer.media_time_s, size_px)
 
     def _reader(self, video: Video) -> FrameReader:
-        reader = self._readers[video.path] = self._readers.pop(video.path, None) or FrameReader(video)
+        reader = self._readers.pop(video.path, None) or FrameReader(video)
+        self._readers[video.path] = reader
         if len(self._readers) > _MOST_READERS:
-            self._readers.pop(next(iter(self._readers))).close()
+            longest_unused = next(iter(self._readers))
+            self._readers.pop(longest_unused).close()
         return reader
 
     def _web_page(self, stimulus: str, size_px: tuple[float, float]) -> PagePictures:
@@ -105,8 +122,12 @@ class PictureCache:
             return page.screenshot()
         return page.whole() if whole else page.layer(layer)
 
-    def _resize(self, layer: Layer, base_px: tuple[float, float], whole: bool, size_px: Size) -> Image.Image:
-        return self._source(layer, base_px, whole).resize(size_px, Image.Resampling.LANCZOS, reducing_gap=2)
+    def _resize(self, layer: Layer, base_px: tuple[float, float], whole: bool, size_px: Size) -> LayerPicture:
+        picture = self._source(layer, base_px, whole).resize(
+            size_px, Image.Resampling.LANCZOS, reducing_gap=2
+        )
+        pixels = rgba(picture)
+        return LayerPicture(pixels, is_opaque=bool(pixels[..., 3].min() == 255))
 
     def sounds(self, clip: Clip) -> list[tuple[SoundSpan, Video]]:
         if not self.study or clip.duration_s > _LONGEST_SOUND_S:

@@ -17,7 +17,10 @@ from ..aoi.mapping import SceneMap
 
 # Marks the picture of the window, on which gaze at floating ads is drawn. It ends like any screenshot's name.
 WINDOW = f"/window{SCREENSHOT}"
+# Between columns, as a share of their width.
 _GAP = 0.04
+_MOST_COLUMNS = 24
+_MARGIN_PX = 20
 
 
 def layout_of(page: WebStimulus, size_px: Sequence[float]) -> Layout | None:
@@ -38,7 +41,8 @@ def move_floating(
     """Gaze on a sticky side rail goes to its place on the page, and gaze on what floats to the window."""
     stimulus, base = scenes.stimulus[row], scenes.base_row[row]
     page = web_page(catalogue, stimulus[0])
-    if not page or not (layout := layout_of(page, tuple(scenes.source_size[base[0]]))):
+    layout = layout_of(page, tuple(scenes.source_size[base[0]])) if page else None
+    if not page or not layout:
         return stimulus, fractions
     scale = scenes.size[base[0], 0] / scenes.source_size[base[0], 0]
     scroll_px = (scenes.low[base, 1] - scenes.corner[base, 1]) / scale
@@ -48,7 +52,8 @@ def move_floating(
         own = scenes.layer_region[row] == part.region
         if part.fixed:
             window = PagePictures(page.web, page.page, layout).screenshot_rect
-            stimulus[own], moved[own] = page.id + WINDOW, (xy_px[own] / scale - window[:2]) / window[2:]
+            stimulus[own] = page.id + WINDOW
+            moved[own] = (xy_px[own] / scale - window[:2]) / window[2:]
         elif part.pinned:
             own &= abs(left_px - part.rect.x) < 2
             carried_px = (scroll_px[own] - part.pinned[0]).clip(0, max(part.pinned[1] - part.pinned[0], 0))
@@ -58,12 +63,17 @@ def move_floating(
 
 def page_board(page: WebStimulus, layout: Layout, area: Rect) -> tuple[list[Layer], Marking]:
     """The page in columns, then the window if ads float; and its ads."""
-    window, (width, height) = PagePictures(page.web, page.page, layout).screenshot_rect, layout.size
+    window = PagePictures(page.web, page.page, layout).screenshot_rect
+    width, height = layout.size
     floats = any(part.fixed for part in layout.parts)
-    ads = [p.rect.intersect(p.clip or p.rect) for p in layout.parts if p.region == "ad" and not p.fixed]
+    ads = [
+        part.rect.intersect(part.clip or part.rect)
+        for part in layout.parts
+        if part.region == "ad" and not part.fixed
+    ]
     # Empty margins are left off.
-    left = max(min(one.x for one in [layout.content, *ads]) - 20, 0)
-    wide = min(max(one.x + one.width for one in [layout.content, *ads]) + 20, width) - left
+    left = max(min(one.x for one in [layout.content, *ads]) - _MARGIN_PX, 0)
+    wide = min(max(one.x + one.width for one in [layout.content, *ads]) + _MARGIN_PX, width) - left
     beside_px = window[2:] if floats else (0, 0)
     layers, beside = in_columns(page.id, Rect(left, 0, wide, height), layout.size, area, beside_px)
     if floats:
@@ -78,23 +88,24 @@ def in_columns(
     stimulus: str, strip: Rect, size_px: tuple[float, float], area: Rect, beside_px: Sequence[float] = (0, 0)
 ) -> tuple[list[Layer], Rect]:
     """A strip of a page, cut into the columns that show it largest, and the place for a picture beside it."""
-    (width, height), wide = size_px, strip.width
+    width, height = size_px
+    gap = _GAP * strip.width
 
     def across(columns: int) -> float:
-        return columns * wide * (1 + _GAP) + (beside_px[0] or -wide * _GAP)
+        strips = columns * strip.width + (columns - 1) * gap
+        return strips + gap + beside_px[0] if beside_px[0] else strips
 
     def fit(columns: int) -> float:
         return min(area.width / across(columns), area.height / max(height / columns, beside_px[1]))
 
-    columns = max(range(1, 25), key=fit)
+    columns = max(range(1, _MOST_COLUMNS + 1), key=fit)
     scale = fit(columns)
-    tall = math.ceil(fit(columns) * height / columns)
+    tall = math.ceil(scale * height / columns)
     x, y = area.centre[0] - scale * across(columns) / 2, area.centre[1] - tall / 2
     layers = []
     for column in range(columns):
         whole = Rect(x - scale * strip.x, y - column * tall, scale * width, scale * height)
-        layers.append(Layer(stimulus, whole, size_px, Rect(x, y, scale * wide, tall)))
-        x += scale * wide * (1 + _GAP)
-    return layers, Rect(
-        x, area.centre[1] - scale * beside_px[1] / 2, scale * beside_px[0], scale * beside_px[1]
-    )
+        layers.append(Layer(stimulus, whole, size_px, Rect(x, y, scale * strip.width, tall)))
+        x += scale * (strip.width + gap)
+    beside_width, beside_height = (scale * side for side in beside_px)
+    return layers, Rect(x, area.centre[1] - beside_height / 2, beside_width, beside_height)

@@ -64,6 +64,11 @@ class Video:
     def frames_per_s(self) -> float:
         return len(self.frame_times_s) / self.duration_s
 
+    def as_stored(self, size_px: tuple[int, int]) -> tuple[int, int]:
+        """The width and height that a frame must have, to be this size once it is upright."""
+        width, height = size_px
+        return (height, width) if self.quarter_turns % 2 else (width, height)
+
     def may_end_at(self, frame: int) -> bool:
         """Whether the file can be undamaged if this is the last frame that it gives."""
         return frame >= max(len(self.frame_times_s) - 1 - _LOST_FRAMES, 0)
@@ -212,8 +217,7 @@ def upright_pixels(
     fine: bool = False,
     scaler: VideoReformatter | None = None,
 ) -> NDArray:
-    width, height = size_px[::-1] if video.quarter_turns % 2 else size_px
-    pixels = screen_pixels(frame, (width, height), fine, scaler)
+    pixels = screen_pixels(frame, video.as_stored(size_px), fine, scaler)
     return np.ascontiguousarray(np.rot90(pixels, video.quarter_turns))
 
 

@@ -77,6 +77,12 @@ def screen_pixels(
     return pixels
 
 
+def resized(frame: Any, size_px: tuple[int, int], scaler: VideoReformatter) -> Any:
+    """Still in video's own colours. Scaling and then converting takes half as long as both at once."""
+    _complete_tags(frame)  # by the size that it has now
+    return scaler.reformat(frame, *size_px, interpolation=_QUICK)
+
+
 def _complete_tags(frame: Any) -> None:
     """What a file leaves unsaid is what its size implies. libswscale would take everything for BT.601."""
     if frame.color_trc in _RESERVED:

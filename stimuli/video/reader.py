@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
 from PIL import Image
 
 from ...core.errors import UserError
 from . import Video, open_video, opened, upright_pixels
+from .colour import resized
 from .decoding import decoded, deinterlaced
 
 # Up to this many frames ahead, decoding on is quicker than seeking.
@@ -28,9 +30,19 @@ class FrameReader:
         self._frames: Generator[tuple[int, Any]] | None = None
         self._index = -1
         self._frame = None
+        self._resizer = VideoReformatter()
         self._scaler = VideoReformatter()
 
     def picture(self, time_s: float, size_px: tuple[int, int], fine: bool = False) -> Image.Image:
+        pixels = upright_pixels(self.video, self._frame_at(time_s), size_px, fine, self._scaler)
+        return Image.fromarray(pixels).convert("RGB")
+
+    def pixels(self, time_s: float, size_px: tuple[int, int]) -> NDArray:
+        """Rows of RGBA, for playing. Their colour is no finer than a video's of this size."""
+        frame = resized(self._frame_at(time_s), self.video.as_stored(size_px), self._resizer)
+        return upright_pixels(self.video, frame, size_px, scaler=self._scaler)
+
+    def _frame_at(self, time_s: float) -> Any:
         wanted = int(self.video.frame_at(time_s))
         if self._frames is None or self._has_to_seek(wanted):
             self.close()
@@ -40,8 +52,7 @@ class FrameReader:
             if (following := next(self._frames, None)) is None:
                 raise UserError(f"{self.video.path} is damaged: its frame at {time_s:.2f} s cannot be read.")
             self._index, self._frame = following
-        pixels = upright_pixels(self.video, self._frame, size_px, fine, self._scaler)
-        return Image.fromarray(pixels).convert("RGB")
+        return self._frame
 
     def _has_to_seek(self, wanted: int) -> bool:
         if wanted < self._index:

@@ -17,7 +17,8 @@ from magazines import MARKER, make_magazine
 from numbered_clip import read_number
 
 from adgaze.analysis import analyze, export_mp4, load_participant, load_study
-from adgaze.analysis.replay.clip import inside, painted, place, region_shares
+from adgaze.analysis.replay.charts import region_shares
+from adgaze.analysis.replay.clip import inside, painted, place
 from adgaze.analysis.replay.library import Library
 from adgaze.analysis.replay.painter import Overlays, paint
 from adgaze.core.errors import UserError

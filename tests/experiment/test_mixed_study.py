@@ -98,7 +98,7 @@ def test_no_clip_pools_two_blocks(mixed, tmp_path):
         if entry.stimuli[0].endswith("ad"):
             clip = entry.build()
             layer = clip.scene_at(0.5)[0]
-            red, _, blue = library.pictures.of(layer, layer, (8, 8), False).getpixel((4, 4))[:3]
+            red, _, blue = library.pictures.of(layer, layer, (8, 8), False).pixels[4, 4, :3]
             assert (red > blue) == (entry.part.block == "first")
     library.pictures.close()
     export_mp4(mixed, tmp_path / "still.mp4", stimulus="a", width_px=160)

@@ -1,5 +1,6 @@
 """Colours, sound and endings of the files that clients deliver, against the standards' own numbers."""
 
+from contextlib import closing
 from pathlib import Path
 
 import av
@@ -30,7 +31,7 @@ from adgaze.core.errors import UserError
 from adgaze.experiment.session.preflight import prepare_videos
 from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.copies import browser_copy
-from adgaze.stimuli.video.reader import still
+from adgaze.stimuli.video.reader import FrameReader, still
 from adgaze.stimuli.video.writer import write_video
 
 GREEN = np.array([0, 168, 98])
@@ -39,10 +40,12 @@ REPEATS = Path(__file__).parents[1] / "data" / "repeats.ogv"
 
 
 def middles(path):
-    """The middle pixel as the window gets it, as the editor and the report do, and in a copy."""
+    """The middle pixel as the window gets it, as the editor and the report do, in a copy and in a replay."""
     video = open_video(path)
     copy = browser_copy(video, (64, 64), path.parent / "cache")
-    pictures = next(read_frames(video)), np.asarray(still(video, 0, 64)), next(read_frames(copy))
+    with closing(FrameReader(video)) as reader:
+        replayed = reader.pixels(0, (98, 55))
+    pictures = next(read_frames(video)), np.asarray(still(video, 0, 64)), next(read_frames(copy)), replayed
     return np.array([one[len(one) // 2, one.shape[1] // 2, :3] for one in pictures], int)
 
 
