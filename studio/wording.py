@@ -28,6 +28,7 @@ _IN_PLACE_OF = {
     "study.toml excludes": "Design › Exclusions leaves out",
     "the excluded participants in study.toml": "the participants under Design › Exclusions",
     "because study.toml says so": "because Design › The same says so",
+    "rig.toml asks": "the Room page asks",
     "rig.toml says": "the Room page says",
     'write source = "none"': "choose None",
     " in study.toml": " under Design",

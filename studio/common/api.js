@@ -14,9 +14,17 @@ export class Stopped extends Error {
   }
 }
 
+/** Whether the user cancelled the work, which needs no word. */
+export const isCancelled = (error) => error?.name === "AbortError";
+export const cancellation = () => new DOMException("Cancelled.", "AbortError");
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 export function withQuery(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
-  return given.length ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : path;
+  if (!given.length) return path;
+  const pairs = given.map(([name, value]) => [name, String(value)]);
+  return `${path}?${new URLSearchParams(pairs)}`;
 }
 
 /** The response, if it is no refusal. */
@@ -25,13 +33,14 @@ export async function request(address, options = {}) {
   try {
     response = await fetch(address, options);
   } catch (error) {
-    throw error.name === "AbortError" ? error : new Stopped();
+    throw isCancelled(error) ? error : new Stopped();
   }
   if (response.ok) return response;
   // A studio that was started again has another token.
   if (response.status === 403) throw new Stopped();
   const reply = await response.json().catch(() => null);
-  throw new Refusal(reply?.error ?? `This is a fault in adgaze (status ${response.status}). Please report it.`, reply?.arguments);
+  const fault = `This is a fault in adgaze (status ${response.status}). Please report it.`;
+  throw new Refusal(reply?.error ?? fault, reply?.arguments);
 }
 
 export async function get(path, query = {}, signal = undefined) {

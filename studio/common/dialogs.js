@@ -1,5 +1,6 @@
 // Notices, questions to the user, and buttons that cannot be pressed twice.
 
+import { isCancelled } from "./api.js";
 import { button, callout, el, fill } from "./dom.js";
 
 const NOTICE_MS = 5000;
@@ -8,13 +9,20 @@ document.body.append(notices);
 
 /** A problem stays until it is closed. `action` is an optional button, such as Undo. */
 export function notify(text, kind = "ok", action = null) {
-  for (const same of [...notices.children].filter((one) => one.firstChild.textContent === text)) same.remove();
+  for (const earlier of notices.querySelectorAll(".callout")) {
+    if (earlier.firstChild.textContent === text) earlier.remove();
+  }
   const close = button("×", () => notice.remove(), { class: "plain", "aria-label": "Close this notice" });
   const notice = callout(kind, el("span", {}, text), action, close);
   action?.addEventListener("click", () => notice.remove());
   notices.append(notice);
   if (kind !== "problem") setTimeout(() => notice.remove(), action ? 2 * NOTICE_MS : NOTICE_MS);
   return notice;
+}
+
+/** What to show in place of work that failed. Nothing, if it was cancelled. */
+export function problemCallout(error) {
+  return isCancelled(error) ? null : callout("problem", error.message);
 }
 
 /** A handler that ignores further clicks until it has ended, and shows its error until the next try. */
@@ -31,7 +39,7 @@ export function guarded(work) {
     try {
       await work(event);
     } catch (error) {
-      if (error.name !== "AbortError") lastProblem = notify(error.message, "problem");
+      if (!isCancelled(error)) lastProblem = notify(error.message, "problem");
     } finally {
       isBusy = false;
       control?.removeAttribute("aria-busy");
@@ -45,14 +53,29 @@ export function guarded(work) {
  * @param {{title: string, body: any, yes?: string | null, no?: string, danger?: boolean, wide?: boolean, submit?: () => any}} options
  * @returns {Promise<any>}
  */
-export function ask({ title, body, yes = "OK", no = yes ? "Cancel" : "Close", danger = false, wide = false, submit = () => true }) {
+export function ask({
+  title,
+  body,
+  yes = "OK",
+  no = yes ? "Cancel" : "Close",
+  danger = false,
+  wide = false,
+  submit = () => true,
+}) {
   return new Promise((resolve) => {
     let answer = null;
     const problem = el("div");
     const back = button(no, () => dialog.close(), { autofocus: danger });
     const onward = yes && el("button", { class: danger ? "danger" : "primary" }, yes);
     const content = el("div", { class: "stack body" }, typeof body === "string" ? el("p", {}, body) : body);
-    const form = el("form", {}, el("h2", {}, title), content, problem, el("div", { class: "row end" }, back, onward));
+    const form = el(
+      "form",
+      {},
+      el("h2", {}, title),
+      content,
+      problem,
+      el("div", { class: "row end" }, back, onward),
+    );
     const dialog = el("dialog", { class: wide ? "wide" : null, "aria-label": title }, form);
     form.onsubmit = guarded(async () => {
       try {
@@ -60,11 +83,13 @@ export function ask({ title, body, yes = "OK", no = yes ? "Cancel" : "Close", da
         answer = (await submit()) ?? true;
         dialog.close();
       } catch (error) {
-        if (error.name !== "AbortError") fill(problem, callout("problem", error.message));
+        fill(problem, problemCallout(error));
       }
     });
     // The second click of a double click on what opened it would take the focus from the first field.
-    dialog.onmousedown = (event) => event.detail > 1 && event.target === dialog && event.preventDefault();
+    dialog.onmousedown = (event) => {
+      if (event.detail > 1 && event.target === dialog) event.preventDefault();
+    };
     dialog.onclose = () => {
       dialog.remove();
       resolve(answer);

@@ -16,6 +16,13 @@ export function el(tag, properties = {}, ...children) {
   return node;
 }
 
+/** @returns {any} */
+export function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  return fill(node, children);
+}
+
 export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return node;
@@ -30,9 +37,22 @@ export function button(text, onclick, properties = {}) {
   return el("button", { type: "button", onclick, ...properties }, text);
 }
 
+/** A handler that passes over the second click of a double click, which may hit what has moved there. */
+export function firstClickOnly(handler) {
+  return (event) => {
+    if (event.detail <= 1) handler(event);
+  };
+}
+
 /** A control with its title above it and, if given, its explanation below. */
 export function field(title, control, help = "") {
-  return el("label", { class: "field" }, el("span", { class: "title" }, title), control, help ? el("small", {}, help) : null);
+  return el(
+    "label",
+    { class: "field" },
+    el("span", { class: "title" }, title),
+    control,
+    help ? el("small", {}, help) : null,
+  );
 }
 
 /** `choices` are texts, or pairs of a value and its text. */
@@ -42,15 +62,41 @@ export function select(choices, value, properties = {}) {
   return el("select", properties, options);
 }
 
+export function headingRow(headings) {
+  const cells = headings.map((text) => el("th", { scope: "col" }, text));
+  return el("tr", {}, cells);
+}
+
+export function tableRow(contents) {
+  const cells = contents.map((content) => el("td", {}, content));
+  return el("tr", {}, cells);
+}
+
 export function table(headings, rows) {
-  const head = el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text))));
-  const body = el("tbody", {}, rows.map((cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell)))));
+  const head = el("thead", {}, headingRow(headings));
+  const body = el("tbody", {}, rows.map(tableRow));
   return el("div", { class: "scrolls" }, el("table", {}, head, body));
+}
+
+export function bulleted(texts, properties = {}) {
+  const items = texts.map((text) => el("li", {}, text));
+  return el("ul", properties, items);
+}
+
+/** The heading of a part of a page, with a line that says what it is for. */
+export function titled(title, about, properties = {}) {
+  return el("div", properties, el("h1", {}, title), el("p", { class: "soft" }, about));
 }
 
 /** What a part of a page shows when it has nothing yet: why, and what to do. */
 export function emptyState(title, text, ...actions) {
-  return el("div", { class: "empty" }, el("h2", {}, title), el("p", {}, text), el("div", { class: "row" }, actions));
+  return el(
+    "div",
+    { class: "empty" },
+    el("h2", {}, title),
+    el("p", {}, text),
+    el("div", { class: "row" }, actions),
+  );
 }
 
 /** `kind` is "info", "ok", "warning" or "problem". */
@@ -62,7 +108,17 @@ export function counted(count, noun, plural = `${noun}s`) {
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** Whether a key belongs to what is being typed, and so is no shortcut. */
-export function isTyping(event) {
-  return event.target.matches?.("textarea, select, input:not([type=checkbox], [type=radio], [type=range])") ?? false;
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** A function that tells whether it is given something else than last time, for drawing only then. */
+export function changeDetector() {
+  let last;
+  return (value) => {
+    const text = JSON.stringify(value);
+    const isNew = text !== last;
+    last = text;
+    return isNew;
+  };
 }

@@ -4,7 +4,9 @@ const study = location.pathname.match(/\/study\/([^/]+)\//)?.[1] ?? "studies";
 const prefix = `adgaze/${study}/`;
 
 export function draftNames() {
-  return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(prefix))
+    .map((key) => key.slice(prefix.length));
 }
 
 export function draft(name) {

@@ -1,10 +1,13 @@
 // Drawing that the console, the room, replay and the heartbeat editor share. Colours are those of studio.css.
 
+import { clamp } from "./numbers.js";
+
 const GAZE_COLOUR = "#e5178c";
 
 /** Clears a canvas and gives it the size that it has on the page. Lengths are then CSS pixels. */
 export function surface(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  const width = canvas.clientWidth;
+  const height = canvas.clientHeight;
   const style = getComputedStyle(canvas);
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
@@ -46,10 +49,6 @@ export function level(value, range, margin = 0.08) {
   return 1 - margin - ((1 - 2 * margin) * (value - low)) / (high - low || 1);
 }
 
-export function clamp(value, low, high) {
-  return Math.max(low, Math.min(value, high));
-}
-
 /** Where an event lies across an element, from 0 to 1. */
 export function shareAcross(element, event) {
   const { left, width } = element.getBoundingClientRect();
@@ -76,7 +75,10 @@ export function drawHeart(canvas, points) {
   const { pen, width, height } = surface(canvas);
   pen.strokeStyle = "#e0607a";
   pen.lineWidth = clamp(width / 180, 1.5, 2.5);
-  line(pen, points.map(([x, y]) => [x * width, y === null ? null : level(y, [0, 1]) * height]));
+  line(
+    pen,
+    points.map(([x, y]) => [x * width, y === null ? null : level(y, [0, 1]) * height]),
+  );
 }
 
 /** Makes the pen draw in the pixels of a screen, which is fitted into a surface and filled with a colour. */
@@ -95,7 +97,11 @@ export function drawGaze(pen, gaze, screenHeight) {
   const unit = screenHeight / 60;
   const latest = gaze.slice(-4).findLast(([, y]) => y !== null);
   // A white edge under a strong colour shows on any picture.
-  for (const { stroke, thickness } of [{ stroke: "#fff", thickness: 0.6 }, { stroke: GAZE_COLOUR, thickness: 0.36 }]) {
+  const layers = [
+    { stroke: "#fff", thickness: 0.6 },
+    { stroke: GAZE_COLOUR, thickness: 0.36 },
+  ];
+  for (const { stroke, thickness } of layers) {
     pen.strokeStyle = stroke;
     pen.lineWidth = thickness * unit * 0.6;
     line(pen, gaze);

@@ -1,5 +1,9 @@
 // Draws the participant's screen from its items, as experiment/screen/mirror.py describes them.
 
+const SMALLEST_PX = 8;
+const LINE_HEIGHT = 1.15;
+const SHRINK = 0.92;
+
 function wrapped(pen, text, width) {
   const lines = [];
   for (const paragraph of text.split("\n")) {
@@ -14,13 +18,13 @@ function wrapped(pen, text, width) {
 
 // As in the real window, letters shrink until the text fits its box.
 function drawText(pen, { text, rect: [x, y, width, height], height_px }, font) {
-  const SMALLEST_PX = 8, LINE_HEIGHT = 1.15;
   let lines = [];
   let size = height_px;
-  for (; ; size *= 0.92) {
+  while (true) {
     pen.font = `${size}px ${JSON.stringify(font)}, sans-serif`;
     lines = wrapped(pen, text, width);
     if (lines.length * LINE_HEIGHT * size <= height || size <= SMALLEST_PX) break;
+    size *= SHRINK;
   }
   const top = y + height / 2 - (LINE_HEIGHT * size * (lines.length - 1)) / 2;
   pen.textAlign = "center";

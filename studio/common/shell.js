@@ -1,10 +1,17 @@
 // The bar at the top of every page, which also says when the studio has stopped. A page only has to import it.
 
-import { get, post, Stopped } from "./api.js";
+import { get, isCancelled, post, Stopped } from "./api.js";
 import { ask, guarded, notify } from "./dialogs.js";
-import { button, callout, el, fill } from "./dom.js";
+import { button, callout, el, emptyState, fill } from "./dom.js";
 
-const PAGES = { design: "Design", room: "Room", regions: "Regions", collect: "Collect", results: "Results", replay: "Replay" };
+const PAGES = {
+  design: "Design",
+  room: "Room",
+  regions: "Regions",
+  collect: "Collect",
+  results: "Results",
+  replay: "Replay",
+};
 // Pages that are reached from another, whose tab they keep.
 const UNDER = { heartbeats: "results" };
 const WATCH_MS = 3000;
@@ -16,7 +23,11 @@ const stopped = el("div", { id: "stopped" });
 let hasQuit = false;
 
 function tab([name, text]) {
-  return el("a", { href: `../${name}/`, "aria-current": name === (UNDER[page] ?? page) ? "page" : null }, text);
+  return el(
+    "a",
+    { href: `../${name}/`, "aria-current": name === (UNDER[page] ?? page) ? "page" : null },
+    text,
+  );
 }
 
 async function quit() {
@@ -26,7 +37,7 @@ async function quit() {
   if (!(await ask({ title: "Quit the studio?", body, yes: "Quit" }))) return;
   await post("../common/quit");
   hasQuit = true;
-  fill(document.body, el("div", { class: "empty" }, el("h2", {}, "The studio has ended"), el("p", {}, "You can close this tab.")));
+  fill(document.body, emptyState("The studio has ended", "You can close this tab."));
 }
 
 async function watch() {
@@ -45,7 +56,9 @@ async function watch() {
   setTimeout(watch, WATCH_MS);
 }
 
-const home = el("a", { class: "mark", href: isStudy ? "../../../studies/" : "../studies/", title: "All studies" }, el("img", { src: "../common/mark.svg", alt: "" }), "adgaze");
+const logo = el("img", { src: "../common/mark.svg", alt: "" });
+const allStudies = isStudy ? "../../../studies/" : "../studies/";
+const home = el("a", { class: "mark", href: allStudies, title: "All studies" }, logo, "adgaze");
 const tabs = isStudy && el("nav", { "aria-label": "Pages" }, Object.entries(PAGES).map(tab));
 const bar = el("div", { class: "bar" }, home, title, tabs, button("Quit", guarded(quit), { class: "plain" }));
 document.body.prepend(el("header", { id: "shell" }, bar, stopped));
@@ -53,7 +66,7 @@ document.head.append(el("link", { rel: "icon", href: "../common/mark.svg" }));
 
 addEventListener("unhandledrejection", (event) => {
   // The bar already says that the studio has stopped.
-  if (event.reason?.name === "AbortError" || event.reason instanceof Stopped) event.preventDefault();
+  if (isCancelled(event.reason) || event.reason instanceof Stopped) event.preventDefault();
   else notify(String(event.reason?.message), "problem");
 });
 // A file that is dropped beside its place would replace the page.

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from sittings import sit
 from studio_pages import studio_at, window
 
+from adgaze.analysis.study.planning import plan_study
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import StudyConfig, load_study
 from adgaze.experiment.new_study import init_empty_study
@@ -185,6 +186,22 @@ def test_the_preview_shows_each_screen_and_stores_nothing(page, folder):
     page.click("text=Next →")
     expect(page.locator("canvas")).to_have_attribute("aria-label", re.compile(r"Do you like it\?.*Somewhat"))
     assert [path for side in ("sessions", "simulated") for path in (folder / side).glob("*")] == []
+
+
+def test_the_people_needed_are_those_of_the_command(page, folder):
+    (folder / "study.toml").write_text(f'{STUDY}[conditions]\nmood = ["calm", "tense"]\n', "utf-8")
+    page.reload()
+    page.click("text=How many people")
+    page.get_by_label("Smallest difference").fill("half")
+    page.click("text=Work it out")
+    expect(page.locator(".callout.problem")).to_contain_text("type a number")
+    page.get_by_label("Smallest difference").fill("0,5")
+    page.get_by_label("Standard deviation").fill("1.2")
+    page.get_by_label("Chance of finding it").select_option("90%")
+    page.click("text=Work it out")
+    [plan] = plan_study(folder, 0.5, sd=1.2, power=0.9).to_dict("records")
+    expected = ["Any", "mood", "0.5", str(plan["per_group"]), str(plan["people"]), "stated"]
+    expect(page.locator("tbody td")).to_have_text(expected)
 
 
 EXPLORE = """async () => {

@@ -105,6 +105,9 @@ def test_the_page_analyses_by_itself_and_follows_regions_segments_and_exclusions
         page.get_by_role("button", name="Exclude", exact=True).dblclick()
         expect(page.locator("tr.excluded")).to_contain_text("knew <b>the aim</b>")
         expect(page.locator("#heading")).to_contain_text("5 simulated participants")
+        page.set_viewport_size({"width": 853, "height": 480})  # 1280 x 720 at a zoom of 150%
+        for scroller in page.locator("#pane, .scrolls").all():
+            assert scroller.evaluate("one => one.scrollWidth - one.clientWidth") == 0
         press(page, "Take back sim002")
         expect(page.locator("#heading")).to_contain_text("6 simulated participants")
 

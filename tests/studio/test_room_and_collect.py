@@ -14,7 +14,9 @@ from studio_pages import studio_at, window
 from adgaze.configs.rig import load_rig
 from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
+from adgaze.experiment.cohort import simulate
 from adgaze.experiment.new_study import init_empty_study
+from adgaze.studio.collect.work import clear_rehearsals
 from adgaze.studio.server import Studio
 from adgaze.studio.sessions import latest_session
 
@@ -119,6 +121,34 @@ def test_people_are_listed_renamed_merged_and_withdrawn(tab, folder, tmp_path):
         expect(tab.locator("dialog")).to_contain_text("S01 is withdrawn")
         expect(tab.locator("tbody td:first-child")).to_have_text(["P02", "P01"])
     assert sorted(path.name for path in (folder / "sessions").glob("*.h5")) == ["P01.h5", "P02.h5"]
+
+
+def test_clearing_rehearsals_frees_their_quotas_and_keeps_real_data_and_saved_files(tab, folder):
+    (folder / "rig.toml").write_text(NO_DEVICES)
+    sit(load_study(folder), "P01")
+    simulate(folder, 2)
+    slides = folder / "results/simulated/exports/Tea.pptx"
+    slides.parent.mkdir(parents=True)
+    slides.touch()
+
+    misplaced = shutil.copy(folder / "sessions/P01.h5", folder / "simulated")
+    with pytest.raises(UserError, match=r"holds real data: P01\.h5"):
+        clear_rehearsals(folder)
+    Path(misplaced).unlink()
+
+    with studio_at(folder, "collect", simulated="true") as address:
+        tab.goto(address)
+        expect(tab.locator("tbody tr")).to_have_count(2)
+        tab.click("text=Clear the rehearsals")
+        expect(tab.locator("dialog")).to_contain_text("This deletes 2 rehearsals")
+        tab.click("text=Delete them")
+        expect(tab.locator("text=No rehearsal yet")).to_be_visible()
+        expect(tab.locator(".fill", has_text="Quotas").locator("b")).to_have_text(["0 of 9", "0 of 9"])
+        tab.click("#side-false")
+        expect(tab.locator("tbody td:first-child")).to_have_text(["P01"])
+        expect(tab.locator("text=Clear the rehearsals")).to_have_count(0)
+    assert not (folder / "simulated").exists()
+    assert [path for path in (folder / "results/simulated").rglob("*") if path.is_file()] == [slides]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an X server")

@@ -3,7 +3,7 @@
 import "../common/shell.js";
 import { get, Stopped } from "../common/api.js";
 import { guarded } from "../common/dialogs.js";
-import { byId, callout, el, emptyState, fill } from "../common/dom.js";
+import { byId, callout, capitalised, changeDetector, el, emptyState, fill } from "../common/dom.js";
 import { draft, place, rememberPlace } from "../common/drafts.js";
 import { unsavedNotes } from "../common/forms/unsaved.js";
 import { peopleView } from "./people.js";
@@ -13,7 +13,9 @@ const LOOK_EVERY_MS = 1000;
 // Sessions may also be run from a terminal, or arrive through a sync service.
 const LOOKS_BETWEEN_ROLLS = 15;
 
-const [session, starts, people] = [el("div"), el("div", {}, el("progress", { "aria-label": "Loading" })), el("div", { class: "stack" })];
+const session = el("div");
+const starts = el("div", {}, el("progress", { "aria-label": "Loading" }));
+const people = el("div", { class: "stack" });
 const page = {
   // Which side is listed. Until it is chosen, the one that a new session would go to.
   simulated: place("simulated") ? place("simulated") === "true" : null,
@@ -27,7 +29,9 @@ const page = {
     return load();
   },
 };
-let shownSession, shownStanding, shownStarts;
+const hasSessionChanged = changeDetector();
+const hasStandingChanged = changeDetector();
+const haveStartsChanged = changeDetector();
 let looks = 0;
 
 async function load() {
@@ -38,15 +42,21 @@ async function load() {
     page.simulated ??= real.rig.is_simulated && !real.people.length;
     const standing = page.simulated ? rehearsals : real;
     const next = real.rig.is_simulated ? rehearsals : real;
-    const forStarts = JSON.stringify([next.next_id, next.rig, next.chosen, next.factors]);
-    if (shownStarts !== (shownStarts = forStarts)) fill(starts, startCards(next, page));
+    if (haveStartsChanged([next.next_id, next.rig, next.chosen, next.factors])) {
+      fill(starts, startCards(next, page));
+    }
     page.keys = real.keys;
-    const forPeople = JSON.stringify([standing, page.simulated, page.isRunning]);
-    if (shownStanding !== (shownStanding = forPeople)) fill(people, peopleView(standing, page));
+    if (hasStandingChanged([standing, page.simulated, page.isRunning])) {
+      fill(people, peopleView(standing, page));
+    }
   } catch (error) {
     if (error instanceof Stopped) return;
-    shownStarts = shownStanding = undefined;
-    const links = ["design", "room"].map((name) => el("a", { class: "button", href: `../${name}/` }, `Go to ${name[0].toUpperCase()}${name.slice(1)}`));
+    // Both are drawn again once the settings are mended.
+    haveStartsChanged(null);
+    hasStandingChanged(null);
+    const links = ["design", "room"].map((name) =>
+      el("a", { class: "button", href: `../${name}/` }, `Go to ${capitalised(name)}`),
+    );
     fill(starts, emptyState("Nobody can be run yet", "The settings need mending first.", links));
     fill(people, callout("problem", error.message));
   }
@@ -54,9 +64,10 @@ async function load() {
 
 async function look() {
   const state = await get("session");
-  if (shownSession === (shownSession = JSON.stringify(state))) return;
+  if (!hasSessionChanged(state)) return;
   const wasRunning = page.isRunning;
-  page.isRunning = starts.hidden = state?.state === "running";
+  page.isRunning = state?.state === "running";
+  starts.hidden = page.isRunning;
   fill(session, state && sessionCard(state, page));
   if (wasRunning !== page.isRunning || state?.state === "over") await load();
 }
@@ -68,7 +79,9 @@ await load();
 await look();
 // One that was started before the page was left may be running still, or have failed meanwhile.
 const simulation = await get("../common/job", { name: "simulate" });
-if (simulation && simulation.id === draft("simulation").read()) guarded(() => followSimulation(simulation, page))();
+if (simulation && simulation.id === draft("simulation").read()) {
+  guarded(() => followSimulation(simulation, page))();
+}
 setInterval(async () => {
   if (document.hidden) return;
   await look();

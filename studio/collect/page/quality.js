@@ -1,18 +1,23 @@
 // Each person's quality at a glance. The figures are those of the Results page, which analyses whoever is new.
 
-import { get, post } from "../common/api.js";
+import { get, isCancelled, post } from "../common/api.js";
 import { el, fill } from "../common/dom.js";
 import { followJob } from "../common/jobs.js";
 
+function verdictOn(leftOut) {
+  if (leftOut.some((one) => one.is_whole)) return ["problem", "Left out"];
+  return leftOut.length ? ["warning", "Partly left out"] : ["ok", "Good"];
+}
+
 function glance({ figures, left_out }, columns) {
-  const tags = columns.map(({ title, limit }, at) => {
-    if (figures[at] === null || limit === null) return null;
+  if (!left_out.length && figures.every((figure) => figure === null)) return [];
+  const limited = columns.flatMap(({ title, limit }, at) => {
+    if (figures[at] === null || limit === null) return [];
     return `${title}: ${figures[at].toFixed(2)}`;
   });
-  if (!left_out.length && figures.every((figure) => figure === null)) return [];
-  const isExcluded = left_out.some((one) => one.is_whole);
-  const verdict = isExcluded ? ["problem", "Left out"] : left_out.length ? ["warning", "Partly left out"] : ["ok", "Good"];
-  return [el("span", { class: `tag ${verdict[0]}`, title: tags.filter(Boolean).join("\n") }, verdict[1]), el("small", {}, left_out[0]?.reason ?? tags.find(Boolean))];
+  const [tone, verdict] = verdictOn(left_out);
+  const tag = el("span", { class: `tag ${tone}`, title: limited.join("\n") }, verdict);
+  return [tag, el("small", {}, left_out[0]?.reason ?? limited[0])];
 }
 
 /** `cells` has an element for each participant. They stay empty where there is no figure. */
@@ -27,9 +32,13 @@ export async function fillQuality(cells, simulated) {
     }
     for (const cell of cells.values()) fill(cell);
     for (const person of reply.content?.people ?? []) {
-      if (cells.has(person.participant)) fill(cells.get(person.participant), glance(person, reply.content.columns));
+      if (cells.has(person.participant)) {
+        fill(cells.get(person.participant), glance(person, reply.content.columns));
+      }
     }
   } catch (error) {
-    for (const cell of cells.values()) fill(cell, error.name !== "AbortError" && el("small", { title: error.message }, "Not known"));
+    for (const cell of cells.values()) {
+      fill(cell, !isCancelled(error) && el("small", { title: error.message }, "Not known"));
+    }
   }
 }

@@ -1,14 +1,33 @@
-// Forms made from the settings' schema, with each mistake beside its field.
+// Forms made from the settings' schema.
 
-import { button, el, fill, select } from "../dom.js";
+import { button, capitalised, el, fill, firstClickOnly, select } from "../dom.js";
 import { fileControl, filesControl } from "./files.js";
-import { blankOf, listControl, namesControl, orderButtons, removeButton, rowsControl, tupleControl } from "./lists.js";
-import { choiceControl, isLongText, live, numberControl, numberOrTextControl, textControl, ticksControl, yesNoControl } from "./plain.js";
-import { asList, capitalised, resolved } from "./setting.js";
-import { isSame, isTable } from "./store.js";
+import {
+  blankOf,
+  listControl,
+  namesControl,
+  orderButtons,
+  removeButton,
+  rowsControl,
+  tupleControl,
+} from "./lists.js";
+import {
+  choiceControl,
+  isLongText,
+  live,
+  numberControl,
+  numberOrTextControl,
+  textControl,
+  ticksControl,
+  yesNoControl,
+} from "./plain.js";
+import { asList, resolved } from "./setting.js";
+import { isTable } from "./store.js";
 
 // The places of the folds that are open, so that they stay so when a form is drawn anew.
 const openFolds = new Set();
+// By place: what a setting held while it was of other kinds.
+const formerValues = new Map();
 
 /** @returns {[any, boolean]} The control, and whether it needs the form's whole width. */
 function controlOf(setting) {
@@ -18,7 +37,10 @@ function controlOf(setting) {
   if (schema.type === "array") return [listOf(setting), true];
   if (schema.type === "object") return [namesControl(setting, partOf), true];
   if (schema.format === "path" && !setting.hints.isTyped) return [fileControl(setting), true];
-  if (schema.choices) return isTable(setting.own) ? controlOf(setting.parent.child(setting.key, schema.choices.at(-1))) : [eitherControl(setting), false];
+  if (schema.choices && isTable(setting.own)) {
+    return controlOf(setting.parent.child(setting.key, schema.choices.at(-1)));
+  }
+  if (schema.choices) return [eitherControl(setting), false];
   if (schema.enum) return [choiceControl(setting), false];
   if (schema.type === "boolean") return [yesNoControl(setting), false];
   if (schema.type === "string") return [textControl(setting), isLongText(setting)];
@@ -28,10 +50,7 @@ function controlOf(setting) {
 function eitherControl(setting) {
   const input = numberOrTextControl(setting);
   if (setting.schema.choices.at(-1).type !== "object") return input;
-  const byName = () => {
-    setting.set({});
-    setting.store.replace(setting.store.values);
-  };
+  const byName = () => setting.setAndRedraw({});
   return el("span", { class: "joined" }, input, button("By option…", byName, { class: "small" }));
 }
 
@@ -53,8 +72,10 @@ function placed(node, setting) {
 /** A control with no title of its own, as in a list. */
 function partOf(setting, label) {
   const [control] = controlOf(setting);
-  const input = control.matches("input, textarea") ? control : control.matches(".joined") && control.querySelector("input, select");
-  if (input) input.setAttribute("aria-label", label);
+  if (control.matches("input, textarea")) control.setAttribute("aria-label", label);
+  else if (control.matches(".joined")) {
+    control.querySelector("input, select")?.setAttribute("aria-label", label);
+  }
   return placed(el("div", { class: "part" }, control), setting);
 }
 
@@ -71,21 +92,34 @@ function fieldOf(setting) {
   const help = el("small", {}, description);
   const heading = el("span", { class: "title", title: `In the file: ${setting.key}` }, title);
   if (setting.schema.properties || setting.declared.discriminator) {
-    return placed(el("div", { class: "setting wide" }, fold(setting, "", [heading, " ", help], control)), setting);
+    return placed(
+      el("div", { class: "setting wide" }, fold(setting, "", [heading, " ", help], control)),
+      setting,
+    );
   }
-  if (control.type === "checkbox") return placed(el("div", { class: "setting" }, el("label", { class: "check" }, control, heading), help), setting);
-  const isSingle = control.matches("input, textarea, .joined");
-  const content = isSingle ? [el("label", { class: "field" }, heading, control), help] : [heading, help, control];
-  const group = isSingle ? {} : { role: "group", "aria-label": title };
-  return placed(el("div", { class: `setting${isWide ? " wide" : ""}`, ...group }, content), setting);
+  if (control.type === "checkbox") {
+    return placed(
+      el("div", { class: "setting" }, el("label", { class: "check" }, control, heading), help),
+      setting,
+    );
+  }
+  const classes = isWide ? "setting wide" : "setting";
+  if (control.matches("input, textarea, .joined")) {
+    const label = el("label", { class: "field" }, heading, control);
+    return placed(el("div", { class: classes }, label, help), setting);
+  }
+  const group = el("div", { class: classes, role: "group", "aria-label": title }, heading, help, control);
+  return placed(group, setting);
 }
 
 function unknownField(setting) {
-  const remove = () => {
-    setting.set(undefined);
-    setting.store.replace(setting.store.values);
-  };
-  const row = el("div", { class: "row" }, el("b", {}, setting.key), button("Remove it", remove, { class: "small" }));
+  const remove = () => setting.setAndRedraw(undefined);
+  const row = el(
+    "div",
+    { class: "row" },
+    el("b", {}, setting.key),
+    button("Remove it", remove, { class: "small" }),
+  );
   return placed(el("div", { class: "setting wide" }, row), setting);
 }
 
@@ -95,7 +129,13 @@ export function ofKind(setting, tag, old = {}) {
   const schema = { $ref: mapping[tag] };
   const { properties } = resolved(schema, setting.store.schema);
   const kept = Object.entries(old).filter(([key]) => key in properties);
-  return { [propertyName]: tag, ...blankOf(schema, setting.store.schema), ...Object.fromEntries(kept), [propertyName]: tag };
+  // The kind comes first in the file, and no old one may take its place.
+  return {
+    [propertyName]: tag,
+    ...blankOf(schema, setting.store.schema),
+    ...Object.fromEntries(kept),
+    [propertyName]: tag,
+  };
 }
 
 function kindField(setting) {
@@ -106,13 +146,16 @@ function kindField(setting) {
   control.onchange = () => {
     const place = JSON.stringify(setting.place);
     formerValues.set(place, { ...formerValues.get(place), ...setting.container });
-    setting.set(ofKind(setting, control.value, formerValues.get(place)));
-    setting.store.replace(setting.store.values);
+    setting.setAndRedraw(ofKind(setting, control.value, formerValues.get(place)));
   };
-  const label = el("label", { class: "field" }, el("span", { class: "title" }, capitalised(propertyName)), control);
+  const label = el(
+    "label",
+    { class: "field" },
+    el("span", { class: "title" }, capitalised(propertyName)),
+    control,
+  );
   return placed(el("div", { class: "setting" }, label), setting.child(propertyName, {}));
 }
-const formerValues = new Map();
 
 /** The fields of a model, or only those of these keys. */
 export function fieldsOf(setting, only = null) {
@@ -120,18 +163,28 @@ export function fieldsOf(setting, only = null) {
   const { first, hidden = [] } = setting.hints;
   const tagName = setting.declared.discriminator?.propertyName;
   const keys = (only ?? Object.keys(properties)).filter((key) => key !== tagName && !hidden.includes(key));
-  const unknown = setting.schema.properties ? Object.keys(setting.container).filter((key) => !(key in properties)) : [];
-  const isFirst = (key) => !first || first.includes(key) || setting.child(key).isRequired || setting.child(key).own !== undefined;
-  const rank = (key) => (first?.includes(key) ? first.indexOf(key) : (first?.indexOf("…") ?? 0));
+  const unknown = setting.schema.properties
+    ? Object.keys(setting.container).filter((key) => !(key in properties))
+    : [];
+  function isFirst(key) {
+    const child = setting.child(key);
+    return !first || first.includes(key) || child.isRequired || child.own !== undefined;
+  }
+  function rank(key) {
+    if (!first) return 0;
+    return first.indexOf(first.includes(key) ? key : "…");
+  }
   const fields = (some) => some.map((key) => fieldOf(setting.child(key)));
+  const early = keys.filter(isFirst).toSorted((one, other) => rank(one) - rank(other));
   const later = keys.filter((key) => !isFirst(key));
+  const more = () => fold(setting, "more", "More settings", el("div", { class: "fields" }, fields(later)));
   return el(
     "div",
     { class: "fields" },
     tagName && !hidden.includes(tagName) && kindField(setting),
     unknown.map((key) => unknownField(setting.child(key, {}))),
-    fields(keys.filter(isFirst).toSorted((one, other) => rank(one) - rank(other))),
-    later.length > 0 && el("div", { class: "wide" }, fold(setting, "more", "More settings", el("div", { class: "fields" }, fields(later)))),
+    fields(early),
+    later.length > 0 && el("div", { class: "wide" }, more()),
   );
 }
 
@@ -142,13 +195,19 @@ function cardsControl(setting) {
   function entry(item, change) {
     // A fold stays with its card, wherever that moves.
     function changeWithFolds(next, ...focus) {
-      const open = list().filter((_, at) => openFolds.delete(foldKey(at)));
-      next.forEach((one, at) => open.includes(one) && openFolds.add(foldKey(at)));
+      const open = list().filter((_, at) => openFolds.has(foldKey(at)));
+      for (const at of list().keys()) openFolds.delete(foldKey(at));
+      for (const [at, one] of next.entries()) {
+        if (open.includes(one)) openFolds.add(foldKey(at));
+      }
       formerValues.clear();
       change(next, ...focus);
     }
     const summary = el("span", { class: "summary" });
-    live(summary, () => item.hints.summary ?? [`${item.key + 1}`], ([words, tag]) => fill(summary, el("span", { class: "clipped" }, words), tag && el("span", { class: "tag" }, tag)));
+    function drawSummary([words, tag]) {
+      fill(summary, el("span", { class: "clipped" }, words), tag && el("span", { class: "tag" }, tag));
+    }
+    live(summary, () => item.hints.summary ?? [`${item.key + 1}`], drawSummary);
     const remove = removeButton(() => {
       const removed = item.own;
       const words = summary.firstChild.textContent;
@@ -166,71 +225,8 @@ function cardsControl(setting) {
       openFolds.add(foldKey(list().length));
       change([...list(), value], list().length, "textarea");
     };
-    const plain = (event) => event.detail > 1 || add(blankOf(setting.schema.items, setting.store.schema));
+    const plain = firstClickOnly(() => add(blankOf(setting.schema.items, setting.store.schema)));
     return setting.hints.adder?.(add) ?? button("+ Add", plain, { class: "small" });
   }
   return listControl(setting, entry, adder);
-}
-
-const startsWith = (place, start) => start.every((step, at) => step === place[at]);
-
-/** The innermost part of a form that holds a place. */
-export function nodeAt(root, place) {
-  return [...root.querySelectorAll("[data-setting]")].findLast((node) => startsWith(place, node.setting.place));
-}
-
-/** A message names settings as the file does. Here they get the titles that the form shows. */
-export function inFormWords(text, schema) {
-  const titles = new Map([schema, ...Object.values(schema.$defs ?? {})].flatMap((model) => Object.entries(model.properties ?? {})));
-  return capitalised(text.split(" In the file,")[0].replaceAll(/(?<!['"\w/])[a-z]+(_[a-z]+)+(?!['"\w])/g, (key) => (titles.get(key)?.title ? `“${titles.get(key).title}”` : key)));
-}
-
-export function showProblems(root, store) {
-  const texts = new Map();
-  for (const { place, text } of store.problems) {
-    const node = nodeAt(root, place);
-    if (node) texts.set(node, [...(texts.get(node) ?? []), inFormWords(text, store.schema)]);
-  }
-  for (const node of root.querySelectorAll("[data-setting]")) {
-    const text = texts.get(node)?.join(" ") ?? "";
-    const mistake = node.querySelector(":scope > .mistake");
-    if (mistake.textContent !== text) mistake.textContent = text;
-    node.classList.toggle("holds-mistake", store.problems.some(({ place }) => startsWith(place, node.setting.place)));
-    node.querySelector(":scope > :is(input, textarea), :scope > label :is(input, textarea, select)")?.setAttribute("aria-invalid", text !== "");
-  }
-}
-
-export function refresh(root) {
-  for (const node of root.querySelectorAll("[data-live]")) node.refresh();
-}
-
-export function reveal(root, place) {
-  const node = nodeAt(root, place);
-  for (let outer = node; outer; outer = outer.parentElement) if (outer.matches("details")) outer.open = true;
-  node?.scrollIntoView({ block: "center" });
-  node?.querySelector("input:not([hidden]), textarea, select, button, summary")?.focus();
-}
-
-/** Keeps `root` filled by `draw`, through edits here and changes from elsewhere. Returns the function that draws it anew. */
-export function keepDrawn(root, store, draw) {
-  function redraw() {
-    /** @type {any} */
-    const focused = document.activeElement;
-    const holder = root.contains(focused) && focused.closest("[data-setting]");
-    const controls = (node) => [...node.querySelectorAll("input, textarea, select, button, summary")];
-    const [place, index] = holder ? [holder.setting.place, controls(holder).indexOf(focused)] : [];
-    const { scrollTop } = root;
-    fill(root, store.values && draw());
-    showProblems(root, store);
-    root.scrollTop = scrollTop;
-    const node = holder && nodeAt(root, place);
-    const again = node && isSame(node.setting.place, place) && controls(node)[index];
-    if (again) again.focus({ preventScroll: true });
-    if (again && focused.selectionStart != null && again.selectionStart != null) again.setSelectionRange(focused.selectionStart, focused.selectionEnd);
-  }
-  store.addEventListener("replace", redraw);
-  store.addEventListener("edit", () => queueMicrotask(() => refresh(root)));
-  store.addEventListener("status", () => showProblems(root, store));
-  root.addEventListener("listed", () => refresh(root));
-  return redraw;
 }

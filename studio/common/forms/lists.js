@@ -1,12 +1,21 @@
 // Controls for lists and for tables of names. Each takes the function that makes its parts' controls.
 
-import { button, el, fill } from "../dom.js";
+import { button, el, fill, firstClickOnly } from "../dom.js";
 import { suggestions } from "./plain.js";
 import { asList, resolved } from "./setting.js";
 
 /** What a new entry starts as. */
 export function blankOf(schema, root) {
-  const { type, prefixItems, minItems = 0, items, properties, required = [], enum: choices, choices: kinds } = resolved(schema, root);
+  const {
+    type,
+    prefixItems,
+    minItems = 0,
+    items,
+    properties,
+    required = [],
+    enum: choices,
+    choices: kinds,
+  } = resolved(schema, root);
   if (prefixItems) return prefixItems.map(() => "");
   if (type === "array") return Array.from({ length: minItems }, () => blankOf(items, root));
   if (properties) return Object.fromEntries(required.map((key) => [key, blankOf(properties[key], root)]));
@@ -18,7 +27,7 @@ export function moved(list, from, to) {
   return list.toSpliced(from, 1).toSpliced(to, 0, list[from]);
 }
 
-function icon(sign, label, onclick, disabled = false) {
+export function iconButton(sign, label, onclick, disabled = false) {
   return button(sign, onclick, { class: "plain small", "aria-label": label, title: label, disabled });
 }
 
@@ -27,14 +36,13 @@ export function orderButtons(setting, at, change) {
   const list = () => asList(setting.value);
   const move = (to, label) => () => change(moved(list(), at, to), to, `[aria-label="${label}"]:enabled`);
   return [
-    icon("↑", "Move up", move(at - 1, "Move up"), at === 0),
-    icon("↓", "Move down", move(at + 1, "Move down"), at === list().length - 1),
+    iconButton("↑", "Move up", move(at - 1, "Move up"), at === 0),
+    iconButton("↓", "Move down", move(at + 1, "Move down"), at === list().length - 1),
   ];
 }
 
-// The second click of a double click would hit the entry that moves up into the first one's place.
 export function removeButton(remove) {
-  return icon("×", "Remove", (event) => event.detail > 1 || remove());
+  return iconButton("×", "Remove", firstClickOnly(remove));
 }
 
 /** The frame of any list: it draws `entry` for each item, and again after the list itself has changed. */
@@ -47,7 +55,9 @@ export function listControl(setting, entry, adder) {
     (focused.querySelector(selector) ?? focused.querySelector("input, select, button:enabled"))?.focus();
   }
   function draw() {
-    const entries = asList(setting.value).map((_, at) => entry(setting.child(at, setting.schema.items), change));
+    const entries = asList(setting.value).map((_, at) =>
+      entry(setting.child(at, setting.schema.items), change),
+    );
     fill(holder, entries, el("div", { class: "row" }, adder(change)));
   }
   draw();
@@ -63,31 +73,55 @@ export function rowsControl(setting, partOf) {
     input?.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && !event.isComposing) {
         event.preventDefault();
-        change(list()[item.key + 1] === "" ? list() : list().toSpliced(item.key + 1, 0, blank()), item.key + 1);
+        const next = item.key + 1;
+        const isNextBlank = list()[next] === "";
+        change(isNextBlank ? list() : list().toSpliced(next, 0, blank()), next);
       }
     });
     // A column from a spreadsheet becomes one entry a line.
     input?.addEventListener("paste", (event) => {
-      const lines = event.clipboardData.getData("text").split(/\r?\n/).filter((line) => line.trim());
+      const lines = event.clipboardData
+        .getData("text")
+        .split(/\r?\n/)
+        .filter((line) => line.trim());
       if (lines.length < 2 || item.schema.type !== "string") return;
       event.preventDefault();
-      const after = list().slice(item.key + 1).filter((one) => one !== "");
-      change([...list().slice(0, item.key + (input.value ? 1 : 0)), ...lines, ...after], item.key);
+      const after = list()
+        .slice(item.key + 1)
+        .filter((one) => one !== "");
+      const before = list().slice(0, input.value ? item.key + 1 : item.key);
+      change([...before, ...lines, ...after], item.key);
     });
     const remove = removeButton(() => change(list().toSpliced(item.key, 1), item.key));
-    return el("div", { class: "entry" }, part, list().length > 1 && orderButtons(setting, item.key, change), remove);
+    return el(
+      "div",
+      { class: "entry" },
+      part,
+      list().length > 1 && orderButtons(setting, item.key, change),
+      remove,
+    );
   }
-  const adder = (change) => button("+ Add", (event) => event.detail > 1 || change([...list(), blank()], list().length), { class: "small" });
+  function adder(change) {
+    const add = firstClickOnly(() => change([...list(), blank()], list().length));
+    return button("+ Add", add, { class: "small" });
+  }
   return listControl(setting, entry, adder);
 }
 
 export function tupleControl(setting, partOf) {
-  const parts = setting.schema.prefixItems.map((schema, at) => partOf(setting.child(at, schema), `${setting.declared.title} ${at + 1}`));
+  const parts = setting.schema.prefixItems.map((schema, at) =>
+    partOf(setting.child(at, schema), `${setting.declared.title} ${at + 1}`),
+  );
   const holder = el("div", { class: "tuple" }, parts);
   // One that may be absent is whole as soon as a part is typed, and absent again when all are empty.
-  const whole = () => setting.value ?? setting.set(blankOf(setting.declared, setting.store.schema));
-  holder.addEventListener("input", whole, { capture: true });
-  holder.addEventListener("input", () => setting.declared.nullable && setting.value.every((one) => one === "") && setting.set(undefined));
+  function makeWhole() {
+    if (setting.value === undefined) setting.set(blankOf(setting.declared, setting.store.schema));
+  }
+  function dropIfEmpty() {
+    if (setting.declared.nullable && setting.value.every((one) => one === "")) setting.set(undefined);
+  }
+  holder.addEventListener("input", makeWhole, { capture: true });
+  holder.addEventListener("input", dropIfEmpty);
   return holder;
 }
 
@@ -100,7 +134,13 @@ export function namesControl(setting, partOf) {
   function entry(key) {
     const item = setting.child(key, valueSchema);
     const noun = setting.hints.noun ?? "Name";
-    const name = el("input", { value: key, class: "name", placeholder: noun, "aria-label": noun, dir: "auto" });
+    const name = el("input", {
+      value: key,
+      class: "name",
+      placeholder: noun,
+      "aria-label": noun,
+      dir: "auto",
+    });
     name.oninput = () => {
       const isTaken = name.value !== item.key && Object.hasOwn(setting.container, name.value);
       name.setCustomValidity(isTaken ? "That name is there already." : "");
@@ -111,7 +151,8 @@ export function namesControl(setting, partOf) {
     };
     name.onblur = () => (name.value = item.key);
     const remove = removeButton(() => {
-      const [removedKey, removed] = [item.key, item.own];
+      const removedKey = item.key;
+      const removed = item.own;
       setting.set(Object.fromEntries(entries().filter(([one]) => one !== removedKey)));
       draw();
       holder.lastChild.firstChild.focus();
@@ -124,11 +165,17 @@ export function namesControl(setting, partOf) {
     // An ad's button stands beside those of its versions.
     remove.textContent = setting.hints.noun ? `Remove ${noun.toLowerCase()}` : "Remove";
     remove.ariaLabel = remove.textContent;
-    return el("div", { class: "entry named" }, name, suggestions(name, () => setting.hints.keys), partOf(item, key), remove);
+    return el(
+      "div",
+      { class: "entry named" },
+      name,
+      suggestions(name, () => setting.hints.keys),
+      partOf(item, key),
+      remove,
+    );
   }
 
-  function add(event) {
-    if (event.detail > 1) return;
+  function add() {
     const { keys = [], blank = blankOf(valueSchema, setting.store.schema) } = setting.hints;
     const key = keys.find((one) => !Object.hasOwn(setting.container, one)) ?? "";
     if (!Object.hasOwn(setting.container, key)) setting.set({ ...setting.container, [key]: blank });
@@ -137,8 +184,13 @@ export function namesControl(setting, partOf) {
   }
 
   function draw() {
-    const words = `+ Add${setting.hints.noun ? ` ${setting.hints.noun.toLowerCase()}` : ""}`;
-    fill(holder, Object.keys(setting.container).map(entry), el("div", { class: "row" }, button(words, add, { class: "small" })));
+    const { noun } = setting.hints;
+    const words = noun ? `+ Add ${noun.toLowerCase()}` : "+ Add";
+    fill(
+      holder,
+      Object.keys(setting.container).map(entry),
+      el("div", { class: "row" }, button(words, firstClickOnly(add), { class: "small" })),
+    );
   }
   draw();
   return holder;

@@ -3,11 +3,8 @@
 import { isSame, isTable } from "./store.js";
 
 export function asList(value) {
-  return value === undefined ? [] : Array.isArray(value) ? value : [value];
-}
-
-export function capitalised(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
 }
 
 /** With its reference followed, and with "or nothing" as a flag. */
@@ -17,7 +14,9 @@ export function resolved(schema, root) {
   if (!anyOf) return own;
   const choices = anyOf.filter((one) => one.type !== "null");
   const nullable = choices.length < anyOf.length;
-  return choices.length === 1 ? resolved({ ...choices[0], ...own, nullable }, root) : { ...own, nullable, choices };
+  return choices.length === 1
+    ? resolved({ ...choices[0], ...own, nullable }, root)
+    : { ...own, nullable, choices };
 }
 
 function withEntry(container, key, value) {
@@ -48,7 +47,9 @@ export class Setting {
 
   get tag() {
     const name = this.declared.discriminator?.propertyName;
-    return String(this.value?.[name] ?? (name && this.hints.usualKind) ?? "").trim().toLowerCase();
+    return String(this.value?.[name] ?? (name && this.hints.usualKind) ?? "")
+      .trim()
+      .toLowerCase();
   }
 
   get place() {
@@ -78,8 +79,9 @@ export class Setting {
   /** What a change to one of its parts starts from. A model's defaults are its fields' own. */
   get container() {
     if (this.schema.type === "array") return asList(this.value);
-    if (this.declared.discriminator && this.own === undefined) return { [this.declared.discriminator.propertyName]: this.tag };
-    const table = this.schema.properties && !this.declared.discriminator ? this.own : this.value;
+    const { discriminator } = this.declared;
+    if (discriminator && this.own === undefined) return { [discriminator.propertyName]: this.tag };
+    const table = this.schema.properties && !discriminator ? this.own : this.value;
     return isTable(table) ? table : {};
   }
 
@@ -87,12 +89,19 @@ export class Setting {
     return new Setting(this.store, this.allHints, this, key, schema);
   }
 
+  /** A change after which the form is drawn anew. */
+  setAndRedraw(value) {
+    this.set(value);
+    this.store.replace(this.store.values);
+  }
+
   /** `undefined` takes it out of the file. So does a list or a table that is as by default again. */
   set(value) {
     if (!this.parent) return this.store.edit(value);
     const isField = Boolean(this.parent.schema.properties) && !this.isRequired;
     const isEmptyModel = this.schema.properties && !this.declared.nullable && isSame(value, {});
-    const isDefault = isField && typeof value === "object" && (isEmptyModel || isSame(value, this.declared.default));
+    const isDefault =
+      isField && typeof value === "object" && (isEmptyModel || isSame(value, this.declared.default));
     this.parent.set(withEntry(this.parent.container, this.key, isDefault ? undefined : value));
   }
 }
@@ -102,7 +111,10 @@ export function titlesAlong(root, place) {
   let setting = root;
   const titles = place.map((step) => {
     const { properties, items, prefixItems, additionalProperties } = setting.schema;
-    setting = setting.child(step, properties?.[step] ?? items ?? prefixItems?.[step] ?? (additionalProperties || {}));
+    setting = setting.child(
+      step,
+      properties?.[step] ?? items ?? prefixItems?.[step] ?? (additionalProperties || {}),
+    );
     if (typeof step === "number") return String(step + 1);
     return properties?.[step] ? (setting.declared.title ?? step) : step;
   });

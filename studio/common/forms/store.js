@@ -5,7 +5,8 @@ import { notify } from "../dialogs.js";
 import { button } from "../dom.js";
 import { draft } from "../drafts.js";
 
-const SAVE_AFTER_MS = 350, LOOK_EVERY_MS = 2000;
+const SAVE_AFTER_MS = 350;
+const LOOK_EVERY_MS = 2000;
 
 export function isTable(value) {
   return value !== null && typeof value === "object" && !Array.isArray(value);
@@ -13,7 +14,11 @@ export function isTable(value) {
 
 /** Whatever the order of their keys. */
 export function isSame(one, other) {
-  const sorted = (_key, value) => (isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value);
+  function sorted(_key, value) {
+    if (!isTable(value)) return value;
+    const keys = Object.keys(value).sort();
+    return Object.fromEntries(keys.map((key) => [key, value[key]]));
+  }
   return JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
 }
 
@@ -48,9 +53,14 @@ export class Settings extends EventTarget {
 
   async start() {
     this.schema = await get(`${this.#routes}schema`);
-    this.#draft.watch(() => this.#adoptDraft() || this.#later());
+    this.#draft.watch(() => {
+      if (this.isSaved) this.#later();
+      else this.#adoptDraft();
+    });
     await this.sync();
-    this.#watch = setInterval(() => document.hidden || this.sync(), LOOK_EVERY_MS);
+    this.#watch = setInterval(() => {
+      if (!document.hidden) this.sync();
+    }, LOOK_EVERY_MS);
     // Leaving for another page must not leave the last letters unsaved.
     document.addEventListener("click", async (event) => {
       const link = /** @type {any} */ (event.target).closest("a[href]:not([target])");
@@ -80,9 +90,13 @@ export class Settings extends EventTarget {
     this.#tell("replace");
   }
 
-  /** Carries out a removal, and offers to take it back. `restore` puts the thing into the values of that time. */
+  /** Offers to take a removal back. `restore` puts the thing into the values of that time. */
   offerUndo(text, restore) {
-    notify(text, "info", button("Undo", () => this.replace(restore(this.values))));
+    notify(
+      text,
+      "info",
+      button("Undo", () => this.replace(restore(this.values))),
+    );
   }
 
   async discard() {
@@ -107,14 +121,17 @@ export class Settings extends EventTarget {
   async #exchange(decision) {
     const sent = this.#draft.read();
     this.#inFile ??= sent?.base ?? (await get(`${this.#routes}values`, { file: this.name }));
-    const reply = await post(`${this.#routes}save`, { file: this.name, base: this.#inFile, edited: this.#inFile, ...sent, decision });
+    const { base, edited } = sent ?? { base: this.#inFile, edited: this.#inFile };
+    const reply = await post(`${this.#routes}save`, { file: this.name, base, edited, decision });
     const now = this.#draft.read();
     if (!isSame(now, sent)) {
       // Typing went on meanwhile. What was sent is in the file, so it is no longer a change.
       if (now && sent && reply.saved) this.#draft.write({ base: sent.edited, edited: now.edited });
       return;
     }
-    ({ problems: this.problems, conflicts: this.conflicts, unconfirmed: this.unconfirmed } = reply);
+    this.problems = reply.problems;
+    this.conflicts = reply.conflicts;
+    this.unconfirmed = reply.unconfirmed;
     this.#inFile = reply.saved ? reply.values : reply.in_file;
     if (reply.saved) this.#draft.clear();
     else if (!reply.conflicts.length) this.#draft.write({ base: reply.in_file, edited: reply.values });
@@ -124,7 +141,6 @@ export class Settings extends EventTarget {
   #adoptDraft() {
     const kept = this.#draft.read();
     if (kept) this.#show(kept.edited);
-    return kept !== null;
   }
 
   #show(values) {

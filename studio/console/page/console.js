@@ -1,3 +1,6 @@
+// The console's page: what the session is doing, its alarms, and the operator's commands.
+
+import { sleep } from "../common/api.js";
 import { byId, el } from "../common/dom.js";
 import { drawHead, drawHeart } from "../common/plots.js";
 import { get, refusalText, send } from "./link.js";
@@ -8,7 +11,11 @@ const PENDING = { pause: "Pausing", recalibrate: "Recalibrating" };
 const CHECKS = { opening: "Validation", drift: "Drift check", closing: "Closing validation" };
 const HEARTS = { ecg: "ECG", ppg: "Pulse" };
 const WRITING = "The keyboard is yours until Enter saves the note. The participant's next screen waits.";
-const CONFIRM_MS = 3000, DOUBLE_CLICK_MS = 500, LOST_MS = 1500, ORPHAN_MS = 20000;
+const REST_MS = 45;
+const CONFIRM_MS = 3000;
+const DOUBLE_CLICK_MS = 500;
+const LOST_MS = 1500;
+const ORPHAN_MS = 20000;
 
 const degrees = (value) => (value == null ? "–" : `${value.toFixed(2)}°`);
 const percent = (value) => (value == null ? "–" : `${Math.round(100 * value)}%`);
@@ -42,7 +49,9 @@ function handBack() {
 
 function banner() {
   if (live.ending) return [live.ending.level, live.ending.text, { dismiss: "Close" }];
-  if (performance.now() - heardAt > LOST_MS) return ["alarm", "The session is not answering. See the studio or the terminal.", {}];
+  if (performance.now() - heardAt > LOST_MS) {
+    return ["alarm", "The session is not answering. See the studio or the terminal.", {}];
+  }
   const waiting = live.pending.map((name) => PENDING[name]).join(" and ");
   const choices = live.decision?.options ?? (waiting ? { continue: "Cancel" } : {});
   if (armedCommand()) return ["warn", `Press again to ${about.confirmed[armed.name]}`, choices];
@@ -56,13 +65,16 @@ function banner() {
     about.stutter,
     ...(live.warnings ?? []).slice(-2),
   ].filter(Boolean);
-  if (alarms.length || warnings.length) return [alarms.length ? "alarm" : "warn", sentences([...alarms, ...warnings]), choices];
+  if (alarms.length || warnings.length) {
+    return [alarms.length ? "alarm" : "warn", sentences([...alarms, ...warnings]), choices];
+  }
   if (live.activity === "Saving") return ["", "Saving the session", {}];
   if (!live.recording) return ["", "Nothing is being recorded", {}];
   return ["good", live.streams.length ? "All signals are arriving" : "This session uses no devices", {}];
 }
 
-const sentences = (texts) => (texts.length > 1 ? texts.map((text) => text.replace(/\.?$/, ".")).join(" ") : texts[0]);
+const sentences = (texts) =>
+  texts.length > 1 ? texts.map((text) => text.replace(/\.?$/, ".")).join(" ") : texts[0];
 
 function showBanner() {
   const [level, text, choices] = banner();
@@ -79,7 +91,9 @@ function showBanner() {
 }
 
 function showLive() {
-  byId("activity").textContent = live.ending ? "Ended" : live.activity.replace("/", " · ").replaceAll("_", " ");
+  byId("activity").textContent = live.ending
+    ? "Ended"
+    : live.activity.replace("/", " · ").replaceAll("_", " ");
   document.querySelector("progress").value = live.done / (live.total || 1);
   const left = live.left_s && !live.ending ? ` · about ${Math.ceil(live.left_s / 60)} min left` : "";
   byId("progress").textContent = live.total ? `${live.done} of ${live.total} trials done${left}` : "";
@@ -165,7 +179,7 @@ async function poll() {
     if (turn % 10 === 0 || !about) other = updateAbout;
     for (const update of [other, updateLive]) {
       await update().catch(console.warn);
-      await new Promise((resolve) => setTimeout(resolve, 45));
+      await sleep(REST_MS);
     }
   }
 }

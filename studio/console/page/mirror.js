@@ -4,7 +4,8 @@ import { circle, drawGaze, fitScreen, surface } from "../common/plots.js";
 import { drawItem } from "../common/screen.js";
 
 const pictures = new Map();
-const KEPT_PICTURES = 40, RETRY_MS = 2000;
+const KEPT_PICTURES = 40;
+const RETRY_MS = 2000;
 
 function picture(id) {
   if (!pictures.has(id)) {
@@ -17,10 +18,17 @@ function picture(id) {
 
 function drawValidation({ pen, colour }, { validation, px_per_deg, screen_px }) {
   const unit = screen_px[1] / 60;
-  Object.assign(pen, { font: `${1.8 * unit}px sans-serif`, lineWidth: unit / 5, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, {
+    font: `${1.8 * unit}px sans-serif`,
+    lineWidth: unit / 5,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   for (const [x, y, error] of validation.targets) {
     const radius = Math.min(error ?? 0, 3) * px_per_deg;
-    pen.fillStyle = pen.strokeStyle = colour(error !== null && error <= validation.limit_deg ? "ok" : "warning");
+    pen.fillStyle = pen.strokeStyle = colour(
+      error !== null && error <= validation.limit_deg ? "ok" : "warning",
+    );
     circle(pen, x, y, unit / 3);
     pen.fill();
     circle(pen, x, y, radius);

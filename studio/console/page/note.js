@@ -3,7 +3,9 @@
 import { send } from "./link.js";
 
 export const field = document.querySelector("input");
-let edits = 0, editsTaken = 0, open = false;
+let edits = 0;
+let editsTaken = 0;
+let open = false;
 
 export const noteIsOpen = () => open;
 
@@ -24,7 +26,8 @@ export function openNote() {
 // If the session refuses the note, its text stays in the field.
 export async function saveNote() {
   if (!open) return;
-  const text = field.value, saving = tell("note");
+  const text = field.value;
+  const saving = tell("note");
   field.value = "";
   close();
   if (!(await saving)) field.value = text;

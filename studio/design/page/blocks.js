@@ -2,13 +2,14 @@
 
 import { post } from "../common/api.js";
 import { guarded } from "../common/dialogs.js";
-import { button, el } from "../common/dom.js";
+import { button, el, firstClickOnly, titled } from "../common/dom.js";
 import { draft, draftNames } from "../common/drafts.js";
-import { dropZone, listed, showable } from "../common/forms/files.js";
+import { dropZone } from "../common/forms/dropping.js";
+import { listed, showable } from "../common/forms/files.js";
 import { fieldsOf, ofKind } from "../common/forms/form.js";
-import { followJob } from "../common/jobs.js";
 import { moved } from "../common/forms/lists.js";
 import { live } from "../common/forms/plain.js";
+import { followJob } from "../common/jobs.js";
 import { articlesCard } from "./articles.js";
 import { blocksOf } from "./hints.js";
 import { BLOCKS, freeName, kindOf, nameOf } from "./kinds.js";
@@ -27,32 +28,41 @@ export function blockPage(root, at, go) {
   const blocks = () => blocksOf(root.store.values);
   const [kind, about] = BLOCKS[kindOf(setting.own)] ?? [kindOf(setting.own), ""];
   const heading = el("h1", { class: "grow clipped" });
-  live(heading, () => nameOf(setting.own ?? {}), (name) => (heading.textContent = name));
+  live(
+    heading,
+    () => nameOf(setting.own ?? {}),
+    (name) => (heading.textContent = name),
+  );
 
   function tool(words, change, disabled = false) {
-    const click = (event) => {
-      if (event.detail > 1) return;
+    const click = () => {
       change();
       /** @type {any} */ (document.querySelector(`[data-tool="${words}"]:enabled`))?.focus();
     };
-    return button(words, click, { class: "small", disabled, "data-tool": words });
+    return button(words, firstClickOnly(click), { class: "small", disabled, "data-tool": words });
   }
   function move(to) {
     setBlocks(root, moved(blocks(), at, to));
     go(`block-${to}`);
   }
   function duplicate() {
-    setBlocks(root, blocks().toSpliced(at + 1, 0, { ...setting.own, name: freeName(nameOf(setting.own), blocks().map(nameOf)) }));
+    const name = freeName(nameOf(setting.own), blocks().map(nameOf));
+    setBlocks(root, blocks().toSpliced(at + 1, 0, { ...setting.own, name }));
     go(`block-${at + 1}`);
   }
   function remove() {
     const removed = setting.own;
     // Its articles' unsaved changes would otherwise be warned of for ever.
     const isLastUser = blocks().filter((block) => block.articles === removed.articles).length === 1;
-    for (const name of draftNames()) if (isLastUser && name.startsWith(`${removed.articles}/`)) draft(name).clear();
+    for (const name of draftNames()) {
+      if (isLastUser && name.startsWith(`${removed.articles}/`)) draft(name).clear();
+    }
     setBlocks(root, blocks().toSpliced(at, 1));
     go(blocks().length ? `block-${Math.max(at - 1, 0)}` : "add");
-    root.store.offerUndo(`Removed the block ${nameOf(removed)}.`, (values) => ({ ...values, blocks: blocksOf(values).toSpliced(at, 0, removed) }));
+    root.store.offerUndo(`Removed the block ${nameOf(removed)}.`, (values) => ({
+      ...values,
+      blocks: blocksOf(values).toSpliced(at, 0, removed),
+    }));
   }
   const tools = [
     tool("Preview", () => go("preview", nameOf(setting.own))),
@@ -61,8 +71,17 @@ export function blockPage(root, at, go) {
     tool("Duplicate", duplicate),
     tool("Remove", remove),
   ];
-  const header = el("div", {}, el("div", { class: "row spread" }, heading, el("div", { class: "row" }, tools)), el("p", { class: "soft" }, `${kind}. ${about}`));
-  return [header, el("div", { class: "card" }, fieldsOf(setting)), kindOf(setting.own) === "web" && articlesCard(setting)];
+  const header = el(
+    "div",
+    {},
+    el("div", { class: "row spread" }, heading, el("div", { class: "row" }, tools)),
+    el("p", { class: "soft" }, `${kind}. ${about}`),
+  );
+  return [
+    header,
+    el("div", { class: "card" }, fieldsOf(setting)),
+    kindOf(setting.own) === "web" && articlesCard(setting),
+  ];
 }
 
 export function addPage(root, go) {
@@ -72,8 +91,9 @@ export function addPage(root, go) {
     const name = freeName(kind === "stills" ? "pictures" : kind, blocks().map(nameOf));
     const { kind: tag, ...blank } = ofKind(blockSetting(root, 0), kind);
     // Files and questions are added in the form. Blank ones would only be in the way.
-    const needed = Object.entries(blank).filter(([key, value]) => key !== "name" && Array.isArray(value));
-    setBlocks(root, [...blocks(), { kind: tag, name, ...Object.fromEntries(needed.map(([key]) => [key, []])), ...values }]);
+    const lists = Object.keys(blank).filter((key) => Array.isArray(blank[key]));
+    const emptyLists = Object.fromEntries(lists.map((key) => [key, []]));
+    setBlocks(root, [...blocks(), { kind: tag, name, ...emptyLists, ...values }]);
     go(`block-${blocks().length - 1}`);
   }
   async function choose(kind) {
@@ -85,7 +105,9 @@ export function addPage(root, go) {
     const holding = (kind) => paths.filter((_, at) => found[at].files.some((file) => file.kind === kind));
     if (!holding("picture").length && !holding("video").length) {
       const problem = found.flatMap(({ files }) => files).find((file) => file.problem)?.problem;
-      throw new Error(problem ?? "There is no picture, PDF or video among those files. Save pictures as PNG or JPEG.");
+      throw new Error(
+        problem ?? "There is no picture, PDF or video among those files. Save pictures as PNG or JPEG.",
+      );
     }
     await showable(paths);
     if (holding("picture").length) add("stills", { pictures: holding("picture"), duration_s: 5 });
@@ -96,7 +118,13 @@ export function addPage(root, go) {
   const offered = Object.keys(blockSetting(root, 0).declared.discriminator.mapping);
   const kinds = [...new Set([...Object.keys(BLOCKS), ...offered])].filter((kind) => offered.includes(kind));
   const click = guarded((event) => choose(event.currentTarget.value));
-  const cards = kinds.map((kind) => button([el("b", {}, BLOCKS[kind]?.[0] ?? kind), el("small", {}, BLOCKS[kind]?.[1])], click, { class: "kind", value: kind }));
-  const intro = el("p", { class: "soft" }, "A session is a list of blocks. Each shows something or asks something.");
-  return [el("div", {}, el("h1", {}, "Add a block"), intro), zone, progress, el("div", { class: "tiles" }, cards)];
+  function card(kind) {
+    const [title, about] = BLOCKS[kind] ?? [kind, ""];
+    return button([el("b", {}, title), el("small", {}, about)], click, { class: "kind", value: kind });
+  }
+  const heading = titled(
+    "Add a block",
+    "A session is a list of blocks. Each shows something or asks something.",
+  );
+  return [heading, zone, progress, el("div", { class: "tiles" }, kinds.map(card))];
 }

@@ -24,11 +24,15 @@ export const QUESTIONS = {
   text: "Typed text",
 };
 
-export const kindOf = (block) => String(block.kind ?? "").trim().toLowerCase();
+export const kindOf = (block) =>
+  String(block.kind ?? "")
+    .trim()
+    .toLowerCase();
 export const nameOf = (block) => String(block.name ?? kindOf(block));
 
 export function freeName(name, taken) {
   let free = name;
-  for (let number = 2; taken.some((one) => String(one).toLowerCase() === free); number += 1) free = `${name}_${number}`;
+  const isTaken = (text) => taken.some((one) => String(one).toLowerCase() === text.toLowerCase());
+  for (let number = 2; isTaken(free); number += 1) free = `${name}_${number}`;
   return free;
 }

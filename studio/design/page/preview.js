@@ -5,6 +5,7 @@ import { guarded } from "../common/dialogs.js";
 import { button, callout, el, fill, select } from "../common/dom.js";
 import { place, rememberPlace } from "../common/drafts.js";
 import { followJob } from "../common/jobs.js";
+import { clamp } from "../common/numbers.js";
 import { drawItem } from "../common/screen.js";
 
 const MOST_PEOPLE = 100;
@@ -36,18 +37,30 @@ function viewer({ screens, size_px: [width, height], appearance }, person, value
     for (const item of current().items) drawItem(pen, item, appearance, (id) => pictures.get(id));
   }
   function show(at) {
-    list.selectedIndex = Math.min(Math.max(at, 0), screens.length - 1);
-    const ids = current().items.filter((item) => "picture" in item).map((item) => item.picture);
-    pictures = new Map(ids.map((id) => [id, pictures.get(id) ?? el("img", { src: `picture?id=${id}`, onload: draw })]));
+    list.selectedIndex = clamp(at, 0, screens.length - 1);
+    const ids = current()
+      .items.filter((item) => "picture" in item)
+      .map((item) => item.picture);
+    pictures = new Map(
+      ids.map((id) => [id, pictures.get(id) ?? el("img", { src: `picture?id=${id}`, onload: draw })]),
+    );
     count.textContent = `${list.selectedIndex + 1} of ${screens.length}`;
-    canvas.setAttribute("aria-label", current().items.map((item) => item.text).filter(Boolean).join(". ") || current().title);
+    canvas.setAttribute(
+      "aria-label",
+      current()
+        .items.map((item) => item.text)
+        .filter(Boolean)
+        .join(". ") || current().title,
+    );
     tryIt.disabled = !current().block;
     rememberPlace({ screen: list.selectedIndex });
     draw();
   }
-  const tryIt = button("Try this block on the screen", guarded(async () => {
+  async function tryBlock() {
     await followJob(await post("try", { values, block: current().block, ...person }), progress);
-  }), { class: "primary", title: "Opens the participants' window. Nothing is recorded, and Esc ends it." });
+  }
+  const about = "Opens the participants' window. Nothing is recorded, and Esc ends it.";
+  const tryIt = button("Try this block on the screen", guarded(tryBlock), { class: "primary", title: about });
   list.onchange = () => show(list.selectedIndex);
   const step = (words, by) => button(words, () => show(list.selectedIndex + by));
   show(startBlock ? screens.findIndex((one) => one.block === startBlock) : Number(place("screen")));
@@ -69,9 +82,14 @@ export function previewPage(store, startBlock) {
     fill(body, el("progress", { "aria-label": "Going through the session" }));
     try {
       const preview = await post("screens", { values: store.values, ...person });
-      const condition = select([["", "Any condition"], ...preview.conditions], person.condition, { "aria-label": "Condition" });
+      const condition = select([["", "Any condition"], ...preview.conditions], person.condition, {
+        "aria-label": "Condition",
+      });
       condition.onchange = () => change({ condition: condition.value });
-      const another = button("Another person", guarded(() => change({ person: (person.person + 1) % MOST_PEOPLE })));
+      const another = button(
+        "Another person",
+        guarded(() => change({ person: (person.person + 1) % MOST_PEOPLE })),
+      );
       fill(choices, preview.conditions.length > 1 && condition, another);
       fill(body, viewer(preview, person, store.values, block));
     } catch (error) {

@@ -1,16 +1,21 @@
 // Turns clicks, drags and keys on the wave into a moment to correct or a stretch to reject.
 
-import { clamp, shareAcross } from "../common/plots.js";
+import { clamp } from "../common/numbers.js";
+import { shareAcross } from "../common/plots.js";
 import { VIEW_S } from "./plots.js";
 
-const DRAG_PX = 8, DOUBLE_CLICK_MS = 500, FINE_STEP_S = 0.05;
+const DRAG_PX = 8;
+const DOUBLE_CLICK_MS = 500;
+const FINE_STEP_S = 0.05;
 
 /** `page` has `startS()`, `marksS()`, `reveal`, `correctAt`, `reject`, `say` and `draw`. */
 export function watchGestures(wave, page) {
   // The press that is under way, and a click that waits to see whether a second one follows.
-  let press = null, click = null;
+  let press = null;
+  let click = null;
   // The keyboard's place, and where its stretch began.
-  let cursorS = null, anchorS = null;
+  let cursorS = null;
+  let anchorS = null;
   const timeAt = (event) => page.startS() + shareAcross(wave, event) * VIEW_S;
 
   function takeClick() {
@@ -77,7 +82,9 @@ export function watchGestures(wave, page) {
     if (key === "ArrowRight" && shiftKey) return () => moveCursor((fromS) => fromS + FINE_STEP_S);
     if (key === "ArrowLeft" && shiftKey) return () => moveCursor((fromS) => fromS - FINE_STEP_S);
     // Nothing is changed where the cursor cannot be seen.
-    if (repeat || cursorS === null || cursorS < page.startS() || cursorS > page.startS() + VIEW_S) return null;
+    if (repeat || cursorS === null || cursorS < page.startS() || cursorS > page.startS() + VIEW_S) {
+      return null;
+    }
     if (key === "Enter") return () => page.correctAt(cursorS);
     return key.toLowerCase() === "r" ? markStretch : null;
   }

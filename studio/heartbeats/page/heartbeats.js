@@ -1,11 +1,13 @@
 // Shows one person's beats, and turns gestures into corrections.
 
-import { get, Stopped } from "../common/api.js";
-import { notify } from "../common/dialogs.js";
-import { byId, callout, el, fill } from "../common/dom.js";
-import { place, rememberPlace } from "../common/drafts.js";
-import { clamp, shareAcross } from "../common/plots.js";
 import "../common/shell.js";
+import { get, sleep, Stopped } from "../common/api.js";
+import { notify } from "../common/dialogs.js";
+import { byId, callout, fill } from "../common/dom.js";
+import { place, rememberPlace } from "../common/drafts.js";
+import { progressView } from "../common/jobs.js";
+import { clamp } from "../common/numbers.js";
+import { shareAcross } from "../common/plots.js";
 import { watchGestures } from "./gestures.js";
 import { historyOf, noteSaved, takeStep } from "./history.js";
 import { deliver, discard, isOwn, keep, unsaved } from "./outbox.js";
@@ -13,7 +15,9 @@ import { listPeople, simulated } from "./people.js";
 import { appliedRows, drawOverview, drawWave, VIEW_S } from "./plots.js";
 import { listCorrections, showRmssd, showUnsaved } from "./summary.js";
 
-const REACH_S = 0.15, FOLLOW_MS = 1000;
+const REACH_S = 0.15;
+const FOLLOW_MS = 1000;
+const STEP_S = 0.8 * VIEW_S;
 // Listing people reads every session's head, so it is done once in this many looks.
 const PEOPLE_EVERY = 10;
 const say = (text) => (byId("message").textContent = text);
@@ -25,7 +29,8 @@ let view = { startS: NaN, wave: [], rmssd: null };
 let work = Promise.resolve();
 
 const whose = () => ({ simulated, participant, recording: state.recording });
-const waiting = () => unsaved().filter(({ request }) => request.participant === participant && request.simulated === simulated);
+const waiting = () =>
+  unsaved().filter(({ request }) => request.participant === participant && request.simulated === simulated);
 
 // Steps run one after another, so that each sees the result of the last.
 function queue(step) {
@@ -46,11 +51,18 @@ function draw() {
   if (!state) return;
   const isLoaded = view.startS === startS;
   const spansS = waiting().flatMap(({ request: { edit, near_s } }) => {
-    const rows = near_s ? [["add", near_s, null]] : [...edit.put, ...edit.drop];
+    const rows = near_s !== null ? [["add", near_s, null]] : [...edit.put, ...edit.drop];
     return rows.map(([, fromS, toS]) => [fromS, toS ?? fromS]);
   });
   drawOverview(byId("overview"), state, startS);
-  drawWave(byId("wave"), state, startS, view.wave, [...spansS, gestures.heldS()].filter(Boolean), gestures.cursorS());
+  drawWave(
+    byId("wave"),
+    state,
+    startS,
+    view.wave,
+    [...spansS, gestures.heldS()].filter(Boolean),
+    gestures.cursorS(),
+  );
   showRmssd(state, startS, isLoaded && view.rmssd);
   const history = historyOf(whose());
   byId("undo").disabled = !history.undo.length && !waiting().some(isOwn);
@@ -60,7 +72,10 @@ function draw() {
 async function loadView() {
   if (!state) return;
   const start_s = startS;
-  view = { startS: start_s, ...(await get("view", { simulated, participant, start_s, end_s: start_s + VIEW_S })) };
+  view = {
+    startS: start_s,
+    ...(await get("view", { simulated, participant, start_s, end_s: start_s + VIEW_S })),
+  };
   rememberPlace({ participant, simulated, start_s });
   draw();
 }
@@ -71,11 +86,16 @@ function goTo(timeS) {
   gestures.flush();
   startS = inRecording(timeS);
   draw();
-  queue(() => view.startS === startS || loadView());
+  queue(async () => {
+    if (view.startS !== startS) await loadView();
+  });
 }
 
 const show = (timeS) => goTo(timeS - VIEW_S / 2);
-const reveal = (timeS) => (timeS < startS || timeS > startS + VIEW_S) && show(timeS);
+
+function reveal(timeS) {
+  if (timeS < startS || timeS > startS + VIEW_S) show(timeS);
+}
 
 async function refresh() {
   state = await get("state", { simulated, participant });
@@ -89,8 +109,8 @@ async function refresh() {
 
 async function send() {
   let outcome = null;
-  const obstacle = await deliver((letter, reply) => {
-    if (reply.saved && isOwn(letter)) noteSaved(letter.request, letter.purpose, reply.saved);
+  const obstacle = await deliver((correction, reply) => {
+    if (reply.saved && isOwn(correction)) noteSaved(correction.request, correction.purpose, reply.saved);
     outcome = reply;
   });
   showUnsaved(unsaved(), obstacle, () => queue(() => giveUp(unsaved())));
@@ -102,22 +122,24 @@ async function send() {
   draw();
 }
 
-function giveUp(letters) {
-  discard(letters);
+function giveUp(corrections) {
+  discard(corrections);
   return send();
 }
 
 // The browser has it before anything is sent. Asking again for what still waits takes that back.
 function submit({ put = [], drop = [], near_s = null }, purpose = "edit") {
   const request = { ...whose(), edit: { put, drop }, near_s };
-  const twin = byId("unsaved").firstChild && waiting().find((one) => JSON.stringify(one.request) === JSON.stringify(request));
+  const twin =
+    byId("unsaved").firstChild &&
+    waiting().find((one) => JSON.stringify(one.request) === JSON.stringify(request));
   if (twin) discard([twin]);
   else keep(request, purpose);
   draw();
   queue(send);
 }
 
-function retrace(purpose) {
+function undoOrRedo(purpose) {
   gestures.flush();
   queue(() => {
     if (!state) return;
@@ -137,7 +159,9 @@ const marksS = () => [...byHand().map(([, atS]) => atS), ...state.beats.map(([at
 function correctAt(timeS) {
   if (!state) return;
   const distanceS = (otherS) => Math.abs(otherS - timeS);
-  const [markS] = marksS().filter((atS) => distanceS(atS) <= REACH_S).toSorted((a, b) => distanceS(a) - distanceS(b));
+  const [markS] = marksS()
+    .filter((atS) => distanceS(atS) <= REACH_S)
+    .toSorted((a, b) => distanceS(a) - distanceS(b));
   if (markS === undefined) return submit({ near_s: timeS });
   const row = byHand().find(([, atS]) => atS === markS);
   submit(row ? { drop: [row] } : { put: [["remove", markS, null]] });
@@ -153,9 +177,11 @@ const gestures = watchGestures(byId("wave"), {
   draw,
 });
 
-const step = (direction) => goTo(startS + direction * 0.8 * VIEW_S);
-const undo = () => retrace("undo"), redo = () => retrace("redo");
-byId("overview").onclick = (event) => show(state.span_s[0] + shareAcross(byId("overview"), event) * (state.span_s[1] - state.span_s[0]));
+const step = (direction) => goTo(startS + direction * STEP_S);
+const undo = () => undoOrRedo("undo");
+const redo = () => undoOrRedo("redo");
+byId("overview").onclick = (event) =>
+  show(state.span_s[0] + shareAcross(byId("overview"), event) * (state.span_s[1] - state.span_s[0]));
 byId("earlier").onclick = () => step(-1);
 byId("later").onclick = () => step(1);
 byId("undo").onclick = undo;
@@ -187,8 +213,8 @@ async function follow(look) {
   await refresh();
 }
 
-fill(byId("state"), el("div", { class: "job", role: "status" }, el("div", {}, el("b", {}, "Finding the beats"), el("progress"))));
+fill(byId("state"), progressView("Finding the beats").view);
 for (let look = 0; ; look++) {
   await queue(() => follow(look));
-  await new Promise((resolve) => setTimeout(resolve, state ? FOLLOW_MS : 3 * FOLLOW_MS));
+  await sleep(state ? FOLLOW_MS : 3 * FOLLOW_MS);
 }

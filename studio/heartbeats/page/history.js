@@ -1,6 +1,7 @@
 // The edits that undo and redo would make, by person. Each tab has its own, and takes back only what it did itself.
 
-const keyOf = ({ simulated, participant, recording }) => `heartbeats ${simulated} ${participant} ${recording}`;
+const keyOf = ({ simulated, participant, recording }) =>
+  `heartbeats ${simulated} ${participant} ${recording}`;
 
 export function historyOf(whose) {
   return JSON.parse(sessionStorage.getItem(keyOf(whose))) ?? { undo: [], redo: [] };

@@ -11,15 +11,15 @@ const tab = sessionStorage.getItem("heartbeats tab") ?? crypto.randomUUID();
 sessionStorage.setItem("heartbeats tab", tab);
 
 export const unsaved = () => kept.read() ?? [];
-export const isOwn = (letter) => letter.tab === tab;
+export const isOwn = (correction) => correction.tab === tab;
 
 /** `request` is what the route `correct` takes. `purpose` is "edit", "undo" or "redo". */
 export function keep(request, purpose) {
   kept.write([...unsaved(), { id: crypto.randomUUID(), tab, atMs: Date.now(), request, purpose }]);
 }
 
-export function discard(letters) {
-  const rest = unsaved().filter((one) => !letters.some(({ id }) => id === one.id));
+export function discard(corrections) {
+  const rest = unsaved().filter((one) => !corrections.some(({ id }) => id === one.id));
   if (rest.length) kept.write(rest);
   else kept.clear();
 }
@@ -28,13 +28,13 @@ export function discard(letters) {
 export function deliver(settled) {
   return navigator.locks.request("heartbeats", async () => {
     const heldUp = new Map();
-    for (const letter of unsaved()) {
-      const person = `${letter.request.simulated} ${letter.request.participant}`;
-      if (heldUp.has(person) || !(isOwn(letter) || Date.now() - letter.atMs > ORPHAN_MS)) continue;
+    for (const correction of unsaved()) {
+      const person = `${correction.request.simulated} ${correction.request.participant}`;
+      if (heldUp.has(person) || !(isOwn(correction) || Date.now() - correction.atMs > ORPHAN_MS)) continue;
       try {
-        const reply = await post("correct", letter.request);
-        discard([letter]);
-        settled(letter, reply);
+        const reply = await post("correct", correction.request);
+        discard([correction]);
+        settled(correction, reply);
       } catch (error) {
         heldUp.set(person, error);
       }

@@ -1,12 +1,13 @@
 // The words around the plots: the RMSSD, the list of corrections, and what is amiss.
 
 import { Stopped } from "../common/api.js";
-import { button, byId, callout, counted, el, fill } from "../common/dom.js";
+import { button, byId, callout, counted, el, fill, firstClickOnly } from "../common/dom.js";
 import { VIEW_S } from "./plots.js";
 
 function rmssdText(what, rmssd) {
   const text = (ms) => (ms === null ? "none" : `${ms.toFixed(1)} ms`);
-  const now = text(rmssd.ms), detected = text(rmssd.detected_ms);
+  const now = text(rmssd.ms);
+  const detected = text(rmssd.detected_ms);
   const notes = [rmssd.reason, now === detected ? "" : `${detected} before corrections`].filter(Boolean);
   return `RMSSD ${what}: ${now}${notes.length ? ` (${notes.join("; ")})` : ""}`;
 }
@@ -18,8 +19,7 @@ export function showRmssd(state, startS, inView) {
   byId("rmssd-trial").textContent = trial ? rmssdText(`of ${trial.trial}`, trial.rmssd) : "";
 }
 
-// The second click of a double click is ignored.
-const smallButton = (text, action) => button(text, (event) => event.detail > 1 || action(), { class: "small" });
+const smallButton = (text, action) => button(text, firstClickOnly(action), { class: "small" });
 
 export function listCorrections(state, takeBack, show) {
   const since = (timeS) => (timeS - state.span_s[0]).toFixed(2);
@@ -28,25 +28,42 @@ export function listCorrections(state, takeBack, show) {
     const back = smallButton("Take back", () => takeBack(row));
     if (fault) return el("li", { class: "fault" }, back, `Not applied: ${fault}`);
     const what = action === "add" ? "added" : "removed";
-    const text = action === "reject" ? `Rejected from ${since(timeS)} to ${since(endS)} s` : `Beat ${what} at ${since(timeS)} s`;
-    return el("li", {}, back, smallButton("Show", () => show(timeS)), text);
+    const text =
+      action === "reject"
+        ? `Rejected from ${since(timeS)} to ${since(endS)} s`
+        : `Beat ${what} at ${since(timeS)} s`;
+    return el(
+      "li",
+      {},
+      back,
+      smallButton("Show", () => show(timeS)),
+      text,
+    );
   });
-  fill(byId("corrections"), items.length ? items : el("span", { class: "soft" }, "None. Beats are used as they were detected."));
+  fill(
+    byId("corrections"),
+    items.length ? items : el("span", { class: "soft" }, "None. Beats are used as they were detected."),
+  );
   let problem = "";
-  if (state.unreadable) problem = `${state.unreadable} Until the file is mended, beats are shown as detected.`;
-  else if (state.corrections.some(({ fault }) => fault)) {
-    problem = "Some saved corrections cannot be applied, so analysis leaves this person out. Take them back below.";
+  if (state.unreadable) {
+    problem = `${state.unreadable} Until the file is mended, beats are shown as detected.`;
+  } else if (state.corrections.some(({ fault }) => fault)) {
+    problem =
+      "Some saved corrections cannot be applied, so analysis leaves this person out. Take them back below.";
   }
   fill(byId("problem"), problem ? callout("problem", problem) : null);
 }
 
-/** `obstacle` is the error that keeps these letters of the outbox from being saved. */
-export function showUnsaved(letters, obstacle, discard) {
-  const people = [...new Set(letters.map(({ request }) => request.participant))].join(", ");
-  const waiting = `Not saved yet: ${counted(letters.length, "correction")} of ${people}, kept in this browser until saving works.`;
+/** `obstacle` is the error that keeps these corrections from being saved. */
+export function showUnsaved(corrections, obstacle, discard) {
+  const people = [...new Set(corrections.map(({ request }) => request.participant))].join(", ");
+  const waiting = `Not saved yet: ${counted(corrections.length, "correction")} of ${people}, kept in this browser until saving works.`;
   // The bar at the top says when the studio has stopped.
   const reason = obstacle instanceof Stopped ? "" : obstacle?.message;
-  const text = obstacle && letters.length ? `${waiting} ${reason}` : "";
+  const text = obstacle && corrections.length ? `${waiting} ${reason}` : "";
   if (text === (byId("unsaved").querySelector("span")?.textContent ?? "")) return;
-  fill(byId("unsaved"), text ? callout("warning", el("span", {}, text), smallButton("Discard", discard)) : null);
+  fill(
+    byId("unsaved"),
+    text ? callout("warning", el("span", {}, text), smallButton("Discard", discard)) : null,
+  );
 }

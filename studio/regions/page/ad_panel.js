@@ -3,7 +3,18 @@
 import { button, el } from "../common/dom.js";
 import { OUTLINE, addAd, freeName, keyAt, keysOn, takenNames } from "./ads.js";
 import { showList, showText } from "./controls.js";
-import { $, change, marking, markingOf, onChange, onTyping, refuse, selected, state, stimulus } from "./state.js";
+import {
+  $,
+  change,
+  marking,
+  markingOf,
+  onChange,
+  onTyping,
+  refuse,
+  selected,
+  state,
+  stimulus,
+} from "./state.js";
 
 // The ad that the panel is about: that of the selected outline, or else of the page.
 export const adKey = () => selected()?.ad ?? marking().ad;
@@ -11,18 +22,24 @@ const holderIn = (next) => (selected()?.ad ? next.regions[state.selected] : next
 const pagesOf = (key) => state.stimuli.filter(({ id }) => keysOn(markingOf(id)).includes(key));
 
 export const otherVersions = (one) =>
-  state.stimuli.filter(({ versionOf, version }) => one.version && versionOf === one.versionOf && version !== one.version);
+  state.stimuli.filter(
+    ({ versionOf, version }) => one.version && versionOf === one.versionOf && version !== one.version,
+  );
 
 // Each brand or headline that is given for an ad: in its record or, in a file written by hand, on its pages.
 function given(field, one, key) {
-  const pages = key ? pagesOf(key).filter(({ id, version }) => markingOf(id).ad === key && version === one.version) : [one];
+  const pages = key
+    ? pagesOf(key).filter(({ id, version }) => markingOf(id).ad === key && version === one.version)
+    : [one];
   const texts = [state.ads.get(key)?.[field], ...pages.map(({ id }) => markingOf(id)[field])];
   return [...new Set(texts.map((text) => text?.trim()).filter(Boolean))];
 }
 
-const inheritedBrand = (one) => otherVersions(one).flatMap((other) => given("brand", other, markingOf(other.id).ad))[0];
+const inheritedBrand = (one) =>
+  otherVersions(one).flatMap((other) => given("brand", other, markingOf(other.id).ad))[0];
 
-export const brandOf = (one, key = markingOf(one.id).ad) => given("brand", one, key)[0] ?? inheritedBrand(one) ?? "";
+export const brandOf = (one, key = markingOf(one.id).ad) =>
+  given("brand", one, key)[0] ?? inheritedBrand(one) ?? "";
 
 export const headlineOf = (one, key) => given("headline", one, key)[0] ?? "";
 
@@ -47,7 +64,9 @@ function setBrand(brand) {
   change((next, marks) => {
     const record = marks.ads.get(key);
     setText("brand", brand, next, marks);
-    if (!record || ![record.name, record.name.replace(/ \d+$/, "")].some((name) => unchosen.includes(name))) return;
+    if (!record || ![record.name, record.name.replace(/ \d+$/, "")].some((name) => unchosen.includes(name))) {
+      return;
+    }
     const version = stimulus().version && pagesOf(key).every((one) => one.version === stimulus().version);
     const wanted = brand && version ? `${brand} ${stimulus().version}` : brand;
     record.name = freeName(wanted || stimulus().id, takenNames(marks, state.stimuli, key));
@@ -57,8 +76,14 @@ function setBrand(brand) {
 function rename(name, isFinal) {
   const key = adKey();
   const isTaken = takenNames(state, state.stimuli, key).has(name);
-  change((_, marks) => name && !isTaken && Object.assign(marks.ads.get(key), { name }));
-  if (isTaken && isFinal) refuse(`Another ad or page is called '${name}'. Choose another name or, to join that ad, use "Belongs to".`);
+  change((_, marks) => {
+    if (name && !isTaken) marks.ads.get(key).name = name;
+  });
+  if (isTaken && isFinal) {
+    refuse(
+      `Another ad or page is called '${name}'. Choose another name or, to join that ad, use "Belongs to".`,
+    );
+  }
 }
 
 function startAd(holder, marks, key = "") {
@@ -67,18 +92,28 @@ function startAd(holder, marks, key = "") {
 }
 
 function joinAd(key) {
-  change((next) => Object.assign(holderIn(next), { ad: key }, !selected()?.ad && { brand: "", headline: "" }));
+  change((next) => {
+    holderIn(next).ad = key;
+    // A page takes these from the ad that it joins.
+    if (!selected()?.ad) Object.assign(next, { brand: "", headline: "" });
+  });
 }
 
 export function toggleAd() {
   if (stimulus().role !== "page") return;
-  const edit = (next, marks) => (next.ad ? Object.assign(next, { ad: "", brand: "", headline: "" }) : startAd(next, marks));
+  function edit(next, marks) {
+    if (next.ad) Object.assign(next, { ad: "", brand: "", headline: "" });
+    else startAd(next, marks);
+  }
   if (change(edit, { selected: -1 }) && marking().ad) $("brand").focus();
 }
 
 export function addOutline(region) {
   // One that participants were given and that has gone missing gets its key back, and so its answers.
-  const lost = state.issues.flat().map(([first]) => first).find((one) => one.on === stimulus().id && one.part && !keyAt(state, one));
+  const lost = state.issues
+    .flat()
+    .map(([first]) => first)
+    .find((one) => one.on === stimulus().id && one.part && !keyAt(state, one));
   const edit = (next, marks) => {
     next.regions.push({ ...region, name: OUTLINE });
     startAd(next.regions.at(-1), marks, lost?.part);
@@ -114,12 +149,18 @@ function draw() {
   $("brand-row").hidden = (isPage && !key) || one.role === "slots";
   $("ad-rows").hidden = !key;
   const brands = given("brand", one, key);
-  const texts = { ad: state.ads.get(key)?.name ?? "", brand: brands[0] ?? "", headline: headlineOf(one, key) };
+  const texts = {
+    ad: state.ads.get(key)?.name ?? "",
+    brand: brands[0] ?? "",
+    headline: headlineOf(one, key),
+  };
   for (const [id, text] of Object.entries(texts)) showText($(id), text);
   $("brand").placeholder = inheritedBrand(one) ?? "";
   showList($("brand-choices"), brands, (brand) => button(brand, () => setBrand(brand), { class: "small" }));
   $("brands").hidden = brands.length < 2;
-  const also = pagesOf(key).filter((other) => other !== one).map(({ name }) => name);
+  const also = pagesOf(key)
+    .filter((other) => other !== one)
+    .map(({ name }) => name);
   $("also").hidden = !also.length;
   $("also").textContent = `One ad together with ${also.join(", ")}.`;
   drawChoices(key);

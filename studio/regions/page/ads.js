@@ -10,7 +10,13 @@ export const isBlank = ({ ad, brand, headline, regions }) => !(ad || brand || he
 
 export function fromFile({ ads, stimuli }) {
   const withOutlines = ({ parts, regions, ...marking }) => {
-    const outlines = parts.map(({ ad, points }) => ({ name: OUTLINE, ad, shape: "rectangle", points, keyframes: [] }));
+    const outlines = parts.map(({ ad, points }) => ({
+      name: OUTLINE,
+      ad,
+      shape: "rectangle",
+      points,
+      keyframes: [],
+    }));
     return { ...marking, regions: [...outlines, ...regions] };
   };
   const markings = new Map(Object.entries(stimuli).map(([id, marking]) => [id, withOutlines(marking)]));
@@ -27,13 +33,16 @@ export function toFile({ ads, markings }) {
   return { ads: Object.fromEntries(ads), stimuli: Object.fromEntries(stimuli) };
 }
 
-export const keysOn = (marking) => [marking.ad, ...marking.regions.map((region) => region.ad)].filter(Boolean);
+export const keysOn = (marking) =>
+  [marking.ad, ...marking.regions.map((region) => region.ad)].filter(Boolean);
 
 export const keysInUse = (marks) => new Set([...marks.markings.values()].flatMap(keysOn));
 
 // Two ads with one name would be one in the results, and so would an ad and a page.
 export function takenNames(marks, stimuli, key) {
-  const ads = [...keysInUse(marks)].filter((other) => other !== key).map((other) => marks.ads.get(other).name);
+  const ads = [...keysInUse(marks)]
+    .filter((other) => other !== key)
+    .map((other) => marks.ads.get(other).name);
   const pages = stimuli.filter(({ id }) => marks.markings.get(id)?.ad !== key).map(({ id }) => id);
   return new Set([...ads, ...pages]);
 }
@@ -68,11 +77,17 @@ export function misfits(marks, issues) {
       const key = keyAt(marks, first);
       const apart = others.find((place) => ![key, ""].includes(keyAt(marks, place)));
       if (!key) {
-        found.add(`Participants were given this ad on ${first.on}, and their answers would be lost. Leave it marked; you can rename it.`);
+        found.add(
+          `Participants were given this ad on ${first.on}, and their answers would be lost. Leave it marked; you can rename it.`,
+        );
       } else if (apart) {
-        found.add(`Participants were given ${first.on} and ${apart.on} as one ad. Keep them together, or unmark ${apart.on}.`);
+        found.add(
+          `Participants were given ${first.on} and ${apart.on} as one ad. Keep them together, or unmark ${apart.on}.`,
+        );
       } else if (firstPages.has(key)) {
-        found.add(`Participants were given the ads on ${firstPages.get(key)} and ${first.on} as two, and answered for each. Keep them apart.`);
+        found.add(
+          `Participants were given the ads on ${firstPages.get(key)} and ${first.on} as two, and answered for each. Keep them apart.`,
+        );
       }
       firstPages.set(key, first.on);
     }

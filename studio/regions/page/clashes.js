@@ -31,7 +31,11 @@ function settle(clash, version) {
 }
 
 function replacedTexts({ earlier, later }) {
-  const texts = ({ marking, ads }, field) => [marking, ...ads.map(([, record]) => record)].map((one) => one[field]).filter(Boolean).join(", ");
+  const texts = ({ marking, ads }, field) =>
+    [marking, ...ads.map(([, record]) => record)]
+      .map((one) => one[field])
+      .filter(Boolean)
+      .join(", ");
   return ["brand", "name", "headline"]
     .map((field) => [field, texts(earlier, field), texts(later, field)])
     .filter(([, was, is]) => was && is && was !== is)
@@ -47,9 +51,13 @@ function view(clash, open) {
     : `${clash.id} was changed in two places at once. The regions of both are kept.${replacedTexts(clash).join("")}`;
   const choices = isReplaced
     ? [small("Drop my changes", () => settle(clash, clash.earlier))]
-    : [small("Only the earlier", () => settle(clash, clash.earlier)), small("Only the later", () => settle(clash, clash.later))];
+    : [
+        small("Only the earlier", () => settle(clash, clash.earlier)),
+        small("Only the later", () => settle(clash, clash.later)),
+      ];
   const show = index >= 0 && small("Show it", () => open(clash.id));
-  return callout("warning", el("p", {}, text), el("div", { class: "row" }, show, small("Keep it as it is", () => settle(clash)), choices));
+  const keep = small("Keep it as it is", () => settle(clash));
+  return callout("warning", el("p", {}, text), el("div", { class: "row" }, show, keep, choices));
 }
 
 export function startClashes(open) {

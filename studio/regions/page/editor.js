@@ -22,14 +22,25 @@ import { startTimeline } from "./timeline.js";
 import { startTools } from "./tools.js";
 
 function showInstead(title, text) {
-  if ($("instead").dataset.text !== text) fill($("instead"), emptyState(title, text, el("a", { class: "button primary", href: "../design/" }, "Go to Design")));
+  if ($("instead").dataset.text !== text) {
+    fill(
+      $("instead"),
+      emptyState(title, text, el("a", { class: "button primary", href: "../design/" }, "Go to Design")),
+    );
+  }
   $("instead").dataset.text = text;
-  [$("instead").hidden, $("editor").hidden] = [false, true];
+  $("instead").hidden = false;
+  $("editor").hidden = true;
 }
 
 function tellOfMoves({ moved, aside }) {
-  const lost = aside.length ? ` What was marked on ${aside.join(", ")} is no longer found, and has to be marked again if it is still there.` : "";
-  if (moved) fill($("moved"), callout("warning", `Pages have moved since they were marked. ${counted(moved, "marking")} went with them.${lost}`));
+  if (!moved) return;
+  let text = `Pages have moved since they were marked. ${counted(moved, "marking")} went with them.`;
+  if (aside.length) {
+    text += ` What was marked on ${aside.join(", ")} is no longer found,`;
+    text += " and has to be marked again if it is still there.";
+  }
+  fill($("moved"), callout("warning", text));
 }
 
 const picturePages = guarded(async () => {
@@ -39,23 +50,31 @@ const picturePages = guarded(async () => {
 
 function offerPictures({ unpictured }) {
   const text = `To draw slots for ads on the saved page of ${unpictured.join(", ")}, make its picture first. `;
-  fill($("unpictured"), unpictured.length > 0 && callout("info", text, button("Make the picture", picturePages, { class: "small" })));
+  fill(
+    $("unpictured"),
+    unpictured.length > 0 &&
+      callout("info", text, button("Make the picture", picturePages, { class: "small" })),
+  );
 }
 
 function showStudy(study, shown, error) {
   if (error) return showInstead("The regions cannot be opened", error.message);
   if (!study.stimuli.length) {
-    return showInstead("Nothing to mark yet", "Regions are drawn on a study's pictures, pages and videos. Add some, and they appear here.");
+    return showInstead(
+      "Nothing to mark yet",
+      "Regions are drawn on a study's pictures, pages and videos. Add some, and they appear here.",
+    );
   }
-  [$("instead").hidden, $("editor").hidden] = [true, false];
+  $("instead").hidden = true;
+  $("editor").hidden = false;
   tellOfMoves(study);
   offerPictures(study);
   listStimuli(open);
   findPlace(shown);
   loadLogos();
-  if (shown) return undefined;
+  if (shown) return;
   resumeFollowing();
-  return resumeSearch();
+  resumeSearch();
 }
 
 function proposeForBrand() {

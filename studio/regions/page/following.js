@@ -1,6 +1,6 @@
 // Has the server follow a region through its video, and again whenever it is corrected.
 
-import { post, Stopped } from "../common/api.js";
+import { isCancelled, post, sleep, Stopped } from "../common/api.js";
 import { notify } from "../common/dialogs.js";
 import { counted, el } from "../common/dom.js";
 import { draft } from "../common/drafts.js";
@@ -15,9 +15,12 @@ const SETTLE_MS = 500;
 const runs = new Set();
 const unfinished = draft("regions/following");
 
-const placeOf = ({ id, own }) => markingOf(id).regions.findIndex((region) => isSame(ownKeyframes(region), own));
-const unfinishedBut = ({ id, own }) => (unfinished.read() ?? []).filter((other) => !isSame(other, { id, own }));
-export const isBeingFollowed = (region) => [...runs].some(({ id, own }) => id === stimulus().id && isSame(ownKeyframes(region), own));
+const placeOf = ({ id, own }) =>
+  markingOf(id).regions.findIndex((region) => isSame(ownKeyframes(region), own));
+const unfinishedBut = ({ id, own }) =>
+  (unfinished.read() ?? []).filter((other) => !isSame(other, { id, own }));
+export const isBeingFollowed = (region) =>
+  [...runs].some(({ id, own }) => id === stimulus().id && isSame(ownKeyframes(region), own));
 
 function stop(run) {
   runs.delete(run);
@@ -27,7 +30,7 @@ function stop(run) {
 }
 
 async function keyframesFor(run, waitMs) {
-  await new Promise((resolve) => setTimeout(resolve, waitMs));
+  await sleep(waitMs);
   if (!runs.has(run)) return null;
   run.job = await post("follow", { on: run.id, region: markingOf(run.id).regions[placeOf(run)] });
   if (runs.has(run)) return followJob(run.job, run.view);
@@ -47,12 +50,21 @@ async function follow({ id, own }, { waitMs = 0, joins = false } = {}) {
     const keyframes = await keyframesFor(run, waitMs);
     if (!runs.delete(run)) return;
     const index = placeOf(run);
-    change((next) => Object.assign(next.regions[index], { keyframes }), {}, { id, joins: joins && markings === state.markings });
+    change(
+      (next) => Object.assign(next.regions[index], { keyframes }),
+      {},
+      { id, joins: joins && markings === state.markings },
+    );
     const unsure = unsureStretches({ keyframes }).length;
-    if (unsure && !joins) notify(`Followed, with ${counted(unsure, "unsure stretch", "unsure stretches")}. Press U to check.`, "warning");
+    if (unsure && !joins) {
+      notify(
+        `Followed, with ${counted(unsure, "unsure stretch", "unsure stretches")}. Press U to check.`,
+        "warning",
+      );
+    }
   } catch (error) {
     run.isCutOff = error instanceof Stopped;
-    if (error.name !== "AbortError" && !run.isCutOff && runs.has(run)) notify(error.message, "problem");
+    if (!isCancelled(error) && !run.isCutOff && runs.has(run)) notify(error.message, "problem");
   } finally {
     run.job = null;
     stop(run);
@@ -60,7 +72,8 @@ async function follow({ id, own }, { waitMs = 0, joins = false } = {}) {
   }
 }
 
-export const canFollow = (region) => Boolean(region) && (!region.keyframes.length || ownKeyframes(region).some(({ visible }) => visible));
+export const canFollow = (region) =>
+  Boolean(region) && (!region.keyframes.length || ownKeyframes(region).some(({ visible }) => visible));
 
 export function followSelected() {
   if (stimulus().role !== "video" || !canFollow(selected()) || isBeingFollowed(selected())) return;

@@ -1,15 +1,28 @@
 // Drawing, moving and reshaping regions, with the pointer or with keys.
 
+import { clamp } from "../common/numbers.js";
 import { addOutline } from "./ad_panel.js";
-import { OUTLINE, SMALLEST_OUTLINE, freeName } from "./ads.js";
+import { freeName, OUTLINE, SMALLEST_OUTLINE } from "./ads.js";
 import { correct } from "./following.js";
-import { area, bounds, clamp, contains, corners, outline, shifted, withCorner } from "./geometry.js";
+import { area, bounds, contains, corners, outline, shifted, withCorner } from "./geometry.js";
 import { newRegion, placeAt, setPlace } from "./keyframes.js";
 import { drawOverlay } from "./overlay.js";
 import { slotNames } from "./panel.js";
 import { apart, pixels, pointOf, size } from "./picture.js";
 import { accept, proposals } from "./proposals.js";
-import { $, change, isOfSlots, marking, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
+import {
+  $,
+  change,
+  isOfSlots,
+  marking,
+  now,
+  onChange,
+  refuse,
+  selected,
+  state,
+  stimulus,
+  update,
+} from "./state.js";
 
 const GRIP_PX = 8;
 const SMALLEST_PX = 3;
@@ -23,7 +36,8 @@ export const isInPolygon = () => Boolean(draft) && !drag;
 
 export function takeTool(tool) {
   endPolygon();
-  update({ tool, isMoveLent: false, ...(tool !== "move" && { drawingTool: tool, selected: -1 }) });
+  if (tool === "move") update({ tool, isMoveLent: false });
+  else update({ tool, isMoveLent: false, drawingTool: tool, selected: -1 });
 }
 
 export function select(index) {
@@ -87,7 +101,12 @@ function addCorner(point) {
 function isWellInside(shape, points, point) {
   const [low, high] = bounds(points).map(pixels);
   const [x, y] = size.map((side, axis) => Math.min(GRIP_PX, (high[axis] - low[axis]) / 4) / side);
-  const around = [[-x, 0], [x, 0], [0, -y], [0, y]].map((by) => [point[0] + by[0], point[1] + by[1]]);
+  const around = [
+    [-x, 0],
+    [x, 0],
+    [0, -y],
+    [0, y],
+  ].map((by) => [point[0] + by[0], point[1] + by[1]]);
   return around.every((one) => contains(outline(shape, points), one));
 }
 
@@ -109,12 +128,24 @@ function dragFrom(start) {
   const grip = gripAt(start);
   if (!grip && state.tool === "move") update({ selected: smallestAt(marking().regions, start) });
   if (!grip && state.tool === "polygon") return null;
-  if (!grip && state.tool !== "move") return (point) => ({ name: nextName(), shape: state.tool, points: bounds([start, point]) });
+  if (!grip && state.tool !== "move") {
+    return (point) => ({ name: nextName(), shape: state.tool, points: bounds([start, point]) });
+  }
   if (!selected()) return () => null;
   const region = selected();
   const { points } = placeAt(region, now());
-  if (grip && grip.corner >= 0) return (point) => ({ ...region, replaces: true, points: withCorner(region.shape, points, grip.corner, point) });
-  return (point) => ({ ...region, replaces: true, points: shifted(points, [point[0] - start[0], point[1] - start[1]]) });
+  if (grip && grip.corner >= 0) {
+    return (point) => ({
+      ...region,
+      replaces: true,
+      points: withCorner(region.shape, points, grip.corner, point),
+    });
+  }
+  return (point) => ({
+    ...region,
+    replaces: true,
+    points: shifted(points, [point[0] - start[0], point[1] - start[1]]),
+  });
 }
 
 function click(point) {
@@ -132,15 +163,26 @@ export function nudge([x, y], resizes) {
   if (!visible) return refuse("This region is hidden here. Press H to show it, and then move it.");
   const by = [x / size[0], y / size[1]];
   const [low, high] = bounds(points);
-  const stretched = (value, axis) => low[axis] + (value - low[axis]) * (1 + by[axis] / (high[axis] - low[axis] || 1));
-  const moved = resizes ? points.map((point) => point.map((value, axis) => clamp(stretched(value, axis), low[axis], 2))) : shifted(points, by);
+  const stretched = (value, axis) =>
+    low[axis] + (value - low[axis]) * (1 + by[axis] / (high[axis] - low[axis] || 1));
+  const moved = resizes
+    ? points.map((point) => point.map((value, axis) => clamp(stretched(value, axis), low[axis], 2)))
+    : shifted(points, by);
   return keep({ ...selected(), replaces: true, points: moved });
 }
 
 // For those who draw without a pointer.
 export function addInMiddle() {
   const shape = state.drawingTool === "ellipse" && state.element !== OUTLINE ? "ellipse" : "rectangle";
-  keep({ name: nextName(), shape, points: [[0.4, 0.4], [0.6, 0.6]], replaces: false });
+  keep({
+    name: nextName(),
+    shape,
+    points: [
+      [0.4, 0.4],
+      [0.6, 0.6],
+    ],
+    replaces: false,
+  });
 }
 
 function showCursor(point) {
@@ -164,14 +206,16 @@ export function startGestures() {
   });
   sheet.addEventListener("pointermove", (event) => {
     const point = pointOf(event);
-    if (drag && (drag.moved ||= apart(drag.start, point) > SMALLEST_PX)) draft = drag.shape(point);
+    if (drag) drag.moved ||= apart(drag.start, point) > SMALLEST_PX;
+    if (drag?.moved) draft = drag.shape(point);
     else if (isInPolygon()) draft.points[draft.points.length - 1] = point;
     if (draft) drawOverlay(draft);
     if (!drag) showCursor(point);
   });
   sheet.addEventListener("pointerup", () => {
     if (!drag) return;
-    const [{ start, moved }, drawn] = [drag, draft];
+    const { start, moved } = drag;
+    const drawn = draft;
     drag = draft = null;
     if (drawn) keep(drawn);
     else if (!moved) click(start);

@@ -1,8 +1,15 @@
 // A region in time. Its own keyframes are those that the user set; the others came from following it.
 
-import { clamp, rounded } from "./geometry.js";
+import { clamp } from "../common/numbers.js";
+import { rounded } from "./geometry.js";
 
-const keyframe = (time, points, visible) => ({ time_s: time, points: rounded(points), visible, followed: false, unsure: false });
+const keyframe = (time, points, visible) => ({
+  time_s: time,
+  points: rounded(points),
+  visible,
+  followed: false,
+  unsure: false,
+});
 
 export const ownKeyframes = (region) => region.keyframes.filter((frame) => !frame.followed);
 export const isFollowed = (region) => region.keyframes.some((frame) => frame.followed);
@@ -31,9 +38,11 @@ function keepingEnds(region, edit) {
   const before = region.keyframes;
   region.keyframes = edit(before).toSorted((a, b) => a.time_s - b.time_s);
   region.keyframes.forEach((end, at) => {
-    const [was, is] = [before[before.indexOf(end) - 1], region.keyframes[at - 1]];
+    const was = before[before.indexOf(end) - 1];
+    const is = region.keyframes[at - 1];
     if (end.visible || !was || !is || was === is) return;
-    const along = (point, i) => point.map((value, axis) => clamp(value + is.points[i][axis] - was.points[i][axis], -1, 2));
+    const along = (point, i) =>
+      point.map((value, axis) => clamp(value + is.points[i][axis] - was.points[i][axis], -1, 2));
     end.points = rounded(is.time_s > was.time_s ? is.points : end.points.map(along));
   });
 }
@@ -41,7 +50,12 @@ function keepingEnds(region, edit) {
 // A region with keyframes gets one at this time; any other stays put for the whole stimulus.
 export function setPlace(region, time, points) {
   if (!region.keyframes.length) region.points = rounded(points);
-  else keepingEnds(region, (frames) => [...frames.filter((frame) => frame.time_s !== time), keyframe(time, points, true)]);
+  else {
+    keepingEnds(region, (frames) => [
+      ...frames.filter((frame) => frame.time_s !== time),
+      keyframe(time, points, true),
+    ]);
+  }
 }
 
 export function deleteKeyframe(region, time) {
@@ -50,7 +64,9 @@ export function deleteKeyframe(region, time) {
 
 // One that stood still for the whole video is given a keyframe, from which it can change.
 export function startKeyframes(region, time) {
-  if (!region.keyframes.length) Object.assign(region, { points: [], keyframes: [keyframe(time, region.points, true)] });
+  if (!region.keyframes.length) {
+    Object.assign(region, { points: [], keyframes: [keyframe(time, region.points, true)] });
+  }
 }
 
 // Hides it until the next keyframe of the user's own, or shows it again.
@@ -58,8 +74,12 @@ export function toggleHidden(region, time) {
   startKeyframes(region, 0);
   const { points, visible } = placeAt(region, time);
   const until = ownKeyframes(region).find((frame) => frame.time_s > time)?.time_s ?? Infinity;
-  const isReplaced = (frame) => frame.time_s === time || (visible && frame.time_s > time && frame.time_s < until);
-  const frames = [...region.keyframes.filter((frame) => !isReplaced(frame)), keyframe(time, points, !visible)];
+  const isReplaced = (frame) =>
+    frame.time_s === time || (visible && frame.time_s > time && frame.time_s < until);
+  const frames = [
+    ...region.keyframes.filter((frame) => !isReplaced(frame)),
+    keyframe(time, points, !visible),
+  ];
   region.keyframes = frames.toSorted((a, b) => a.time_s - b.time_s);
 }
 
@@ -75,5 +95,6 @@ export function stretches(region, test) {
   return found;
 }
 
-export const shownStretches = (region) => (region.keyframes.length ? stretches(region, (frame) => frame.visible) : [[0, Infinity]]);
+export const shownStretches = (region) =>
+  region.keyframes.length ? stretches(region, (frame) => frame.visible) : [[0, Infinity]];
 export const unsureStretches = (region) => stretches(region, (frame) => frame.unsure);

@@ -57,7 +57,9 @@ function shortcut(name, way) {
   // These two press a button or tick a box that has the focus.
   const isOnControl = document.activeElement.matches("button, a, input[type=checkbox]");
   return {
-    ...Object.fromEntries([...ELEMENTS, OUTLINE].map((element, at) => [at + 1, () => chooseElement(element)])),
+    ...Object.fromEntries(
+      [...ELEMENTS, OUTLINE].map((element, at) => [at + 1, () => chooseElement(element)]),
+    ),
     r: () => chooseTool("rectangle"),
     e: () => chooseTool("ellipse"),
     p: () => chooseTool("polygon"),
@@ -89,7 +91,9 @@ function commandFor(event) {
   if (withCtrl && name === "s") return sync;
   if (!withCtrl && name in paging) return paging[name];
   if (isInField()) return { enter: leaveField, escape: leaveField }[name];
-  if (withCtrl && !(name in ARROWS)) return { z: () => travel(event.shiftKey ? "redo" : "undo"), y: () => travel("redo") }[name];
+  if (withCtrl && !(name in ARROWS)) {
+    return { z: () => travel(event.shiftKey ? "redo" : "undo"), y: () => travel("redo") }[name];
+  }
   if (document.activeElement.matches("select")) return undefined;
   if (name in ARROWS) return arrowCommand(ARROWS[name], event);
   const inPolygon = { enter: endPolygon, escape: giveUp, backspace: removeCorner, delete: removeCorner };
@@ -105,7 +109,8 @@ export function startKeys() {
     if (pressed && [pressed, document.body].includes(document.activeElement)) $("desk").focus();
   });
   addEventListener("keydown", (event) => {
-    const command = event.key && stimulus() && $("editor").isConnected && !document.querySelector("dialog[open]") && commandFor(event);
+    const isEditing = stimulus() && $("editor").isConnected && !document.querySelector("dialog[open]");
+    const command = isEditing && event.key && commandFor(event);
     if (!command) return;
     event.preventDefault();
     command();

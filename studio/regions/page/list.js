@@ -1,6 +1,6 @@
 // The list of pages, pictures and videos, by block, with how far each is marked.
 
-import { counted, el, fill } from "../common/dom.js";
+import { changeDetector, counted, el, fill } from "../common/dom.js";
 import { brandOf } from "./ad_panel.js";
 import { keysOn } from "./ads.js";
 import { contains, middle, outline } from "./geometry.js";
@@ -9,7 +9,7 @@ import { proposals } from "./proposals.js";
 import { $, markingOf, onChange, state } from "./state.js";
 
 let thumbnails = [];
-let listed = "";
+const hasListChanged = changeDetector();
 
 export function reveal(index) {
   thumbnails[index].scrollIntoView({ block: "nearest" });
@@ -42,7 +42,8 @@ function draw() {
   const ready = new Map();
   state.stimuli.forEach((one, index) => {
     const ads = adsOn(one);
-    for (const ad of ["distractor", "slots"].includes(one.role) ? [] : ads) {
+    const countedAds = ["distractor", "slots"].includes(one.role) ? [] : ads;
+    for (const ad of countedAds) {
       const name = JSON.stringify([ad.key, one.version]);
       ready.set(name, ad.ready || ready.get(name));
     }
@@ -55,17 +56,27 @@ function draw() {
     const proposed = proposals(one).length;
     thumbnails[index].firstChild.textContent = proposed ? `${proposed} proposed` : "";
   });
-  $("progress").textContent = `${[...ready.values()].filter(Boolean).length} of ${counted(ready.size, "ad")} marked`;
+  $("progress").textContent =
+    `${[...ready.values()].filter(Boolean).length} of ${counted(ready.size, "ad")} marked`;
 }
 
 export function listStimuli(open) {
-  if (listed === (listed = JSON.stringify(state.stimuli))) return;
+  if (!hasListChanged(state.stimuli)) return;
   const hasBlocks = new Set(state.stimuli.map(({ block }) => block)).size > 1;
   thumbnails = state.stimuli.map((one) => {
-    const image = el("img", { loading: "lazy", src: pictureAddress(one, one.posterFrame, Math.round(Math.max(200, 100 / one.aspect))), alt: "" });
+    const heightPx = Math.round(Math.max(200, 100 / one.aspect));
+    const image = el("img", {
+      loading: "lazy",
+      src: pictureAddress(one, one.posterFrame, heightPx),
+      alt: "",
+    });
     image.style.aspectRatio = one.aspect;
     const badge = one.version ? el("small", {}, `${one.versionOf}: ${one.version}`) : null;
-    const properties = { title: one.name, class: one.aspect > 1.2 ? "wide" : "", onclick: () => open(one.id) };
+    const properties = {
+      title: one.name,
+      class: one.aspect > 1.2 ? "wide" : "",
+      onclick: () => open(one.id),
+    };
     return el("button", properties, el("em", { class: "tag info" }), image, badge, el("span"));
   });
   fill($("stimuli"), thumbnails);
@@ -73,7 +84,9 @@ export function listStimuli(open) {
     const before = state.stimuli[index - 1];
     const startsBlock = before?.block !== block;
     if (hasBlocks && startsBlock) thumbnails[index].before(el("h2", {}, block));
-    if (role === "distractor" && (startsBlock || before.role !== role)) thumbnails[index].before(el("h3", {}, "Distractors"));
+    if (role === "distractor" && (startsBlock || before.role !== role)) {
+      thumbnails[index].before(el("h3", {}, "Distractors"));
+    }
   });
 }
 

@@ -49,8 +49,18 @@ async function addFile(file) {
     if (nameProblem(name.value)) throw new Error(nameProblem(name.value));
     return upload("logo", { name: regionName(name.value), file: file.name }, file);
   };
-  const body = field("Name of its regions", name, "Results report regions of one name together, such as brand or pack.");
+  const body = field(
+    "Name of its regions",
+    name,
+    "Results report regions of one name together, such as brand or pack.",
+  );
   if (await ask({ title: `Look for ${file.name}`, body, yes: "Look for it", submit })) await added();
+}
+
+async function addChosenFile() {
+  const [file] = $("logo-file").files;
+  $("logo-file").value = "";
+  if (file) await addFile(file);
 }
 
 async function cutFromSelected() {
@@ -68,11 +78,20 @@ async function remove(id) {
 
 function row({ id, name, found, left, rejected }) {
   const picture = el("img", { src: `logo-picture?logo=${id}`, alt: "" });
-  const again = rejected > 0 && button(`Show ${rejected} rejected`, () => unreject({ id }), { class: "link" });
+  const again =
+    rejected > 0 && button(`Show ${rejected} rejected`, () => unreject({ id }), { class: "link" });
   const progress = left ? `${left} still to search` : "";
   const summary = [found || !left ? `Found in ${found || "none"}` : "", progress].filter(Boolean).join(", ");
-  const about = el("div", { class: "grow" }, el("div", { class: "clipped", title: name }, el("b", {}, name)), el("small", {}, summary), again);
-  return el("li", {}, picture, about, button("×", guarded(() => remove(id)), { class: "small", title: "Remove", "aria-label": `Remove the picture of ${name}` }));
+  const about = el(
+    "div",
+    { class: "grow" },
+    el("div", { class: "clipped", title: name }, el("b", {}, name)),
+    el("small", {}, summary),
+    again,
+  );
+  const removeIt = guarded(() => remove(id));
+  const properties = { class: "small", title: "Remove", "aria-label": `Remove the picture of ${name}` };
+  return el("li", {}, picture, about, button("×", removeIt, properties));
 }
 
 // The place of the next stimulus that has proposals, or -1.
@@ -82,10 +101,15 @@ export function nextProposed() {
 }
 
 function draw() {
-  const rows = state.logos.map((logo) => ({ ...logo, found: logo.found.size, rejected: rejectedOf(logo).length }));
+  const rows = state.logos.map((logo) => ({
+    ...logo,
+    found: logo.found.size,
+    rejected: rejectedOf(logo).length,
+  }));
   showList($("logos"), rows, row);
   $("no-logos").hidden = rows.length > 0;
-  $("cut-logo").disabled = !selected() || isOfSlots() || Boolean(selected().ad) || !placeAt(selected(), now()).visible;
+  $("cut-logo").disabled =
+    !selected() || isOfSlots() || Boolean(selected().ad) || !placeAt(selected(), now()).visible;
   $("search").hidden = isSearching || !rows.some(({ left }) => left);
   const elsewhere = state.stimuli.filter((one) => one !== stimulus() && proposals(one).length).length;
   $("next-proposed").hidden = !elsewhere;
@@ -99,12 +123,11 @@ export async function resumeSearch() {
 
 export function startLogos(openAt) {
   $("add-logo").addEventListener("click", () => $("logo-file").click());
-  $("logo-file").addEventListener("change", guarded(async () => {
-    const [file] = $("logo-file").files;
-    $("logo-file").value = "";
-    if (file) await addFile(file);
-  }));
-  $("panel").addEventListener("drop", ({ dataTransfer }) => dataTransfer.files.length && addFile(dataTransfer.files[0]));
+  $("logo-file").addEventListener("change", guarded(addChosenFile));
+  $("panel").addEventListener(
+    "drop",
+    ({ dataTransfer }) => dataTransfer.files.length && addFile(dataTransfer.files[0]),
+  );
   $("cut-logo").addEventListener("click", guarded(cutFromSelected));
   $("search").addEventListener("click", search);
   $("next-proposed").addEventListener("click", () => openAt(nextProposed()));

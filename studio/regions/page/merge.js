@@ -9,10 +9,12 @@ export function isSame(one, other) {
   return keys.length === Object.keys(other).length && keys.every((key) => isSame(one[key], other[key]));
 }
 
-export const without = (regions, others) => regions.filter((region) => !others.some((other) => isSame(region, other)));
+export const without = (regions, others) =>
+  regions.filter((region) => !others.some((other) => isSame(region, other)));
 
 // The names of the markings or ads that differ between two Maps.
-export const differing = (one, other) => [...new Set([...one.keys(), ...other.keys()])].filter((key) => !isSame(one.get(key), other.get(key)));
+export const differing = (one, other) =>
+  [...new Set([...one.keys(), ...other.keys()])].filter((key) => !isSame(one.get(key), other.get(key)));
 
 // Each text is that of whoever changed it. Where both did, it is mine.
 function mergeTexts(fields, base, mine, theirs) {
@@ -25,7 +27,8 @@ function mergeTexts(fields, base, mine, theirs) {
 function mergeRegions(base, mine, theirs) {
   if (isSame(base, theirs)) return { merged: mine, clash: false };
   const removed = without(base, mine);
-  const [added, theirAdded] = [without(without(mine, base), theirs), without(without(theirs, base), mine)];
+  const added = without(without(mine, base), theirs);
+  const theirAdded = without(without(theirs, base), mine);
   const isDoubled = added.some(({ name }) => theirAdded.some((other) => other.name === name));
   const clash = isDoubled || (without(removed, theirs).length > 0 && added.length + theirAdded.length > 0);
   return { merged: [...without(theirs, removed), ...added], clash };

@@ -21,7 +21,16 @@ async function show(index, frame = 0) {
   const one = state.stimuli[index];
   const element = state.element === OUTLINE && one.role !== "page" ? ELEMENTS[0] : state.element;
   if (one.role === "slots") Object.assign(state, { tool: "rectangle", drawingTool: "rectangle" });
-  Object.assign(state, { index, frames: [0], frame: 0, shots: null, selected: -1, proposed: null, refusal: "", element });
+  Object.assign(state, {
+    index,
+    frames: [0],
+    frame: 0,
+    shots: null,
+    selected: -1,
+    proposed: null,
+    refusal: "",
+    element,
+  });
   giveUp();
   reveal(index);
   rememberPlace({ on: one.id, frame: frame || null });
@@ -61,12 +70,17 @@ export function travel(way) {
   const index = indexOf(entry.id);
   if (index >= 0 && index !== state.index) return show(index, entry.frame);
   const isSameList = count === state.markings.get(stimulus().id)?.regions.length;
-  return update({ selected: isSameList ? state.selected : -1, frame: Math.min(entry.frame, state.frames.length - 1) });
+  return update({
+    selected: isSameList ? state.selected : -1,
+    frame: Math.min(entry.frame, state.frames.length - 1),
+  });
 }
 
 export function startNavigation() {
   onChange(() => {
     clearTimeout(timer);
-    if (state.frames.length > 1) timer = setTimeout(() => rememberPlace({ frame: state.frame || null }), REMEMBER_AFTER_MS);
+    if (state.frames.length > 1) {
+      timer = setTimeout(() => rememberPlace({ frame: state.frame || null }), REMEMBER_AFTER_MS);
+    }
   });
 }

@@ -28,10 +28,14 @@ let hasStopped = false;
 let timer;
 let onStudy;
 
-const changesTo = (from, to) => ({ ads: differing(from.ads, to.ads), markings: differing(from.markings, to.markings) });
+const changesTo = (from, to) => ({
+  ads: differing(from.ads, to.ads),
+  markings: differing(from.markings, to.markings),
+});
 const differ = (one, other) => Object.values(changesTo(one, other)).some((keys) => keys.length);
 const isUnsaved = () => havePagesMoved || differ(base, marksNow());
-const stampsOf = (ids) => state.stimuli.filter(({ id }) => ids.includes(id)).map(({ id, stamp }) => [id, stamp]);
+const stampsOf = (ids) =>
+  state.stimuli.filter(({ id }) => ids.includes(id)).map(({ id, stamp }) => [id, stamp]);
 const unpacked = ({ ads, markings }) => ({ ads: new Map(ads), markings: new Map(markings) });
 
 function packed(marks, keys) {
@@ -40,7 +44,8 @@ function packed(marks, keys) {
 }
 
 function unsavedWork() {
-  const [mine, onWay] = [changesTo(base, marksNow()), changesTo(base, sent ?? base)];
+  const mine = changesTo(base, marksNow());
+  const onWay = changesTo(base, sent ?? base);
   const keys = { ads: [...mine.ads, ...onWay.ads], markings: [...mine.markings, ...onWay.markings] };
   if (!keys.ads.length && !keys.markings.length) return undefined;
   // A marking is kept with its ads, and an ad with its markings, so that a clash can show each version whole.
@@ -54,7 +59,10 @@ function unsavedWork() {
 
 function keepDraft() {
   // If the studio was opened again and took over the draft, only what is new since is still to be saved.
-  if (hasStopped && drafted && !drafts.read()?.[windowId]) [base, sent] = [drafted, null];
+  if (hasStopped && drafted && !drafts.read()?.[windowId]) {
+    base = drafted;
+    sent = null;
+  }
   const work = unsavedWork();
   drafted = work ? marksNow() : null;
   try {
@@ -76,7 +84,9 @@ function joined(before, after, current, stamps) {
   for (const id of clashes) noteClash(id, "windows", current, after);
   for (const [id, stamp] of stamps) {
     const isReplaced = state.stimuli.some((one) => one.id === id && one.stamp !== stamp);
-    if (isReplaced && !isSame(marks.markings.get(id), current.markings.get(id))) noteClash(id, "file", current, after);
+    if (isReplaced && !isSame(marks.markings.get(id), current.markings.get(id))) {
+      noteClash(id, "file", current, after);
+    }
   }
   // Two windows may each have named an ad after the same brand.
   const inUse = keysInUse(marks);
@@ -98,19 +108,32 @@ function rescued(marks, works) {
 
 // Takes in the study as it is on disk, and keeps on top of it what is unsaved here or was left by a closed window.
 function takeIn(study) {
-  const [shown, region] = [stimulus(), stimulus() && selected()];
+  const shown = stimulus();
+  const region = stimulus() && selected();
   const stamps = stampsOf(changesTo(base, marksNow()).markings);
-  const left = Object.entries(drafts.read() ?? {}).filter(([id, work]) => id !== windowId && (work.isLeft || version === null));
+  const left = Object.entries(drafts.read() ?? {}).filter(
+    ([id, work]) => id !== windowId && (work.isLeft || version === null),
+  );
   const onDisk = fromFile(study.regions);
   Object.assign(state, { stimuli: study.stimuli, issues: study.issues });
   const own = joined(base, marksNow(), onDisk, stamps);
-  const marks = rescued(own, left.map(([, work]) => work));
+  const marks = rescued(
+    own,
+    left.map(([, work]) => work),
+  );
   if (differ(own, marks)) notify("Changes that had not been saved were kept in this browser, and are back.");
   if (differ(marks, marksNow())) Object.assign(state, marks);
-  [base, version, seen, havePagesMoved] = [onDisk, study.version, state.markings, study.moved > 0];
-  if (region) state.selected = state.markings.get(shown.id)?.regions.findIndex((one) => isSame(one, region)) ?? -1;
+  base = onDisk;
+  version = study.version;
+  seen = state.markings;
+  havePagesMoved = study.moved > 0;
+  if (region) {
+    state.selected = state.markings.get(shown.id)?.regions.findIndex((one) => isSame(one, region)) ?? -1;
+  }
   keepDraft();
-  if (left.length) drafts.write({ ...drafts.read(), ...Object.fromEntries(left.map(([id]) => [id, undefined])) });
+  if (left.length) {
+    drafts.write({ ...drafts.read(), ...Object.fromEntries(left.map(([id]) => [id, undefined])) });
+  }
   onStudy(study, shown);
 }
 
@@ -119,7 +142,10 @@ function wouldDisturb(study) {
   if (!stimulus()) return false;
   const { id } = stimulus();
   const isGone = !study.stimuli.some((one) => one.id === id);
-  const isChanged = !isSame(fromFile(study.regions).markings.get(id)?.regions ?? [], base.markings.get(id)?.regions ?? []);
+  const isChanged = !isSame(
+    fromFile(study.regions).markings.get(id)?.regions ?? [],
+    base.markings.get(id)?.regions ?? [],
+  );
   const isNaming = isInField() && $("regions").contains(document.activeElement);
   return (isGone || isChanged) && (isDragging() || isInPolygon() || isNaming);
 }
@@ -136,7 +162,11 @@ async function push() {
   sent = marksNow();
   keepDraft();
   const saved = await post("save", { version, regions: toFile(sent) });
-  if (saved) [base, version, havePagesMoved] = [sent, saved, false];
+  if (saved) {
+    base = sent;
+    version = saved;
+    havePagesMoved = false;
+  }
   sent = null;
   keepDraft();
   return Boolean(saved);
@@ -155,12 +185,17 @@ export function sync() {
     try {
       let canSave = isUnsaved() || (await pull());
       // A save is turned away if the study has changed. That is then taken in, and the save tried again.
-      while (canSave && isUnsaved()) canSave = (await push()) || (await pull());
+      while (canSave && isUnsaved()) {
+        const isSaved = await push();
+        canSave = isSaved || (await pull());
+      }
       hasStopped = false;
     } catch (error) {
       hasStopped = error instanceof Stopped;
       // The bar at the top says that the studio has stopped.
-      saveProblem = hasStopped ? "Changes are kept in this browser, and are saved when you open the studio again." : error.message;
+      saveProblem = hasStopped
+        ? "Changes are kept in this browser, and are saved when you open the studio again."
+        : error.message;
       if (hasStopped) leaveDraft();
       if (!stimulus()) onStudy(null, null, error);
     }

@@ -39,7 +39,11 @@ let typingIn = null;
 export const stimulus = () => state.stimuli[state.index];
 export const isOfSlots = () => stimulus().role === "slots"; // a saved web page, whose regions are places for ads
 export const now = () => state.frames[state.frame];
-export const frameAt = (time) => Math.max(0, state.frames.findLastIndex((start) => start <= time + 1e-4));
+export const frameAt = (time) =>
+  Math.max(
+    0,
+    state.frames.findLastIndex((start) => start <= time + 1e-4),
+  );
 export const markingOf = (id) => state.markings.get(id) ?? blankMarking();
 export const marking = () => markingOf(stimulus().id);
 export const marksNow = () => ({ ads: state.ads, markings: state.markings });
@@ -56,7 +60,9 @@ export function colourOf(name) {
 
 export function update(changes = {}) {
   Object.assign(state, changes);
-  if (state.isMoveLent && state.selected < 0) Object.assign(state, { tool: state.drawingTool, isMoveLent: false });
+  if (state.isMoveLent && state.selected < 0) {
+    Object.assign(state, { tool: state.drawingTool, isMoveLent: false });
+  }
   if (stimulus()) listeners.forEach((listener) => listener());
 }
 
@@ -76,7 +82,10 @@ export function change(edit, changes = {}, { id = stimulus().id, joins = false }
   const before = marksNow();
   // Other stimuli's regions are shared, since there may be thousands of keyframes.
   const copied = (map) => new Map([...map].map(([key, one]) => [key, { ...one }]));
-  const marks = { ads: copied(state.ads), markings: copied(state.markings).set(id, structuredClone(markingOf(id))) };
+  const marks = {
+    ads: copied(state.ads),
+    markings: copied(state.markings).set(id, structuredClone(markingOf(id))),
+  };
   edit(marks.markings.get(id), marks);
   tidy(marks);
   // What a file edited by hand already gets wrong must not stand in the way of mending it.
@@ -86,8 +95,9 @@ export function change(edit, changes = {}, { id = stimulus().id, joins = false }
     return false;
   }
   if (differing(before.ads, marks.ads).length || differing(before.markings, marks.markings).length) {
-    const last = joins && history.undo.at(-1)?.after.markings === before.markings && history.undo.pop();
-    history.undo.push({ id, frame: state.frame, before, ...last, after: marks });
+    const last = history.undo.at(-1);
+    if (joins && last?.after.markings === before.markings) last.after = marks;
+    else history.undo.push({ id, frame: state.frame, before, after: marks });
     history.redo = [];
     typingIn = null;
     Object.assign(state, marks);

@@ -2,11 +2,19 @@
 
 import { get } from "../common/api.js";
 import { el } from "../common/dom.js";
+import { clamp } from "../common/numbers.js";
 import { showList } from "./controls.js";
 import { canFollow, correct, followSelected, isBeingFollowed, unfollow } from "./following.js";
-import { clamp } from "./geometry.js";
 import { endPolygon } from "./gestures.js";
-import { deleteKeyframe, isFollowed, ownKeyframes, placeAt, shownStretches, toggleHidden, unsureStretches } from "./keyframes.js";
+import {
+  deleteKeyframe,
+  isFollowed,
+  ownKeyframes,
+  placeAt,
+  shownStretches,
+  toggleHidden,
+  unsureStretches,
+} from "./keyframes.js";
 import { proposals } from "./proposals.js";
 import { $, colourOf, frameAt, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
 
@@ -30,11 +38,14 @@ export function goToFrame(frame) {
 export function play() {
   if (playing || !lastFrame()) return pause();
   goToFrame(state.frame === lastFrame() ? 0 : state.frame);
-  const run = (playing = { from: now(), startedMs: performance.now() });
+  const run = { from: now(), startedMs: performance.now() };
+  playing = run;
   $("play").textContent = "Pause";
   const advance = () => {
     if (playing !== run) return;
-    if ($("picture").complete) update({ frame: frameAt(run.from + (performance.now() - run.startedMs) / 1000) });
+    if ($("picture").complete) {
+      update({ frame: frameAt(run.from + (performance.now() - run.startedMs) / 1000) });
+    }
     if (state.frame === lastFrame()) pause();
     else requestAnimationFrame(advance);
   };
@@ -42,13 +53,16 @@ export function play() {
 }
 
 // `way` is 1 for the next and -1 for the one before.
-const nearest = (frames, way) => (way > 0 ? frames.find((one) => one > state.frame) : frames.findLast((one) => one < state.frame));
+const nearest = (frames, way) =>
+  way > 0 ? frames.find((one) => one > state.frame) : frames.findLast((one) => one < state.frame);
 
 export const goToShot = (way) => goToFrame(nearest(state.shots ?? [], way) ?? state.frame);
 
 // To the middle of an unsure stretch, where a correction does most. After the last comes the first.
 export function goToUnsure(way) {
-  const middles = (selected() ? unsureStretches(selected()) : []).map(([start, end]) => Math.floor((frameAt(start) + frameAt(end)) / 2));
+  const middles = (selected() ? unsureStretches(selected()) : []).map(([start, end]) =>
+    Math.floor((frameAt(start) + frameAt(end)) / 2),
+  );
   if (middles.length) goToFrame(nearest(middles, way) ?? middles.at(way > 0 ? 0 : -1));
 }
 
@@ -80,24 +94,42 @@ function band({ classes, first, last, title }) {
 
 function keyframeMark({ frame, time, visible }) {
   const title = `${visible ? "Keyframe at" : "Hidden from"} ${time.toFixed(2)} s`;
-  const mark = el("button", { title, "aria-label": title, class: visible ? "" : "unseen", onclick: () => goToFrame(frame) });
+  const mark = el("button", {
+    title,
+    "aria-label": title,
+    class: visible ? "" : "unseen",
+    onclick: () => goToFrame(frame),
+  });
   mark.style.left = `${percentAt(frame)}%`;
   return mark;
 }
 
 function drawLanes(region) {
   const frames = lastFrame();
-  const bands = (stretches, classes, title) => stretches.map(([start, end]) => ({ classes, title, frames, first: frameAt(start), last: frameAt(end) }));
+  const bands = (stretches, classes, title) =>
+    stretches.map(([start, end]) => ({ classes, title, frames, first: frameAt(start), last: frameAt(end) }));
   const shots = (state.shots ?? []).map((first, at) => {
     const next = state.shots[at + 1] ?? frames + 1;
     const classes = first <= state.frame && state.frame < next ? "current" : "";
     return { classes, title: `Shot ${at + 1}`, frames, first, last: Math.min(next, frames) };
   });
   showList($("shots"), shots, band);
-  const offered = proposals().flatMap((one) => bands(shownStretches(one.region), `proposal ${colourOf(one.region.name)}`, "Proposed"));
-  const own = region ? [...bands(shownStretches(region), colourOf(region.name), "Shown"), ...bands(unsureStretches(region), "unsure", "Unsure")] : [];
+  const offered = proposals().flatMap((one) =>
+    bands(shownStretches(one.region), `proposal ${colourOf(one.region.name)}`, "Proposed"),
+  );
+  const own = region
+    ? [
+        ...bands(shownStretches(region), colourOf(region.name), "Shown"),
+        ...bands(unsureStretches(region), "unsure", "Unsure"),
+      ]
+    : [];
   showList($("stretches"), [...offered, ...own], band);
-  const marks = (region ? ownKeyframes(region) : []).map(({ time_s: time, visible }) => ({ time, visible, frames, frame: frameAt(time) }));
+  const marks = (region ? ownKeyframes(region) : []).map(({ time_s: time, visible }) => ({
+    time,
+    visible,
+    frames,
+    frame: frameAt(time),
+  }));
   showList($("keyframes"), marks, keyframeMark);
 }
 
@@ -105,14 +137,22 @@ function draw() {
   $("timeline").hidden = stimulus().role !== "video";
   if ($("timeline").hidden) return;
   const region = selected();
-  Object.assign($("frame"), { max: lastFrame(), value: state.frame, ariaValueText: `${now().toFixed(2)} seconds` });
+  Object.assign($("frame"), {
+    max: lastFrame(),
+    value: state.frame,
+    ariaValueText: `${now().toFixed(2)} seconds`,
+  });
   $("time").value = `${now().toFixed(2)} s`;
   const shot = state.shots?.findLastIndex((first) => first <= state.frame);
   $("shot").textContent = state.shots ? `Shot ${shot + 1} of ${state.shots.length}` : "Finding shots…";
   $("follow").disabled = !canFollow(region) || isBeingFollowed(region);
   $("hide").disabled = !region;
-  $("hide").firstChild.textContent = region && !placeAt(region, now()).visible ? "Show from here" : "Hide from here";
-  $("unkey").disabled = !region || !ownHere(region) || !ownKeyframes(region).some((frame) => frame.visible && frame !== ownHere(region));
+  $("hide").firstChild.textContent =
+    region && !placeAt(region, now()).visible ? "Show from here" : "Hide from here";
+  $("unkey").disabled =
+    !region ||
+    !ownHere(region) ||
+    !ownKeyframes(region).some((frame) => frame.visible && frame !== ownHere(region));
   $("unfollow").hidden = !region || !isFollowed(region) || !canFollow(region);
   const unsure = region ? unsureStretches(region).length : 0;
   $("unsure").hidden = !unsure;
@@ -130,6 +170,8 @@ export function startTimeline() {
   $("unfollow").addEventListener("click", unfollow);
   $("unsure").addEventListener("click", () => goToUnsure(1));
   $("hide").addEventListener("click", hideOrShow);
-  $("unkey").addEventListener("click", () => correct((region) => deleteKeyframe(region, ownHere(region).time_s)));
+  $("unkey").addEventListener("click", () =>
+    correct((region) => deleteKeyframe(region, ownHere(region).time_s)),
+  );
   onChange(draw);
 }

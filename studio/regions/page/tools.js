@@ -8,7 +8,19 @@ import { isFollowed, placeAt } from "./keyframes.js";
 import { travel } from "./navigation.js";
 import { nameProblem, regionName } from "./panel.js";
 import { proposals } from "./proposals.js";
-import { $, ELEMENTS, canStep, isOfSlots, now, onChange, refuse, selected, state, stimulus, update } from "./state.js";
+import {
+  $,
+  ELEMENTS,
+  canStep,
+  isOfSlots,
+  now,
+  onChange,
+  refuse,
+  selected,
+  state,
+  stimulus,
+  update,
+} from "./state.js";
 
 const OTHER_SHAPES = ["ellipse", "polygon"];
 const buttonsOf = (id) => [...$(id).querySelectorAll("button")];
@@ -33,20 +45,34 @@ function chooseOwnName() {
 }
 
 function videoHint(region) {
-  if (!placeAt(region, now()).visible) return "The region is hidden here. If the object can be seen, press H and move the region onto it.";
-  if (isFollowed(region) || isBeingFollowed(region)) return "Where it is off the object, drag it back on. It then follows again, on both sides.";
+  if (!placeAt(region, now()).visible) {
+    return "The region is hidden here. If the object can be seen, press H and move the region onto it.";
+  }
+  if (isFollowed(region) || isBeingFollowed(region)) {
+    return "Where it is off the object, drag it back on. It then follows again, on both sides.";
+  }
   return "Press F to follow the object. Or move the region on a later frame, and it glides there.";
 }
 
 function hint() {
-  if (isInPolygon()) return "Click the first corner again, or press Enter, to close it. Backspace takes a corner back, and Esc gives up.";
-  if (proposals().length) return "The dashed regions are proposals. Click those you want, or press Enter to accept them all.";
+  if (isInPolygon()) {
+    return "Click the first corner again, or press Enter, to close it. Backspace takes a corner back, and Esc gives up.";
+  }
+  if (proposals().length) {
+    return "The dashed regions are proposals. Click those you want, or press Enter to accept them all.";
+  }
   if (selected() && stimulus().role === "video") return videoHint(selected());
   if (state.tool === "move") return "Drag a region, or one of its corners.";
-  if (isOfSlots()) return "Drag a rectangle over each place where an ad is to go. Regions are drawn on the ads themselves.";
-  if (state.element === OUTLINE) return "Drag around an ad that takes part of the page. Regions inside it are that ad's.";
+  if (isOfSlots()) {
+    return "Drag a rectangle over each place where an ad is to go. Regions are drawn on the ads themselves.";
+  }
+  if (state.element === OUTLINE) {
+    return "Drag around an ad that takes part of the page. Regions inside it are that ad's.";
+  }
   if (state.tool === "polygon") return "Click each corner.";
-  return selected() ? "Drag it to move it, or click it to reshape it. To draw inside it, press Esc first." : "Drag to draw. Click a region to select it.";
+  return selected()
+    ? "Drag it to move it, or click it to reshape it. To draw inside it, press Esc first."
+    : "Drag to draw. Click a region to select it.";
 }
 
 function draw() {
@@ -69,7 +95,9 @@ export function startTools() {
   keepTyped($("own"), "regions/own-name");
   for (const way of ["undo", "redo"]) $(way).addEventListener("click", () => travel(way));
   for (const one of buttonsOf("tools")) one.addEventListener("click", () => chooseTool(one.dataset.tool));
-  for (const one of buttonsOf("elements")) one.addEventListener("click", () => chooseElement(one.dataset.element));
+  for (const one of buttonsOf("elements")) {
+    one.addEventListener("click", () => chooseElement(one.dataset.element));
+  }
   for (const type of ["click", "change"]) $("own").addEventListener(type, chooseOwnName);
   onChange(draw);
 }

@@ -1,26 +1,28 @@
 // The strips under the picture. In each, x is the time in seconds and y runs from 0 at the top to 1.
 
-import { button, el, fill } from "../common/dom.js";
+import { button, el, fill, svg } from "../common/dom.js";
 import { level, pathThrough, rangeOf, shareAcross } from "../common/plots.js";
 
 const MOST_REGIONS = 6;
 // A hand that shakes by less in a click has not dragged.
 const DRAG_PX = 4;
-
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
+// "Previous" passes over a passage that began less long ago.
+const JUST_BEGUN_S = 0.3;
 
 function span(startS, endS, title, attributes) {
-  return shape("rect", { x: startS, y: 0, width: Math.max(endS - startS, 0), height: 1, ...attributes }, shape("title", {}, title));
+  return svg(
+    "rect",
+    { x: startS, y: 0, width: Math.max(endS - startS, 0), height: 1, ...attributes },
+    svg("title", {}, title),
+  );
 }
 
 function curve(points, limits, kind = "") {
-  const placed = points.map(([timeS, value]) => [timeS, value === null ? null : level(value, limits).toFixed(3)]);
-  return shape("path", { d: pathThrough(placed), class: `curve ${kind}` });
+  const placed = points.map(([timeS, value]) => [
+    timeS,
+    value === null ? null : level(value, limits).toFixed(3),
+  ]);
+  return svg("path", { d: pathThrough(placed), class: `curve ${kind}` });
 }
 
 function valueAt(points, timeS, digits, unit) {
@@ -29,23 +31,23 @@ function valueAt(points, timeS, digits, unit) {
 }
 
 // A click on a passage goes to its start. A drag scrubs from wherever it began, and goes on outside the strip.
-function makeScrubbable(svg, durationS, seek) {
+function makeScrubbable(strip, durationS, seek) {
   let press = null;
-  const follow = (event) => seek(shareAcross(svg, event) * durationS);
-  svg.onpointerdown = (event) => {
+  const follow = (event) => seek(shareAcross(strip, event) * durationS);
+  strip.onpointerdown = (event) => {
     if (event.button !== 0) return;
     const passageS = event.target.dataset.start;
     press = { x: event.clientX, isDragged: false };
-    svg.setPointerCapture(event.pointerId);
+    strip.setPointerCapture(event.pointerId);
     if (passageS) seek(Number(passageS));
     else follow(event);
   };
-  svg.onpointermove = (event) => {
+  strip.onpointermove = (event) => {
     if (!press) return;
     press.isDragged ||= Math.abs(event.clientX - press.x) >= DRAG_PX;
     if (press.isDragged) follow(event);
   };
-  svg.onlostpointercapture = () => (press = null);
+  strip.onlostpointercapture = () => (press = null);
 }
 
 function trialStrip(trials) {
@@ -62,9 +64,15 @@ function dispersionStrip({ curve: points, threshold_deg, passages, igdi, viewers
   const limits = [0, Math.max(rangeOf(points)[1], threshold_deg)];
   const y = level(threshold_deg, limits);
   const shaded = passages.map(([startS, endS]) =>
-    span(startS, endS, `Gaze diverges from ${startS.toFixed(2)} to ${endS.toFixed(2)} s`, { class: "passage", "data-start": startS }),
+    span(startS, endS, `Gaze diverges from ${startS.toFixed(2)} to ${endS.toFixed(2)} s`, {
+      class: "passage",
+      "data-start": startS,
+    }),
   );
-  const jump = (id, text, find) => button(text, () => seek(find()[0]), { id, class: "small", disabled: !passages.length });
+  const previous = () => passages.findLast(([startS]) => startS < nowS() - JUST_BEGUN_S) ?? passages.at(-1);
+  const next = () => passages.find(([startS]) => startS > nowS() + 0.001) ?? passages[0];
+  const jump = (id, text, find) =>
+    button(text, () => seek(find()[0]), { id, class: "small", disabled: !passages.length });
   return {
     kind: "dispersion",
     height: 62,
@@ -72,23 +80,29 @@ function dispersionStrip({ curve: points, threshold_deg, passages, igdi, viewers
     reading: (timeS) => valueAt(points, timeS, 1, "°"),
     under: [
       el("small", {}, `iGDI ${igdi.toFixed(2)}, threshold ${threshold_deg.toFixed(1)}°, n = ${viewers}`),
-      jump("earlier", "‹ Previous", () => passages.findLast(([startS]) => startS < nowS() - 0.3) ?? passages.at(-1)),
-      jump("later", "Next divergence ›", () => passages.find(([startS]) => startS > nowS() + 0.001) ?? passages[0]),
+      jump("earlier", "‹ Previous", previous),
+      jump("later", "Next divergence ›", next),
     ],
-    shapes: [...shaded, shape("line", { x1: 0, x2: durationS, y1: y, y2: y, class: "threshold" }), curve(points, limits)],
+    shapes: [
+      ...shaded,
+      svg("line", { x1: 0, x2: durationS, y1: y, y2: y, class: "threshold" }),
+      curve(points, limits),
+    ],
   };
 }
 
 function heartStrip({ heart, wave }) {
   const rates = heart && rangeOf(heart);
   if (!rates && !wave) return null;
+  const range = rates ? `from ${rates[0].toFixed(0)} to ${rates[1].toFixed(0)}` : "no usable beats";
+  const curves = [wave && curve(wave, rangeOf(wave), "wave"), rates && curve(heart, rates, "heart")];
   return {
     kind: "heart",
     height: 36,
     title: "Heart rate",
     reading: (timeS) => valueAt(heart, timeS, 0, " bpm"),
-    under: el("small", {}, rates ? `from ${rates[0].toFixed(0)} to ${rates[1].toFixed(0)}` : "no usable beats"),
-    shapes: [wave && curve(wave, rangeOf(wave), "wave"), rates && curve(heart, rates, "heart")].filter(Boolean),
+    under: el("small", {}, range),
+    shapes: curves.filter(Boolean),
   };
 }
 
@@ -102,8 +116,9 @@ function regionStrips(regions, durationS) {
       kind: "region",
       height: 15,
       title: `Gaze on ${name}`,
-      reading: (timeS) => `${Math.round(100 * shares[Math.min(Math.floor(timeS / stepS), shares.length - 1)])}%`,
-      shapes: [shape("path", { d: `M0 1${outline}V1Z`, class: "share" })],
+      reading: (timeS) =>
+        `${Math.round(100 * shares[Math.min(Math.floor(timeS / stepS), shares.length - 1)])}%`,
+      shapes: [svg("path", { d: `M0 1${outline}V1Z`, class: "share" })],
     };
   });
 }
@@ -119,10 +134,19 @@ export function drawCharts(container, { charts, trials, duration_s }, seek) {
   ].filter(Boolean);
   const outputs = strips.map(() => el("b", { class: "clipped" }));
   const rows = strips.map(({ kind, height, title, under, shapes }, at) => {
-    const svg = shape("svg", { height, viewBox: `0 0 ${duration_s} 1`, preserveAspectRatio: "none" }, ...shapes);
-    makeScrubbable(svg, duration_s, seek);
-    const reading = el("div", { class: "reading" }, el("span", { class: "clipped", title }, title), outputs[at]);
-    return el("div", { class: `strip ${kind}-row` }, el("div", {}, reading, under), svg);
+    const strip = svg(
+      "svg",
+      { height, viewBox: `0 0 ${duration_s} 1`, preserveAspectRatio: "none" },
+      ...shapes,
+    );
+    makeScrubbable(strip, duration_s, seek);
+    const reading = el(
+      "div",
+      { class: "reading" },
+      el("span", { class: "clipped", title }, title),
+      outputs[at],
+    );
+    return el("div", { class: `strip ${kind}-row` }, el("div", {}, reading, under), strip);
   });
   const playhead = el("div", { id: "playhead" });
   fill(container, rows, playhead);

@@ -3,7 +3,8 @@
 import { byId } from "../common/dom.js";
 import { hasClip, seek, timeS, toggle } from "./player.js";
 
-const STEP_S = 0.04, LONG_STEP_S = 1;
+const STEP_S = 0.04;
+const LONG_STEP_S = 1;
 const SWITCHES = { g: "gaze", a: "attention", r: "regions", s: "sound" };
 
 // Someone who goes to a box or a button with Tab means Space to press it.
@@ -18,7 +19,8 @@ function actionOf(event) {
   const stepS = event.shiftKey ? LONG_STEP_S : STEP_S;
   if (event.key === "ArrowLeft") return () => seek(timeS - stepS);
   if (event.key === "ArrowRight") return () => seek(timeS + stepS);
-  if (event.key === " ") return takesSpace(event.target) ? null : () => event.repeat || toggle();
+  if (event.key === " " && takesSpace(event.target)) return null;
+  if (event.key === " ") return event.repeat ? () => {} : toggle;
   // In a list, letters, Home and End find a choice.
   if (event.target.matches("select")) return null;
   if (event.key === "Home") return () => seek(0);

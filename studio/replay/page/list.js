@@ -1,10 +1,11 @@
 // The clips of one viewer, in their groups.
 
-import { button, byId, el, fill } from "../common/dom.js";
+import { button, byId, capitalised, el, fill } from "../common/dom.js";
 
 // A longer list opens only the group that is watched, and can be searched.
 const SHORT_LIST = 14;
-const list = byId("clips"), find = byId("find");
+const list = byId("clips");
+const find = byId("find");
 let isLong = false;
 
 function filter() {
@@ -25,8 +26,10 @@ export function listClips(entries, pick) {
   const focused = list.contains(document.activeElement) && document.activeElement.getAttribute("value");
   const groups = [...new Set(entries.map((entry) => entry.group))].map((group) => {
     const own = entries.filter((entry) => entry.group === group);
-    const items = own.map((entry) => button(entry.title, () => pick(entry), { class: "item", value: entry.name, title: entry.name }));
-    return el("details", {}, el("summary", {}, groupTitle(group)), items);
+    const items = own.map((entry) =>
+      button(entry.title, () => pick(entry), { class: "item", value: entry.name, title: entry.name }),
+    );
+    return el("details", {}, el("summary", {}, capitalised(group)), items);
   });
   isLong = entries.length > SHORT_LIST;
   find.hidden = !isLong;
@@ -34,8 +37,6 @@ export function listClips(entries, pick) {
   filter();
   if (focused) reveal(focused)?.focus();
 }
-
-export const groupTitle = (group) => group.charAt(0).toUpperCase() + group.slice(1);
 
 function reveal(name) {
   const item = [...list.querySelectorAll("button")].find((one) => one.value === name);

@@ -8,7 +8,9 @@ const KEY = `place ${location.pathname}`;
 
 function atOpening() {
   const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "null");
-  const isReload = performance.getEntriesByType("navigation").some((entry) => entry.toJSON().type === "reload");
+  const isReload = performance
+    .getEntriesByType("navigation")
+    .some((entry) => entry.toJSON().type === "reload");
   // Without a query the page was reached by its tab, and goes on where it was left.
   const isKept = kept && (!location.search || isReload);
   return new URLSearchParams(isKept ? kept : location.search);

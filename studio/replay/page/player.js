@@ -3,7 +3,7 @@
 import { get, request, withQuery } from "../common/api.js";
 import { notify } from "../common/dialogs.js";
 import { byId, callout, fill } from "../common/dom.js";
-import { clamp } from "../common/plots.js";
+import { clamp } from "../common/numbers.js";
 import { drawCharts } from "./charts.js";
 import { keepPlace, opening } from "./place.js";
 import { silence, sound } from "./sound.js";
@@ -13,11 +13,13 @@ const OVERLAYS = ["gaze", "attention", "regions"];
 const WIDTH_STEP_PX = 160;
 const canvas = byId("frame");
 
-let clip = null, moveCharts;
+let clip = null;
+let moveCharts;
 export let timeS = 0;
 // While playing: the time in the clip, from the browser's clock.
 let running = null;
-let isDrawing = false, isStale = false;
+let isDrawing = false;
+let isStale = false;
 
 export const isPlaying = () => running !== null;
 export const hasClip = () => clip !== null;
@@ -40,7 +42,12 @@ async function drawFrame(own) {
   if (own === clip) {
     Object.assign(canvas, { width: picture.width, height: picture.height });
     canvas.getContext("2d").drawImage(picture, 0, 0);
-    if (notes) fill(byId("notes"), notes.map((note) => callout("warning", note)));
+    if (notes) {
+      fill(
+        byId("notes"),
+        notes.map((note) => callout("warning", note)),
+      );
+    }
     own.outlined = outlined;
     if (!isStale) Object.assign(canvas.dataset, own.query, { time: time_s });
   }
@@ -77,7 +84,9 @@ export function seek(wantedS) {
 
 export function play(isOn) {
   silence();
-  const [fromS, sinceMs, speed] = [timeS, performance.now(), Number(byId("speed").value)];
+  const fromS = timeS;
+  const sinceMs = performance.now();
+  const speed = Number(byId("speed").value);
   const nowS = () => fromS + (speed * (performance.now() - sinceMs)) / 1000;
   running = isOn ? nowS : null;
   byId("play").textContent = isOn ? "Pause" : "Play";
@@ -129,7 +138,9 @@ for (const name of [...OVERLAYS, "sound"]) {
     seek(timeS);
   };
 }
-if ([...byId("speed").options].some((option) => option.value === opening.get("speed"))) byId("speed").value = opening.get("speed");
+if ([...byId("speed").options].some((option) => option.value === opening.get("speed"))) {
+  byId("speed").value = opening.get("speed");
+}
 byId("speed").onchange = () => {
   keepPlace({ speed: byId("speed").value });
   seek(timeS);

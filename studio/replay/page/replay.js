@@ -1,17 +1,19 @@
 // Opens the clip that is asked for, and follows the study when people or regions are added.
 
-import { get, post, Stopped } from "../common/api.js";
-import { notify } from "../common/dialogs.js";
-import { button, byId, callout, el, fill } from "../common/dom.js";
 import "../common/shell.js";
+import { get, isCancelled, post, sleep, Stopped } from "../common/api.js";
+import { notify } from "../common/dialogs.js";
+import { button, byId, callout, capitalised, el, fill } from "../common/dom.js";
+import { progressView } from "../common/jobs.js";
 import { isSimulatedSide, nobodyYet, rehearsalNotice, sideSwitch } from "../common/sides.js";
 import "./keys.js";
-import { counterpart, groupTitle, listClips, markClip } from "./list.js";
+import { counterpart, listClips, markClip } from "./list.js";
 import { keepPlace, opening } from "./place.js";
 import { closeClip, hasClip, isPlaying, openClip, play, timeS } from "./player.js";
 
 const EVERYONE = "";
-const FOLLOW_MS = 2000, IDLE_MS = 200;
+const FOLLOW_MS = 2000;
+const IDLE_MS = 200;
 // Reading more people than this takes a while, so the page then opens with the first of them.
 const MOST_READ_AT_ONCE = 20;
 const isInStudy = location.pathname.includes("/study/");
@@ -30,21 +32,11 @@ let isOnWanted = false;
 let version = "";
 let loading = new AbortController();
 
-function progressView(title) {
-  const [step, bar] = [el("small"), el("progress", { "aria-label": title })];
-  const view = el("div", { class: "job", role: "status" }, el("div", {}, el("b", {}, title), " ", step, bar));
-  const report = ({ done, total }) => {
-    step.textContent = `${done} of ${total}`;
-    bar.value = done / total;
-  };
-  return { view, report };
-}
-
 // In short steps, so that it stops as soon as anything else is asked for, and never holds up the frames.
 async function readEveryone(container, title, signal) {
   const { view, report } = progressView(title);
   for (;;) {
-    while (isPlaying()) await new Promise((resolve) => setTimeout(resolve, IDLE_MS));
+    while (isPlaying()) await sleep(IDLE_MS);
     signal.throwIfAborted();
     const progress = await post("read_everyone", { simulated });
     signal.throwIfAborted();
@@ -61,11 +53,13 @@ function leaveClip() {
 }
 
 function fail(error) {
-  if (error.name === "AbortError") return;
+  if (isCancelled(error)) return;
   loading.abort();
   leaveClip();
-  const text = error instanceof Stopped ? "Nothing can be replayed until the studio is open again." : error.message;
-  fill(byId("state"), callout("problem", el("b", {}, "This cannot be replayed"), `\n${text}`, button("Try again", () => load())));
+  const text =
+    error instanceof Stopped ? "Nothing can be replayed until the studio is open again." : error.message;
+  const again = button("Try again", () => load());
+  fill(byId("state"), callout("problem", el("b", {}, "This cannot be replayed"), `\n${text}`, again));
 }
 
 async function listPeople(signal) {
@@ -75,7 +69,9 @@ async function listPeople(signal) {
     leaveClip();
     listClips([], pickClip);
     byId("viewer").hidden = true;
-    fill(byId("state"), nobodyYet(simulated, status.sides, "Each session can be watched here as soon as it has ended: one person's gaze, or everyone's."));
+    const then =
+      "Each session can be watched here as soon as it has ended: one person's gaze, or everyone's.";
+    fill(byId("state"), nobodyYet(simulated, status.sides, then));
     return false;
   }
   const { people } = await get("people", { simulated }, signal).catch((error) => {
@@ -83,10 +79,16 @@ async function listPeople(signal) {
     throw error;
   });
   const isUnasked = !wanted.isPicked && !wanted.entry && !wanted.trial && !wanted.stimulus;
-  if (wanted.participant === EVERYONE) wanted.participant = people[isUnasked && people.length > MOST_READ_AT_ONCE ? 1 : 0];
+  if (wanted.participant === EVERYONE) {
+    // The list begins with everyone, if there are several.
+    const [first, second] = people;
+    wanted.participant = isUnasked && people.length > MOST_READ_AT_ONCE ? second : first;
+  }
   const options = people.map((id) => new Option(id || "Everyone", id));
   // An open list would close if it were made anew.
-  if (String(people) !== String([...byId("who").options].map((option) => option.value))) fill(byId("who"), options);
+  if (String(people) !== String([...byId("who").options].map((option) => option.value))) {
+    fill(byId("who"), options);
+  }
   byId("who").value = wanted.participant;
   byId("viewer").hidden = false;
   return true;
@@ -102,23 +104,34 @@ async function findEntry(signal) {
   });
   listClips(entries, pickClip);
   if (!entries.length && !wanted.isPicked) {
-    wanted.participant = byId("who").value = byId("who").options[1].value;
+    wanted.participant = byId("who").options[1].value;
+    byId("who").value = wanted.participant;
     return findEntry(signal);
   }
-  if (!entries.length) throw new Error("Nobody has gaze that the study's rules allow. Choose one person as the viewer.");
+  if (!entries.length) {
+    throw new Error("Nobody has gaze that the study's rules allow. Choose one person as the viewer.");
+  }
   if (!wanted.entry) {
     const chosen = await get("choose", { simulated, participant, trial, stimulus }, signal);
     wanted.entry = entries.find((entry) => entry.name === chosen.trial);
   }
   const entry = counterpart(entries, wanted.entry);
-  if (!entry) notify(`${participant || "Everyone"} has no clip of “${wanted.entry.title}”, so the first is shown.`, "info");
+  if (!entry) {
+    notify(
+      `${participant || "Everyone"} has no clip of “${wanted.entry.title}”, so the first is shown.`,
+      "info",
+    );
+  }
   isOnWanted = Boolean(entry);
   return entry ?? entries[0];
 }
 
 async function showEntry(entry, signal, playsOn) {
   const query = { simulated, participant: wanted.participant, trial: entry.name };
-  const names = { whose: `${query.participant || "Everyone"} · ${groupTitle(entry.group)}`, title: entry.title };
+  const names = {
+    whose: `${query.participant || "Everyone"} · ${capitalised(entry.group)}`,
+    title: entry.title,
+  };
   markClip(entry.name);
   keepPlace({ ...query, stimulus: "" });
   const details = await get("details", query, signal);
@@ -139,7 +152,8 @@ async function load({ entry = null, playsOn = false } = {}) {
   try {
     if (entry) Object.assign(wanted, { entry, timeS: 0 });
     isOnWanted ||= Boolean(entry);
-    if (entry || (await listPeople(signal))) await showEntry(entry ?? (await findEntry(signal)), signal, playsOn);
+    if (!entry && !(await listPeople(signal))) return;
+    await showEntry(entry ?? (await findEntry(signal)), signal, playsOn);
   } catch (error) {
     if (!signal.aborted) fail(error);
   }

@@ -1,6 +1,6 @@
 // Every test, with its difference and interval drawn against zero.
 
-import { el, emptyState, select } from "../common/dom.js";
+import { el, emptyState, headingRow, select, tableRow } from "../common/dom.js";
 import { card, choices } from "./parts.js";
 
 const SETS = { primary: "Primary", reliable: "Reliable", all: "All" };
@@ -11,19 +11,35 @@ const NONE = {
 };
 
 export function comparisonsView(page, { only, counts, rows, exploratory_alpha }) {
-  const sets = choices("Tests", Object.entries(SETS).map(([name, title]) => [name, `${title} (${counts[name]})`]), only, (name) => page.go({ only: name }));
-  const ads = select([["", "Every ad"], ...page.shown.ads], page.choice.ad, { "aria-label": "Ad", "data-key": "ad", onchange: () => page.go({ ad: ads.value }) });
+  const sets = choices(
+    "Tests",
+    Object.entries(SETS).map(([name, title]) => [name, `${title} (${counts[name]})`]),
+    only,
+    (name) => page.go({ only: name }),
+  );
+  const ads = select([["", "Every ad"], ...page.shown.ads], page.choice.ad, {
+    "aria-label": "Ad",
+    "data-key": "ad",
+    onchange: () => page.go({ ad: ads.value }),
+  });
   const top = el("div", { class: "row spread" }, sets, ads);
   if (!rows.length) return card(null, top, emptyState("No comparisons", NONE[only]));
-  const head = el("tr", {}, ["Measure", "Compared", "Difference", "Against zero", "p", "Verdict"].map((text) => el("th", { scope: "col" }, text)));
-  const cut = rows.length < counts[only] ? `These are the ${rows.length} clearest of ${counts[only]}. The workbook has all. ` : "";
+  const head = headingRow(["Measure", "Compared", "Difference", "Against zero", "p", "Verdict"]);
+  const cut =
+    rows.length < counts[only]
+      ? `These are the ${rows.length} clearest of ${counts[only]}. The workbook has all. `
+      : "";
   const note = `${cut}Each p allows for the number of tests. Exploratory tests were not planned, and need p under ${exploratory_alpha}: take them as leads for the next study.`;
   const table = el("table", { class: "comparisons" }, el("thead", {}, head), el("tbody", {}, rows.map(line)));
   return card(null, top, el("div", { class: "scrolls" }, table), el("small", {}, note));
 }
 
 function line({ ad, measure, levels, difference, interval, p, numbers }) {
-  const verdict = el("span", { class: numbers.reliable ? "tag ok" : "tag" }, numbers.reliable ? "reliable" : "not reliable");
+  const verdict = el(
+    "span",
+    { class: numbers.reliable ? "tag ok" : "tag" },
+    numbers.reliable ? "reliable" : "not reliable",
+  );
   const cells = [
     [measure, el("small", {}, ad)],
     [levels, el("small", {}, `${numbers.test}, n ${numbers.people_a} and ${numbers.people_b}`)],
@@ -32,12 +48,19 @@ function line({ ad, measure, levels, difference, interval, p, numbers }) {
     p,
     [verdict, el("small", {}, numbers.primary ? "primary" : "exploratory")],
   ];
-  return el("tr", {}, cells.map((cell) => el("td", {}, cell)));
+  return tableRow(cells);
 }
 
 /** Each has its own scale, since their units differ. */
 function againstZero({ difference, low, high, reliable }) {
-  const at = (value) => 50 + (46 * value) / (Math.max(Math.abs(low), Math.abs(high)) || 1);
+  const farthest = Math.max(Math.abs(low), Math.abs(high)) || 1;
+  // In percent, with zero in the middle and room for the dot at each end.
+  const at = (value) => 50 + (46 * value) / farthest;
   const interval = el("i", { class: "interval", style: `left: ${at(low)}%; width: ${at(high) - at(low)}%` });
-  return el("span", { class: `forest${reliable ? " reliable" : ""}` }, interval, el("i", { class: "dot", style: `left: ${at(difference)}%` }));
+  return el(
+    "span",
+    { class: `forest${reliable ? " reliable" : ""}` },
+    interval,
+    el("i", { class: "dot", style: `left: ${at(difference)}%` }),
+  );
 }

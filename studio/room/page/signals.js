@@ -1,8 +1,8 @@
 // The devices' signals as they come.
 
 import { post } from "../common/api.js";
-import { guarded } from "../common/dialogs.js";
-import { button, callout, el, fill } from "../common/dom.js";
+import { guarded, problemCallout } from "../common/dialogs.js";
+import { button, callout, changeDetector, el, fill, firstClickOnly, titled } from "../common/dom.js";
 import { followJob } from "../common/jobs.js";
 import { drawGaze, drawHead, drawHeart, fitScreen, surface } from "../common/plots.js";
 
@@ -11,7 +11,13 @@ let isWatching = false;
 
 /** Lets the devices go, also as the page closes. */
 export function stopWatching() {
-  if (isWatching) fetch("../common/cancel", { method: "POST", body: JSON.stringify({ name: "watch" }), keepalive: true }).catch(() => {});
+  if (isWatching) {
+    fetch("../common/cancel", {
+      method: "POST",
+      body: JSON.stringify({ name: "watch" }),
+      keepalive: true,
+    }).catch(() => {});
+  }
 }
 addEventListener("pagehide", stopWatching);
 
@@ -26,13 +32,29 @@ function figuresInWords({ figures: { valid, rate_hz, rms_s2s_deg, distance_mm },
   return parts.filter(Boolean).join(" · ");
 }
 
+function placementInWords({ head, well_placed }) {
+  if (!Object.keys(head).length) return "No position is reported";
+  return well_placed ? "Well placed" : "Move into the box";
+}
+
 export function signalsPage(store) {
-  const [gaze, head, heart] = ["Gaze on the screen", "Where the eyes are", "The pulse or the ECG"].map((words) => el("canvas", { role: "img", "aria-label": words }));
-  const [figures, headNote, heartNote] = [el("small"), el("small"), el("small")];
+  const [gaze, head, heart] = ["Gaze on the screen", "Where the eyes are", "The pulse or the ECG"].map(
+    (words) => el("canvas", { role: "img", "aria-label": words }),
+  );
+  const figures = el("small");
+  const headNote = el("small");
+  const heartNote = el("small");
   const messages = el("div", { class: "stack" });
-  const panel = (title, canvas, note, name = "") => el("div", { class: `card ${name}` }, el("h2", {}, title), canvas, note);
-  const panels = el("div", { class: "signals", hidden: true }, panel("Gaze", gaze, figures, "gaze"), panel("Head", head, headNote), panel("Heart", heart, heartNote));
-  let said = "";
+  const panel = (title, canvas, note, name = "") =>
+    el("div", { class: `card ${name}` }, el("h2", {}, title), canvas, note);
+  const panels = el(
+    "div",
+    { class: "signals", hidden: true },
+    panel("Gaze", gaze, figures, "gaze"),
+    panel("Head", head, headNote),
+    panel("Heart", heart, heartNote),
+  );
+  let haveNotesChanged;
 
   function draw({ items: [reading] }) {
     if (!reading) return;
@@ -43,7 +65,7 @@ export function signalsPage(store) {
     drawHead(head, reading.head, reading.well_placed);
     drawHeart(heart, reading.heart);
     figures.textContent = figuresInWords(reading);
-    headNote.textContent = Object.keys(reading.head).length ? (reading.well_placed ? "Well placed" : "Move into the box") : "No position is reported";
+    headNote.textContent = placementInWords(reading);
     const heartHz = reading.rate_hz.ecg ?? reading.rate_hz.ppg;
     heartNote.textContent = heartHz ? `${Math.round(heartHz)} samples a second` : "No heart sensor is set";
     const notes = [
@@ -51,29 +73,42 @@ export function signalsPage(store) {
       ...reading.warnings.map((text) => ["warning", text]),
       ...(reading.is_simulated ? [["info", "These signals are simulated, not a person's."]] : []),
     ];
-    if (said !== (said = JSON.stringify(notes))) fill(messages, notes.map(([kind, text]) => callout(kind, text)));
+    if (haveNotesChanged(notes)) {
+      fill(
+        messages,
+        notes.map(([kind, text]) => callout(kind, text)),
+      );
+    }
   }
 
   async function watch() {
     await store.sync();
-    if (!store.isSaved || store.problems.length) throw new Error("Mend the settings first, as the line below says.");
+    if (!store.isSaved || store.problems.length) {
+      throw new Error("Mend the settings first, as the line below says.");
+    }
     isWatching = true;
-    [start.hidden, stop.hidden] = [true, false];
+    start.hidden = true;
+    stop.hidden = false;
     stop.focus();
     fill(messages, el("progress", { "aria-label": "Opening the devices" }));
-    said = "";
+    haveNotesChanged = changeDetector();
     try {
       await followJob(await post("watch"), el("div"), draw, READ_EVERY_MS);
       fill(messages);
     } catch (error) {
-      fill(messages, error.name !== "AbortError" && callout("problem", error.message));
+      fill(messages, problemCallout(error));
     }
     isWatching = false;
-    [start.hidden, stop.hidden, panels.hidden] = [false, true, true];
+    start.hidden = false;
+    stop.hidden = true;
+    panels.hidden = true;
     start.focus();
   }
   const start = button("Show the signals", guarded(watch), { class: "primary" });
-  const stop = button("Stop", (event) => event.detail > 1 || stopWatching(), { hidden: true });
-  const intro = el("p", { class: "soft" }, "Sit in front of the tracker, and put the sensor on. Nothing is kept.");
-  return [el("div", { class: "row spread" }, el("div", {}, el("h1", {}, "Live signals"), intro), start, stop), panels, messages];
+  const stop = button("Stop", firstClickOnly(stopWatching), { hidden: true });
+  const heading = titled(
+    "Live signals",
+    "Sit in front of the tracker, and put the sensor on. Nothing is kept.",
+  );
+  return [el("div", { class: "row spread" }, heading, start, stop), panels, messages];
 }
