@@ -28,7 +28,22 @@ def pytest_runtest_setup(item):
             pytest.skip("needs an X server")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses by the marks
 def pytest_collection_modifyitems(items):
+    mark_quick(items)
+    take_turns(items)
+
+
+def mark_quick(items):
+    """All that need neither a window nor a browser, and whose file is not listed as slow."""
+    slow_files = (Path(__file__).parent / "slow.txt").read_text("utf-8").split()
+    for item in items:
+        is_slow = item.nodeid.partition("::")[0] in slow_files
+        if not is_slow and not {"display", "browser"} & set(item.fixturenames):
+            item.add_marker("quick")
+
+
+def take_turns(items):
     """Files with live sessions mostly wait, so they take turns with the others, the longest first."""
     files = list(dict.fromkeys(item.path for item in items))
     live = list(dict.fromkeys(item.path for item in items if "display" in item.fixturenames))

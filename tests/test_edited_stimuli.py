@@ -221,7 +221,9 @@ def test_released_web_pages_outlive_the_cache_and_an_edit(tmp_path):
 
     edit(folder, 'headline = "', 'headline = "New: ', "stimuli/articles/orchard.toml")
     for path in (folder / "stimuli" / "creatives" / "quillora").iterdir():
-        Image.new("RGB", Image.open(path).size).save(path)
+        with Image.open(path) as creative:
+            size_px = creative.size
+        Image.new("RGB", size_px).save(path)
     trials = load_participant(study, "P03").session.trials.set_index("trial")
     assert re.fullmatch(r"desktop-inline/orchard@\w+/quillora@\w+", earlier := trials.at["page2", "stimulus"])
     assert np.array_equal(stimulus_image(study, earlier), as_read)

@@ -116,7 +116,8 @@ def captures(person, trial):
     for shot in person.session.events("capture").query("trial == @trial").to_dict("records"):
         scenes: SceneMap = person.scene_map
         rows = np.flatnonzero(scenes.scene_of == scenes.scene_at(shot["time_s"]))
-        yield Image.open(shot["file"]), rows
+        with Image.open(shot["file"]) as capture:
+            yield capture.copy(), rows
 
 
 def ad_error_px(person, picture, rows):

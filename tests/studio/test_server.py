@@ -5,6 +5,7 @@ import json
 import shlex
 import subprocess
 import sys
+from contextlib import closing
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -32,13 +33,12 @@ def fetch(folder):
         url = urlsplit(address)
 
         def fetch(path, method="GET", body=None, **headers):
-            connection = http.client.HTTPConnection(url.netloc)
             whole = path if path.startswith("/") else url.path + path
-            connection.request(
-                method, whole, body, {name.replace("_", "-"): one for name, one in headers.items()}
-            )
-            reply = connection.getresponse()
-            return reply.status, reply.read()
+            headers = {name.replace("_", "-"): one for name, one in headers.items()}
+            with closing(http.client.HTTPConnection(url.netloc)) as connection:
+                connection.request(method, whole, body, headers)
+                reply = connection.getresponse()
+                return reply.status, reply.read()
 
         fetch.study = url.path.removesuffix("common/")
         yield fetch
