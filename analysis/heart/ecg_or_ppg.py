@@ -25,27 +25,27 @@ def better_signal(
     if trials["role"].isin(HEART_ROLES).any():
         trials = trials[trials["role"].isin(HEART_ROLES)]
 
-    def worth(signal: HeartSignal) -> float:
+    def readable_share(signal: HeartSignal) -> float:
         try:
-            return _worth(beats_of(signal), trials, settings)
+            return _readable_share(beats_of(signal), trials, settings)
         except UserError:
             return -1  # One device's broken stream must not cost the other's.
 
-    ecg = worth("ecg")
-    return "ecg" if ecg >= CLEARLY_LESS or ecg >= CLEARLY_LESS * worth("ppg") else "ppg"
+    ecg = readable_share("ecg")
+    return "ecg" if ecg >= CLEARLY_LESS or ecg >= CLEARLY_LESS * readable_share("ppg") else "ppg"
 
 
-def _worth(beats: pd.DataFrame, trials: pd.DataFrame, settings: PulseSettings) -> float:
-    """The mean share of a trial that can be read. It is halved if no rest, which all need, can."""
+def _readable_share(beats: pd.DataFrame, trials: pd.DataFrame, settings: PulseSettings) -> float:
+    """The mean over trials. It is halved if no rest can be read, since every change is measured from rest."""
     if beats.empty or trials.empty:
         return 0
-    shares = _readable_shares(Beats.from_table(beats), trials)
+    shares = _shares_by_trial(Beats.from_table(beats), trials)
     resting = shares[trials["role"] == "rest"]
     lacks_rest = len(resting) > 0 and resting.max() < settings.min_usable_share
     return shares.mean() / (2 if lacks_rest else 1)
 
 
-def _readable_shares(beats: Beats, trials: pd.DataFrame) -> NDArray:
+def _shares_by_trial(beats: Beats, trials: pd.DataFrame) -> NDArray:
     """An uneven rhythm counts as read: the signal that shows it is no worse than one that hides it."""
     readable_ms = np.where(np.isin(beats.faults, UNREADABLE), 0, np.nan_to_num(beats.interval_ms))
     edges_s = trials[["start_s", "end_s"]].to_numpy(float).T

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.errors import UserError, suggest
 from .erratic import erratic
-from .rhythm import frayed, out_of_step
+from .rhythm import out_of_step, unsettled_edges
 
 # What can be wrong with an interval. The first stands for nothing.
 REASONS = (
@@ -23,11 +23,12 @@ REASONS = (
     "no pulse found",
     "pulses alternate in shape",
 )
-GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE, ERRATIC, NOISY, NO_PULSE, ALTERNATING = range(1, len(REASONS))
+NO_FAULT, GAP, DISTORTED, IRREGULAR, REJECTED, ODD_SHAPE, ERRATIC, NOISY, NO_PULSE, ALTERNATING = range(10)
 # The faults of the recording, as against those of the rhythm that it shows.
 UNREADABLE = (GAP, DISTORTED, NOISY, NO_PULSE)
 _ACTIONS = ("add", "remove", "reject")
-_REACH_S = 0.15
+# A correction this close to a beat is about that beat.
+_SAME_BEAT_S = 0.15
 
 
 class Beats(NamedTuple):
@@ -40,40 +41,47 @@ class Beats(NamedTuple):
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Beats":
         """Only `time_s`, `interval_ms` and `interval_ok` are needed."""
-        faults = pd.Index(REASONS).get_indexer(pd.Index(table.get("reason", [""] * len(table))))
-        faults = np.where(table["interval_ok"].to_numpy(bool), 0, np.where(faults > 0, faults, REJECTED))
+        stated = pd.Index(REASONS).get_indexer(pd.Index(table.get("reason", [""] * len(table))))
+        # An interval that is distrusted without a known reason was rejected by a person.
+        faults = np.where(stated > NO_FAULT, stated, REJECTED)
+        faults[table["interval_ok"].to_numpy(bool)] = NO_FAULT
         return cls(table["time_s"].to_numpy(float), table["interval_ms"].to_numpy(float), faults)
 
     def table(self) -> pd.DataFrame:
         columns = {
             "time_s": self.time_s,
             "interval_ms": self.interval_ms,
-            "interval_ok": self.faults == 0,
+            "interval_ok": self.faults == NO_FAULT,
             "reason": np.array(REASONS, object)[self.faults],
         }
         return pd.DataFrame(columns, copy=False)
 
 
-def with_strays(time_s: NDArray, faults: NDArray) -> NDArray:
-    """The faults that the signal has against each interval, and those of beats out of step."""
+NO_BEATS = Beats(np.empty(0), np.empty(0), np.empty(0, int))
+
+
+def with_irregular(time_s: NDArray, faults: NDArray) -> NDArray:
+    """The faults of the signal, and IRREGULAR for the intervals of early, extra and missed beats."""
     faults = faults.copy()
-    faults[:1] = GAP
-    sound = (faults == 0).nonzero()[0]
-    faults[sound[out_of_step(time_s[sound] - time_s[sound - 1])]] = IRREGULAR
+    faults[:1] = GAP  # The first beat ends no interval.
+    readable = (faults == NO_FAULT).nonzero()[0]
+    is_irregular = out_of_step(time_s[readable] - time_s[readable - 1])
+    faults[readable[is_irregular]] = IRREGULAR
     return faults
 
 
 def judge_rhythm(time_s: NDArray, faults: NDArray) -> Beats:
-    """Add the faults of rhythm to those that the signal has against each interval."""
-    faults, intervals = with_strays(time_s, faults), np.empty(len(time_s))
-    intervals[1:] = time_s[1:] - time_s[:-1]
-    intervals[faults == GAP] = np.nan
-    sound = ((faults == 0) | (faults == IRREGULAR)).nonzero()[0]
-    faults[sound[erratic(intervals[sound])]] = ERRATIC
+    """Add the faults of the rhythm to those of the signal."""
+    faults = with_irregular(time_s, faults)
+    intervals_s = np.empty(len(time_s))
+    intervals_s[1:] = time_s[1:] - time_s[:-1]
+    intervals_s[faults == GAP] = np.nan
+    readable = ((faults == NO_FAULT) | (faults == IRREGULAR)).nonzero()[0]
+    faults[readable[erratic(intervals_s[readable])]] = ERRATIC
     spoilt = (faults == DISTORTED) | (faults == NOISY)
     if spoilt.any():
-        faults[frayed(intervals, faults == 0, spoilt)] = IRREGULAR
-    return Beats(time_s, 1000 * intervals, faults)
+        faults[unsettled_edges(intervals_s, faults == NO_FAULT, spoilt)] = IRREGULAR
+    return Beats(time_s, 1000 * intervals_s, faults)
 
 
 def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame, *, strict: bool = True) -> pd.DataFrame:
@@ -92,21 +100,25 @@ def correct_beats(beats: pd.DataFrame, corrections: pd.DataFrame, *, strict: boo
     """
     rows = _checked(corrections)
     time_s, _, faults = Beats.from_table(beats)
-    faults[faults == IRREGULAR] = 0
+    faults[faults == IRREGULAR] = NO_FAULT
     # Removing comes first, so that a beat can be moved whatever the order of the rows.
     for at_s in rows["time_s"][rows["action"] == "remove"]:
         distance = np.abs(time_s - at_s)
-        if (distance <= _REACH_S).any():
+        if (distance <= _SAME_BEAT_S).any():
             time_s, faults = _without_beat(time_s, faults, int(distance.argmin()))
         elif strict:
-            raise UserError(f"There is no beat within {_REACH_S} s of {at_s} s to remove. Check that time.")
+            raise UserError(
+                f"There is no beat within {_SAME_BEAT_S} s of {at_s} s to remove. Check that time."
+            )
     for at_s in rows["time_s"][rows["action"] == "add"]:
-        if not (np.abs(time_s - at_s) <= _REACH_S).any():
+        if not (np.abs(time_s - at_s) <= _SAME_BEAT_S).any():
             time_s, faults = _with_beat(time_s, faults, at_s)
         elif strict:
-            raise UserError(f"There is already a beat within {_REACH_S} s of {at_s} s. Remove it to move it.")
+            raise UserError(
+                f"There is already a beat within {_SAME_BEAT_S} s of {at_s} s. Remove it to move it."
+            )
     # The rhythm is judged from all the beats, so that rejecting some cannot make others trusted.
-    judged = judge_rhythm(time_s, np.where(faults == ERRATIC, 0, faults))
+    judged = judge_rhythm(time_s, np.where(faults == ERRATIC, NO_FAULT, faults))
     judged.faults[faults == ERRATIC] = ERRATIC
     for _, start_s, end_s in rows[rows["action"] == "reject"].itertuples(index=False):
         overlaps = (time_s > start_s) & (np.r_[np.inf, time_s[:-1]] < end_s)
@@ -129,14 +141,16 @@ def _checked(corrections: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_beat(time_s: NDArray, faults: NDArray, at: int) -> tuple[NDArray, NDArray]:
+    """Its two intervals become one, which keeps any fault that removing a beat cannot mend."""
     if at + 1 < len(faults) and faults[at] in (GAP, REJECTED, ERRATIC) and faults[at + 1] != GAP:
         faults[at + 1] = faults[at]
     return np.delete(time_s, at), np.delete(faults, at)
 
 
 def _with_beat(time_s: NDArray, faults: NDArray, at_s: float) -> tuple[NDArray, NDArray]:
+    """Both parts of the interval that it divides keep that interval's fault."""
     at = int(np.searchsorted(time_s, at_s))
-    fault = faults[at] if 0 < at < len(faults) else 0
+    fault = faults[at] if 0 < at < len(faults) else NO_FAULT
     if at == 0:
-        faults[:1] = 0  # The old first beat now ends an interval.
+        faults[:1] = NO_FAULT  # The old first beat now ends an interval.
     return np.insert(time_s, at, at_s), np.insert(faults, at, fault)

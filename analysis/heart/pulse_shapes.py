@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .filters import between, running_mean, running_median
+from .filters import interpolate, running_mean, running_median
 
 # The least correlation with the pulses around: of one pulse, and of the middle one in a noisy stretch.
 MIN_LIKENESS, MIN_USUAL_LIKENESS = 0.7, 0.9
@@ -26,45 +26,62 @@ _CYCLE = np.exp(-2j * np.pi * np.arange(12) / 12)
 @njit(cache=True)
 def distorted(slope: NDArray, beats: NDArray, periods: NDArray, strengths: NDArray) -> NDArray:
     """Pulses that noise or movement has bent. The cleaner a signal is, the less bending stands out."""
-    like = _likeness(slope, beats, periods)
-    usual = running_median(like, 2 * _SHAPE_NEIGHBOURS + 1)
-    bent, last = np.zeros(len(beats), np.bool_), 0
-    for i in range(len(beats)):
-        odd = 1 - like[i] > max(10 * (1 - usual[i]), 0.1)
-        if odd or like[i] < MIN_LIKENESS or usual[i] < MIN_USUAL_LIKENESS or strengths[i] > MAX_STRENGTH:
-            bent[last if last > 0 and i - last <= MIN_RUN and i + 1 < len(beats) else i : i + 1] = True
-            last = i
+    count = len(beats)
+    likeness = _likeness(slope, beats, periods)
+    usual = running_median(likeness, 2 * _SHAPE_NEIGHBOURS + 1)
+    bent = np.zeros(count, np.bool_)
+    last_bent = 0
+    for i in range(count):
+        stands_out = 1 - likeness[i] > max(10 * (1 - usual[i]), 0.1)
+        is_unlike = likeness[i] < MIN_LIKENESS or usual[i] < MIN_USUAL_LIKENESS
+        if stands_out or is_unlike or strengths[i] > MAX_STRENGTH:
+            bent[i] = True
+            if last_bent > 0 and i - last_bent <= MIN_RUN and i + 1 < count:
+                bent[last_bent:i] = True
+            last_bent = i
+
     # Movement has bumps that pass for pulses. So from its edge on, pulses must be as good as usual here.
     movement = bent.copy()
-    for order in (np.arange(len(beats)), np.arange(len(beats))[::-1].copy()):
+    for order in (np.arange(count), np.arange(count)[::-1].copy()):
         spreading = False
         for i in order:
-            poor = 1 - like[i] > max(3 * (1 - usual[i]), 0.02) or not 1 / _EVEN < strengths[i] < _EVEN
+            is_even = 1 / _EVEN < strengths[i] < _EVEN
+            poor = 1 - likeness[i] > max(3 * (1 - usual[i]), 0.02) or not is_even
             # The first and last pulse may be bent only by the end of the recording.
-            spreading = (bent[i] and 0 < i < len(beats) - 1) or (spreading and poor)
+            spreading = (bent[i] and 0 < i < count - 1) or (spreading and poor)
             movement[i] |= spreading
+
+    # Three or more in a row spoil one more on either side.
     spoilt = movement.copy()
-    for i in range(1, len(beats) - 1):
+    for i in range(1, count - 1):
         if movement[i - 1] and movement[i] and movement[i + 1]:
             spoilt[max(i - 2, 0) : i + 3] = True
     return spoilt
 
 
 @njit(cache=True)
-def _likeness(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
-    """How well each beat's slope correlates with the mean of its neighbours' slopes."""
+def _standard_shapes(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
+    """A row for each beat: the slope from a quarter of a period before it, with mean 0 and length 1."""
     shapes = np.zeros((len(beats), _SHAPE_POINTS))
     for i in range(len(beats)):
         mean = norm = 0.0
         for j in range(_SHAPE_POINTS):
-            shapes[i, j] = between(slope, beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25))
+            shapes[i, j] = interpolate(slope, beats[i] + periods[i] * (0.7 * j / _SHAPE_POINTS - 0.25))
             mean += shapes[i, j] / _SHAPE_POINTS
         for j in range(_SHAPE_POINTS):
             shapes[i, j] -= mean
             norm += shapes[i, j] ** 2
         for j in range(_SHAPE_POINTS):
             shapes[i, j] /= norm**0.5 + 1e-150
-    correlations, total = np.zeros(len(beats)), np.zeros(_SHAPE_POINTS)
+    return shapes
+
+
+@njit(cache=True)
+def _likeness(slope: NDArray, beats: NDArray, periods: NDArray) -> NDArray:
+    """How well each beat's slope correlates with the mean of its neighbours' slopes."""
+    shapes = _standard_shapes(slope, beats, periods)
+    correlations = np.zeros(len(beats))
+    total = np.zeros(_SHAPE_POINTS)  # a running sum of the shapes around, with the beat's own
     for i in range(-_SHAPE_NEIGHBOURS, len(beats)):
         product = norm = 0.0
         for j in range(_SHAPE_POINTS):
@@ -90,20 +107,22 @@ def unlike_pulses(slope: NDArray, rises: NDArray) -> NDArray:
     count = len(rises)
     if count < 4:
         return np.zeros(count, np.bool_)
-    wobbles, unsteadiness = np.zeros(count), np.zeros(count)
+    steepness_changes, timing_changes = np.zeros(count), np.zeros(count)
     for i in range(1, count):
-        steep, before = between(slope, rises[i]), between(slope, rises[i - 1])
-        wobbles[i] = 2 * abs(steep - before) / (abs(steep + before) + 1e-300)
+        steep, before = interpolate(slope, rises[i]), interpolate(slope, rises[i - 1])
+        steepness_changes[i] = 2 * abs(steep - before) / (abs(steep + before) + 1e-300)
     for i in range(1, count - 1):
         span = rises[i + 1] - rises[i - 1]
-        unsteadiness[i] = 2 * abs(rises[i + 1] - 2 * rises[i] + rises[i - 1]) / max(span, 1)
-    wobbles = running_median(wobbles, 2 * _SHAPE_NEIGHBOURS + 1)
-    unsteadiness, harmonics = running_mean(unsteadiness, _SHAPE_NEIGHBOURS), _second_harmonic(slope, rises)
+        timing_changes[i] = 2 * abs(rises[i + 1] - 2 * rises[i] + rises[i - 1]) / max(span, 1)
+    steepness_changes = running_median(steepness_changes, 2 * _SHAPE_NEIGHBOURS + 1)
+    timing_changes = running_mean(timing_changes, _SHAPE_NEIGHBOURS)
+    harmonics = _second_harmonic(slope, rises)
     unlike = np.zeros(count, np.bool_)
     for i in range(count):
         # Noise shakes a hum's timing no more than its steepness.
-        least = MIN_HARMONIC_IF_STEADY if unsteadiness[i] < _STEADY + wobbles[i] else MIN_HARMONIC
-        unlike[i] = harmonics[i] < max(least, 2 * wobbles[i])
+        is_steady = timing_changes[i] < _STEADY + steepness_changes[i]
+        least = MIN_HARMONIC_IF_STEADY if is_steady else MIN_HARMONIC
+        unlike[i] = harmonics[i] < max(least, 2 * steepness_changes[i])
     return unlike
 
 
@@ -112,13 +131,13 @@ def alternating(values: NDArray, slope: NDArray, rises: NDArray, peaks: NDArray)
     """The pulses amid a row in which every second is higher or steeper, so the count may be double."""
     higher, steeper = np.zeros(len(rises)), np.zeros(len(rises))
     for i in range(1, len(rises) - 1):
-        top = between(values, peaks[i])
-        beside = (between(values, peaks[i - 1]) + between(values, peaks[i + 1])) / 2
-        height = 2 * abs(max(top, beside) - between(values, rises[i])) + 1e-300
+        top = interpolate(values, peaks[i])
+        beside = (interpolate(values, peaks[i - 1]) + interpolate(values, peaks[i + 1])) / 2
+        height = 2 * abs(max(top, beside) - interpolate(values, rises[i])) + 1e-300
         higher[i] = (top - beside) / height
         # Clipping levels the tops, but not the rises.
-        steep = between(slope, rises[i])
-        beside = (between(slope, rises[i - 1]) + between(slope, rises[i + 1])) / 2
+        steep = interpolate(slope, rises[i])
+        beside = (interpolate(slope, rises[i - 1]) + interpolate(slope, rises[i + 1])) / 2
         steeper[i] = (steep - beside) / (abs(max(steep, beside)) + 1e-300)
     found = _every_second(steeper, _STEEPER)
     if found.any():
@@ -129,6 +148,7 @@ def alternating(values: NDArray, slope: NDArray, rises: NDArray, peaks: NDArray)
 
 @njit(cache=True)
 def _every_second(shares: NDArray, limit: float) -> NDArray:
+    """Where odd and even pulses exceed their neighbours in opposite directions, by over `limit`."""
     excess = np.empty(len(shares))
     for i, share in enumerate(shares):
         # Capped, so that only a row can reach the limit, and no few wild pulses.
@@ -139,13 +159,14 @@ def _every_second(shares: NDArray, limit: float) -> NDArray:
 
 @njit(cache=True)
 def _second_harmonic(slope: NDArray, rises: NDArray) -> NDArray:
-    """Its size beside the first, in the mean of the cycles around each."""
-    parts = np.zeros((4, len(rises)))
+    """Its size relative to the first, in the mean of the cycles around each."""
+    parts = np.zeros((4, len(rises)))  # real and imaginary, of the first harmonic and then of the second
     for i in range(1, len(rises)):
         first = second = 0j
         for j in range(len(_CYCLE)):
-            value = between(slope, rises[i - 1] + (rises[i] - rises[i - 1]) * j / len(_CYCLE))
-            first, second = first + value * _CYCLE[j], second + value * _CYCLE[2 * j % len(_CYCLE)]
+            value = interpolate(slope, rises[i - 1] + (rises[i] - rises[i - 1]) * j / len(_CYCLE))
+            first += value * _CYCLE[j]
+            second += value * _CYCLE[2 * j % len(_CYCLE)]
         size = np.sqrt(first.real**2 + first.imag**2 + second.real**2 + second.imag**2) + 1e-300
         parts[0, i], parts[1, i] = first.real / size, first.imag / size
         parts[2, i], parts[3, i] = second.real / size, second.imag / size

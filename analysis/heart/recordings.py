@@ -1,5 +1,7 @@
 """Windows and beats for a table of ECG or pulse samples that may hold several recordings."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from ...configs.pulse import PulseSettings
@@ -37,19 +39,31 @@ def hrv_by_recording(
     the results. A correction applies to the recordings that match its own values of those columns.
     Pulses amid distortion are left out of the beats, since they may be mere noise.
     """
-    windows, found, signal = [], [], heart_signal_in(pulse)
+    signal = heart_signal_in(pulse)
+    windows, found = [], []
     for labels, part in each_recording(pulse, "Finding beats"):
         with naming(in_words(labels)):
             beats = DETECTORS[signal](part["time_s"], part[signal], settings)
         if corrections is not None:
-            own = corrections
-            for name in labels.keys() & {*own}:
-                own = own[own[name] == labels[name]]
-            beats = correct_beats(beats, own) if len(own) else beats
+            own = _matching(corrections, labels)
+            if len(own):
+                beats = correct_beats(beats, own)
         edges = window_edges(part["time_s"], window_s)
         windows.append(hrv_spans(beats, edges[:-1], edges[1:], settings).assign(**labels))
-        distorted = beats["reason"].isin([REASONS[DISTORTED], REASONS[NO_PULSE]]).to_numpy()
-        distorted[:1] = True
-        noise = pd.Series(distorted).shift(-1, fill_value=True) & distorted
-        found.append(beats[~noise].assign(**labels))
+        found.append(beats[~_amid_distortion(beats)].assign(**labels))
     return pd.concat(windows, ignore_index=True), pd.concat(found, ignore_index=True)
+
+
+def _matching(corrections: pd.DataFrame, labels: Mapping[str, object]) -> pd.DataFrame:
+    for name, label in labels.items():
+        if name in corrections:
+            corrections = corrections[corrections[name] == label]
+    return corrections
+
+
+def _amid_distortion(beats: pd.DataFrame) -> pd.Series:
+    """The beats with a distorted interval, or the recording's end, on both sides."""
+    before = beats["reason"].isin([REASONS[DISTORTED], REASONS[NO_PULSE]])
+    before.iloc[:1] = True
+    after = before.shift(-1, fill_value=True)
+    return before & after

@@ -12,7 +12,7 @@ from ...core.errors import UserError
 from ...core.signals import HeartSignal
 from .beats import find_beats
 from .ecg import find_ecg_beats
-from .intervals import GAP, NO_PULSE, REASONS, Beats
+from .intervals import GAP, NO_FAULT, NO_PULSE, REASONS, Beats
 
 MIN_DIFFERENCES = 4
 MAX_WINDOWS = 1_000_000
@@ -41,12 +41,13 @@ def hrv_spans(
 
 def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings) -> pd.DataFrame:
     first, stop = beats.time_s.searchsorted(starts), beats.time_s.searchsorted(ends)
-    ok = beats.faults == 0
+    ok = beats.faults == NO_FAULT
     measures, pairs = _measures(beats.interval_ms, ok, first, stop)
     covered_s = np.where(ok, beats.interval_ms, 0).cumsum() / 1000
     share = _covered_share(beats.time_s, covered_s, starts, ends)
     reasons = np.full(len(starts), "", object)
-    too_few, unusable = pairs < MIN_DIFFERENCES, share < settings.min_usable_share
+    too_few = pairs < MIN_DIFFERENCES
+    unusable = share < settings.min_usable_share
     reasons[too_few] = "too few beats in a row"
     for span in unusable.nonzero()[0].tolist():
         reasons[span] = _why_unusable(beats, slice(first[span], stop[span]), float(ends[span] - starts[span]))
@@ -59,9 +60,10 @@ def _spans(beats: Beats, starts: NDArray, ends: NDArray, settings: PulseSettings
 @njit(cache=True, error_model="numpy")
 def _measures(intervals_ms: NDArray, ok: NDArray, first: NDArray, stop: NDArray) -> tuple[NDArray, NDArray]:
     """Each span's _MEASURES, and its number of differences."""
-    measures, pair_counts = np.empty((4, len(first))), np.zeros(len(first))
+    measures = np.empty((len(_MEASURES), len(first)))
+    pair_counts = np.zeros(len(first))
     for span in range(len(first)):
-        count = pairs = length_ms = squares = squared_differences = large = 0.0
+        count = pairs = length_ms = squares = squared_differences = over_50_ms = 0.0
         # A span's first beat ends an interval that began outside it, and its second a difference with that.
         for i in range(first[span] + 1, stop[span]):
             if ok[i]:
@@ -72,12 +74,14 @@ def _measures(intervals_ms: NDArray, ok: NDArray, first: NDArray, stop: NDArray)
                 difference = intervals_ms[i] - intervals_ms[i - 1]
                 pairs += 1
                 squared_differences += difference**2
-                large += abs(difference) > 50
+                over_50_ms += abs(difference) > 50
         mean = length_ms / count
-        measures[0, span] = math.sqrt(squared_differences / pairs)
-        measures[1, span] = math.sqrt(max(squares - count * mean**2, 0.0) / max(count - 1, 1.0))
-        measures[2, span] = 100 * large / pairs
-        measures[3, span] = 60_000 / mean
+        rmssd_ms = math.sqrt(squared_differences / pairs)
+        sdnn_ms = math.sqrt(max(squares - count * mean**2, 0.0) / max(count - 1, 1.0))
+        pnn50 = 100 * over_50_ms / pairs
+        heart_rate_bpm = 60_000 / mean
+        for row, value in enumerate((rmssd_ms, sdnn_ms, pnn50, heart_rate_bpm)):
+            measures[row, span] = value
         pair_counts[span] = pairs
     return measures, pair_counts
 
@@ -164,9 +168,10 @@ def change_from_baseline(
         table["reason"] = table["reason"].replace("", f"baseline: {whole['reason']}")
 
     edges = [window_edges(baseline, length) for length in table["end_s"] - table["start_s"]]
-    starts, ends = (np.concatenate([[], *(e[part] for e in edges)]) for part in (np.s_[:-1], np.s_[1:]))
+    starts = np.concatenate([[], *(own[:-1] for own in edges)])
+    ends = np.concatenate([[], *(own[1:] for own in edges)])
     rest = hrv_spans(beats, starts, ends, settings)["rmssd_ms"]
-    owner = np.repeat(table.index, [len(e) - 1 for e in edges])
+    owner = np.repeat(table.index, [len(own) - 1 for own in edges])
     logs = pd.Series(np.log(rest.where(rest > 0))).groupby(owner).agg(["mean", "std", "count"])
     mean, spread, count = logs.reindex(table.index).to_numpy(float).T
     enough = np.where(count >= 3, count, np.nan)

@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...core.errors import UserError
 from ...core.sampling import sampling_rate_hz, usual_wait_s
-from .stamps import LONGEST_PACKET_S, device_clock, stamped_on_arrival
+from .stamps import LONGEST_PACKET_S, Clock, device_clock, stamped_on_arrival
 
 MIN_RATE_HZ, MAX_RATE_HZ = 15, 20_000
 _LEAST_GRID_HZ = 49.9
+_SHORTEST_WAVE_S = 1
+# Steps between stamps that differ by no more than this share are even.
+_EVEN_SHARE = 0.01
 # Anything shorter, such as a camera's dropped frame, is bridged.
 _SHORTEST_GAP_S = 0.05
 # Longer gaps are shortened to this on the grid, so that memory follows the samples and not the clock.
@@ -60,14 +63,14 @@ def even_wave(time_s: NDArray, values: NDArray, grid_hz: float = 100) -> Wave | 
     if shortest < -LONGEST_PACKET_S:
         time_s, values = _without_overlaps(time_s, values)
         shortest, longest = _step_range(time_s)
-    if longest > 0 and longest - shortest <= 0.01 * longest:
-        step = (time_s[-1] - time_s[0]) / (len(time_s) - 1)
-        _check_step(step)
+    if longest > 0 and longest - shortest <= _EVEN_SHARE * longest:
+        step_s = (time_s[-1] - time_s[0]) / (len(time_s) - 1)
+        _check_step(step_s)
         ends_s = np.array([time_s[0], time_s[-1]])
-        if ends_s[1] - ends_s[0] < 1:
+        if ends_s[1] - ends_s[0] < _SHORTEST_WAVE_S:
             return None
-        if step < 1 / _LEAST_GRID_HZ:
-            return _averaged(values, step, grid_hz, (ends_s - ends_s[0], ends_s), np.empty(0), np.empty(0))
+        if step_s < 1 / _LEAST_GRID_HZ:
+            return _averaged(values, step_s, grid_hz, (ends_s - ends_s[0], ends_s), np.empty(0), np.empty(0))
         timeline = _as_stamped(time_s, np.empty(0, int))
     else:
         timeline = _uneven(time_s, values)
@@ -78,20 +81,20 @@ def even_wave(time_s: NDArray, values: NDArray, grid_hz: float = 100) -> Wave | 
 def _step_range(time_s: NDArray) -> tuple[float, float]:
     shortest, longest = np.inf, -np.inf
     for i in range(1, len(time_s)):
-        step = time_s[i] - time_s[i - 1]
-        shortest, longest = min(shortest, step), max(longest, step)
+        step_s = time_s[i] - time_s[i - 1]
+        shortest, longest = min(shortest, step_s), max(longest, step_s)
     return shortest, longest
 
 
 def _without_overlaps(time_s: NDArray, values: NDArray) -> tuple[NDArray, NDArray]:
-    """Where stamps step back, the seconds that they cover twice become a gap: either claim may be wrong."""
+    """Where stamps step back, the seconds that they cover twice become a gap: either may be wrong."""
     starts = np.flatnonzero(np.diff(time_s) < -LONGEST_PACKET_S) + 1
     runs = [np.floor(np.maximum.accumulate(run)) for run in np.split(time_s, starts)]
-    covered, claims = np.unique(np.concatenate([np.unique(run) for run in runs]), return_counts=True)
+    covered, times_covered = np.unique(np.concatenate([np.unique(run) for run in runs]), return_counts=True)
     seconds = np.concatenate(runs)
-    kept = np.flatnonzero(np.isin(seconds, covered[claims == 1]))
+    kept = np.flatnonzero(np.isin(seconds, covered[times_covered == 1]))
     # A clock that starts again, or runs mostly twice, means several recordings and no slip of one.
-    if (claims[:3] > 1).all() or len(kept) < len(time_s) / 2:
+    if (times_covered[:3] > 1).all() or len(kept) < len(time_s) / 2:
         raise _out_of_order(time_s)
     kept = kept[np.argsort(seconds[kept], kind="stable")]
     return time_s[kept], values[kept]
@@ -103,17 +106,20 @@ def _out_of_order(time_s: NDArray) -> UserError:
 
 
 def _on_grid(timeline: _Timeline, values: NDArray, grid_hz: float) -> Wave | None:
-    step, clock, time_s, knots, gaps, gap_ends_s = timeline
-    _check_step(step)
+    step_s, clock_s, time_s, knots, gaps, gap_ends_s = timeline
+    _check_step(step_s)
     if len(gaps):
-        excess = np.maximum(clock[gaps + 1] - clock[gaps] - _LONGEST_GAP_S, 0)
-        cut = np.r_[0, np.cumsum(np.rint(excess / step) * step)]
-        clock = clock - np.repeat(cut, np.diff(np.r_[0, gaps + 1, len(clock)]))
-    if not 1 <= clock[-1] <= 1000 * step * len(values):
+        excess = np.maximum(clock_s[gaps + 1] - clock_s[gaps] - _LONGEST_GAP_S, 0)
+        cut = np.r_[0, np.cumsum(np.rint(excess / step_s) * step_s)]
+        clock_s = clock_s - np.repeat(cut, np.diff(np.r_[0, gaps + 1, len(clock_s)]))
+    if not _SHORTEST_WAVE_S <= clock_s[-1] <= 1000 * step_s * len(values):
         return None
-    finer = math.ceil(step * _LEAST_GRID_HZ)
-    values = np.interp(np.arange(round(clock[-1] / step) * finer + 1) * (step / finer), clock, values)
-    return _averaged(values, step / finer, grid_hz, (clock[knots], time_s[knots]), time_s[gaps], gap_ends_s)
+    upsampling = math.ceil(step_s * _LEAST_GRID_HZ)
+    grid_s = np.arange(round(clock_s[-1] / step_s) * upsampling + 1) * (step_s / upsampling)
+    values = np.interp(grid_s, clock_s, values)
+    return _averaged(
+        values, step_s / upsampling, grid_hz, (clock_s[knots], time_s[knots]), time_s[gaps], gap_ends_s
+    )
 
 
 def _averaged(
@@ -165,25 +171,33 @@ def _uneven(time_s: NDArray, values: NDArray) -> _Timeline:
     if np.mean(steps < 0) > 0.6:
         raise _out_of_order(time_s)
     in_order = np.maximum.accumulate(time_s)
-    gaps = np.flatnonzero(steps > max(_SHORTEST_GAP_S, 2.5 * usual_wait_s(in_order)))
+    gaps = np.flatnonzero(steps > _longest_bridged_s(usual_wait_s(in_order)))
     stamped = _as_stamped(time_s, gaps)
     _check_step(stamped.step_s)
     if not stamped_on_arrival(steps, stamped.step_s, values, gaps):
         return stamped
     step_s = 1 / sampling_rate_hz(in_order)
     _check_step(step_s)
-    clock = device_clock(time_s, step_s)
+    return _by_device_clock(device_clock(time_s, step_s), step_s)
+
+
+def _by_device_clock(clock: Clock, step_s: float) -> _Timeline:
     starts_s, ends_s = clock.time_s[clock.losses], clock.time_s[clock.losses + 1]
-    long = ~clock.counted | (ends_s - starts_s > max(_SHORTEST_GAP_S, 2.5 * step_s))
+    is_gap = ~clock.counted | (ends_s - starts_s > _longest_bridged_s(step_s))
     # Even one lost sample shifts every beat between where it is put and where it was.
-    long |= clock.doubts_s > BLIND_GAP_S
+    is_gap |= clock.doubts_s > BLIND_GAP_S
     # The length of an interval across a loss is known only if the lost samples could be counted.
     blind_until_s = starts_s + np.where(clock.counted, 0, 1.01 * BLIND_GAP_S)
     ends_s = np.maximum.accumulate(np.maximum(ends_s + clock.doubts_s, blind_until_s))
-    each_second = np.arange(0, len(time_s), round(1 / step_s))
-    knots = np.unique(np.r_[each_second, clock.losses, clock.losses + 1, len(time_s) - 1])
+    samples = len(clock.time_s)
+    each_second = np.arange(0, samples, round(1 / step_s))
+    knots = np.unique(np.r_[each_second, clock.losses, clock.losses + 1, samples - 1])
     clock_s = clock.numbers * clock.step_s
-    return _Timeline(clock.step_s, clock_s, clock.time_s, knots, clock.losses[long], ends_s[long])
+    return _Timeline(clock.step_s, clock_s, clock.time_s, knots, clock.losses[is_gap], ends_s[is_gap])
+
+
+def _longest_bridged_s(step_s: float) -> float:
+    return max(_SHORTEST_GAP_S, 2.5 * step_s)
 
 
 def known_samples(time_s: ArrayLike, values: ArrayLike) -> tuple[NDArray, NDArray]:
