@@ -1,4 +1,4 @@
-"""The default detector: segments the gaze, joins what no saccade parts, and times the edges."""
+"""The default detector: segments the gaze, joins segments with no saccade between, and times the edges."""
 
 import numpy as np
 from numba import njit
@@ -17,21 +17,19 @@ _MIN_SEGMENT_S, _MAX_PURSUIT_DEG_S = 0.04, 40.0
 # A jump is measured from this much of each segment, and must stand clear of its standard error.
 _END_S = 0.15
 _JUMP_Z = 3.0
+# A few noisy samples must not imply a pursuit much faster than this.
+_LIKELY_PURSUIT_DEG_S = 10
 _MIN_SEEN_SHARE = 0.25
 
 
 def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray]:
     """Onsets and offsets of fixation and pursuit, from a trace in degrees."""
     limit_s = settings.bridging_limit_s + GUARD_S
+    # The samples that follow a loss too long to bridge.
     broken = np.r_[True, trace.lost_s > limit_s]
     per_bin = max(round(1 / trace.interval_s / _WORKING_RATE_HZ), 1)
     step_s = per_bin * trace.interval_s
-    time, position, starts = trace.time_s, np.array([trace.x, trace.y]), np.arange(len(broken))
-    if per_bin > 1:
-        tick = np.floor((time - time[0]) / step_s + 1e-3)
-        starts = np.flatnonzero(broken | (np.diff(tick, prepend=0) > 0))
-        sizes = np.diff(starts, append=len(time))
-        time, position = (np.add.reduceat(values, starts, axis=-1) / sizes for values in (time, position))
+    time, position, starts = _binned(trace, broken, per_bin)
     fast_noise = np.array([local_noise(axis) for axis in position])
     # Averaging removes fast noise but not the slow kind that mimics saccades, so it is given no credit.
     noise = fast_noise * per_bin
@@ -42,11 +40,27 @@ def adaptive(trace: Trace, settings: FixationSettings) -> tuple[NDArray, NDArray
     spans, jumps = _join(
         time, position, noise, stretch, segments, step_s, limit_s, settings.merge_distance_deg
     )
-    first, last = starts[spans[:, 0]], np.r_[starts[1:], len(broken)][spans[:, 1]] - 1
+    ends = np.r_[starts[1:], len(broken)]
+    first = starts[spans[:, 0]]
+    last = ends[spans[:, 1]] - 1
     onset, offset = time_edges(trace, first, last, jumps, per_bin, limit_s)
-    duration, seen = offset - onset, (last + 1 - first) * trace.interval_s
-    keep = (duration >= max(settings.shortest_s - GUARD_S, GUARD_S)) & (seen >= _MIN_SEEN_SHARE * duration)
+    duration_s = offset - onset
+    seen_s = (last + 1 - first) * trace.interval_s
+    is_long_enough = duration_s >= max(settings.shortest_s - GUARD_S, GUARD_S)
+    keep = is_long_enough & (seen_s >= _MIN_SEEN_SHARE * duration_s)
     return onset[keep], offset[keep]
+
+
+def _binned(trace: Trace, broken: NDArray, per_bin: int) -> tuple[NDArray, NDArray, NDArray]:
+    """Time and position averaged in bins of `per_bin` intervals, and the first sample of each bin."""
+    time = trace.time_s
+    position = np.array([trace.x, trace.y])
+    if per_bin == 1:
+        return time, position, np.arange(len(time))
+    bins = np.floor((time - time[0]) / (per_bin * trace.interval_s) + 1e-3)
+    starts = np.flatnonzero(broken | (np.diff(bins, prepend=0) > 0))
+    sizes = np.diff(starts, append=len(time))
+    return np.add.reduceat(time, starts) / sizes, np.add.reduceat(position, starts, axis=1) / sizes, starts
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -61,17 +75,22 @@ def _join(
     merge_distance: float,
 ) -> tuple[NDArray, NDArray]:
     """Each fixation's first and last sample, and where the saccade into it began and ended."""
-    spans, jumps = np.empty((len(segments), 2), np.int64), np.zeros((len(segments), 2, 2))
-    count, before_first, before_last, before_moves = 0, 0, 0, False
+    spans = np.empty((len(segments), 2), np.int64)
+    jumps = np.zeros((len(segments), 2, 2))  # by fixation, start or end, and axis
+    count = 0
+    before_first = before_last = 0
+    before_moves = False
     for row in range(len(segments)):
-        first, last, moves = segments[row, 0], segments[row, 1], segments[row, 2] > 0
-        lasts = time[last] - time[first]
+        first, last = segments[row, 0], segments[row, 1]
+        moves = segments[row, 2] > 0
+        length_s = time[last] - time[first]
         travel = np.hypot(position[0, last] - position[0, first], position[1, last] - position[1, first])
-        if lasts + step_s < _MIN_SEGMENT_S or (moves and travel > _MAX_PURSUIT_DEG_S * lasts):
+        if length_s + step_s < _MIN_SEGMENT_S or (moves and travel > _MAX_PURSUIT_DEG_S * length_s):
             continue
         joins = False
         if count and stretch[first] == stretch[before_last]:
-            at, size = (time[before_last] + time[first]) / 2, 0.0
+            at = (time[before_last] + time[first]) / 2
+            size = 0.0  # of the jump, squared, where 1 is the least that counts as a saccade
             for axis in range(2):
                 values, variance = position[axis], noise[axis]
                 start, start_error = _end(time, values, variance, before_last, before_first, before_moves, at)
@@ -98,20 +117,30 @@ def _end(
     time: NDArray, values: NDArray, noise: NDArray, edge: int, far: int, moves: bool, at: float
 ) -> tuple[float, float]:
     """Where the end of a segment at sample `edge` puts the gaze at time `at`, and the variance of that."""
-    n = st = sv = stt = stv = svv = 0.0
-    way = 1 if far > edge else -1
-    for i in range(edge, far + way, way):
+    # Sums over the samples near the edge, of their times t and values v.
+    n = sum_t = sum_v = sum_tt = sum_tv = sum_vv = 0.0
+    direction = 1 if far > edge else -1
+    for i in range(edge, far + direction, direction):
         if abs(time[i] - time[edge]) > _END_S + GUARD_S:
             break
-        t, v = time[i] - at, values[i] - values[edge]
-        n, st, sv, stt, stv, svv = n + 1, st + t, sv + v, stt + t * t, stv + t * v, svv + v * v
+        t = time[i] - at
+        v = values[i] - values[edge]
+        n += 1
+        sum_t += t
+        sum_v += v
+        sum_tt += t * t
+        sum_tv += t * v
+        sum_vv += v * v
     prior = noise[edge] + NOISE_FLOOR
-    place, leverage, residual = sv / n, 1 / n, svv - sv * sv / n
+    place = sum_v / n
+    leverage = 1 / n
+    residual = sum_vv - sum_v * sum_v / n
     if moves:
-        # The ridge keeps a few noisy samples from implying more than about 10 degrees a second.
-        spread, together = stt - st * st / n + prior / 10**2, stv - st * sv / n
-        place -= st / n * together / spread
-        leverage += (st / n) ** 2 / spread
-        residual -= together**2 / spread
+        # A ridge regression on time.
+        time_squares = sum_tt - sum_t * sum_t / n + prior / _LIKELY_PURSUIT_DEG_S**2
+        products = sum_tv - sum_t * sum_v / n
+        place -= sum_t / n * products / time_squares
+        leverage += (sum_t / n) ** 2 / time_squares
+        residual -= products**2 / time_squares
     variance = (residual + NOISE_PRIOR_SAMPLES * prior) / (n - 1 + NOISE_PRIOR_SAMPLES)
     return values[edge] + place, variance * leverage

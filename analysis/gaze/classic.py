@@ -50,14 +50,16 @@ def _fill_gaps(
     time: NDArray, x: NDArray, y: NDArray, interval_s: float, lost_s: NDArray, max_gap_s: float
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
     """Time, x, y and the time still lost, with samples interpolated in the short gaps."""
-    size, has_short_gap = len(time), False
+    size = len(time)
+    has_short_gap = False
     for gap_s in lost_s:
         if 0 < gap_s <= max_gap_s + GUARD_S:
             size += round(gap_s / interval_s)
             has_short_gap = True
     if not has_short_gap:
         return time, x, y, lost_s
-    new_time, new_x, new_y, still_lost_s = np.empty(size), np.empty(size), np.empty(size), np.zeros(size - 1)
+    new_time, new_x, new_y = np.empty(size), np.empty(size), np.empty(size)
+    still_lost_s = np.zeros(size - 1)
     new_time[0], new_x[0], new_y[0] = time[0], x[0], y[0]
     at = 0
     for i, gap_s in enumerate(lost_s):
@@ -90,9 +92,11 @@ def _slow_runs(
 ) -> tuple[NDArray, NDArray]:
     """The first and last sample of each run below the velocity, which is taken over `lag` samples."""
     first, last = np.empty(len(time), np.int64), np.empty(len(time), np.int64)
-    count, was_slow = 0, False
+    count = 0
+    was_slow = False
     for a in range(len(time) - lag):
-        b, middle = a + lag, a + (lag + 1) // 2
+        b = a + lag
+        middle = a + (lag + 1) // 2
         limit_deg = velocity_deg_s * (time[b] - time[a])
         # The true angle is no larger than the flat distance, which spares most samples its cosine.
         is_slow = stretch[a] == stretch[b] and (
@@ -109,11 +113,11 @@ def _slow_runs(
 
 
 @njit(cache=True)
-def _moving_median(values: NDArray, stretch: NDArray, reach: int) -> NDArray:
+def _moving_median(values: NDArray, stretch: NDArray, half_width: int) -> NDArray:
     """The window shrinks evenly beside a gap, so that it stays centred."""
     smooth = np.empty_like(values)
     for i in range(len(values)):
-        half = min(reach, i, len(values) - 1 - i)
+        half = min(half_width, i, len(values) - 1 - i)
         while stretch[i - half] != stretch[i + half]:
             half -= 1
         smooth[i] = np.median(values[i - half : i + half + 1])
@@ -124,9 +128,13 @@ def _moving_median(values: NDArray, stretch: NDArray, reach: int) -> NDArray:
 def _compact_runs(
     time: NDArray, x: NDArray, y: NDArray, broken: NDArray, dispersion: float, shortest_s: float
 ) -> NDArray:
-    runs, count, first = np.empty((len(time), 2), np.int64), 0, 0
+    """Rows of the first and last sample of each run whose width plus height stays within `dispersion`."""
+    runs = np.empty((len(time), 2), np.int64)
+    count = first = 0
     while first < len(time):
-        left, right, top, bottom, last = x[first], x[first], y[first], y[first], first
+        left = right = x[first]
+        top = bottom = y[first]
+        last = first
         while last + 1 < len(time) and not broken[last + 1]:
             left, right = min(left, x[last + 1]), max(right, x[last + 1])
             top, bottom = min(top, y[last + 1]), max(bottom, y[last + 1])
@@ -135,6 +143,7 @@ def _compact_runs(
             last += 1
         if time[last] - time[first] >= shortest_s:
             runs[count, 0], runs[count, 1] = first, last
-            count, first = count + 1, last
+            count += 1
+            first = last
         first += 1
     return runs[:count]

@@ -14,7 +14,7 @@ from .segments import local_noise
 from .trace import GUARD_S, Trace, cut_at_losses, read_traces, run_means
 
 _DETECTORS = {"adaptive": adaptive, "ivt": ivt, "idt": idt}
-_BLINK_S = (0.075, 0.5)
+_MIN_BLINK_S, _MAX_BLINK_S = 0.075, 0.5
 # A tracker may glimpse the eye through the lashes. That does not end a loss of some length.
 _GLIMPSE_S, _OUTAGE_S = 0.035, 0.04
 _MAX_SACCADE_S = 0.15
@@ -137,22 +137,30 @@ def _saccades(trace: Trace, fixations: dict[str, NDArray], screen: Screen | None
     onset, offset = fixations["offset_s"][:-1], fixations["onset_s"][1:]
     # Pursuit ends far from its mean, so the ends are taken from the samples beside the saccade.
     beside_s = max(0.04, 1.5 * trace.interval_s)
-    start = _mean_position(trace, np.maximum(onset - beside_s, fixations["onset_s"][:-1]), onset)
-    end = _mean_position(trace, offset, np.minimum(offset + beside_s, fixations["offset_s"][1:]))
-    amplitude = angle_deg(*screen.to_degrees(*start), *screen.to_degrees(*end)) if screen else onset * np.nan
-    columns = _timed(trace, onset, offset, x_px=start[0], y_px=start[1])
-    columns |= {"end_x_px": end[0], "end_y_px": end[1], "amplitude_deg": amplitude}
+    x_px, y_px = _mean_position(trace, np.maximum(onset - beside_s, fixations["onset_s"][:-1]), onset)
+    end_x_px, end_y_px = _mean_position(
+        trace, offset, np.minimum(offset + beside_s, fixations["offset_s"][1:])
+    )
+    if screen:
+        amplitude = angle_deg(*screen.to_degrees(x_px, y_px), *screen.to_degrees(end_x_px, end_y_px))
+    else:
+        amplitude = np.full(len(onset), np.nan)
+    columns = _timed(trace, onset, offset, x_px=x_px, y_px=y_px)
+    columns |= {"end_x_px": end_x_px, "end_y_px": end_y_px, "amplitude_deg": amplitude}
     duration = offset - onset
-    keep = (duration <= _MAX_SACCADE_S) & (columns["lost_s"] <= duration / 2) & np.isfinite(start[0] + end[0])
+    is_seen = (columns["lost_s"] <= duration / 2) & np.isfinite(x_px) & np.isfinite(end_x_px)
+    keep = is_seen & (duration <= _MAX_SACCADE_S)
     return {name: values[keep] for name, values in columns.items()}
 
 
 def _blinks(trace: Trace) -> dict[str, NDArray]:
     at = np.flatnonzero(trace.lost_s >= _OUTAGE_S)
-    onset, offset = trace.time_s[at] + trace.interval_s / 2, trace.time_s[at + 1] - trace.interval_s / 2
+    onset = trace.time_s[at] + trace.interval_s / 2
+    offset = trace.time_s[at + 1] - trace.interval_s / 2
+    # Losses with only a glimpse between them are one.
     apart = np.flatnonzero(np.r_[onset, np.inf] - np.r_[-np.inf, offset] > _GLIMPSE_S)
     onset, offset = onset[apart[:-1]], offset[apart[1:] - 1]
-    keep = (offset - onset >= _BLINK_S[0] - GUARD_S) & (offset - onset <= _BLINK_S[1] + GUARD_S)
+    keep = (offset - onset >= _MIN_BLINK_S - GUARD_S) & (offset - onset <= _MAX_BLINK_S + GUARD_S)
     return _timed(trace, onset[keep], offset[keep])
 
 

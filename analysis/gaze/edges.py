@@ -51,14 +51,16 @@ def _midpoints(
 ) -> NDArray:
     """When the saccade into each fixation was half done, looking `margin` samples into its neighbours.
 
-    The area under the way still to go gives that to a fraction of a sample.
+    The share of the jump that is still to go, integrated over time, gives that to a fraction of a sample.
     """
     middle_s = np.full(len(first), np.nan)
     for k in range(1, len(first)):
-        a, b = max(last[k - 1] - margin, first[k - 1]), min(first[k] + margin, last[k])
+        a = max(last[k - 1] - margin, first[k - 1])
+        b = min(first[k] + margin, last[k])
         x0, y0 = jumps[k, 0, 0], jumps[k, 0, 1]
         dx, dy = jumps[k, 1, 0] - x0, jumps[k, 1, 1] - y0
-        middle_s[k], before = time[a], 1.0
+        middle_s[k] = time[a]
+        before = 1.0
         for i in range(a + 1, b + 1):
             gone = ((x[i] - x0) * dx + (y[i] - y0) * dy) / (dx * dx + dy * dy + 1e-12)
             to_go = 1 - min(max(gone, 0.0), 1.0) if i < b else 0.0
@@ -83,7 +85,8 @@ def _wobble_deg(
     The control lies as far after the rest as the landing lies before it, so noise, drift and pursuit add
     the same to both, and cancel. Noise therefore hides the wobble in one saccade but not in their mean.
     """
-    total, count = _PRIOR_SACCADES * _USUAL_WOBBLE_DEG**2, _PRIOR_SACCADES
+    total = _PRIOR_SACCADES * _USUAL_WOBBLE_DEG**2
+    count = _PRIOR_SACCADES
     for k in range(1, len(first)):
         if lost_s[last[k - 1] : first[k]].any() or end_s[k] + _WOBBLE_WINDOWS_S[-1] >= offset[k]:
             continue
@@ -121,9 +124,11 @@ def _move_edges(
     # An edge that was found in averages is uncertain by this much.
     margin_s = (per_bin - 1) * interval_s / 2
     for k in range(1, len(first)):
+        # The samples on both sides of the saccade.
         a, b = last[k - 1], first[k]
         if b - a > per_bin and lost_s[a:b].sum() > _BLINK_S:
             onset[k] += _REOPENING_S
+        # The time between the fixations that the saccade and its wobble do not account for.
         spare_s = (onset[k] - offset[k - 1]) - (settled_s[k] - start_s[k])
         if lost_s[a:b].max() > limit_s or spare_s > max(limit_s, MAX_EXCURSION_S):
             continue

@@ -58,7 +58,8 @@ def gaze_quality(
     runs = [slice(None)] if rate_hz else rate_runs(time)
     at_rates = [(run, _interval_s(time[run], rate_hz)) for run in runs]
     if duration_s is None:
-        duration_s = float(time[-1] - time[0]) + at_rates[-1][1] if len(time) else math.nan
+        _, last_interval_s = at_rates[-1]
+        duration_s = float(time[-1] - time[0]) + last_interval_s if len(time) else math.nan
     valid = np.isfinite(azimuth)
     count = int(valid.sum())
     seen_s = sum(valid[run].sum() * interval_s for run, interval_s in at_rates)
@@ -69,7 +70,8 @@ def gaze_quality(
     azimuth, elevation = azimuth[valid], elevation[valid]
     accuracy = math.nan
     if count and target_px is not None:
-        gaze, target = _direction(azimuth, elevation).mean(axis=1), _direction(*screen.to_degrees(*target_px))
+        gaze = _direction(azimuth, elevation).mean(axis=1)
+        target = _direction(*screen.to_degrees(*target_px))
         accuracy = math.degrees(math.atan2(np.linalg.norm(np.cross(gaze, target)), gaze @ target))
     bcea = math.nan
     if count > 2:
@@ -78,13 +80,13 @@ def gaze_quality(
     effective_hz = count / duration_s if duration_s > 0 else math.nan
     seen_share = seen_s / duration_s if duration_s > 0 else math.nan
     return GazeQuality(
-        accuracy,
-        math.sqrt(steps.mean()) if len(steps) else math.nan,
-        math.sqrt(azimuth.var() + elevation.var()) if count > 1 else math.nan,
-        bcea,
-        1 - count / len(time) if len(time) else math.nan,
-        float(np.maximum(1 - seen_share, 0)) if count else 1.0,
-        effective_hz,
+        accuracy_deg=accuracy,
+        rms_s2s_deg=math.sqrt(steps.mean()) if len(steps) else math.nan,
+        std_deg=math.sqrt(azimuth.var() + elevation.var()) if count > 1 else math.nan,
+        bcea_deg2=bcea,
+        invalid=1 - count / len(time) if len(time) else math.nan,
+        loss=float(np.maximum(1 - seen_share, 0)) if count else 1.0,
+        effective_rate_hz=effective_hz,
     )
 
 
@@ -109,7 +111,8 @@ def windowed_precision(
 
 def precision_in_spans(gaze: NDArray, screen: Screen, starts_s: NDArray, ends_s: NDArray) -> NDArray:
     """The RMS-S2S of `windowed_precision` in each span of one recording, given as (time_s, x_px, y_px)."""
-    middle_s, mean_step, _ = _windows(*_angles(gaze[0], gaze[1], gaze[2], screen), _WINDOW_S, False)
+    time_s, x_px, y_px = gaze
+    middle_s, mean_step, _ = _windows(*_angles(time_s, x_px, y_px, screen), _WINDOW_S, keep_saccades=False)
     bounds = np.searchsorted(middle_s, [starts_s, ends_s]).T
     return np.array([_median_root(mean_step[first:stop]) for first, stop in bounds], float)
 
@@ -130,7 +133,10 @@ def _windows_at_one_rate(
     time: NDArray, azimuth: NDArray, elevation: NDArray, window_s: float, keep_saccades: bool
 ) -> NDArray:
     interval_s = _interval_s(time, None)
-    if not interval_s > 0 or len(time) < (length := max(round(window_s / interval_s), 3)):
+    if not interval_s > 0:
+        return np.empty((3, 0))
+    length = max(round(window_s / interval_s), 3)
+    if len(time) < length:
         return np.empty((3, 0))
     steps = _squared_steps(time, azimuth, elevation, interval_s)
     mean_step = _sliding_mean(steps, length - 1)
@@ -140,7 +146,8 @@ def _windows_at_one_rate(
         return windows
     # Where a tracker repeats samples or smooths them, a slow movement is still no saccade.
     limit_deg = max(_SACCADE_STEPS * _median_root(steps), _SLOWEST_SACCADE_DEG_PER_S * interval_s)
-    return windows[:, _sliding_mean((steps > limit_deg**2).astype(float), length - 1) == 0]
+    saccade_share = _sliding_mean((steps > limit_deg**2).astype(float), length - 1)
+    return windows[:, saccade_share == 0]
 
 
 def _angles(
@@ -174,8 +181,10 @@ def _squared_steps(time: NDArray, azimuth: NDArray, elevation: NDArray, interval
 
 
 def _sliding_mean(values: NDArray, length: int) -> NDArray:
+    """NaN for a window in which under half of the values are known."""
     valid = np.isfinite(values)
-    sums, counts = (np.concatenate([[0], np.cumsum(v)]) for v in (np.where(valid, values, 0), valid))
+    sums = np.concatenate([[0], np.cumsum(np.where(valid, values, 0))])
+    counts = np.concatenate([[0], np.cumsum(valid)])
     sums, counts = sums[length:] - sums[:-length], counts[length:] - counts[:-length]
     return sums / np.where(2 * counts >= length, counts, np.nan)
 

@@ -37,12 +37,14 @@ def read_traces(time_s: ArrayLike, x_px: ArrayLike, y_px: ArrayLike) -> list[Tra
         raise UserError(
             f"time_s, x_px and y_px must be equally long columns, not {time.shape}, {x.shape} and {y.shape}."
         )
-    if not (keep := np.isfinite(time)).all():
+    keep = np.isfinite(time)
+    if not keep.all():
         time, x, y = time[keep], x[keep], y[keep]
     if len(time) < 2:
         return [Trace(time[:0], x[:0], y[:0], np.nan, time[:0])]
     steps = np.diff(time)
-    if steps[worst := steps.argmin()] < -MAX_BACKSTEP_S:
+    worst = steps.argmin()
+    if steps[worst] < -MAX_BACKSTEP_S:
         raise UserError(
             f"time_s goes back from {time[worst]:.13g} to {time[worst + 1]:.13g}. Sort the rows by time "
             "or, if they hold several recordings, tell those apart in a participant, video or viewing column."
@@ -82,7 +84,8 @@ def _valid_samples(
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
     """Their time, x and y, and the time lost between them where rows are invalid or absent."""
     kept_time, kept_x, kept_y = np.empty(len(time)), np.empty(len(time)), np.empty(len(time))
-    lost_s, count = np.empty(len(time)), 0
+    lost_s = np.empty(len(time))
+    count = 0
     for i in range(len(time)):
         if not valid[i]:
             continue
@@ -114,12 +117,14 @@ def interleaved(time_s: NDArray, x: NDArray, y: NDArray) -> bool:
     Coarse stamps repeat too, but then samples that share one lie no further apart than others.
     """
     valid = is_position(x, y)
-    x, y, repeats = x[valid], y[valid], np.diff(time_s[valid]) == 0
+    x, y = x[valid], y[valid]
+    repeats = np.diff(time_s[valid]) == 0
     firsts = np.flatnonzero(~repeats) + 1
     if len(firsts) < 10 or repeats.mean() < 0.3:
         return False
     within = np.median(np.hypot(np.diff(x), np.diff(y))[repeats])
-    return bool(within > 3 * np.quantile(np.hypot(np.diff(x[firsts]), np.diff(y[firsts])), 0.6))
+    between = np.quantile(np.hypot(np.diff(x[firsts]), np.diff(y[firsts])), 0.6)
+    return bool(within > 3 * between)
 
 
 def spans_s(trace: Trace, first: NDArray, last: NDArray) -> tuple[NDArray, NDArray]:
