@@ -22,7 +22,7 @@ from adgaze.analysis import (
 )
 from adgaze.analysis.bar.fit import MEANS
 from adgaze.analysis.bar.names import FIXATIONS, GAZE, MEASURES
-from adgaze.analysis.bar.simulate import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
+from adgaze.analysis.bar.published import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
 from adgaze.analysis.bar.validation import for_predictions
 
 

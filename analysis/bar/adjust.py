@@ -10,7 +10,11 @@ import pandas as pd
 from ...core.errors import UserError, naming
 from ...core.names import require_one_spelling
 from ...core.tables import read_table
+from . import published
 from .names import MEASURES
+
+# Intervals are drawn for this many scores at a time, which bounds the memory.
+_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,10 @@ def published_values() -> DiagnosticValues:
 
     On the paper's own data they give an ad-noted score of 90.4% where the true one was 80.5%.
     """
-    pdv, ndv = np.full((2, 1, 3, 5), np.nan)
-    pdv[0, :, 4], ndv[0, :, 4] = (0.926, 0.262, 0.358), (0.122, 0.816, 0.718)
-    return DiagnosticValues(pdv, ndv, 5, "that of the paper's study")
+    pdv, ndv = np.full((2, 1, len(MEASURES), published.THRESHOLD), np.nan)
+    pdv[0, :, -1] = published.PDV
+    ndv[0, :, -1] = published.NDV
+    return DiagnosticValues(pdv, ndv, published.THRESHOLD, "that of the paper's study")
 
 
 def bar_score(
@@ -86,13 +91,13 @@ def score_interval(raw: np.ndarray, readers: np.ndarray, pdv: np.ndarray, ndv: n
     """The 95% limits of BAR scores. A raw score whose number of readers is NaN is taken as exact."""
     rng = np.random.default_rng(0)
     limits = np.empty((2, len(raw)))
-    for start in range(0, len(raw), 1000):
-        share, count = raw[start : start + 1000, None], readers[start : start + 1000, None]
-        draws = rng.beta(
-            share * count + 0.5, (1 - share) * count + 0.5, (len(share), len(pdv))
-        )  # Jeffreys prior
+    for start in range(0, len(raw), _BATCH):
+        batch = slice(start, start + _BATCH)
+        share, count = raw[batch, None], readers[batch, None]
+        # The posterior of each raw score, under the Jeffreys prior.
+        draws = rng.beta(share * count + 0.5, (1 - share) * count + 0.5, (len(share), len(pdv)))
         scores = bar_score(np.where(np.isnan(count), share, draws), pdv, ndv)
-        limits[:, start : start + 1000] = np.quantile(scores, [0.025, 0.975], axis=1)
+        limits[:, batch] = np.quantile(scores, [0.025, 0.975], axis=1)
     return limits
 
 
@@ -102,7 +107,8 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
         if missing := [column for column in ("ad", *MEASURES) if column not in table]:
             raise UserError(f"{name} have no column {', '.join(missing)}.")
     else:
-        table, name = read_table(scores, [*MEASURES, "readers"], ["ad"], ["readers"], others=False), scores
+        table = read_table(scores, [*MEASURES, "readers"], ["ad"], ["readers"], others=False)
+        name = scores
     if "participant" in table or table.empty:
         raise UserError(f"{name}: give a row per ad, with the proportions of readers who said yes.")
     if (table["ad"].fillna("") == "").any():
@@ -113,15 +119,15 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
         least, most, remedy = (0, 1, "a proportion from 0 to 1, so 54% is 0.54")
         if column == "readers":
             least, most, remedy = (1, 1e9, "the number of people asked")
-        bad = table[
-            table[column].notna() & ~pd.to_numeric(table[column], errors="coerce").between(least, most)
-        ]
+        in_range = pd.to_numeric(table[column], errors="coerce").between(least, most)
+        bad = table[table[column].notna() & ~in_range]
         if len(bad):
             raise UserError(
                 f"{name}, ad {bad['ad'].iloc[0]}: {column} is {bad[column].iloc[0]}. Give {remedy}."
             )
     raw = table[list(MEASURES)].astype(float)
-    if (over := raw.max(axis=1) > raw["noted"] + 0.01).any():
+    over = raw.max(axis=1) > raw["noted"] + 0.01
+    if over.any():
         warnings.warn(
             f"{name}, ad {table['ad'][over].iloc[0]}: associated or read_most is above noted. "
             "They must be shares of all readers, not of those who noted the ad.",

@@ -12,19 +12,23 @@ from .depth import Depths, MemoryEvidence
 from .model import (
     ATTENTION,
     CORRELATION_PRIOR_SD,
+    DURATIONS,
     GLANCED,
+    RATES,
     Design,
     Snapshot,
     by_outcome,
     durations_s,
     signal,
 )
-from .population import Population
+from .population import Population, is_accepted
 
 WARM_UP = 300
 # Coefficients and signals are both over-relaxed, which offsets the drag of each on the other.
 _STRIDE = 1.85
-_JITTER = 0.12
+_JITTER = 0.12  # in quantiles, around a signal's mirror image
+# Further below zero than this, a signal's mean would leave no chance of its answer in floating point.
+_LOWEST_MEAN = -30.0
 # `_step_answers` is used once the answers hold less than this share of the signals' information on a slope.
 _LEAST_SHARE = 0.1
 _MAX_SNAPSHOTS = 128
@@ -32,8 +36,9 @@ _MAX_SNAPSHOTS = 128
 
 class Chain:
     def __init__(self, design: Design, seed: np.random.SeedSequence):
-        self.design, self.rng = design, np.random.default_rng(seed)
-        cohort, rng = design.cohort, self.rng
+        self.design = design
+        self.rng = rng = np.random.default_rng(seed)
+        cohort = design.cohort
         self.fixations = cohort.fixations.sum(axis=1)
         self.gaze_s = cohort.gaze_s.sum(axis=1)
         self.moments = algebra.project(cohort.fixations, cohort.x)
@@ -73,9 +78,8 @@ class Chain:
                 self._step_answers(self._answer_information, tuning)
             if tuning and self.sweeps % 10 == 0:
                 self._tune_answers()
-                self._information += 0.3 * (
-                    self.attention_information(self.design.cohort.asked) - self._information
-                )
+                latest = self.attention_information(self.design.cohort.asked)
+                self._information += 0.3 * (latest - self._information)
             # What attention and glances have yet to explain.
             unexplained = self.signals - signal(self.memory.people, self.x)
             unexplained += signal(self.memory.people, self.x[ATTENTION], ATTENTION)
@@ -87,7 +91,7 @@ class Chain:
             )
             rates = self.design.rates(self.attention.people)
             if self.depths:
-                gain = min(0.9, 6 * self.sweeps**-0.66) * tuning
+                gain = min(0.9, 6 * self.sweeps**-0.66) if tuning else 0.0
                 self.depths.step(rates.sum(axis=0), self._memory_evidence(rates, unexplained), self.rng, gain)
             self._refresh(rates)
 
@@ -103,16 +107,19 @@ class Chain:
         """The errors of the memory signals times their precision."""
         weighed = errors * self.design.cohort.asked
         if r := self.correlation:
-            weighed[1:] += self.both_asked * (r * r * errors[1:] - r * errors[:0:-1]) / (1 - r * r)
+            of_the_other = errors[:0:-1]  # the last two measures, swapped
+            weighed[1:] += self.both_asked * (r * r * errors[1:] - r * of_the_other) / (1 - r * r)
         return weighed
 
     def _step_memory(self) -> None:
         expected = signal(self.memory.people, self.x)
         for measure, (at, sign) in enumerate(zip(self.asked, self.signs, strict=True)):
-            mean, sd = expected[measure].ravel()[at], 1.0
-            if measure and self.correlation:
+            mean = expected[measure].ravel()[at]
+            sd = 1.0
+            if measure > 0 and self.correlation:
+                other = 3 - measure
                 r = self.correlation * self.both_asked.ravel()[at]
-                mean = mean + r * (self.signals - expected)[3 - measure].ravel()[at]
+                mean = mean + r * (self.signals - expected)[other].ravel()[at]
                 sd = np.sqrt(1 - r * r)
             signals = self.signals[measure].ravel()
             signals[at] = sign * sd * _mirror(sign * signals[at] / sd, sign * mean / sd, self.rng)
@@ -120,7 +127,9 @@ class Chain:
         if self.design.settings.correlated_errors:
             self._step_correlation(errors[1:, self.both_asked > 0])
 
-        size, weights, r = len(self.x), self.design.cohort.asked, self.correlation
+        size = len(self.x)
+        weights = self.design.cohort.asked
+        r = self.correlation
         if r:
             extra = self.both_asked / (1 - r * r)
             weights = weights + np.array([0, r * r, r * r])[:, None, None] * extra
@@ -150,7 +159,8 @@ class Chain:
     def _tune_answers(self) -> None:
         information = self._memory_information.copy()
         size = len(self.x)
-        for measure, weight in enumerate(self.probit(self.memory.people)[2][: self._independent]):
+        _, _, curvature = self.probit(self.memory.people)
+        for measure, weight in enumerate(curvature[: self._independent]):
             algebra.gram(self.x, weight, information, measure * size, measure * size)
         if self._answer_information is not None:
             self._answer_information += 0.2 * (information - self._answer_information)
@@ -179,13 +189,14 @@ class Chain:
         self.memory.step(likelihood, information, self.rng, tuning)
         expected = signal(self.memory.people, self.x)
         for measure, (at, sign) in enumerate(zip(self.asked[:count], self.signs, strict=False)):
-            mean = np.maximum(sign * expected[measure].ravel()[at], -30.0)
-            self.signals[measure].ravel()[at] = sign * (
-                mean - ndtri((1 - self.rng.random(len(at))) * ndtr(mean))
-            )
+            mean = np.maximum(sign * expected[measure].ravel()[at], _LOWEST_MEAN)
+            truncated = mean - ndtri((1 - self.rng.random(len(at))) * ndtr(mean))
+            self.signals[measure].ravel()[at] = sign * truncated
 
     def _step_correlation(self, pairs: np.ndarray) -> None:
-        count, squares, product = pairs.shape[1], (pairs**2).sum(), pairs[0] @ pairs[1]
+        count = pairs.shape[1]
+        squares = (pairs**2).sum()
+        product = pairs[0] @ pairs[1]
 
         def density(r: float) -> float:
             fit = count * np.log(1 - r * r) + (squares - 2 * r * product) / (1 - r * r)
@@ -194,7 +205,7 @@ class Chain:
         for _ in range(4):
             jump = 2 * self.rng.standard_normal() / np.sqrt(count + 2)
             proposal = np.tanh(np.arctanh(self.correlation) + jump)
-            if -self.rng.standard_exponential() < density(proposal) - density(self.correlation):
+            if is_accepted(density(proposal) - density(self.correlation), self.rng):
                 self.correlation = proposal
 
     def attention_likelihood(
@@ -203,22 +214,29 @@ class Chain:
         """Each person's log likelihood and its gradient, all else held."""
         rates = self.design.rates(people)
         duration_s = durations_s(people)
-        total, waited = rates.sum(axis=0), self.gaze_s / duration_s[:, 0]
-        value = (self.moments * people[:-3]).sum(axis=0) - (self.fixations * people[-3:] + waited).sum(axis=0)
-        duration_gradient = waited - self.fixations
+        total = rates.sum(axis=0)
+        implied_fixations = self.gaze_s / duration_s[:, 0]
+        value = (self.moments * people[RATES]).sum(axis=0)
+        value -= (self.fixations * people[DURATIONS] + implied_fixations).sum(axis=0)
+        duration_gradient = implied_fixations - self.fixations
+        # As an exposure's total rate rises, the likelihood falls by `cost`, and its log depth by `damping`.
         if depths := self.depths:
             shape = (depths.shared.shape + depths.total) * (1 - depths.glanced)
-            divisor, glance = depths.shared.shape + total, depths.shared.glance_depth * depths.glanced
+            divisor = depths.shared.shape + total
+            glance = depths.shared.glance_depth * depths.glanced
             value -= (shape * np.log(divisor) + glance * total).sum(axis=0)
-            cost, damping = shape / divisor + glance, (1 - depths.glanced) / divisor
+            cost = shape / divisor + glance
+            damping = (1 - depths.glanced) / divisor
             depth = depths.gamma * damping + glance
         else:
             value -= total.sum(axis=0)
-            cost, damping, depth = 1.0, None, 1.0
+            cost = depth = 1.0
+            damping = None
 
         pull = 0.0
         if self.design.latent:
-            attended, slopes = rates * depth, by_outcome(self.memory.people)[:, ATTENTION] * duration_s[:, 0]
+            attended = rates * depth
+            slopes = by_outcome(self.memory.people)[:, ATTENTION] * duration_s[:, 0]
             errors = unexplained - algebra.combine(slopes, attended)
             weighed = self.weigh(errors)
             value -= 0.5 * np.einsum("mli,mli->i", errors, weighed)
@@ -231,8 +249,10 @@ class Chain:
 
     def attention_information(self, signal_weights: np.ndarray) -> np.ndarray:
         """Each person's expected information, where a memory signal is known with the given precision."""
-        x, rates = self.design.cohort.x, self.design.rates(self.attention.people)
-        size, scaled, damping = len(x), rates, np.zeros(x.shape[1:])
+        x = self.design.cohort.x
+        size = len(x)
+        scaled = rates = self.design.rates(self.attention.people)
+        damping = np.zeros(x.shape[1:])
         if depths := self.depths:
             damping = (1 - depths.glanced) / (depths.shared.shape + rates.sum(axis=0))
             scaled = rates * np.where(depths.glanced, depths.shared.glance_depth, 1.0)
@@ -246,10 +266,10 @@ class Chain:
             by_rate = by_duration - by_duration.sum(axis=1, keepdims=True) * rates * damping
             weighed = by_duration * signal_weights[:, None]
             cross += np.einsum("mjli,mkli->jkli", by_rate * signal_weights[:, None], by_rate)
-            information[-3:, -3:] += np.einsum("mjli,mkli->jki", weighed, by_duration)
+            information[DURATIONS, DURATIONS] += np.einsum("mjli,mkli->jki", weighed, by_duration)
             mixed = np.einsum("jkli,tli->jkti", np.einsum("mjli,mkli->jkli", weighed, by_rate), x)
-            information[-3:, :-3] = mixed.reshape(3, 3 * size, -1)
-            information[:-3, -3:] = information[-3:, :-3].transpose(1, 0, 2)
+            information[DURATIONS, RATES] = mixed.reshape(3, 3 * size, -1)
+            information[RATES, DURATIONS] = information[DURATIONS, RATES].transpose(1, 0, 2)
         for j, k in np.ndindex(3, 3):
             algebra.gram(x, np.ascontiguousarray(cross[j, k]), information, j * size, k * size)
         return information
@@ -263,40 +283,40 @@ class Chain:
         weighed = self.weigh(per_depth)
         slope = np.einsum("mli,mli->li", weighed, unexplained)
         return MemoryEvidence(
-            slope,
-            np.einsum("mli,mli->li", weighed, per_depth),
-            slope - (weighed * shift).sum(axis=0),
-            (self.weigh(unexplained - shift / 2) * shift).sum(axis=0),
+            slope=slope,
+            curvature=np.einsum("mli,mli->li", weighed, per_depth),
+            glance_slope=slope - (weighed * shift).sum(axis=0),
+            glance_level=(self.weigh(unexplained - shift / 2) * shift).sum(axis=0),
         )
 
     def snapshot(self) -> Snapshot:
-        attention, memory = (
-            self.attention,
-            self.memory,
-        )  # their steps make new arrays, so these stay as they are
+        # Their steps make new arrays, so these need no copies.
+        attention, memory = self.attention, self.memory
+        depth = self.depths.unbounded if self.depths else np.zeros(3)
         return Snapshot(
-            (attention.people, memory.people),
-            (attention.mean, memory.mean),
-            (attention.precision, memory.precision),
-            np.append(self.depths.unbounded if self.depths else np.zeros(3), np.arctanh(self.correlation)),
+            people=(attention.people, memory.people),
+            mean=(attention.mean, memory.mean),
+            precision=(attention.precision, memory.precision),
+            shared=np.append(depth, np.arctanh(self.correlation)),
         )
 
     def _record(self) -> dict[str, np.ndarray]:
         if (self.sweeps - WARM_UP) % self._snapshot_every == 0:
             self.snapshots.append(self.snapshot())
             if len(self.snapshots) == _MAX_SNAPSHOTS:
-                self.snapshots, self._snapshot_every = self.snapshots[1::2], 2 * self._snapshot_every
+                self.snapshots = self.snapshots[1::2]
+                self._snapshot_every *= 2
         size = len(self.design.rate_terms)
         covariance = self.attention.covariance()
         sd = np.sqrt(covariance.diagonal())
         draw = {
-            "rate_mean": self.attention.mean[:-3].reshape(3, -1),
-            "log_duration_mean": self.attention.mean[-3:],
+            "rate_mean": self.attention.mean[RATES].reshape(3, -1),
+            "log_duration_mean": self.attention.mean[DURATIONS],
             "memory_mean": self.memory.mean.reshape(3, -1),
-            "rate_sd": sd[:-3].reshape(3, -1),
-            "log_duration_sd": sd[-3:],
+            "rate_sd": sd[RATES].reshape(3, -1),
+            "log_duration_sd": sd[DURATIONS],
             "memory_sd": np.sqrt(self.memory.covariance().diagonal()).reshape(3, -1),
-            "rate_covariance": covariance[:-3:size, :-3:size].copy(),
+            "rate_covariance": covariance[RATES, RATES][::size, ::size].copy(),  # of the intercepts
         }
         if self.depths:
             draw |= self.depths.shared._asdict()
@@ -307,7 +327,7 @@ class Chain:
 
 def _mirror(value: np.ndarray, mean: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Move positive unit normals to about the opposite quantile, which keeps their distribution."""
-    mean = np.maximum(mean, -30.0)
+    mean = np.maximum(mean, _LOWEST_MEAN)
     whole = ndtr(mean)
     opposite = 1 - ndtr(mean - value) / whole + rng.uniform(-_JITTER, _JITTER, len(mean))
     opposite = 1 - abs(1 - abs(opposite))  # folded back into 0 to 1
@@ -319,7 +339,7 @@ def _start(design: Design, rng: np.random.Generator) -> tuple[Population, Popula
     cohort = design.cohort
     count = len(cohort.people)
     attention = np.zeros((3 * len(cohort.x) + 3, count))
-    rate = by_outcome(attention[:-3])
+    rate = by_outcome(attention[RATES])
     for element, (present, fixations) in enumerate(zip(cohort.present > 0, cohort.fixations, strict=True)):
         x = cohort.x[:, present]
         ridge = x @ x.T + np.eye(len(x))
@@ -327,15 +347,15 @@ def _start(design: Design, rng: np.random.Generator) -> tuple[Population, Popula
     fixations, gaze_s = cohort.fixations.sum(axis=1), cohort.gaze_s.sum(axis=1)
     rate[:, 0] += np.log((fixations + 2) / (design.rates(attention).sum(axis=1) + 2))
     typical_s = (gaze_s.sum(axis=1) / fixations.sum(axis=1))[:, None]
-    attention[-3:] = np.log((gaze_s + 5 * typical_s) / (fixations + 5))
+    attention[DURATIONS] = np.log((gaze_s + 5 * typical_s) / (fixations + 5))
     memory = np.zeros((3 * len(design.memory_terms), count))
 
     def scattered(people: np.ndarray, by: float) -> tuple[np.ndarray, np.ndarray]:
         people = people + by * rng.standard_normal((len(people), 1)) + by * rng.standard_normal(people.shape)
         return people, people.std(axis=1)
 
-    first, second = design.priors()
+    attention_prior, memory_prior = design.priors()
     return (
-        Population(first, *scattered(attention, 0.05), separable=False),
-        Population(second, *scattered(memory, 0.3 if design.latent else 0.05), separable=True),
+        Population(attention_prior, *scattered(attention, 0.05), separable=False),
+        Population(memory_prior, *scattered(memory, 0.3 if design.latent else 0.05), separable=True),
     )

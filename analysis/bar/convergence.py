@@ -11,8 +11,12 @@ def convergence(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     bulk = _normal_scores(split)
     folded = _normal_scores(abs(split - np.median(split, axis=(1, 2), keepdims=True)))
     with np.errstate(invalid="ignore", divide="ignore"):  # a chain that never moved gives NaN or infinity
-        r_hat = np.sqrt(np.maximum(*(np.divide(*_variances(scores)) for scores in (bulk, folded))))
-        return r_hat, _effective_size(bulk)
+        return np.maximum(_r_hat(bulk), _r_hat(folded)), _effective_size(bulk)
+
+
+def _r_hat(values: np.ndarray) -> np.ndarray:
+    overall, within = _variances(values)
+    return np.sqrt(overall / within)
 
 
 def _normal_scores(values: np.ndarray) -> np.ndarray:
@@ -23,9 +27,9 @@ def _normal_scores(values: np.ndarray) -> np.ndarray:
     for row, out in zip(flat, scores, strict=True):
         order = np.argsort(row)
         row = row[order]
-        out[order] = table[
-            np.searchsorted(row, row) + np.searchsorted(row, row, "right")
-        ]  # ties share a rank
+        # Ties share the mean of their ranks, which is whole once doubled.
+        doubled_rank = np.searchsorted(row, row) + np.searchsorted(row, row, "right")
+        out[order] = table[doubled_rank]
     return scores.reshape(values.shape)
 
 
@@ -38,7 +42,8 @@ def _variances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _effective_size(values: np.ndarray) -> np.ndarray:
     _, chains, length = values.shape
     padded = 1 << (2 * length - 1).bit_length()
-    power = (abs(np.fft.rfft(values - values.mean(axis=2, keepdims=True), padded)) ** 2).mean(axis=1)
+    centred = values - values.mean(axis=2, keepdims=True)
+    power = (abs(np.fft.rfft(centred, padded)) ** 2).mean(axis=1)
     autocovariance = np.fft.irfft(power)[:, : length // 2 * 2] / length
     overall, within = _variances(values)
     correlation = 1 - (within[:, None] - autocovariance) / overall[:, None]

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from .model import DEPTH_PRIOR, Depth
+from .population import is_accepted
 
 
 class MemoryEvidence(NamedTuple):
@@ -31,10 +32,19 @@ class MemoryEvidence(NamedTuple):
 
 def count_evidence(depth: Depth, total: np.ndarray, rate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Log probability of reading, and of glancing, with these counts, less the terms that both share."""
-    k, counts = depth.shape, np.arange(total.max() + 1)
+    k = depth.shape
+    counts = np.arange(total.max() + 1)
     read = np.log1p(-depth.glance_share) + gammaln(k + counts) - gammaln(k) + k * np.log(k)
     glanced = np.log(depth.glance_share) + counts * np.log(depth.glance_depth)
     return read[total] - (k + total) * np.log(k + rate), glanced[total] - depth.glance_depth * rate
+
+
+class _Evaluation(NamedTuple):
+    """Of one value of the shared parameters. The arrays are by exposure."""
+
+    log_density: float
+    gamma: np.ndarray  # the e of the text above
+    glance_chance: np.ndarray
 
 
 class Depths:
@@ -54,33 +64,34 @@ class Depths:
         return np.where(self.glanced, self.shared.glance_depth, self.gamma / (self.shared.shape + rate))
 
     def step(self, rate: np.ndarray, memory: MemoryEvidence, rng: np.random.Generator, tuning: float) -> None:
-        shape, divisor = self.shared.shape + self.total, self.shared.shape + rate
+        shape = self.shared.shape + self.total
+        divisor = self.shared.shape + rate
         proposal = rng.standard_gamma(shape)
         gain = (memory.read(proposal / divisor) - memory.read(self.gamma / divisor)) * (1 - self.glanced)
-        gamma = np.where(-rng.standard_exponential(rate.shape) < gain, proposal, self.gamma)
+        gamma = np.where(is_accepted(gain, rng), proposal, self.gamma)
         standard = np.log(np.maximum(gamma, 1e-300) / shape) * np.sqrt(shape)  # hardly depends on the shape
 
-        current = self._weigh(self.unbounded, standard, rate, memory)
+        current = self._evaluate(self.unbounded, standard, rate, memory)
         for _ in range(2):
             noise = rng.standard_normal(3)
             unbounded = self.unbounded + self._jump @ noise
-            proposed = self._weigh(unbounded, standard, rate, memory)
-            accept = -rng.standard_exponential() < proposed[0] - current[0]
+            proposed = self._evaluate(unbounded, standard, rate, memory)
+            accept = is_accepted(proposed.log_density - current.log_density, rng)
             if accept:
                 self.unbounded, current = unbounded, proposed
             if tuning:  # the robust adaptive Metropolis of Vihola (2012)
                 stretch = np.sqrt(1 + tuning * (accept - 0.3)) - 1
                 self._jump += stretch * np.outer(self._jump @ noise, noise) / (noise @ noise)
-        _, self.gamma, chance = current
+        self.gamma = current.gamma
         self.shared = Depth.at(self.unbounded)
-        self.glanced = (rng.random(rate.shape) < chance) * self.seen
+        self.glanced = (rng.random(rate.shape) < current.glance_chance) * self.seen
 
-    def _weigh(
+    def _evaluate(
         self, unbounded: np.ndarray, standard: np.ndarray, rate: np.ndarray, memory: MemoryEvidence
-    ) -> tuple[float, np.ndarray, np.ndarray]:
-        """The log density of these shared parameters, each exposure's e, and its chance of being a glance."""
+    ) -> _Evaluation:
         shared = Depth.at(unbounded)
-        shape, shapes = shared.shape + self.total, shared.shape + np.arange(len(self._exposures))
+        shape = shared.shape + self.total
+        shapes = shared.shape + np.arange(len(self._exposures))  # by total count
         root = np.sqrt(shape)
         gamma = shape * np.exp(standard / root)
         read, glanced = count_evidence(shared, self.total, rate)
@@ -91,8 +102,6 @@ class Depths:
         either = read + glanced
         density = ((larger + np.log(either) + standard * root - gamma) * self.seen).sum()
         density += self._exposures @ ((shapes - 0.5) * np.log(shapes) - gammaln(shapes))
-        return (
-            density - (((unbounded - DEPTH_PRIOR[0]) / DEPTH_PRIOR[1]) ** 2).sum() / 2,
-            gamma,
-            glanced / either,
-        )
+        prior_mean, prior_sd = DEPTH_PRIOR
+        density -= (((unbounded - prior_mean) / prior_sd) ** 2).sum() / 2
+        return _Evaluation(density, gamma, glanced / either)

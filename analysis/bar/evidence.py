@@ -26,7 +26,10 @@ from .likelihood import Likelihood
 from .model import ATTENTION, CORRELATION_PRIOR_SD, DEPTH_PRIOR, Snapshot, signal
 from .population import Population
 
-_TRIPS, _TEMPERATURES, _DRAWS, _PARTICLES = 8, 600, 32, 32
+# Annealing: round trips, and the temperatures on each way.
+_TRIPS, _TEMPERATURES = 8, 600
+# Bridging: draws from each model, and values of every person for each draw.
+_DRAWS, _PARTICLES = 32, 32
 _REGRESSION_SWEEPS = 1500
 _SHARED_PRIOR = np.c_[DEPTH_PRIOR, [0, CORRELATION_PRIOR_SD]]
 
@@ -44,8 +47,9 @@ def compare_bar_models(
     rows = []
     for direct in ("none", "sizes", "all"):
         fit = fit_bar(exposures, (settings or BarSettings()).model_copy(update={"direct_effects": direct}))
-        rows.append((direct, *log_marginal_density(fit)))
-    return pd.DataFrame(rows, columns=["direct_effects", "log_marginal_density", "mc_error"])
+        density, error = log_marginal_density(fit)
+        rows.append({"direct_effects": direct, "log_marginal_density": density, "mc_error": error})
+    return pd.DataFrame(rows)
 
 
 def log_marginal_density(fit: BarFit) -> tuple[float, float]:
@@ -105,7 +109,8 @@ class _StandIn:
         self.real_mean_sd, self.information = real.prior.mean_sd, information
         self.slope = slope - np.einsum("abi,b->ai", information, self.centre)
         prior = replace(real.prior, mean_sd=np.sqrt(variance))
-        people, sd = real.people - self.centre[:, None], np.sqrt(real.covariance().diagonal())
+        people = real.people - self.centre[:, None]
+        sd = np.sqrt(real.covariance().diagonal())
         self.population = Population(prior, people, sd, separable=False)
 
     def _gradient(self, relative: np.ndarray) -> np.ndarray:
@@ -116,9 +121,8 @@ class _StandIn:
         return ((self.slope + self._gradient(relative)) * relative).sum(axis=0) / 2
 
     def log_prior_ratio(self, mean: np.ndarray) -> float:
-        return _log_normal(mean, 0, self.real_mean_sd) - _log_normal(
-            mean, self.centre, self.population.prior.mean_sd
-        )
+        real = _log_normal(mean, 0, self.real_mean_sd)
+        return real - _log_normal(mean, self.centre, self.population.prior.mean_sd)
 
     def _step(self, heat: float, information: np.ndarray, rng: np.random.Generator) -> None:
         population, group = self.population, self.population.prior.group
@@ -129,20 +133,22 @@ class _StandIn:
     def round_trip(self, rng: np.random.Generator) -> float:
         """An estimate of the log marginal density. The lag on the way down cancels that on the way up."""
         up = np.linspace(0, 1, _TEMPERATURES) ** 4
-        population, work, last, before = self.population, 0.0, 1.0, self.information
+        population = self.population
+        work = 0.0
+        last_heat, last_information = 1.0, self.information
         rest = _TEMPERATURES // 6  # steps to settle at each end
         for _ in range(rest):
             self._step(1.0, self.information, rng)
         for heat in np.r_[up[-2::-1], np.zeros(rest), up[1:]]:
             at_mean = np.repeat(population.mean[:, None], population.people.shape[1], axis=1)
-            gradient, information = self._gradient(at_mean), heat * self.information
-            change = (heat - last) * ((self.slope + gradient) * at_mean).sum() / 2
-            change += population.log_gain(heat * gradient, information) - population.log_gain(
-                last * gradient, before
-            )
-            work += np.sign(heat - last) * change
+            gradient = self._gradient(at_mean)
+            information = heat * self.information
+            change = (heat - last_heat) * ((self.slope + gradient) * at_mean).sum() / 2
+            gain = population.log_gain(heat * gradient, information)
+            change += gain - population.log_gain(last_heat * gradient, last_information)
+            work += np.sign(heat - last_heat) * change
             self._step(heat, information, rng)
-            last, before = heat, information
+            last_heat, last_information = heat, information
         return work / 2
 
     def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -174,7 +180,7 @@ def _stand_ins(fit: BarFit, snapshots: list[Snapshot]) -> list[_StandIn]:
         batches = [], []
         for _ in range(50):
             chain.sweep()
-            errors = chain.probit(chain.memory.people)[1]  # their expectation, given the answers
+            _, errors, _ = chain.probit(chain.memory.people)  # their expectation, given the answers
             unexplained = errors + signal(chain.memory.people, chain.x[ATTENTION], ATTENTION)
             scores = (
                 chain.attention_likelihood(chain.attention.people, unexplained)[1],
@@ -194,7 +200,8 @@ def _stand_ins(fit: BarFit, snapshots: list[Snapshot]) -> list[_StandIn]:
 
 def _regress(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Information and slope, from each person's sums of (1, values) times (1, values, score)."""
-    size, moments = sums.shape[1] - 1, sums / sums[:, :1, :1]
+    size = sums.shape[1] - 1
+    moments = sums / sums[:, :1, :1]
     mean = moments[:, :1, 1:]
     covariance = moments[:, 1:, 1:] - mean[..., :size].swapaxes(1, 2) * mean
     root = np.linalg.cholesky(covariance[..., :size])

@@ -17,7 +17,8 @@ _MIN_ANSWERS, _MIN_FIXATED = 5, 20
 # A broadsheet spread, and a 27-inch screen.
 _MAX_AREA_IN2, _MAX_USUAL_AREA_IN2 = 750, 320
 _NUMBERS = ["familiarity", *FIXATIONS, *GAZE, *AREAS, *MEASURES]
-_TEXT = ["participant", "ad", "condition", "detector"]
+_KEYS, _OPTIONAL = ["participant", "ad"], ["condition", "detector"]
+_TEXT = [*_KEYS, *_OPTIONAL]
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,11 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
     """
     if isinstance(source, pd.DataFrame):
         table, name = source.reset_index(drop=True), "The exposures"
-        if missing := [column for column in (*_TEXT[:2], *_NUMBERS) if column not in table]:
+        if missing := [column for column in (*_KEYS, *_NUMBERS) if column not in table]:
             raise UserError(f"{name} have no column {', '.join(missing)}.")
     else:
-        table, name = read_table(source, _NUMBERS, _TEXT, optional=_TEXT[2:]).reset_index(drop=True), source
+        table = read_table(source, _NUMBERS, _TEXT, optional=_OPTIONAL).reset_index(drop=True)
+        name = source
 
     def refuse(bad: pd.Series, problem: str) -> None:
         if bad.any():
@@ -70,9 +72,10 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
             raise UserError(f"{name}, participant {row['participant']}, ad {row['ad']}{more}: {problem}")
 
     for column in _TEXT:
-        table[column] = (
-            table[column].astype(object).fillna("").astype(str).str.strip() if column in table else ""
-        )
+        if column in table:
+            table[column] = table[column].astype(object).fillna("").astype(str).str.strip()
+        else:
+            table[column] = ""
     table["condition"] = table["condition"].str.lower().replace("", "lab")
     for column in _NUMBERS:
         values = pd.to_numeric(table[column], errors="coerce").astype(float)
@@ -80,7 +83,7 @@ def read_exposures(source: str | Path | pd.DataFrame) -> pd.DataFrame:
         table[column] = values
     refuse((table["participant"] == "") | (table["ad"] == ""), "every row needs a participant and an ad.")
     with naming(name):
-        for column in ("participant", "ad"):
+        for column in _KEYS:
             require_one_spelling(table[column].unique(), column)
     refuse(~table["condition"].isin(["lab", "home"]), "condition must be lab or home.")
     refuse(table.duplicated(["condition", "participant", "ad"]), "keep one row per person and ad.")
@@ -151,8 +154,10 @@ def detector_of(table: pd.DataFrame) -> str:
 
 def make_cohort(table: pd.DataFrame) -> Cohort:
     """Arrange the result of `read_exposures`, or refuse data that cannot support the model."""
-    rows, notes = table[is_tracked(table)], []
-    if untracked := int((table["condition"] == "lab").sum()) - len(rows):
+    rows = table[is_tracked(table)]
+    notes = []
+    untracked = int((table["condition"] == "lab").sum()) - len(rows)
+    if untracked:
         notes.append(f"{untracked} lab exposures without gaze were left out of the fit.")
     people, ads = (sorted(set(rows[key]), key=lambda n: (natural_key(n), n)) for key in ("participant", "ad"))
     if len(people) < MIN_PEOPLE or len(ads) < MIN_ADS:
@@ -165,31 +170,29 @@ def make_cohort(table: pd.DataFrame) -> Cohort:
             f"{len(people)} people times {len(ads)} ads is over the limit of {MAX_CELLS:,}. Fit a sample of "
             "them."
         )
-    where = (
-        pd.Index(ads).get_indexer(pd.Index(rows["ad"])),
-        pd.Index(people).get_indexer(pd.Index(rows["participant"])),
-    )
+    ad_of = pd.Index(ads).get_indexer(pd.Index(rows["ad"]))
+    person_of = pd.Index(people).get_indexer(pd.Index(rows["participant"]))
 
     def grid(values: np.ndarray | pd.DataFrame) -> np.ndarray:
         out = np.zeros((values.shape[1], len(ads), len(people)))
-        out[:, where[0], where[1]] = np.asarray(values, float).T
+        out[:, ad_of, person_of] = np.asarray(values, float).T
         return out
 
     covariates, x = _covariates(rows, notes)
     asked = rows[list(MEASURES)].notna().to_numpy()
     asked[:, 1:] &= (rows[["noted"]] == 1).to_numpy()
     cohort = Cohort(
-        people,
-        ads,
-        covariates,
-        grid(x),
-        grid(x[:, :1])[0],
-        grid(rows[AREAS] > 0),
-        grid(rows[FIXATIONS]),
-        grid(rows[GAZE]),
-        grid(asked),
-        grid(rows[list(MEASURES)] == 1),
-        notes,
+        people=people,
+        ads=ads,
+        covariates=covariates,
+        x=grid(x),
+        seen=grid(x[:, :1])[0],
+        present=grid(rows[AREAS] > 0),
+        fixations=grid(rows[FIXATIONS]),
+        gaze_s=grid(rows[GAZE]),
+        asked=grid(asked),
+        yes=grid(rows[list(MEASURES)] == 1),
+        notes=notes,
     )
     _check_support(cohort)
     return cohort
@@ -197,13 +200,16 @@ def make_cohort(table: pd.DataFrame) -> Cohort:
 
 def _covariates(rows: pd.DataFrame, notes: list[str]) -> tuple[list[str], np.ndarray]:
     familiarity = rows["familiarity"]
-    if 0 < (blank := int(familiarity.isna().sum())) < len(rows):
+    blank = int(familiarity.isna().sum())
+    if 0 < blank < len(rows):
         notes.append(f"{blank} blank familiarity ratings were replaced by the ad's mean.")
     familiarity = familiarity.fillna(familiarity.groupby(rows["ad"]).transform("mean"))
     candidates = np.c_[np.log10(1 + rows[AREAS].to_numpy()), familiarity.fillna(familiarity.mean()).fillna(0)]
-    names, x = [], np.ones((len(rows), 1))
+    names = []
+    x = np.ones((len(rows), 1))
     for name, column in zip([*SIZES, "familiarity"], candidates.T, strict=True):
-        if (column - x @ np.linalg.lstsq(x, column, rcond=None)[0]).std() < 0.005:
+        residual = column - x @ np.linalg.lstsq(x, column, rcond=None)[0]
+        if residual.std() < 0.005:
             notes.append(f"{name} was left out of the model: it does not vary, or only along with the sizes.")
         else:
             names.append(name)

@@ -77,7 +77,8 @@ class BarFit:
         return _summarise(self.draws, self.coordinates)
 
     def describe_run(self) -> str:
-        settings, means = self.design.settings, self.parameters[self.parameters["parameter"].isin(MEANS)]
+        settings = self.design.settings
+        means = self.parameters[self.parameters["parameter"].isin(MEANS)]
         return (
             f"{settings.chains} chains of {self.draws['rate_mean'].shape[1]} draws (seed {settings.seed}) "
             f"gave every population mean an R-hat of at most {means['r_hat'].max():.3f} and at least "
@@ -133,7 +134,8 @@ def sample(design: Design, detector: str) -> BarFit:
                 done: list = list(parallel(delayed(_advance)(chain, sweeps) for chain in chains))
                 chains = [chain for chain, _ in done]
                 for piece, (_, new) in zip(pieces, done, strict=True):
-                    piece += [new] if new else []
+                    if new:  # the warm-up gives no draws
+                        piece.append(new)
             draws = {
                 name: np.array([np.concatenate([p[name] for p in piece]) for piece in pieces])
                 for name in pieces[0][0]
@@ -153,7 +155,8 @@ def _advance(chain: Chain, sweeps: int) -> tuple[Chain, Draws]:
                 "These data leave some coefficients unbounded, so the sampler broke down and no scores are "
                 "given. Use the default prior, fit fewer direct effects, or collect more data."
             ) from error
-    return chain, {name: np.array([draw[name] for draw in draws]) for name in (draws[0] if draws else ())}
+    names = draws[0] if draws else ()
+    return chain, {name: np.array([draw[name] for draw in draws]) for name in names}
 
 
 def _judge(draws: Draws, design: Design) -> tuple[float, str | None]:
@@ -193,8 +196,10 @@ def _summarise(draws: Draws, coordinates: dict[str, list[str]]) -> pd.DataFrame:
     tables = []
     for name, values in draws.items():
         axes = [coordinates[axis] for axis in DIMENSIONS.get(name, ())]
-        table = pd.MultiIndex.from_product([[name], *axes, [""], [""]][:3]).to_frame(index=False)
-        table.columns = ["parameter", "outcome", "term"]
+        while len(axes) < 2:
+            axes.append([""])
+        labels = pd.MultiIndex.from_product([[name], *axes], names=["parameter", "outcome", "term"])
+        table = labels.to_frame(index=False)
         values = values.reshape(*values.shape[:2], -1)
         table["mean"], table["sd"] = values.mean(axis=(0, 1)), values.std(axis=(0, 1))
         table["low"], table["high"] = np.quantile(values, [0.025, 0.975], axis=(0, 1))

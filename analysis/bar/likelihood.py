@@ -20,11 +20,11 @@ class Likelihood:
         self.correlation = np.tanh(shared[3])
         self.x = design.memory_x()
         self.total = cohort.fixations.sum(axis=0).astype(np.intp)
-        self.signs, self.asked = 2 * cohort.yes - 1, cohort.asked > 0
+        self.signs = 2 * cohort.yes - 1
+        self.asked = cohort.asked > 0
         counts = np.maximum(cohort.fixations, 1)
-        self.constant = (xlogy(counts - 1, cohort.gaze_s) - gammaln(counts) - gammaln(counts + 1)).sum(
-            axis=(0, 1)
-        )
+        constants = xlogy(counts - 1, cohort.gaze_s) - gammaln(counts) - gammaln(counts + 1)
+        self.constant = constants.sum(axis=(0, 1))
         if design.remembers_glances:
             nodes, weights = _gamma_nodes(self.depth.shape + np.arange(self.total.max() + 1))
             self.nodes, self.weights = nodes[:, self.total], weights[:, self.total]
@@ -33,8 +33,11 @@ class Likelihood:
         design, cohort = self.design, self.design.cohort
         rates = design.rates(attention)
         duration_s = durations_s(attention)
-        gaze = cohort.fixations * np.log((rates + (rates == 0)) / duration_s) - cohort.gaze_s / duration_s
-        rate, base = rates.sum(axis=0), signal(memory, self.x)
+        # An absent element has no rate and no fixations, and adds nothing.
+        log_ratio = np.log(np.where(rates == 0, 1, rates) / duration_s)
+        gaze = cohort.fixations * log_ratio - cohort.gaze_s / duration_s
+        rate = rates.sum(axis=0)
+        base = signal(memory, self.x)
         per_depth = signal(memory, rates * duration_s, ATTENTION) if design.latent else 0.0
         if not design.extended:
             rest = np.log(self._answers(base + per_depth)) - rate
@@ -52,12 +55,14 @@ class Likelihood:
 
     def _answers(self, signals: np.ndarray) -> np.ndarray:
         """The probability of each exposure's answers."""
-        signed, chance = signals * self.signs, np.ones(signals.shape)
+        signed = signals * self.signs
+        chance = np.ones(signals.shape)
         chance[self.asked] = ndtr(signed[self.asked])
         second = chance[1] * chance[2]
         if self.correlation:  # the bivariate normal CDF, as an integral over the arcsine of the correlation
             both = self.asked[1] & self.asked[2]
-            a, b, span = signed[1][both], signed[2][both], np.arcsin(self.correlation)
+            a, b = signed[1][both], signed[2][both]
+            span = np.arcsin(self.correlation)
             sign = (self.signs[1] * self.signs[2])[both]
             angles = span * (_ANGLES[:, None] + 1) / 2
             density = np.exp((sign * a * b * np.sin(angles) - (a * a + b * b) / 2) / np.cos(angles) ** 2)

@@ -24,6 +24,10 @@ _MAX_GLANCE_DEPTH = 0.3  # a deeper glance could not be told from a shallow read
 DEPTH_PRIOR = np.array([[-2.5, -0.5, -1.0], [1.5, 1.5, 1.0]])
 CORRELATION_PRIOR_SD = 0.7
 
+# Rows of a person's attention values, and of `Design.memory_x`.
+RATES, DURATIONS = slice(None, -3), slice(-3, None)
+ATTENTION, GLANCED = slice(1, 4), 4
+
 
 class Depth(NamedTuple):
     glance_share: float
@@ -32,7 +36,11 @@ class Depth(NamedTuple):
 
     @classmethod
     def at(cls, unbounded: np.ndarray) -> "Depth":
-        return cls(expit(unbounded[0]), _MAX_GLANCE_DEPTH * expit(unbounded[1]), np.exp(unbounded[2]))
+        return cls(
+            glance_share=expit(unbounded[0]),
+            glance_depth=_MAX_GLANCE_DEPTH * expit(unbounded[1]),
+            depth_sd=np.exp(unbounded[2]),
+        )
 
     @property
     def shape(self) -> float:
@@ -100,13 +108,16 @@ class Design:
 
         def prior(terms: np.ndarray, first_group: int, mean_sd: float) -> Prior:
             return Prior(
-                (np.arange(len(terms)) >= first_group).astype(int),
+                group=(np.arange(len(terms)) >= first_group).astype(int),
                 # Few glances are seen in some studies, and all may share one answer.
-                np.where(terms == "glanced", 1.0, 100.0 if vague else mean_sd),
-                None if vague else np.where(terms == "intercept", 1.0, 0.5),
+                mean_sd=np.where(terms == "glanced", 1.0, 100.0 if vague else mean_sd),
+                spread=None if vague else np.where(terms == "intercept", 1.0, 0.5),
             )
 
-        return prior(attention, len(attention) - 3, 5.0), prior(memory, len(self.memory_terms), 2.5)
+        return (
+            prior(attention, first_group=len(attention[RATES]), mean_sd=5.0),
+            prior(memory, first_group=len(self.memory_terms), mean_sd=2.5),
+        )
 
     def pivots(self, turn: int) -> np.ndarray:
         """For each memory coefficient, the attention slope of its measure whose turn it is to pivot."""
@@ -115,7 +126,7 @@ class Design:
 
     def rates(self, attention: np.ndarray) -> np.ndarray:
         """Expected fixations at depth 1, as [element, ad, person]."""
-        log_rate = combine(by_outcome(attention[:-3]), self.cohort.x)
+        log_rate = combine(by_outcome(attention[RATES]), self.cohort.x)
         return np.exp(log_rate, out=log_rate) * self.cohort.present
 
     def memory_x(self) -> np.ndarray:
@@ -129,10 +140,6 @@ class Design:
         return x
 
 
-# Rows of `Design.memory_x`.
-ATTENTION, GLANCED = slice(1, 4), 4
-
-
 def by_outcome(values: np.ndarray) -> np.ndarray:
     """From [coefficient, person] to [element or measure, term, person]."""
     return values.reshape(3, -1, values.shape[-1])
@@ -140,7 +147,7 @@ def by_outcome(values: np.ndarray) -> np.ndarray:
 
 def durations_s(attention: np.ndarray) -> np.ndarray:
     """Mean fixation duration, as [element, 1, person]."""
-    return np.exp(attention[-3:, None])
+    return np.exp(attention[DURATIONS, None])
 
 
 def signal(memory: np.ndarray, x: np.ndarray, terms: slice = slice(None)) -> np.ndarray:

@@ -14,6 +14,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs  # pyright: ignore[report
 from . import algebra
 
 _NU = 2.0  # makes every correlation uniform a priori
+_ACCEPTANCE = 0.65  # the share of proposals to which step sizes are tuned
 
 # From values[term, person] to each person's log likelihood and its gradient.
 LikelihoodFunction = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -43,7 +44,8 @@ class Population:
 
         self._together = prior.group[:, None] == prior.group
         self._below = np.tril(self._together, -1)
-        start, self._members = self._together.argmax(axis=1), self._together.sum(axis=1)
+        self._members = self._together.sum(axis=1)
+        start = self._together.argmax(axis=1)
         self._first = start if separable else np.zeros_like(start)
         freedom = self._members + (2 if prior.spread is None else _NU - 1)
         self._bartlett_freedom = freedom + count - (np.arange(size) - start)
@@ -56,7 +58,8 @@ class Population:
     ) -> np.ndarray:
         """New values under a Gaussian likelihood that has this gradient at the present ones."""
         algebra.cholesky(information, self.precision, self._first, self._factor)
-        return self.people + self._unwhiten(_langevin(self._whiten(gradient, self.people), stride, rng)[0])
+        move, _ = _langevin(self._whiten(gradient, self.people), stride, rng)
+        return self.people + self._unwhiten(move)
 
     def log_gain(self, gradient: np.ndarray, information: np.ndarray) -> float:
         """Log of a Gaussian likelihood's average over the population, relative to its value at the mean.
@@ -64,9 +67,8 @@ class Population:
         The gradient is at the mean. A term that depends on the precision alone is left out.
         """
         algebra.cholesky(information, self.precision, self._first, self._factor)
-        return (self._whiten(gradient, self.mean[:, None]) ** 2).sum() / 2 - np.log(
-            self._factor.diagonal()
-        ).sum()
+        pull = self._whiten(gradient, self.mean[:, None])
+        return (pull**2).sum() / 2 - np.log(self._factor.diagonal()).sum()
 
     def step_exactly(
         self,
@@ -103,9 +105,10 @@ class Population:
         proposed, new_gradient = likelihood(people)
         log_ratio = proposed - current + self._log_density(people) - self._log_density(self.people)
         log_ratio += _reversal(move, noise, self._whiten(new_gradient, people), self.steps)
-        accept = -rng.standard_exponential(len(current)) < log_ratio
+        accept = is_accepted(log_ratio, rng)
         self.people = np.where(accept, people, self.people)
-        current, gradient = np.where(accept, proposed, current), np.where(accept, new_gradient, gradient)
+        current = np.where(accept, proposed, current)
+        gradient = np.where(accept, new_gradient, gradient)
 
         standard, factor = self._shared_factor(information)
         shared = self._shared()
@@ -116,14 +119,14 @@ class Population:
         log_ratio += _reversal(
             move, noise, self._shared_pull(factor, gradient, standard, new), self.shared_step
         )
-        moved = -rng.standard_exponential() < log_ratio
+        moved = is_accepted(log_ratio, rng)
         if moved:
             self._set_shared(new, standard)
         self._step_centred(rng)
 
         if tuning:
-            self.steps = np.minimum(self.steps * np.exp(0.1 * (accept - 0.65)), 1.0)
-            self.shared_step = min(self.shared_step * np.exp(0.1 * (moved - 0.65)), 1.3)
+            self.steps = np.minimum(self.steps * np.exp(0.1 * (accept - _ACCEPTANCE)), 1.0)
+            self.shared_step = min(self.shared_step * np.exp(0.1 * (moved - _ACCEPTANCE)), 1.3)
 
     def covariance(self) -> np.ndarray:
         root = dtrtri(_cholesky(self.precision), lower=1)[0]
@@ -159,18 +162,19 @@ class Population:
         Attention is never near 0, so a person's slope for it can only grow if their intercept falls.
         This step makes that trade for everyone at once; it is conjugate under the Huang-Wand prior.
         """
-        size, terms = len(pivots), np.arange(len(pivots))
+        size = len(pivots)
+        terms = np.arange(size)
         standard = ((self.people - self.mean[:, None]) / self.scale[:, None])[pivots]
         total = np.zeros((2 * size, 2 * size))
         algebra.pooled(information, standard, self._first, total)
-        own, scale_precision = pivots == terms, self._shared_precision[size:]
+        own = pivots == terms
+        scale_precision = self._shared_precision[size:]
         linked = (pivots[:, None] == pivots) & ~own & ~own[:, None]
         factor = _cholesky(
             total[size:, size:] + 2 * _NU * self.precision * linked + np.diag(own * scale_precision)
         )
-        pull = (gradient * standard).sum(axis=1) + self.scale[pivots] * np.where(
-            own, -scale_precision, 2 * _NU * self.precision[terms, pivots]
-        )
+        prior_pull = np.where(own, -scale_precision, 2 * _NU * self.precision[terms, pivots])
+        pull = (gradient * standard).sum(axis=1) + self.scale[pivots] * prior_pull
         shift = _solve(factor, _solve(factor, pull) + rng.standard_normal(size), transposed=True)
         self.people = self.people + shift[:, None] * standard
         undo = np.eye(size)
@@ -195,7 +199,8 @@ class Population:
 
     def _split(self, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size = len(self.mean)
-        return shared[:size], self.scale if self.prior.spread is None else shared[size:]
+        scale = self.scale if self.prior.spread is None else shared[size:]
+        return shared[:size], scale
 
     def _people_at(self, shared: np.ndarray, standard: np.ndarray) -> np.ndarray:
         mean, scale = self._split(shared)
@@ -205,7 +210,8 @@ class Population:
         self.people = self._people_at(shared, standard)
         mean, scale = self._split(shared)
         shrink = self.scale / scale
-        self.mean, self.scale, self.precision = mean, scale, self.precision * shrink * shrink[:, None]
+        self.mean, self.scale = mean, scale
+        self.precision = self.precision * shrink * shrink[:, None]
 
     def _shared_factor(self, information: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         standard = (self.people - self.mean[:, None]) / self.scale[:, None]
@@ -219,6 +225,11 @@ class Population:
     ) -> np.ndarray:
         pull = np.concatenate([gradient.sum(axis=1), (gradient * standard).sum(axis=1)])
         return _solve(factor, pull[: len(shared)] - self._shared_precision * shared)
+
+
+def is_accepted(log_ratio: float | np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The Metropolis test of each proposal. Minus an exponential draw is the log of a uniform one."""
+    return -rng.standard_exponential(np.shape(log_ratio)) < log_ratio
 
 
 def _langevin(

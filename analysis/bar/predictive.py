@@ -35,7 +35,8 @@ def predict(design: Design, snapshots: list[Snapshot]) -> Prediction:
     tallies = np.zeros((2, len(snapshots), math.prod(shape)))  # of yes and no, by measure, ad and count
     checks, histograms = [], []
     for draw, snapshot in enumerate(snapshots):
-        rates = design.rates(snapshot.people[0])
+        attention, _ = snapshot.people
+        rates = design.rates(attention)
         weights = applies * rng.standard_exponential(len(cohort.people))
         for replay in range(replays):
             counts, chance = _replay(design, snapshot, rates, x, rng)
@@ -49,7 +50,8 @@ def predict(design: Design, snapshots: list[Snapshot]) -> Prediction:
     below = tallies.reshape(2, -1, *shape).cumsum(axis=-1)
     with np.errstate(invalid="ignore"):
         below = below[..., :-1] / below[..., -1:]
-    return Prediction(1 - below[0], below[1], checks, np.array(histograms))
+    after_yes, after_no = below
+    return Prediction(pdv=1 - after_yes, ndv=after_no, statistics=checks, histograms=np.array(histograms))
 
 
 def _replay(
@@ -60,9 +62,8 @@ def _replay(
     if design.extended:
         depth = Depth.at(snapshot.shared)
         glanced = rng.random(rates.shape[1:]) < depth.glance_share
-        rates = rates * np.where(
-            glanced, depth.glance_depth, rng.gamma(depth.shape, 1 / depth.shape, glanced.shape)
-        )
+        reading_depth = rng.gamma(depth.shape, 1 / depth.shape, glanced.shape)
+        rates = rates * np.where(glanced, depth.glance_depth, reading_depth)
         if design.remembers_glances:
             x[GLANCED] = glanced
     fixations = rng.poisson(rates)
@@ -74,7 +75,9 @@ def _replay(
 
 def statistics(cohort: Cohort, counts: np.ndarray, noted: np.ndarray, threshold: int) -> dict[str, float]:
     """What the predictive check compares, from counts by measure and the answers to ad noted."""
-    total, enough, asked = counts[0][cohort.seen > 0], counts >= threshold, cohort.asked[0] > 0
+    total = counts[0][cohort.seen > 0]
+    enough = counts >= threshold
+    asked = cohort.asked[0] > 0
     shares = (enough * cohort.applies).sum(axis=(1, 2)) / cohort.applies.sum(axis=(1, 2))
     yes, no = asked & (noted > 0), asked & (noted == 0)
     return {

@@ -30,7 +30,8 @@ def rating_components(ratings: pd.DataFrame) -> RatingComponents:
     ratings = ratings.dropna(subset="rating").astype({"ad": str, "item": str})
     for column in ("ad", "coder", "item"):
         require_one_spelling(ratings[column].dropna().unique(), column)
-    if len(twice := ratings[ratings.duplicated(["ad", "coder", "item"])]):
+    twice = ratings[ratings.duplicated(["ad", "coder", "item"])]
+    if len(twice):
         coder, ad, item = twice[["coder", "ad", "item"]].iloc[0]
         raise UserError(f"Coder {coder} rated ad {ad} twice on '{item}'. Keep one rating.")
     means = ratings.pivot_table(index="ad", columns="item", values="rating", sort=False).dropna()
@@ -42,7 +43,8 @@ def rating_components(ratings: pd.DataFrame) -> RatingComponents:
 
     standard = ((means - means.mean()) / means.std()).to_numpy()
     eigenvalues, vectors = np.linalg.eigh(standard.T @ standard / (len(means) - 1))
-    kept = slice(-max(1, int((eigenvalues > 1).sum())), None)
+    count = max(1, int((eigenvalues > 1).sum()))
+    kept = slice(-count, None)  # the eigenvalues ascend
     loadings = _varimax(vectors[:, kept] * np.sqrt(eigenvalues[kept]))
     loadings = loadings[:, np.argsort(-(loadings**2).sum(axis=0))]
     loadings *= np.sign((loadings**3).sum(axis=0))
@@ -59,8 +61,12 @@ def rating_components(ratings: pd.DataFrame) -> RatingComponents:
 
 
 def _alpha(by_coder: pd.DataFrame) -> float:
-    complete, coders = by_coder.dropna(), by_coder.shape[1]
-    if coders < 2 or len(complete) < 3 or (total := np.var(complete.sum(axis=1), ddof=1)) == 0:
+    complete = by_coder.dropna()
+    coders = by_coder.shape[1]
+    if coders < 2 or len(complete) < 3:
+        return np.nan
+    total = np.var(complete.sum(axis=1), ddof=1)
+    if total == 0:
         return np.nan
     return coders / (coders - 1) * (1 - complete.var().sum() / total)
 

@@ -4,29 +4,15 @@ import numpy as np
 import pandas as pd
 
 from .names import AREAS, FIXATIONS, GAZE, MEASURES
-
-# A row per element or measure. Columns: intercept, attention (memory only), three sizes, familiarity.
-RATE_MEAN = np.array(
-    [
-        [0.769, 1.231, -0.611, -0.557, 0.023],
-        [1.640, 0.128, 0.847, -0.215, 0.049],
-        [0.896, -0.785, -0.095, 1.742, 0.098],
-    ]
+from .published import (
+    LOG_DURATION_MEAN,
+    LOG_DURATION_SD,
+    MEMORY_MEAN,
+    MEMORY_SD,
+    RATE_COVARIANCE,
+    RATE_MEAN,
+    RATE_SLOPE_SD,
 )
-LOG_DURATION_MEAN = np.array([-1.573, -1.639, -1.596])
-MEMORY_MEAN = np.array(
-    [
-        [-0.636, 0.128, 0.447, 0.264, -0.345, 0.278, 0.036, 0.137],
-        [0.569, 0.337, -0.080, -0.128, -0.276, 0.074, 0.122, -0.011],  # printed -.569, which misses Table 1
-        [-0.633, 0.068, 0.018, -0.026, -0.609, 0.138, 0.342, 0.067],
-    ]
-)
-RATE_COVARIANCE = np.array([[0.403, 0.176, 0.336], [0.176, 0.227, 0.186], [0.336, 0.186, 0.519]])
-
-# The paper does not report these SDs between people.
-_RATE_SLOPE_SD = np.array([0.1, 0.1, 0.1, 0.05])
-_LOG_DURATION_SD = 0.15
-_MEMORY_SD = np.array([0.7, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.1])
 
 
 def simulate_exposures(
@@ -58,17 +44,16 @@ def simulate_exposures(
     x -= x.mean(axis=(0, 1))
 
     intercepts = rng.multivariate_normal(RATE_MEAN[:, 0], RATE_COVARIANCE, (people, 1), method="cholesky")
-    rates = depth * np.exp(
-        intercepts + x @ rng.normal(RATE_MEAN[:, 1:].T, _RATE_SLOPE_SD[:, None], (people, 4, 3))
-    )
-    duration_s = np.exp(rng.normal(LOG_DURATION_MEAN, _LOG_DURATION_SD, (people, 1, 3)))
+    slopes = rng.normal(RATE_MEAN[:, 1:].T, RATE_SLOPE_SD[:, None], (people, 4, 3))
+    rates = depth * np.exp(intercepts + x @ slopes)
+    duration_s = np.exp(rng.normal(LOG_DURATION_MEAN, LOG_DURATION_SD, (people, 1, 3)))
     fixations = rng.poisson(rates)
 
     errors = rng.standard_normal((people, ads, 3))
     errors[..., 2] = error_correlation * errors[..., 1] + np.sqrt(1 - error_correlation**2) * errors[..., 2]
     memory_x = np.dstack([np.ones((people, ads)), rates * duration_s, x])
     terms = memory_mean.shape[1]
-    memory = rng.normal(memory_mean.T, _MEMORY_SD[:terms, None], (people, terms, 3))
+    memory = rng.normal(memory_mean.T, MEMORY_SD[:terms, None], (people, terms, 3))
     yes = memory_x[..., :terms] @ memory + errors > 0
 
     table = pd.DataFrame(

@@ -6,11 +6,13 @@ import pandas as pd
 from .adjust import DiagnosticValues, bar_score, score_interval
 from .exposures import by_measure, is_tracked
 from .fit import BarFit
-from .model import ATTENTION, Depth, by_outcome, durations_s
+from .model import ATTENTION, RATES, Depth, by_outcome, durations_s
 from .names import AREAS, FIXATIONS, MAX_THRESHOLD, MEASURES
 from .predictive import statistics
 
 _THRESHOLDS = range(1, MAX_THRESHOLD + 1)
+# A predicted share that is off by no more than this needs no caution.
+_TOLERATED_GAP = 0.03
 
 
 def _frame(axes: dict[str, object], **draws: np.ndarray) -> pd.DataFrame:
@@ -65,16 +67,16 @@ def recognition_effects(fit: BarFit) -> pd.DataFrame:
     direct, mediated = np.zeros((2, len(snapshots), 3, len(cohort.covariates)))
     for draw, snapshot in enumerate(snapshots):
         attention, memory = snapshot.people
-        attended = design.rates(attention).sum(axis=1) * (
-            durations_s(attention)[:, 0] if design.latent else 1
-        )
+        attended = design.rates(attention).sum(axis=1)
+        if design.latent:
+            attended *= durations_s(attention)[:, 0]
         if design.extended:
             depth = Depth.at(snapshot.shared)
             attended *= 1 - depth.glance_share * (1 - depth.glance_depth)
         weights = rng.standard_exponential(len(cohort.people))  # as in `predict`
         attended *= weights / (cohort.seen @ weights).sum()
         slopes = by_outcome(memory)[:, ATTENTION]
-        rate_slopes = by_outcome(attention[:-3])[:, 1:]
+        rate_slopes = by_outcome(attention[RATES])[:, 1:]
         mediated[draw] = np.einsum("mji,jti->mt", slopes * attended, rate_slopes)
         for name in design.direct:
             column = snapshot.mean[1].reshape(3, -1)[:, design.memory_terms.index(name)]
@@ -135,9 +137,12 @@ def lab_against_home(scores: pd.DataFrame) -> pd.DataFrame:
 def misfits(fit: BarFit) -> list[str]:
     """A caution for each share, of those that BAR scores estimate, that the model clearly gets wrong."""
     cautions = []
-    for (_, row), place in zip(predictive_check(fit).iterrows(), ("ad", "brand", "text"), strict=False):
+    check = predictive_check(fit).set_index("statistic").to_dict("index")
+    for place in ("ad", "brand", "text"):
+        row = check[f"share_{place}"]
+        gap = row["predicted"] - row["observed"]
         outside = not row["predicted_low"] <= row["observed"] <= row["predicted_high"]
-        if outside and abs(gap := row["predicted"] - row["observed"]) > 0.03:
+        if outside and abs(gap) > _TOLERATED_GAP:
             cautions.append(
                 f"The model puts {row['predicted']:.0%} of exposures at {fit.design.settings.threshold} or "
                 f"more fixations on the {place}, where {row['observed']:.0%} were observed. Expect that BAR "

@@ -49,7 +49,9 @@ def validate_bar(exposures: str | Path | pd.DataFrame, settings: BarSettings | N
         values = fit_bar(table[kept], for_predictions(settings)).values
         for sample, chosen in (("in", kept), ("out", held)):
             for measure, scores in score_exposures(table[chosen], values).groupby("measure", sort=False):
-                errors = [(scores[kind] - scores["true"]).abs().mean() for kind in ("raw", "bar")]
-                rows.append((held_out, sample, measure, len(scores), *errors))
-    result = pd.DataFrame(rows, columns=["held_out", "sample", "measure", "ads", "mad_raw", "mad_bar"])
+                row = {"held_out": held_out, "sample": sample, "measure": measure, "ads": len(scores)}
+                for kind in ("raw", "bar"):
+                    row[f"mad_{kind}"] = (scores[kind] - scores["true"]).abs().mean()
+                rows.append(row)
+    result = pd.DataFrame(rows)
     return result.assign(improvement=1 - result["mad_bar"] / result["mad_raw"].where(result["mad_raw"] > 0))

@@ -24,7 +24,7 @@ from adgaze.analysis import (
 )
 from adgaze.analysis.bar import fit as fitting
 from adgaze.analysis.bar.names import FIXATIONS, GAZE, MEASURES
-from adgaze.analysis.bar.simulate import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
+from adgaze.analysis.bar.published import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
 from adgaze.analysis.bar.tables import misfits
 from adgaze.analysis.export.results import data_dictionary
 from adgaze.analysis.report.bar import bar_summary
