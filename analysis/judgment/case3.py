@@ -37,10 +37,11 @@ def _ridge(
 ) -> Iterator[tuple[np.ndarray, float]]:
     """The best fit at each angle, working outward from the start until the misfit passes `limit`."""
     ends = _ends(start)
-    here = np.arctan2(*np.sqrt(start[ends[::-1]]))
+    bottom_sd, top_sd = np.sqrt(start[ends])
+    here = np.arctan2(top_sd, bottom_sd)
     held = free.copy()
     held[ends] = False
-    for side in (np.sort(angles[angles >= here]), -np.sort(-angles[angles < here])):
+    for side in (np.sort(angles[angles >= here]), np.sort(angles[angles < here])[::-1]):
         values = in_unit(start, start[ends].sum())
         for angle in side:
             values = values.copy()
@@ -87,19 +88,24 @@ def case3_limits(
     se = np.sqrt(slopes @ found.covariance[np.ix_(ends, ends)] @ slopes)
     close = np.arctan2(np.sqrt(top), np.sqrt(bottom)) + min(se, 0.1) * np.linspace(-2, 2, 13)
     angles = np.r_[close.clip(0, np.pi / 2), _ANGLES[(close[0] > _ANGLES) | (close[-1] < _ANGLES)]]
-    least, effect = found.statistics["g2"], found.statistics.get("design_effect", 1)
+    least = found.statistics["g2"]
+    effect = found.statistics.get("design_effect", 1)
     held = free.copy()
     held[ends] = False
     low = np.full(2 * size, np.inf)
     high = np.full(2 * size, -np.inf)
     for values, value in _ridge(model, misfit, best, free, np.unique(angles), least + _HOPELESS * effect):
-        if (room := found.critical_t**2 - max(value - least, 0) / effect) > 0:
+        # What this place on the ridge leaves of the critical value, for moving across the ridge.
+        room = found.critical_t**2 - max(value - least, 0) / effect
+        if room > 0:
             with contextlib.suppress(NotEstimable):
                 limits = _ratio_limits(values, errors(model, values, held, answers).covariance * room, unit)
                 low, high = np.minimum(low, limits[0]), np.maximum(high, limits[1])
     limits = np.array([low, high]) if (low <= high).all() else np.full((2, 2 * size), np.nan)
-    limits[:, :size][:, ~free[:size]], limits[:, size + unit] = 0, 1
-    return limits[:, :size], np.sqrt(np.maximum(limits[:, size:], 0))
+    scale_limits, variance_limits = limits[:, :size], limits[:, size:]
+    scale_limits[:, ~free[:size]] = 0
+    variance_limits[:, unit] = 1
+    return scale_limits, np.sqrt(np.maximum(variance_limits, 0))
 
 
 def _ratio_limits(values: np.ndarray, covariance: np.ndarray, unit: int) -> np.ndarray:
@@ -109,7 +115,8 @@ def _ratio_limits(values: np.ndarray, covariance: np.ndarray, unit: int) -> np.n
     ratio = in_unit(values, variance)
     scaling = in_unit(np.ones(2 * size), variance)
     power = np.repeat([0.5, 1], size) / variance
-    doubt, shared = power**2 * covariance[size + unit, size + unit], power * scaling * covariance[size + unit]
+    doubt = power**2 * covariance[size + unit, size + unit]  # Fieller's g
+    shared = power * scaling * covariance[size + unit]
     own = scaling**2 * covariance.diagonal()
     middle = ratio - shared
     half = np.sqrt(np.maximum(middle**2 - (1 - doubt) * (ratio**2 - own), 0))

@@ -1,5 +1,7 @@
 """Thurstone's law of categorical judgment."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -46,13 +48,14 @@ def categorical_scale(
     names, categories, answers = rating_answers(table)
     counts = answers.counts(len(categories))
     kept, used = _estimable(counts, equal_spreads)
-    why = (
-        "the ratings lie at one end of those given, and overlap no other item's enough to place it"
-        if equal_spreads
-        else "an sd of its own needs ratings that span three categories, not only the two extremes"
-    )
-    remedy = "Collect more ratings." if equal_spreads else "Use equal spreads."
-    arguments = [] if equal_spreads else ["equal_spreads"]
+    if equal_spreads:
+        why = "the ratings lie at one end of those given, and overlap no other item's enough to place it"
+        remedy = "Collect more ratings."
+        arguments = []
+    else:
+        why = "an sd of its own needs ratings that span three categories, not only the two extremes"
+        remedy = "Use equal spreads."
+        arguments = ["equal_spreads"]
     if kept.sum() < 2:
         cause = f"For {quoted(np.array(names)[~kept])}, {why}. {remedy}" if len(names) > 1 else ""
         raise NotEstimable(
@@ -62,13 +65,8 @@ def categorical_scale(
     zero = item_number(reference, names, "reference") if reference else int(kept.argmax())
     if not kept[zero]:
         raise NotEstimable(f"'{reference}' cannot be the reference: {why}. Choose another.")
-    rows = kept[answers.row] & (answers.count > 0)
-    answers = Answers(
-        (kept.cumsum() - 1)[answers.row[rows]],
-        (used.cumsum() - 1)[answers.category[rows]],
-        answers.count[rows],
-        None if answers.person is None else answers.person[rows],
-    )
+    answers = answers.where(answers.count > 0).of_rows(kept)
+    answers = replace(answers, category=(used.cumsum() - 1)[answers.category])
     try:
         values, found = fit_categories(answers, int(kept[:zero].sum()), equal_spreads)
     except NotEstimable as error:
@@ -76,10 +74,10 @@ def categorical_scale(
             f"{error} The items' ratings overlap too little. {remedy}", arguments=arguments
         ) from None
 
-    size, critical_t = int(kept.sum()), found.critical_t
-    (scale, log_sd, cutoffs), (se, log_sd_se, cutoff_se) = (
-        np.split(v, [size, 2 * size]) for v in (values, found.se)
-    )
+    size = int(kept.sum())
+    critical_t = found.critical_t
+    scale, log_sd, cutoffs = np.split(values, [size, 2 * size])
+    se, log_sd_se, cutoff_se = np.split(found.se, [size, 2 * size])
     columns = {
         "scale": scale,
         "sd": np.exp(log_sd),

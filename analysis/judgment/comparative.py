@@ -6,10 +6,7 @@ from scipy import special
 
 from ...core.errors import UserError
 from ...core.words import quoted
-from ..preference.comparisons import (
-    diagnose,
-    read_orders,
-)
+from ..preference.comparisons import diagnose, read_orders
 from ..table_checks import choose, item_number
 from .case3 import case3_limits, fit_case3, in_unit
 from .probit import (
@@ -59,25 +56,30 @@ def comparative_scale(
     choose(model, ("case5", "case3"), "model")
     choose(method, (*METHODS, "gls"), "method")
     names, pairs, answers = _pairs(table)
-    size, counts = len(names), answers.counts(2)
-    zero = item_number(reference or names[0], names, "reference")
+    size = len(names)
+    counts = answers.counts(2)
+    reference_at = item_number(reference or names[0], names, "reference")
     if model == "case3":
         _check_case3(names, pairs)
-    notes, mended = [], counts
-    if (unanimous := counts.min(axis=1) == 0).any() and method in ("least-squares", "modified", "gls"):
-        mended = np.clip(counts, 0.5, counts.sum(axis=1, keepdims=True) - 0.5)
+    notes = []
+    corrected = counts
+    unanimous = counts.min(axis=1) == 0
+    if unanimous.any() and method in ("least-squares", "modified", "gls"):
+        corrected = np.clip(counts, 0.5, counts.sum(axis=1, keepdims=True) - 0.5)
         notes.append(f"In {unanimous.sum()} unanimous pairs, half a choice was moved to the loser.")
 
     # The parameters are all scale values, then all variances.
     by_pair = fitting = ProbitModel(np.hstack([pairs, pairs + size]), _z)
-    misfit = count_misfit(mended, method)
+    misfit = count_misfit(corrected, method)
     likelihood = count_misfit(counts)
     if method == "gls":
-        fitting, misfit = _generalised(by_pair, answers, mended, size)
+        fitting, misfit = _generalised(by_pair, answers, corrected, size)
     free = np.arange(2 * size) < size
-    free[zero] = False
-    best, case5 = minimise(by_pair, likelihood, np.repeat([0, 0.5], size), free)
-    values, objective, unit = best, case5, zero
+    free[reference_at] = False
+    # `best` is always the fit by maximum likelihood, and `values` that by the chosen method.
+    best, case5_g2 = minimise(by_pair, likelihood, np.repeat([0, 0.5], size), free)
+    values, objective = best, case5_g2
+    unit = reference_at  # the item whose sd is the unit
     try:
         if method != "ml":
             values, objective = minimise(fitting, misfit, best, free)
@@ -85,7 +87,7 @@ def comparative_scale(
             free[size:] = True
             values, objective = fit_case3(fitting, misfit, values, free)
             best = values if method == "ml" else fit_case3(by_pair, likelihood, best, free)[0]
-            if values[size + zero] < 1e-6 * values[size:].max():
+            if values[size + reference_at] < 1e-6 * values[size:].max():
                 unit = int(values[size:].argmax())
             values = in_unit(values, values[size + unit])
         # The other methods fit the counts less well, which is no evidence against the model.
@@ -109,9 +111,8 @@ def comparative_scale(
         limits = {"scale": centre + np.outer([-1, 1], found.critical_t * se)}
     else:
         units = f"the unit is the sd of '{names[unit]}'"
-        limits = dict(
-            zip(("scale", "sd"), case3_limits(by_pair, best, free, unit, answers, tested), strict=True)
-        )
+        scale_limits, sd_limits = case3_limits(by_pair, best, free, unit, answers, tested)
+        limits = {"scale": scale_limits, "sd": sd_limits}
         if (sd == 0).any():
             notes.append(
                 f"The sd of {quoted(result['item'][sd == 0])} came to rest at zero, its lower bound."
@@ -120,37 +121,36 @@ def comparative_scale(
             notes.append(
                 "That unit may be zero, so some limits are endless. Try another reference, or case5."
             )
-        gain = max(case5 - tested.statistics["g2"], 0) / tested.statistics.get("design_effect", 1)
+        gain = max(case5_g2 - tested.statistics["g2"], 0) / tested.statistics.get("design_effect", 1)
         statistics["p_equal_sd"] = float(special.chdtrc(size - 1, gain))
     for name, (low, high) in limits.items():
-        result[f"{name}_low"], result[f"{name}_high"] = (
-            np.minimum(low, result[name]),
-            np.maximum(high, result[name]),
-        )
+        result[f"{name}_low"] = np.minimum(low, result[name])
+        result[f"{name}_high"] = np.maximum(high, result[name])
     total = counts.sum(axis=1)
     details = pd.DataFrame(np.array(names)[pairs], columns=["a", "b"]).assign(
         choices=total, observed=counts[:, 0] / total, fitted=special.ndtr(_z(values[by_pair.index])[:, 0])
     )
-    notes = [f"'{names[zero]}' is at 0, and {units}.", *notes, *tested.notes]
-    return Scale(result.assign(reference=names[zero]), statistics, notes, details)
+    notes = [f"'{names[reference_at]}' is at 0, and {units}.", *notes, *tested.notes]
+    return Scale(result.assign(reference=names[reference_at]), statistics, notes, details)
 
 
 def _z(local: np.ndarray) -> np.ndarray:
-    return (local[..., :1] - local[..., 1:2]) / np.sqrt(local[..., 2:3] + local[..., 3:] + 1e-14)
+    scale_a, scale_b, variance_a, variance_b = np.split(local, 4, axis=-1)
+    return (scale_a - scale_b) / np.sqrt(variance_a + variance_b + 1e-14)
 
 
 def _pairs(table: pd.DataFrame) -> tuple[list[str], np.ndarray, Answers]:
     """The items, each pair that was judged, and the choices: category 0 is a win for a pair's first."""
     names, groups, wins = read_orders(table, as_pairs=True)
-    if problem := diagnose(wins, names)[1]:
+    _, problem = diagnose(wins, names)
+    if problem:
         raise NotEstimable(f"{problem} Collect more comparisons, or leave these items out.")
     items = np.concatenate([orders.items for orders in groups])
     row, keys = pd.factorize(items.min(axis=1) * len(names) + items.max(axis=1), sort=True)
     people = [orders.person for orders in groups if orders.person is not None]
     count = np.concatenate([orders.count for orders in groups])
-    answers = Answers(
-        row, (items[:, 0] > items[:, 1]).astype(int), count, np.concatenate(people) if people else None
-    )
+    category = (items[:, 0] > items[:, 1]).astype(int)
+    answers = Answers(row, category, count, np.concatenate(people) if people else None)
     return names, np.column_stack(np.divmod(keys, len(names))), answers
 
 
@@ -171,14 +171,14 @@ def _held(values: np.ndarray, free: np.ndarray, unit: int) -> tuple[np.ndarray, 
 
 
 def _generalised(
-    by_pair: ProbitModel, answers: Answers, mended: np.ndarray, size: int
+    by_pair: ProbitModel, answers: Answers, corrected: np.ndarray, size: int
 ) -> tuple[ProbitModel, Misfit]:
     """All pairs as one row, weighted by the inverse covariance of their proportions over people."""
     if answers.person is None:
         raise UserError("Generalised least squares needs each person's choices: add a participant column.")
     person, row, own = answers.by_person(2)
     counts = answers.counts(2)
-    pairs = len(mended)
+    pairs = len(corrected)
     people = int(np.bincount(row).min())
     if pairs > MAX_PAIRS_GLS:
         raise UserError(f"Generalised least squares takes at most {MAX_PAIRS_GLS} pairs, not {pairs}.")
@@ -190,14 +190,17 @@ def _generalised(
     total = counts.sum(axis=1)
     shares = np.zeros((person.max() + 1, pairs))
     shares[person, row] = (own[:, 0] - own.sum(axis=1) * (counts[:, 0] / total)[row]) / total[row]
-    observed = mended[:, 0] / total
-    spread = shares.T @ shares + np.diag((counts.min(axis=1) == 0) * observed * (1 - observed) / total)
+    observed = corrected[:, 0] / total
+    # People do not vary on a unanimous pair, so it gets the binomial variance.
+    binomial = np.where(counts.min(axis=1) == 0, observed * (1 - observed) / total, 0)
+    spread = shares.T @ shares + np.diag(binomial)
     if np.linalg.cond(spread) > 1e10:
         raise NotEstimable("Some pairs' choices follow from the others'. Use maximum likelihood.")
     weight = np.linalg.inv(spread)
 
     def misfit(z: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        error, slope = special.ndtr(z[0]) - observed, density(z)
+        error = special.ndtr(z[0]) - observed
+        slope = density(z)
         return float(error @ weight @ error), slope * (weight @ error), (slope.T * weight * slope)[None]
 
     whole = ProbitModel(np.arange(2 * size)[None], lambda values: _z(values[..., by_pair.index])[..., 0])
@@ -209,9 +212,10 @@ def _generalised_errors(
 ) -> Errors:
     z = model.z(values[None])
     jacobian = model.jacobian(values[None])[0]
-    weight = misfit(z)[2]
+    _, _, weight = misfit(z)
     extra = z.size - int(free.sum())
-    people = int(np.bincount(answers.by_person(2)[1]).min())
+    _, row, _ = answers.by_person(2)
+    people = int(np.bincount(row).min())
     # The weights are themselves estimates, which costs precision as in Hotelling's test.
     factor = people * (people - 2) / ((people - extra - 1) * (people - extra - 2))
     covariance = inverse(jacobian.T @ weight[0] @ jacobian, free) * factor

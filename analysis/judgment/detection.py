@@ -57,7 +57,8 @@ def yes_no_detection(table: pd.DataFrame, correction: str = "half") -> Scale:
     z = special.ndtri(rate)
     own = (variance / density(z) ** 2).sum(axis=1)
     shared = shared / density(z).prod(axis=1)
-    d_prime = z[:, 0] - z[:, 1]
+    z_hit, z_false_alarm = z.T
+    d_prime = z_hit - z_false_alarm
     se = np.sqrt(own - 2 * shared)
     c = -z.sum(axis=1) / 2
     observed = yes / np.where(trials > 0, trials, np.nan)
@@ -66,10 +67,10 @@ def yes_no_detection(table: pd.DataFrame, correction: str = "half") -> Scale:
         d_prime_se=se,
         d_prime_low=d_prime - critical_value * se,
         d_prime_high=d_prime + critical_value * se,
-        c=c.round(15) + 0.0,
+        c=_with_plain_zeros(c),
         c_se=np.sqrt(own + 2 * shared) / 2,
-        cutoff=-z[:, 1],
-        log_beta=(c * d_prime).round(15) + 0.0,
+        cutoff=-z_false_alarm,
+        log_beta=_with_plain_zeros(c * d_prime),
         area=special.ndtr(d_prime / np.sqrt(2)),
         hit_rate=observed[:, 0],
         false_alarm_rate=observed[:, 1],
@@ -129,15 +130,22 @@ def forced_choice_proportion(d_prime: "float | np.ndarray", alternatives: "int |
 def forced_choice_d_prime(proportion: "float | np.ndarray", alternatives: "int | np.ndarray") -> np.ndarray:
     """The d′ that gives a proportion correct among n alternatives; NaN for 0 and 1."""
     share, count = np.broadcast_arrays(np.asarray(proportion, float), alternatives)
-    # Many people share a score, so each is solved once.
-    cases, back = np.unique(np.where((share > 0) & (share < 1), share, 0.5) + 1j * count, return_inverse=True)
-    target, n = special.ndtri(cases.real), cases.imag
+    is_solvable = (share > 0) & (share < 1)
+    # Many people share a score, so each is solved once. As a complex number, a pair can be sorted quickly.
+    cases, back = np.unique(np.where(is_solvable, share, 0.5) + 1j * count, return_inverse=True)
+    target = special.ndtri(cases.real)
+    n = cases.imag
     d_prime = np.sqrt(2) * (target - special.ndtri(1 / n))
     for _ in range(8):  # in z scores the curve is nearly straight, so Newton's method needs few steps
         found, slope = _proportion_and_slope(d_prime, n)
         z = special.ndtri(found)
         d_prime = d_prime + (target - z) * density(z) / slope
-    return np.where((share > 0) & (share < 1), d_prime[back].reshape(share.shape), np.nan)
+    return np.where(is_solvable, d_prime[back].reshape(share.shape), np.nan)
+
+
+def _with_plain_zeros(values: np.ndarray) -> np.ndarray:
+    """No bias is then written as 0, and not as 1e-17 or -0."""
+    return values.round(15) + 0.0
 
 
 @cache
@@ -165,7 +173,8 @@ def _with_pool(
 
 def _rates(yes: np.ndarray, trials: np.ndarray, correction: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Corrected rates, their binomial variances, and the rows that were corrected."""
-    extreme, trials = (yes == 0) | (yes == trials), np.where(trials > 0, trials, np.nan)
+    extreme = (yes == 0) | (yes == trials)
+    trials = np.where(trials > 0, trials, np.nan)
     if correction == "loglinear":
         rate = (yes + 0.5) / (trials + 1)
     elif correction == "half":
@@ -178,7 +187,8 @@ def _rates(yes: np.ndarray, trials: np.ndarray, correction: str) -> tuple[np.nda
 
 def _over_people(yes: np.ndarray, trials: np.ndarray, binomial: np.ndarray) -> tuple[np.ndarray, float]:
     """The covariance of the pooled rates in the last row, and the t for their 95% intervals."""
-    total, people = np.maximum(trials[-1], 1), len(yes) - 1
+    total = np.maximum(trials[-1], 1)
+    people = len(yes) - 1
     each = (yes[:-1] - trials[:-1] * yes[-1] / total) / total
     spread = each.T @ each * people / (people - 1)
     # A few people, or people at the ceiling, can agree by chance.

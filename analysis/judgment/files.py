@@ -12,7 +12,7 @@ from ..preference.comparisons import CHOICE_NAMES, LAYOUTS
 from ..table_checks import choose, has_columns
 from .categorical import categorical_scale
 from .comparative import comparative_scale
-from .detection import FORCED_COLUMNS, YES_NO_COLUMNS
+from .detection import YES_NO_COLUMNS
 from .functional import functional_measurement
 from .polychoric import polychoric_correlation
 from .probit import Scale
@@ -34,7 +34,8 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
     if model is not None:
         choose(model, list(_MODELS), "model")
     if model == "functional":  # the factors may have any names and any kind of level
-        numbers, text = ("value",), ("participant", *options.get("factors", ()))
+        numbers = ("value",)
+        text = ("participant", *options.get("factors", ()))
     else:
         numbers = (
             "wins_a",
@@ -61,8 +62,9 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
                 arguments=["help"],
             )
         model = suited[0]
-    function = _MODELS[model][0]
-    if unused := set(options) - set(inspect.signature(function).parameters):
+    function, _ = _MODELS[model]
+    unused = set(options) - set(inspect.signature(function).parameters)
+    if unused:
         raise UserError(f"The model {model} takes no {quoted(sorted(unused))}. Leave that option out.")
     with naming(Path(path)):
         return function(table, **options)
@@ -71,7 +73,7 @@ def scale_file(path: str | Path, model: str | None = None, **options: Any) -> Sc
 def detection_file(path: str | Path, *, correction: str = "half", noise: str | None = None) -> Scale:
     """`signal_detection` on the table in a file."""
     numbers = (*YES_NO_COLUMNS, "category", "count", "alternatives", "trials")
-    text = ("group", "participant", "condition", "test", "old", "response", FORCED_COLUMNS[1])
+    text = ("group", "participant", "condition", "test", "old", "response", "correct")
     table = read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
     with naming(Path(path)):
         return signal_detection(table, correction=correction, noise=noise)

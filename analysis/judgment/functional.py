@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,15 @@ from .probit import NotEstimable, Scale
 MAX_CELLS = 1000
 ALPHA = 0.05
 _NOT_FACTORS = ("value", "participant", "trial", "response_time_s")
+
+
+class _FTest(NamedTuple):
+    """All NaN for a test that cannot be made."""
+
+    f: float = np.nan
+    df1: float = np.nan
+    df2: float = np.nan
+    p: float = np.nan
 
 
 def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = None) -> Scale:
@@ -74,48 +84,54 @@ def functional_measurement(table: pd.DataFrame, factors: Sequence[str] | None = 
         raise NotEstimable("Everyone gave the same ratings, so there is no error to test against.")
     df = float(np.median(raters)) - 1
 
-    position, rows = np.indices(shape).reshape(len(shape), -1), []
+    # Each factor's level in every cell.
+    position = np.indices(shape).reshape(len(shape), -1)
+    scale_df = max(df, person.max() + 1 - len(own) / (df + 1))
+    rows = []
     for factor, names, at in zip(factors, levels, position, strict=True):
         for number, name in enumerate(names):
             contrast = (at == number) / np.sum(at == number) - 1 / len(at)
-            scale, se = contrast @ means, np.sqrt(max(contrast @ covariance @ contrast, 0))
-            margin = special.stdtrit(max(df, person.max() + 1 - len(own) / (df + 1)), 0.975) * se
-            rows.append((factor, name, scale, se, scale - margin, scale + margin))
-    tests, notes = [], [f"Scale values are mean ratings less the grand mean, {means.mean():.3g}."]
+            scale = contrast @ means
+            se = np.sqrt(max(contrast @ covariance @ contrast, 0))
+            margin = special.stdtrit(scale_df, 0.975) * se
+            limits = {"scale_low": scale - margin, "scale_high": scale + margin}
+            rows.append({"factor": factor, "level": name, "scale": scale, "se": se, **limits})
+
+    tests = []
+    notes = [f"Scale values are mean ratings less the grand mean, {means.mean():.3g}."]
     for one, other in combinations(range(len(shape)), 2):
-        two = (shape[one], shape[other])
-        average = (
-            np.eye(two[0] * two[1])[:, position[one] * two[1] + position[other]] * np.prod(two) / len(means)
-        )
-        found = _rule_tests((average @ means).reshape(two), average @ covariance @ average.T, df)
-        rule, verdict = _verdict({name: test[-1] for name, test in found.items()})
-        del found["rows"], found["columns"]
-        tests += [(f"{factors[one]} x {factors[other]}", name, *test, rule) for name, test in found.items()]
+        two_way = (shape[one], shape[other])
+        two_way_cell = position[one] * shape[other] + position[other]
+        # Takes the means of all cells to those of the two-way table.
+        cells = shape[one] * shape[other]
+        average = np.eye(cells)[:, two_way_cell] * cells / len(means)
+        found = _rule_tests((average @ means).reshape(two_way), average @ covariance @ average.T, df)
+        rule, verdict = _verdict({name: test.p for name, test in found.items()})
+        label = f"{factors[one]} x {factors[other]}"
+        for name in ("interaction", "bilinear", "residual"):
+            tests.append({"factors": label, "test": name, **found[name]._asdict(), "rule": rule})
         notes.append(f"{factors[one]} and {factors[other]}: {verdict}.")
-    return Scale(
-        pd.DataFrame(rows, columns=["factor", "level", "scale", "se", "scale_low", "scale_high"]),
-        {},
-        notes,
-        pd.DataFrame(tests, columns=["factors", "test", "f", "df1", "df2", "p", "rule"]),
-    )
+    return Scale(pd.DataFrame(rows), {}, notes, pd.DataFrame(tests))
 
 
-def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[str, tuple[float, ...]]:
+def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[str, _FTest]:
     """F tests of each factor, their interaction, its bilinear part, and what multiplying leaves over."""
     rows, columns = means.shape
     additive = np.hstack([np.repeat(np.eye(rows), columns, axis=0), np.tile(np.eye(columns), (rows, 1))])
     flat = means.ravel()
 
-    def test(projection: np.ndarray, deviation: np.ndarray) -> tuple[float, ...]:
+    def test(projection: np.ndarray, deviation: np.ndarray) -> _FTest:
         # Box's (1954) approximation, which in repeated measures is the Greenhouse-Geisser correction.
         error = projection @ covariance
         if error.trace() < 1e-9 * covariance.trace():
-            return (np.nan,) * 4
+            return _FTest()
         f = deviation @ projection @ deviation / error.trace()
         df1 = error.trace() ** 2 / (error * error.T).sum()
-        return f, df1, df1 * df, special.fdtrc(df1, df1 * df, f)
+        df2 = df1 * df
+        return _FTest(f, df1, df2, special.fdtrc(df1, df2, f))
 
     def beyond(basis: np.ndarray) -> np.ndarray:
+        """The projection on what these columns do not span."""
         return np.eye(len(flat)) - basis @ np.linalg.pinv(basis, 1e-9)
 
     a, b = means.mean(axis=1) - means.mean(), means.mean(axis=0) - means.mean()
@@ -136,8 +152,11 @@ def _rule_tests(means: np.ndarray, covariance: np.ndarray, df: float) -> dict[st
         step = np.linalg.lstsq(tangent, misfit, rcond=1e-9)[0]
         if np.abs(tangent @ step).max() <= 1e-7 * np.ptp(flat):
             return result | {"residual": test(beyond(tangent), misfit)}
-        a, b, mean, k = a + step[:rows], b + step[rows:-2], mean + step[-2], k + step[-1]
-    return result | {"residual": (np.nan,) * 4}
+        a = a + step[:rows]
+        b = b + step[rows:-2]
+        mean += step[-2]
+        k += step[-1]
+    return result | {"residual": _FTest()}
 
 
 def _verdict(p: dict[str, float]) -> tuple[str, str]:

@@ -9,6 +9,8 @@ from ..table_checks import counts_or_ones, numbers_in, require_columns
 from .categorical import MAX_CATEGORIES
 from .probit import NotEstimable, Scale
 
+_STEP = 1e-5  # of the central differences
+
 
 def polychoric_correlation(table: pd.DataFrame) -> Scale:
     """The two-step polychoric correlation (Olsson 1979): cutoffs from the margins, then rho by likelihood.
@@ -30,7 +32,8 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
     x = numbers_in(table, "x")[count > 0]
     y = numbers_in(table, "y")[count > 0]
     count = count[count > 0]
-    (row, xs), (column, ys) = pd.factorize(x, sort=True), pd.factorize(y, sort=True)
+    row, xs = pd.factorize(x, sort=True)
+    column, ys = pd.factorize(y, sort=True)
     if min(len(xs), len(ys)) < 2:
         raise NotEstimable("A correlation needs both x and y to vary.")
     if max(len(xs), len(ys)) > MAX_CATEGORIES:
@@ -53,9 +56,10 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
             f"{np.sign(fisher_z):+.0f}. Collect more ratings."
         )
     values = np.r_[fisher_z, cutoffs]
-    slopes = np.array([(shares(values + h) - shares(values - h)).ravel() for h in 1e-5 * np.eye(len(values))])
+    steps = _STEP * np.eye(len(values))
+    slopes = np.array([(shares(values + h) - shares(values - h)).ravel() for h in steps]) / (2 * _STEP)
     fitted = shares(values).ravel()
-    information = n * (slopes / np.maximum(fitted, 1e-10)) @ slopes.T / 4e-10
+    information = n * (slopes / np.maximum(fitted, 1e-10)) @ slopes.T
     se = np.sqrt(np.linalg.inv(information)[0, 0])
     rho = np.tanh(fisher_z)
     low, high = np.tanh(fisher_z + special.ndtri([0.025, 0.975]) * se)
@@ -75,7 +79,8 @@ def polychoric_correlation(table: pd.DataFrame) -> Scale:
 def _cell_shares(x_cuts: np.ndarray, y_cuts: np.ndarray, rho: float) -> np.ndarray:
     """Bivariate normal shares of every cell, from Owen's (1956) T function, which is undefined at 0."""
     h, k = (np.r_[-12, np.where(cuts == 0, 1e-12, cuts), 12] for cuts in (x_cuts, y_cuts))
-    h, root = h[:, None], np.sqrt(1 - rho**2)
+    h = h[:, None]
+    root = np.sqrt(1 - rho**2)
     below = (special.ndtr(h) + special.ndtr(k) - (h * k < 0)) / 2
     below -= special.owens_t(h, (k / h - rho) / root) + special.owens_t(k, (h / k - rho) / root)
     return np.maximum(np.diff(np.diff(below, axis=0), axis=1), 1e-15)

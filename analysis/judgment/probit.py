@@ -5,17 +5,18 @@ depends on only a few parameters, so the work grows with the rows and not with r
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from ...core.errors import UserError
-from ..preference.uncertainty import products_by_person, widened
+from ..preference.uncertainty import people_by_column, products_by_person, widened
 
 METHODS = ("ml", "least-squares", "pearson", "modified")
 FEW_PEOPLE = 10
+_MAX_STEPS = 300
 
 # From z of shape (rows, cuts) to a misfit, half its gradient, and half its expected second derivatives.
 Misfit = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
@@ -59,6 +60,15 @@ class Answers:
     def counts(self, categories: int) -> np.ndarray:
         cells = self.row * categories + self.category
         return np.bincount(cells, self.count, (self.row.max() + 1) * categories).reshape(-1, categories)
+
+    def where(self, keep: np.ndarray) -> "Answers":
+        person = None if self.person is None else self.person[keep]
+        return Answers(self.row[keep], self.category[keep], self.count[keep], person)
+
+    def of_rows(self, is_kept: np.ndarray) -> "Answers":
+        """The answers in these rows, which are numbered afresh."""
+        kept = self.where(is_kept[self.row])
+        return replace(kept, row=(is_kept.cumsum() - 1)[kept.row])
 
     def by_person(self, categories: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The person, the row and the counts of every row that a person answered."""
@@ -124,11 +134,14 @@ def count_misfit(counts: np.ndarray, method: str = "ml") -> Misfit:
             return float((error**2).sum()), error, np.tile(np.eye(z.shape[1]), (len(z), 1, 1))
         expected = total * proportions(z)
         if method == "ml":
-            value, slope = 2 * special.xlogy(counts, counts / expected), -counts / expected
+            value = 2 * special.xlogy(counts, counts / expected)
+            slope = -counts / expected
         elif method == "pearson":
-            value, slope = (counts - expected) ** 2 / expected, -((counts / expected) ** 2) / 2
+            value = (counts - expected) ** 2 / expected
+            slope = -((counts / expected) ** 2) / 2
         else:
-            value, slope = (counts - expected) ** 2 / counts, expected / counts
+            value = (counts - expected) ** 2 / counts
+            slope = expected / counts
         cells = _cell_slopes(z) * total[:, :, None]
         weight = cells / (counts if method == "modified" else expected)[:, :, None]
         return float(value.sum()), np.einsum("rj,rjk->rk", slope, cells), cells.transpose(0, 2, 1) @ weight
@@ -145,10 +158,11 @@ def minimise(
     tolerance: float = 1e-12,
 ) -> tuple[np.ndarray, float]:
     """The best values and their misfit, by damped Fisher scoring. Values may come to rest on `floor`."""
-    values, damping = start.astype(float), 1e-6
+    values = start.astype(float)
+    damping = 1e-6
     lowest = np.full(len(values), -np.inf) if floor is None else floor
     value, slope, weight = misfit(model.z(values[model.index]))
-    for _ in range(300):
+    for _ in range(_MAX_STEPS):
         jacobian = model.jacobian(values[model.index])
         gradient = model.vector(np.einsum("rk,rkl->rl", slope, jacobian), len(values))
         moving = free & ~((values <= lowest) & (gradient > 0))
@@ -162,9 +176,11 @@ def minimise(
                 return np.maximum(values + step, lowest), value
             trial = np.maximum(values + step, lowest)
             with np.errstate(all="ignore"):  # a step too far is simply refused
-                tried = misfit(model.z(trial[model.index]))
-            if tried[0] <= value:
-                values, (value, slope, weight), damping = trial, tried, max(damping / 10, 1e-10)
+                trial_value, trial_slope, trial_weight = misfit(model.z(trial[model.index]))
+            if trial_value <= value:
+                values = trial
+                value, slope, weight = trial_value, trial_slope, trial_weight
+                damping = max(damping / 10, 1e-10)
                 break
             damping *= 10
         else:
@@ -215,7 +231,8 @@ def errors(
     observed: bool = False,
 ) -> Errors:
     """Errors from the expected (or `observed`) information, clustered if people gave several answers."""
-    size, local = len(values), values[model.index]
+    size = len(values)
+    local = values[model.index]
     z, jacobian = model.z(local), model.jacobian(local)
     counts = answers.counts(z.shape[1] + 1)
     share = proportions(z)
@@ -223,52 +240,59 @@ def errors(
     likelihood = count_misfit(counts)
     g2, _, weight = likelihood(z)
     # What one answer in each category adds to the equations that the estimates solve.
-    efficient = pull = _cell_slopes(z) @ jacobian / share[:, :, None]
+    likelihood_score = score = _cell_slopes(z) @ jacobian / share[:, :, None]
     information = curvature = jacobian.transpose(0, 2, 1) @ weight @ jacobian
     if unweighted:
         at_or_below = np.triu(np.ones((z.shape[1] + 1, z.shape[1]))) - special.ndtr(z)[:, None, :]
-        pull = at_or_below / (density(np.clip(z, -4, 4)) * total)[:, None, :] @ jacobian
+        score = at_or_below / (density(np.clip(z, -4, 4)) * total)[:, None, :] @ jacobian
         curvature = jacobian.transpose(0, 2, 1) @ jacobian
     elif observed:
         curvature = _observed_information(model, likelihood, local)
     covariance = bread = inverse(model.matrix(curvature, size), free)
     if unweighted:
-        spread = pull.transpose(0, 2, 1) @ (pull * (total * share)[:, :, None])
+        spread = score.transpose(0, 2, 1) @ (score * (total * share)[:, :, None])
         covariance = bread @ model.matrix(spread, size) @ bread
 
-    df_fit, df, effect, notes = z.size - int(free.sum()), np.inf, 1.0, []
+    df_fit = z.size - int(free.sum())
+    df = np.inf
+    design_effect = 1.0
+    notes = []
     if answers.repeated:
         person, row, own = answers.by_person(counts.shape[1])
-        touched = pd.unique((person[:, None] * size + model.index[row]).ravel()) % size
-        people = max(2.0, float(np.median(np.bincount(touched, minlength=size)[free])))
+        people_by_parameter = people_by_column(person, model.index[row], size)
+        people = max(2.0, float(np.median(people_by_parameter[free])))
         # The correction of Mancl and DeRouen (2001), for people of equal leverage.
-        meat = _people_spread(model, size, person, row, own, pull) * (people / (people - 1)) ** 2
-        clustered, df = bread @ meat @ bread, people - 1
+        meat = _people_spread(model, size, person, row, own, score) * (people / (people - 1)) ** 2
+        clustered = bread @ meat @ bread
+        df = people - 1
         if people < FEW_PEOPLE:
             block = np.ix_(free, free)
             clustered[block] = widened(clustered[block], covariance[block])
-        covariance, notes = clustered, ["Errors are clustered by person."]
-        judges = np.bincount(row)[row, None]
-        if df_fit > 0 and judges.min() >= FEW_PEOPLE:
+        covariance = clustered
+        notes.append("Errors are clustered by person.")
+        raters = np.bincount(row)[row, None]
+        if df_fit > 0 and raters.min() >= FEW_PEOPLE:
             # The mean design effect of what the model leaves over (Rao and Scott 1984).
             own = own - own.sum(axis=1, keepdims=True) * (counts / total)[row]
-            own *= np.sqrt(judges / (judges - 1))
+            own *= np.sqrt(raters / (raters - 1))
             fitted = inverse(model.matrix(information, size), free)
-            explained = (fitted * _people_spread(model, size, person, row, own, efficient)).sum()
+            explained = (fitted * _people_spread(model, size, person, row, own, likelihood_score)).sum()
             variance = (own**2 / np.maximum(total * share, counts / 4 + 1e-9)[row]).sum()
-            effect = max(float(variance - explained) / df_fit, 0.25)
+            design_effect = max(float(variance - explained) / df_fit, 0.25)
     # In thin cells Pearson's statistic keeps closer to its chi-square distribution than G² does.
     pearson = count_misfit(counts, "pearson")(z)[0]
     statistics = {
         "g2": max(g2, 0.0),
         "pearson": pearson,
         "df": df_fit,
-        "p": float(special.chdtrc(df_fit, pearson / effect)) if df_fit > 0 else np.nan,
+        "p": float(special.chdtrc(df_fit, pearson / design_effect)) if df_fit > 0 else np.nan,
         "log_likelihood": float(special.xlogy(counts, share).sum()),
     }
-    if effect != 1:
-        statistics["design_effect"] = effect
-    if df_fit > 0 and (np.mean(total * share < 1) > 0.2 or (answers.repeated and effect == 1)):
+    if design_effect != 1:
+        statistics["design_effect"] = design_effect
+    has_thin_cells = np.mean(total * share < 1) > 0.2
+    lacks_design_effect = answers.repeated and design_effect == 1
+    if df_fit > 0 and (has_thin_cells or lacks_design_effect):
         statistics["p"] = np.nan
         notes.append("The counts are too thin for a test of fit.")
     elif statistics["p"] < 0.01:
@@ -285,9 +309,10 @@ def _observed_information(model: ProbitModel, likelihood: Misfit, local: np.ndar
 
 
 def _people_spread(
-    model: ProbitModel, size: int, person: np.ndarray, row: np.ndarray, own: np.ndarray, pull: np.ndarray
+    model: ProbitModel, size: int, person: np.ndarray, row: np.ndarray, own: np.ndarray, score: np.ndarray
 ) -> np.ndarray:
-    each = sum(own[:, [category]] * pull[row, category] for category in range(own.shape[1]))
+    """The outer products of each person's summed scores, added up."""
+    each = sum(own[:, [category]] * score[row, category] for category in range(own.shape[1]))
     return products_by_person(
-        np.ravel(each), np.repeat(person, pull.shape[2]), model.index[row].ravel(), size
+        np.ravel(each), np.repeat(person, score.shape[2]), model.index[row].ravel(), size
     )

@@ -71,10 +71,9 @@ def rating_detection(table: pd.DataFrame, *, noise: str | None = None) -> Scale:
     ]
     rows, points = [], []
     for number in [number for number in range(len(names)) if number != zero]:
-        keep = np.isin(answers.row, (zero, number)) & (answers.count > 0)
-        category, used = pd.factorize(answers.category[keep], sort=True)
-        person = None if answers.person is None else answers.person[keep]
-        pair = Answers((answers.row[keep] == number).astype(int), category, answers.count[keep], person)
+        own = answers.where(np.isin(answers.row, (zero, number)) & (answers.count > 0))
+        category, used = pd.factorize(own.category, sort=True)
+        pair = Answers((own.row == number).astype(int), category, own.count, own.person)
         fits, curve = _fit_pair(pair, categories[used], middle, notes)
         rows += [{"signal": names[number], **fit} for fit in fits]
         points.append(curve.assign(signal=names[number])[["signal", *curve.columns]])
@@ -88,21 +87,26 @@ def _fit_pair(
     answers: Answers, categories: np.ndarray, middle: float, notes: list[str]
 ) -> tuple[list[dict], pd.DataFrame]:
     counts = answers.counts(len(categories))
-    rates = counts[:, ::-1].cumsum(axis=1)[:, ::-1] / counts.sum(axis=1, keepdims=True)
+    rates = _at_or_above(counts) / counts.sum(axis=1, keepdims=True)
     false_alarm, hit = np.column_stack([rates, [0, 0]])
     common = {"area_trapezoid": -np.diff(false_alarm) @ (hit[1:] + hit[:-1]) / 2}
     rates = rates[:, 1:]
     z = special.ndtri(np.where((rates > 0) & (rates < 1), rates, np.nan))
-    spread, df = _z_covariance(answers, counts, rates, z)
-    if len(above := np.flatnonzero(categories[1:] > middle)) and categories[0] <= middle:
+    covariance, df = _z_covariance(answers, counts, rates, z)
+    above = np.flatnonzero(categories[1:] > middle)
+    if len(above) and categories[0] <= middle:
         both = [above[0], above[0] + z.shape[1]]
-        common |= {"c": -z[:, above[0]].sum() / 2, "c_se": np.sqrt(spread[np.ix_(both, both)].sum()) / 2}
+        common |= {"c": -z[:, above[0]].sum() / 2, "c_se": np.sqrt(covariance[np.ix_(both, both)].sum()) / 2}
     rows = []
     for method in ("ml", "least-squares"):
         for model in ("unequal", "equal"):
             try:
                 equal = model == "equal"
-                fit = _likeliest(answers, equal, notes) if method == "ml" else _line(z, spread, df, equal)
+                fit = (
+                    _maximum_likelihood(answers, equal, notes)
+                    if method == "ml"
+                    else _line(z, covariance, df, equal)
+                )
             except NotEstimable:
                 fit = {}
                 notes.append("Blank fits have too few points of the ROC between 0 and 1.")
@@ -111,40 +115,50 @@ def _fit_pair(
     return rows, pd.DataFrame(curve | {"z_hit": z[1], "z_false_alarm": z[0], "c": -z.sum(axis=0) / 2})
 
 
-def _likeliest(answers: Answers, equal: bool, notes: list[str]) -> dict[str, float]:
+def _at_or_above(counts: np.ndarray) -> np.ndarray:
+    return counts[:, ::-1].cumsum(axis=1)[:, ::-1]
+
+
+def _maximum_likelihood(answers: Answers, equal: bool, notes: list[str]) -> dict[str, float]:
     if answers.category.max() < (1 if equal else 2):
         raise NotEstimable("Too few categories.")
     values, found = fit_categories(answers, 0, equal)
     notes += [note for note in found.notes if "clustered" in note]
     test = {"chi2": found.statistics["pearson"], "df": found.statistics["df"], "p": found.statistics["p"]}
-    return _measures(values[1], values[3], found.covariance[np.ix_([1, 3], [1, 3])], found.df) | test
+    of_signal = [1, 3]  # its mean and log sd, each after that of the noise
+    d_prime, log_sigma = values[of_signal]
+    return _measures(d_prime, log_sigma, found.covariance[np.ix_(of_signal, of_signal)], found.df) | test
 
 
 def _z_covariance(
     answers: Answers, counts: np.ndarray, rates: np.ndarray, z: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """The covariance of all zF and then all zH, and its degrees of freedom."""
-    total, cuts, df = counts.sum(axis=1), rates.shape[1], np.inf
-    spread = np.zeros((2, cuts, 2, cuts))
+    total = counts.sum(axis=1)
+    cuts = rates.shape[1]
+    df = np.inf
+    covariance = np.zeros((2, cuts, 2, cuts))
     for row, rate in enumerate(rates):
-        spread[row, :, row] = (np.minimum.outer(rate, rate) - np.outer(rate, rate)) / total[row]
-    spread = spread.reshape(2 * cuts, 2 * cuts)
+        covariance[row, :, row] = (np.minimum.outer(rate, rate) - np.outer(rate, rate)) / total[row]
+    covariance = covariance.reshape(2 * cuts, 2 * cuts)
     if answers.repeated:
         person, row, own = answers.by_person(cuts + 1)
         people = person.max() + 1
-        yes = own[:, ::-1].cumsum(axis=1)[:, ::-1]
+        yes = _at_or_above(own)
         each = np.zeros((people, 2, cuts))
         each[person, row] = (yes[:, 1:] - yes[:, :1] * rates[row]) / total[row, None]
-        each, df = each.reshape(people, -1), people - 1
+        each = each.reshape(people, -1)
+        df = people - 1
         between_people = each.T @ each * people / df
-        spread = between_people + spread if people < FEW_PEOPLE else between_people
-    return spread / np.outer(density(z), density(z)), df
+        covariance = between_people + covariance if people < FEW_PEOPLE else between_people
+    return covariance / np.outer(density(z), density(z)), df
 
 
-def _line(z: np.ndarray, spread: np.ndarray, df: float, equal: bool) -> dict[str, float]:
+def _line(z: np.ndarray, covariance: np.ndarray, df: float, equal: bool) -> dict[str, float]:
     """zH regressed on zF over the points that have both, with errors by the delta method."""
     usable = np.isfinite(z).all(axis=0)
-    (x, y), both = z[:, usable], np.tile(usable, 2)
+    x, y = z[:, usable]
+    both = np.tile(usable, 2)
     if len(x) == 0 or (not equal and min(np.ptp(x), np.ptp(y)) == 0):
         raise NotEstimable("Too few points.")
 
@@ -153,15 +167,17 @@ def _line(z: np.ndarray, spread: np.ndarray, df: float, equal: bool) -> dict[str
         slope = 1 if equal else (x - x.mean()) @ y / ((x - x.mean()) @ x)
         return np.array([y.mean() / slope - x.mean(), -np.log(slope)])
 
-    points, spread = np.r_[x, y], spread[np.ix_(both, both)]
+    points = np.r_[x, y]
+    covariance = covariance[np.ix_(both, both)]
     d_prime, log_sigma = estimate(points)
+    # By the complex step, as in `ProbitModel.jacobian`.
     slopes = np.array([estimate(points + step).imag for step in 1e-30j * np.eye(len(points))]) * 1e30
-    result = _measures(d_prime, log_sigma, slopes.T @ spread @ slopes, df)
+    result = _measures(d_prime, log_sigma, slopes.T @ covariance @ slopes, df)
     # Contrasts of the points that are zero on any line of this kind.
     line = np.ones((len(x), 1)) if equal else np.column_stack([np.ones(len(x)), x])
     contrasts = np.linalg.svd(line)[0][:, line.shape[1] :].T
     off = np.hstack([-result["slope"] * contrasts, contrasts])
-    chi2 = off @ points @ np.linalg.pinv(off @ spread @ off.T) @ off @ points
+    chi2 = off @ points @ np.linalg.pinv(off @ covariance @ off.T) @ off @ points
     extra = len(contrasts)
     return result | {"chi2": chi2, "df": extra, "p": special.chdtrc(extra, chi2) if extra else np.nan}
 

@@ -71,7 +71,8 @@ def ogive_threshold(
 
     if "standard" not in table:
         return fit(np.ones(len(table), bool), None)
-    standards, fits = numbers_in(table, "standard"), []
+    standards = numbers_in(table, "standard")
+    fits = []
     refuse_rows(table, standards <= 0, "standard must be above 0.")
     for standard in np.unique(standards):
         with naming(f"Standard {standard:g}"):
@@ -98,17 +99,17 @@ def _fit(
     total = counts.sum(axis=1)
     observed = counts[:, 0] / counts.sum(axis=1)
     fitted_guess = guess is None and counts[catch, 0].sum() > 0
-    guess = min(observed[catch][0], 0.9 - lapse) if fitted_guess else guess or 0.0
+    if fitted_guess:
+        guess = min(observed[catch][0], 0.9 - lapse)  # where the fit starts
+    guess = guess or 0.0
     x = np.log(np.where(catch, 1, levels)) if log else levels
     centre, unit = x[~catch].mean(), x[~catch].std()
     used = ~catch | fitted_guess
-    at, rows = (x[used, None] - centre) / unit, used[answers.row]
-    person = None if answers.person is None else answers.person[rows]
-    answers = Answers(
-        (used.cumsum() - 1)[answers.row[rows]], answers.category[rows], answers.count[rows], person
-    )
+    at = (x[used, None] - centre) / unit
+    answers = answers.of_rows(used)
 
     def z(local: np.ndarray) -> np.ndarray:
+        """From the ogive's middle, its log sd, and the z of the guess rate."""
         rise = (at - local[..., :1]) * np.exp(-local[..., 1:2])
         if not guess and not lapse:
             return rise
@@ -128,12 +129,13 @@ def _fit(
     flat = special.ndtri(np.where(catch, guess or 0, overall)[used, None].clip(1e-9, 1 - 1e-9))
     if likelihood(flat)[0] - g2 < special.chdtri(1, 0.05) or found.se[1] > 3:
         raise NotEstimable(_NO_OGIVE)
-    middle, sd = centre + unit * values[0], unit * np.exp(values[1])
+    middle = centre + unit * values[0]
+    sd = unit * np.exp(values[1])
     if not x[~catch].min() <= middle <= x[~catch].max():
         side = "below the lowest" if middle < centre else "above the highest"
         raise NotEstimable(f"The threshold lies {side} level tested. Add levels on that side.")
 
-    sides = np.array([0, -1, 1]) * found.critical_t
+    sides = np.array([0, -1, 1]) * found.critical_t  # the estimate, and its two limits
     threshold = middle + sides * unit * found.se[0]
     step = QUARTILE * sd
     # Slopes of the logs of the jnd and the threshold, for the delta method.
@@ -156,8 +158,8 @@ def _fit(
         "jnd": jnd * np.exp(sides * jnd_se),
         "weber_fraction": jnd / base * np.exp(sides * weber_se),
     }
-    for name, three in limits.items():
-        row |= dict(zip((name, f"{name}_low", f"{name}_high"), three, strict=True))
+    for name, (estimate, low, high) in limits.items():
+        row |= {name: estimate, f"{name}_low": low, f"{name}_high": high}
     floor = float(special.ndtr(values[2])) if guess else 0.0
     row |= {"log_weber_se": weber_se, "sd_log" if log else "sd": sd, "guess": floor}
     row |= {name: found.statistics[name] for name in ("pearson", "df", "p")}

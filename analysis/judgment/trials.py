@@ -10,6 +10,7 @@ from .probit import Scale
 from .roc import NOISE_WORDS, rating_detection
 
 TESTS = ("yes_no", "confidence", "forced_choice")
+_FORCED_TRIAL_COLUMNS = ("alternatives", "correct")
 _YES = {"yes", "y", "true", "1", "1.0", "old", "signal", "target", "present", "seen", "correct"}
 _NO = NOISE_WORDS | {"n", "0.0", "incorrect", "wrong"}
 
@@ -36,11 +37,12 @@ def signal_detection(table: pd.DataFrame, *, correction: str = "half", noise: st
         if column in table:
             require_columns(table, [column])
             return _each(table, column, correction)
-    layouts = (("old", "response"), FORCED_COLUMNS[:2], YES_NO_COLUMNS, ("group", "category", "count"))
-    if require_columns(table, *layouts) == FORCED_COLUMNS[:2]:
+    layouts = (("old", "response"), _FORCED_TRIAL_COLUMNS, YES_NO_COLUMNS, ("group", "category", "count"))
+    if require_columns(table, *layouts) == _FORCED_TRIAL_COLUMNS:
         return score_trials(table, "forced_choice", correction)
     words = _words(table["response"])
-    rated = not words.isin(_YES | _NO).all() and pd.to_numeric(words, errors="coerce").notna().mean() > 0.5
+    is_yes_or_no = words.isin(_YES | _NO).all()
+    rated = not is_yes_or_no and pd.to_numeric(words, errors="coerce").notna().mean() > 0.5
     if rated and words.nunique() == 2:
         raise UserError(
             "response takes two values, but which means yes is unclear. Use yes and no, or 1 and 0."
@@ -70,7 +72,12 @@ def score_trials(trials: pd.DataFrame, test: str, correction: str = "half") -> S
         return rating_detection(ratings)
     yes = truths_in(trials, "response")
     counts = pd.DataFrame(
-        dict(zip(YES_NO_COLUMNS, (old & yes, old & ~yes, ~old & yes, ~old & ~yes), strict=True))
+        {
+            "hits": old & yes,
+            "misses": old & ~yes,
+            "false_alarms": ~old & yes,
+            "correct_rejections": ~old & ~yes,
+        }
     )
     if not people:
         return yes_no_detection(counts.sum().to_frame().T, correction)
@@ -92,20 +99,21 @@ def _words(column: pd.Series) -> pd.Series:
 
 
 def _each(table: pd.DataFrame, column: str, correction: str) -> Scale:
-    parts = {
-        str(name): score_trials(rows, str(name).casefold(), correction)
-        if column == "test"
-        else signal_detection(rows.drop(columns=column), correction=correction)
-        for name, rows in table.groupby(column, sort=False)
-    }
-    tables, details = (
-        pd.concat(
-            {name: getattr(part, kind) for name, part in parts.items()}, names=[column, None]
-        ).reset_index(column)
-        for kind in ("table", "details")
-    )
+    """Score the trials of each condition or test apart, and label the results with it."""
+    parts = {}
+    for name, rows in table.groupby(column, sort=False):
+        if column == "test":
+            parts[str(name)] = score_trials(rows, str(name).casefold(), correction)
+        else:
+            parts[str(name)] = signal_detection(rows.drop(columns=column), correction=correction)
+
+    def stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(tables, names=[column, None]).reset_index(column).reset_index(drop=True)
+
+    estimates = stacked({name: part.table for name, part in parts.items()})
+    details = stacked({name: part.details for name, part in parts.items()})
     statistics = {
         f"{name} {key}": value for name, part in parts.items() for key, value in part.statistics.items()
     }
     notes = list(dict.fromkeys(note for part in parts.values() for note in part.notes))
-    return Scale(tables.reset_index(drop=True), statistics, notes, details.reset_index(drop=True))
+    return Scale(estimates, statistics, notes, details)

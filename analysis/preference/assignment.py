@@ -25,6 +25,8 @@ PAIR_WORTH = 0.75
 DOUBT = 0.7
 
 Triple = Sequence[str]
+# For each of a triple's three pairs: the places of its two items, and of the third.
+_ONE, _OTHER, _THIRD = [0, 0, 1], [1, 2, 2], [2, 1, 0]
 
 
 def choose_triple(
@@ -109,7 +111,8 @@ def _numbers(triples: Sequence[Triple], number: dict[str, int]) -> np.ndarray:
     """Triples as item numbers. Items no longer in the study share the number after the last."""
     if set(map(len, triples)) - {3}:
         raise UserError("Every assigned triple and every ranking must hold three items.")
-    names, unknown = chain.from_iterable(triples), len(number)
+    names = chain.from_iterable(triples)
+    unknown = len(number)
     return np.array([number.get(name, unknown) for name in names], dtype=int).reshape(-1, 3)
 
 
@@ -120,7 +123,7 @@ def _all_triples(size: int) -> np.ndarray:
 
 def _pair_cells(triples: np.ndarray, size: int) -> np.ndarray:
     """Where each triple's three pairs lie in a flat square matrix, as (3, triples)."""
-    return triples.T[[0, 0, 1]] * size + triples.T[[1, 2, 2]]
+    return triples.T[_ONE] * size + triples.T[_OTHER]
 
 
 def _wins(triples: np.ndarray, size: int) -> np.ndarray:
@@ -138,10 +141,14 @@ def _balanced(
     """Each time, the allowed triple whose pairs have met least, and then whose items were shown least."""
     met = _wins(given, size)
     met += met.T
-    cells, chosen = _pair_cells(allowed, size), []
+    cells = _pair_cells(allowed, size)
+    chosen = []
     for _ in range(count):
         shown = met.sum(axis=1)
-        cost = (met**2 * 6 * (shown.max() + 1) + shown[:, None] + shown).ravel()[cells].sum(axis=0)
+        # More than all that the showings of a triple's items can add, so that meetings decide first.
+        per_meeting = 6 * (shown.max() + 1)
+        pair_cost = met**2 * per_meeting + shown[:, None] + shown
+        cost = pair_cost.ravel()[cells].sum(axis=0)
         triple = allowed[rng.choice(np.flatnonzero(cost == cost.min()))]
         met[np.ix_(triple, triple)] += 1 - np.eye(3)
         chosen.append(triple)
@@ -154,7 +161,8 @@ def _staged(
     starts = [0, *(round(planned * share) for share in STAGE_ENDS)]
     first, total = len(given), len(given) + count
     for stage, (start, end) in enumerate(zip(starts, [*starts[1:], total], strict=True)):
-        if (wanted := min(end, total) - len(given)) <= 0:
+        wanted = min(end, total) - len(given)
+        if wanted <= 0:
             continue
         allowed = _all_triples(size)
         if stage:
@@ -185,11 +193,13 @@ def _informative(
     chosen = []
     for _ in range(count):
         # The error saved by a unit of information on each pair, which is less while little is known.
-        saved, variance = (contrast_variances(m) for m in (covariance @ loss @ covariance, covariance))
+        saved = contrast_variances(covariance @ loss @ covariance)
+        variance = contrast_variances(covariance)
         gain = saved / (1 + PAIR_WORTH / 4 * variance)
         best = np.einsum("pt,pt->t", gain.ravel()[cells], links).argmax()
-        triple, added = allowed[best], np.zeros((3, 3))
-        added[[0, 0, 1], [1, 2, 2]] = links[:, best]
+        triple = allowed[best]
+        added = np.zeros((3, 3))
+        added[_ONE, _OTHER] = links[:, best]
         added = laplacian(added)
         rows = covariance[triple]
         covariance = covariance - rows.T @ np.linalg.solve(np.eye(3) + added @ rows[:, triple], added) @ rows
@@ -201,7 +211,7 @@ def _links(triples: np.ndarray, ability: np.ndarray) -> np.ndarray:
     """The expected Plackett-Luce information that ranking each triple gives on each of its pairs."""
     worth = np.exp(ability)[triples.T]
     share = worth / worth.sum(axis=0)
-    one, other, third = share[[0, 0, 1]], share[[1, 2, 2]], share[[2, 1, 0]]
+    one, other, third = share[_ONE], share[_OTHER], share[_THIRD]
     return one * other * (1 + third / (one + other) ** 2)
 
 
@@ -214,10 +224,12 @@ def _links_of_all(triples: np.ndarray, ability: np.ndarray) -> np.ndarray:
 
 def _score_loss(draws: np.ndarray, anchors: list[int] | None) -> np.ndarray:
     """The matrix L for which errors e in the abilities put a squared error of about e'Le in the scores."""
-    rows, size = np.arange(len(draws)), draws.shape[1]
-    worst, best = (
-        (np.full(len(draws), end) for end in anchors) if anchors else (draws.argmin(1), draws.argmax(1))
-    )
+    rows = np.arange(len(draws))
+    size = draws.shape[1]
+    if anchors:
+        worst, best = (np.full(len(draws), anchor) for anchor in anchors)
+    else:
+        worst, best = draws.argmin(axis=1), draws.argmax(axis=1)
     span = np.maximum(draws[rows, best] - draws[rows, worst], np.ptp(draws, axis=1) / 2)
     up = (draws - draws[rows, worst, None]) / span[:, None]
     # A score's error is its item's, less each anchor's in proportion to how near that anchor is.

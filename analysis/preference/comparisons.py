@@ -38,7 +38,8 @@ class Orders:
 
 def read_comparisons(path: str | Path) -> pd.DataFrame:
     """Read a table of counted pairs, of rankings or of single choices."""
-    numbers, text = ("wins_a", "wins_b", "rank"), ("a", "b", "participant", "item", "trial", *CHOICE_NAMES)
+    numbers = ("wins_a", "wins_b", "rank")
+    text = ("a", "b", "participant", "item", "trial", *CHOICE_NAMES)
     return read_table(path, numbers, text, optional=numbers + text, row_numbers=True)
 
 
@@ -80,7 +81,8 @@ def pair_orders(table: pd.DataFrame) -> tuple[list[str], Orders]:
     codes, names = numbered(pd.Series(table[["a", "b"]].to_numpy().ravel()))
     pairs = codes.reshape(-1, 2)
     refuse_rows(table, pairs[:, 0] == pairs[:, 1], "a and b are the same item. Remove the row.")
-    person = None if (people := people_in(table)) is None else np.tile(people, 2)
+    people = people_in(table)
+    person = None if people is None else np.tile(people, 2)
     count = np.concatenate([counts_in(table, "wins_a"), counts_in(table, "wins_b")])
     is_a = np.repeat([[1.0, 0.0], [0.0, 1.0]], len(pairs), axis=0)
     return names, Orders(np.concatenate([pairs, pairs[:, ::-1]]), count, person, is_a).where(count > 0)
@@ -111,11 +113,13 @@ def ranking_orders(table: pd.DataFrame, as_pairs: bool) -> tuple[list[str], list
         if as_pairs:
             rows = rows[:, np.column_stack(np.triu_indices(length, 1))].reshape(-1, 2)
             rows = rows[rank[rows[:, 0]] < rank[rows[:, 1]]]  # a tie says nothing about its pair
-        elif (tied := (np.diff(rank[rows]) == 0).any(axis=1)).any():
-            raise UserError(
-                f"Participant {table['participant'].iloc[rows[tied][0, 0]]} gave two items the same rank. "
-                "Plackett-Luce takes no ties; Bradley-Terry does."
-            )
+        else:
+            tied = rows[(np.diff(rank[rows]) == 0).any(axis=1)]
+            if len(tied):
+                raise UserError(
+                    f"Participant {table['participant'].iloc[tied[0, 0]]} gave two items the same rank. "
+                    "Plackett-Luce takes no ties; Bradley-Terry does."
+                )
         groups.append(Orders(item[rows], np.ones(len(rows)), person[rows[:, 0]]))
     return names, groups
 

@@ -10,7 +10,7 @@ from .uncertainty import products_by_person
 
 
 def tallied(wins: np.ndarray) -> Orders:
-    """A matrix of wins as one ordering for each cell in use, so that a fit's cost is free of the sample's."""
+    """A matrix of wins as one ordering for each cell in use, so that more people cost a fit no time."""
     cells = np.argwhere(wins > 0)
     return Orders(cells, wins[cells[:, 0], cells[:, 1]])
 
@@ -67,7 +67,7 @@ def fit_abilities(
     With `advantage`, the log odds of standing in column a follow the abilities. With `prior_sd`, this
     is the mode under a normal prior, which exists for any data.
     """
-    values = np.zeros(size + advantage)
+    values = np.zeros(size + 1 if advantage else size)
     penalty = np.zeros((len(values), len(values)))
     penalty[:size, :size] = 1.0 if prior_sd is None else np.eye(size) / prior_sd**2
     likelihood, gradient, information = _derivatives(groups, values, advantage)
@@ -90,11 +90,13 @@ def fit_abilities(
                 break
             step /= 2
         values = values + step
+    if advantage:
+        raise UserError(
+            "The advantage of column a cannot be told from the abilities. It needs pairs shown both ways "
+            "round, with wins on both sides."
+        )
     raise UserError(
-        "The advantage of column a cannot be told from the abilities. It needs pairs shown both ways "
-        "round, with wins on both sides."
-        if advantage
-        else "The abilities lie too far apart to estimate. Compare items that are closer to one another."
+        "The abilities lie too far apart to estimate. Compare items that are closer to one another."
     )
 
 
@@ -105,7 +107,9 @@ def clustered_covariance(
     people, columns, slopes = [], [], []
     for orders in groups:
         assert orders.person is not None
-        slope, items = _terms(orders, values, advantage)[1] * orders.count[:, None], orders.items
+        _, slope, _, _ = _terms(orders, values, advantage)
+        slope = slope * orders.count[:, None]
+        items = orders.items
         if advantage and orders.is_a is not None:
             slope = np.column_stack([slope, (slope * orders.is_a).sum(axis=1)])
             items = np.column_stack([items, np.full(len(items), len(values) - 1)])

@@ -70,7 +70,8 @@ def pls_regression(
     slopes = _slopes(x, y, most)
     fitted = y.mean() + _standardised(x, x) @ slopes
     fold = np.arange(len(y)) % MAX_FOLDS
-    held_out, refits = np.empty_like(fitted), []
+    held_out = np.empty_like(fitted)
+    refits = []
     for number in range(fold.max() + 1):
         out = fold == number
         refits.append(_slopes(x[~out], y[~out], most))
@@ -89,13 +90,15 @@ def pls_regression(
     )
     coefficients.loc[~varies, ["coefficient", "se"]] = np.nan
     return PlsFit(
-        coefficients,
-        components,
-        float(r2[at]),
-        float(cv_r2[at]),
-        float(np.sqrt(error[at])),
-        pd.DataFrame({"components": range(1, most + 1), "r2": r2, "cv_rmse": np.sqrt(error), "cv_r2": cv_r2}),
-        pd.DataFrame(
+        coefficients=coefficients,
+        components=components,
+        r2=float(r2[at]),
+        cv_r2=float(cv_r2[at]),
+        cv_rmse=float(np.sqrt(error[at])),
+        validation=pd.DataFrame(
+            {"components": range(1, most + 1), "r2": r2, "cv_rmse": np.sqrt(error), "cv_r2": cv_r2}
+        ),
+        predictions=pd.DataFrame(
             {"observed": y, "fitted": fitted[:, at], "cross_validated": held_out[:, at]},
             index=predictors.index[complete],
         ),
@@ -103,7 +106,9 @@ def pls_regression(
 
 
 def _standardised(x: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    return (x - basis.mean(axis=0)) / np.where(np.ptp(basis, axis=0) > 0, basis.std(axis=0, ddof=1), np.inf)
+    """By the means and SDs of `basis`. A column that does not vary there becomes 0."""
+    sd = np.where(np.ptp(basis, axis=0) > 0, basis.std(axis=0, ddof=1), np.inf)
+    return (x - basis.mean(axis=0)) / sd
 
 
 def _slopes(x: np.ndarray, y: np.ndarray, most: int) -> np.ndarray:

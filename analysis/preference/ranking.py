@@ -23,7 +23,7 @@ from .comparisons import (
     with_wins,
 )
 from .luce import clustered_covariance, fit_abilities, tallied
-from .uncertainty import contrast_variances, quasi_errors, score_intervals, scores, widened
+from .uncertainty import contrast_variances, people_by_column, quasi_errors, score_intervals, scores, widened
 
 MODELS = ("bradley-terry", "plackett-luce")
 RESCALINGS = ("ability", "worth")
@@ -136,35 +136,25 @@ def rank_items(
         part = rank_items(
             table.loc[rows], model, reference=reference, anchors=anchors, rescale=rescale, advantage=advantage
         )
-        blank = pd.DataFrame({"item": names, "reference": part.reference})
-        share_won = wins.sum(axis=1) / np.maximum((wins + wins.T).sum(axis=1), 1)
-        higher = is_above(wins, main)
-        above, below = (
-            blank[own].iloc[np.argsort(-share_won[own], kind="stable")] for own in (higher, ~higher & ~main)
-        )
-        ordered = pd.concat([above, part.table, below], ignore_index=True)[part.table.columns]
+        ordered = _with_blank_rows(part, names, wins, main)
         notes = [*part.notes, f"{problem} Items outside the largest connected set are left blank."]
         return replace(part, table=ordered, notes=notes)
 
     in_pairs = all(orders.items.shape[1] == 2 for orders in groups)
-    values, independent, likelihood = fit_abilities(
-        [tallied(wins)] if in_pairs and not advantage else groups, size, advantage
-    )
+    fitted = [tallied(wins)] if in_pairs and not advantage else groups
+    values, independent, likelihood = fit_abilities(fitted, size, advantage)
     plain, corrected, df, clustering = _errors(groups, values, independent, size)
     zero = item_number(reference or min(names, key=natural_key), names, "reference")
     ability = values[:size] - values[zero]
     pinned = _anchor_numbers(anchors, names, ability)
-    ends = pinned or (int(ability.argmin()), int(ability.argmax()))
+    worst, best = pinned or (int(ability.argmin()), int(ability.argmax()))
     # Random draws are dealt in order of name, so that the order of the rows changes nothing.
     by_name = np.argsort(names)
     place = by_name.argsort()
-    low, high = score_intervals(
-        ability[by_name],
-        corrected[np.ix_(by_name, by_name)],
-        df,
-        pinned and (place[pinned[0]], place[pinned[1]]),
-        rescale,
-    )[:, place]
+    pinned_by_name = (place[worst], place[best]) if pinned else None
+    covariance_by_name = corrected[np.ix_(by_name, by_name)]
+    limits = score_intervals(ability[by_name], covariance_by_name, df, pinned_by_name, rescale)
+    low, high = limits[:, place]
     variances = contrast_variances(plain[:size, :size])
     result = pd.DataFrame(
         {
@@ -191,11 +181,22 @@ def rank_items(
     if result["score"].isna().all():
         notes.append("All items did equally well, so there is no score.")
     else:
-        notes.append(f"'{names[ends[0]]}' scores 1 and '{names[ends[1]]}' scores 5; intervals are 95%.")
+        notes.append(f"'{names[worst]}' scores 1 and '{names[best]}' scores 5; intervals are 95%.")
         if np.isnan(low).all():
             notes.append("The anchors do not differ reliably, so the scores have no bounded intervals.")
     covariance = pd.DataFrame(corrected[np.ix_(order, order)], result["item"], result["item"])
-    return Ranking(result, names[zero], (names[ends[0]], names[ends[1]]), covariance, df, statistics, notes)
+    return Ranking(result, names[zero], (names[worst], names[best]), covariance, df, statistics, notes)
+
+
+def _with_blank_rows(part: Ranking, names: list[str], wins: np.ndarray, main: np.ndarray) -> pd.DataFrame:
+    """The table of the `main` items, with the others above and below it by their share of wins."""
+    blank = pd.DataFrame({"item": names, "reference": part.reference})
+    share_won = wins.sum(axis=1) / np.maximum((wins + wins.T).sum(axis=1), 1)
+    higher = is_above(wins, main)
+    above, below = (
+        blank[own].iloc[np.argsort(-share_won[own], kind="stable")] for own in (higher, ~higher & ~main)
+    )
+    return pd.concat([above, part.table, below], ignore_index=True)[part.table.columns]
 
 
 def _errors(
@@ -208,11 +209,12 @@ def _errors(
     answers = np.bincount(np.concatenate(people), np.concatenate([orders.count for orders in groups]))
     if answers.max() <= 1:
         return independent, independent, np.inf, "Each person gave one answer, so errors are the model's."
-    cells = [(person[:, None] * size + o.items).ravel() for person, o in zip(people, groups, strict=True)]
-    seen = pd.unique(np.concatenate(cells))
-    judges = float(np.median(np.bincount(seen % size)))
+    person = np.concatenate([np.repeat(own, o.items.shape[1]) for own, o in zip(people, groups, strict=True)])
+    item = np.concatenate([orders.items.ravel() for orders in groups])
+    judges_by_item = people_by_column(person, item[:, None], size)
+    judges = float(np.median(judges_by_item))
     # A person who sees m items informs m - 1 differences, and the fit uses up size - 1 of them all.
-    differences = len(seen) - np.count_nonzero(answers)
+    differences = judges_by_item.sum() - np.count_nonzero(answers)
     if judges < 2 or differences < size:
         note = "Too few people judged each item to cluster by person: errors hold for these people only."
         return independent, independent, np.inf, note
@@ -244,7 +246,8 @@ def _deviance(pairs: Orders, size: int, likelihood: float, parameters: int) -> d
     wins_a = win_matrix([pairs.where(a_won)], size)
     wins_b = win_matrix([pairs.where(~a_won)], size).T
     total = wins_a + wins_b
-    saturated = sum(special.xlogy(n, n).sum() * sign for n, sign in ((wins_a, 1), (wins_b, 1), (total, -1)))
+    saturated = special.xlogy(wins_a, wins_a).sum() + special.xlogy(wins_b, wins_b).sum()
+    saturated -= special.xlogy(total, total).sum()
     return {
         "deviance": max(0.0, 2 * float(saturated - likelihood)),
         "df_residual": int(np.count_nonzero(total)) - parameters,

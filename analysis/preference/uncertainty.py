@@ -1,6 +1,7 @@
 """The 1 to 5 score, and how sure it and the abilities are."""
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 DRAWS = 4000
@@ -33,7 +34,9 @@ def score_intervals(
         return np.full((2, len(ability)), np.nan)
     drawn = np.sort(np.ascontiguousarray(scores(draws, anchors, rescale).T))
     tail = round(0.025 * DRAWS)
-    return np.array([np.minimum(drawn[:, tail - 1], score), np.maximum(drawn[:, -tail], score)])
+    low = np.minimum(drawn[:, tail - 1], score)
+    high = np.maximum(drawn[:, -tail], score)
+    return np.array([low, high])
 
 
 def contrast_variances(covariance: np.ndarray) -> np.ndarray:
@@ -48,7 +51,8 @@ def widened(clustered: np.ndarray, independent: np.ndarray) -> np.ndarray:
     With few people a sandwich estimate is noisy, or even singular, and would give intervals of no width.
     """
     root = np.linalg.cholesky(independent)
-    ratios, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, clustered).T))
+    whitened = np.linalg.solve(root, np.linalg.solve(root, clustered).T)
+    ratios, axes = np.linalg.eigh(whitened)
     axes = root @ axes
     return (axes * np.maximum(ratios, 1)) @ axes.T
 
@@ -73,6 +77,12 @@ def quasi_errors(variances: np.ndarray) -> np.ndarray:
         if change < 1e-6:
             return np.sqrt(np.where(quasi >= 0, quasi, np.nan))
     return np.full(size, np.nan)
+
+
+def people_by_column(person: np.ndarray, columns: np.ndarray, size: int) -> np.ndarray:
+    """How many different people bear on each column, from a row of columns for each of their answers."""
+    cells = pd.unique((person[:, None] * size + columns).ravel())
+    return np.bincount(cells % size, minlength=size)
 
 
 def products_by_person(values: np.ndarray, person: np.ndarray, column: np.ndarray, size: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Takes the light's part out of a pupil's response to a stimulus.
 
 How strongly a person answers light is learnt from their other stimuli, and from the changes of light within
-this one. Its own level has no say, so a lasting dilation cannot be taken for darkness and fitted away.
+this one. Its own level is not used, so a lasting dilation cannot be taken for darkness and fitted away.
 """
 
 import math
@@ -36,12 +36,13 @@ _MOST_LEVERAGE = 6.0
 # As a share of the way from black to white. So little light needs no evidence.
 _NEGLIGIBLE = 0.02
 _LONGEST_S = 24 * 3600
+_LONGEST_GAP_S = 0.3
 # Columns of the least-squares problem: the shapes and the pupil, then two for the shared response.
 _FITTED = SHAPES + 1
 
 
 class Showing(NamedTuple):
-    """A stay of something on the screen."""
+    """One showing of something on the screen."""
 
     onset_s: float
     offset_s: float
@@ -66,7 +67,10 @@ class PupilCourse(NamedTuple):
     def light_explained(self) -> float:
         """The share of the change's variance over time that the adjustment took away, from 0."""
         is_known = np.isfinite(self.adjusted_mm)
-        if is_known.sum() < 2 or not (variance := self.change_mm[is_known].var()):
+        if is_known.sum() < 2:
+            return math.nan
+        variance = self.change_mm[is_known].var()
+        if variance == 0:
             return math.nan
         return max(0.0, float(1 - self.adjusted_mm[is_known].var() / variance))
 
@@ -98,10 +102,10 @@ class LightAdjustment:
         if np.any((luminance < 0) | (luminance > 1.001)):
             raise UserError("Luminance must be linear light, from 0 for black to 1 for white.")
         self._time_s = np.arange(time_s[0], time_s[-1] + 1e-9, 1 / RATE_HZ)
-        self._pupil_mm = resampled(time_s, pupil_mm, self._time_s, longest_gap_s=0.3)
+        self._pupil_mm = resampled(time_s, pupil_mm, self._time_s, _LONGEST_GAP_S)
         self._shapes = reflex_shapes(_mean_light(light_time_s, luminance, self._time_s))
         self._showings = [Showing(*one) for one in showings]
-        self._spans_s = np.reshape([one[:2] for one in self._showings], (-1, 2))
+        self._spans_s = np.reshape([(one.onset_s, one.offset_s) for one in self._showings], (-1, 2))
         self._blocks = np.array([one.block for one in self._showings], object)
         self._has_versions = np.array([one.has_versions for one in self._showings], bool)
         evidence = [_evidence(*self._cut(*span_s)) for span_s in self._spans_s]
@@ -112,7 +116,8 @@ class LightAdjustment:
     def course(self, onset_s: float, offset_s: float) -> PupilCourse:
         """The pupil at 20 Hz while something showed."""
         since_s, change_mm, shapes = self._cut(onset_s, offset_s)
-        time_s, blank = onset_s + since_s, np.full(len(since_s), np.nan)
+        time_s = onset_s + since_s
+        blank = np.full(len(since_s), np.nan)
         is_seen = np.isfinite(change_mm)
         if not is_seen.any():
             return PupilCourse(time_s, blank, blank, NO_BASELINE)
@@ -141,7 +146,8 @@ class LightAdjustment:
 
     def _fit(self, only_changes: NDArray) -> tuple[NDArray, float]:
         """The shapes' weights, and how much light they rest on. Some showings give only their changes."""
-        if (key := only_changes.tobytes()) not in self._fits:
+        key = only_changes.tobytes()
+        if key not in self._fits:
             products = self._within[only_changes].sum(axis=0)
             for block in dict.fromkeys(self._blocks[~only_changes]):
                 is_used = ~only_changes & (self._blocks == block)
@@ -171,7 +177,8 @@ def _mean_light(light_time_s: NDArray, luminance: NDArray, time_s: NDArray) -> N
         sums = np.r_[0, np.cumsum(values * np.diff(knots_s))]
         return np.diff(np.interp(edges_s, knots_s, sums)) * RATE_HZ
 
-    return np.where(mean_of(np.isnan(luminance)) > 1e-6, np.nan, mean_of(np.nan_to_num(luminance)).clip(0))
+    is_partly_unknown = mean_of(np.isnan(luminance)) > 1e-6
+    return np.where(is_partly_unknown, np.nan, mean_of(np.nan_to_num(luminance)).clip(0))
 
 
 def _evidence(since_s: NDArray, change_mm: NDArray, shapes: NDArray) -> tuple[NDArray, NDArray]:
@@ -190,13 +197,15 @@ def _evidence(since_s: NDArray, change_mm: NDArray, shapes: NDArray) -> tuple[ND
     is_late = since_s >= _OWN_FROM_S
     if is_late.sum() >= RATE_HZ:
         # A dilation that builds up or wears off is the stimulus's own too.
-        late, trend = rows[is_late, :_FITTED], np.vander(since_s[is_late], 2)
+        late = rows[is_late, :_FITTED]
+        trend = np.vander(since_s[is_late], 2)
         changes = late - trend @ np.linalg.lstsq(trend, late)[0]
         within = changes.T @ changes
     return whole / samples, within / samples
 
 
 def _without_shared(products: NDArray) -> NDArray:
+    """A block's sums of products, once the response that its stimuli share is regressed out."""
     shared = products[_FITTED:, _FITTED:] + _SHARED_PULL * np.eye(2)
     across = products[_FITTED:, :_FITTED]
     return products[:_FITTED, :_FITTED] - across.T @ np.linalg.solve(shared, across)
