@@ -62,7 +62,7 @@ from .preference.assignment import choose_triples as choose_triples
 from .preference.pls import pls_regression as pls_regression
 from .preference.ranking import rank_items as rank_items
 from .pupil.adjustment import LightAdjustment as LightAdjustment
-from .pupil.adjustment import Showing as Showing
+from .pupil.adjustment import StimulusSpan as StimulusSpan
 from .pupil.baseline import pupil_change as pupil_change
 from .pupil.cleaning import clean_pupil as clean_pupil
 from .quality.review import review_session as review_session

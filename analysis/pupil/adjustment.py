@@ -41,7 +41,7 @@ _LONGEST_GAP_S = 0.3
 _FITTED = SHAPES + 1
 
 
-class Showing(NamedTuple):
+class StimulusSpan(NamedTuple):
     """One showing of something on the screen."""
 
     onset_s: float
@@ -95,7 +95,7 @@ class LightAdjustment:
         pupil_mm: ArrayLike,
         light_time_s: ArrayLike,
         luminance: ArrayLike,
-        showings: Sequence[Showing],
+        showings: Sequence[StimulusSpan],
     ) -> None:
         time_s, pupil_mm = _series(time_s, pupil_mm, "pupil size")
         light_time_s, luminance = _series(light_time_s, luminance, "luminance")
@@ -104,7 +104,7 @@ class LightAdjustment:
         self._time_s = np.arange(time_s[0], time_s[-1] + 1e-9, 1 / RATE_HZ)
         self._pupil_mm = resampled(time_s, pupil_mm, self._time_s, _LONGEST_GAP_S)
         self._shapes = reflex_shapes(_mean_light(light_time_s, luminance, self._time_s))
-        self._showings = [Showing(*one) for one in showings]
+        self._showings = [StimulusSpan(*one) for one in showings]
         self._spans_s = np.reshape([(one.onset_s, one.offset_s) for one in self._showings], (-1, 2))
         self._blocks = np.array([one.block for one in self._showings], object)
         self._has_versions = np.array([one.has_versions for one in self._showings], bool)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...stimuli.light import scene_luminance
 from ...stimuli.shown.edition import recorded_config
-from ..pupil.adjustment import LightAdjustment, PupilCourse, Showing
+from ..pupil.adjustment import LightAdjustment, PupilCourse, StimulusSpan
 from ..pupil.cleaning import clean_pupil, is_in_mm
 from .person import Person
 from .timeline import each_part
@@ -73,7 +73,7 @@ def _light(person: Person) -> tuple[NDArray, NDArray]:
     return np.r_[time_s[0] - 1, time_s], np.r_[luminance[-1], luminance]
 
 
-def _showings(person: Person) -> list[Showing]:
+def _showings(person: Person) -> list[StimulusSpan]:
     """Each stay of the same stimuli on the screen, in trials with usable gaze. Fillers teach too."""
     scenes, trials = person.session["scenes"], person.trials("gaze")
     block_of = dict(zip(trials["trial"], trials["block"] + "/" + trials["role"], strict=True))
@@ -94,5 +94,5 @@ def _showings(person: Person) -> list[Showing]:
             stimuli = [one for whole in wholes for one in (whole, *person.catalogue.parts_of(whole))]
             ads = {one.ad or one.label for one in stimuli}
             has_versions = any(one.version for one in stimuli)
-            showings.append(Showing(onset_s, offset_s, ads, block_of[trial], has_versions))
+            showings.append(StimulusSpan(onset_s, offset_s, ads, block_of[trial], has_versions))
     return showings

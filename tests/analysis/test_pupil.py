@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from adgaze.acquisition.simulated.pupil import Pupil
-from adgaze.analysis.pupil.adjustment import INSEPARABLE, LIGHT_UNKNOWN, LightAdjustment, Showing
+from adgaze.analysis.pupil.adjustment import INSEPARABLE, LIGHT_UNKNOWN, LightAdjustment, StimulusSpan
 from adgaze.analysis.pupil.baseline import pupil_change
 from adgaze.analysis.pupil.cleaning import clean_pupil
 from adgaze.core.errors import UserError
@@ -53,7 +53,7 @@ def last_of(lights, dilations_mm=None, has_versions=()):
     pupil.show(np.array([-20]), np.array([0.05]), 0)
     for at, light in enumerate(lights):
         onset_s = 2 + 6 * at
-        showings.append(Showing(onset_s, onset_s + 5, [str(at)], has_versions=at in has_versions))
+        showings.append(StimulusSpan(onset_s, onset_s + 5, [str(at)], has_versions=at in has_versions))
         light_time_s += [onset_s, onset_s + 5]
         luminance += [light, 0.05]
         pupil.show(np.array([onset_s]), np.nan_to_num([light]), (dilations_mm or {}).get(at, 0))
@@ -109,7 +109,7 @@ def left_out_videos(table):
     luminance = np.where(brightness > 0.04045, ((brightness + 0.055) / 1.055) ** 2.4, brightness / 12.92)
     luminance[np.diff(video, append=-1) != 0] = 0  # black between the videos
     pupil_mm = clean_pupil(time_s, table["pupil_mm"])
-    showings = [Showing(100 * at, 100 * at + 60, [str(at)]) for at in range(8)]
+    showings = [StimulusSpan(100 * at, 100 * at + 60, [str(at)]) for at in range(8)]
     for at, own in enumerate(showings):
         # With the video's own pupil hidden behind a constant, what remains is minus the prediction.
         hidden_mm, others = np.where(video == at, 4, pupil_mm), showings[:at] + showings[at + 1 :]
