@@ -33,8 +33,8 @@ def header(*names):
     row(*["---"] * len(names))
 
 
-def at_60_hz(detect, seed=0):
-    return pd.concat([coded.score(detect, condition, seed) for condition in ("60hz", "60hz_noisy")])
+def at_60_hz(detect):
+    return pd.concat([coded.score(detect, condition) for condition in ("60hz", "60hz_noisy")])
 
 
 header("Detector", *FIGURES, "native f1", "native kappa")
@@ -48,9 +48,11 @@ for condition in ("native", "60hz", "60hz_noisy"):
 for dataset, figures in coded.score(with_slow_noise(ours()), "60hz")[FIGURES].iterrows():
     row(f"{dataset}, 60hz, slow noise", *figures)
 
-header("Adaptive, fresh noise and loss", *FIGURES)
-for seed in range(10, 15):
-    row(f"seed {seed}", *at_60_hz(ours(), seed)[FIGURES].mean())
+header("Adaptive, 20 fresh draws of noise and loss", *FIGURES)
+draws = pd.concat([coded.score(ours(), "60hz_noisy", seed)[FIGURES] for seed in range(10, 30)])
+for dataset, own in draws.groupby(level=0):
+    for statistic, figures in own.agg(["mean", "min", "max"]).iterrows():
+        row(f"{dataset}, {statistic}", *figures)
 
 header("Share counted as looking, on video", "pursuit", "fixation", "saccade")
 for name in ("adaptive", "ivt", "idt"):
