@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import UserError
+from ..core.memory import collect_garbage_seldom
 from ..core.words import counted
 from .common import Simulated, StudyFolder
 
@@ -33,6 +34,7 @@ def export(
     outs = {ending: out for ending, out in ((".xlsx", xlsx), (".pptx", pptx)) if out}
     if not outs and not bids:
         raise UserError("Say what to write: --xlsx OUT.xlsx, --pptx OUT.pptx or --bids FOLDER.")
+    collect_garbage_seldom()
     from ..configs.study import load_study
     from ..core.locking import study_lock
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.memory import collect_garbage_seldom
 from .common import Simulated, StudyFolder
 
 app = typer.Typer()
@@ -70,6 +71,8 @@ def analyze(
     out: Annotated[Path | None, typer.Option(help="Where to write, if not in DIR/results.")] = None,
 ) -> None:
     """Write the report and the tables."""
+    collect_garbage_seldom()
+
     from ..analysis.export.updating import update_results
     from ..configs.study import load_study
 

@@ -15,6 +15,7 @@ from joblib import cpu_count
 # Unlike the standard library's, these workers do not run the user's script again.
 from joblib.externals.loky import ProcessPoolExecutor
 
+from .memory import collect_garbage_seldom
 from .progress import track
 
 T = TypeVar("T")
@@ -65,7 +66,7 @@ def _workers_for(people: int) -> list[ProcessPoolExecutor]:
     if people < _PARALLEL_FROM_PEOPLE:
         return []
     while len(_workers) < min(cpu_count() - 1, _MOST_WORKERS):
-        options = {"initializer": _end_with, "initargs": (os.getpid(),), "env": _ONE_THREAD}
+        options = {"initializer": _set_up, "initargs": (os.getpid(),), "env": _ONE_THREAD}
         _workers.append(ProcessPoolExecutor(1, timeout=_IDLE_S, **options))
     return _workers
 
@@ -94,12 +95,13 @@ def _load(module: str) -> None:
     import_module(module)
 
 
+def _set_up(parent_pid: int) -> None:
+    collect_garbage_seldom()
+    threading.Thread(target=_end_with, args=(parent_pid,), daemon=True).start()
+
+
 def _end_with(parent_pid: int) -> None:
     """The workers of a killed command would go on writing into the study."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(parent_pid).wait()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent_pid).wait()
+    os._exit(1)

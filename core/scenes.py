@@ -26,6 +26,11 @@ class Layer(NamedTuple):
     frame: float = math.nan
     media_time_s: float = math.nan
 
+    @property
+    def shown(self) -> Rect:
+        """The part of `rect` that its clip leaves."""
+        return self.rect.intersect(self.clip or self.rect)
+
 
 _EMPTY = Layer("", Rect(0, 0, 0, 0), (0, 0))
 _RECT_COLUMNS = ("x_px", "y_px", "width_px", "height_px")

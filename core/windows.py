@@ -8,6 +8,8 @@ from .errors import UserError
 # From processthreadsapi.h.
 _PROCESS_POWER_THROTTLING = 4
 _THROTTLE_SPEED, _THROTTLE_TIMERS = 0x1, 0x4
+# From shellscalingapi.h.
+_PER_MONITOR_DPI_AWARE = 2
 
 
 class _PowerThrottling(ctypes.Structure):
@@ -26,6 +28,12 @@ def use_fine_timers() -> None:
     ctypes.windll.kernel32.SetProcessInformation(
         this_process, _PROCESS_POWER_THROTTLING, ctypes.byref(never), ctypes.sizeof(never)
     )
+
+
+def use_real_pixels() -> None:
+    """Whatever the display's scaling."""
+    if sys.platform == "win32":
+        ctypes.windll.shcore.SetProcessDpiAwareness(_PER_MONITOR_DPI_AWARE)
 
 
 def require_cpp_runtime() -> None:

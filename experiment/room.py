@@ -1,6 +1,5 @@
 """Setting a room up: its monitors and speakers, and its devices' signals as they come."""
 
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any
 from ..acquisition.clock import now_s
 from ..acquisition.recorder import Recorder
 from ..configs.rig import Rig
+from ..core.windows import use_real_pixels
 from .session.readings import gaze_figures, heart_points, signal_state
 
 _READ_EVERY_S = 0.08
@@ -18,10 +18,7 @@ _READ_EVERY_S = 0.08
 
 def monitors() -> list[dict[str, int]]:
     """In the order of `screen.number`. None where there is no screen to open a window on."""
-    if sys.platform == "win32":
-        import ctypes
-
-        ctypes.windll.shcore.SetProcessDpiAwareness(2)  # real pixels, whatever the display scaling
+    use_real_pixels()
     from pyglet.canvas import get_display
 
     try:

@@ -18,7 +18,7 @@ from adgaze.stimuli.browser import launch
 from adgaze.stimuli.examples.brands import font
 from adgaze.stimuli.web.content import WebPage, article_files, creative_folders
 from adgaze.stimuli.web.experiences import WebContent, built_in
-from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
+from adgaze.stimuli.web.site_server import SiteServer, page_request, view_of
 
 SHEET = Path(__file__).parents[1] / "docs" / "images" / "web-experiences.jpg"
 WIDTH_PX, GAP_PX, LABEL_PX = 1600, 10, 32
@@ -43,12 +43,12 @@ def screenshots(folder: Path) -> dict[str, Image.Image]:
     articles, creatives = list(article_files(web)), list(creative_folders(web))
     with sync_playwright() as playwright:
         tab = launch(playwright).new_page(viewport={"width": screen.width_px, "height": screen.height_px})
-        newsroom = Newsroom(tab)
-        newsroom.open()
+        site = SiteServer(tab)
+        site.open()
         for index, (name, experience) in enumerate(track(built_in().items(), "Showing the experiences")):
             view = view_of(web, screen, experience.device)
             page = WebPage(name, articles[index % len(articles)], creatives[index % len(creatives)])
-            newsroom.build(order_page(web, view, page, experience))
+            site.build(page_request(web, view, page, experience))
             tab.evaluate(POSE, experience.model_dump())
             shots[name] = Image.open(io.BytesIO(tab.screenshot(type="jpeg", clip=view.viewport._asdict())))
     return shots

@@ -4,6 +4,7 @@ import _thread
 import inspect
 import multiprocessing
 import secrets
+import signal
 import threading
 import time
 import traceback
@@ -18,6 +19,7 @@ from typing import Any, Literal
 import psutil
 
 from ..core.errors import UserError, as_user_error
+from ..core.memory import collect_garbage_seldom
 from ..core.progress import Progress, report_to
 
 # How long cancelled work may tidy up before it is killed.
@@ -181,6 +183,9 @@ def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, 
 
     report_to(report)
     warnings.showwarning = warn
+    collect_garbage_seldom()
+    # A studio that was started in the background ignores Ctrl+C, and passes that on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         threading.Thread(target=_interrupt_when_asked, args=(pipe,), daemon=True).start()
         result = function(*arguments)

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from starlette.routing import BaseRoute
 
-from ..configs.editing import Values, read_values, revise
-from ..configs.model import M
+from ..configs.editing import read_values, revise
+from ..configs.model import M, RawSettings
 from .routing import action, reading
 from .wording import beside_its_field
 
@@ -23,10 +23,10 @@ def settings_routes(
     `to_confirm` lists the changes in new settings that must not be saved without asking.
     """
 
-    def values(file: str) -> Values:
+    def values(file: str) -> RawSettings:
         return read_values(path_of(file), model)
 
-    def save(file: str, base: Values, edited: Values, decision: SaveChoice = "") -> dict[str, Any]:
+    def save(file: str, base: RawSettings, edited: RawSettings, decision: SaveChoice = "") -> dict[str, Any]:
         path = path_of(file)
         revision = revise(path, model, base, edited, give_way=decision == "theirs")
         conflicts = [] if decision in ("mine", "theirs") else revision.conflicts

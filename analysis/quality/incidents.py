@@ -36,7 +36,7 @@ def _events(session: Session, event: str, *details: str) -> Iterator[tuple]:
     """The time, the trial and the named details of each. A table for each kind would take far longer."""
     events = session["events"]
     for at in np.flatnonzero(events["event"].to_numpy() == event):
-        known = json.loads(events["details"].iat[at])
+        known = json.loads(str(events["details"].iat[at]))
         yield (
             events["time_s"].iat[at],
             events["trial"].iat[at],

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ...core.words import counted
+from ...core.words import counted, in_words
 from .roll import Roll, namesakes
 
 
@@ -27,6 +27,6 @@ def attendance_findings(roll: Roll, analysed: Collection[str]) -> list[str]:
         if not all(record.is_import for record in group):
             findings.append(
                 f"{len(group)} people have the ID {group[0].name}. They are told apart as "
-                f"{' and '.join(record.describe() for record in group)}. `adgaze rename` changes an ID."
+                f"{in_words([record.describe() for record in group])}. `adgaze rename` changes an ID."
             )
     return findings

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ...configs.editing import Values, change_settings
+from ...configs.editing import change_settings
+from ...configs.model import RawSettings
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError
 from .roll import take_roll
@@ -55,7 +56,7 @@ def _without(listed: dict[str, str], participant: str) -> dict[str, str]:
 
 
 def _change_excluded(study: Study, changed: Callable[[dict[str, str]], dict[str, str]]) -> None:
-    def change(values: Values) -> None:
+    def change(values: RawSettings) -> None:
         listed = changed(values.get("exclusions", {}).get("participants", {}))
         _put(values, "exclusions", "participants", listed)
 
@@ -63,14 +64,14 @@ def _change_excluded(study: Study, changed: Callable[[dict[str, str]], dict[str,
 
 
 def _change_segments(study: Study, changed: Callable[[list[str]], list[str]]) -> None:
-    def change(values: Values) -> None:
+    def change(values: RawSettings) -> None:
         written = values.get("results", {}).get("segments", [])
         _put(values, "results", "segments", changed([written] if isinstance(written, str) else written))
 
     change_settings(study.settings_path, StudyConfig, change)
 
 
-def _put(values: Values, table: str, key: str, value: object) -> None:
+def _put(values: RawSettings, table: str, key: str, value: object) -> None:
     if value:
         values.setdefault(table, {})[key] = value
     else:

@@ -6,6 +6,7 @@ from typing import Any
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.tables import read_table
+from ...core.words import in_words
 from .roll import Roll, namesakes
 from .typed_ids import TypedIds
 
@@ -38,7 +39,7 @@ def require_clear_references(study: Study, roll: Roll) -> None:
         place = study.settings_path if name.casefold() in names else study.config.results.variables
         raise UserError(
             f"{place} names {name}, but {len(group)} people have that ID: "
-            f"{' and '.join(record.describe() for record in group)}. "
+            f"{in_words([record.describe() for record in group])}. "
             "Give one of them another with `adgaze rename`, or write the longer ID there."
         )
     unmatched = names.keys() - {record.participant.casefold() for record in roll.records}

@@ -7,6 +7,7 @@ from ...configs.study import Study
 from ...core.copies import named_for
 from ...core.errors import UserError, suggest
 from ...core.parts import OwnFiles, SessionPart, fullness
+from ...core.words import in_words
 from .personal_files import unused_corrections
 from .references import require_clear_references
 from .roll import Record, Roll, namesakes, roll_of, take_roll
@@ -57,7 +58,7 @@ def describe_missing(record: Record) -> str:
         return f"{who} began, but nothing of the session was recorded."
     if not record.parts:
         return f"{who} is in the ledger, but their session file is missing. {_RESTORE}"
-    numbers = " and ".join(map(str, record.missing))
+    numbers = in_words([str(number) for number in record.missing])
     outcome = "counts as unfinished" if _can_be_used(record) else "is in no result"
     return f"Part {numbers} of the session of {who} is missing, so {who} {outcome}. {_RESTORE}"
 
@@ -91,7 +92,7 @@ def _describe_unusable(path: Path, problem: str, records: Sequence[Record]) -> s
     """A file that cannot say whose it is stays beside the one that was restored in its place."""
     whole = {one.participant: one for one in records if one.parts and not one.missing}
     if name := named_for(path, whole):
-        files = " and ".join(part.path.name for part in whole[name].parts)
+        files = in_words([part.path.name for part in whole[name].parts])
         return f"{problem} No part of the session of {name} is missing: it is in {files}."
     return problem
 

@@ -17,8 +17,6 @@ from .in_full import as_written, in_full, without_short_table
 from .merging import merged
 from .toml_text import with_values
 
-Values = RawSettings
-
 
 @dataclass
 class Revision(Generic[M]):

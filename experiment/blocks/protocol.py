@@ -88,6 +88,10 @@ class BlockProtocol(ABC, Generic[B]):
         """More to ask with the consent. False ends the session with nothing stored."""
         return True
 
+    def warm_up(self, stage: Stage) -> None:
+        """Start what is slow to start, such as a browser, so that this falls into no trial."""
+        return
+
     def assign(self, request: Request) -> Assignment:
         return {}
 

@@ -24,7 +24,7 @@ def described(item: Item) -> dict[str, Any]:
 
 def layer_pictures(catalogue: Catalogue, layers: Sequence[Layer]) -> list[Picture]:
     """What is in view of a scene that the browser or the video player drew."""
-    in_view = [one for one in layers if min(one.rect.intersect(one.clip or one.rect)[2:]) > 0]
+    in_view = [one for one in layers if min(one.shown[2:]) > 0]
     return [Picture(one, _still_key(one), partial(_picture, catalogue, one)) for one in in_view]
 
 

@@ -10,6 +10,7 @@ from ...configs.rig import Rig
 from ...configs.study import Study
 from ...core.errors import UserError
 from ..blocks import protocols
+from ..blocks.protocol import BlockProtocol
 from ..calibration import Calibration
 from ..screen.display import WindowClosed
 from ..screen.questions import Prompt, ask
@@ -44,7 +45,11 @@ def consents(stage: Stage, flashes: bool) -> bool:
     for text in questions:
         if ask(stage, Prompt("consent", text, texts.consent_options), lambda _: 1).value != 1:
             return False
-    return all(one.admits(stage) for one in protocols(stage.study) if one.block.is_for(stage.levels))
+    return all(protocol.admits(stage) for protocol in _own_protocols(stage))
+
+
+def _own_protocols(stage: Stage) -> list[BlockProtocol]:
+    return [one for one in protocols(stage.study) if one.block.is_for(stage.levels)]
 
 
 def _start_recording(controls: Controls, start_recording: Callable[[], Recording]) -> Recording:
@@ -92,6 +97,8 @@ def conduct(
                 status = "declined"
                 tell(stage, study.config.texts.declined)
                 return status
+            for protocol in _own_protocols(stage):
+                protocol.warm_up(stage)
             stage.recording = _start_recording(controls, start_recording)
             stage.memory = entry.memory = progress.memory
             entry.started = datetime.now(timezone.utc).isoformat()

@@ -65,7 +65,7 @@ def creative_spec(
     study: Study, files: dict[str, Path], creative: Stimulus, shown_px: Sequence[float], scale: float
 ) -> dict[str, Any]:
     """What site/creative.js needs. Its file is added to `files`."""
-    from ..web.newsroom import file_address  # which reads the catalogue
+    from ..web.site_server import file_address  # which reads the catalogue
 
     return {
         "id": creative.id,

@@ -23,7 +23,7 @@ from ..shown.store import digest, keep, kept_path
 from ..stimulus import DrawnStimulus
 
 if TYPE_CHECKING:
-    from ..web.newsroom import PageRequest
+    from ..web.site_server import PageRequest
     from ..web.view import View
 
 # Begins the id of each.
@@ -103,13 +103,13 @@ def photograph(
 
 
 def _take(study: Study, view: "View", program: Path | None, requests: Sequence["PageRequest"]) -> None:
-    from ..web.newsroom import unseen_newsroom
+    from ..web.site_server import unseen_site
 
-    with unseen_newsroom(view, program) as newsroom:
+    with unseen_site(view, program) as site:
         for request in track(requests, "Laying out the pages"):
-            measured = newsroom.build_surround(request)
+            measured = site.build_surround(request)
             whole: Any = Rect(*measured["rect"])._asdict()
-            png = newsroom.tab.screenshot(clip=whole, full_page=True, omit_background=True)
+            png = site.tab.screenshot(clip=whole, full_page=True, omit_background=True)
             stimulus = cache_surround(study, png)
             data = {"id": stimulus, "size": measured["rect"][2:], "parts": measured["parts"]}
             replace_text(_record(study, request), json.dumps(data))

@@ -12,7 +12,7 @@ from ...core.errors import UserError
 from ..web.content import WebPage, article_files, creative_folders, read_article, reels
 from ..web.experiences import AD_FREE, WebContent, known_experiences, study_experiences
 from ..web.layouts import layout_files, released_layouts, rescue_released_layouts
-from ..web.newsroom import view_of
+from ..web.site_server import view_of
 from .earlier import EarlierWeb, KeptLayout
 from .edition import Edition, ShownWeb, file_name
 from .store import content_hash, copy_file, digest, earlier_name, keep, kept_path, store_folder

@@ -24,7 +24,7 @@ _MAX_SOURCES = 12
 _CACHED_HEIGHT_PX = 1440
 
 
-class Thing(NamedTuple):
+class JudgedItem(NamedTuple):
     """What is judged: a picture, or else a text. In a factorial block it has a level of each factor."""
 
     text: str = ""
@@ -32,21 +32,21 @@ class Thing(NamedTuple):
     levels: tuple[str, ...] = ()
 
 
-def block_things(study: Study, block: JudgmentBlock) -> dict[str, Thing]:
+def block_things(study: Study, block: JudgmentBlock) -> dict[str, JudgedItem]:
     """A block's items by name."""
     place = study.place_of(block)
-    things = {page.id: Thing(page=page) for page in find_pages(block.pictures)}
+    things = {page.id: JudgedItem(page=page) for page in find_pages(block.pictures)}
     if isinstance(block, RatingsBlock) and block.factors:
         things = _combinations(place, block, things)
     elif not isinstance(block, DetectionBlock) and block.names:
-        things = {name: Thing(name) for name in block.names}
+        things = {name: JudgedItem(name) for name in block.names}
     least = 1 if isinstance(block, DetectionBlock) else 2
     if len(things) < least:
         raise UserError(f"{place} needs at least {least} pictures or names, and has {len(things)}.")
     return things
 
 
-def _combinations(place: str, block: RatingsBlock, pictures: dict[str, Thing]) -> dict[str, Thing]:
+def _combinations(place: str, block: RatingsBlock, pictures: dict[str, JudgedItem]) -> dict[str, JudgedItem]:
     """An item for each combination of the factors' levels."""
     things = {}
     for levels in product(*block.factors.values()):
@@ -58,7 +58,7 @@ def _combinations(place: str, block: RatingsBlock, pictures: dict[str, Thing]) -
         text = block.wording or "\n".join(levels)
         for factor, level in zip(block.factors, levels, strict=True):
             text = text.replace(f"{{{factor}}}", level)
-        things[name] = Thing(text, pictures[name].page if pictures else None, levels)
+        things[name] = JudgedItem(text, pictures[name].page if pictures else None, levels)
     return things
 
 

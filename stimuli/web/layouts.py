@@ -18,7 +18,7 @@ from ..shown.earlier import KeptLayout
 from ..shown.store import copy_file, digest, store_folder
 from .content import WebPage, article_files
 from .experiences import AD_FREE, WebContent, study_experiences
-from .newsroom import SITE, PageRequest, order_page, unseen_newsroom, view_of
+from .site_server import SITE, PageRequest, page_request, unseen_site, view_of
 from .view import View
 
 MAX_DENSITY_ERROR = 0.02
@@ -181,7 +181,7 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
     rescue_released_layouts(web.study)
     missing = []
     for page in pages:
-        request = order_page(web, view, page, experiences[page.experience])
+        request = page_request(web, view, page, experiences[page.experience])
         path = _file(web, view, page)
         if read_cached_json(path).get("key") != _digest(code, request.spec) or not _with_picture(path):
             missing.append((path, request))
@@ -193,10 +193,10 @@ def measure_pages(web: WebContent, rig: Rig) -> None:
 
 
 def _measure(pages: list[tuple[Path, PageRequest]], view: View, code: str, program: Path | None) -> None:
-    with unseen_newsroom(view, program) as newsroom:
-        tab = newsroom.tab
+    with unseen_site(view, program) as site:
+        tab = site.tab
         for path, request in track(pages, "Laying out the web pages"):
-            newsroom.build(request)
+            site.build(request)
             data = tab.evaluate("site.layout()")
             # Many experiences differ only in what floats above the page, and so share its picture.
             flowing = [

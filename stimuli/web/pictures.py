@@ -106,7 +106,7 @@ class PagePictures:
         canvas = Image.new("RGB", view.screen)
         outlines = []
         for layer in view.layers(self.page.stimulus, scene):
-            shown = layer.rect.intersect(layer.clip or layer.rect)
+            shown = layer.shown
             if min(shown.width, shown.height) >= 1:
                 picture = self.layer(layer).resize((round(layer.rect.width), round(layer.rect.height)))
                 piece = picture.crop(_box(shown._replace(x=shown.x - layer.rect.x, y=shown.y - layer.rect.y)))

@@ -8,8 +8,7 @@ from pydantic import Field
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
 
-from ...configs.editing import Values
-from ...configs.model import validate
+from ...configs.model import RawSettings, validate
 from ...configs.question_sets import ready_made
 from ...configs.rig import Rig, load_rig
 from ...configs.study import Study, StudyConfig, load_study
@@ -60,7 +59,7 @@ class _Design:
         self._opened = opened
         self._pictures: dict[int, Any] = {}
 
-    def _study(self, values: Values) -> Study:
+    def _study(self, values: RawSettings) -> Study:
         folder = self._opened.folder
         return Study(folder, validate(values, StudyConfig, folder / "study.toml"))
 
@@ -72,13 +71,13 @@ class _Design:
 
         return changes_for_participants(Study(self._opened.folder, config))
 
-    def consequences(self, values: Values) -> list[str]:
+    def consequences(self, values: RawSettings) -> list[str]:
         from ...experiment.session.consequences import consequences
 
         saved = load_study(self._opened.folder, need_files=False)
         return all_in_studio_words(consequences(saved, self._study(values).config), saved.folder)
 
-    def names(self, values: Values) -> dict[str, Any]:
+    def names(self, values: RawSettings) -> dict[str, Any]:
         """The measures that these settings would give, to choose the primary ones from."""
         from ...analysis.measures.kinds import measure_kinds
 
@@ -97,15 +96,15 @@ class _Design:
             return None
         return self._opened.jobs.start("starter", "Adding example content", add_example, self._opened.folder)
 
-    def examples(self, values: Values, people: Annotated[int, Field(ge=1, le=_MOST_EXAMPLES)]) -> Any:
+    def examples(self, values: RawSettings, people: Annotated[int, Field(ge=1, le=_MOST_EXAMPLES)]) -> Any:
         from ...experiment.preview import example_sessions
 
         return example_sessions(self._study(values), self._rig(), people)
 
-    def plan(self, values: Values, expected: Expectation) -> Job:
+    def plan(self, values: RawSettings, expected: Expectation) -> Job:
         return self._opened.jobs.start("plan", "Working it out", plan, self._study(values), expected)
 
-    def screens(self, values: Values, person: _Person = 0, condition: str = "") -> dict[str, Any]:
+    def screens(self, values: RawSettings, person: _Person = 0, condition: str = "") -> dict[str, Any]:
         from ...experiment.preview import conditions_of, preview_screens
         from ...experiment.screen.display import Picture
         from ...experiment.screen.mirror import described, picture_id
@@ -132,7 +131,7 @@ class _Design:
         self._pictures[id].load().convert("RGBA").save(file, "WEBP", quality=85, method=0)
         return Response(file.getvalue(), media_type="image/webp")
 
-    def try_block(self, values: Values, block: str, person: _Person = 0, condition: str = "") -> Job:
+    def try_block(self, values: RawSettings, block: str, person: _Person = 0, condition: str = "") -> Job:
         from ...experiment.preview import try_block
 
         arguments = self._study(values), self._rig(), block, person, condition

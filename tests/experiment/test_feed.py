@@ -25,7 +25,7 @@ from adgaze.experiment.preview import example_sessions
 from adgaze.experiment.session.design import new_entry
 from adgaze.experiment.session.plan import plan_session, prepare_blocks
 from adgaze.stimuli.contexts.feed.virtual import VirtualFeed
-from adgaze.stimuli.web.newsroom import Newsroom
+from adgaze.stimuli.web.site_server import SiteServer
 
 RIG = Rig()
 SIMULATED = '[gaze]\nsource = "simulated"\n[ppg]\nsource = "none"\n'
@@ -137,9 +137,9 @@ def test_the_virtual_feed_moves_as_the_browser_s_does(folder, browser, settings)
     layout, is_swiped = block._layout(RIG), block.block.style == "shorts"
     order = [f"block/{block.block.name}/{name}" for name in ("cards-1", "post-two", "still", "film")]
     tab = browser.new_page(viewport={"width": 1920, "height": 1080})
-    newsroom, twin, compared = Newsroom(tab), VirtualFeed(layout, order), Counter()
-    newsroom.open()
-    newsroom.build(block._page_request(layout, order))
+    site, twin, compared = SiteServer(tab), VirtualFeed(layout, order), Counter()
+    site.open()
+    site.build(block._page_request(layout, order))
     time_s, scene = 0.0, []
 
     def run_for_a_while():

@@ -32,7 +32,7 @@ from adgaze.stimuli.video.writer import write_video
 from adgaze.stimuli.web import content
 from adgaze.stimuli.web.content import WebPage
 from adgaze.stimuli.web.experiences import built_in
-from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
+from adgaze.stimuli.web.site_server import SiteServer, page_request, view_of
 
 SCREEN_PX = (1280, 720)
 MAGENTA, GREEN = (255, 0, 255), (0, 168, 98)
@@ -163,14 +163,16 @@ def video_box(tab):
 
 def build_page(browser, study, swapped_video=None):
     tab = browser.new_page(viewport={"width": 1920, "height": 1080})
-    newsroom, view = Newsroom(tab), view_of(web_of(study), Rig().screen.geometry, "desktop")
-    order = order_page(web_of(study), view, WebPage(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE])
+    site, view = SiteServer(tab), view_of(web_of(study), Rig().screen.geometry, "desktop")
+    order = page_request(
+        web_of(study), view, WebPage(EXPERIENCE, "library", "nuvexa"), built_in()[EXPERIENCE]
+    )
     if swapped_video:
         [reel] = order.spec["reels"].values()
         (name,) = [name for name in order.files if reel["urls"][0].endswith(name)]
         order.files[name] = swapped_video
-    newsroom.open()
-    newsroom.build(order)
+    site.open()
+    site.build(order)
     return tab
 
 

@@ -20,7 +20,7 @@ from adgaze.experiment.session.plan import prepare_blocks
 from adgaze.stimuli.video.flashing import check_flashing
 from adgaze.stimuli.web.content import article_files, read_article
 from adgaze.stimuli.web.experiences import built_in, study_experiences
-from adgaze.stimuli.web.newsroom import view_of
+from adgaze.stimuli.web.site_server import view_of
 
 RIG = Rig.model_validate({})
 SIX = [f"desktop-{name}" for name in ("sticky-bottom", "inline", "reflow", "animated", "popup", "density-50")]

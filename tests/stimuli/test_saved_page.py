@@ -16,8 +16,8 @@ from adgaze.stimuli.browser import SEALED, find_browser
 from adgaze.stimuli.catalogue import Catalogue
 from adgaze.stimuli.contexts.saved import watchdog
 from adgaze.stimuli.contexts.saved.virtual import VirtualSavedPage
-from adgaze.stimuli.web import newsroom as serving
-from adgaze.stimuli.web.newsroom import Newsroom
+from adgaze.stimuli.web import site_server as serving
+from adgaze.stimuli.web.site_server import SiteServer
 
 RIG = Rig.model_validate({"screen": {"width_px": 1366, "height_px": 900}})
 SLOT = [{"name": "top", "rect_px": [0, 400, 728, 90]}]
@@ -43,14 +43,14 @@ def protocol(folder, **settings):
 
 
 def opened(browser, order):
-    newsroom = Newsroom(browser.new_page(viewport={"width": 1366, "height": 900}))
-    newsroom.open()
+    site = SiteServer(browser.new_page(viewport={"width": 1366, "height": 900}))
+    site.open()
     try:
-        newsroom.build(order)
+        site.build(order)
     except Exception:
-        newsroom.tab.close()
+        site.tab.close()
         raise
-    return closing(newsroom.tab)
+    return closing(site.tab)
 
 
 def shown(browser, page):
@@ -165,7 +165,7 @@ def test_the_page_without_a_browser_has_the_browsers_scenes(sealed, folder):
     layout, view = page._layout(RIG), page.view(RIG.screen.geometry)
     ads = {"banner": page.stimuli["block/page/wide"], "side": page.stimuli["block/page/box"]}
     model = VirtualSavedPage(layout, view, ads)
-    assert len(layout.floating) == 2 and not layout.missing and not layout.is_walled
+    assert len(layout.floating) == 2 and not layout.missing and not layout.is_covered
     with opened(sealed, page._page_request(layout, view, ads)) as tab:
         tab.evaluate("site.step(0); site.drain()")
         for down_px in (1, 132, 64, 355, 5000):

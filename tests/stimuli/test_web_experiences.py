@@ -12,7 +12,7 @@ from adgaze.core.screen import Rect
 from adgaze.stimuli.web.content import WebPage, creative_folders, reels
 from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import load_layout, measure_pages
-from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
+from adgaze.stimuli.web.site_server import SiteServer, page_request, view_of
 from adgaze.stimuli.web.virtual import VirtualPage
 
 RIG = Rig.model_validate({})
@@ -90,11 +90,11 @@ FRAME_S = 1 / 60
 class Tab:
     """A page in the browser. Every step is also taken by its virtual twin, which must agree."""
 
-    def __init__(self, newsroom, study, name, article="library", twin=True):
+    def __init__(self, site, study, name, article="library", twin=True):
         experience, page = built_in()[name], WebPage(name, article, "nuvexa")
-        self.tab, self.view = newsroom.tab, view_of(web_of(study), RIG.screen.geometry, experience.device)
+        self.tab, self.view = site.tab, view_of(web_of(study), RIG.screen.geometry, experience.device)
         self.window, self.time_s, self.events = self.view.viewport, 0, []
-        newsroom.build(order_page(web_of(study), self.view, page, experience))
+        site.build(page_request(web_of(study), self.view, page, experience))
         shown = reels(experience, creative_folders(web_of(study))["nuvexa"])
         self.twin = twin and VirtualPage(load_layout(web_of(study), self.view, page), experience, shown)
         self.at(0)
@@ -355,12 +355,12 @@ def studies(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def newsroom(browser):
+def site(browser):
     tab, errors = browser.new_page(viewport={"width": 1920, "height": 1080}), []
     tab.on("pageerror", lambda error: errors.append(error))
-    newsroom = Newsroom(tab)
-    newsroom.open()
-    yield newsroom
+    site = SiteServer(tab)
+    site.open()
+    yield site
     assert not errors
 
 
@@ -370,9 +370,9 @@ def test_the_catalogue_is_the_papers():
 
 
 @pytest.mark.parametrize("name", PAPER)
-def test_experience(name, studies, newsroom):
+def test_experience(name, studies, site):
     size, check, *arguments = PAPER[name]
-    page = Tab(newsroom, studies[name.split("-")[0]], name)
+    page = Tab(site, studies[name.split("-")[0]], name)
     sizes = [ad[2:] for ad in page.dom(".ad")]
     assert page.view.phone == name.startswith("mobile")
     assert size in sizes if check == "density" else np.allclose(sizes, size, rtol=0.01 * (size[0] == 1920))
@@ -382,10 +382,10 @@ def test_experience(name, studies, newsroom):
     assert page.done
 
 
-def test_densities_hold_on_every_article(tmp_path_factory, newsroom):
+def test_densities_hold_on_every_article(tmp_path_factory, site):
     study = web_study(tmp_path_factory, experiences="desktop")
     errors = [
-        measured_density(Tab(newsroom, study, name, article, twin=False)) - row[2]
+        measured_density(Tab(site, study, name, article, twin=False)) - row[2]
         for name, row in PAPER.items()
         for article in ("balloon", "footbridge", "library", "orchard")
         if row[1] == "density"
@@ -394,8 +394,8 @@ def test_densities_hold_on_every_article(tmp_path_factory, newsroom):
     assert np.abs(errors).max() <= 2
 
 
-def test_a_users_text_stays_text(tmp_path_factory, newsroom):
+def test_a_users_text_stays_text(tmp_path_factory, site):
     markup = "<img src=x onerror=alert(1)> & <b>"
     study = web_study(tmp_path_factory, experiences="desktop", site={"name": markup, "stories": [markup]})
-    page = Tab(newsroom, study, "desktop-inline", twin=False)
+    page = Tab(site, study, "desktop-inline", twin=False)
     assert page.tab.inner_text(".masthead") == markup and len(page.dom("img")) == 1

@@ -15,7 +15,7 @@ from adgaze.core.errors import UserError
 from adgaze.stimuli.web.content import WebPage
 from adgaze.stimuli.web.experiences import built_in
 from adgaze.stimuli.web.layouts import measure_pages
-from adgaze.stimuli.web.newsroom import Newsroom, order_page, view_of
+from adgaze.stimuli.web.site_server import SiteServer, page_request, view_of
 
 RIG = Rig.model_validate({})
 LONG_WORD = "Rindfleischetikettierungsüberwachungsaufgabenübertragungsgesetz"
@@ -49,10 +49,10 @@ def tab(browser):
 
 
 def show(tab, study):
-    [name], newsroom = study.config.web.experiences, Newsroom(tab)
+    [name], site = study.config.web.experiences, SiteServer(tab)
     view = view_of(web_of(study), RIG.screen.geometry, built_in()[name].device)
-    newsroom.open()
-    newsroom.build(order_page(web_of(study), view, WebPage(name, "library", "nuvexa"), built_in()[name]))
+    site.open()
+    site.build(page_request(web_of(study), view, WebPage(name, "library", "nuvexa"), built_in()[name]))
     tab.evaluate("site.step(0)")
     return view.viewport
 

@@ -17,7 +17,7 @@ from ....stimuli.contexts.feed.posts import Post, feed_posts
 from ....stimuli.contexts.feed.virtual import VirtualFeed
 from ....stimuli.contexts.surrounds import keep_surrounds
 from ....stimuli.stimulus import Stimulus
-from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.site_server import PageRequest
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.feed_reader import FeedReader

@@ -23,7 +23,7 @@ from ....stimuli.contexts.saved.source import cached_path, own_files, picture_na
 from ....stimuli.contexts.saved.virtual import VirtualSavedPage
 from ....stimuli.contexts.surrounds import keep_surrounds
 from ....stimuli.stimulus import Stimulus
-from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.site_server import PageRequest
 from ....stimuli.web.view import View
 from ...screen.stage import Stage
 from ...session.findings import Finding
@@ -122,7 +122,7 @@ class PageProtocol(ContextProtocol[PageBlock]):
                 f"({', '.join(sources[:3])}). See that '{picture_name(self.block)}' looks right in the "
                 "region editor.",
             )
-        if layout.is_walled:
+        if layout.is_covered:
             yield Finding(
                 "warning",
                 f"Something lies over most of '{name}', perhaps a cookie notice, and nobody can close it. "

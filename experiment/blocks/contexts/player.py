@@ -16,7 +16,7 @@ from ....stimuli.contexts.surrounds import keep_surrounds
 from ....stimuli.names import file_id
 from ....stimuli.stimulus import VideoStimulus
 from ....stimuli.video import video_files
-from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.site_server import PageRequest
 from ...screen.stage import Stage
 from ...session.findings import Finding
 from ...simulated.player_viewer import watch

@@ -15,7 +15,7 @@ from ....stimuli.catalogue import Catalogue
 from ....stimuli.contexts.creatives import browser_file, creative_spec
 from ....stimuli.ids import block_prefix
 from ....stimuli.stimulus import Stimulus, VideoStimulus
-from ....stimuli.web.newsroom import PageRequest, screen_spec
+from ....stimuli.web.site_server import PageRequest, screen_spec
 from ....stimuli.web.view import View, block_view
 from ...screen.stage import Stage
 from ...session.findings import Finding
@@ -70,14 +70,12 @@ class ContextProtocol(BlockProtocol[C]):  # type: ignore[type-var]
             yield Finding("warning", text)
 
     @override
-    def admits(self, stage: Stage) -> bool:
-        """Starts the browser before the recording, so that its opening window falls into no trial."""
+    def warm_up(self, stage: Stage) -> None:
         if stage.display.live:
             view = self.view(stage.screen)
             visit = self._live_visit(stage, self.request(view, "blank.js", {}))
             visit.load()
             visit.end()
-        return True
 
     def deal(self, ads: Sequence[list[str]], places: int | None, request: Request) -> list[list[str]]:
         """This person's ads, in the order of their places. With fewer places than ads, subsets take turns."""

@@ -12,7 +12,7 @@ from ....core.screen import Rect
 from ....stimuli.still.judged import (
     MASK_PX,
     MASKS,
-    Thing,
+    JudgedItem,
     item_id,
     mask_id,
     mask_of,
@@ -45,7 +45,7 @@ class Flash(NamedTuple):
     present: bool
 
 
-def _items(stage: Stage, block: JudgmentBlock, name: str, thing: Thing, box: Rect) -> list[Item]:
+def _items(stage: Stage, block: JudgmentBlock, name: str, thing: JudgedItem, box: Rect) -> list[Item]:
     """A picture as large as fits in the box, or a text on a card."""
     if thing.page is None:
         card = part(box, 0.1, 0.25, 0.8, 0.5)
@@ -77,7 +77,7 @@ def _ad(stage: Stage, block: JudgmentBlock, name: str) -> str:
     return ad_of(stage, item_id(block, name))
 
 
-def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], pair: list[str]) -> None:
+def compare(stage: Stage, block: PairsBlock, things: dict[str, JudgedItem], pair: list[str]) -> None:
     screen = stage.screen.rect
     boxes = [part(screen, x, 0.17, 0.43, 0.76) for x in (0.04, 0.53)]
     sides = [_items(stage, block, name, things[name], box) for name, box in zip(pair, boxes, strict=True)]
@@ -117,7 +117,7 @@ def compare(stage: Stage, block: PairsBlock, things: dict[str, Thing], pair: lis
     confirm(stage, [*items, Shape(rects[side], CHOSEN, line_px=screen.height / 90)])
 
 
-def rate(stage: Stage, block: RatingsBlock, things: dict[str, Thing], name: str) -> None:
+def rate(stage: Stage, block: RatingsBlock, things: dict[str, JudgedItem], name: str) -> None:
     screen = stage.screen.rect
     thing = things[name]
     items = _items(stage, block, name, thing, part(screen, 0.15, 0.04, 0.7, 0.66))
@@ -154,7 +154,7 @@ def _mask(stage: Stage, block: DetectionBlock, number: int) -> Picture:
     return Picture(layer, (block.name, "mask", number), partial(mask_of, stage.study, block, number))
 
 
-def detect(stage: Stage, block: DetectionBlock, things: dict[str, Thing], flash: Flash) -> None:
+def detect(stage: Stage, block: DetectionBlock, things: dict[str, JudgedItem], flash: Flash) -> None:
     """A picture between two masks. On a catch trial it is scrambled, so the flash gives nothing away."""
     name, duration_ms, size_deg, direction_deg, present = flash
     screen, frame_s = stage.screen, stage.display.frame_s

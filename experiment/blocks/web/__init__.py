@@ -12,7 +12,7 @@ from ....configs.rig import Rig
 from ....stimuli.web.content import WebPage, article_files, creative_folders, read_article
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import measure_pages
-from ....stimuli.web.newsroom import view_of
+from ....stimuli.web.site_server import view_of
 from ...screen.questions import Prompt, ask
 from ...screen.stage import Stage
 from ...session.findings import Finding
@@ -66,8 +66,11 @@ class WebProtocol(BlockProtocol[WebBlock]):
             prompt = Prompt("photosensitivity", texts.photosensitivity, texts.photosensitivity_options)
             if ask(stage, prompt, lambda _: 1).value != 1:
                 return False
-        start_browser(stage, self.web)
         return True
+
+    @override
+    def warm_up(self, stage: Stage) -> None:
+        start_browser(stage, self.web)
 
     @override
     def assign(self, request: Request) -> Assignment:

@@ -19,7 +19,7 @@ from ....stimuli.web.content import (
 )
 from ....stimuli.web.earlier import earlier_rankings
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
-from ....stimuli.web.newsroom import view_of
+from ....stimuli.web.site_server import view_of
 
 
 def study_reels(web: WebContent) -> Iterator[tuple[Size, Reel]]:

@@ -14,7 +14,7 @@ from ....acquisition.clock import now_s
 from ....configs.rig import Rig
 from ....core.errors import UserError
 from ....stimuli.browser import SEALED, browser_process, launch
-from ....stimuli.web.newsroom import Newsroom, PageRequest
+from ....stimuli.web.site_server import PageRequest, SiteServer
 from ....stimuli.web.view import View
 from ...screen.live.foreground import offer_foreground
 
@@ -41,7 +41,7 @@ class Kiosk:
         self._rig, self._view, self._corner_px = rig, view, corner_px
         self._thread = futures.ThreadPoolExecutor(1, "browser")
         self._running = ExitStack()
-        self._newsroom: Newsroom | None = None
+        self._site: SiteServer | None = None
         self._process: psutil.Process | None = None
         self.version = ""
         # Add to the page's clock to get ours.
@@ -52,7 +52,7 @@ class Kiosk:
     def submit(self, method: Callable[..., T], *args: Any) -> "futures.Future[T]":
         return self._thread.submit(method, *args)
 
-    def _start(self) -> Newsroom:
+    def _start(self) -> SiteServer:
         self._quit()
         playwright = self._running.enter_context(sync_playwright())
         left, top = (round(side / self._view.scale) + 50 for side in self._corner_px)
@@ -71,16 +71,16 @@ class Kiosk:
         self._tab.on("dialog", lambda dialog: dialog.dismiss())
         self._devtools = self._tab.context.new_cdp_session(self._tab)
         self._window = self._devtools.send("Browser.getWindowForTarget")["windowId"]
-        newsroom = Newsroom(self._tab)
+        site = SiteServer(self._tab)
         self._devtools.send(
             "Browser.setWindowBounds", {"windowId": self._window, "bounds": {"windowState": "fullscreen"}}
         )
-        return newsroom
+        return site
 
     def load(self, request: PageRequest, exact: bool) -> list[float]:
         """Build a page behind its curtain. Unless `exact`, a window of another shape will do."""
-        self._newsroom = self._newsroom or self._start()
-        self._newsroom.open()
+        self._site = self._site or self._start()
+        self._site.open()
         # Playwright tells every page that it has the focus. Only a change of this setting undoes that.
         for enabled in (True, False):
             self._devtools.send("Emulation.setFocusEmulationEnabled", {"enabled": enabled})
@@ -95,7 +95,7 @@ class Kiosk:
                 "not fill the participant's screen. Check screen.number in rig.toml, and that no policy "
                 "forbids full screen."
             )
-        content = self._newsroom.build(request)
+        content = self._site.build(request)
         self._fit = float(self._tab.evaluate("document.querySelector('#screen').dataset.fit"))
         # The quickest round trip leaves the least doubt about when the page read its clock.
         _, self.offset_s = min(self._ping() for _ in range(_PINGS))
@@ -143,7 +143,7 @@ class Kiosk:
         self._tab.mouse.click(*self._point(x_px, y_px))
 
     def _quit(self) -> None:
-        self._newsroom = None
+        self._site = None
         with suppress(Error):
             self._running.close()
 

@@ -11,7 +11,7 @@ from typing_extensions import override
 
 from ....core.errors import UserError
 from ....core.presses import DOUBLE_PRESS_S
-from ....stimuli.web.newsroom import PageRequest
+from ....stimuli.web.site_server import PageRequest
 from ....stimuli.web.view import View
 from ...screen.stage import Stage
 from ...session.controls import TrialStopped

@@ -15,7 +15,7 @@ from ....core.progress import track
 from ....stimuli.browser import find_browser, launch
 from ....stimuli.web.content import WebPage, article_files, browser_video, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
-from ....stimuli.web.newsroom import Newsroom, PageRequest, order_page, view_of
+from ....stimuli.web.site_server import PageRequest, SiteServer, page_request, view_of
 
 
 class Tryout(NamedTuple):
@@ -37,7 +37,7 @@ def prepare_creatives(web: WebContent, rig: Rig) -> None:
             continue
         for creative, folder in creative_folders(web).items():
             for size, reel in reels(experience, folder).items():
-                request = partial(order_page, web, view, WebPage(name, article, creative), experience)
+                request = partial(page_request, web, view, WebPage(name, article, creative), experience)
                 videos.append(Tryout(reel.files[0], browser_video(web, reel, size, view.scale).path, request))
     try_videos(web.study, rig, videos)
 
@@ -71,11 +71,11 @@ def _load_each(untried: dict[Path, tuple[Path, PageRequest]], program: Path) -> 
     from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
-        newsroom = Newsroom(launch(playwright, program).new_page())
+        site = SiteServer(launch(playwright, program).new_page())
         for note, (master, request) in track(untried.items(), "Trying the video ads in the browser"):
-            newsroom.open()
+            site.open()
             try:
-                newsroom.build(request)
+                site.build(request)
             except Error as error:
                 raise UserError(
                     f"{program} does not play {master} ({error.message.splitlines()[0]}). Some builds of "

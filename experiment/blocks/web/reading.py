@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ....stimuli.web.content import WebPage, article_files, creative_folders, reels
 from ....stimuli.web.experiences import AD_FREE, WebContent, study_experiences
 from ....stimuli.web.layouts import Layout, load_layout
-from ....stimuli.web.newsroom import order_page, view_of
+from ....stimuli.web.site_server import page_request, view_of
 from ....stimuli.web.virtual import VirtualPage
 from ...screen.stage import Stage
 from ...simulated import web_taste as taste
@@ -30,7 +30,7 @@ def _visit(stage: Stage, web: WebContent, page: WebPage) -> Visit:
     if stage.display.live:
         from .live_visit import LiveVisit  # a simulated cohort need not load Playwright
 
-        visit = LiveVisit(stage, page.stimulus, view, order_page(web, view, page, experience), limit_s)
+        visit = LiveVisit(stage, page.stimulus, view, page_request(web, view, page, experience), limit_s)
     else:
         shown = reels(experience, creative_folders(web)[page.creative]) if page.creative else {}
         visit = VirtualVisit(stage, page.stimulus, view, VirtualPage(layout, experience, shown), limit_s)

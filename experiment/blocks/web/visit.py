@@ -123,7 +123,7 @@ class Visit(ABC):
         return layer._replace(frame=frame, media_time_s=float(video.frame_times_s[frame]))
 
     def note_ads(self, layers: Sequence[Layer]) -> None:
-        in_view = [one for one in layers if min(one.rect.intersect(one.clip or one.rect)[2:]) >= 1]
+        in_view = [one for one in layers if min(one.shown[2:]) >= 1]
         self.seen.update(one.stimulus for one in in_view if not one.region)
         self.showed_ad = self.showed_ad or any(one.region == "ad" for one in in_view)
 

@@ -1,6 +1,5 @@
 """The participant's PsychoPy window, as a `Display`."""
 
-import ctypes
 import math
 import sys
 import time
@@ -16,7 +15,7 @@ from ....configs.rig import Rig
 from ....configs.texts import Appearance
 from ....core.errors import UserError
 from ....core.screen import Rect
-from ....core.windows import require_cpp_runtime, use_fine_timers
+from ....core.windows import require_cpp_runtime, use_fine_timers, use_real_pixels
 from ....stimuli.video import Video, read_sound
 from ...session.keys import KEYS
 from ..display import Drag, Input, Item, Picture, Shape, Text, WindowClosed
@@ -40,8 +39,7 @@ class Window:
     def __init__(self, rig: Rig, appearance: Appearance, *, silent_ok: bool = False) -> None:
         """`silent_ok` lets a rehearsal go on where there is no sound device."""
         use_fine_timers()
-        if sys.platform == "win32":
-            ctypes.windll.shcore.SetProcessDpiAwareness(2)  # real pixels, whatever the display scaling
+        use_real_pixels()
         # By default the decoder or the console could keep the drawing thread waiting for 5 ms.
         sys.setswitchinterval(0.0005)
         self.psychopy = _open(rig, appearance)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ....configs.blocks.feed import FeedBlock
 from ....configs.study import Study
 from ....core.screen import Rect
-from ...web.newsroom import PageRequest
+from ...web.site_server import PageRequest
 from ...web.view import View
 from ..creatives import creative_spec, fitted_px
 from ..layers import centred, moved

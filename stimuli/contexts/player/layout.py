@@ -10,7 +10,7 @@ from ....configs.study import Study
 from ....core.errors import UserError
 from ....core.screen import Rect
 from ...stimulus import VideoStimulus
-from ...web.newsroom import PageRequest
+from ...web.site_server import PageRequest
 from ...web.view import View
 from ..creatives import creative_spec, fitted_px
 from ..layers import centred, moved

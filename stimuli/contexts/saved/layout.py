@@ -23,7 +23,7 @@ from ....core.screen import Rect
 from ...browser import in_own_thread
 from ...examples.brands import font
 from ...shown.store import content_hash, copy_file, digest
-from ...web.newsroom import GUEST, ORIGIN, PageRequest, unseen_newsroom
+from ...web.site_server import GUEST, ORIGIN, PageRequest, unseen_site
 from ...web.view import View
 from ..layers import moved
 from ..surrounds import Surround, cache_surround, cached_picture, is_cached, site_code
@@ -70,7 +70,7 @@ class SavedLayout(NamedTuple):
     # What it asked for and did not get.
     missing: list[str]
     # Whether something floats over most of the window.
-    is_walled: bool
+    is_covered: bool
 
     @property
     def surrounds(self) -> list[Surround]:
@@ -96,7 +96,7 @@ def _known(study: Study, record: Path) -> SavedLayout | None:
         slots=pieces("slots"),
         floating=pieces("floating"),
         missing=data["missing"],
-        is_walled=data["is_walled"],
+        is_covered=data["is_covered"],
     )
     pictures = [layout.drawing, *(one.id for one in layout.surrounds)]
     return layout if all(is_cached(study, one) for one in pictures) else None
@@ -132,13 +132,13 @@ def _measure(
     from playwright.sync_api import Error
 
     missing: list[str] = []
-    with unseen_newsroom(view, program) as newsroom, ExitStack() as watching:
-        tab = newsroom.tab
+    with unseen_site(view, program) as site, ExitStack() as watching:
+        tab = site.tab
         if block.scripts:
             watching.enter_context(refusing_frozen_scripts(tab, study.place_of(block)))
         tab.on("requestfailed", lambda failed: missing.append(failed.url.removeprefix(ORIGIN + GUEST)))
         try:
-            newsroom.build(request)
+            site.build(request)
         except Error as error:
             reason = error.message.splitlines()[0].rpartition("Error: ")[2]
             raise UserError(f"{study.place_of(block)}: {reason}") from error

@@ -12,7 +12,7 @@ from ...ids import block_prefix
 from ...shown.earlier import study_regions
 from ...still.pages import cache_exact
 from ...stimulus import StillStimulus
-from ...web.newsroom import GUEST, ORIGIN
+from ...web.site_server import GUEST, ORIGIN
 from ...web.view import View
 from .source import is_screenshot, page_picture, picture_name, saved_files
 
@@ -111,12 +111,12 @@ def drawn_slots(study: Study, block: PageBlock) -> list[dict[str, Any]]:
 
 
 def _headers(block: PageBlock) -> dict[str, str]:
-    """Keeps the page to its own files. Newsroom also serves no others, and the browser resolves no name."""
+    """Keeps the page to its own files. SiteServer also serves no others, and the browser resolves no name."""
     own = f"{ORIGIN}{GUEST} data: blob: 'unsafe-inline'"
     rules = [
         f"default-src {own}",
         f"script-src {own} 'unsafe-eval'" if block.scripts else "script-src 'none'",
-        # Newsroom leaves other frames blank, where this policy would fill them with an error.
+        # SiteServer leaves other frames blank, where this policy would fill them with an error.
         "frame-src http: https:",
         *(f"{name} 'none'" for name in ("object-src", "worker-src", "form-action", "base-uri")),
     ]

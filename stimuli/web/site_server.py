@@ -135,7 +135,7 @@ def _typography(web: WebContent, article: Article) -> dict[str, Any]:
     }
 
 
-def order_page(web: WebContent, view: View, page: WebPage, experience: Experience) -> PageRequest:
+def page_request(web: WebContent, view: View, page: WebPage, experience: Experience) -> PageRequest:
     """Without a creative, the ads stay blank."""
     files: dict[str, Path] = {}
     address = partial(file_address, files)
@@ -170,7 +170,7 @@ def order_page(web: WebContent, view: View, page: WebPage, experience: Experienc
     return PageRequest(spec, files)
 
 
-class Newsroom:
+class SiteServer:
     """Serves the site to one browser page. No socket listens, and nothing reaches the network."""
 
     def __init__(self, tab: "api.Page") -> None:
@@ -221,7 +221,7 @@ class Newsroom:
 
 
 @contextmanager
-def unseen_newsroom(view: View, program: Path | None) -> Iterator[Newsroom]:
+def unseen_site(view: View, program: Path | None) -> Iterator[SiteServer]:
     """The site in a browser without a window. Playwright needs a thread that has no event loop."""
     from playwright.sync_api import sync_playwright
 
@@ -230,6 +230,6 @@ def unseen_newsroom(view: View, program: Path | None) -> Iterator[Newsroom]:
         browser = launch(playwright, program, args=[view.scale_flag, *SEALED])
         width, height = view.screen
         tab = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=view.scale)
-        newsroom = Newsroom(tab)
-        newsroom.open()
-        yield newsroom
+        site = SiteServer(tab)
+        site.open()
+        yield site
