@@ -105,5 +105,5 @@ def lay(frame, logo, pose):
 
 def write_clip(path, frames, crf=26, preset="veryfast"):
     timed = ((number / 25, np.ascontiguousarray(frame)) for number, frame in enumerate(frames))
-    write_timed(path, timed, Fraction(25), {"preset": preset, "crf": str(crf)}, None, 0)
+    write_timed(path, timed, Fraction(25), {"preset": preset, "crf": str(crf)})
     return path

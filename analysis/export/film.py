@@ -13,10 +13,11 @@ from ...core.errors import UserError
 from ...core.files import replacing
 from ...core.progress import track
 from ...core.words import with_ellipsis
-from ...stimuli.video.writer import SOUND_HZ, write_timed
+from ...stimuli.video.writer import SOUND_HZ, Sound, write_timed
 from ..replay.canvas import Canvas
 from ..replay.library import Library
 from ..replay.painter import Overlays, add_caption, paint_on
+from ..replay.viewings import FilmChoice
 
 FPS = 30
 # One quantizer throughout, with no frames that refer ahead, spares the encoder most of its analysis.
@@ -58,7 +59,7 @@ def export_mp4(
         raise UserError(f"{out} already exists, and an export never overwrites. Choose another name.")
     if not 160 <= width_px <= 3840:
         raise UserError(f"The film's width must be from 160 to 3840 pixels, not {width_px}.")
-    library = Library(source, simulated)
+    library = Library(source, simulated, film=FilmChoice(trial, stimulus))
     who, entry = library.choose(participant, trial, stimulus)
     entries = library.entries(who)
     if not (trial or stimulus) and len(entries) > 1:
@@ -79,7 +80,7 @@ def export_mp4(
             yield number / FPS, canvas.pixels
 
     with closing(library.pictures), replacing(out) as temporary:
-        sound = library.pictures.sound(clip)
-        channels = None if sound is None else sound[:, None]
-        write_timed(temporary, frames(), Fraction(FPS), _X264, channels, SOUND_HZ)
+        samples = library.pictures.sound(clip)
+        sound = None if samples is None else Sound(samples[:, None], SOUND_HZ, coder="fast")
+        write_timed(temporary, frames(), Fraction(FPS), _X264, sound)
     return library.notes_on(clip)

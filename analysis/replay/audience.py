@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from joblib import delayed
@@ -17,7 +18,7 @@ from ..study.exclusion_messages import why_left_out
 from ..study.person import Person, corrections_path
 from ..study.sessions import FilesByPerson
 from ..study.state import named_files
-from .viewings import Viewing, person_viewings
+from .viewings import FilmChoice, Viewing, person_viewings
 
 _STEP = "Reading sessions"
 # So that few workers wait for the last of a batch.
@@ -26,7 +27,12 @@ _BATCH_PER_WORKER = 4
 
 class Audience:
     def __init__(
-        self, study: ShownStudy, people: FilesByPerson, regions: Regions, earlier: "Audience | None" = None
+        self,
+        study: ShownStudy,
+        people: FilesByPerson,
+        regions: Regions,
+        earlier: "Audience | None" = None,
+        film: FilmChoice | None = None,
     ) -> None:
         """`earlier` is of the same study before it changed. What still holds of it is kept."""
         facts = [study.config.model_dump_json(), study.fingerprint, regions.model_dump_json()]
@@ -38,7 +44,9 @@ class Audience:
         known = earlier._viewings if earlier else {}
         self._viewings: dict[str, list[Viewing]] = {key: known[key] for key in self._files if key in known}
         self._problems: dict[str, str] = {}
-        self._study, self._regions = study, regions
+        self._study = study
+        self._regions = regions
+        self._film = film
         self._unread_at_first = len(self._unread())
 
     def _unread(self) -> list[str]:
@@ -46,7 +54,9 @@ class Audience:
 
     def _read(self, keys: list[str]) -> Iterator[None]:
         """Yields after each person. Left unfinished, it would end the workers that all readings share."""
-        jobs = (delayed(_viewings_in)(self._study, self._files[key], self._regions) for key in keys)
+        jobs = (
+            delayed(_viewings_in)(self._study, self._files[key], self._regions, self._film) for key in keys
+        )
         for key, found in zip(keys, workers(self._unread_at_first, return_as="generator")(jobs), strict=True):
             if isinstance(found, list):
                 self._viewings[key] = found
@@ -81,8 +91,19 @@ class Audience:
         return list(self._problems.values())
 
 
-def _viewings_in(study: ShownStudy, paths: Sequence[Path], regions: Regions) -> list[Viewing] | str:
+class _WithoutPulse(Person):
+    """A film shows no heart rate, and the rules for gaze do not depend on it."""
+
+    @cached_property
+    def heart_signal(self) -> None:
+        return None
+
+
+def _viewings_in(
+    study: ShownStudy, paths: Sequence[Path], regions: Regions, film: FilmChoice | None
+) -> list[Viewing] | str:
+    kind = _WithoutPulse if film else Person
     try:
-        return person_viewings(Person(study, paths, regions))
+        return person_viewings(kind(study, paths, regions), film)
     except (UserError, OSError) as error:
         return why_left_out(error, paths)

@@ -1,6 +1,7 @@
 """The pixels of one frame, on which pictures and smooth shapes are drawn in place."""
 
 import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
@@ -14,6 +15,7 @@ from ...core.screen import Rect
 Colour = tuple[float, float, float, float]
 # Line widths are given in pixels of a frame that is this wide.
 _USUAL_WIDTH_PX = 1280
+_RIM_WIDTH = 1.5
 
 
 class Canvas:
@@ -51,17 +53,24 @@ class Canvas:
     def draw(
         self, path: Path, edge: Colour, width: float, fill: Colour | None = None, clip: Rect | None = None
     ) -> None:
-        style = self._renderer.new_gc()
-        style.set_foreground(edge, isRGBA=True)
-        style.set_linewidth(width * self.width / _USUAL_WIDTH_PX)
+        style = self._style(edge, width)
         if clip:
             corners = self._from_clip.transform(Bbox.from_bounds(*clip).get_points())
             style.set_clip_rectangle(Bbox(np.sort(corners, axis=0)))
         self._renderer.draw_path(style, path, self._from_clip, fill)
 
-    def disc(self, xy_px: NDArray, radius_px: float, colour: str, opacity: float) -> None:
-        rim = white(min(2 * opacity, 1))
-        self.draw(circle(xy_px, radius_px), rim, 1.5, to_rgba(colour, opacity))
+    def discs(self, centres_px: NDArray, radius_px: float, colour: str, opacity: float) -> None:
+        """Many take little longer than one."""
+        style = self._style(white(min(2 * opacity, 1)), _RIM_WIDTH)
+        size = Affine2D().scale(radius_px * self.scale)
+        fill = to_rgba(colour, opacity)
+        self._renderer.draw_markers(style, Path.unit_circle(), size, Path(centres_px), self._from_clip, fill)
+
+    def _style(self, edge: Colour, width: float) -> GraphicsContextBase:
+        style = self._renderer.new_gc()
+        style.set_foreground(edge, isRGBA=True)
+        style.set_linewidth(width * self.width / _USUAL_WIDTH_PX)
+        return style
 
     def picture(self) -> Image.Image:
         return Image.fromarray(self.pixels).convert("RGB")

@@ -21,6 +21,7 @@ from .clip import Clip, ListedClip
 from .everyone import everyone_entries
 from .one import person_entries
 from .pictures import PictureCache
+from .viewings import FilmChoice
 
 EVERYONE = ""
 
@@ -34,9 +35,17 @@ class _Outlined(Person):
 
 class Library:
     def __init__(
-        self, source: Study | str | Path, simulated: bool = False, earlier: "Library | None" = None
+        self,
+        source: Study | str | Path,
+        simulated: bool = False,
+        earlier: "Library | None" = None,
+        film: FilmChoice | None = None,
     ) -> None:
-        """`earlier` is of the same study before it changed, and saves reading its people again."""
+        """`earlier` is of the same study before it changed, and saves reading its people again.
+
+        With `film`, only the clip that it chooses can be built for everyone.
+        """
+        self._film = film
         self.notes: list[str] = []
         self.audience: Audience | None = None
         self.pooled = isinstance(source, Study) or not is_session_file(Path(source))
@@ -58,7 +67,8 @@ class Library:
         self.notes += [f"Left out: {problem}" for problem in problems]
         if not self.people:
             raise nobody_left(study, "to replay", problems)
-        self.audience = Audience(study, self.people, self.regions, earlier.audience if earlier else None)
+        known = earlier.audience if earlier else None
+        self.audience = Audience(study, self.people, self.regions, known, self._film)
 
     def _open_file(self, path: Path) -> None:
         session = read_session(path, tables=())

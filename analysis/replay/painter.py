@@ -205,7 +205,7 @@ def _one_person(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: flo
         canvas.draw(Path(points[at : at + 2]), to_rgba(RED, fade), 2)
     for row, fade in zip(trail, fades, strict=True):
         radius_px = unit_px * np.clip(1.6 * np.sqrt(row[DURATION_S]), 0.6, 2)
-        canvas.disc(row[XY], radius_px, RED, 0.7 * fade)
+        canvas.discs(row[None, XY], radius_px, RED, 0.7 * fade)
     for xy_px in now_px:
         ring = circle(xy_px, 1.3 * unit_px)
         canvas.draw(ring, white(1), 6, to_rgba(RED, 0.15))
@@ -215,6 +215,7 @@ def _one_person(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: flo
 def _everyone(canvas: Canvas, clip: Clip, layers: Sequence[Layer], time_s: float) -> None:
     newest_first = place(clip.looks, layers, time_s - _FRESH_S, time_s)[::-1]
     viewers, latest = np.unique(newest_first[:, VIEWER].astype(int), return_index=True)
-    for viewer, xy_px in zip(viewers, newest_first[latest, XY], strict=True):
-        colour = PALETTE[(viewer + _FIRST_COLOUR) % len(PALETTE)]
-        canvas.disc(xy_px, 0.008 * clip.size_px[0], colour, 0.85)
+    points_px = newest_first[latest, XY]
+    colours = (viewers + _FIRST_COLOUR) % len(PALETTE)
+    for colour in np.unique(colours):
+        canvas.discs(points_px[colours == colour], 0.008 * clip.size_px[0], PALETTE[colour], 0.85)

@@ -93,7 +93,7 @@ class PictureCache:
         return self._reader(video).pixels(layer.media_time_s, size_px)
 
     def _reader(self, video: Video) -> FrameReader:
-        reader = self._readers.pop(video.path, None) or FrameReader(video)
+        reader = self._readers.pop(video.path, None) or FrameReader(video, threaded=True)
         self._readers[video.path] = reader
         if len(self._readers) > _MOST_READERS:
             longest_unused = next(iter(self._readers))

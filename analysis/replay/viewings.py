@@ -39,14 +39,25 @@ class Viewing(NamedTuple):
     heart_bpm: NDArray | None = None
 
 
+class FilmChoice(NamedTuple):
+    """What is to be filmed, as it was named. Reading only what that needs is much quicker."""
+
+    trial: str
+    stimulus: str
+
+    def may_show(self, video: str) -> bool:
+        """A clip's name holds its video's id, which may have its block before the name that people know."""
+        return video in self.trial if self.trial else video.endswith(self.stimulus)
+
+
 def heart_rate_bpm(beats: pd.DataFrame, time_s: NDArray) -> NDArray:
     """From the interval that each time lies in. Missing where that interval was rejected."""
     rates = np.where(beats["interval_ok"], 60_000 / beats["interval_ms"].to_numpy(float), np.nan)
     return np.append(rates, np.nan)[np.searchsorted(beats["time_s"].to_numpy(), time_s)]
 
 
-def person_viewings(person: Person) -> list[Viewing]:
-    """From the trials that the study's rules allow for gaze."""
+def person_viewings(person: Person, film: FilmChoice | None = None) -> list[Viewing]:
+    """From the trials that the study's rules allow for gaze. For a film, other videos are only listed."""
     trials = person.trials("gaze")
     if trials.empty:
         return []
@@ -58,7 +69,9 @@ def person_viewings(person: Person) -> list[Viewing]:
     is_visit = trials["block"].isin(contexts) & (trials["role"] == "exposure")
     visits, trials = trials[is_visit], trials[~is_visit]
     moving = trials["trial"].isin(scenes.trial[running])
-    viewings = _videos(person, trials[moving], gaze, step_s)
+    is_needed = np.array([film is None or film.may_show(video) for video in trials["stimulus"]], bool)
+    viewings = _videos(person, trials[moving & is_needed], gaze, step_s)
+    viewings += _without_gaze(person, trials[moving & ~is_needed])
     if len(visits):
         viewings += _in_contexts(person, visits, gaze, step_s)
     return [*viewings, *_stills(person, trials[~moving], gaze, step_s)]
@@ -85,6 +98,10 @@ def _samples(time_s: NDArray, stimulus: NDArray, region: NDArray, fractions: NDA
     return pd.DataFrame(columns | {"stimulus": pd.Categorical(stimulus), "region": pd.Categorical(region)})
 
 
+def _pulse_trials(person: Person) -> set[str]:
+    return set(person.trials("pulse")["trial"]) if person.heart_signal else set()
+
+
 def _px_per_deg(scenes: SceneMap, row: int) -> float:
     return scenes.px_per_deg[row] * scenes.source_size[row, 0] / scenes.size[row, 0]
 
@@ -95,7 +112,7 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         return []
     scenes = person.scene_map
     parts = parts_by_trial(trials)
-    pulse_trials = set(person.trials("pulse")["trial"])
+    pulse_trials = _pulse_trials(person)
     watched = [_while_playing(gaze, epoch) for epoch in epochs.to_dict("records")]
     # Placing all the gaze at once is much quicker than video by video.
     placed = _placed(
@@ -122,6 +139,25 @@ def _videos(person: Person, trials: pd.DataFrame, gaze: NDArray, step_s: float) 
         )
         viewings.append(viewing)
     return viewings
+
+
+def _without_gaze(person: Person, trials: pd.DataFrame) -> list[Viewing]:
+    """Enough of each video's viewing to name its clip."""
+    parts = parts_by_trial(trials)
+    no_samples = pd.DataFrame()
+    return [
+        Viewing(
+            participant=person.id,
+            part=parts[trial],
+            stimuli=(video,),
+            sizes_px=np.empty((0, 2)),
+            duration_s=np.nan,
+            px_per_deg=np.nan,
+            step_s=np.nan,
+            samples=no_samples,
+        )
+        for trial, video in zip(trials["trial"], trials["stimulus"], strict=True)
+    ]
 
 
 def _while_playing(gaze: NDArray, epoch: Mapping[Hashable, Any]) -> tuple[NDArray, NDArray]:
@@ -184,7 +220,7 @@ def _in_contexts(person: Person, visits: pd.DataFrame, gaze: NDArray, step_s: fl
 
     scenes = person.scene_map
     parts = parts_by_trial(visits)
-    pulse_trials = set(person.trials("pulse")["trial"])
+    pulse_trials = _pulse_trials(person)
     for visit in visits.to_dict("records"):
         trial = visit["trial"]
         page = saved_page_of(person, visit)

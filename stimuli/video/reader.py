@@ -25,8 +25,10 @@ _STAMP_TOLERANCE_S = 1e-3
 class FrameReader:
     """Keeps the file open, and its place in it, until it is closed."""
 
-    def __init__(self, video: Video) -> None:
+    def __init__(self, video: Video, threaded: bool = False) -> None:
+        """`threaded` is quicker for many frames in turn."""
         self.video = video
+        self._threaded = threaded
         self._frames: Generator[tuple[int, Any]] | None = None
         self._index = -1
         self._frame = None
@@ -46,7 +48,7 @@ class FrameReader:
         wanted = int(self.video.frame_at(time_s))
         if self._frames is None or self._has_to_seek(wanted):
             self.close()
-            self._frames = numbered_frames(self.video, wanted)
+            self._frames = numbered_frames(self.video, wanted, self._threaded)
             self._index = -1
         while self._index < wanted:
             if (following := next(self._frames, None)) is None:

@@ -26,7 +26,7 @@ class Sound(NamedTuple):
     rate_hz: int
     # For each channel.
     bits_per_s: int = 128_000
-    # FFmpeg's way to AAC. "fast" will do for plain tones.
+    # FFmpeg's way to AAC. "fast" will do for plain tones, or with bits to spare.
     coder: str = "twoloop"
 
 
@@ -39,7 +39,7 @@ def write_video(
     """
     options = {"preset": "veryfast", "crf": "20"} if fine else {"preset": "ultrafast", "crf": "26"}
     timed = ((float(number / fps), np.asarray(image)) for number, image in enumerate(frames))
-    write_timed(path, timed, fps, options, None if sound is None else sound[:, None], SOUND_HZ)
+    write_timed(path, timed, fps, options, None if sound is None else Sound(sound[:, None], SOUND_HZ))
 
 
 def write_timed(
@@ -47,12 +47,11 @@ def write_timed(
     frames: Iterable[tuple[float, NDArray]],
     fps: Fraction,
     options: dict[str, str],
-    sound: NDArray | None,
-    sound_hz: int,
+    sound: Sound | None = None,
 ) -> None:
     """From rows of RGB or RGBA and the time at which each appears. `options` are x264's."""
     reformatter = VideoReformatter()
-    with writing_mp4(path, fps, options, None if sound is None else Sound(sound, sound_hz)) as track:
+    with writing_mp4(path, fps, options, sound) as track:
         for time_s, pixels in frames:
             frame = reformatter.reformat(
                 av.VideoFrame.from_numpy_buffer(pixels, format="rgb24" if pixels.shape[2] == 3 else "rgba"),

@@ -21,6 +21,7 @@ from adgaze.analysis.replay.charts import region_shares
 from adgaze.analysis.replay.clip import inside, painted, place
 from adgaze.analysis.replay.library import Library
 from adgaze.analysis.replay.painter import Overlays, paint
+from adgaze.analysis.replay.viewings import FilmChoice
 from adgaze.core.errors import UserError
 from adgaze.core.scenes import Layer
 from adgaze.core.screen import Rect
@@ -215,6 +216,16 @@ def test_the_dispersion_curve_is_the_reports(tmp_path_factory):
         assert chart["igdi"] == pytest.approx(tables["igdi"][index][0])
         passages = tables["passages"][tables["passages"]["index"] == index]
         assert [one[0] for one in chart["passages"]] == list(passages["start_s"]) != []
+
+
+@pytest.mark.parametrize("choice", [FilmChoice("viewing2/ad", ""), FilmChoice("", "ad")])
+def test_reading_only_what_a_film_needs_gives_the_same_clip(tmp_path_factory, choice):
+    study = simulated_study(tmp_path_factory, "video")
+    whole, partial = (Library(study, film=film) for film in (None, choice))
+    assert [one.title for one in partial.entries("")] == [one.title for one in whole.entries("")]
+    expected, clip = (library.choose("", *choice)[1].build() for library in (whole, partial))
+    assert clip.caption == expected.caption and clip.looks
+    np.testing.assert_equal(clip.looks, expected.looks)
 
 
 def test_steady_gaze_gives_a_steady_share():
