@@ -40,7 +40,8 @@ def require_new_files(outs: dict[str, Path]) -> None:
             raise UserError(f"The name of the {_WHAT[ending]} must end in {ending}, unlike {out}.")
         if out.exists() or out.is_symlink():
             raise UserError(f"{out} already exists, and an export never overwrites. Choose another name.")
-        if not (place := next((one for one in out.absolute().parents if one.exists()), None)):
+        place = next((one for one in out.absolute().parents if one.exists()), None)
+        if place is None:
             raise UserError(f"{out} is on a drive that cannot be reached. Choose another place.")
         if not place.is_dir():
             raise UserError(f"{place} is a file, so {out.name} cannot be put in it. Choose another place.")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def width_em(text: str) -> float:
     return sum(map(_character_em, text))
 
 
+@cache
 def _character_em(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF" or character in "mwMW%…":
         return 1.0

@@ -57,6 +57,7 @@ def _method(results: Results) -> Iterator[Paragraph]:
     for part in parts:
         if isinstance(part, Heading):
             is_wanted = part.text not in _FOR_A_JOURNAL
-            yield from [Paragraph(part.text, is_heading=True)] if is_wanted else []
+            if is_wanted:
+                yield Paragraph(part.text, is_heading=True)
         elif is_wanted and isinstance(part, str) and part:
             yield Paragraph(_TO_SUPPLY.sub("", part))

@@ -28,8 +28,12 @@ from .slides_deck import (
     numbered,
 )
 
-_BARS_BESIDE_PICTURES, _BARS_BESIDE_TEXT, _BARS_A_SLIDE = 4, 12, 20
-_MOST_MEASURES, _MOST_SEGMENT_SLIDES, _MOST_TABLE_SLIDES = 6, 12, 3
+_BARS_BESIDE_PICTURES = 4
+_BARS_BESIDE_TEXT = 12
+_BARS_A_SLIDE = 20
+_MOST_MEASURES = 6
+_MOST_SEGMENT_SLIDES = 12
+_MOST_TABLE_SLIDES = 3
 _INTERVALS = "Bars are means, and lines are 95% intervals."
 
 
@@ -40,7 +44,8 @@ def add_answer(deck: Deck, answer: ChartedVerdict) -> None:
     bars, title = answer.bars, answer.title
     if len(bars) > _BARS_BESIDE_TEXT:
         half = _BARS_BESIDE_TEXT // 2
-        bars, title = [*bars[:half], *bars[-half:]], f"{title}: the first and last {half} of {len(bars)}"
+        title = f"{title}: the first and last {half} of {len(bars)}"
+        bars = [*bars[:half], *bars[-half:]]
     text += [Paragraph("The chart", is_heading=True), Paragraph(_INTERVALS)]
     slide = deck.add(TEXT_AND_FIGURE, answer.verdict.headline, text)
     box = BESIDE_TEXT
@@ -120,7 +125,7 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
                 labels.get(row["ad"], row["ad"]),
                 titles.of(row),
                 f"{capitalised(row['by'])} {row['level_a']} minus {row['level_b']}",
-                figure(row["difference"], row, True) + (f" ({interval})" if interval else ""),
+                figure(row["difference"], row, is_difference=True) + (f" ({interval})" if interval else ""),
                 p_value(row["p_holm"]) if is_tested else "",
                 reliable,
             ]
@@ -140,7 +145,8 @@ def _by_segment(results: Results, scorecards: pd.DataFrame) -> Iterator[tuple[st
     """What each verdict compares, within each group. Where ads are compared, their mean in each group."""
     by_series = scorecards.groupby(SERIES).indices
     for verdict in results.verdicts:
-        key = (verdict.block, ALL_ADS if verdict.by == BY_AD else verdict.ad, verdict.region, verdict.measure)
+        ad = ALL_ADS if verdict.by == BY_AD else verdict.ad
+        key = (verdict.block, ad, verdict.region, verdict.measure)
         own = scorecards.iloc[by_series.get(key, [])]
         for segment in results.study.config.results.segments:
             if verdict.by == BY_AD:
@@ -154,8 +160,7 @@ def _by_segment(results: Results, scorecards: pd.DataFrame) -> Iterator[tuple[st
             if means["row"].nunique() > 1:
                 people = means.groupby("row")["people"].transform(lambda own: ", ".join(map(str, own)))
                 series = matching(results.scores.series, **dict(zip(SERIES, key, strict=True))).iloc[0]
-                ad = results.labels.get(key[1], key[1])
-                title = f"By {segment}: {ad}" if ad else f"By {segment}"
+                title = f"By {segment}: {results.labels.get(ad, ad)}" if ad else f"By {segment}"
                 yield title, series, means.assign(row=means["row"] + " (" + people + ")")
 
 
@@ -165,7 +170,9 @@ def _add_bar_slides(
     """`means` has a `row` for each group of bars, and a `column` for each bar within it."""
     labels, columns = list(means["row"].unique()), list(means["column"].unique())
     most_rows = _BARS_A_SLIDE // min(len(columns), MOST_SERIES)
-    step = math.ceil(len(labels) / math.ceil(len(labels) / most_rows))
+    # The rows are spread evenly over as few slides as hold them.
+    slide_count = math.ceil(len(labels) / most_rows)
+    step = math.ceil(len(labels) / slide_count)
     pages = [
         (labels[top : top + step], columns[left : left + MOST_SERIES])
         for top in range(0, len(labels), step)

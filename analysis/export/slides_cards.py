@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
 from pptx.slide import Slide
 
@@ -15,8 +17,12 @@ from .slides_charts import TableRow, add_table, table_pages
 from .slides_deck import ABOVE_NOTE, FIGURE, PICTURE_PX, Box, Deck, add_picture, numbered
 
 # Of the table's columns. The pictures get the rest of the slide.
-_NAME_IN, _FIGURE_IN, _PLACE_IN, _WIDEST_TABLE_IN = 3.6, 1.85, 1.9, 8.9
-_LEVELS_A_SLIDE, _MOST_VIEWS = 2, 2
+_NAME_IN, _FIGURE_IN, _PLACE_IN = 3.6, 1.85, 1.9
+_WIDEST_TABLE_IN = 8.9
+_LEVELS_A_SLIDE = 2
+_MOST_VIEWS = 2
+# How many turns a minor figure, or one that repeats another, waits in its group.
+_MINOR_TURNS = 2
 _CHIEF_REGIONS = (WHOLE, "brand", "ad")
 
 
@@ -45,8 +51,8 @@ def _add_card(deck: Deck, card: Card, title: str, levels: list[str]) -> None:
         return [_name(row), *map(_printed, figures), row.place]
 
     ranked = _by_importance(card.rows)
-    count = len(next(table_pages(head, [cells(card.rows[at]) for at in ranked], weights, box)))
-    rows = [card.rows[at] for at in sorted(ranked[:count])]
+    first_page = next(table_pages(head, [cells(card.rows[at]) for at in ranked], weights, box))
+    rows = [card.rows[at] for at in sorted(ranked[: len(first_page)])]
     own_views = [view for view in card.views if view.version in levels] or card.views
     views = _most_seen(own_views)
     notes = _notes(card, rows, levels)
@@ -72,9 +78,7 @@ def _name(row: CardRow) -> str:
 
 
 def _printed(figure: Estimate | None) -> str:
-    if figure is None:
-        return ""
-    return f"{figure.text} ({figure.interval})" if figure.interval else figure.text
+    return figure.with_interval if figure else ""
 
 
 def _by_importance(rows: Sequence[CardRow]) -> list[int]:
@@ -84,16 +88,23 @@ def _by_importance(rows: Sequence[CardRow]) -> list[int]:
     for row in rows:
         is_repeat = row.measure.endswith((TOP_TWO, ".first"))
         is_minor = row.region.casefold() not in _CHIEF_REGIONS or row.measure == "pupil_light_explained"
-        keys.append((not row.is_primary, seen[row.group, row.region] + 2 * is_minor + 2 * is_repeat))
-        seen[row.group, row.region] += not is_repeat
+        turn = seen[row.group, row.region]
+        if is_minor:
+            turn += _MINOR_TURNS
+        if is_repeat:
+            turn += _MINOR_TURNS
+        else:
+            seen[row.group, row.region] += 1
+        keys.append((not row.is_primary, turn))
     return sorted(range(len(rows)), key=keys.__getitem__)
 
 
 def _notes(card: Card, rows: list[CardRow], levels: list[str]) -> list[str]:
-    figures = [
-        one for row in rows for one in ([row.by_level.get(level) for level in levels] or [row.overall]) if one
-    ]
-    counts = sorted({one.people for one in figures}) or [0]
+    if levels:
+        figures = [row.by_level.get(level) for row in rows for level in levels]
+    else:
+        figures = [row.overall for row in rows]
+    counts = sorted({one.people for one in figures if one}) or [0]
     people = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else f"{counts[0]}"
     notes = [f"Means with 95% intervals. People in each figure: {people}."]
     if any(row.differs and row.is_primary for row in rows):
@@ -112,16 +123,18 @@ def _most_seen(views: list[StimulusView]) -> list[StimulusView]:
     for at, view in sorted(enumerate(views), key=lambda one: -one[1].people):
         turns[at] = seen[view.version]
         seen[view.version] += 1
-    return [views[at] for at in sorted(sorted(turns, key=turns.__getitem__)[:_MOST_VIEWS])]
+    chosen = sorted(turns, key=turns.__getitem__)[:_MOST_VIEWS]
+    return [views[at] for at in sorted(chosen)]
 
 
 def _add_pictures(slide: Slide, label: str, views: list[StimulusView], box: Box) -> None:
     pictures = []
     for view in views:
-        pictures.append((view.picture(PICTURE_PX), view.caption or label))
+        drawn_once = replace(view, draw=cache(view.draw))
+        pictures.append((drawn_once.picture(PICTURE_PX), view.caption or label))
         if view.has_gaze:
-            caption = f"Gaze of {view.people} {'person' if view.people == 1 else 'people'}"
-            pictures.append((view.heat_map(PICTURE_PX), caption))
+            caption = f"Gaze of {counted(view.people, 'person', 'people')}"
+            pictures.append((drawn_once.heat_map(PICTURE_PX), caption))
     if not pictures:
         return
     first = pictures[0][0]

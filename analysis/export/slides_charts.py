@@ -81,11 +81,11 @@ def axis_ends(
 ) -> tuple[float, float]:
     """The measure's own range or, where it has none, round numbers that take in 0 and every interval."""
     numbers = [0.0, *means[["mean", "low", "high"]].stack()]
-    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(numbers), max(numbers) or 1.0)
-    least, most = limits
-    return float(least if math.isfinite(least) else ticks[0]), float(
-        most if math.isfinite(most) else ticks[-1]
-    )
+    highest = max(numbers) if any(numbers) else 1.0
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(min(numbers), highest)
+    least = limits[0] if math.isfinite(limits[0]) else ticks[0]
+    most = limits[1] if math.isfinite(limits[1]) else ticks[-1]
+    return float(least), float(most)
 
 
 def add_bars(slide: Slide, plot: Plot, box: Box, marked: Sequence[int] = ()) -> None:
@@ -168,8 +168,9 @@ def _chart_data(plot: Plot) -> _ChartData:
     name_box = Box(0, 0, 3.5, 0.3)
     columns = [(shortened(printable(one.name), name_box, 10), one.means) for one in plot.series]
     for name, means, lows, highs in plot.series:
-        columns.append((f"{name}: interval above", [b - a for a, b in zip(means, highs, strict=True)]))
-        columns.append((f"{name}: interval below", [b - a for a, b in zip(lows, means, strict=True)]))
+        above = [high - mean for mean, high in zip(means, highs, strict=True)]
+        below = [mean - low for low, mean in zip(lows, means, strict=True)]
+        columns += [(f"{name}: interval above", above), (f"{name}: interval below", below)]
     for name, values in columns:
         data.add_series(printable(name), [float(one) if math.isfinite(one) else None for one in values])
     return data
@@ -180,11 +181,12 @@ def _make_error_bars(chart: Any, count: int, is_line: bool) -> None:
     elements = chart.element.xpath(".//c:ser")
     for at, series in enumerate(elements[:count]):
         direction = '<c:errDir val="y"/>' if is_line else ""
-        colour = f'accent{at + 1}"><a:alpha val="45000"/>' if is_line else 'tx1">'
+        colour = f"accent{at + 1}" if is_line else "tx1"
+        opacity = '<a:alpha val="45000"/>' if is_line else ""
         bars = parse_xml(
             f'<c:errBars {nsdecls("c", "a")}>{direction}<c:errBarType val="both"/><c:errValType val="cust"/>'
             f'<c:noEndCap val="{int(is_line)}"/><c:plus/><c:minus/><c:spPr><a:ln w="12700"><a:solidFill>'
-            f'<a:schemeClr val="{colour}</a:schemeClr></a:solidFill></a:ln></c:spPr></c:errBars>'
+            f'<a:schemeClr val="{colour}">{opacity}</a:schemeClr></a:solidFill></a:ln></c:spPr></c:errBars>'
         )
         for side, source in zip(("c:plus", "c:minus"), elements[count + 2 * at :], strict=False):
             bars.find(qn(side)).append(source.find(qn("c:val")).find(qn("c:numRef")))

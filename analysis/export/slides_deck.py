@@ -39,17 +39,16 @@ class Box(NamedTuple):
     def grid(self, count: int, columns: int, gap: float = 0.12) -> list["Box"]:
         rows = math.ceil(count / columns)
         width, height = (self.width + gap) / columns, (self.height + gap) / rows
-        return [
-            Box(
-                self.left + at % columns * width, self.top + at // columns * height, width - gap, height - gap
-            )
-            for at in range(count)
-        ]
+        boxes = []
+        for at in range(count):
+            row, column = divmod(at, columns)
+            boxes.append(Box(self.left + column * width, self.top + row * height, width - gap, height - gap))
+        return boxes
 
     def left_and_right(self, width: float, gap: float = 0.15) -> tuple["Box", "Box"]:
-        return self._replace(width=width - gap), self._replace(
-            left=self.left + width, width=self.width - width
-        )
+        left = self._replace(width=width - gap)
+        right = self._replace(left=self.left + width, width=self.width - width)
+        return left, right
 
     def above_and_below(self, height: float) -> tuple["Box", "Box"]:
         return self._replace(height=height), self._replace(top=self.top + height, height=self.height - height)
@@ -81,7 +80,8 @@ _FOOTER, _NUMBER = Box(0.5, 7.02, 11.2, 0.35), Box(11.83, 7.02, 1.0, 0.35)
 _SMALLEST_TITLE_PT, _SMALLEST_PT = 16, 10
 _WARNING = RGBColor(0xA0, 0x45, 0x00)
 # What a text box keeps free at its sides, and above and below.
-_MARGINS_IN = 0.2, 0.1
+_SIDE_MARGINS_IN, _END_MARGINS_IN = 0.2, 0.1
+_SPACE_EM = 0.3
 _LINE_EM, _GAP_EM = 1.2, 0.45
 _CAPTION_IN = 0.42
 # The longer side of a picture: sharp at the size that a slide gives it, and small enough to send 60 ads.
@@ -89,22 +89,26 @@ PICTURE_PX = 800
 
 
 def line_count(text: str, width_in: float, size_pt: float) -> int:
-    room_em = (width_in - _MARGINS_IN[0]) * 72 / size_pt
+    room_em = (width_in - _SIDE_MARGINS_IN) * 72 / size_pt
     lines = 0
     for line in text.split("\n"):
-        lines, used_em = lines + 1, 0.0
+        lines += 1
+        used_em = 0.0
         for word in line.split(" "):
             word_em = width_em(word)
             if used_em and used_em + word_em > room_em:
-                lines, used_em = lines + 1, 0.0
-            further, rest_em = divmod(used_em + word_em, room_em)
-            lines, used_em = lines + int(further), rest_em + 0.3
+                lines += 1
+                used_em = 0.0
+            # A word that is longer than a line is broken.
+            further_lines, rest_em = divmod(used_em + word_em, room_em)
+            lines += int(further_lines)
+            used_em = rest_em + _SPACE_EM
     return lines
 
 
 def height_in(texts: Sequence[str], width_in: float, size_pt: float) -> float:
     lines = sum(line_count(text, width_in, size_pt) for text in texts)
-    return (lines * _LINE_EM + (len(texts) - 1) * _GAP_EM) * size_pt / 72 + _MARGINS_IN[1]
+    return (lines * _LINE_EM + (len(texts) - 1) * _GAP_EM) * size_pt / 72 + _END_MARGINS_IN
 
 
 def shortened(text: str, box: Box, size_pt: float) -> str:
@@ -124,7 +128,8 @@ class Deck:
         self.file.slide_width = Inches(40 / 3)
         self.file.slide_height = Inches(7.5)
         about = self.file.core_properties
-        about.title, about.author, about.last_modified_by = printable(title)[:255], "adgaze", "adgaze"
+        about.title = printable(title)[:255]
+        about.author = about.last_modified_by = "adgaze"
         about.comments = SIMULATED if simulated else ""
         about.created = about.modified = datetime.now(timezone.utc)
         _set_master(self.file)
@@ -213,7 +218,8 @@ def add_picture(slide: Slide, image: Image, caption: str, box: Box) -> None:
     frame = slide.shapes.add_textbox(*below.emu).text_frame
     frame.word_wrap = True
     paragraph = frame.paragraphs[0]
-    paragraph.text, paragraph.alignment = shortened(printable(caption), below, _SMALLEST_PT), PP_ALIGN.CENTER
+    paragraph.text = shortened(printable(caption), below, _SMALLEST_PT)
+    paragraph.alignment = PP_ALIGN.CENTER
     for run in paragraph.runs:
         run.font.size = Pt(_SMALLEST_PT)
 

@@ -32,7 +32,8 @@ def add_timelines(deck: Deck, results: Results) -> None:
     stimuli = {(one.block, one.label): one for one in Catalogue(results.study).stimuli}
     videos = table.groupby(["block", "stimulus"], sort=False)
     for (block, label), own in track(videos, "Drawing timelines", len(videos)):  # type: ignore[misc]
-        seconds, shots = own[own["span"] == "second"], own[own["span"] == "shot"].drop_duplicates("shot")
+        seconds = own[own["span"] == "second"]
+        shots = own[own["span"] == "shot"].drop_duplicates("shot")
         attention = _IN_CONTEXT if (seconds["measure"] == "watching").any() else _ATTENTION
         topics = {"attention": list(_plots(seconds, attention)), "the body": list(_plots(seconds, _BODY))}
         topics = {topic: plots for topic, plots in topics.items() if plots}
@@ -66,7 +67,8 @@ def _frames(video: Stimulus, shots: pd.DataFrame) -> Iterator[tuple[Image, str]]
 def _plots(seconds: pd.DataFrame, measures: tuple[str, ...]) -> Iterator[Plot]:
     times_s = np.sort(seconds["time_s"].unique())
     for name in measures:
-        rows, measure = seconds[seconds["measure"] == name].dropna(subset="mean"), TIMELINE_MEASURES[name]
+        measure = TIMELINE_MEASURES[name]
+        rows = seconds[seconds["measure"] == name].dropna(subset="mean")
         if rows.empty:
             continue
         regions = rows.groupby("region")["mean"].sum().sort_values(ascending=False, kind="stable").index

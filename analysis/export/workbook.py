@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
 
 from ..report.cards import ad_cards
 from ..report.figures import BLUE, RED
@@ -28,6 +30,13 @@ _MAIN = {
     "comparisons": "Differences with their 95% intervals and tests. The primary ones come first.",
     "timeline": "Each video by second and by shot, with 95% intervals.",
 }
+
+
+class _SummaryLine(NamedTuple):
+    label: str
+    text: str
+    style: Format
+    size_pt: int = 11
 
 
 def write_workbook(results: Results, path: Path) -> None:
@@ -65,7 +74,9 @@ def _person_sheets(results: Results) -> Iterator[Sheet]:
     )
     about = "A row for each person, for SPSS and its like. The first row has the variables' names."
     yield Sheet("People", about, rows, frozen_columns=1, repeated_columns=leading, is_plain=True)
-    yield _marked(Sheet("Codebook", "What each variable of People holds.", codebook, 1), results)
+    yield _marked(
+        Sheet("Codebook", "What each variable of People holds.", codebook, frozen_columns=1), results
+    )
 
 
 def _result_sheets(results: Results, names: list[str]) -> Iterator[Sheet]:
@@ -117,7 +128,8 @@ def _summary_parts(summary: Overview, findings: list[str]) -> Iterator[tuple[str
 
 
 def _write_summary(book: Workbook, results: Results, sheets: list[Sheet], left_out: list[str]) -> None:
-    summary, simulated = overview(results, ad_cards(results)), results.study.simulated
+    summary = overview(results, ad_cards(results, views=[]))  # a workbook has no pictures
+    simulated = results.study.simulated
     page = new_page(book, _SUMMARY, simulated)
     page.hide_gridlines(2)
     page.fit_to_pages(1, 0)
@@ -128,20 +140,20 @@ def _write_summary(book: Workbook, results: Results, sheets: list[Sheet], left_o
     bold = book.add_format(look | {"bold": True})
     title = book.add_format(look | {"bold": True, "font_size": 16})
     heading = book.add_format(look | {"bold": True, "font_size": 12, "font_color": BLUE})
-    lines = [("Study", summary.title, title, 16), ("", summary.subtitle, plain, 11)]
+    warning = book.add_format(look | {"bold": True, "font_color": RED})
+    lines = [_SummaryLine("Study", summary.title, title, 16), _SummaryLine("", summary.subtitle, plain)]
     if simulated:
-        lines.append(("", SIMULATED, book.add_format(look | {"bold": True, "font_color": RED}), 11))
+        lines.append(_SummaryLine("", SIMULATED, warning))
     contents = [(sheet.name, sheet.about) for sheet in sheets]
     if left_out:
         files = ", ".join(f"{name}.csv" for name in left_out)
         contents.append(("Not in this workbook", f"An analysis writes these beside its report: {files}."))
     for text, own in (*_summary_parts(summary, results.block_findings), ("Sheets", contents)):
         if own:
-            lines += [("", "", plain, 11), ("", text, heading, 12)]
-            lines += [(label, words, plain, 11) for label, words in own]
+            lines += [_SummaryLine("", "", plain), _SummaryLine("", text, heading, 12)]
+            lines += [_SummaryLine(label, words, plain) for label, words in own]
     for row, (label, text, style, size_pt) in enumerate(lines):
-        page.set_row(
-            row, max(row_height_pt(label, _LABEL_WIDTH - 3), row_height_pt(text, _TEXT_WIDTH, size_pt))
-        )
+        height_pt = max(row_height_pt(label, _LABEL_WIDTH - 3), row_height_pt(text, _TEXT_WIDTH, size_pt))
+        page.set_row(row, height_pt)
         write_text(page, row, 0, label, bold)
         write_text(page, row, 1, text, style)

@@ -20,7 +20,8 @@ def variable_names(wanted: Iterable[Sequence[str]]) -> list[str]:
     One that is too long, or is taken by an earlier one, gets an ending made from its words. So it does not
     change as more people take part.
     """
-    taken, names = set[str](_RESERVED), []
+    taken: set[str] = set(_RESERVED)
+    names = []
     for words in wanted:
         parts = [part for word in words if (part := _plain(word))]
         if not parts or not parts[0][0].isalpha():
@@ -56,7 +57,8 @@ def _shortened(parts: list[str]) -> str:
     lengths = [min(len(part), _MAX_BYTES) for part in parts]
     while True:
         kept = list(map(_ends, parts, lengths))
-        if len((name := "_".join(kept)).encode()) <= _MAX_BYTES:
+        name = "_".join(kept)
+        if len(name.encode()) <= _MAX_BYTES:
             return name
         longest = max(range(len(kept)), key=lambda at: len(kept[at].encode()))
         lengths[longest] -= 1

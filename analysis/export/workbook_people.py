@@ -1,7 +1,7 @@
 """The table of measures turned into a row for each person, and the codebook of its columns."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from ..measures.measure import MeasureKind
 from ..scores.splits import listed_order, segment_groups
 from ..study.people import people_columns
 from .workbook_names import variable_names
+
+_NO_CELLS = pd.Series(dtype=float)
 
 
 class Variable(NamedTuple):
@@ -65,7 +67,7 @@ class PersonSheet(NamedTuple):
 def person_sheet(study: Study, people: pd.DataFrame, measures: pd.DataFrame) -> PersonSheet:
     """The versions of an ad share their columns, so that a condition's column tells them apart."""
     by_id = people.set_index("participant", drop=False)
-    variables = list(_about_people(study, by_id))
+    variables = [_aligned(one, by_id.index) for one in _about_people(study, by_id)]
     leading = len(variables)
     kinds = measure_kinds(study)
     by_block = measures.groupby("block", sort=False).indices
@@ -74,7 +76,7 @@ def person_sheet(study: Study, people: pd.DataFrame, measures: pd.DataFrame) -> 
             of_ad = _of_ad(ColumnSubject(block, str(ad)), rows, kinds[block])
             variables += [_aligned(one, by_id.index) for one in of_ad if not _repeats(one, by_id)]
     names = variable_names(one.words for one in variables)
-    columns = {name: one.cells.reindex(by_id.index) for name, one in zip(names, variables, strict=True)}
+    columns = {name: one.cells for name, one in zip(names, variables, strict=True)}
     codebook = pd.DataFrame([one[2:] for one in variables], columns=pd.Index(Variable._fields[2:]))
     codebook.insert(0, "variable", names)
     codebook.insert(2, "type", ["text" if one.cells.dtype == object else "number" for one in variables])
@@ -135,8 +137,9 @@ def _of_ad(place: ColumnSubject, rows: pd.DataFrame, kinds: dict[str, MeasureKin
 
 
 def _anyone_has_several(rows: pd.DataFrame, column: str) -> bool:
-    named = rows.loc[rows[column] != "", ["participant", column]]
-    return bool(named.drop_duplicates().duplicated("participant").any())
+    pairs = set(zip(rows["participant"].to_numpy(), rows[column].to_numpy(), strict=True))
+    people = [participant for participant, name in pairs if name]
+    return len(set(people)) < len(people)
 
 
 def _by_stimulus(
@@ -152,7 +155,9 @@ def _what_was_shown(place: ColumnSubject, rows: pd.DataFrame, columns: list[str]
         was_shown = (rows["viewing"] > 0).groupby(rows["participant"]).max().astype(float)
         label = f"{place.label}: whether the person had been shown it"
         yield Variable((*place.words, "shown"), was_shown, label, values="0 = no; 1 = yes", **place._asdict())
-    for column in () if place.version else columns:
+    if place.version:
+        return
+    for column in columns:
         named = rows[rows[column] != ""].groupby("participant")[column].first()
         if named.nunique() > 1 or (column == "version" and len(named)):
             label = f"{place.label}: the {column} that the person saw"
@@ -168,11 +173,15 @@ def _measured(
     # Recall of an ad that was not shown is what the others' recall is held against.
     rows = rows.assign(viewing=rows["viewing"].clip(lower=1), option=rows["label"].where(has_options, ""))
     order = {name: at for at, name in enumerate(kinds)}
-    groups = rows.groupby(["viewing", "region", "measure"]).indices
+    groups: dict[Any, Any] = rows.groupby(["viewing", "region", "measure"]).indices
     rows = rows.set_index("participant")[["stimulus", "option", "value", "label", "text", "reason"]]
-    for key in sorted(groups, key=lambda key: (key[0], key[1] != WHOLE, key[1], order[key[2]])):  # type: ignore[index]
-        viewing, region, name = key  # type: ignore[misc]
-        kind, own = kinds[name], rows.iloc[groups[key]]
+
+    def position(key: tuple[int, str, str]) -> tuple[int, bool, str, int]:
+        viewing, region, name = key
+        return viewing, region != WHOLE, region, order[name]
+
+    for viewing, region, name in sorted(groups, key=position):
+        kind, own = kinds[name], rows.take(groups[viewing, region, name])
         variable = _described(place, int(viewing), region, kind)
         if kind.kind != "text":
             yield from _numbers(variable, own, kind)
@@ -180,7 +189,7 @@ def _measured(
             continue
         if kind.kind == "text":
             yield variable._replace(cells=_joined(own["label"]))
-        elif any(own["text"]) and name != first_mention_name(name.partition(".")[0]):
+        elif any(own["text"].to_numpy()) and not name.endswith(first_mention_name("")):
             words, label = (*variable.words, "text"), f"{variable.label} (as typed)"
             yield variable._replace(words=words, cells=_joined(own["text"]), label=label, description="")
 
@@ -202,7 +211,7 @@ def _described(place: ColumnSubject, viewing: int, region: str, kind: MeasureKin
     )
     return Variable(
         (*place.words, *within, kind.name),
-        pd.Series(dtype=float),
+        _NO_CELLS,
         f"{where}: {kind.title}" if where else kind.title,
         kind.description,
         values,
@@ -220,7 +229,7 @@ def _numbers(variable: Variable, rows: pd.DataFrame, kind: MeasureKind) -> Itera
         cells, label = own["value"], f"{variable.label} {option}".strip()
         if cells.index.has_duplicates:
             cells, label = cells.groupby(level=0).mean(), f"{label} (mean over its stimuli)"
-        reasons = np.unique(own["reason"].to_numpy()[own["value"].isna().to_numpy()])
+        reasons = sorted(set(own["reason"].to_numpy()[np.isnan(own["value"].to_numpy())]))
         one = variable._replace(cells=cells, label=label, blank_because="; ".join(filter(None, reasons)))
         if not option:
             yield one

@@ -16,7 +16,10 @@ from ...core.progress import track
 from ..report.figures import BLUE, RED
 from .office_text import SIMULATED, printable, width_em
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS, _MAX_NAME = 1_048_576, 16_384, 32_767, 31
+# Excel's limits: for a sheet, for a cell's text, and for a sheet's name.
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
+MAX_CHARACTERS = 32_767
+_MAX_NAME = 31
 _CUT = " [cut here: a cell holds no more]"
 _NARROWEST, _WIDEST = 9, 55
 # Excel measures a column's width in digits.
@@ -89,7 +92,9 @@ def new_page(book: Workbook, name: str, simulated: bool) -> Worksheet:
 
 def write_text(page: Worksheet, row: int, column: int, text: str, style: Format) -> None:
     text = printable(text)
-    if len(text) > MAX_CHARACTERS // 2 and len(encoded := text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
+    # Excel counts units of UTF-16, of which an emoji takes two.
+    encoded = text.encode("utf-16-le")
+    if len(encoded) > 2 * MAX_CHARACTERS:
         text = encoded[: 2 * (MAX_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     if text.startswith("<r>") and text.endswith("</r>"):
         text += " "  # or the library would take it for markup of its own
@@ -106,8 +111,9 @@ def row_height_pt(text: str, width: float, size_pt: float = 11) -> float:
 
 def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
     page, table = new_page(book, sheet.name, simulated), sheet.table
-    columns = [table.iloc[:, at] for at in range(table.shape[1])]
-    columns = [column if column.dtype.kind in "fiub" else column.astype(object) for column in columns]
+    columns = [
+        column if column.dtype.kind in "fiub" else column.astype(object) for _, column in table.items()
+    ]
     own_formats = [_number_format(column, sheet.is_plain) for column in columns]
     every_format = {*own_formats, *(one for own in sheet.formats.values() for one in own)}
     styles = {one: book.add_format({"num_format": one} | _NUMBER_LOOK) for one in sorted(every_format)}
@@ -135,13 +141,15 @@ def write_sheet(book: Workbook, sheet: Sheet, simulated: bool) -> None:
 
 def _write_row(page: Worksheet, row: int, cells: Sequence[Any], styles: list[Format], words: Format) -> None:
     for at, cell in enumerate(cells):
-        if isinstance(cell, float) and math.isfinite(cell):
+        if isinstance(cell, str):
+            write_text(page, row, at, cell, words)
+        elif isinstance(cell, float) and math.isfinite(cell):
             page.write_number(row, at, cell, styles[at])
         elif isinstance(cell, bool | np.bool_):
             page.write_boolean(row, at, bool(cell), styles[at])
         elif isinstance(cell, int | np.integer):
             page.write_number(row, at, int(cell), styles[at])
-        elif pd.isna(cell) is not True and cell != "":
+        elif pd.isna(cell) is not True:  # of a list it would give an array
             write_text(page, row, at, str(cell), words)
 
 
@@ -175,8 +183,13 @@ def _width(column: pd.Series) -> int:
         is_narrow = sizes.max(initial=0) <= _WIDEST_HEADING
         longest = math.ceil(sizes.max(initial=0) if is_narrow else max(np.quantile(sizes, 0.9), 20))
     else:
-        longest = len(f"{np.nan_to_num(column.astype(float).abs().max(), posinf=0):.3f}") + 2
+        longest = len(f"{_finite_sizes(column).max(initial=0):.3f}") + 2
     return min(max(heading, longest + 2, _NARROWEST), _WIDEST)
+
+
+def _finite_sizes(column: pd.Series) -> np.ndarray:
+    sizes = np.abs(column.to_numpy(float, na_value=np.nan))
+    return sizes[np.isfinite(sizes)]
 
 
 def _number_format(column: pd.Series, is_plain: bool) -> str:
@@ -187,8 +200,7 @@ def _number_format(column: pd.Series, is_plain: bool) -> str:
         return "General"
     if not is_plain and column.name in ("p", "p_holm"):
         return _P_VALUE
-    sizes = np.abs(column.to_numpy(float, na_value=np.nan))
-    sizes = sizes[np.isfinite(sizes)]
+    sizes = _finite_sizes(column)
     if (sizes % 1 == 0).all():
         return "0"
     if np.median(sizes) >= 100:

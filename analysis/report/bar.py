@@ -19,7 +19,7 @@ from ..scores.differences import Z_95
 from . import bar_checks as report_checks
 from . import bar_figures as figures
 from .bar_checks import percent
-from .parts import Figure, Heading, Note, Part, Section, Summary, Table, interval
+from .parts import Figure, Heading, Note, Part, Section, Summary, Table, interval, rounded
 
 _TITLE = "Bias-adjusted recognition"
 _LOOKED_AT = {"noted": "the ad", "associated": "the brand", "read_most": "the text"}
@@ -60,7 +60,7 @@ def bar_summary(
 
     summary = Summary(results) + _scores(fit, results["bar_curves"], results["bar_scores"])
     summary += _estimates(fit, results["bar_effects"])
-    checks: dict[str, Callable[[], tuple[dict[str, pd.DataFrame], list[Part]]]] = {
+    checks: dict[str, Callable[[], report_checks.Check]] = {
         "Does the model reproduce the data?": lambda: report_checks.predictive(fit, table),
         "Hold-out validation": lambda: report_checks.hold_out(table, settings),
         "Lab against home": lambda: report_checks.conditions(results.get("bar_lab_home")),
@@ -75,7 +75,8 @@ def bar_summary(
         except UserError as error:
             new_tables, new_parts = {}, [Note(str(error))]
         summary.tables |= new_tables
-        parts += [Heading(heading), *new_parts] if new_parts else []
+        if new_parts:
+            parts += [Heading(heading), *new_parts]
     return summary + Summary(
         sections=[Section("Checks of the recognition model", parts)], methods=_methods(fit)
     )
@@ -147,7 +148,7 @@ def _scores(fit: BarFit, curves: pd.DataFrame, scores: pd.DataFrame) -> Summary:
 
 def _estimate(row: pd.Series) -> str:
     star = " *" if row["low"] * row["high"] > 0 else ""
-    return f"{round(row['mean'], 3) + 0:.3f} ({row['sd']:.3f}){star}"
+    return f"{rounded(row['mean'], 3)} ({row['sd']:.3f}){star}"
 
 
 def biases_sentence(effects: pd.DataFrame) -> str:

@@ -14,17 +14,18 @@ from ..bar.ratings import diagnosticity_regression, rating_components
 from ..bar.validation import for_predictions, validate_bar
 from ..comparison import holm
 from .bar_figures import check_figure
-from .parts import Figure, Note, Part, Table, interval, p_value
+from .parts import Figure, Note, Part, Table, interval, p_value, rounded
 
-Result = tuple[dict[str, pd.DataFrame], list[Part]]
+Check = tuple[dict[str, pd.DataFrame], list[Part]]
 
 
 def percent(share: float) -> str:
-    return "" if math.isnan(share) else f"{round(100 * share, 1) + 0:.1f}"
+    return "" if math.isnan(share) else rounded(100 * share, 1)
 
 
-def predictive(fit: BarFit, exposures: pd.DataFrame) -> Result:
-    settings, fits, notes = fit.design.settings, [fit], []
+def predictive(fit: BarFit, exposures: pd.DataFrame) -> Check:
+    settings = fit.design.settings
+    fits, notes = [fit], []
     if settings.check_both_models:
         other = "paper" if fit.design.extended else "extended"
         second = fit_bar(exposures, for_predictions(settings).model_copy(update={"model": other}))
@@ -60,7 +61,7 @@ def predictive(fit: BarFit, exposures: pd.DataFrame) -> Result:
     return {"bar_check": pd.concat(checks, ignore_index=True)}, [*parts, *notes]
 
 
-def hold_out(exposures: pd.DataFrame, settings: BarSettings) -> Result:
+def hold_out(exposures: pd.DataFrame, settings: BarSettings) -> Check:
     if not settings.hold_out:
         return {}, []
     result = validate_bar(exposures, settings)
@@ -74,9 +75,8 @@ def hold_out(exposures: pd.DataFrame, settings: BarSettings) -> Result:
             "Improvement (%)": result["improvement"].map(percent),
         }
     )
-    raw, bar = result.query("held_out == 'ads_and_people' and sample == 'out'").iloc[0][
-        ["mad_raw", "mad_bar"]
-    ]
+    all_new = result.query("held_out == 'ads_and_people' and sample == 'out'").iloc[0]
+    raw, bar = all_new["mad_raw"], all_new["mad_bar"]
     return {"bar_validation": result}, [
         "For new ads and new readers, the BAR score for ad noted missed the eye-tracked share by "
         f"{percent(bar)} points on average, and the raw score by {percent(raw)}. Few ads are left out, so "
@@ -85,7 +85,7 @@ def hold_out(exposures: pd.DataFrame, settings: BarSettings) -> Result:
     ]
 
 
-def conditions(result: pd.DataFrame | None) -> Result:
+def conditions(result: pd.DataFrame | None) -> Check:
     if result is None:
         return {}, []
     labels = {"true_lab": "Eye tracking in the lab"}
@@ -105,7 +105,7 @@ def conditions(result: pd.DataFrame | None) -> Result:
     ]
 
 
-def comparison(exposures: pd.DataFrame, settings: BarSettings) -> Result:
+def comparison(exposures: pd.DataFrame, settings: BarSettings) -> Check:
     if not settings.compare_models:
         return {}, []
     result = compare_bar_models(exposures, settings)
@@ -121,7 +121,7 @@ def comparison(exposures: pd.DataFrame, settings: BarSettings) -> Result:
     return {"bar_models": result}, [Table(caption, shown)]
 
 
-def components(ratings: pd.DataFrame | None) -> Result:
+def components(ratings: pd.DataFrame | None) -> Check:
     if ratings is None or ratings.empty:
         return {}, []
     items, scores = rating_components(ratings)
@@ -135,7 +135,7 @@ def components(ratings: pd.DataFrame | None) -> Result:
     return results, [Table(caption, items.round(2).rename(columns=_words))]
 
 
-def regression(fit: BarFit, ads: pd.DataFrame | None, ratings: pd.DataFrame | None) -> Result:
+def regression(fit: BarFit, ads: pd.DataFrame | None, ratings: pd.DataFrame | None) -> Check:
     predictors = [] if ratings is None or ratings.empty else [rating_components(ratings).scores]
     if ads is not None and "headline_words" in ads:
         words = pd.to_numeric(ads.set_index(ads["ad"].astype(str))["headline_words"], errors="coerce")
@@ -147,7 +147,7 @@ def regression(fit: BarFit, ads: pd.DataFrame | None, ratings: pd.DataFrame | No
         return {}, []
     result = diagnosticity_regression(fit, pd.concat(predictors, axis=1))
     tests = zip(result["estimate"], result["se"], holm(result["p"].to_numpy(float)), strict=True)
-    cells = [f"{round(estimate, 3) + 0:.3f} ({se:.3f}), {p_value(p)}" for estimate, se, p in tests]
+    cells = [f"{rounded(estimate, 3)} ({se:.3f}), {p_value(p)}" for estimate, se, p in tests]
     shown = result.assign(cell=cells).pivot_table("cell", "term", "measure", aggfunc="first", sort=False)
     shown = shown.rename(index=_words, columns=MEASURE_LABELS).rename_axis(index="Predictor", columns=None)
     return {"bar_regression": result}, [

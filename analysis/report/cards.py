@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import mode
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -38,6 +38,10 @@ class Estimate(NamedTuple):
     # As printed: "72%", and "58 to 83" or nothing.
     text: str
     interval: str
+
+    @property
+    def with_interval(self) -> str:
+        return f"{self.text} ({self.interval})" if self.interval else self.text
 
 
 class CardRow(NamedTuple):
@@ -86,14 +90,13 @@ def estimate(row: SeriesRow, series: SeriesRow) -> Estimate:
 
 def is_printed(series: pd.DataFrame) -> pd.Series:
     is_chosen = series["measure"].isin(_ATTENTION) & (series["region"] != _FINISH_BUTTON)
-    is_chosen &= (series["region"] != WHOLE) | (
-        (series["kind"] != "latency") & ~series["measure"].isin(_ON_SCREEN)
-    )
+    is_only_for_regions = (series["kind"] == "latency") | series["measure"].isin(_ON_SCREEN)
+    is_chosen &= ~(is_only_for_regions & (series["region"] == WHOLE))
     # The pupil's change before light is allowed for, and the light's part, would be read as the ad's.
-    is_with_light = (
-        (series["topic"] == "pupil") & (series["unit"] == "mm") & ~series["is_compared"].astype(bool)
-    )
-    return ((series["topic"] != "attention") & ~is_with_light) | is_chosen | series["is_primary"].astype(bool)
+    is_pupil_size = (series["topic"] == "pupil") & (series["unit"] == "mm")
+    is_with_light = is_pupil_size & ~series["is_compared"].astype(bool)
+    is_other = (series["topic"] != "attention") & ~is_with_light
+    return is_chosen | is_other | series["is_primary"].astype(bool)
 
 
 def ad_cards(results: "Results", views: Sequence[StimulusView] | None = None, by: str = "") -> list[Card]:
@@ -101,6 +104,27 @@ def ad_cards(results: "Results", views: Sequence[StimulusView] | None = None, by
 
     `by` names a factor or a segment, whose groups the cards then have in place of each ad's versions.
     """
+    rows = _scored_rows(results, by)
+    for ad, row in (*_bar_rows(results), *_synchrony_rows(results)):
+        if by:  # these are known only for a version's whole audience
+            if row.overall is None:
+                continue
+            row = row._replace(by_level={})
+        last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=len(rows[ad]))
+        rows[ad].insert(last + 1, row)
+
+    if views is None:
+        views = study_views(results.catalogue, results.tables)
+    on_card = defaultdict(list)
+    for view in views:
+        if view.is_on_card:
+            on_card[view.ad].append(view)
+    cards = [_card(ad, results.labels.get(ad, ad), own, on_card[ad]) for ad, own in rows.items() if own]
+    return sorted(cards, key=lambda card: natural_key(card.label))
+
+
+def _scored_rows(results: "Results", by: str) -> defaultdict[str, list[CardRow]]:
+    """By ad: the rows that come from the scorecards."""
     scores = results.scores
     series = scores.series[is_printed(scores.series) & ~scores.series["ad"].isin(("", ALL_ADS))]
     split_of = dict.fromkeys(series["ad"], by) if by else _version_splits(results)
@@ -115,33 +139,23 @@ def ad_cards(results: "Results", views: Sequence[StimulusView] | None = None, by
     places = _places(own[own["by"] == ALL], series)
     kinds = measure_kinds(results.study)
 
-    rows: dict[str, list[CardRow]] = defaultdict(list)
-    for number, one in _in_order(series).to_dict("index").items():
-        row = _row(one, kinds[one["block"]][one["source"]], figures[number])  # type: ignore[index]
+    rows: defaultdict[str, list[CardRow]] = defaultdict(list)
+    described: dict[Any, SeriesRow] = _in_order(series).to_dict("index")
+    for number, one in described.items():
+        source = kinds[one["block"]][one["source"]]
+        row = _row(one, source, figures[number])
         if row.overall is None and not row.by_level:
             continue
         earlier = rows[one["ad"]]
-        if kinds[one["block"]][one["source"]].kind == "scale" and not one["is_compared"]:
+        is_option_of_a_scale = source.kind == "scale" and not one["is_compared"]
+        if is_option_of_a_scale:
             at = max(at for at, scale in enumerate(earlier) if scale.measure == one["source"])
             earlier[at] = earlier[at]._replace(options=(*earlier[at].options, row))
         else:
             differs = tuple(one[name] for name in SERIES) in differing
-            place = places.get(number, "") if one["is_compared"] else ""  # type: ignore[call-overload]
+            place = places.get(number, "") if one["is_compared"] else ""
             earlier.append(row._replace(place=place, differs=differs))
-    for ad, row in (*_bar_rows(results), *_synchrony_rows(results)):
-        if by:  # these are known only for a version's whole audience
-            if row.overall is None:
-                continue
-            row = row._replace(by_level={})
-        last = max((at for at, one in enumerate(rows[ad]) if one.group == row.group), default=len(rows[ad]))
-        rows[ad].insert(last + 1, row)
-
-    on_card = defaultdict(list)
-    for view in study_views(results.catalogue, results.tables) if views is None else views:
-        if view.is_on_card:
-            on_card[view.ad].append(view)
-    cards = [_card(ad, results.labels.get(ad, ad), own, on_card[ad]) for ad, own in rows.items() if own]
-    return sorted(cards, key=lambda card: natural_key(card.label))
+    return rows
 
 
 def _version_splits(results: "Results") -> dict[str, str]:
@@ -157,13 +171,12 @@ def _in_order(series: pd.DataFrame) -> pd.DataFrame:
     topics = list(dict.fromkeys([*_TOPIC_ORDER, *series["topic"]]))
     regions = list(dict.fromkeys([WHOLE, "brand", "ad", *series["region"]]))
     blocks = list(series["block"].unique())
+    measures = {name: at for at, name in enumerate(_ATTENTION)}
     keys = {
         "topic": series["topic"].map(topics.index),
         "block": series["block"].map(blocks.index),
         "region": series["region"].map(regions.index).where(is_attention, 0),
-        "measure": series["measure"]
-        .map({name: at for at, name in enumerate(_ATTENTION)})
-        .where(is_attention),
+        "measure": series["measure"].map(measures).where(is_attention),
     }
     return series.loc[pd.DataFrame(keys).sort_values(list(keys), kind="stable").index]
 
@@ -211,8 +224,8 @@ def _places(overall: pd.DataFrame, series: pd.DataFrame) -> dict[int, str]:
     """By series. Each is counted from the better end, where that is known, and says which end that is."""
     lowest_first = {number: lower_is_better(one) for number, one in series.to_dict("index").items()}
     is_turned = overall["series"].map(lowest_first).astype(bool)
-    rivals = overall["mean"].round(9).mask(is_turned, -overall["mean"].round(9))
-    rivals = rivals.groupby([overall["block"], overall["region"], overall["measure"]])
+    means = overall["mean"].round(9)  # or rounding errors would break ties
+    rivals = means.mask(is_turned, -means).groupby([overall["block"], overall["region"], overall["measure"]])
     first, last = (rivals.rank(method=method, ascending=False) for method in ("min", "max"))
     columns = (
         overall["series"],
@@ -244,7 +257,8 @@ def _place(place: int, shared_to: int, ads: int, end: str) -> str:
 
 def _bar_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     """BAR comes from a model of all readers, and so is not in the table of measures."""
-    if not len(table := results.tables.get("bar_scores", pd.DataFrame())):
+    table = results.tables.get("bar_scores", pd.DataFrame())
+    if table.empty:
         return
     named = {(one.block, one.label): one for one in results.catalogue.stimuli}
     stimuli = [named[key] for key in zip(table["block"], table["ad"], strict=True)]
@@ -254,15 +268,23 @@ def _bar_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     for key, own in table.groupby(["block", "condition", "measure"], sort=False):
         block, condition, measure = map(str, key)
         note = "bias-adjusted (BAR)" + (", read at home" if condition == "home" else "")
-        title, group = kinds[block][measure].title, _GROUPS["recall"]
-        yield from _filled(
-            CardRow(block, WHOLE, f"{measure}.bar", group, title, note, "share", "recall"), own
+        blank = CardRow(
+            block=block,
+            region=WHOLE,
+            measure=f"{measure}.bar",
+            group=_GROUPS["recall"],
+            title=kinds[block][measure].title,
+            note=note,
+            kind="share",
+            topic="recall",
         )
+        yield from _filled(blank, own)
 
 
 def _synchrony_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
     """Synchrony is a property of the audience, and no one person has a value."""
-    if "synchrony" not in (table := results.tables.get("igdi", pd.DataFrame())):
+    table = results.tables.get("igdi", pd.DataFrame())
+    if "synchrony" not in table:
         return
     names = {
         "viewers_within_1": "people",
@@ -270,11 +292,18 @@ def _synchrony_rows(results: "Results") -> Iterator[tuple[str, CardRow]]:
         "synchrony_low": "low",
         "synchrony_high": "high",
     }
-    words = "Eyes together", "synchrony, from 0 to 1"
     for block, own in table[["block", "ad", "version", *names]].rename(columns=names).groupby("block"):
-        yield from _filled(
-            CardRow(str(block), WHOLE, "synchrony", _WHOLE_GROUP, *words, "number", "attention"), own
+        blank = CardRow(
+            block=str(block),
+            region=WHOLE,
+            measure="synchrony",
+            group=_WHOLE_GROUP,
+            title="Eyes together",
+            note="synchrony, from 0 to 1",
+            kind="number",
+            topic="attention",
         )
+        yield from _filled(blank, own)
 
 
 def _filled(blank: CardRow, table: pd.DataFrame) -> Iterator[tuple[str, CardRow]]:
@@ -287,10 +316,9 @@ def _filled(blank: CardRow, table: pd.DataFrame) -> Iterator[tuple[str, CardRow]
             rows[ad] = blank._replace(by_level={**rows.get(ad, blank).by_level, row["version"]: score})
         else:
             above = (table["mean"] > score.mean).sum()
-            level = (table["mean"] == score.mean).sum()
-            rows[ad] = blank._replace(
-                overall=score, place=_place(above + 1, above + level, len(table), "highest")
-            )
+            tied = (table["mean"] == score.mean).sum()
+            place = _place(above + 1, above + tied, len(table), "highest")
+            rows[ad] = blank._replace(overall=score, place=place)
     yield from rows.items()
 
 

@@ -28,8 +28,9 @@ class Chart(NamedTuple):
 
 
 def bar_chart(bars: Sequence[Bar], kind: str, limits: tuple[float, float], is_short: bool = False) -> Chart:
-    skipped = len(bars) - _FIRST - _LAST if is_short and len(bars) > _FIRST + _LAST + 2 else 0
-    if skipped:
+    skipped = 0
+    if is_short and len(bars) > _FIRST + _LAST + 2:  # a note on one or two would save no room
+        skipped = len(bars) - _FIRST - _LAST
         bars = [*bars[:_FIRST], *bars[-_LAST:]]
     start, end = limits if kind in ("share", "scale") else _range(bars)
     steps = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=kind == "scale").tick_values(start, end)

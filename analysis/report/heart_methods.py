@@ -16,9 +16,9 @@ def signals_sentence(sessions: pd.DataFrame) -> str:
         if signal in people
     ]
     text = f"Heartbeats came from {' and '.join(sources)}."
-    if fallen := int(_ecg_gave_way(sessions).sum()):
+    if unused := int(_ecg_gave_way(sessions).sum()):
         text += (
-            f" The ECG of {counted(fallen, 'participant')} gave way to the pulse wave for the whole session, "
+            f" The ECG of {counted(unused, 'participant')} gave way to the pulse wave for the whole session, "
             f"since it had under {CLEARLY_LESS:.0%} as much readable signal."
         )
     return text

@@ -116,15 +116,10 @@ def _participants(tables: CommonRows, left_out: pd.DataFrame, study: Study) -> s
             f"{ages['value'].median():g})."
         )
     if len(genders):
-        text += (
-            " Gender: "
-            + ", ".join(f"{label} {count}" for label, count in genders["label"].value_counts().items())
-            + "."
-        )
-    return (
-        f"{text} [to supply: {'' if len(ages) else 'age and gender, '}recruitment, eyesight and ethical "
-        "approval]"
-    )
+        counts = ", ".join(f"{label} {count}" for label, count in genders["label"].value_counts().items())
+        text += f" Gender: {counts}."
+    unknown = "" if len(ages) else "age and gender, "
+    return f"{text} [to supply: {unknown}recruitment, eyesight and ethical approval]"
 
 
 def _screen(facts: _Facts, setups: list[Setup]) -> str:
@@ -136,12 +131,13 @@ def _screen(facts: _Facts, setups: list[Setup]) -> str:
     if any(one.latencies_ms for one in setups):
         latencies = for_whom((one.participant, _latencies(one.latencies_ms)) for one in setups)
         timing = f"Measured latencies were corrected for: {latencies}."
-    software = (
-        f"adgaze {facts('adgaze_version', 'version')} and PsychoPy {facts('psychopy_version', 'version')}, "
-        "and all signals and screen changes were stamped on one clock"
-        if any(one.calibration for one in setups)
-        else "[to supply: the presentation software, and how signals were synchronised]"
-    )
+    software = "[to supply: the presentation software, and how signals were synchronised]"
+    if any(one.calibration for one in setups):  # an import has none
+        software = (
+            f"adgaze {facts('adgaze_version', 'version')} and PsychoPy "
+            f"{facts('psychopy_version', 'version')}, and all signals and screen changes were stamped on one "
+            "clock"
+        )
     return (
         f"(C1) The screen {screens or '[to supply: size and distance]'}. It refreshed at "
         f"{facts('refresh_hz', 'rate')} Hz. (A5) Head restraint: {restraint or unknown}. (A8) Lighting: "

@@ -21,7 +21,9 @@ from .views import StimulusView
 if TYPE_CHECKING:
     from ..study.pipeline import Results
 
-_MOST_ANSWERS, _MOST_VIEWS, _MOST_GROUPS = 6, 4, 8
+_MOST_ANSWERS = 6
+_MOST_VIEWS = 4
+_MOST_GROUPS = 8
 _BACKGROUND = ("age", "gender")
 
 
@@ -75,11 +77,11 @@ def overview(results: "Results", cards: Sequence[Card]) -> Overview:
     also = [verdict.headline for verdict in rest if verdict.is_reliable]
     also += _together(results, [verdict for verdict in rest if not verdict.is_reliable])
     noun = "simulated participant" if study.simulated else "participant"
-    facts = [counted(len(results.tables["people"]), noun), counted(len(cards), "ad") if cards else ""]
+    participants = counted(len(results.tables["people"]), noun)
     return Overview(
         title=study.config.title,
-        subtitle=" · ".join(filter(None, facts)),
-        participants=facts[0],
+        subtitle=f"{participants} · {counted(len(cards), 'ad')}" if cards else participants,
+        participants=participants,
         answers=[_answer(results, verdict, cards) for verdict in told],
         also=also,
         people=list(_breakdowns(results)),
@@ -142,7 +144,10 @@ def _pictured(verdict: Verdict, levels: list[str], cards: Sequence[Card]) -> lis
         return []
     views = views_of(verdict.ad)
     if len(views) > _MOST_VIEWS:
-        views = list({view.version: view for view in reversed(views)}.values())[::-1]
+        first_of_version: dict[str, StimulusView] = {}
+        for view in views:
+            first_of_version.setdefault(view.version, view)
+        views = list(first_of_version.values())
     return [(view, view.caption or by_ad[verdict.ad].label) for view in views[:_MOST_VIEWS]]
 
 
@@ -159,8 +164,9 @@ def _together(results: "Results", verdicts: Sequence[Verdict]) -> Iterator[str]:
             yield f"{first.headline} {limit}"
             continue
         ads = listed([f"“{results.labels.get(one.ad, one.ad)}”" for one in (first, *others)])
-        if untested := len(others) + 1 - len(missed):
-            limit += f" {untested} had too little data for a test." if missed else ""
+        untested = len(others) + 1 - len(missed)
+        if untested and missed:
+            limit += f" {untested} had too little data for a test."
         yield f"No reliable difference by {first.by} in {subject(series)} for {ads}. {limit}"
 
 

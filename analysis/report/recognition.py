@@ -7,7 +7,7 @@ from ...core.errors import UserError
 from ..judgment.detection import POOLED
 from ..judgment.probit import Scale
 from ..judgment.trials import TESTS, score_trials
-from .parts import Figure, Part, Section, Summary, Table, p_value
+from .parts import Figure, Part, Section, Summary, Table, p_value, rounded
 from .scale_figures import people_plot, roc_plot
 from .scales import intervals, without_result
 
@@ -25,8 +25,11 @@ def recognition_test_summary(trials: pd.DataFrame) -> Summary:
         having seen it) or "forced_choice".
     """
     total = Summary()
-    for test in TESTS if len(trials) else ():
-        if (rows := trials.loc[trials["test"] == test]).empty:
+    if trials.empty:
+        return total
+    for test in TESTS:
+        rows = trials.loc[trials["test"] == test]
+        if rows.empty:
             continue
         title = f"Recognition test: {_TEST_TITLES[test].lower()}"
         try:
@@ -61,15 +64,16 @@ def _people_parts(fit: Scale, test: str) -> tuple[list[Part], list[str]]:
         "false_alarm_rate": "False alarm rate",
         "c": "Bias c",
         "c_se": "SE of c",
+        "alternatives": "Alternatives",
+        "proportion_correct": "Proportion correct",
     }
-    columns |= {"alternatives": "Alternatives", "proportion_correct": "Proportion correct"}
     shown = shown.assign(**{label: rows[name] for name, label in columns.items() if name in rows})
     parts: list[Part] = [
         Table("Sensitivity from the pooled trials." if is_pool.any() else "Sensitivity.", shown)
     ]
     if "mean_d_prime" in fit.statistics:
         parts.append(
-            f"The mean of each person's own d′ is {round(fit.statistics['mean_d_prime'], 2) + 0:.2f} "
+            f"The mean of each person's own d′ is {rounded(fit.statistics['mean_d_prime'], 2)} "
             f"(SE {fit.statistics['mean_d_prime_se']:.2f}). {people['corrected'].sum()} of {len(people)} "
             "people had a rate of 0 or 1."
         )
@@ -78,7 +82,8 @@ def _people_parts(fit: Scale, test: str) -> tuple[list[Part], list[str]]:
     if len(rows) > 1:
         return parts, []
     kind = "yes/no" if test == "yes_no" else "forced-choice"
-    return parts, [f"In the {kind} recognition test, d′ was {shown.iloc[0, 1]}; 0 is guessing."]
+    d_prime = intervals(rows, "d_prime")[0]
+    return parts, [f"In the {kind} recognition test, d′ was {d_prime}; 0 is guessing."]
 
 
 def _roc_parts(fit: Scale) -> tuple[list[Part], list[str]]:
@@ -95,7 +100,7 @@ def _roc_parts(fit: Scale) -> tuple[list[Part], list[str]]:
     )
     sentence = f"The area under the observed points is {table['area_trapezoid'].iloc[0]:.2f}."
     if not np.isnan(table["c"].iloc[0]):
-        sentence += f" The bias c is {round(table['c'].iloc[0], 2) + 0:.2f} (SE {table['c_se'].iloc[0]:.2f})."
+        sentence += f" The bias c is {rounded(table['c'].iloc[0], 2)} (SE {table['c_se'].iloc[0]:.2f})."
     parts: list[Part] = [
         Figure("recognition_roc", "The ROC and the z-ROC, with the maximum-likelihood fits.", roc_plot(fit)),
         Table("Fits of the ROC to everyone's ratings.", shown),

@@ -28,11 +28,12 @@ def _runs(places: np.ndarray, gap: float) -> list[list[int]]:
 
 def people_plot(people: pd.DataFrame) -> Figure:
     """The spread of d′ over people, beside their hit and false alarm rates if they have them."""
-    figure, axes = new_figure(1, 1 + ("hit_rate" in people), height_in=3.2, squeeze=False)
+    has_rates = "hit_rate" in people
+    figure, axes = new_figure(1, 2 if has_rates else 1, height_in=3.2, squeeze=False)
     axes[0, 0].hist(people["d_prime"].dropna(), bins="sturges", color=BLUE, edgecolor="white")
     axes[0, 0].set(xlabel="d′", ylabel="People")
     axes[0, 0].yaxis.set_major_locator(MaxNLocator(integer=True))
-    if "hit_rate" in people:
+    if has_rates:
         axes[0, 1].plot([0, 1], [0, 1], ":", color=GREY)
         axes[0, 1].plot(people["false_alarm_rate"], people["hit_rate"], "o", alpha=0.45, markeredgewidth=0)
         axes[0, 1].set(**_RATES, aspect="equal")
@@ -66,7 +67,8 @@ def roc_plot(fit: Scale) -> Figure:
 def ogive_plot(points: pd.DataFrame, fit: Scale | None, label: str) -> Figure:
     """The share seen at each level and, given a fit on the log axis, its ogive and Fechner's scale."""
     figure, axes = new_figure(1, 2 if fit else 1, squeeze=False)
-    seen, shown = axes[0, 0], points.loc[points["level"] > 0]
+    seen = axes[0, 0]
+    shown = points.loc[points["level"] > 0]
     seen.plot(shown["level"], shown["observed"], "o", color="black", markersize=5, zorder=3, label="observed")
     for rate in points.loc[points["level"] == 0, "observed"]:
         seen.axhline(rate, color=GREY, linestyle=":", label="catch trials")

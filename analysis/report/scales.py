@@ -25,7 +25,8 @@ def intervals(table: pd.DataFrame, name: str, digits: int = 2) -> list[str]:
 
 
 def fit_sentence(statistics: "dict[str, float] | pd.Series") -> str:
-    if np.isnan(p := statistics["p"]):
+    p = statistics["p"]
+    if np.isnan(p):
         return ""
     adjusted = ", allowing for repeated answers" if "design_effect" in statistics else ""
     return f"Test of fit: χ²({statistics['df']:.0f}) = {statistics['pearson']:.1f}, {p_value(p)}{adjusted}."
@@ -44,7 +45,8 @@ def scale_parts(
     beyond = is_above.map({True: "above the scale", False: "below the scale"}).astype(str)
     place = table["scale"].fillna(is_above.map({True: np.inf, False: -np.inf}))
     table = table.loc[place.sort_values(ascending=False, kind="stable").index]
-    zero, names = table["reference"].iloc[0], table["item"].replace(dict(labels)).astype(str)
+    zero = table["reference"].iloc[0]
+    names = table["item"].replace(dict(labels)).astype(str)
     plot = interval_plot(
         list(names.mask(is_blank, names + " (" + beyond + ")")),
         table["scale"],
@@ -98,13 +100,15 @@ def rating_scale_summary(
     order = items.sort_values(["varies", "size", "near"], ascending=False).index
     table = table.iloc[np.argsort(order.get_indexer(pd.Index(table["group"])), kind="stable")]
     try:
-        fit, spreads = categorical_scale(table, equal_spreads=True), "one spread for all items"
+        fit = categorical_scale(table, equal_spreads=True)
     except UserError as error:
         return without_result(title, with_labels(error, labels or {}))
+    spreads = "one spread for all items"
     try:
         own = categorical_scale(table)
         if own.statistics["p_equal_sd"] < 0.01 and own.table["scale"].count() == fit.table["scale"].count():
-            fit, spreads = own, "a spread for each item, as equal spreads were rejected at p < 0.01"
+            fit = own
+            spreads = "a spread for each item, as equal spreads were rejected at p < 0.01"
     except UserError:
         pass  # too few ratings for a spread each
     above = list(items.index[items["mean"] > table["category"].mean()])

@@ -24,7 +24,10 @@ from .parts import Heading, Part, Section, Table, p_value
 if TYPE_CHECKING:
     from ..study.pipeline import Results
 
-_MOST_PRIMARY, _MOST_EXPLORATORY, _MOST_ADS, _MOST_GROUPS = 20, 15, 12, 6
+_MOST_PRIMARY = 20
+_MOST_EXPLORATORY = 15
+_MOST_ADS = 12
+_MOST_GROUPS = 6
 _HEADINGS = {
     "ad": "Ad",
     "measure": "Measure",
@@ -80,11 +83,9 @@ def comparisons_section(results: "Results") -> list[Section]:
 
 
 def _some_of(shown: pd.DataFrame, every: pd.DataFrame) -> str:
-    return (
-        f" These are {len(shown)} of the clearest; comparisons.csv has all."
-        if len(shown) < len(every)
-        else ""
-    )
+    if len(shown) == len(every):
+        return ""
+    return f" These are {len(shown)} of the clearest; comparisons.csv has all."
 
 
 class Compared(NamedTuple):
@@ -101,7 +102,8 @@ class Compared(NamedTuple):
 
 
 def in_words(results: "Results", pairs: pd.DataFrame) -> Iterator[Compared]:
-    titles, key = MeasureTitles(results), ["block", "region", "measure"]
+    titles = MeasureTitles(results)
+    key = ["block", "region", "measure"]
     series = results.scores.series.drop_duplicates(key).drop(columns="ad")
     blocks_of_ads = results.scores.series["block"][results.scores.series["ad"] != ""].nunique()
     for pair in turned(pairs, pairs["difference"] < 0).merge(series, on=key).to_dict("records"):
@@ -115,7 +117,7 @@ def in_words(results: "Results", pairs: pd.DataFrame) -> Iterator[Compared]:
             ad=f"{ad} in “{pair['block']}”" if pair["ad"] == ALL_ADS and blocks_of_ads > 1 else ad,
             measure=titles.of(pair),
             levels=levels,
-            difference=figure(pair["difference"], pair, True),
+            difference=figure(pair["difference"], pair, is_difference=True),
             interval=span(pair["low"], pair["high"], pair),
             p=p_value(pair["p_holm"]).removeprefix("p ").removeprefix("= "),
             numbers=pair,
@@ -147,10 +149,12 @@ def groups_section(results: "Results") -> list[Section]:
         if len(people) < 2:
             continue
         levels = [level for level in people.index if level in people.nlargest(_MOST_GROUPS)]
+        # By series. A level's key begins with =, since it may itself be called "ad" or "measure".
         rows: dict[tuple, dict[str, str]] = {}
         for row in own[own["level"].isin(levels)].to_dict("records"):
             names = {"measure": titles.of(row), "ad": _ad_label(results, row["ad"])}
-            rows.setdefault(tuple(row[name] for name in SERIES), names)[f"={row['level']}"] = _cell(row)
+            cells = rows.setdefault(tuple(row[name] for name in SERIES), names)
+            cells[f"={row['level']}"] = estimate(row, row).with_interval
         table = pd.DataFrame(
             list(rows.values()), columns=pd.Index(["measure", "ad", *(f"={one}" for one in levels)])
         )
@@ -162,11 +166,6 @@ def groups_section(results: "Results") -> list[Section]:
         parts += [Heading(capitalised(by)), Table(caption, table)]
     ending = "scorecards.csv splits every other measure and ad in the same ways."
     return [Section("Results by group", [*parts, ending])] if parts else []
-
-
-def _cell(row: SeriesRow) -> str:
-    mean = estimate(row, row)
-    return f"{mean.text} ({mean.interval})" if mean.interval else mean.text
 
 
 def asked_once(results: "Results") -> Iterator[QuestionChart]:
@@ -185,13 +184,15 @@ def asked_once(results: "Results") -> Iterator[QuestionChart]:
 
 def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame) -> QuestionChart:
     people, values = rows["participant"].nunique(), rows["value"]
-    note, counts = f"{people} answered.", []
+    note = f"{people} answered."
+    counts = []
     if kind.kind == "text":
         note += " Their words are in answers.csv."
     elif kind.kind == "choice":
         chosen = values.groupby(rows["label"]).sum()
         counts = [(label, chosen.get(label, 0)) for label in kind.labels]
-        note += " The share who named each brand unprompted." if kind.topic == "recall" else ""
+        if kind.topic == "recall":
+            note += " The share who named each brand unprompted."
     elif kind.kind == "share":
         counts = [(kind.labels[1], values.sum()), (kind.labels[0], people - values.sum())]
     else:
@@ -199,11 +200,10 @@ def _asked(results: "Results", block: str, kind: MeasureKind, rows: pd.DataFrame
         counts = [(label or f"{value:g}", (values == value).sum()) for value, label in options]
         means = matching(results.scores.scorecards, block=block, ad="", measure=kind.name, by=ALL)
         for row in means.to_dict("records"):
-            note += f" Mean {_cell(row | {'kind': kind.kind, 'unit': kind.unit})}"
+            mean = estimate(row, {"kind": kind.kind, "unit": kind.unit})
             ends = kind.values or values
-            note += (
-                f", {'on a scale' if kind.values else 'with answers'} from {min(ends):g} to {max(ends):g}."
-            )
+            of_what = "on a scale" if kind.values else "with answers"
+            note += f" Mean {mean.with_interval}, {of_what} from {min(ends):g} to {max(ends):g}."
     return QuestionChart(kind.title, note, [share_bar(label, count, people) for label, count in counts])
 
 

@@ -33,13 +33,17 @@ class Setup(NamedTuple):
 
 def read_setups(study: Study, participants: Collection[str]) -> list[Setup]:
     """One for each session file of these people, since a session may be resumed with other settings."""
-    files, setups = find_participants(study)[0], []
+    files = find_participants(study)[0]
+    setups = []
     for participant in participants:
         for head in map(read_head, files.get(participant, [])):
             config = recorded_config(head.documents.get("study.toml", ""), study.settings_path)
             latencies_ms = {name: ms for name in _LATENCIES if (ms := head.attrs.get(f"latency_{name}_ms"))}
-            room = _room(head.documents.get("rig.toml", ""))
-            setups.append(Setup(participant, head.screen, latencies_ms, *room, config and config.calibration))
+            head_restraint, lighting = _room(head.documents.get("rig.toml", ""))
+            calibration = config.calibration if config else None
+            setups.append(
+                Setup(participant, head.screen, latencies_ms, head_restraint, lighting, calibration)
+            )
     return setups
 
 

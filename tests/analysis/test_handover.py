@@ -19,6 +19,7 @@ from adgaze.analysis import UserError, analyze, export_pptx, export_xlsx, load_s
 from adgaze.analysis.export import slides, workbook_sheets
 from adgaze.analysis.export.handover import hand_over
 from adgaze.analysis.export.slides_answers import _add_primary_table
+from adgaze.analysis.export.slides_charts import axis_ends
 from adgaze.analysis.export.slides_deck import FIGURE, Deck
 from adgaze.analysis.export.workbook_names import variable_names
 from adgaze.analysis.export.workbook_people import person_sheet
@@ -356,3 +357,8 @@ def test_someone_who_has_withdrawn_is_in_no_file(results, tmp_path):
     with zipfile.ZipFile(tmp_path / "new.xlsx") as file:
         content = b"".join(map(file.read, file.namelist()))
     assert b"sim002" in content and b"sim003" not in content and not (tmp_path / "old.xlsx").exists()
+
+
+def test_an_axis_of_small_negative_means_ends_at_zero():
+    pupil_mm = pd.DataFrame({"mean": [-0.03], "low": [-0.05], "high": [-0.01]})
+    assert axis_ends(pupil_mm) == pytest.approx((-0.05, 0))
