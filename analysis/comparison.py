@@ -4,9 +4,16 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from ..core.errors import UserError, suggest
+
+
+def critical_t(df: ArrayLike) -> np.ndarray:
+    """For a 95% interval. Each is slow to find, and thousands of tests share a few degrees of freedom."""
+    distinct, places = np.unique(np.asarray(df, float), return_inverse=True)
+    return stdtrit(distinct, 0.975)[places]
 
 
 def _by_person(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
@@ -20,7 +27,7 @@ def _by_person(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
 def level_means(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
     """`people, mean, low, high` for each level of `by`, such as each ad, with a 95% interval."""
     wide = _by_person(table, value, by)
-    margin = stdtrit(wide.count() - 1, 0.975) * wide.sem()
+    margin = wide.sem() * critical_t(wide.count() - 1)
     margin = margin.where(wide.nunique() > 1)  # a few people who agree would otherwise look like certainty
     means = {
         "people": wide.count(),
@@ -49,24 +56,39 @@ def compare(table: pd.DataFrame, value: str, by: str) -> pd.DataFrame:
     a, b = pairs.T
     with np.errstate(divide="ignore", invalid="ignore"):
         influence = (wide - wide.mean()).fillna(0).to_numpy() / np.sqrt(count * (count - 1))
-        covariance, present = influence.T @ influence, wide.notna().to_numpy(float)
+        covariance = influence.T @ influence
         own_a, own_b = covariance[a, a], covariance[b, b]
         error = np.sqrt(np.maximum(own_a + own_b - 2 * covariance[a, b], 0))
         error[error < 1e-7 * np.sqrt(own_a + own_b) + 1e-300] = np.nan  # no scatter gives no test
         welch = (own_a + own_b) ** 2 / (own_a**2 / (count[a] - 1) + own_b**2 / (count[b] - 1))
-        df = np.where((present.T @ present)[a, b] > 0, np.minimum(count[a], count[b]) - 1, welch)
+    present = wide.notna().to_numpy(float)
+    anyone_has_both = (present.T @ present)[a, b] > 0
+    df = np.where(anyone_has_both, np.minimum(count[a], count[b]) - 1, welch)
     difference = wide.mean().to_numpy()[a] - wide.mean().to_numpy()[b]
-    margin = stdtrit(df, 0.975) * error
+    margin = critical_t(df) * error
     p = 2 * stdtr(df, -abs(difference / error))
-    columns = {"a": wide.columns[a], "b": wide.columns[b], "people_a": count[a], "people_b": count[b]}
-    columns |= {"difference": difference, "low": difference - margin, "high": difference + margin}
-    return pd.DataFrame(columns | {"t": difference / error, "df": df, "p": p, "p_holm": holm(p)})
+    columns = {
+        "a": wide.columns[a],
+        "b": wide.columns[b],
+        "people_a": count[a],
+        "people_b": count[b],
+        "difference": difference,
+        "low": difference - margin,
+        "high": difference + margin,
+        "t": difference / error,
+        "df": df,
+        "p": p,
+        "p_holm": holm(p),
+    }
+    return pd.DataFrame(columns)
 
 
 def holm(p: np.ndarray) -> np.ndarray:
     """Holm's adjustment. Missing values stay missing and do not count as tests."""
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * (np.isfinite(p).sum() - np.arange(len(p))))
+    order = np.argsort(p)
+    tests_left = np.isfinite(p).sum() - np.arange(len(p))
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * tests_left)
     return np.minimum(adjusted, 1)
 
 

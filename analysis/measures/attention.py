@@ -86,7 +86,8 @@ def terms_of(person: Person, exposures: Exposures) -> Callable[[str, str], Terms
 
     def terms(exposure: str, stimulus: str) -> Terms:
         viewing = viewings.get(exposure, 1)
-        showing = exposures.label_of(stimulus) if showings else stimulus, viewing
+        label = exposures.label_of(stimulus) if showings else stimulus
+        showing = label, viewing
         return Terms(viewing, showing in partly_known, showing in repeated)
 
     return terms
@@ -99,12 +100,14 @@ def attention_rows(
     viewing, is_partly_known, is_repeated = np.array(terms, int).reshape(-1, len(Terms._fields)).T
     status = attention["status"].to_numpy(object)
     shown = np.flatnonzero(status != NOT_SHOWN)
-    status = np.where(is_repeated, "repeated", np.where(is_partly_known, NOT_TRACKED, status))
+    status = np.where(is_partly_known, NOT_TRACKED, status)
+    status = np.where(is_repeated, "repeated", status)
     fixated = np.select([status == LOOKED, status == NOT_LOOKED], [1.0, 0.0], np.nan)
     columns = []
     for kind in kinds:
         column = fixated if kind.name == "fixated" else attention[kind.name].to_numpy(float)
-        columns.append(np.where(is_repeated if kind in _SHOWN else is_partly_known, np.nan, column))
+        is_unknown = is_repeated if kind in _SHOWN else is_partly_known
+        columns.append(np.where(is_unknown, np.nan, column))
     values = np.transpose(columns)[shown].ravel()
     at = shown.repeat(len(kinds))
     rows = {
@@ -119,7 +122,8 @@ def attention_rows(
 
 
 def _rows(kinds: list[MeasureKind], person: Person, exposures: Exposures) -> pd.DataFrame:
-    if (attention := exposures.attention).empty:
+    attention = exposures.attention
+    if attention.empty:
         return pd.DataFrame()
     terms = map(terms_of(person, exposures), attention["exposure"], attention["stimulus"])
     return attention_rows(attention, list(terms), kinds)

@@ -16,6 +16,8 @@ COUNTING = ("exact", "near")
 # A name of this many letters may have one slip, or two. A shorter one must at least sound the same.
 _ONE_SLIP, _TWO_SLIPS = 5, 9
 _SHORTEST_BY_SOUND = 4
+# By more letters than this, nothing that was typed differs in length from the name that it means.
+_MOST_LENGTH_GAP = 3
 
 
 class Mention(NamedTuple):
@@ -63,7 +65,8 @@ def _mentions(answer: str, codes: tuple[tuple[str, str], ...], question: str) ->
         if taken.isdisjoint(range(best.first, best.stop)):
             taken.update(range(best.first, best.stop))
             typed = answer[words[best.first].start : words[best.stop - 1].stop]
-            ties = [one for one in candidates if (one.score, one.first, one.stop) == best[:3]]
+            claim = best.score, best.first, best.stop
+            ties = [one for one in candidates if (one.score, one.first, one.stop) == claim]
             brands = dict.fromkeys(one.brand for one in ties)
             # A spelling that the researcher lists for two brands counts for both.
             match = "ambiguous" if len(brands) > 1 and best.match == "near" else best.match
@@ -89,7 +92,7 @@ def _spellings(codes: tuple[tuple[str, str], ...]) -> list[_Spelling]:
 def _candidates(
     answer: str, words: list[Word], spellings: list[_Spelling], question: str
 ) -> Iterator[_Candidate]:
-    longest = max((len(one.key) for one in spellings), default=0) + 3
+    longest = max((len(one.key) for one in spellings), default=0) + _MOST_LENGTH_GAP
     for first in range(len(words)):
         for stop in range(first + 1, len(words) + 1):
             run = words[first:stop]
@@ -114,11 +117,11 @@ def _slips(key: str, heard: str, spelling: _Spelling) -> float | None:
     if key == spelling.key:
         return 0
     length = len(spelling.key)
-    if length < _SHORTEST_BY_SOUND or abs(len(key) - length) > 3:
+    if length < _SHORTEST_BY_SOUND or abs(len(key) - length) > _MOST_LENGTH_GAP:
         return None
     if heard == spelling.sound or key == f"{spelling.key}s":
         return None if is_unspaced(key) else 0.5
-    allowed = (length >= _ONE_SLIP) + (length >= _TWO_SLIPS)
+    allowed = sum(length >= least for least in (_ONE_SLIP, _TWO_SLIPS))
     slips = min(OSA.distance(key, spelling.key), OSA.distance(heard, spelling.sound) + 0.5)
     if int(slips) > allowed or is_unspaced(key):
         return None

@@ -50,9 +50,11 @@ def pooled_hrv(beats: pd.DataFrame, groups: Sequence[NDArray], settings: PulseSe
     pooled = []
     for at in range(len(groups)):
         own = owner == at
-        duration_s, fault = durations_s[own].sum(), ""
+        duration_s = durations_s[own].sum()
+        fault = ""
         if lost_s[own].sum() > (1 - settings.min_usable_share) * duration_s:
-            fault = reasons[np.argmax(np.where(own & (reasons != ""), lost_s, -1))]
+            worst_span = np.argmax(np.where(own & (reasons != ""), lost_s, -1))
+            fault = reasons[worst_span]
         rate_bpm = 60_000 * intervals[at] / length_ms[at] if intervals[at] else math.nan
         has_enough = differences[at] >= MIN_DIFFERENCES
         rmssd_ms = math.sqrt(summed_ms2[at] / differences[at]) if has_enough else math.nan

@@ -87,8 +87,8 @@ def coded_recall(study: Study, measures: pd.DataFrame) -> tuple[pd.DataFrame, pd
                 corrected |= _measures_of(own)
     table = pd.DataFrame([one._asdict() | row for one, row in codings.items()], columns=pd.Index(_COLUMNS))
 
-    values = {at: corrected[tuple(one)] for at, *one in rows[key].itertuples() if tuple(one) in corrected}
-    if values:
+    if corrected:
+        values = {at: corrected[tuple(one)] for at, *one in rows[key].itertuples() if tuple(one) in corrected}
         measures = measures.copy()
         measures.loc[list(values), "value"] = list(values.values())
         measures.loc[[at for at in values if math.isnan(values[at])], "reason"] = "order unknown"
@@ -128,7 +128,8 @@ def _codings(
     recalled = []
     for brand in dict.fromkeys([*mentions, *question.codes]):
         correction = corrections.get(about._replace(brand=brand).in_any_case())
-        if correction.recalled if correction else brand in matched:
+        is_recalled = correction.recalled if correction else brand in matched
+        if is_recalled:
             recalled.append(brand)
     # Where a brand stands in the answer is unknown if only the researcher has found it.
     has_order = len(recalled) == 1 or set(recalled) <= set(mentions)
@@ -155,6 +156,8 @@ def _measures_of(codings: dict[Coding, dict[str, Any]]) -> dict[tuple, float]:
 
 
 def _read_codings(path: Path, ids: TypedIds) -> Iterator[tuple[Coding, Correction, dict[Any, Any]]]:
+    if not path.exists():
+        return
     table = read_table(path, _NUMBERS, _TEXTS, _OPTIONAL, others=False, row_numbers=True)
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         if row["recalled"] not in (0, 1):
@@ -176,7 +179,7 @@ def _goes_against_its_match(row: dict[Any, Any]) -> bool:
 
 def _corrections_in(path: Path, ids: TypedIds) -> Corrections:
     corrections: Corrections = {}
-    for coding, correction, row in _read_codings(path, ids) if path.exists() else ():
+    for coding, correction, row in _read_codings(path, ids):
         # A row that was typed in, rather than copied, has no `corrected`.
         if _goes_against_its_match(row) or math.isnan(row.get("corrected", 0)):
             earlier = corrections.setdefault(coding, correction)
@@ -188,7 +191,7 @@ def _corrections_in(path: Path, ids: TypedIds) -> Corrections:
 def _require_nothing_unsaved(study: Study, corrections: Corrections, ids: TypedIds) -> None:
     """Corrections that were typed into the results themselves would be lost when those are written again."""
     path = study.results_folder / FILE_NAME
-    for coding, typed, row in _read_codings(path, ids) if path.exists() else ():
+    for coding, typed, row in _read_codings(path, ids):
         is_edited = _goes_against_its_match(row) != (row.get("corrected") == 1)
         saved = corrections[coding].recalled if coding in corrections else row.get("match") in COUNTING
         if is_edited and saved != typed.recalled:

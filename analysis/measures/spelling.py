@@ -48,9 +48,11 @@ def is_unspaced(text: str) -> bool:
 
 def split_words(text: str) -> list[Word]:
     """In a script that has no spaces, each character is a word."""
-    words, start, item = [], 0, 0
+    words = []
+    start = item = 0
 
     def sort_of(at: int) -> str | int:
+        """Neighbours of one sort make a run. A character without spaces is a sort of its own."""
         if not _is_letter(text[at]):
             return "gap"
         return at if is_unspaced(text[at]) else "letter"
@@ -58,7 +60,8 @@ def split_words(text: str) -> list[Word]:
     for sort, run in groupby(range(len(text)), sort_of):
         stop = start + len(list(run))
         if sort == "gap":
-            item += not _LIST_MARKS.isdisjoint(text[start:stop])
+            if _LIST_MARKS.intersection(text[start:stop]):
+                item += 1
         elif key := plain(text[start:stop]):
             words.append(Word(key, start, stop, item))
         start = stop

@@ -19,7 +19,7 @@ from .incidents import SHORTEST_LISTED_GAP_S, find_incidents
 from .sections import exclusions_table, figures_table, quality_plot
 from .trials import session_quality
 
-_VERDICTS = {
+_SENTENCES = {
     "accuracy_deg": "Gaze was off by {:.2f}° on average.",
     "gaze_loss": "{:.0%} of gaze was lost while stimuli showed.",
     "dropped_frames": "{:.1%} of video frames were dropped.",
@@ -38,16 +38,16 @@ def _review(study: Study, participant: str) -> tuple[Path, list[str]]:
     row = session_quality(person).iloc[0]
     ending = _ENDINGS.get(row["status"], f"is {row['status']}")
     findings = [f"The session {ending}, with {counted(row['trials_complete'], 'completed trial')}."]
-    findings += [words.format(row[name]) for name, words in _VERDICTS.items() if pd.notna(row[name])]
+    findings += [words.format(row[name]) for name, words in _SENTENCES.items() if pd.notna(row[name])]
     if row["closing_accuracy_deg"] > study.config.calibration.max_error_deg:
         findings.append(f"The closing validation failed: gaze was off by {row['closing_accuracy_deg']:.2f}°.")
     incidents = find_incidents(person.session)
     findings += _heart_findings(person, row) + _incident_findings(person, incidents)
     left_out = exclusions_table(person.exclusions.assign(participant=person.id))
-    findings += [
-        f"Left out of {measures}: {counted(trials, 'trial')}. The first reason: {reason}."
-        for _, _, measures, trials, reason in left_out.itertuples(index=False)
-    ] or ["Nothing is left out under the study's exclusion rules."]
+    for _, _, measures, count, reason in left_out.itertuples(index=False):
+        findings.append(f"Left out of {measures}: {counted(count, 'trial')}. The first reason: {reason}.")
+    if left_out.empty:
+        findings.append("Nothing is left out under the study's exclusion rules.")
     trials = person.quality[person.quality["shows_stimulus"] | (person.quality["kind"] == "baseline")]
     parts = quality_plot(trials, study.config.exclusions, "Trial")
     parts += _validations(person) + _pulse(person)
@@ -116,21 +116,22 @@ def _validations(person: Person) -> list[Part]:
         "attempt": "Attempt",
         "accuracy_deg": "Error (°)",
         "rms_s2s_deg": "Jitter (°)",
+        "loss": "Share lost",
+        "passed": "Passed",
+        "overridden": "Overridden",
     }
-    headings |= {"loss": "Share lost", "passed": "Passed", "overridden": "Overridden"}
     checks = person.session.events("validation")
-    return (
-        [Table("Validations and drift checks.", checks[list(headings)].rename(columns=headings))]
-        if len(checks)
-        else []
-    )
+    if checks.empty:
+        return []
+    return [Table("Validations and drift checks.", checks[list(headings)].rename(columns=headings))]
 
 
 def _pulse(person: Person) -> list[Part]:
     if not person.heart_signal or person.beats.empty:
         return []
     beats = person.beats
-    minutes, trusted = (beats["time_s"] - person.session.extent_s()[0]) / 60, beats["interval_ok"]
+    minutes = (beats["time_s"] - person.session.extent_s()[0]) / 60
+    trusted = beats["interval_ok"]
     figure, axes = new_figure(height_in=2.4)
     axes.plot(minutes, beats["interval_ms"].where(trusted), color=BLUE, linewidth=0.8, label="trusted")
     axes.plot(

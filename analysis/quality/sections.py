@@ -1,6 +1,7 @@
 """Quality and exclusions as report sections: for the study, and for one session."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,18 +16,27 @@ from ..report.parts import Figure, Note, Part, Section, Summary, Table
 from ..study.rows import CommonRows
 from .exclusions import unmatched_exclusions
 
-# Each figure with its heading, the factor that it is shown by, and the rule that limits it.
+
+class _QualityFigure(NamedTuple):
+    heading: str
+    # What it is multiplied by to be shown.
+    factor: int
+    # The exclusion rule that limits it, if any.
+    rule: str = ""
+
+
 _FIGURES = {
-    "accuracy_deg": ("Gaze error (°)", 1, "max_accuracy_deg"),
-    "precision_deg": ("Gaze jitter (°)", 1, "max_precision_deg"),
-    "gaze_loss": ("Gaze lost (%)", 100, "max_gaze_loss"),
-    "dropped_frames": ("Frames dropped (%)", 100, "max_dropped_frames"),
-    "pulse_usable": ("Beats usable (%)", 100, ""),
+    "accuracy_deg": _QualityFigure("Gaze error (°)", 1, "max_accuracy_deg"),
+    "precision_deg": _QualityFigure("Gaze jitter (°)", 1, "max_precision_deg"),
+    "gaze_loss": _QualityFigure("Gaze lost (%)", 100, "max_gaze_loss"),
+    "dropped_frames": _QualityFigure("Frames dropped (%)", 100, "max_dropped_frames"),
+    "pulse_usable": _QualityFigure("Beats usable (%)", 100),
 }
 _LISTED_PEOPLE = 40
 
 
 def figures_table(rows: pd.DataFrame, first: dict[str, str]) -> pd.DataFrame:
+    """`first` has the leading columns, each with its heading."""
     table = rows[list(first)].rename(columns=first)
     for name, (heading, factor, _) in _FIGURES.items():
         if rows[name].notna().any():

@@ -25,15 +25,19 @@ def score(measures: pd.DataFrame, people: pd.DataFrame, kinds: Kinds, config: St
     series = values.series.assign(is_primary=is_primary(values.series, config.results.primary))
     splits = study_splits(values, people, config)
     tested = with_parts_tested(series)
-    splits += _for_whom(tested, splits)
+    splits += _splits_within_segments(tested, splits)
     return Scores(series, scorecards(series, splits), comparisons(tested, splits))
 
 
-def _for_whom(series: pd.DataFrame, splits: list[Split]) -> list[Split]:
+def _splits_within_segments(series: pd.DataFrame, splits: list[Split]) -> list[Split]:
     """The primary comparisons again, within each group of each segment."""
+    segments = [split for split in splits if split.role == "segment"]
+    if not segments:
+        return []
     found = []
     for split in splits:
         tested = split.of_series(series.index[is_designed_for(series, split)])
-        for segment in (one for one in splits if one.role == "segment" and len(tested.rows)):
-            found += within_segments(tested, segment)
+        if len(tested.rows):
+            for segment in segments:
+                found += within_segments(tested, segment)
     return found

@@ -6,8 +6,9 @@ different parts taken, a share of that difference is added to each end of the in
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtr
 
+from ..comparison import critical_t
 from .pairs import PAIRED_TESTS
 from .values import SERIES
 
@@ -30,16 +31,16 @@ def with_doubt(table: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     is_part = table["measure"].isin(series["adjusted_by"])
     if not is_part.any():
         return table
-    parts, table = table[is_part], table[~is_part].reset_index(drop=True)
+    parts = table[is_part]
+    table = table[~is_part].reset_index(drop=True)
     own = table[table["adjusted_by"] != ""]
     wanted = own[_PAIR].assign(measure=own["adjusted_by"]).astype(str)
     taken = parts[_PAIR].astype(str).assign(taken=parts["difference"]).drop_duplicates(_PAIR)
     doubt = DOUBTED_SHARE * abs(wanted.merge(taken, how="left")["taken"].to_numpy(float))
-    difference, low, high, p, a, b = (
-        own[["difference", "low", "high", "p", "people_a", "people_b"]].to_numpy(float).T
-    )
-    df = np.where(own["test"].isin(PAIRED_TESTS), a - 1, a + b - 2)
-    error = (high - difference) / stdtrit(df, 0.975)
+    difference, low, high, p = own[["difference", "low", "high", "p"]].to_numpy(float).T
+    people_a, people_b = own[["people_a", "people_b"]].to_numpy(float).T
+    df = np.where(own["test"].isin(PAIRED_TESTS), people_a - 1, people_a + people_b - 2)
+    error = (high - difference) / critical_t(df)
     p = np.maximum(p, 2 * stdtr(df, -np.maximum(abs(difference) - doubt, 0) / error))
     table.loc[own.index, ["low", "high", "p"]] = np.c_[low - doubt, high + doubt, p]
     return table

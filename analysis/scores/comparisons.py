@@ -83,17 +83,20 @@ def interaction_name(by: str, level_a: str, level_b: str, segment: str) -> str:
 def _interactions(series: pd.DataFrame, splits: Sequence[Split]) -> Iterator[pd.DataFrame]:
     """Whether a primary difference is itself different from one of a segment's groups to another."""
     segments = [one for one in splits if one.role == "segment" and 2 <= one.level_of.nunique() <= MAX_LEVELS]
-    for split in splits if segments else ():
+    if not segments:
+        return
+    for split in splits:
         tested = series.index[is_designed_for(series, split)]
         if tested.empty:
             continue
         by_person = split.of_series(tested).by_person
-        is_between_people = ~by_person.duplicated(["series", "participant"]).groupby(
-            by_person["series"]
-        ).transform("any")
-        by_person = by_person[is_between_people]
-        for segment in segments if len(by_person) else ():
-            if len(table := _interaction(by_person, segment.level_of, split.by, segment.by)):
+        within_people = by_person["series"][by_person.duplicated(["series", "participant"])]
+        between_people = by_person[~by_person["series"].isin(within_people)]
+        if between_people.empty:
+            continue
+        for segment in segments:
+            table = _interaction(between_people, segment.level_of, split.by, segment.by)
+            if len(table):
                 yield table.join(series, on="series")
 
 
@@ -105,7 +108,8 @@ def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment:
     for group in groups:
         for row in group_samples(by_person[own_group == group]).to_dict("records"):
             samples[row["series"], row["level"], group] = [row[field] for field in Sample._fields]
-    rows, figures, numbers = [], [], np.unique(by_person["series"])
+    numbers = np.unique(by_person["series"])
+    rows, figures = [], []
     for (at, group_a), series, (one, two) in product(enumerate(groups), numbers, combinations(levels, 2)):
         for group_b in groups[at + 1 :]:
             cells = [
@@ -114,12 +118,14 @@ def _interaction(by_person: pd.DataFrame, group_of: pd.Series, by: str, segment:
             if all(cells):
                 rows.append((series, group_a, group_b, interaction_name(by, one, two, segment)))
                 figures.append(cells)
-    cells = [Sample(*cell) for cell in np.reshape(figures, (-1, 4, len(Sample._fields))).transpose(1, 2, 0)]
-    difference = (cells[0].mean - cells[1].mean) - (cells[2].mean - cells[3].mean)
+    # By cell, then by field of Sample, then by row.
+    by_cell = np.reshape(figures, (-1, 4, len(Sample._fields))).transpose(1, 2, 0)
+    a_one, a_two, b_one, b_two = (Sample(*cell) for cell in by_cell)
+    difference = (a_one.mean - a_two.mean) - (b_one.mean - b_two.mean)
     return pd.DataFrame(rows, columns=pd.Index(["series", "level_a", "level_b", "by"])).assign(
-        **t_test(difference, *welch_error(*cells))._asdict(),
+        **t_test(difference, *welch_error(a_one, a_two, b_one, b_two))._asdict(),
         primary=False,
-        people_a=(cells[0].people + cells[1].people).astype(int),
-        people_b=(cells[2].people + cells[3].people).astype(int),
+        people_a=(a_one.people + a_two.people).astype(int),
+        people_b=(b_one.people + b_two.people).astype(int),
         test="Welch",
     )

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr
+
+from ..comparison import critical_t
 
 Z_95 = float(ndtri(0.975))
 _BISECTIONS = 40
@@ -29,7 +31,7 @@ class Difference(NamedTuple):
 def t_test(difference: NDArray, error: NDArray, df: NDArray) -> Difference:
     # People who all agree would look like certainty.
     error = np.where(error > 1e-9 * (1 + abs(difference)), error, np.nan)
-    critical = stdtrit(df, 0.975)
+    critical = critical_t(df)
     p = 2 * stdtr(df, -abs(difference / error))
     return Difference(difference, difference - critical * error, difference + critical * error, p)
 
@@ -64,9 +66,8 @@ def separate_means(
 
 
 def paired_means(differences: Sample) -> Difference:
-    return t_test(
-        differences.mean, np.sqrt(differences.variance / differences.people), differences.people - 1
-    )
+    error = np.sqrt(differences.variance / differences.people)
+    return t_test(differences.mean, error, differences.people - 1)
 
 
 def separate_shares(a: Sample, b: Sample) -> Difference:

@@ -36,8 +36,12 @@ class _Pairs(NamedTuple):
     is_skewed: NDArray
 
     def where(self, is_wanted: NDArray) -> "_Pairs":
-        a, b, shared = (type(one)(*(column[is_wanted] for column in one)) for one in self[:3])
-        return _Pairs(a, b, shared, self.is_skewed[is_wanted])  # type: ignore[arg-type]
+        return _Pairs(
+            Sample(*(column[is_wanted] for column in self.a)),
+            Sample(*(column[is_wanted] for column in self.b)),
+            _Shared(*(column[is_wanted] for column in self.shared)),
+            self.is_skewed[is_wanted],
+        )
 
 
 def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
@@ -45,6 +49,7 @@ def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
     samples = group_samples(by_person)
     series = samples["series"].to_numpy()
     levels = samples["level"].to_numpy(object)
+    # Each sample is paired with those that follow it in its series.
     following = np.arange(len(samples)) + 1
     first, second = each_of(following, np.searchsorted(series, series, side="right") - following)
     figures = samples[list(Sample._fields)].to_numpy(float)
@@ -67,8 +72,10 @@ def level_pairs(by_person: pd.DataFrame, kinds: pd.Series) -> pd.DataFrame:
         ("Miettinen-Nurminen", is_share & ~is_paired, _separate_shares),
         ("McNemar-Tango", is_share & is_paired, _paired_shares),
     ):
-        if (is_tested := applies & has_enough).any():
-            results[:, is_tested], names[is_tested] = test(pairs.where(is_tested)), name
+        is_tested = applies & has_enough
+        if is_tested.any():
+            results[:, is_tested] = test(pairs.where(is_tested))
+            names[is_tested] = name
     table = {
         "series": series[first],
         "level_a": levels[first],
@@ -115,16 +122,22 @@ def _shared(by_person: pd.DataFrame, series: NDArray, order_a: NDArray, order_b:
     for number, at in pd.Series(numbers).groupby(numbers).indices.items():
         row = np.unique(people[at], return_inverse=True)[1]
         present, wide = np.zeros((2, row.max() + 1, level_count))
-        present[row, levels[at]], wide[row, levels[at]] = 1, values[at]
+        present[row, levels[at]] = 1
+        wide[row, levels[at]] = values[at]
         pairs = np.arange(*np.searchsorted(series, [number, number + 1]))  # type: ignore[operator]
         counts = present.T @ present
         pairs = pairs[counts[order_a[pairs], order_b[pairs]] > 0]
         a, b = order_a[pairs], order_b[pairs]
-        sums, squares, products = wide.T @ present, wide.T**2 @ present, wide.T @ wide
-        count, mean = counts[a, b], (sums[a, b] - sums[b, a]) / counts[a, b]
+        # At [a, b]: over the people who have both levels, of their values at a.
+        sums = wide.T @ present
+        squares = wide.T**2 @ present
+        products = wide.T @ wide
+        count = counts[a, b]
+        mean = (sums[a, b] - sums[b, a]) / count
         scatter = squares[a, b] + squares[b, a] - 2 * products[a, b] - count * mean**2
         # What is left of equal differences is rounding.
         scatter = np.where(scatter > 1e-12 * (squares[a, b] + squares[b, a]), scatter, 0)
         variance = scatter / np.maximum(count - 1, 1)
-        found[:, pairs] = count, mean, variance, sums[a, b] - products[a, b], sums[b, a] - products[a, b]
+        only_a, only_b = sums[a, b] - products[a, b], sums[b, a] - products[a, b]
+        found[:, pairs] = _Shared(count, mean, variance, only_a, only_b)
     return _Shared(*found)

@@ -7,12 +7,11 @@ import pandas as pd
 from ...configs.design import versions_by_ad
 from ...configs.regions import WHOLE
 from ...configs.study import StudyConfig
+from .values import WEB_AD
 
 _ATTENTION = "dwell_s"
-# On a web page, the ad is a region.
-_WEB_AD = "ad"
 # In order of preference.
-_REGIONS = ("brand", _WEB_AD)
+_REGIONS = ("brand", WEB_AD)
 _WEB_ANSWERS = ("rank", "annoying")
 # Asked before the ads are seen, so it is no effect of theirs.
 _BEFOREHAND = ("familiarity",)
@@ -24,8 +23,8 @@ def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
     Those are its first rating of the ads (on the web, their rank or else annoyance), their recall, and
     dwell on the brand. A block with none of these has dwell on the whole ad.
     """
-    is_option = series["measure"].str.startswith(tuple(f"{name}: " for name in named))
     if named:
+        is_option = series["measure"].str.startswith(tuple(f"{name}: " for name in named))
         return series["is_compared"].astype(bool) & (series["measure"].isin(named) | is_option)
     primary = pd.Series(False, series.index)
     about_ads = series[(series["ad"] != "") & (series["measure"] == series["source"])]
@@ -35,8 +34,10 @@ def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
         dwell = own["measure"] == _ATTENTION
         regions = own["region"].str.casefold()
         known = [region for region in _REGIONS if (dwell & (regions == region)).any()]
-        if known or not chosen.any():
-            chosen |= dwell & (regions == (known[0] if known else WHOLE))
+        if known:
+            chosen |= dwell & (regions == known[0])
+        elif not chosen.any():
+            chosen = dwell & (regions == WHOLE)
         primary[own.index] = chosen
     return primary
 
@@ -44,7 +45,7 @@ def is_primary(series: pd.DataFrame, named: Sequence[str]) -> pd.Series:
 def _answers(series: pd.DataFrame) -> list[str]:
     """A block's answers about its ads, the foremost first."""
     answers = series[(series["topic"] == "answer") & ~series["measure"].isin(_BEFOREHAND)]
-    on_the_web = set(answers["measure"][answers["region"] == _WEB_AD])
+    on_the_web = set(answers["measure"][answers["region"] == WEB_AD])
     return [*(name for name in _WEB_ANSWERS if name in on_the_web), *answers["measure"]]
 
 

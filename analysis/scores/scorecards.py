@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from ..comparison import proportion_interval
+from ..comparison import critical_t, proportion_interval
 from .splits import Split, numbered_groups
 from .values import ALL_ADS, SERIES
 
@@ -39,7 +38,8 @@ def scorecards(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
     table["low"], table["high"] = _interval(table)
     ads = table[~table["ad"].isin(("", ALL_ADS))]
     rivals = ads.groupby(["block", "region", "measure", "by", "level"])["mean"]
-    highest_first, lowest_first = (rivals.rank(method="min", ascending=way) for way in (False, True))
+    highest_first = rivals.rank(method="min", ascending=False)
+    lowest_first = rivals.rank(method="min", ascending=True)
     table["place"] = highest_first.where(ads["kind"] != "latency", lowest_first)
     table["of_ads"] = rivals.transform("size")
     return table[COLUMNS]
@@ -48,7 +48,7 @@ def scorecards(series: pd.DataFrame, splits: Sequence[Split]) -> pd.DataFrame:
 def _interval(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """Wilson's for a share. Otherwise Student's, for the mean's logarithm if values are skewed."""
     people, mean = table["people"].astype(float), table["mean"]
-    margin = stdtrit(people - 1, 0.975) * np.sqrt(table["variance"] / people)
+    margin = pd.Series(critical_t(people - 1) * np.sqrt(table["variance"] / people))
     # A few people who agree would otherwise look like certainty.
     margin = margin.where(margin > 1e-9 * (1 + mean.abs()))
     low, high = mean - margin, mean + margin
@@ -57,6 +57,6 @@ def _interval(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     low = low.mask(is_skewed, mean / factor)
     high = high.mask(is_skewed, mean * factor)
     is_share = (table["kind"] == "share") & table["is_binary"]
-    shares = proportion_interval((mean * people).where(is_share).to_numpy(), people.to_numpy())
-    low, high = low.mask(is_share, shares[0]), high.mask(is_share, shares[1])
+    share_low, share_high = proportion_interval((mean * people).where(is_share).to_numpy(), people.to_numpy())
+    low, high = low.mask(is_share, share_low), high.mask(is_share, share_high)
     return low.clip(lower=table["least"].astype(float)), high.clip(upper=table["most"].astype(float))

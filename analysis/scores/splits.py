@@ -68,13 +68,7 @@ def study_splits(values: SeriesValues, people: pd.DataFrame, config: StudyConfig
         rows = rows[rows["participant"].isin(by_id.index[by_id[READING] == "lab"])]
     shown = rows[rows["was_shown"]]
     factor_of = factors_of_versions(config)
-    splits = [
-        Split(
-            ALL,
-            "all",
-            shown.assign(level=pd.Categorical([ALL]).repeat(len(shown))),
-        )
-    ]
+    splits = [Split(ALL, "all", shown.assign(level=pd.Categorical([ALL]).repeat(len(shown))))]
     splits += _by_version(values, shown, config, [ad for ad, factor in factor_of.items() if not factor])
     for factor, levels in config.conditions.items():
         # A control group's recall of an ad that it was not shown is what the others are held against.
@@ -139,13 +133,20 @@ def segment_groups(column: pd.Series, listed: Sequence[str] = ()) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         numbers = column.dropna().astype(float)
         if numbers.nunique() <= _MOST_NUMBER_LEVELS:
-            return numbers.astype("category").cat.rename_categories(lambda number: f"{number:g}")
+            return numbers.astype("category").cat.rename_categories(_number_name)
+        # If most have the largest number, the median would leave nobody above it.
         middle = min(numbers.median(), numbers[numbers < numbers.max()].max())
-        names = [f"up to {middle:g}", f"over {middle:g}"]
+        names = [f"up to {_number_name(middle)}", f"over {_number_name(middle)}"]
         return pd.cut(numbers, [float("-inf"), middle, float("inf")], labels=names)
     words = column[column.notna() & (column != "")].astype(str)
-    order = [word for word in dict.fromkeys([*listed, *sorted(set(words))]) if word in set(words)]
+    given = set(words)
+    order = [word for word in dict.fromkeys([*listed, *sorted(given)]) if word in given]
     return words.astype(pd.CategoricalDtype(order))
+
+
+def _number_name(number: float) -> str:
+    """With every digit before the point, which tells apart codes and dates such as 20240611."""
+    return np.format_float_positional(number, precision=6, trim="-")
 
 
 def within_segments(split: Split, segment: Split) -> Iterator[Split]:

@@ -16,6 +16,8 @@ from ..measures.measure import MeasureKind
 
 SERIES = ["block", "ad", "region", "measure"]
 ALL_ADS = "all ads"
+# On a web page, the ad is a region.
+WEB_AD = "ad"
 TOP_TWO, IF_LOOKED = ".top_two", ".if_looked"
 _FEWEST_POINTS_FOR_TOP_TWO = 4
 # The latency that counts from the stimulus's onset. Any other counts from its region's.
@@ -61,7 +63,7 @@ def matching(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
 def scored_values(measures: pd.DataFrame, kinds: Kinds) -> SeriesValues:
     """Of first viewings, and of ads or of blocks as a whole: not of editorial pages or distractors."""
     is_wanted = (measures["viewing"] <= 1) & ((measures["ad"] != "") | (measures["stimulus"] == ""))
-    table = _slim(measures, np.flatnonzero(is_wanted))
+    table = _with_categories(measures, np.flatnonzero(is_wanted))
     rows_of: dict[Any, Any] = table.groupby(["block", "measure"], observed=True).indices
     series = []
     places: list[NDArray] = [np.empty(0, int)]
@@ -84,7 +86,7 @@ def scored_values(measures: pd.DataFrame, kinds: Kinds) -> SeriesValues:
     return SeriesValues(described, rows.assign(value=np.concatenate(values), series=numbers))
 
 
-def _slim(measures: pd.DataFrame, at: NDArray) -> pd.DataFrame:
+def _with_categories(measures: pd.DataFrame, at: NDArray) -> pd.DataFrame:
     """These rows, with text as categories, which are far quicker to compare and to copy."""
     texts = ("participant", "block", "ad", "version", "stimulus", "region", "measure", "label", "reason")
     table = pd.DataFrame({name: pd.Categorical(measures[name].to_numpy()[at]) for name in texts})
@@ -95,9 +97,10 @@ def _slim(measures: pd.DataFrame, at: NDArray) -> pd.DataFrame:
 
 def _by_ad_and_region(rows: pd.DataFrame) -> Iterator[tuple[str, str, NDArray]]:
     """The places of the rows that have a value, in the order in which each ad and region first comes."""
-    ads, regions = (rows[name].cat.categories.tolist() for name in ("ad", "region"))
-    ad, region = (rows[name].cat.codes.to_numpy(int) for name in ("ad", "region"))
-    known = np.flatnonzero(rows["value"].notna())
+    ad_column, region_column = pd.Categorical(rows["ad"]), pd.Categorical(rows["region"])
+    ads, regions = ad_column.categories.tolist(), region_column.categories.tolist()
+    ad, region = ad_column.codes.astype(int), region_column.codes.astype(int)
+    known = np.flatnonzero(~np.isnan(rows["value"].to_numpy(float)))
     for at in _grouped(known, ad * len(regions) + region):
         yield ads[ad[at[0]]], regions[region[at[0]]], at
     is_of_an_ad = np.array([name != "" for name in ads])[ad[known]]
@@ -107,6 +110,7 @@ def _by_ad_and_region(rows: pd.DataFrame) -> Iterator[tuple[str, str, NDArray]]:
 
 
 def _grouped(places: NDArray, keys: NDArray) -> list[NDArray]:
+    """The places that share a key, in the order in which the keys first come."""
     group = pd.factorize(keys[places])[0]
     return np.split(places[group.argsort(kind="stable")], np.bincount(group).cumsum())[:-1]
 
@@ -114,8 +118,17 @@ def _grouped(places: NDArray, keys: NDArray) -> list[NDArray]:
 def _derived(
     kind: MeasureKind, rows: pd.DataFrame, shown_s: pd.DataFrame
 ) -> Iterator[tuple[Scored, pd.DataFrame]]:
-    plain = Scored(kind.name, kind.name, kind.title, kind.kind, kind.unit, kind.topic, kind.is_compared)
-    plain = plain._replace(adjusted_by=kind.adjusted_by)
+    """The series that one measure gives, each with its rows."""
+    plain = Scored(
+        measure=kind.name,
+        source=kind.name,
+        title=kind.title,
+        kind=kind.kind,
+        unit=kind.unit,
+        topic=kind.topic,
+        is_compared=kind.is_compared,
+        adjusted_by=kind.adjusted_by,
+    )
     share = plain._replace(kind="share", unit="", least=0, most=1)
     match kind.kind:
         case "share":

@@ -76,9 +76,13 @@ class _Contest(NamedTuple):
 
     @property
     def where(self) -> str:
-        if self.ad in ("", ALL_ADS):
-            return ", over all the ads," if self.ad else ""
-        return f" {'of' if 'version' in self.by else 'for'} “{self.labels.get(self.ad, self.ad)}”"
+        """The ad, to follow the names of the levels."""
+        if not self.ad:
+            return ""
+        if self.ad == ALL_ADS:
+            return ", over all the ads,"
+        preposition = "of" if "version" in self.by else "for"
+        return f" {preposition} “{self.labels.get(self.ad, self.ad)}”"
 
 
 def verdicts(scores: Scores, segments: Sequence[str], labels: Mapping[str, str] = {}) -> list[Verdict]:
@@ -93,8 +97,10 @@ def verdicts(scores: Scores, segments: Sequence[str], labels: Mapping[str, str] 
     found = []
     for _, pairs in primary.groupby([*SERIES, "by"], sort=False):
         contest = _contest(scores, pairs, labels)
-        is_reliable = pairs["reliable"].any()
-        found.append(_decided(scores, contest, tests, segments) if is_reliable else _undecided(contest))
+        if pairs["reliable"].any():
+            found.append(_decided(scores, contest, tests, segments))
+        else:
+            found.append(_undecided(contest))
     return sorted(found, key=lambda verdict: not verdict.is_reliable)
 
 
@@ -118,7 +124,8 @@ def _contest(scores: Scores, pairs: pd.DataFrame, labels: Mapping[str, str]) -> 
     series = series_of(scores, first)
     lowest_first = lower_is_better(series)
     means = compared_means(scores, first)["mean"].sort_values(ascending=lowest_first, kind="stable")
-    pairs = turned(pairs, pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0)
+    is_behind = pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0
+    pairs = turned(pairs, is_behind)
     return _Contest(series, first["ad"], first["by"], means, pairs, labels)
 
 
@@ -151,14 +158,16 @@ def could_have_missed(largest: float, series: SeriesRow) -> str:
         return "There are too few people, or too little variation among them, for a test."
     if largest >= series["most"] - series["least"]:
         return "With so few people, the study could have missed a difference of any size."
-    return f"The study could have missed a difference of up to {figure(largest, series, True)}."
+    return f"The study could have missed a difference of up to {figure(largest, series, is_difference=True)}."
 
 
 def _decided(scores: Scores, contest: _Contest, tests: int, segments: Sequence[str]) -> Verdict:
-    levels, reliable = list(contest.means.index), contest.pairs[contest.pairs["reliable"]]
+    levels = list(contest.means.index)
+    reliable = contest.pairs[contest.pairs["reliable"]]
     wins = reliable["level_a"].value_counts()
     losers = set(reliable["level_b"])
-    ahead = max((level for level in levels if level in wins), key=lambda one: (one not in losers, wins[one]))
+    winners = [level for level in levels if level in wins]
+    ahead = max(winners, key=lambda level: (level not in losers, wins[level]))
     won = reliable[reliable["level_a"] == ahead]
     beaten = [level for level in levels if level in set(won["level_b"])]
     unbeaten = [level for level in levels if level not in (ahead, *beaten)]
@@ -176,7 +185,8 @@ def _decided(scores: Scores, contest: _Contest, tests: int, segments: Sequence[s
         headline += f" It cannot be told from {contest.names(unbeaten)}."
     closest = won.loc[won["p_holm"].idxmax()]
     evidence = f"{_evidence(contest, closest, len(won) > 1, tests)} {_last_place(contest, reliable)}".strip()
-    return _verdict(contest, "" if unbeaten else ahead, True, headline, evidence)._replace(
+    leader = "" if unbeaten else ahead
+    return _verdict(contest, leader, True, headline, evidence)._replace(
         why=_why(scores, contest, closest),
         for_whom=" ".join(_for_whom(scores, contest, closest, segments)),
     )
@@ -189,7 +199,8 @@ def _outdid(series: SeriesRow, others: str) -> str:
     if series["topic"] == "attention" and series["source"] == "fixated":
         return f"drew more people's eyes to {region} than {others}"
     if series["topic"] == "attention" and series["source"] == "dwell_s":
-        return f"held the eyes{'' if series['region'] == WHOLE else f' on {region}'} longer than {others}"
+        where = "" if series["region"] == WHOLE else f" on {region}"
+        return f"held the eyes{where} longer than {others}"
     if is_rank(series):
         return f"was ranked above {others}"
     if lower_is_better(series):
@@ -203,9 +214,15 @@ def turned(pairs: pd.DataFrame, where: pd.Series) -> pd.DataFrame:
     """With a and b exchanged in some rows."""
     if not where.any():
         return pairs
-    other = {"level_a": pairs["level_b"], "level_b": pairs["level_a"], "difference": -pairs["difference"]}
-    other |= {"low": -pairs["high"], "high": -pairs["low"]}
-    other |= {"people_a": pairs["people_b"], "people_b": pairs["people_a"]}
+    other = {
+        "level_a": pairs["level_b"],
+        "level_b": pairs["level_a"],
+        "difference": -pairs["difference"],
+        "low": -pairs["high"],
+        "high": -pairs["low"],
+        "people_a": pairs["people_b"],
+        "people_b": pairs["people_a"],
+    }
     return pairs.assign(**{name: np.where(where, column, pairs[name]) for name, column in other.items()})
 
 
@@ -226,11 +243,12 @@ def _evidence(contest: _Contest, pair: SeriesRow, is_one_of_several: bool, tests
         people = f"between groups of {pair['people_a']} and {pair['people_b']} people"
     low, high = sorted((abs(pair["low"]), abs(pair["high"])))
     allowing = f", allowing for {tests} primary tests" if tests > 1 else ""
-    never = (
-        f" Never looking counts as {figure(series['most'], series)}." if series["kind"] == "latency" else ""
-    )
+    never = ""
+    if series["kind"] == "latency":
+        never = f" Never looking counts as {figure(series['most'], series)}."
+    gap = figure(abs(pair["difference"]), series, is_difference=True)
     return (
-        f"It had {a}, against {b} for {rival}. The gap of {figure(abs(pair['difference']), series, True)}, "
+        f"It had {a}, against {b} for {rival}. The gap of {gap}, "
         f"measured {people}, is more than chance explains (95% interval {span(low, high, series)}; "
         f"{p_value(pair['p_holm'])}{allowing}).{never}"
     )
@@ -257,9 +275,8 @@ def _why(scores: Scores, contest: _Contest, pair: SeriesRow) -> str:
     rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself].dropna(subset="p")
     if rows.empty:
         return ""
-    clear = (
-        rows[holm(rows["p"].to_numpy(float)) < ALPHA].sort_values("p").drop_duplicates(["block", "region"])
-    )
+    clear = rows[holm(rows["p"].to_numpy(float)) < ALPHA]
+    clear = clear.sort_values("p").drop_duplicates(["block", "region"])
     if clear.empty:
         return "No difference in whether, how soon or how long people looked was found to explain it."
     clauses = [_attention_clause(row, series_of(scores, row)) for _, row in clear[:2].iterrows()]
@@ -270,7 +287,8 @@ def _why(scores: Scores, contest: _Contest, pair: SeriesRow) -> str:
 
 
 def _attention_clause(pair: SeriesRow, series: SeriesRow) -> str:
-    size, is_more = figure(abs(pair["difference"]), series, True), pair["difference"] > 0
+    size = figure(abs(pair["difference"]), series, is_difference=True)
+    is_more = pair["difference"] > 0
     region = region_name(series["region"])
     if series["kind"] == "latency":
         return f"people found {region} {size} {'later' if is_more else 'sooner'}"
@@ -288,10 +306,9 @@ def _for_whom(scores: Scores, contest: _Contest, pair: SeriesRow, segments: Sequ
         within = _as_in(rows[rows["by"].str.startswith(prefix)], pair).dropna(subset="p")
         if not 2 <= len(within) <= MOST_NAMED:
             continue
-        clauses = [
-            f"{figure(sign * row['difference'], contest.series, True)} for “{row['by'].removeprefix(prefix)}”"
-            for _, row in within.iterrows()
-        ]
+        gaps = [figure(sign * gap, contest.series, is_difference=True) for gap in within["difference"]]
+        groups = within["by"].str.removeprefix(prefix)
+        clauses = [f"{gap} for “{group}”" for gap, group in zip(gaps, groups, strict=True)]
         names = [interaction_name(by, a, b, segment), interaction_name(by, b, a, segment)]
         p = rows["p"][rows["by"].isin(names)].dropna().to_numpy(float)
         if len(p) > 0 and holm(p).min() < ALPHA / len(segments):

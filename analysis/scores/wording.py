@@ -6,12 +6,11 @@ from typing import Any
 from ...configs.regions import WHOLE
 from ...core.words import in_words, with_others
 from ..report.parts import rounded
-from .values import TOP_TWO
+from .values import TOP_TWO, WEB_AD
 
 MOST_NAMED = 4
-# On a web page the ad is a region, and these are its built-in measures. Of a lab's own questions the better
-# end is not known, so their words take no side.
-_WEB_AD = "ad"
+# Built-in measures of a web page's ad. Of a lab's own questions the better end is not known, so their words
+# take no side.
 _UNWANTED = ("rank", "annoying", "distracting", "inappropriate", "creepy")
 
 # A row of `Scores.series`, or of a table.
@@ -19,12 +18,12 @@ SeriesRow = Any
 
 
 def lower_is_better(series: SeriesRow) -> bool:
-    is_unwanted = series["region"] == _WEB_AD and series["measure"].removesuffix(TOP_TWO) in _UNWANTED
+    is_unwanted = series["region"] == WEB_AD and series["measure"].removesuffix(TOP_TWO) in _UNWANTED
     return series["kind"] == "latency" or is_unwanted
 
 
 def is_rank(series: SeriesRow) -> bool:
-    return (series["region"], series["measure"]) == (_WEB_AD, "rank")
+    return (series["region"], series["measure"]) == (WEB_AD, "rank")
 
 
 def bare_figure(value: float, series: SeriesRow) -> str:

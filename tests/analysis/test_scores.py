@@ -8,6 +8,7 @@ from scipy import optimize, stats
 from adgaze.analysis.measures.measure import MeasureKind
 from adgaze.analysis.scores import score
 from adgaze.analysis.scores.differences import Sample, paired_shares, separate_shares
+from adgaze.analysis.scores.splits import segment_groups
 from adgaze.analysis.scores.verdicts import verdicts
 from adgaze.configs.study import StudyConfig
 
@@ -158,6 +159,13 @@ def test_an_ad_that_few_saw_is_not_the_winner_by_its_mean_alone():
     (verdict,) = verdicts(scored([*parts, rows("intent", rng.integers(1, 3, 30), "poor")]), [])
     assert verdict.headline.startswith("“good” scored higher than “poor”") and not verdict.leader
     assert "cannot be told from “rare”" in verdict.headline and "within 30 people" in verdict.evidence
+
+
+def test_long_numbers_such_as_dates_name_their_groups_in_full():
+    days = pd.Series([20240611, 20240612, 20240611])
+    assert segment_groups(days).tolist() == ["20240611", "20240612", "20240611"]
+    week = pd.Series(range(20240611, 20240618))
+    assert list(segment_groups(week).cat.categories) == ["up to 20240614", "over 20240614"]
 
 
 def test_a_study_with_nothing_to_score_has_empty_tables():
