@@ -40,7 +40,9 @@ def preference_finding(
             f"missed {what.format('up to ' + size(largest_missed(tested)))}."
         )
     widest = max(clear.to_dict("records"), key=lambda pair: abs(pair["difference"]))
-    better, worse = (widest["a"], widest["b"]) if widest["difference"] > 0 else (widest["b"], widest["a"])
+    better, worse = widest["a"], widest["b"]
+    if widest["difference"] < 0:
+        better, worse = worse, better
     low, high = sorted([abs(widest["low"]), abs(widest["high"])])
     text = (
         f"“{labels.get(better, better)}” was preferred to “{labels.get(worse, worse)}”, with "

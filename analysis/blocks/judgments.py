@@ -107,9 +107,8 @@ def _pairs(block: PairsBlock, rows: pd.DataFrame) -> Summary:
     left = (rows["chosen"] == rows["left"]).astype(int)
     pairs = rows[["participant"]].assign(a=rows["left"], b=rows["right"], wins_a=left, wins_b=1 - left)
     shown = pd.concat([rows["left"], rows["right"]]).value_counts()
-    share = (rows["chosen"].value_counts().reindex(shown.index, fill_value=0) / shown).sort_values(
-        ascending=False
-    )
+    wins = rows["chosen"].value_counts().reindex(shown.index, fill_value=0)
+    share = (wins / shown).sort_values(ascending=False)
     try:
         # The item chosen about half the time is the surest zero.
         fit = comparative_scale(pairs, reference=str((share - 0.5).abs().idxmin()))
@@ -146,14 +145,21 @@ def _pairs(block: PairsBlock, rows: pd.DataFrame) -> Summary:
 
 
 def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
-    from ..report.scale_figures import factorial_plot
-    from ..report.scales import intervals, rating_scale_summary, without_result
+    from ..report.scales import rating_scale_summary
 
-    if not block.factors:
-        summary = rating_scale_summary(rows, f"block_{block.name}", _title(block))
-        return replace(
-            summary, tables=dict(zip(["block_rating_scales"], summary.tables.values(), strict=False))
-        )
+    if block.factors:
+        return _factorial_ratings(study, block, rows)
+    summary = rating_scale_summary(rows, f"block_{block.name}", _title(block))
+    if not summary.tables:
+        return summary
+    # Blocks share their tables, so the name may not be the block's.
+    return replace(summary, tables={"block_rating_scales": summary.tables[f"block_{block.name}_scale"]})
+
+
+def _factorial_ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
+    from ..report.scale_figures import factorial_plot
+    from ..report.scales import intervals, without_result
+
     factors = list(block.factors)
     levels = {name: thing.levels for name, thing in block_things(study, block).items()}
     ratings = rows[["participant", "item", "value"]].join(
@@ -172,33 +178,28 @@ def _ratings(study: Study, block: RatingsBlock, rows: pd.DataFrame) -> Summary:
             Figure(f"block_{block.name}_{number}", caption, factorial_plot(ratings, fit, across, curves))
         )
     values = fit.table[["factor", "level"]].rename(columns=str.capitalize)
-    tests = fit.details.dropna(subset="p")
-    parts += [
-        Table(
-            "Scale values.", values.assign(**{"Scale value (95% interval)": intervals(fit.table, "scale")})
-        ),
-        Table(
-            "Adding predicts no interaction. Multiplying predicts a bilinear one, with no residual. These p "
-            "values, and the rules above, are for each pair of factors by itself.",
-            pd.DataFrame(
-                {
-                    "Factors": tests["factors"],
-                    "Test": tests["test"],
-                    "F": [
-                        f"F({one:.1f}, {two:.1f}) = {f:.2f}"
-                        for f, one, two in tests[["f", "df1", "df2"]].to_numpy()
-                    ],
-                    "Result": tests["p"].map(p_value),
-                }
-            ),
-        ),
-    ]
+    values["Scale value (95% interval)"] = intervals(fit.table, "scale")
+    parts += [Table("Scale values.", values), _factor_tests(fit.details.dropna(subset="p"))]
     return Summary(
         {"block_factor_scales": fit.table, "block_factor_tests": fit.details},
         [Section(_title(block), parts)],
         rule_findings(block, fit),
         ["Factorial ratings were analysed by functional measurement, with Greenhouse-Geisser tests."],
     )
+
+
+def _factor_tests(tests: pd.DataFrame) -> Table:
+    shown = {
+        "Factors": tests["factors"],
+        "Test": tests["test"],
+        "F": [f"F({df1:.1f}, {df2:.1f}) = {f:.2f}" for f, df1, df2 in tests[["f", "df1", "df2"]].to_numpy()],
+        "Result": tests["p"].map(p_value),
+    }
+    caption = (
+        "Adding predicts no interaction. Multiplying predicts a bilinear one, with no residual. These p "
+        "values, and the rules above, are for each pair of factors by itself."
+    )
+    return Table(caption, pd.DataFrame(shown))
 
 
 def rule_findings(block: RatingsBlock, fit: Scale) -> list[str]:
@@ -213,14 +214,17 @@ def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:
     from ..report.scale_figures import ogive_plot
     from ..report.scales import fit_sentence, intervals
 
-    by_duration = block.varies == "duration_ms"
-    unit, label, digits = ("ms", "Duration (ms)", 0) if by_duration else ("deg", "Size (degrees)", 2)
+    if block.varies == "duration_ms":
+        unit, label, digits = "ms", "Duration (ms)", 0
+        planned = rows["planned_ms"]
+    else:
+        unit, label, digits = "deg", "Size (degrees)", 2
+        planned = rows["size_deg"]
     present = rows["present"].astype(bool)
-    trials = rows[["participant"]].assign(
-        level=rows[block.varies] * present, response=rows["seen"].astype(float)
-    )
-    planned = rows["planned_ms" if by_duration else "size_deg"] * present
-    points = trials.groupby(planned.to_numpy()).agg(
+    # A catch trial has the level 0.
+    levels = rows[block.varies].where(present, 0)
+    trials = rows[["participant"]].assign(level=levels, response=rows["seen"].astype(float))
+    points = trials.groupby(planned.where(present, 0).to_numpy()).agg(
         level=("level", "mean"), trials=("level", "size"), observed=("response", "mean")
     )
     summary = Summary({"block_detection_rates": points.assign(unit=unit).reset_index(drop=True)})
@@ -232,8 +236,9 @@ def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:
         parts.append(Note(f"No threshold is given. {error}"))
     else:
         threshold, jnd = (intervals(fit.table, name, digits)[0] for name in ("threshold", "jnd"))
-        shown = {f"Threshold, {unit}": threshold, f"Just noticeable difference, {unit}": jnd}
-        shown |= {
+        shown = {
+            f"Threshold, {unit}": threshold,
+            f"Just noticeable difference, {unit}": jnd,
             "Weber fraction": intervals(fit.table, "weber_fraction")[0],
             "Guess rate": fit.table["guess"][0],
         }
@@ -250,13 +255,12 @@ def _detection(block: DetectionBlock, rows: pd.DataFrame) -> Summary:
             "guess rate fitted from catch trials, durations as measured, and errors clustered by participant."
         )
     if present.any():
-        caption = "The share of ads noticed" + (
-            ", and Fechner's scale from the threshold up." if fit else "."
-        )
+        ending = ", and Fechner's scale from the threshold up." if fit else "."
+        caption = f"The share of ads noticed{ending}"
         parts.append(Figure(f"block_{block.name}", caption, ogive_plot(points, fit, label)))
-    if late := int(((rows["duration_ms"] - rows["planned_ms"]).abs() > _LATE_MS)[present].sum()):
-        parts.append(
-            Note(f"{late} of {present.sum()} pictures missed their planned time by over {_LATE_MS} ms.")
-        )
+    is_late = present & ((rows["duration_ms"] - rows["planned_ms"]).abs() > _LATE_MS)
+    if is_late.any():
+        note = f"{is_late.sum()} of {present.sum()} pictures missed their planned time by over {_LATE_MS} ms."
+        parts.append(Note(note))
     summary.sections.append(Section(_title(block), parts))
     return summary

@@ -14,12 +14,12 @@ from adgaze.analysis.aoi.mapping import SceneMap
 from adgaze.analysis.blocks.web.drivers import drivers_summary, ten_metrics
 from adgaze.analysis.blocks.web.exposure import page_exposure, viewability
 from adgaze.analysis.blocks.web.rankings import ranking_summary
-from adgaze.analysis.blocks.web.ratings import against_ad_free
+from adgaze.analysis.blocks.web.ratings import against_ad_free, ratings_summary
 from adgaze.analysis.export.results import data_dictionary, write_results
 from adgaze.analysis.report.parts import Note
 from adgaze.analysis.study.person import load_participant
 from adgaze.analysis.study.pipeline import analyze
-from adgaze.configs.blocks.web import AD_RATINGS, PAGE_RATINGS
+from adgaze.configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
 from adgaze.configs.regions import Regions, RegionSettings
 from adgaze.configs.rig import ScreenSettings
 from adgaze.core.scenes import Layer, scene_columns
@@ -169,6 +169,20 @@ def test_tests_against_the_ad_free_page_are_scipys():
     assert against_ad_free(table, False)["p"][0] == pytest.approx(
         stats.ttest_ind(ads, control, equal_var=False).pvalue
     )
+
+
+def test_a_page_rating_that_was_reworded_after_everyone_gave_it_leaves_the_others():
+    rows = [
+        (who, experience, rating, value)
+        for rating in ("predictable", "fast")
+        for experience, values in (("no-ads", [5, 4, 5]), ("x", [3, 3, 2]))
+        for who, value in enumerate(values)
+    ]
+    ratings = pd.DataFrame(rows, columns=["participant", "experience", "rating", "value"])
+    summary = ratings_summary(ratings, {"no-ads": "No ads", "x": "X"}, WebBlock.model_construct())
+    tests = summary.tables["web_against_ad_free"]
+    assert tests["rating"].tolist() == ["predictable", "fast"]
+    assert tests["difference"].tolist() == pytest.approx([-2, -2])
 
 
 def test_pls_finds_the_rating_that_makes_the_score():

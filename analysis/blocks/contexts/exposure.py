@@ -9,21 +9,17 @@ import shapely
 from numpy.typing import NDArray
 
 from ....configs.regions import WHOLE
-from ....core.presses import DOUBLE_PRESS_S
 from ....stimuli.stimulus import Stimulus, VideoStimulus
 from ...aoi.mapping import SceneMap
 from ...aoi.metrics import NOT_SHOWN
 from ...study.person import Person
 from ...study.plays import Frames, first_play, played_frames, rows_in_view
 from ..viewability import is_in_view, is_viewable
-from ..web.exposure import trial_events, unfocused_s
+from ..visits import VisitEvents, click_count, scenes_of_visit, trial_events, unfocused_s
 
 GAZE = ["status", "fixation_count", "dwell_s", "dwell_share", "time_to_first_fixation_s"]
 # What someone who has met the ads before does otherwise.
-FIRST_TIME_ONLY = [
-    *("in_view_s", "played_s", "watched_s", "completed"),
-    *("skipped", "skip_s", "skip_delay_s"),
-]
+FIRST_TIME_ONLY = ["in_view_s", "played_s", "watched_s", "completed", "skipped", "skip_s", "skip_delay_s"]
 _COLUMNS = [
     *("trial", "stimulus", "ad", "version", "position", "place", "format", "phone", "scale", "repeated"),
     *("visit_s", "unfocused_s", "timed_out", "width_deg", "reached", "viewable", "ad_clicks"),
@@ -32,13 +28,11 @@ _COLUMNS = [
 # A browser shows a frame or two less than a video has, as it starts and ends.
 _COMPLETE_WITHIN_S = 0.25
 
-_Events = dict[str, list[dict[str, Any]]]
-
 
 def ad_rows(person: Person, trial: dict[Any, Any], attention: pd.DataFrame) -> pd.DataFrame:
     """A row for each ad that the visit held, whether or not it was reached."""
     scenes, events = person.scene_map, trial_events(person, trial)
-    own = np.flatnonzero((scenes.trial == trial["trial"]) & (scenes.stimulus[scenes.first_row] != ""))
+    own = scenes_of_visit(scenes, trial["trial"])
     shown = events["page_shown"][0]
     visit = {
         "trial": trial["trial"],
@@ -60,7 +54,7 @@ def ad_rows(person: Person, trial: dict[Any, Any], attention: pd.DataFrame) -> p
         about |= {"position": first["position"], "place": first["place"]}
         rows.append(visit | about | _exposure(scenes, trial["trial"], creatives, events))
         marking = person.regions.stimuli.get(creatives[0].id)
-        keys.append((marking and marking.ad) or creatives[0].id)
+        keys.append(marking.ad if marking and marking.ad else creatives[0].id)
     table = pd.DataFrame(rows, columns=pd.Index(_COLUMNS)).astype(dict.fromkeys(FIRST_TIME_ONLY, float))
     if visit["repeated"]:
         table[FIRST_TIME_ONLY] = math.nan
@@ -68,8 +62,9 @@ def ad_rows(person: Person, trial: dict[Any, Any], attention: pd.DataFrame) -> p
     return pd.concat([table, gaze.fillna({"status": NOT_SHOWN}).reset_index(drop=True)], axis=1)
 
 
-def _exposure(scenes: SceneMap, trial: str, creatives: list[Stimulus], events: _Events) -> dict[str, Any]:
-    first, ids = creatives[0], [one.id for one in creatives]
+def _exposure(scenes: SceneMap, trial: str, creatives: list[Stimulus], events: VisitEvents) -> dict[str, Any]:
+    first = creatives[0]
+    ids = [one.id for one in creatives]
     rows = np.sort(np.concatenate([rows_in_view(scenes, trial, stimulus) for stimulus in ids]))
     is_video = isinstance(first, VideoStimulus)
     in_view = _scenes_in_view(scenes, rows, events["page_shown"][0]["scale"], is_video)
@@ -82,7 +77,7 @@ def _exposure(scenes: SceneMap, trial: str, creatives: list[Stimulus], events: _
         "width_deg": widths_deg[0] if len(rows) else math.nan,
         "reached": float(len(rows) > 0),
         "in_view_s": (scenes.end_s - scenes.start_s)[in_view].sum(),
-        "ad_clicks": int((np.diff(clicks_s, prepend=-np.inf) > DOUBLE_PRESS_S).sum()),
+        "ad_clicks": click_count(clicks_s),
     }
     if isinstance(first, VideoStimulus):
         frames = played_frames(scenes, rows[scenes.stimulus[rows] == first.id])
@@ -125,7 +120,7 @@ def _watching(frames: Frames, duration_s: float) -> dict[str, float]:
     }
 
 
-def _skipping(stimulus: str, events: _Events) -> dict[str, float]:
+def _skipping(stimulus: str, events: VisitEvents) -> dict[str, float]:
     """Nothing for an ad that never offered to be skipped."""
     offered, skipped = (
         next((event for event in events[name] if event["stimulus"] == stimulus), None)

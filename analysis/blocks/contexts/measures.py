@@ -34,7 +34,8 @@ _SKIPPING = [
 
 
 def context_kinds(block: ContextBlock) -> list[MeasureKind]:
-    return [*_IN_VIEW, *_WATCHING, *_SKIPPING] if block.has_skip_button else [*_IN_VIEW, *_WATCHING]
+    kinds = [*_IN_VIEW, *_WATCHING]
+    return kinds + _SKIPPING if block.has_skip_button else kinds
 
 
 def context_measures(ads: pd.DataFrame, block: ContextBlock) -> pd.DataFrame:
@@ -49,7 +50,8 @@ def context_measures(ads: pd.DataFrame, block: ContextBlock) -> pd.DataFrame:
         else:
             own = ads
         values = own[kind.name].to_numpy(float)
-        reason = np.where(np.isnan(values), np.where(own["repeated"], "repeated", "not skipped"), "")
+        why_blank = np.where(own["repeated"], "repeated", "not skipped")
+        reason = np.where(np.isnan(values), why_blank, "")
         columns = {"stimulus": own["stimulus"], "measure": kind.name, "value": values, "reason": reason}
         parts.append(pd.DataFrame(columns))
     return joined(parts)

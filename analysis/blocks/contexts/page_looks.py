@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...aoi.mapping import SceneMap
 from ...study.person import Person
-from ..web.exposure import trial_events
+from ..visits import trial_events
 
 _COLUMNS = ["trial", "page", "onset_s", "duration_s", "x_fraction", "y_fraction", "x_px", "y_px"]
 
@@ -41,5 +41,9 @@ def page_looks(person: Person, trial: dict[Any, Any]) -> pd.DataFrame:
     is_on = hits.row >= 0
     fractions = on_page(scenes, trial["trial"], hits.row[is_on], xy_px[is_on])
     size_px = scenes.source_size[scenes.first_row[hits.scene[is_on]]]
-    places = dict(zip(_COLUMNS[4:], np.c_[fractions, fractions * size_px].T, strict=True))
-    return fixations[is_on].assign(page=page, **places)[_COLUMNS]
+    x_fraction, y_fraction = fractions.T
+    x_px, y_px = (fractions * size_px).T
+    looks = fixations[is_on].assign(
+        page=page, x_fraction=x_fraction, y_fraction=y_fraction, x_px=x_px, y_px=y_px
+    )
+    return looks[_COLUMNS]

@@ -12,32 +12,30 @@ from ...comparison import level_means, proportion_interval
 from ...report.figures import GREY, PALETTE, new_figure, wrapped
 from ...report.parts import Figure, Note, Part, Pictures, Section, Summary, Table, interval
 from ...report.web_views import saved_page_views
-from ..viewability import METHOD
+from ..viewability import IN_PLAIN_WORDS, METHOD
+from ..visits import window_words
 from ..web.attention import PHONE_NOTE, in_view_plot
 
 _PAGE_MAP_PX = (900, 3000)
 # More curves than there are colours and dashes could not be told apart.
 _MOST_CURVES = 2 * len(PALETTE)
 _GUIDE = (
-    "“Viewable” is the industry's rule: half of the ad in the window for one unbroken second, or for two "
-    "seconds of a video's play. It is a share of everyone who was given the ad, and so is “Reached”. "
+    f"{IN_PLAIN_WORDS} It is a share of everyone who was given the ad, and so is “Reached”. "
     "“Looked at” needs one fixation on any part of the ad. It and the times of looking are of those who "
     "reached the ad and have usable gaze."
 )
 
 
 def procedure(block: AnyContext, ads: pd.DataFrame) -> str:
-    window = "filled the screen"
-    if block.device == "mobile":
-        width, height = block.phone_px
-        window = f"showed an emulation of a phone, {width} x {height} CSS pixels, on the desktop screen"
+    window = window_words(block.phone_px if block.device == "mobile" else None)
     text = f"Participants used a {block.setting} in a browser that {window}."
     if ads.empty:
         return text
     orders = {"balanced": "balanced over participants", "random": "shuffled for each", "fixed": "fixed"}
     count = ads.groupby("participant")["position"].nunique().median()
     text += f" It held {counted(round(count), 'advertisement')}, whose places were {orders[block.order]}."
-    if len(after_s := ads["skippable_after_s"].dropna().unique()):
+    after_s = ads["skippable_after_s"].dropna().unique()
+    if len(after_s):
         text += f" A button to skip appeared after {' or '.join(f'{one:g}' for one in sorted(after_s))} s."
     return text
 

@@ -41,7 +41,8 @@ def play_epoch(person: Person, trial: str, play: Play) -> pd.DataFrame:
     """A row as of `video_epochs`. Gaze that was not on the ad has no place in it."""
     scenes, video, frames = person.scene_map, play.video, play.frames
     gaze = person.session["gaze"][["time_s", "x_px", "y_px"]].to_numpy(float)
-    gaze = gaze[slice(*np.searchsorted(gaze[:, 0], [frames.start_s[0], frames.end_s[-1]]))]
+    start, stop = np.searchsorted(gaze[:, 0], [frames.start_s[0], frames.end_s[-1]])
+    gaze = gaze[start:stop]
     media_s = frames.media_time_s(gaze[:, 0])
     gaze, media_s = gaze[np.isfinite(media_s)], media_s[np.isfinite(media_s)]
     row = scenes.locate(gaze[:, 0], gaze[:, 1:]).row
@@ -63,7 +64,8 @@ def first_plays(
     person: Person, block: AnyContext, visits: Sequence[dict[Any, Any]]
 ) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame]]:
     """By video: its epoch and its steps. A visit that was begun twice has neither."""
-    meter, epochs, steps = StepMeter(person, block), {}, {}
+    meter = StepMeter(person, block)
+    epochs, steps = {}, {}
     for trial in (visit["trial"] for visit in visits if visit["trial"] not in person.repeated):
         for play in ad_plays(person, trial):
             if play.video.id not in steps:

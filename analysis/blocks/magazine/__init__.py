@@ -49,14 +49,19 @@ class MagazineAnalysis(BlockAnalysis[MagazineBlock, MagazineRows]):
         from .attention import attention_parts
         from .starch import starch_summary
 
-        for reason in rows.misfits["reason"]:
-            raise UserError(reason)
+        if len(rows.misfits):
+            raise UserError(rows.misfits["reason"].iloc[0])
         magazine = self.magazine
         ratings, words = _ratings(magazine, rows.ratings)
         ads = ad_table(magazine, words)
         exposures = rows.exposures.merge(ads[["ad", *AREAS]], how="left")[["participant", *EXPOSURE_COLUMNS]]
-        own = {"readers": rows.readers, "ads": ads, "exposures": exposures, "ratings": ratings}
-        own["recognition_trials"] = rows.recognition_trials
+        own = {
+            "readers": rows.readers,
+            "ads": ads,
+            "exposures": exposures,
+            "ratings": ratings,
+            "recognition_trials": rows.recognition_trials,
+        }
         filled = {name: table for name, table in own.items() if len(table)}
         summary = (
             Summary(filled, methods=[_procedure(self.study, magazine, rows.readers)])

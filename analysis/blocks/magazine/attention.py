@@ -29,12 +29,13 @@ def describe_exposures(ads: pd.DataFrame, exposures: pd.DataFrame) -> pd.DataFra
     variables = ["familiarity", *FIXATIONS, "fixations_total", *GAZE, "gaze_total_s", *MEASURES]
     groups = {"ads": ads[[*AREAS, "headline_words"]]}
     groups |= {name: table.loc[table["condition"] == name, variables] for name in CONDITIONS}
-    rows = [
-        (group, variable, len(known), known.mean(), known.std(), known.median(), known.min(), known.max())
-        for group, columns in groups.items()
-        for variable in columns
-        if len(known := columns[variable].dropna().astype(float))
-    ]
+    rows = []
+    for group, columns in groups.items():
+        for variable in columns:
+            known = columns[variable].dropna().astype(float)
+            if len(known):
+                figures = known.mean(), known.std(), known.median(), known.min(), known.max()
+                rows.append((group, variable, len(known), *figures))
     return pd.DataFrame(
         rows, columns=pd.Index(["group", "variable", "n", "mean", "sd", "median", "min", "max"])
     )
@@ -60,7 +61,7 @@ def attention_parts(
     attention: pd.DataFrame,
 ) -> Summary:
     descriptives = describe_exposures(ads, exposures)
-    parts: list[Part] = [*_gaps(magazine, ads), _descriptives(descriptives)]
+    parts: list[Part] = [*_notes_on_markings(magazine, ads), _descriptives(descriptives)]
     summary = Summary({"descriptives": descriptives}, [Section("Attention to the ads", parts)])
     if attention.empty:
         return summary
@@ -78,9 +79,8 @@ def attention_parts(
     if whole.empty:
         return summary
     parts.append(_regions(known))
-    mean_s, low_s, high_s = level_means(whole, "fixation_duration_s", "region").iloc[0][
-        ["mean", "low", "high"]
-    ]
+    gaze = level_means(whole, "fixation_duration_s", "region").iloc[0]
+    mean_s, low_s, high_s = gaze["mean"], gaze["low"], gaze["high"]
     summary.findings.append(
         f"Readers fixated an ad for {interval(mean_s, max(low_s, 0), high_s, 1)} seconds on average. "
         f"In {(whole['status'] == NOT_LOOKED).mean():.0%} of cases they did not fixate it at all."
@@ -92,7 +92,7 @@ def attention_parts(
     return summary
 
 
-def _gaps(magazine: Magazine, ads: pd.DataFrame) -> list[Part]:
+def _notes_on_markings(magazine: Magazine, ads: pd.DataFrame) -> list[Part]:
     if not magazine.ads:
         return [Note("No page is marked as an ad. Mark them with `adgaze aoi`, and analyse again.")]
     if not all(magazine.area_in2(page) for ad in magazine.ads for page in ad.pages):

@@ -13,7 +13,6 @@ from ...study.person import Person, Watching
 
 _PLACE = ["x_px", "y_px", "width_px", "height_px"]
 _CLIP = [f"clip_{name}" for name in _PLACE]
-_SOURCE = ["source_width_px", "source_height_px"]
 
 
 def reading_trials(trials: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
@@ -61,12 +60,15 @@ def _with_parts(scenes: pd.DataFrame, magazine: Magazine) -> pd.DataFrame:
         clip = Rect(*(layer[name] for name in _CLIP))
         for part in magazine.parts[layer["stimulus"]]:
             rect = part.rect_on(page)
-            source = (
-                layer[_SOURCE[0]] * rect.width / page.width,
-                layer[_SOURCE[1]] * rect.height / page.height,
-            )
-            placed = zip([*_PLACE, *_CLIP, *_SOURCE], [*rect, *rect.intersect(clip), *source], strict=True)
-            added.append(layer | dict(placed) | {"stimulus": part.id, "size": rect.width * rect.height})
+            own = {
+                "stimulus": part.id,
+                "size": rect.width * rect.height,
+                "source_width_px": layer["source_width_px"] * rect.width / page.width,
+                "source_height_px": layer["source_height_px"] * rect.height / page.height,
+            }
+            own |= dict(zip(_PLACE, rect, strict=True))
+            own |= dict(zip(_CLIP, rect.intersect(clip), strict=True))
+            added.append(layer | own)
     layers = pd.concat([scenes, pd.DataFrame(added)]) if added else scenes
     layers = layers.sort_values(["scene", "under", "size"], ascending=[True, True, False], ignore_index=True)
     return layers.assign(layer=layers.groupby("scene").cumcount())

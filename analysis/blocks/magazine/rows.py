@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -59,16 +59,16 @@ def ad_table(magazine: Magazine, headline_words: Mapping[str, float]) -> pd.Data
         # An ad without text has no headline. One with text may just not have had it typed in.
         counted = sum(bool(re.search(r"\w", word)) for word in ad.headline.split())
         words = counted if counted or (marked and areas["text"] == 0) else math.nan
-        rows.append(
-            [
-                ad.name,
-                ad.brand,
-                " ".join(page.id for page in ad.pages),
-                ad.headline,
-                headline_words.get(ad.name, words),
-            ]
-            + [area if marked else math.nan for area in areas.values()]
-        )
+        row = {
+            "ad": ad.name,
+            "brand": ad.brand,
+            "pages": " ".join(page.id for page in ad.pages),
+            "headline": ad.headline,
+            "headline_words": headline_words.get(ad.name, words),
+        }
+        if marked:
+            row |= dict(zip(AREAS, areas.values(), strict=True))
+        rows.append(row)
     table = pd.DataFrame(
         rows, columns=pd.Index(["ad", "brand", "pages", "headline", "headline_words", *AREAS])
     )
@@ -116,9 +116,8 @@ def _asked_ads(person: Person, magazine: Magazine) -> AskedAds:
 
 
 def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> MagazineRows:
-    ads = own_ads(person, magazine)
-    study, given = person.study, person.answers_in(magazine.settings)
-    assignment, condition = person.assignment(magazine.settings), person.levels[READING]
+    given = person.answers_in(magazine.settings)
+    condition = person.levels[READING]
     answers = dict(zip(zip(given["question"], given["stimulus"], strict=True), given["value"], strict=True))
     failed = {
         name: answers[question, ""] == option if (question, "") in answers else None
@@ -126,26 +125,10 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     }
     excluded = [name for name in magazine.settings.exclude_if if failed[name]]
 
-    trials, reading = person.session.trials, own_reading(person, magazine)
-    totals_of = _gaze_totals(attention)
+    ads = [] if condition == "coder" else own_ads(person, magazine)
     claims = {} if excluded else _by_ad(answers, magazine)
-    brand_of = {
-        magazine.ad_of[p].name: b for p, b in assignment.get("brand_of", {}).items() if p in magazine.ad_of
-    }
-    changed = study.config.fixations.model_dump(exclude_defaults=True, exclude={"method"})
-    settings = [f"{key} = {value}" for key, value in changed.items()]
-    detector = ", ".join([study.config.fixations.method, *settings])
-    rows = []
-    for ad in ads if condition != "coder" else ():
-        gaze = totals_of.get(ad.name) if _has_elements(magazine, ad) else None
-        noted, *others = (claims.get((name, ad.name), math.nan) - 1 for name in MEASURES)
-        familiarity = answers.get(("familiarity", brand_of.get(ad.name, ad.brand)), math.nan) - 1
-        if noted == 0:  # someone who did not note an ad is asked no more about it
-            others = [0, 0]
-        row = {"ad": ad.name, "familiarity": familiarity}
-        row |= dict(zip([*FIXATIONS, *GAZE], gaze or [math.nan] * 6, strict=True))
-        row |= dict(zip(MEASURES, [noted, *others], strict=True))
-        rows.append(row | {"condition": condition, "detector": detector if gaze else ""})
+    rows = list(_exposure_rows(person, magazine, ads, attention, answers, claims))
+    reading = own_reading(person, magazine)
     reading_s = (reading["end_s"] - reading["start_s"]).sum(min_count=1)
     reader = {"condition": condition, "reading_s": reading_s, **failed, "excluded": ", ".join(excluded)}
     ratings = [
@@ -155,7 +138,7 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     ]
     tested = recognition_rows(
         given[:0] if excluded else given,
-        trials,
+        person.session.trials,
         lambda page: magazine.ad_of[page].name if page in magazine.ad_of else page,
     )
     return MagazineRows(
@@ -168,6 +151,44 @@ def reader_rows(person: Person, magazine: Magazine, attention: pd.DataFrame) -> 
     )
 
 
+def _exposure_rows(
+    person: Person,
+    magazine: Magazine,
+    ads: Sequence[Ad],
+    attention: pd.DataFrame,
+    answers: ChosenOptions,
+    claims: ChosenOptions,
+) -> Iterator[dict[str, float | str]]:
+    """`claims` has the Starch answers that count, by ad."""
+    totals_of = _gaze_totals(attention)
+    brands_asked = person.assignment(magazine.settings).get("brand_of", {})
+    brand_of = {
+        magazine.ad_of[page].name: brand for page, brand in brands_asked.items() if page in magazine.ad_of
+    }
+    detector = _detector_name(person)
+    for ad in ads:
+        familiarity = answers.get(("familiarity", brand_of.get(ad.name, ad.brand)), math.nan) - 1
+        starch = {name: claims.get((name, ad.name), math.nan) - 1 for name in MEASURES}
+        if starch["noted"] == 0:  # someone who did not note an ad is asked no more about it
+            starch |= {"associated": 0, "read_most": 0}
+        gaze = totals_of.get(ad.name) if _has_elements(magazine, ad) else None
+        yield {
+            "ad": ad.name,
+            "familiarity": familiarity,
+            **(gaze or dict.fromkeys([*FIXATIONS, *GAZE], math.nan)),
+            **starch,
+            "condition": person.levels[READING],
+            "detector": detector if gaze else "",
+        }
+
+
+def _detector_name(person: Person) -> str:
+    """With whichever of its settings are not the defaults."""
+    settings = person.study.config.fixations
+    changed = settings.model_dump(exclude_defaults=True, exclude={"method"})
+    return ", ".join([settings.method, *(f"{key} = {value}" for key, value in changed.items())])
+
+
 def _by_ad(answers: ChosenOptions, magazine: Magazine) -> ChosenOptions:
     """Answers about pages, under the names that their ads have now."""
     return {
@@ -177,17 +198,16 @@ def _by_ad(answers: ChosenOptions, magazine: Magazine) -> ChosenOptions:
     }
 
 
-def _gaze_totals(attention: pd.DataFrame) -> dict[str, list[float]]:
-    """For each stimulus with gaze: the fixations on each element, then the seconds."""
-    totals_of: dict[str, list[float]] = {}
+def _gaze_totals(attention: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """For each stimulus with gaze: the fixations and the seconds on each element, by their columns."""
+    totals_of: dict[str, dict[str, float]] = {}
     unknown = set()
     columns = ["stimulus", "region", "fixation_count", "fixation_duration_s"]
     for stimulus, region, count, gaze_s in attention.reindex(columns=columns).to_numpy():
         if (element := region.casefold()) in ELEMENTS:
-            totals = totals_of.setdefault(stimulus, [0.0] * 6)
-            at = ELEMENTS.index(element)
-            totals[at] += count
-            totals[at + 3] += gaze_s
+            totals = totals_of.setdefault(stimulus, dict.fromkeys([*FIXATIONS, *GAZE], 0.0))
+            totals[f"fixations_{element}"] += count
+            totals[f"gaze_{element}_s"] += gaze_s
             if math.isnan(count):
                 unknown.add(stimulus)
     return {stimulus: totals for stimulus, totals in totals_of.items() if stimulus not in unknown}

@@ -60,17 +60,16 @@ def starch_summary(exposures: pd.DataFrame, readers: pd.DataFrame) -> Summary:
             overall.rename_axis("Condition").reset_index(),
         ),
     ]
+    mean_noted = means[means["measure"] == "noted"].set_index("condition")
     findings = [
-        f"{CONDITIONS[str(condition)]}: readers said that they had noted {_percent(row)} of the ads."
-        for condition, row in means[means["measure"] == "noted"]
-        .set_index("condition")
-        .loc[present]
-        .iterrows()
+        f"{CONDITIONS[name]}: readers said that they had noted {_percent(mean_noted.loc[name])} of the ads."
+        for name in present
     ]
     if len(present) == 2:
         ordered = asked.assign(condition=pd.Categorical(asked["condition"], present))
         gaps = pd.concat(compare(ordered, name, "condition").assign(measure=name) for name in MEASURES)
-        tables["starch_lab_home"] = gaps = gaps.drop(columns="p_holm").reset_index(drop=True)
+        gaps = gaps.drop(columns="p_holm").reset_index(drop=True)
+        tables["starch_lab_home"] = gaps
         parts += [
             f"{LABELS[row['measure']]}, lab minus in home: "
             f"{interval(*100 * row[['difference', 'low', 'high']], digits=1)} points, "
@@ -120,7 +119,7 @@ def _checks(readers: pd.DataFrame) -> list[Part]:
 
 
 def _percent(row: Any) -> str:
-    spread = f" (95% interval {row['low']:.0%} to {row['high']:.0%})" if row["low"] >= 0 else ""
+    spread = f" (95% interval {row['low']:.0%} to {row['high']:.0%})" if pd.notna(row["low"]) else ""
     return f"{100 * row['mean']:.0f}%{spread}"
 
 

@@ -13,7 +13,8 @@ from ...report.parts import Summary
 from ...study.person import Person
 from ...study.rows import CommonRows, Rows, joined
 from ..protocol import BlockAnalysis
-from .exposure import page_exposure, trial_events
+from ..visits import trial_events, window_words
+from .exposure import page_exposure
 from .measures import AD, earlier_rating_rows, web_kinds, web_measures
 
 _ABOUT = ["experience", "article", "creative", "position"]
@@ -63,8 +64,9 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
         rankings = _events(person, trials[trials["kind"] == "ranking"], "ranking")
         seen = set(read["experience"][~read["trial"].isin(person.unseen_ads)])
         ranked = [name for _, event in rankings for name in event["experiences"] if name in seen]
-        ranks = enumerate(ranked if len(ranked) > 1 else [], 1)
-        ranking = pd.DataFrame(ranks, columns=pd.Index(["rank", "item"]))
+        if len(ranked) < 2:
+            ranked = []
+        ranking = pd.DataFrame(enumerate(ranked, 1), columns=pd.Index(["rank", "item"]))
         return WebRows(pages, ratings[[*_ABOUT, "rating", "value"]], ranking, attention)
 
     @override
@@ -84,7 +86,8 @@ class WebAnalysis(BlockAnalysis[WebBlock, WebRows]):
         from .rankings import by_mean_rank, ranking_summary
         from .ratings import ratings_summary
 
-        web, pages, ratings = WebContent(self.study, self.block), rows.pages, rows.ratings
+        web = WebContent(self.study, self.block)
+        pages, ratings = rows.pages, rows.ratings
         known = ad_labels(self.study, self.block)
         names = sorted(set(pages["experience"]) | set(rows.rankings.get("item", ())))
         ranking, fit = ranking_summary(rows.rankings, web, known)
@@ -120,10 +123,7 @@ def _events(person: Person, trials: pd.DataFrame, name: str) -> list[tuple[dict,
 
 def _procedure(pages: pd.DataFrame, settings: WebBlock) -> str:
     count = pages["experience"][pages["experience"] != AD_FREE].nunique()
-    window = "filled the screen"
-    if pages["phone"].any():
-        width, height = settings.phone_px
-        window = f"showed an emulation of a phone, {width} x {height} CSS pixels, on the desktop screen"
+    window = window_words(settings.phone_px if pages["phone"].any() else None)
     task = f"Each read one article, under one of {count} ad experiences or without ads."
     if count == 1:
         task = "Each read one article, with or without ads."
@@ -134,15 +134,14 @@ def _procedure(pages: pd.DataFrame, settings: WebBlock) -> str:
             "the three."
         )
     scales = " or ".join(f"{scale:.0%}" for scale in sorted(pages["scale"].dropna().unique()))
-    understood = pages["comprehension"].mean()
-    return (
+    text = (
         f"Participants used a fictional news site in a browser that {window}, at a scale of {scales}, "
         f"following the Ad Experience Research Group (2016). {task} Articles, advertisers and order were "
         "counterbalanced. A comprehension question, three ratings of the page and seven of any ads "
         "followed each article."
-        + (
-            f" Of the comprehension questions, {understood:.0%} were answered correctly."
-            if understood >= 0
-            else ""
-        )
     )
+    if pages["comprehension"].notna().any():
+        text += (
+            f" Of the comprehension questions, {pages['comprehension'].mean():.0%} were answered correctly."
+        )
+    return text

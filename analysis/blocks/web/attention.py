@@ -10,18 +10,26 @@ from ...comparison import level_means, proportion_interval
 from ...report.figures import BLUE, GREY, new_figure
 from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval
 from ...report.row_labels import RowLabels
-from ..viewability import METHOD
+from ..viewability import IN_PLAIN_WORDS, METHOD
 
 _MEANS = [
-    *("reading_s", "comprehension", "page_density", "screen_density", "in_view_s", "fixation_count"),
-    *(
-        "dwell_share",
-        "time_to_first_fixation_from_region_s",
-        "time_to_dismiss_s",
-        "dismiss_delay_s",
-        "ad_clicks",
-    ),
+    "reading_s",
+    "comprehension",
+    "page_density",
+    "screen_density",
+    "in_view_s",
+    "fixation_count",
+    "dwell_share",
+    "time_to_first_fixation_from_region_s",
+    "time_to_dismiss_s",
+    "dismiss_delay_s",
+    "ad_clicks",
 ]
+_GUIDE = (
+    f"{IN_PLAIN_WORDS} “Looked at” needs only one fixation on any part of it, and counts only readers with "
+    "usable gaze. So an ad that showed briefly or in part can be looked at more often than it was viewable. "
+    "The ads of one page count together."
+)
 _METHODS = (
     "Each gaze sample counted for whatever was topmost under it at that instant, so gaze on a pop-up did "
     f"not count for the page beneath. {METHOD}"
@@ -35,6 +43,20 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         viewable=(pages["viewable_ads"] > 0).where(with_ads).astype(float),
         looked=pages["status"].map({LOOKED: 1.0, NOT_LOOKED: 0.0}),
     )
+    table = _by_experience(rows)
+    table = table.loc[[name for name in labels if name in table.index]]
+    parts = [
+        _GUIDE,
+        *_looking_parts(table.drop(AD_FREE, errors="ignore"), labels),
+        _exposure_table(table, labels),
+    ]
+    tables = {"web_pages": pages, "web_attention": table.reset_index(), "attention": attention}
+    return Summary(
+        tables, [Section("Attention to the ads", parts + _notes(pages))], _findings(rows), [_METHODS]
+    )
+
+
+def _by_experience(rows: pd.DataFrame) -> pd.DataFrame:
     groups = rows.groupby("experience")
     table = groups[[*_MEANS, "viewable", "looked"]].mean()
     table.insert(0, "people", groups.size())
@@ -44,17 +66,26 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
     )
     dwell = level_means(rows, "dwell_s", "experience").set_index("experience").reindex(table.index)
     table[["dwell_s", "dwell_low_s", "dwell_high_s"]] = dwell[["mean", "low", "high"]].clip(lower=0)
-    table = table.loc[[name for name in labels if name in table.index]]
-    names = table.index.map(labels)
-    ads = table.drop(AD_FREE, errors="ignore")
+    return table
+
+
+def _exposure_table(table: pd.DataFrame, labels: dict[str, str]) -> Table:
     exposure = {
-        "Experience": names,
+        "Experience": table.index.map(labels),
         "Reading (s)": table["reading_s"].round(),
         "Understood (%)": (100 * table["comprehension"]).round(),
         "Page density (%)": (100 * table["page_density"]).round(),
         "Window covered (%)": (100 * table["screen_density"]).round(),
         "Dismissed after (s)": table["time_to_dismiss_s"],
     }
+    caption = (
+        "Page density is the ads' share of the article and its side columns. “Window covered” is their "
+        "share of the window, averaged over the visit."
+    )
+    return Table(caption, pd.DataFrame(exposure))
+
+
+def _looking_parts(ads: pd.DataFrame, labels: dict[str, str]) -> list[Part]:
     looking = {
         "Experience": ads.index.map(labels),
         "Viewable (%)": (100 * ads["viewable"]).round(),
@@ -67,55 +98,39 @@ def attention_of_ads(pages: pd.DataFrame, attention: pd.DataFrame, labels: dict[
         ],
         "First look after (s)": ads["time_to_first_fixation_from_region_s"],
     }
-    parts: list[Part] = [
-        "“Viewable” is the industry's rule: half of the ad in the window for one unbroken second, or for two "
-        "seconds of a video's play. “Looked at” needs only one fixation on any part of it, and counts only "
-        "readers with usable gaze. So an ad that showed briefly or in part can be looked at more often than "
-        "it was viewable. The ads of one page count together.",
-        *(
-            [in_view_plot("web_attention", ads.rename(index=labels))]
-            if ads["dwell_s"].notna().any()
-            else [Note("No page with ads has usable gaze.")]
-        ),
-        Table(
-            "Means over readers, with 95% intervals. The first look counts from when an ad came into view.",
-            pd.DataFrame(looking),
-        ),
-        Table(
-            "Page density is the ads' share of the article and its side columns. “Window covered” is "
-            "their share of the window, averaged over the visit.",
-            pd.DataFrame(exposure),
-        ),
-    ]
-    if pages["phone"].any():
-        parts.append(Note(PHONE_NOTE))
-    for count, what in (
-        (
-            pages["attempts"].gt(1).sum(),
-            "were begun more than once, and lack times and gaze if seen before",
-        ),
-        (pages["timed_out"].sum(), "ran into the time limit"),
-        (
-            pages["unfocused_s"].gt(1).sum(),
-            "had another window in front for over a second, which may have hidden the page",
-        ),
-    ):
-        if count:
-            parts.append(
-                Note(
-                    f"Readings that {what}: {count} of {len(pages)}. They are included, and marked in "
-                    "web_pages.csv."
-                )
+    caption = "Means over readers, with 95% intervals. The first look counts from when an ad came into view."
+    table = Table(caption, pd.DataFrame(looking))
+    if ads["dwell_s"].isna().all():
+        return [Note("No page with ads has usable gaze."), table]
+    return [in_view_plot("web_attention", ads.rename(index=labels)), table]
+
+
+def _notes(pages: pd.DataFrame) -> list[Part]:
+    notes: list[Part] = [Note(PHONE_NOTE)] if pages["phone"].any() else []
+    unusual = {
+        "were begun more than once, and lack times and gaze if seen before": pages["attempts"] > 1,
+        "ran into the time limit": pages["timed_out"],
+        "had another window in front for over a second, which may have hidden the page": pages["unfocused_s"]
+        > 1,
+    }
+    for what, applies in unusual.items():
+        if applies.any():
+            count = f"{applies.sum()} of {len(pages)}"
+            notes.append(
+                Note(f"Readings that {what}: {count}. They are included, and marked in web_pages.csv.")
             )
-    findings, known = [], rows[rows["viewable"] == 1].dropna(subset="looked")
-    if len(known):
-        findings.append(
-            f"Where ads were viewable, they were in view for {known['in_view_s'].mean():.0f} s and looked "
-            f"at for {known['dwell_s'].mean():.1f} s on average. They were fixated on "
-            f"{known['looked'].sum():.0f} of {counted(len(known), 'such page')} with usable gaze."
-        )
-    tables = {"web_pages": pages, "web_attention": table.reset_index(), "attention": attention}
-    return Summary(tables, [Section("Attention to the ads", parts)], findings, [_METHODS])
+    return notes
+
+
+def _findings(rows: pd.DataFrame) -> list[str]:
+    known = rows[rows["viewable"] == 1].dropna(subset="looked")
+    if known.empty:
+        return []
+    return [
+        f"Where ads were viewable, they were in view for {known['in_view_s'].mean():.0f} s and looked "
+        f"at for {known['dwell_s'].mean():.1f} s on average. They were fixated on "
+        f"{known['looked'].sum():.0f} of {counted(len(known), 'such page')} with usable gaze."
+    ]
 
 
 def in_view_plot(name: str, ads: pd.DataFrame) -> Figure:

@@ -14,6 +14,7 @@ from .ratings import shaded_table
 _TITLE = "What lies behind the preference"
 # With ten predictors, fewer experiences than this can hardly tell them apart.
 _FEW = 15
+_FEWEST_FOR_CORRELATIONS = 4
 
 
 def ten_metrics(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -31,11 +32,14 @@ def ten_metrics(ratings: pd.DataFrame) -> pd.DataFrame:
 
 
 def drivers_summary(ratings: pd.DataFrame, scores: pd.Series) -> Summary:
-    if ratings.empty or len(metrics := ten_metrics(ratings)) < 4:
+    if ratings.empty:
+        return Summary()
+    metrics = ten_metrics(ratings)
+    if len(metrics) < _FEWEST_FOR_CORRELATIONS:
         return Summary()
     means = metrics.groupby("experience").mean()
     over_pages = metrics.corr()
-    over_experiences = means.assign(score=scores).corr(min_periods=4)
+    over_experiences = means.assign(score=scores).corr(min_periods=_FEWEST_FOR_CORRELATIONS)
     a, b = np.triu_indices(len(over_experiences), 1)
     names = over_experiences.index
     correlations = {"a": names[a], "b": names[b], "r_experiences": over_experiences.to_numpy()[a, b]}

@@ -16,6 +16,7 @@ from ...report.parts import Section, Summary, Table, interval, stacked
 from ...study.people import demographic_column, question_columns
 from ..claims import STRICTLY, largest_missed, reliable
 from .rankings import fit_ranking
+from .ratings import WIDEST_GAP
 
 # The bands of Ad Experience Research Group (2016), by their first year.
 _AGES = {0: "Under 22", 22: "22 to 34", 35: "35 to 44", 45: "45 to 54", 55: "55 to 64", 65: "65 or over"}
@@ -25,10 +26,12 @@ _PEOPLE_PER_EXPERIENCE = 2
 
 def demographic_groups(study: Study, block: WebBlock, people: pd.DataFrame) -> dict[str, pd.Series]:
     """By question: each person's group, in the order of its options. Any block may have asked it."""
-    columns, groups = question_columns(study), {}
+    columns = question_columns(study)
+    groups = {}
     for split in block.demographics:
         column = demographic_column(study, block, split)
-        given, question = people.set_index("participant")[column], columns[column][0].question
+        given = people.set_index("participant")[column]
+        question = columns[column][0].question
         if isinstance(question, ListQuestion):
             given = given[given != ""]
             order = list(dict.fromkeys([*question.labels, *given]))
@@ -57,7 +60,8 @@ def groups_summary(
     for split, groups in splits.items():
         rows = annoyance.join(groups.rename("group"), on="participant", how="inner")
         if len(rows):
-            means[split], tests[split] = level_means(rows, "value", "group"), compare(rows, "value", "group")
+            means[split] = level_means(rows, "value", "group")
+            tests[split] = compare(rows, "value", "group")
             scores[split] = _scores(rankings, groups, fit, settings) if fit else pd.DataFrame()
     table = stacked(means, "split")
     if table.empty:
@@ -92,7 +96,7 @@ def _verdict(tests: pd.DataFrame) -> str:
         return f"Some groups differ by {splits}, {STRICTLY} after Holm's correction for the whole table."
     return (
         "No reliable difference between groups was found. The study could have missed one of up to "
-        f"{min(largest_missed(tests), 4):.1f} points."
+        f"{min(largest_missed(tests), WIDEST_GAP):.1f} points."
     )
 
 

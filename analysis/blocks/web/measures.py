@@ -43,7 +43,8 @@ _RANK = MeasureKind(
 
 
 def web_kinds(study: Study, block: WebBlock) -> list[MeasureKind]:
-    texts, kinds = block.texts, []
+    texts = block.texts
+    kinds = []
     for name in PAGE_RATINGS + AD_RATINGS:
         kinds.append(_rating_kind(name, getattr(texts, name), texts.options_of(name)))
     kinds += [_rating_kind(one.name, one.text, one.options) for one, _ in _earlier_ratings(study, block)]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ....configs.blocks.web import WebBlock
 from ....core.errors import UserError
-from ....core.words import counted, in_words
+from ....core.words import counted, with_others
 from ....stimuli.web.earlier import earlier_rankings
 from ....stimuli.web.experiences import WebContent
 from ...preference.ranking import Ranking, rank_items
@@ -41,7 +41,8 @@ def fit_ranking(rankings: pd.DataFrame, settings: WebBlock, anchors: tuple[str, 
 def ranking_summary(
     own: pd.DataFrame, web: WebContent, labels: dict[str, str]
 ) -> tuple[Summary, Ranking | None]:
-    settings, earlier = web.settings, earlier_rankings(web)
+    settings = web.settings
+    earlier = earlier_rankings(web)
     if own.empty:
         if settings.design != "multi":
             return Summary(), None
@@ -97,16 +98,19 @@ def ranking_summary(
     parts += [Table(caption, pd.DataFrame(shown)), Note(notes) if doubtful else notes]
     if not has_verdict(web.study.config, "rank", by_default=has_comparable_ranks(settings)):
         findings.append(_tested_finding(table, tests, labels))
+    return Summary(tables, [Section(_TITLE, parts)], findings, [_method(settings, rankings, earlier)]), fit
+
+
+def _method(settings: WebBlock, rankings: pd.DataFrame, earlier: pd.DataFrame) -> str:
     people = f"{rankings['participant'].nunique()} people"
     if len(earlier):
         people += f", {earlier['participant'].nunique()} of them from an earlier phase,"
     rescaled = "log worths" if settings.rescale == "ability" else "worths"
-    methods = (
+    return (
         f"The rankings of {people} were fitted by the {settings.model.title()} model, and the "
         f"{rescaled} were rescaled from 1 to 5. Intervals treat the "
         "person as the unit and include the anchors' uncertainty."
     )
-    return Summary(tables, [Section(_TITLE, parts)], findings, [methods]), fit
 
 
 def by_mean_rank(rankings: pd.DataFrame) -> list[str]:
@@ -144,17 +148,16 @@ def _unanimous_findings(places: pd.DataFrame, labels: dict[str, str]) -> list[st
         for is_reliable, rows in own.groupby(own["p"] < EXPLORATORY_ALPHA, sort=False):
             named = [
                 f"“{labels.get(name, name)}” ({counted(people, 'ranking')})"
-                for name, people in zip(rows.index[:_MOST_NAMED], rows["people"], strict=False)
+                for name, people in zip(rows.index, rows["people"], strict=True)
             ]
-            if len(rows) > _MOST_NAMED:
-                named.append(counted(len(rows) - _MOST_NAMED, "other"))
             ending = "" if is_reliable else ", but in too few to rule out chance"
-            sentences.append(f"{in_words(named)} came {place} in every ranking{ending}.")
+            sentences.append(f"{with_others(named, _MOST_NAMED)} came {place} in every ranking{ending}.")
     return [" ".join(sentences)] if sentences else []
 
 
 def _tested_finding(table: pd.DataFrame, tests: pd.DataFrame, labels: dict[str, str]) -> str:
-    placed, opening, things = int(table["ability"].count()), "", "experiences"
+    placed = int(table["ability"].count())
+    opening, things = "", "experiences"
     if placed < len(table):
         opening = f"Only {placed} of the {len(table)} experiences can be put on the scale so far. "
         things = "experiences on the scale"

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ....configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
-from ....core.words import counted, in_words
+from ....core.words import counted, with_others
 from ....stimuli.web.experiences import AD_FREE
 from ...comparison import compare, holm, level_means
 from ...report.figures import new_figure
-from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, stacked
+from ...report.parts import Figure, Note, Part, Section, Summary, Table, interval, rounded, stacked
 from ...report.row_labels import RowLabels
 from ...report.scales import rating_scale_summary
 from ...scores.comparisons import EXPLORATORY_ALPHA
@@ -19,6 +19,8 @@ from ..claims import STRICTLY, reliable
 _SCALE_TITLE = "Annoyance on an interval scale"
 _TITLE = "Ratings"
 _POINTS = range(1, 6)
+# Between two ratings. The interval of a few people may be wider.
+WIDEST_GAP = _POINTS[-1] - _POINTS[0]
 _SHADES = ("#e3edf5", "#b3cfe5", "#74a9cf", "#2b7bb9", "#08457e")
 _MEANS_CAPTION = (
     "Mean ratings. Their intervals are in web_rating_means.csv, and tests of each pair in "
@@ -36,15 +38,7 @@ def shaded_table(table: pd.DataFrame, colours: str, limits: tuple[float, float],
     for (row, column), value in np.ndenumerate(table.to_numpy()):
         if np.isfinite(value):
             ink = "white" if sum(shades.to_rgba(value)[:3]) < 1.5 else "black"
-            axes.text(
-                column,
-                row,
-                f"{round(value, digits) + 0:.{digits}f}",
-                ha="center",
-                va="center",
-                size=8,
-                color=ink,
-            )
+            axes.text(column, row, rounded(value, digits), ha="center", va="center", size=8, color=ink)
     axes.set_xticks(range(table.shape[1]), list(table.columns), rotation=35, ha="right")
     names.put_on(axes)
     return figure
@@ -52,10 +46,12 @@ def shaded_table(table: pd.DataFrame, colours: str, limits: tuple[float, float],
 
 def against_ad_free(ratings: pd.DataFrame, paired: bool) -> pd.DataFrame:
     """One rating of each experience minus that of the ad-free page: within people if `paired`."""
-    control, tests = ratings[ratings["experience"] == AD_FREE], {}
+    control = ratings[ratings["experience"] == AD_FREE]
+    tests = {}
     for name, own in ratings[ratings["experience"] != AD_FREE].groupby("experience"):
         both = pd.concat([own.assign(page="ads"), control.assign(page="none")])
-        both = both[both.duplicated("participant", keep=False)] if paired else both
+        if paired:
+            both = both[both.duplicated("participant", keep=False)]
         tests[name] = compare(both, "value", "page").drop(columns=["a", "b"])
     table = stacked(tests, "experience")
     return table.assign(p_holm=holm(table["p"].to_numpy())) if len(table) else table
@@ -64,24 +60,25 @@ def against_ad_free(ratings: pd.DataFrame, paired: bool) -> pd.DataFrame:
 def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: WebBlock) -> Summary:
     if ratings.empty:
         return Summary(sections=[Section(_TITLE, [Note("Nobody rated a page.")])])
-    each = {name: own for name in PAGE_RATINGS + AD_RATINGS if len(own := ratings[ratings["rating"] == name])}
+    # Nobody may have given a rating in its present wording.
+    given = set(ratings["rating"])
+    each = {name: ratings[ratings["rating"] == name] for name in PAGE_RATINGS + AD_RATINGS if name in given}
     counts = pd.crosstab([ratings["rating"], ratings["experience"]], ratings["value"]).reindex(
         columns=_POINTS, fill_value=0
     )
     means = stacked({name: level_means(own, "value", "experience") for name, own in each.items()}, "rating")
     means[["low", "high"]] = means[["low", "high"]].clip(1, 5)
     paired = settings.design == "multi"
-    control = stacked({name: against_ad_free(each[name], paired) for name in PAGE_RATINGS}, "rating")
+    control = stacked(
+        {name: against_ad_free(each[name], paired) for name in each if name in PAGE_RATINGS}, "rating"
+    )
+    between_ads = {
+        name: compare(own[own["experience"] != AD_FREE], "value", "experience") for name, own in each.items()
+    }
     tables = {
         "web_ratings": ratings,
         "web_rating_means": means.join(counts.add_prefix("count_"), on=["rating", "experience"]),
-        "web_rating_differences": stacked(
-            {
-                name: compare(own[own["experience"] != AD_FREE], "value", "experience")
-                for name, own in each.items()
-            },
-            "rating",
-        ),
+        "web_rating_differences": stacked(between_ads, "rating"),
         "web_against_ad_free": control,
     }
     wide = _by_experience(
@@ -98,16 +95,7 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     findings = []
     if len(control):
         control = control.assign(p_holm=holm(control["p"].to_numpy(float)))
-        cells = []
-        for row in control.to_dict("records"):
-            cell = interval(row["difference"], row["low"], row["high"])
-            cells.append(f"{cell} *" if row["p_holm"] < EXPLORATORY_ALPHA else cell)
-        shown = control.assign(cell=cells).pivot(index="experience", columns="rating", values="cell")
-        caption = (
-            f"Against the page without ads, {'within' if paired else 'between'} people, with 95% intervals. "
-            f"* marks a difference {STRICTLY}, after Holm's correction for the whole table."
-        )
-        parts.append(Table(caption, _by_experience(shown[list(PAGE_RATINGS)], labels)))
+        parts.append(_against_ad_free_table(control, labels, paired))
         findings += cost_findings(control[control["rating"] == "satisfied"].dropna(subset="p"), labels)
     methods = "Ratings were compared between people by Welch's t tests, with Holm's correction."
     if paired:
@@ -131,6 +119,19 @@ def ratings_summary(ratings: pd.DataFrame, labels: dict[str, str], settings: Web
     return summary
 
 
+def _against_ad_free_table(tests: pd.DataFrame, labels: dict[str, str], paired: bool) -> Table:
+    cells = []
+    for row in tests.to_dict("records"):
+        cell = interval(row["difference"], row["low"], row["high"])
+        cells.append(f"{cell} *" if row["p_holm"] < EXPLORATORY_ALPHA else cell)
+    shown = tests.assign(cell=cells).pivot(index="experience", columns="rating", values="cell")
+    caption = (
+        f"Against the page without ads, {'within' if paired else 'between'} people, with 95% intervals. "
+        f"* marks a difference {STRICTLY}, after Holm's correction for the whole table."
+    )
+    return Table(caption, _by_experience(shown[list(tests["rating"].unique())], labels))
+
+
 def _by_experience(wide: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
     wide = wide.loc[[name for name in labels if name in wide.index]].rename(
         index=labels, columns=str.capitalize
@@ -144,18 +145,18 @@ def cost_findings(tests: pd.DataFrame, labels: dict[str, str]) -> list[str]:
     lower = reliable(tests[tests["difference"] < 0]).sort_values("difference")
     if lower.empty:
         finding = "No experience left readers reliably less satisfied than the page without ads did."
-        if (missed := -tests["low"].min()) > 0:
-            finding += f" The study could have missed a loss of up to {min(missed, 4):.1f} scale points."
+        missed = min(-tests["low"].min(), WIDEST_GAP)
+        if missed > 0:
+            finding += f" The study could have missed a loss of up to {missed:.1f} scale points."
         return [finding]
     named = [
         f"“{labels[row['experience']]}” by {interval(-row['difference'], -row['high'], -row['low'], 1)}"
-        for row in lower[:_MOST_NAMED].to_dict("records")
+        for row in lower.to_dict("records")
     ]
-    if len(lower) > _MOST_NAMED:
-        named.append(counted(len(lower) - _MOST_NAMED, "other"))
+    losses = with_others(named, _MOST_NAMED)
     return [
         f"{len(lower)} of {counted(len(tests), 'experience')} left readers reliably less satisfied than the "
-        f"page without ads did, in points on the 1 to 5 scale with 95% intervals: {in_words(named)}."
+        f"page without ads did, in points on the 1 to 5 scale with 95% intervals: {losses}."
     ]
 
 
