@@ -154,7 +154,7 @@ class SavedPage {
       finish: onPage(box($(".finish"))),
       slots: measured.slice(0, this.slots.length),
       floating: measured.slice(this.slots.length).filter((one) => one.most_shown > 0),
-      is_walled: this.floating.some((one) => isLarge(one.element)),
+      is_covered: this.floating.some((one) => isLarge(one.element)),
     };
   }
 }
