@@ -57,7 +57,8 @@ def _run(
     rig = load_rig(study.folder / "rig.toml")
     prepare_blocks(study, rig, live=False)
     check_effects(study)
-    hashes, ledger = stimulus_hashes(study), read_ledger(study)
+    hashes = stimulus_hashes(study)
+    ledger = read_ledger(study)
     keep_shown(study, rig, hashes)
     tally = Tally(ledger)
     todo = enumerate(islice(_free_names(study, ledger), participants))
@@ -67,7 +68,8 @@ def _run(
         for index, name in people:
             entry = new_entry(study, name, tally, seed, condition, cohort=True)
             jobs.append(delayed(_take_part)(study, rigs.get(index, rig), entry, hashes, counts.copy()))
-            expected.append(outcome := _foreseen(study, rig, entry, counts))
+            outcome = _foreseen(study, rig, entry, counts)
+            expected.append(outcome)
             tally.add(outcome)
             counts.update(count_answers([outcome]))
         done: list = list(parallel(jobs))  # type: ignore[arg-type]
@@ -92,7 +94,8 @@ def _foreseen(study: Study, rig: Rig, entry: Entry, counts: Counts) -> Entry:
 def _free_names(study: Study, ledger: list[Entry]) -> Iterator[str]:
     used = {name.casefold() for entry in ledger for name in (entry.participant, *entry.former_ids)}
     used |= {path.stem.casefold() for path in study.sessions_folder.glob("*.h5")}
-    return (name for number in count(1) if (name := f"sim{number:03}") not in used)
+    names = (f"sim{number:03}" for number in count(1))
+    return (name for name in names if name not in used)
 
 
 def _stage(study: Study, rig: Rig, entry: Entry) -> Stage:
@@ -104,7 +107,8 @@ def _take_part(
     study: Study, rig: Rig, entry: Entry, hashes: dict[str, str], counts: Counts
 ) -> tuple[Entry, Path]:
     rig = rig_for(rig, entry, simulate_devices=False)  # a virtual recording simulates them all itself
-    stage, path = _stage(study, rig, entry), study.sessions_folder / f"{entry.participant}.h5"
+    stage = _stage(study, rig, entry)
+    path = study.sessions_folder / f"{entry.participant}.h5"
     conduct(stage, entry, hashes, lambda: VirtualRecording(path, rig, stage.now, entry.seed), counts=counts)
     return entry, path
 

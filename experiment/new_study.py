@@ -20,6 +20,8 @@ from ..core.errors import UserError, suggest
 
 TemplateName = Literal["ab", "video", "magazine", "web", "feed"]
 TEMPLATES: tuple[TemplateName, ...] = get_args(TemplateName)
+# These take a folder of ads together with the folders inside it.
+_COPIED_WHOLE = ("web", "feed")
 _EXAMPLE_TESTS = """\
 tests = ["yes_no"]          # "Did you see this?", among distractors
 distractors = "stimuli/distractors"
@@ -47,6 +49,10 @@ def init_study(folder: str | Path, template: str, source: str | Path | None = No
         raise UserError(f"There is no template '{template}'. {suggest(template, TEMPLATES)}")
     if source is not None and not Path(source).exists():
         raise UserError(f"{source} does not exist.")
+    if source is not None and template in _COPIED_WHOLE and folder.is_relative_to(Path(source).resolve()):
+        raise UserError(
+            f"{source} is copied into the study, which cannot lie within it. Choose a folder elsewhere."
+        )
     with _new_folder(folder):
         own = _write_stimuli(folder, template, None if source is None else Path(source), example)
         settings = f"{own}\n{_template('common')}"
@@ -77,7 +83,10 @@ def _new_folder(folder: Path) -> Iterator[None]:
         _write_launcher(folder)
     except BaseException:  # half a study would block the next attempt
         for made in folder.iterdir():
-            shutil.rmtree(made) if made.is_dir() else made.unlink()
+            if made.is_dir():
+                shutil.rmtree(made)
+            else:
+                made.unlink()
         raise
 
 
@@ -91,9 +100,8 @@ def _write_stimuli(folder: Path, template: TemplateName, source: Path | None, ex
         case "ab":
             from ..stimuli.examples import ab
 
-            return _ab_settings(
-                folder, ab.write_example(folder, source, **example), is_example=source is None
-            )
+            versions = ab.write_example(folder, source, **example)
+            return _ab_settings(folder, versions, is_example=source is None)
         case "video":
             from ..stimuli.examples import video
 

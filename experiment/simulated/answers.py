@@ -31,14 +31,21 @@ from ..screen.stage import Stage
 from ..session.screening import is_shown, reason_to_end
 from . import recall
 from .effects import ad_of, asked_once, effects_on_answer, log_truth
-from .participant import SimulatedParticipant, keyed_rng
+from .participant import SimulatedParticipant, keyed_rng, scale_cutoffs
 
 # How well a stimulus is liked, from about -2 to 2, where its block has a model of that.
 Appeal = Callable[[SimulatedParticipant], float]
 
-_LEFT_BLANK, _OTHER, _SCREENED_OUT, _TICKED = 0.12, 0.06, 0.15, 0.4
+# The chances that a question is left blank, that "other" is chosen, that an answer ends the session, and
+# that one of several options is ticked.
+_LEFT_BLANK = 0.12
+_OTHER = 0.06
+_SCREENED_OUT = 0.15
+_TICKED = 0.4
 _AGE = re.compile(r"(\b|_)age(\b|_)|how old", re.IGNORECASE)
-_AGES, _USUAL_AGE = (18, 80), -0.7
+_AGES = (18, 80)
+# On a scale from -2 for the youngest to 2 for the oldest.
+_USUAL_AGE = -0.7
 _MOST_STEPS = 200
 _REMARKS = ("Nothing in particular", "Nice colours", "Too much text", "I am not sure", "Clear, but dull")
 _OTHER_ANSWERS = ("It depends", "Something else", "A bit of each")
@@ -75,8 +82,12 @@ class _Answerer:
         self, stage: Stage, question: Question, stimulus: str, appeal: Appeal | None, attempt: int = 0
     ) -> None:
         assert stage.participant
-        self.stage, self.person, self.stimulus, self.appeal = stage, stage.participant, stimulus, appeal
-        self.question, self.ad = question, ad_of(stage, stimulus)
+        self.stage = stage
+        self.person = stage.participant
+        self.question = question
+        self.stimulus = stimulus
+        self.ad = ad_of(stage, stimulus)
+        self.appeal = appeal
         occasion = stage.trial if stimulus else self._block_name()
         self.rng = keyed_rng(self.person.seed, "answer", question.name, stimulus, occasion, attempt)
         self.planted = [
@@ -128,7 +139,7 @@ class _Answerer:
         moved = _moved_centre(len(values), centre, wanted / step) if wanted else centre
         before, after = (float(values[0]) + step * _mean_place(len(values), one) for one in (centre, moved))
         log_truth(self.stage, self.stimulus, self.question.name, before, after - before)
-        return float(values[np.searchsorted(_cutoffs(len(values)), moved + opinion)])
+        return float(values[np.searchsorted(scale_cutoffs(len(values)), moved + opinion)])
 
     def _number(self, question: NumberQuestion) -> float:
         least, most = question.limits
@@ -155,14 +166,14 @@ class _Answerer:
 
     def _choice(self, question: ChoiceQuestion) -> int:
         """About an ad, the later options go with liking it, as in "No", "Yes"."""
-        labels, count = question.labels, len(question.options)
+        labels = question.labels
         if self.stimulus:
-            before = np.diff([0, *ndtr(_cutoffs(count) - self._liking()), 1])
+            before = np.diff([0, *ndtr(scale_cutoffs(len(question.options)) - self._liking()), 1])
         else:
             ends = np.isin(question.options, question.end_if)
-            before = np.where(
-                ends, _SCREENED_OUT / max(1, ends.sum()), (1 - _SCREENED_OUT) / max(1, (~ends).sum())
-            )
+            each_ending = _SCREENED_OUT / max(1, ends.sum())
+            each_passing = (1 - _SCREENED_OUT) / max(1, (~ends).sum())
+            before = np.where(ends, each_ending, each_passing)
         before = before / before.sum()
         if question.other:
             before = np.append((1 - _OTHER) * before, _OTHER)
@@ -180,8 +191,8 @@ class _Answerer:
             before = np.where(np.isin(labels, [*question.end_if, question.other]), _OTHER, _TICKED)
             after = np.clip(before + self._added_shares(labels), 0, 1)
             self._log_shares(labels, before, after)
-            whims = self.rng.standard_normal(len(labels))
-            ticks = ndtr(0.4 * self.person.trait("ticking") + 0.84**0.5 * whims) < after
+            noise = self.rng.standard_normal(len(labels))
+            ticks = ndtr(0.4 * self.person.trait("ticking") + 0.84**0.5 * noise) < after
         ticked = np.flatnonzero(ticks & ~is_exclusive).tolist()
         if ticked or (question.optional and not question.exclusive):
             return ticked
@@ -215,20 +226,16 @@ def _steps(low: float, high: float, step: float) -> NDArray:
     return (low + step * np.arange(0, count + 1, max(1, math.ceil(count / _MOST_STEPS)))).round(6)
 
 
-def _cutoffs(points: int) -> NDArray:
-    return np.linspace(-2, 2, points + 1)[1:-1]
-
-
 def _mean_place(points: int, centre: float) -> float:
-    """From 0."""
-    return float(ndtr(centre - _cutoffs(points)).sum())
+    """The mean answer of people around this centre, counting the scale's points from 0."""
+    return float(ndtr(centre - scale_cutoffs(points)).sum())
 
 
 @lru_cache(maxsize=1024)
 def _moved_centre(points: int, centre: float, places: float) -> float:
     """The centre at which the mean is so many places higher, or as near to that as the scale allows."""
     centres = np.linspace(-7, 7, 1401)
-    means = ndtr(centres[:, None] - _cutoffs(points)).sum(axis=1)
+    means = ndtr(centres[:, None] - scale_cutoffs(points)).sum(axis=1)
     return float(np.interp(_mean_place(points, centre) + places, means, centres))
 
 

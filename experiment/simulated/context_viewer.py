@@ -19,7 +19,9 @@ class Viewer:
     """Each method takes time, and so raises Over once the visit has ended."""
 
     def __init__(self, visit: Visit, person: SimulatedParticipant) -> None:
-        self.visit, self.person, self.stage = visit, person, visit.stage
+        self.visit = visit
+        self.person = person
+        self.stage = visit.stage
 
     def layer_of(self, stimulus: str, region: str = "") -> Layer | None:
         own = (one for one in self.visit.layers if (one.stimulus, one.region) == (stimulus, region))
@@ -27,7 +29,8 @@ class Viewer:
 
     def view(self, stimulus: str, duration_s: float) -> None:
         """Look at a creative that stays where it is. An ad gets its planted effects, and is remembered."""
-        stage, layer = self.stage, self.layer_of(stimulus)
+        stage = self.stage
+        layer = self.layer_of(stimulus)
         if layer is None:
             return
         creative = stage.catalogue[stimulus]

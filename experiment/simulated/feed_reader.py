@@ -12,10 +12,13 @@ from .effects import ad_of
 from .participant import SimulatedParticipant, still_looks
 
 # The usual time with a picture and with a video.
-_PICTURE_S, _VIDEO_S = 2.0, 3.5
+_PICTURE_S = 2.0
+_VIDEO_S = 3.5
 # The chances of a glance at each part of a post, of going on to a carousel's next card, and of pressing.
 _READS = {"post header": 0.6, "post caption": 0.45, "post button": 0.25}
-_NEXT_CARD, _LIKES, _CLICKS = 0.65, 0.15, 0.06
+_NEXT_CARD = 0.65
+_LIKES = 0.15
+_CLICKS = 0.06
 # What it waits for scrolling and sliding to end.
 _SETTLING_S = 0.35
 _HURRIED_S = 0.4
@@ -26,8 +29,13 @@ class FeedReader:
     def __init__(
         self, visit: Visit, person: SimulatedParticipant, layout: FeedLayout, order: Sequence[str]
     ) -> None:
-        self.visit, self.person, self.layout, self.order = visit, person, layout, order
-        self.viewer, self.rng, self.scale = Viewer(visit, person), person.rng, visit.view.scale
+        self.visit = visit
+        self.person = person
+        self.layout = layout
+        self.order = order
+        self.viewer = Viewer(visit, person)
+        self.rng = person.rng
+        self.scale = visit.view.scale
         self.window = Rect(*(side * self.scale for side in layout.window))
 
     def read(self) -> None:
@@ -53,11 +61,8 @@ class FeedReader:
         """Meanwhile the eyes rest on one of the app's bars, so that ads get only the gaze that is planted."""
         window, stage = self.window, self.visit.stage
         has_top_bar = self.layout.app.parts["window"].y > 0
-        y_px = (
-            window.y - _BAR_PX * self.scale
-            if has_top_bar
-            else window.y + window.height + _BAR_PX * self.scale
-        )
+        beyond_px = _BAR_PX * self.scale
+        y_px = window.y - beyond_px if has_top_bar else window.y + window.height + beyond_px
         stage.look(stage.now(), still_looks([0], [(window.centre[0], y_px)]))
         self.visit.wheel(down_px)
         self.visit.wait(_SETTLING_S)
@@ -73,28 +78,33 @@ class FeedReader:
         return rect if self.window.contains(*rect.centre) else None
 
     def _read(self, post: LaidPost) -> None:
-        viewer, (first, *further) = self.viewer, post.post.cards
+        viewer = self.viewer
+        first, *further = post.post.cards
         self._bring(first.id)
         self._glance(post, "post header")
         viewer.view(first.id, self._viewing_s(first))
         for card in further:
-            if self.rng.random() > _NEXT_CARD or not (arrow := self._part(post, "next")):
+            arrow = self._by_chance(_NEXT_CARD, post, "next")
+            if not arrow:
                 break
             viewer.press(arrow)
             self.visit.wait(_SETTLING_S)
             viewer.view(card.id, 0.6 * self._viewing_s(card))
         self._glance(post, "post caption")
         self._glance(post, "post button")
-        for name, chance in (("like", _LIKES), ("post button", _CLICKS)) if post.post.is_ad else ():
-            if self.rng.random() < chance and (rect := self._part(post, name)):
+        if not post.post.is_ad:
+            return
+        for name, chance in (("like", _LIKES), ("post button", _CLICKS)):
+            if rect := self._by_chance(chance, post, name):
                 viewer.press(rect)
 
+    def _by_chance(self, chance: float, post: LaidPost, name: str) -> Rect | None:
+        return self._part(post, name) if self.rng.random() < chance else None
+
     def _glance(self, post: LaidPost, name: str) -> None:
-        if (
-            not self.visit.stage.short
-            and self.rng.random() < _READS[name]
-            and (rect := self._part(post, name))
-        ):
+        if self.visit.stage.short:
+            return
+        if rect := self._by_chance(_READS[name], post, name):
             self.viewer.glance(rect)
 
     def _viewing_s(self, card: Stimulus) -> float:

@@ -41,7 +41,8 @@ _ATTENTION_SD = np.array([0, 0.1, 0.1, 0.1, 0.05])
 _LOG_DURATION_SD = 0.15
 _MEMORY_SD = np.array([0.7, 0.2, 0.2, 0.2, 0.1, 0.2, 0.2, 0.2])
 # These cut a standard normal into 0 to 3 with Table 1's mean and standard deviation.
-_FAMILIARITY_CUTOFFS, _MEAN_FAMILIARITY = (-1.175, -0.496, 0.524), 1.873
+_FAMILIARITY_CUTOFFS = (-1.175, -0.496, 0.524)
+_MEAN_FAMILIARITY = 1.873
 _SKIPPED = 0.03
 # What is left of attention after a week: about the paper's in-home score for noting.
 _HOME_ATTENTION = 0.35
@@ -111,7 +112,8 @@ def _shared_key(ad: Ad) -> str:
 
 
 def _predictors(person: SimulatedParticipant, magazine: Magazine, ad: Ad) -> NDArray:
-    if (key := ("sizes", magazine.settings.name)) not in person.notes:
+    key = "sizes", magazine.settings.name
+    if key not in person.notes:
         # A reader's edition lacks the other versions.
         person.notes[key] = _sizes(open_magazine(person.stage.study, magazine.settings))
     sizes = person.notes[key][_shared_key(ad)]
@@ -129,7 +131,8 @@ def expected_fixations(person: SimulatedParticipant, magazine: Magazine, page: P
     shares, views = _layout(magazine)
     if skips(person, views[page.id]):
         return np.zeros(len(ELEMENTS))
-    ad, reader = magazine.ad_of[page.id], traits(person)
+    ad = magazine.ad_of[page.id]
+    reader = traits(person)
     usual = np.exp(reader.attention @ _predictors(person, magazine, ad))
     fixations = np.maximum(0, usual + _planted_gaze_s(person, ad) / reader.mean_duration_s)
     # The paper's rates are means over skipped pages too, so the others get that much more.
@@ -168,6 +171,5 @@ def strength(person: SimulatedParticipant, magazine: Magazine, page: Page, condi
 def rating(person: SimulatedParticipant, ad: Ad, item: str) -> int:
     """Coders agree on three things about an ad: a popular brand, uniqueness and attractiveness."""
     trait = _TRAITS.get(item, item)
-    return person.rate(
-        person.planted(trait, ad.brand if trait == "popular" else _shared_key(ad)), RATING_POINTS
-    )
+    judged = ad.brand if trait == "popular" else _shared_key(ad)
+    return person.rate(person.planted(trait, judged), RATING_POINTS)

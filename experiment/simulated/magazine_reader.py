@@ -24,10 +24,15 @@ from .recall import BRAND, remember
 from .targets import INSET, points_on
 
 # What a tracker can tell apart. Fixations keep their mean duration.
-_SHORTEST_S, _NEAREST_DEG = 0.08, 1.1
-_EDITORIAL_FIXATIONS, _EDITORIAL_DURATION_S = 6, 0.22
-_ZOOMS, _RETURNS = 0.15, 0.06
-_LATENCY_S, _REACH_S = 0.15, 0.3
+_SHORTEST_S = 0.08
+_NEAREST_DEG = 1.1
+_EDITORIAL_FIXATIONS = 6
+_EDITORIAL_DURATION_S = 0.22
+# The chances of zooming in on an ad's text, and of turning back to a view.
+_ZOOMS = 0.15
+_RETURNS = 0.06
+_LATENCY_S = 0.15
+_REACH_S = 0.3
 
 
 class Look(NamedTuple):
@@ -35,6 +40,10 @@ class Look(NamedTuple):
     # Empty on an editorial page.
     element: str
     duration_s: float
+
+    @property
+    def target(self) -> tuple[Page, str]:
+        return self.page, self.element
 
 
 def leaf(
@@ -54,13 +63,14 @@ def leaf(
     for at in numbers:
         now, _ = _looks(person, magazine, views[at])
         for ad in _ads_on(magazine, views[at]):
-            remember(
-                stage, ad.id, looked=any(look.page in ad.pages and look.element == BRAND for look in now)
-            )
+            saw_brand = any(look.page in ad.pages and look.element == BRAND for look in now)
+            remember(stage, ad.id, looked=saw_brand)
             memory.log_effects(person, magazine, ad)
-        if settings.going_back and at > 0 and (later := _looks(person, magazine, views[at - 1])[1]):
-            yield do([], [], place.back.centre)
-            yield do(later, lay_out(views[at - 1], place.area), "space")
+        if settings.going_back and at > 0:
+            _, on_return = _looks(person, magazine, views[at - 1])
+            if on_return:
+                yield do([], [], place.back.centre)
+                yield do(on_return, lay_out(views[at - 1], place.area), "space")
         layers = lay_out(views[at], place.area)
         turn = "space" if person.rng.random() < 0.3 else place.forward.centre
         page = next((look.page for look in now if look.element == "text"), None)
@@ -68,7 +78,8 @@ def leaf(
             x, y = _on_screen(stage, magazine, page, "text", layers)[0]
             close = [look for look in now if look.page is page and look.element == "text"]
             yield do([look for look in now if look not in close], layers, (x, y))
-            now, layers = close, lay_out(views[at], place.area, settings.zoom, (x, y))
+            now = close
+            layers = lay_out(views[at], place.area, settings.zoom, (x, y))
         yield do(now, layers, turn)
 
 
@@ -123,10 +134,8 @@ def _on_screen(
     if layer.clip:
         x, y, width, height = layer.clip
         edge = stage.screen.px_per_deg / 2
-        inside = ((points > (x + edge, y + edge)) & (points < (x + width - edge, y + height - edge))).all(
-            axis=1
-        )
-        points = points[inside]
+        inside = (points > (x + edge, y + edge)) & (points < (x + width - edge, y + height - edge))
+        points = points[inside.all(axis=1)]
     return points
 
 
@@ -143,16 +152,19 @@ def _behave(
     px_per_deg = stage.screen.px_per_deg
     targets = {
         key: _on_screen(stage, magazine, *key, layers).tolist()
-        for key in dict.fromkeys(look[:2] for look in looks)
+        for key in dict.fromkeys(look.target for look in looks)
     }
-    looks = [look for look in looks[: 1 if stage.short else None] if targets[look[:2]]]
+    if stage.short:
+        looks = looks[:1]
+    looks = [look for look in looks if targets[look.target]]
     path: list[tuple[Sequence[float], float]] = [(rest, _LATENCY_S)]
     for look, draws in zip(looks, person.rng.random((len(looks), 8)).tolist(), strict=True):
-        points = targets[look[:2]]
+        points = targets[look.target]
         tries = [points[int(draw * len(points))] for draw in draws]
         # The nearest of a few, since readers mostly make short saccades.
         steps = [(math.dist(point, path[-1][0]), point) for point in tries]
-        _, point = min((step for step in steps if step[0] >= _NEAREST_DEG * px_per_deg), default=(0, None))
+        far_enough = [(step_px, point) for step_px, point in steps if step_px >= _NEAREST_DEG * px_per_deg]
+        _, point = min(far_enough, default=(0, None))
         if point is None:  # the element is too small for two fixations in a row
             path.append((rest, _LATENCY_S))
         path.append((point or tries[0], look.duration_s))
@@ -161,7 +173,7 @@ def _behave(
     points_px = np.array([point for point, _ in path])
     steps_deg = np.hypot(*np.diff(stage.screen.to_degrees(*points_px.T), axis=1))
     ends_s = np.cumsum(np.array([seconds for _, seconds in path]) + np.append(0, saccade_s(steps_deg)))
-    for (page, element), count in Counter(look[:2] for look in looks if look.element).items():
+    for (page, element), count in Counter(look.target for look in looks if look.element).items():
         gaze_s = sum(look.duration_s for look in looks if look.page is page and look.element == element)
         stage.log_row("truth_attention", stimulus=page.id, region=element, fixations=count, gaze_s=gaze_s)
     shown = _ads_on(magazine, (magazine.by_id[layer.stimulus] for layer in layers))

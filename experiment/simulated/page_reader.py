@@ -50,9 +50,11 @@ def _skim(viewer: Viewer, column: Rect, glances: int) -> None:
 
 def _is_clear(viewer: Viewer, ad: str) -> bool:
     """Whether its top and its bottom can both be seen."""
-    if not (layer := viewer.layer_of(ad)):
+    layer = viewer.layer_of(ad)
+    if not layer:
         return False
-    x_px, (_, top_px, _, height_px) = layer.rect.centre[0], layer.rect
+    x_px = layer.rect.centre[0]
+    _, top_px, _, height_px = layer.rect
     return all(viewer.visit.layer_at(x_px, top_px + share * height_px) is layer for share in (0.05, 0.95))
 
 

@@ -17,6 +17,11 @@ def keyed_rng(seed: int, *key: object) -> np.random.Generator:
     return np.random.default_rng([seed, *(zlib.crc32(str(part).encode()) for part in key)])
 
 
+def scale_cutoffs(points: int) -> NDArray:
+    """Where one point of a scale gives way to the next, on a span from -2 to 2."""
+    return np.linspace(-2, 2, points + 1)[1:-1]
+
+
 class Behaviour(NamedTuple):
     """What the simulated participant does with one screen. Times count from its onset."""
 
@@ -50,8 +55,7 @@ class SimulatedParticipant:
 
     def rate(self, impression: float, points: int) -> int:
         """The option, from 1, that a noisy impression falls into, on a scale that spans about -2 to 2."""
-        cutoffs = np.linspace(-2, 2, points + 1)[1:-1]
-        return int(np.searchsorted(cutoffs, impression + self.rng.standard_normal())) + 1
+        return int(np.searchsorted(scale_cutoffs(points), impression + self.rng.standard_normal())) + 1
 
     def scan(self, rect: Rect, duration_s: float) -> NDArray:
         """Looks that wander over a rectangle."""

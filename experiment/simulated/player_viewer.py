@@ -18,7 +18,8 @@ _MOMENT_S = 0.04
 
 def watch(visit: Visit, person: SimulatedParticipant, insertions: Sequence[Insertion]) -> None:
     """Ends when the visit raises Over."""
-    viewer, waiting = Viewer(visit, person), list(insertions)
+    viewer = Viewer(visit, person)
+    waiting = list(insertions)
     while True:
         video = next(one for one in visit.layers if math.isfinite(one.media_time_s))
         if due := next((one for one in waiting if one.ad.id == video.stimulus), None):
@@ -33,14 +34,17 @@ def watch(visit: Visit, person: SimulatedParticipant, insertions: Sequence[Inser
 
 def _watch_ad(viewer: Viewer, insertion: Insertion, begun_s: float) -> None:
     stage, person, ad = viewer.stage, viewer.person, insertion.ad
-    length_s, reach_s = ad.video.duration_s, math.inf
+    length_s = ad.video.duration_s
+    # When it reaches for the button that skips.
+    reach_s = math.inf
     impatience = 0.8 + 0.7 * person.trait("impatience") - person.planted("appeal", ad_of(stage, ad.id))
     if insertion.skip_after_s is not None and person.rng.random() < expit(impatience):
         reach_s = insertion.skip_after_s + person.rng.lognormal(-0.3, 0.8)
     start_s = stage.now() - begun_s
     viewer.view(ad.id, max(min(reach_s, length_s) - begun_s, _MOMENT_S))
     while reach_s < length_s and viewer.layer_of(ad.id):
-        if not (button := next((one.rect for one in viewer.visit.layers if one.region == "skip"), None)):
+        button = next((one.rect for one in viewer.visit.layers if one.region == "skip"), None)
+        if not button:
             viewer.visit.wait(_MOMENT_S)
             continue
         viewer.glance(button)

@@ -14,7 +14,8 @@ from .participant import SimulatedParticipant, keyed_rng
 # The name of the region that shows an ad's brand.
 BRAND = "brand"
 # The chance of naming a brand unaided, by whether it was looked at, and what a list of brands adds to that.
-_UNAIDED = {False: 0.2, True: 0.5}
+_UNAIDED_IF_LOOKED = 0.5
+_UNAIDED_OTHERWISE = 0.2
 _AIDED = 0.3
 # In a list, people also tick brands that they did not see.
 _FALSE_ALARM = 0.08
@@ -62,7 +63,8 @@ def recalls(stage: Stage, person: SimulatedParticipant, brand: str, aided: bool)
         return aided and luck < _FALSE_ALARM
     stimulus = max(seen, key=seen.__getitem__)
     memorable = 0.06 * max(-2, min(2, person.planted("memorable", brand.casefold())))
-    baseline = _UNAIDED[seen[stimulus]] + memorable + (_AIDED if aided else 0)
+    unaided = _UNAIDED_IF_LOOKED if seen[stimulus] else _UNAIDED_OTHERWISE
+    baseline = unaided + memorable + (_AIDED if aided else 0)
     chance = min(1, max(0, baseline + sum(one.recall for one in effects_on(stage, stimulus))))
     log_truth(stage, stimulus, "aided recall" if aided else "recall", baseline, chance - baseline)
     return luck < chance
@@ -83,5 +85,6 @@ def _typed(brand: str, spellings: Sequence[str], rng: Generator) -> str:
     if len(word) < 6:  # a slip would make another word of it
         return word.upper()
     at = int(rng.integers(2, len(word) - 1))
-    dropped, doubled = word[:at] + word[at + 1 :], word[: at + 1] + word[at:]
+    dropped = word[:at] + word[at + 1 :]
+    doubled = word[: at + 1] + word[at:]
     return dropped if rng.random() < 0.5 else doubled

@@ -26,7 +26,9 @@ from .participant import SimulatedParticipant, keyed_rng, still_looks
 from .recall import BRAND, remember
 from .targets import points_on
 
-_LATENCY_S, _FIXATION_S, _SHORTEST_S = 0.15, 0.26, 0.1
+_LATENCY_S = 0.15
+_FIXATION_S = 0.26
+_SHORTEST_S = 0.1
 _SELF_PACED_S = 3.5
 # The share of a picture's time that its regions draw. The rest is browsing.
 _DRAWN = 0.28
@@ -87,8 +89,10 @@ def strength(stage: Stage, person: SimulatedParticipant, stimulus: str, old: boo
 def _fixations(
     stage: Stage, person: SimulatedParticipant, layer: Layer, time_s: float, rng: Generator
 ) -> list[Fixation]:
-    stimulus, ad = layer.stimulus, ad_of(stage, layer.stimulus)
-    effects, (names, browsed) = effects_on(stage, stimulus), _layout(stage, stimulus)
+    stimulus = layer.stimulus
+    ad = ad_of(stage, stimulus)
+    effects = effects_on(stage, stimulus)
+    names, browsed = _layout(stage, stimulus)
     pulls = np.exp([0.3 * person.planted("pull", ad, name) for name in names])
     fixations = []
     for name, pull in zip(names, pulls, strict=True):
@@ -128,17 +132,17 @@ def _layout(stage: Stage, stimulus: str) -> tuple[list[str], str]:
     in_all = [name for name in ("", *names) if all(len(_targets(stage, one, name)) for one in versions)]
     planted = {name for one in stage.study.config.simulation.effects for name in (*one.gaze_s, *one.looked)}
 
-    def spread(name: str) -> float:
-        return sum(np.ptp(_targets(stage, one, name), axis=0).prod() for one in versions)
+    def preference(name: str) -> tuple[bool, bool, float]:
+        spreads = [np.ptp(_targets(stage, one, name), axis=0).prod() for one in versions] if in_all else []
+        return not name, name not in planted, sum(spreads)
 
     own = [name for name in ("", *names) if len(_targets(stage, stimulus, name))]
-    return names, max(
-        in_all or own, key=lambda name: (not name, name not in planted, spread(name) if in_all else 0)
-    )
+    return names, max(in_all or own, key=preference)
 
 
 def _targets(stage: Stage, stimulus: str, region: str) -> NDArray:
-    if (key := f"targets in '{region}' of {stimulus}") not in stage.shared:
+    key = f"targets in '{region}' of {stimulus}"
+    if key not in stage.shared:
         still = stage.catalogue[stimulus]
         assert isinstance(still, StillStimulus)
         marking = Marking(regions=regions_of(stage, stimulus)).model_dump_json()
@@ -173,8 +177,11 @@ def _fitted(fixations: Sequence[Fixation], time_s: float) -> list[Fixation]:
     drawn_s = sum(one.duration_s for one in fixations if not one.is_browsing)
     browsing_s = sum(one.duration_s for one in fixations if one.is_browsing)
     time_s = max(time_s, 0)
-    scales = {True: max(0, time_s - drawn_s) / browsing_s, False: min(1, time_s / (drawn_s or 1))}
-    return [one._replace(duration_s=one.duration_s * scales[one.is_browsing]) for one in fixations]
+    stretch = max(0, time_s - drawn_s) / browsing_s
+    cut = min(1, time_s / (drawn_s or 1))
+    return [
+        one._replace(duration_s=one.duration_s * (stretch if one.is_browsing else cut)) for one in fixations
+    ]
 
 
 def _note(stage: Stage, layers: Sequence[Layer], fixations: Sequence[Fixation]) -> None:

@@ -32,6 +32,7 @@ def points_on(page: Page, regions: Sequence[Region], name: str, overlap: str, rn
         if inner.area > 0.1 * shape.area:
             left, top, right, bottom = inner.bounds
             points = (left, top) + rng.beta(1.6, 1.6, (4000, 2)) * (right - left, bottom - top)
-            if len(points := points[shapely.contains_xy(inner, *points.T)]):
+            points = points[shapely.contains_xy(inner, *points.T)]
+            if len(points):
                 return points[:200] / (page.aspect, 1)
     return np.empty((0, 2))

@@ -50,7 +50,8 @@ def looks(person: SimulatedParticipant, layer: Layer, video: Video) -> NDArray:
     point, speed = story.focus_at(starts_s)
     point = point + rng.normal(0, (0.02, 0.05), point.shape)
     free = np.array(story.scattered)[story.shot_at(starts_s)] | (rng.random(len(starts_s)) < _STRAY_SHARE)
-    point[free], speed[free] = rng.uniform(0.06, 0.94, (free.sum(), 2)), 0
+    point[free] = rng.uniform(0.06, 0.94, (free.sum(), 2))
+    speed[free] = 0
     _attend(stage, video, starts_s, point, speed, rng)
     size = np.array(layer.rect[2:])
     return np.column_stack([starts_s, layer.rect[:2] + point * size, speed * size])
@@ -60,7 +61,8 @@ def _attend(
     stage: Stage, video: Video, starts_s: NDArray, point: NDArray, speed: NDArray, rng: Generator
 ) -> None:
     """Send looks to or from the regions that have an effect, in place, and note any look at the brand."""
-    regions, effects = regions_of(stage, video.id), effects_on(stage, video.id)
+    regions = regions_of(stage, video.id)
+    effects = effects_on(stage, video.id)
     lengths_s = np.diff(starts_s, append=video.duration_s)
     middles_s = starts_s + lengths_s / 2
 
@@ -68,7 +70,8 @@ def _attend(
         return shapely.contains_xy(shapes, *(point + speed * lengths_s[:, None] / 2).T)
 
     for name in dict.fromkeys(name for one in effects for name in one.gaze_s):
-        if not (parts := [region for region in regions if region.name == name]):
+        parts = [region for region in regions if region.name == name]
+        if not parts:
             continue
         wanted_s = sum(one.gaze_s.get(name, 0) for one in effects)
         shapes = _shapes(parts, middles_s)
@@ -77,10 +80,10 @@ def _attend(
         movable = (inside != (wanted_s > 0)) & (shapely.area(goals) > 0)
         most_s = lengths_s[movable].sum()
         moved = movable & (rng.random(len(starts_s)) * most_s < abs(wanted_s))
-        point[moved], speed[moved] = shapely.get_coordinates(shapely.point_on_surface(goals[moved])), 0
-        log_truth(
-            stage, video.id, "gaze_s", lengths_s[inside].sum(), np.clip(wanted_s, -most_s, most_s), name
-        )
+        point[moved] = shapely.get_coordinates(shapely.point_on_surface(goals[moved]))
+        speed[moved] = 0
+        added_s = np.clip(wanted_s, -most_s, most_s)
+        log_truth(stage, video.id, "gaze_s", lengths_s[inside].sum(), added_s, name)
     brand = [region for region in regions if region.name.casefold() == BRAND]
     remember(stage, video.id, looked=not brand or bool(is_on(_shapes(brand, middles_s)).any()))
 

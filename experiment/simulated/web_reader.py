@@ -13,7 +13,10 @@ from .participant import SimulatedParticipant, still_looks
 _PULL = {"still": 0.05, "animated": 0.14, "flashing": 0.25, "video": 0.22}
 # The chance of a glance at an ad that has just come into view.
 _NOVELTY = 0.5
+_WATCHES_COUNTDOWN = 0.4
+# How far the eyes jump along a line.
 _WORDS_PX = 150
+# In a short rehearsal, it reads one line in so many.
 _HURRY_LINES = 9
 
 
@@ -21,7 +24,9 @@ class WebReader:
     def __init__(
         self, visit: Visit, layout: Layout, person: SimulatedParticipant, experience: Experience
     ) -> None:
-        self.visit, self.rng, self.experience = visit, person.rng, experience
+        self.visit = visit
+        self.rng = person.rng
+        self.experience = experience
         self.layout = layout
         self.scale = visit.view.scale
         self.window = Rect(*(side * self.scale for side in visit.view.viewport))
@@ -32,9 +37,9 @@ class WebReader:
 
     def read(self) -> None:
         """Ends when the visit raises Over."""
-        lines = self.layout.lines
+        lines = self.layout.lines[::_HURRY_LINES] if self.visit.stage.short else self.layout.lines
         self._look(*self.window.centre)
-        for line in lines[:: _HURRY_LINES if self.visit.stage.short else 1]:
+        for line in lines:
             self._glance()
             first = line.x + self.rng.uniform(0.1, 0.9) * min(_WORDS_PX, line.width)
             for x in np.arange(first, line.x + line.width, _WORDS_PX).tolist():
@@ -45,7 +50,8 @@ class WebReader:
 
     def _look(self, x_px: float, y_px: float) -> None:
         visit, stage = self.visit, self.visit.stage
-        start_s, layer = stage.now(), visit.layer_at(x_px, y_px)
+        start_s = stage.now()
+        layer = visit.layer_at(x_px, y_px)
         stage.look(start_s, still_looks([0], [(x_px, y_px)]))
         try:
             visit.wait(self.rng.lognormal(-1.45, 0.25))
@@ -83,12 +89,15 @@ class WebReader:
         while True:
             sheets = [layer.rect for layer in visit.layers if not layer.region]
             below = self.layout.trigger is not None and y >= self.layout.trigger.y
-            sheet = sheets[-1 if below else 0]
+            sheet = sheets[-1] if below else sheets[0]
             point = sheet.x + x * self.scale, sheet.y + y * self.scale
             depth = (point[1] - window.y) / window.height
             more_below = sheets[-1].y + sheets[-1].height > window.y + window.height + 2
             if counters := self._showing("countdown"):
-                self._look(*counters[0].centre) if self.rng.random() < 0.4 else self._view_ad(1)
+                if self.rng.random() < _WATCHES_COUNTDOWN:
+                    self._look(*counters[0].centre)
+                else:
+                    self._view_ad(1)
             elif self._showing("close"):
                 self._view_ad(int(self.rng.integers(1, 5)))
                 for close in self._showing("close"):

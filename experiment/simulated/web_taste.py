@@ -22,15 +22,15 @@ _RATINGS = {
 
 def ability(person: SimulatedParticipant, name: str, experience: Experience) -> float:
     """The log worth that everyone in the study shares."""
-    nuisance = (
-        _PLACES.get(experience.place, 0.0)
-        + _MOTIONS[experience.motion]
-        + 1.0 * (experience.place == "sticky_bottom" and experience.device == "desktop")
-        + 1.6 * experience.density
-        + 0.9 * (experience.sound and experience.autoplay)
-        + 0.6 * bool(experience.jank_fps or experience.lock_s or experience.must_close)
-        + 0.07 * (experience.countdown_s + experience.latency_s)
-    )
+    nuisance = _PLACES.get(experience.place, 0.0) + _MOTIONS[experience.motion]
+    if experience.place == "sticky_bottom" and experience.device == "desktop":
+        nuisance += 1.0
+    nuisance += 1.6 * experience.density
+    if experience.sound and experience.autoplay:
+        nuisance += 0.9
+    if experience.jank_fps or experience.lock_s or experience.must_close:
+        nuisance += 0.6
+    nuisance += 0.07 * (experience.countdown_s + experience.latency_s)
     return 0.15 * person.planted("web", name) - 1.8 * nuisance
 
 

@@ -29,6 +29,10 @@ class Sound(NamedTuple):
     # FFmpeg's way to AAC. "fast" will do for plain tones, or with bits to spare.
     coder: str = "twoloop"
 
+    @property
+    def layout(self) -> str:
+        return "stereo" if self.samples.shape[1] == 2 else "mono"
+
 
 def write_video(
     path: Path, frames: Iterator[Image.Image], fps: Fraction, sound: NDArray | None = None, fine: bool = False
@@ -121,16 +125,15 @@ def writing_mp4(
 
 def _sound_stream(container: Any, sound: Sound) -> Any:
     channels = sound.samples.shape[1]
-    layout = "stereo" if channels == 2 else "mono"
     options = {"aac_coder": sound.coder}
     return container.add_stream(
-        "aac", sound.rate_hz, options, layout=layout, bit_rate=sound.bits_per_s * channels
+        "aac", sound.rate_hz, options, layout=sound.layout, bit_rate=sound.bits_per_s * channels
     )
 
 
 def _sound_packets(stream: Any, sound: Sound) -> list[Any]:
     planes = np.ascontiguousarray(sound.samples.T, np.float32)
-    frame = av.AudioFrame.from_ndarray(planes, "fltp", stream.layout.name)
+    frame = av.AudioFrame.from_ndarray(planes, "fltp", sound.layout)
     frame.sample_rate = sound.rate_hz
     frame.pts = 0
     return stream.encode(frame) + stream.encode()

@@ -239,6 +239,13 @@ def test_the_template_makes_room_for_a_lab_s_own_ads(tmp_path):
     assert sum(bool(words.caption) for words in block._words.values()) == 11
 
 
+@pytest.mark.parametrize("template", ["feed", "web"])
+def test_a_study_is_not_made_within_the_folder_that_it_copies(tmp_path, template):
+    with pytest.raises(UserError, match="cannot lie within it"):
+        init_study(tmp_path / "study", template, tmp_path)
+    assert not any(tmp_path.iterdir())
+
+
 def test_captions_in_the_settings_replace_those_in_files(folder):
     own = 'captions = { Still = { account = "Velox", caption = "New!", button = "none" } }'
     words = [one for one in protocol(folder, feed(own))._words.values() if one.account == "Velox"]

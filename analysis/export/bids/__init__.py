@@ -29,8 +29,8 @@ from ...study.sessions import find_participants
 from ..office_text import SIMULATED
 from .events import ANSWER_COLUMNS, EVENT_COLUMNS, answers_table, attempts, events_table
 from .participants import BidsParticipant, participant_of, participants_file
-from .physio import PhysioFiles, gaze_files, heart_files
-from .text import column, write_json, write_tsv
+from .physio import RunFiles, gaze_files, heart_files
+from .text import DescribedTable, column, write_json, write_tsv
 
 BIDS_VERSION = "1.11.1"
 
@@ -116,7 +116,7 @@ def _export_person(
             later = {name for other, _ in runs[at + 1 :] for name in other.trials["trial"]}
             trials = attempts(run, person.exclusions, later)
             number = f"_run-{int(run.attrs.get('part', 1))}" if len(runs) > 1 else ""
-            _write_run(study, run, trials, end_s, root, f"{subject}_task-{{}}{number}")
+            _write_run(study, run, trials, end_s, root, subject, number)
         return participant_of(person, subject, len(runs))
     except UserError as error:
         for folder in (root / subject, root / "sourcedata" / subject):
@@ -135,31 +135,35 @@ def _read_run(path: Path) -> tuple[Session, float]:
     return session, last_s - first_s
 
 
-def _write_run(study: Study, run: Session, trials: pd.DataFrame, end_s: float, root: Path, stem: str) -> None:
-    """`stem` has a place for the task's label."""
-    subject, task = stem.partition("_")[0], study.kind
+def _write_run(
+    study: Study, run: Session, trials: pd.DataFrame, end_s: float, root: Path, subject: str, number: str
+) -> None:
+    """`number` tells the runs apart in file names, and is empty for a person's only run."""
     folder = root / subject / "beh"
     folder.mkdir(parents=True, exist_ok=True)
 
-    def write(task: str, files: PhysioFiles) -> None:
+    def write(task: str, files: RunFiles) -> None:
         about = {"TaskName": task, "TaskDescription": _title(study), "Simulated": study.simulated}
         for ending, (table, sidecar) in files.items():
-            name = f"{stem.format(task)}_{ending}"
+            name = f"{subject}_task-{task}{number}_{ending}"
             suffix = ".tsv.gz" if "physio" in ending else ".tsv"
             write_tsv(folder / f"{name}{suffix}", table)
             write_json(folder / f"{name}.json", about | sidecar)
 
-    events = events_table(run, trials, end_s), EVENT_COLUMNS | {"StimulusPresentation": _presentation(run)}
-    write(task, {"events": events} | gaze_files(run, study.config.fixations) | heart_files(run))
+    events_sidecar = EVENT_COLUMNS | {"StimulusPresentation": _presentation(run)}
+    events = DescribedTable(events_table(run, trials, end_s), events_sidecar)
+    write(study.kind, {"events": events} | gaze_files(run, study.config.fixations) | heart_files(run))
     for name, rows in run.tables.items():
         if len(rows) and (name == "answers" or name.startswith("block_")):
             table = answers_table(rows, trials)
             own = column(f"The column of this name in adgaze's table {name}.")
             sidecar = {heading: ANSWER_COLUMNS.get(heading, own) for heading in table.columns}
-            write(task if name == "answers" else name.removeprefix("block_"), {"beh": (table, sidecar)})
+            task = study.kind if name == "answers" else name.removeprefix("block_")
+            write(task, {"beh": DescribedTable(table, sidecar)})
     if len(run["scenes"]):
-        (source := root / "sourcedata" / subject).mkdir(parents=True, exist_ok=True)
-        write_tsv(source / f"{stem.format(task)}_scenes.tsv", run["scenes"].round(6))
+        source = root / "sourcedata" / subject
+        source.mkdir(parents=True, exist_ok=True)
+        write_tsv(source / f"{subject}_task-{study.kind}{number}_scenes.tsv", run["scenes"].round(6))
 
 
 def _presentation(session: Session) -> dict[str, Any] | None:

@@ -53,7 +53,8 @@ ANSWER_COLUMNS = {
 
 def attempts(session: Session, exclusions: pd.DataFrame, later: set[str]) -> pd.DataFrame:
     """The run's trials with `excluded` and `exclusion_reason`. `later` are begun again in a later run."""
-    trials, by_trial = session.trials, exclusions.groupby("trial")
+    trials = session.trials
+    by_trial = exclusions.groupby("trial")
     measures = by_trial["measure"].agg(" ".join)
     reasons = by_trial["reason"].agg(lambda texts: "; ".join(dict.fromkeys(texts)))
     repeated = trials["trial"].duplicated(keep="last") | trials["trial"].isin(later)
@@ -92,20 +93,24 @@ def _showings(scenes: pd.DataFrame) -> dict[str, Any]:
     scenes = scenes.assign(scene=(scenes["layer"] == 0).cumsum())
     ends_s = np.append(scenes["time_s"][scenes["layer"] == 0], np.nan)
     shown = scenes[scenes["stimulus"] != ""].drop_duplicates(["scene", "stimulus"])
+    # While a stimulus stays, both numbers rise together. So their difference tells its stretches apart.
     stretch = shown["scene"] - shown.groupby(["trial", "stimulus"]).cumcount()
     spans = shown.assign(stretch=stretch).groupby(
         ["trial", "stimulus", "stretch"], as_index=False, sort=False
     )
     spans = spans.agg(onset=("time_s", "first"), last=("scene", "last"))
-    return {name: spans[name] for name in ("onset", "trial", "stimulus")} | {
-        "duration": ends_s[spans["last"].to_numpy(int)] - spans["onset"]
+    duration = ends_s[spans["last"].to_numpy(int)] - spans["onset"]
+    return {
+        "onset": spans["onset"],
+        "duration": duration,
+        "trial": spans["trial"],
+        "stimulus": spans["stimulus"],
     }
 
 
 def answers_table(answers: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     """Any table of responses, with what is excluded of the attempt that each belongs to."""
     attempt = np.searchsorted(trials["start_s"], answers["time_s"], side="right")
-    table = answers.assign(
-        time_s=answers["time_s"].round(6), excluded=np.array(["", *trials["excluded"]], object)[attempt]
-    )
+    excluded = np.array(["", *trials["excluded"]], object)  # the first is for what precedes all attempts
+    table = answers.assign(time_s=answers["time_s"].round(6), excluded=excluded[attempt])
     return table.rename(columns={"time_s": "time", "response_time_s": "response_time"})

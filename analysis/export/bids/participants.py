@@ -9,7 +9,7 @@ from ...study.people import people_columns, person_row
 from ...study.person import Person
 from ...study.rows import joined
 from ...study.variables import with_variables
-from .text import column
+from .text import DescribedTable, column
 
 _RECORDING_COLUMNS = {
     "source_id": column("The participant's ID in the study folder."),
@@ -37,17 +37,16 @@ def participant_of(person: Person, subject: str, runs: int) -> BidsParticipant:
     return BidsParticipant(person.id, recording, person_row(person).assign(participant=person.id))
 
 
-def participants_file(
-    study: Study, participants: list[BidsParticipant]
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table and its sidecar."""
+def participants_file(study: Study, participants: list[BidsParticipant]) -> DescribedTable:
     table = pd.DataFrame([one.recording for one in participants])
-    people = with_variables(study, joined([one.row for one in participants]))[0].drop(columns="participant")
-    sidecar, descriptions = dict(_RECORDING_COLUMNS), people_columns(study)
+    people, _ = with_variables(study, joined([one.row for one in participants]))
+    people = people.drop(columns="participant")
+    sidecar = dict(_RECORDING_COLUMNS)
+    descriptions = people_columns(study)
     for name in people.columns:
         heading = " ".join(name.split())
         while heading in table or heading in _DEFINED_BY_BIDS or (heading != name and heading in people):
             heading = f"study_{heading}"
         table[heading] = people[name].to_numpy()
         sidecar[heading] = column(descriptions.get(name, f"The lab's own variable '{name}'."))
-    return table, sidecar
+    return DescribedTable(table, sidecar)

@@ -14,12 +14,20 @@ from ....core.session import Session
 from ....core.signals import HEART_SIGNALS
 from ...gaze.detect import detect_events
 from ...study.timeline import declared_rate_hz
-from .text import column
+from .text import DescribedTable, column
 
 MAX_ROWS = 30_000_000
 # The recording's label, the eye, and how its columns begin in the session file.
 _EYES = (("eye1", "left", "left_"), ("eye2", "right", "right_"), ("eye3", "cyclopean", ""))
-_TOLERANCE_STEPS, _TOLERANCE_S = 1.5, 0.025
+_EYE_COLUMNS = {
+    "x_px": "x_coordinate",
+    "y_px": "y_coordinate",
+    "pupil_mm": "pupil_size",
+    "distance_mm": "eye_distance",
+}
+_TOLERANCE_STEPS = 1.5
+_TOLERANCE_S = 0.025
+# The steps that are tried next, as shares of the device's own.
 _FINER = (0.999, 0.99, 0.9, 0.75, 0.5, 0.25)
 _COLUMNS = {
     "timestamp": column(
@@ -47,8 +55,8 @@ _EVENT_COLUMNS = {
     "amplitude": column("A saccade's size as a visual angle.", "deg"),
 }
 
-# By the end of their file names: a table and its sidecar.
-PhysioFiles = dict[str, tuple[pd.DataFrame, dict[str, Any]]]
+# By the end of their file names.
+RunFiles = dict[str, DescribedTable]
 
 
 class SampleGrid(NamedTuple):
@@ -64,7 +72,8 @@ def regular_grid(time_s: NDArray) -> SampleGrid:
     BIDS readers time a row by its number, so a gap that was closed up would shift all that follows.
     Where the stamps are too uneven for the device's own rate, the rate is raised until they fit.
     """
-    since_s, index = time_s - time_s[0], np.arange(len(time_s))
+    since_s = time_s - time_s[0]
+    index = np.arange(len(time_s))
     # Where the rate changes between blocks, only the highest has a row for every sample.
     step_s = 1 / max(sampling_rate_hz(time_s[run]) for run in rate_runs(time_s))
     mean_s = since_s[-1] / index[-1]
@@ -73,14 +82,16 @@ def regular_grid(time_s: NDArray) -> SampleGrid:
     grids = []
     for tried_s in (step_s, mean_s, *(step_s * factor for factor in _FINER)):
         rate_hz = float(f"{1 / tried_s:.9g}")
-        rows = np.maximum.accumulate(np.rint(since_s * rate_hz) - index).astype(np.int64) + index
+        # The empty rows before each sample. They never grow fewer, or two samples would share a row.
+        skipped = np.maximum.accumulate(np.rint(since_s * rate_hz) - index)
+        rows = index + skipped.astype(np.int64)
         grids.append(SampleGrid(rate_hz, rows, float(np.abs(rows / rate_hz - since_s).max())))
         if grids[-1].error_s <= tolerance_s:
             break
     return min(grids, key=lambda grid: grid.error_s)
 
 
-def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any]] | None:
+def _on_grid(session: Session, stream: str) -> DescribedTable | None:
     """A stream with a row for every step of time, and what its sidecar says of that and of the device."""
     samples = session[stream].dropna(subset="time_s").sort_values("time_s", kind="stable")
     time_s = samples["time_s"].to_numpy()
@@ -96,7 +107,7 @@ def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any
     table = samples.select_dtypes("float").set_index(grid.rows).reindex(every)
     table["received"] = table["time_s"].notna()
     table["timestamp"] = np.interp(every, grid.rows, time_s).round(6)
-    return table, {
+    sidecar = {
         "SamplingFrequency": grid.rate_hz,
         "StartTime": round(float(time_s[0]), 6),
         "NominalSamplingFrequency": declared_rate_hz(session, stream),
@@ -105,42 +116,45 @@ def _on_grid(session: Session, stream: str) -> tuple[pd.DataFrame, dict[str, Any
         "ManufacturersModelName": session.attrs.get(f"{stream}_model"),
         "SoftwareVersions": session.attrs.get(f"{stream}_firmware"),
     }
+    return DescribedTable(table, sidecar)
 
 
-def _described(table: pd.DataFrame, sidecar: dict[str, Any], columns: dict[str, Any] = _COLUMNS) -> tuple:
-    return table, sidecar | {"Columns": list(table)} | {name: columns[name] for name in table.columns}
+def _described(
+    table: pd.DataFrame, sidecar: dict[str, Any], columns: dict[str, Any] = _COLUMNS
+) -> DescribedTable:
+    own_columns = {name: columns[name] for name in table.columns}
+    return DescribedTable(table, sidecar | {"Columns": list(table)} | own_columns)
 
 
-def heart_files(session: Session) -> PhysioFiles:
+def heart_files(session: Session) -> RunFiles:
     files = {}
     for signal in HEART_SIGNALS:
         if found := _on_grid(session, signal):
-            table = found[0].rename(columns={"value": "cardiac"})[["timestamp", "cardiac", "received"]]
-            sidecar, columns = found[1] | {"PhysioType": "generic"}, _COLUMNS | {"cardiac": _CARDIAC[signal]}
+            table = found.table.rename(columns={"value": "cardiac"})[["timestamp", "cardiac", "received"]]
+            sidecar = found.sidecar | {"PhysioType": "generic"}
+            columns = _COLUMNS | {"cardiac": _CARDIAC[signal]}
             files[f"recording-{signal}_physio"] = _described(table, sidecar, columns)
     return files
 
 
-def gaze_files(session: Session, settings: FixationSettings) -> PhysioFiles:
-    if not (found := _on_grid(session, "gaze")):
+def gaze_files(session: Session, settings: FixationSettings) -> RunFiles:
+    found = _on_grid(session, "gaze")
+    if found is None:
         return {}
-    (samples, shared), files = found, {}
+    samples, shared = found
     shared |= {"PhysioType": "eyetrack", "SampleCoordinateSystem": "gaze-on-screen"} | _calibration(session)
-    names = {"x_px": "x_coordinate", "y_px": "y_coordinate", "pupil_mm": "pupil_size"}
-    names |= {"distance_mm": "eye_distance"}
+    files = {}
     for label, eye, prefix in _EYES:
-        own = pd.DataFrame(
-            {new: samples[prefix + old] for old, new in names.items() if prefix + old in samples}
-        )
-        unknown = own.columns[own.isna().all()]
-        if prefix and len(unknown) == own.shape[1]:
+        own = samples.reindex(columns=[prefix + name for name in _EYE_COLUMNS])
+        own = own.set_axis(list(_EYE_COLUMNS.values()), axis=1)
+        known = own.columns[own.notna().any()]
+        if prefix and known.empty:
             continue
-        own = own.reindex(
-            columns=list(dict.fromkeys(["x_coordinate", "y_coordinate", *own.drop(columns=unknown)]))
-        )
+        # BIDS requires the coordinates, even where none is known.
+        own = own[list(dict.fromkeys(["x_coordinate", "y_coordinate", *known]))]
         table = pd.concat([samples["timestamp"], own.round(4), samples["received"]], axis=1)
         files[f"recording-{label}_physio"] = _described(table, shared | {"RecordedEye": eye})
-    files["recording-eye3_physio"][1].update(_accuracy(session))
+    files["recording-eye3_physio"].sidecar.update(_accuracy(session))
     if len(events := _gaze_events(session, settings)):
         sidecar = {
             "Description": "Found by adgaze in the combined gaze, before any exclusion.",

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,14 @@ pc: Any = pyarrow.compute  # its functions are made when it is imported
 
 MISSING = "n/a"
 _ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+# What begins like a formula, unless it is a signed number; and what begins with an apostrophe itself.
+_NEEDS_APOSTROPHE = re.compile(r"\s*[=@]|\s*[+-](?!\d*\.?\d+$)|'")
 _ROWS_AT_ONCE = 200_000
+
+
+class DescribedTable(NamedTuple):
+    table: pd.DataFrame
+    sidecar: dict[str, Any]
 
 
 def write_tsv(path: Path, table: pd.DataFrame) -> None:
@@ -30,7 +37,8 @@ def write_tsv(path: Path, table: pd.DataFrame) -> None:
         for start in range(0, len(table), _ROWS_AT_ONCE):
             cells = [_cells(column) for _, column in table[start : start + _ROWS_AT_ONCE].items()]
             rows = pc.binary_join_element_wise(*cells, "\t")
-            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_buffer())
+            as_one_list = pa.ListArray.from_arrays([0, len(rows)], rows)
+            file.write(pc.binary_join(as_one_list, "\n")[0].as_buffer())
             file.write(b"\n")
         file.close()
 
@@ -38,7 +46,8 @@ def write_tsv(path: Path, table: pd.DataFrame) -> None:
 def _cells(column: pd.Series) -> Any:
     if column.dtype.kind in "fiub":
         values = column.to_numpy(float)
-        return pc.fill_null(pc.cast(pa.array(values, mask=~np.isfinite(values)), pa.string()), MISSING)
+        numbers = pa.array(values, mask=~np.isfinite(values))
+        return pc.fill_null(pc.cast(numbers, pa.string()), MISSING)
     codes, texts = pd.factorize(column)
     return pa.array([MISSING, *(_text(str(text)) for text in texts)], pa.string()).take(codes + 1)
 
@@ -47,7 +56,7 @@ def _text(text: str) -> str:
     """One cell on one line, which no reader splits, takes for missing, or runs as a formula."""
     if not text.strip():
         return MISSING
-    if text == MISSING or re.match(r"\s*[=@]|\s*[+-](?!\d*\.?\d+$)|'", text):
+    if text == MISSING or _NEEDS_APOSTROPHE.match(text):
         text = f"'{text}"
     text = text.translate(_ESCAPES)
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
