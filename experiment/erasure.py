@@ -11,13 +11,15 @@ from ..acquisition.stray_journals import journal_attrs
 from ..analysis.study.personal_files import by_owner, correction_files
 from ..analysis.study.roll import Record, Roll, take_roll
 from ..configs.ledger import ledger_folder, token_of, withdrawals_folder
-from ..configs.study import Study, StudyConfig
+from ..configs.study import Study, study_folder
 from ..core.copies import is_conflict_copy, named_for
 from ..core.errors import UserError
 from ..core.files import delete, safe_name, sync_file
 from ..core.parts import read_part
 from ..core.results_record import RECORD, listed_files
 from .rooms.overrules import drop_overrules
+from .saved_exports import record_path, unedited_exports, whole_exports
+from .sides import side_of
 
 # What adgaze writes into results/, besides the files that the record of an analysis lists.
 _DERIVED = ("cache", "quality")
@@ -35,10 +37,7 @@ class Erasure(NamedTuple):
 
 def sides(folder: str | Path) -> list[Study]:
     """People's side and the rehearsals'. The settings stay unread: a mistake there must not delay this."""
-    folder = Path(folder).resolve()
-    if not (folder / "study.toml").is_file():
-        raise UserError(f"{folder} has no study.toml. Name the study folder.")
-    return [Study(folder, StudyConfig.model_construct(), simulated) for simulated in (False, True)]
+    return [side_of(study_folder(folder), simulated) for simulated in (False, True)]
 
 
 def record_withdrawals(study: Study, tokens: Collection[str]) -> None:
@@ -132,21 +131,25 @@ def erase_withdrawn(study: Study) -> None:
         erase(study, roll, roll.withdrawn)
 
 
-def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list[Path]]:
-    """The results to delete when people of these IDs go, and the researcher's own files among them."""
+def sort_results(
+    study: Study, names: Collection[str], *, keep_exports: bool = False
+) -> tuple[list[Path], list[Path]]:
+    """The results to delete when people of these IDs go, and what the researcher made or edited there."""
     results = study.results_folder
     derived, kept = [], []
+    exports = set() if keep_exports else set(unedited_exports(study))
     listed = {*listed_files(results), RECORD}
     stems = {Path(name).stem for name in listed} | {*names, *map(safe_name, names)}
     for path in sorted(results.rglob("*")):
         name = path.relative_to(results)
         is_of_other_side = name.parts[0] == "simulated" and not study.simulated
-        if not path.is_file() or name == Path(RECORD) or is_of_other_side:
+        if not path.is_file() or path in (results / RECORD, record_path(study)) or is_of_other_side:
             continue
         is_ours = (
             name.as_posix() in listed
             or name.parts[0].partition(".")[0] in _DERIVED
             or ".partial" in name.as_posix()
+            or not exports.isdisjoint([path, *path.parents])
             or _is_copy(path, stems, names)
         )
         if is_ours:
@@ -154,7 +157,7 @@ def sort_results(study: Study, names: Collection[str]) -> tuple[list[Path], list
         else:
             kept.append(path)
     # Last, so that it still lists the rest if one of them is open in another program and stops the deleting.
-    return [*derived, *results.glob(RECORD)], kept
+    return [*derived, *results.glob(RECORD)], whole_exports(study, kept)
 
 
 def _is_copy(path: Path, stems: Collection[str], names: Collection[str]) -> bool:

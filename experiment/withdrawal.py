@@ -25,6 +25,7 @@ from .erasure import (
     tokens_of,
 )
 from .rooms.backup import backup_of, withdrawn_in_backups
+from .saved_exports import exports_folder, whole_exports
 from .session.ledger import run_here
 from .session.resume import recover_journals
 
@@ -34,7 +35,9 @@ class Withdrawal:
     # Their files, here and in backups.
     own: list[Path] = field(default_factory=list)
     derived: list[Path] = field(default_factory=list)
-    # The researcher's own files among the results. They are not ours to delete.
+    # The workbooks, slides, films and BIDS folders that are among `derived`.
+    exports: list[Path] = field(default_factory=list)
+    # What the researcher made or edited among the results. It is not ours to delete.
     kept: list[Path] = field(default_factory=list)
     # A sentence for each place that may still hold something of them.
     unreached: list[str] = field(default_factory=list)
@@ -45,7 +48,8 @@ class Withdrawal:
     def sentences(self) -> list[str]:
         """What is left for the researcher to do."""
         listed = {
-            "These files are not adgaze's and were kept. See whether they hold this person:": self.kept,
+            "These saved results were deleted too. Save them again if you need them:": self.exports,
+            "These were kept, since they may be your own work. See whether they hold this person:": self.kept,
             "Not reached:": self.unreached,
         }
         sentences = ["\n  ".join([heading, *map(str, items)]) for heading, items in listed.items() if items]
@@ -69,6 +73,9 @@ def plan_withdrawal(folder: str | Path, participant: str) -> Withdrawal:
             plan.own += own_files(*erasure)
             derived, kept = sort_results(study, [record.participant])
             plan.derived += derived
+            plan.exports += whole_exports(
+                study, [one for one in derived if exports_folder(study) in one.parents]
+            )
             plan.kept += kept
             plan.unreached += _out_of_reach(study, record, plan.own)
     if not plan.records:

@@ -2,16 +2,11 @@
 
 from pathlib import Path
 
-from ..configs.study import Study, StudyConfig
+from ..experiment.sides import side_of
 
 
 def side_name(simulated: bool) -> str:
     return "simulated" if simulated else "real"
-
-
-def side_of(folder: Path, simulated: bool = False) -> Study:
-    """For finding a side's files. The settings stay unread, since they may have a mistake."""
-    return Study(folder, StudyConfig.model_construct(), simulated)
 
 
 def sides_with_sessions(folder: Path) -> dict[str, bool]:

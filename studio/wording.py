@@ -28,6 +28,7 @@ _IN_PLACE_OF = {
     "study.toml excludes": "Design › Exclusions leaves out",
     "the excluded participants in study.toml": "the participants under Design › Exclusions",
     "because study.toml says so": "because Design › The same says so",
+    "rig.toml does not exist.": "This study has no room yet. Set one up under Room.",
     "rig.toml asks": "the Room page asks",
     "rig.toml says": "the Room page says",
     'write source = "none"': "choose None",
@@ -42,6 +43,11 @@ _TABLE = re.compile(rf"(?<= )(?:the rig's )?\[(?P<table>[a-z]+)\]{_IN_FILE}")
 _KEY_OF_TABLE = re.compile(rf"(?<![^ \n])(?P<table>[a-z]+)\.(?P<key>[a-z_]+)\b(?![.\[]\w){_IN_FILE}")
 # Not in quotes or in a file's name, where it is the user's own word.
 _KEY = re.compile(r"""(?<![-'"`\w/\\.])[a-z]+(?:_[a-z]+)+(?![-'"`\w/\\]|\.\w| =)""")
+# Such as "answers, gaze_s and recall", where a plain word is a key too.
+_LIST = re.compile(r"(?<![^ ])[a-z_]+(?:, [a-z_]+)*,? (?:and|or) [a-z_]+(?=[.,]?(?:\s|$))")
+_IN_LIST = re.compile(r"\b(?!(?:and|or)\b)[a-z_]+")
+# The line to write, for which the page has a choice.
+_LINE_OF_SAME = re.compile(r"say so under \[same\] in study\.toml: (?:stimuli|questions|blocks) = \{.*\}")
 
 
 class _Part(NamedTuple):
@@ -57,11 +63,13 @@ def in_studio_words(text: str, folder: Path | None) -> str:
         text = text.replace(f"{folder}{os.sep}", "")
     if "is not valid TOML" in text:  # only a text editor can mend that
         return text
+    text = _LINE_OF_SAME.sub("pool them under [same].", text)
     text = _TABLE.sub(_place_of_table, text)
     text = _KEY_OF_TABLE.sub(_place_of_key, text)
     for words, studio_words in _IN_PLACE_OF.items():
         text = text.replace(words, studio_words)
     keys = set(_KEY.findall(text))
+    text = _LIST.sub(_titles_of_list, text)
     text = _KEY.sub(lambda key: _title(key[0], keys), text)
     return _FILE_FIRST.sub(lambda start: start["letter"].upper(), text)
 
@@ -86,6 +94,13 @@ def _place_of_key(found: re.Match[str]) -> str:
     if part is None or found["key"] not in part.titles:
         return found[0]
     return f"“{part.titles[found['key']]}” under {part.place}"
+
+
+def _titles_of_list(found: re.Match[str]) -> str:
+    keys = set(_IN_LIST.findall(found[0]))
+    if not _KEY.search(found[0]) or not any(keys <= titles.keys() for titles in _titles_by_model()):
+        return found[0]
+    return _IN_LIST.sub(lambda key: _title(key[0], keys), found[0])
 
 
 def _title(key: str, named_keys: Collection[str]) -> str:

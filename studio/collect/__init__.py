@@ -10,11 +10,15 @@ from typing import Any
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute
 
-from ...configs.rig import load_rig
+from ...configs.rig import Rig, load_rig
 from ...configs.study import Study, load_study
+from ...core.errors import UserError
 from ...core.files import safe_name
 from ...core.local_server import page_beside
+from ...core.words import counted
+from ...experiment.sides import side_of
 from .. import sessions
+from ..changed_settings import changes_in_studio_words
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
@@ -60,21 +64,31 @@ class _Collect:
         return self._opened.jobs.start("people", title, *work, cancellable=False)
 
     def standing(self, simulated: bool = False) -> dict[str, Any]:
+        """People are listed whatever is wrong with the settings, so that they can still be withdrawn."""
         from ...configs.design import cells
+        from ...experiment.session.design import condition_name
         from ...experiment.session.keys import describe_keys
         from ...experiment.session.standing import standing
 
-        study = self._study(simulated)
-        rig = load_rig(self._folder / "rig.toml")
+        study, rig, obstacles = side_of(self._folder, simulated), Rig(), []
+        try:
+            study = self._study(simulated)
+        except UserError as error:
+            obstacles.append(str(error))
+        try:
+            rig = load_rig(self._folder / "rig.toml")
+        except UserError as error:
+            obstacles.append(str(error))
         now = standing(study)
         return vars(now) | {
             "problems": all_in_studio_words(now.problems, self._folder),
+            "obstacles": all_in_studio_words(obstacles, self._folder),
             "rig": {
                 "is_simulated": rig.is_simulated,
                 "is_real": rig.has_real_device,
                 "backup": rig.backup.folder,
             },
-            "chosen": ["+".join(cell.values()) for cell in cells(study.config.chosen_factors) if cell],
+            "chosen": [condition_name(cell) for cell in cells(study.config.chosen_factors) if cell],
             "factors": study.config.conditions,
             "keys": describe_keys(),
         }
@@ -92,13 +106,14 @@ class _Collect:
             refuse_used(study, request.participant, roll)
         resumed = roll.find(request.participant)
         entries = [resumed.entry] if resumed and resumed.entry else roll.ledger
-        return [change.removeprefix("study.toml: ") for change in changes_to_approve(study, entries)]
+        return changes_in_studio_words(changes_to_approve(study, entries), study.config)
 
     def start(self, request: SessionRequest) -> SessionState:
         return sessions.start_session(self._opened, request)
 
     def simulate(self, people: int) -> Job:
-        return self._opened.jobs.start("simulate", "Simulating people", work.simulate, self._folder, people)
+        title = f"Simulating {counted(people, 'person', 'people')}"
+        return self._opened.jobs.start("simulate", title, work.simulate, self._folder, people)
 
     def clear_rehearsals(self) -> Job:
         job = self._alone("Clearing the rehearsals", work.clear_rehearsals, self._folder)
@@ -121,7 +136,12 @@ class _Collect:
         from ...experiment.withdrawal import plan_withdrawal
 
         plan = plan_withdrawal(self._folder, participant)
-        return {"own": list(map(self._shortened, plan.own)), "results": len(plan.derived)}
+        return {
+            "own": list(map(self._shortened, plan.own)),
+            "results": len(plan.derived),
+            "exports": [path.name for path in plan.exports],
+            "kept": list(map(self._shortened, plan.kept)),
+        }
 
     def _shortened(self, path: Path) -> Path:
         return path.relative_to(self._folder) if path.is_relative_to(self._folder) else path

@@ -8,7 +8,7 @@ from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.locking import study_lock
 from ...core.words import counted
-from ..sides import side_of
+from ...experiment.sides import side_of
 from ..wording import all_in_studio_words
 
 
@@ -29,7 +29,7 @@ def clear_rehearsals(folder: Path) -> list[str]:
                 f"The folder {study.sessions_folder.name} holds real data: {', '.join(misplaced)}. "
                 f"Move that to the folder {side_of(folder).sessions_folder.name} first. Nothing was deleted."
             )
-        derived, _ = sort_results(study, [])
+        derived, _ = sort_results(study, [], keep_exports=True)
         delete_results(study, derived)
         if study.sessions_folder.exists():
             shutil.rmtree(study.sessions_folder)

@@ -96,5 +96,7 @@ export function ask({
     };
     document.body.append(dialog);
     dialog.showModal();
+    // What is typed then takes the place of the value on offer.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.select();
   });
 }

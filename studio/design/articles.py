@@ -10,10 +10,10 @@ from ...configs.model import read_text
 from ...core.copies import first_free
 from ...core.errors import UserError
 from ...core.files import move, replace_text
+from ...experiment.sides import side_of
 from ..opened import OpenStudy
 from ..routing import action
 from ..settings import settings_routes
-from ..sides import side_of
 
 
 def article_routes(opened: OpenStudy) -> list[BaseRoute]:

@@ -17,6 +17,7 @@ from ...configs.study import Study, load_study
 from ...core.errors import UserError
 from ...core.locking import StudyInUse, study_lock
 from ...core.results_record import REPORT
+from ...experiment.saved_exports import exports_folder, may_hold_withdrawn, record_export
 from ..jobs import Job
 from ..naming import new_path
 from ..opened import OpenStudy
@@ -52,6 +53,7 @@ class SavedFile:
     path: str
     saved_s: float
     is_up_to_date: bool
+    may_hold_withdrawn: bool
 
 
 def routes(opened: OpenStudy) -> list[BaseRoute]:
@@ -94,11 +96,6 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
     ]
 
 
-def exports_folder(study: Study) -> Path:
-    """Among the results, where a withdrawal names the files that may still hold the person."""
-    return study.results_folder / "exports"
-
-
 def saved_files(study: Study) -> list[SavedFile]:
     """The latest first."""
     from ...analysis.export.updating import is_up_to_date
@@ -113,7 +110,9 @@ def saved_files(study: Study) -> list[SavedFile]:
         with suppress(FileNotFoundError):
             place = path.relative_to(study.folder).as_posix()
             saved_s = path.stat().st_mtime
-            files.append(SavedFile(kind, path.name, place, saved_s, is_up_to_date(study, path, state)))
+            is_current = is_up_to_date(study, path, state)
+            is_suspect = kind != "report" and may_hold_withdrawn(study, path)
+            files.append(SavedFile(kind, path.name, place, saved_s, is_current, is_suspect))
     return sorted(files, key=lambda one: one.saved_s, reverse=True)
 
 
@@ -158,5 +157,6 @@ def _save(study: Study, kind: ExportKind, film: Film) -> list[str]:
             analysis.export_xlsx(study, out)
         else:
             analysis.export_pptx(study, out)
+        record_export(study, out)
         note_saved(study, out, state)
     return notes

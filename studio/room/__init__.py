@@ -7,13 +7,15 @@ from typing import Any
 from starlette.routing import BaseRoute
 
 from ...configs.rig import Rig, load_rig
+from ...core.files import replace_text
 from ...core.local_server import page_beside
 from ..jobs import Job
 from ..opened import OpenStudy
-from ..routing import action
+from ..routing import action, reading
 from ..settings import settings_routes
 from ..wording import in_studio_words
 
+_TEMPLATE = Path(__file__).parents[2] / "configs" / "templates" / "rig.toml"
 _HOLDING_DEVICES = {"watch", "find", "check"}
 # A page that was left open must not hold the tracker all day.
 _LONGEST_WATCH_S = 600
@@ -27,6 +29,11 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         for other in _HOLDING_DEVICES - {name}:
             if jobs.named(other):
                 jobs.cancel(other)
+
+    def set_up() -> None:
+        """A study that was made by importing has no room."""
+        if not path.exists():
+            replace_text(path, _TEMPLATE.read_text("utf-8"))
 
     def outputs() -> Job:
         return jobs.start("outputs", "Looking for monitors", _outputs, is_automatic=True)
@@ -47,6 +54,8 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
 
     return [
         *settings_routes(lambda _: path, Rig),
+        reading("/exists", lambda: path.exists()),
+        action("/set-up", set_up),
         action("/outputs", outputs),
         action("/find", find),
         action("/watch", watch),

@@ -10,13 +10,13 @@ from starlette.routing import BaseRoute
 from ...core.errors import UserError
 from ...core.local_server import page_beside
 from ...core.windows import require_cpp_runtime
+from ...experiment.sides import side_of
 from .. import memory
 from ..jobs import Job, Jobs
 from ..naming import new_path
 from ..opened import OpenStudy, study_title
 from ..routing import action, reading
 from ..shell.folders import default_folder, typed_path
-from ..sides import side_of
 from .importing import ImportForm, import_recordings, set_title
 
 _Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]

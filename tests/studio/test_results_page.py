@@ -14,6 +14,7 @@ from studio_pages import studio_at, window
 from adgaze.analysis import analyze, load_study
 from adgaze.analysis.report.timelines import watched_videos
 from adgaze.analysis.study.live import LiveResults
+from adgaze.experiment.saved_exports import unedited_exports
 
 PATIENCE_MS = 90_000
 
@@ -146,9 +147,10 @@ def test_failures_hide_the_figures_and_saved_files_say_when_they_are_old(page, s
         expect(page.get_by_text("up to date")).to_be_visible()
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
-        [saved] = (study.results_folder / "exports").iterdir()
+        [saved] = (study.results_folder / "exports").glob("*.xlsx")
         assert download.value.path().read_bytes() == saved.read_bytes() and "simulated" in saved.name
         assert openpyxl.load_workbook(saved).sheetnames
+        assert unedited_exports(study) == [saved]
         move_region(study.folder, "orbita", "brand", [(0, 0), (0.5, 0.5)])
         expect(page.get_by_text("may be out of date")).to_be_visible()
 

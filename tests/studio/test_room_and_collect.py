@@ -16,7 +16,11 @@ from adgaze.configs.study import load_study
 from adgaze.core.errors import UserError
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.new_study import init_empty_study
+from adgaze.experiment.saved_exports import exports_folder, record_export
+from adgaze.experiment.sides import side_of
+from adgaze.experiment.withdrawal import withdraw
 from adgaze.studio.collect.work import clear_rehearsals
+from adgaze.studio.results.saving import saved_files
 from adgaze.studio.server import Studio
 from adgaze.studio.sessions import latest_session
 
@@ -123,6 +127,55 @@ def test_people_are_listed_renamed_merged_and_withdrawn(tab, folder, tmp_path):
     assert sorted(path.name for path in (folder / "sessions").glob("*.h5")) == ["P01.h5", "P02.h5"]
 
 
+def test_a_withdrawal_deletes_saved_results_unless_they_were_edited(folder, tmp_path):
+    (folder / "rig.toml").write_text(NO_DEVICES)
+    sit(load_study(folder), "P01")
+
+    def save(study, export, *files):
+        export = exports_folder(study) / export
+        for path in [export / name for name in files] or [export]:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(str(path), "utf-8")
+        record_export(study, export)
+        return export
+
+    study = load_study(folder)
+    save(study, "Tea.xlsx")
+    save(study, "Tea.mp4").rename(exports_folder(study) / "renamed.mp4")
+    save(study, "Tea.pptx").write_text("with a slide of my own")
+    (save(study, "Tea-bids", "README", "sub-1/gaze.tsv") / ".DS_Store").write_text("icons")
+    (save(study, "Mine-bids", "README", "sub-1/gaze.tsv") / "README").write_text("about my study")
+
+    # A copy has other paths and times, and no cache.
+    study = load_study(shutil.copytree(folder, tmp_path / "copy", copy_function=shutil.copyfile))
+    assert not any(one.may_hold_withdrawn for one in saved_files(study))
+    done = withdraw(study.folder, "P01")
+    assert {path.name for path in done.exports} == {"Tea.xlsx", "renamed.mp4", "Tea-bids"}
+    assert {path.name for path in done.kept} == {"Tea.pptx", "Mine-bids"}
+    assert (exports_folder(study) / "Mine-bids/sub-1/gaze.tsv").exists()
+    save(study, "Later.xlsx").write_text("with a sheet of my own")
+    flags = {one.name: one.may_hold_withdrawn for one in saved_files(study)}
+    assert flags == {"Tea.pptx": True, "Mine-bids": True, "Later.xlsx": False}
+
+
+def test_people_are_listed_whatever_the_settings_and_a_missing_room_can_be_set_up(tab, folder):
+    sit(load_study(folder), "P01")
+    (folder / "rig.toml").unlink()
+    (folder / "study.toml").write_text("[[blocks", "utf-8")
+    with studio_at(folder, "collect") as address:
+        tab.goto(address)
+        expect(tab.locator("tbody td:first-child")).to_have_text(["P01"])
+        expect(tab.locator(".callout.warning")).to_contain_text(["not valid TOML", "no room yet"])
+        (folder / "study.toml").write_text(STUDY, "utf-8")
+        tab.click("text=Go to Room")
+        tab.click("text=Set up a room")
+        expect(tab.locator("#status")).to_have_text("Saved in rig.toml")
+        tab.goto(address)
+        tab.click("text=Simulate people…")
+        tab.keyboard.type("60")
+        expect(tab.get_by_label("How many people")).to_have_value("60")
+
+
 def test_clearing_rehearsals_frees_their_quotas_and_keeps_real_data_and_saved_files(tab, folder):
     (folder / "rig.toml").write_text(NO_DEVICES)
     sit(load_study(folder), "P01")
@@ -130,6 +183,7 @@ def test_clearing_rehearsals_frees_their_quotas_and_keeps_real_data_and_saved_fi
     slides = folder / "results/simulated/exports/Tea.pptx"
     slides.parent.mkdir(parents=True)
     slides.touch()
+    record_export(side_of(folder, simulated=True), slides)
 
     misplaced = shutil.copy(folder / "sessions/P01.h5", folder / "simulated")
     with pytest.raises(UserError, match=r"holds real data: P01\.h5"):
@@ -148,7 +202,7 @@ def test_clearing_rehearsals_frees_their_quotas_and_keeps_real_data_and_saved_fi
         expect(tab.locator("tbody td:first-child")).to_have_text(["P01"])
         expect(tab.locator("text=Clear the rehearsals")).to_have_count(0)
     assert not (folder / "simulated").exists()
-    assert [path for path in (folder / "results/simulated").rglob("*") if path.is_file()] == [slides]
+    assert [path for path in (folder / "results/simulated").rglob("[!.]*") if path.is_file()] == [slides]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an X server")
@@ -162,7 +216,7 @@ def test_an_edit_is_approved_a_second_session_refused_and_a_crash_explained(tab,
         for one in (second, tab):
             one.goto(address)
         tab.dblclick("text=Start the session")
-        expect(tab.locator("dialog")).to_contain_text("later.milk.text was changed")
+        expect(tab.locator("dialog")).to_contain_text("later › milk › Text was changed")
         tab.click("text=It is approved")
         expect(tab.locator("text=Open the console")).to_be_visible()
         second.click("text=Quick rehearsal")

@@ -2,6 +2,9 @@
 
 import pytest
 
+from adgaze.configs.study import StudyConfig
+from adgaze.stimuli.shown.changes import Changes
+from adgaze.studio.changed_settings import changes_in_studio_words
 from adgaze.studio.wording import beside_its_field, in_studio_words
 
 
@@ -21,6 +24,7 @@ def test_paths_settings_and_commands_get_the_names_that_the_pages_have(tmp_path)
         "stimuli/first_ad",
         "Add first_ad = 2",
         "my_ad",
+        "It has answers, looked and recall.",
     ],
 )
 def test_a_users_own_names_and_lines_of_a_file_stay(text, tmp_path):
@@ -36,11 +40,31 @@ def test_a_users_own_names_and_lines_of_a_file_stay(text, tmp_path):
         ("Correct the path in study.toml.", "Correct the path under Design."),
         ("study.toml excludes P01.", "Design › Exclusions leaves out P01."),
         ("rig.toml: screen.height_mm is wrong.", "“Height (mm)” under Room › Screen is wrong."),
+        ("Give answers, gaze_s and looked.", "Give “Answers”, “Gaze” and “Looked at”."),
         ("study.toml: blocks[2].name is missing.", "study.toml: blocks[2].name is missing."),
     ],
 )
 def test_a_message_sends_people_to_a_page_and_not_to_a_file(text, expected, tmp_path):
     assert in_studio_words(text, tmp_path) == expected
+
+
+def test_the_line_to_write_under_same_gives_way_to_the_page(tmp_path):
+    [sentence] = Changes(questions={"appeal@338ad2": "appeal"}).kept_apart()
+    assert in_studio_words(sentence, tmp_path).endswith("as today's, pool them under Design › The same.")
+
+
+def test_changed_settings_go_by_their_titles_and_a_removed_block_is_named_once(tmp_path):
+    config = StudyConfig.model_validate(
+        {"blocks": [{"kind": "stills", "name": "ads", "pictures": str(tmp_path)}]}
+    )
+    changes = {
+        "study.toml: ads.duration_s was changed": "ads › Time on the screen (s) was changed",
+        "study.toml: texts.age was changed": "Texts › Age was changed",
+        "study.toml: old.name was removed": "old was removed",
+        "study.toml: old.milk.name was removed": "old was removed",
+        "ads/red.png was added": "ads/red.png was added",
+    }
+    assert changes_in_studio_words(list(changes), config) == list(dict.fromkeys(changes.values()))
 
 
 def test_a_key_of_several_blocks_gets_its_title_in_the_block_that_is_meant(tmp_path):

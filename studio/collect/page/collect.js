@@ -3,7 +3,7 @@
 import "../common/shell.js";
 import { get, Stopped } from "../common/api.js";
 import { guarded } from "../common/dialogs.js";
-import { byId, callout, capitalised, changeDetector, el, emptyState, fill } from "../common/dom.js";
+import { byId, callout, capitalised, changeDetector, el, fill } from "../common/dom.js";
 import { draft, place, rememberPlace } from "../common/drafts.js";
 import { unsavedNotes } from "../common/forms/unsaved.js";
 import { peopleView } from "./people.js";
@@ -34,6 +34,15 @@ const hasStandingChanged = changeDetector();
 const haveStartsChanged = changeDetector();
 let looks = 0;
 
+function cannotRun(obstacles) {
+  const links = ["design", "room"].map((name) =>
+    el("a", { class: "button", href: `../${name}/` }, `Go to ${capitalised(name)}`),
+  );
+  const reasons = obstacles.map((text) => callout("warning", text));
+  const heading = el("h2", {}, "Nobody can be run yet");
+  return el("div", { class: "card stack" }, heading, reasons, el("div", { class: "row" }, links));
+}
+
 async function load() {
   try {
     const real = await get("standing");
@@ -42,8 +51,8 @@ async function load() {
     page.simulated ??= real.rig.is_simulated && !real.people.length;
     const standing = page.simulated ? rehearsals : real;
     const next = real.rig.is_simulated ? rehearsals : real;
-    if (haveStartsChanged([next.next_id, next.rig, next.chosen, next.factors])) {
-      fill(starts, startCards(next, page));
+    if (haveStartsChanged([next.next_id, next.rig, next.chosen, next.factors, next.obstacles])) {
+      fill(starts, next.obstacles.length ? cannotRun(next.obstacles) : startCards(next, page));
     }
     page.keys = real.keys;
     if (hasStandingChanged([standing, page.simulated, page.isRunning])) {
@@ -51,13 +60,10 @@ async function load() {
     }
   } catch (error) {
     if (error instanceof Stopped) return;
-    // Both are drawn again once the settings are mended.
+    // Both are drawn again once they can be read.
     haveStartsChanged(null);
     hasStandingChanged(null);
-    const links = ["design", "room"].map((name) =>
-      el("a", { class: "button", href: `../${name}/` }, `Go to ${capitalised(name)}`),
-    );
-    fill(starts, emptyState("Nobody can be run yet", "The settings need mending first.", links));
+    fill(starts);
     fill(people, callout("problem", error.message));
   }
 }

@@ -37,8 +37,12 @@ export async function rename(participant, page) {
   if (sentences?.length > 1) await tell("The ID is changed", sentences);
 }
 
+function listUnder(heading, names) {
+  return names.length > 0 && el("div", {}, el("p", {}, heading), bulleted(names));
+}
+
 export async function withdraw(participant, page) {
-  const { own, results } = await post("withdrawal", { participant });
+  const { own, results, exports, kept } = await post("withdrawal", { participant });
   const typed = el("input", { autocomplete: "off", spellcheck: false });
   const progress = el("div");
   const files = `${counted(own.length, "file")} of theirs, and ${counted(results, "file")} of results`;
@@ -48,6 +52,8 @@ export async function withdraw(participant, page) {
       "This deletes their data for good, here and in the backup. To leave someone out of the results and keep their data, exclude them under Results.",
     ),
     el("details", {}, el("summary", {}, files), bulleted(own)),
+    listUnder("These saved results are deleted too, and can be saved again:", exports),
+    listUnder("These are kept, since they may be your own work. They may still hold this person:", kept),
     field(`Type ${participant} to confirm`, typed),
     progress,
   ];

@@ -86,7 +86,7 @@ function tile(kind, name, simulated) {
   return own;
 }
 
-function fileLine({ kind, name, path, saved_s, is_up_to_date }) {
+function fileLine({ kind, name, path, saved_s, is_up_to_date, may_hold_withdrawn }) {
   const href = `files/${path.split("/").map(encodeURIComponent).join("/")}`;
   const when = new Date(1000 * saved_s).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const age = el(
@@ -106,7 +106,7 @@ function fileLine({ kind, name, path, saved_s, is_up_to_date }) {
     "div",
     { class: "row" },
     el("span", { class: "grow clipped", title: path }, el("b", {}, name), " ", el("small", {}, when)),
-    age,
+    may_hold_withdrawn ? el("span", { class: "tag problem" }, "may hold a withdrawn person") : age,
     open,
     download,
     reveal,

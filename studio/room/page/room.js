@@ -1,7 +1,9 @@
 // The Room page: this room's screen and devices, their signals, and the checks.
 
 import "../common/shell.js";
-import { el } from "../common/dom.js";
+import { get, post } from "../common/api.js";
+import { guarded } from "../common/dialogs.js";
+import { button, byId, el, emptyState, fill } from "../common/dom.js";
 import { fieldsOf } from "../common/forms/form.js";
 import { partButton, showParts, tablePart } from "../common/forms/parts.js";
 import { Setting, titlesAlong } from "../common/forms/setting.js";
@@ -52,6 +54,18 @@ function items() {
   ];
 }
 
+/** Resolves once the user has set one up. */
+function offerRoom() {
+  const about =
+    "Imported recordings need none. To run people on this computer, set up its screen and devices.";
+  return new Promise((resolve) => {
+    const setUp = guarded(() => post("set-up").then(resolve));
+    const start = button("Set up a room", setUp, { class: "primary" });
+    fill(byId("part"), emptyState("This study has no room yet", about, start));
+  });
+}
+
+if (!(await get("exists"))) await offerRoom();
 const wordsFor = (steps) => titlesAlong(root(), steps).join(" › ");
 const parts = showParts(store, { content, items, existing, partOf, leave: stopWatching, wordsFor });
 await store.start();
