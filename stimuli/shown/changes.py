@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...configs.same import SameSettings
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.words import quoted
@@ -29,6 +30,8 @@ class Changes:
     resized: set[str] = field(default_factory=set)
     reordered: dict[str, list[str]] = field(default_factory=dict)
     joined: set[str] = field(default_factory=set)
+    # Names under [same] that nobody had.
+    unmatched: set[str] = field(default_factory=set)
     # By block and key: each value that people had, from the latest.
     settings: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
     # Files that were shown, of which no copy is left.
@@ -49,7 +52,8 @@ class Changes:
                 f"results stand apart: {_listed(self.unjoinable)}."
             )
         sentences += _kept_apart("questions", self.questions, self.unjoinable)
-        return sentences + _kept_apart("blocks", self.blocks)
+        sentences += _kept_apart("blocks", self.blocks)
+        return sentences + unmatched_sentences(self.unmatched)
 
     def pooled(self) -> list[str]:
         sentences = []
@@ -109,6 +113,20 @@ def _kept_apart(kind: str, successors: dict[str, str], unjoinable: Collection[st
             f"{_listed(gone)}. One that was only renamed can be joined to its new name under [same]."
         )
     return sentences
+
+
+def names_in(same: SameSettings) -> set[str]:
+    """Those of the earlier things that are to be pooled."""
+    return {*same.stimuli, *same.questions, *same.blocks}
+
+
+def unmatched_sentences(names: set[str]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"Nothing is pooled for {_listed(names)} under [same] in study.toml, since nobody had an earlier "
+        "stimulus, question or block of that name. Correct the name, or remove it."
+    ]
 
 
 def refuse_lost(study: Study, lost: Collection[str]) -> None:

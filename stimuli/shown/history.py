@@ -20,7 +20,7 @@ from ..ids import id_prefix
 from ..still.judged import MASKS, mask_id, scrambled_id
 from ..stimulus import Stimulus
 from .blocks import BlockMatcher, plain_settings
-from .changes import Changes
+from .changes import Changes, names_in
 from .earlier import Earlier, EarlierWeb, StudyWithEarlier
 from .edition import Edition, edition_key, read_edition
 from .markings import Markings
@@ -96,7 +96,7 @@ class _History:
         self._markings = markings
         self._editions = editions
         self._earlier = Earlier()
-        self._changes = Changes()
+        self._changes = Changes(unmatched=names_in(study.config.same))
         self._blocks = BlockMatcher(study, [edition.study for edition in editions.values()])
         # From the latest, which has the last word on how an earlier stimulus was marked.
         self._pairs = {key: self._blocks.match(editions[key].study.blocks) for key in reversed(editions)}
@@ -152,6 +152,7 @@ class _History:
         for name in put_back:
             changes.blocks[name] = name.rpartition("@")[0]
         changes.joined |= self._stimuli.joined | self._blocks.joined
+        changes.unmatched -= changes.joined
 
     def _translate(
         self, edition: Edition, old: Block, new: Block, matches: list[StimulusMatch]
@@ -207,6 +208,8 @@ class _History:
                 self._changes.stimuli[now] = was if was != now else ""
             else:
                 self._changes.joined.add(was)
+                stated = self._today.config.same.stimuli
+                self._changes.unmatched -= {name for name in stated if name.partition("@")[0] == was}
         self._changes.pages |= {*own.levels["article"].values(), *own.levels["creative"].values()}
 
     def _questions(self, old: Block, new: Block, replaced: set[str]) -> Iterator[tuple[str, Recoding]]:

@@ -14,6 +14,7 @@ from ...configs.rig import Rig, load_rig
 from ...configs.study import Study, StudyConfig, load_study
 from ...core.errors import UserError
 from ...core.local_server import page_beside
+from ..changed_settings import changes_in_studio_words
 from ..jobs import Job
 from ..opened import OpenStudy
 from ..routing import action, reading
@@ -34,6 +35,8 @@ def routes(opened: OpenStudy) -> list[BaseRoute]:
         reading("/offers", _offers),
         action("/starter", design.starter),
         action("/names", design.names),
+        reading("/brands", design.brands),
+        action("/poolable", design.poolable),
         action("/consequences", design.consequences),
         action("/examples", design.examples),
         action("/plan", design.plan),
@@ -69,7 +72,7 @@ class _Design:
     def to_confirm(self, config: StudyConfig) -> list[str]:
         from ...experiment.session.consequences import changes_for_participants
 
-        return changes_for_participants(Study(self._opened.folder, config))
+        return changes_in_studio_words(changes_for_participants(Study(self._opened.folder, config)), config)
 
     def consequences(self, values: RawSettings) -> list[str]:
         from ...experiment.session.consequences import consequences
@@ -86,6 +89,20 @@ class _Design:
             by_block = measure_kinds(self._study(values)).values()
             measures = {name: kind.title for kinds in by_block for name, kind in kinds.items()}
         return {"measures": measures}
+
+    def brands(self) -> list[str]:
+        """Those of the saved study's ads, to code recall by."""
+        from ...stimuli.catalogue import Catalogue
+
+        with suppress(UserError):
+            stimuli = Catalogue(load_study(self._opened.folder)).stimuli
+            return sorted({one.brand for one in stimuli if one.brand and one.use != "distractor"})
+        return []
+
+    def poolable(self, values: RawSettings) -> Any:
+        from .same import poolable
+
+        return poolable(self._study(values))
 
     def starter(self, kind: str) -> Job | None:
         """Example content for a new block that needs more than pictures and videos."""

@@ -10,12 +10,15 @@ from playwright.sync_api import expect
 from sittings import sit
 from studio_pages import studio_at, window
 
+from adgaze.analysis.study.person import shown_study
 from adgaze.analysis.study.planning import plan_study
+from adgaze.configs.regions import Marking, Regions, save_regions
 from adgaze.configs.rig import Rig
 from adgaze.configs.study import StudyConfig, load_study
 from adgaze.experiment.new_study import init_empty_study
 from adgaze.stimuli.contexts.feed.captions import post_words
 from adgaze.stimuli.contexts.feed.posts import feed_posts
+from adgaze.studio.design.same import poolable
 
 STUDY = """\
 title = "Posters"  # for the report
@@ -164,6 +167,7 @@ def test_a_running_study_is_changed_only_after_saying_what_that_means(page, fold
     page.get_by_label("Options 3").fill("Very much")
     page.click("text=Review and save")
     expect(page.locator("dialog")).to_contain_text("earlier questions, whose results stand apart: 'liking@")
+    expect(page.locator("dialog")).to_contain_text("posters › liking › Options was changed")
     page.click("text=Not now")
     assert text_of(folder) == STUDY
     page.click("text=Review and save")
@@ -173,6 +177,28 @@ def test_a_running_study_is_changed_only_after_saying_what_that_means(page, fold
     page.click("[data-part=basics]")
     page.get_by_label("Title").fill("No participant sees this")
     is_saved(page)
+
+    page.click("[data-part=same]")
+    expect(page.locator("#part")).to_contain_text("“Do you like it?” No / Somewhat / Yes")
+    page.click("text=Pool them")
+    expect(page.locator("#part")).to_contain_text("Nothing that people had earlier is left")
+    is_saved(page)
+    assert shown_study(load_study(folder)).changes.kept_apart() == []
+    page.locator("input.name").fill("liking@typo")
+    expect(page.locator("#part .warning")).to_contain_text("Nothing is pooled for 'liking@typo' under Design")
+    is_saved(page)
+    assert "Nothing is pooled for 'liking@typo'" in shown_study(load_study(folder)).changes.kept_apart()[-1]
+
+
+def test_recall_without_codes_is_warned_of_and_takes_the_ads_brands(page, folder):
+    save_regions(folder, Regions(stimuli={"red": Marking(ad="red", brand="Velox")}))
+    page.get_by_label("Ready-made question").select_option(label="unaided recall")
+    page.click("text=Add it")
+    expect(page.locator("#part .warning")).to_contain_text("gives no figures")
+    page.click("text=Use the ads' brands: Velox")
+    is_saved(page)
+    expect(page.locator("#part .warning")).to_have_count(0)
+    assert load_study(folder).blocks[0].questions[1].codes == {"Velox": []}
 
 
 def test_the_preview_shows_each_screen_and_stores_nothing(page, folder):
@@ -323,3 +349,15 @@ def test_a_versions_file_is_chosen_from_a_list_also_right_after_a_reload(page, f
     (folder / "study.toml").write_text(STUDY.replace("duration_s", versions), "utf-8")
     page.reload()
     expect(page.get_by_label("A 1").locator("option")).to_have_text(["blue", "red"])
+
+
+def test_a_replaced_picture_and_a_removed_block_are_offered_for_pooling(folder):
+    later = '[[blocks]]\nkind = "questions"\nname = "{0}"\n'
+    later += 'questions = [{{ name = "{0}", type = "text", text = "?" }}]\n'
+    (folder / "study.toml").write_text(STUDY + later.format("tea"), "utf-8")
+    sit(load_study(folder), "P01")
+    (folder / "study.toml").write_text(STUDY + later.format("milk"), "utf-8")
+    Image.new("RGB", (80, 60), "green").save(folder / "stimuli/posters/red.png")
+    picture, block = poolable(load_study(folder)).earlier
+    assert (picture.kind, picture.successor, set(picture.choices)) == ("stimuli", "red", {"red", "blue"})
+    assert (block.kind, block.name, list(block.choices)) == ("blocks", "tea", ["milk"])

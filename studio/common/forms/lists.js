@@ -188,6 +188,7 @@ export function namesControl(setting, partOf) {
     const words = noun ? `+ Add ${noun.toLowerCase()}` : "+ Add";
     fill(
       holder,
+      setting.hints.note?.(),
       Object.keys(setting.container).map(entry),
       el("div", { class: "row" }, button(words, firstClickOnly(add), { class: "small" })),
     );

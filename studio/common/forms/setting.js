@@ -28,7 +28,8 @@ function withEntry(container, key, value) {
 export class Setting {
   /**
    * `hints` may tell, for a setting: `values` or `keys` to choose from, `blank` for a new entry, `first`
-   * for the keys that are shown before "More settings", `hidden` keys, and the `usualKind` of an absent table.
+   * for the keys that are shown before "More settings", `hidden` keys, the `usualKind` of an absent table,
+   * and a `note` to stand above a table of names.
    */
   constructor(store, hints = (_setting) => ({}), parent = null, key = null, schema = store.schema) {
     this.store = store;

@@ -16,6 +16,7 @@ import { blocksOf, hintsFor, known } from "./hints.js";
 import { BLOCKS, kindOf, nameOf } from "./kinds.js";
 import { planPage } from "./plan.js";
 import { previewPage } from "./preview.js";
+import { samePage } from "./same.js";
 
 const BASICS = ["title", "conditions", "seed"];
 // The server lists the last three among the blocks.
@@ -52,6 +53,7 @@ function content(part, previewedBlock) {
   if (part === "preview") return previewPage(store, previewedBlock);
   if (part === "results" || part === "plan") lookUpNames();
   if (part === "plan") return planPage(store);
+  if (part === "same") return samePage(root().child(part));
   if (tables().includes(part)) return tablePart(root().child(part));
   return [el("h1", {}, "Title and conditions"), el("div", { class: "card" }, fieldsOf(root(), BASICS))];
 }

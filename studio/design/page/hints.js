@@ -1,8 +1,10 @@
 // What the forms of a study can offer, from the rest of the study.
 
-import { button, el, firstClickOnly, select } from "../common/dom.js";
+import { get } from "../common/api.js";
+import { button, callout, el, fill, firstClickOnly, select } from "../common/dom.js";
 import { stimulusNames } from "../common/forms/files.js";
 import { ofKind } from "../common/forms/form.js";
+import { live } from "../common/forms/plain.js";
 import { asList } from "../common/forms/setting.js";
 import { isTable } from "../common/forms/store.js";
 import { freeName, nameOf, QUESTIONS } from "./kinds.js";
@@ -66,6 +68,24 @@ function questionAdder(setting, add) {
   ];
 }
 
+/** While a question on recall has no codes: what that means, and the ads' brands to fill them with. */
+function brandsOffer(codes) {
+  const holder = el("div");
+  const needsCodes = () => /recall/i.test(codes.parent.own?.name) && !Object.keys(codes.container).length;
+  async function draw() {
+    fill(holder);
+    if (!needsCodes()) return;
+    const brands = await get("brands");
+    const useBrands = () => codes.setAndRedraw(Object.fromEntries(brands.map((brand) => [brand, []])));
+    const remedy = brands.length
+      ? button(`Use the ads' brands: ${brands.join(", ")}`, useBrands, { class: "small" })
+      : "Add them here, or first type each ad's brand under Regions.";
+    const text = "This question gives no figures until it has brands to look for. ";
+    fill(holder, needsCodes() && callout("warning", text, remedy));
+  }
+  return live(holder, needsCodes, draw);
+}
+
 function questionHints(setting, question, within) {
   const [key, entry, ...deeper] = within;
   const { values } = setting.store;
@@ -86,7 +106,7 @@ function questionHints(setting, question, within) {
   if (entry !== undefined) return {};
   if (key === "end_if" || key === "exclusive") return { ticks: optionsOf(question) };
   if (key === "quota") return { noun: "Answer", keys: optionsOf(question) };
-  return key === "codes" ? { noun: "Brand" } : {};
+  return key === "codes" ? { noun: "Brand", note: () => brandsOffer(setting) } : {};
 }
 
 /** `depth` counts the steps below `versions`: to an ad, one of its versions, and one of that one's files. */
