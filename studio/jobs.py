@@ -166,6 +166,7 @@ def _listen(worker: _Worker, reword: Callable[[str], str]) -> None:
 def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
     sending = threading.Lock()
     last_report_s = 0.0
+    unfinished: dict[str, Progress] = {}
 
     def send(kind: str, value: Any = None) -> None:
         with sending, suppress(OSError):
@@ -173,9 +174,10 @@ def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, 
 
     def report(progress: Progress) -> None:
         nonlocal last_report_s
-        if progress.done == 0 or time.monotonic() - last_report_s > _REPORT_EVERY_S:
+        shown = _shown_progress(unfinished, progress)
+        if progress.done == 0 or shown != progress or time.monotonic() - last_report_s > _REPORT_EVERY_S:
             last_report_s = time.monotonic()
-            send("progress", progress)
+            send("progress", shown)
 
     def warn(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         if category is UserWarning:
@@ -209,3 +211,13 @@ def _interrupt_when_asked(pipe: Connection) -> None:
     with suppress(EOFError, OSError):
         pipe.recv()
         _thread.interrupt_main()
+
+
+def _shown_progress(unfinished: dict[str, Progress], latest: Progress) -> Progress:
+    """When a step within another ends, the outer one's count shows again. Keeps `unfinished` up to date."""
+    if latest.total and latest.done < latest.total:
+        unfinished[latest.step] = latest
+        return latest
+    if unfinished.pop(latest.step, None) or latest.total == 0:
+        return next(reversed(unfinished.values()), latest)
+    return latest

@@ -13,7 +13,7 @@ export function progressView(title, ...buttons) {
   const about = el("div", {}, el("b", {}, title), " ", words, bar);
   function report({ done, total, step = "" }) {
     const count = total ? `${done} of ${total}` : "";
-    words.textContent = [step, count].filter(Boolean).join(": ");
+    words.textContent = [title.startsWith(step) ? "" : step, count].filter(Boolean).join(": ");
     if (total) bar.value = done / total;
     else bar.removeAttribute("value");
   }

@@ -5,7 +5,8 @@ import time
 import pytest
 from studio_work import count_to, crash, refuse, wait_tidily
 
-from adgaze.studio.jobs import Jobs
+from adgaze.core.progress import Progress
+from adgaze.studio.jobs import Jobs, _shown_progress
 
 
 @pytest.fixture
@@ -41,3 +42,10 @@ def test_a_second_click_gets_the_same_job_and_cancelling_lets_it_tidy_up(jobs, t
     assert (tmp_path / "half").exists()
     assert jobs.cancel("wait").state == "cancelled"
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_count_of_the_whole_returns_when_a_step_within_it_ends():
+    whole, inner = Progress("Simulating", 0, 60), Progress("Reading", 0, 4)
+    unfinished = {}
+    shown = [_shown_progress(unfinished, one) for one in (whole, inner, inner._replace(done=4))]
+    assert shown == [whole, inner, whole]

@@ -85,6 +85,8 @@ def test_one_box_is_followed_through_its_shot_and_a_correction_through_another(b
 
         user.keys("f")
         job.wait_for()
+        user.page.get_by_role("link", name="Results").click()
+        user.page.get_by_role("button", name="Stay").click()
         user.reload()
         expect(user.page.locator("#regions")).to_contain_text("0.0–0.7 s")
         followed = user.saved()["spot"].regions

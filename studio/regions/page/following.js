@@ -1,7 +1,7 @@
 // Has the server follow a region through its video, and again whenever it is corrected.
 
 import { isCancelled, post, sleep, Stopped } from "../common/api.js";
-import { notify } from "../common/dialogs.js";
+import { ask, notify } from "../common/dialogs.js";
 import { counted, el } from "../common/dom.js";
 import { draft } from "../common/drafts.js";
 import { followJob } from "../common/jobs.js";
@@ -105,6 +105,28 @@ export function resumeFollowing() {
   for (const run of earlier) if (placeOf(run) >= 0) follow(run);
 }
 
+// Only this page saves what was followed, since it alone knows what has been changed or undone meanwhile.
+function warnBeforeLeaving() {
+  let mayLeave = false;
+  addEventListener("beforeunload", (event) => runs.size > 0 && !mayLeave && event.preventDefault());
+  async function askFirst(event) {
+    const link = event.target instanceof Element && event.target.closest("a");
+    if (!link || event.ctrlKey || event.metaKey || !runs.size || mayLeave) return;
+    event.preventDefault();
+    event.stopPropagation();
+    mayLeave = await ask({
+      title: "A region is still being followed",
+      body: "If you leave now, the results have it only where you put it. It is followed when you next open Regions.",
+      yes: "Leave anyway",
+      no: "Stay",
+      danger: true,
+    });
+    if (mayLeave) link.click();
+  }
+  addEventListener("click", askFirst, { capture: true });
+}
+
 export function startFollowing() {
+  warnBeforeLeaving();
   onChange(() => [...runs].filter((run) => placeOf(run) < 0).forEach(stop));
 }
