@@ -93,7 +93,13 @@ def withdraw(
     from ..experiment.withdrawal import plan_withdrawal, withdraw
 
     plan = plan_withdrawal(folder, participant)
-    print("To be deleted:", *plan.own, f"and {counted(len(plan.derived), 'file')} of results", sep="\n  ")
+    print(
+        "To be deleted:",
+        *plan.own,
+        *plan.exports,
+        f"and {counted(len(plan.derived), 'file')} of results",
+        sep="\n  ",
+    )
     if sys.stdin.isatty() and not yes:
         typer.confirm("This cannot be undone. Delete them?", abort=True)
     done = withdraw(folder, participant)

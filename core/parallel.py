@@ -2,6 +2,7 @@
 
 import os
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -21,7 +22,7 @@ from .progress import track
 T = TypeVar("T")
 # Fewer people are done before a worker has loaded its libraries.
 _PARALLEL_FROM_PEOPLE = 12
-_MOST_WORKERS = 7
+_MOST_PROCESSES = 8
 # Idle workers leave, since each holds some 300 MB.
 _IDLE_S = 10
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -41,6 +42,7 @@ def in_parallel(
     """The function's result for each job's arguments, in order. `people` is how many the work is about.
 
     This process takes jobs too, and a worker takes none until it has started, so nobody waits for that.
+    Without a description, no progress is shown.
     """
     results = [Future[T]() for _ in jobs]
     waiting = deque(zip(jobs, results, strict=True))
@@ -48,7 +50,7 @@ def in_parallel(
         threading.Thread(target=_feed, args=(worker, function, waiting), daemon=True).start()
     try:
         done = []
-        for result in track(results, description):
+        for result in track(results, description) if description else results:
             while not result.done() and (job := next(_taken(waiting), None)):
                 arguments, own_result = job
                 own_result.set_result(function(*arguments))
@@ -62,13 +64,19 @@ def in_parallel(
         raise
 
 
+def process_count(people: int) -> int:
+    """How many processes share the work on so many people, this one included."""
+    return min(cpu_count(), _MOST_PROCESSES) if people >= _PARALLEL_FROM_PEOPLE else 1
+
+
 def _workers_for(people: int) -> list[ProcessPoolExecutor]:
-    if people < _PARALLEL_FROM_PEOPLE:
-        return []
-    while len(_workers) < min(cpu_count() - 1, _MOST_WORKERS):
+    count = process_count(people) - 1
+    # A worker that has been idle, or has grown by 300 MB, is replaced, and no job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    while len(_workers) < count:
         options = {"initializer": _set_up, "initargs": (os.getpid(),), "env": _ONE_THREAD}
         _workers.append(ProcessPoolExecutor(1, timeout=_IDLE_S, **options))
-    return _workers
+    return _workers[:count]
 
 
 def _feed(worker: ProcessPoolExecutor, function: Callable[..., Any], waiting: deque) -> None:

@@ -6,8 +6,6 @@ from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
-from joblib import Parallel, delayed
-
 from ..acquisition.virtual import VirtualRecording
 from ..configs.blocks.questions import QuestionsBlock
 from ..configs.ledger import Entry
@@ -15,8 +13,8 @@ from ..configs.rig import Rig, load_rig
 from ..configs.study import Study, load_study
 from ..core.errors import UserError
 from ..core.locking import study_lock
+from ..core.parallel import in_parallel
 from ..core.progress import track
-from ..core.workers import workers
 from .screen.stage import Stage
 from .screen.virtual_display import VirtualDisplay
 from .session.conduct import conduct, rig_for
@@ -46,13 +44,13 @@ def simulate(
     if not 1 <= participants <= MAX_PARTICIPANTS or seed < 0:
         raise UserError(f"Simulate from 1 to {MAX_PARTICIPANTS} participants, with a seed of 0 or more.")
     study = load_study(folder, simulated=True)
-    with study_lock(study.folder, "simulation"), workers(participants) as parallel:
-        paths = _run(study, participants, seed, condition, rigs, parallel)
+    with study_lock(study.folder, "simulation"):
+        paths = _run(study, participants, seed, condition, rigs)
         return list(track(paths, "Simulating", participants))
 
 
 def _run(
-    study: Study, participants: int, seed: int, condition: str, rigs: Mapping[int, Rig], parallel: Parallel
+    study: Study, participants: int, seed: int, condition: str, rigs: Mapping[int, Rig]
 ) -> Iterator[Path]:
     rig = load_rig(study.folder / "rig.toml")
     prepare_blocks(study, rig, live=False)
@@ -67,12 +65,12 @@ def _run(
         jobs, expected = [], []
         for index, name in people:
             entry = new_entry(study, name, tally, seed, condition, cohort=True)
-            jobs.append(delayed(_take_part)(study, rigs.get(index, rig), entry, hashes, counts.copy()))
+            jobs.append((study, rigs.get(index, rig), entry, hashes, counts.copy()))
             outcome = _foreseen(study, rig, entry, counts)
             expected.append(outcome)
             tally.add(outcome)
             counts.update(count_answers([outcome]))
-        done: list = list(parallel(jobs))  # type: ignore[arg-type]
+        done = in_parallel(_take_part, jobs, description="", people=participants)
         for outcome, (entry, path) in zip(expected, done, strict=True):
             outcome.memory.update(entry.memory)
             ledger.append(entry)

@@ -12,6 +12,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+# The test run fills the cores already, and what a test patches would not reach a worker.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+
 LONGEST = ("test_demo_and_docs", "test_connectors", "test_live_session", "test_web_live")
 LONGEST += ("test_whole_study", "test_feed_live", "test_player_and_page_live")
 SHARED = Path(__file__).resolve().parents[2] / "shared"

@@ -7,7 +7,7 @@ import web_reader
 
 def stalled(stage, _):
     yield from web_reader.until(lambda: any(layer.media_time_s > 0.3 for layer in stage.layers))
-    kiosk = next(one for key, one in stage.shared.items() if str(key).startswith("kiosk"))
+    kiosk = next(one for key, one in stage.cache.items() if str(key).startswith("kiosk"))
     kiosk.submit(kiosk._ask, "document.querySelector('video').playbackRate = 0")
     yield from web_reader.pause(stage, 30)
     raise AssertionError("The trial goes on although its video stands still.")

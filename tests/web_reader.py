@@ -189,7 +189,7 @@ def minimised(stage, out):
 
 
 def kiosk_of(stage):
-    return next(one for one in stage.shared.values() if isinstance(one, Kiosk))
+    return next(one for one in stage.cache.values() if isinstance(one, Kiosk))
 
 
 def resized(stage, out):

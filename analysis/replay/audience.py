@@ -1,28 +1,27 @@
 """Everyone's viewings. Reading them is slow, so it can be done in steps, and is not done twice."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from joblib import delayed
-
 from ...configs.regions import Regions
 from ...core.errors import UserError
-from ...core.progress import Progress, track
+from ...core.parallel import in_parallel, process_count
+from ...core.progress import Progress
 from ...core.signals import HEART_SIGNALS
-from ...core.workers import workers
 from ...stimuli.shown.history import ShownStudy
 from ..study.cache import fingerprint
 from ..study.exclusion_messages import why_left_out
-from ..study.person import Person, corrections_path
+from ..study.person import Person
+from ..study.personal_files import corrections_path
 from ..study.sessions import FilesByPerson
 from ..study.state import named_files
 from .viewings import FilmChoice, Viewing, person_viewings
 
 _STEP = "Reading sessions"
 # So that few workers wait for the last of a batch.
-_BATCH_PER_WORKER = 4
+_BATCH_PER_PROCESS = 4
 
 
 class Audience:
@@ -52,17 +51,14 @@ class Audience:
     def _unread(self) -> list[str]:
         return [key for key in self._files if key not in self._viewings and key not in self._problems]
 
-    def _read(self, keys: list[str]) -> Iterator[None]:
-        """Yields after each person. Left unfinished, it would end the workers that all readings share."""
-        jobs = (
-            delayed(_viewings_in)(self._study, self._files[key], self._regions, self._film) for key in keys
-        )
-        for key, found in zip(keys, workers(self._unread_at_first, return_as="generator")(jobs), strict=True):
+    def _read(self, keys: list[str], description: str = "") -> None:
+        jobs = [(self._study, self._files[key], self._regions, self._film) for key in keys]
+        everyones = in_parallel(_viewings_in, jobs, description, self._unread_at_first)
+        for key, found in zip(keys, everyones, strict=True):
             if isinstance(found, list):
                 self._viewings[key] = found
             else:
                 self._problems[key] = str(found)
-            yield
 
     @property
     def progress(self) -> Progress:
@@ -75,15 +71,15 @@ class Audience:
     def read_for(self, duration_s: float) -> None:
         """Nothing goes on once it has returned."""
         until_s = time.monotonic() + duration_s
-        worker_count = workers(self._unread_at_first).n_jobs
-        batch = _BATCH_PER_WORKER * worker_count if worker_count > 1 else 1
+        processes = process_count(self._unread_at_first)
+        batch = _BATCH_PER_PROCESS * processes if processes > 1 else 1
         while (unread := self._unread()) and time.monotonic() < until_s:
-            list(self._read(unread[:batch]))
+            self._read(unread[:batch])
 
     def viewings(self) -> list[Viewing]:
         """Anyone who is not read yet is read now."""
         if unread := self._unread():
-            list(track(self._read(unread), _STEP, len(unread)))
+            self._read(unread, _STEP)
         return [viewing for key in self._files for viewing in self._viewings.get(key, [])]
 
     @property

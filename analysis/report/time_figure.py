@@ -56,7 +56,7 @@ class Shading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scale:
+class Axis:
     """Places values along one direction of the figure."""
 
     first: float
@@ -78,13 +78,13 @@ def level(value: float, duration_s: float, dashes: str = "", label: str = "") ->
     return Curve(np.array([0, duration_s]), np.array([value, value]), GREY, dashes, label, width_pt=0.9)
 
 
-def time_scale(panels: Sequence[Panel], duration_s: float) -> Scale:
+def time_scale(panels: Sequence[Panel], duration_s: float) -> Axis:
     has_legend = any(curve.label for panel in panels for curve in panel.curves)
-    return Scale(0, duration_s, _LEFT_PT, WIDTH_PT - (_LEGEND_PT if has_legend else _RIGHT_PT))
+    return Axis(0, duration_s, _LEFT_PT, WIDTH_PT - (_LEGEND_PT if has_legend else _RIGHT_PT))
 
 
 def time_figure(
-    panels: Sequence[Panel], x_of: Scale, time_title: str, shading: Shading, top_pt: float = 0
+    panels: Sequence[Panel], x_of: Axis, time_title: str, shading: Shading, top_pt: float = 0
 ) -> Element:
     """`top_pt` is left free above the panels."""
     figure = new_drawing()
@@ -95,7 +95,7 @@ def time_figure(
         legend_pt = _LEGEND_LINE_PT * sum(len(lines) for _, lines in legend)
         panel_top_pt = bottom_pt + _BELOW_PANEL_PT + _TITLE_PT
         bottom_pt = panel_top_pt + max(_PANEL_PT, legend_pt)
-        y_of = Scale(*_limits(panel), bottom_pt, panel_top_pt)
+        y_of = Axis(*_limits(panel), bottom_pt, panel_top_pt)
         _draw_panel(figure, panel, shading, x_of, y_of)
         _draw_legend(figure, legend, x_of.last_pt, (panel_top_pt + bottom_pt - legend_pt) / 2)
     for tick in x_of.ticks(9):
@@ -120,7 +120,7 @@ def _limits(panel: Panel) -> tuple[float, float]:
     return bottom, top
 
 
-def _draw_panel(figure: Element, panel: Panel, shading: Shading, x_of: Scale, y_of: Scale) -> None:
+def _draw_panel(figure: Element, panel: Panel, shading: Shading, x_of: Axis, y_of: Axis) -> None:
     left_pt, bottom_pt, top_pt = x_of.first_pt, y_of.first_pt, y_of.last_pt
     add_text(figure, panel.title, left_pt, top_pt - 7)
     for span_s in shading.spans_s:
@@ -135,7 +135,7 @@ def _draw_panel(figure: Element, panel: Panel, shading: Shading, x_of: Scale, y_
         add_text(figure, _tick_text(tick), left_pt - 2 * _TICK_PT, y_pt, anchor="end")
 
 
-def _draw_curve(figure: Element, curve: Curve, x_of: Scale, y_of: Scale) -> None:
+def _draw_curve(figure: Element, curve: Curve, x_of: Axis, y_of: Axis) -> None:
     def points(values: NDArray) -> NDArray:
         x_pt = x_of(curve.time_s.clip(x_of.first, x_of.last))
         return np.column_stack([x_pt, y_of(values.clip(y_of.first, y_of.last))])
@@ -179,7 +179,7 @@ def _tick_text(tick: float) -> str:
 
 
 def add_span(
-    figure: Element, x_of: Scale, span_s: ArrayLike, top_pt: float, bottom_pt: float, colour: str
+    figure: Element, x_of: Axis, span_s: ArrayLike, top_pt: float, bottom_pt: float, colour: str
 ) -> None:
     left_pt, right_pt = x_of(np.clip(span_s, x_of.first, x_of.last))
     add(figure, "rect", x=left_pt, y=top_pt, width=right_pt - left_pt, height=bottom_pt - top_pt, fill=colour)

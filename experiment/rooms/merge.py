@@ -226,7 +226,7 @@ def _withdraw_as_they_did(plan: _Plan, done: Merge) -> None:
         delete_results(study, derived)
         done.withdrawn += [record.participant for record in gone]
         done.notes += [
-            f"{path} is not adgaze's and was kept. It may hold someone withdrawn." for path in kept
+            f"{path} was kept, since it may be your own work. It may hold someone withdrawn." for path in kept
         ]
         record_withdrawals(study, tokens_of(gone))
     done.notes += erase(study, roll, [*gone, *roll.withdrawn])

@@ -69,9 +69,9 @@ class Stage:
         # Called at least 20 times a second in a live session. They raise to interrupt the trial.
         self.watchers: list[Callable[[], None]] = []
         self.hotkeys: dict[str, Callable[[], None]] = {}
-        # Closed when the session ends. `shared` holds what trials have in common, such as a browser.
+        # Closed when the session ends. `cache` holds what trials have in common, such as a browser.
         self.resources = ExitStack()
-        self.shared: dict[str, Any] = {}
+        self.cache: dict[str, Any] = {}
         # Whether the screen is waiting for the participant's input.
         self.listening = False
         self._slips = Slips(self.screen.height_px)

@@ -142,12 +142,12 @@ def _layout(stage: Stage, stimulus: str) -> tuple[list[str], str]:
 
 def _targets(stage: Stage, stimulus: str, region: str) -> NDArray:
     key = f"targets in '{region}' of {stimulus}"
-    if key not in stage.shared:
+    if key not in stage.cache:
         still = stage.catalogue[stimulus]
         assert isinstance(still, StillStimulus)
         marking = Marking(regions=regions_of(stage, stimulus)).model_dump_json()
-        stage.shared[key] = _points(still.page, marking, region, stage.study.config.regions.overlap)
-    return stage.shared[key]
+        stage.cache[key] = _points(still.page, marking, region, stage.study.config.regions.overlap)
+    return stage.cache[key]
 
 
 @lru_cache(maxsize=4096)

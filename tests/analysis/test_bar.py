@@ -128,6 +128,7 @@ def test_a_seed_gives_the_same_draws_in_any_row_order_and_on_any_cores(monkeypat
     )
     monkeypatch.setattr(fitting, "cpu_count", lambda: 2)
     monkeypatch.setattr(fitting, "_PARALLEL_FROM", 0)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     assert np.array_equal(first, fit_bar(table[::-1], settings).draws["memory_mean"])
 
 

@@ -48,8 +48,10 @@ def make_study(folder, shares):
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = make_study(tmp_path_factory.mktemp("cohort"), SHARES)
-    simulate(folder, 16)
-    return analyze(load_study(folder, simulated=True))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOKY_MAX_CPU_COUNT", "2")  # later tests compare these results with a single process's
+        simulate(folder, 16)
+        return analyze(load_study(folder, simulated=True))
 
 
 def test_what_was_planted_is_recovered(results):

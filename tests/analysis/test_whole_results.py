@@ -2,14 +2,10 @@
 
 import os
 import shutil
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 from exported import showing_video, steady_gaze, video_folder, write_session
 
@@ -183,26 +179,3 @@ def test_withdrawal_removes_what_a_killed_export_left_outside_the_study(study, t
     assert list(exports.rglob("sub-Berit*"))
     withdraw(study.folder, "Berit")
     assert not list(exports.iterdir()) and not list(study.folder.glob(".*"))
-
-
-def test_workers_end_with_a_killed_command():
-    script = (
-        "import os, time; from joblib import delayed; from adgaze.core import workers as w\n"
-        "w.cpu_count = lambda: 2\n"
-        "w.workers(99)([delayed(lambda: (print(os.getpid(), flush=True), time.sleep(300)))()])"
-    )
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", script], **pipes) as command:
-        worker = psutil.Process(int(command.stdout.readline()))
-        command.kill()
-    deadline_s = time.monotonic() + 60
-    while is_working(worker):
-        assert time.monotonic() < deadline_s
-        time.sleep(0.02)
-
-
-def is_working(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

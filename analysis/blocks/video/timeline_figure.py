@@ -12,9 +12,9 @@ from ...report.html import jpeg_url
 from ...report.time_figure import (
     DASHED,
     DOTTED,
+    Axis,
     Curve,
     Panel,
-    Scale,
     Shading,
     add_span,
     level,
@@ -106,7 +106,7 @@ def _steps(rows: pd.DataFrame, scale: float) -> Curve:
     return Curve(np.insert(time_s, gaps, time_s[gaps]), mean, band=(low, high))
 
 
-def _strip(frames: Sequence[ShotFrame], shots: pd.DataFrame, x_of: Scale) -> tuple[Element, float]:
+def _strip(frames: Sequence[ShotFrame], shots: pd.DataFrame, x_of: Axis) -> tuple[Element, float]:
     """The frames side by side, each joined to its shot in a numbered band; and their height."""
     strip = Element("g")
     if not frames:

@@ -44,11 +44,11 @@ class LiveVisit(Visit):
         self._last_s = self._raised_s = 0.0
         # A browser's scale is set when it starts, and two blocks may differ in it.
         key = f"kiosk {self.view}"
-        if key not in stage.shared:
+        if key not in stage.cache:
             monitor = self._window.psychopy.winHandle.screen
             kiosk = Kiosk(stage.rig, self.view, (monitor.x, monitor.y))
-            stage.shared[key] = stage.resources.enter_context(closing(kiosk))
-        self._kiosk: Kiosk = stage.shared[key]
+            stage.cache[key] = stage.resources.enter_context(closing(kiosk))
+        self._kiosk: Kiosk = stage.cache[key]
 
     def _await(self, future: "futures.Future[T]", patience_s: float = _ANSWERING_S) -> T:
         give_up_s = self.stage.now() + patience_s
