@@ -100,6 +100,8 @@ def replay(
         "regions": regions,
     }
     if mp4:
+        collect_garbage_seldom()
+
         from ..analysis.export.film import export_mp4
 
         notes = export_mp4(source, mp4, width_px=width_px, **choice)

@@ -55,6 +55,8 @@ def simulate(
     condition: Annotated[str, typer.Option(help="Levels for everyone, such as `B` or `B+low`.")] = "",
 ) -> None:
     """Simulate a cohort, with no window."""
+    collect_garbage_seldom()
+
     from ..experiment.cohort import count_screened_out, simulate
 
     paths = simulate(folder, participants, seed=seed, condition=condition)

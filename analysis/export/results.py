@@ -13,9 +13,9 @@ from ...core.locking import study_lock
 from ...core.progress import track
 from ...core.results_record import REPORT
 from ..measures.descriptions import with_own_descriptions
-from ..report.html import svg
 from ..report.parts import Figure
 from ..report.study_report import report_files
+from ..report.svg import svg
 from ..study.pipeline import Results
 from ..study.sources import require_sources
 from .publishing import Content, publish

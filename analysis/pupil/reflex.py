@@ -5,11 +5,10 @@ for constriction than for dilation, and a brightening adds a constriction that p
 """
 
 import math
-from itertools import accumulate
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy.signal import lfilter
 
 RATE_HZ = 20
 _LATENCY_S = 0.25
@@ -38,9 +37,9 @@ def reflex_shapes(luminance: NDArray) -> NDArray:
     columns = []
     for room in _ROOM_LIGHT:
         drive = np.log1p(delayed / room) / math.log1p(1 / room)
-        quick = _lagging(drive, _CONSTRICTION_S)
-        lasting = [_slow_to_dilate(drive, dilation_s) for dilation_s in _DILATIONS_S]
-        passing = np.maximum(quick - _lagging(drive, _ESCAPE_S), 0)
+        quick = _lagging(drive, _CONSTRICTION_S, _CONSTRICTION_S)
+        lasting = [_lagging(drive, _CONSTRICTION_S, dilation_s) for dilation_s in _DILATIONS_S]
+        passing = np.maximum(quick - _lagging(drive, _ESCAPE_S, _ESCAPE_S), 0)
         columns += [*lasting, passing]
     shapes = -np.column_stack(columns)
     last_unknown = np.maximum.accumulate(np.where(is_known, -np.inf, samples))
@@ -48,15 +47,13 @@ def reflex_shapes(luminance: NDArray) -> NDArray:
     return shapes
 
 
-def _slow_to_dilate(drive: NDArray, dilation_s: float) -> NDArray:
-    rising, falling = (1 - math.exp(-1 / (RATE_HZ * one)) for one in (_CONSTRICTION_S, dilation_s))
-
-    def step(state: float, goal: float) -> float:
-        return state + (goal - state) * (rising if goal > state else falling)
-
-    return np.fromiter(accumulate(drive.tolist(), step), float, len(drive))
-
-
-def _lagging(drive: NDArray, time_constant_s: float) -> NDArray:
-    kept = math.exp(-1 / (RATE_HZ * time_constant_s))
-    return drive[0] + np.asarray(lfilter([1 - kept], [1, -kept], drive - drive[0]))
+@njit(cache=True)
+def _lagging(drive: NDArray, rising_s: float, falling_s: float) -> NDArray:
+    """Follows the drive with one time constant where that rises, and another where it falls."""
+    rising_share = 1 - math.exp(-1 / (RATE_HZ * rising_s))
+    falling_share = 1 - math.exp(-1 / (RATE_HZ * falling_s))
+    course = drive.copy()
+    for at in range(1, len(drive)):
+        gap = drive[at] - course[at - 1]
+        course[at] = course[at - 1] + gap * (rising_share if gap > 0 else falling_share)
+    return course

@@ -12,8 +12,9 @@ from ...core.signals import device_name
 from ...core.words import counted
 from ..report.figures import BLUE, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES
-from ..report.html import render_page, svg
+from ..report.html import render_page
 from ..report.parts import Figure, Part, Section, Summary, Table
+from ..report.svg import svg
 from ..study.person import Person, load_participant
 from .incidents import SHORTEST_LISTED_GAP_S, find_incidents
 from .sections import exclusions_table, figures_table, quality_plot

@@ -2,11 +2,13 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, RED = "#0072b2", "#e69f00", "#d55e00"
@@ -17,8 +19,10 @@ WIDTH_IN = 8.0
 
 def new_figure(
     rows: int = 1, columns: int = 1, *, height_in: float = 3.4, width_in: float = WIDTH_IN, **options: Any
-) -> tuple[Figure, Any]:
+) -> tuple["Figure", Any]:
     """A figure as wide as the report's column, and its axes, as from `subplots`."""
+    from matplotlib.figure import Figure  # slow to load, and many want only the colours
+
     figure = Figure(figsize=(width_in, height_in), layout="constrained")
     axes = figure.subplots(rows, columns, **options)
     for one in figure.axes:
@@ -37,7 +41,7 @@ def wrapped(name: str, width: int = 34) -> str:
 
 def interval_plot(
     labels: Sequence[str], values: ArrayLike, lows: ArrayLike, highs: ArrayLike, axis: str
-) -> Figure:
+) -> "Figure":
     """One row per label, top to bottom: a dot with its interval."""
     labels = [wrapped(label, 44) for label in labels]
     lines = max((label.count("\n") + 1 for label in labels), default=1)

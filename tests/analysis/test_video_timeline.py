@@ -12,8 +12,8 @@ from PIL import Image
 from adgaze.analysis import analyze, load_participant, load_study
 from adgaze.analysis.blocks.video.moments import first_viewings
 from adgaze.analysis.blocks.video.timeline_table import rate_means, share_means, video_timeline
-from adgaze.analysis.report.html import svg
 from adgaze.analysis.report.parts import Figure
+from adgaze.analysis.report.svg import svg
 from adgaze.analysis.report.time_figure import Curve, Panel, Shading, time_figure, time_scale
 from adgaze.configs.regions import Regions, save_regions
 from adgaze.experiment.cohort import simulate
