@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ...configs.blocks.video import VideoBlock
 from ...configs.study import Study
 from ...core.locking import study_lock
 from ...core.results_record import RECORD, REPORT, listed_files
@@ -39,7 +40,7 @@ def _write(study: Study, out: Path) -> Written:
     """The imports are here since they take longer than finding that nothing has changed."""
     from ...core.parallel import start_workers
 
-    start_workers(len(list(study.sessions_folder.glob("*.h5"))), "adgaze.analysis.study.measuring")
+    start_workers(_people_to_work_on(study), "adgaze.analysis.study.measuring")
 
     from ..quality.exclusions import unmatched_exclusions
     from ..study.pipeline import analyze
@@ -48,6 +49,14 @@ def _write(study: Study, out: Path) -> Written:
     results = analyze(study)
     notes = unmatched_exclusions(study.config.exclusions, results.tables["sessions"]["participant"].tolist())
     return Written(write_results(results, out), len(results.tables), results.problems, notes)
+
+
+def _people_to_work_on(study: Study) -> int:
+    """A guess. Each person is measured once, but one more changes every video's figures."""
+    if study.blocks_of(VideoBlock):
+        return len(study.session_paths)
+    measured = [path for path in cache_folder(study).glob("*") if path.is_dir()]
+    return len(study.session_paths) - len(measured)
 
 
 def note_saved(study: Study, path: Path, state: str, note: object = True) -> None:
