@@ -3,7 +3,6 @@
     python benchmarks/bar_nuts.py agree          # 25 people and 16 ads: do the posteriors match? (minutes)
     python benchmarks/bar_nuts.py speed          # the same size: CPU time until each has mixed (minutes)
     python benchmarks/bar_nuts.py speed 185 48   # the same for other numbers of people and ads
-    python benchmarks/bar_nuts.py speed    # 185 people and 48 ads: effective samples per CPU second (minutes)
 
 ArviZ measures R-hat and the effective samples of both. NUTS runs until its chains have mixed, and nothing
 is compared if they do not. Everything runs on one core.
