@@ -3,12 +3,13 @@
 Run as `participant_driver.py STUDY OUT`. The hands are generators that the stage's ticks drive.
 """
 
-import subprocess
 import sys
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
+from context_driver import pause
+from context_driver import xdotool as run_xdotool
 from first_block import web_of
 from PIL import ImageGrab
 
@@ -54,15 +55,7 @@ class Done(Exception):
 
 
 def xdotool(words):
-    with subprocess.Popen(["xdotool", *words.split()]) as hand:
-        while hand.poll() is None:
-            yield
-
-
-def pause(stage, seconds):
-    until_s = stage.now() + seconds
-    while stage.now() < until_s:
-        yield
+    return run_xdotool(*words.split())
 
 
 def see(stage, text):

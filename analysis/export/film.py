@@ -13,7 +13,7 @@ from ...core.errors import UserError
 from ...core.files import replacing
 from ...core.progress import track
 from ...core.words import with_ellipsis
-from ...stimuli.video.writer import SOUND_HZ, Sound, write_timed
+from ...stimuli.video.writer import SOUND_HZ, SoundTrack, write_timed
 from ..replay.canvas import Canvas
 from ..replay.library import Library
 from ..replay.painter import Overlays, add_caption, paint_on
@@ -81,6 +81,6 @@ def export_mp4(
 
     with closing(library.pictures), replacing(out) as temporary:
         samples = library.pictures.sound(clip)
-        sound = None if samples is None else Sound(samples[:, None], SOUND_HZ, coder="fast")
+        sound = None if samples is None else SoundTrack(samples[:, None], SOUND_HZ, coder="fast")
         write_timed(temporary, frames(), Fraction(FPS), _X264, sound)
     return library.notes_on(clip)

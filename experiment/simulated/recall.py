@@ -54,8 +54,8 @@ def free_recall(stage: Stage, person: SimulatedParticipant, codes: Mapping[str, 
 def recalls(stage: Stage, person: SimulatedParticipant, brand: str, aided: bool) -> bool:
     """Whoever names a brand unaided also knows it in a list."""
     seen = {
-        one: looked
-        for one, looked in stage.memory.get(_SEEN, {}).items()
+        one: attention
+        for one, attention in stage.memory.get(_SEEN, {}).items()
         if _names(brand, brand_of(stage, one))
     }
     luck = ndtr(0.5 * person.trait("memory") + 0.75**0.5 * person.trait("recall", brand.casefold()))

@@ -18,7 +18,7 @@ from ...core.tables import write_table
 from ..contexts.feed.posts import feed_posts
 from ..web.content import Size
 from .brands import BRANDS, lettering, logo, product
-from .filming import Backdrop, Frame, Sprite, Take, jingle, write_film
+from .filming import Frame, ShotBackdrop, Sprite, Take, jingle, write_film
 from .jobs import run_side_by_side
 from .magazine.scenery import DARK_SCENES, Colours, palette, scene
 
@@ -175,7 +175,7 @@ def _write(
         picture.save(path, quality=92)
         return
     count = duration_s * _FPS
-    wide = Backdrop(backdrop((size[0] + _PAN_PX_PER_FRAME * count, size[1])))
+    wide = ShotBackdrop(backdrop((size[0] + _PAN_PX_PER_FRAME * count, size[1])))
     sprites = [(Sprite(one.picture), one.corner_px) for one in front]
 
     def frame_at(number: int) -> Frame:

@@ -17,7 +17,7 @@ from av.video.frame import PictureType
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..video.writer import Sound, writing_mp4
+from ..video.writer import SoundTrack, writing_mp4
 
 # From red, green, blue and 1 to Y, Cb and Cr, in BT.709's limited range.
 _TO_YUV = np.array(
@@ -83,7 +83,7 @@ class Frame:
 
     @classmethod
     def of(cls, picture: Image.Image) -> "Frame":
-        return Backdrop(picture).view(0, picture.width)
+        return ShotBackdrop(picture).view(0, picture.width)
 
     def paste(self, sprite: Sprite, left_px: int, top_px: int) -> None:
         """The sprite must lie within the frame."""
@@ -102,7 +102,7 @@ def _blend(plane: NDArray, ink: NDArray, transparency: NDArray, left: int, top: 
     cv2.add(under, ink, under)
 
 
-class Backdrop:
+class ShotBackdrop:
     """An RGB picture of an even size. It may be wider than the film, so that the camera can pan."""
 
     def __init__(self, picture: Image.Image) -> None:
@@ -123,7 +123,7 @@ class Take(NamedTuple):
     length: int
 
 
-def write_film(path: Path, takes: Iterable[Take], fps: int, sound: Sound) -> None:
+def write_film(path: Path, takes: Iterable[Take], fps: int, sound: SoundTrack) -> None:
     """A loop is encoded once, since each round can begin anew at its key frame."""
     with writing_mp4(path, Fraction(fps), _X264, sound) as track:
         packets: list[av.Packet] = []
@@ -144,7 +144,7 @@ def write_film(path: Path, takes: Iterable[Take], fps: int, sound: Sound) -> Non
             track.write_at(packets[at], number / fps)
 
 
-def jingle(duration_s: float, seed: int) -> Sound:
+def jingle(duration_s: float, seed: int) -> SoundTrack:
     """Plucked notes of a pentatonic scale over a bass."""
     rng = np.random.default_rng(seed)
     note_s = rng.uniform(0.22, 0.34)
@@ -155,7 +155,7 @@ def jingle(duration_s: float, seed: int) -> Sound:
     bass = np.resize(_plucked(tune_hz / 2, 4 * note_s), len(time_s))
     fading = np.minimum(1, duration_s - time_s)
     samples = 0.15 * (melody + bass) * fading
-    return Sound(samples[:, None], _TUNE_HZ, _TUNE_BITS_PER_S, coder="fast")
+    return SoundTrack(samples[:, None], _TUNE_HZ, _TUNE_BITS_PER_S, coder="fast")
 
 
 def _plucked(tune_hz: NDArray, note_s: float) -> NDArray:

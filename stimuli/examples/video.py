@@ -15,7 +15,7 @@ from ...core.errors import UserError
 from ..video import find_videos
 from ..video.storyboard import Storyboard, make_storyboard
 from .brands import BRANDS, Brand, gradient, lettering, logo, product
-from .filming import Backdrop, Frame, Sprite, Take, jingle, write_film
+from .filming import Frame, ShotBackdrop, Sprite, Take, jingle, write_film
 from .jobs import run_side_by_side
 
 _WIDTH, _HEIGHT = 960, 540
@@ -83,7 +83,7 @@ def _place(frame: Frame, sprite: Sprite, x: float, y: float) -> None:
     frame.paste(sprite, round(x * _WIDTH - sprite.width / 2), round(y * _HEIGHT - sprite.height / 2))
 
 
-def _landscape(sky: str, horizon: str, land: str, seed: int) -> Backdrop:
+def _landscape(sky: str, horizon: str, land: str, seed: int) -> ShotBackdrop:
     """Three ranges of hills under a sky, each hiding a third of what shows through the last."""
     rng = np.random.default_rng(seed)
     size_px = _WIDTH + _PAN_PX, _HEIGHT
@@ -97,10 +97,10 @@ def _landscape(sky: str, horizon: str, land: str, seed: int) -> Backdrop:
         ImageDraw.Draw(hills).polygon(outline, fill=round(255 * opacity))
     picture = gradient(size_px, sky, horizon)
     picture.paste(land, mask=hills.reduce(2))
-    return Backdrop(picture)
+    return ShotBackdrop(picture)
 
 
-def _pan(backdrop: Backdrop, progress: float) -> Frame:
+def _pan(backdrop: ShotBackdrop, progress: float) -> Frame:
     return backdrop.view(round(_PAN_PX * progress), _WIDTH)
 
 
@@ -127,7 +127,7 @@ def _ad(brand: Brand, story: Storyboard, duration_s: float, seed: int) -> Iterat
     crowd = [_badge(brand, offer) for offer in _OFFERS] + [Sprite(product(brand, 150))] * 8
     grid = np.array([(x, y) for x in np.linspace(0.11, 0.89, 5) for y in (0.19, 0.5, 0.81)])
 
-    def following_product(backdrop: Backdrop, times_s: NDArray) -> Iterator[tuple[Frame, float]]:
+    def following_product(backdrop: ShotBackdrop, times_s: NDArray) -> Iterator[tuple[Frame, float]]:
         """Each frame, and the middle of the room that the product leaves for text."""
         for time_s, (x, y) in zip(times_s.tolist(), story.focus_at(times_s)[0].tolist(), strict=True):
             frame = _pan(backdrop, time_s / duration_s)
@@ -164,7 +164,7 @@ def _ad(brand: Brand, story: Storyboard, duration_s: float, seed: int) -> Iterat
 
 
 def _bobbing(
-    backdrop: Backdrop, progress: float, crowd: list[Sprite], places: list[list[float]]
+    backdrop: ShotBackdrop, progress: float, crowd: list[Sprite], places: list[list[float]]
 ) -> Iterator[Frame]:
     """One round, in which each sprite circles its place while the camera rests."""
     for number in range(_BOBBING_FRAMES):

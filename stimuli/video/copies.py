@@ -17,7 +17,7 @@ from ...core.files import file_hash, replacing
 from ...core.progress import track
 from . import Video, first_frame, opened, read_frames, read_sound
 from .colour import exceeds_screen, states_matrix
-from .writer import Sound, write_timed
+from .writer import SoundTrack, write_timed
 
 # Raise this when the same file would be shown differently, so that copies and flash counts are made anew.
 PICTURE_VERSION = 1
@@ -103,7 +103,7 @@ def _content_hash(video: Video) -> str:
 
 def _write_copy(video: Video, size_px: tuple[int, int], path: Path) -> None:
     times_s = video.frame_times_s.tolist()
-    sound = Sound(read_sound(video, _SOUND_HZ), _SOUND_HZ) if video.has_sound else None
+    sound = SoundTrack(read_sound(video, _SOUND_HZ), _SOUND_HZ) if video.has_sound else None
     frames = track(read_frames(video, size_px, fine=True), f"Preparing {video.path.name}", len(times_s))
     fps = Fraction(1 / (video.duration_s - times_s[-1])).limit_denominator(1001)
     try:

@@ -20,7 +20,7 @@ _TICKS_PER_S = 120_000
 _TICK_S = Fraction(1, _TICKS_PER_S)
 
 
-class Sound(NamedTuple):
+class SoundTrack(NamedTuple):
     # A column for each of one or two channels.
     samples: NDArray
     rate_hz: int
@@ -43,7 +43,7 @@ def write_video(
     """
     options = {"preset": "veryfast", "crf": "20"} if fine else {"preset": "ultrafast", "crf": "26"}
     timed = ((float(number / fps), np.asarray(image)) for number, image in enumerate(frames))
-    write_timed(path, timed, fps, options, None if sound is None else Sound(sound[:, None], SOUND_HZ))
+    write_timed(path, timed, fps, options, None if sound is None else SoundTrack(sound[:, None], SOUND_HZ))
 
 
 def write_timed(
@@ -51,7 +51,7 @@ def write_timed(
     frames: Iterable[tuple[float, NDArray]],
     fps: Fraction,
     options: dict[str, str],
-    sound: Sound | None = None,
+    sound: SoundTrack | None = None,
 ) -> None:
     """From rows of RGB or RGBA and the time at which each appears. `options` are x264's."""
     reformatter = VideoReformatter()
@@ -113,7 +113,7 @@ class PictureTrack:
 
 @contextmanager
 def writing_mp4(
-    path: Path, fps: Fraction, options: dict[str, str], sound: Sound | None
+    path: Path, fps: Fraction, options: dict[str, str], sound: SoundTrack | None
 ) -> Iterator[PictureTrack]:
     with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
         track = PictureTrack(container, fps, options)
@@ -123,7 +123,7 @@ def writing_mp4(
             container.mux(_sound_packets(sound_stream, sound))
 
 
-def _sound_stream(container: Any, sound: Sound) -> Any:
+def _sound_stream(container: Any, sound: SoundTrack) -> Any:
     channels = sound.samples.shape[1]
     options = {"aac_coder": sound.coder}
     return container.add_stream(
@@ -131,7 +131,7 @@ def _sound_stream(container: Any, sound: Sound) -> Any:
     )
 
 
-def _sound_packets(stream: Any, sound: Sound) -> list[Any]:
+def _sound_packets(stream: Any, sound: SoundTrack) -> list[Any]:
     planes = np.ascontiguousarray(sound.samples.T, np.float32)
     frame = av.AudioFrame.from_ndarray(planes, "fltp", sound.layout)
     frame.sample_rate = sound.rate_hz

@@ -32,7 +32,7 @@ def _as_hex(levels: Iterable[int]) -> str:
     return "#" + "".join(f"{level:02x}" for level in levels)
 
 
-class Canvas:
+class Sketch:
     """Positions are fractions of the width and height; radii are fractions of the shorter side."""
 
     def __init__(self, size_px: tuple[int, int], top: str, bottom: str) -> None:
@@ -65,7 +65,7 @@ def _wave(rng: Generator, cycles: float) -> Any:
     return np.sin(x + rng.uniform(0, 7)) + 0.4 * np.sin(2.3 * x + rng.uniform(0, 7))
 
 
-def _hills(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _hills(canvas: Sketch, c: Colours, rng: Generator) -> None:
     canvas.sun(rng, 0.42)
     for depth in np.linspace(0, 1, 5):
         heights = 0.52 + 0.34 * depth + 0.035 * _wave(rng, rng.uniform(0.6, 1.2))
@@ -76,7 +76,7 @@ def _hills(canvas: Canvas, c: Colours, rng: Generator) -> None:
             canvas.polygon([(x - size * 0.8, y), (x, y - 2.8 * size), (x + size * 0.8, y)], colour)
 
 
-def _peaks(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _peaks(canvas: Sketch, c: Colours, rng: Generator) -> None:
     canvas.sun(rng, 0.36)
     for depth in np.linspace(0, 1, 4):
         colour = mix(mix(c.accent, "white", 0.5), c.dark, depth)
@@ -90,7 +90,7 @@ def _peaks(canvas: Canvas, c: Colours, rng: Generator) -> None:
                 canvas.polygon(np.add(cap, (x, top)), "#ffffffdd")
 
 
-def _sea(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _sea(canvas: Sketch, c: Colours, rng: Generator) -> None:
     canvas.sun(rng, 0.47)
     for depth in np.linspace(0, 1, 9):
         heights = 0.55 + 0.4 * depth**1.4 + 0.011 * depth * _wave(rng, 6 - 3 * depth)
@@ -103,7 +103,7 @@ def _sea(canvas: Canvas, c: Colours, rng: Generator) -> None:
         canvas.polygon(np.array([(-0.8, -0.1), (1, -0.1), (0.7, 0.15), (-0.6, 0.15)]) * size + (x, y), c.dark)
 
 
-def _night(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _night(canvas: Sketch, c: Colours, rng: Generator) -> None:
     for x, y, size in rng.random((170, 3)):
         canvas.disc(x, y * 0.8, 0.001 + 0.003 * size**3, "#ffffffcc")
     canvas.sun(rng, 0.48, "#f4f1e4")
@@ -111,7 +111,7 @@ def _night(canvas: Canvas, c: Colours, rng: Generator) -> None:
         canvas.ridge(0.72 + 0.17 * depth + 0.03 * _wave(rng, 0.9), mix(c.dark, "black", 0.6 * depth))
 
 
-def _city(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _city(canvas: Sketch, c: Colours, rng: Generator) -> None:
     canvas.sun(rng, 0.42)
     for depth in (0, 0.5, 1):
         x = -0.03
@@ -125,7 +125,7 @@ def _city(canvas: Canvas, c: Colours, rng: Generator) -> None:
             x += width + 0.006
 
 
-def _leaves(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _leaves(canvas: Sketch, c: Colours, rng: Generator) -> None:
     along = np.linspace(0, 1, 24)
     half = np.column_stack([along, 0.21 * np.sin(math.pi * along**0.8)])
     for depth in np.linspace(0, 1, 60):
@@ -142,7 +142,7 @@ def _leaves(canvas: Canvas, c: Colours, rng: Generator) -> None:
         canvas.disc(x, y, 0.007, "#f0a830")
 
 
-def _lights(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _lights(canvas: Sketch, c: Colours, rng: Generator) -> None:
     for x, y, size in rng.random((60, 3)):
         canvas.disc(x, 0.3 + 0.7 * y, 0.02 + 0.07 * size, mix(c.accent, "#ffe9b0", rng.random()) + "40")
     for level in (0.36, 0.52):
@@ -154,7 +154,7 @@ def _lights(canvas: Canvas, c: Colours, rng: Generator) -> None:
             canvas.disc(*point, 0.013, "#fff6d8")
 
 
-def _rays(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _rays(canvas: Sketch, c: Colours, rng: Generator) -> None:
     step = math.tau / rng.integers(14, 24)
     for angle in np.arange(0, math.tau - 0.01, step):
         ends = [(0.5 + 2 * math.cos(a), 0.6 + 2 * math.sin(a)) for a in (angle, angle + step / 2)]
@@ -163,7 +163,7 @@ def _rays(canvas: Canvas, c: Colours, rng: Generator) -> None:
         canvas.disc(x, 0.35 + 0.65 * y, 0.006 + 0.022 * size, c.accent + "aa")
 
 
-def _arches(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _arches(canvas: Sketch, c: Colours, rng: Generator) -> None:
     x = rng.uniform(0.35, 0.65)
     for step, radius in enumerate(np.linspace(0.46, 0.14, 4)):
         colour = mix(c.accent, c.dark, 0.22 * step)
@@ -173,7 +173,7 @@ def _arches(canvas: Canvas, c: Colours, rng: Generator) -> None:
     canvas.box(0, 0.86, 1, 1, mix(c.light, c.dark, 0.2))
 
 
-def _tiles(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _tiles(canvas: Sketch, c: Colours, rng: Generator) -> None:
     shades = [c.dark, c.accent, c.light, mix(c.accent, "white", 0.5), "#f0a830"]
     height = canvas.image.width / canvas.image.height / 7
     for y in np.arange(0.38, 1, height):
@@ -184,7 +184,7 @@ def _tiles(canvas: Canvas, c: Colours, rng: Generator) -> None:
             canvas.polygon(np.delete(corners, rng.integers(4), axis=0), over)
 
 
-def _table(canvas: Canvas, c: Colours, rng: Generator) -> None:
+def _table(canvas: Sketch, c: Colours, rng: Generator) -> None:
     canvas.box(0, 0.38, 1, 1, "#fffaf0")
     for at in np.arange(0, 1, 0.125):
         canvas.box(at, 0.38, 0.0625, 1, c.accent + "44")
@@ -197,7 +197,7 @@ def _table(canvas: Canvas, c: Colours, rng: Generator) -> None:
             canvas.disc(x + dx, y + dy, 0.009, rng.choice(["#3f7d32", "#fff3d6"]))
 
 
-SCENES: dict[str, Callable[[Canvas, Colours, Generator], None]] = {
+SCENES: dict[str, Callable[[Sketch, Colours, Generator], None]] = {
     draw.__name__.removeprefix("_"): draw
     for draw in (_hills, _lights, _peaks, _rays, _sea, _night, _arches, _city, _leaves, _tiles, _table)
 }
@@ -219,6 +219,6 @@ def sketch(name: str, size_px: tuple[int, int], colours: Colours, rng: Generator
         sky = mix(colours.dark, "black", 0.4), mix(colours.dark, colours.accent, 0.6)
     else:
         sky = colours.light, mix(mix(colours.accent, "#ffd9a0", 0.6), "white", 0.1)
-    canvas = Canvas(size_px, *sky)
+    canvas = Sketch(size_px, *sky)
     SCENES[name](canvas, colours, rng)
     return canvas.image
