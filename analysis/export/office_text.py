@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ..scores.verdicts import Verdict
 
 FURTHER_FINDINGS = "Further findings, which are exploratory"
+NO_ANSWER = "There is no primary comparison"
 SIMULATED = "SIMULATED DATA: made by adgaze's simulator. No person was recorded."
 # Control characters but the line break, and what XML has no place for.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

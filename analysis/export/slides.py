@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from ..quality.exclusions import left_out_people
 from ..report.cards import ad_cards
+from ..report.methods import reasons_in_brackets
 from ..report.overview import Overview, overview
 from ..report.parts import Heading
 from ..study.pipeline import Results
-from .office_text import FURTHER_FINDINGS, SIMULATED
+from .office_text import FURTHER_FINDINGS, NO_ANSWER, SIMULATED
 from .slides_answers import add_answer, add_comparisons
 from .slides_cards import add_cards
 from .slides_deck import COVER, Deck, Paragraph
@@ -39,6 +41,7 @@ def write_slides(results: Results, path: Path) -> None:
 
 def _findings(results: Results, summary: Overview) -> Iterator[Paragraph]:
     parts = {
+        NO_ANSWER: [] if summary.answers else [summary.why_no_answer],
         "Also tested": summary.also,
         FURTHER_FINDINGS: results.block_findings,
         "To bear in mind": summary.cautions,
@@ -50,9 +53,10 @@ def _findings(results: Results, summary: Overview) -> Iterator[Paragraph]:
 
 
 def _method(results: Results) -> Iterator[Paragraph]:
-    """From the report's, without what only a journal asks for."""
+    """From the report's, without what only a journal asks for, and without the lab's reasons to exclude."""
     parts = next(one.parts for one in results.summary.sections if one.title == "Methods")
     yield Paragraph("The report also describes the apparatus, the calibration and the quality of the data.")
+    reasons = reasons_in_brackets(left_out_people(results.tables["exclusions"]))
     is_wanted = False
     for part in parts:
         if isinstance(part, Heading):
@@ -60,4 +64,4 @@ def _method(results: Results) -> Iterator[Paragraph]:
             if is_wanted:
                 yield Paragraph(part.text, is_heading=True)
         elif is_wanted and isinstance(part, str) and part:
-            yield Paragraph(_TO_SUPPLY.sub("", part))
+            yield Paragraph(_TO_SUPPLY.sub("", part.replace(reasons, "")))

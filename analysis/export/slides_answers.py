@@ -8,11 +8,13 @@ import pandas as pd
 from ..report.cards import Card
 from ..report.overview import ChartedVerdict, MeasureTitles
 from ..report.parts import p_value
+from ..report.score_sections import NO_VERDICT
 from ..scores.comparisons import BY_AD
+from ..scores.head_starts import judged
 from ..scores.splits import ALL, within_name
 from ..scores.values import ALL_ADS, SERIES, matching
 from ..scores.verdicts import turned
-from ..scores.wording import capitalised, figure, lower_is_better, span
+from ..scores.wording import capitalised, figure, listed, lower_is_better, span
 from ..study.pipeline import Results
 from .office_text import verdict_lines
 from .slides_charts import MOST_SERIES, ChartSeries, Plot, add_bars, add_table, axis_ends, table_pages
@@ -58,8 +60,13 @@ def add_answer(deck: Deck, answer: ChartedVerdict) -> None:
             else:
                 add_picture(slide, view.picture(PICTURE_PX), caption, place)
     means = pd.DataFrame([bar.estimate for bar in bars])
-    plot = _plot(title, [bar.label for bar in bars], {"Mean": means}, answer.kind, answer.unit, answer.limits)
+    labels = [_with_people(bar.label, bar.estimate.people) for bar in bars]
+    plot = _plot(title, labels, {"Mean": means}, answer.kind, answer.unit, answer.limits)
     add_bars(slide, plot, box, [at for at, bar in enumerate(bars) if bar.is_leader])
+
+
+def _with_people(label: str, people: int) -> str:
+    return f"{label} (n {people})"
 
 
 def _plot(
@@ -83,16 +90,21 @@ def add_comparisons(deck: Deck, results: Results, cards: Sequence[Card]) -> None
     scores, titles = results.scores, MeasureTitles(results)
     _add_primary_table(deck, results, titles)
     primary = scores.series[scores.series["is_primary"].astype(bool)]
-    scorecards = scores.scorecards.merge(primary[SERIES])
+    scorecards = scores.scorecards.merge(primary[[*SERIES, "has_head_start"]])
     for _, series in primary.drop_duplicates(["block", "region", "measure"])[:_MOST_MEASURES].iterrows():
         own = matching(scorecards, **series[["block", "region", "measure"]], by=ALL)
         own = own[~own["ad"].isin(("", ALL_ADS))]
+        aside = own["ad"][own["has_head_start"]].map(lambda ad: f"“{results.labels.get(ad, ad)}”").tolist()
+        own = own[~own["has_head_start"]]
         own = own.sort_values("mean", ascending=lower_is_better(series), kind="stable")
         if len(own) > 1:
-            means = own.assign(row=own["ad"].map(lambda ad: results.labels.get(ad, ad)), column="Mean")
+            names = [results.labels.get(ad, ad) for ad in map(str, own["ad"])]
+            means = own.assign(row=list(map(_with_people, names, own["people"])), column="Mean")
             note = "A higher place alone does not show a reliable difference."
             if any(card.levels for card in cards):
                 note = f"An ad's versions are taken together. {note}"
+            if aside:
+                note += f" This leaves out {listed(aside)}, where most viewers were already looking there."
             _add_bar_slides(deck, f"The ads side by side: {titles.of(series)}", titles, series, means, note)
     segments = list(_by_segment(results, scorecards))
     for title, series, means in segments[:_MOST_SEGMENT_SLIDES]:
@@ -108,14 +120,18 @@ def _add_primary_table(deck: Deck, results: Results, titles: MeasureTitles) -> N
     """Pairs of ads are too many to list, and have their charts."""
     scores, labels = results.scores, results.labels
     pairs = scores.comparisons[scores.comparisons["primary"] & (scores.comparisons["by"] != BY_AD)]
-    pairs = turned(pairs, pairs["difference"] < 0)
-    pairs = pairs.sort_values(["p_holm", "p"], kind="stable").merge(scores.series)
+    pairs = judged(turned(pairs, pairs["difference"] < 0), scores.series)
+    pairs = pairs.sort_values(["p_holm", "p"], kind="stable").merge(
+        scores.series.drop(columns="has_head_start")
+    )
     rows = []
     for row in pairs.to_dict("records"):
         is_tested = not math.isnan(row["p_holm"])
         interval = span(row["low"], row["high"], row)
         if row["reliable"]:
             reliable = "yes"
+        elif row["has_head_start"]:
+            reliable = NO_VERDICT
         elif is_tested:
             reliable = "no"
         else:

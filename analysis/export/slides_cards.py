@@ -40,22 +40,28 @@ def _add_card(deck: Deck, card: Card, title: str, levels: list[str]) -> None:
     headings = [_heading(level) for level in levels]
     if has_everyone:
         headings.insert(0, "Everyone")
-    head = ["Measure", *headings, "Among the ads"]
+    head = ["Measure", *headings, "Versions together, among the ads" if levels else "Among the ads"]
     weights = [_NAME_IN, *[_FIGURE_IN] * len(headings), _PLACE_IN]
     beside, box = ABOVE_NOTE.left_and_right(ABOVE_NOTE.width - min(sum(weights), _WIDEST_TABLE_IN))
+
+    ranked = _by_importance(card.rows)
+    caveats = list(dict.fromkeys(card.rows[at].caveat for at in ranked if card.rows[at].caveat))
+    marks = {caveat: f"[{number}]" for number, caveat in enumerate(caveats, 1)}
 
     def cells(row: CardRow) -> TableRow:
         figures = [row.by_level.get(level) for level in levels]
         if has_everyone:
             figures.insert(0, row.overall)
-        return [_name(row), *map(_printed, figures), row.place]
+        name = f"{_name(row)}\N{NO-BREAK SPACE}{marks[row.caveat]}" if row.caveat else _name(row)
+        return [name, *map(_printed, figures), row.place]
 
-    ranked = _by_importance(card.rows)
     first_page = next(table_pages(head, [cells(card.rows[at]) for at in ranked], weights, box))
     rows = [card.rows[at] for at in sorted(ranked[: len(first_page)])]
     own_views = [view for view in card.views if view.version in levels] or card.views
     views = _most_seen(own_views)
     notes = _notes(card, rows, levels)
+    shown = {row.caveat for row in rows}
+    notes += [f"{mark} {caveat}" for caveat, mark in marks.items() if caveat in shown]
     if len(views) < len(own_views):
         notes.append(f"The report has all {len(own_views)} pictures.")
     slide = deck.add(FIGURE, title, [" ".join(notes)])

@@ -14,8 +14,9 @@ from ..report.cards import ad_cards
 from ..report.figures import BLUE, RED
 from ..report.overview import Overview, overview
 from ..scores.values import SERIES
+from ..scores.wording import capitalised
 from ..study.pipeline import Results
-from .office_text import FURTHER_FINDINGS, SIMULATED, printable, verdict_lines
+from .office_text import FURTHER_FINDINGS, NO_ANSWER, SIMULATED, printable, verdict_lines
 from .results import data_dictionary
 from .workbook_people import person_sheet
 from .workbook_sheets import Sheet, new_page, row_height_pt, within_limits, write_sheet, write_text
@@ -30,6 +31,8 @@ _MAIN = {
     "comparisons": "Differences with their 95% intervals and tests. The primary ones come first.",
     "timeline": "Each video by second and by shot, with 95% intervals.",
 }
+# The words for what the tables' names abbreviate.
+_SHORT_FORMS = {"igdi": "gaze divergence", "hrv": "heart variability", "bar": "BAR", "roc": "ROC"}
 
 
 class _SummaryLine(NamedTuple):
@@ -79,10 +82,14 @@ def _person_sheets(results: Results) -> Iterator[Sheet]:
     )
 
 
+def sheet_name(table: str) -> str:
+    return capitalised(" ".join(_SHORT_FORMS.get(word, word) for word in table.split("_")))
+
+
 def _result_sheets(results: Results, names: list[str]) -> Iterator[Sheet]:
     for name in names:
         about = _MAIN.get(name, f"The results' table {name}. Dictionary explains its columns.")
-        sheet = Sheet(name.replace("_", " ").capitalize(), about, results.tables[name])
+        sheet = Sheet(sheet_name(name), about, results.tables[name])
         if name in ("scorecards", "comparisons"):
             sheet = _in_words(sheet, results.scores.series)
         yield _marked(sheet, results)
@@ -117,6 +124,8 @@ def _summary_parts(summary: Overview, findings: list[str]) -> Iterator[tuple[str
     """Headings, each with its labelled lines."""
     for answer in summary.answers:
         yield answer.verdict.headline, verdict_lines(answer.verdict)
+    if not summary.answers:
+        yield NO_ANSWER, [("", summary.why_no_answer)]
     yield "Also tested", [("", text) for text in summary.also]
     yield FURTHER_FINDINGS, [("", text) for text in findings]
     counts = [

@@ -14,7 +14,7 @@ from ..report.figures import BLUE, GREY, RED, new_figure
 from ..report.heart_methods import SIGNAL_NAMES, corrections_sentence, has_ecg, signals_sentence
 from ..report.parts import Figure, Note, Part, Section, Summary, Table
 from ..study.rows import CommonRows
-from .exclusions import unmatched_exclusions
+from .exclusions import left_out_people, unmatched_exclusions
 
 
 class _QualityFigure(NamedTuple):
@@ -140,12 +140,21 @@ def _what_was_left_out(sessions: pd.DataFrame, exclusions: pd.DataFrame, problem
         sentences.append(
             f"Some files or people were left out: see the {counted(len(problems), 'note')} on that."
         )
-    if len(exclusions):
-        people = exclusions.groupby("measure")["participant"].nunique()
+    everyone = counted(len(sessions), "participant")
+    whole = left_out_people(exclusions)
+    if by_name := int((whole["rule"] == "participants").sum()):
+        sentences.append(f"The researchers left out {by_name} of {everyone}.")
+    if for_stopping := len(whole) - by_name:
+        sentences.append(
+            f"The study's exclusion rules left out {for_stopping} of {everyone} for not finishing."
+        )
+    by_rule = exclusions[~exclusions["participant"].isin(whole["participant"])]
+    if len(by_rule):
+        people = by_rule.groupby("measure")["participant"].nunique()
         counts = ", ".join(f"the {measure} of {count}" for measure, count in people.items())
         sentences.append(
-            f"The study's exclusion rules left out data of {exclusions['participant'].nunique()} of "
-            f"{counted(len(sessions), 'participant')}, in part or in whole: {counts}."
+            f"The study's exclusion rules left out data of {by_rule['participant'].nunique()} of "
+            f"{everyone}, in part or in whole: {counts}."
         )
     if unfinished := int((sessions["status"] != "complete").sum()):
         sentences.append(f"{counted(unfinished, 'participant')} did not finish.")

@@ -12,17 +12,19 @@ from ...core.files import natural_key
 from ..measures.answers import first_mention_name
 from ..measures.kinds import measure_kinds
 from ..measures.measure import MeasureKind
+from ..scores.head_starts import judged
 from ..scores.splits import ALL, factors_of_versions
 from ..scores.values import ALL_ADS, SERIES, TOP_TWO
 from ..scores.wording import SeriesRow, capitalised, figure, lower_is_better, region_name, span
+from .caveats import head_start_caveat, missing_people
 from .views import StimulusView, study_views
 
 if TYPE_CHECKING:
     from ..study.pipeline import Results
 
 # The rest of a region's attention measures are in scorecards.csv.
-_ON_SCREEN = ("shown_s", "screen_area_pct")
-_ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s", *_ON_SCREEN)
+ON_SCREEN = ("shown_s", "screen_area_pct")
+_ATTENTION = ("fixated", "time_to_first_fixation_s", "dwell_s", *ON_SCREEN)
 _FINISH_BUTTON = "finish"
 _GROUPS = {"answer": "Ratings", "recall": "Memory", "other": "Other measures"}
 _TOPIC_ORDER = ("answer", "recall", "attention")
@@ -59,10 +61,12 @@ class CardRow(NamedTuple):
     overall: Estimate | None = None
     # By each of the card's `levels` that has a figure.
     by_level: Mapping[str, Estimate] = {}
-    # Among the study's ads, such as "2nd highest of 6".
+    # Among the study's ads, such as "2nd highest of 6 ads".
     place: str = ""
     # Whether any two of the levels differ reliably.
     differs: bool = False
+    # Why it has no place, or rests on fewer people than saw the ad.
+    caveat: str = ""
     # A scale's share for each option, from least to most.
     options: tuple["CardRow", ...] = ()
 
@@ -90,7 +94,7 @@ def estimate(row: SeriesRow, series: SeriesRow) -> Estimate:
 
 def is_printed(series: pd.DataFrame) -> pd.Series:
     is_chosen = series["measure"].isin(_ATTENTION) & (series["region"] != _FINISH_BUTTON)
-    is_only_for_regions = (series["kind"] == "latency") | series["measure"].isin(_ON_SCREEN)
+    is_only_for_regions = (series["kind"] == "latency") | series["measure"].isin(ON_SCREEN)
     is_chosen &= ~(is_only_for_regions & (series["region"] == WHOLE))
     # The pupil's change before light is allowed for, and the light's part, would be read as the ad's.
     is_pupil_size = (series["topic"] == "pupil") & (series["unit"] == "mm")
@@ -133,11 +137,15 @@ def _scored_rows(results: "Results", by: str) -> defaultdict[str, list[CardRow]]
     figures: dict[int, list[SeriesRow]] = defaultdict(list)
     for row in own.to_dict("records"):
         figures[row["series"]].append(row)
-    tested = scores.comparisons[scores.comparisons["reliable"]]
-    tested = tested[tested["by"] == tested["ad"].map(split_of)]
+    tested = judged(scores.comparisons[scores.comparisons["reliable"]], scores.series)
+    tested = tested[tested["reliable"] & (tested["by"] == tested["ad"].map(split_of))]
     differing = set(tested[SERIES].itertuples(index=False, name=None))
-    places = _places(own[own["by"] == ALL], series)
+    is_ranked = (own["by"] == ALL) & own["series"].isin(series.index[~series["has_head_start"]])
+    places = _places(own[is_ranked], series)
+    of_the_body = set(series["measure"][series["topic"].isin(("heart", "pupil"))])
+    missing = missing_people(results.tables["measures"], of_the_body)
     kinds = measure_kinds(results.study)
+    with_versions = {one.ad for one in results.catalogue.stimuli if one.version}
 
     rows: defaultdict[str, list[CardRow]] = defaultdict(list)
     described: dict[Any, SeriesRow] = _in_order(series).to_dict("index")
@@ -154,7 +162,11 @@ def _scored_rows(results: "Results", by: str) -> defaultdict[str, list[CardRow]]
         else:
             differs = tuple(one[name] for name in SERIES) in differing
             place = places.get(number, "") if one["is_compared"] else ""
-            earlier.append(row._replace(place=place, differs=differs))
+            if one["has_head_start"]:
+                caveat = head_start_caveat(results.study, one["block"], one["ad"] in with_versions)
+            else:
+                caveat = missing.get((one["block"], one["ad"], one["measure"]), "")
+            earlier.append(row._replace(place=place, differs=differs, caveat=caveat))
     return rows
 
 
@@ -251,7 +263,12 @@ def _place(place: int, shared_to: int, ads: int, end: str) -> str:
     if (place, shared_to) == (1, ads):
         return ""
     suffix = "th" if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
-    words = ["joint" if shared_to > place else "", f"{place}{suffix}" if place > 1 else "", end, f"of {ads}"]
+    words = [
+        "joint" if shared_to > place else "",
+        f"{place}{suffix}" if place > 1 else "",
+        end,
+        f"of {ads} ads",
+    ]
     return " ".join(filter(None, words))
 
 

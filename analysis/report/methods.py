@@ -93,17 +93,21 @@ def methods_section(study: Study, tables: CommonRows, analyses: list[str]) -> Se
     return Section("Methods", [*parts, Heading("Procedure and analysis"), *analyses])
 
 
+def reasons_in_brackets(left_out: pd.DataFrame) -> str:
+    """Why people were excluded, in the researchers' own words, as the Participants paragraph has it."""
+    counts = [f"{reason}: {count}" for reason, count in left_out["reason"].value_counts().items()]
+    return f" ({'; '.join(counts)})" if counts else ""
+
+
 def _participants(tables: CommonRows, left_out: pd.DataFrame, study: Study) -> str:
     sessions, answers = tables.sessions, tables.answers
     finished = int((sessions["status"] == "complete").sum())
     people = counted(len(sessions), "simulated participant" if study.simulated else "participant")
     text = f"{people} took part, and {finished} finished."
     if len(left_out):
-        reasons = "; ".join(
-            f"{reason}: {count}" for reason, count in left_out["reason"].value_counts().items()
-        )
+        reasons = reasons_in_brackets(left_out)
         text += (
-            f" {len(left_out)} of them {'was' if len(left_out) == 1 else 'were'} excluded ({reasons}), which "
+            f" {len(left_out)} of them {'was' if len(left_out) == 1 else 'were'} excluded{reasons}, which "
             f"left {counted(len(sessions) - len(left_out), 'participant')} in the analysis."
         )
     ages = answers[(answers["question"] == "age") & answers["value"].notna()]

@@ -11,10 +11,11 @@ from ...core.words import counted
 from ..measures.kinds import measure_kinds
 from ..scores.comparisons import BY_AD
 from ..scores.splits import segment_groups
-from ..scores.values import ALL_ADS
-from ..scores.verdicts import Verdict, compared_means, could_have_missed, series_of
+from ..scores.values import ALL_ADS, matching
+from ..scores.verdicts import Verdict, compared_means, could_have_missed, nothing_found, series_of
 from ..scores.wording import SeriesRow, capitalised, listed, lower_is_better, region_name, subject
 from ..study.people import question_columns
+from ..study.person import shown_study
 from .cards import Card, Estimate, estimate, title_and_note
 from .views import StimulusView
 
@@ -63,6 +64,8 @@ class Overview(NamedTuple):
     participants: str
     # The reliable verdicts or, if there is none, the first. The first answer opens the report.
     answers: list[ChartedVerdict]
+    # Why there is no answer, if there is none.
+    why_no_answer: str
     # All the other verdicts, in brief.
     also: list[str]
     people: list[Breakdown]
@@ -75,7 +78,9 @@ def overview(results: "Results", cards: Sequence[Card]) -> Overview:
     told = [verdict for verdict in verdicts if verdict.is_reliable][:_MOST_ANSWERS] or verdicts[:1]
     rest = verdicts[len(told) :]
     also = [verdict.headline for verdict in rest if verdict.is_reliable]
-    also += _together(results, [verdict for verdict in rest if not verdict.is_reliable])
+    undecided = [verdict for verdict in rest if not verdict.is_reliable and not verdict.has_head_start]
+    also += _together(results, undecided)
+    also += [verdict.text for verdict in rest if verdict.has_head_start]
     noun = "simulated participant" if study.simulated else "participant"
     participants = counted(len(results.tables["people"]), noun)
     return Overview(
@@ -83,10 +88,24 @@ def overview(results: "Results", cards: Sequence[Card]) -> Overview:
         subtitle=f"{participants} · {counted(len(cards), 'ad')}" if cards else participants,
         participants=participants,
         answers=[_answer(results, verdict, cards) for verdict in told],
+        why_no_answer="" if told else _why_no_answer(results, cards),
         also=also,
         people=list(_breakdowns(results)),
         cautions=results.cautions,
     )
+
+
+def _why_no_answer(results: "Results", cards: Sequence[Card]) -> str:
+    study = results.study
+    named = study.config.results.primary
+    if named and not results.scores.series["is_primary"].any():
+        measure = f"the primary measure ({listed([f'“{name}”' for name in named])})"
+        if any(earlier.partition("@")[0] in named for earlier in shown_study(study).changes.questions):
+            return f"Nobody has answered {measure} as it is now. Answers to its earlier form stand apart."
+        return f"Nobody has a result for {measure} yet."
+    if len(cards) > 1 or any(card.levels for card in cards):
+        return "No primary measure has results for two ads, versions or conditions yet."
+    return "There is nothing to compare yet. That takes two ads, versions or conditions."
 
 
 class MeasureTitles:
@@ -103,7 +122,9 @@ class MeasureTitles:
 
 def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> ChartedVerdict:
     series, means = series_of(results.scores, verdict), compared_means(results.scores, verdict)
-    if verdict.by == BY_AD:
+    if verdict.by == BY_AD and not verdict.has_head_start:
+        measured = matching(results.scores.series, **series[["block", "region", "measure"]])
+        means = means.drop(measured["ad"][measured["has_head_start"]], errors="ignore")
         means = means.sort_values("mean", ascending=lower_is_better(series), kind="stable")
     bars = [
         Bar(_level_label(results, verdict.by, str(level)), estimate(row, series), level == verdict.leader)
@@ -119,7 +140,7 @@ def _answer(results: "Results", verdict: Verdict, cards: Sequence[Card]) -> Char
         views=[view for view, _ in pictured],
         captions=[caption for _, caption in pictured],
         limits=(series["least"], series["most"]),
-        lower_is_better=lower_is_better(series),
+        lower_is_better=lower_is_better(series) and not verdict.has_head_start,
     )
 
 
@@ -167,7 +188,7 @@ def _together(results: "Results", verdicts: Sequence[Verdict]) -> Iterator[str]:
         untested = len(others) + 1 - len(missed)
         if untested and missed:
             limit += f" {untested} had too little data for a test."
-        yield f"No reliable difference by {first.by} in {subject(series)} for {ads}. {limit}"
+        yield f"{nothing_found(bool(missed))} by {first.by} in {subject(series)} for {ads}. {limit}"
 
 
 def _breakdowns(results: "Results") -> Iterator[Breakdown]:

@@ -13,6 +13,7 @@ from ..measures.answers import questions_of
 from ..measures.kinds import block_kinds
 from ..measures.measure import MeasureKind
 from ..scores.comparisons import BY_AD, EXPLORATORY_ALPHA
+from ..scores.head_starts import judged
 from ..scores.splits import ALL
 from ..scores.values import ALL_ADS, SERIES, matching
 from ..scores.verdicts import turned
@@ -24,6 +25,7 @@ from .parts import Heading, Part, Section, Table, p_value
 if TYPE_CHECKING:
     from ..study.pipeline import Results
 
+NO_VERDICT = "no verdict: already looking there"
 _MOST_PRIMARY = 20
 _MOST_EXPLORATORY = 15
 _MOST_ADS = 12
@@ -48,7 +50,7 @@ class QuestionChart(NamedTuple):
 
 def comparisons_section(results: "Results") -> list[Section]:
     scores = results.scores
-    tested = scores.comparisons.dropna(subset="p")
+    tested = judged(scores.comparisons.dropna(subset="p"), scores.series)
     if tested.empty:
         return []
     primary, others = tested[tested["primary"]], tested[~tested["primary"]]
@@ -62,6 +64,9 @@ def comparisons_section(results: "Results") -> list[Section]:
         )
         table = _comparison_table(results, shown)
         table["Reliable"] = shown["reliable"].to_numpy(bool)
+        if shown["has_head_start"].any():
+            answers = np.where(shown["reliable"], "yes", "no")
+            table["Reliable"] = np.where(shown["has_head_start"], NO_VERDICT, answers)
         parts += [Heading("Primary"), Table(caption, table)]
     if len(others):
         reliable = others[others["reliable"]]
@@ -104,7 +109,7 @@ class Compared(NamedTuple):
 def in_words(results: "Results", pairs: pd.DataFrame) -> Iterator[Compared]:
     titles = MeasureTitles(results)
     key = ["block", "region", "measure"]
-    series = results.scores.series.drop_duplicates(key).drop(columns="ad")
+    series = results.scores.series.drop_duplicates(key).drop(columns=["ad", "has_head_start"])
     blocks_of_ads = results.scores.series["block"][results.scores.series["ad"] != ""].nunique()
     for pair in turned(pairs, pairs["difference"] < 0).merge(series, on=key).to_dict("records"):
         a, b = pair["level_a"], pair["level_b"]

@@ -7,6 +7,7 @@ import pandas as pd
 from ...configs.study import StudyConfig
 from .adjusted import with_parts_tested
 from .comparisons import comparisons, is_designed_for
+from .head_starts import has_head_start
 from .primary import is_primary
 from .scorecards import scorecards
 from .splits import Split, study_splits, within_segments
@@ -22,7 +23,9 @@ class Scores(NamedTuple):
 
 def score(measures: pd.DataFrame, people: pd.DataFrame, kinds: Kinds, config: StudyConfig) -> Scores:
     values = scored_values(measures, kinds)
-    series = values.series.assign(is_primary=is_primary(values.series, config.results.primary))
+    series = values.series.assign(
+        is_primary=is_primary(values.series, config.results.primary), has_head_start=has_head_start(values)
+    )
     splits = study_splits(values, people, config)
     tested = with_parts_tested(series)
     splits += _splits_within_segments(tested, splits)

@@ -21,7 +21,7 @@ WEB_AD = "ad"
 TOP_TWO, IF_LOOKED = ".top_two", ".if_looked"
 _FEWEST_POINTS_FOR_TOP_TWO = 4
 # The latency that counts from the stimulus's onset. Any other counts from its region's.
-_FROM_STIMULUS = "time_to_first_fixation_s"
+FROM_STIMULUS = "time_to_first_fixation_s"
 
 # By block, then by measure.
 Kinds = Mapping[str, Mapping[str, MeasureKind]]
@@ -174,7 +174,7 @@ def _latencies(
     Leaving them out would make a region that few people find seem quick to find. The end is the same for
     all of a block's ads and versions, or the shortest would seem the quickest.
     """
-    if kind.name == _FROM_STIMULUS:
+    if kind.name == FROM_STIMULUS:
         shown_s = shown_s[shown_s["region"] == WHOLE]
     end_s = float(shown_s.groupby(["ad", "version", "region"], observed=True)["value"].median().max())
     if end_s > 0:

@@ -12,6 +12,7 @@ from ..comparison import holm
 from ..report.parts import p_value
 from . import Scores
 from .comparisons import ALPHA, BY_AD, interaction_name
+from .head_starts import judged
 from .pairs import PAIRED_TESTS
 from .splits import ALL, within_name
 from .values import ALL_ADS, SERIES, matching
@@ -30,6 +31,7 @@ from .wording import (
 
 # One from each family of attention measures that tell much the same.
 _EXPLAINING = ("fixated", "dwell_s", "time_to_first_fixation_s")
+_ALREADY_LOOKING = "most viewers were already looking at that spot when it appeared"
 
 
 class Verdict(NamedTuple):
@@ -48,6 +50,8 @@ class Verdict(NamedTuple):
     for_whom: str = ""
     # Where nothing is reliable, the largest difference that the intervals allow.
     missed: float = math.nan
+    # People were already looking at the region, so nothing is judged.
+    has_head_start: bool = False
 
     @property
     def text(self) -> str:
@@ -90,18 +94,31 @@ def verdicts(scores: Scores, segments: Sequence[str], labels: Mapping[str, str] 
 
     `labels` has the words for any ad that has more than its name.
     """
+    needed = [*scores.comparisons["measure"][scores.comparisons["primary"]].unique(), *_EXPLAINING]
+    scores = Scores(*(table[table["measure"].isin(needed)] for table in scores))
+    scores = scores._replace(comparisons=judged(scores.comparisons, scores.series))
     primary = scores.comparisons[scores.comparisons["primary"]]
     tests = int(primary["p"].notna().sum())
-    needed = [*primary["measure"].unique(), *_EXPLAINING]
-    scores = Scores(*(table[table["measure"].isin(needed)] for table in scores))
     found = []
     for _, pairs in primary.groupby([*SERIES, "by"], sort=False):
-        contest = _contest(scores, pairs, labels)
-        if pairs["reliable"].any():
-            found.append(_decided(scores, contest, tests, segments))
-        else:
-            found.append(_undecided(contest))
-    return sorted(found, key=lambda verdict: not verdict.is_reliable)
+        fair = pairs[~pairs["has_head_start"]]
+        if fair.empty:
+            found.append(_not_judged(_contest(scores, pairs, labels)))
+            continue
+        contest = _contest(scores, fair, labels)
+        verdict = (
+            _decided(scores, contest, tests, segments) if fair["reliable"].any() else _undecided(contest)
+        )
+        if len(fair) < len(pairs):
+            aside = sorted(_levels(pairs) - _levels(fair))
+            evidence = f"{verdict.evidence} This leaves out {contest.names(aside)}, where {_ALREADY_LOOKING}."
+            verdict = verdict._replace(evidence=evidence)
+        found.append(verdict)
+    return sorted(found, key=lambda verdict: (not verdict.is_reliable, verdict.has_head_start))
+
+
+def _levels(pairs: pd.DataFrame) -> set[str]:
+    return {*pairs["level_a"], *pairs["level_b"]}
 
 
 def compared_means(scores: Scores, of: SeriesRow) -> pd.DataFrame:
@@ -124,6 +141,8 @@ def _contest(scores: Scores, pairs: pd.DataFrame, labels: Mapping[str, str]) -> 
     series = series_of(scores, first)
     lowest_first = lower_is_better(series)
     means = compared_means(scores, first)["mean"].sort_values(ascending=lowest_first, kind="stable")
+    if first["by"] == BY_AD:
+        means = means[means.index.isin(_levels(pairs))]
     is_behind = pairs["difference"] > 0 if lowest_first else pairs["difference"] < 0
     pairs = turned(pairs, is_behind)
     return _Contest(series, first["ad"], first["by"], means, pairs, labels)
@@ -135,20 +154,34 @@ def _verdict(contest: _Contest, leader: str, is_reliable: bool, headline: str, e
     return Verdict(block, contest.ad, region, measure, contest.by, leader, is_reliable, headline, evidence)
 
 
+def _rivals(contest: _Contest) -> str:
+    levels = list(contest.means.index)
+    if contest.by == BY_AD:
+        return contest.names(levels) if len(levels) == 2 else f"the {len(levels)} ads"
+    by = f"{contest.by}s" if contest.by.endswith("version") else contest.by
+    return f"{by} {contest.names(sorted(levels))}{contest.where}"
+
+
+def _not_judged(contest: _Contest) -> Verdict:
+    headline = f"No verdict on {_rivals(contest)} in {subject(contest.series)}."
+    evidence = f"In at least one, {_ALREADY_LOOKING}. So the data cannot show which draws the eye."
+    return _verdict(contest, "", False, headline, evidence)._replace(has_head_start=True)
+
+
+def nothing_found(is_tested: bool) -> str:
+    """How a statement begins where no difference is reliable."""
+    return "No reliable difference" if is_tested else "Too little data to test for a difference"
+
+
 def _undecided(contest: _Contest) -> Verdict:
     series, means = contest.series, contest.means
-    if contest.by == BY_AD:
-        rivals = contest.names(list(means.index)) if len(means) == 2 else f"the {len(means)} ads"
-    else:
-        by = f"{contest.by}s" if contest.by.endswith("version") else contest.by
-        rivals = f"{by} {contest.names(sorted(means.index))}{contest.where}"
     if len(means) > MOST_NAMED:
         evidence = f"They ranged from {figure(means.min(), series)} to {figure(means.max(), series)}."
     else:
         each = [f"{contest.name(str(level))} had {figure(mean, series)}" for level, mean in means.items()]
         evidence = f"{capitalised(listed(each))}."
     missed = float(contest.pairs[["low", "high"]].abs().max(axis=1).max())
-    headline = f"No reliable difference between {rivals} in {subject(series)}."
+    headline = f"{nothing_found(not math.isnan(missed))} between {_rivals(contest)} in {subject(series)}."
     verdict = _verdict(contest, "", False, headline, f"{evidence} {could_have_missed(missed, series)}")
     return verdict._replace(missed=missed)
 
@@ -272,7 +305,7 @@ def _why(scores: Scores, contest: _Contest, pair: SeriesRow) -> str:
     """Where attention to the same two differs too."""
     rows = _as_in(matching(scores.comparisons, ad=pair["ad"], by=pair["by"]), pair)
     is_itself = (rows[SERIES] == pair[SERIES]).all(axis=1)
-    rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself].dropna(subset="p")
+    rows = rows[rows["measure"].isin(_EXPLAINING) & ~is_itself & ~rows["has_head_start"]].dropna(subset="p")
     if rows.empty:
         return ""
     clear = rows[holm(rows["p"].to_numpy(float)) < ALPHA]
@@ -311,7 +344,9 @@ def _for_whom(scores: Scores, contest: _Contest, pair: SeriesRow, segments: Sequ
         clauses = [f"{gap} for “{group}”" for gap, group in zip(gaps, groups, strict=True)]
         names = [interaction_name(by, a, b, segment), interaction_name(by, b, a, segment)]
         p = rows["p"][rows["by"].isin(names)].dropna().to_numpy(float)
-        if len(p) > 0 and holm(p).min() < ALPHA / len(segments):
+        if len(p) == 0:
+            ending = "Whether the groups differ in this was not tested."
+        elif holm(p).min() < ALPHA / len(segments):
             ending = "The groups differ in this, which is exploratory."
         else:
             ending = "No reliable difference was found between these groups."

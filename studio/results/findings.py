@@ -7,7 +7,8 @@ import pandas as pd
 from ...analysis.report.charts import bar_chart
 from ...analysis.report.overview import ChartedVerdict
 from ...analysis.report.score_sections import asked_once, in_words
-from ...analysis.scores.comparisons import BY_AD, EXPLORATORY_ALPHA
+from ...analysis.scores.comparisons import ALPHA, BY_AD, EXPLORATORY_ALPHA
+from ...analysis.scores.head_starts import judged
 from ...analysis.scores.splits import within_name
 from ..wording import all_in_studio_words
 from .pictures import about_view
@@ -24,6 +25,7 @@ def summary(board: "Board", _: "Choice") -> dict[str, Any]:
     return {
         "subtitle": overview.subtitle,
         "answers": [_answer(board, answer) for answer in overview.answers],
+        "why_no_answer": overview.why_no_answer,
         "also": overview.also,
         "further": results.block_findings,
         "cautions": all_in_studio_words(overview.cautions, results.study.folder),
@@ -67,14 +69,17 @@ def _tests_for(choice: "Choice", tests: pd.DataFrame) -> pd.DataFrame:
 
 def comparisons(board: "Board", choice: "Choice") -> dict[str, Any]:
     """The reliable ones first, and then the clearest."""
-    tests = _tests_for(choice, board.results.scores.comparisons.dropna(subset="p"))
+    scores = board.results.scores
+    tests = judged(_tests_for(choice, scores.comparisons.dropna(subset="p")), scores.series)
     sets = {"primary": tests[tests["primary"]], "reliable": tests[tests["reliable"]], "all": tests}
     only = choice.only or next((name for name, rows in sets.items() if len(rows)), "all")
     shown = sets[only].sort_values(["reliable", "p"], ascending=[False, True], kind="stable")
     numbers = ("difference", "low", "high", "primary", "reliable", "people_a", "people_b", "test")
+    numbers += ("has_head_start",)
     return {
         "only": only,
         "counts": {name: len(rows) for name, rows in sets.items()},
+        "alpha": ALPHA,
         "exploratory_alpha": EXPLORATORY_ALPHA,
         "rows": [
             one._replace(numbers={name: one.numbers[name] for name in numbers})

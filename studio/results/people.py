@@ -3,9 +3,12 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
 from ...analysis.measures.recall_codes import Coding
 from ...analysis.quality.exclusions import WHOLE_PERSON_RULES, unmatched_exclusions
 from ...analysis.quality.sections import exclusions_table, figure_limits, figures_table
+from ...analysis.report.cards import ON_SCREEN
 from ...analysis.study.references import excluded
 from ..wording import all_in_studio_words
 
@@ -28,6 +31,7 @@ def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
         )
     grouping = board.groupings.get(choice.by)
     level_of = {name: level for level, own in grouping.people.items() for name in own} if grouping else {}
+    with_data = people_with_data(tables["measures"])
     people = []
     for row, values in zip(sessions.to_dict("records"), figures.to_numpy(float).tolist(), strict=True):
         name = row["participant"]
@@ -42,6 +46,7 @@ def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
                     "notes": row["notes"],
                     "excluded_for": reasons.get(name.casefold()),
                     "left_out": left_out[name],
+                    "has_data": name in with_data,
                 }
             )
     unmatched = unmatched_exclusions(study.config.exclusions, sessions["participant"].tolist())
@@ -51,6 +56,13 @@ def everyone(board: "Board", choice: "Choice") -> dict[str, Any]:
         "problems": all_in_studio_words(board.results.problems, study.folder),
         "notes": all_in_studio_words(unmatched, study.folder),
     }
+
+
+def people_with_data(measures: pd.DataFrame) -> set[str]:
+    """Those of whom anything counts. What was on the screen is known even where no gaze is."""
+    is_given = measures["value"].notna() | (measures["text"].fillna("") != "")
+    is_theirs = ~measures["measure"].isin(ON_SCREEN)
+    return set(measures["participant"][is_given & is_theirs].unique())
 
 
 def recall_codes(board: "Board", _: "Choice") -> dict[str, Any]:

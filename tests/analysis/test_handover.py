@@ -4,7 +4,7 @@ import io
 import math
 import re
 import zipfile
-from dataclasses import replace
+from dataclasses import fields, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -21,10 +21,15 @@ from adgaze.analysis.export.handover import hand_over
 from adgaze.analysis.export.slides_answers import _add_primary_table
 from adgaze.analysis.export.slides_charts import axis_ends
 from adgaze.analysis.export.slides_deck import FIGURE, Deck
+from adgaze.analysis.export.workbook import sheet_name
 from adgaze.analysis.export.workbook_names import variable_names
 from adgaze.analysis.export.workbook_people import person_sheet
+from adgaze.analysis.quality.exclusions import named_exclusions
+from adgaze.analysis.quality.sections import quality_findings
 from adgaze.analysis.report.heart_methods import signals_sentence
+from adgaze.analysis.report.methods import methods_section
 from adgaze.analysis.report.overview import MeasureTitles
+from adgaze.analysis.study.rows import CommonRows
 from adgaze.cli.export import export
 from adgaze.experiment.cohort import simulate
 from adgaze.experiment.withdrawal import withdraw
@@ -362,3 +367,26 @@ def test_someone_who_has_withdrawn_is_in_no_file(results, tmp_path):
 def test_an_axis_of_small_negative_means_ends_at_zero():
     pupil_mm = pd.DataFrame({"mean": [-0.03], "low": [-0.05], "high": [-0.01]})
     assert axis_ends(pupil_mm) == pytest.approx((-0.05, 0))
+
+
+def test_the_slides_count_who_was_excluded_and_keep_the_reason_back(results):
+    tables = results.tables
+    exclusions = named_exclusions(["t"], "a friend (of José)").assign(
+        participant=tables["sessions"]["participant"][0]
+    )
+    common = CommonRows(
+        **{field.name: tables[field.name] for field in fields(CommonRows)} | {"exclusions": exclusions}
+    )
+    methods = methods_section(results.study, common, [])
+    assert "José" in methods.parts[2]
+    summary = replace(results.summary, sections=[methods], tables=tables | {"exclusions": exclusions})
+    text = " ".join(one.text for one in slides._method(replace(results, summary=summary)))
+    assert "1 of them was excluded, which left" in text and "José" not in text
+    assert (
+        quality_findings(common, [])[0]
+        == f"The researchers left out 1 of {len(common.sessions)} participants."
+    )
+
+
+def test_sheets_are_named_in_words():
+    assert list(map(sheet_name, ["igdi", "hrv_by_ad"])) == ["Gaze divergence", "Heart variability by ad"]

@@ -14,13 +14,16 @@ from still_studies import RIG, paint, study_of
 
 from adgaze.analysis import analyze, write_results
 from adgaze.analysis.aoi.pictures import opacity_map
+from adgaze.analysis.measures.kinds import measure_kinds
 from adgaze.analysis.report.cards import Estimate, ad_cards
+from adgaze.analysis.report.caveats import missing_people
 from adgaze.analysis.report.charts import bar_chart
 from adgaze.analysis.report.map_files import file_stems
 from adgaze.analysis.report.overview import Bar, overview
 from adgaze.analysis.report.parts import interval
 from adgaze.analysis.report.score_sections import asked_once
 from adgaze.analysis.report.views import StimulusView, study_views
+from adgaze.analysis.scores import score
 from adgaze.configs.regions import AdPart, Marking, Region, Regions, save_regions
 from adgaze.experiment.cohort import simulate
 from adgaze.stimuli.catalogue import Catalogue
@@ -108,7 +111,7 @@ def test_a_card_gathers_an_ad_from_every_block_with_its_versions_side_by_side(re
         ad: next(row for row in cards[ad].rows if row.measure == "time_to_first_fixation_s")
         for ad in (LONG, "plain")
     }
-    assert min(times.values(), key=lambda row: row.overall.mean).place == "quickest of 2"
+    assert min(times.values(), key=lambda row: row.overall.mean).place == "quickest of 2 ads"
     assert {row.block for row in cards["plain"].rows} == {"posters", "memory"}
     assert [row.title for row in cards["plain"].rows if row.topic == "pupil" and row.place] == [
         "Pupil change, adjusted for light"
@@ -125,7 +128,39 @@ def test_scores_that_come_from_a_block_s_own_model_join_the_card(results):
     cards = ad_cards(replace(results, summary=summary))
     rows = {card.ad: row for card in cards for row in card.rows if "BAR" in row.note}
     assert {level: one.text for level, one in rows[LONG].by_level.items()} == {"A": "20%", "B": "40%"}
-    assert (rows["plain"].overall.interval, rows["plain"].place) == ("10 to 70", "highest of 3")
+    assert (rows["plain"].overall.interval, rows["plain"].place) == ("10 to 70", "highest of 3 ads")
+
+
+def test_a_region_that_people_began_on_has_no_place_and_says_why(results):
+    measures = results.tables["measures"]
+    is_first_look = (measures["ad"] == "plain") & (measures["measure"] == "time_to_first_fixation_s")
+    measures = measures.assign(value=measures["value"].mask(is_first_look, 0.0))
+    measures["reason"] = measures["reason"].mask(is_first_look, "")
+    scores = score(measures, results.tables["people"], measure_kinds(results.study), results.study.config)
+    cards = ad_cards(replace(results, scores=scores))
+    rows = {(card.ad, row.measure): row for card in cards for row in card.rows if row.region == "brand"}
+    for measure in ("fixated", "time_to_first_fixation_s"):
+        assert rows["plain", measure].place == rows[LONG, measure].place == ""
+        assert "“Fixation cross (s)”" in rows["plain", measure].caveat and not rows[LONG, measure].caveat
+    assert rows["plain", "dwell_s"].place
+
+
+def test_people_without_a_figure_are_counted_with_the_reason():
+    rows = {"participant": [*"abcc"], "value": [1, np.nan, np.nan, 2], "reason": ["", "dark", "dark", ""]}
+    measures = pd.DataFrame(rows).assign(block="b", ad="x", measure="pupil", viewing=1)
+    assert missing_people(measures, ["pupil"]) == {("b", "x", "pupil"): "No figure for 1 person: dark."}
+
+
+def test_a_primary_measure_without_results_is_given_as_the_reason_for_no_answer(results):
+    scores = results.scores._replace(series=results.scores.series.assign(is_primary=False))
+    summary = overview(replace(results, scores=scores, verdicts=[]), ad_cards(results))
+    assert summary.why_no_answer == "Nobody has a result for the primary measure (“intent”) yet."
+    changes = replace(results.study.changes, questions={"intent@1a2b3c": "intent"})
+    reworded = replace(results, study=replace(results.study, changes=changes), scores=scores, verdicts=[])
+    assert (
+        "Nobody has answered the primary measure (“intent”) as it is now"
+        in overview(reworded, []).why_no_answer
+    )
 
 
 def test_questions_asked_once_are_shares_of_those_who_answered(results):
@@ -146,6 +181,7 @@ def test_the_answer_is_on_the_first_page_and_each_ad_is_found_by_name(report, br
     page.goto(report.as_uri())
     assert page.inner_text("#summary h2").startswith(f"Version B of “{LONG}” scored higher than A")
     assert page.locator("#summary .strip span").all_inner_texts() == [f"Version {v} n\xa05" for v in "AB"]
+    assert page.locator("#summary .chart .name").all_inner_texts() == [f"Version {v} n\xa05" for v in "AB"]
     assert "Do you buy <i>tea</i>?" in page.inner_text("#questions")
     assert page.locator("nav a").first.is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 420

@@ -137,6 +137,20 @@ def test_no_winner_is_named_without_a_test_that_supports_it():
     assert f"could have missed a difference of up to {largest:.2f}" in verdict.text
     (verdict,) = verdicts(ab("intent", [3, 3], [4, 4]), [])
     assert not verdict.is_reliable and "too few people" in verdict.text
+    assert verdict.headline.startswith("Too little data to test for a difference between")
+
+
+def test_a_region_that_people_began_on_wins_nothing():
+    measure, settings = "time_to_first_fixation_s", {"results": {"primary": ["time_to_first_fixation_s"]}}
+    spread_s = np.linspace(0, 0.5, 10)
+    parts = [rows("shown_s", [5] * 10), rows(measure, [0] * 9 + [0.4], "central", "brand")]
+    parts.append(rows(measure, 1 + spread_s, "near", "brand"))
+    scores = scored(parts, settings)
+    assert one(scores.comparisons, measure=measure)["reliable"]
+    (verdict,) = verdicts(scores, [])
+    assert not verdict.is_reliable and verdict.headline.startswith("No verdict on")
+    (verdict,) = verdicts(scored([*parts, rows(measure, 3 - spread_s, "far", "brand")], settings), [])
+    assert verdict.leader == "near" and "leaves out “central”" in verdict.evidence
 
 
 def test_a_winner_is_named_with_why_and_for_whom():

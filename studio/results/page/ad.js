@@ -126,6 +126,7 @@ function scorecard(page, content) {
         { class: row.is_primary ? "tag ok" : "tag info" },
         row.is_primary ? "differs" : "differs, exploratory",
       );
+    const caveat = row.caveat && el("div", {}, el("small", {}, row.caveat));
     const name = el("th", { scope: "row" }, row.title, " ", el("small", {}, row.note), " ", differs);
     const cells = columns.map(({ people, at }) =>
       withAnswers(
@@ -139,7 +140,7 @@ function scorecard(page, content) {
       row,
       (one) => one.overall,
     );
-    return el("tr", {}, name, cells, overall, el("td", { class: "soft" }, row.place));
+    return el("tr", {}, name, cells, overall, el("td", { class: "soft" }, row.place, caveat));
   }
 
   const groups = [...new Set(content.rows.map((row) => row.group))].map((group) => {

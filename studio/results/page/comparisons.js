@@ -10,7 +10,7 @@ const NONE = {
   all: "A test needs two ads, versions or groups, with at least two people in each.",
 };
 
-export function comparisonsView(page, { only, counts, rows, exploratory_alpha }) {
+export function comparisonsView(page, { only, counts, rows, alpha, exploratory_alpha }) {
   const sets = choices(
     "Tests",
     Object.entries(SETS).map(([name, title]) => [name, `${title} (${counts[name]})`]),
@@ -29,24 +29,30 @@ export function comparisonsView(page, { only, counts, rows, exploratory_alpha })
     rows.length < counts[only]
       ? `These are the ${rows.length} clearest of ${counts[only]}. The workbook has all. `
       : "";
-  const note = `${cut}Each p allows for the number of tests. Exploratory tests were not planned, and need p under ${exploratory_alpha}: take them as leads for the next study.`;
-  const table = el("table", { class: "comparisons" }, el("thead", {}, head), el("tbody", {}, rows.map(line)));
+  const note = `${cut}Each p allows for the number of tests, and the intervals do not. Exploratory tests were not planned, and need p under ${exploratory_alpha}: take them as leads for the next study.`;
+  const lines = rows.map((row) => line(row, row.numbers.primary ? alpha : exploratory_alpha));
+  const table = el("table", { class: "comparisons" }, el("thead", {}, head), el("tbody", {}, lines));
   return card(null, top, el("div", { class: "scrolls" }, table), el("small", {}, note));
 }
 
-function line({ ad, measure, levels, difference, interval, p, numbers }) {
-  const verdict = el(
-    "span",
-    { class: numbers.reliable ? "tag ok" : "tag" },
-    numbers.reliable ? "reliable" : "not reliable",
-  );
+function verdict({ reliable, primary, has_head_start }, limit) {
+  if (has_head_start) {
+    return [el("span", { class: "tag" }, "no verdict"), el("small", {}, "most were already looking there")];
+  }
+  return [
+    el("span", { class: reliable ? "tag ok" : "tag" }, reliable ? "reliable" : "not reliable"),
+    el("small", {}, `${primary ? "primary" : "exploratory"}: needs p under ${limit}`),
+  ];
+}
+
+function line({ ad, measure, levels, difference, interval, p, numbers }, limit) {
   const cells = [
     [measure, el("small", {}, ad)],
     [levels, el("small", {}, `${numbers.test}, n ${numbers.people_a} and ${numbers.people_b}`)],
     [el("b", {}, difference), el("small", {}, interval)],
     againstZero(numbers),
     p,
-    [verdict, el("small", {}, numbers.primary ? "primary" : "exploratory")],
+    verdict(numbers, limit),
   ];
   return tableRow(cells);
 }

@@ -38,12 +38,12 @@ export function sentences(title, texts) {
 }
 
 /** Bars with their intervals, which the server has laid out in percent of the axis. */
-export function barChart(chart) {
+export function barChart(chart, { withPeople = false } = {}) {
   const span = (name, [left, width], title = null) =>
     el("i", { class: name, title, style: `left: ${left}%; width: ${width}%` });
   const rows = chart.bars.map(({ bar, filled, interval, skipped }) => [
     skipped > 0 && el("small", { class: "skipped" }, `${skipped} more lie between`),
-    el("span", { class: "name" }, bar.label),
+    el("span", { class: "name" }, bar.label, withPeople && peopleNote(bar.estimate.people)),
     el(
       "span",
       { class: "track" },

@@ -116,15 +116,17 @@ function line(page, columns, person) {
   );
 }
 
-function standing({ left_out, status, notes }) {
+function shareTag(left_out, has_data) {
+  if (!left_out.length) return el("span", { class: "tag ok" }, "in full");
+  if (!has_data) return el("span", { class: "tag problem" }, "no usable data");
+  return el("span", { class: "tag warning" }, "in part");
+}
+
+function standing({ left_out, has_data, status, notes }) {
   const whole = left_out.find((one) => one.is_whole);
   if (whole) return [el("span", { class: "tag problem" }, "excluded"), el("small", {}, whole.reason)];
   return [
-    el(
-      "span",
-      { class: left_out.length ? "tag warning" : "tag ok" },
-      left_out.length ? "in part" : "in full",
-    ),
+    shareTag(left_out, has_data),
     status !== "complete" && [" ", el("span", { class: "tag" }, UNFINISHED[status] ?? status)],
     left_out.map((one) =>
       el("small", {}, `Without the ${one.of} of ${counted(one.trials, "trial")}: ${one.reason}`),
@@ -143,7 +145,11 @@ async function exclude(page, { participant }) {
   );
   const body = [
     outcome,
-    field("Reason", reason, "The report prints it. Decide without looking at what it does to the findings."),
+    field(
+      "Reason",
+      reason,
+      "The report prints it, the slides do not. Decide without looking at what it does to the findings.",
+    ),
   ];
   const submit = () => page.act("exclude", { participant, reason: reason.value });
   if (!(await ask({ title: `Exclude ${participant}`, body, yes: "Exclude", submit }))) return;

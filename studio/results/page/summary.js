@@ -5,7 +5,7 @@ import { barChart, card, peopleNote, picture, sentences } from "./parts.js";
 
 export function summaryView(page, content) {
   const noVerdict = page.shown.people
-    ? "There is nothing to compare yet. That takes two ads, versions or conditions. Each ad's scorecard has its figures."
+    ? `${content.why_no_answer} Each ad's scorecard has its figures.`
     : "Everyone is left out. Take someone back under People.";
   return [
     content.answers.length ? content.answers.map((one) => answer(page, one)) : callout("info", noVerdict),
@@ -37,7 +37,7 @@ function answer(page, { verdict, title, chart, views, lower_is_better }) {
     "div",
     { class: "stack" },
     el("h3", {}, title),
-    barChart(chart),
+    barChart(chart, { withPeople: true }),
     el("small", {}, note),
     words,
   );
