@@ -21,9 +21,9 @@ from adgaze.analysis import (
     validate_bar,
 )
 from adgaze.analysis.bar.fit import MEANS
-from adgaze.analysis.bar.names import FIXATIONS, GAZE, MEASURES
-from adgaze.analysis.bar.published import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
+from adgaze.analysis.bar.names import FIXATIONS, GAZE
 from adgaze.analysis.bar.validation import for_predictions
+from adgaze.core.bar_paper import LOG_DURATION_MEAN, MEASURES, MEMORY_MEAN, RATE_MEAN
 
 
 def show(rows):

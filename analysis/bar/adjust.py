@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ...core import bar_paper
 from ...core.errors import UserError, naming
 from ...core.names import require_one_spelling
 from ...core.tables import read_table
-from . import published
-from .names import MEASURES
 
 # Intervals are drawn for this many scores at a time, which bounds the memory.
 _BATCH = 1000
@@ -43,10 +42,10 @@ def published_values() -> DiagnosticValues:
 
     On the paper's own data they give an ad-noted score of 90.4% where the true one was 80.5%.
     """
-    pdv, ndv = np.full((2, 1, len(MEASURES), published.THRESHOLD), np.nan)
-    pdv[0, :, -1] = published.PDV
-    ndv[0, :, -1] = published.NDV
-    return DiagnosticValues(pdv, ndv, published.THRESHOLD, "that of the paper's study")
+    pdv, ndv = np.full((2, 1, len(bar_paper.MEASURES), bar_paper.THRESHOLD), np.nan)
+    pdv[0, :, -1] = bar_paper.PDV
+    ndv[0, :, -1] = bar_paper.NDV
+    return DiagnosticValues(pdv, ndv, bar_paper.THRESHOLD, "that of the paper's study")
 
 
 def bar_score(
@@ -76,12 +75,14 @@ def adjust_scores(
     """
     table = _read_scores(scores)
     pdv, ndv = values.at(threshold)
-    raw = table[list(MEASURES)].to_numpy(float)
+    raw = table[list(bar_paper.MEASURES)].to_numpy(float)
     result = pd.DataFrame({"ad": table["ad"].to_numpy()})
-    result[[f"bar_{measure}" for measure in MEASURES]] = bar_score(raw, pdv.mean(axis=0), ndv.mean(axis=0))
+    result[[f"bar_{measure}" for measure in bar_paper.MEASURES]] = bar_score(
+        raw, pdv.mean(axis=0), ndv.mean(axis=0)
+    )
     if len(pdv) > 1:
         readers = table["readers"].to_numpy(float) if "readers" in table else np.full(len(table), np.nan)
-        for at, measure in enumerate(MEASURES):
+        for at, measure in enumerate(bar_paper.MEASURES):
             low, high = score_interval(raw[:, at], readers, pdv[:, at], ndv[:, at])
             result[f"bar_{measure}_low"], result[f"bar_{measure}_high"] = low, high
     return result
@@ -104,10 +105,10 @@ def score_interval(raw: np.ndarray, readers: np.ndarray, pdv: np.ndarray, ndv: n
 def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
     if isinstance(scores, pd.DataFrame):
         table, name = scores, "The scores"
-        if missing := [column for column in ("ad", *MEASURES) if column not in table]:
+        if missing := [column for column in ("ad", *bar_paper.MEASURES) if column not in table]:
             raise UserError(f"{name} have no column {', '.join(missing)}.")
     else:
-        table = read_table(scores, [*MEASURES, "readers"], ["ad"], ["readers"], others=False)
+        table = read_table(scores, [*bar_paper.MEASURES, "readers"], ["ad"], ["readers"], others=False)
         name = scores
     if "participant" in table or table.empty:
         raise UserError(f"{name}: give a row per ad, with the proportions of readers who said yes.")
@@ -115,7 +116,7 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
         raise UserError(f"{name}: a row has no ad. Name it, or delete the row.")
     with naming(name):
         require_one_spelling(table["ad"], "ad")
-    for column in table.columns.intersection([*MEASURES, "readers"]):
+    for column in table.columns.intersection([*bar_paper.MEASURES, "readers"]):
         least, most, remedy = (0, 1, "a proportion from 0 to 1, so 54% is 0.54")
         if column == "readers":
             least, most, remedy = (1, 1e9, "the number of people asked")
@@ -125,7 +126,7 @@ def _read_scores(scores: str | Path | pd.DataFrame) -> pd.DataFrame:
             raise UserError(
                 f"{name}, ad {bad['ad'].iloc[0]}: {column} is {bad[column].iloc[0]}. Give {remedy}."
             )
-    raw = table[list(MEASURES)].astype(float)
+    raw = table[list(bar_paper.MEASURES)].astype(float)
     over = raw.max(axis=1) > raw["noted"] + 0.01
     if over.any():
         warnings.warn(

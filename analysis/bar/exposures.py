@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ...core.bar_paper import ELEMENTS, MEASURES
 from ...core.errors import UserError, naming
 from ...core.files import natural_key
 from ...core.names import require_one_spelling
 from ...core.tables import read_table
-from .names import AREAS, ELEMENTS, FIXATIONS, GAZE, MEASURES, SIZES
+from .names import AREAS, FIXATIONS, GAZE, SIZES
 
 MIN_PEOPLE, MIN_ADS, MAX_CELLS = 10, 6, 200_000
 _MIN_ANSWERS, _MIN_FIXATED = 5, 20

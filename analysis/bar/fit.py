@@ -11,6 +11,7 @@ from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
 from ...configs.bar import BarSettings
+from ...core.bar_paper import ELEMENTS, MEASURES
 from ...core.errors import UserError
 from ...core.progress import track
 from .adjust import DiagnosticValues
@@ -18,7 +19,6 @@ from .chain import WARM_UP, Chain
 from .convergence import convergence
 from .exposures import detector_of, make_cohort, read_exposures
 from .model import Design, Snapshot
-from .names import ELEMENTS, MEASURES
 from .predictive import Prediction, predict
 
 # The axes of each parameter after chain and draw. Parameters not named here are single numbers.

@@ -13,9 +13,10 @@ import numpy as np
 from scipy.special import expit
 
 from ...configs.bar import BarSettings
+from ...core.bar_paper import ELEMENTS, MEASURES
 from .algebra import combine
 from .exposures import Cohort
-from .names import ELEMENTS, MEASURES, SIZES
+from .names import SIZES
 from .population import Prior
 
 _MAX_GLANCE_DEPTH = 0.3  # a deeper glance could not be told from a shallow reading

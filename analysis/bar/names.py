@@ -1,7 +1,7 @@
-"""The ad elements and recognition measures, in the order that every array uses."""
+"""The names of the columns for each ad element, and the words for each recognition measure."""
 
-ELEMENTS = ("brand", "pictorial", "text")
-MEASURES = ("noted", "associated", "read_most")
+from ...core.bar_paper import ELEMENTS, MEASURES
+
 MEASURE_LABELS = dict(zip(MEASURES, ("Ad noted", "Brand associated", "Read most"), strict=True))
 
 FIXATIONS = [f"fixations_{element}" for element in ELEMENTS]

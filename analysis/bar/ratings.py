@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from ...core.bar_paper import MEASURES
 from ...core.errors import UserError
 from ...core.names import require_one_spelling
 from .fit import BarFit
-from .names import MEASURES
 
 _SPARE_ADS = 5  # the fewest residual degrees of freedom
 

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from .names import AREAS, FIXATIONS, GAZE, MEASURES
-from .published import (
+from ...core.bar_paper import (
     LOG_DURATION_MEAN,
     LOG_DURATION_SD,
+    MEASURES,
     MEMORY_MEAN,
     MEMORY_SD,
     RATE_COVARIANCE,
     RATE_MEAN,
     RATE_SLOPE_SD,
 )
+from .names import AREAS, FIXATIONS, GAZE
 
 
 def simulate_exposures(

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import h5py
 import numpy as np
 
+from ...core.bar_paper import MEASURES
 from ...core.errors import UserError
 from ...core.files import replacing
 from .adjust import DiagnosticValues
-from .names import MAX_THRESHOLD, MEASURES
+from .names import MAX_THRESHOLD
 
 if TYPE_CHECKING:
     from .fit import BarFit

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ...core.bar_paper import MEASURES
 from .adjust import DiagnosticValues, bar_score, score_interval
 from .exposures import by_measure, is_tracked
 from .fit import BarFit
 from .model import ATTENTION, RATES, Depth, by_outcome, durations_s
-from .names import AREAS, FIXATIONS, MAX_THRESHOLD, MEASURES
+from .names import AREAS, FIXATIONS, MAX_THRESHOLD
 from .predictive import statistics
 
 _THRESHOLDS = range(1, MAX_THRESHOLD + 1)

@@ -6,13 +6,14 @@ import pandas as pd
 from scipy import special
 
 from ...configs.bar import BarSettings
+from ...core.bar_paper import ELEMENTS
 from ...core.errors import UserError
 from ...core.words import in_words
 from ..bar import tables
 from ..bar.adjust import bar_score
 from ..bar.exposures import read_exposures
 from ..bar.fit import BarFit, fit_bar
-from ..bar.names import ELEMENTS, MEASURE_LABELS
+from ..bar.names import MEASURE_LABELS
 from ..blocks.claims import largest_missed, reliable
 from ..comparison import holm
 from ..scores.differences import Z_95

@@ -4,6 +4,7 @@ from typing import ClassVar, Literal, TypeVar, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from ...core.bar_paper import MEASURES
 from ..bar import BarSettings
 from ..model import Model, StudyPath, StudyPaths
 from .common import VersionedBlock
@@ -16,8 +17,6 @@ READING = "reading"
 Reading = Literal["lab", "home", "coder"]
 Test = Literal["through_the_book", "yes_no", "confidence", "forced_choice"]
 # The three elements of an ad that the recognition model knows. Regions may have any other name too.
-ELEMENTS = ("brand", "pictorial", "text")
-MEASURES = ("noted", "associated", "read_most")
 RATING_POINTS = 7
 _ASKED = {*MEASURES, *get_args(Test), "familiarity", "recalls_issue", "expected_test", "seen_before"}
 

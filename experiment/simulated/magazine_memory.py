@@ -11,35 +11,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...configs.blocks.magazine import ELEMENTS, MEASURES, RATING_POINTS
+from ...configs.blocks.magazine import RATING_POINTS
+from ...core.bar_paper import (
+    ELEMENTS,
+    LOG_DURATION_MEAN,
+    LOG_DURATION_SD,
+    MEASURES,
+    MEMORY_MEAN,
+    MEMORY_SD,
+    RATE_COVARIANCE,
+    RATE_MEAN,
+    RATE_SLOPE_SD,
+)
 from ...stimuli.still.magazine import Ad, Magazine, Spread, open_magazine
 from ...stimuli.still.pages import Page
 from .effects import effects_on, log_truth
 from .participant import SimulatedParticipant, keyed_rng
 
-# A row per element: the intercept, the three sizes, and familiarity.
-_ATTENTION = np.array(
-    [
-        [0.769, 1.231, -0.611, -0.557, 0.023],
-        [1.640, 0.128, 0.847, -0.215, 0.049],
-        [0.896, -0.785, -0.095, 1.742, 0.098],
-    ]
-)
-_INTERCEPT_COVARIANCE = np.array([[0.403, 0.176, 0.336], [0.176, 0.227, 0.186], [0.336, 0.186, 0.519]])
-_LOG_DURATION_S = np.array([-1.573, -1.639, -1.596])
-# A row per measure: the intercept, the three sizes, familiarity, and attention to the three elements.
-# The paper prints the second intercept as -0.569, which contradicts its own scores.
-_MEMORY = np.array(
-    [
-        [-0.636, -0.345, 0.278, 0.036, 0.137, 0.128, 0.447, 0.264],
-        [0.569, -0.276, 0.074, 0.122, -0.011, 0.337, -0.080, -0.128],
-        [-0.633, -0.609, 0.138, 0.342, 0.067, 0.068, 0.018, -0.026],
-    ]
-)
-# How much people differ, where the paper does not say.
-_ATTENTION_SD = np.array([0, 0.1, 0.1, 0.1, 0.05])
-_LOG_DURATION_SD = 0.15
-_MEMORY_SD = np.array([0.7, 0.2, 0.2, 0.2, 0.1, 0.2, 0.2, 0.2])
+# The reader's memory has the intercept, the three sizes, familiarity, and attention to the three elements.
+_MEMORY_ORDER = [0, 4, 5, 6, 7, 1, 2, 3]
 # These cut a standard normal into 0 to 3 with Table 1's mean and standard deviation.
 _FAMILIARITY_CUTOFFS = (-1.175, -0.496, 0.524)
 _MEAN_FAMILIARITY = 1.873
@@ -60,10 +50,11 @@ class ReaderTraits(NamedTuple):
 def traits(person: SimulatedParticipant) -> ReaderTraits:
     if "reader" not in person.notes:
         rng = keyed_rng(person.seed, "reader")
-        attention = rng.normal(_ATTENTION, _ATTENTION_SD)
-        attention[:, 0] += np.linalg.cholesky(_INTERCEPT_COVARIANCE) @ rng.standard_normal(3)
-        duration_s = np.exp(rng.normal(_LOG_DURATION_S, _LOG_DURATION_SD))
-        person.notes["reader"] = ReaderTraits(attention, duration_s, rng.normal(_MEMORY, _MEMORY_SD))
+        attention = rng.normal(RATE_MEAN, np.r_[0, RATE_SLOPE_SD])
+        attention[:, 0] += np.linalg.cholesky(RATE_COVARIANCE) @ rng.standard_normal(3)
+        duration_s = np.exp(rng.normal(LOG_DURATION_MEAN, LOG_DURATION_SD))
+        memory = rng.normal(MEMORY_MEAN[:, _MEMORY_ORDER], MEMORY_SD[_MEMORY_ORDER])
+        person.notes["reader"] = ReaderTraits(attention, duration_s, memory)
     return person.notes["reader"]
 
 

@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from ...acquisition.simulated.eyes import saccade_s
-from ...configs.blocks.magazine import ELEMENTS
+from ...core.bar_paper import ELEMENTS
 from ...core.scenes import Layer
 from ...stimuli.still.magazine import Ad, Magazine, Spread
 from ...stimuli.still.pages import Page

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from ...configs.blocks import Block
 from ...configs.blocks.judgments import JudgmentBlock, PairsBlock
-from ...configs.blocks.magazine import MEASURES, RATING_POINTS, MagazineBlock
+from ...configs.blocks.magazine import RATING_POINTS, MagazineBlock
 from ...configs.blocks.stills import StillsBlock
 from ...configs.blocks.web import AD_RATINGS, PAGE_RATINGS, WebBlock
 from ...configs.model import Model
 from ...configs.questions import ChoiceQuestion, ListQuestion, Question, ScaleQuestion
+from ...core.bar_paper import MEASURES
 
 _MAGAZINE_CHECKS = ("recalls_issue", "seen_before", "expected_test")
 

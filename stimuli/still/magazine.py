@@ -7,10 +7,11 @@ from functools import cached_property
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...configs.blocks.magazine import ELEMENTS, MagazineBlock
+from ...configs.blocks.magazine import MagazineBlock
 from ...configs.design import versions_by_ad
 from ...configs.regions import Marking, Region
 from ...configs.study import Study
+from ...core.bar_paper import ELEMENTS
 from ...core.errors import UserError
 from .. import ad_parts
 from ..catalogue import Catalogue

@@ -23,12 +23,12 @@ from adgaze.analysis import (
     simulate_exposures,
 )
 from adgaze.analysis.bar import fit as fitting
-from adgaze.analysis.bar.names import FIXATIONS, GAZE, MEASURES
-from adgaze.analysis.bar.published import LOG_DURATION_MEAN, MEMORY_MEAN, RATE_MEAN
+from adgaze.analysis.bar.names import FIXATIONS, GAZE
 from adgaze.analysis.bar.tables import misfits
 from adgaze.analysis.export.results import data_dictionary
 from adgaze.analysis.report.bar import bar_summary
 from adgaze.analysis.report.parts import Figure, Note
+from adgaze.core.bar_paper import LOG_DURATION_MEAN, MEASURES, MEMORY_MEAN, RATE_MEAN
 
 QUICK = {"chains": 2, "effective_samples": 100}
 

@@ -4,8 +4,8 @@ import math
 
 import pandas as pd
 
-from ....configs.blocks.magazine import ELEMENTS, MEASURES
 from ....configs.regions import WHOLE
+from ....core.bar_paper import ELEMENTS, MEASURES
 from ....stimuli.still.magazine import Magazine
 from ...aoi.metrics import LOOKED, NOT_LOOKED, attention_summary
 from ...comparison import level_means

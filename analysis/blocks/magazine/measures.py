@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from ....configs.blocks.magazine import MEASURES, MagazineBlock
+from ....configs.blocks.magazine import MagazineBlock
+from ....core.bar_paper import MEASURES
 from ...measures.measure import MeasureKind
 from ...study.rows import joined
 from ..recognition import recognition_kinds, recognition_measures

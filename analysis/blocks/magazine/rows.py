@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import pandas as pd
 import tomli
 
-from ....configs.blocks.magazine import ELEMENTS, MEASURES, READING
+from ....configs.blocks.magazine import READING
+from ....core.bar_paper import ELEMENTS, MEASURES
 from ....core.errors import UserError
 from ....stimuli.still.asked_ads import AskedAds, asked_ads, require_asked_ads
 from ....stimuli.still.magazine import Ad, Magazine

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ....configs.blocks.magazine import MEASURES
+from ....core.bar_paper import MEASURES
 from ....core.words import counted
 from ...comparison import compare, holm, level_means, proportion_interval
 from ...report.figures import BLUE, ORANGE, new_figure

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ....configs.blocks.magazine import MEASURES, RATING_POINTS
+from ....configs.blocks.magazine import RATING_POINTS
+from ....core.bar_paper import MEASURES
 from ....core.screen import Rect
 from ....stimuli.still.magazine import Ad, Magazine
 from ....stimuli.still.pages import Page

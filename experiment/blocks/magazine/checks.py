@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ....configs.blocks.magazine import ELEMENTS, MagazineBlock
+from ....configs.blocks.magazine import MagazineBlock
 from ....configs.design import cells, is_rotated, versions_for
 from ....configs.regions import Regions, load_regions
 from ....configs.rig import Rig
 from ....configs.study import Study
+from ....core.bar_paper import ELEMENTS
 from ....core.errors import UserError
 from ....core.words import with_ellipsis
 from ....stimuli.catalogue import Catalogue

@@ -1,6 +1,10 @@
-"""The estimates in Tables 2 to 4 of Aribarg, Pieters and Wedel, Raising the BAR."""
+"""The elements, the measures and Tables 2 to 4 of Aribarg, Pieters and Wedel, Raising the BAR."""
 
 import numpy as np
+
+# In the order that every array uses.
+ELEMENTS = ("brand", "pictorial", "text")
+MEASURES = ("noted", "associated", "read_most")
 
 # A row per element or measure. Columns: intercept, attention (memory only), three sizes, familiarity.
 RATE_MEAN = np.array(
