@@ -58,5 +58,6 @@ def _interval(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     high = high.mask(is_skewed, mean * factor)
     is_share = (table["kind"] == "share") & table["is_binary"]
     share_low, share_high = proportion_interval((mean * people).where(is_share).to_numpy(), people.to_numpy())
-    low, high = low.mask(is_share, share_low), high.mask(is_share, share_high)
+    low = low.mask(is_share, pd.Series(share_low, table.index))
+    high = high.mask(is_share, pd.Series(share_high, table.index))
     return low.clip(lower=table["least"].astype(float)), high.clip(upper=table["most"].astype(float))
