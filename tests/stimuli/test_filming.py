@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from adgaze.stimuli.examples.filming import Backdrop, Frame, Sprite, Take, jingle, write_film
+from adgaze.stimuli.examples.filming import Frame, ShotBackdrop, Sprite, Take, jingle, write_film
 from adgaze.stimuli.video import open_video, read_frames, read_sound
 from adgaze.stimuli.video.reader import still
 
@@ -23,7 +23,7 @@ def test_a_take_with_few_frames_plays_in_a_loop(tmp_path):
 
 @pytest.mark.parametrize("left, top", [(8, 8), (9, 8), (8, 9), (9, 9)])
 def test_a_sprite_keeps_its_place_and_colour(left, top, tmp_path):
-    frame = Backdrop(Image.new("RGB", (80, 48), (0, 0, 90))).view(3, 64)
+    frame = ShotBackdrop(Image.new("RGB", (80, 48), (0, 0, 90))).view(3, 64)
     frame.paste(Sprite(Image.new("RGBA", (31, 20), (250, 200, 10, 128))), left, top)
     write_film(tmp_path / "a.mp4", [Take([frame], 2)], 25, jingle(0.08, 0))
     picture = still(open_video(tmp_path / "a.mp4"), 0)

@@ -246,7 +246,9 @@ def test_no_picture_stays_under_a_name_when_any_step_of_loading_fails(video):
 def test_the_page_follows_the_study_from_empty_and_reads_nobody_twice(browser, tmp_path, monkeypatch):
     folder, read = video_folder(tmp_path / "study"), []
     viewings = audience.person_viewings
-    monkeypatch.setattr(audience, "person_viewings", lambda one: read.append(one.id) or viewings(one))
+    monkeypatch.setattr(
+        audience, "person_viewings", lambda one, film: read.append(one.id) or viewings(one, film)
+    )
 
     def record(name):
         path = write_session(tmp_path / f"{name}.h5", [showing_video(11)], gaze=steady_gaze(10, 16, 600, 200))
