@@ -68,9 +68,10 @@ def measure_everyone(inputs: Inputs) -> None:
 
 
 def _survey_videos(inputs: Inputs, people: int) -> None:
-    """Beforehand, or each process would decode every video for the first person's pupil."""
+    """Beforehand, or each process would decode every ad for the first person's pupil."""
     cache = inputs.study.cache_folder
-    paths = [one.path for one in inputs.catalogue.stimuli if isinstance(one, VideoStimulus)]
+    ads = [one for one in inputs.catalogue.stimuli if one.use == "ad"]
+    paths = [one.path for one in ads if isinstance(one, VideoStimulus)]
     jobs = [(path, cache) for path in dict.fromkeys(paths) if path.exists() and not is_surveyed(path, cache)]
     if jobs:
         in_parallel(_survey, jobs, "Reading the videos", people)
