@@ -59,9 +59,13 @@ def in_parallel(
     except BaseException:
         # Otherwise they would go on writing into the study, with nobody holding its lock.
         waiting.clear()
-        while _workers:
-            _workers.pop().shutdown(kill_workers=True)
+        stop_workers()
         raise
+
+
+def stop_workers() -> None:
+    while _workers:
+        _workers.pop().shutdown(kill_workers=True)
 
 
 def process_count(people: int) -> int:

@@ -20,6 +20,7 @@ import psutil
 
 from ..core.errors import UserError, as_user_error
 from ..core.memory import collect_garbage_seldom
+from ..core.parallel import stop_workers
 from ..core.progress import Progress, report_to
 
 # How long cancelled work may tidy up before it is killed.
@@ -204,6 +205,9 @@ def _work(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, 
             send("failed", (str(mistake), mistake.arguments))
         else:
             send("failed", (f"This is a fault in adgaze. Please report it.\n{traceback.format_exc()}", ()))
+    finally:
+        # Otherwise this process would wait for them to leave by themselves.
+        stop_workers()
 
 
 def _interrupt_when_asked(pipe: Connection) -> None:
