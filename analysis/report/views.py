@@ -140,10 +140,12 @@ def study_views(catalogue: Catalogue, tables: Mapping[str, pd.DataFrame]) -> lis
 
 def _first_looks(fixations: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     """A recognition test shows an ad again, and is no part of the attention that it drew."""
-    is_wanted = trials["role"] == "exposure"
+    # A video's fixations are many, and go on no map.
+    is_wanted = (trials["role"] == "exposure") & (trials["kind"] != "video")
     if "viewing" in trials:
         is_wanted &= ~(trials["viewing"].astype(float) > 1)
-    return fixations.merge(trials.loc[is_wanted, ["participant", "trial"]].drop_duplicates())
+    wanted = trials.loc[is_wanted, ["participant", "trial"]].drop_duplicates()
+    return fixations[fixations["trial"].isin(wanted["trial"].unique())].merge(wanted)
 
 
 def _view(stimulus: Stimulus, page: str, fixations: pd.DataFrame, regions: Sequence[Region]) -> StimulusView:

@@ -165,9 +165,12 @@ def _part_of(common: CommonRows, block: Block) -> CommonRows:
     trials, sessions = (one[~one["participant"].isin(left_out)] for one in (common.trials, common.sessions))
     common = replace(common, trials=trials, sessions=sessions)
     with_blocks = {name: table for name, table in common.by_name().items() if "block" in table}
-    return replace(
-        common, **{name: table[table["block"] == block.name] for name, table in with_blocks.items()}
-    )
+    return replace(common, **{name: _rows_of(block, table) for name, table in with_blocks.items()})
+
+
+def _rows_of(block: Block, table: pd.DataFrame) -> pd.DataFrame:
+    is_own = table["block"] == block.name
+    return table if is_own.all() else table[is_own]  # a copy of all fixations may take 500 MB
 
 
 def _told_apart(summary: Summary, block: str) -> Summary:

@@ -196,16 +196,20 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
     formula gets a leading apostrophe, which `read_table` takes off again.
     """
     header = ",".join(_cell(str(name)) for name in table.columns)
-    columns = [_written(table.iloc[:, at]) for at in range(table.shape[1])]
+    columns = [table.iloc[:, at] for at in range(table.shape[1])]
     # Excel needs the byte-order mark to show accents; plain text is safer without it.
-    plain = header.isascii() and all(pc.all(pc.string_is_ascii(c), min_count=0).as_py() for c in columns)
+    plain = header.isascii() and all(map(_is_ascii, columns))
     with replacing(Path(path)) as temporary, temporary.open("wb") as file:
         file.write(f"{header}\n".encode("utf-8" if plain else "utf-8-sig"))
         for start in range(0, len(table) if columns else 0, _ROWS_WRITTEN_AT_ONCE):
-            parts = [column[start : start + _ROWS_WRITTEN_AT_ONCE] for column in columns]
+            parts = [_written(column.iloc[start : start + _ROWS_WRITTEN_AT_ONCE]) for column in columns]
             rows = pc.binary_join_element_wise(*parts, ",").to_pylist()
             lines = "\n".join(row or '""' for row in rows)  # Readers would pass over an empty line.
             file.write(f"{lines}\n".encode())
+
+
+def _is_ascii(column: pd.Series) -> bool:
+    return column.dtype.kind in "fiub" or pc.all(pc.string_is_ascii(_written(column)), min_count=0).as_py()
 
 
 def _written(column: pd.Series) -> Any:

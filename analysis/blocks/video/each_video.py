@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ....configs.study import Study
-from ....core.parallel import in_parallel
+from ....core.parallel import in_parallel, stop_workers
+from ....core.progress import track
 from ...divergence.index import Divergence
 from ...report.parts import Figure, Heading, Note, Part, Pictures, Section, Summary, Table, interval
 from ...study.epochs import epoch_divergence
@@ -20,6 +21,7 @@ from .spots import Spot, shot_starts_s
 from .timeline_figure import FRAMES_IN_FIGURE, timeline_figure
 from .timeline_table import TIMELINE_MEASURES, shot_times, video_timeline
 
+_STEP = "Comparing viewers' gaze"
 _MOST_REGIONS = 3
 _MOST_PEOPLE_IN_PARALLEL = 400
 _GUIDE = (
@@ -59,9 +61,11 @@ def each_video(
 ) -> list[VideoResult]:
     names = sorted({*epochs, *moments})
     jobs = [(spots[name], epochs, moments, pupil[pupil["video"] == name], study) for name in names]
-    # More people's gaze would fill the memory if several videos were read at once.
-    side_by_side = people if people <= _MOST_PEOPLE_IN_PARALLEL else 0
-    return in_parallel(_one_video, jobs, "Comparing viewers' gaze", side_by_side)
+    if people <= _MOST_PEOPLE_IN_PARALLEL:
+        return in_parallel(_one_video, jobs, _STEP, people)
+    # So many people's gaze leaves memory for neither a second video nor an idle worker.
+    stop_workers()
+    return [_one_video(*job) for job in track(jobs, _STEP)]
 
 
 def _one_video(
