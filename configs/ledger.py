@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from ..core.copies import named_for
 from ..core.errors import UserError
-from ..core.parts import digest
+from ..core.files import digest
 from .blocks.magazine import READING
 from .study import Study
 

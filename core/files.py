@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import json
 import os
 import re
 import time
@@ -84,6 +85,10 @@ def sync_file(path: Path) -> None:
             os.fsync(file.fileno())
 
     _patiently(sync, path)
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
 def file_hash(path: Path) -> str:

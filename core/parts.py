@@ -1,7 +1,5 @@
 """Whose recording a session file holds, and which part of it. The file's name has no say in that."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import UserError
+from .files import digest
 from .heads import FileState, file_state, read_head
 from .session import read_session
 
@@ -36,10 +35,6 @@ class OwnFiles(list[Path]):
     def __init__(self, participant: str, paths: Iterable[Path]) -> None:
         super().__init__(paths)
         self.participant = participant
-
-
-def digest(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
 def read_part(path: Path) -> SessionPart:

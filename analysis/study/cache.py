@@ -12,8 +12,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from ...configs.study import Study
 from ...core.errors import UserError
 from ...core.files import discard, replacing
@@ -50,7 +48,13 @@ def fingerprint(text: str, paths: Sequence[Path]) -> str:
         with suppress(FileNotFoundError, NotADirectoryError):
             status = path.stat()
             states.append((str(path), status.st_size, status.st_mtime_ns, status.st_ino))
-    return hashlib.sha256(repr((text, pd.__version__, states)).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr((text, _pandas_version(), states)).encode()).hexdigest()[:32]
+
+
+@cache
+def _pandas_version() -> str:
+    """Without loading it, which takes a third of the time in which an unchanged study is recognised."""
+    return version("pandas")
 
 
 def store(path: Path, members: Mapping[str, Any]) -> None:
@@ -96,7 +100,7 @@ def fetch_all(path: Path, members: Sequence[str]) -> list[Any]:
 
 def remembered(study: Study, name: str, function: Callable[..., T], *arguments: Any) -> T:
     """The result of a slow function of tables and settings, kept by name until one of them changes."""
-    inputs = [one.to_csv() if isinstance(one, pd.DataFrame) else repr(one) for one in arguments]
+    inputs = [one.to_csv() if hasattr(one, "to_csv") else repr(one) for one in arguments]
     inputs.append(code_version())
     path = cache_folder(study) / f"{name}.{fingerprint(repr(inputs), [])}.zip"
     if is_stored(path):

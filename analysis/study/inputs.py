@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ...configs.regions import Marking
 from ...configs.study import Study
-from ...core.files import safe_name
+from ...core.files import digest, safe_name
 from ...core.heads import add_known_heads, known_heads
-from ...core.parts import digest
 from ...stimuli.catalogue import Catalogue
 from ...stimuli.shown.changes import refuse_lost
 from ...stimuli.shown.history import ShownStudy, as_shown

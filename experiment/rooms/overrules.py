@@ -12,8 +12,7 @@ from ...analysis.study.typed_ids import TypedIds
 from ...configs.ledger import Entry
 from ...configs.study import Study
 from ...core.errors import UserError
-from ...core.files import delete
-from ...core.parts import digest
+from ...core.files import delete, digest
 from ...core.tables import read_header, read_table, write_table
 from ..session.ledger import save_entry
 

@@ -207,7 +207,9 @@ def test_gaze_on_part_of_a_page_is_placed_within_that_part_and_tests_are_left_ou
     study = make_magazine(tmp_path, "", pages=5)
     part = AdPart(ad="corner", points=[(0.5, 0.5), (1, 1)])
     save_regions(study.folder, Regions(stimuli={"page-p2": Marking(parts=[part])}))
-    trials = pd.DataFrame({"participant": "P1", "trial": ["read", "test"], "role": ["exposure", "test"]})
+    trials = pd.DataFrame(
+        {"participant": "P1", "trial": ["read", "test"], "role": ["exposure", "test"], "kind": ""}
+    )
     looks = {"trial": ["read", "read", "test"], "x_fraction": [0.6, 0.2, 0.9], "y_fraction": [0.9, 0.9, 0.6]}
     fixations = pd.DataFrame(looks).assign(
         participant="P1", block="magazine", stimulus="page-p2", duration_s=1.0

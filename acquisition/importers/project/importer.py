@@ -3,8 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from ....core.files import discard, move
-from ....core.parts import digest
+from ....core.files import digest, discard, move
 from ....core.session import read_session
 from ....core.signals import SIGNALS
 from ....core.words import in_words, with_others
