@@ -53,10 +53,8 @@ def _write(study: Study, out: Path) -> Written:
 
 def _people_to_work_on(study: Study) -> int:
     """A guess. Each person is measured once, but one more changes every video's figures."""
-    if study.blocks_of(VideoBlock):
-        return len(study.session_paths)
-    measured = [path for path in cache_folder(study).glob("*") if path.is_dir()]
-    return len(study.session_paths) - len(measured)
+    is_first_analysis = not cache_folder(study).exists()
+    return len(study.session_paths) if is_first_analysis or study.blocks_of(VideoBlock) else 0
 
 
 def note_saved(study: Study, path: Path, state: str, note: object = True) -> None:
