@@ -7,13 +7,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from commands import run_command
 from hypothesis import settings
+
+from adgaze.core.memory import collect_garbage_seldom
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
 # The test run fills the cores already, and what a test patches would not reach a worker.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+collect_garbage_seldom()
 
 LONGEST = ("test_demo_and_docs", "test_connectors", "test_live_session", "test_web_live")
 LONGEST += ("test_whole_study", "test_feed_live", "test_player_and_page_live")
@@ -76,16 +80,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def adgaze():
-    """Run the real command, and check its exit status."""
-
-    def run(*args, status=0, **options):
-        command = [sys.executable, "-m", "adgaze.cli", *map(str, args)]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr, done.stderr
-        return done
-
-    return run
+    return run_command
 
 
 @pytest.fixture(scope="session")
