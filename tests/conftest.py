@@ -68,6 +68,22 @@ def own_home(tmp_path_factory):
     os.environ["ADGAZE_HOME"] = str(tmp_path_factory.mktemp("home"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lighter_browser(tmp_path_factory):
+    """Chromium renders its address bar's menus for each new window, which triples the window's cost.
+
+    It heeds only the last `--disable-features`, so a script ahead on the PATH adds them to Playwright's.
+    """
+    if sys.platform != "linux" or not (program := shutil.which("chromium")):
+        return
+    switch = "--disable-features="
+    features = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    script = tmp_path_factory.mktemp("browser") / "chromium"
+    script.write_text(f'#!/bin/bash\nexec "{program}" "${{@/#{switch}/{switch}{features}}}"\n')
+    script.chmod(0o755)
+    os.environ["PATH"] = f"{script.parent}{os.pathsep}{os.environ['PATH']}"
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Public reference recordings. Their licences forbid shipping them, so they lie beside the checkout."""

@@ -57,7 +57,7 @@ ROOMS = {
 }
 # Each room takes a minute, and two under Wine.
 if not os.environ.get("ADGAZE_LONGER"):
-    ROOMS = {room: ROOMS[room] for room in ("A" if sys.platform == "win32" else "CD")}
+    ROOMS = {"C": ROOMS["C"]}
 pytestmark = pytest.mark.timeout(1200)
 # What `check` said, and when the sender started.
 Sitting = namedtuple("Sitting", "room checked session start_s")

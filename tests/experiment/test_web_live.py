@@ -25,10 +25,11 @@ OWN = {
 }
 SITTINGS = {
     "100%": ("desktop", 1),
-    "125%": ("desktop", 1.25),
     "150%": ("desktop", 1.5),
     "phone": ("phone", 1.25),
 }
+if os.environ.get("ADGAZE_LONGER"):
+    SITTINGS["125%"] = ("desktop", 1.25)
 OTHERS = {
     "popup": "soon",
     "tab_enter": "soon",
